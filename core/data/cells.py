@@ -1,0 +1,33 @@
+"""What a single cell can look like."""
+
+import re
+import unicodedata
+
+SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!")
+MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "N/a", "NaN", "nan", "NULL", "null", "<NA>", *SPREADSHEET_ERRORS})
+# These may be labels, so they mean "missing" only among numbers or dates.
+NO_NUMBER = frozenset({"-", "--", "–", "—", ".", "..", "none", "na", "n.a.", "n/a", "nan", "nat", "null", "missing"})
+
+CURRENCY = "[$€£¥₹₩]"
+PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_AMOUNT = re.compile(rf"[(+\-−]?{CURRENCY}?\s?[-−]?[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?\s?(%|{CURRENCY})?[)-]?")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+DATE = re.compile(
+    rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)|\d\d?[-/ ]{_MONTH}[-/ ,]+\d{{2,4}}"
+    rf"|{_MONTH} \d\d?,? \d{{4}}|{_MONTH}[- ]\d{{4}}|(?:19|20)\d\d-[01]\d)(?:[T ,]+\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
+
+
+def tidy(text: str) -> str:
+    """Remove the differences that nobody can see."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
+
+
+def is_value(cell: str) -> bool:
+    """A number or a date: something that a column's name seldom is."""
+    return bool(_AMOUNT.fullmatch(cell) or DATE.fullmatch(cell))
+
+
+def is_word(cell: str) -> bool:
+    return cell not in MISSING and not is_value(cell)

@@ -1,0 +1,69 @@
+"""Formats that declare their own columns: ARFF and Parquet."""
+
+import io
+import re
+
+import arff
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from .. import limits
+from ..notices import InputError, quoted
+from .cells import tidy
+from .delimited import decode
+from .layout import unique_names
+from .table import Reading, ReadOptions
+
+# liac-arff knows no date attribute; as a string it is typed like any other date.
+ARFF_DATE = r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$"""
+
+
+def _named(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    reading.width = frame.shape[1]
+    reading.kept_columns = list(range(reading.width))
+    return frame.set_axis(unique_names([tidy(str(name)) for name in frame.columns], reading), axis=1)
+
+
+def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
+    reading.assumed.append("Weka ARFF")
+    text = decode(data, options, reading)
+    limits.require_shape(text.count("\n"), len(re.findall(r"(?im)^\s*@attribute", text)))
+    try:
+        parsed = arff.loads(re.sub(ARFF_DATE, r"\1string", text))
+    except arff.ArffException as error:
+        raise InputError(f"The ARFF file breaks its format: {quoted(error)} Correct that line and try again.") from None
+    frame = pd.DataFrame(parsed["data"], columns=[name for name, _ in parsed["attributes"]], dtype=object)
+    numeric = ("NUMERIC", "REAL", "INTEGER")
+    return _named(
+        frame.astype({name: float if kind in numeric else "str" for name, kind in parsed["attributes"]}), reading
+    )
+
+
+def open_parquet(data: bytes) -> pa.Table:
+    """Read Parquet, refusing one that unpacks too far before the memory is spent."""
+    metadata = pq.read_metadata(io.BytesIO(data))
+    if metadata.num_rows * metadata.num_columns * 8 > limits.UNPACKED_BYTES:
+        limits.require_unpacked(metadata.num_rows * metadata.num_columns * 8)
+    limits.require_unpacked(sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups)))
+    # Repeated strings are stored once, so their true size shows only in their dictionary form.
+    schema = metadata.schema.to_arrow_schema()
+    strings = [field.name for field in schema if field.type in (pa.string(), pa.large_string(), pa.binary())]
+    table = pq.ParquetFile(io.BytesIO(data), read_dictionary=strings).read()
+    chunks = [chunk for column in table.columns if pa.types.is_dictionary(column.type) for chunk in column.chunks]
+    texts = [chunk for chunk in chunks if not pa.types.is_primitive(chunk.type.value_type)]
+    limits.require_unpacked(
+        sum(pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0 for chunk in texts)
+    )
+    return table.cast(schema)
+
+
+def read_parquet(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
+    reading.assumed.append("Parquet")
+    metadata = pq.read_metadata(io.BytesIO(data))
+    limits.require_shape(metadata.num_rows, metadata.num_columns)
+    frame = _named(open_parquet(data).to_pandas(ignore_metadata=True), reading)
+    for name in frame.select_dtypes("datetimetz"):
+        frame[name] = frame[name].dt.tz_convert(None)
+    return frame

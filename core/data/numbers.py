@@ -1,0 +1,85 @@
+"""Numbers as people write them: 1.234,5, (12), 40 %, $3."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .cells import CURRENCY, PLAIN_NUMBER
+
+_UNIT = re.compile(rf"^[(-]?({CURRENCY})|\d\s?({CURRENCY}|%|°?[^\W\d_][^\s\d.,()]{{0,7}}[23]?)\)?$")
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’]\d{3})+)(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}((\.\d{3})+|([ '’]\d{3})+)(,\d*)?"),
+}
+_INFINITE = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: np.ndarray  # NaN where a cell is no number
+    decimal: str
+    unit: str
+    decorated: bool
+    either_way: str  # an example that the other decimal mark would read differently, if nothing settles it
+
+
+def _bare(cell: str, unit: str) -> str:
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
+    text = text.replace(unit, "").strip() if unit else text
+    if text.startswith("(") and text.endswith(")"):
+        return "-" + text[1:-1].strip()
+    return "-" + text[:-1] if text.endswith("-") else text
+
+
+def _number(text: str, decimal: str) -> float:
+    if _GROUPED[decimal].fullmatch(text):
+        text = re.sub(rf"[^\d{decimal}+-]", "", text)
+    elif decimal == "," and "." in text:
+        return np.nan
+    text = text.replace(decimal, ".")
+    if PLAIN_NUMBER.fullmatch(text):
+        return float(text)
+    return np.inf if _INFINITE.fullmatch(text) else np.nan
+
+
+def _mark_votes(texts: Iterable[str]) -> Counter[str]:
+    votes: Counter[str] = Counter()
+    for text in texts:
+        if "." in text or "," in text:
+            readable = [mark for mark in ".," if not np.isnan(_number(text, mark))]
+            if len(readable) == 1:
+                votes[readable[0]] += 1
+    return votes
+
+
+def _shared_unit(cells: list[str]) -> str:
+    """The unit that (nearly) every cell carries. One that few carry may differ from the others' unit."""
+    found = (_UNIT.search(unicodedata.normalize("NFKC", cell)) for cell in cells)
+    units = Counter(match[1] or match[2] for match in found if match)
+    return next((unit for unit, count in units.most_common(1) if count >= 0.9 * len(cells)), "")
+
+
+def marks_shown(cells: list[str]) -> set[str]:
+    """The decimal marks without which some of these cells make no sense as numbers."""
+    return set(_mark_votes(_bare(cell, "") for cell in cells[:100] if "." in cell or "," in cell))
+
+
+def parse_numbers(cells: list[str], chosen: str | None, usual: str) -> Numbers:
+    """Read distinct cells with the `chosen` decimal mark, else the one they show, else the file's `usual` one."""
+    unit = _shared_unit(cells[:300])
+    texts = [cell if not unit and PLAIN_NUMBER.fullmatch(cell) else _bare(cell, unit) for cell in cells]
+    votes = _mark_votes(texts[:2000]) or _mark_votes(texts)
+    decimal = chosen or (votes.most_common(1)[0][0] if votes else usual)
+    values = np.array([_number(text, decimal) for text in texts], dtype=float)
+    decorated = any(
+        not PLAIN_NUMBER.fullmatch(cell.replace(decimal, ".", 1)) or (decimal == "," and "." in cell)
+        for cell, value in zip(cells, values)
+        if np.isfinite(value)
+    )
+    either_way = "" if chosen or votes else next(filter(_EITHER_WAY.fullmatch, texts), "")
+    return Numbers(values, decimal, unit, decorated, either_way)

@@ -1,0 +1,236 @@
+"""A table and a spec, frozen into the arrays that every later step works on."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .. import limits
+from ..notices import InputError, counted, listed, look_up, quoted
+from .roles import guess_task, unfit_as_feature
+from .spec import CLASSIFICATION, Spec
+from .table import as_label, as_labels, kind_of
+
+GROUP_SUFFIX = r"[_\-. ]\d+$"
+FEWEST_ROWS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    spec: Spec  # with task, positive class and features settled
+    rows: np.ndarray  # each row's position in the table as read
+    y: np.ndarray  # positions in `classes`, or amounts
+    classes: tuple[str, ...]  # empty for regression
+    numeric_names: tuple[str, ...]
+    numeric: np.ndarray  # rows × columns, NaN where missing
+    levels: dict[str, tuple[str, ...]]  # of each categorical feature
+    codes: np.ndarray  # rows × columns of positions in `levels`; missing is one past the last
+    groups: np.ndarray | None = None
+    time: np.ndarray | None = None  # ranks; rows of one moment share theirs
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def task(self) -> str:
+        return str(self.spec.task)
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.spec.features or ()
+
+    @property
+    def positive(self) -> int | None:
+        """The positive class of a two-class problem."""
+        return None if self.spec.positive is None else self.classes.index(self.spec.positive)
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """Each row's independent unit, numbered from 0: its group, or the row itself."""
+        return np.arange(len(self)) if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
+
+    @cached_property
+    def unit_count(self) -> int:
+        return int(self.units.max()) + 1
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(repr((self.spec, self.classes)).encode())
+        for array in (self.rows, self.y, self.numeric, self.codes, self.groups, self.time):
+            digest.update(b"" if array is None else np.ascontiguousarray(array).tobytes())
+        return digest.hexdigest()[:20]
+
+    def subset(self, positions: np.ndarray) -> "Problem":
+        arrays = {name: getattr(self, name) for name in ("rows", "y", "numeric", "codes", "groups", "time")}
+        return replace(self, **{name: array[positions] for name, array in arrays.items() if array is not None})
+
+    @classmethod
+    def from_arrays(
+        cls, features: np.ndarray, y: np.ndarray, classes: int = 0, groups: np.ndarray | None = None
+    ) -> "Problem":
+        """For generated data: numeric features, and `y` as class numbers (or amounts, with no classes)."""
+        names = tuple(f"x{column + 1}" for column in range(features.shape[1]))
+        spec = Spec("y", CLASSIFICATION if classes else "regression", "1" if classes == 2 else None, names)
+        no_codes = np.empty((len(y), 0), dtype=np.int32)
+        y = y.astype(np.int16 if classes else float)
+        return cls(spec, np.arange(len(y)), y, tuple(map(str, range(classes))), names, features, {}, no_codes, groups)
+
+
+def as_numbers(column: pd.Series) -> np.ndarray:
+    """Dates count days; an infinite value is a missing one."""
+    if kind_of(column) == "date":
+        column = (pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    values = np.where(np.isinf(values), np.nan, values)
+    if (np.abs(values) > limits.LARGEST_VALUE).any():
+        raise InputError(
+            f"{quoted(column.name)} holds {np.nanmax(np.abs(values)):.3g}, and models cannot work with values beyond "
+            f"{limits.LARGEST_VALUE:.0e}. Rescale the column, mark that value as missing, or leave the column out."
+        )
+    return values
+
+
+def _is_filled(column: pd.Series) -> np.ndarray:
+    return (
+        np.isfinite(column.to_numpy(float, na_value=np.nan))
+        if kind_of(column) == "numeric"
+        else column.notna().to_numpy()
+    )
+
+
+def usable_rows(frame: pd.DataFrame, spec: Spec) -> np.ndarray:
+    """Rows with a target and, where order matters, a time."""
+    return np.flatnonzero(np.all([_is_filled(frame[name]) for name in (spec.target, spec.time) if name], axis=0))
+
+
+def default_features(frame: pd.DataFrame, spec: Spec) -> tuple[str, ...]:
+    reasons = {
+        name: unfit_as_feature(frame, name) for name in frame if name not in (spec.target, spec.group, spec.time)
+    }
+    # With nothing else to learn from, a column that counts 1, 2, 3 is the feature, not a row number.
+    return tuple(name for name, reason in reasons.items() if reason is None) or tuple(
+        name for name, reason in reasons.items() if reason == "row-number"
+    )
+
+
+def _target(column: pd.Series, task: str) -> tuple[np.ndarray, tuple[str, ...]]:
+    name, kind = quoted(column.name), kind_of(column)
+    if column.nunique() < 2:
+        raise InputError(
+            f"{name} holds only one class or value, {quoted(as_label(column.iloc[0]))}. Choose a target that varies."
+        )
+    if kind == "date":
+        raise InputError(f"{name} holds dates, which cannot be a target. Choose another column.")
+    if task != CLASSIFICATION:
+        if kind != "numeric":
+            raise InputError(
+                f"{name} holds labels such as {quoted(column.iloc[0])}, not amounts. Choose classification."
+            )
+        return as_numbers(column), ()
+    codes, classes = pd.factorize(column if kind == "numeric" else as_labels(column), sort=True)
+    if len(classes) > limits.CLASSES or len(classes) == len(column):
+        remedy = "Choose regression" if kind == "numeric" else "Choose another target, or read this one as numbers"
+        raise InputError(
+            f"{name} has {len(classes):,} different values in {len(column):,} rows: too many to be classes. {remedy}."
+        )
+    return codes.astype(np.int16), tuple(as_label(label) for label in classes.tolist())
+
+
+def _positive(classes: tuple[str, ...], wanted: object) -> str | None:
+    if len(classes) != 2:
+        return None
+    if wanted is not None:
+        return look_up({label: label for label in classes}, as_label(wanted), "class")
+    negative = ("no", "not", "non", "normal", "negative", "none", "healthy", "legitimate")
+    return classes[0] if classes[1].lower().replace("-", " ").split(" ")[0] in negative else classes[1]
+
+
+def group_labels(column: pd.Series, by_prefix: bool) -> pd.Series:
+    return as_labels(column).str.replace(GROUP_SUFFIX, "", regex=True) if by_prefix else as_labels(column)
+
+
+def _groups(frame: pd.DataFrame, spec: Spec) -> np.ndarray | None:
+    groups = None
+    if spec.group:
+        if missing := int(frame[spec.group].isna().sum()):
+            raise InputError(
+                f"{counted(missing, 'row has', 'rows have')} no {quoted(spec.group)}. Fill it in, or choose no group."
+            )
+        groups = pd.factorize(group_labels(frame[spec.group], spec.group_by_prefix))[0]
+    if spec.keep_copies_together:
+        copies = frame.groupby([*(spec.features or ()), spec.target], dropna=False, sort=False).ngroup().to_numpy()
+        groups = copies if groups is None else _joined(groups, copies)
+    if groups is not None and groups.max() + 1 < FEWEST_ROWS:
+        raise InputError(
+            f"The rows form {counted(groups.max() + 1, 'group')}, and at least {FEWEST_ROWS} are needed. Choose another group column."
+        )
+    return groups
+
+
+def _joined(groups: np.ndarray, copies: np.ndarray) -> np.ndarray:
+    """Groups that share a copied row become one."""
+    from scipy.sparse import coo_array, csgraph
+
+    size = 2 * len(groups)
+    links = coo_array((np.ones(len(groups)), (groups, copies + len(groups))), shape=(size, size))
+    return pd.factorize(csgraph.connected_components(links, directed=False)[1][groups])[0]
+
+
+def _time_ranks(column: pd.Series) -> np.ndarray:
+    if kind_of(column) not in ("numeric", "date"):
+        dates = pd.to_datetime(as_labels(column), format="ISO8601", errors="coerce", utc=True)
+        if dates.isna().any():
+            example = quoted(column[dates.isna()].iloc[0])
+            raise InputError(
+                f"{quoted(column.name)} holds {example}, which has no order in time. Choose a column of dates or numbers."
+            )
+        column = dates
+    ranks = pd.factorize(column, sort=True)[0]
+    if ranks.max() + 1 < FEWEST_ROWS - 1:
+        raise InputError(
+            f"{quoted(column.name)} has too few different times to test on later rows. Choose another time column."
+        )
+    return ranks
+
+
+def build_problem(frame: pd.DataFrame, spec: Spec) -> Problem:
+    for name in (spec.target, spec.group, spec.time, *(spec.features or ())):
+        if name is not None:
+            look_up(dict.fromkeys(frame.columns), name, "column")
+    if spec.target in (spec.features or ()):
+        raise InputError(f"The target {quoted(spec.target)} cannot also be a feature. Take it out of the features.")
+    features = default_features(frame, spec) if spec.features is None else tuple(dict.fromkeys(spec.features))
+    if not features:
+        others = listed(name for name in frame if name != spec.target)
+        raise InputError(
+            f"No feature is left to learn from. Choose at least one: the other columns are {others or 'none'}."
+        )
+    rows = usable_rows(frame, spec)
+    if len(rows) < FEWEST_ROWS:
+        raise InputError(
+            f"Only {counted(len(rows), 'row has', 'rows have')} a value for {quoted(spec.target)}, and at least "
+            f"{FEWEST_ROWS} are needed. Choose another target or a longer table."
+        )
+    frame = frame.iloc[rows] if len(rows) < len(frame) else frame
+    task = spec.task or guess_task(frame[spec.target])
+    y, classes = _target(frame[spec.target], task)
+    spec = replace(spec, task=task, positive=_positive(classes, spec.positive), features=features)
+
+    numeric, levels, codes = {}, {}, []
+    for name in features:
+        if kind_of(frame[name]) in ("numeric", "date"):
+            numeric[name] = as_numbers(frame[name])
+        else:
+            positions, labels = pd.factorize(as_labels(frame[name]), sort=True)
+            levels[name] = tuple(labels)
+            codes.append(np.where(positions < 0, len(labels), positions))
+    return Problem(
+        spec, rows, y, classes, tuple(numeric),
+        numeric=np.array(list(numeric.values()), dtype=float).reshape(-1, len(rows)).T,
+        levels=levels,
+        codes=np.array(codes, dtype=np.int32).reshape(-1, len(rows)).T,
+        groups=_groups(frame, spec),
+        time=_time_ranks(frame[spec.time]) if spec.time else None,
+    )  # fmt: skip

@@ -1,0 +1,58 @@
+"""First guesses at what each column is for."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from .spec import CLASSIFICATION, REGRESSION
+from .table import kind_of
+
+_TARGET_NAME = re.compile(
+    r"target|class|label|y|outcome|response|diagnosis|survived|species|churn|status|default", re.I
+)
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|index|subject|patient|participant)|unnamed: \d+|row ?names?)|.*[a-z]I[dD]"
+)
+
+
+def is_whole(column: pd.Series) -> bool:
+    return kind_of(column) == "numeric" and bool((column.dropna() % 1 == 0).all())
+
+
+def guess_target(frame: pd.DataFrame) -> str:
+    usable = [name for name in frame.columns if unfit_as_feature(frame, name) is None] or list(frame.columns)
+    return next((name for name in usable if _TARGET_NAME.fullmatch(name)), usable[-1])
+
+
+def could_be_either_task(target: pd.Series) -> bool:
+    return is_whole(target) and 2 < target.nunique() <= 20
+
+
+def guess_task(target: pd.Series) -> str:
+    if kind_of(target) != "numeric" or target.nunique() <= 2:
+        return CLASSIFICATION
+    looks_coded = target.nunique() <= 3 or (target.min() in (0, 1) and target.nunique() <= 10)
+    return CLASSIFICATION if could_be_either_task(target) and looks_coded else REGRESSION
+
+
+def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
+    """Why a column is left out by default (empty, constant, date, row-number, id-like, free-text), if it is."""
+    column = frame[name]
+    distinct, filled, kind = column.nunique(), column.count(), kind_of(column)
+    if filled == 0:
+        return "empty"
+    if distinct == 1 and (filled == len(column) or kind == "numeric"):
+        return "constant"
+    if kind == "date":
+        return "date"
+    whole = is_whole(column)
+    if whole and distinct == len(column) > 5 and column.min() in (0, 1) and np.ptp(column) == distinct - 1:
+        return "row-number"
+    if (whole or kind != "numeric") and _ID_NAME.fullmatch(name) and distinct > min(10, filled - 1):
+        return "id-like"
+    if whole and name == "column_0" and distinct > max(30, 0.9 * filled) and column.min() >= 10_000:
+        return "id-like"
+    if kind == "text":
+        return "free-text" if column.dropna().head(100).astype("str").str.contains(" ").mean() > 0.5 else "id-like"
+    return None

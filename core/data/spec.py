@@ -1,0 +1,36 @@
+"""What the user wants to learn from a table."""
+
+from dataclasses import dataclass
+
+from ..notices import InputError, look_up
+
+CLASSIFICATION, REGRESSION = TASKS = ("classification", "regression")
+IMPUTERS = {"median": "Median", "mean": "Mean", "most_frequent": "Most frequent"}
+SCALERS = {"standard": "Standardise", "minmax": "Range 0 to 1", "none": "None"}
+ENCODERS = {"onehot": "One-hot", "ordinal": "Ordinal"}
+
+
+@dataclass(frozen=True)
+class Spec:
+    """None leaves a choice to Foldwise."""
+
+    target: str
+    task: str | None = None
+    positive: str | None = None
+    features: tuple[str, ...] | None = None
+    group: str | None = None
+    group_by_prefix: bool = False  # the group is the label without its closing _n
+    time: str | None = None
+    keep_copies_together: bool = False
+    impute: str = "median"
+    scale: str = "standard"
+    encode: str = "onehot"
+
+    def __post_init__(self) -> None:
+        if self.task is not None:
+            look_up(dict.fromkeys(TASKS), self.task, "task")
+        look_up(IMPUTERS, self.impute, "imputation")
+        look_up(SCALERS, self.scale, "scaling")
+        look_up(ENCODERS, self.encode, "encoding")
+        if self.target in (self.group, self.time):
+            raise InputError("The target cannot also be the group or time column. Choose another column for it.")

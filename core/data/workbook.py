@@ -1,0 +1,87 @@
+"""Excel and OpenDocument sheets, through calamine."""
+
+import io
+import re
+import zipfile
+from xml.etree.ElementTree import iterparse
+
+import pandas as pd
+from python_calamine import CalamineWorkbook, SheetTypeEnum
+
+from .. import limits
+from ..notices import Notice, listed, look_up, quoted
+from .cells import tidy
+from .layout import HEAD_ROWS, cut_out, find_top
+from .table import Reading, ReadOptions, as_label
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+def _xlsx_extent(sheet: bytes) -> tuple[int, int]:
+    # A formatted but empty cell closes itself, and costs calamine nothing.
+    cells = re.finditer(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>', sheet)
+    rows, letters = 0, set()
+    for cell in cells:
+        letters.add(cell[1])
+        rows = max(rows, int(cell[2]))
+    last = max(letters, key=lambda name: (len(name), name), default=b"")
+    return rows, sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
+
+
+def _ods_extent(content: bytes) -> tuple[int, int]:
+    rows = columns = row = 0
+    for _, element in iterparse(io.BytesIO(content)):
+        if element.tag == _TABLE + "table":
+            row = 0
+        elif element.tag == _TABLE + "table-row":
+            row += int(element.get(_TABLE + "number-rows-repeated", 1))
+            column = 0
+            for cell in element:
+                column += int(cell.get(_TABLE + "number-columns-repeated", 1))
+                if len(cell) or any(key.endswith("value-type") for key in cell.attrib):
+                    rows, columns = max(rows, row), max(columns, column)
+            element.clear()
+    return rows, columns
+
+
+def _refuse_if_huge(data: bytes) -> None:
+    """Calamine allocates a sheet's whole rectangle, so one stray cell in a far corner would take all memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        limits.require_unpacked(sum(member.file_size for member in archive.infolist()))
+        for name in archive.namelist():
+            if name == "content.xml":
+                limits.require_shape(*_ods_extent(archive.read(name)), limits.SHEET_CELLS)
+            elif "worksheets/" in name:
+                limits.require_shape(*_xlsx_extent(archive.read(name)), limits.SHEET_CELLS)
+
+
+def _column(cells: pd.Series) -> pd.Series:
+    filled = cells[cells != ""]
+    if len(filled) and set(map(type, filled)) <= {int, float}:
+        return cells.where(cells != "").astype(float)
+    return cells.map(as_label).astype("str")
+
+
+def read_workbook(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
+    if data.startswith(b"PK"):
+        _refuse_if_huge(data)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sizes = {}
+    for metadata in workbook.sheets_metadata:
+        if metadata.typ == SheetTypeEnum.WorkSheet:
+            sheet = workbook.get_sheet_by_name(metadata.name)
+            sizes[metadata.name] = (sheet.width > 1) * sheet.height * sheet.width
+    reading.sheets = tuple(sizes)
+    # The first sheet, unless it is a cover note: small beside the largest.
+    tables = [name for name, size in sizes.items() if size >= max(sizes.values()) / 5]
+    reading.sheet = options.sheet or tables[0]
+    look_up(sizes, reading.sheet, "sheet")
+    reading.assumed.append(f"sheet {quoted(reading.sheet)} of a workbook")
+    if not options.sheet and (others := [name for name, size in sizes.items() if size and name != reading.sheet]):
+        message = f"The sheet {quoted(reading.sheet)} was read. Choose another sheet to read {listed(others)}."
+        reading.notices.append(Notice("other-sheets", message))
+    rows = workbook.get_sheet_by_name(reading.sheet).to_python(skip_empty_area=False)
+    top = find_top([[tidy(as_label(cell)) for cell in row] for row in rows[:HEAD_ROWS]], options, reading)
+    reading.skipped = top.first_data
+    cells = pd.DataFrame(rows[top.first_data :], columns=range(len(rows[0])), dtype=object)
+    return cut_out(pd.DataFrame({column: _column(cells[column]) for column in cells}), top.names, options, reading)

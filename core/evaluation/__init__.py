@@ -1,0 +1,1 @@
+"""Estimates, intervals and comparisons, computed from stored predictions."""

@@ -1,0 +1,1 @@
+"""The catalogues of models and metrics, preprocessing, and the exact solvers."""

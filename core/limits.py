@@ -1,0 +1,59 @@
+"""Every stated limit. docs/files-and-limits.md lists them for users."""
+
+from numbers import Integral
+
+from .notices import InputError, quoted
+
+MB = 1024 * 1024
+
+FILE_BYTES = 200 * MB
+UNPACKED_BYTES = 1024 * MB
+ROWS = 2_000_000
+COLUMNS = 20_000
+CELLS = 100_000_000
+SHEET_CELLS = 20_000_000
+ENCODED_CELLS = 200_000_000
+CLASSES = 200
+LARGEST_VALUE = 1e30  # trees work in 32-bit floats, and scaling squares its input
+
+TRIALS = 2_000
+ROUNDS = 10_000
+REPEATS = 1_000
+SAMPLES = 2_000
+FITS = 500_000
+POLYNOMIAL_TERMS = 5_000
+SVM_ROWS = 50_000
+PREDICTION_BYTES = 2048 * MB
+
+FIT_SECONDS = 600.0
+WORKER_BYTES = 6144 * MB
+
+IDLE_HOURS = 4
+WORKSPACES_BYTES = 4096 * MB
+
+
+def require_whole(value: object, name: str, low: int, high: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}.")
+
+
+def require_seed(seed: object) -> None:
+    require_whole(seed, "The seed", 0, 2**32 - 1)
+
+
+def require_shape(rows: int, columns: int, most_cells: int = CELLS) -> None:
+    for count, most, noun in (
+        (rows, ROWS, "rows"),
+        (columns, COLUMNS, "columns"),
+        (rows * columns, most_cells, "cells"),
+    ):
+        if count > most:
+            raise InputError(f"The table has {count:,} {noun}; the limit is {most:,}. Save a part of it and use that.")
+
+
+def require_unpacked(size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise InputError(
+            f"The file unpacks to {size / MB:,.0f} MB; the limit is {UNPACKED_BYTES // MB:,} MB. "
+            "Save fewer rows or columns and use that."
+        )

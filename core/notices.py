@@ -1,0 +1,59 @@
+"""What Foldwise tells its user. Messages are Markdown, in which anything the user wrote is `quoted`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+Entry = TypeVar("Entry")
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """One click that settles a notice: new values for fields of ReadOptions or of Spec."""
+
+    label: str
+    reading: dict[str, Any] = field(default_factory=dict)
+    spec: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Notice:
+    code: str
+    message: str
+    column: str | None = None
+    remedy: Remedy | None = None
+    serious: bool = False  # a score may mislead until the user acts
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"code": self.code, "column": self.column, "message": self.message}
+
+
+def quoted(value: object) -> str:
+    """A Markdown code span, the one form in which no character is markup."""
+    text = " ".join(str(value).split()) or " "
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if "`" in text else ""
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def listed(values: Iterable[object], most: int = 6) -> str:
+    names = [quoted(value) for value in values]
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def look_up(catalogue: Mapping[str, Entry], name: object, kind: str) -> Entry:
+    if isinstance(name, str) and name in catalogue:
+        return catalogue[name]
+    close = get_close_matches(str(name), list(catalogue), n=1)
+    hint = f" Did you mean {quoted(close[0])}?" if close else ""
+    raise InputError(f"There is no {kind} named {quoted(name)}.{hint} Choose from {listed(catalogue, 30)}.")

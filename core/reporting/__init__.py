@@ -1,0 +1,1 @@
+"""What leaves the dashboard: report, model card, script, tables, model and workspace file."""

@@ -1,0 +1,1 @@
+"""Split plans: row positions only, with no knowledge of models."""

@@ -1,0 +1,1 @@
+"""The fit-and-predict unit, and the workers and jobs that run it."""

@@ -1,0 +1,1 @@
+"""Experiments against a known truth."""
