@@ -164,7 +164,8 @@ def _groups(frame: pd.DataFrame, spec: Spec) -> np.ndarray | None:
         groups = copies if groups is None else _joined(groups, copies)
     if groups is not None and groups.max() + 1 < FEWEST_ROWS:
         raise InputError(
-            f"The rows form {counted(groups.max() + 1, 'group')}, and at least {FEWEST_ROWS} are needed. Choose another group column."
+            f"The rows form {counted(groups.max() + 1, 'group')}, and at least {FEWEST_ROWS} are needed. "
+            "Choose another group column."
         )
     return groups
 
@@ -184,7 +185,8 @@ def _time_ranks(column: pd.Series) -> np.ndarray:
         if dates.isna().any():
             example = quoted(column[dates.isna()].iloc[0])
             raise InputError(
-                f"{quoted(column.name)} holds {example}, which has no order in time. Choose a column of dates or numbers."
+                f"{quoted(column.name)} holds {example}, which has no order in time. "
+                "Choose a column of dates or numbers."
             )
         column = dates
     ranks = pd.factorize(column, sort=True)[0]

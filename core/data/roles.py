@@ -14,10 +14,20 @@ _TARGET_NAME = re.compile(
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|index|subject|patient|participant)|unnamed: \d+|row ?names?)|.*[a-z]I[dD]"
 )
+_SUBJECT_NAME = re.compile(
+    r"(subject|patient|participant|person|user|customer|speaker|animal)[\W_]*(no|nr|number)?", re.I
+)
+
+
+def names_a_subject(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(name) or _SUBJECT_NAME.fullmatch(name))
 
 
 def is_whole(column: pd.Series) -> bool:
-    return kind_of(column) == "numeric" and bool((column.dropna() % 1 == 0).all())
+    if kind_of(column) != "numeric":
+        return False
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    return not (values > np.floor(values)).any()
 
 
 def guess_target(frame: pd.DataFrame) -> str:
@@ -36,10 +46,23 @@ def guess_task(target: pd.Series) -> str:
     return CLASSIFICATION if could_be_either_task(target) and looks_coded else REGRESSION
 
 
+def _is_a_measure(first: np.ndarray, rows: int) -> bool:
+    """Whether a column's first numbers already clear it, which spares counting its distinct values."""
+    first = first[np.isfinite(first)]
+    distinct = len(set(first.tolist()))
+    if distinct < 2:
+        return False
+    return bool((first % 1).any()) or (first.min() < 10_000 and (distinct < len(first) or first.max() > rows))
+
+
 def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
     """Why a column is left out by default (empty, constant, date, row-number, id-like, free-text), if it is."""
     column = frame[name]
-    distinct, filled, kind = column.nunique(), column.count(), kind_of(column)
+    kind = kind_of(column)
+    values = column.to_numpy(dtype=float, na_value=np.nan) if kind == "numeric" else None
+    if values is not None and not names_a_subject(name) and _is_a_measure(values[:50], len(values)):
+        return None
+    distinct, filled = column.nunique(), column.count()
     if filled == 0:
         return "empty"
     if distinct == 1 and (filled == len(column) or kind == "numeric"):

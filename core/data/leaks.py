@@ -1,0 +1,124 @@
+"""Features that give the target away."""
+
+import numpy as np
+from scipy.stats import rankdata
+
+from .problem import Problem
+
+_FEWEST_ROWS = 20  # below this, chance alone separates classes
+_MOST_ROWS = 5_000
+_MOST_CELLS = 2_000_000
+_MOST_TERMS = 300
+_UNEXPLAINED_ALONE = 1e-3  # shares of the target's variance
+_UNEXPLAINED_TOGETHER = 1e-4
+_MISTAKES = 0.01  # share of the mistakes made by always guessing the largest class
+
+
+def leak_sample(problem: Problem) -> Problem:
+    """Enough rows to judge by, with every class among them."""
+    most = int(np.clip(_MOST_CELLS // len(problem.features), 200, _MOST_ROWS))
+    if len(problem) <= most:
+        return problem
+    order = np.random.default_rng(0).permutation(len(problem))
+    if not problem.classes:
+        return problem.subset(order[:most])
+    each = max(most // len(problem.classes), 10)
+    kept = np.concatenate([order[problem.y[order] == k][:each] for k in range(len(problem.classes))])
+    return problem.subset(order[np.isin(order, kept)])
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    centred = values - values.mean(axis=0)
+    length = np.linalg.norm(centred, axis=0)
+    return centred / np.where(length > 0, length, 1)
+
+
+def _tracks_amounts(values: np.ndarray, y: np.ndarray) -> bool:
+    """The target itself, rescaled, or bent by something like a logarithm."""
+    filled = ~np.isnan(values)
+    if filled.sum() < max(_FEWEST_ROWS, len(y) / 2):
+        return False
+    pair = np.column_stack([values[filled], y[filled]])
+    if 1 - _standardised(pair).prod(axis=1).sum() ** 2 < _UNEXPLAINED_ALONE:
+        return True
+    return bool(1 - _standardised(rankdata(pair, axis=0)).prod(axis=1).sum() ** 2 < _UNEXPLAINED_TOGETHER)
+
+
+def _levels_decide(codes: np.ndarray, problem: Problem) -> bool:
+    """Whether the other rows of a row's level tell its target."""
+    codes = np.unique(codes, return_inverse=True)[1]
+    sizes, y = np.bincount(codes), problem.y
+    if len(sizes) > len(y) / 4:
+        return False
+    if not problem.classes:
+        residuals = y - (np.bincount(codes, y) / sizes)[codes]
+        return bool(residuals.var() < _UNEXPLAINED_ALONE * y.var())
+    counts = np.zeros((len(sizes), len(problem.classes)), dtype=int)
+    np.add.at(counts, (codes, y), 1)
+    mistakes = len(y) - counts.max(axis=1).sum()
+    at_stake = len(y) - np.bincount(y).max()
+    return bool(at_stake >= 5 and mistakes <= _MISTAKES * at_stake and (sizes == 1).sum() <= at_stake / 4)
+
+
+def _ranges_decide(problem: Problem) -> np.ndarray:
+    """For each numeric column, whether sorting by it lines the classes up; missing values sort last."""
+    values, y = np.nan_to_num(problem.numeric, nan=np.inf), problem.y
+    at_stake = len(y) - np.bincount(y).max()
+    # Shuffled first, or a file sorted by class would line up within tied values.
+    shuffle = np.random.default_rng(0).permutation(len(y))
+    lined_up = y[shuffle][np.argsort(values[shuffle], axis=0, kind="stable")]
+    changes = (lined_up[1:] != lined_up[:-1]).sum(axis=0)
+    return (changes <= len(np.unique(y)) - 1 + 2 * _MISTAKES * at_stake) & (at_stake >= 8)
+
+
+def single_leaks(problem: Problem) -> list[str]:
+    if len(problem) < _FEWEST_ROWS:
+        return []
+    if problem.classes:
+        suspects = np.flatnonzero(_ranges_decide(problem))
+    else:
+        # Ranks are costly on a wide table, so only columns that move with the target are ranked.
+        order = np.argsort(problem.y)
+        steps = np.sign(np.nan_to_num(np.diff(problem.numeric[order[:: max(len(order) // 20, 1)]], axis=0)))
+        moving = np.flatnonzero(np.abs(steps.sum(axis=0)) >= 0.5 * np.abs(steps).sum(axis=0))
+        suspects = np.array([c for c in moving if _tracks_amounts(problem.numeric[:, c], problem.y)], dtype=int)
+    names = [problem.numeric_names[column] for column in suspects]
+    return names + [name for name, codes in zip(problem.levels, problem.codes.T) if _levels_decide(codes, problem)]
+
+
+def _terms(features: np.ndarray, y: np.ndarray) -> list[int]:
+    """Add the column that explains most of what is left until nothing is, then drop those not needed."""
+    chosen: list[int] = []
+    rest, residual = features.copy(), y.copy()
+    most = min(features.shape[1], len(y) // 4, _MOST_TERMS if features.shape[1] <= _MOST_TERMS else 12)
+    while residual @ residual >= _UNEXPLAINED_TOGETHER:
+        lengths = np.einsum("ij,ij->j", rest, rest)
+        gains = np.where(lengths > 1e-12, (residual @ rest) ** 2 / np.maximum(lengths, 1e-12), 0)
+        if len(chosen) == most or not gains.any():
+            return []
+        chosen.append(best := int(gains.argmax()))
+        direction = rest[:, best] / np.sqrt(lengths[best])
+        residual -= direction * (direction @ residual)
+        rest -= np.outer(direction, direction @ rest)
+    inverse = np.linalg.pinv(features[:, chosen].T @ features[:, chosen])
+    loss_without = (inverse @ (features[:, chosen].T @ y)) ** 2 / np.diag(inverse)
+    needed = loss_without > max(20 * (residual @ residual) / len(y), 1e-12)
+    return sorted(np.array(chosen)[needed].tolist())
+
+
+def combined_leak(problem: Problem, amounts: np.ndarray, without: list[str]) -> list[str]:
+    """Numeric features of which `amounts` is a weighted sum."""
+    gaps = np.isnan(problem.numeric)
+    usable = ~np.isin(problem.numeric_names, without) & (gaps.mean(axis=0) < 0.5)
+    if (~gaps[:, usable].any(axis=1)).sum() < max(_FEWEST_ROWS, len(problem) / 10):
+        usable &= ~gaps.any(axis=0)
+    columns = np.flatnonzero(usable)
+    rows = np.flatnonzero(~gaps[:, columns].any(axis=1))[:1000]
+    if (
+        len(rows) < _FEWEST_ROWS
+        or len(columns) < 2
+        or np.unique(amounts[rows], return_counts=True)[1].max() > len(rows) - 8
+    ):
+        return []
+    terms = _terms(_standardised(problem.numeric[np.ix_(rows, columns)]), _standardised(amounts[rows]))
+    return [problem.numeric_names[columns[term]] for term in terms]
