@@ -35,6 +35,7 @@ class Runner:
         self.cancelled = threading.Event()
         self.fits_expected = self.fits_done = 0
         self.seconds_expected = self.seconds_done = 0.0
+        self.place: int | None = None
 
     def expect(self, fits: int, seconds: float) -> None:
         """Announce work that later calls of `map` will bring."""

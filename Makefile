@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test bench coverage-study load
+
+run: .venv/requirements.installed
+	$(BIN)/streamlit run app.py $(FLAGS)
+
+test: .venv/requirements-dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n 2
+
+bench: .venv/requirements-dev.installed
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.reading
+
+coverage-study: .venv/requirements-dev.installed
+	$(BIN)/python -m benchmarks.coverage
+
+load: .venv/requirements-dev.installed
+	$(BIN)/python -m benchmarks.load
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/%.installed: %.txt requirements.txt | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet -r $<
+	touch $@

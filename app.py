@@ -1,0 +1,83 @@
+"""The shell: navigation, errors and the server's start and stop. Run it with `streamlit run app.py`."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from core.notices import InputError
+from core.running.jobs import explained, without_data
+from pages.shared.state import WORKSPACES
+from pages.shared.visitor import VisitorCookie, visitor_id
+
+FOLDER = Path(__file__).resolve().parent / "pages"
+SWEEP_SECONDS = 20
+
+# Section (none for the bar itself) → script, title, icon, URL path. The page with no path is the home page.
+NAVIGATION = {
+    "": [
+        ("data.py", "Data", "table", ""),
+        ("search.py", "Search", "tune", "search"),
+        ("compare.py", "Compare", "align_horizontal_center", "compare"),
+        ("models.py", "Models", "leaderboard", "models"),
+        ("truth_lab.py", "Truth lab", "science", "truth-lab"),
+        ("report.py", "Report", "description", "report"),
+    ],
+}
+
+
+def main() -> None:
+    st.set_page_config(page_icon=":material/stacked_bar_chart:", layout="wide")
+    sections = {
+        section: [
+            st.Page(FOLDER / script, title=title, icon=f":material/{icon}:", url_path=path or None, default=not path)
+            for script, title, icon, path in pages
+            if (FOLDER / script).exists()
+        ]
+        for section, pages in NAVIGATION.items()
+    }
+    page = st.navigation(sections, position="top")
+    st.set_page_config(page_title=f"{page.title} · Foldwise")
+    if loss := WORKSPACES.take_loss(visitor_id()):
+        st.info(loss, icon=":material/schedule:")
+    try:
+        page.run()
+    except InputError as error:
+        show_error(error)
+
+
+def show_error(error: Exception) -> bool:
+    st.error(explained(error), icon=":material/error:")
+    return True
+
+
+def keep_data_out(record: logging.LogRecord) -> bool:
+    """Streamlit logs a page's error with its message, which may quote a user's table."""
+    error = record.exc_info[1] if record.exc_info else None
+    if error is not None:
+        record.msg, record.args, record.exc_info = "A page failed: %s", (without_data(error),), None
+    return not isinstance(error, InputError)
+
+
+async def sweep_workspaces() -> None:
+    while True:
+        await asyncio.sleep(SWEEP_SECONDS)
+        await asyncio.to_thread(WORKSPACES.sweep)
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    logging.getLogger("streamlit.error_util").addFilter(keep_data_out)
+    sweeper = asyncio.create_task(sweep_workspaces())
+    try:
+        yield
+    finally:
+        sweeper.cancel()
+        WORKSPACES.close()
+
+
+app = st.App(main, middleware=[Middleware(VisitorCookie)], lifespan=lifespan, on_script_error=show_error)

@@ -1,0 +1,103 @@
+"""Long work in a background thread, which anyone may watch or cancel."""
+
+import logging
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, TypeVar
+
+from ..notices import InputError
+from .runner import Cancelled, Runner
+
+Result = TypeVar("Result")
+
+UNEXPECTED = "Something went wrong inside Foldwise. Your data and settings are kept; try again or change a setting."
+OUT_OF_MEMORY = "The server ran out of memory. Use fewer rows, columns or rounds, and try again."
+
+
+def without_data(error: BaseException) -> str:
+    """An error's kind and place, for the log. Its message may quote a user's table, so that is left out."""
+    return f"{type(error).__name__} at\n{''.join(traceback.format_tb(error.__traceback__))}"
+
+
+def explained(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    return OUT_OF_MEMORY if isinstance(error, MemoryError) else UNEXPECTED
+
+
+class Job(Generic[Result]):
+    """Starts at once. `work` yields ever more complete, immutable results; `result` is the latest of them."""
+
+    def __init__(self, label: str, work: Callable[[Runner], Iterator[Result]], inputs: Any = None) -> None:
+        self.label = label
+        self.inputs = inputs
+        self.result: Result | None = None
+        self.state = "running"  # then done, cancelled or failed
+        self.error: str | None = None
+        self.runner = Runner()
+        self._started = time.monotonic()
+        self._took: float | None = None
+        self._thread = threading.Thread(target=self._run, args=(work,), name="foldwise-job", daemon=True)
+        self._thread.start()
+
+    @classmethod
+    def finished(cls, label: str, result: Result, inputs: Any = None) -> "Job[Result]":
+        job = cls(label, lambda _: iter([result]), inputs)
+        job.wait()
+        return job
+
+    def _run(self, work: Callable[[Runner], Iterator[Result]]) -> None:
+        state = "done"
+        try:
+            for result in work(self.runner):
+                self.result = result
+                self.runner.check()
+        except Cancelled:
+            state = "cancelled"
+        except Exception as error:
+            state, self.error = "failed", explained(error)
+            if not isinstance(error, InputError):
+                logging.getLogger("foldwise").error("A job failed: %s", without_data(error))
+        self._took = self.elapsed
+        self.state = state
+
+    @property
+    def running(self) -> bool:
+        return self.state == "running"
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started if self._took is None else self._took
+
+    @property
+    def fraction(self) -> float:
+        if self.state == "done":
+            return 1.0
+        expected = self.runner.seconds_expected
+        return min(self.runner.seconds_done / expected, 1.0) if expected else 0.0
+
+    @property
+    def seconds_left(self) -> float | None:
+        """None until there is something to go by."""
+        if not self.running:
+            return 0.0
+        expected, done = self.runner.seconds_expected, self.runner.seconds_done
+        if not expected or self.place:
+            return None
+        # The guess counts as one second of evidence, so the first slow task does not set the pace.
+        return max(expected - done, 0.0) * (self.elapsed + 1) / (done + 1)
+
+    @property
+    def place(self) -> int | None:
+        """1 for the job that gets the next free worker; None for one that is not waiting."""
+        return self.runner.place if self.running else None
+
+    def cancel(self) -> None:
+        self.runner.cancelled.set()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Whether the job has ended."""
+        self._thread.join(timeout)
+        return not self.running

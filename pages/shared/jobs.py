@@ -1,0 +1,70 @@
+"""Start background work from a page, and show how it is going."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import streamlit as st
+
+from core.running.jobs import Job, Result
+from core.running.runner import Runner
+
+from .state import workspace
+
+QUICK_SECONDS = 1.0
+REFRESH_SECONDS = 0.5
+
+
+def start(slot: str, label: str, work: Callable[[Runner], Iterator[Result]], inputs: Any = None) -> Job[Result]:
+    """Replace the slot's job. A quick one has ended by the time this returns."""
+    jobs = workspace().jobs
+    if slot in jobs:
+        jobs[slot].cancel()
+    job = jobs[slot] = Job(label, work, inputs)
+    job.wait(QUICK_SECONDS)
+    return job
+
+
+def follow(slot: str, live: Callable[[Any], object] | None = None) -> Job[Any] | None:
+    """Show the slot's progress, with `live` drawing partial results; or how the job ended, unless it ended well."""
+    job = workspace().jobs.get(slot)
+    if job is None:
+        return None
+    if job.running:
+        _watch(slot, live)
+        if not job.running:  # it ended while being drawn, and the page would draw the result a second time
+            st.rerun()
+    elif job.state == "failed":
+        st.error(job.error, icon=":material/error:")
+    elif job.state == "cancelled":
+        kept = " before anything had finished." if job.result is None else ". The finished work is kept."
+        st.info(f"Cancelled{kept}", icon=":material/stop_circle:")
+    return job
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def _status(job: Job[Any]) -> str:
+    parts, runner = [f"**{job.label}**"], job.runner
+    if runner.fits_expected:
+        parts.append(f"{min(runner.fits_done, runner.fits_expected):,} of {runner.fits_expected:,} fits")
+    if place := job.place:
+        parts.append(f"waiting for a worker, number {place} in the queue")
+    elif left := job.seconds_left:
+        parts.append(f"about {duration(left)} left")
+    return " · ".join(parts)
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def _watch(slot: str, live: Callable[[Any], object] | None) -> None:
+    job = workspace().jobs.get(slot)
+    if job is None or not job.running:
+        st.rerun()
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.progress(job.fraction, _status(job))
+        st.button("Cancel", key=f"cancel.{slot}", icon=":material/stop_circle:", on_click=job.cancel)
+    if live and (result := job.result) is not None:
+        live(result)

@@ -1,0 +1,98 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from core.running.jobs import UNEXPECTED
+
+ROOT = Path(__file__).parents[2]
+PATIENCE_MS = 60_000
+
+# Notes a failure whenever it shows, since a later rerun may clear it.
+WATCH_FOR_FAILURES = """
+new MutationObserver(() => {
+    for (const box of document.querySelectorAll('[data-testid=stException], [data-testid=stAlert]'))
+        if (box.dataset.testid === 'stException' || box.textContent.includes('SENTENCE'))
+            window.noteFailure(box.textContent)
+}).observe(document, {childList: true, subtree: true})
+""".replace("SENTENCE", UNEXPECTED)
+
+
+@contextmanager
+def serving(script):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
+    process = subprocess.Popen([sys.executable, "-m", "streamlit", "run", script, *flags], cwd=ROOT)
+    try:
+        for _ in range(600):
+            with socket.socket() as probe:
+                if process.poll() is not None or probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.1)
+        assert process.poll() is None, "the server did not start"
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.terminate()
+        try:
+            process.wait(15)
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def server(browser):
+    with serving(ROOT / "app.py") as url:
+        yield url
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page as a new visitor. An outside request (which is blocked) or an error on screen fails the test."""
+    contexts, outside, failures = [], [], []
+
+    def is_outside(url):
+        return urlsplit(url).scheme in ("http", "https", "ws", "wss") and urlsplit(url).hostname != "127.0.0.1"
+
+    def block(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    def open_page(**options):
+        context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE_MS)
+        context.route(is_outside, block)
+        context.route_web_socket(is_outside, lambda route: outside.append(route.url))
+        context.expose_function("noteFailure", lambda text: failures.append(text))
+        context.add_init_script(WATCH_FOR_FAILURES)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not outside
+    assert not failures
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()

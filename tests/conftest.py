@@ -1,0 +1,15 @@
+import os
+from pathlib import Path
+
+import pytest
+
+# A cluster named in the developer's shell is not the tests' to use.
+os.environ.pop("FOLDWISE_SCHEDULER", None)
+
+
+@pytest.fixture(scope="session")
+def real_files():
+    """The folder of real tables, which are not ours to ship."""
+    if not (folder := os.environ.get("FOLDWISE_REAL_FILES")):
+        pytest.skip("FOLDWISE_REAL_FILES is not set")
+    return Path(folder)
