@@ -1,0 +1,238 @@
+"""The metric catalogue.
+
+A metric other than AUC is a function (`combine`) of the means of a few per-row `terms`. Scoring thousands of splits,
+pooling them, reweighting rows and linearising for a standard error then need no code of their own for each metric.
+An undefined score is NaN, never 0.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..data.spec import CLASSIFICATION, REGRESSION
+from ..notices import InputError, look_up
+from .outcomes import Outcomes, auc_row_values, weighted_auc
+
+LABELS, RANKING, PROBABILITIES = range(3)  # what a model gives; each includes those before it
+
+Array = np.ndarray
+
+
+def _only_term(means: Array) -> Array:
+    return means[..., 0]
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    explanation: str
+    task: str
+    terms: Callable[[Outcomes], Array]
+    combine: Callable[[Array], Array] = _only_term
+    higher_is_better: bool = True
+    low: float = 0.0
+    high: float = 1.0
+    needs: int = LABELS
+    proportion: bool = False  # behaves like a share of successes, so the Wilson form applies
+    support: Callable[[Array], float] = lambda means: 1.0  # the share of rows in a proportion's denominator
+    root_of: str = ""
+    undefined: str = "a class is missing from the test rows"
+    percent: bool = False
+    poolable: bool = True  # predictions of different fits may be scored as one set
+
+    @property
+    def per_row(self) -> bool:
+        """The metric is a mean of per-row losses, or the root of one."""
+        return self.poolable and (self.combine is _only_term or bool(self.root_of))
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
+    def format(self, value: float | None, signed: bool = False) -> str:
+        if value is None or not np.isfinite(value):
+            return "undefined"
+        plus = "+" if signed else ""
+        if self.percent:
+            return f"{value * 100:{plus}.1f} points" if signed else f"{value:.1%}"
+        if self.task == CLASSIFICATION or (self.high == 1 and abs(value) < 1000):
+            return f"{value:{plus}.3f}"
+        return f"{value:{plus},.0f}" if 1000 <= abs(value) < 1e12 else f"{value:{plus}.4g}"
+
+    def from_means(self, means: Array) -> Array:
+        with np.errstate(all="ignore"):
+            values = self.combine(means)
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def means(self, outcomes: Outcomes) -> Array:
+        return self.terms(outcomes).mean(axis=0)
+
+    def score(self, outcomes: Outcomes) -> float:
+        return float(self.by_split(outcomes, np.array([len(outcomes)]))[0])
+
+    def by_split(self, outcomes: Outcomes, sizes: Array) -> Array:
+        """One score for each stretch of rows."""
+        scores, filled = np.full(len(sizes), np.nan), sizes > 0
+        if filled.any():
+            terms = (
+                self.terms(outcomes)
+                if self.poolable
+                else self.row_values(outcomes, np.repeat(np.arange(len(sizes)), sizes))[:, None]
+            )
+            sums = np.add.reduceat(terms, (np.cumsum(sizes) - sizes)[filled], axis=0, dtype=float)
+            scores[filled] = np.clip(self.from_means(sums / sizes[filled, None]), self.low, self.high)
+        return scores
+
+    def weighted(self, outcomes: Outcomes, weights: Array) -> Array:
+        """One score for each row of `weights`."""
+        if not self.poolable:
+            return weighted_auc(outcomes, weights)
+        with np.errstate(invalid="ignore"):
+            return self.from_means(weights @ self.terms(outcomes).astype(float) / weights.sum(axis=1, keepdims=True))
+
+    def row_values(self, outcomes: Outcomes, segments: Array) -> Array:
+        """Per-row losses or, for other metrics, their first-order stand-ins. `segments` numbers the fits."""
+        if not self.poolable:
+            return auc_row_values(outcomes, segments)
+        terms = self.terms(outcomes).astype(float)
+        if self.combine is _only_term:
+            return terms[:, 0]
+        means = terms.mean(axis=0)
+        steps = 1e-6 * np.abs(terms).mean(axis=0)
+        rise = self.from_means(means + np.diag(steps)) - self.from_means(means - np.diag(steps))
+        return self.from_means(means) + (terms - means) @ np.divide(
+            rise, 2 * steps, out=np.zeros(len(steps)), where=steps > 0
+        )
+
+    def no_information(self, outcomes: Outcomes) -> float:
+        """The score if these predictions were dealt to the rows at random (Efron's γ), without forming all pairs."""
+        if not self.poolable:
+            return 0.5
+        y, predicted = outcomes.y, outcomes.predicted
+        if self.task == CLASSIFICATION:
+            shares = np.bincount(y) / len(y)
+            means = sum(
+                share * self.means(replace(outcomes, y=np.full_like(y, label))) for label, share in enumerate(shares)
+            )
+            return float(self.from_means(np.asarray(means)))
+        means = self.means(outcomes)
+        if self.terms is _absolute_errors:
+            ordered = np.sort(predicted)
+            below, sums = np.searchsorted(ordered, y), np.r_[0, np.cumsum(ordered)]
+            means[0] = np.mean(y * (2 * below - len(y)) + sums[-1] - 2 * sums[below]) / len(y)
+        else:
+            means[0] = y.var() + predicted.var() + (y.mean() - predicted.mean()) ** 2
+        return float(self.from_means(means))
+
+
+def _class_counts(outcomes: Outcomes) -> Array:
+    actual, predicted = (labels[:, None] == outcomes.judged_classes for labels in (outcomes.y, outcomes.predicted))
+    return np.hstack([actual & predicted, predicted, actual])
+
+
+def _class_ratio(ratio: Callable[[Array, Array, Array], tuple[Array, Array]]) -> dict[str, Any]:
+    """Fields of a metric that averages, over classes, a ratio of the shares (hit, predicted, actual)."""
+
+    def combine(means: Array) -> Array:
+        hit, predicted, actual = np.split(means, 3, axis=-1)
+        numerator, denominator = ratio(hit, predicted, actual)
+        return np.where(denominator > 0, numerator / denominator, np.nan).mean(axis=-1)
+
+    def support(means: Array) -> float:
+        denominators = ratio(*np.split(means, 3, axis=-1))[1]
+        return float(len(denominators) ** 2 / np.sum(1 / np.maximum(denominators, 1e-12)))
+
+    return {"task": CLASSIFICATION, "terms": _class_counts, "combine": combine, "support": support, "proportion": True}
+
+
+def _ranked_support(shares: Array) -> float:
+    return float(2 * np.mean(np.minimum(shares, 1 - shares)))
+
+
+def _log_losses(outcomes: Outcomes) -> Array:
+    eps = np.finfo(float).eps
+    return -np.log(np.clip(np.take_along_axis(outcomes.class_scores, outcomes.y[:, None], axis=1), eps, 1 - eps))
+
+
+def _brier_losses(outcomes: Outcomes) -> Array:
+    squares = (outcomes.class_scores - (outcomes.y[:, None] == np.arange(outcomes.classes))) ** 2
+    return squares.sum(axis=1, keepdims=True) / (2 if outcomes.classes == 2 else 1)
+
+
+def _squared_errors(outcomes: Outcomes) -> Array:
+    return ((outcomes.y - outcomes.predicted) ** 2)[:, None]
+
+
+def _absolute_errors(outcomes: Outcomes) -> Array:
+    return np.abs(outcomes.y - outcomes.predicted)[:, None]
+
+
+def _r2_terms(outcomes: Outcomes) -> Array:
+    centred = outcomes.y - outcomes.centre
+    return np.column_stack([_squared_errors(outcomes), centred, centred**2])
+
+
+def _r2(means: Array) -> Array:
+    variance = means[..., 2] - means[..., 1] ** 2
+    return np.where(variance > 1e-12 * means[..., 2], 1 - means[..., 0] / variance, np.nan)
+
+
+_RECALL = _class_ratio(lambda hit, predicted, actual: (hit, actual))
+_LOSS: dict[str, Any] = {"higher_is_better": False, "high": np.inf}
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("accuracy", "Accuracy", "The share of rows given the right class.", CLASSIFICATION,
+               lambda outcomes: (outcomes.y == outcomes.predicted)[:, None], proportion=True, percent=True),
+        Metric("error", "Error rate", "The share of rows given a wrong class.", CLASSIFICATION,
+               lambda outcomes: (outcomes.y != outcomes.predicted)[:, None], higher_is_better=False, proportion=True,
+               percent=True),
+        Metric("balanced-accuracy", "Balanced accuracy", "The mean recall of the classes: rare ones count as much as common ones.",
+               **_RECALL | {"terms": lambda outcomes: _class_counts(replace(outcomes, positive=None))}, percent=True),
+        Metric("precision", "Precision", "Of the rows called positive, the share that are.",
+               **_class_ratio(lambda hit, predicted, actual: (hit, predicted)), percent=True,
+               undefined="a class is never predicted"),
+        Metric("recall", "Recall", "Of the positive rows, the share that were found.", **_RECALL, percent=True),
+        Metric("specificity", "Specificity", "Of the negative rows, the share that were called negative.",
+               **_class_ratio(lambda hit, predicted, actual: (1 - actual - predicted + hit, 1 - actual)), percent=True),
+        Metric("f1", "F1", "The harmonic mean of precision and recall.",
+               **_class_ratio(lambda hit, predicted, actual: (2 * hit, (predicted + actual) * (actual > 0)))
+               | {"support": _class_ratio(lambda hit, predicted, actual: (hit, predicted + actual - hit))["support"]}),
+        Metric("roc-auc", "ROC AUC", "The chance that a positive row is ranked above a negative one.", CLASSIFICATION,
+               lambda outcomes: outcomes.y[:, None] == outcomes.judged_classes, needs=RANKING, proportion=True,
+               support=_ranked_support, poolable=False),
+        Metric("log-loss", "Log loss", "The mean of −log(probability given to the true class).", CLASSIFICATION,
+               _log_losses, needs=PROBABILITIES, **_LOSS),
+        Metric("brier", "Brier score", "The mean squared error of the probabilities.", CLASSIFICATION, _brier_losses,
+               higher_is_better=False, high=2.0, needs=PROBABILITIES),
+        Metric("rmse", "RMSE", "The root of the mean squared error, in the target's unit.", REGRESSION, _squared_errors,
+               lambda means: np.sqrt(means[..., 0]), root_of="mse", **_LOSS),
+        Metric("mse", "MSE", "The mean squared error, in the target's unit squared.", REGRESSION, _squared_errors, **_LOSS),
+        Metric("mae", "MAE", "The mean absolute error, in the target's unit.", REGRESSION, _absolute_errors, **_LOSS),
+        Metric("r2", "R²", "The share of the target's variance that the model explains.", REGRESSION, _r2_terms, _r2,
+               low=-np.inf, undefined="the test rows all have the same target"),
+    )
+}  # fmt: skip
+
+
+def metrics_for(task: str, gives: int = PROBABILITIES) -> list[str]:
+    """The first is the default."""
+    return [name for name, metric in METRICS.items() if metric.task == task and metric.needs <= gives]
+
+
+def choose_metric(name: str | None, task: str, classes: int, gives: int = PROBABILITIES) -> Metric:
+    metric = look_up(METRICS, metrics_for(task)[0] if name is None else name, "metric")
+    if metric.task != task:
+        raise InputError(
+            f"{metric.label} is a metric for {metric.task}, and this task is {task}. Choose from: {', '.join(metrics_for(task))}."
+        )
+    if metric.needs > gives:
+        raise InputError(
+            f"{metric.label} needs probabilities, and this model gives none. Choose another model, or a metric from: "
+            f"{', '.join(metrics_for(task, gives))}."
+        )
+    return replace(metric, high=1.0) if metric.terms is _brier_losses and classes == 2 else metric

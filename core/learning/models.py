@@ -1,0 +1,173 @@
+"""The model catalogue. Parameters keep scikit-learn's names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import log2
+from typing import Any, NamedTuple
+
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge, SGDClassifier, SGDRegressor
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.svm import SVC, SVR
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from .. import limits
+from ..data.spec import CLASSIFICATION, REGRESSION
+from . import hyperparameters as common
+from .hyperparameters import Dimension, Hyperparameter, choice
+
+Params = dict[str, Any]
+
+
+class Size(NamedTuple):
+    rows: int
+    columns: int  # after encoding and polynomial expansion
+    outputs: int  # classes, if more than two; else 1
+
+    @property
+    def cells(self) -> int:
+        return self.rows * self.columns
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    label: str
+    explanation: str
+    estimators: dict[str, tuple[type, Params]]  # for each task, the class and the defaults that differ from its own
+    seconds: Callable[[Size, Params], float]  # one fit and its predictions, roughly, on one core
+    hyperparameters: tuple[Hyperparameter, ...] = ()  # the first two are searched by default
+    settle: Callable[[Params], Params] = field(default=lambda params: {})  # settings that the chosen ones call for
+    scales_target: bool = False  # its step sizes or margins assume a target of unit variance
+    most_rows: int = limits.ROWS
+
+    def tunable(self, task: str) -> dict[str, Hyperparameter]:
+        return {entry.name: entry for entry in self.hyperparameters if task in entry.tasks}
+
+
+def _both(classifier: type, regressor: type, **defaults: Any) -> dict[str, tuple[type, Params]]:
+    return {CLASSIFICATION: (classifier, defaults), REGRESSION: (regressor, defaults)}
+
+
+def _linear_seconds(size: Size, params: Params) -> float:
+    if params.get("l1_ratio"):
+        return 1e-3 + 1.5e-6 * size.cells * size.outputs
+    if "C" not in params:
+        return 3e-5 + 4e-8 * size.rows + 6e-11 * size.cells * size.columns + 3e-10 * size.columns**3
+    if size.columns * size.outputs > 300:
+        return 5e-3 + 1.5e-7 * size.cells * size.outputs**0.6
+    return 5e-5 + size.rows * size.outputs**2 * (1.2e-7 + 4e-10 * size.columns**2)
+
+
+def _tree_seconds(size: Size, params: Params) -> float:
+    return 6e-4 + 1.2e-8 * size.rows * min(size.columns, 6 * size.columns**0.5) * min(
+        log2(size.rows + 1) + 4, params.get("max_depth") or 99
+    )
+
+
+def _forest_seconds(size: Size, params: Params) -> float:
+    share = params["max_features"]
+    columns = size.columns * share if isinstance(share, float) else size.columns**0.5
+    return 0.003 + params["n_estimators"] * 0.9 * _tree_seconds(size._replace(columns=max(round(columns), 1)), params)
+
+
+def _logistic_solver(params: Params) -> Params:
+    """Only SAGA handles an L1 share, and it cannot afford the tight tolerance."""
+    needs_saga = params.get("l1_ratio") or params.get("penalty") in ("l1", "elasticnet")
+    return {"solver": "saga", "tol": 1e-4} if needs_saga else {}
+
+
+_C, _R = (CLASSIFICATION,), (REGRESSION,)
+_CONVERGED: Params = {"C": 1.0, "solver": "newton-cg", "tol": 1e-8, "max_iter": 1000}
+
+MODELS = {
+    model.name: model
+    for model in (
+        Model("logistic", "Logistic regression", "A weighted sum of the features, turned into probabilities.",
+              {CLASSIFICATION: (LogisticRegression, _CONVERGED)}, _linear_seconds,
+              (common.inverse_penalty(1e-3, 1e3),
+               Hyperparameter("Penalty (L1 share)", "0 shrinks all weights (L2); 1 sets some to exactly zero (L1).",
+                              Dimension("l1_ratio", "linear", 0, 1), most=1)),
+              _logistic_solver),
+        Model("ridge", "Ridge regression", "Least squares, with the weights shrunk towards zero.",
+              {REGRESSION: (Ridge, {})}, _linear_seconds, (common.penalty_strength(1e-3, 1e4),)),
+        Model("linear", "Linear regression", "Plain least squares.", {REGRESSION: (LinearRegression, {})}, _linear_seconds),
+        Model("lasso", "Lasso", "Least squares with a penalty that sets some weights to exactly zero.",
+              {REGRESSION: (Lasso, {})}, lambda size, params: 6e-4 + 1e-7 * size.cells, (common.penalty_strength(1e-4, 1e3),)),
+        Model("polynomial", "Polynomial", "Ridge or logistic regression on powers and products of the features.",
+              {REGRESSION: (Ridge, {"degree": 2}), CLASSIFICATION: (LogisticRegression, {"degree": 2, **_CONVERGED})},
+              lambda size, params: 8e-4 + 1e-8 * size.cells + _linear_seconds(size, params),
+              (Hyperparameter("Polynomial degree", "The highest power; 1 is a straight line.", Dimension("degree", "integer", 1, 3), 1, 1, 20),
+               common.penalty_strength(1e-3, 1e4, _R), common.inverse_penalty(1e-3, 1e2, _C)),
+              _logistic_solver),
+        # The default schedule ignores eta0, so the rate decays by a power instead.
+        Model("sgd", "Linear model by SGD", "A linear model fitted one row at a time by stochastic gradient descent.",
+              {CLASSIFICATION: (SGDClassifier, {"loss": "log_loss", "learning_rate": "invscaling", "eta0": 0.1, "power_t": 0.25}),
+               REGRESSION: (SGDRegressor, {})},
+              lambda size, params: 1e-3 + size.outputs * (1.5e-6 * size.rows + 4e-8 * size.cells),
+              (common.learning_rate("eta0", 1e-4, 1), common.penalty_strength(1e-6, 1),
+               Hyperparameter("Learning-rate decay", "The rate at step t is the first rate divided by t to this power.",
+                              Dimension("power_t", "linear", 0, 1), most=10),
+               Hyperparameter("Penalty", "L2 shrinks all weights, L1 zeroes some, elastic net mixes the two.",
+                              choice("penalty", "l2", "l1", "elasticnet")),
+               common.loss(_C, "log_loss", "hinge", "modified_huber"), common.loss(_R, "squared_error", "huber", "epsilon_insensitive")),
+              scales_target=True),
+        Model("knn", "Nearest neighbours", "The vote, or mean, of the most similar training rows.",
+              _both(KNeighborsClassifier, KNeighborsRegressor),
+              lambda size, params: 1e-3 + 2e-6 * size.rows + 4e-11 * size.cells * min(size.rows, 50_000),
+              (Hyperparameter("Neighbours", "How many rows vote; more give a smoother fit.", Dimension("n_neighbors", "log-integer", 1, 50), -1, 1, 10_000),
+               Hyperparameter("Vote weights", "Equal votes, or more weight for closer rows.", choice("weights", "uniform", "distance")))),
+        Model("naive-bayes", "Naive Bayes", "Treats features as independent and normal within each class.",
+              {CLASSIFICATION: (GaussianNB, {})}, lambda size, params: 8e-4 + 2e-8 * size.cells * size.outputs**0.5,
+              (Hyperparameter("Variance smoothing", "Widens every feature's bell curve.", Dimension("var_smoothing", "log", 1e-10, 10), -1),)),
+        Model("tree", "Decision tree", "A series of yes-or-no questions about one feature each.",
+              _both(DecisionTreeClassifier, DecisionTreeRegressor), _tree_seconds, (common.depth(20), common.LEAF_SIZE)),
+        Model("forest", "Random forest", "The average of many trees, each grown on a resample.",
+              {CLASSIFICATION: (RandomForestClassifier, {"n_estimators": 100, "max_features": "sqrt"}),
+               REGRESSION: (RandomForestRegressor, {"n_estimators": 100, "max_features": 1.0})}, _forest_seconds,
+              (common.depth(20), common.tree_count("n_estimators", "Forest size", "How many trees are averaged; more are steadier and slower."),
+               Hyperparameter("Bagging", "On: each tree sees a bootstrap resample. Off: all rows.", choice("bootstrap", True, False)),
+               Hyperparameter("Feature share", "The share of features that each question may choose from.",
+                              Dimension("max_features", "linear", 0.1, 1), least=0.001, most=1), common.LEAF_SIZE)),
+        # Early stopping would split off rows of its own, and put copies or groups on both sides.
+        Model("boosting", "Gradient boosting", "Small trees added one by one, each correcting those before it.",
+              _both(HistGradientBoostingClassifier, HistGradientBoostingRegressor, early_stopping=False, max_iter=100),
+              lambda size, params: 0.005 + params["max_iter"] * size.outputs * (3e-4 + 1e-6 * min(size.rows, 1000) + 8e-9 * size.cells),
+              (common.learning_rate("learning_rate", 0.01, 1), common.depth(10),
+               common.tree_count("max_iter", "Boosting rounds", "How many trees are added."), common.LEAF_SIZE,
+               common.loss(_R, "squared_error", "absolute_error"))),
+        Model("svm", "Support vector machine", "The widest margin around a curved boundary.", _both(SVC, SVR),
+              lambda size, params: 1e-3 + size.rows**2 * (1.2e-8 + 5e-10 * size.columns),
+              (common.inverse_penalty(1e-2, 1e3),
+               Hyperparameter("Kernel gamma", "Larger values shorten each row's reach, so the boundary bends more.", Dimension("gamma", "log", 1e-4, 10), 1)),
+              scales_target=True, most_rows=limits.SVM_ROWS),
+        Model("mlp", "Neural network", "One hidden layer, trained in mini-batches by Adam.",
+              _both(MLPClassifier, MLPRegressor, max_iter=200),
+              lambda size, params: params["max_iter"] * (3e-4 + size.rows * (1.2e-6 + 2e-8 * size.columns + 1.5e-4 / _batch(params))),
+              (common.learning_rate("learning_rate_init", 1e-4, 0.1), common.penalty_strength(1e-6, 10),
+               Hyperparameter("Mini-batch size", "Rows seen before each step; fewer make noisier, more frequent steps.",
+                              Dimension("batch_size", "log-integer", 16, 256), 0, 1, 100_000),
+               Hyperparameter("Adam's epsilon", "Added to the divisor of each step; large values damp it.", Dimension("epsilon", "log", 1e-8, 0.1), 0, 1e-16),
+               Hyperparameter("Hidden units", "The width of the hidden layer.", Dimension("hidden_layer_sizes", "log-integer", 2, 200), 1, 1, 2000)),
+              scales_target=True),
+        Model("baseline", "Baseline", "Ignores the features: always the commonest class, or the mean.",
+              _both(DummyClassifier, DummyRegressor), lambda size, params: 4e-4 + 1e-8 * size.cells),
+    )
+}  # fmt: skip
+
+
+def _batch(params: Params) -> int:
+    return size if isinstance(size := params.get("batch_size"), int) else 200
+
+
+def models_for(task: str) -> list[str]:
+    """The first is the default."""
+    return [name for name, model in MODELS.items() if task in model.estimators]

@@ -1,0 +1,87 @@
+"""Predictions beside the truth, and the rank statistics of the ROC curve."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    y: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray | None  # rows × classes: probabilities, or margins for models without them
+    classes: int
+    positive: int | None
+    centre: float  # near the mean target, so that its variance loses no digits
+
+    @classmethod
+    def of(cls, problem: Problem, rows: np.ndarray, predicted: np.ndarray, scores: np.ndarray | None) -> "Outcomes":
+        centre = 0.0 if problem.classes else float(problem.y.mean())
+        return cls(problem.y[rows], predicted, scores, len(problem.classes), problem.positive, centre)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, positions: np.ndarray) -> "Outcomes":
+        scores = None if self.scores is None else self.scores[positions]
+        return replace(self, y=self.y[positions], predicted=self.predicted[positions], scores=scores)
+
+    @property
+    def judged_classes(self) -> np.ndarray:
+        """The positive class of two; of more, all of them, to be averaged with equal weight."""
+        return np.arange(self.classes) if self.positive is None else np.array([self.positive])
+
+    @property
+    def class_scores(self) -> np.ndarray:
+        assert self.scores is not None
+        return self.scores
+
+
+def placements(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -> np.ndarray:
+    """For each row, the share of its segment's other class that it is rightly ranked against. Ties count half."""
+    order = np.lexsort((scores, segments))
+    score, segment, is_positive = scores[order], segments[order], positive[order]
+    starts_tie = np.r_[True, (score[1:] != score[:-1]) | (segment[1:] != segment[:-1])]
+    tie, tie_segment = np.cumsum(starts_tie) - 1, segment[starts_tie]
+    positives, negatives = np.bincount(tie, is_positive), np.bincount(tie, ~is_positive)
+    all_positives, all_negatives = np.bincount(tie_segment, positives), np.bincount(tie_segment, negatives)
+    below = np.cumsum(negatives) - negatives / 2 - (np.cumsum(all_negatives) - all_negatives)[tie_segment]
+    above = np.cumsum(all_positives)[tie_segment] - np.cumsum(positives) + positives / 2
+    result = np.empty(len(scores))
+    with np.errstate(invalid="ignore"):
+        result[order] = np.where(
+            is_positive, (below / all_negatives[tie_segment])[tie], (above / all_positives[tie_segment])[tie]
+        )
+    return result
+
+
+def auc_row_values(outcomes: Outcomes, segments: np.ndarray) -> np.ndarray:
+    """Per-row values whose mean in a segment is its AUC and whose spread gives DeLong's variance."""
+    sizes, total = np.bincount(segments), np.zeros(len(outcomes))
+    for label in outcomes.judged_classes:
+        positive = outcomes.y == label
+        placed, positives = (
+            placements(outcomes.class_scores[:, label], positive, segments),
+            np.bincount(segments, positive),
+        )
+        with np.errstate(invalid="ignore", divide="ignore"):
+            auc, share = (np.bincount(segments, placed * positive) / positives)[segments], (positives / sizes)[segments]
+            total += auc + (placed - auc) / np.where(positive, share, 1 - share)
+    return total / len(outcomes.judged_classes)
+
+
+def weighted_auc(outcomes: Outcomes, weights: np.ndarray) -> np.ndarray:
+    """The AUC under each row of `weights`."""
+    total = np.zeros(len(weights))
+    for label in outcomes.judged_classes:
+        scores, positive = outcomes.class_scores[:, label], outcomes.y == label
+        negatives = np.flatnonzero(~positive)[np.argsort(scores[~positive])]
+        below = np.zeros((len(weights), len(negatives) + 1))
+        np.cumsum(weights[:, negatives], axis=1, out=below[:, 1:])
+        left, right = (np.searchsorted(scores[negatives], scores[positive], side) for side in ("left", "right"))
+        wins = (weights[:, positive] * (below[:, left] + below[:, right])).sum(axis=1) / 2
+        with np.errstate(invalid="ignore"):
+            total += wins / (weights[:, positive].sum(axis=1) * below[:, -1])
+    return total / len(outcomes.judged_classes)

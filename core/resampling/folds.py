@@ -1,0 +1,102 @@
+"""K-fold, repeated k-fold, leave-one-out, and the pairs of folds that the nested CV interval leaves out."""
+
+import warnings
+from collections.abc import Callable
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+from sklearn.model_selection import KFold, RepeatedKFold, RepeatedStratifiedKFold, StratifiedKFold
+
+from ..data.problem import Problem
+from ..notices import InputError, Notice, listed
+from .ordered import forward_chain
+from .plan import Plan, Split, described, from_units, unit_classes, unit_noun
+
+
+def can_stratify(problem: Problem, k: int) -> bool:
+    return bool(problem.classes) and np.bincount(unit_classes(problem)).max() >= k
+
+
+def _assigner(
+    problem: Problem, k: int, repeats: int, seed: int, stratified: bool, shuffle: bool
+) -> Callable[[], np.ndarray]:
+    """Each unit's fold in each repeat, worked out when first needed."""
+
+    @cache
+    def assignment() -> np.ndarray:
+        if shuffle:
+            splitter = (RepeatedStratifiedKFold if stratified else RepeatedKFold)(
+                n_splits=k, n_repeats=repeats, random_state=seed
+            )
+        else:
+            splitter = (StratifiedKFold if stratified else KFold)(k)
+        folds = np.empty((repeats, problem.unit_count), dtype=np.int32)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # small classes get a notice instead
+            for index, (_, test) in enumerate(splitter.split(folds[0], unit_classes(problem) if stratified else None)):
+                folds[index // k, test] = index % k
+        return folds
+
+    return assignment
+
+
+def _splitter_notices(problem: Problem, k: int) -> tuple[Notice, ...]:
+    counts, noun = np.bincount(unit_classes(problem), minlength=len(problem.classes)), unit_noun(problem)
+    if counts.max() < k:
+        return (Notice("splitter", f"No class has {k} {noun}, so plain {k}-fold ran instead of stratified."),)
+    if small := [label for label, count in zip(problem.classes, counts) if count < k]:
+        message = f"Stratified {k}-fold ran, but some folds test none of {listed(small)}: fewer than {k} {noun} each."
+        return (Notice("splitter", message, problem.spec.target),)
+    return ()
+
+
+def kfold(problem: Problem, k: int, seed: int, repeats: int = 1, stratify: bool = True, shuffle: bool = True) -> Plan:
+    if problem.time is not None:
+        return forward_chain(problem, k, seed)
+    if not 2 <= k <= problem.unit_count:
+        raise InputError(
+            f"k must lie between 2 and the number of {unit_noun(problem)}, {problem.unit_count:,}; it is {k:,}."
+        )
+    stratified = stratify and can_stratify(problem, k)
+    assignment = _assigner(problem, k, repeats, seed, stratified, shuffle)
+
+    def split(index: int) -> Split:
+        tested = assignment()[index // k] == index % k
+        return from_units(problem, ~tested, tested)
+
+    return Plan(
+        f"kfold({k},{repeats},{seed},{stratified},{shuffle})",
+        described(problem, f"{k}-fold" + (f" × {repeats}" if repeats > 1 else ""), stratified, shuffle),
+        k * repeats, split, 1 / k, 1 - 1 / k, _splitter_notices(problem, k) if stratify and problem.classes else (),
+    )  # fmt: skip
+
+
+def fold_pairs(problem: Problem, k: int, seed: int, repeats: int, stratify: bool = True) -> Plan:
+    """The folds of `kfold`, left out two at a time."""
+    stratified, pairs = stratify and can_stratify(problem, k), list(combinations(range(k), 2))
+    assignment = _assigner(problem, k, repeats, seed, stratified, shuffle=True)
+
+    def split(index: int) -> Split:
+        folds, (first, second) = assignment()[index // len(pairs)], pairs[index % len(pairs)]
+        tested = (folds == first) | (folds == second)
+        return from_units(problem, ~tested, tested)
+
+    splitter = described(problem, f"pairs of {k} folds × {repeats}", stratified)
+    return Plan(f"pairs({k},{repeats},{seed},{stratified})", splitter, len(pairs) * repeats, split, 2 / k, 1 - 2 / k)
+
+
+def leave_one_out(problem: Problem) -> Plan:
+    units = problem.unit_count
+
+    def split(index: int) -> Split:
+        tested = problem.units == index
+        return Split((~tested).nonzero()[0], tested.nonzero()[0])
+
+    return Plan(
+        "leave-one-out",
+        f"each of the {units:,} {unit_noun(problem)} left out once",
+        units,
+        split,
+        1 / units,
+        1 - 1 / units,
+    )

@@ -1,0 +1,61 @@
+"""Splits for rows in time order: training always precedes testing, and one moment is never divided."""
+
+import numpy as np
+from sklearn.model_selection import TimeSeriesSplit
+
+from ..data.problem import Problem
+from ..notices import InputError, Notice
+from .plan import Plan, Split, fixed
+
+
+def _split(problem: Problem, earlier: np.ndarray, later: np.ndarray, seed: int) -> Split:
+    if problem.groups is not None:
+        # A group on both sides of the cut must give one up: half of them train, and the others test.
+        both = np.intersect1d(problem.units[earlier], problem.units[later])
+        both = np.random.default_rng(seed).permutation(both)
+        earlier = earlier & ~np.isin(problem.units, both[: len(both) // 2])
+        later = later & ~np.isin(problem.units, both[len(both) // 2 :])
+    return Split(earlier.nonzero()[0], later.nonzero()[0])
+
+
+def _moments(problem: Problem) -> tuple[np.ndarray, int]:
+    assert problem.time is not None
+    distinct, ranks = np.unique(problem.time, return_inverse=True)
+    if len(distinct) < 2:
+        raise InputError(
+            "Too few different times are left to train on earlier rows and test on later ones. Use more rows."
+        )
+    return ranks, len(distinct)
+
+
+def _plan(problem: Problem, key: str, splitter: str, splits: list[Split], notices: tuple[Notice, ...] = ()) -> Plan:
+    splits = [split for split in splits if len(split.train) and len(split.test)]
+    if not splits:
+        raise InputError("No split can keep both the groups and the time order. Choose only one of the two columns.")
+    return fixed(
+        key, splitter + ("" if problem.groups is None else ", groups kept whole"), splits, len(problem), notices
+    )
+
+
+def latest_rows(problem: Problem, share: float, seed: int) -> Plan:
+    ranks, moments = _moments(problem)
+    cut = min(max(round(moments * (1 - share)), 1), moments - 1)
+    split = _split(problem, ranks < cut, ranks >= cut, seed)
+    return _plan(problem, f"latest({cut},{seed})", f"the latest {share:.0%} of the times held out", [split])
+
+
+def forward_chain(problem: Problem, k: int, seed: int) -> Plan:
+    ranks, moments = _moments(problem)
+    steps = min(k, moments - 1)
+    if steps < 2:
+        return latest_rows(problem, 0.5, seed)
+    windows = (test for _, test in TimeSeriesSplit(steps).split(np.arange(moments)))
+    splits = [_split(problem, ranks < window[0], np.isin(ranks, window), seed) for window in windows]
+    message = f"The rows are in time order, so forward chaining ran in place of k-fold: {steps} steps, each trained on earlier rows only."
+    return _plan(
+        problem,
+        f"forward({steps},{seed})",
+        f"forward chaining in {steps} steps",
+        splits,
+        (Notice("splitter", message, problem.spec.time),),
+    )

@@ -1,0 +1,62 @@
+"""One type for all schemes. A plan makes each split on demand, so leave-one-out needs no rows × rows of memory."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.problem import Problem
+from ..notices import Notice
+
+
+class Split(NamedTuple):
+    """Ascending positions in the problem. A bootstrap's training rows repeat."""
+
+    train: np.ndarray
+    test: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    key: str  # on one problem, equal keys mean equal splits
+    splitter: str  # what really runs, in words
+    count: int
+    split: Callable[[int], Split]
+    test_share: float
+    train_share: float
+    notices: tuple[Notice, ...] = ()
+
+    def __iter__(self) -> Iterator[Split]:
+        return map(self.split, range(self.count))
+
+
+def from_units(problem: Problem, in_train: np.ndarray, in_test: np.ndarray) -> Split:
+    """From flags on the independent units to their rows."""
+    if problem.groups is not None:
+        in_train, in_test = in_train[problem.units], in_test[problem.units]
+    return Split(in_train.nonzero()[0], in_test.nonzero()[0])
+
+
+def unit_classes(problem: Problem) -> np.ndarray:
+    """What to stratify by: the class of each unit's first row."""
+    return problem.y if problem.groups is None else problem.y[np.unique(problem.units, return_index=True)[1]]
+
+
+def unit_noun(problem: Problem) -> str:
+    return "rows" if problem.groups is None else "groups"
+
+
+def described(problem: Problem, scheme: str, stratified: bool, shuffled: bool = True) -> str:
+    grouped = "" if problem.groups is None else ", groups kept whole"
+    return f"{'stratified' if stratified else 'unstratified'} {scheme}, {'shuffled' if shuffled else 'in file order'}{grouped}"
+
+
+def all_rows(problem: Problem) -> Plan:
+    rows = np.arange(len(problem))
+    return Plan("all-rows", "one fit on all rows, scored on those rows", 1, lambda _: Split(rows, rows), 1, 1)
+
+
+def fixed(key: str, splitter: str, splits: list[Split], rows: int, notices: tuple[Notice, ...] = ()) -> Plan:
+    train_share, test_share = np.mean([[len(part) / rows for part in split] for split in splits], axis=0)
+    return Plan(key, splitter, len(splits), splits.__getitem__, float(test_share), float(train_share), notices)
