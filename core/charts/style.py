@@ -1,0 +1,83 @@
+"""What all charts share. Backgrounds and text colours are left to the theme, so that light and dark both work."""
+
+import html
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..data.problem import Problem
+from ..learning.metrics import Metric
+
+# Okabe and Ito's colour-blind-safe palette, with the blue lightened to read on a dark page.
+BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY = "#1F83C4", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#8C8C8C"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#7183E0", "#A8997F")
+MOST_POINTS = 3_000
+
+
+def literal(value: object, most: int = 60) -> str:
+    """Users' text, safe from Plotly's HTML, its hover templates and MathJax."""
+    text = str(value) if len(str(value)) <= most else str(value)[: most - 1] + "…"
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def faded(colour: str, opacity: float) -> str:
+    return f"rgba({', '.join(str(int(colour[start : start + 2], 16)) for start in (1, 3, 5))}, {opacity})"
+
+
+def thinned(count: int, most: int = MOST_POINTS) -> np.ndarray:
+    """Evenly spaced positions, few enough for the browser to stay quick."""
+    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
+
+
+def metric_title(metric: Metric, problem: Problem | None = None) -> str:
+    if problem is None:
+        return metric.label
+    if metric.high == np.inf and not problem.classes:
+        return f"{metric.label} (in units of {literal(problem.spec.target, 30)}{', squared' if metric.name == 'mse' else ''})"
+    if metric.proportion and not metric.per_row and metric.name != "balanced-accuracy":
+        which = "mean over classes" if problem.positive is None else f"positive: {literal(problem.spec.positive, 30)}"
+        return f"{metric.label} ({which})"
+    return metric.label
+
+
+def metric_axis(metric: Metric, problem: Problem | None = None, **more: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": metric_title(metric, problem)},
+        "tickformat": ".1~%" if metric.percent else ",.6~g",
+        "zeroline": False,
+        **more,
+    }
+
+
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, "zeroline": False, **more}
+
+
+def figure(
+    traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], height: int = 380, **layout: Any
+) -> go.Figure:
+    """Traces are plain dictionaries, scatter unless they say otherwise."""
+    defaults = {
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"},
+        "xaxis": {"automargin": True, **x},
+        "yaxis": {"automargin": True, **y},
+    }
+    return go.Figure([{"type": "scatter", **trace} for trace in traces], defaults | layout)
+
+
+def rule(at: float, upright: bool, colour: str = GREY, dash: str = "dash", name: str = "") -> dict[str, Any]:
+    """A line across the plot, as a layout shape; with a name it appears in the legend."""
+    along, across = ("x", "y") if upright else ("y", "x")
+    return {
+        "type": "line", f"{along}0": at, f"{along}1": at, f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1,
+        "line": {"color": colour, "dash": dash, "width": 2}, "name": name, "showlegend": bool(name),
+    }  # fmt: skip
+
+
+def whiskers(centres: Any, lows: Any, highs: Any, colour: str, thickness: float = 2.5) -> dict[str, Any]:
+    centres = np.asarray(centres, dtype=float)
+    above, below = np.asarray(highs, dtype=float) - centres, centres - np.asarray(lows, dtype=float)
+    return {"array": above.tolist(), "arrayminus": below.tolist(), "color": colour, "thickness": thickness, "width": 4}

@@ -1,0 +1,123 @@
+"""Turn "this learner on that plan" into batches for the workers, reusing those already fitted."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .. import limits
+from ..data.problem import Problem
+from ..learning.learner import Learner
+from ..notices import InputError
+from ..resampling.plan import Plan
+from .predictions import Block, Run
+from .runner import Failed, Runner, Task
+from .unit import failed_block, fit_and_predict
+
+Cache = dict[tuple[object, ...], Block]
+
+_BATCH_SECONDS = 0.08
+_BATCH_CELLS = 60_000  # splits × rows: small enough for the solvers' arrays to stay in the processor's cache
+_CACHE_BYTES = 256 * limits.MB
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    learner: Learner
+    plan: Plan
+    training_metrics: tuple[str, ...] = ()
+
+    def fit_seconds(self, problem: Problem) -> float:
+        return self.learner.seconds(problem, max(round(len(problem) * self.plan.train_share), 1))
+
+    def seconds(self, problem: Problem) -> float:
+        return self.plan.count * self.fit_seconds(problem)
+
+    def batches(self, problem: Problem) -> list[range]:
+        """Cut by the request alone: batching by the number of workers would change the last digits."""
+        size = max(min(int(_BATCH_SECONDS / self.fit_seconds(problem)), _BATCH_CELLS // len(problem)), 1)
+        return [range(start, min(start + size, self.plan.count)) for start in range(0, self.plan.count, size)]
+
+
+@dataclass(frozen=True)
+class Cost:
+    fits: int
+    seconds: float  # on one core
+
+
+def cost_of(problem: Problem, requests: Sequence[Request]) -> Cost:
+    """What the requests will take. Refuses what passes the limits."""
+    fits = sum(request.plan.count for request in requests)
+    if fits > limits.FITS:
+        raise InputError(
+            f"This needs {fits:,} fits; the limit is {limits.FITS:,}. Choose fewer methods, rounds, folds or trials."
+        )
+    predictions = len(problem) * sum(request.plan.count * request.plan.test_share for request in requests)
+    size = predictions * (12 + 8 * len(problem.classes))
+    if size > limits.PREDICTION_BYTES:
+        raise InputError(
+            f"The predictions would take {size / limits.MB:,.0f} MB; the limit is {limits.PREDICTION_BYTES // limits.MB:,} MB. "
+            "Choose fewer methods, rounds or trials."
+        )
+    return Cost(fits, sum(request.seconds(problem) for request in requests))
+
+
+def _remember(cache: Cache, fresh: Cache) -> None:
+    cache.update({key: block for key, block in fresh.items() if not block.errors})
+    excess = sum(block.nbytes + 1000 for block in list(cache.values())) - _CACHE_BYTES
+    for key in list(cache):
+        if excess <= 0:
+            break
+        if dropped := cache.pop(key, None):
+            excess -= dropped.nbytes + 1000
+
+
+def run_requests(
+    problem: Problem, requests: Sequence[Request], runner: Runner, cache: Cache | None = None
+) -> Iterator[tuple[int, Run]]:
+    """Yield (position of the request, its run) as each is completed. The caller has announced the cost to the runner."""
+    batches = [request.batches(problem) for request in requests]
+    blocks: list[dict[int, Block]] = [{} for _ in requests]
+    seconds = [request.fit_seconds(problem) for request in requests]
+
+    def key(position: int, batch: range) -> tuple[object, ...]:
+        request = requests[position]
+        return problem.fingerprint, request.learner.key, request.plan.key, request.training_metrics, batch.start
+
+    def task(position: int, batch: range) -> Task:
+        request = requests[position]
+        arguments = (request.learner, [request.plan.split(index) for index in batch], request.training_metrics)
+        return Task(fit_and_predict, arguments, len(batch), len(batch) * seconds[position])
+
+    def finished(position: int) -> Iterator[tuple[int, Run]]:
+        if len(blocks[position]) == len(batches[position]):
+            yield position, Run(tuple(blocks[position][batch.start] for batch in batches[position]))
+
+    pending, fresh = [], Cache()
+    for position in range(len(requests)):
+        for batch in batches[position]:
+            if cache and (block := cache.get(key(position, batch))):
+                blocks[position][batch.start] = block
+                runner.count(len(batch), len(batch) * seconds[position])
+            else:
+                pending.append((position, batch))
+        yield from finished(position)
+    try:
+        for index, result in runner.map(problem, (task(*entry) for entry in pending)):
+            position, batch = pending[index]
+            block = failed_block(problem, len(batch), result.reason) if isinstance(result, Failed) else result
+            blocks[position][batch.start] = block
+            if cache is not None:
+                fresh[key(position, batch)] = block
+            yield from finished(position)
+    finally:
+        if cache is not None:
+            _remember(cache, fresh)
+
+
+def run_all(
+    problem: Problem, requests: Sequence[Request], runner: Runner | None = None, cache: Cache | None = None
+) -> list[Run]:
+    """Announce and run the requests; with no runner, in this thread."""
+    runner, cost = runner or Runner(workers=False), cost_of(problem, requests)
+    runner.expect(cost.fits, cost.seconds)
+    runs = dict(run_requests(problem, requests, runner, cache))
+    return [runs[position] for position in range(len(requests))]

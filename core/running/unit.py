@@ -1,0 +1,180 @@
+"""The one fit-and-predict unit. Exact solvers take the splits they can; scikit-learn takes the rest."""
+
+import time
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn import config_context
+from sklearn.linear_model import SGDClassifier
+from sklearn.preprocessing import PolynomialFeatures
+
+from ..data.problem import Problem
+from ..learning.designs import has_shared_basis, shared_designs, single_design
+from ..learning.learner import Learner
+from ..learning.metrics import METRICS
+from ..learning.outcomes import Outcomes
+from ..learning.preprocessing import preprocess
+from ..learning.solvers import Solver, solver_for
+from ..resampling.plan import Split
+from .predictions import Block
+
+
+class _Fit(NamedTuple):
+    """Predictions for a split's test rows, after those for its training rows if these were asked for."""
+
+    predicted: np.ndarray
+    scores: np.ndarray | None
+    converged: bool = True
+
+
+def _in_all_classes(problem: Problem, scores: np.ndarray, known: np.ndarray, absent: float = 0.0) -> np.ndarray:
+    if len(known) == len(problem.classes):
+        return scores
+    full = np.full((len(scores), len(problem.classes)), absent)
+    full[:, known] = scores
+    return full
+
+
+def _from_outputs(outputs: np.ndarray) -> _Fit:
+    return _Fit(outputs, None) if outputs.ndim == 1 else _Fit(outputs.argmax(axis=1), outputs)
+
+
+def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], with_train: bool) -> dict[int, _Fit]:
+    chosen = [
+        index
+        for index, split in enumerate(splits)
+        if not problem.classes or np.bincount(problem.y[split.train], minlength=len(problem.classes)).all()
+    ]
+    if not chosen:
+        return {}
+    designs = shared_designs(problem, [splits[index].train for index in chosen])
+    try:
+        outputs, solved = solver(designs, problem.y)
+    except np.linalg.LinAlgError:
+        return {}
+    return {
+        index: _from_outputs(output[np.concatenate(splits[index]) if with_train else splits[index].test])
+        for index, output, done in zip(chosen, outputs, solved & designs.sound)
+        if done
+    }
+
+
+def _solve_alone(
+    problem: Problem, learner: Learner, solver: Solver, features: np.ndarray, y: np.ndarray, first: int
+) -> _Fit | None:
+    if degree := learner.degree(problem.task):
+        features = PolynomialFeatures(degree, include_bias=False, order="F").fit_transform(features)
+    known, targets = np.unique(y, return_inverse=True) if problem.classes else (y, y)
+    try:
+        outputs, solved = solver(single_design(features, len(y)), np.pad(targets, (0, len(features) - len(y))))
+    except np.linalg.LinAlgError:
+        return None
+    output = outputs[0, first:]
+    return _from_outputs(_in_all_classes(problem, output, known) if problem.classes else output) if solved[0] else None
+
+
+def _converged(estimator: Any) -> bool:
+    final = getattr(estimator, "regressor_", estimator[-1] if hasattr(estimator, "steps") else estimator)
+    stops_by_tolerance = getattr(final, "max_iter", -1) > 0 and not hasattr(final, "n_trees_per_iteration_")
+    return (
+        not stops_by_tolerance
+        or np.max(getattr(final, "n_iter_", 0) if final.n_iter_ is not None else 0) < final.max_iter
+    )
+
+
+def _fit_estimator(problem: Problem, estimator: Any, features: np.ndarray, y: np.ndarray, first: int) -> _Fit:
+    estimator.fit(features[: len(y)], y)
+    asked, converged = features[first:], _converged(estimator)
+    if not problem.classes:
+        return _Fit(estimator.predict(asked), None, converged)
+    if hasattr(estimator, "predict_proba"):
+        scores = _in_all_classes(problem, estimator.predict_proba(asked), estimator.classes_)
+        # SGD's one-against-rest probabilities saturate into ties that its margins do not have.
+        return _Fit(
+            estimator.predict(asked) if isinstance(estimator, SGDClassifier) else scores.argmax(axis=1),
+            scores,
+            converged,
+        )
+    margins = estimator.decision_function(asked)
+    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+    return _Fit(estimator.predict(asked), _in_all_classes(problem, margins, estimator.classes_, -1e30), converged)
+
+
+def _fit_alone(problem: Problem, learner: Learner, solver: Solver | None, split: Split, with_train: bool) -> _Fit:
+    y, first = problem.y[split.train], 0 if with_train else len(split.train)
+    asked = len(split.train) + len(split.test) - first
+    if problem.classes and (not asked or y.min() == y.max()):
+        # Shown one class, any learner can only answer with it.
+        return _from_outputs(_in_all_classes(problem, np.ones((asked, 1)), y[:1]))
+    if not asked:
+        return _Fit(np.empty(0), None)
+    features = preprocess(problem, *split)
+    fit = _solve_alone(problem, learner, solver, features, y, first) if solver else None
+    fit = fit or _fit_estimator(problem, learner.estimator(problem.task), features, y, first)
+    if not (np.abs(fit.predicted if fit.scores is None else fit.scores) < 1e70).all():
+        raise ValueError("The predictions are not finite numbers: the fit diverged, or no feature varies.")
+    return fit
+
+
+def _stack(problem: Problem, parts: list[tuple[np.ndarray, _Fit | None, slice]]) -> Block:
+    done = [(rows, fit, part) for rows, fit, part in parts if fit is not None]
+    scores = [fit.scores[part] for _, fit, part in done if fit.scores is not None]
+    return Block(
+        sizes=np.array([0 if fit is None else len(rows) for rows, fit, _ in parts]),
+        rows=np.concatenate([np.empty(0, int), *(rows for rows, _, _ in done)], dtype=np.int32),
+        predicted=np.concatenate(
+            [problem.y[:0], *(fit.predicted[part] for _, fit, part in done)], dtype=problem.y.dtype
+        ),
+        scores=np.concatenate([np.empty((0, len(problem.classes))), *scores]) if problem.classes else None,
+    )
+
+
+def failed_block(problem: Problem, splits: int, reason: str) -> Block:
+    empty = _stack(problem, [(problem.rows, None, slice(0))] * splits)
+    return Block(empty.sizes, empty.rows, empty.predicted, empty.scores, errors=(reason,) * splits)
+
+
+def fit_and_predict(
+    problem: Problem, learner: Learner, splits: Sequence[Split], training_metrics: Sequence[str] = ()
+) -> Block:
+    """Fit on each split's training rows and predict its test rows. A failure comes back as data."""
+    started, with_train = time.perf_counter(), bool(training_metrics)
+    solver, fits, errors = solver_for(problem, learner), dict[int, _Fit](), []
+    with (
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+        config_context(assume_finite=True, skip_parameter_validation=True),  # both were checked once, beforehand
+    ):
+        if solver and has_shared_basis(problem) and not learner.degree(problem.task):
+            fits = _solve_together(problem, solver, splits, with_train)
+        for index, split in enumerate(splits):
+            if index not in fits:
+                try:
+                    fits[index] = _fit_alone(problem, learner, solver, split, with_train)
+                except Exception as error:
+                    errors.append(str(error).strip().split("\n")[0] or type(error).__name__)
+
+    tested = _stack(
+        problem,
+        [(test, fits.get(index), slice(len(train) * with_train, None)) for index, (train, test) in enumerate(splits)],
+    )
+    training = {}
+    if with_train:
+        trained = _stack(
+            problem, [(train, fits.get(index), slice(len(train))) for index, (train, _) in enumerate(splits)]
+        )
+        outcomes = Outcomes.of(problem, trained.rows, trained.predicted, trained.scores)
+        training = {name: METRICS[name].by_split(outcomes, trained.sizes) for name in training_metrics}
+    unconverged = sum(not fit.converged for fit in fits.values())
+    return Block(
+        tested.sizes,
+        tested.rows,
+        tested.predicted,
+        tested.scores,
+        training,
+        tuple(errors),
+        unconverged,
+        time.perf_counter() - started,
+    )
