@@ -11,6 +11,7 @@ from starlette.middleware import Middleware
 
 from core.notices import InputError
 from core.running.jobs import explained, without_data
+from core.running.runner import warm_workers
 from pages.shared.state import WORKSPACES
 from pages.shared.visitor import VisitorCookie, visitor_id
 
@@ -73,11 +74,12 @@ async def sweep_workspaces() -> None:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     logging.getLogger("streamlit.error_util").addFilter(keep_data_out)
     sweeper = asyncio.create_task(sweep_workspaces())
-    try:
-        yield
-    finally:
-        sweeper.cancel()
-        WORKSPACES.close()
+    with warm_workers():
+        try:
+            yield
+        finally:
+            sweeper.cancel()
+            WORKSPACES.close()
 
 
 app = st.App(main, middleware=[Middleware(VisitorCookie)], lifespan=lifespan, on_script_error=show_error)

@@ -12,6 +12,7 @@ from .runner import Cancelled, Runner
 
 Result = TypeVar("Result")
 
+CANCEL_SECONDS = 1.0
 UNEXPECTED = "Something went wrong inside Foldwise. Your data and settings are kept; try again or change a setting."
 OUT_OF_MEMORY = "The server ran out of memory. Use fewer rows, columns or rounds, and try again."
 
@@ -39,8 +40,9 @@ class Job(Generic[Result]):
         self.runner = Runner()
         self._started = time.monotonic()
         self._took: float | None = None
-        self._thread = threading.Thread(target=self._run, args=(work,), name="foldwise-job", daemon=True)
-        self._thread.start()
+        self._ended = threading.Event()
+        self._lock = threading.Lock()
+        threading.Thread(target=self._run, args=(work,), name="foldwise-job", daemon=True).start()
 
     @classmethod
     def finished(cls, label: str, result: Result, inputs: Any = None) -> "Job[Result]":
@@ -49,19 +51,27 @@ class Job(Generic[Result]):
         return job
 
     def _run(self, work: Callable[[Runner], Iterator[Result]]) -> None:
-        state = "done"
+        state, message = "done", None
         try:
             for result in work(self.runner):
-                self.result = result
+                with self._lock:
+                    if self.running:
+                        self.result = result
                 self.runner.check()
         except Cancelled:
             state = "cancelled"
         except Exception as error:
-            state, self.error = "failed", explained(error)
+            state, message = "failed", explained(error)
             if not isinstance(error, InputError):
                 logging.getLogger("foldwise").error("A job failed: %s", without_data(error))
-        self._took = self.elapsed
-        self.state = state
+        self.runner.release()
+        self._end(state, message)
+
+    def _end(self, state: str, error: str | None = None) -> None:
+        with self._lock:
+            if self.running:
+                self._took, self.error, self.state = self.elapsed, error, state
+        self._ended.set()
 
     @property
     def running(self) -> bool:
@@ -95,9 +105,13 @@ class Job(Generic[Result]):
         return self.runner.place if self.running else None
 
     def cancel(self) -> None:
-        self.runner.cancelled.set()
+        if self.running:
+            self.runner.cancelled.set()
+            # A step in the job's own thread cannot be interrupted, but nobody need wait for it.
+            timer = threading.Timer(CANCEL_SECONDS, self._end, ("cancelled",))
+            timer.daemon = True
+            timer.start()
 
     def wait(self, timeout: float | None = None) -> bool:
         """Whether the job has ended."""
-        self._thread.join(timeout)
-        return not self.running
+        return self._ended.wait(timeout)

@@ -1,30 +1,39 @@
 """Run tasks somewhere, count progress, and stop on request."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+import time
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import chain, islice
+from queue import Empty
 from typing import Any
+
+from .cluster import ClusterLine, disconnect, scheduler_address
+from .pool import shared_pool, stop_pool
+from .tasks import SHORT_SECONDS, Failed, Line, Raised, Task
+from .worker import one_thread
+
+__all__ = ["Cancelled", "Failed", "Runner", "Task", "warm_workers"]
+
+POLL_SECONDS = 0.05
+SMALL_JOB_SECONDS = 1.0  # by the clock: past this, the guess that a job was small was wrong
 
 
 class Cancelled(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Task:
-    """Stands for `function(shared, *args)`. The function is pure and lives at the top level of a `core` module."""
-
-    function: Callable[..., Any]
-    args: tuple[Any, ...]
-    fits: int
-    seconds: float  # a rough guess, the same on every machine
-
-
-@dataclass(frozen=True)
-class Failed:
-    """In place of a result: the task hung, ran out of memory, or killed its worker again and again."""
-
-    reason: str
+@contextmanager
+def warm_workers() -> Iterator[None]:
+    """For a server's lifetime: workers stand ready, and its own arithmetic takes one thread."""
+    if not scheduler_address():
+        shared_pool()
+    try:
+        with one_thread():
+            yield
+    finally:
+        stop_pool()
+        disconnect()
 
 
 class Runner:
@@ -36,6 +45,8 @@ class Runner:
         self.fits_expected = self.fits_done = 0
         self.seconds_expected = self.seconds_done = 0.0
         self.place: int | None = None
+        self._seconds_here = 0.0
+        self._on_cluster: dict[str, Any] = {}
 
     def expect(self, fits: int, seconds: float) -> None:
         """Announce work that later calls of `map` will bring."""
@@ -51,10 +62,58 @@ class Runner:
         if self.cancelled.is_set():
             raise Cancelled
 
-    def map(self, shared: Any, tasks: Iterable[Task]) -> Iterator[tuple[int, Any]]:
+    def release(self) -> None:
+        """Take the job's data off the cluster."""
+        self._on_cluster.clear()
+
+    def map(self, shared: Any, tasks: Iterable[Task]) -> Generator[tuple[int, Any], None, None]:
         """Yield (position of the task, its result or Failed) as tasks finish. Tasks are drawn only as needed."""
-        for position, task in enumerate(tasks):
+        numbered, guessed = enumerate(tasks), 0.0
+        for position, task in numbered:
             self.check()
-            result = task.function(shared, *task.args)
+            guessed += task.seconds
+            if self.workers and (line := self._line(shared, task, guessed)):
+                with closing(line):
+                    yield from self._through(line, chain([(position, task)], numbered))
+                return
+            began = time.monotonic()
+            with one_thread():
+                result = task(shared)
+            self._seconds_here += time.monotonic() - began
             self.count(task.fits, task.seconds)
             yield position, result
+
+    def _line(self, shared: Any, task: Task, guessed: float) -> Line | None:
+        """None while the calling thread is the better place."""
+        if address := scheduler_address():
+            return ClusterLine(address, shared, self._on_cluster)
+        ahead = max(self.seconds_expected - self.seconds_done, guessed)
+        if ahead < SHORT_SECONDS and self._seconds_here < SMALL_JOB_SECONDS:
+            return None
+        pool = shared_pool()
+        if pool is None or (not pool.pids and task.seconds <= SHORT_SECONDS):
+            return None
+        return pool.open(shared)
+
+    def _through(self, line: Line, numbered: Iterator[tuple[int, Task]]) -> Iterator[tuple[int, Any]]:
+        under_way: dict[int, Task] = {}
+        try:
+            while True:
+                self.check()
+                for position, task in islice(numbered, max(line.capacity() - len(under_way), 0)):
+                    under_way[position] = task
+                    line.submit(position, task)
+                if not under_way:
+                    return
+                try:
+                    position, result = line.results.get(timeout=POLL_SECONDS)
+                except Empty:
+                    self.place = line.place
+                    continue
+                if isinstance(result, Raised):
+                    raise result.error
+                task, self.place = under_way.pop(position), None
+                self.count(task.fits, task.seconds)
+                yield position, result
+        finally:
+            self.place = None

@@ -1,0 +1,195 @@
+"""The same tasks on a Dask cluster, whose scheduler and workers need not have Foldwise installed.
+
+What Dask itself unpickles is defined inside functions, and so travels by value; the rest travels as bytes.
+"""
+
+import hashlib
+import io
+import os
+import pickle
+import platform
+import sys
+import threading
+import time
+import uuid
+import warnings
+import zipfile
+from concurrent.futures import CancelledError
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from types import SimpleNamespace
+from typing import Any
+
+import cloudpickle
+import psutil
+
+from ..notices import InputError, quoted
+from .tasks import KILLS_WORKERS, Allowance, Failed, Parcel, Raised, Task
+from .worker import one_thread
+
+CONNECT_SECONDS = 5.0
+NO_WORKER_SECONDS = 60.0
+WATCH_SECONDS = 0.25
+
+_lock = threading.Lock()
+_clients: dict[str, Any] = {}
+
+
+def scheduler_address() -> str:
+    return os.environ.get("FOLDWISE_SCHEDULER", "").strip()
+
+
+def _unreachable(address: str) -> InputError:
+    return InputError(
+        f"The Dask scheduler at {quoted(address)} cannot be reached. Start it, or unset `FOLDWISE_SCHEDULER` "
+        "to work on this machine."
+    )
+
+
+def _installer() -> Any:
+    """A plugin that gives every worker, present or future, this very code in place of any it had."""
+    from distributed import WorkerPlugin
+
+    folder, package = Path(__file__).parents[1], __name__.rsplit(".", 2)[0]
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        if "." in package:
+            archive.writestr(zipfile.ZipInfo(f"{package.split('.')[0]}/__init__.py"), "")
+        for path in sorted(folder.rglob("*.py")):
+            name = f"{package.replace('.', '/')}/{path.relative_to(folder).as_posix()}"
+            archive.writestr(zipfile.ZipInfo(name), path.read_bytes(), zipfile.ZIP_DEFLATED)
+    code, home = buffer.getvalue(), (platform.node(), os.getpid())
+
+    class Installer(WorkerPlugin):
+        def setup(self, worker: Any) -> None:
+            path = Path(worker.local_directory, f"foldwise-{hashlib.sha256(code).hexdigest()[:16]}.zip")
+            if sys.path[0] == str(path) or (platform.node(), os.getpid()) == home:
+                return
+            path.write_bytes(code)
+            sys.path.insert(0, str(path))
+            for module in [module for module in list(sys.modules) if module.split(".")[0] == package.split(".")[0]]:
+                del sys.modules[module]
+
+    return Installer()
+
+
+def _client(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "`FOLDWISE_SCHEDULER` is set, but Dask is not installed. Install `foldwise[dask]`, or unset it."
+        ) from None
+    with _lock:
+        if address not in _clients or _clients[address].status != "running":
+            # The data goes through the scheduler on purpose: it then survives the loss of every worker.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            try:
+                client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+                client.register_plugin(_installer(), name="foldwise")
+            except (OSError, ValueError):
+                raise _unreachable(address) from None
+            _clients[address] = client
+        return _clients[address]
+
+
+def disconnect() -> None:
+    with _lock:
+        while _clients:
+            _clients.popitem()[1].close()
+
+
+def _supervised(task: Task, allowance: Allowance, shared: Any) -> bytes:
+    """Runs on a worker. Dask cannot stop a task, so we end the process where that harms no other and it restarts."""
+    from distributed import get_worker
+
+    worker, outcome = get_worker(), SimpleQueue[Any]()
+    state, began = worker.state.tasks[worker.get_current_task()], time.monotonic()
+
+    def run() -> None:
+        try:
+            with one_thread():
+                outcome.put(task(shared))
+        except Exception as error:
+            outcome.put(Raised(error))
+
+    threading.Thread(target=run, daemon=True).start()
+    unwanted = 0
+    while True:
+        try:
+            return cloudpickle.dumps(outcome.get(timeout=WATCH_SECONDS))
+        except Empty:
+            unwanted += state.state == "cancelled"
+        failure = allowance.breach(time.monotonic() - began, psutil.Process().memory_info().rss)
+        if failure or unwanted > 2:
+            if worker.nanny and worker.state.nthreads == 1:
+                threading.Timer(2 * WATCH_SECONDS, os._exit, (1,)).start()
+            # Unlike a result, an error is kept by the scheduler and outlives this worker.
+            raise ChildProcessError(failure.reason if failure else "Cancelled.")
+
+
+class ClusterLine:
+    def __init__(self, address: str, shared: Any, sent: dict[str, Any]) -> None:
+        """`sent` keeps a job's data on the cluster from one line to the next."""
+        self.results: SimpleQueue[tuple[int, Any]] = SimpleQueue()
+        self.place: int | None = None
+        self._address, self._client = address, _client(address)
+        self._futures: dict[int, Any] = {}
+        self._threads, self._counted, self._staffed = 0, float("-inf"), time.monotonic()
+        parcel = Parcel(shared)
+        if parcel.key not in sent:
+            sent[parcel.key] = self._send(
+                "data", lambda packed: SimpleNamespace(shared=pickle.loads(packed)), parcel.packed
+            )
+        self._data = sent[parcel.key]
+
+    def _send(self, kind: str, function: Any, *args: Any) -> Any:
+        if self._client.status != "running":
+            raise _unreachable(self._address)
+        return self._client.submit(function, *args, key=f"foldwise_{kind}-{uuid.uuid4().hex}")
+
+    def capacity(self) -> int:
+        """Few enough that jobs take turns in the scheduler's own queue."""
+        now = time.monotonic()
+        if now - self._counted > 1:
+            try:
+                self._threads = sum(self._client.nthreads().values())
+            except (OSError, RuntimeError, AttributeError):  # a client that lost its scheduler has none to ask
+                raise _unreachable(self._address) from None
+            self._counted, self.place = now, None if self._threads else 1
+        if self._threads:
+            self._staffed = now
+        elif now - self._staffed > NO_WORKER_SECONDS:
+            raise InputError(f"The Dask cluster at {quoted(self._address)} has no workers. Start some, and run again.")
+        return 2 * self._threads + 1
+
+    def submit(self, position: int, task: Task) -> None:
+        def call(packed: bytes, data: Any) -> bytes:
+            function, *args = pickle.loads(packed)
+            return function(*args, data.shared)
+
+        packed = cloudpickle.dumps((_supervised, task, Allowance.of(task)))
+        future = self._futures[position] = self._send("task", call, packed, self._data)
+        threading.Thread(target=self._collect, args=(position, future), daemon=True).start()
+
+    def _collect(self, position: int, future: Any) -> None:
+        from distributed import KilledWorker
+
+        try:
+            result = pickle.loads(future.result())
+        except KilledWorker:
+            result = KILLS_WORKERS
+        except ChildProcessError as error:
+            result = Failed(str(error))
+        except ImportError as error:
+            result = Raised(InputError(f"A Dask worker lacks {quoted(error.name)}. Install Foldwise's requirements."))
+        except (CancelledError, OSError):
+            result = Raised(_unreachable(self._address))
+        except Exception as error:
+            result = Raised(error)
+        self._futures.pop(position, None)
+        self.results.put((position, result))
+
+    def close(self) -> None:
+        for future in list(self._futures.values()):
+            future.release()

@@ -1,0 +1,101 @@
+"""Tasks for the tests. They travel by value, since a cluster's workers cannot import them."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import cloudpickle
+import psutil
+
+from core.running.runner import Runner, Task
+
+cloudpickle.register_pickle_by_value(sys.modules[__name__])
+
+
+def task(function, *args):
+    return Task(function, args, fits=1, seconds=1.0)
+
+
+def run(tasks, shared=None, runner=None):
+    return [result for _, result in sorted((runner or Runner()).map(shared, tasks), key=lambda pair: pair[0])]
+
+
+def work(*tasks):
+    def steps(runner):
+        results = {}
+        for position, result in runner.map(None, tasks):
+            results = results | {position: result}
+            yield results
+
+    return steps
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 90
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return value
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def pids_in(folder):
+    return [int(path.name) for path in folder.glob("[0-9]*")]
+
+
+def pid(_):
+    return os.getpid()
+
+
+def scaled(shared, factor):
+    return shared * factor
+
+
+def held(_, folder):
+    """Signs in, and waits for a file named go."""
+    (folder / str(os.getpid())).touch()
+    eventually((folder / "go").exists)
+    return os.getpid()
+
+
+def fail(_, error):
+    raise error
+
+
+def die(_):
+    os._exit(1)
+
+
+def swell(_, size):
+    ballast = b"x" * size
+    time.sleep(120)
+    return len(ballast)
+
+
+def threads(_):
+    from threadpoolctl import threadpool_info
+
+    return {library["num_threads"] for library in threadpool_info()}
+
+
+def signed(log):
+    with Path(log).open("a") as file:
+        file.write(f"{os.getpid()}\n")
+    return 2
+
+
+class Counted:
+    """Arrives as 2, and notes each arrival in a file."""
+
+    def __init__(self, log):
+        self.fingerprint = str(log)
+
+    def __reduce__(self):
+        return signed, (self.fingerprint,)

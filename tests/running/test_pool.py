@@ -1,0 +1,175 @@
+import itertools
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import chores
+import psutil
+import pytest
+from chores import eventually, gone, pids_in, run, task, work
+
+from core import limits
+from core.notices import InputError
+from core.running import runner as running
+from core.running.jobs import Job
+from core.running.pool import Pool, worker_count
+from core.running.runner import Failed, Runner, Task
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="module")
+def own_pool():
+    pool = Pool(2)
+    yield pool
+    pids = pool.pids
+    pool.stop()
+    assert all(map(gone, pids))
+
+
+@pytest.fixture
+def pool(own_pool, monkeypatch):
+    monkeypatch.setattr(running, "shared_pool", lambda: own_pool)
+    eventually(lambda: len(own_pool.pids) == 2)
+    return own_pool
+
+
+def test_data_reaches_each_worker_once(pool, tmp_path):
+    runner, log = Runner(), tmp_path / "arrivals"
+    for _ in range(2):
+        tasks = [Task(chores.scaled, (n,), 3, 0.3) for n in range(50)]
+        assert run(tasks, chores.Counted(log), runner) == list(range(0, 100, 2))
+    assert sorted(map(int, log.read_text().split())) == sorted(pool.pids)
+    assert runner.fits_done == 300
+
+
+def test_small_jobs_stay_in_process_and_all_arithmetic_takes_one_thread(pool):
+    assert run([Task(chores.pid, (), 1, 0.01)]) == run([task(chores.pid)], runner=Runner(False)) == [os.getpid()]
+    assert psutil.Process(*run([task(chores.pid)])).nice() > psutil.Process().nice()
+    before = chores.threads(None)
+    assert run([task(chores.threads)]) == run([task(chores.threads)], runner=Runner(False)) == [{1}]
+    assert chores.threads(None) == before
+
+
+def test_tasks_are_drawn_lazily_and_maps_may_nest(pool):
+    drawn = itertools.count()
+    outer = Runner().map(1, (task(chores.scaled, n) for n in drawn))
+    next(outer)
+    assert run([task(chores.scaled, 3)], 2) == [6]
+    outer.close()
+    assert next(drawn) < 10
+
+
+def test_an_error_reaches_the_caller_and_spares_the_worker(pool):
+    pids = pool.pids
+    with pytest.raises(InputError, match="No rows"):
+        run([task(chores.fail, InputError("No rows."))])
+    assert "memory" in run([task(chores.fail, MemoryError())])[0].reason
+    assert pool.pids == pids
+
+
+def test_jobs_queue_and_a_small_one_passes_a_large_one(pool, tmp_path):
+    first, rest = tmp_path / "first", tmp_path / "rest"
+    first.mkdir(), rest.mkdir()
+    large = Job("Large", work(task(chores.held, first), *[task(chores.held, rest)] * 20))
+    eventually(lambda: pids_in(first) and pids_in(rest))
+    small = []
+    for place in (1, 2):
+        small.append(Job("Small", work(task(chores.pid))))
+        eventually(lambda place=place: small[-1].place == place)
+    (first / "go").touch()
+    assert all(job.wait(60) and job.state == "done" for job in small)
+    assert large.running
+    (rest / "go").touch()
+    assert large.wait(60) and len(large.result) == 21
+
+
+def test_cancel_kills_only_that_jobs_worker_and_a_killed_task_is_retried(pool, tmp_path):
+    mine, theirs = tmp_path / "mine", tmp_path / "theirs"
+    mine.mkdir(), theirs.mkdir()
+    other = Job("Other", work(task(chores.held, theirs)))
+    (spared,) = eventually(lambda: pids_in(theirs))
+    job = Job("Mine", work(task(chores.pid), task(chores.held, mine)))
+    (stuck,) = eventually(lambda: job.result and pids_in(mine))
+    job.cancel()
+    eventually(lambda: gone(stuck))
+    assert job.wait(60) and (job.state, job.result) == ("cancelled", {0: stuck})
+    assert not gone(spared)
+    psutil.Process(spared).kill()
+    (theirs / "go").touch()
+    assert other.wait(90) and other.state == "done" and other.result[0] != spared
+
+
+def test_a_hang_and_a_memory_blow_up_fail_alone(pool, tmp_path, monkeypatch):
+    def tasks():
+        with monkeypatch.context() as patch:
+            patch.setattr(limits, "FIT_SECONDS", 0.5)
+            yield task(chores.held, tmp_path)
+        with monkeypatch.context() as patch:
+            patch.setattr(limits, "WORKER_BYTES", 400 * limits.MB)
+            yield task(chores.swell, 400 * limits.MB)
+        yield task(chores.scaled, 3)
+
+    hung, swollen, fine = run(tasks(), 2)
+    assert "seconds" in hung.reason and "400 MB" in swollen.reason and fine == 6
+
+
+def test_a_task_that_always_kills_its_worker_fails_alone(pool):
+    fatal, *others = run([task(chores.die), *[task(chores.scaled, n) for n in range(5)]], 1)
+    assert isinstance(fatal, Failed) and others == list(range(5))
+
+
+def test_cancel_does_not_wait_for_a_step_in_the_jobs_own_thread():
+    entered, release = threading.Event(), threading.Event()
+
+    def steps(_):
+        yield "kept"
+        entered.set()
+        release.wait(90)
+        yield "too late"
+
+    job = Job("Stuck", steps)
+    entered.wait(60)
+    job.cancel()
+    assert job.wait(60) and (job.state, job.result) == ("cancelled", "kept")
+    release.set()
+
+
+UNGUARDED = """
+import os, pathlib, sys, time
+from {package}.running.jobs import Job
+from {package}.running.runner import Task
+
+def hang(_):
+    pathlib.Path(str(os.getpid())).touch()
+    time.sleep(120)
+
+Job("Hang", lambda runner: runner.map(None, [Task(hang, (), 1, 9.0)]))
+sys.stdin.read()
+"""
+
+
+@pytest.mark.parametrize("package, killed", [("core", True), ("foldwise.core", False)])
+def test_no_worker_outlives_a_script_without_a_main_guard(package, killed, tmp_path):
+    (tmp_path / "foldwise").symlink_to(ROOT)
+    (tmp_path / "script.py").write_text(UNGUARDED.format(package=package))
+    env = os.environ | {"FOLDWISE_WORKERS": "1", "PYTHONPATH": str(ROOT) if package == "core" else ""}
+    script = subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path, env=env, stdin=subprocess.PIPE)
+    try:
+        (worker,) = eventually(lambda: pids_in(tmp_path))
+        if not killed:
+            script.stdin.close()
+            assert script.wait(60) == 0
+    finally:
+        script.kill()
+        script.wait()
+        (tmp_path / "foldwise").unlink()
+    eventually(lambda: gone(worker))
+
+
+def test_a_bad_worker_count_is_explained(monkeypatch):
+    monkeypatch.setenv("FOLDWISE_WORKERS", "-1")
+    with pytest.raises(InputError, match="whole number"):
+        worker_count()
