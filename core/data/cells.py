@@ -10,13 +10,23 @@ NO_NUMBER = frozenset({"-", "--", "–", "—", ".", "..", "none", "na", "n.a.",
 
 CURRENCY = "[$€£¥₹₩]"
 PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_AMOUNT = re.compile(rf"[(+\-−]?{CURRENCY}?\s?[-−]?[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?\s?(%|{CURRENCY})?[)-]?")
+_AMOUNT = re.compile(rf"[(+\-−<>≤≥]?{CURRENCY}?\s?[-−]?[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?\s?(%|{CURRENCY})?[)-]?")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)|\d\d?[-/ ]{_MONTH}[-/ ,]+\d{{2,4}}"
     rf"|{_MONTH} \d\d?,? \d{{4}}|{_MONTH}[- ]\d{{4}}|(?:19|20)\d\d-[01]\d)(?:[T ,]+\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
+
+Row = list[str]
+
+
+def filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def cell_at(row: Row, column: int) -> str:
+    return row[column] if column < len(row) else ""
 
 
 def tidy(text: str) -> str:

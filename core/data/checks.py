@@ -10,7 +10,7 @@ import pandas as pd
 from ..notices import Notice, Remedy, counted, listed, quoted
 from .leaks import combined_leak, leak_sample, single_leaks
 from .problem import FEWEST_ROWS, GROUP_SUFFIX, Problem, as_numbers, group_labels
-from .roles import could_be_either_task, names_a_subject, unfit_as_feature
+from .roles import could_be_either_task, is_day_count, names_a_subject, unfit_as_feature
 from .spec import CLASSIFICATION, REGRESSION
 from .table import as_label, as_labels, kind_of
 
@@ -197,6 +197,7 @@ def _idle_group(case: _Case) -> Iterator[Notice]:
 
 def _possible_time(case: _Case) -> Iterator[Notice]:
     dates = [name for name, reason in case.unfit.items() if reason == "date"]
+    dates += [name for name in case.problem.numeric_names if is_day_count(case.used, name)]
     if case.problem.spec.time:
         return
     for name in [name for name in dates if case.used[name].nunique() >= FEWEST_ROWS][:2]:

@@ -18,8 +18,9 @@ class Dates:
 def _formats(example: str, day_first: bool) -> list[str]:
     if re.match(r"\d{4}-\d\d", example):
         return ["ISO8601"]
-    if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d( \d\d?:\d\d(:\d\d)?)?", example):
-        clock = (" %H:%M" if short[2] else "") + (":%S" if short[3] else "")
+    if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d( \d\d?:\d\d(:\d\d)?( [AP]M)?)?", example):
+        hour = " %I:%M" if short[4] else " %H:%M"
+        clock = (hour if short[2] else "") + (":%S" if short[3] else "") + (" %p" if short[4] else "")
         return [short[1].join(("%d", "%m", "%y") if day_first else ("%m", "%d", "%y")) + clock]
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         guess = guess_datetime_format(example, dayfirst=day_first and not example[:4].isdigit())
@@ -28,12 +29,13 @@ def _formats(example: str, day_first: bool) -> list[str]:
     return [guess] if guess else []
 
 
-def parse_dates(cells: list[str], day_first: bool | None) -> Dates | None:
+def parse_dates(cells: list[str], day_first: bool | None, declared: str = "") -> Dates | None:
     """Read distinct cells in the one format that fits most of them."""
     # With nothing else to go by, 01.02.2024 is European and 01/02/2024 American.
     likelier = "." in cells[0][:3]
     orders = (likelier, not likelier) if day_first is None else (day_first,)
-    formats = dict.fromkeys(form for order in orders for cell in cells[:5] for form in _formats(cell, order))
+    guesses = dict.fromkeys(form for order in orders for cell in cells[:5] for form in _formats(cell, order))
+    formats = [declared] if declared else guesses
     readings = [
         (form, pd.to_datetime(cells, format=form, errors="coerce", utc=True).tz_localize(None)) for form in formats
     ]

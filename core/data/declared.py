@@ -18,6 +18,17 @@ from .table import Reading, ReadOptions
 
 # liac-arff knows no date attribute; as a string it is typed like any other date.
 ARFF_DATE = r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$"""
+_DECLARED_DATE = r"""(?im)^\s*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+date[ \t]+['"]?([yMdHms/.: -]+)['"]?\s*$"""
+_JAVA_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
+
+
+def _declared_dates(text: str) -> dict[str, str]:
+    """Formats with a field that is not listed here are guessed from the cells, like a CSV file's."""
+    return {
+        name.strip("'\""): re.sub(r"([a-zA-Z])\1*", lambda field: _JAVA_FIELDS[field[0]], form.strip())
+        for name, form in re.findall(_DECLARED_DATE, text)
+        if all(field[0] in _JAVA_FIELDS for field in re.finditer(r"([a-zA-Z])\1*", form))
+    }
 
 
 def _named(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
@@ -30,6 +41,7 @@ def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFra
     reading.assumed.append("Weka ARFF")
     text = decode(data, options, reading)
     limits.require_shape(text.count("\n"), len(re.findall(r"(?im)^\s*@attribute", text)))
+    reading.declared_dates = _declared_dates(text)
     try:
         parsed = arff.loads(re.sub(ARFF_DATE, r"\1string", text))
     except arff.ArffException as error:

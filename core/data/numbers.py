@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -64,9 +65,15 @@ def _shared_unit(cells: list[str]) -> str:
     return next((unit for unit, count in units.most_common(1) if count >= 0.9 * len(cells)), "")
 
 
+def is_measure(cell: str) -> bool:
+    """A number with a unit after it."""
+    return bool(re.fullmatch(r"-?\d[\d.,]*\s?[^\d\s.,+-]{1,6}", cell))
+
+
 def marks_shown(cells: list[str]) -> set[str]:
     """The decimal marks without which some of these cells make no sense as numbers."""
-    return set(_mark_votes(_bare(cell, "") for cell in cells[:100] if "." in cell or "," in cell))
+    marked = (_bare(cell, "") for cell in cells if "." in cell or "," in cell)
+    return set(_mark_votes(islice(filterfalse(_EITHER_WAY.fullmatch, marked), 5)))
 
 
 def parse_numbers(cells: list[str], chosen: str | None, usual: str) -> Numbers:

@@ -12,8 +12,10 @@ _TARGET_NAME = re.compile(
     r"target|class|label|y|outcome|response|diagnosis|survived|species|churn|status|default", re.I
 )
 _ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid|index|subject|patient|participant)|unnamed: \d+|row ?names?)|.*[a-z]I[dD]"
+    r"(?i:(.*[\W_])?(id|uuid|index|subject|patient|participant)"
+    r"|unnamed: \d+|row ?names?|__index_level_\d__)|.*[a-z]I[dD]"
 )
+_DATE_NAME = re.compile(r"(?<![a-z])(date|datum|timestamp)(?![a-z])", re.I)
 _SUBJECT_NAME = re.compile(
     r"(subject|patient|participant|person|user|customer|speaker|animal)[\W_]*(no|nr|number)?", re.I
 )
@@ -28,6 +30,11 @@ def is_whole(column: pd.Series) -> bool:
         return False
     values = column.to_numpy(dtype=float, na_value=np.nan)
     return not (values > np.floor(values)).any()
+
+
+def is_day_count(frame: pd.DataFrame, name: str) -> bool:
+    """Dates that lost their format: a spreadsheet's 45296, a Unix time, or 20240105."""
+    return bool(_DATE_NAME.search(name)) and kind_of(frame[name]) == "numeric" and frame[name].min() > 20_000
 
 
 def guess_target(frame: pd.DataFrame) -> str:

@@ -29,7 +29,7 @@ class ReadOptions:
     missing: tuple[str, ...] = ()
     kinds: dict[str, str] = field(default_factory=dict)
     merge_labels: tuple[str, ...] = ()  # columns in which labels that differ only in spelling are one
-    keep_footer: bool = False
+    keep_footer: bool = False  # also keeps comment lines and a row of units
 
     def __post_init__(self) -> None:
         for kind in self.kinds.values():
@@ -51,6 +51,7 @@ class Conversion:
     date_format: str = ""
     renamed: dict[str, str] = field(default_factory=dict)
     markers: tuple[str, ...] = ()  # the cells that were read as missing
+    missing_values: tuple[float, ...] = ()  # numbers made missing after conversion, as infinite ones always are
 
 
 @dataclass
@@ -67,6 +68,9 @@ class Reading:
     width: int = 0
     kept_columns: list[int] = field(default_factory=list)
     dropped_rows: list[int] = field(default_factory=list)  # counted from the first row of data
+    decimal_marks: tuple[str, ...] = ()  # those without which some number in the file makes no sense
+    parsed_decimal: str = "."  # the mark of the columns that pandas typed itself
+    declared_dates: dict[str, str] = field(default_factory=dict)  # formats that the file gives for its columns
     conversions: dict[str, Conversion] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)

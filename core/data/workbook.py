@@ -11,7 +11,8 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum
 from .. import limits
 from ..notices import Notice, listed, look_up, quoted
 from .cells import tidy
-from .layout import HEAD_ROWS, cut_out, find_top
+from .header import HEAD_ROWS, find_top
+from .layout import cut_out
 from .table import Reading, ReadOptions, as_label
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"

@@ -1,0 +1,176 @@
+"""Turn one column's text into dates, numbers or labels, and say where that took a guess."""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from ..notices import Notice, Remedy, counted, listed, quoted
+from .cells import DATE, MISSING, NO_NUMBER, tidy
+from .dates import parse_dates
+from .numbers import Numbers, is_measure, parse_numbers
+from .table import Conversion, Reading, ReadOptions, as_labels, label_kind
+
+_MOSTLY = 0.8
+_EXACT_DIGITS = 15  # a float holds no more
+_SUBTOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
+
+
+class TextColumn:
+    """One column's distinct cells, which are all that typing needs to look at."""
+
+    def __init__(self, name: str, raw: pd.Series, options: ReadOptions, reading: Reading) -> None:
+        self.name, self.options, self.reading = name, options, reading
+        self.wanted = options.kinds.get(name)
+        codes, distinct = pd.factorize(as_labels(raw), use_na_sentinel=False)
+        self.raw = distinct.fillna("").tolist()
+        tidied = [cell.strip() if cell.isascii() else tidy(cell) for cell in self.raw]
+        # Formats with their own mark for "missing" leave every label a label.
+        markers = ({""} if reading.format == "arff" else set(MISSING)) | set(options.missing)
+        if self._na_is_a_code(tidied):
+            markers.remove("NA")
+            self.note("na-label", "holds two-letter codes, so its `NA` was kept as a label.", "Read as missing",
+                      missing=(*options.missing, "NA"))  # fmt: skip
+        self.codes = codes
+        self.present = np.array([cell not in markers for cell in tidied], dtype=bool)
+        self.markers = tuple(cell for cell, present in zip(tidied, self.present) if not present)
+        self.cells = [cell for cell, present in zip(tidied, self.present) if present]
+        self.counts = np.bincount(codes, minlength=len(tidied))[self.present]
+
+    def _na_is_a_code(self, cells: list[str]) -> bool:
+        if len(cells) > 300 or "NA" not in cells or "NA" in self.options.missing or self.reading.format == "arff":
+            return False
+        others = [cell for cell in cells if cell not in MISSING]
+        return len(others) > 1 and sum(bool(re.fullmatch("[A-Z]{2}", cell)) for cell in others) >= len(others) / 2
+
+    def note(self, code: str, text: str, label: str = "", serious: bool = False, **changes: object) -> None:
+        remedy = Remedy(label, reading=changes) if label else None
+        self.reading.notices.append(Notice(code, f"{quoted(self.name)} {text}", self.name, remedy, serious))
+
+    def offer_kind(self, code: str, text: str, kind: str, serious: bool = False) -> None:
+        label = "Read as numbers" if kind == "numeric" else "Read as labels"
+        self.note(code, text, label, serious, kinds={**self.options.kinds, self.name: kind})
+
+    def spread(self, values: pd.Index) -> pd.Series:
+        """From one value for each distinct cell back to one for each row."""
+        positions = np.where(self.present, np.cumsum(self.present) - 1, -1)[self.codes]
+        return pd.Series(values.array.take(positions, allow_fill=True))
+
+    def strays(self, readable: np.ndarray) -> tuple[list[str], int, float]:
+        """The cells that could not be read, the rows that hold them, and the share of rows that could."""
+        stray = [index for index in np.flatnonzero(~readable) if self.cells[index].lower() not in NO_NUMBER]
+        rows, good = int(self.counts[stray].sum()), int(self.counts[readable].sum())
+        return [self.cells[index] for index in stray], rows, good / max(good + rows, 1)
+
+    def as_dates(self) -> tuple[pd.Series, Conversion] | None:
+        alike = [cell for cell in self.cells[:50] if DATE.fullmatch(cell)]
+        declared = self.reading.declared_dates.get(self.name, "")
+        if self.wanted != "date" and not declared and len(alike) <= len(self.cells[:50]) / 2:
+            return None
+        dates = parse_dates(self.cells, self.options.day_first, declared) if self.cells else None
+        if dates is None:
+            return None
+        words, rows, share = self.strays(np.asarray(dates.values.notna()))
+        if share == 0 or (share < _MOSTLY and not self.wanted):
+            if share and (odd := [word for word in words if DATE.fullmatch(word) and word[:5].count(".") < 1]):
+                text = f"mixes spellings of dates, such as {quoted(odd[0])}, and was read as labels."
+                self.note("mixed-dates", f"{text} Spell them all one way.")
+            return None
+        if words:
+            text = f"holds dates, but {counted(rows, 'cell')} spelled otherwise became missing: {listed(words, 3)}."
+            self.offer_kind("words-in-dates", text, "categorical", serious=True)
+        if dates.either_way:
+            day_first = dates.format.startswith("%d")
+            taken, other = ("day", "month") if day_first else ("month", "day")
+            text = f"could put the day or the month first. {quoted(dates.either_way)} was read with the {taken} first."
+            self.note("ambiguous-date", text, f"Put the {other} first", day_first=not day_first)
+        return self.spread(dates.values), Conversion("date", date_format=dates.format, markers=self.markers)
+
+    def as_numbers(self, file_marks: set[str]) -> tuple[pd.Series, Conversion] | None:
+        if not self.wanted and not self._may_be_numbers():
+            return None
+        usual = "," if file_marks == {","} else "."
+        if not file_marks and self.reading.separator == ";" and any("," in cell for cell in self.cells[:300]):
+            usual = ","
+        numbers = parse_numbers(self.cells, self.options.decimal, usual)
+        readable = ~np.isnan(numbers.values)
+        words, rows, share = self.strays(readable)
+        # 0, 1, 2, 3+ is a set of labels, not a measure with slips in it.
+        is_scale = readable.sum() <= 10 and rows > 2 * len(words) and share < 0.98
+        if not self.wanted and (share < _MOSTLY or is_scale):
+            if share >= 0.5:
+                text = f"mixes numbers with words such as {listed(words, 3)}, and was read as labels."
+                self.offer_kind("numbers-as-labels", text, "numeric")
+            return None
+        if share == 0 and self.cells:
+            return None
+        if words:
+            text = f"holds numbers, but {counted(rows, 'cell')} with other text became missing: {listed(words, 3)}."
+            self.offer_kind("words-in-numbers", text, "categorical", serious=True)
+        self._note_guesses(numbers, file_marks)
+        conversion = Conversion("numeric", numbers.decimal, numbers.decorated, numbers.unit, markers=self.markers)
+        return self.spread(pd.Index(numbers.values)), conversion
+
+    def _note_guesses(self, numbers: Numbers, file_marks: set[str]) -> None:
+        if numbers.unit:
+            example = next((cell for cell in self.cells if numbers.unit in cell), self.cells[0])
+            text = f"was read as numbers, without the {quoted(numbers.unit)} in cells such as {quoted(example)}."
+            self.offer_kind("unit", text, "categorical")
+        if numbers.either_way and not (file_marks == {numbers.decimal} and numbers.decimal in numbers.either_way):
+            value = parse_numbers([numbers.either_way], numbers.decimal, ".").values[0]
+            other, word = (",", "comma") if numbers.decimal == "." else (".", "point")
+            text = f"could hold decimals or thousands. {quoted(numbers.either_way)} was read as {value:g}."
+            self.note("ambiguous-number", text, f"Use a decimal {word}", True, decimal=other)
+
+    def _may_be_numbers(self) -> bool:
+        first = self.cells[:300]
+        if self.reading.format == "arff" or not any(re.search(r"\d", cell) for cell in first):
+            return False
+        if all(map(str.isdecimal, first)):
+            padded = len({*map(len, first)}) == 1 and any(re.match("0..", cell) for cell in first)
+            if padded or min(map(len, first)) > _EXACT_DIGITS:
+                text = f"holds codes such as {quoted(min(first))}, and was read as labels to keep every digit."
+                self.offer_kind("codes", text, "numeric")
+                return False
+        return len(self.cells) <= 300 or bool(np.isfinite(parse_numbers(first, None, ".").values).mean() > 0.3)
+
+    def _note_odd_labels(self) -> None:
+        first = self.cells[:300]
+        measures = [cell for cell in first if is_measure(cell)]
+        if len(first) > 10 and len(measures) > len(first) / 2:
+            text = f"has numbers whose units differ, such as {listed(measures, 3)}, and was read as labels."
+            self.note("mixed-units", f"{text} Give them all one unit.")
+        if not self.options.keep_footer and (totals := list(filter(_SUBTOTAL.fullmatch, first))):
+            text = f"has the label {quoted(totals[0])}. Its rows were kept; remove them if they sum up other rows."
+            self.note("total-rows", text)
+
+    def as_labels(self) -> tuple[pd.Series, Conversion]:
+        labels = list(self.cells)
+        if not self.wanted and self.reading.format != "arff":
+            self._note_odd_labels()
+        kind = self.wanted or label_kind(len(labels), int(self.counts.sum()))
+        if len(labels) <= 6 and {label.lower() for label in labels} <= {"true", "false"}:
+            labels = [label.capitalize() for label in labels]
+        elif kind == "categorical":
+            labels = self._reconcile_spellings(labels)
+        written = (cell.strip() for cell, present in zip(self.raw, self.present) if present)
+        renamed = {old: new for old, new in zip(written, labels) if old != new}
+        return self.spread(pd.Index(labels, dtype="str")), Conversion(kind, renamed=renamed, markers=self.markers)
+
+    def _reconcile_spellings(self, labels: list[str]) -> list[str]:
+        def essence(label: str) -> str:
+            plain = unicodedata.normalize("NFKC", label).casefold().translate(str.maketrans("’–", "'-"))
+            return " ".join(plain.split()).removesuffix(".")
+
+        spellings: dict[str, list[str]] = defaultdict(list)
+        for index in np.argsort(-self.counts, kind="stable"):
+            if labels[index] not in spellings[key := essence(labels[index])]:
+                spellings[key].append(labels[index])
+        if self.name in self.options.merge_labels:
+            return [spellings[essence(label)][0] for label in labels]
+        if clash := next((forms for forms in spellings.values() if len(forms) > 1), None):
+            text = f"has labels that differ only in case or spelling, such as {listed(clash, 3)}. They were kept apart."
+            self.note("similar-labels", text, "Merge them", True, merge_labels=(*self.options.merge_labels, self.name))
+        return labels

@@ -1,0 +1,93 @@
+"""Totals and notes below a table."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ..notices import Notice, Remedy, quoted
+from .cells import MISSING, NO_NUMBER, Row, filled, is_value, is_word, tidy
+from .numbers import parse_numbers
+from .table import Reading, as_label
+
+_MOST_LINES = 20
+_JUDGED_ROWS = 2_000
+_JUDGED_COLUMNS = 60
+_TOTAL = r"(grand |sub-?)?totals?|sum|summe|gesamt|insgesamt|totaal|totale|合計|合计"
+_SUMMARY = re.compile(rf"({_TOTAL}|mean|average|avg|mittelwert)\s*:?", re.IGNORECASE)
+_NOTE = re.compile(r"#|```|\*|©|(sources?|notes?|quelle|exported|generated)\b.*[: ]|\(\d+ rows?", re.IGNORECASE)
+
+
+def _texts(values: pd.Series) -> Row:
+    return ["" if pd.isna(value) else tidy(as_label(value)) for value in values.tolist()]
+
+
+def _numbers(body: pd.DataFrame) -> np.ndarray:
+    """Rows × columns, for the columns that have a number in the last row and in others."""
+    columns = [
+        column.to_numpy(dtype=float) if column.dtype.kind in "iuf" else parse_numbers(_texts(column), None, ".").values
+        for _, column in body.iloc[:, :_JUDGED_COLUMNS].items()
+        if is_value(_texts(column.tail(1))[0])
+    ]
+    numbers = np.array(columns).reshape(-1, len(body)).T
+    numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+    return numbers[:, ~np.isnan(numbers[-1]) & ~np.isnan(numbers[:-1]).all(axis=0)]
+
+
+def _sums_up(body: pd.DataFrame) -> bool:
+    """Whether a last row with no telling label is exactly the sum of the others."""
+    numbers = _numbers(body if len(body) <= _JUDGED_ROWS else body.select_dtypes("number"))
+    above, last = numbers[:-1], numbers[-1]
+    if len(body) < 6 or (np.abs(last) > np.nanmax(np.abs(above), axis=0)).sum() < 2:
+        return False
+    return bool(np.isclose(np.nansum(above, axis=0), last, rtol=1e-6).sum() >= max(2, len(last) / 2))
+
+
+def _bears_out_its_label(body: pd.DataFrame, column: int) -> bool:
+    """Total is also a company, and average a rating: the numbers must be a sum or a mean too."""
+    body = body.tail(_JUDGED_ROWS)
+    is_data = [not _SUMMARY.fullmatch(label) for label in _texts(body.iloc[:-1, column])]
+    numbers = _numbers(body[[*is_data, True]])
+    above, last = numbers[:-1], numbers[-1]
+    if not above.size:
+        return False
+    is_sum = np.isclose(np.nansum(above, axis=0), last, rtol=1e-3) | (last > np.nanmax(above, axis=0))
+    is_mean = np.abs(np.nanmean(above, axis=0) - last) <= 0.05 * np.nanstd(above, axis=0)
+    return bool((is_sum | is_mean).mean() > 0.5)
+
+
+def _is_footer(body: pd.DataFrame, usual_fill: float) -> bool:
+    row = _texts(body.iloc[-1])
+    column, first = next(((column, cell) for column, cell in enumerate(row) if cell), (0, ""))
+    earlier = list(filter(None, _texts(body.iloc[-300:-1, column])))
+    if first in MISSING or first.lower() in NO_NUMBER:
+        return False
+    out_of_place = is_word(first) and sum(map(is_value, earlier)) > 0.6 * len(earlier)
+    has_gaps = filled(row) < usual_fill
+    if _SUMMARY.fullmatch(first):
+        return first not in earlier and (out_of_place or has_gaps or _bears_out_its_label(body, column))
+    if first in earlier and is_word(first):
+        return False
+
+    def is_like_earlier(pattern: re.Pattern[str]) -> bool:
+        return sum(bool(pattern.match(cell)) for cell in earlier) > len(earlier) / 2
+
+    after_gap = body.index[-1] - body.index[-2] > 1
+    if has_gaps and _NOTE.match(first) and not is_like_earlier(_NOTE):
+        return True
+    if has_gaps and filled(row) == 1 and is_word(first):
+        sentence = re.compile(r"(\S+ ){4}")
+        return out_of_place or after_gap or bool(sentence.match(first) and not is_like_earlier(sentence))
+    return _sums_up(body)
+
+
+def without_footer(body: pd.DataFrame, usual_fill: float, reading: Reading) -> pd.DataFrame:
+    for _ in range(_MOST_LINES):
+        if len(body) < 2 or not _is_footer(body, usual_fill):
+            break
+        line = quoted(" ".join(filter(None, _texts(body.iloc[-1])))[:60])
+        reading.left_out.append(f"a closing line ({line})")
+        message = f"The closing line {line} looks like a total or a note, and was left out."
+        reading.notices.append(Notice("footer", message, remedy=Remedy("Keep it", reading={"keep_footer": True})))
+        body = body.iloc[:-1]
+    return body
