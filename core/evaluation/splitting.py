@@ -12,7 +12,7 @@ from .estimate import Estimate, Judge
 
 _SMALLEST_FOLD = 5  # below this many rows, a fold's own F1 or R² is mostly noise
 _UNSTABLE = "Too narrow for unstable models such as trees: it ignores how much the fit varies."
-_IN_TIME = "Rows in time order are not independent, so no coverage is claimed."
+IN_TIME = "Rows in time order are not independent, so no coverage is claimed."
 
 
 def known(scores: np.ndarray) -> np.ndarray:
@@ -34,7 +34,7 @@ def holdout(judge: Judge, run: Run) -> Estimate:
         return judge.rooted(holdout(judge.squared, run))
     problem, metric = judge.problem, judge.metric
     scores, units = run.scores(problem, metric), judge.units_in(run)
-    score, caveat = float(scores[0]), "" if problem.time is None else _IN_TIME
+    score, caveat = float(scores[0]), "" if problem.time is None else IN_TIME
     if np.isnan(score):
         return Estimate(score, None, scores)
     outcomes, size = run.outcomes(problem), units * judge.support(run)
@@ -135,7 +135,7 @@ def forward_chaining(judge: Judge, run: Run) -> Estimate:
     (score, pooled), steps = centre_of(judge, run, scores), known(scores)
     half_width = judge.t(len(steps)) * steps.std(ddof=1) / len(steps) ** 0.5 if len(steps) > 1 else np.nan
     return Estimate(
-        score, judge.symmetric(score, half_width, "t over the steps, no coverage claimed"), scores, _IN_TIME, pooled
+        score, judge.symmetric(score, half_width, "t over the steps, no coverage claimed"), scores, IN_TIME, pooled
     )
 
 

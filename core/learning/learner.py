@@ -37,6 +37,7 @@ class Learner:
     name: str
     params: Params = field(default_factory=dict)
     seed: int = 0
+    tuned: bool = False  # its parameters were chosen on the rows that it is scored on
 
     @property
     def model(self) -> Model:
@@ -48,7 +49,9 @@ class Learner:
 
     def describe(self) -> str:
         settings = ", ".join(f"{name}={show(value)}" for name, value in self.params.items())
-        return self.model.label + (f" ({settings})" if settings else "")
+        return (
+            self.model.label + (f" ({settings})" if settings else "") + (", tuned on these rows" if self.tuned else "")
+        )
 
     def settings(self, task: str) -> Params:
         """Every argument that differs from scikit-learn's default, and `degree` if features are expanded."""

@@ -1,0 +1,164 @@
+"""Training against held-out score along one axis, and the split of error into bias and variance."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.problem import Problem
+from ..learning.hyperparameters import Value
+from ..learning.learner import Learner
+from ..learning.metrics import METRICS
+from ..notices import InputError
+from ..resampling.bootstrap import bootstrap
+from ..resampling.folds import kfold
+from ..resampling.plan import Plan, Split
+from ..running.fits import Cache, Request, run_all
+from ..running.predictions import Run
+from ..running.runner import Runner
+from . import splitting
+from .comparison import require_some_fit
+from .estimate import Judge
+
+_SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
+_ROUNDS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    metric: str
+    values: tuple[Value, ...]
+    training: np.ndarray
+    held_out: np.ndarray
+    errors: np.ndarray  # sd of the held-out scores over √folds: a spread to judge the curve by, not an interval
+
+    @property
+    def best(self) -> int:
+        return int(np.nanargmax(METRICS[self.metric].sign * self.held_out))
+
+    def fit_labels(self) -> list[str]:
+        """Clearly worse than the best: overfitting if the training score is higher there, else underfitting."""
+        sign, best = METRICS[self.metric].sign, self.best
+        behind = sign * (self.held_out[best] - self.held_out) > np.nan_to_num(self.errors[best])
+        closer_fit = sign * (self.training - self.training[best]) >= 0
+        return [
+            "" if not worse else "overfitting" if closer else "underfitting"
+            for worse, closer in zip(behind, closer_fit)
+        ]
+
+
+def _curve(judge: Judge, values: Sequence[Value], runs: Sequence[Run]) -> Curve:
+    require_some_fit(runs)
+    scores = [splitting.known(run.scores(judge.problem, judge.metric)) for run in runs]
+    if not any(map(len, scores)):
+        raise InputError(
+            f"{judge.metric.label} is undefined on every split: {judge.metric.undefined}. Choose another metric."
+        )
+    return Curve(
+        judge.metric.name,
+        tuple(values),
+        np.array([splitting.mean_of(run.training_scores(judge.metric)) for run in runs]),
+        np.array([splitting.mean_of(part) for part in scores]),
+        np.array([part.std(ddof=1) / len(part) ** 0.5 if len(part) > 1 else np.nan for part in scores]),
+    )
+
+
+def validation_curve(
+    judge: Judge, learner: Learner, plan: Plan, name: str, values: Sequence[Value], runner: Runner
+) -> Iterator[Curve]:
+    """Move one hyperparameter and hold the others. Values that the model refuses are skipped."""
+    requests, accepted = [], []
+    for value in values:
+        moved = replace(learner, params={**learner.params, name: value})
+        try:
+            moved.check(judge.problem)
+        except InputError:
+            continue
+        if moved.gives(judge.problem.task) >= judge.metric.needs:
+            requests.append(Request(moved, plan, (judge.metric.name,)))
+            accepted.append(value)
+    yield _curve(judge, accepted, run_all(judge.problem, requests, runner))
+
+
+def _shrunk(problem: Problem, plan: Plan, share: float, seed: int) -> Plan:
+    """The same test rows, trained on a share of the units: random ones or, in time order, the latest."""
+    order = (
+        np.random.default_rng(seed).permutation(problem.unit_count)[problem.units]
+        if problem.time is None
+        else -problem.time
+    )
+
+    def split(index: int) -> Split:
+        train, test = plan.split(index)
+        ranks = np.unique(order[train])
+        return Split(train[order[train] <= ranks[min(max(round(share * len(ranks)), 2), len(ranks)) - 1]], test)
+
+    return replace(plan, key=f"{plan.key}×{share}", split=split, train_share=plan.train_share * share)
+
+
+def learning_curve(judge: Judge, learner: Learner, seed: int, runner: Runner, cache: Cache | None = None) -> Curve:
+    problem = judge.problem
+    plans = [_shrunk(problem, kfold(problem, min(5, problem.unit_count), seed), share, seed) for share in _SHARES]
+    runs = run_all(problem, [Request(learner, plan, (judge.metric.name,)) for plan in plans], runner, cache)
+    return _curve(judge, [round(np.mean([len(split.train) for split in plan])) for plan in plans], runs)
+
+
+def more_data_verdict(curve: Curve) -> str:
+    metric, half = METRICS[curve.metric], _SHARES.index(0.5)
+    change = curve.held_out[-1] - curve.held_out[half]
+    doubled = f"Going from {curve.values[half]:,} to {curve.values[-1]:,} training rows moved the held-out score by {metric.format(change, signed=True)}"
+    if metric.sign * change > curve.errors[-1]:
+        return f"**More data would probably help.** {doubled}."
+    return f"**No clear sign that more data would help.** {doubled}, which is no gain beyond the folds' noise."
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    """loss = bias + variance − helpful. Without the true function, noise cannot be told from bias and is part of it."""
+
+    loss: float
+    bias: float
+    variance: float
+    helpful: float = 0.0  # 0-1 loss only: variance that lands on the right class where the usual one is wrong
+
+    def verdict(self) -> str:
+        if self.loss == 0:
+            return "**No errors to split.**"
+        share = min(max((self.variance - self.helpful) / self.loss, 0), 1)
+        if share > 1 / 3:
+            return (
+                f"**Variance makes {share:.0%} of the error.** A simpler model, averaging or more rows would reduce it."
+            )
+        return f"**Bias and noise make {1 - share:.0%} of the error.** Only better features or a more suitable model could reduce that."
+
+
+def decompose(problem: Problem, run: Run) -> Decomposition:
+    """From many fits' predictions of the same rows. Squared loss for amounts; Domingos's split of 0-1 loss for classes."""
+    outcomes, rows = run.outcomes(problem), run.rows
+    times = np.bincount(rows, minlength=len(problem))
+    weights = 1 / times[rows] / np.count_nonzero(times)
+    if not problem.classes:
+        usual = (np.bincount(rows, outcomes.predicted, len(problem)) / np.maximum(times, 1))[rows]
+        bias, variance = weights @ (usual - outcomes.y) ** 2, weights @ (outcomes.predicted - usual) ** 2
+        return Decomposition(float(bias + variance), float(bias), float(variance))
+    votes = np.zeros((len(problem), len(problem.classes)))
+    np.add.at(votes, (rows, outcomes.predicted), 1)
+    biased, wrong = votes.argmax(axis=1)[rows] != outcomes.y, outcomes.predicted != outcomes.y
+    return Decomposition(*(float(weights @ part) for part in (wrong, biased, wrong & ~biased, biased & ~wrong)))
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorSources:
+    curve: Curve
+    decomposition: Decomposition | None = None  # None for rows in time order, which cannot be resampled
+
+
+def error_sources(
+    judge: Judge, learner: Learner, seed: int, runner: Runner, cache: Cache | None = None
+) -> Iterator[ErrorSources]:
+    problem, sources = judge.problem, ErrorSources(learning_curve(judge, learner, seed, runner, cache))
+    yield sources
+    if problem.time is None:
+        runs = run_all(problem, [Request(learner, bootstrap(problem, _ROUNDS, seed))], runner, cache)
+        require_some_fit(runs)
+        yield replace(sources, decomposition=decompose(problem, runs[0]))

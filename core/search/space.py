@@ -1,0 +1,108 @@
+"""Search spaces as data. Strategies work in the unit cube; this maps it to values and back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import exp, isfinite, log
+from typing import Any
+
+from ..learning.hyperparameters import SCALES, Dimension, Value
+from ..learning.models import Model
+from ..notices import InputError, look_up, quoted
+
+Space = tuple[Dimension, ...]
+
+
+def default_space(model: Model, task: str) -> Space:
+    return tuple(entry.usual for entry in model.tunable(task).values())[:2]
+
+
+def space_from(model: Model, task: str, wanted: Mapping[str, Any]) -> Space:
+    """Each name maps to None (its usual range), a list of choices, or a tuple (low, high) or (low, high, scale)."""
+    dimensions = []
+    for name, values in wanted.items():
+        if isinstance(values, list):
+            dimensions.append(Dimension(name, "choice", choices=tuple(values)))
+            continue
+        usual = look_up(model.tunable(task), name, f"tunable parameter of {model.name}").usual
+        if values is not None and not (isinstance(values, tuple) and len(values) in (2, 3)):
+            raise InputError(f"Give {quoted(name)} a list of choices, or a tuple (low, high) or (low, high, scale).")
+        dimensions.append(replace(usual, **dict(zip(("low", "high", "scale"), values or ()))))
+    return tuple(dimensions)
+
+
+def parse_value(text: str) -> Value:
+    """A parameter's value as typed: a number, true, false, none, or else a word."""
+    words: dict[str, Value] = {"true": True, "false": False, "none": None, "null": None}
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    return words.get(text.strip().lower(), text.strip())
+
+
+def check_space(space: Space, model: Model, task: str) -> None:
+    if not space:
+        hint = "Pick at least one." if model.tunable(task) else "Choose another model."
+        raise InputError(f"{model.label} has no hyperparameter to search. {hint}")
+    for dimension in space:
+        name = quoted(dimension.name)
+        look_up(dict.fromkeys(SCALES), dimension.scale, "scale")
+        if dimension.scale == "choice":
+            if not dimension.choices:
+                raise InputError(f"{name} has no values to choose from. Give it at least one.")
+            continue
+        entry = look_up(model.tunable(task), dimension.name, f"tunable parameter of {model.name}")
+        low, high = dimension.low, dimension.high
+        if not all(isinstance(end, int | float) and isfinite(end) for end in (low, high)) or low >= high:
+            raise InputError(
+                f"The range of {name} must run from a lower number to a higher one; it is {quoted(low)} to {quoted(high)}."
+            )
+        if dimension.is_log and low <= 0:
+            raise InputError(f"A log scale cannot reach {low:g}. Start {name} above 0, or use a linear scale.")
+        if low < entry.least or high > entry.most:
+            raise InputError(f"{name} must stay between {entry.least:g} and {entry.most:g}. Narrow its range.")
+        if entry.usual.is_whole and not dimension.is_whole:
+            raise InputError(f"{name} takes whole numbers. Use the integer or log-integer scale.")
+
+
+def value_at(dimension: Dimension, position: float) -> Value:
+    if dimension.scale == "choice":
+        return dimension.choices[min(int(position * len(dimension.choices)), len(dimension.choices) - 1)]
+    # Whole numbers each get the stretch that rounds to them, the two ends included.
+    margin = 0.499 if dimension.is_whole else 0
+    low, high = dimension.low - margin, dimension.high + margin
+    value = (
+        exp(log(low) + position * log(high / low)) if dimension.is_log and low > 0 else low + position * (high - low)
+    )
+    return round(value) if dimension.is_whole else min(max(float(f"{value:.4g}"), float(low)), float(high))
+
+
+def position_of(dimension: Dimension, value: Any) -> float:
+    if dimension.scale == "choice":
+        return (dimension.choices.index(value) + 0.5) / len(dimension.choices)
+    if dimension.is_log:
+        return log(value / dimension.low) / log(dimension.high / dimension.low)
+    return float((value - dimension.low) / (dimension.high - dimension.low))
+
+
+def candidate_at(space: Space, positions: Sequence[float]) -> dict[str, Value]:
+    return {dimension.name: value_at(dimension, float(position)) for dimension, position in zip(space, positions)}
+
+
+def part_of(dimension: Dimension, start: float, stop: float) -> Dimension:
+    """The stretch between two positions."""
+    if dimension.scale == "choice":
+        return dimension
+    return replace(dimension, low=value_at(dimension, start), high=value_at(dimension, stop))  # type: ignore[arg-type]
+
+
+def between(dimension: Dimension, first: float, second: float) -> Dimension:
+    """The part inside a box drawn on a chart, where choices stand at 0, 1, 2 and so on."""
+    low, high = sorted((first, second))
+    if dimension.scale == "choice":
+        inside = tuple(value for index, value in enumerate(dimension.choices) if low <= index <= high)
+        return replace(dimension, choices=inside or dimension.choices)
+    low, high = (min(max(end, dimension.low), dimension.high) for end in (low, high))
+    low, high = (round(end) if dimension.is_whole else float(f"{end:.3g}") for end in (low, high))
+    return replace(dimension, low=low, high=high) if low < high else Dimension(dimension.name, "choice", choices=(low,))

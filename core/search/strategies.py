@@ -1,0 +1,145 @@
+"""Strategies only propose. Each is a generator that yields a round of candidates and is sent their scores.
+
+Sent scores are higher for better candidates, and NaN for failed ones. Rounds have fixed sizes, so the proposals do not
+depend on how many workers score them.
+"""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from ..learning.hyperparameters import Dimension, Value
+from ..notices import InputError
+from .space import Space, candidate_at, part_of, position_of, value_at
+
+Candidate = dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Round:
+    candidates: list[Candidate]
+    box: Space = ()  # the part of the space that they were drawn from, if it is not the whole
+
+
+Proposals = Generator[Round, list[float], None]
+
+_STAGES, _SHRINK = 3, 0.45
+_TPE_OPENING, _TPE_ROUND = 10, 2
+
+
+def _axis(dimension: Dimension, points: int) -> list[Value]:
+    if dimension.scale == "choice":
+        return list(dimension.choices)
+    positions = np.linspace(0, 1, points) if points > 1 else [0.5]
+    return list(dict.fromkeys(value_at(dimension, float(position)) for position in positions))
+
+
+def grid_axes(space: Space, trials: int) -> list[list[Value]]:
+    """The finest even grid within the budget."""
+    points = [1] * len(space)
+    if (least := prod(len(_axis(dimension, 1)) for dimension in space)) > trials:
+        raise InputError(
+            f"A grid over these choices has {least:,} points. Allow that many trials, or use random search."
+        )
+    growing = [index for index, dimension in enumerate(space) if dimension.scale != "choice"]
+    while growing:
+        index = min(growing, key=points.__getitem__)
+        points[index] += 1
+        exhausted = space[index].is_whole and points[index] > space[index].high - space[index].low + 1
+        if exhausted or prod(len(dimension.choices) or count for dimension, count in zip(space, points)) > trials:
+            points[index] -= 1
+            growing.remove(index)
+    return [_axis(dimension, count) for dimension, count in zip(space, points)]
+
+
+def grid(space: Space, trials: int, seed: int) -> Proposals:
+    names = [dimension.name for dimension in space]
+    yield Round([dict(zip(names, values)) for values in product(*grid_axes(space, trials))])
+
+
+def _draw(
+    space: Space, count: int, rng: np.random.Generator, tried: list[Candidate], low: np.ndarray, high: np.ndarray
+) -> list[Candidate]:
+    """Repeats are drawn again, as long as new candidates are easy to find."""
+    drawn: list[Candidate] = []
+    seen = {repr(candidate) for candidate in tried}
+    for _ in range(count):
+        for _ in range(10):
+            if repr(candidate := candidate_at(space, rng.uniform(low, high).tolist())) not in seen:
+                break
+        seen.add(repr(candidate))
+        drawn.append(candidate)
+    return drawn
+
+
+def random(space: Space, trials: int, seed: int) -> Proposals:
+    yield Round(_draw(space, trials, np.random.default_rng(seed), [], np.zeros(len(space)), np.ones(len(space))))
+
+
+def coarse_to_fine(space: Space, trials: int, seed: int) -> Proposals:
+    rng, tried, scores = np.random.default_rng(seed), list[Candidate](), list[float]()
+    low, high = np.zeros(len(space)), np.ones(len(space))
+    for stage, share in enumerate(np.array_split(range(trials), min(_STAGES, trials))):
+        if stage and not np.isnan(scores).all():
+            best = tried[int(np.nanargmax(scores))]
+            width = np.array([1.0 if dimension.scale == "choice" else _SHRINK**stage for dimension in space])
+            low = np.clip(
+                [position_of(dimension, best[dimension.name]) for dimension in space] - width / 2, 0, 1 - width
+            )
+            high = low + width
+        candidates = _draw(space, len(share), rng, tried, low, high)
+        tried += candidates
+        scores += yield Round(candidates, tuple(map(part_of, space, low, high)) if stage else ())
+
+
+def tpe(space: Space, trials: int, seed: int) -> Proposals:
+    import optuna  # slow to import, and only this strategy needs it
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(
+        direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=_TPE_OPENING)
+    )
+
+    def suggest(trial: "optuna.Trial", dimension: Dimension) -> Value:
+        if dimension.scale == "choice":
+            return dimension.choices[trial.suggest_categorical(dimension.name, range(len(dimension.choices)))]
+        return value_at(dimension, trial.suggest_float(dimension.name, 0, 1))
+
+    done = 0
+    while done < trials:
+        asked = [study.ask() for _ in range(min(_TPE_ROUND if done else _TPE_OPENING, trials - done))]
+        scores = yield Round([{dimension.name: suggest(trial, dimension) for dimension in space} for trial in asked])
+        for trial, score in zip(asked, scores):
+            study.tell(trial, -np.inf if np.isnan(score) else score)
+        done += len(asked)
+
+
+@dataclass(frozen=True)
+class Strategy:
+    name: str
+    label: str
+    explanation: str
+    propose: Callable[[Space, int, int], Proposals]
+    adaptive: bool = False  # later candidates depend on earlier scores
+
+
+STRATEGIES = {
+    strategy.name: strategy
+    for strategy in (
+        Strategy(
+            "random", "Random", "Independent draws; every trial tries a new value of every hyperparameter.", random
+        ),
+        Strategy("grid", "Grid", "Every combination of evenly spaced values.", grid),
+        Strategy(
+            "coarse-to-fine",
+            "Coarse to fine",
+            "Random draws in a box that shrinks around the best.",
+            coarse_to_fine,
+            True,
+        ),
+        Strategy("tpe", "Bayesian (TPE)", "Draws where earlier trials did well, through Optuna.", tpe, True),
+    )
+}
