@@ -77,6 +77,10 @@ class _Worker:
         self.executor = loky.ProcessPoolExecutor(
             1, initializer=inside.prepare, initargs=(os.getpid(),), env=inside.ENVIRONMENT
         )
+        self.started = self.executor.submit(os.getpid)
+        # loky keeps the worker's ends of both pipes open, and would wait for ever on one killed in mid-message.
+        self.executor._result_queue._writer.close()
+        self.executor._call_queue._reader.close()
         self.process: psutil.Process | None = None  # once it is warm
         self.line: PoolLine | None = None  # whose tickets it has
         self.tickets: deque[_Ticket] = deque()
@@ -175,7 +179,7 @@ class Pool:
 
     def _add_worker(self) -> None:
         worker = _Worker()
-        worker.executor.submit(os.getpid).add_done_callback(partial(self.post, self._started, worker))
+        worker.started.add_done_callback(partial(self.post, self._started, worker))
         self._workers.append(worker)
 
     def _started(self, worker: _Worker, future: Future[int]) -> None:

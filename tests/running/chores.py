@@ -3,11 +3,14 @@
 import os
 import sys
 import time
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import cloudpickle
 import psutil
+from sklearn.datasets import load_wine
 
+from core import evaluate
 from core.running.runner import Runner, Task
 
 cloudpickle.register_pickle_by_value(sys.modules[__name__])
@@ -29,6 +32,12 @@ def work(*tasks):
             yield results
 
     return steps
+
+
+def wine_scores():
+    wine, methods = load_wine(as_frame=True).frame, ["kfold", "bootstrap-oob"]
+    results = [evaluate(wine, "target", model, methods=methods, metric="log-loss") for model in ("logistic", "tree")]
+    return [estimate["scores"] for result in results for estimate in result.to_dict()["estimates"]]
 
 
 def eventually(condition):
@@ -71,6 +80,14 @@ def fail(_, error):
 
 def die(_):
     os._exit(1)
+
+
+def die_while_answering(_, folder):
+    """The first time only: starts a long message on the result pipe, and never ends it."""
+    if not pids_in(folder):
+        (folder / str(os.getpid())).touch()
+        Connection._send_bytes = lambda self, _: (self._send((1000).to_bytes(4, "big")), os._exit(1))
+    return "answer"
 
 
 def swell(_, size):

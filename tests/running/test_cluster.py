@@ -6,7 +6,6 @@ import sys
 from contextlib import suppress
 
 import chores
-import numpy as np
 import psutil
 import pytest
 from chores import eventually, gone, pids_in, run, task, work
@@ -15,7 +14,7 @@ from core import limits
 from core.notices import InputError
 from core.running import cluster
 from core.running.jobs import Job
-from core.running.runner import Runner, Task
+from core.running.runner import Task
 
 
 @pytest.fixture(scope="module")
@@ -52,13 +51,14 @@ def client(dask, monkeypatch):
     return client
 
 
-def test_even_a_small_job_runs_there_with_the_same_numbers(client):
+def test_even_a_small_job_runs_there_with_the_same_numbers(client, monkeypatch):
     assert run([Task(chores.pid, (), 1, 0.001)]) != [os.getpid()]
-    shared, tasks = np.random.default_rng(0).random(9), [task(chores.scaled, n) for n in range(20)]
-    np.testing.assert_array_equal(run(tasks, shared), run(tasks, shared, Runner(workers=False)))
     assert run([task(chores.threads)]) == [{1}]
     with pytest.raises(InputError, match="No rows"):
         run([task(chores.fail, InputError("No rows."))])
+    remote = chores.wine_scores()
+    monkeypatch.delenv("FOLDWISE_SCHEDULER")
+    assert remote == chores.wine_scores()
 
 
 def test_data_is_sent_once_for_a_job_and_leaves_with_it(client, tmp_path):

@@ -45,6 +45,13 @@ def test_data_reaches_each_worker_once(pool, tmp_path):
     assert runner.fits_done == 300
 
 
+def test_the_numbers_do_not_depend_on_the_workers(pool, monkeypatch):
+    monkeypatch.setattr(running, "SHORT_SECONDS", 0)
+    pooled = chores.wine_scores()
+    monkeypatch.setattr(running, "shared_pool", lambda: None)
+    assert pooled == chores.wine_scores()
+
+
 def test_small_jobs_stay_in_process_and_all_arithmetic_takes_one_thread(pool):
     assert run([Task(chores.pid, (), 1, 0.01)]) == run([task(chores.pid)], runner=Runner(False)) == [os.getpid()]
     assert psutil.Process(*run([task(chores.pid)])).nice() > psutil.Process().nice()
@@ -116,9 +123,10 @@ def test_a_hang_and_a_memory_blow_up_fail_alone(pool, tmp_path, monkeypatch):
     assert "seconds" in hung.reason and "400 MB" in swollen.reason and fine == 6
 
 
-def test_a_task_that_always_kills_its_worker_fails_alone(pool):
-    fatal, *others = run([task(chores.die), *[task(chores.scaled, n) for n in range(5)]], 1)
-    assert isinstance(fatal, Failed) and others == list(range(5))
+def test_a_task_that_always_kills_its_worker_fails_alone(pool, tmp_path):
+    job = Job("Work", work(task(chores.die), task(chores.die_while_answering, tmp_path)))
+    assert job.wait(90)
+    assert isinstance(job.result[0], Failed) and job.result[1] == "answer"
 
 
 def test_cancel_does_not_wait_for_a_step_in_the_jobs_own_thread():
