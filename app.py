@@ -7,8 +7,10 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 
+from core import limits
 from core.notices import InputError
 from core.running.jobs import explained, without_data
 from core.running.runner import warm_workers
@@ -17,6 +19,10 @@ from pages.shared.visitor import VisitorCookie, visitor_id
 
 FOLDER = Path(__file__).resolve().parent / "pages"
 SWEEP_SECONDS = 20
+# Three folds, each with its test part. A Material icon as the tab's icon would be fetched from Google.
+MARK = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" width="32" height="32">
+<rect width="32" height="32" rx="7" fill="#0072B2"/><g stroke-width="4.5" stroke-linecap="round">
+<path d="M8 9h16M8 16h16M8 23h16" stroke="#FFF"/><path d="M8 9h3M14.5 16h3M21 23h3" stroke="#E69F00"/></g></svg>"""
 
 # Section (none for the bar itself) → script, title, icon, URL path. The page with no path is the home page.
 NAVIGATION = {
@@ -32,7 +38,8 @@ NAVIGATION = {
 
 
 def main() -> None:
-    st.set_page_config(page_icon=":material/stacked_bar_chart:", layout="wide")
+    st.set_page_config(page_icon=MARK, layout="wide")
+    st.logo(MARK, size="large")
     sections = {
         section: [
             st.Page(FOLDER / script, title=title, icon=f":material/{icon}:", url_path=path or None, default=not path)
@@ -73,6 +80,7 @@ async def sweep_workspaces() -> None:
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     logging.getLogger("streamlit.error_util").addFilter(keep_data_out)
+    MultiPartParser.spool_max_size = limits.FILE_BYTES  # or a large upload would pass through the disk
     sweeper = asyncio.create_task(sweep_workspaces())
     with warm_workers():
         try:
