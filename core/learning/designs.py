@@ -79,9 +79,9 @@ class _SharedBasis:
             np.asfortranarray(np.hstack([values, missing[:, self.gapped], *levels, np.ones((len(values), 1))]))
         )
         self.squares = values**2
-        self.ascending = [
-            np.argsort(problem.numeric[:, column])[: (~missing[:, column]).sum()] for column in self.gapped
-        ]
+        self.ascending = {
+            int(column): np.argsort(problem.numeric[:, column])[: (~missing[:, column]).sum()] for column in self.gapped
+        }
 
     def _medians(self, weights: np.ndarray, column: int, ascending: np.ndarray) -> np.ndarray:
         if not len(ascending):
@@ -96,7 +96,7 @@ class _SharedBasis:
         totals = weights.sum(axis=1, keepdims=True)
         means, squares = weights @ matrix[:, : numbers + gaps] / totals, weights @ self.squares / totals
         fills = (
-            np.array([self._medians(weights, *column) for column in zip(self.gapped, self.ascending)])
+            np.array([self._medians(weights, column, rows) for column, rows in self.ascending.items()])
             .reshape(gaps, len(weights))
             .T
         )

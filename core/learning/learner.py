@@ -119,16 +119,18 @@ class Learner:
             )
         if size.cells > limits.ENCODED_CELLS:
             raise InputError(
-                f"The encoded features would fill {size.cells:,} cells; the limit is {limits.ENCODED_CELLS:,}. Use fewer rows or features."
+                f"The encoded features would fill {size.cells:,} cells; the limit is {limits.ENCODED_CELLS:,}. "
+                "Use fewer rows or features."
             )
         if size.rows > model.most_rows:
             raise InputError(
-                f"{model.label} is limited to {model.most_rows:,} rows, and there are {size.rows:,}. Choose another model or fewer rows."
+                f"{model.label} is limited to {model.most_rows:,} rows, and there are {size.rows:,}. "
+                "Choose another model or fewer rows."
             )
         if self.seconds(problem) > limits.FIT_SECONDS:
             raise InputError(
-                f"One fit would take about {self.seconds(problem) / 60:,.0f} minutes; the limit is {limits.FIT_SECONDS / 60:.0f}. "
-                "Choose a quicker model or fewer rows."
+                f"One fit would take about {self.seconds(problem) / 60:,.0f} minutes; "
+                f"the limit is {limits.FIT_SECONDS / 60:.0f}. Choose a quicker model or fewer rows."
             )
 
 

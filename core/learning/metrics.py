@@ -181,6 +181,7 @@ def _r2(means: Array) -> Array:
 
 
 _RECALL = _class_ratio(lambda hit, predicted, actual: (hit, actual))
+_MEAN_RECALL: dict[str, Any] = _RECALL | {"terms": lambda outcomes: _class_counts(replace(outcomes, positive=None))}
 _LOSS: dict[str, Any] = {"higher_is_better": False, "high": np.inf}
 
 METRICS = {
@@ -191,8 +192,8 @@ METRICS = {
         Metric("error", "Error rate", "The share of rows given a wrong class.", CLASSIFICATION,
                lambda outcomes: (outcomes.y != outcomes.predicted)[:, None], higher_is_better=False, proportion=True,
                percent=True),
-        Metric("balanced-accuracy", "Balanced accuracy", "The mean recall of the classes: rare ones count as much as common ones.",
-               **_RECALL | {"terms": lambda outcomes: _class_counts(replace(outcomes, positive=None))}, percent=True),
+        Metric("balanced-accuracy", "Balanced accuracy",
+               "The mean recall of the classes: rare ones count as much as common ones.", **_MEAN_RECALL, percent=True),
         Metric("precision", "Precision", "Of the rows called positive, the share that are.",
                **_class_ratio(lambda hit, predicted, actual: (hit, predicted)), percent=True,
                undefined="a class is never predicted"),
@@ -211,7 +212,8 @@ METRICS = {
                higher_is_better=False, high=2.0, needs=PROBABILITIES),
         Metric("rmse", "RMSE", "The root of the mean squared error, in the target's unit.", REGRESSION, _squared_errors,
                lambda means: np.sqrt(means[..., 0]), root_of="mse", **_LOSS),
-        Metric("mse", "MSE", "The mean squared error, in the target's unit squared.", REGRESSION, _squared_errors, **_LOSS),
+        Metric("mse", "MSE", "The mean squared error, in the target's unit squared.", REGRESSION, _squared_errors,
+               **_LOSS),
         Metric("mae", "MAE", "The mean absolute error, in the target's unit.", REGRESSION, _absolute_errors, **_LOSS),
         Metric("r2", "R²", "The share of the target's variance that the model explains.", REGRESSION, _r2_terms, _r2,
                low=-np.inf, undefined="the test rows all have the same target"),
@@ -228,7 +230,8 @@ def choose_metric(name: str | None, task: str, classes: int, gives: int = PROBAB
     metric = look_up(METRICS, metrics_for(task)[0] if name is None else name, "metric")
     if metric.task != task:
         raise InputError(
-            f"{metric.label} is a metric for {metric.task}, and this task is {task}. Choose from: {', '.join(metrics_for(task))}."
+            f"{metric.label} is a metric for {metric.task}, and this task is {task}. "
+            f"Choose from: {', '.join(metrics_for(task))}."
         )
     if metric.needs > gives:
         raise InputError(

@@ -44,7 +44,10 @@ def holdouts(
     stratified = classes is not None and strata_for(classes, tested) is not None
     notices: tuple[Notice, ...] = ()
     if classes is not None and not stratified:
-        message = f"A test part of {tested} {unit_noun(problem)} cannot hold every class, so it was drawn without stratifying."
+        message = (
+            f"A test part of {tested} {unit_noun(problem)} cannot hold every class, "
+            "so it was drawn without stratifying."
+        )
         notices = (Notice("splitter", message),)
 
     @cache
@@ -55,9 +58,14 @@ def holdouts(
 
     scheme = f"{1 - share:.0%}/{share:.0%} split".replace("%/", "/") + (f" × {repeats}" if repeats > 1 else "")
     return Plan(
-        f"holdouts({tested},{repeats},{seed},{stratified},{shuffle})", described(problem, scheme, stratified, shuffle),
-        repeats, lambda index: from_units(problem, ~flags()[index], flags()[index]), tested / units, 1 - tested / units, notices,
-    )  # fmt: skip
+        f"holdouts({tested},{repeats},{seed},{stratified},{shuffle})",
+        described(problem, scheme, stratified, shuffle),
+        repeats,
+        lambda index: from_units(problem, ~flags()[index], flags()[index]),
+        tested / units,
+        1 - tested / units,
+        notices,
+    )
 
 
 def holdouts_in_halves(

@@ -51,7 +51,10 @@ def forward_chain(problem: Problem, k: int, seed: int) -> Plan:
         return latest_rows(problem, 0.5, seed)
     windows = (test for _, test in TimeSeriesSplit(steps).split(np.arange(moments)))
     splits = [_split(problem, ranks < window[0], np.isin(ranks, window), seed) for window in windows]
-    message = f"The rows are in time order, so forward chaining ran in place of k-fold: {steps} steps, each trained on earlier rows only."
+    message = (
+        "The rows are in time order, so forward chaining ran in place of k-fold: "
+        f"{steps} steps, each trained on earlier rows only."
+    )
     return _plan(
         problem,
         f"forward({steps},{seed})",

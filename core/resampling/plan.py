@@ -49,7 +49,8 @@ def unit_noun(problem: Problem) -> str:
 
 def described(problem: Problem, scheme: str, stratified: bool, shuffled: bool = True) -> str:
     grouped = "" if problem.groups is None else ", groups kept whole"
-    return f"{'stratified' if stratified else 'unstratified'} {scheme}, {'shuffled' if shuffled else 'in file order'}{grouped}"
+    order = "shuffled" if shuffled else "in file order"
+    return f"{'stratified' if stratified else 'unstratified'} {scheme}, {order}{grouped}"
 
 
 def all_rows(problem: Problem) -> Plan:

@@ -54,8 +54,8 @@ def cost_of(problem: Problem, requests: Sequence[Request]) -> Cost:
     size = predictions * (12 + 8 * len(problem.classes))
     if size > limits.PREDICTION_BYTES:
         raise InputError(
-            f"The predictions would take {size / limits.MB:,.0f} MB; the limit is {limits.PREDICTION_BYTES // limits.MB:,} MB. "
-            "Choose fewer methods, rounds or trials."
+            f"The predictions would take {size / limits.MB:,.0f} MB; "
+            f"the limit is {limits.PREDICTION_BYTES // limits.MB:,} MB. Choose fewer methods, rounds or trials."
         )
     return Cost(fits, sum(request.seconds(problem) for request in requests))
 
@@ -73,7 +73,7 @@ def _remember(cache: Cache, fresh: Cache) -> None:
 def run_requests(
     problem: Problem, requests: Sequence[Request], runner: Runner, cache: Cache | None = None
 ) -> Iterator[tuple[int, Run]]:
-    """Yield (position of the request, its run) as each is completed. The caller has announced the cost to the runner."""
+    """Yield (position of the request, its run) as each completes. The caller has announced the cost."""
     batches = [request.batches(problem) for request in requests]
     blocks: list[dict[int, Block]] = [{} for _ in requests]
     seconds = [request.fit_seconds(problem) for request in requests]
