@@ -72,9 +72,16 @@ def rule(at: float, upright: bool, colour: str = GREY, dash: str = "dash", name:
     """A line across the plot, as a layout shape; with a name it appears in the legend."""
     along, across = ("x", "y") if upright else ("y", "x")
     return {
-        "type": "line", f"{along}0": at, f"{along}1": at, f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1,
-        "line": {"color": colour, "dash": dash, "width": 2}, "name": name, "showlegend": bool(name),
-    }  # fmt: skip
+        "type": "line",
+        f"{along}0": at,
+        f"{along}1": at,
+        f"{across}ref": "paper",
+        f"{across}0": 0,
+        f"{across}1": 1,
+        "line": {"color": colour, "dash": dash, "width": 2},
+        "name": name,
+        "showlegend": bool(name),
+    }
 
 
 def whiskers(centres: Any, lows: Any, highs: Any, colour: str, thickness: float = 2.5) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from ..running.predictions import Run
-from . import intervals
 from .estimate import Estimate, Judge
 from .splitting import known, mean_of
 

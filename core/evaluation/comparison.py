@@ -79,6 +79,17 @@ class Comparison:
         """Run to the end; with no runner, in this thread."""
         return list(self.run(runner or Runner(workers=False)))[-1]
 
+    def answers(self, wanted: "Comparison") -> bool:
+        """Whether running `wanted` would fit nothing new. Its metric may differ, unless that calls for other fits."""
+        if (self.learner, self.methods, self.settings) != (wanted.learner, wanted.methods, wanted.settings):
+            return False
+        try:
+            return {request.plan.key for request in wanted.requests()} <= {
+                request.plan.key for request in self.requests()
+            }
+        except InputError:
+            return False
+
     def read(self, view: View | None = None) -> "Evaluation":
         view = view or View()
         return Evaluation(

@@ -76,13 +76,6 @@ class Contest:
     seed: int = 0
     runs: tuple[Run | None, ...] = ()
 
-    @classmethod
-    def with_baseline(cls, problem: Problem, learners: Sequence[Learner], seed: int) -> "Contest":
-        rivals = [learner for learner in learners if learner.name != BASELINE]
-        if not rivals:
-            raise InputError("Choose at least one model to set against the baseline.")
-        return cls(problem, (*rivals, Learner(BASELINE, seed=seed)), seed)
-
     @property
     def rows(self) -> Problem:
         return development(self.problem, self.seed)
@@ -100,6 +93,8 @@ class Contest:
         return kfold(self.rows, self.k, self.seed, _REPEATS if seconds < _AFFORDABLE_SECONDS else 1)
 
     def cost(self) -> Cost:
+        if len(self.learners) < 2:
+            raise InputError("Choose at least one model to set against the baseline.")
         return cost_of(self.rows, [Request(learner, self.plan) for learner in self.learners])
 
     def run(self, runner: Runner, cache: Cache | None = None) -> Iterator["Contest"]:
@@ -212,6 +207,13 @@ class Standings:
         if self.winner:
             return f"{opening} {lead}. It beats each of the others by more than chance explains."
         return f"{opening} {lead}. Its lead over {', '.join(entry.name for entry in self.unbeaten)} could be chance."
+
+    def method_note(self) -> str:
+        interval = next((entry.estimate.interval.name for entry in self.entries if entry.estimate.interval), "none")
+        return (
+            f"{self.judge.view.level:.0%} intervals: {interval}. On the {len(self.judge.problem):,} rows outside "
+            f"the test set, by {self.contest.plan.splitter}."
+        )
 
     @property
     def notices(self) -> list[Notice]:

@@ -65,6 +65,10 @@ class Opening:
             require_some_fit([run])
         yield replace(self, runs=tuple(runs))
 
+    def concerns(self, problem: Problem) -> bool:
+        """Whether this was a look at the same target on the same rows."""
+        return problem.spec.target == self.problem.spec.target and np.array_equal(problem.y, self.problem.y)
+
     def judge(self, level: float = 0.95) -> Judge:
         return Judge(self.problem, metric_for(self.problem, self.learners[0], self.metric), View(level=level))
 

@@ -1,6 +1,7 @@
 """What a finished search says, beyond who won."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,15 +11,19 @@ from scipy.stats import rankdata
 from sklearn.ensemble import ExtraTreesRegressor
 
 from ..evaluation.comparison import fit_notices
+from ..evaluation.curves import Curve, validation_curve
 from ..evaluation.estimate import plain_number
 from ..evaluation.splitting import known
 from ..learning.hyperparameters import Dimension
 from ..learning.learner import show
 from ..notices import Notice, counted, quoted
+from ..running.runner import Runner
 from .space import position_of
+from .strategies import grid_axes
 from .tuning import Search, Trial
 
 _EDGE = 0.05
+_CURVE_POINTS = 12
 
 
 def label_of(search: Search, name: str) -> str:
@@ -75,6 +80,15 @@ def simplest(search: Search) -> Trial | None:
     )  # type: ignore[type-var]
     choice = close[int(np.argmin(positions(replace(search, space=ascending), close) @ np.array(ordered, dtype=float)))]
     return None if choice is best else choice
+
+
+def validation(search: Search, name: str, runner: Runner) -> Iterator[Curve]:
+    """Training and held-out score along one hyperparameter, with the others at the winner's values."""
+    along = tuple(dimension for dimension in search.space if dimension.name == name)
+    values = along[0].choices or grid_axes(along, _CURVE_POINTS)[0]
+    return validation_curve(
+        search.judge, search.learner_for(search.ranked[0].params), search.plan, name, values, runner
+    )
 
 
 @dataclass(frozen=True)

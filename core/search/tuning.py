@@ -114,6 +114,12 @@ class Search:
     def learner_for(self, params: Candidate) -> Learner:
         return replace(self.learner, params={**self.learner.params, **params}, tuned=bool(params))
 
+    def answers(self, wanted: "Search") -> bool:
+        return all(getattr(self, name) == getattr(wanted, name) for name in ("learner", "space", "settings", "metric"))
+
+    def comparable_with(self, other: "Search") -> bool:
+        return (self.problem.fingerprint, self.judge.metric) == (other.problem.fingerprint, other.judge.metric)
+
     def _request(self, params: Candidate) -> Request:
         learner = self.learner_for(params)
         learner.check(self.rows)
@@ -230,20 +236,28 @@ class Search:
         estimates = [
             replace(
                 bbc_cv(judge, [trial.run for trial in self.scored if trial.run], self.settings.seed),
-                method="bbc-cv", label="BBC-CV", fits=len(self.scored) * self.plan.count, meaning=_MEANING, caveat=caveat,
+                method="bbc-cv",
+                label="BBC-CV",
+                fits=len(self.scored) * self.plan.count,
+                meaning=_MEANING,
+                caveat=caveat,
                 reason="The winner is picked again on each resample of the rows, and scored on the rows left out.",
             )
-        ]  # fmt: skip
+        ]
         if self.outer is not None and self.outer.sizes.any():
             if self.rows.time is None:
                 estimate = splitting.corrected_t(judge, self.outer_plan, self.outer, guarded=True)
             else:
                 estimate = splitting.forward_chaining(judge, self.outer)
             nested = replace(
-                estimate, method="search-in-each-split", label="Search inside each split", meaning=_MEANING,
-                fits=self.outer.fits * (estimates[0].fits + 1), plans=(self.outer_plan,),
+                estimate,
+                method="search-in-each-split",
+                label="Search inside each split",
+                meaning=_MEANING,
+                fits=self.outer.fits * (estimates[0].fits + 1),
+                plans=(self.outer_plan,),
                 reason="The whole search was repeated on each outer training set, and its winner scored on the rest.",
-            )  # fmt: skip
+            )
             estimates.insert(0, nested)
         return estimates
 

@@ -1,0 +1,171 @@
+"""Charts of one model under several resampling methods."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..evaluation import intervals
+from ..evaluation.comparison import Evaluation
+from ..evaluation.estimate import Estimate, Judge
+from ..evaluation.methods import METHODS
+from ..evaluation.summary import with_recommended
+from .style import GREY, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
+
+
+class Bar(NamedTuple):
+    name: str
+    estimate: Estimate
+    colour: str
+    note: str
+    doubtful: bool = False
+
+
+def _extent(values: Sequence[float], margin: float = 0.06) -> list[float]:
+    low, high = min(values), max(values)
+    padding = margin * (high - low or abs(high) or 1)
+    return [low - padding, high + padding]
+
+
+def bar_chart(judge: Judge, bars: Sequence[Bar], band: Estimate | None = None) -> go.Figure:
+    """Estimates with their intervals on one axis, each with a note at the right, against the no-skill score."""
+    metric, traces, shapes = judge.metric, [], []
+    ends = [bar.estimate.score for bar in bars if bar.estimate.defined]
+    for row, (name, estimate, colour, _, doubtful) in enumerate(bars):
+        marker = {
+            "color": colour,
+            "size": 11,
+            "symbol": "circle-open" if doubtful else "circle",
+            "line": {"width": 2, "color": colour},
+        }
+        hover = f"{literal(name)}: {metric.format(estimate.score)}<br>Interval: {estimate.interval_text(metric)}"
+        trace = {
+            "x": [estimate.score],
+            "y": [row],
+            "mode": "markers",
+            "marker": marker,
+            "name": literal(name),
+            "hovertext": hover,
+            "hoverinfo": "text",
+        }
+        if interval := estimate.interval:
+            trace["error_x"] = whiskers([estimate.score], [interval.low], [interval.high], colour)
+            ends += [interval.low, interval.high]
+        traces.append(trace | {"showlegend": False})
+    if band and band.interval:
+        edges = {"x0": band.interval.low, "x1": band.interval.high, "yref": "paper", "y0": 0, "y1": 1}
+        shapes.append(
+            {"type": "rect", **edges, "fillcolor": faded(bars[0].colour, 0.12), "line": {"width": 0}, "layer": "below"}
+        )
+    if np.isfinite(no_skill := judge.no_skill):
+        # A baseline far from the estimates would squeeze them into a corner; the legend then gives it alone.
+        near = not ends or min(abs(no_skill - end) for end in ends) <= 1.5 * np.ptp(ends)
+        side = "" if near else ", off the chart to the " + ("left" if no_skill < min(ends) else "right")
+        shapes.append(rule(no_skill, upright=True, name=f"No skill: {metric.format(no_skill)}{side}"))
+        ends += [no_skill] * bool(near)
+    rows = {"tickvals": list(range(len(bars))), "range": [len(bars) - 0.4, -0.6], "zeroline": False, "fixedrange": True}
+    notes = {
+        **rows,
+        "ticktext": [bar.note for bar in bars],
+        "overlaying": "y",
+        "side": "right",
+        "showgrid": False,
+        "automargin": True,
+    }
+    traces.append({"x": [None], "y": [0], "yaxis": "y2", "showlegend": False})
+    return figure(
+        traces,
+        metric_axis(metric, judge.problem, range=_extent(ends or [0, 1]), showgrid=True),
+        {**rows, "ticktext": [literal(bar.name, 36) for bar in bars]},
+        height=110 + max(24 * len(bars), min(40 * len(bars), 240)),
+        shapes=shapes,
+        yaxis2=notes,
+        showlegend=True,
+    )
+
+
+def _interval_note(estimate: Estimate, judge: Judge) -> str:
+    name = estimate.interval.name if estimate.interval else "no interval"
+    warning = next((word for word in ("too narrow", "optimistic") if word in estimate.caveat.lower()), "")
+    return f"<b>{judge.metric.format(estimate.score)}</b>  {name}" + (f" ⚠ {warning}" if warning else "")
+
+
+def interval_bars(evaluation: Evaluation) -> go.Figure:
+    judge = evaluation.judge
+    bars = [
+        Bar(name, estimate, METHODS[estimate.method].colour, _interval_note(estimate, judge), bool(estimate.caveat))
+        for name, estimate in with_recommended(evaluation)
+    ]
+    return bar_chart(judge, bars, evaluation.recommended)
+
+
+def fold_scores(estimate: Estimate, judge: Judge) -> go.Figure:
+    colour, shown, mean = METHODS[estimate.method].colour, thinned(len(estimate.scores)), estimate.known_scores.mean()
+    trace = {
+        "x": shown + 1,
+        "y": estimate.scores[shown],
+        "mode": "markers",
+        "name": "One fold",
+        "marker": {"color": colour, "size": 11 if len(shown) <= 25 else 6},
+        "hovertemplate": "Fold %{x}: %{y}<extra></extra>",
+    }
+    return figure(
+        [trace],
+        axis("Fold" if judge.problem.time is None else "Step in time", dtick=1 if len(shown) <= 20 else None),
+        metric_axis(judge.metric, judge.problem),
+        height=330,
+        shapes=[rule(mean, upright=False, colour=colour, name=f"Mean: {judge.metric.format(mean)}")],
+        showlegend=True,
+    )
+
+
+def _bin_edges(scores: np.ndarray, bins: int = 24) -> np.ndarray:
+    """Scores of equal-sized test sets lie on a lattice, and bins that cut across it would show a false comb."""
+    distinct = np.unique(scores.round(12))
+    if len(distinct) == 1:
+        return distinct[0] + np.array([-0.005, 0.005]) * (abs(distinct[0]) or 1)
+    step = max(np.diff(distinct).min(), np.ptp(distinct) / 1e6)
+    width = step * np.ceil(np.ptp(distinct) / bins / step)
+    return distinct[0] - step / 2 + width * np.arange(int((np.ptp(distinct) + step / 2) / width) + 2)
+
+
+def distribution(estimate: Estimate, judge: Judge) -> go.Figure:
+    """The splits' scores, binned, with their mean, the method's t interval and the percentile range above them."""
+    metric, level, colour, scores = (
+        judge.metric,
+        judge.view.level,
+        METHODS[estimate.method].colour,
+        estimate.known_scores,
+    )
+    counts, edges = np.histogram(scores, _bin_edges(scores))
+    traces: list[dict[str, Any]] = [
+        {
+            "type": "bar",
+            "x": (edges[:-1] + edges[1:]) / 2,
+            "y": counts,
+            "width": np.diff(edges) * 0.94,
+            "showlegend": False,
+            "marker": {"color": faded(colour, 0.6)},
+            "hovertemplate": "%{y} splits near %{x}<extra></extra>",
+        }
+    ]
+    spans = [(f"Middle {level:.0%} of scores", intervals.percentile_range(scores, level), GREY, 1.08)]
+    if interval := estimate.interval:
+        spans.insert(0, (f"{level:.0%} t interval", (interval.low, interval.high), colour, 1.18))
+    for name, ends, shade, height in spans:
+        traces.append(
+            {
+                "x": ends,
+                "y": [counts.max() * height] * 2,
+                "mode": "lines+markers",
+                "hoverinfo": "x",
+                "name": f"{name}: {metric.format(ends[0])} to {metric.format(ends[1])}",
+                "line": {"color": shade, "width": 3},
+                "marker": {"symbol": "line-ns-open", "size": 10, "line": {"width": 3}},
+            }
+        )
+    mean = rule(scores.mean(), upright=True, colour=colour, name=f"Mean: {metric.format(scores.mean())}")
+    return figure(
+        traces, metric_axis(metric, judge.problem), axis("Splits"), height=330, shapes=[mean], showlegend=True
+    )

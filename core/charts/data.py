@@ -1,0 +1,32 @@
+"""The target's distribution."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..data.problem import Problem
+from .style import BLUE, axis, figure, literal
+
+_MOST_CLASSES = 30
+
+
+def target_distribution(problem: Problem) -> go.Figure:
+    target, bar = literal(problem.spec.target), {"type": "bar", "marker": {"color": BLUE}}
+    if not problem.classes:
+        counts, edges = np.histogram(problem.y, int(np.clip(len(problem) ** 0.5, 5, 40)))
+        values, repeats = np.unique(problem.y, return_counts=True)
+        points = {"x": values, "y": repeats} if len(values) <= 40 else {"x": (edges[:-1] + edges[1:]) / 2, "y": counts}
+        return figure(
+            [{**bar, **points, "hovertemplate": "%{y} rows<extra></extra>"}],
+            axis(target),
+            axis("Rows"),
+            260,
+            bargap=0.05,
+        )
+    counts = np.bincount(problem.y)
+    shown = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES])
+    shares = [f"{count:,} ({count / len(problem):.0%})" for count in counts[shown]]
+    title = target if len(shown) == len(counts) else f"{target} (the {len(shown)} largest of {len(counts)} classes)"
+    classes = axis(
+        title, tickvals=list(range(len(shown))), ticktext=[literal(problem.classes[label], 20) for label in shown]
+    )
+    return figure([{**bar, "y": counts[shown], "text": shares, "hoverinfo": "text"}], classes, axis("Rows"), 260)

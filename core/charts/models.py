@@ -1,0 +1,185 @@
+"""Charts of several models, and of where one of them errs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..data.problem import Problem
+from ..evaluation.contest import BASELINE, Entry, Standings
+from ..evaluation.curves import Curve, Decomposition
+from ..evaluation.diagnostics import ClassCurves, Slice, confusion
+from ..evaluation.estimate import Judge
+from ..running.predictions import Run
+from .comparison import Bar, bar_chart
+from .search import curve_traces
+from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, axis, faded, figure, literal, metric_axis, rule, thinned
+
+_DIAGONAL = {"mode": "lines", "line": {"color": GREY, "dash": "dash"}, "hoverinfo": "skip"}
+
+
+def _colour(entry: Entry) -> str:
+    return GREY if entry.learner.name == BASELINE else PALETTE[entry.position % len(PALETTE)]
+
+
+def leaderboard(standings: Standings) -> go.Figure:
+    metric, bars = standings.judge.metric, []
+    for entry in standings.entries:
+        note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ optimistic" if entry.learner.tuned else "")
+        bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, entry.learner.tuned))
+    return bar_chart(standings.judge, bars)
+
+
+def paired_lines(standings: Standings) -> go.Figure:
+    """One line for each fold: lines that seldom cross mean a difference that holds whatever the split."""
+    entries = [entry for entry in standings.entries if entry.learner.name != BASELINE]
+    entries = entries if len(entries) > 1 else standings.entries
+    scores, places = np.array([entry.estimate.scores for entry in entries]).T, list(range(len(entries)))
+    gapped = np.column_stack([scores, np.full(len(scores), np.nan)]).ravel()
+    traces = [
+        {
+            "x": [*places, None] * len(scores),
+            "y": gapped,
+            "mode": "lines",
+            "name": "One fold",
+            "line": {"color": faded(GREY, 0.4), "width": 1},
+            "hoverinfo": "skip",
+        },
+        {
+            "x": places,
+            "y": [entry.estimate.score for entry in entries],
+            "mode": "markers",
+            "name": "Mean",
+            "hoverinfo": "y",
+            "marker": {"color": [_colour(entry) for entry in entries], "size": 13},
+        },
+    ]
+    names = {
+        "tickvals": places,
+        "ticktext": [entry.name.replace(" ", "<br>", 1) for entry in entries],
+        "zeroline": False,
+    }
+    return figure(traces, names, metric_axis(standings.judge.metric, standings.judge.problem), 300)
+
+
+def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
+    counts = confusion(problem, run)
+    labels = {
+        "tickvals": list(range(len(counts))),
+        "ticktext": [literal(label, 22) for label in problem.classes],
+        "showgrid": False,
+    }
+    trace = {
+        "type": "heatmap",
+        "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+        "zmin": 0,
+        "zmax": 1,
+        "showscale": False,
+        "text": counts,
+        "texttemplate": "%{text:,}" if len(counts) <= 25 else None,
+        "xgap": 2,
+        "ygap": 2,
+        "colorscale": [[0, "#E3EEF7"], [1, "#0B5580"]],
+        "hovertemplate": "%{text:,} rows, %{z:.0%} of their class<extra></extra>",
+    }
+    return figure(
+        [trace],
+        axis("Predicted", **labels),
+        axis("Actual", **labels, autorange="reversed"),
+        min(260 + 20 * len(counts), 700),
+    )
+
+
+def _class_chart(curves: Sequence[ClassCurves], part: str, guide: dict[str, Any], x: str, y: str) -> go.Figure:
+    traces = [{**_DIAGONAL, **guide}]
+    for curve, colour in zip(curves, PALETTE):
+        across, up = getattr(curve, part)
+        shown, mode = thinned(len(across), 500), "lines+markers" if part == "calibration" else "lines"
+        traces.append(
+            {
+                "x": across[shown],
+                "y": up[shown],
+                "name": literal(curve.label, 20),
+                "mode": mode,
+                "line": {"color": colour},
+            }
+        )
+    return figure(traces, axis(x, range=[-0.02, 1.02]), axis(y, range=[-0.02, 1.02]), 340)
+
+
+def class_charts(curves: Sequence[ClassCurves]) -> dict[str, go.Figure]:
+    """By title. Calibration needs probabilities."""
+    diagonal, share = {"x": [0, 1], "y": [0, 1]}, float(np.mean([curve.share for curve in curves]))
+    charts = {
+        "ROC curve": _class_chart(
+            curves, "roc", {**diagonal, "name": "Chance"}, "False positive rate", "True positive rate"
+        ),
+        "Precision and recall": _class_chart(
+            curves, "precision_recall", {"x": [0, 1], "y": [share, share], "name": "Chance"}, "Recall", "Precision"
+        ),
+    }
+    if curves[0].calibration:
+        charts["Calibration"] = _class_chart(
+            curves, "calibration", {**diagonal, "name": "Perfect"}, "Predicted probability", "Observed share"
+        )
+    return charts
+
+
+def regression_charts(problem: Problem, run: Run) -> dict[str, go.Figure]:
+    outcomes, target = run.outcomes(problem), literal(problem.spec.target, 30)
+    shown = outcomes.take(thinned(len(outcomes)))
+    name = "One row" if len(shown) == len(outcomes) else f"{len(shown):,} of {len(outcomes):,} rows"
+    dots = {"mode": "markers", "name": name, "marker": {"color": faded(BLUE, 0.45), "size": 5}}
+    ends, predicted = [shown.y.min(), shown.y.max()], axis(f"Predicted {target}")
+    return {
+        "Predicted against actual": figure(
+            [{**dots, "x": shown.y, "y": shown.predicted}, {**_DIAGONAL, "x": ends, "y": ends, "name": "Perfect"}],
+            axis(f"Actual {target}"),
+            predicted,
+        ),
+        "Residuals": figure(
+            [{**dots, "x": shown.predicted, "y": shown.y - shown.predicted}],
+            predicted,
+            axis("Actual − predicted"),
+            shapes=[rule(0, upright=False)],
+            showlegend=True,
+        ),
+    }
+
+
+def slice_bars(judge: Judge, slices: Sequence[Slice]) -> go.Figure:
+    def note(part: Slice) -> str:
+        interval = f", {part.estimate.interval.name}" if part.estimate.interval else ""
+        return f"<b>{judge.metric.format(part.estimate.score)}</b>  {part.rows:,} rows{interval}"
+
+    return bar_chart(judge, [Bar(part.label, part.estimate, BLUE, note(part)) for part in slices])
+
+
+def learning_chart(judge: Judge, curve: Curve) -> go.Figure:
+    return figure(
+        curve_traces(curve, list(curve.values)),
+        axis("Training rows", rangemode="tozero"),
+        metric_axis(judge.metric, judge.problem),
+        340,
+    )
+
+
+def decomposition_bars(problem: Problem, parts: Decomposition) -> go.Figure:
+    steps = {"Bias and noise" if problem.classes else "Bias² and noise": parts.bias, "Variance": parts.variance}
+    if problem.classes:
+        steps["Variance that helps"] = -parts.helpful
+    number = ".1%" if problem.classes else ",.4~r"
+    trace = {
+        "type": "waterfall",
+        "x": [*steps, "Total"],
+        "y": [*steps.values(), 0],
+        "measure": ["relative"] * len(steps) + ["total"],
+        "increasing": {"marker": {"color": ORANGE}},
+        "decreasing": {"marker": {"color": GREEN}},
+        "totals": {"marker": {"color": BLUE}},
+        "texttemplate": f"%{{delta:{number}}}",
+        "hoverinfo": "skip",
+        "connector": {"line": {"color": GREY, "width": 1}},
+    }
+    return figure([trace], {}, axis("Error rate" if problem.classes else "Mean squared error", tickformat=number), 340)

@@ -1,0 +1,273 @@
+"""Charts of a hyperparameter search."""
+
+from collections.abc import Sequence
+from math import log10
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..evaluation.curves import Curve
+from ..evaluation.estimate import Judge
+from ..learning.hyperparameters import Dimension, Value
+from ..learning.learner import show
+from ..search import insights
+from ..search.space import position_of, value_at
+from ..search.tuning import Search, Trial
+from .style import BLUE, GREY, ORANGE, PALETTE, RED, axis, faded, figure, literal, metric_axis, rule, whiskers
+
+_RIM = {"width": 1, "color": GREY}
+
+
+def _dimension(search: Search, name: str) -> Dimension:
+    return next(dimension for dimension in search.space if dimension.name == name)
+
+
+def _title(search: Search, dimension: Dimension) -> str:
+    return f"{insights.label_of(search, dimension.name)} ({literal(dimension.name)}{', log scale' if dimension.is_log else ''})"
+
+
+def _axis(search: Search, dimension: Dimension) -> dict[str, Any]:
+    """Fixed to the whole range, so that it holds still while trials arrive."""
+    title = _title(search, dimension)
+    if choices := dimension.choices:
+        labels = [literal(show(value)) for value in choices]
+        return axis(title, tickvals=list(range(len(choices))), ticktext=labels, range=[-0.5, len(choices) - 0.5])
+    low, high = (log10(end) if dimension.is_log else end for end in (dimension.low, dimension.high))
+    extent = [low - 0.05 * (high - low), high + 0.05 * (high - low)]
+    if dimension.is_log:
+        return axis(
+            title,
+            type="log",
+            range=extent,
+            tickformat="~g",
+            dtick=1 if high - low > 2.5 else "D2",
+            minorloglabels="complete",
+        )
+    return axis(title, range=extent, dtick=1 if dimension.is_whole and high - low < 8 else None)
+
+
+def _places(dimension: Dimension, values: Sequence[Value]) -> list[Any]:
+    return [dimension.choices.index(value) if dimension.choices else value for value in values]
+
+
+def _at(dimension: Dimension, trials: Sequence[Trial]) -> list[Any]:
+    return _places(dimension, [trial.params[dimension.name] for trial in trials])
+
+
+def _hover(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
+    show_score = search.judge.metric.format
+    texts = [
+        f"Trial {trial.number}: {literal(trial.error or show_score(trial.score), 90)}<br>{literal(insights.describe_params(trial), 120)}"
+        for trial in trials
+    ]
+    return {"hovertext": texts, "hoverinfo": "text", "mode": "markers"}
+
+
+def _colours(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
+    """The worst tenth shares one colour, or one diverged trial would wash out all the others."""
+    metric, scores = search.judge.metric, [trial.score for trial in trials]
+    low, high = np.quantile(scores or [0], [0.1, 1] if metric.higher_is_better else [0, 0.9])
+    bar = {"title": {"text": metric.label}, "tickformat": metric_axis(metric)["tickformat"], "thickness": 12}
+    return {
+        "color": scores,
+        "colorscale": "Viridis",
+        "reversescale": not metric.higher_is_better,
+        "cmin": low,
+        "cmax": high,
+        "colorbar": bar,
+    }
+
+
+def _winner(search: Search, x: list[Any], y: list[Any]) -> dict[str, Any]:
+    marker = {"symbol": "circle-open", "size": 22, "color": RED, "line": {"width": 2.5}}
+    return {"x": x, "y": y, "mode": "markers", "name": "Winner", "marker": marker, "hoverinfo": "skip"}
+
+
+def trial_scatter(
+    search: Search, x: str | None = None, y: str | None = None, earlier: Sequence[Search] = ()
+) -> go.Figure:
+    """Trials on two hyperparameters (by default the first two), coloured by score. With one, the score is the height."""
+    x, y = x or search.space[0].name, y or search.space[min(1, len(search.space) - 1)].name
+    if x == y:
+        return score_against(search, x, height=400)
+    across, up, traces = _dimension(search, x), _dimension(search, y), []
+
+    def points(trials: Sequence[Trial], name: str, marker: dict[str, Any], source: Search = search) -> dict[str, Any]:
+        return {
+            "x": _at(across, trials),
+            "y": _at(up, trials),
+            "name": name,
+            "marker": marker,
+            **_hover(source, trials),
+        }
+
+    for other in earlier:
+        placeable = [trial for trial in other.scored if all(_fits(dimension, trial) for dimension in (across, up))]
+        traces.append(points(placeable, "Earlier search", {"symbol": "diamond-open", "color": GREY, "size": 8}, other))
+    for stage, box in enumerate(search.boxes, 2):
+        (left, right), (bottom, top) = (_sides(next(part for part in box if part.name == name)) for name in (x, y))
+        outline = {
+            "x": [left, right, right, left, left],
+            "y": [bottom, bottom, top, top, bottom],
+            "mode": "lines",
+            "hoverinfo": "skip",
+        }
+        traces.append({**outline, "name": f"Round {stage} box", "line": {"color": PALETTE[stage - 1], "dash": "dash"}})
+    traces.append(points(search.scored, "Trial", {**_colours(search, search.scored), "size": 13, "line": _RIM}))
+    if failed := [trial for trial in search.trials if trial.error]:
+        traces.append(points(failed, "Failed", {"symbol": "x", "color": GREY, "size": 9}))
+    if best := search.best:
+        traces.append(_winner(search, _at(across, [best]), _at(up, [best])))
+    return figure(traces, _axis(search, across), _axis(search, up), 400, dragmode="select", showlegend=True)
+
+
+def _fits(dimension: Dimension, trial: Trial) -> bool:
+    return dimension.name in trial.params and (
+        not dimension.choices or trial.params[dimension.name] in dimension.choices
+    )
+
+
+def _sides(part: Dimension) -> tuple[float, float]:
+    return (-0.4, len(part.choices) - 0.6) if part.choices else (part.low, part.high)
+
+
+def _default_line(search: Search) -> list[dict[str, Any]]:
+    default = search.default
+    return [rule(default.score, upright=False, name="Default settings")] if default and not default.error else []
+
+
+def _score_axis(judge: Judge, scores: Sequence[float]) -> dict[str, Any]:
+    """Diverged fits can score millions of times worse than the rest."""
+    wild = judge.metric.high == np.inf and len(scores) and 0 < 100 * min(scores) < max(scores)
+    return metric_axis(judge.metric, judge.problem, **({"type": "log", "tickformat": ".2~g"} if wild else {}))
+
+
+def score_against(search: Search, name: str, height: int = 300) -> go.Figure:
+    dimension, trials = _dimension(search, name), search.scored
+    scores = [trial.score for trial in trials]
+    marker = {**_colours(search, trials), "showscale": False, "size": 10, "line": _RIM}
+    traces = [{"x": _at(dimension, trials), "y": scores, "name": "Trial", "marker": marker, **_hover(search, trials)}]
+    if best := search.best:
+        traces.append(_winner(search, _at(dimension, [best]), [best.score]))
+    return figure(
+        traces,
+        _axis(search, dimension),
+        _score_axis(search.judge, scores),
+        height,
+        shapes=_default_line(search),
+        dragmode="select",
+        showlegend=True,
+    )
+
+
+def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> go.Figure:
+    trials = search.scored
+    scores = [trial.score for trial in trials]
+    dots = {
+        "x": [trial.number for trial in trials],
+        "y": scores,
+        "marker": {"color": faded(BLUE, 0.35)},
+        "showlegend": False,
+    }
+    traces = [{**dots, **_hover(search, trials)}]
+    for index, (name, shown) in enumerate([("Best so far", search), *earlier]):
+        line = {"shape": "hv", "color": PALETTE[index % len(PALETTE)], "width": 3}
+        numbers = [trial.number for trial in shown.trials]
+        traces.append(
+            {"x": numbers, "y": insights.best_so_far(shown), "mode": "lines", "name": literal(name), "line": line}
+        )
+    most = max(shown.size for _, shown in [("", search), *earlier])
+    return figure(
+        traces,
+        axis("Trials", range=[0, most + 1]),
+        _score_axis(search.judge, scores),
+        400,
+        shapes=_default_line(search),
+        showlegend=True,
+    )
+
+
+def parallel_coordinates(search: Search) -> go.Figure:
+    trials, metric, axes = search.ranked[: len(search.scored)][::-1], search.judge.metric, []
+    for dimension, values in zip(search.space, insights.positions(search, trials).T):
+        ticks = dimension.choices or tuple(
+            dict.fromkeys(value_at(dimension, float(step)) for step in np.linspace(0, 1, 5))
+        )
+        axes.append(
+            {
+                "label": insights.label_of(search, dimension.name),
+                "values": values,
+                "range": [0, 1],
+                "tickvals": [position_of(dimension, tick) for tick in ticks],
+                "ticktext": [literal(show(tick)) for tick in ticks],
+            }
+        )
+    axes.append(
+        {
+            "label": metric.label,
+            "values": [trial.score for trial in trials],
+            "tickformat": metric_axis(metric)["tickformat"],
+        }
+    )
+    trace = {"type": "parcoords", "dimensions": axes, "line": {**_colours(search, trials), "showscale": False}}
+    return figure([trace], {}, {}, margin={"l": 70, "r": 60, "t": 50, "b": 24})
+
+
+def importance_bars(search: Search, shares: dict[str, float]) -> go.Figure:
+    names = sorted(shares, key=shares.__getitem__)
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [shares[name] for name in names],
+        "marker": {"color": BLUE},
+        "hoverinfo": "skip",
+        "y": [insights.label_of(search, name) for name in names],
+        "texttemplate": "%{x:.0%}",
+    }
+    return figure(
+        [trace], axis("Share of the explained variation", tickformat=".0%", range=[0, 1]), {"type": "category"}
+    )
+
+
+def curve_traces(curve: Curve, x: list[Any]) -> list[dict[str, Any]]:
+    spread = whiskers(curve.held_out, curve.held_out - curve.errors, curve.held_out + curve.errors, BLUE, 1.5)
+    return [
+        {
+            "x": x,
+            "y": curve.training,
+            "name": "Training rows",
+            "mode": "lines+markers",
+            "line": {"color": GREY, "dash": "dot"},
+        },
+        {
+            "x": x,
+            "y": curve.held_out,
+            "name": "Held-out rows, ± 1 standard error",
+            "mode": "lines+markers",
+            "line": {"color": BLUE, "width": 3},
+            "error_y": spread,
+        },
+    ]
+
+
+def validation_chart(search: Search, name: str, curve: Curve) -> go.Figure:
+    dimension, labels = _dimension(search, name), np.array(curve.fit_labels())
+    x = _places(dimension, curve.values)
+    traces = curve_traces(curve, x)
+    for label, symbol, colour in (("underfitting", "triangle-down", ORANGE), ("overfitting", "triangle-up", RED)):
+        if len(marked := np.flatnonzero(labels == label)):
+            marker = {"symbol": symbol, "color": colour, "size": 14}
+            traces.append(
+                {
+                    "x": [x[index] for index in marked],
+                    "y": curve.held_out[marked],
+                    "name": label.capitalize(),
+                    "mode": "markers",
+                    "marker": marker,
+                }
+            )
+    traces.append(_winner(search, [x[curve.best]], [curve.held_out[curve.best]]) | {"name": "Best"})
+    return figure(
+        traces, _axis(search, dimension), _score_axis(search.judge, curve.held_out[~np.isnan(curve.held_out)].tolist())
+    )

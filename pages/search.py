@@ -1,0 +1,318 @@
+"""Search: tune hyperparameters, and see what the winner is really worth."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core import limits
+from core.charts import search as charts
+from core.evaluation import summary
+from core.evaluation.curves import Curve
+from core.learning.learner import Learner
+from core.learning.models import MODELS, models_for
+from core.notices import quoted
+from core.reporting.script import search_script
+from core.search import insights
+from core.search.space import Space, between
+from core.search.strategies import STRATEGIES
+from core.search.tuning import SCORINGS, Search, SearchSettings, Trial
+from pages.shared import display, jobs, results, sealed
+from pages.shared.code import show_code
+from pages.shared.data import current_problem, current_table, derived
+from pages.shared.model import pick_level, pick_metric, pick_seed, simplest_of, tuned_key
+from pages.shared.space import edit_space, set_space
+from pages.shared.state import remembered, workspace
+
+SLOT = "search"
+
+
+def pick_settings() -> SearchSettings:
+    strategy = remembered(
+        st.selectbox,
+        "Strategy",
+        STRATEGIES,
+        key="strategy",
+        default="random",
+        format_func=lambda name: STRATEGIES[name].label,
+    )
+    st.caption(STRATEGIES[strategy].explanation)
+    trials = remembered(
+        st.number_input, "Trials", 1, limits.TRIALS, key="trials", default=SearchSettings.trials, step=10
+    )
+    with st.expander("Scoring and time budget"):
+        scoring = remembered(
+            st.radio, "Score each candidate by", SCORINGS, key="scoring", default="kfold", format_func=SCORINGS.get
+        )
+        k = remembered(
+            st.number_input, "Folds (k)", 2, 100, key="search.k", default=SearchSettings.k, disabled=scoring != "kfold"
+        )
+        seconds = remembered(
+            st.number_input, "Time budget in seconds", 1, 86_400, key="seconds", default=None, placeholder="No limit"
+        )
+        return SearchSettings(strategy, trials, scoring, k, pick_seed(), seconds)
+
+
+def search_again(search: Search, space: Space) -> None:
+    set_space(search.learner.model, search.problem.task, space)
+    workspace().settings.update({"search.model": search.learner.name, "search.now": True})
+
+
+def carry_button(label: str, search: Search, trial: Trial, disabled: bool) -> None:
+    if st.button(label, icon=":material/arrow_forward:", disabled=disabled):
+        workspace().settings.update({"model": tuned_key(search, trial), "compare.now": True})
+        st.switch_page("pages/compare.py")
+
+
+def history_label(index: int) -> str:
+    search = results.searches()[index]
+    return f"{index + 1}: {search.learner.model.label}, {STRATEGIES[search.settings.strategy].label.lower()}"
+
+
+def live(search: Search) -> None:
+    left, right = st.columns([3, 2])
+    with left:
+        display.chart(charts.trial_scatter(search), "live-trials")
+    with right:
+        display.chart(charts.best_so_far(search), "live-best")
+
+
+def scores(search: Search, stale: bool) -> None:
+    metric, best, honest = search.judge.metric, search.ranked[0], search.honest_estimates(level)[0]
+    cards = (
+        (
+            f"**Report this:** {metric.label} by {honest.label}",
+            honest.score,
+            f"{level:.0%} interval {honest.interval_text(metric)}",
+            summary.provenance(honest),
+        ),
+        (
+            "The winner's own score: optimistic",
+            best.score,
+            insights.describe_params(best),
+            "It was picked for scoring best on these very rows, so some of its lead is luck.",
+        ),
+        ("Default settings", search.default.score if search.default else None, "on the same splits", None),
+    )
+    for column, (label, score, below, help_text) in zip(st.columns(3), cards):
+        column.metric(
+            label, metric.format(score), below, delta_color="off", delta_arrow="off", help=help_text, border=True
+        )
+    winner = [search.learner_for(best.params)]
+    with st.container(horizontal=True):
+        carry_button("Use the winner in Compare", search, best, stale)
+        help_text = (
+            "Searches afresh on each of 5 outer training sets: the most trustworthy estimate, at five times the cost."
+        )
+        if st.button(
+            "Repeat the search in each split",
+            icon=":material/layers:",
+            help=help_text,
+            disabled=stale or search.outer is not None,
+        ):
+            jobs.start("outer", "Searching inside each split", search.repeated_in_outer_splits)
+            st.rerun()
+        sealed.open_button(search.problem, winner, search.settings.seed, search.metric, stale)
+    jobs.follow("outer")
+    if opening := sealed.latest_opening(search.problem, winner, search.settings.seed):
+        tested = opening.estimates(level)[0]
+        st.success(
+            f"**Test set:** {summary.headline(tested, opening.judge().metric, level)}. {summary.provenance(tested)}",
+            icon=":material/lock_open:",
+        )
+    if search.outer is not None:
+        st.caption(
+            f"By BBC-CV, which needs no refits: {summary.headline(search.honest_estimates(level)[-1], metric, level)}."
+        )
+    elif honest.caveat:
+        st.caption(honest.caveat)
+    if gain := insights.gain_notice(search):
+        st.info(gain.message, icon=":material/info:")
+    for edge in insights.edges(search):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":orange[:material/warning:] {edge.notice.message}", width="stretch")
+            wider = tuple(edge.wider if dimension.name == edge.wider.name else dimension for dimension in search.space)
+            st.button(
+                "Widen it and search",
+                key=f"widen.{edge.wider.name}",
+                on_click=search_again,
+                args=(search, wider),
+                disabled=stale,
+            )
+
+
+def pick_axis(search: Search, label: str, position: int) -> str:
+    names = [dimension.name for dimension in search.space]
+    return str(
+        remembered(
+            st.selectbox,
+            label,
+            names,
+            key=f"search.{label}",
+            default=names[position],
+            format_func=lambda name: insights.label_of(search, name),
+        )
+    )
+
+
+def trials_tab(search: Search, stale: bool) -> None:
+    history, picture, controls = (
+        results.searches(),
+        st.container(),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    )
+    x, y = search.space[0].name, search.space[:2][-1].name
+    comparable = [index for index, other in enumerate(history) if other is not search and other.comparable_with(search)]
+    with controls:
+        if len(search.space) > 2:
+            x, y = pick_axis(search, "Across", 0), pick_axis(search, "Up", 1)
+        overlaid = (
+            remembered(
+                st.multiselect,
+                "Overlay earlier searches",
+                comparable,
+                key="overlay",
+                default=[],
+                format_func=history_label,
+            )
+            if comparable
+            else []
+        )
+    left, right = picture.columns([3, 2])
+    with left:
+        figure = charts.trial_scatter(search, x, y, [history[index] for index in overlaid])
+        event = display.chart(
+            figure, f"trials-{history.index(search) + 1}-{x}-{y}", on_select="rerun", selection_mode="box"
+        )
+        if boxes := event.selection.get("box"):
+            sides = {y: boxes[0]["y"], x: boxes[0]["x"]}
+            inside = tuple(
+                between(dimension, *sides[dimension.name]) if dimension.name in sides else dimension
+                for dimension in search.space
+            )
+            st.button(
+                "Search inside the box", type="primary", on_click=search_again, args=(search, inside), disabled=stale
+            )
+        else:
+            st.caption("Drag a box on the chart to search inside it.")
+    with right:
+        display.chart(
+            charts.best_so_far(search, [(history_label(index), history[index]) for index in overlaid]), "best-so-far"
+        )
+
+
+def each_tab(search: Search, stale: bool) -> None:
+    for dimension, column in zip(search.space, st.columns(2) * len(search.space)):
+        with column:
+            display.chart(charts.score_against(search, dimension.name), f"score-{dimension.name}")
+
+
+def mattered_tab(search: Search, stale: bool) -> None:
+    figures = {"Every trial as a line; drag along an axis to filter": charts.parallel_coordinates(search)}
+    if shares := derived("importances", search, lambda: insights.importances(search)):
+        st.markdown(
+            f"**{insights.label_of(search, max(shares, key=shares.__getitem__))}** mattered most within these ranges."
+        )
+        figures["Importance, by a forest fitted to the trials"] = charts.importance_bars(search, shares)
+    display.titled_charts(figures)
+
+
+def simplest_tab(search: Search, stale: bool) -> None:
+    if simple := simplest_of(search):
+        st.markdown(
+            f"**Occam's razor:** {quoted(insights.describe_params(simple))} is the simplest candidate within one "
+            f"standard error of the winner. It scores {search.judge.metric.format(simple.score)}."
+        )
+        carry_button("Use the simplest in Compare", search, simple, stale)
+    else:
+        st.markdown("**Occam's razor:** no simpler candidate comes within one standard error of the winner.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = pick_axis(search, "Validation curve along", 0)
+        inputs = f"{results.searches().index(search)} {name}"
+        if st.button("Draw the curve", help="Moves this hyperparameter and holds the others at the winner's values."):
+            jobs.start(
+                "validation",
+                "Drawing the validation curve",
+                lambda runner: insights.validation(search, name, runner),
+                inputs,
+            )
+    job = jobs.follow("validation")
+    if job and job.inputs == inputs and isinstance(job.result, Curve):
+        display.chart(charts.validation_chart(search, name, job.result), "validation")
+
+
+def table_tab(search: Search, stale: bool) -> None:
+    metric = search.judge.metric
+    display.table(
+        insights.trial_table(search),
+        column_config={metric.label: st.column_config.NumberColumn(format="percent" if metric.percent else "%.5g")},
+    )
+
+
+def code_tab(search: Search, stale: bool) -> None:
+    if stale:
+        st.markdown("This search ran on other data. Run it again to get its code.")
+    else:
+        show_code(search_script(current_table(), search), "search.py")
+
+
+TABS: dict[str, Callable[[Search, bool], None]] = {
+    "Trials": trials_tab,
+    "Each hyperparameter": each_tab,
+    "What mattered": mattered_tab,
+    "Simplest and overfitting": simplest_tab,
+    "Table": table_tab,
+    "Show the code": code_tab,
+}
+
+problem, history = current_problem(), results.searches()
+with st.sidebar:
+    tunable = [name for name in models_for(problem.task) if MODELS[name].tunable(problem.task)]
+    model = MODELS[
+        remembered(
+            st.selectbox,
+            "Model",
+            tunable,
+            key="search.model",
+            default="tree",
+            format_func=lambda name: MODELS[name].label,
+        )
+    ]
+    settings = pick_settings()
+    learner = Learner(model.name, seed=settings.seed)
+    metric_name, level = pick_metric(problem, learner), pick_level()
+    if len(history) > 1:
+        remembered(
+            st.selectbox,
+            "Show search",
+            range(len(history)),
+            key="search.shown",
+            default=len(history) - 1,
+            format_func=history_label,
+        )
+
+bar = st.container()
+with st.expander(
+    "Hyperparameters, ranges and scales", expanded=not history and SLOT not in workspace().jobs, icon=":material/tune:"
+):
+    wanted = Search(problem, learner, edit_space(model, problem.task), settings, metric_name)
+with bar:
+    pressed = display.run_bar("Search hyperparameters", problem, "Run search", SLOT, wanted.cost)
+if workspace().settings.pop("search.now", False) or pressed:
+    cache = workspace().cache
+    jobs.start(SLOT, "Searching", lambda runner: wanted.run(runner, cache))
+    st.rerun()
+job, shown = jobs.follow(SLOT, live), results.current_search()
+if shown and not (job and job.running):
+    is_stale = results.is_stale(shown)
+    display.stale_banner(is_stale, shown is history[-1] and not shown.answers(wanted))
+    scores(shown, is_stale)
+    for tab, draw in zip(st.tabs(list(TABS), key="search.tab", on_change="rerun"), TABS.values()):
+        if tab.open:
+            with tab:
+                draw(shown, is_stale)
+    display.show_notices(insights.search_notices(shown))
+    st.caption(f"Scored on {len(shown.rows):,} rows by {shown.plan.splitter}. The test set took no part in the search.")
+elif not job:
+    st.caption(
+        "Every candidate is scored on the same splits. A fifth of the rows is sealed as a test set and takes no part."
+    )

@@ -1,0 +1,116 @@
+"""Widgets that choose a model, its parameters, the metric, the confidence level and the seed."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.data.problem import Problem
+from core.evaluation.intervals import LEVELS
+from core.learning.learner import Learner, show
+from core.learning.metrics import METRICS, metrics_for
+from core.learning.models import MODELS, models_for
+from core.search import insights
+from core.search.space import parse_value
+from core.search.tuning import Search, Trial
+
+from .data import derived
+from .results import searches
+from .state import remembered, workspace
+
+
+def current_seed() -> int:
+    seed = workspace().settings.get("seed")
+    return seed if isinstance(seed, int) else 0
+
+
+def pick_seed() -> int:
+    help_text = "The same seed gives the same splits and the same numbers, on every page."
+    return int(remembered(st.number_input, "Seed", 0, 2**32 - 1, key="seed", default=0, help=help_text))
+
+
+def pick_level() -> float:
+    return float(
+        remembered(
+            st.segmented_control,
+            "Confidence",
+            LEVELS,
+            key="level",
+            default=0.95,
+            format_func="{:.0%}".format,
+            required=True,
+        )
+    )
+
+
+def pick_metric(problem: Problem, learner: Learner) -> str:
+    names, key = metrics_for(problem.task, learner.gives(problem.task)), f"metric.{problem.task}"
+    meanings = "\n\n".join(f"**{METRICS[name].label}:** {METRICS[name].explanation}" for name in names)
+    return str(
+        remembered(
+            st.selectbox,
+            "Metric",
+            names,
+            key=key,
+            default=names[0],
+            format_func=lambda name: METRICS[name].label,
+            help=meanings,
+        )
+    )
+
+
+def simplest_of(search: Search) -> Trial | None:
+    return derived(f"simplest.{searches().index(search)}", search, lambda: insights.simplest(search))
+
+
+def tuned_key(search: Search, trial: Trial) -> str:
+    return f"search {searches().index(search) + 1}, trial {trial.number}"
+
+
+def model_options(problem: Problem, seed: int, tuned: bool = True) -> dict[str, Learner]:
+    """The catalogue's models, then what the searches on this problem found."""
+    options = {name: Learner(name, seed=seed) for name in models_for(problem.task)}
+    for search in searches() if tuned else ():
+        if search.problem.fingerprint == problem.fingerprint:
+            for trial in filter(None, (search.best, simplest_of(search))):
+                options[tuned_key(search, trial)] = search.learner_for(trial.params)
+    return options
+
+
+def option_label(key: str, learner: Learner) -> str:
+    return f"{learner.model.label}, tuned ({key})" if learner.tuned else learner.model.label
+
+
+def _pick_params(learner: Learner, task: str, key: str) -> dict[str, Any]:
+    params = {}
+    for name, entry in learner.model.tunable(task).items():
+        default, setting = learner.value_of(name, task), f"{key}.{learner.name}.{name}"
+        label = f"{entry.label} (`{name}`)"
+        if choices := entry.usual.choices:
+            value = remembered(st.selectbox, label, choices, key=setting, default=default, help=entry.explanation)
+        else:
+            text = remembered(
+                st.text_input, label, key=setting, default="", placeholder=show(default), help=entry.explanation
+            )
+            value = parse_value(text) if text.strip() else default
+        if value != default:
+            params[name] = value
+    return params
+
+
+def pick_model(problem: Problem, key: str = "model", tuned: bool = True, seed: int | None = None) -> Learner:
+    """A model with editable parameters or, if `tuned`, what a search found."""
+    options = model_options(problem, current_seed() if seed is None else seed, tuned)
+    chosen = remembered(
+        st.selectbox,
+        "Model",
+        options,
+        key=key,
+        default=next(iter(options)),
+        format_func=lambda name: option_label(name, options[name]),
+    )
+    learner = options[chosen]
+    st.caption(learner.describe() if learner.tuned else MODELS[learner.name].explanation)
+    if learner.tuned or not learner.model.tunable(problem.task):
+        return learner
+    with st.expander("Hyperparameters"):
+        return Learner(learner.name, _pick_params(learner, problem.task, key), learner.seed)
