@@ -16,10 +16,12 @@ from .data.read import read_table
 from .data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
 from .data.table import KINDS, SEPARATORS, Table
 from .evaluation import summary
+from .evaluation.comparison import Evaluation
 from .evaluation.methods import METHODS, RECOMMENDED
 from .learning.metrics import METRICS
 from .learning.models import MODELS
 from .notices import InputError, Notice, quoted
+from .reporting.script import comparison_script
 from .search.insights import describe_params, trial_table
 from .search.space import parse_value
 from .search.strategies import STRATEGIES
@@ -144,8 +146,13 @@ def _evaluate(table: Table, flags: dict[str, Any], path: Path) -> tuple[dict[str
     return evaluation.to_dict(splits), lines + _notices(evaluation.notices)
 
 
-def _write_script(table: Table, evaluation: Any, source: Path, out: Path) -> None:
-    raise NotImplementedError
+def _write_script(table: Table, evaluation: Evaluation, source: Path, out: Path) -> None:
+    try:
+        if out.exists() and out.samefile(source):
+            raise InputError(f"{quoted(out)} is the data file, which the script would overwrite. Choose another name.")
+        out.write_text(comparison_script(table, evaluation, source.resolve()), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{quoted(out)} cannot be written: {error.strerror}. Choose another path.") from None
 
 
 def _tune(table: Table, flags: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:

@@ -1,0 +1,91 @@
+"""The part of a script that reads the user's file as Foldwise read it."""
+
+import io
+import re
+from collections import defaultdict
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.declared import ARFF_DATE
+from ..data.problem import Problem
+from ..data.table import Conversion, Table, as_labels
+from .source_code import call, literal, render, wrapped
+
+_CHECKED_BYTES = 20_000_000  # a larger file is not read a second time just to shorten its script
+
+
+def _used_columns(table: Table, problem: Problem) -> list[str]:
+    spec = problem.spec
+    wanted = {spec.target, spec.group, spec.time, *problem.features}
+    return [name for name in table.frame.columns if name in wanted]
+
+
+def _same(read: pd.Series, ours: pd.Series) -> bool:
+    if ours.dtype.kind in "iuf":
+        return read.dtype.kind in "iuf" and np.allclose(read, ours, rtol=1e-14, atol=0, equal_nan=True)
+    return read.dtype in ("str", bool) and as_labels(read).equals(ours)
+
+
+def _plain_options(table: Table, names: list[str], source: bytes | None) -> dict[str, Any] | None:
+    """Arguments with which read_csv alone gives the same columns, found by trying them on the file."""
+    reading = table.reading
+    if source is None or reading.format != "text" or len(source) > _CHECKED_BYTES:
+        return None
+    usual = {"sep": ",", "encoding": "utf_8", "decimal": "."}
+    found = {"sep": reading.separator, "encoding": reading.encoding, "decimal": reading.parsed_decimal}
+    options: dict[str, Any] = {name: value for name, value in found.items() if value != usual[name]}
+    markers = sorted({marker for name in names for marker in reading.conversions[name].markers} | {"", "NA"})
+    for attempt in (options, options | {"keep_default_na": False, "na_values": markers}):
+        try:
+            frame = pd.read_csv(io.BytesIO(source), low_memory=False, **attempt)
+        except ValueError:
+            return None
+        if len(frame) == len(table.frame) and all(
+            name in frame and _same(frame[name], table.frame[name]) for name in names
+        ):
+            # In pieces, pandas may type the top of a long column differently from its end.
+            return attempt | ({"low_memory": False} if frame.size > 200_000 else {})
+    return None
+
+
+def _converter(conversion: Conversion, column: pd.Series, markers: set[str]) -> str:
+    if conversion.kind == "date":
+        return call("dates", "table[name]", format=conversion.date_format or "ISO8601")
+    if conversion.kind == "numeric":
+        given: dict[str, Any] = {
+            "decimal": conversion.decimal.replace(".", ""),
+            "unit": conversion.unit,
+            "missing": [*conversion.missing_values, *(cell for cell in conversion.markers if re.search(r"\d", cell))],
+        }
+        name = "amounts" if conversion.decorated else "numbers"
+    else:
+        kept = markers & {*column.dropna().unique(), *conversion.renamed}
+        name, given = "labels", {"missing": sorted(markers - kept) if kept else None, "renamed": conversion.renamed}
+    return call(name, "table[name]", indent=4, **{key: value for key, value in given.items() if value})
+
+
+def _stretches(positions: list[int]) -> str:
+    runs = ([row for _, row in run] for _, run in groupby(enumerate(positions), lambda pair: pair[1] - pair[0]))
+    return wrapped("[", (f"*range({run[0]}, {run[-1] + 1})" if len(run) > 1 else str(run[0]) for run in runs), "]")
+
+
+def reading_code(table: Table, problem: Problem, path: str, source: bytes | None) -> str:
+    """Code that leaves the columns in use in `table`, with one row for each row of the table as read."""
+    reading, names = table.reading, _used_columns(table, problem)
+    if (options := _plain_options(table, names, source)) is not None:
+        return f"table = {call('pd.read_csv', literal(path), **options)}\n"
+    conversions = {name: reading.conversions[name] for name in names}
+    markers = {""}.union(*(how.markers for how in conversions.values() if how.kind not in ("numeric", "date")))
+    converted = defaultdict(list)
+    for name, conversion in conversions.items():
+        converted[_converter(conversion, table.frame[name], markers)].append(name)
+    positions = dict(zip(table.frame.columns, reading.kept_columns))
+    return render(
+        "read.py.jinja", path=path, reading=reading, columns={positions[name]: name for name in names},
+        converted=converted, helpers={code.split("(")[0] for code in converted}, markers=sorted(markers),
+        dropped=_stretches(reading.dropped_rows), arff_date=ARFF_DATE,
+        encoding="utf_8_sig" if reading.encoding == "utf_8" else reading.encoding,
+    )  # fmt: skip

@@ -1,0 +1,98 @@
+"""Values as Python source. Whatever a user wrote reaches a script through `literal`, and so through repr."""
+
+import ast
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..learning.models import MODELS
+from ..notices import InputError, quoted
+
+_WIDTH = 110
+_WHOLE_MODULES = {"io": "io", "re": "re", "warnings": "warnings", "arff": "arff", "np": "numpy as np",
+                  "pd": "pandas as pd", "pq": "pyarrow.parquet as pq"}  # fmt: skip
+_STANDARD = ("io", "re", "warnings", "itertools")
+_NAMES = {
+    "itertools": "combinations",
+    "python_calamine": "CalamineWorkbook",
+    "scipy.sparse": "coo_array csgraph",
+    "scipy.stats": "rankdata",
+    "sklearn.base": "clone",
+    "sklearn.compose": "ColumnTransformer TransformedTargetRegressor",
+    "sklearn.impute": "SimpleImputer",
+    "sklearn.model_selection": "KFold LeaveOneOut PredefinedSplit RepeatedKFold RepeatedStratifiedKFold ShuffleSplit "
+    "StratifiedKFold StratifiedShuffleSplit TimeSeriesSplit",
+    "sklearn.pipeline": "make_pipeline",
+    "sklearn.preprocessing": "MinMaxScaler OneHotEncoder OrdinalEncoder PolynomialFeatures StandardScaler",
+}
+_HOMES = {name: module for module, names in _NAMES.items() for name in names.split()} | {
+    estimator.__name__: ".".join(estimator.__module__.split(".")[:2])
+    for model in MODELS.values()
+    for estimator, _ in model.estimators.values()
+}
+
+
+def wrapped(opening: str, items: Iterable[str], closing: str, indent: int = 0) -> str:
+    """On one line if that is short, else on filled lines of their own."""
+    items = list(items)
+    if len(line := opening + ", ".join(items) + closing) <= _WIDTH - 16 - indent:
+        return line
+    lines = [""]
+    for item in items:
+        if lines[-1] and len(lines[-1]) + len(item) + indent > _WIDTH - 6:
+            lines.append("")
+        lines[-1] += f" {item},"
+    margin = " " * indent
+    return "\n".join([opening, *(f"{margin}   {line}" for line in lines), margin + closing])
+
+
+def literal(value: Any, indent: int = 0) -> str:
+    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return f"float({str(value)!r})"
+    if value is None or type(value) in (bool, int, float, str):
+        return repr(value)
+    if isinstance(value, dict):
+        return wrapped("{", (f"{literal(key)}: {literal(item)}" for key, item in value.items()), "}", indent)
+    if isinstance(value, list | tuple):
+        opening, closing = "[]" if isinstance(value, list) else ("(", ",)" if len(value) == 1 else ")")
+        return wrapped(opening, map(literal, value), closing, indent)
+    raise InputError(f"{quoted(value)} cannot be written into a script. Use numbers, words or lists as parameters.")
+
+
+def call(name: str, *positional: str, indent: int = 0, **keywords: Any) -> str:
+    """`positional` are source already; `keywords` are values."""
+    return wrapped(
+        f"{name}(", [*positional, *(f"{key}={literal(value)}" for key, value in keywords.items())], ")", indent
+    )
+
+
+def _imports(body: str) -> str:
+    used, by_module = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}, defaultdict(list)
+    for name in sorted(used & set(_HOMES)):
+        by_module[_HOMES[name]].append(name)
+    lines = [f"import {module}" for name, module in _WHOLE_MODULES.items() if name in used]
+    lines += [f"from {module} import {', '.join(names)}" for module, names in sorted(by_module.items())]
+    blocks = ([line for line in lines if (line.split()[1] in _STANDARD) == standard] for standard in (True, False))
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(str(__package__)), trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True,
+    undefined=StrictUndefined,
+)  # fmt: skip
+_TEMPLATES.filters["literal"] = literal
+
+
+def render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
+def with_imports(script: str) -> str:
+    """Below the opening docstring, import exactly what the script uses."""
+    docstring, body = script.split('"""\n\n', 1)
+    return f'{docstring}"""\n\n{_imports(body)}\n\n{body}'
