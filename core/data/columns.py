@@ -42,7 +42,7 @@ def _missing_values(options: ReadOptions) -> tuple[float, ...]:
     return tuple(value for value in values if np.isfinite(value))
 
 
-def _without_non_values(name: str, column: pd.Series, missing: tuple[float, ...], reading: Reading) -> np.ndarray:
+def _without_non_values(name: str, column: pd.Series, missing: tuple[float, ...], reading: Reading) -> pd.Series:
     values = column.to_numpy()
     unusable = np.isinf(values)
     if unusable.any():
@@ -50,7 +50,7 @@ def _without_non_values(name: str, column: pd.Series, missing: tuple[float, ...]
         reading.notices.append(Notice("infinite", message, name))
     for value in missing:
         unusable |= values == value
-    return np.where(unusable, np.nan, values) if unusable.any() else values
+    return pd.Series(np.where(unusable, np.nan, values)) if unusable.any() else column
 
 
 def _sentinels(values: np.ndarray) -> list[int]:
@@ -97,7 +97,7 @@ def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> p
         if conversion.kind == "numeric":
             column = _without_non_values(name, column, missing, reading)
             conversion = replace(conversion, missing_values=missing) if missing else conversion
-            for code in _sentinels(column):
+            for code in _sentinels(column.to_numpy()):
                 suspects[code].append(name)
         columns[name], reading.conversions[name] = column, conversion
     for code, names in suspects.items():
@@ -107,4 +107,4 @@ def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> p
     if options.missing:
         reading.assumed.append(f"{listed(options.missing)} as missing")
     _pool_notices(reading)
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -24,22 +25,29 @@ class TextColumn:
     def __init__(self, name: str, raw: pd.Series, options: ReadOptions, reading: Reading) -> None:
         self.name, self.options, self.reading = name, options, reading
         self.wanted = options.kinds.get(name)
-        codes, distinct = pd.factorize(as_labels(raw), use_na_sentinel=False)
-        self.raw = distinct.fillna("").tolist()
-        tidied = [cell.strip() if cell.isascii() else tidy(cell) for cell in self.raw]
+        self.codes, distinct = pd.factorize(as_labels(raw), use_na_sentinel=False)
+        written = tidied = distinct.fillna("").str.strip()
+        if (unusual := ~written.str.isascii()).any():
+            cells = written.array.copy()
+            cells[unusual] = [tidy(cell) for cell in written[unusual]]
+            tidied = pd.Index(cells)
         # Formats with their own mark for "missing" leave every label a label.
         markers = ({""} if reading.format == "arff" else set(MISSING)) | set(options.missing)
         if self._na_is_a_code(tidied):
             markers.remove("NA")
             self.note("na-label", "holds two-letter codes, so its `NA` was kept as a label.", "Read as missing",
                       missing=(*options.missing, "NA"))  # fmt: skip
-        self.codes = codes
-        self.present = np.array([cell not in markers for cell in tidied], dtype=bool)
-        self.markers = tuple(cell for cell, present in zip(tidied, self.present) if not present)
-        self.cells = [cell for cell, present in zip(tidied, self.present) if present]
-        self.counts = np.bincount(codes, minlength=len(tidied))[self.present]
+        self.present = ~tidied.isin(markers)
+        self.markers = tuple(dict.fromkeys(tidied[~self.present]))
+        self.written, self.tidied = written[self.present], tidied[self.present]
+        self.first: list[str] = self.tidied[:300].tolist()
+        self.counts = np.bincount(self.codes, minlength=len(tidied))[self.present]
 
-    def _na_is_a_code(self, cells: list[str]) -> bool:
+    @cached_property
+    def cells(self) -> list[str]:
+        return self.tidied.tolist()
+
+    def _na_is_a_code(self, cells: pd.Index) -> bool:
         if len(cells) > 300 or "NA" not in cells or "NA" in self.options.missing or self.reading.format == "arff":
             return False
         others = [cell for cell in cells if cell not in MISSING]
@@ -65,9 +73,9 @@ class TextColumn:
         return [self.cells[index] for index in stray], rows, good / max(good + rows, 1)
 
     def as_dates(self) -> tuple[pd.Series, Conversion] | None:
-        alike = [cell for cell in self.cells[:50] if DATE.fullmatch(cell)]
+        alike = [cell for cell in self.first if DATE.fullmatch(cell)]
         declared = self.reading.declared_dates.get(self.name, "")
-        if self.wanted != "date" and not declared and len(alike) <= len(self.cells[:50]) / 2:
+        if self.wanted != "date" and not declared and len(alike) <= len(self.first) / 2:
             return None
         dates = parse_dates(self.cells, self.options.day_first, declared) if self.cells else None
         if dates is None:
@@ -92,7 +100,7 @@ class TextColumn:
         if not self.wanted and not self._may_be_numbers():
             return None
         usual = "," if file_marks == {","} else "."
-        if not file_marks and self.reading.separator == ";" and any("," in cell for cell in self.cells[:300]):
+        if not file_marks and self.reading.separator == ";" and any("," in cell for cell in self.first):
             usual = ","
         numbers = parse_numbers(self.cells, self.options.decimal, usual)
         readable = ~np.isnan(numbers.values)
@@ -125,7 +133,7 @@ class TextColumn:
             self.note("ambiguous-number", text, f"Use a decimal {word}", True, decimal=other)
 
     def _may_be_numbers(self) -> bool:
-        first = self.cells[:300]
+        first = self.first
         if self.reading.format == "arff" or not any(re.search(r"\d", cell) for cell in first):
             return False
         if all(map(str.isdecimal, first)):
@@ -134,10 +142,10 @@ class TextColumn:
                 text = f"holds codes such as {quoted(min(first))}, and was read as labels to keep every digit."
                 self.offer_kind("codes", text, "numeric")
                 return False
-        return len(self.cells) <= 300 or bool(np.isfinite(parse_numbers(first, None, ".").values).mean() > 0.3)
+        return len(self.counts) <= 300 or bool(np.isfinite(parse_numbers(first, None, ".").values).mean() > 0.3)
 
     def _note_odd_labels(self) -> None:
-        first = self.cells[:300]
+        first = self.first
         measures = [cell for cell in first if is_measure(cell)]
         if len(first) > 10 and len(measures) > len(first) / 2:
             text = f"has numbers whose units differ, such as {listed(measures, 3)}, and was read as labels."
@@ -147,17 +155,17 @@ class TextColumn:
             self.note("total-rows", text)
 
     def as_labels(self) -> tuple[pd.Series, Conversion]:
-        labels = list(self.cells)
+        labels = self.tidied
         if not self.wanted and self.reading.format != "arff":
             self._note_odd_labels()
         kind = self.wanted or label_kind(len(labels), int(self.counts.sum()))
         if len(labels) <= 6 and {label.lower() for label in labels} <= {"true", "false"}:
-            labels = [label.capitalize() for label in labels]
+            labels = labels.str.capitalize()
         elif kind == "categorical":
-            labels = self._reconcile_spellings(labels)
-        written = (cell.strip() for cell, present in zip(self.raw, self.present) if present)
-        renamed = {old: new for old, new in zip(written, labels) if old != new}
-        return self.spread(pd.Index(labels, dtype="str")), Conversion(kind, renamed=renamed, markers=self.markers)
+            labels = pd.Index(self._reconcile_spellings(self.cells), dtype="str")
+        changed = self.written != labels
+        renamed = dict(zip(self.written[changed], labels[changed]))
+        return self.spread(labels), Conversion(kind, renamed=renamed, markers=self.markers)
 
     def _reconcile_spellings(self, labels: list[str]) -> list[str]:
         def essence(label: str) -> str:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from .. import limits
 from ..notices import InputError, quoted
 from .cells import tidy
-from .delimited import decode
+from .delimited import as_utf8
 from .layout import unique_names
 from .table import Reading, ReadOptions
 
@@ -39,7 +39,7 @@ def _named(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
 
 def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
     reading.assumed.append("Weka ARFF")
-    text = decode(data, options, reading)
+    text = as_utf8(data, options, reading).decode()
     limits.require_shape(text.count("\n"), len(re.findall(r"(?im)^\s*@attribute", text)))
     reading.declared_dates = _declared_dates(text)
     try:
@@ -63,6 +63,7 @@ def open_parquet(data: bytes) -> pa.Table:
     schema = metadata.schema.to_arrow_schema()
     strings = [field.name for field in schema if field.type in (pa.string(), pa.large_string(), pa.binary())]
     table = pq.ParquetFile(io.BytesIO(data), read_dictionary=strings).read()
+    table.validate(full=True)
     chunks = [chunk for column in table.columns if pa.types.is_dictionary(column.type) for chunk in column.chunks]
     texts = [chunk for chunk in chunks if not pa.types.is_primitive(chunk.type.value_type)]
     limits.require_unpacked(

@@ -3,28 +3,33 @@
 import csv
 import io
 import re
+import warnings
+from codecs import BOM_UTF8
 from collections import Counter
 from contextlib import suppress
 from itertools import zip_longest
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import charset_normalizer
 import pandas as pd
 
 from .. import limits
 from ..notices import InputError, Notice, counted, quoted
-from .cells import MISSING, Row
+from .cells import MISSING, Row, cell_at
 from .header import HEAD_ROWS, find_top
 from .layout import NO_ROWS, cut_out
 from .numbers import marks_shown
 from .separator import HINT, choose_separator, row_reader, split_rows
 from .table import SEPARATORS, Reading, ReadOptions
 
-_SAMPLE_CHARACTERS = 2_000_000
+_SAMPLE_BYTES = 2_000_000
+_SURELY_TEXT = re.compile(r"(?!true|false|inf|nan)[^\W\d]|\d+[-/]\d", re.IGNORECASE)
 _NAMES = {character: name for name, character in SEPARATORS.items()}
 _ENCODING_NAMES = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 
-def decode(data: bytes, options: ReadOptions, reading: Reading) -> str:
+def as_utf8(data: bytes, options: ReadOptions, reading: Reading) -> bytes:
     if options.encoding:
         try:
             text, reading.encoding = data.decode(options.encoding), options.encoding
@@ -37,12 +42,14 @@ def decode(data: bytes, options: ReadOptions, reading: Reading) -> str:
             "The file is not text in UTF-8, UTF-16 or Windows-1252. Choose its encoding, or save it as CSV in UTF-8."
         )
     reading.assumed.append(_ENCODING_NAMES.get(reading.encoding, reading.encoding))
-    return text.removeprefix("\ufeff").replace("\0", "")
+    utf8 = (data if reading.encoding == "utf_8" else text.encode(errors="replace")).removeprefix(BOM_UTF8)
+    return utf8.replace(b"\0", b"") if b"\0" in utf8 else utf8
 
 
-def _first_lines(text: str) -> list[str]:
-    lines = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="").readlines()
-    return lines[:-1] if len(text) > _SAMPLE_CHARACTERS and len(lines) > 1 else lines
+def _first_lines(text: bytes) -> list[str]:
+    lines = text[:_SAMPLE_BYTES].splitlines(keepends=True)
+    whole = lines[:-1] if len(text) > _SAMPLE_BYTES and len(lines) > 1 else lines
+    return [line.decode(errors="ignore") for line in whole]
 
 
 def _too_wide(line: int, cells: int, usual: int) -> InputError:
@@ -52,70 +59,86 @@ def _too_wide(line: int, cells: int, usual: int) -> InputError:
     )
 
 
-def _plain_columns(sample: list[Row], options: ReadOptions, reading: Reading) -> tuple[set[int], str]:
-    """The columns whose numbers leave no doubt, which pandas types quickly, and their decimal mark."""
+def _retyped(names: Row, width: int, options: ReadOptions) -> set[int]:
+    """The columns whose type the user chose, which must arrive as written."""
+    named = [name or f"column_{column}" for column, name in enumerate(names or [""] * width)]
+    if len(named) == width and set(options.kinds) <= set(named):
+        return {column for column, name in enumerate(named) if name in options.kinds}
+    return set(range(width if options.kinds else 0))
+
+
+def _plain_columns(sample: list[Row], options: ReadOptions, reading: Reading) -> set[int]:
+    """The columns of numbers that pandas can type, which is quick."""
     columns = [[cell for cell in cells if cell not in MISSING] for cells in zip_longest(*sample, fillvalue="")]
     shown = [marks_shown(cells) for cells in columns]
     decimal = options.decimal or ("," if reading.separator != "," and {","} in shown else ".")
-    if options.kinds or decimal == reading.separator:
-        return set(), "."
+    if decimal == reading.separator:
+        return set()
     plain = re.compile(rf"-?(0|[1-9][0-9]{{0,14}})([{decimal}][0-9]+)?([eE][+-]?[0-9]+)?")
-    numeric = {
-        column
-        for column, cells in enumerate(columns)
-        if cells and all(map(plain.fullmatch, cells)) and (decimal in shown[column] or decimal not in "".join(cells))
-    }
-    if any(shown[column] for column in numeric):
-        reading.decimal_marks = (decimal,)
-    return numeric, decimal
+    numeric = {column for column, cells in enumerate(columns) if cells and all(map(plain.fullmatch, cells))}
+    if set().union(*shown) - {decimal}:  # where both marks are in use, each column must show its own
+        numeric = {column for column in numeric if shown[column] or decimal not in "".join(columns[column])}
+    reading.parsed_decimal = decimal
+    reading.decimal_marks = (decimal,) if options.decimal or any(shown[column] for column in numeric) else ()
+    return numeric
 
 
-def _parse(text: str, width: int, numeric: set[int], reading: Reading) -> pd.DataFrame:
-    """Columns other than the `numeric` ones stay text, for `columns` to judge."""
+def _parse(path: Path, width: int, numeric: set[int], as_text: set[int], reading: Reading) -> pd.DataFrame:
     try:
-        return pd.read_csv(
-            io.BytesIO(text.encode(errors="replace")),
-            sep=r"\s+" if reading.separator == " " else reading.separator,
-            header=None,
-            names=range(width),
-            dtype={column: "str" for column in range(width) if column not in numeric} or None,
-            decimal=reading.parsed_decimal,
-            keep_default_na=False,
-            na_values=MISSING if len(numeric) == width else dict.fromkeys(numeric, MISSING),
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            low_memory=False,
-        )
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            return pd.read_csv(
+                path,
+                sep=r"\s+" if reading.separator == " " else reading.separator,
+                header=None,
+                names=range(width),
+                dtype=dict.fromkeys(as_text, "str") or None,
+                decimal=reading.parsed_decimal,
+                keep_default_na=False,
+                na_values=MISSING if len(numeric) == width else dict.fromkeys(numeric, MISSING),
+                skipinitialspace=True,
+                skip_blank_lines=False,
+            )
     except pd.errors.ParserError as error:
         if found := re.search(r"in line (\d+), saw (\d+)", str(error)):
             raise _too_wide(int(found[1]) + reading.skipped, int(found[2]), width) from None
         raise InputError("A quotation mark is opened and never closed. Close or remove it, and try again.") from None
 
 
-def _read_body(text: str, sample: list[Row], width: int, options: ReadOptions, reading: Reading) -> pd.DataFrame:
-    numeric, decimal = _plain_columns(sample, options, reading)
-    reading.parsed_decimal = decimal
-    body = _parse(text, width, numeric, reading)
-    # Below the sample, a column of whole numbers may hold 1.500, or digits too many for a float.
-    doubtful = set(body.select_dtypes(["object", "bool"], exclude="str"))
-    floats = set(body.select_dtypes("float"))
-    if floats and not reading.decimal_marks and re.search(rf"[{decimal}]\d{{3}}\b", text):
-        doubtful |= floats
-    if not doubtful:
-        return body
-    del body
-    return _parse(text, width, numeric - doubtful, reading)
+def _mistyped(body: pd.DataFrame, text: bytes, numeric: set[int], reading: Reading) -> set[int]:
+    """The columns that the sample misled pandas about."""
+    wrong = {c for c, dtype in enumerate(body.dtypes) if dtype != "str" and not (c in numeric and dtype.kind in "iuf")}
+    floats = [] if reading.decimal_marks else list(body.select_dtypes("float"))
+    if any((body[column].abs().between(0, 1, inclusive="neither")).any() for column in floats):
+        reading.decimal_marks = (reading.parsed_decimal,)  # 0.125 cannot be a number of thousands
+    elif floats and re.search(rf"[{reading.parsed_decimal}]\d{{3}}\b".encode(), text):
+        wrong.update(floats)
+    return wrong
 
 
-def _note_short_rows(text: str, frame: pd.DataFrame, reading: Reading) -> None:
+def _read_body(text: bytes, sample: list[Row], width: int, numeric: set[int], reading: Reading) -> pd.DataFrame:
+    """Columns other than the `numeric` ones stay text, for `columns` to judge."""
+    # Naming a column as text slows pandas, so only those it could take for numbers are named.
+    others = set(range(width)) - numeric
+    as_text = {c for c in others if not any(_SURELY_TEXT.match(cell_at(row, c)) for row in sample[:20])}
+    with TemporaryDirectory() as folder:  # pandas uses every core only on a file
+        path = Path(folder, "rows.csv")
+        path.write_bytes(text)
+        body = _parse(path, width, numeric, as_text, reading)
+        if wrong := _mistyped(body, text, numeric, reading):
+            del body
+            body = _parse(path, width, numeric - wrong, others | wrong, reading)
+    return body
+
+
+def _note_short_rows(text: bytes, frame: pd.DataFrame, reading: Reading) -> None:
     """Pandas pads a short row in silence, though its cells may have slipped one column to the left."""
     last, needed, separator = frame.iloc[:, -1], reading.kept_columns[-1] + 1, reading.separator
     if not (last.isna() | (last == "")).any():
         return
-    countable = separator != " " and '"' not in text and not reading.dropped_rows
-    if countable and text.count(separator) >= len(frame) * (reading.width - 1):
+    countable = separator != " " and b'"' not in text and not reading.dropped_rows
+    if countable and text.count(separator.encode()) >= len(frame) * (reading.width - 1):
         return
-    reader = row_reader(io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf_8", newline=""), separator)
+    reader = row_reader(io.TextIOWrapper(io.BytesIO(text), "utf_8", newline=""), separator)
     dropped, short = set(reading.dropped_rows), []
     with suppress(csv.Error):  # a cell too long for the csv module, which pandas has read all the same
         short = [reader.line_num for index, row in enumerate(reader) if len(row) < needed and index not in dropped]
@@ -143,7 +166,7 @@ def _note_swallowed_rows(frame: pd.DataFrame, reading: Reading) -> None:
 
 
 def read_delimited(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
-    text = decode(data, options, reading)
+    text = as_utf8(data, options, reading)
     lines = _first_lines(text)
     reading.separator = separator = choose_separator(lines, options)
     reading.assumed.insert(0, f"{_NAMES.get(separator, quoted(separator)).removesuffix('s')}-separated text")
@@ -156,22 +179,23 @@ def read_delimited(data: bytes, options: ReadOptions, reading: Reading) -> pd.Da
         rows[0] = [lines[0].strip()]
     top = find_top(rows, options, reading)
     reading.skipped = starts[top.first_data]
-    text, sample = text[sum(map(len, lines[: reading.skipped])) :], rows[top.first_data :]
+    text, sample = text[len("".join(lines[: reading.skipped]).encode()) :], rows[top.first_data :]
     widths = Counter(len(row) for row in sample if any(row))
     if not widths:
         raise InputError(NO_ROWS)
     usual = max(len(top.names), widths.most_common(1)[0][0])
     width = max(usual, *map(len, sample))
-    line_count = max(text.count("\n"), text.count("\r"))
+    line_count = (text.count(b"\n") or text.count(b"\r")) + (not text.endswith((b"\n", b"\r")))
     limits.require_shape(line_count, width)
 
-    body = _read_body(text, sample, width, options, reading)
+    numeric = _plain_columns(sample, options, reading) - _retyped(top.names, width, options)
+    body = _read_body(text, sample, width, numeric, reading)
     frame = cut_out(body, top.names, options, reading)
     if reading.kept_columns[-1] >= usual:
         row = int(body[reading.kept_columns[-1]].replace("", None).notna().argmax())
         line = starts[top.first_data + row] if row < len(sample) else reading.skipped + row
         raise _too_wide(line + 1, reading.kept_columns[-1] + 1, usual)
     _note_short_rows(text, frame, reading)
-    if '"' in text and line_count >= len(body):
+    if line_count > len(body):
         _note_swallowed_rows(frame, reading)
     return frame

@@ -36,11 +36,12 @@ def _numbers(body: pd.DataFrame) -> np.ndarray:
 
 def _sums_up(body: pd.DataFrame) -> bool:
     """Whether a last row with no telling label is exactly the sum of the others."""
-    numbers = _numbers(body if len(body) <= _JUDGED_ROWS else body.select_dtypes("number"))
-    above, last = numbers[:-1], numbers[-1]
-    if len(body) < 6 or (np.abs(last) > np.nanmax(np.abs(above), axis=0)).sum() < 2:
+    sizes = np.abs(_numbers(body.tail(50)))
+    if len(body) < 6 or (sizes[-1] > np.nanmax(sizes[:-1], axis=0)).sum() < 2:
         return False
-    return bool(np.isclose(np.nansum(above, axis=0), last, rtol=1e-6).sum() >= max(2, len(last) / 2))
+    numbers = _numbers(body if len(body) <= _JUDGED_ROWS else body.select_dtypes("number"))
+    matches = np.isclose(np.nansum(numbers[:-1], axis=0), numbers[-1], rtol=1e-6)
+    return bool(matches.sum() >= max(2, len(matches) / 2))
 
 
 def _bears_out_its_label(body: pd.DataFrame, column: int) -> bool:

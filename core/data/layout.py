@@ -30,7 +30,7 @@ def unique_names(names: Row, reading: Reading) -> Row:
 def _blank_cells(body: pd.DataFrame) -> np.ndarray:
     blank = body.isna().to_numpy(copy=True)
     for column in body.select_dtypes("str"):
-        blank[:, column] |= (body[column].str.strip() == "").to_numpy()
+        blank[:, column] |= ((body[column] == "") | body[column].str.isspace()).to_numpy()
     return blank
 
 
@@ -80,7 +80,7 @@ def cut_out(body: pd.DataFrame, names: Row, options: ReadOptions, reading: Readi
     if len(body) < rows:
         reading.dropped_rows = np.setdiff1d(np.arange(rows), body.index, assume_unique=True).tolist()
 
-    empty = blank[body.index].all(axis=0)
+    empty = (blank[body.index] if len(body) < rows else blank).all(axis=0)
     reading.kept_columns = [column for column, name in enumerate(names) if name or not empty[column]]
     if unused := reading.width - len(reading.kept_columns):
         reading.left_out.append(counted(unused, "empty column"))

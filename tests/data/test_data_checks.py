@@ -1,0 +1,143 @@
+"""Checks on tables with a planted fault, and their remedies."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.data.checks import check
+from core.data.problem import build_problem
+from core.data.profile import as_frame, describe_columns
+from core.data.roles import guess_target
+from core.data.samples import SAMPLES, load_sample
+from core.data.spec import Spec
+from core.notices import InputError
+
+ROWS = np.arange(200)
+NOISE = np.random.default_rng(0).normal(size=(4, 200))
+AMOUNTS = pd.DataFrame({"a": NOISE[0], "b": NOISE[1], "y": NOISE[0] + NOISE[2]})
+CLASSES = AMOUNTS.assign(y=np.where(AMOUNTS.y > 0, "yes", "no"))
+YES = CLASSES.y == "yes"
+
+
+def notices(frame, spec=None):
+    return {notice.code: notice for notice in check(frame, build_problem(frame, spec or Spec("y")))}
+
+
+def test_sound_tables_raise_nothing():
+    assert notices(AMOUNTS) == notices(CLASSES) == notices(CLASSES.sort_values("y").assign(c=ROWS % 2)) == {}
+
+
+FAULTS = {
+    "rescaled target": ("leak", AMOUNTS.assign(c=3 * AMOUNTS.y + 1)),
+    "bent target": ("leak", AMOUNTS.assign(c=np.exp(AMOUNTS.y))),
+    "parts of the target": ("leak", AMOUNTS.assign(c=NOISE[3], d=AMOUNTS.y - 2 * NOISE[3])),
+    "parts with gaps": ("leak", AMOUNTS.assign(c=NOISE[3], d=(AMOUNTS.y - NOISE[3]).mask(ROWS % 9 == 0))),
+    "renamed classes": ("leak", CLASSES.assign(c=np.where(YES, "left", "stayed"))),
+    "score behind the classes": ("leak", CLASSES.assign(c=AMOUNTS.y)),
+    "filled for one class": ("leak", CLASSES.assign(c=np.where(YES, NOISE[3], np.nan))),
+    "copies": ("duplicates", pd.concat([AMOUNTS, AMOUNTS[:30]], ignore_index=True)),
+    "patients": ("possible-group", CLASSES.assign(patient_id=ROWS // 4 + 100)),
+    "few patients": ("possible-group", CLASSES.assign(patient=ROWS // 25)),
+    "recordings": ("possible-group", CLASSES.assign(name=[f"S{row // 5}_{row % 5}" for row in ROWS])),
+    "dates": ("possible-time", AMOUNTS.assign(day=pd.date_range("2024", periods=200))),
+    "serial dates": ("possible-time", AMOUNTS.assign(date=45_000 + ROWS)),
+    "row numbers": ("row-number", AMOUNTS.assign(n=ROWS + 1)),
+    "identifiers": ("id-like", AMOUNTS.assign(code=[f"C{row}" for row in ROWS])),
+    "remarks": ("free-text", AMOUNTS.assign(remark=[f"note {row} here" for row in ROWS])),
+    "constant": ("constant", AMOUNTS.assign(c=1)),
+    "empty": ("empty", AMOUNTS.assign(c=np.nan)),
+}
+
+
+@pytest.mark.parametrize(("code", "frame"), FAULTS.values(), ids=FAULTS)
+def test_a_fault_is_found_and_its_remedy_settles_it(code, frame):
+    remedy = notices(frame)[code].remedy
+    assert code not in notices(frame, replace(Spec("y"), **remedy.spec))
+
+
+def test_a_sum_is_found_among_more_columns_than_rows_and_noise_is_not():
+    wide = pd.DataFrame(np.random.default_rng(1).normal(size=(60, 600))).add_prefix("g")
+    assert notices(wide, Spec("g0")) == {}
+    assert "`g7`, `g9` gives" in notices(wide.assign(y=wide.g7 + wide.g9))["leak"].message
+
+
+def test_a_leak_is_found_in_a_long_table_with_a_rare_class():
+    rare = np.arange(30_000) % 1000 == 0
+    frame = pd.DataFrame({"a": np.random.default_rng(2).normal(size=len(rare)), "refund": rare * 1, "y": rare * 1})
+    assert notices(frame)["leak"].column == "refund"
+
+
+def test_dropped_rows_and_infinite_values_are_counted():
+    frame = AMOUNTS.assign(y=AMOUNTS.y.mask(ROWS < 3), t=np.where(ROWS % 50 == 0, np.nan, ROWS))
+    frame.loc[[10, 11], "a"] = frame.loc[12, "y"] = np.inf
+    found = notices(frame, Spec("y", time="t"))
+    assert found["missing-target"].message.startswith("4 of 200")
+    assert found["missing-time"].message.startswith("3 of 200")
+    assert found["infinite"].message.startswith("3 infinite values")
+
+
+def test_class_sizes():
+    found = notices(AMOUNTS.assign(y=["a"] * 190 + ["b"] * 9 + ["c"]))
+    assert "95.0%" in found["imbalance"].message
+    assert "`c` (1 row), `b` (9 rows)" in found["small-class"].message
+
+
+def test_whole_numbers_can_be_either_task():
+    assert notices(AMOUNTS.assign(y=ROWS % 6 + 3))["task-unsure"].remedy.spec == {"task": "classification"}
+
+
+def test_a_group_that_never_repeats_is_offered_its_prefix():
+    found = notices(FAULTS["recordings"][1], Spec("y", group="name"))
+    assert found["group-never-repeats"].remedy.spec == {"group_by_prefix": True}
+
+
+def test_a_callers_frame_is_made_plain_and_left_unchanged():
+    odd = pd.DataFrame(
+        {
+            0: pd.array([1, None, 3, 4], dtype="Int64"),
+            1: np.array([1, 2.5, None, 4], dtype=object),
+            2: pd.Categorical([1, 2, 1, None]),
+            3: [[1], "a", 2, None],
+            4: pd.array(["a", None, "b", "b"], dtype="string"),
+            5: pd.period_range("2024-01", periods=4, freq="M"),
+            "y": [True, False, True, False],
+        },
+        index=list("aabb"),
+    )
+    before, frame = odd.copy(), as_frame(odd)
+    described = describe_columns(frame, build_problem(frame, Spec("y", time="5")))
+    assert [tuple(column.values()) for column in described] == [
+        ("0", "numeric", 1, "feature"),
+        ("1", "numeric", 1, "feature"),
+        ("2", "categorical", 1, "feature"),
+        ("3", "categorical", 1, "feature"),
+        ("4", "categorical", 1, "feature"),
+        ("5", "date", 0, "time"),
+        ("y", "categorical", 0, "target"),
+    ]
+    pd.testing.assert_frame_equal(odd, before)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ([[1, 2]], "must be a pandas DataFrame"),
+        (AMOUNTS[["a", "a", "y"]], "More than one column"),
+        (AMOUNTS[["y"]], "two columns"),
+        (AMOUNTS[:0], "no rows"),
+        (AMOUNTS.assign(y="same"), "only one class"),
+    ],
+)
+def test_unusable_frames_are_refused(data, cause):
+    with pytest.raises(InputError, match=cause):
+        build_problem(as_frame(data), Spec("y"))
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_samples_are_sound(name):
+    table = load_sample(name)
+    assert guess_target(table.frame) == SAMPLES[name].target
+    assert not table.notices
+    assert set(notices(table.frame, Spec(SAMPLES[name].target))) <= {"duplicates", "imbalance"}

@@ -1,0 +1,94 @@
+"""Workbooks, ARFF and Parquet."""
+
+import io
+from decimal import Decimal
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlwt
+
+from core import limits
+from core.data.read import read_table
+from core.notices import InputError
+
+ROWS = [["Survey"], [], ["size", "kind"], [1.5, "None"], ["#N/A", "b"], [3, "b"], ["Total", None]]
+
+
+def workbook(engine, **sheets):
+    file = io.BytesIO()
+    if engine == "xlwt":
+        book = xlwt.Workbook()
+        for name, rows in sheets.items():
+            sheet = book.add_sheet(name)
+            for row, cells in enumerate(rows):
+                for column, cell in enumerate(cells):
+                    sheet.write(row, column, cell)
+        book.save(file)
+        return file.getvalue()
+    with pd.ExcelWriter(file, engine=engine) as writer:
+        for name, rows in sheets.items():
+            padded = [[*row, None, None][:2] for row in rows]
+            pd.DataFrame(padded).to_excel(writer, sheet_name=name, index=False, header=False)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("engine", ["openpyxl", "odf", "xlwt"])
+def test_the_table_is_found_in_a_workbook(engine):
+    data = workbook(engine, cover=[["Read me"]], data=ROWS, more=[["a", "b"], [1, 2]])
+    table = read_table(data)
+    assert table.frame.fillna(0).to_dict("list") == {"size": [1.5, 0, 3], "kind": ["None", "b", "b"]}
+    assert (table.reading.sheet, table.reading.skipped, table.reading.dropped_rows) == ("data", 3, [3])
+    assert read_table(data, sheet="more").frame.to_dict("list") == {"a": [1], "b": [2]}
+    with pytest.raises(InputError, match="no sheet named"):
+        read_table(data, sheet="absent")
+
+
+def test_a_cell_in_a_far_corner_is_refused_before_it_is_allocated():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["XFD1000000"] = 1
+    book.save(file)
+    with pytest.raises(InputError, match="cells; the limit"):
+        read_table(file.getvalue())
+
+
+@pytest.mark.parametrize(
+    "data",
+    [workbook("openpyxl", data=ROWS), pd.DataFrame({"a": ["x" * 1000] * 100, "b": 1}).to_parquet()],
+    ids=["xlsx", "parquet"],
+)
+def test_unpacking_is_capped(data, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 10_000)
+    with pytest.raises(InputError, match="unpacks to"):
+        read_table(data)
+
+
+def test_arff_keeps_its_declarations():
+    table = read_table(
+        b"@relation r\n@attribute 'a b' numeric\n@attribute day date \"yyyy-dd-MM\"\n@attribute c {0,NA}\n"
+        b"@data\n1.5,2024-03-04,NA\n?,?,0\n{0 2,1 2024-05-06}\n"
+    )
+    assert table.kinds == {"a b": "numeric", "day": "date", "c": "categorical"}
+    assert table.frame.day[0] == pd.Timestamp("2024-04-03")
+    assert table.frame.c.tolist() == ["NA", "0", "0"]
+
+
+def test_parquet_types_become_plain_ones():
+    written = pd.DataFrame(
+        {
+            "count": pd.array([1, None], dtype="Int64"),
+            "price": [Decimal("1.25"), Decimal("2.50")],
+            "flag": [True, False],
+            "kind": pd.Categorical(["a", "b"]),
+            "when": pd.to_datetime(["2024-01-01T12:00+02:00"] * 2),
+        }
+    )
+    frame = read_table(written.to_parquet()).frame
+    assert frame.iloc[0].tolist() == [1, 1.25, "True", "a", pd.Timestamp("2024-01-01 10:00")]
+
+
+def test_damage_is_reported_as_damage():
+    parquet = pd.DataFrame({"a": ["Novak", "Lee"], "b": 1}).to_parquet(compression=None)
+    for data in (parquet.replace(b"Novak", b"No\xb2ak"), parquet[:-20], workbook("openpyxl", data=ROWS)[:-50]):
+        with pytest.raises(InputError, match="damaged"):
+            read_table(data)
