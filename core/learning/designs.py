@@ -5,6 +5,7 @@ level, and a constant. So split b's features are `basis @ maps[b]` and its train
 and a few large matrix products fit a whole batch.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -12,9 +13,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..data.problem import Problem
-from .preprocessing import MOST_LEVELS
+from .preprocessing import MOST_LEVELS, level_slots
 
 _MOST_PRODUCTS = 4_000_000
+_FEWEST_ALIKE = 6  # splits that repay building a basis for their way of pooling
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +25,14 @@ class Basis:
 
     @cached_property
     def _products(self) -> tuple[np.ndarray, np.ndarray]:
-        terms = self.matrix.shape[1]
-        first, second = np.triu_indices(terms)
-        positions = np.empty((terms, terms), dtype=int)
+        """Each pair of terms multiplied, and where each pair went. Levels that never meet share the last column."""
+        sizes = np.abs(self.matrix)
+        first, second = np.nonzero(np.triu(sizes.T @ sizes))
+        positions = np.full((sizes.shape[1],) * 2, -1)
         positions[first, second] = positions[second, first] = np.arange(len(first))
-        return self.matrix[:, first] * self.matrix[:, second], positions
+        products = np.zeros((len(sizes), len(first) + 1), order="F")
+        np.multiply(self.matrix[:, first], self.matrix[:, second], out=products[:, :-1])
+        return products, positions
 
     def grams(self, weights: np.ndarray) -> np.ndarray:
         """basisᵀ · diag(w) · basis for each row w of `weights`, which must not be negative."""
@@ -65,16 +70,18 @@ def single_design(features: np.ndarray, trained: int) -> Designs:
 
 
 class _SharedBasis:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, pooling: dict[int, np.ndarray]) -> None:
         missing = np.isnan(problem.numeric)
         self.numbers, self.gapped = missing.shape[1], np.flatnonzero(missing.any(axis=0))
         # This shift and scale only keep sums small: each split's own standardisation cancels them.
-        values = np.zeros(missing.shape, order="F")
+        values, self.offsets = np.zeros(missing.shape, order="F"), np.zeros(self.numbers)
         for column in range(self.numbers):
             if len(known := problem.numeric[~missing[:, column], column]):
-                shifted = known - np.median(known)
-                values[~missing[:, column], column] = shifted / (np.abs(shifted).mean() or 1)
-        levels = [codes[:, None] == np.unique(codes) for codes in problem.codes.T]
+                shift = np.median(known)
+                scale = np.abs(known - shift).mean() or 1
+                values[~missing[:, column], column], self.offsets[column] = (known - shift) / scale, shift / scale
+        slots = [pooling[column][codes] if column in pooling else codes for column, codes in enumerate(problem.codes.T)]
+        levels = [codes[:, None] == np.unique(codes[codes >= 0]) for codes in slots]
         self.basis = Basis(
             np.asfortranarray(np.hstack([values, missing[:, self.gapped], *levels, np.ones((len(values), 1))]))
         )
@@ -104,7 +111,8 @@ class _SharedBasis:
         means[:, self.gapped] += fills * means[:, numbers:]
         means = means[:, :numbers]
         variances = squares - means**2
-        varies = variances > 1e-6 * squares
+        # StandardScaler takes a spread near the rounding error of the mean for none at all.
+        varies = variances > 1e-6 * squares + (2 * totals * np.finfo(float).eps * (means + self.offsets)) ** 2
         sound = (varies | (squares == 0)).all(axis=1)
         factors = np.where(varies, 1 / np.sqrt(np.where(varies, variances, 1)), 0)
 
@@ -117,18 +125,30 @@ class _SharedBasis:
         return Designs(self.basis, maps, weights, sound)
 
 
-_bases: "WeakKeyDictionary[Problem, _SharedBasis]" = WeakKeyDictionary()
+_bases: "WeakKeyDictionary[Problem, dict[bytes, _SharedBasis]]" = WeakKeyDictionary()
 
 
-def has_shared_basis(problem: Problem) -> bool:
-    spec = problem.spec
-    never_pooled = all(len(levels) + 1 < MOST_LEVELS for levels in problem.levels.values())
-    return (spec.impute, spec.scale, spec.encode) == ("median", "standard", "onehot") and never_pooled
+def _pooling(problem: Problem, train: np.ndarray) -> dict[int, np.ndarray]:
+    """Where these training rows put the levels of each feature that has enough of them to be pooled."""
+    return {
+        column: level_slots(np.bincount(problem.codes[:, column][train], minlength=len(levels) + 1), pool=True)
+        for column, levels in enumerate(problem.levels.values())
+        if len(levels) + 1 >= MOST_LEVELS
+    }
 
 
-def shared_designs(problem: Problem, trains: list[np.ndarray]) -> Designs:
-    if problem not in _bases:
-        _bases[problem] = _SharedBasis(problem)
-    return _bases[problem].designs(
-        np.array([np.bincount(train, minlength=len(problem)) for train in trains], dtype=float)
-    )
+def shared_designs(problem: Problem, trains: dict[int, np.ndarray]) -> Iterator[tuple[list[int], Designs]]:
+    """The splits that can share a basis, in sets that pool the same levels. The others are left out."""
+    if (problem.spec.impute, problem.spec.scale, problem.spec.encode) != ("median", "standard", "onehot"):
+        return
+    alike: dict[bytes, list[int]] = {}
+    for index, train in trains.items():
+        alike.setdefault(b"".join(slots.tobytes() for slots in _pooling(problem, train).values()), []).append(index)
+    for key, members in alike.items():
+        if key and len(members) < _FEWEST_ALIKE:
+            continue
+        if (basis := _bases.get(problem, {}).get(key)) is None:
+            basis = _SharedBasis(problem, _pooling(problem, trains[members[0]]))
+            _bases[problem] = {key: basis}
+        weights = np.array([np.bincount(trains[index], minlength=len(problem)) for index in members], dtype=float)
+        yield members, basis.designs(weights)

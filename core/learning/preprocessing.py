@@ -49,7 +49,7 @@ def _numeric(problem: Problem, rows: np.ndarray, trained: int, out: np.ndarray) 
         out -= (low * factor)[:, None]
 
 
-def _level_slots(counts: np.ndarray, pool: bool) -> np.ndarray:
+def level_slots(counts: np.ndarray, pool: bool) -> np.ndarray:
     """Each level's column among its feature's, or -1 if training never saw it. Rare levels share the last."""
     slots, seen = np.full(len(counts), -1), np.flatnonzero(counts)
     if pool and len(seen) >= MOST_LEVELS:
@@ -65,7 +65,7 @@ def preprocess(problem: Problem, train: np.ndarray, test: np.ndarray) -> np.ndar
     encoded = []
     for column, levels in enumerate(problem.levels.values()):
         codes = problem.codes[:, column][rows]
-        slots = _level_slots(np.bincount(codes[: len(train)], minlength=len(levels) + 1), one_hot)
+        slots = level_slots(np.bincount(codes[: len(train)], minlength=len(levels) + 1), one_hot)
         if one_hot:
             encoded.append(slots[codes] == np.arange(slots.max() + 1)[:, None])
         else:

@@ -17,6 +17,7 @@ from .learner import Learner
 
 Solution = tuple[np.ndarray, np.ndarray]
 Solver = Callable[[Designs, np.ndarray], Solution]
+Derivatives = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 _MOST_WEIGHTS = 300  # beyond this, forming the Hessian costs more than scikit-learn's iterations
 _MOST_STEPS = 40
@@ -44,20 +45,48 @@ def least_squares(designs: Designs, y: np.ndarray, alpha: float) -> Solution:
     return designs.outputs(np.column_stack([slopes, shift - np.vecdot(means, slopes)])), solved
 
 
-def _newton(
-    derivatives: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], penalty: np.ndarray, splits: int
-) -> Solution:
-    coefficients, solved = np.zeros((splits, len(penalty))), np.zeros(splits, dtype=bool)
-    for _ in range(_MOST_STEPS):
+def _step_with_l1(hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, l1: np.ndarray) -> np.ndarray:
+    """To the minimum of a quadratic plus Σ l1·|x|: solve with the signs held, and stop where one would flip."""
+    point, signs, settled = start, np.sign(start), np.zeros((len(start), 1), dtype=bool)
+    identity = np.eye(len(l1))
+    for attempt in range(10 + 2 * len(l1)):
+        slope = gradient + np.matvec(hessian, point - start)
+        entering = (settled | (attempt == 0)) & (signs == 0) & (l1 > 0) & (np.abs(slope) > l1 * (1 + 1e-9))
+        if settled.all() and not entering.any():
+            return start - point
+        signs = np.where(entering, -np.sign(slope), signs)
+        free = (signs != 0) | (l1 == 0)
+        reduced = np.where(free[:, :, None] & free[:, None], hessian, identity)
+        move = -np.linalg.solve(reduced, ((slope + l1 * signs) * free)[..., None])[..., 0]
+        reach = np.where(l1 * signs * move < 0, -point / move, np.inf)
+        length = np.minimum(reach.min(axis=1, keepdims=True), 1)
+        blocked = reach <= length
+        point, signs = np.where(blocked, 0, point + length * move), signs * ~blocked
+        settled = ~blocked.any(axis=1, keepdims=True)
+    return np.full_like(start, np.nan)
+
+
+def _newton(derivatives: Derivatives, l2: np.ndarray, l1: np.ndarray, splits: int) -> Solution:
+    coefficients, lost = np.zeros((splits, len(l2))), np.zeros(splits, dtype=bool)
+    for attempt in range(_MOST_STEPS):
         gradient, hessian = derivatives(coefficients)
-        hessian += np.diag(penalty + 1e-12)
-        step = np.linalg.solve(hessian, (gradient + penalty * coefficients)[..., None])[..., 0]
-        coefficients -= step
-        solved = np.abs(step).max(axis=1) < _LAST_STEP
-        lost = ~(np.abs(coefficients).max(axis=1) < 1e6)
+        if attempt == 0:  # steps are judged by their effect on the margins, whatever the features' units
+            squares = np.diagonal(hessian, axis1=1, axis2=2)
+            spreads = np.sqrt(np.abs(squares / squares[:, -1:]))
+        gradient += l2 * coefficients
+        hessian += np.diag(l2 + 1e-12)
+        if l1.any():
+            step = _step_with_l1(hessian, gradient, coefficients, l1)
+        else:
+            step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
+        coefficients = coefficients - step
+        lost |= ~(np.abs(coefficients * spreads).max(axis=1) < 1e6)
+        solved = ~lost & (np.abs(step * spreads).max(axis=1) < _LAST_STEP)
         coefficients[lost] = 0
         if (solved | lost).all():
             break
+    if l1.any():  # with no weight left, SAGA stops before its intercept settles; the score must be that model's
+        solved &= coefficients[:, l1 > 0].any(axis=1)
     return coefficients, solved
 
 
@@ -65,10 +94,11 @@ def _sigmoid(margins: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-margins))
 
 
-def logistic(designs: Designs, y: np.ndarray, c: float) -> Solution:
-    """L2 logistic regression. `y` numbers the classes from 0, and every split trains on all of them."""
+def logistic(designs: Designs, y: np.ndarray, c: float, l1_ratio: float) -> Solution:
+    """L2 or elastic-net logistic regression. `y` numbers the classes from 0, and every split trains on all of them."""
     weights, (splits, _, width), classes = designs.weights, designs.maps.shape, int(y.max()) + 1
     penalty = np.r_[np.full(width - 1, 1 / c), 0]
+    l2, l1 = (1 - l1_ratio) * penalty, l1_ratio * penalty
     if classes == 2:
         observed = weights * y
 
@@ -77,7 +107,7 @@ def logistic(designs: Designs, y: np.ndarray, c: float) -> Solution:
             expected = weights * chance
             return designs.sums(expected - observed), designs.grams(expected * (1 - chance))
 
-        coefficients, solved = _newton(binary, penalty, splits)
+        coefficients, solved = _newton(binary, l2, l1, splits)
         chance = _sigmoid(designs.outputs(coefficients))
         return np.stack([1 - chance, chance], axis=-1), solved
 
@@ -98,18 +128,20 @@ def logistic(designs: Designs, y: np.ndarray, c: float) -> Solution:
         hessian[:, :, -1, :, -1] += 1  # adding one number to all intercepts changes nothing; pin their sum
         return gradient, hessian.reshape(splits, classes * width, -1)
 
-    coefficients, solved = _newton(multinomial, np.tile(penalty, classes), splits)
+    coefficients, solved = _newton(multinomial, np.tile(l2, classes), np.tile(l1, classes), splits)
     return np.moveaxis(softmax(coefficients), 0, -1), solved
 
 
 def solver_for(problem: Problem, learner: Learner) -> Solver | None:
     """The solver that reaches the same answer as the learner's estimator, if there is one."""
     estimator, size = learner.model.estimators[problem.task][0], learner.size(problem)
-    changed = {name for name, value in learner.params.items() if (name, value) != ("l1_ratio", 0)} - {"degree"}
+    changed = learner.params.keys() - {"degree"}
     if size.columns * size.outputs > _MOST_WEIGHTS:
         return None
-    if estimator is LogisticRegression and changed <= {"C"} and (c := learner.value_of("C", problem.task)) <= 1e6:
-        return partial(logistic, c=c)
+    if estimator is LogisticRegression and changed <= {"C", "l1_ratio"}:
+        c, l1_ratio = learner.value_of("C", problem.task), learner.value_of("l1_ratio", problem.task) or 0.0
+        # With no L2 share the minimum need not be unique, and only scikit-learn knows which one it would find.
+        return partial(logistic, c=c, l1_ratio=l1_ratio) if c <= 1e6 * (1 - l1_ratio) else None
     if estimator is LinearRegression and not changed:
         return partial(least_squares, alpha=0.0)
     if estimator is Ridge and changed <= {"alpha"} and (alpha := learner.value_of("alpha", problem.task)):

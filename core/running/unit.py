@@ -3,15 +3,17 @@
 import time
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn import config_context
 from sklearn.linear_model import SGDClassifier
 from sklearn.preprocessing import PolynomialFeatures
+from sklearn.tree import BaseDecisionTree
 
 from ..data.problem import Problem
-from ..learning.designs import has_shared_basis, shared_designs, single_design
+from ..learning.designs import shared_designs, single_design
 from ..learning.learner import Learner
 from ..learning.metrics import METRICS
 from ..learning.outcomes import Outcomes
@@ -28,6 +30,10 @@ class _Fit(NamedTuple):
     scores: np.ndarray | None
     converged: bool = True
 
+    @property
+    def finite(self) -> bool:
+        return bool(np.abs(self.predicted if self.scores is None else self.scores).max(initial=0) < 1e70)
+
 
 def _in_all_classes(problem: Problem, scores: np.ndarray, known: np.ndarray, absent: float = 0.0) -> np.ndarray:
     if len(known) == len(problem.classes):
@@ -42,23 +48,20 @@ def _from_outputs(outputs: np.ndarray) -> _Fit:
 
 
 def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], with_train: bool) -> dict[int, _Fit]:
-    chosen = [
-        index
-        for index, split in enumerate(splits)
-        if not problem.classes or np.bincount(problem.y[split.train], minlength=len(problem.classes)).all()
-    ]
-    if not chosen:
-        return {}
-    designs = shared_designs(problem, [splits[index].train for index in chosen])
-    try:
-        outputs, solved = solver(designs, problem.y)
-    except np.linalg.LinAlgError:
-        return {}
-    return {
-        index: _from_outputs(output[np.concatenate(splits[index]) if with_train else splits[index].test])
-        for index, output, done in zip(chosen, outputs, solved & designs.sound)
-        if done
+    trains = {
+        index: train
+        for index, (train, _) in enumerate(splits)
+        if not problem.classes or np.bincount(problem.y[train], minlength=len(problem.classes)).all()
     }
+    fits = {}
+    for members, designs in shared_designs(problem, trains):
+        with suppress(np.linalg.LinAlgError):
+            outputs, solved = solver(designs, problem.y)
+            for index, output, done in zip(members, outputs, solved & designs.sound):
+                fit = _from_outputs(output[np.concatenate(splits[index]) if with_train else splits[index].test])
+                if done and fit.finite:
+                    fits[index] = fit
+    return fits
 
 
 def _solve_alone(
@@ -77,20 +80,22 @@ def _solve_alone(
 
 def _converged(estimator: Any) -> bool:
     final = getattr(estimator, "regressor_", estimator[-1] if hasattr(estimator, "steps") else estimator)
-    stops_by_tolerance = getattr(final, "max_iter", -1) > 0 and not hasattr(final, "n_trees_per_iteration_")
-    return (
-        not stops_by_tolerance
-        or np.max(getattr(final, "n_iter_", 0) if final.n_iter_ is not None else 0) < final.max_iter
-    )
+    most, used = getattr(final, "max_iter", None), getattr(final, "n_iter_", None)
+    if most is None or used is None or hasattr(final, "n_trees_per_iteration_"):  # boosting runs all its rounds
+        return True
+    return bool(most < 0 or np.max(used) < most)
 
 
 def _fit_estimator(problem: Problem, estimator: Any, features: np.ndarray, y: np.ndarray, first: int) -> _Fit:
-    estimator.fit(features[: len(y)], y)
+    options = {}
+    if isinstance(estimator, BaseDecisionTree):  # on a small table its checks cost as much as its fit
+        features, options = features.astype(np.float32), {"check_input": False}
+    estimator.fit(features[: len(y)], y, **options)
     asked, converged = features[first:], _converged(estimator)
     if not problem.classes:
-        return _Fit(estimator.predict(asked), None, converged)
+        return _Fit(estimator.predict(asked, **options), None, converged)
     if hasattr(estimator, "predict_proba"):
-        scores = _in_all_classes(problem, estimator.predict_proba(asked), estimator.classes_)
+        scores = _in_all_classes(problem, estimator.predict_proba(asked, **options), estimator.classes_)
         # SGD's one-against-rest probabilities saturate into ties that its margins do not have.
         return _Fit(
             estimator.predict(asked) if isinstance(estimator, SGDClassifier) else scores.argmax(axis=1),
@@ -113,7 +118,7 @@ def _fit_alone(problem: Problem, learner: Learner, solver: Solver | None, split:
     features = preprocess(problem, *split)
     fit = _solve_alone(problem, learner, solver, features, y, first) if solver else None
     fit = fit or _fit_estimator(problem, learner.estimator(problem.task), features, y, first)
-    if not (np.abs(fit.predicted if fit.scores is None else fit.scores) < 1e70).all():
+    if not fit.finite:
         raise ValueError("The predictions are not finite numbers: the fit diverged, or no feature varies.")
     return fit
 
@@ -147,7 +152,7 @@ def fit_and_predict(
         np.errstate(all="ignore"),
         config_context(assume_finite=True, skip_parameter_validation=True),  # both were checked once, beforehand
     ):
-        if solver and has_shared_basis(problem) and not learner.degree(problem.task):
+        if solver and not learner.degree(problem.task):
             fits = _solve_together(problem, solver, splits, with_train)
         for index, split in enumerate(splits):
             if index not in fits:
