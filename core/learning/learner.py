@@ -15,8 +15,9 @@ from .. import limits
 from ..data.problem import Problem
 from ..data.spec import REGRESSION
 from ..notices import InputError, look_up, quoted
+from .costs import Params, Size
 from .metrics import LABELS, PROBABILITIES, RANKING
-from .models import MODELS, Model, Params, Size, models_for
+from .models import MODELS, Model, models_for
 from .preprocessing import encoded_width
 
 _LEAKS = "It splits off rows of its own, which can put copies of a row, or a group, on both sides."

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import log2
-from typing import Any, NamedTuple
+from typing import Any
 
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import (
@@ -21,20 +20,10 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from .. import limits
 from ..data.spec import CLASSIFICATION, REGRESSION
+from . import costs
 from . import hyperparameters as common
+from .costs import Params, Size
 from .hyperparameters import Dimension, Hyperparameter, choice
-
-Params = dict[str, Any]
-
-
-class Size(NamedTuple):
-    rows: int
-    columns: int  # after encoding and polynomial expansion
-    outputs: int  # classes, if more than two; else 1
-
-    @property
-    def cells(self) -> int:
-        return self.rows * self.columns
 
 
 @dataclass(frozen=True)
@@ -57,28 +46,6 @@ def _both(classifier: type, regressor: type, **defaults: Any) -> dict[str, tuple
     return {CLASSIFICATION: (classifier, defaults), REGRESSION: (regressor, defaults)}
 
 
-def _linear_seconds(size: Size, params: Params) -> float:
-    if params.get("l1_ratio"):
-        return 1e-3 + 1.5e-6 * size.cells * size.outputs
-    if "C" not in params:
-        return 3e-5 + 4e-8 * size.rows + 6e-11 * size.cells * size.columns + 3e-10 * size.columns**3
-    if size.columns * size.outputs > 300:
-        return 5e-3 + 1.5e-7 * size.cells * size.outputs**0.6
-    return 5e-5 + size.rows * size.outputs**2 * (1.2e-7 + 4e-10 * size.columns**2)
-
-
-def _tree_seconds(size: Size, params: Params) -> float:
-    return 6e-4 + 1.2e-8 * size.rows * min(size.columns, 6 * size.columns**0.5) * min(
-        log2(size.rows + 1) + 4, params.get("max_depth") or 99
-    )
-
-
-def _forest_seconds(size: Size, params: Params) -> float:
-    share = params["max_features"]
-    columns = size.columns * share if isinstance(share, float) else size.columns**0.5
-    return 0.003 + params["n_estimators"] * 0.9 * _tree_seconds(size._replace(columns=max(round(columns), 1)), params)
-
-
 def _logistic_solver(params: Params) -> Params:
     """Only SAGA handles an L1 share, and it cannot afford the tight tolerance."""
     needs_saga = params.get("l1_ratio") or params.get("penalty") in ("l1", "elasticnet")
@@ -96,7 +63,7 @@ MODELS = {
             "Logistic regression",
             "A weighted sum of the features, turned into probabilities.",
             {CLASSIFICATION: (LogisticRegression, _CONVERGED)},
-            _linear_seconds,
+            costs.logistic,
             (
                 common.inverse_penalty(1e-3, 1e3),
                 Hyperparameter(
@@ -113,18 +80,22 @@ MODELS = {
             "Ridge regression",
             "Least squares, with the weights shrunk towards zero.",
             {REGRESSION: (Ridge, {})},
-            _linear_seconds,
+            costs.least_squares,
             (common.penalty_strength(1e-3, 1e4),),
         ),
         Model(
-            "linear", "Linear regression", "Plain least squares.", {REGRESSION: (LinearRegression, {})}, _linear_seconds
+            "linear",
+            "Linear regression",
+            "Plain least squares.",
+            {REGRESSION: (LinearRegression, {})},
+            costs.least_squares,
         ),
         Model(
             "lasso",
             "Lasso",
             "Least squares with a penalty that sets some weights to exactly zero.",
             {REGRESSION: (Lasso, {})},
-            lambda size, params: 6e-4 + 1e-7 * size.cells,
+            costs.lasso,
             (common.penalty_strength(1e-4, 1e3),),
         ),
         Model(
@@ -132,7 +103,7 @@ MODELS = {
             "Polynomial",
             "Ridge or logistic regression on powers and products of the features.",
             {REGRESSION: (Ridge, {"degree": 2}), CLASSIFICATION: (LogisticRegression, {"degree": 2, **_CONVERGED})},
-            lambda size, params: 8e-4 + 1e-8 * size.cells + _linear_seconds(size, params),
+            costs.polynomial,
             (
                 Hyperparameter(
                     "Polynomial degree",
@@ -159,7 +130,7 @@ MODELS = {
                 ),
                 REGRESSION: (SGDRegressor, {}),
             },
-            lambda size, params: 1e-3 + size.outputs * (1.5e-6 * size.rows + 4e-8 * size.cells),
+            costs.sgd,
             (
                 common.learning_rate("eta0", 1e-4, 1),
                 common.penalty_strength(1e-6, 1),
@@ -184,7 +155,7 @@ MODELS = {
             "Nearest neighbours",
             "The vote, or mean, of the most similar training rows.",
             _both(KNeighborsClassifier, KNeighborsRegressor),
-            lambda size, params: 1e-3 + 2e-6 * size.rows + 4e-11 * size.cells * min(size.rows, 50_000),
+            costs.neighbours,
             (
                 Hyperparameter(
                     "Neighbours",
@@ -206,7 +177,7 @@ MODELS = {
             "Naive Bayes",
             "Treats features as independent and normal within each class.",
             {CLASSIFICATION: (GaussianNB, {})},
-            lambda size, params: 8e-4 + 2e-8 * size.cells * size.outputs**0.5,
+            costs.naive_bayes,
             (
                 Hyperparameter(
                     "Variance smoothing",
@@ -221,7 +192,7 @@ MODELS = {
             "Decision tree",
             "A series of yes-or-no questions about one feature each.",
             _both(DecisionTreeClassifier, DecisionTreeRegressor),
-            _tree_seconds,
+            costs.tree,
             (common.depth(20), common.LEAF_SIZE),
         ),
         Model(
@@ -232,7 +203,7 @@ MODELS = {
                 CLASSIFICATION: (RandomForestClassifier, {"n_estimators": 100, "max_features": "sqrt"}),
                 REGRESSION: (RandomForestRegressor, {"n_estimators": 100, "max_features": 1.0}),
             },
-            _forest_seconds,
+            costs.forest,
             (
                 common.depth(20),
                 common.tree_count(
@@ -259,9 +230,7 @@ MODELS = {
             "Gradient boosting",
             "Small trees added one by one, each correcting those before it.",
             _both(HistGradientBoostingClassifier, HistGradientBoostingRegressor, early_stopping=False, max_iter=100),
-            lambda size, params: (
-                0.005 + params["max_iter"] * size.outputs * (3e-4 + 1e-6 * min(size.rows, 1000) + 8e-9 * size.cells)
-            ),
+            costs.boosting,
             (
                 common.learning_rate("learning_rate", 0.01, 1),
                 common.depth(10),
@@ -275,7 +244,7 @@ MODELS = {
             "Support vector machine",
             "The widest margin around a curved boundary.",
             _both(SVC, SVR),
-            lambda size, params: 1e-3 + size.rows**2 * (1.2e-8 + 5e-10 * size.columns),
+            costs.svm,
             (
                 common.inverse_penalty(1e-2, 1e3),
                 Hyperparameter(
@@ -293,9 +262,7 @@ MODELS = {
             "Neural network",
             "One hidden layer, trained in mini-batches by Adam.",
             _both(MLPClassifier, MLPRegressor, max_iter=200),
-            lambda size, params: (
-                params["max_iter"] * (3e-4 + size.rows * (1.2e-6 + 2e-8 * size.columns + 1.5e-4 / _batch(params)))
-            ),
+            costs.network,
             (
                 common.learning_rate("learning_rate_init", 1e-4, 0.1),
                 common.penalty_strength(1e-6, 10),
@@ -330,14 +297,10 @@ MODELS = {
             "Baseline",
             "Ignores the features: always the commonest class, or the mean.",
             _both(DummyClassifier, DummyRegressor),
-            lambda size, params: 4e-4 + 1e-8 * size.cells,
+            costs.baseline,
         ),
     )
 }
-
-
-def _batch(params: Params) -> int:
-    return size if isinstance(size := params.get("batch_size"), int) else 200
 
 
 def models_for(task: str) -> list[str]:

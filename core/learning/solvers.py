@@ -19,7 +19,6 @@ Solution = tuple[np.ndarray, np.ndarray]
 Solver = Callable[[Designs, np.ndarray], Solution]
 Derivatives = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
-_MOST_WEIGHTS = 300  # beyond this, forming the Hessian costs more than scikit-learn's iterations
 _MOST_STEPS = 40
 _LAST_STEP = 1e-5  # Newton's error is squared by each step, so about 1e-10 remains after this one
 
@@ -136,7 +135,7 @@ def solver_for(problem: Problem, learner: Learner) -> Solver | None:
     """The solver that reaches the same answer as the learner's estimator, if there is one."""
     estimator, size = learner.model.estimators[problem.task][0], learner.size(problem)
     changed = learner.params.keys() - {"degree"}
-    if size.columns * size.outputs > _MOST_WEIGHTS:
+    if not size.suits_solvers:
         return None
     if estimator is LogisticRegression and changed <= {"C", "l1_ratio"}:
         c, l1_ratio = learner.value_of("C", problem.task), learner.value_of("l1_ratio", problem.task) or 0.0

@@ -1,0 +1,95 @@
+"""Seconds for one fit and its predictions on one core, good to a factor of about three.
+
+Time estimates, the default methods and the size of batches rest on these. Each model has its own formula.
+"""
+
+from math import log2
+from typing import Any, NamedTuple
+
+Params = dict[str, Any]
+
+MOST_SOLVED_WEIGHTS = 300  # beyond this, forming the Hessian costs more than scikit-learn's iterations
+
+
+class Size(NamedTuple):
+    rows: int
+    columns: int  # after encoding and polynomial expansion
+    outputs: int  # classes, if more than two; else 1
+
+    @property
+    def cells(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def suits_solvers(self) -> bool:
+        return self.columns * self.outputs <= MOST_SOLVED_WEIGHTS
+
+
+def baseline(size: Size, params: Params) -> float:
+    return 4e-4 + 7e-9 * size.cells
+
+
+def least_squares(size: Size, params: Params) -> float:
+    rank = min(size.rows, size.columns)
+    overhead = 4e-5 if size.suits_solvers else 1e-3 + 2e-8 * size.cells
+    return overhead + 4e-8 * size.rows + 5e-11 * size.cells * rank + 1e-10 * rank**3
+
+
+def logistic(size: Size, params: Params) -> float:
+    l1_ratio = params.get("l1_ratio") or 0
+    if size.suits_solvers and l1_ratio < 1:
+        return (8e-5 + size.rows * size.outputs**1.8 * (2e-7 + 5e-10 * size.columns**2)) * (1.5 if l1_ratio else 1)
+    if params.get("solver") == "saga":  # the wider the table, the more passes it needs
+        return 1e-3 + size.cells * size.outputs**0.7 * (4e-7 + 7e-6 * min(size.columns / size.rows, 1))
+    return 5e-3 + 1e-7 * size.cells * size.outputs**0.6
+
+
+def polynomial(size: Size, params: Params) -> float:
+    return 6e-4 + 1e-8 * size.cells + (logistic if "C" in params else least_squares)(size, params)
+
+
+def lasso(size: Size, params: Params) -> float:
+    return 8e-4 + 4e-8 * size.cells
+
+
+def sgd(size: Size, params: Params) -> float:
+    return 1e-3 + size.outputs * (7e-4 + 8e-7 * size.rows + 3e-8 * size.cells)
+
+
+def neighbours(size: Size, params: Params) -> float:
+    # Up to 15 columns scikit-learn searches a tree, which is slower than all distances unless there are very few.
+    per_pair = 1e-9 * (size.columns / 12) ** 3 if size.columns <= 15 else 2e-10 + 1e-11 * size.columns
+    return 1.4e-3 + 2e-6 * size.rows + 5e-9 * size.cells + per_pair * size.rows**2
+
+
+def naive_bayes(size: Size, params: Params) -> float:
+    return 1.2e-3 + 1.5e-8 * size.cells * size.outputs**0.3
+
+
+def _growing(rows: int, columns: float, params: Params) -> float:
+    return 2.4e-8 * rows * columns * (min(log2(rows + 1), params.get("max_depth") or 99) + 2)
+
+
+def tree(size: Size, params: Params) -> float:
+    return 5e-4 + _growing(size.rows, size.columns, params)
+
+
+def forest(size: Size, params: Params) -> float:
+    share = params["max_features"]
+    columns = size.columns * (1.0 if share is None else share) if isinstance(share, float | None) else size.columns**0.5
+    return 0.002 + params["n_estimators"] * (1e-3 + 0.7 * _growing(size.rows, columns, params))
+
+
+def boosting(size: Size, params: Params) -> float:
+    leaves = min(size.rows / params.get("min_samples_leaf", 20), 2 ** min(params.get("max_depth") or 5, 5))
+    each_tree = 3e-4 + leaves * (4e-5 + 6e-7 * size.columns) + 7e-9 * size.cells
+    return 0.002 + 1.2e-4 * size.columns + 1e-7 * size.cells + params["max_iter"] * size.outputs * each_tree
+
+
+def svm(size: Size, params: Params) -> float:
+    return 1.5e-3 + size.rows**2 * (2e-8 + 4e-10 * size.columns)
+
+
+def network(size: Size, params: Params) -> float:
+    batch = params["batch_size"] if isinstance(params.get("batch_size"), int) else 200
+    return params["max_iter"] * (3e-4 + size.rows * (1.2e-6 + 2e-8 * size.columns + 1.5e-4 / batch))
