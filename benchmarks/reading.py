@@ -2,10 +2,10 @@
 
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -42,13 +42,9 @@ CASES: dict[str, tuple[Callable[[np.random.Generator], pd.DataFrame], dict[str, 
 }
 
 
-def _best_seconds(read: Callable[[], object]) -> float:
-    seconds = []
-    for _ in range(3):
-        start = time.perf_counter()
-        read()
-        seconds.append(time.perf_counter() - start)
-    return min(seconds)
+def _best_seconds(*readers: Callable[[], object]) -> np.ndarray:
+    """The readers take turns, so that a busy moment of the machine hits them alike."""
+    return np.min([[timeit(read, number=1) for read in readers] for _ in range(5)], axis=0)
 
 
 def main(megabytes: int = 100) -> int:
@@ -59,8 +55,7 @@ def main(megabytes: int = 100) -> int:
             make(random).to_csv(path, index=False, **written)
             while path.stat().st_size < megabytes * MB:
                 make(random).to_csv(path, index=False, header=False, mode="a", **written)
-            plain = _best_seconds(partial(pd.read_csv, path, **written, **needed))
-            ours = _best_seconds(partial(read_table, path))
+            plain, ours = _best_seconds(partial(pd.read_csv, path, **written, **needed), partial(read_table, path))
             size = path.stat().st_size / MB
         print(f"{name}: {size:.0f} MB, pandas {plain:.2f} s, Foldwise {ours:.2f} s, {ours / plain:.1f} times")
         worst = max(worst, ours / plain)

@@ -100,7 +100,7 @@ class _Head:
         if values or not words or any(cell.lower() in _NO_ANSWER for cell in row) or any(self.recurring(index)):
             return False
         others = [cell for column, cell in enumerate(row[:_JUDGED_COLUMNS]) if column not in self.value_columns]
-        return not set(row) <= {"", "-"} and (words > 1 or all(map(_UNIT.fullmatch, others)))
+        return words > 1 or all(map(_UNIT.fullmatch, others))
 
 
 def _named_row(head: _Head) -> int | None:

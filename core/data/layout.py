@@ -80,7 +80,7 @@ def cut_out(body: pd.DataFrame, names: Row, options: ReadOptions, reading: Readi
     if len(body) < rows:
         reading.dropped_rows = np.setdiff1d(np.arange(rows), body.index, assume_unique=True).tolist()
 
-    empty = (blank[body.index] if len(body) < rows else blank).all(axis=0)
+    empty = np.asarray((blank[body.index] if len(body) < rows else blank).all(axis=0))
     reading.kept_columns = [column for column, name in enumerate(names) if name or not empty[column]]
     if unused := reading.width - len(reading.kept_columns):
         reading.left_out.append(counted(unused, "empty column"))

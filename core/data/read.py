@@ -60,6 +60,7 @@ def read_bytes(data: bytes, name: str, options: ReadOptions) -> Table:
         raise InputError(
             f"{quoted(name)} is damaged or password-protected, and could not be read. {_REMEDY}"
         ) from error
+    limits.require_shape(*raw.shape)
     if raw.empty:
         raise InputError(f"{quoted(name)} has a header but no rows of data. Choose a file with rows in it.")
     if raw.shape[1] < 2:
