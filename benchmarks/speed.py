@@ -1,0 +1,163 @@
+"""Time Foldwise beside its peers, and print Markdown. Run: python -m benchmarks.speed [ROW OR GROUP ...]"""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from core import read_table
+from core.limits import MB
+
+from . import clicks, growth, peers
+from .tables import passengers, with_cabins
+
+SHORT, LONG = 20_000, 200_000
+NO_SLOWER = 0.95
+_KFOLD_AND_BOOTSTRAP = ("kfold", "bootstrap-oob")
+
+Line = tuple[list[str], bool]  # its cells, and whether it meets its target
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    work: str
+    peer: str
+    target: float
+    race: Callable[[], peers.Race]
+
+    def measure(self) -> Iterator[Line]:
+        growth.wait_for_workers()
+        peers.warm_up(passengers())
+        race = self.race()
+        ratio, agree = race.peer.seconds / race.ours.seconds, race.difference <= race.allowed
+        cells = [self.work, self.peer, f"{race.ours.seconds:.2f} s", f"{race.peer.seconds:.2f} s", f"**{ratio:.1f}×**"]
+        cells += [f"{self.target:g}×", f"{race.peer.processor_seconds / race.ours.processor_seconds:.1f}×"]
+        yield (
+            [*cells, f"{race.difference:.0e}".replace("0e+00", "0") + ("" if agree else " DISAGREE")],
+            agree and ratio >= self.target,
+        )
+
+
+def _resampled(
+    name: str, work: str, target: float, table: Callable[[], pd.DataFrame], model: str, **options: object
+) -> Row:
+    return Row(name, work, "`cross_validate`", target, lambda: peers.against_cross_validate(table(), model, **options))
+
+
+def _searched(name: str, work: str, model: str, space: dict[str, None] | None = None) -> Row:
+    return Row(
+        name,
+        f"Search, 60 × 5: {work}",
+        "`RandomizedSearchCV`",
+        4,
+        lambda: peers.against_randomized_search(passengers(), model, space),
+    )
+
+
+def _small(model: str, target: float) -> Row:
+    return _resampled(
+        model, f"1,101 fits: {model}", target, partial(passengers, numeric_target=model == "ridge"), model
+    )
+
+
+def _ensemble(model: str) -> Row:
+    work = f"10-fold + 30 bootstraps: {model}"
+    return _resampled(model, work, NO_SLOWER, passengers, model, methods=_KFOLD_AND_BOOTSTRAP, rounds=30)
+
+
+def _long(model: str) -> Row:
+    table, work = partial(passengers, SHORT, model == "ridge"), f"{SHORT:,} rows, 10-fold: {model}"
+    return _resampled(f"long-{model}", work, NO_SLOWER, table, model, methods=["kfold"])
+
+
+def _real(file: str, target: str, *left_out: str) -> pd.DataFrame:
+    frame = read_table(Path(os.environ["FOLDWISE_REAL_FILES"], file)).frame
+    return frame.drop(columns=list(left_out)).rename(columns={target: "y"})
+
+
+_titanic = partial(_real, "titanic_train.csv", "Survived", "PassengerId", "Name", "Ticket")
+_housing = partial(_real, "housing.csv", "median_house_value")
+
+GROUPS = {
+    "small": [
+        *(_small(model, 25) for model in ("logistic", "ridge")),
+        *(_small(model, 4) for model in ("tree", "knn", "naive-bayes")),
+        *map(_ensemble, ("forest", "boosting")),
+        Row("mlxtend", "200 out-of-bag rounds: logistic", "mlxtend", 20, lambda: peers.against_mlxtend(passengers())),
+    ],
+    "search": [
+        _searched("search-tree", "tree", "tree"),
+        _searched("search-c", "logistic, C", "logistic", {"C": None}),
+        _searched("search-logistic", "logistic, C and L1 share", "logistic"),
+    ],
+    "long": [_long(model) for model in peers.ESTIMATORS],
+    "pooled": [
+        _resampled("pooled", "1,101 fits, pooled levels: logistic", 25, lambda: with_cabins(passengers()), "logistic")
+    ],
+    "real": [
+        _resampled("titanic", "Titanic, 1,101 fits: logistic", 25, lambda: _titanic("Cabin"), "logistic"),
+        _resampled("cabin", "The same with Cabin", 25, _titanic, "logistic"),
+        _resampled("housing", "Housing, 210 fits: ridge", NO_SLOWER, _housing, "ridge", methods=_KFOLD_AND_BOOTSTRAP),
+    ],
+}
+
+
+def _growth() -> Iterator[Line]:
+    for model in ("linear", "logistic"):
+        short, long = growth.usage(model, SHORT), growth.usage(model, LONG)
+        times, sizes = long.seconds / short.seconds, long.nbytes / short.nbytes
+        what = f"{SHORT:,} → {LONG:,} rows, {model}"
+        yield (
+            [f"{what}: time", f"{short.seconds:.2f} → {long.seconds:.2f} s, **{times:.1f}×**", "at most 12×"],
+            times <= 12,
+        )
+        memory = f"{short.nbytes / MB:,.0f} → {long.nbytes / MB:,.0f} MB, **{sizes:.1f}×**"
+        yield [f"{what}: peak memory", memory, "at most 12×, under 2 GB"], sizes <= 12 and long.nbytes < 2048 * MB
+
+
+def _browser() -> Iterator[Line]:
+    run, redraw = clicks.waits()
+    yield ["Click to chart, default comparison", f"**{run:.2f} s**", "under 2 s"], run < 2
+    yield ["Click to chart, another confidence level", f"**{redraw:.2f} s**", "under 0.3 s"], redraw < 0.3
+
+
+OTHERS = {"growth": _growth, "browser": _browser}
+
+
+def _print_table(header: list[str], measures: list[Callable[[], Iterator[Line]]]) -> int:
+    """Returns the number of misses."""
+    misses = 0
+    if measures:
+        print(f"\n| {' | '.join(header)} | Met |\n{'|---' * (len(header) + 1)}|")
+    for cells, met in (line for measure in measures for line in measure()):
+        print(f"| {' | '.join(cells)} | {'yes' if met else '**no**'} |", flush=True)
+        misses += not met
+    return misses
+
+
+def main() -> int:
+    names = list(dict.fromkeys([*GROUPS, *OTHERS, *(row.name for rows in GROUPS.values() for row in rows)]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of: {', '.join(names)}")
+    chosen = set(parser.parse_args().names) or {"small", "search", "long", *OTHERS}
+    if unknown := chosen - set(names):
+        parser.error(f"no such row: {', '.join(unknown)}")
+    rows = [row for group, members in GROUPS.items() for row in members if {group, row.name} & chosen]
+    if any(row in GROUPS["real"] for row in rows) and not os.environ.get("FOLDWISE_REAL_FILES"):
+        parser.error("set FOLDWISE_REAL_FILES to the folder of titanic_train.csv and housing.csv")
+    os.environ["FOLDWISE_WORKERS"] = str(peers.CORES)
+    os.environ.pop("FOLDWISE_SCHEDULER", None)
+    header = ["Work", "Peer", "Foldwise's time", "Peer's time", "Speed-up", "Target", "In CPU time", "Score difference"]
+    misses = _print_table(header, [row.measure for row in rows])
+    misses += _print_table(["Measure", "Result", "Target"], [OTHERS[name] for name in OTHERS if name in chosen])
+    return int(misses > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,33 @@
+"""Generated tables for the speed benchmark."""
+
+import numpy as np
+import pandas as pd
+
+TITANIC_ROWS = 891
+
+
+def passengers(rows: int = TITANIC_ROWS, numeric_target: bool = False) -> pd.DataFrame:
+    """Shaped like the Titanic table: five numeric and two categorical features, gaps in both kinds, and a noisy `y`."""
+    random = np.random.default_rng(0)
+    grade, age = random.choice([1, 2, 3], rows, p=[0.24, 0.21, 0.55]), random.gamma(4.2, 7, rows).round()
+    frame = pd.DataFrame(
+        {
+            "grade": grade,
+            "age": np.where(random.random(rows) < 0.2, np.nan, age),
+            "siblings": random.poisson(0.5, rows),
+            "parents": random.poisson(0.4, rows),
+            "fare": random.lognormal(4.6 - 0.8 * grade, 0.6).round(2),
+            "sex": random.choice(["female", "male"], rows, p=[0.35, 0.65]),
+            "port": pd.Series(random.choice(["C", "Q", "S"], rows, p=[0.2, 0.1, 0.7])).mask(random.random(rows) < 0.01),
+        }
+    )
+    signal = 2.6 * (frame.sex == "female") - 1.1 * grade - 0.04 * age - 0.3 * frame.siblings + 2.3
+    signal += random.logistic(size=rows)
+    return frame.assign(y=signal if numeric_target else (signal > 0).astype(int))
+
+
+def with_cabins(frame: pd.DataFrame) -> pd.DataFrame:
+    """Adds a mostly missing feature with so many levels that each split pools the rare ones."""
+    random = np.random.default_rng(1)
+    cabins = pd.Series([f"cabin {number}" for number in random.integers(200, size=len(frame))])
+    return frame.assign(cabin=cabins.mask(random.random(len(frame)) < 0.77))
