@@ -14,6 +14,7 @@ from core import limits
 from core.notices import InputError
 from core.running.jobs import explained, without_data
 from core.running.runner import warm_workers
+from pages.lessons import lesson_pages
 from pages.shared.state import WORKSPACES
 from pages.shared.visitor import VisitorCookie, visitor_id
 
@@ -48,8 +49,9 @@ def main() -> None:
         ]
         for section, pages in NAVIGATION.items()
     }
-    page = st.navigation(sections, position="top")
+    page = st.navigation(sections | {"Lessons": lesson_pages()}, position="top")
     st.set_page_config(page_title=f"{page.title} · Foldwise")
+    st.html(FOLDER / "shared" / "shell.css")
     if loss := WORKSPACES.take_loss(visitor_id()):
         st.info(loss, icon=":material/schedule:")
     try:

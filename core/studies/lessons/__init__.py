@@ -1,0 +1,1 @@
+"""The lessons: what each asks, and the numbers that answer it. `catalogue.py` lists them."""

@@ -1,0 +1,27 @@
+"""The Lessons section: one page for each lesson of the catalogue."""
+
+from functools import partial
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from core.studies.lessons.catalogue import LESSONS
+from core.studies.lessons.lesson import QUIZ, Lesson
+from pages.shared.lesson_room import toolbar
+from pages.shared.lesson_scene import show_quiz, show_scene
+
+
+def lesson_pages() -> list[StreamlitPage]:
+    pages: dict[str, StreamlitPage] = {}
+    for slug, lesson in LESSONS.items():
+        script = partial(_show, lesson, pages)
+        pages[slug] = st.Page(script, title=lesson.title, icon=f":material/{lesson.icon}:", url_path=lesson.path)
+    return list(pages.values())
+
+
+def _show(lesson: Lesson, pages: dict[str, StreamlitPage]) -> None:
+    stop, presenting = toolbar(lesson, pages)
+    if stop == QUIZ:
+        show_quiz(lesson)
+    else:
+        show_scene(lesson, lesson.scene(stop), presenting)
