@@ -1,5 +1,6 @@
 """Run tasks somewhere, count progress, and stop on request."""
 
+import gc
 import threading
 import time
 from collections.abc import Generator, Iterable, Iterator
@@ -30,8 +31,10 @@ def warm_workers() -> Iterator[None]:
         shared_pool()
     try:
         with one_thread():
+            gc.freeze()  # or every full collection, which stops all visitors, would walk the loaded libraries
             yield
     finally:
+        gc.unfreeze()
         stop_pool()
         disconnect()
 
