@@ -2,14 +2,15 @@
 
 import csv
 import io
+import os
 import re
+import sys
 import warnings
 from codecs import BOM_UTF8
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import zip_longest
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import charset_normalizer
 import pandas as pd
@@ -83,11 +84,23 @@ def _plain_columns(sample: list[Row], options: ReadOptions, reading: Reading) ->
     return numeric
 
 
-def _parse(path: Path, width: int, numeric: set[int], as_text: set[int], reading: Reading) -> pd.DataFrame:
+@contextmanager
+def _in_memory(text: bytes) -> Iterator[str | io.BytesIO]:
+    """Pandas uses every core only on a path, and uploads must stay off the disk. Linux has paths into memory."""
+    if sys.platform == "linux":
+        with open(os.memfd_create("rows"), "wb") as file:
+            file.write(text)
+            file.flush()
+            yield f"/proc/self/fd/{file.fileno()}"
+    else:
+        yield io.BytesIO(text)
+
+
+def _parse(text: bytes, width: int, numeric: set[int], as_text: set[int], reading: Reading) -> pd.DataFrame:
     try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        with _in_memory(text) as source, warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             return pd.read_csv(
-                path,
+                source,
                 sep=r"\s+" if reading.separator == " " else reading.separator,
                 header=None,
                 names=range(width),
@@ -120,13 +133,10 @@ def _read_body(text: bytes, sample: list[Row], width: int, numeric: set[int], re
     # Naming a column as text slows pandas, so only those it could take for numbers are named.
     others = set(range(width)) - numeric
     as_text = {c for c in others if not any(_SURELY_TEXT.match(cell_at(row, c)) for row in sample[:20])}
-    with TemporaryDirectory() as folder:  # pandas uses every core only on a file
-        path = Path(folder, "rows.csv")
-        path.write_bytes(text)
-        body = _parse(path, width, numeric, as_text, reading)
-        if wrong := _mistyped(body, text, numeric, reading):
-            del body
-            body = _parse(path, width, numeric - wrong, others | wrong, reading)
+    body = _parse(text, width, numeric, as_text, reading)
+    if wrong := _mistyped(body, text, numeric, reading):
+        del body
+        body = _parse(text, width, numeric - wrong, others | wrong, reading)
     return body
 
 
