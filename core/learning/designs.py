@@ -16,6 +16,7 @@ from ..data.problem import Problem
 from .preprocessing import MOST_LEVELS, level_slots
 
 _MOST_PRODUCTS = 4_000_000
+_CACHED_CELLS = 50_000
 _FEWEST_ALIKE = 6  # splits that repay building a basis for their way of pooling
 
 
@@ -39,8 +40,13 @@ class Basis:
         if len(weights) > 2 and self.matrix.size * self.matrix.shape[1] <= 2 * _MOST_PRODUCTS:
             products, positions = self._products
             return (weights @ products)[:, positions]
-        scaled = (self.matrix * np.sqrt(row)[:, None] for row in weights)
-        return np.array([matrix.T @ matrix for matrix in scaled])
+        rows, terms = self.matrix.shape
+        grams, step = np.zeros((len(weights), terms, terms)), max(_CACHED_CELLS // terms, 1000)
+        for gram, roots in zip(grams, np.sqrt(weights)):
+            for start in range(0, rows, step):
+                scaled = self.matrix[start : start + step] * roots[start : start + step, None]
+                gram += scaled.T @ scaled
+        return grams
 
 
 @dataclass(frozen=True, eq=False)
