@@ -21,7 +21,7 @@ coverage-study: .venv/requirements-dev.installed
 	$(BIN)/python -m benchmarks.coverage
 
 load: .venv/requirements-dev.installed
-	$(BIN)/python -m benchmarks.load
+	$(BIN)/python -m benchmarks.load --visitors 100 150 200
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,76 @@
+"""Load a server of our own on loopback, break parts of it, and print Markdown. Run: python -m benchmarks.load"""
+
+import argparse
+import signal
+import sys
+from collections import Counter
+from collections.abc import Iterator
+
+from .serving import faults, neighbours
+from .serving.classroom import classroom
+from .serving.server import serving
+
+PARTS = ("class", "uploads", "faults")
+USUAL_CLASS, LARGEST_CLASS, LONGEST_SECONDS = 100, 500, 600
+UPLOADERS = 10
+
+
+def _row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def _heading(*names: str) -> None:
+    print()
+    _row(*names)
+    print("|---" * len(names) + "|")
+
+
+def _classes(sizes: list[int], seconds: int) -> bool:
+    """Whether the first class held. The others are there to find where the server breaks."""
+    rows, errors = [], Counter[str]()
+    for at, visitors in enumerate(sizes):
+        row, its_errors = classroom(visitors, seconds / 2 if at else seconds)
+        if not at:
+            _heading(*row)
+        _row(*row.values())
+        rows.append(row)
+        errors.update(f"with {visitors} visitors: {error.splitlines()[0]}" for error in its_errors)
+    for error, count in errors.most_common(10):
+        print(f"\n{count} × {error}")
+    return rows[0]["Holds"] == "yes"
+
+
+def _findings(parts: list[str]) -> Iterator[neighbours.Finding]:
+    with serving() as server:
+        if "uploads" in parts:
+            yield from neighbours.compare_alongside(server, UPLOADERS)
+            yield from neighbours.small_beside_large(server)
+            yield from neighbours.queue_places(server, UPLOADERS)
+        if "faults" in parts:
+            yield from faults.killed_worker_and_closed_tab(server)
+            yield from faults.cancel(server)
+        yield from neighbours.nothing_on_disk(server)
+    if "faults" in parts:
+        yield from faults.stopped_server(signal.SIGTERM)
+        yield from faults.stopped_server(signal.SIGKILL)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m benchmarks.load", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--visitors", nargs="+", type=int, default=[USUAL_CLASS], help="the size of each class")
+    parser.add_argument("--seconds", type=int, default=120, help="for the first class; later ones get half")
+    flags = parser.parse_args()
+    if not all(1 <= size <= LARGEST_CLASS for size in flags.visitors) or not 1 <= flags.seconds <= LONGEST_SECONDS:
+        parser.error(f"a class has 1 to {LARGEST_CLASS} visitors and lasts 1 to {LONGEST_SECONDS} seconds")
+    passed = "class" not in flags.only or _classes(flags.visitors, flags.seconds)
+    if set(flags.only) - {"class"}:
+        _heading("Check", "Found", "Holds")
+        for check, found, holds in _findings(flags.only):
+            _row(check, found, "yes" if holds else "**no**")
+            passed &= holds
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""A real server and its visitors, for `benchmarks.load` and the tests."""

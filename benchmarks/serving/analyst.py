@@ -1,0 +1,70 @@
+"""A visitor with a table of their own, marked so that it can be recognised wherever it turns up."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from core import evaluate
+from core.data.read import read_bytes
+from core.data.table import ReadOptions
+from core.evaluation.summary import estimate_table
+from core.learning.models import MODELS
+
+from .server import Server
+from .visitor import Visitor
+
+MARKER = "zqmarker"
+FILE_NAME = "table.csv"  # the same for all, as are the shape and the target, so only the contents tell them apart
+
+
+class Analyst(Visitor):
+    def __init__(self, server: Server, number: int, rows: int) -> None:
+        super().__init__(server, record=True)
+        self.marker, random = f"{MARKER}{number:03}", np.random.default_rng(number)
+        frame = pd.DataFrame(random.normal(size=(rows, 5)).round(4), columns=[*"abcd", self.marker])
+        frame["kind"] = random.choice([f"{self.marker} red", f"{self.marker} blue"], rows)
+        frame["target"] = (100 * frame.a * frame.b + random.normal(0, 20 + 10 * number, rows)).round(2)
+        self.file = frame.to_csv(index=False).encode()
+
+    def arrive(self, midway: Callable[[], object] = lambda: None) -> None:
+        self.open()
+        self.upload(FILE_NAME, self.file, midway)
+
+    def choose(self, page: str, model: str) -> None:
+        self.go(page)
+        self.set("Model", MODELS[model].label)
+
+    def start_long_search(self) -> None:
+        self.choose("search", "forest")
+        self.set("Trials", 1000)
+        self.set("Run search")
+
+    def finish(self) -> None:
+        self.watch(lambda: not self.busy)
+
+    @property
+    def fits_done(self) -> int:
+        found = re.search(r"([\d,]+) of [\d,]+ fits", self.text)
+        return int(found[1].replace(",", "")) if found else 0
+
+    def shown_numbers(self) -> list[list[str]]:
+        """Each method's name, score and interval on the Compare page."""
+        return list(self.tables()[-1].iloc[:, :3].to_numpy().tolist())
+
+    def right_numbers(self, model: str) -> list[list[str]]:
+        evaluation = evaluate(read_bytes(self.file, FILE_NAME, ReadOptions()), "target", model)
+        return list(estimate_table(evaluation).iloc[:, :3].to_numpy().tolist())
+
+    def download_everything(self) -> dict[str, bytes]:
+        """Starting from a finished comparison, visit every page and take what it offers."""
+        self.set("Show the code")
+        files = self.downloads()
+        for page in self.main_pages:
+            self.go(page)
+            files |= self.downloads()
+        return files
+
+    def markers_seen(self) -> set[str]:
+        return {found.decode() for found in re.findall(rf"{MARKER}\d{{3}}".encode(), self.received)}

@@ -1,0 +1,74 @@
+"""Things go wrong in the middle of a job."""
+
+import signal
+import time
+
+import psutil
+
+from .analyst import Analyst
+from .neighbours import Finding
+from .server import WORKERS, Server, alive, serving, wait_for
+
+MOST_CANCEL_SECONDS = 2.0
+MOST_ORPHAN_SECONDS = 10.0
+MODEL, ROWS = "tree", 1_500  # a comparison of several seconds
+
+
+def _comparing(analyst: Analyst) -> None:
+    analyst.arrive()
+    analyst.choose("compare", MODEL)
+    analyst.set("Run comparison")
+    analyst.watch(lambda: analyst.fits_done)
+
+
+def killed_worker_and_closed_tab(server: Server) -> list[Finding]:
+    with Analyst(server, 70, ROWS) as staying, Analyst(server, 71, ROWS) as leaving:
+        _comparing(leaving)
+        leaving.close_tab()
+        _comparing(staying)
+        victim = server.workers()[0]
+        victim.kill()
+        staying.rerun()
+        in_mid_run = staying.busy
+        staying.finish()
+        leaving.open("compare")
+        leaving.finish()
+        wait_for(lambda: len(set(server.workers()) - {victim}) == WORKERS, "a new worker")
+    findings = []
+    for what, analyst, happened in (
+        ("A worker is killed in mid-run", staying, in_mid_run),
+        ("A tab is closed in mid-run and opened again", leaving, True),
+    ):
+        same = not analyst.errors and analyst.shown_numbers() == analyst.right_numbers(MODEL)
+        findings.append((what, "the numbers equal `evaluate`" if same else "wrong numbers", same and happened))
+    return findings
+
+
+def cancel(server: Server) -> list[Finding]:
+    with Analyst(server, 72, 2_000) as analyst:
+        analyst.arrive()
+        analyst.start_long_search()
+        analyst.watch(lambda: analyst.all("plotly_chart") and analyst.fits_done >= 10)
+        began = time.monotonic()
+        analyst.set("Cancel")
+        analyst.finish()
+        took, kept = time.monotonic() - began, "Winner" in analyst.text and not analyst.errors
+    finding = f"{took:.1f} s to the redrawn page, finished trials {'kept' if kept else 'lost'}"
+    return [("Cancel ends a forest search", finding, kept and took < MOST_CANCEL_SECONDS)]
+
+
+def stopped_server(how: signal.Signals) -> list[Finding]:
+    with serving() as server, Analyst(server, 73, 2_000) as analyst:
+        analyst.arrive()
+        analyst.start_long_search()
+        analyst.watch(lambda: analyst.fits_done)
+        processes, began = server.tree(), time.monotonic()
+        server.process.send_signal(how)
+        while (left := list(filter(alive, processes))) and time.monotonic() - began < MOST_ORPHAN_SECONDS:
+            time.sleep(0.05)
+        took = time.monotonic() - began
+        for process in left:
+            process.kill()
+        psutil.wait_procs(left, 5)
+    finding = f"{len(processes) - len(left)} of {len(processes)} processes gone in {took:.1f} s"
+    return [(f"No worker outlives the server after {how.name}", finding, not left)]

@@ -1,0 +1,108 @@
+"""The wheel, built from the tracked files, installed on its own and used from another folder."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import psutil
+import pytest
+from sklearn.datasets import load_iris
+
+from benchmarks.serving.server import serving
+from benchmarks.serving.visitor import Visitor
+from core import evaluate
+
+ROOT = Path(__file__).parents[1]
+SHIPPED = ("app.py", "core/", "pages/", ".streamlit/")
+IRIS = load_iris(as_frame=True).frame
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def tracked():
+    if not (ROOT / ".git").exists():
+        pytest.skip("not a clone")
+    return [name for name in run("git", "ls-files", "-z", cwd=ROOT).split("\0") if (ROOT / name).is_file()]
+
+
+@pytest.fixture(scope="module")
+def wheel(tracked, tmp_path_factory):
+    copy = tmp_path_factory.mktemp("source")
+    for name in tracked:
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, copy / name)
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", cwd=copy)
+    (built,) = (copy / "dist").glob("*.whl")
+    return built
+
+
+@pytest.fixture(scope="module")
+def target(wheel, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile", "--target", folder, wheel)
+    return folder
+
+
+@pytest.fixture
+def foldwise(target, tmp_path):
+    IRIS.to_csv(tmp_path / "iris.csv", index=False)
+
+    def command(name, *flags, **variables):
+        environment = {**os.environ, "PYTHONPATH": str(target), **variables}
+        arguments = (name, "iris.csv", "--target", "target", "--json", *flags)
+        return json.loads(run(target / "bin" / "foldwise", *arguments, cwd=tmp_path, env=environment))
+
+    return command
+
+
+def test_the_wheel_holds_every_file_of_the_app_and_nothing_else(tracked, wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
+    assert packed == {f"foldwise/{name}" for name in tracked if name.startswith(SHIPPED)}
+
+
+def test_inspect(foldwise):
+    result = foldwise("inspect")
+    assert (result["rows"], result["task"]) == (150, "classification")
+
+
+def test_tune(foldwise):
+    result = foldwise("tune", "--model", "tree", "--trials", "4")
+    assert result["best"]["score"] == max(trial["score"] for trial in result["trials"]) > 0.85
+
+
+def test_workers_run_the_installed_code(foldwise, target, tmp_path):
+    # Python runs this file in every process that it starts.
+    (tmp_path / "sitecustomize.py").write_text("import sys\nopen('started', 'a').write(' '.join(sys.orig_argv))")
+    flags = ("--model", "forest", "--method", "kfold", "--k", "2", "--param", "n_estimators=400")
+    result = foldwise("evaluate", *flags, FOLDWISE_WORKERS="1", PYTHONPATH=f"{target}{os.pathsep}{tmp_path}")
+    assert "LokyProcess" in (tmp_path / "started").read_text()
+    here = evaluate(IRIS, "target", "forest", {"n_estimators": 400}, "kfold", k=2).to_dict()
+    assert result["estimates"][0]["scores"] == here["estimates"][0]["scores"]
+
+
+def test_the_command_serves_the_app_with_our_theme_on_loopback(target):
+    config = tomllib.loads((target / "foldwise" / ".streamlit" / "config.toml").read_text())
+    assert config["server"]["address"] == "127.0.0.1"  # before anything listens
+    environment = {"PYTHONPATH": str(target), "FOLDWISE_WORKERS": "0"}
+    with serving([str(target / "bin" / "foldwise")], environment) as server, Visitor(server) as visitor:
+        visitor.open()
+        assert "How good is my model, really?" in visitor.text
+        assert visitor.all("plotly_chart")
+        assert visitor.theme.light.primary_color == config["theme"]["light"]["primaryColor"]
+        for page in visitor.main_pages:
+            visitor.go(page)
+        assert not visitor.errors, server.log
+        assert str(target / "foldwise" / "app.py") in server.process.cmdline()
+        listening = [link.laddr for link in server.process.net_connections() if link.status == psutil.CONN_LISTEN]
+        assert listening == [("127.0.0.1", server.port)]
