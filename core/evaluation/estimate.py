@@ -105,7 +105,7 @@ class Estimate:
     def to_dict(self, rows: np.ndarray | None = None) -> dict[str, Any]:
         """With `rows`, each problem row's position in the table, the splits are included."""
         interval = self.interval
-        result = {
+        result: dict[str, Any] = {
             "method": self.method,
             "score": plain_number(self.score),
             "low": interval and float(interval.low),
@@ -208,18 +208,28 @@ class Judge:
         return self.bounded(intervals.around(centre, half_width, name), centre, units or self.problem.unit_count)
 
     def shaped(
-        self, centre: float, error: float, quantile: float, name: str, size: float, skewed: bool = False
+        self,
+        centre: float,
+        error: float,
+        quantile: float,
+        name: str,
+        size: float,
+        skewed: bool = False,
+        tail: float = 0,
     ) -> Interval | None:
-        """The Wilson form for a proportion of at most `size` trials; for a loss, the log scale if `skewed`."""
+        """The Wilson form for a proportion of at most `size` trials; for a loss, the log scale if `skewed`.
+
+        On the log scale, `tail` lengthens the side of the larger losses by that share.
+        """
         if not np.isfinite([centre, error]).all():
             return None
         if self.metric.proportion:
             interval = intervals.wilson_form(centre, error, quantile, max(size, 1), name)
         elif not skewed:
             interval = intervals.around(centre, quantile * error, name)
-        elif self.metric.higher_is_better:
-            loss = intervals.log_form(1 - centre, error, quantile, name)
-            interval = Interval(1 - loss.high, 1 - loss.low, loss.name)
         else:
-            interval = intervals.log_form(centre, error, quantile, name)
+            loss = 1 - centre if self.metric.higher_is_better else centre
+            usual, longer = (intervals.log_form(loss, error, quantile * more, name) for more in (1, 1 + tail))
+            ends = (1 - longer.high, 1 - usual.low) if self.metric.higher_is_better else (usual.low, longer.high)
+            interval = Interval(*ends, usual.name)
         return self.bounded(interval, centre, size)

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ..running.predictions import Run
+from . import guards
 from .estimate import Estimate, Judge
 from .splitting import mean_of
 
@@ -18,6 +19,8 @@ class Nested:
     centre: float
     error: float
     row_error: float  # s₀, the error if the losses were independent
+    inner: float  # the score of the fits without two folds
+    outer: float  # and of those without one
 
 
 def _held_out_folds(judge: Judge, outer: Run, pairs: Run) -> tuple[np.ndarray, np.ndarray]:
@@ -51,7 +54,7 @@ def nested_statistics(judge: Judge, outer: Run, pairs: Run) -> Nested:
     is_inner = np.arange(len(values)) >= len(outer.rows)
     inner, held = is_inner & ~np.isnan(values), ~is_inner & ~np.isnan(values)
     if not inner.any() or not held.any():
-        return Nested(np.nan, np.nan, np.nan)
+        return Nested(*[np.nan] * 5)
     with np.errstate(invalid="ignore", divide="ignore"):
         inner_means, outer_means = (
             np.bincount(split[part], values[part], splits) / np.bincount(split[part], minlength=splits)
@@ -70,7 +73,27 @@ def nested_statistics(judge: Judge, outer: Run, pairs: Run) -> Nested:
     else:
         inner_mean, outer_mean = values[inner].mean(), values[held].mean()
     centre = inner_mean - (1 + (FOLDS - 2) / FOLDS) * (inner_mean - outer_mean)
-    return Nested(judge.clip(centre), float(error), float(row_error))
+    return Nested(judge.clip(centre), float(error), float(row_error), inner_mean, outer_mean)
+
+
+def _guarded(judge: Judge, nested: Nested, outer: Run, scores: np.ndarray) -> Estimate:
+    metric, units, centre, error = judge.metric, judge.problem.unit_count, nested.centre, nested.error
+    overshoots = False
+    if not metric.proportion:
+        inner_loss, outer_loss, loss = (
+            1 - score if metric.higher_is_better else score for score in (nested.inner, nested.outer, centre)
+        )
+        # A few wild inner fits would carry the straight line to a loss near zero.
+        overshoots = loss < guards.LEAST_EXTRAPOLATED_LOSS * outer_loss
+        if overshoots:
+            centre, loss = nested.outer, outer_loss
+        if inner_loss > 0:
+            error *= loss / inner_loss  # it was measured on the inner losses, and grows with them
+    elif guards.near_no_skill(judge, centre, error):
+        error *= guards.NESTED_NEAR_NO_SKILL
+    size, tail = units * judge.support(outer), guards.tail(judge, outer)
+    interval = judge.shaped(centre, error, judge.quantile(units), "nested CV", size, skewed=True, tail=tail)
+    return Estimate(centre, interval, scores, pooled=bool(overshoots))
 
 
 def nested_cv(judge: Judge, outer: Run, pairs: Run, guarded: bool = False) -> Estimate:
@@ -79,10 +102,12 @@ def nested_cv(judge: Judge, outer: Run, pairs: Run, guarded: bool = False) -> Es
     nested, scores = nested_statistics(judge, outer, pairs), outer.scores(judge.problem, judge.metric)
     if np.isnan(nested.centre):
         return Estimate(np.nan, None, scores)
+    if guarded:
+        return _guarded(judge, nested, outer, scores)
     units = judge.problem.unit_count
     size = units * judge.support(outer) * ((nested.row_error / nested.error) ** 2 if nested.error > 1e-12 else 1)
     return Estimate(
         nested.centre,
-        judge.shaped(nested.centre, nested.error, judge.quantile(units), "nested CV", size, guarded),
+        judge.shaped(nested.centre, nested.error, judge.quantile(units), "nested CV", size),
         scores,
     )

@@ -3,17 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..data.problem import Problem
 from ..learning.learner import Learner
 from ..learning.metrics import Metric
-from ..notices import Notice
+from ..notices import Notice, quoted
 from ..resampling.plan import Plan, unit_noun
 from ..running.predictions import Run
-from . import nested, splitting
+from . import guards, nested, splitting
 from .estimate import Estimate, Judge
+from .guards import SMALL_DATA
 from .methods import METHODS, Method
 
-SMALL_DATA = 500
+_FEWEST_UNITS = 30
+_FEWEST_IN_A_CLASS = 5
+_NESTED_FITS = nested.REPEATS * nested.FOLDS * (nested.FOLDS + 1) // 2
 _AFFORDABLE_FIT_SECONDS = 0.03
 
 
@@ -45,20 +50,52 @@ def recommend(problem: Problem, learner: Learner, metric: Metric) -> Recommendat
         )
     if learner.seconds(problem) > _AFFORDABLE_FIT_SECONDS:
         return Recommendation(
-            by_t, f"This model is slow to fit, and the corrected t needs 25 fits where nested CV needs 375.{grouped}"
+            by_t,
+            f"This model is slow, and the corrected t needs 25 fits where nested CV needs {_NESTED_FITS}.{grouped}",
         )
     if METHODS["nested-cv"].declines(problem, metric):
         return Recommendation(by_t, f"{units} {noun} are too few to cross-validate inside folds.{grouped}")
-    reason = f"With only {units:,} {noun} the fit itself varies, and nested CV is the method that measures this too.{grouped}"
+    reason = f"With only {units:,} {noun} the fit itself varies, and nested CV measures this too.{grouped}"
     return Recommendation(replace(METHODS["nested-cv"], estimate=_guarded_nested), reason)
 
 
 def coverage_warnings(judge: Judge, learner: Learner, estimate: Estimate, runs: Sequence[Run]) -> list[Notice]:
     """Situations in which the recommended interval is not known to hold."""
-    if judge.problem.unit_count < 30:
-        message = f"With {judge.problem.unit_count} {unit_noun(judge.problem)}, no interval is known to hold. Treat it as a rough guide."
+    problem, metric = judge.problem, judge.metric
+    units, noun, notices = problem.unit_count, unit_noun(problem), []
+    if units < _FEWEST_UNITS:
+        message = f"With {units} {noun}, no interval is known to hold. Treat it as a rough guide."
         return [Notice("coverage", message, serious=True)]
-    return []
+    if problem.time is not None:
+        return []  # its interval claims no coverage
+    if problem.classes and metric.proportion and not metric.per_row:
+        counts = [len(np.unique(problem.units[problem.y == label])) for label in range(len(problem.classes))]
+        if min(counts) < _FEWEST_IN_A_CLASS:
+            message = (
+                f"{metric.label} depends on the class {quoted(problem.classes[np.argmin(counts)])}, which is in only "
+                f"{min(counts)} of the {noun}. No interval is known to hold with so few: treat it as a rough guide."
+            )
+            notices.append(Notice("coverage", message, problem.spec.target, serious=True))
+    if not problem.classes and guards.has_heavy_tail(judge, runs[0]):
+        remedy = "" if metric.name == "mae" else " MAE is steadier."
+        message = (
+            f"A few very large errors dominate {metric.label}, and new rows may bring larger ones. With such heavy "
+            f"tails any interval can miss more often than it should, mostly by being optimistic.{remedy}"
+        )
+        notices.append(Notice("coverage", message, serious=True))
+    if estimate.method == "nested-cv" and estimate.pooled:
+        message = (
+            f"This model does far worse on slightly fewer {noun}, so the score is that of fits on 80% of them, and "
+            "probably pessimistic. A penalty or fewer features would steady it."
+        )
+        notices.append(Notice("unstable-fit", message))
+    if units < SMALL_DATA and estimate.method == "corrected-t" and not metric.proportion:
+        message = (
+            f"On so few {noun} the corrected t can be too narrow for {metric.label}. "
+            f"If there is time for {_NESTED_FITS} fits, add the method `nested-cv`."
+        )
+        notices.append(Notice("coverage", message))
+    return notices
 
 
 def advice_on_k(problem: Problem) -> str:

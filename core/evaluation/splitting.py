@@ -7,11 +7,11 @@ import numpy as np
 
 from ..resampling.plan import Plan
 from ..running.predictions import Run
-from . import intervals
+from . import guards, intervals
 from .estimate import Estimate, Judge
 
 _SMALLEST_FOLD = 5  # below this many rows, a fold's own F1 or R² is mostly noise
-_UNSTABLE = "Too narrow for unstable models such as trees: it ignores how much the fit varies."
+_UNSTABLE = "Can be too narrow, above all for unstable models such as trees: it ignores how much the fit varies."
 IN_TIME = "Rows in time order are not independent, so no coverage is claimed."
 
 
@@ -98,18 +98,46 @@ def wald(judge: Judge, run: Run) -> Estimate:
 
 
 def corrected_t(judge: Judge, plan: Plan, run: Run, guarded: bool = False) -> Estimate:
-    """Nadeau and Bengio. `guarded` never goes below the per-row error, and uses the log scale for losses."""
+    """Nadeau and Bengio. `guarded` gives the form that is recommended."""
+    if guarded:
+        return _guarded_t(judge, plan, run)
     scores = run.scores(judge.problem, judge.metric)
     score, pooled = centre_of(judge, run, scores)
     if pooled or len(known(scores)) < 2:
         return wald(judge, run) if pooled else Estimate(score, None, scores)
     error = intervals.corrected_error(known(scores), plan.test_share / plan.train_share)
     units = judge.problem.unit_count
-    if guarded:
-        error = np.fmax(error, judge.row_error(run) * (judge.units_in(run) / units) ** 0.5)
     quantile = judge.t(min(len(known(scores)), units))
-    interval = judge.shaped(score, error, quantile, "corrected t", units * judge.support(run), guarded)
-    return Estimate(score, interval, scores)
+    return Estimate(score, judge.shaped(score, error, quantile, "corrected t", units * judge.support(run)), scores)
+
+
+def _guarded_t(judge: Judge, plan: Plan, run: Run) -> Estimate:
+    """Pools ratios such as R² and F1, which small test parts bias, and never goes below the per-row error."""
+    if judge.metric.root_of:
+        return replace(judge.rooted(_guarded_t(judge.squared, plan, run)), pooled=True)
+    problem, metric = judge.problem, judge.metric
+    scores, pooled = run.scores(problem, metric), metric.poolable and not metric.per_row
+    score = metric.score(run.outcomes(problem)) if pooled else mean_of(scores)
+    if np.isnan(score):
+        return Estimate(score, None, scores)
+    values, units = metric.row_values(run.outcomes(problem), run.segments), problem.unit_count
+    with np.errstate(invalid="ignore"):
+        by_split = known(np.bincount(run.segments, values, run.fits) / run.sizes)
+    if len(by_split) < 2:
+        return Estimate(score, None, scores, pooled=pooled)
+    error = intervals.corrected_error(by_split, plan.test_share / plan.train_share)
+    floor = intervals.clustered_error(values, problem.units[run.rows]) * (judge.units_in(run) / units) ** 0.5
+    quantile = judge.t(min(len(by_split), units))
+    floor *= judge.quantile(units) / quantile  # it rests on all the units, not on a few splits
+    if guards.near_no_skill(judge, score, np.fmax(error, floor)):
+        error *= guards.T_NEAR_NO_SKILL
+    elif units < guards.SMALL_DATA:
+        error *= guards.T_ON_SMALL_DATA
+    interval = judge.shaped(
+        score, np.fmax(error, floor), quantile, "corrected t", units * judge.support(run),
+        skewed=True, tail=guards.tail(judge, run),
+    )  # fmt: skip
+    return Estimate(score, interval, scores, pooled=pooled)
 
 
 def repeated_holdout(judge: Judge, plan: Plan, run: Run) -> Estimate:

@@ -1,0 +1,197 @@
+"""Charts and the table of the Truth lab."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..learning.metrics import Metric
+from ..studies.designs import HAWKINS_PUBLISHED, KOHAVI_FOLDS
+from ..studies.findings import Findings, Record, sd_of
+from ..studies.verdicts import amount, standing
+from .style import GREY, RED, axis, faded, figure, rule, whiskers
+
+LADDER_RUNGS = 100
+_MOST_DOTS = 150
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star")
+
+
+def _scale(metric: Metric) -> int:
+    return 100 if metric.percent else 1
+
+
+def _gap_axis(title: str, metric: Metric, **more: Any) -> dict[str, Any]:
+    return axis(f"{title} ({metric.label}{', points' if metric.percent else ''})", **more)
+
+
+def _method_axis(labels: Sequence[str]) -> dict[str, Any]:
+    rows = len(labels)
+    return axis("", tickvals=list(range(rows)), ticktext=list(labels), range=[rows - 0.5, -0.5], showgrid=False)
+
+
+def _height(rows: int) -> int:
+    return max(90 + 23 * rows, 260)
+
+
+def _mean_and_sd(mean: float, sd: float, row: float, colour: str, name: str, **more: Any) -> dict[str, Any]:
+    return {
+        "x": [mean], "y": [row], "mode": "markers", "name": name, "showlegend": False,
+        "marker": {"color": colour, "size": 10}, "error_x": whiskers([mean], [mean - sd], [mean + sd], colour),
+        "hovertemplate": f"{name}<br>mean {mean:+.3g}, sd {sd:.3g}<extra></extra>", **more,
+    }  # fmt: skip
+
+
+def errors_chart(findings: Findings) -> go.Figure:
+    """Estimate minus truth: a faint dot for each sample, and the bias ± one sd."""
+    scale, records, traces = _scale(findings.metric), findings.scored, []
+    jitter = np.random.default_rng(0).uniform(-0.3, 0.3, _MOST_DOTS)
+    for row, record in enumerate(records):
+        dots = scale * record.errors[:_MOST_DOTS]
+        traces += [
+            {"x": dots, "y": row + jitter[: len(dots)], "mode": "markers", "hoverinfo": "skip", "showlegend": False,
+             "marker": {"color": faded(record.colour, 0.3), "size": 4}},
+            _mean_and_sd(scale * record.bias, scale * record.spread, row, record.colour, record.label),
+        ]  # fmt: skip
+    x, y = _gap_axis("Estimate − truth", findings.metric), _method_axis([record.label for record in records])
+    return figure(
+        traces, x, y, _height(len(records)), shapes=[rule(0, True)], margin={"l": 10, "r": 10, "t": 8, "b": 10}
+    )
+
+
+def coverage_chart(findings: Findings) -> go.Figure:
+    """In the rows of `errors_chart`, so that the two read across."""
+    records, traces = findings.scored, []
+    for row, record in enumerate(records):
+        if not record.judged.any():
+            continue
+        low, high = record.coverage_range
+        traces.append(
+            {"x": [record.coverage], "y": [row], "mode": "markers", "marker": {"color": record.colour, "size": 10},
+             "error_x": whiskers([record.coverage], [low], [high], record.colour),
+             "hovertemplate": f"{record.label}<br>{record.coverage:.0%} ({low:.0%} to {high:.0%})<extra></extra>"}
+        )  # fmt: skip
+    shares = [f"{record.coverage:.0%}" if record.judged.any() else "none" for record in records]
+    traces.append(
+        {"x": [1.03] * len(shares), "y": list(range(len(shares))), "text": shares, "mode": "text",
+         "textposition": "middle right", "hoverinfo": "skip"}
+    )  # fmt: skip
+    x = axis("Intervals that covered the truth", tickformat=".0%", range=[-0.03, 1.2], tickvals=[0, 0.25, 0.5, 0.75, 1])
+    return figure(
+        traces, x, _method_axis([record.label for record in records]), _height(len(records)),
+        shapes=[rule(findings.level, True)], showlegend=False, margin={"l": 10, "r": 10, "t": 8, "b": 10},
+    )  # fmt: skip
+
+
+def cost_chart(findings: Findings) -> go.Figure:
+    scale = _scale(findings.metric)
+    traces = [
+        {"x": [record.fits], "y": [scale * record.rmse], "mode": "markers", "name": record.label,
+         "marker": {"color": record.colour, "size": 11, "symbol": _SYMBOLS[index % len(_SYMBOLS)]},
+         "hovertemplate": f"{record.label}<br>%{{y:.3g}} for %{{x:,.0f}} fits<extra></extra>"}
+        for index, record in enumerate(findings.scored)
+    ]  # fmt: skip
+    x = axis("Fits for one estimate", type="log", tickvals=[1, 3, 10, 30, 100, 300, 1000, 3000, 10000])
+    y = _gap_axis("Typical error", findings.metric, rangemode="tozero")
+    return figure(traces, x, y, legend={"orientation": "v", "font": {"size": 11}}, showlegend=True)
+
+
+def ladder_chart(findings: Findings, record: Record) -> go.Figure:
+    """Each sample has a truth of its own, so the intervals are shifted to put it at 0. All methods share one axis."""
+    scale, traces = _scale(findings.metric), []
+    shown = np.flatnonzero(record.judged)[:LADDER_RUNGS]
+    for covered, name, colour, symbol in ((True, "Covers the truth", GREY, "circle"), (False, "Misses", RED, "x")):
+        rungs = shown[record.covered[shown] == covered]
+        scores, lows, highs = (
+            scale * (ends - record.truths)[rungs] for ends in (record.scores, record.lows, record.highs)
+        )
+        traces.append(
+            {"x": rungs + 1, "y": scores, "mode": "markers", "name": f"{name} ({len(rungs)})", "showlegend": True,
+             "marker": {"color": colour, "size": 4 if covered else 8, "symbol": symbol},
+             "error_y": whiskers(scores, lows, highs, colour, 1.2 if covered else 2.2) | {"width": 0},
+             "hovertemplate": "Sample %{x}: off by %{y:+.3g}<extra></extra>"}
+        )  # fmt: skip
+    ends = [
+        np.quantile(np.abs(end - other.truths)[other.judged], 0.95)
+        for other in findings.with_intervals
+        for end in (other.lows, other.highs)
+    ]
+    reach = 1.1 * scale * max(ends)
+    x = axis("Sample", range=[0, max(min(findings.planned, LADDER_RUNGS), shown.max() + 1) + 1])
+    return figure(
+        traces, x, _gap_axis("Interval − truth", findings.metric, range=[-reach, reach]), shapes=[rule(0, False)]
+    )
+
+
+def folds_chart(findings: Findings, of_bias: bool) -> go.Figure:
+    """Kohavi's picture: the bias, with twice its simulation error, or the sd of the estimates, against k."""
+    scale, named = _scale(findings.metric), {record.label: record for record in findings.scored}
+    lines = {
+        "Unstratified": {f"k = {k}": f"{k}-fold" for k in KOHAVI_FOLDS} | {"Leave-one-out": "Leave-one-out"},
+        "Stratified": {f"k = {k}": f"{k}-fold, stratified" for k in KOHAVI_FOLDS},
+        "Bootstrap .632": {".632": "Bootstrap .632"},
+    }
+    traces = []
+    for (name, places), symbol in zip(lines.items(), _SYMBOLS):
+        if records := {place: named[label] for place, label in places.items() if label in named}:
+            colour = next(iter(records.values())).colour
+            values = scale * np.array([r.bias if of_bias else sd_of(r.scores) for r in records.values()])
+            margins = 2 * scale * np.array([r.bias_error for r in records.values()])
+            traces.append(
+                {"x": list(records), "y": values, "name": name, "mode": "lines+markers", "line": {"color": colour},
+                 "marker": {"size": 9, "symbol": symbol}, "hovertemplate": "%{x}: %{y:.2f}",
+                 "error_y": whiskers(values, values - margins, values + margins, colour, 1.2) if of_bias else None}
+            )  # fmt: skip
+    y = _gap_axis("Bias" if of_bias else "sd", findings.metric, rangemode="tozero")
+    return figure(traces, axis("", type="category"), y, 320, shapes=[rule(0, False)] if of_bias else [])
+
+
+def hawkins_chart(findings: Findings) -> go.Figure:
+    traces = []
+    for row, (record, (mean, sd)) in enumerate(zip(findings.records, HAWKINS_PUBLISHED)):
+        traces += [
+            _mean_and_sd(-record.bias, record.spread, row - 0.14, record.colour, "Computed here (in colour)",
+                         showlegend=not row),
+            _mean_and_sd(mean, sd, row + 0.14, GREY, "Published by Hawkins et al., on other data", showlegend=not row,
+                         marker={"color": GREY, "size": 10, "symbol": "diamond-open"}),
+        ]  # fmt: skip
+    y = _method_axis([record.label for record in findings.records])
+    return figure(traces, axis("True R² − estimate (mean ± sd)"), y, 300, shapes=[rule(0, True)])
+
+
+def hawkins_table(findings: Findings) -> pd.DataFrame:
+    show = findings.metric.format
+    return pd.DataFrame(
+        {"True R² minus": record.label, "Mean, here": show(-record.bias),
+         "Simulation error": f"± {show(record.bias_error)}", "sd, here": show(record.spread),
+         "Mean, published (other data)": show(mean), "sd, published (other data)": show(sd)}
+        for record, (mean, sd) in zip(findings.records, HAWKINS_PUBLISHED)
+    )  # fmt: skip
+
+
+def findings_table(findings: Findings) -> pd.DataFrame:
+    metric, scale = findings.metric, _scale(findings.metric)
+    unit = " (points)" if metric.percent else ""
+
+    def size(value: float) -> str:
+        return f"{scale * value:.1f}" if metric.percent else amount(metric, value)
+
+    def row(record: Record) -> dict[str, Any]:
+        cells = {
+            "Method": record.label,
+            "Fits": round(record.fits),
+            f"Bias{unit}": f"{'−' if record.bias < 0 else '+'}{size(abs(record.bias))} ± {size(record.bias_error)}",
+            f"Spread{unit}": size(record.spread),
+            f"Typical error{unit}": size(record.rmse),
+        }
+        if record.judged.sum() < 2:
+            return cells
+        low, high = record.coverage_range
+        return cells | {
+            "Coverage": f"{record.coverage:.0%} ({low:.0%} to {high:.0%})",
+            f"Width{unit}": f"{size(record.width)} ± {size(record.width_error)}",
+            "Interval": standing(record, findings.level),
+        }
+
+    return pd.DataFrame(map(row, findings.scored)).fillna("")

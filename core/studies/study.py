@@ -1,0 +1,196 @@
+"""Draw many samples from a population, and set each method's estimate beside the truth."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import limits
+from ..data.problem import Problem
+from ..evaluation.comparison import Comparison, metric_for
+from ..evaluation.estimate import Estimate, Settings, View
+from ..evaluation.methods import RECOMMENDED
+from ..learning.learner import Learner
+from ..learning.metrics import Metric
+from ..notices import InputError, counted, quoted
+from ..resampling.plan import unit_noun
+from ..running.fits import Cost
+from ..running.runner import Failed, Runner, Task
+from .findings import Findings, Record, reading
+from .populations import Sample, check_population, draw, take_sample
+
+FEWEST_SAMPLES = 5
+_READING_SECONDS = 0.003  # to turn one method's predictions into an estimate
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One way to estimate the score: a resampling method, or a holdout of rows from outside the sample."""
+
+    label: str
+    colour: str
+    method: str = ""
+    settings: Settings = Settings()  # noqa: RUF009 (it is frozen)
+    further_units: int = 0
+
+
+@dataclass(frozen=True)
+class Trial:
+    truth: float
+    readings: np.ndarray  # arms × the values of `reading`
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Study:
+    design: str
+    learner: Learner
+    arms: tuple[Arm, ...]
+    size: int = 100
+    samples: int = 100
+    metric: str | None = None
+    level: float = 0.95
+    seed: int = 0
+    source: str = ""  # the population, in words
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:20]
+
+    def comparisons(self, sample: Problem, seed: int) -> dict[Settings, Comparison]:
+        """Arms with the same settings share their fits."""
+        methods: dict[Settings, tuple[str, ...]] = {}
+        for arm in self.arms:
+            if arm.method:
+                methods[arm.settings] = (*methods.get(arm.settings, ()), arm.method)
+        return {
+            settings: Comparison(sample, self.learner, names, replace(settings, seed=seed), self.metric)
+            for settings, names in methods.items()
+        }
+
+    def _typical_sample(self, population: Problem) -> Problem:
+        return population.subset(draw(population, self.size, np.random.default_rng(self.seed)).train)
+
+    def cost(self, population: Problem) -> Cost:
+        """What the study will take. Refuses one that cannot be run."""
+        limits.require_whole(self.samples, "The number of samples", FEWEST_SAMPLES, limits.SAMPLES)
+        limits.require_seed(self.seed)
+        View(level=self.level)
+        check_population(population, self.size)
+        if not self.arms:
+            raise InputError("No method is chosen. Choose at least one.")
+        if (folds := max(arm.settings.k or 0 for arm in self.arms)) > self.size:
+            raise InputError(
+                f"{folds} folds need samples of at least {folds} {unit_noun(population)}. Choose larger samples."
+            )
+        further = max(arm.further_units for arm in self.arms)
+        if population.unit_count < self.size + 2 * further:
+            raise InputError(
+                f"This design needs at least {self.size + 2 * further} {unit_noun(population)}, and the table has "
+                f"{population.unit_count}. Use synthetic data or a longer table."
+            )
+        sample = self._typical_sample(population)
+        costs = [comparison.cost() for comparison in self.comparisons(sample, self.seed).values()]
+        fits = self.samples * (1 + sum(cost.fits for cost in costs))
+        if fits > limits.FITS:
+            raise InputError(
+                f"This needs {fits:,} fits; the limit is {limits.FITS:,}. Choose fewer samples or methods."
+            )
+        seconds = (
+            sum(cost.seconds for cost in costs) + 10 * self.learner.seconds(sample) + len(self.arms) * _READING_SECONDS
+        )
+        return Cost(fits, self.samples * seconds)
+
+    def _declined(self, population: Problem, metric: Metric) -> dict[Arm, str]:
+        sample = self._typical_sample(population)
+        comparison = Comparison(sample, self.learner, ())
+        return {
+            arm: reason
+            for arm in self.arms
+            if arm.method and (reason := comparison.method(arm.method, metric).declines(sample, metric))
+        }
+
+    def run(self, population: Problem, runner: Runner) -> Iterator[Findings]:
+        """Yield the findings again each time a sample is finished."""
+        cost, metric = self.cost(population), metric_for(population, self.learner, self.metric)
+        declined = self._declined(population, metric)
+        study = replace(self, arms=tuple(arm for arm in self.arms if arm not in declined))
+        notes = [notice.message for notice in check_population(population, self.size)]
+        notes += [f"{arm.label} is declined, because {reason}." for arm, reason in declined.items()]
+        runner.expect(cost.fits, cost.seconds)
+        share = cost.fits // self.samples, cost.seconds / self.samples
+        tasks = (Task(run_trial, (study, index), *share) for index in range(self.samples))
+
+        done, errors = np.zeros(self.samples, dtype=bool), Counter[str]()
+        truths, readings = np.full(self.samples, np.nan), np.full((self.samples, len(study.arms), 4), np.nan)
+        for index, trial in runner.map(population, tasks):
+            done[index] = True
+            if not isinstance(trial, Failed):
+                truths[index], readings[index] = trial.truth, trial.readings
+            errors.update(filter(None, [trial.reason if isinstance(trial, Failed) else trial.error]))
+            known = truths[done]
+            records = tuple(
+                Record(arm.label, arm.colour, known, readings[done, column]) for column, arm in enumerate(study.arms)
+            )
+            failures = [f"Fits failed in {counted(count, 'sample')}: {why}" for why, count in errors.most_common(2)]
+            findings = Findings(
+                self.design, metric.name, self.level, self.learner.describe(), self.size, unit_noun(population),
+                self.samples, self.source, population.fingerprint, self.key, known, records,
+                (*notes, *failures, *_undefined_notes(records, metric)),
+            )  # fmt: skip
+            yield findings
+        if not findings.scored:
+            raise InputError(
+                f"No method gave estimates. {quoted(' '.join(findings.notes))} Change the model, the metric or the sample size."
+            )
+
+    def completed(self, population: Problem, runner: Runner | None = None) -> Findings:
+        """Run to the end; with no runner, in this thread."""
+        *_, findings = self.run(population, runner or Runner(workers=False))
+        return findings
+
+
+def _undefined_notes(records: tuple[Record, ...], metric: Metric) -> list[str]:
+    if not (most := max(len(record.truths) - len(record.errors) for record in records)):
+        return []
+    return [
+        f"Up to {counted(most, 'sample')} gave no estimate or no truth, and are left out: a fit failed, or "
+        f"{metric.label} is undefined because {metric.undefined}."
+    ]
+
+
+def _further_holdouts(sample: Sample, arms: tuple[Arm, ...], metric: Metric) -> tuple[float, dict[Arm, Estimate]]:
+    """The truth, and the estimates of arms that test on some of the other rows. The truth does not use those rows."""
+    most = max(arm.further_units for arm in arms)
+    if not most or not len(sample.truth):
+        return metric.score(sample.truth), {}
+    distinct, members = np.unique(sample.truth_units, return_inverse=True)
+    turn = np.random.default_rng(sample.seed).permutation(len(distinct))[members]
+
+    def score(chosen: np.ndarray) -> float:
+        return metric.score(sample.truth.take(np.flatnonzero(chosen)))
+
+    return score(turn >= most), {
+        arm: Estimate(score(turn < arm.further_units), fits=1) for arm in arms if arm.further_units
+    }
+
+
+def run_trial(population: Problem, study: Study, index: int) -> Trial:
+    sample = take_sample(population, study.learner, study.size, study.seed, index)
+    metric, error = metric_for(population, study.learner, study.metric), sample.error
+    truth, estimates = _further_holdouts(sample, study.arms, metric)
+    for settings, comparison in study.comparisons(sample.problem, sample.seed).items():
+        try:
+            finished = comparison.completed()
+        except InputError as refusal:
+            error = error or str(refusal).replace("`", "")
+            continue
+        error = error or next((reason for run in finished.runs.values() for reason in run.errors), "")
+        evaluation = finished.read(View(level=study.level))
+        found = {estimate.method: estimate for estimate in evaluation.estimates}
+        if evaluation.recommended:
+            found[RECOMMENDED] = evaluation.recommended
+        estimates |= {arm: found[arm.method] for arm in study.arms if arm.settings == settings and arm.method in found}
+    return Trial(truth, np.array([reading(estimates.get(arm)) for arm in study.arms]), error)

@@ -1,0 +1,125 @@
+"""Findings in words. Each sentence is computed, and claims no more than the number of samples can show."""
+
+import numpy as np
+
+from ..learning.metrics import Metric
+from ..notices import counted
+from .findings import Findings, Record, error_of_mean, sd_of
+
+RECOMMENDED_LABEL = "Recommended"
+HOLDS, UNCLEAR, MISSES = "holds", "unclear", "misses"
+ENOUGH_SAMPLES = 30
+_CLEARLY_NARROWER = 0.9  # of a dozen intervals, some slightly narrower one will hold by luck
+
+
+def amount(metric: Metric, value: float) -> str:
+    """A distance between two scores."""
+    return metric.format(abs(value), signed=True).lstrip("+")
+
+
+def standing(record: Record, level: float) -> str:
+    """An interval holds within one simulation error of its level, and misses if chance cannot explain the gap."""
+    if record.coverage_range[1] < level:
+        return MISSES
+    count = record.judged.sum()
+    near = record.coverage >= level - (level * (1 - level) / count) ** 0.5
+    return HOLDS if near and count >= ENOUGH_SAMPLES else UNCLEAR
+
+
+def is_biased(record: Record) -> bool:
+    return abs(record.bias) > 2 * record.bias_error
+
+
+def clearly_worse(record: Record, best: Record) -> bool:
+    """By the squared errors on the same samples."""
+    excess = (record.scores - record.truths) ** 2 - (best.scores - best.truths) ** 2
+    return bool(np.nansum(excess) > 2 * error_of_mean(excess) * np.count_nonzero(~np.isnan(excess)))
+
+
+def _lean(record: Record, metric: Metric) -> str:
+    if not is_biased(record):
+        return "shows no clear bias"
+    return f"is {'optimistic' if record.bias * metric.sign > 0 else 'pessimistic'} by {amount(metric, record.bias)}"
+
+
+def _closest(findings: Findings) -> str:
+    best = min(findings.scored, key=lambda record: record.rmse)
+    cheapest = min((record for record in findings.scored if not clearly_worse(record, best)), key=lambda r: r.fits)
+    sentence = (
+        f"Closest to the truth is **{best.label}**, typically off by {amount(findings.metric, best.rmse)} "
+        f"for {counted(round(best.fits), 'fit')}."
+    )
+    if cheapest.fits < best.fits:
+        sentence += (
+            f" **{cheapest.label}** is not clearly worse ({amount(findings.metric, cheapest.rmse)}) "
+            f"with {counted(round(cheapest.fits), 'fit')}."
+        )
+    return sentence
+
+
+def _interval_to_trust(findings: Findings) -> list[str]:
+    level, records = findings.level, findings.with_intervals
+    if not records:
+        return []
+
+    def performance(record: Record) -> str:
+        return (
+            f"covered the truth in {record.coverage:.0%} of samples and is {amount(findings.metric, record.width)} wide"
+        )
+
+    if len(findings.truths) < ENOUGH_SAMPLES:
+        return [f"Fewer than {ENOUGH_SAMPLES} samples cannot show that an interval holds."]
+    if holding := [record for record in records if standing(record, level) == HOLDS]:
+        best = min(holding, key=lambda r: r.width * (_CLEARLY_NARROWER if r.label == RECOMMENDED_LABEL else 1))
+        sentences = [
+            f"Here, trust **{best.label}**: its {level:.0%} interval {performance(best)}, "
+            f"and no other that held is much narrower."
+        ]
+    else:
+        best = max(records, key=lambda record: record.coverage)
+        sentences = [
+            f"**No {level:.0%} interval is shown to hold here.** The nearest, {best.label}, {performance(best)}."
+        ]
+    for record in records:
+        if record.label == RECOMMENDED_LABEL and record is not best:
+            sentences[0] += f" The recommended interval {performance(record)}."
+    return sentences
+
+
+def trust(findings: Findings) -> list[str]:
+    sentences = [*_interval_to_trust(findings), _closest(findings)]
+    if missing := [record for record in findings.with_intervals if standing(record, findings.level) == MISSES]:
+        shares = "; ".join(f"{record.label} ({record.coverage:.0%})" for record in missing)
+        sentences.append(f"Intervals that covered too seldom: {shares}.")
+    worst = max(findings.scored, key=lambda record: abs(record.bias))
+    if is_biased(worst):
+        sentences.append(f"The most biased is {worst.label}, which {_lean(worst, findings.metric)}.")
+    return sentences
+
+
+def compare_folds(findings: Findings) -> list[str]:
+    metric, named = findings.metric, {record.label: record for record in findings.scored}
+    sentences = [_closest(findings)]
+    shown = [
+        named[label] for label in ("2-fold", "10-fold, stratified", "Leave-one-out", "Bootstrap .632") if label in named
+    ]
+    sentences.append(
+        "; ".join(f"{r.label} {_lean(r, metric)} (sd {amount(metric, sd_of(r.scores))})" for r in shown) + "."
+    )
+    if pairs := [(named[label], named[both]) for label in named if (both := f"{label}, stratified") in named]:
+        better = sum(stratified.rmse < plain.rmse for plain, stratified in pairs)
+        sentences.append(f"Stratifying gave the smaller typical error for {better} of the {len(pairs)} values of k.")
+    return sentences
+
+
+def compare_holdouts(findings: Findings) -> list[str]:
+    first, *holdouts = findings.scored
+
+    def against_first(record: Record) -> str:
+        if clearly_worse(record, first):
+            return "clearly worse"
+        return "clearly better" if clearly_worse(first, record) else "not clearly different"
+
+    others = (f"{r.label}: {amount(findings.metric, r.rmse)}, {against_first(r)}." for r in holdouts)
+    lead = f"**{first.label}** is typically off the true R² by {amount(findings.metric, first.rmse)}."
+    return [" ".join([lead, *others])]

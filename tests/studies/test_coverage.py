@@ -1,0 +1,77 @@
+"""Small seeded cells of the coverage benchmark, and the warnings for where no interval holds."""
+
+import numpy as np
+import pytest
+
+from benchmarks.coverage import measure
+from benchmarks.situations import Situation
+from core.data.problem import Problem
+from core.evaluation.comparison import Comparison
+from core.evaluation.estimate import View
+from core.learning.learner import Learner
+from core.learning.metrics import metrics_for
+from core.running.runner import Runner
+from core.studies.populations import Synthetic
+
+
+def cells_of(*situation, **more):
+    return {cell.metric: cell for cell in measure(Situation(*situation, **more), 11, 1.0, Runner(workers=False))}
+
+
+def compared(problem, model):
+    return Comparison(problem, Learner(model), ("recommended",)).completed()
+
+
+def first_rows(generator, count):
+    return generator.population(100).subset(np.arange(count))
+
+
+def test_the_recommended_interval_holds_on_small_data_and_so_does_the_one_for_slow_models():
+    for cell in cells_of("linear", 50, "ridge", 100).values():
+        assert cell.recommended.judged.all()
+        assert cell.recommended.coverage >= 0.9 and cell.slow.coverage >= 0.9
+        assert 0.8 < cell.width_ratio(cell.recommended) < 1.2
+
+
+def test_the_recommended_interval_holds_on_pure_noise_where_the_corrected_t_alone_does_not():
+    for cell in cells_of("pure noise", 500, "logistic", 100, nested_samples=0).values():
+        assert cell.recommended.coverage >= cell.target and cell.recommended.width < 0.2
+
+
+def test_a_blow_up_of_the_inner_fits_is_not_extrapolated_to_a_perfect_score():
+    # 29 features and 30 inner training rows: least squares is at its wildest.
+    comparison = compared(first_rows(Synthetic("regression", 29), 50), "linear")
+    rmse, r2 = (comparison.read(View(metric)).recommended for metric in ("rmse", "r2"))
+    assert rmse.score > 0.6**0.5 and r2.score < 0.4  # no model can beat the noise
+    assert [notice.code for notice in comparison.read().notices if notice.code == "unstable-fit"]
+
+
+@pytest.mark.parametrize("rows", [12, 60, 600])
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_a_perfect_model_still_gets_an_interval_of_some_width_inside_the_range(task, rows):
+    x = np.arange(rows) % 2
+    problem = Problem.from_arrays(x[:, None] * 1.0, x, 2 * (task == "classification"))
+    comparison = compared(problem, "logistic" if problem.classes else "linear")
+    for name in metrics_for(task):
+        evaluation = comparison.read(View(name))
+        metric, best = evaluation.metric, evaluation.recommended
+        assert metric.low <= best.interval.low <= best.score <= best.interval.high <= metric.high, name
+        assert best.interval.high - best.interval.low > 1e-6, name
+
+
+@pytest.mark.parametrize(
+    ("generator", "rows", "metric", "warning"),
+    [
+        (Synthetic(), 20, "accuracy", "With 20 rows"),
+        (Synthetic(group_rows=5), 100, "accuracy", "With 20 groups"),
+        (Synthetic(positive_share=0.03), 100, "f1", "depends on the class"),
+        (Synthetic(positive_share=0.03), 100, "accuracy", None),
+        (Synthetic("regression", tail_df=3), 600, "rmse", "heavy tails"),
+        (Synthetic("regression", tail_df=3), 600, "mae", None),
+        (Synthetic("regression"), 600, "rmse", None),
+    ],
+)
+def test_the_user_is_warned_where_no_interval_holds_and_only_there(generator, rows, metric, warning):
+    comparison = compared(first_rows(generator, rows), "ridge" if generator.task == "regression" else "logistic")
+    messages = [notice.message for notice in comparison.read(View(metric)).notices if notice.code == "coverage"]
+    assert [warning in message for message in messages] == [True] * bool(warning)
