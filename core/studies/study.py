@@ -142,9 +142,8 @@ class Study:
             )  # fmt: skip
             yield findings
         if not findings.scored:
-            raise InputError(
-                f"No method gave estimates. {quoted(' '.join(findings.notes))} Change the model, the metric or the sample size."
-            )
+            why = quoted(" ".join(findings.notes))
+            raise InputError(f"No method gave estimates: {why} Change the model, the metric or the sample size.")
 
     def completed(self, population: Problem, runner: Runner | None = None) -> Findings:
         """Run to the end; with no runner, in this thread."""

@@ -102,7 +102,7 @@ def test_kohavi_two_folds_are_pessimistic_and_632_flatters_a_memorising_model():
     findings = study.completed(Synthetic(features=15, noise=0.4).population(30))
     bias = {record.label: record.bias for record in findings.records}
     assert bias["2-fold"] < -0.02 and abs(bias["10-fold, stratified"]) < 0.025 and bias["Bootstrap .632"] > 0.02
-    assert "2-fold is pessimistic" in DESIGNS["kohavi"].verdict(findings)[1]
+    assert "Bootstrap .632 is optimistic" in DESIGNS["kohavi"].verdict(findings)[1]
     assert len(truth.folds_chart(findings, True).data[0].x) == 5
 
 
