@@ -15,12 +15,13 @@ import numpy as np
 from ..data.table import Table
 from ..evaluation import nested
 from ..evaluation.comparison import Evaluation
-from ..evaluation.estimate import Estimate
+from ..evaluation.estimate import Estimate, Judge
 from ..evaluation.methods import RECOMMENDED
 from ..evaluation.sealed import seal
 from ..evaluation.splitting import centre_of
 from ..notices import InputError, counted
 from ..resampling.plan import all_rows
+from ..running.predictions import Run
 from ..search.strategies import STRATEGIES
 from ..search.tuning import Search
 from .script_parts import shared_values, splitter_code
@@ -43,18 +44,30 @@ def _names_in(*code: str) -> dict[str, bool]:
     return defaultdict(bool, dict.fromkeys(re.findall(r"\w+", " ".join(code)), True))
 
 
+def _centre(estimate: Estimate, judge: Judge, run: Run) -> str:
+    """The function of the script that turns the splits' predictions into this estimate."""
+    if not estimate.pooled and estimate.method != "loocv":
+        return "mean_score"
+    # The recommended RMSE is the root of the splits' mean MSE, which differs from pooling if their sizes do.
+    pooled = judge.metric.score(run.outcomes(judge.problem))
+    return (
+        "root_mean_square"
+        if judge.metric.root_of and not np.isclose(pooled, estimate.score, 1e-12, 0)
+        else "pooled_score"
+    )
+
+
 def _estimate_code(evaluation: Evaluation, estimate: Estimate) -> str:
     comparison = evaluation.comparison
     if all(len(run.errors) == run.fits for run in evaluation.runs_of(estimate.plans)[:1]):
-        return "np.nan  # every fit failed"
+        return "np.nan"
     if estimate.method in _ESTIMATES:
         left_out = "score_by_row(out_of_bag)" if evaluation.metric.poolable else "mean_score(out_of_bag)"
         return _ESTIMATES[estimate.method].format(rounds=comparison.settings.rounds, left_out=left_out)
     splitter = splitter_code(comparison.problem, estimate.plans[0])
-    if estimate.method == "nested-cv":
+    if estimate.method == "nested-cv" and not estimate.pooled:
         return f"nested_cv({splitter})"
-    pooled = estimate.pooled or estimate.method == "loocv"
-    return f"{'pooled' if pooled else 'mean'}_score(run(splits({splitter})))"
+    return f"{_centre(estimate, evaluation.judge, evaluation.runs_of(estimate.plans)[0])}(run(splits({splitter})))"
 
 
 def comparison_script(
@@ -62,9 +75,10 @@ def comparison_script(
 ) -> str:
     comparison, metric, best = evaluation.comparison, evaluation.metric, evaluation.recommended
     problem, estimates = comparison.problem, [*evaluation.estimates, *filter(None, [best])]
-    lines = {estimate.method: _estimate_code(evaluation, estimate) for estimate in estimates}
+    lines = {estimate.method: _estimate_code(evaluation, estimate) for estimate in evaluation.estimates}
     if best:
-        lines[RECOMMENDED] = f'scores["{best.method}"]'
+        code = _estimate_code(evaluation, best)
+        lines[RECOMMENDED] = f'scores["{best.method}"]' if lines.get(best.method) == code else code
     named = _names_in(*lines.values())
     shared = {name: code.format(rounds=comparison.settings.rounds) for name, code in _SHARED.items() if named[name]}
     nested_needs = f"splits {'pooled_score' * metric.poolable}" if named["nested_cv"] else ""
@@ -113,7 +127,8 @@ def search_script(table: Table, search: Search, path: str | Path | None = None, 
     runs = [trial.run for trial in (search.default, *search.scored) if trial and trial.run]
     may_pool = metric.poolable and (metric.root_of or not metric.per_row)
     pools = may_pool and (inner or any(centre_of(judge, run, run.scores(search.rows, metric))[1] for run in runs))
-    centre, outer_centre = "trial_score" if pools else "mean_score", "pooled_score" if honest.pooled else "mean_score"
+    centre = "trial_score" if pools else "mean_score"
+    outer_centre = _centre(honest, judge, search.outer) if inner and search.outer else ""
     sealing = seal(problem, seed) if search.sealed else all_rows(problem)
     planned = [(problem, sealing), *((each.rows, each.plan) for each in (search, *inner))]
     planned += [(search.rows, search.outer_plan)] * bool(inner)

@@ -86,7 +86,7 @@ def _fewest_classes(planned: Sequence[tuple[Problem, Plan]]) -> int:
     """In any training set. Where looking would take long, assume the worst: the guards are harmless."""
     if sum(len(problem) * plan.count for problem, plan in planned) > _SCANNED_ROWS:
         return 1
-    return min(np.count_nonzero(np.bincount(problem.y[train])) for problem, plan in planned for train, _ in plan)
+    return min(len(np.unique(problem.y[train])) for problem, plan in planned for train, _ in plan)
 
 
 def _source_of(table: Table, path: str | Path | None) -> bytes | None:

@@ -1,0 +1,80 @@
+"""The model card of Mitchell et al. (2019), as Markdown. What only a person can know is asked for, never made up."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..evaluation import diagnostics, summary
+from ..learning.metrics import PROBABILITIES
+from ..notices import counted, listed, quoted
+from .methods_text import estimator_of, openings_sentence, preprocessing
+from .results import Results, Subject, versions
+
+UNFILLED = "Not filled in."
+FEW_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Question:
+    label: str
+    prompt: str
+
+
+QUESTIONS = {
+    "owner": Question("Developer and contact", "Who made the model, when, under what licence, and whom to ask."),
+    "uses": Question("Intended uses and users", "What is it for, and who will use it?"),
+    "misuses": Question("Out-of-scope uses", "What should it not be used for?"),
+    "factors": Question("Relevant factors", "For which groups, instruments or settings might it perform differently?"),
+    "data": Question("Source of the data", "How, when and where were the rows collected, and why these?"),
+    "ethics": Question("Risks and mitigations", "Is the data sensitive? Who is harmed by a wrong prediction?"),
+    "advice": Question("Recommendations", "What should be tested or known before anyone relies on it?"),
+}
+
+
+def as_text(text: str) -> str:
+    """Prose that Markdown shows as it was typed."""
+    lines = (re.sub(r"[\\`*_\[\]<>&$~|#]", r"\\\g<0>", line.strip()) for line in text.strip().splitlines())
+    return "  \n".join(re.sub(r"^(\d*)((?<=\d)[.)]|(?<!\d)[-+=])", r"\1\\\2", line) for line in lines)
+
+
+def usual_factors(results: Results) -> list[str]:
+    """Columns of labels; a measure with few values, or the group, is seldom what a reader wants."""
+    names = diagnostics.sliceable(results.table.frame, results.problem)
+    return [
+        name for name in names if results.table.kinds[name] == "categorical" and name != results.problem.spec.group
+    ][:3]
+
+
+def _answer(answers: Mapping[str, str], name: str) -> str:
+    return f"**{QUESTIONS[name].label}:** {as_text(answers.get(name, '')) or f'*{UNFILLED}*'}"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(str(__package__)), trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True,
+    undefined=StrictUndefined,
+)  # fmt: skip
+_TEMPLATES.filters.update(
+    quoted=quoted, listed=listed, counted=counted, text=as_text, cell=lambda value: quoted(value).replace("|", "\\|")
+)
+
+
+def model_card(results: Results, subject: Subject, answers: Mapping[str, str], factors: Sequence[str]) -> str:
+    """`answers` are to QUESTIONS; `factors` are the columns to score subgroups by."""
+    problem, judge, frame = results.problem, subject.judge, results.table.frame
+    subgroups = {name: diagnostics.slices(judge, subject.held_out, frame[name]) for name in factors}
+    notices = {notice.message: notice for notice in [*results.data_notices, *subject.notices]}
+    return _TEMPLATES.get_template("card.md.jinja").render(
+        results=results, subject=subject, problem=problem, spec=problem.spec, judge=judge, metric=judge.metric,
+        estimate=subject.estimate, level=f"{judge.view.level:.0%}", answer=partial(_answer, answers),
+        headline=summary.headline(subject.estimate, judge.metric, judge.view.level), versions=versions(),
+        no_skill=summary.against_no_skill(subject.estimate, judge), subgroups=subgroups, few_rows=FEW_ROWS,
+        estimator=estimator_of(subject.learner, problem.task), preprocessing=preprocessing(problem),
+        counts=list(zip(problem.classes, np.bincount(problem.y).tolist())) if problem.classes else [],
+        probabilities=subject.learner.gives(problem.task) == PROBABILITIES,
+        openings=openings_sentence(len(results.openings)),
+        notices=sorted(notices.values(), key=lambda notice: not notice.serious),
+    )  # fmt: skip

@@ -1,0 +1,106 @@
+"""The papers behind the methods."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Paper:
+    short: str
+    full: str
+
+
+PAPERS = {
+    "bates": Paper(
+        "Bates, Hastie & Tibshirani, 2024",
+        "Bates, S., Hastie, T. & Tibshirani, R. (2024). Cross-validation: what does it estimate and how well does "
+        "it do it? Journal of the American Statistical Association, 119, 1434–1445.",
+    ),
+    "bergstra-random": Paper(
+        "Bergstra & Bengio, 2012",
+        "Bergstra, J. & Bengio, Y. (2012). Random search for hyper-parameter optimization. Journal of Machine "
+        "Learning Research, 13, 281–305.",
+    ),
+    "bergstra-tpe": Paper(
+        "Bergstra et al., 2011",
+        "Bergstra, J., Bardenet, R., Bengio, Y. & Kégl, B. (2011). Algorithms for hyper-parameter optimization. "
+        "Advances in Neural Information Processing Systems, 24.",
+    ),
+    "efron": Paper(
+        "Efron, 1983",
+        "Efron, B. (1983). Estimating the error rate of a prediction rule: improvement on cross-validation. Journal "
+        "of the American Statistical Association, 78, 316–331.",
+    ),
+    "efron-plus": Paper(
+        "Efron & Tibshirani, 1997",
+        "Efron, B. & Tibshirani, R. (1997). Improvements on cross-validation: the .632+ bootstrap method. Journal "
+        "of the American Statistical Association, 92, 548–560.",
+    ),
+    "holm": Paper(
+        "Holm, 1979",
+        "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
+        "Statistics, 6, 65–70.",
+    ),
+    "kohavi": Paper(
+        "Kohavi, 1995",
+        "Kohavi, R. (1995). A study of cross-validation and bootstrap for accuracy estimation and model selection. "
+        "Proceedings of the 14th International Joint Conference on Artificial Intelligence, 1137–1143.",
+    ),
+    "nadeau": Paper(
+        "Nadeau & Bengio, 2003",
+        "Nadeau, C. & Bengio, Y. (2003). Inference for the generalization error. Machine Learning, 52, 239–281.",
+    ),
+    "pedregosa": Paper(
+        "Pedregosa et al., 2011",
+        "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning "
+        "Research, 12, 2825–2830.",
+    ),
+    "tashman": Paper(
+        "Tashman, 2000",
+        "Tashman, L. J. (2000). Out-of-sample tests of forecasting accuracy: an analysis and review. International "
+        "Journal of Forecasting, 16, 437–450.",
+    ),
+    "tsamardinos": Paper(
+        "Tsamardinos, Greasidou & Borboudakis, 2018",
+        "Tsamardinos, I., Greasidou, E. & Borboudakis, G. (2018). Bootstrapping the out-of-sample predictions for "
+        "efficient and accurate cross-validation. Machine Learning, 107, 1895–1922.",
+    ),
+    "varma": Paper(
+        "Varma & Simon, 2006",
+        "Varma, S. & Simon, R. (2006). Bias in error estimation when using cross-validation for model selection. "
+        "BMC Bioinformatics, 7, 91.",
+    ),
+}
+
+# By the name of a method or a strategy.
+SOURCES = {
+    "kfold": "kohavi",
+    "bootstrap-loo": "efron",
+    "bootstrap-632": "efron",
+    "bootstrap-632plus": "efron-plus",
+    "corrected-t": "nadeau",
+    "conservative-z": "nadeau",
+    "nested-cv": "bates",
+    "forward-chaining": "tashman",
+    "bbc-cv": "tsamardinos",
+    "search-in-each-split": "varma",
+    "random": "bergstra-random",
+    "tpe": "bergstra-tpe",
+}
+
+
+@dataclass
+class Bibliography:
+    """Lists only what was cited."""
+
+    cited: set[str] = field(default_factory=set)
+
+    def cite(self, name: str) -> str:
+        """In brackets, after a space; nothing for a method that has no paper."""
+        if (key := SOURCES.get(name, name)) not in PAPERS:
+            return ""
+        self.cited.add(key)
+        return f" ({PAPERS[key].short})"
+
+    @property
+    def references(self) -> list[str]:
+        return sorted(PAPERS[key].full for key in self.cited)

@@ -1,0 +1,142 @@
+"""Results as CSV files. Rows count from 1, in the table as read."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data.problem import Problem
+from ..evaluation.summary import with_recommended
+from ..learning.metrics import PROBABILITIES
+from ..resampling.plan import Plan
+from ..search.insights import trial_table
+from .results import Results, Subject
+
+# A spreadsheet runs a cell that starts like this, unless it is just a negative number.
+_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r\n])")
+
+
+def _as_text(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def safe_csv(frame: pd.DataFrame) -> bytes:
+    """With a byte-order mark, without which Excel garbles all but ASCII."""
+    safe = frame.copy()
+    for position, kind in enumerate(frame.dtypes):
+        if kind.kind == "O":
+            safe.isetitem(position, frame.iloc[:, position].map(_as_text))
+    return str(safe.rename(columns=_as_text).to_csv(index=False, lineterminator="\r\n")).encode("utf_8_sig")
+
+
+def split_scores(results: Results) -> pd.DataFrame:
+    """A failed fit or an undefined score is an empty cell."""
+    parts = []
+
+    def add(page: str, model: str, method: str, metric: str, scores: np.ndarray) -> None:
+        splits = np.arange(1, len(scores) + 1)
+        parts.append(
+            pd.DataFrame(
+                {"page": page, "model": model, "method": method, "metric": metric, "split": splits, "score": scores}
+            )
+        )
+
+    if evaluation := results.evaluation:
+        for estimate in {estimate.method: estimate for _, estimate in with_recommended(evaluation)}.values():
+            add(
+                "Compare",
+                evaluation.comparison.learner.describe(),
+                estimate.method,
+                evaluation.metric.name,
+                estimate.scores,
+            )
+    if search := results.search:
+        for trial in search.scored:
+            assert trial.run is not None
+            scores = trial.run.scores(search.rows, search.judge.metric)
+            add(
+                "Search",
+                search.learner_for(trial.params).describe(),
+                f"trial {trial.number}",
+                search.judge.metric.name,
+                scores,
+            )
+    if standings := results.standings:
+        for entry in standings.entries:
+            add("Models", entry.learner.describe(), "kfold", standings.judge.metric.name, entry.estimate.scores)
+    return pd.concat(parts, ignore_index=True)
+
+
+def _assignments(name: str, problem: Problem, plan: Plan) -> Iterator[pd.Series]:
+    """For folds, a column for each repeat with the fold that tests each row; else a column for each split."""
+    is_folds = plan.key.startswith("kfold")
+    width = round(1 / plan.test_share) if is_folds else 1
+    for start in range(0, plan.count, width):
+        cells = np.full(len(problem), "unused", dtype=object)
+        for index in range(width):
+            train, test = plan.split(start + index)
+            if not is_folds:
+                cells[train] = "train"
+            cells[test] = str(index + 1) if is_folds else "test"
+        label = name if plan.count == width else f"{name} {start // width + 1}"
+        yield pd.Series(cells, problem.rows, name=label)
+
+
+def fold_assignments(results: Results) -> pd.DataFrame:
+    planned: dict[str, tuple[Problem, Plan]] = {}
+    if evaluation := results.evaluation:
+        for _, estimate in with_recommended(evaluation):
+            if not estimate.method.startswith(("bootstrap", "loocv", "resubstitution")):
+                planned[estimate.method] = evaluation.comparison.problem, estimate.plans[0]
+    if results.search:
+        planned["search"] = results.search.rows, results.search.plan
+    if results.standings:
+        planned["models"] = results.standings.contest.rows, results.standings.contest.plan
+    rows = results.problem.rows
+    columns = [pd.Series(rows + 1, rows, name="row")]
+    if results.problem.groups is not None:
+        columns.append(pd.Series(results.problem.units + 1, rows, name="group"))
+    for name, (problem, plan) in planned.items():
+        columns += [column.reindex(rows, fill_value="test set") for column in _assignments(name, problem, plan)]
+    return pd.concat(columns, axis=1)
+
+
+def out_of_fold(subject: Subject) -> pd.DataFrame:
+    problem, run = subject.judge.problem, subject.run
+    outcomes, labels = run.outcomes(problem), np.array(problem.classes, dtype=object)
+    actual, predicted = (labels[values] if problem.classes else values for values in (outcomes.y, outcomes.predicted))
+    columns = {"row": problem.rows[run.rows] + 1, "split": run.segments + 1, "actual": actual, "predicted": predicted}
+    kind = "probability" if subject.learner.gives(problem.task) == PROBABILITIES else "margin"
+    scores = {f"{kind} of {label}": outcomes.class_scores[:, index] for index, label in enumerate(problem.classes)}
+    return pd.DataFrame(columns | scores).sort_values(["row", "split"])
+
+
+@dataclass(frozen=True)
+class Export:
+    label: str
+    file_name: str
+    explanation: str
+    frame: Callable[[], pd.DataFrame]
+
+    def csv(self) -> bytes:
+        return safe_csv(self.frame())
+
+
+def exports(results: Results, subject: Subject) -> list[Export]:
+    found = [
+        Export("Per-split scores", "split-scores.csv", "Every split's score, for each method, trial and model.",
+               partial(split_scores, results)),
+        Export("Fold assignments", "folds.csv", "The fold, or the side of each holdout, that each row fell in.",
+               partial(fold_assignments, results)),
+        Export("Out-of-fold predictions", "predictions.csv", f"{subject.name}: {subject.plan.splitter}.",
+               partial(out_of_fold, subject)),
+    ]  # fmt: skip
+    if results.search:
+        found.append(
+            Export("Trials", "trials.csv", "The search's candidates, best first.", partial(trial_table, results.search))
+        )
+    return found

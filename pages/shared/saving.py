@@ -1,0 +1,46 @@
+"""Between a visitor's workspace and its file."""
+
+from dataclasses import fields
+from typing import Any
+
+from core.data.table import Table
+from core.reporting.results import versions
+from core.reporting.saved import Jobs, Kept, Work
+from core.reporting.workspace_file import Saved
+from core.running.jobs import Job
+
+from .state import Workspace
+
+SAVED_WITH = "saved_with"
+
+
+def snapshot(space: Workspace, table: Table) -> Saved:
+    """A job that is still running is saved as far as it has come."""
+    kept: dict[str, Any] = {}
+    for slot in (entry.name for entry in fields(Jobs)):
+        if job := space.jobs.get(slot):
+            complete = job.state == "done"  # first, or a job that ends just now could pass a part off as the whole
+            if job.result is not None:
+                kept[slot] = Kept(job.label, job.result, job.inputs, complete)
+    work = Work(
+        space.sample, space.read_options, space.spec, dict(space.settings), dict(space.card), Jobs(**kept),
+        list(space.searches), list(space.test_openings),
+    )  # fmt: skip
+    return Saved(table, space.source, work)
+
+
+def restore(space: Workspace, saved: Saved) -> None:
+    work, jobs = saved.work, {}
+    for slot, kept in vars(work.jobs).items():
+        if kept:
+            jobs[slot] = Job.finished(kept.label, kept.result, kept.inputs)
+            jobs[slot].state = "done" if kept.complete else "cancelled"
+    settings = dict(work.settings)
+    if saved.versions != versions():
+        settings.setdefault(SAVED_WITH, ", ".join(f"{name} {number}" for name, number in saved.versions.items()))
+    reopened = Workspace(
+        table=saved.table, source=saved.source, sample=work.sample, read_options=work.read_options, spec=work.spec,
+        settings=settings, jobs=jobs, searches=work.searches, test_openings=work.test_openings, card=work.card,
+    )  # fmt: skip
+    space.close()
+    vars(space).update(vars(reopened))
