@@ -88,7 +88,7 @@ def _reset(lesson: Lesson) -> None:
 @st.dialog("Share this lesson")
 def _share(link: str, on_own_table: bool) -> None:
     url = urljoin(st.context.url or "", link)
-    st.image(segno.make(url, micro=False).svg_inline(omitsize=True, light="white", border=3, svgns=True), width=340)
+    st.image(segno.make(url, micro=False).png_data_uri(scale=10), width=340)
     st.code(url, language=None, wrap_lines=True)
     st.caption("The link holds the settings and the seed, and never any of your data.")
     if on_own_table:

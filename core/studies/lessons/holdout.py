@@ -19,8 +19,8 @@ SPLITS, ROWS, NEW_ROWS = 200, 100, 300
 SHARES = np.arange(9) / 10
 HELD_OUT = Axis("Share of the 100 rows held out", -0.03, 0.84, ".0%")
 SAMPLES, RANKED_SAMPLES = 80, 24
-RIVALS = {"A": (3, 2.0, TRAIN), "B": (3, 1.55, GOOD), "C": (3, 1.15, OTHER), "D": (20, 2.55, BAD)}  # features, signal
-RANKED_SHARES = (0.0, 0.1, 0.3, 0.5, 0.7)
+RIVALS = {"A": (2, 2.1, TRAIN), "B": (2, 1.7, GOOD), "C": (2, 1.3, OTHER), "D": (20, 2.6, BAD)}  # features, signal
+RANKED_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
 
 
 def lottery(data: Data, share: float, deep: bool, seed: int) -> Result:
@@ -223,7 +223,7 @@ def ranking(out: float, hungry: bool, seed: int) -> Result:
             Mark("labels", [-0.012], line[:1], colour, text=[name], style="middle left", size=1.2),
         ]
     verdict = "**stays**" if before == after else f"**changes** from {' > '.join(before)} to"
-    axes = Axis(HELD_OUT.title, -0.05, 0.73, ".0%"), Axis("Accuracy on new rows", 0.62, 0.92, ".0%")
+    axes = Axis(HELD_OUT.title, -0.05, 0.83, ".0%"), Axis("Accuracy on new rows", 0.66, 0.92, ".0%")
     return Result(
         [Panel(f"Logistic models on different features, averaged over {RANKED_SAMPLES} samples", *axes, marks)],
         f"Holding out {out:.0%} costs {', '.join(f'{name} {100 * cost:z.1f}' for name, cost in lost.items())} points, "
@@ -287,7 +287,7 @@ LESSON = Lesson(
             "If every score is too low, can we still pick the best model?",
             ranking,
             (
-                slider("out", "Test share", RANKED_SHARES[1:], 0.7, ".0%"),
+                slider("out", "Test share", RANKED_SHARES[1:], 0.8, ".0%"),
                 switch("hungry", "Add D, which needs many rows"),
                 SEED,
             ),
