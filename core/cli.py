@@ -142,7 +142,7 @@ def _evaluate(table: Table, flags: dict[str, Any], path: Path) -> tuple[dict[str
     lines = [f"{evaluation.comparison.learner.describe()} on {len(evaluation.comparison.problem):,} rows."]
     if best := evaluation.recommended:
         lines += [summary.headline(best, evaluation.metric, evaluation.judge.view.level), summary.provenance(best)]
-    lines += ["", summary.estimate_table(evaluation).iloc[:, :6].to_string(index=False), ""]
+    lines += ["", summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS].to_string(index=False), ""]
     return evaluation.to_dict(splits), lines + _notices(evaluation.notices)
 
 

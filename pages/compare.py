@@ -78,10 +78,13 @@ def pick_methods(wanted: Comparison) -> tuple[tuple[str, ...], list[Notice]]:
 def lead(evaluation: Evaluation) -> None:
     learner, level = evaluation.comparison.learner, evaluation.judge.view.level
     if search := search_behind(learner, results.searches()):
-        remark = "**Tuned on these rows,** so every bar below is optimistic. This estimate, from the search, is not."
+        remark = (
+            f"**{learner.describe()},** so every bar below is optimistic; they leave out the sealed test set. "
+            "This number comes from the search and allows for the tuning."
+        )
         display.headline(search.honest_estimates(level)[0], search.judge.metric, level, remark)
     elif best := evaluation.recommended:
-        remark = f"**{learner.model.label}.** {summary.against_no_skill(best, evaluation.judge)}"
+        remark = f"**{learner.describe()}.** {summary.against_no_skill(best, evaluation.judge)}"
         display.headline(best, evaluation.metric, level, remark)
     if evaluation.estimates or evaluation.recommended:
         display.chart(interval_bars(evaluation), "intervals")
@@ -118,7 +121,9 @@ def details(evaluation: Evaluation, stale: bool) -> None:
     st.caption(advice_on_k(evaluation.comparison.problem))
     split_scores(evaluation)
     st.subheader("All estimates", anchor=False)
-    display.table(summary.estimate_table(evaluation))
+    display.table(summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS])
+    with st.expander("What each one estimates, and what to beware of", icon=":material/help:"):
+        st.markdown("\n".join(f"- {line}" for line in summary.meanings(evaluation)))
     if not stale:
         with (code := st.expander("Show the code", icon=":material/code:", key="compare.code", on_change="rerun")):
             if code.open:
@@ -126,9 +131,7 @@ def details(evaluation: Evaluation, stale: bool) -> None:
 
 
 def introduction(wanted: Comparison) -> None:
-    st.markdown(
-        f"**Run comparison** scores {wanted.learner.model.label.lower()} by each of these methods, and recommends one number to report."
-    )
+    st.markdown("**Run comparison** scores the model by each of these methods, and recommends one number to report.")
     chosen = [METHODS[name] for name in wanted.methods if name in METHODS]
     st.markdown("\n".join(f"- **{method.label}.** {method.explanation}" for method in chosen))
 

@@ -74,11 +74,18 @@ def settings(problem: Problem | None) -> None:
 
 
 def notice_row(notice: Notice, key: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        icon = ":orange[:material/warning:]" if notice.serious else ":gray[:material/info:]"
-        st.markdown(f"{icon} {notice.message}", width="stretch")
-        if notice.remedy:
-            st.button(notice.remedy.label, key=key, on_click=reading.apply_remedy, args=(notice.remedy,))
+    message, action = st.columns([3, 1], vertical_alignment="center")
+    icon = ":orange[:material/warning:]" if notice.serious else ":gray[:material/info:]"
+    message.markdown(f"{icon} {notice.message}")
+    if remedy := notice.remedy:
+        action.button(remedy.label, key=key, on_click=reading.apply_remedy, args=(remedy,), width="stretch")
+
+
+def notice_box(notices: list[Notice]) -> None:
+    if notices:
+        with st.container(border=True, gap="xsmall"):
+            for number, notice in enumerate(notices):
+                notice_row(notice, f"remedy.{number}.{notice.code}.{notice.column}")
 
 
 def overview(problem: Problem) -> None:
@@ -93,10 +100,11 @@ def overview(problem: Problem) -> None:
 table, spec = current_table(), current_spec()
 frame = table.frame
 others = [name for name in frame.columns if name != spec.target]
+problem: Problem | None = None
 try:
-    problem, unusable = current_problem(), None
+    problem, unusable = current_problem(), ""
 except InputError as error:
-    problem, unusable = None, str(error)
+    unusable = str(error)
 
 with st.sidebar:
     reading.source_widgets()
@@ -109,17 +117,19 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.switch_page("pages/compare.py")
 sample = workspace().sample
 credit = f" Sample data: {SAMPLES[sample].credit}." if sample else ""
-st.caption(
-    f"{quoted(table.name)}: {counted(len(frame), 'row')}, {counted(len(frame.columns), 'column')}. {table.reading.summary()}{credit}"
-)
+shape = f"{counted(len(frame), 'row')}, {counted(len(frame.columns), 'column')}"
+st.caption(f"{quoted(table.name)}: {shape}. {table.reading.summary()}{credit}")
 if refusal := st.session_state.pop("refusal", None):
     st.error(f"{refusal} The data already loaded stays as it was.", icon=":material/error:")
+if unread := "unread" in st.session_state:
+    reading.override_widgets()
 if unusable:
     st.error(unusable, icon=":material/error:")
 
-notices = sorted(data_notices() if problem else table.notices, key=lambda notice: not notice.serious)
+notices = data_notices() if problem else table.notices
 if problem:
     overview(problem)
+notice_box([notice for notice in notices if notice.serious])
 left, right = st.columns(2)
 with left:
     if problem:
@@ -131,10 +141,8 @@ with right:
         height=260,
         row_height=28,
     )
-if notices:
-    with st.container(border=True, gap="xsmall"):
-        for number, notice in enumerate(notices):
-            notice_row(notice, f"remedy.{number}.{notice.code}.{notice.column}")
-reading.override_widgets()
+notice_box([notice for notice in notices if not notice.serious])
+if not unread:
+    reading.override_widgets()
 st.markdown("**Preview**")
 display.table(frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS])

@@ -30,24 +30,15 @@ def pick_entry(standings: Standings) -> Entry:
 
 def pairs_tab(standings: Standings) -> None:
     display.table(standings.pair_table())
-    with st.container(horizontal=True, vertical_alignment="center"):
-        metric = standings.judge.metric
-        label, key = "Equal within", f"rope.{standings.judge.view.metric}"
-        remembered(
-            st.number_input,
-            label,
-            0.0,
-            key=key,
-            default=None,
-            placeholder=f"{standings.rope:g}",
-            format="%g",
-            width=140,
-        )
-        st.caption(
-            f"Better, equal and worse are probabilities, where a difference in {metric.label} under {standings.rope:g} "
-            "counts as equal. Holm's p allows for testing every pair.",
-            width="stretch",
-        )
+    metric, rope = standings.judge.metric, standings.rope
+    field, note = st.columns([1, 5], vertical_alignment="bottom")
+    with field:
+        key = f"rope.{standings.judge.view.metric}"
+        remembered(st.number_input, "Equal within", 0.0, key=key, default=None, placeholder=f"{rope:g}", format="%g")
+    note.caption(
+        f"Better, equal and worse are probabilities, where a difference in {metric.label} under {rope:g} "
+        "counts as equal. Holm's p allows for testing every pair."
+    )
 
 
 def errors_tab(standings: Standings) -> None:
@@ -64,7 +55,8 @@ def errors_tab(standings: Standings) -> None:
         formats = dict.fromkeys(by_class.columns[2:], st.column_config.NumberColumn(format="%.3f"))
         display.table(by_class, column_config=formats, placeholder="undefined")
         st.caption(
-            "Each row counts once, as predicted by a fit that had not seen it. Each class is set against the rest."
+            "Each row counts once, as predicted by a fit that had not seen it. Each class is set against the rest, "
+            "and the macro average weighs all classes alike."
         )
     if class_curves := diagnostics.class_curves(rows, run, entry.learner.gives(rows.task) == PROBABILITIES):
         display.titled_charts(charts.class_charts(class_curves))
@@ -84,9 +76,7 @@ def slices_tab(standings: Standings) -> None:
         ),
         "slices",
     )
-    st.caption(
-        f"{judge.view.level:.0%} intervals for each value of {quoted(name)}. With many values, one may stand out by chance."
-    )
+    st.caption(f"{judge.view.level:.0%} intervals for each {quoted(name)}. Among many, one may stand out by chance.")
 
 
 def hardest_tab(standings: Standings) -> None:

@@ -1,6 +1,7 @@
 """Search: tune hyperparameters, and see what the winner is really worth."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
@@ -13,7 +14,7 @@ from core.learning.models import MODELS, models_for
 from core.notices import quoted
 from core.reporting.script import search_script
 from core.search import insights
-from core.search.space import Space, between
+from core.search.space import Space, within
 from core.search.strategies import STRATEGIES
 from core.search.tuning import SCORINGS, Search, SearchSettings, Trial
 from pages.shared import display, jobs, results, sealed
@@ -68,6 +69,16 @@ def history_label(index: int) -> str:
     return f"{index + 1}: {search.learner.model.label}, {STRATEGIES[search.settings.strategy].label.lower()}"
 
 
+def pick_overlay(shown: Search | None) -> list[int]:
+    history = results.searches()
+    others = [
+        index for index, other in enumerate(history) if shown and other is not shown and other.comparable_with(shown)
+    ]
+    if not others:
+        return []
+    return list(remembered(st.multiselect, "Overlay", others, key="overlay", default=[], format_func=history_label))
+
+
 def live(search: Search) -> None:
     left, right = st.columns([3, 2])
     with left:
@@ -76,27 +87,21 @@ def live(search: Search) -> None:
         display.chart(charts.best_so_far(search), "live-best")
 
 
-def scores(search: Search, stale: bool) -> None:
+def score_cards(search: Search) -> None:
     metric, best, honest = search.judge.metric, search.ranked[0], search.honest_estimates(level)[0]
-    cards = (
-        (
-            f"**Report this:** {metric.label} by {honest.label}",
-            honest.score,
-            f"{level:.0%} interval {honest.interval_text(metric)}",
-            summary.provenance(honest),
-        ),
-        (
-            "The winner's own score: optimistic",
-            best.score,
-            insights.describe_params(best),
-            "It was picked for scoring best on these very rows, so some of its lead is luck.",
-        ),
-        ("Default settings", search.default.score if search.default else None, "on the same splits", None),
+    style: dict[str, Any] = {"delta_color": "off", "delta_arrow": "off", "border": True}
+    label, interval = f"**Report this:** {honest.label}", f"{level:.0%} interval {honest.interval_text(metric)}"
+    st.metric(
+        label, f"{metric.label} {metric.format(honest.score)}", interval, help=summary.provenance(honest), **style
     )
-    for column, (label, score, below, help_text) in zip(st.columns(3), cards):
-        column.metric(
-            label, metric.format(score), below, delta_color="off", delta_arrow="off", help=help_text, border=True
-        )
+    default = search.default.score if search.default else None
+    why = "It was picked for scoring best on these very rows, so some of its lead is luck."
+    st.metric("Winner's own score (optimistic)", metric.format(best.score), help=why, border=True)
+    st.metric("Default settings, same splits", metric.format(default), border=True)
+
+
+def next_steps(search: Search, stale: bool) -> None:
+    metric, best, honest = search.judge.metric, search.ranked[0], search.honest_estimates(level)[0]
     winner = [search.learner_for(best.params)]
     with st.container(horizontal=True):
         carry_button("Use the winner in Compare", search, best, stale)
@@ -112,7 +117,8 @@ def scores(search: Search, stale: bool) -> None:
             jobs.start("outer", "Searching inside each split", search.repeated_in_outer_splits)
             st.rerun()
         sealed.open_button(search.problem, winner, search.settings.seed, search.metric, stale)
-    jobs.follow("outer")
+    if (repeat := jobs.follow("outer")) and repeat.state == "done":
+        st.rerun()  # it ended after the scores above were drawn
     if opening := sealed.latest_opening(search.problem, winner, search.settings.seed):
         tested = opening.estimates(level)[0]
         st.success(
@@ -123,10 +129,8 @@ def scores(search: Search, stale: bool) -> None:
         st.caption(
             f"By BBC-CV, which needs no refits: {summary.headline(search.honest_estimates(level)[-1], metric, level)}."
         )
-    elif honest.caveat:
-        st.caption(honest.caveat)
-    if gain := insights.gain_notice(search):
-        st.info(gain.message, icon=":material/info:")
+    if honest.caveat:
+        st.caption(f"{honest.label}: {honest.caveat}")
     for edge in insights.edges(search):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":orange[:material/warning:] {edge.notice.message}", width="stretch")
@@ -154,50 +158,27 @@ def pick_axis(search: Search, label: str, position: int) -> str:
     )
 
 
-def trials_tab(search: Search, stale: bool) -> None:
-    history, picture, controls = (
-        results.searches(),
-        st.container(),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    )
+def trial_map(search: Search, stale: bool, overlaid: list[int]) -> None:
+    history, picture = results.searches(), st.container()
     x, y = search.space[0].name, search.space[:2][-1].name
-    comparable = [index for index, other in enumerate(history) if other is not search and other.comparable_with(search)]
-    with controls:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(search.space) > 2:
             x, y = pick_axis(search, "Across", 0), pick_axis(search, "Up", 1)
-        overlaid = (
-            remembered(
-                st.multiselect,
-                "Overlay earlier searches",
-                comparable,
-                key="overlay",
-                default=[],
-                format_func=history_label,
-            )
-            if comparable
-            else []
-        )
-    left, right = picture.columns([3, 2])
-    with left:
-        figure = charts.trial_scatter(search, x, y, [history[index] for index in overlaid])
-        event = display.chart(
-            figure, f"trials-{history.index(search) + 1}-{x}-{y}", on_select="rerun", selection_mode="box"
-        )
+        with picture:
+            figure = charts.trial_scatter(search, x, y, [history[index] for index in overlaid])
+            key = f"trials-{results.number_of(search)}-{x}-{y}"
+            event = display.chart(figure, key, on_select="rerun", selection_mode="box")
         if boxes := event.selection.get("box"):
-            sides = {y: boxes[0]["y"], x: boxes[0]["x"]}
-            inside = tuple(
-                between(dimension, *sides[dimension.name]) if dimension.name in sides else dimension
-                for dimension in search.space
-            )
-            st.button(
-                "Search inside the box", type="primary", on_click=search_again, args=(search, inside), disabled=stale
-            )
+            inside = within(search.space, {y: boxes[0]["y"], x: boxes[0]["x"]})
+            arguments = (search, inside)
+            st.button("Search inside the box", type="primary", on_click=search_again, args=arguments, disabled=stale)
         else:
-            st.caption("Drag a box on the chart to search inside it.")
-    with right:
-        display.chart(
-            charts.best_so_far(search, [(history_label(index), history[index]) for index in overlaid]), "best-so-far"
-        )
+            st.caption("Drag a box on the chart to search inside it.", text_alignment="center")
+
+
+def progress_tab(search: Search, stale: bool) -> None:
+    earlier = [(history_label(index), results.searches()[index]) for index in overlaid]
+    display.chart(charts.best_so_far(search, earlier), "best-so-far")
 
 
 def each_tab(search: Search, stale: bool) -> None:
@@ -227,7 +208,7 @@ def simplest_tab(search: Search, stale: bool) -> None:
         st.markdown("**Occam's razor:** no simpler candidate comes within one standard error of the winner.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = pick_axis(search, "Validation curve along", 0)
-        inputs = f"{results.searches().index(search)} {name}"
+        inputs = f"{results.number_of(search)} {name}"
         if st.button("Draw the curve", help="Moves this hyperparameter and holds the others at the winner's values."):
             jobs.start(
                 "validation",
@@ -242,10 +223,10 @@ def simplest_tab(search: Search, stale: bool) -> None:
 
 def table_tab(search: Search, stale: bool) -> None:
     metric = search.judge.metric
-    display.table(
-        insights.trial_table(search),
-        column_config={metric.label: st.column_config.NumberColumn(format="percent" if metric.percent else "%.5g")},
-    )
+    formats = {dimension.name: "%.4g" for dimension in search.space if not dimension.choices}
+    formats[metric.label] = "percent" if metric.percent else "%.5g"
+    columns = {name: st.column_config.NumberColumn(format=pattern) for name, pattern in formats.items()}
+    display.table(insights.trial_table(search), column_config=columns)
 
 
 def code_tab(search: Search, stale: bool) -> None:
@@ -256,7 +237,7 @@ def code_tab(search: Search, stale: bool) -> None:
 
 
 TABS: dict[str, Callable[[Search, bool], None]] = {
-    "Trials": trials_tab,
+    "Best so far": progress_tab,
     "Each hyperparameter": each_tab,
     "What mattered": mattered_tab,
     "Simplest and overfitting": simplest_tab,
@@ -289,12 +270,13 @@ with st.sidebar:
             default=len(history) - 1,
             format_func=history_label,
         )
+    overlaid = pick_overlay(results.current_search())
 
 bar = st.container()
 with st.expander(
     "Hyperparameters, ranges and scales", expanded=not history and SLOT not in workspace().jobs, icon=":material/tune:"
 ):
-    wanted = Search(problem, learner, edit_space(model, problem.task), settings, metric_name)
+    wanted = Search(problem, learner, edit_space(model, problem.task), settings, metric_name).after(history)
 with bar:
     pressed = display.run_bar("Search hyperparameters", problem, "Run search", SLOT, wanted.cost)
 if workspace().settings.pop("search.now", False) or pressed:
@@ -305,7 +287,14 @@ job, shown = jobs.follow(SLOT, live), results.current_search()
 if shown and not (job and job.running):
     is_stale = results.is_stale(shown)
     display.stale_banner(is_stale, shown is history[-1] and not shown.answers(wanted))
-    scores(shown, is_stale)
+    gain = insights.gain_notice(shown)
+    st.markdown(f"**Winner:** {shown.learner_for(shown.ranked[0].params).describe()}. {gain.message if gain else ''}")
+    cards, picture = st.columns([1, 2])
+    with cards:
+        score_cards(shown)
+    with picture:
+        trial_map(shown, is_stale, overlaid)
+    next_steps(shown, is_stale)
     for tab, draw in zip(st.tabs(list(TABS), key="search.tab", on_change="rerun"), TABS.values()):
         if tab.open:
             with tab:

@@ -13,6 +13,8 @@ from ..evaluation.methods import METHODS
 from ..evaluation.summary import with_recommended
 from .style import GREY, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
 
+_WARNINGS = ("can be too narrow", "can be optimistic", "too narrow", "optimistic", "noisy")
+
 
 class Bar(NamedTuple):
     name: str
@@ -87,7 +89,7 @@ def bar_chart(judge: Judge, bars: Sequence[Bar], band: Estimate | None = None) -
 
 def _interval_note(estimate: Estimate, judge: Judge) -> str:
     name = estimate.interval.name if estimate.interval else "no interval"
-    warning = next((word for word in ("too narrow", "optimistic") if word in estimate.caveat.lower()), "")
+    warning = next((word for word in _WARNINGS if word in estimate.caveat.lower()), "")
     return f"<b>{judge.metric.format(estimate.score)}</b>  {name}" + (f" ⚠ {warning}" if warning else "")
 
 

@@ -24,7 +24,7 @@ def _dimension(search: Search, name: str) -> Dimension:
 
 
 def _title(search: Search, dimension: Dimension) -> str:
-    return f"{insights.label_of(search, dimension.name)} ({literal(dimension.name)}{', log scale' if dimension.is_log else ''})"
+    return insights.label_of(search, dimension.name) + (" (log scale)" if dimension.is_log else "")
 
 
 def _axis(search: Search, dimension: Dimension) -> dict[str, Any]:
@@ -58,7 +58,8 @@ def _at(dimension: Dimension, trials: Sequence[Trial]) -> list[Any]:
 def _hover(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
     show_score = search.judge.metric.format
     texts = [
-        f"Trial {trial.number}: {literal(trial.error or show_score(trial.score), 90)}<br>{literal(insights.describe_params(trial), 120)}"
+        f"Trial {trial.number}: {literal(trial.error or show_score(trial.score), 90)}<br>"
+        f"{literal(insights.describe_params(trial), 120)}"
         for trial in trials
     ]
     return {"hovertext": texts, "hoverinfo": "text", "mode": "markers"}
@@ -87,10 +88,10 @@ def _winner(search: Search, x: list[Any], y: list[Any]) -> dict[str, Any]:
 def trial_scatter(
     search: Search, x: str | None = None, y: str | None = None, earlier: Sequence[Search] = ()
 ) -> go.Figure:
-    """Trials on two hyperparameters (by default the first two), coloured by score. With one, the score is the height."""
+    """Trials on two hyperparameters (by default the first two), coloured by score. With one, the score goes up."""
     x, y = x or search.space[0].name, y or search.space[min(1, len(search.space) - 1)].name
     if x == y:
-        return score_against(search, x, height=400)
+        return score_against(search, x, height=350)
     across, up, traces = _dimension(search, x), _dimension(search, y), []
 
     def points(trials: Sequence[Trial], name: str, marker: dict[str, Any], source: Search = search) -> dict[str, Any]:
@@ -119,7 +120,7 @@ def trial_scatter(
         traces.append(points(failed, "Failed", {"symbol": "x", "color": GREY, "size": 9}))
     if best := search.best:
         traces.append(_winner(search, _at(across, [best]), _at(up, [best])))
-    return figure(traces, _axis(search, across), _axis(search, up), 400, dragmode="select", showlegend=True)
+    return figure(traces, _axis(search, across), _axis(search, up), 350, dragmode="select", showlegend=True)
 
 
 def _fits(dimension: Dimension, trial: Trial) -> bool:
@@ -182,7 +183,7 @@ def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> g
         traces,
         axis("Trials", range=[0, most + 1]),
         _score_axis(search.judge, scores),
-        400,
+        350,
         shapes=_default_line(search),
         showlegend=True,
     )
@@ -252,7 +253,7 @@ def curve_traces(curve: Curve, x: list[Any]) -> list[dict[str, Any]]:
 
 
 def validation_chart(search: Search, name: str, curve: Curve) -> go.Figure:
-    dimension, labels = _dimension(search, name), np.array(curve.fit_labels())
+    dimension, labels = _dimension(search, name), np.array(insights.fit_labels(search, name, curve))
     x = _places(dimension, curve.values)
     traces = curve_traces(curve, x)
     for label, symbol, colour in (("underfitting", "triangle-down", ORANGE), ("overfitting", "triangle-up", RED)):

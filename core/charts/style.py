@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 from ..data.problem import Problem
 from ..learning.metrics import Metric
@@ -22,7 +23,8 @@ def literal(value: object, most: int = 60) -> str:
 
 
 def faded(colour: str, opacity: float) -> str:
-    return f"rgba({', '.join(str(int(colour[start : start + 2], 16)) for start in (1, 3, 5))}, {opacity})"
+    red, green, blue = hex_to_rgb(colour)
+    return f"rgba({red}, {green}, {blue}, {opacity})"
 
 
 def thinned(count: int, most: int = MOST_POINTS) -> np.ndarray:
@@ -34,7 +36,8 @@ def metric_title(metric: Metric, problem: Problem | None = None) -> str:
     if problem is None:
         return metric.label
     if metric.high == np.inf and not problem.classes:
-        return f"{metric.label} (in units of {literal(problem.spec.target, 30)}{', squared' if metric.name == 'mse' else ''})"
+        squared = ", squared" if metric.name == "mse" else ""
+        return f"{metric.label} (in units of {literal(problem.spec.target, 30)}{squared})"
     if metric.proportion and not metric.per_row and metric.name != "balanced-accuracy":
         which = "mean over classes" if problem.positive is None else f"positive: {literal(problem.spec.positive, 30)}"
         return f"{metric.label} ({which})"

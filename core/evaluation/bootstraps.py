@@ -33,7 +33,7 @@ def out_of_bag(judge: Judge, run: Run) -> Estimate:
 def averaged_by_row(judge: Judge, run: Run) -> float:
     """Efron's Err₁: each row's mean loss over the fits without it, and then the mean over rows."""
     problem, metric = judge.problem, judge.metric
-    times = sum(np.bincount(block.rows, minlength=len(problem)) for block in run.blocks)
+    times = np.bincount(run.rows, minlength=len(problem))
     totals = [
         (1 / times[block.rows]) @ metric.terms(block.outcomes(problem)) for block in run.blocks if len(block.rows)
     ]
@@ -54,9 +54,7 @@ def one_aside(judge: Judge, run: Run) -> Estimate:
     if np.isnan(score):
         return Estimate(score, None, scores)
     units = judge.units_in(run)
-    interval = judge.shaped(
-        score, judge.row_error(run), judge.quantile(units), "Wald over the rows tested", units * judge.support(run)
-    )
+    interval = judge.shaped(score, judge.row_error(run), judge.quantile(units), "Wald", units * judge.support(run))
     return Estimate(score, interval, scores, "Noisy: each round tests a single row or group.", pooled=True)
 
 
@@ -83,5 +81,5 @@ def blended(judge: Judge, run: Run, on_all_rows: Run, plus: bool) -> Estimate:
         centre = sign * point_632_plus(sign * training, sign * left_out, sign * loss.metric.no_information(outcomes))
     else:
         centre = point_632(training, left_out)
-    caveat = "" if plus else "Optimistic for models that memorise their training rows."
+    caveat = "" if plus else "Can be optimistic, above all for models that memorise their training rows."
     return _with_spread(judge, judge.rooted(Estimate(loss.clip(centre))).score, scores, caveat)

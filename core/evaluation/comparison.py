@@ -157,7 +157,7 @@ def fit_notices(runs: Sequence[Run]) -> list[Notice]:
         for error, count in failures.most_common(3)
     ]
     if unconverged := sum(run.unconverged for run in runs):
-        message = f"{unconverged:,} of {total:,} fits reached `max_iter` before they converged; more iterations might score better."
+        message = f"{unconverged:,} of {total:,} fits reached `max_iter` unconverged; more might score better."
         notices.append(Notice("not-converged", message))
     return notices
 

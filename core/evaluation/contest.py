@@ -202,11 +202,11 @@ class Standings:
             lead = f"{leader.name} leads, but it was tuned on these rows, which flatters it"
             opening = "**Clear lead, to be confirmed on the test set.**" if self.winner else "**No clear winner.**"
         else:
-            lead = f"{leader.name} leads with {metric.label} {metric.format(leader.estimate.score)}"
+            lead = f"{leader.name} leads ({metric.label} {metric.format(leader.estimate.score)})"
             opening = f"**{leader.name} wins.**" if self.winner else "**No clear winner.**"
         if self.winner:
             return f"{opening} {lead}. It beats each of the others by more than chance explains."
-        return f"{opening} {lead}. Its lead over {', '.join(entry.name for entry in self.unbeaten)} could be chance."
+        return f"{opening} {lead}. Its lead over {' or '.join(entry.name for entry in self.unbeaten)} could be chance."
 
     def method_note(self) -> str:
         interval = next((entry.estimate.interval.name for entry in self.entries if entry.estimate.interval), "none")
@@ -225,8 +225,8 @@ class Standings:
         for entry in self.entries:
             if undefined := int(np.isnan(entry.estimate.scores).sum()) - len(entry.run.errors):
                 metric = self.judge.metric
-                message = f"{entry.name}: {metric.label} is undefined in {undefined} of {entry.run.fits} folds, where {metric.undefined}."
-                notices.append(Notice("undefined", message))
+                message = f"{entry.name}: {metric.label} is undefined in {undefined} of {entry.run.fits} folds"
+                notices.append(Notice("undefined", f"{message}, where {metric.undefined}."))
         if contest.problem.time is not None:
             notices.append(
                 Notice(
@@ -238,12 +238,16 @@ class Standings:
 
     def pair_table(self) -> pd.DataFrame:
         show = self.judge.metric.format
+
+        def span(difference: Difference) -> str:
+            return f"{show(difference.low, True).removesuffix(' points')} to {show(difference.high, True)}"
+
         return pd.DataFrame(
             {
                 "Model": pair.first.name,
                 "Against": pair.second.name,
                 "Difference": show(pair.difference.mean, signed=True),
-                f"{self.judge.view.level:.0%} corrected t": f"{show(pair.difference.low, True).removesuffix(' points')} to {show(pair.difference.high, True)}",
+                f"{self.judge.view.level:.0%} corrected t": span(pair.difference),
                 "Holm p": show_p(pair.adjusted_p),
                 "Better": f"{pair.difference.better:.0%}",
                 "Equal": f"{pair.difference.equal:.0%}",

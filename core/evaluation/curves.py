@@ -36,16 +36,6 @@ class Curve:
     def best(self) -> int:
         return int(np.nanargmax(METRICS[self.metric].sign * self.held_out))
 
-    def fit_labels(self) -> list[str]:
-        """Clearly worse than the best: overfitting if the training score is higher there, else underfitting."""
-        sign, best = METRICS[self.metric].sign, self.best
-        behind = sign * (self.held_out[best] - self.held_out) > np.nan_to_num(self.errors[best])
-        closer_fit = sign * (self.training - self.training[best]) >= 0
-        return [
-            "" if not worse else "overfitting" if closer else "underfitting"
-            for worse, closer in zip(behind, closer_fit)
-        ]
-
 
 def _curve(judge: Judge, values: Sequence[Value], runs: Sequence[Run]) -> Curve:
     require_some_fit(runs)
@@ -65,7 +55,7 @@ def _curve(judge: Judge, values: Sequence[Value], runs: Sequence[Run]) -> Curve:
 
 def validation_curve(
     judge: Judge, learner: Learner, plan: Plan, name: str, values: Sequence[Value], runner: Runner
-) -> Iterator[Curve]:
+) -> Curve:
     """Move one hyperparameter and hold the others. Values that the model refuses are skipped."""
     requests, accepted = [], []
     for value in values:
@@ -77,7 +67,7 @@ def validation_curve(
         if moved.gives(judge.problem.task) >= judge.metric.needs:
             requests.append(Request(moved, plan, (judge.metric.name,)))
             accepted.append(value)
-    yield _curve(judge, accepted, run_all(judge.problem, requests, runner))
+    return _curve(judge, accepted, run_all(judge.problem, requests, runner))
 
 
 def _shrunk(problem: Problem, plan: Plan, share: float, seed: int) -> Plan:
@@ -106,15 +96,18 @@ def learning_curve(judge: Judge, learner: Learner, seed: int, runner: Runner, ca
 def more_data_verdict(curve: Curve) -> str:
     metric, half = METRICS[curve.metric], _SHARES.index(0.5)
     change = curve.held_out[-1] - curve.held_out[half]
-    doubled = f"Going from {curve.values[half]:,} to {curve.values[-1]:,} training rows moved the held-out score by {metric.format(change, signed=True)}"
-    if metric.sign * change > curve.errors[-1]:
+    doubled = (
+        f"Going from {curve.values[half]:,} to {curve.values[-1]:,} training rows moved the held-out score by "
+        f"{metric.format(change, signed=True)}"
+    )
+    if metric.sign * change > np.hypot(curve.errors[-1], curve.errors[half]):
         return f"**More data would probably help.** {doubled}."
     return f"**No clear sign that more data would help.** {doubled}, which is no gain beyond the folds' noise."
 
 
 @dataclass(frozen=True)
 class Decomposition:
-    """loss = bias + variance − helpful. Without the true function, noise cannot be told from bias and is part of it."""
+    """loss = bias + variance − helpful. Without the true function, noise counts as bias."""
 
     loss: float
     bias: float
@@ -129,11 +122,11 @@ class Decomposition:
             return (
                 f"**Variance makes {share:.0%} of the error.** A simpler model, averaging or more rows would reduce it."
             )
-        return f"**Bias and noise make {1 - share:.0%} of the error.** Only better features or a more suitable model could reduce that."
+        return f"**Bias and noise make {1 - share:.0%} of the error.** Try better features or another model."
 
 
 def decompose(problem: Problem, run: Run) -> Decomposition:
-    """From many fits' predictions of the same rows. Squared loss for amounts; Domingos's split of 0-1 loss for classes."""
+    """From many fits' predictions of the same rows: squared loss, or Domingos's split of 0-1 loss."""
     outcomes, rows = run.outcomes(problem), run.rows
     times = np.bincount(rows, minlength=len(problem))
     weights = 1 / times[rows] / np.count_nonzero(times)

@@ -39,7 +39,7 @@ def confusion(problem: Problem, run: Run) -> np.ndarray:
 
 def class_table(problem: Problem, run: Run) -> pd.DataFrame:
     outcomes = run.outcomes(problem)
-    labels = [*problem.classes, "Macro average (each class counts the same)"]
+    labels = [*problem.classes, "Macro average"]
     views = [replace(outcomes, positive=label) for label in [*range(len(problem.classes)), None]]
     rows = [*np.bincount(outcomes.y, minlength=len(problem.classes)), len(outcomes)]
     scores = {METRICS[name].label: [METRICS[name].score(view) for view in views] for name in _CLASS_METRICS}
@@ -120,13 +120,14 @@ def hardest_rows(problem: Problem, run: Run, frame: pd.DataFrame, most: int = 25
         return np.bincount(run.rows, values, len(problem)) / times
 
     if problem.classes:
-        wrong = by_row(outcomes.y != outcomes.predicted)
+        missed = outcomes.y != outcomes.predicted
+        wrong = by_row(missed)
         trust = by_row(np.take_along_axis(outcomes.class_scores, outcomes.y[:, None], axis=1)[:, 0])
         worst = np.lexsort((trust, -wrong))[: min(most, np.count_nonzero(wrong))]
-        usual = [problem.classes[np.bincount(outcomes.predicted[run.rows == row]).argmax()] for row in worst]
+        usual = [problem.classes[np.bincount(outcomes.predicted[(run.rows == row) & missed]).argmax()] for row in worst]
         found = {
             "Wrong": [f"{round(wrong[row] * times[row])} of {times[row]}" for row in worst],
-            "Usually predicted": usual,
+            "Mistaken for": usual,
         }
     else:
         error = by_row(np.abs(outcomes.y - outcomes.predicted))
@@ -134,4 +135,4 @@ def hardest_rows(problem: Problem, run: Run, frame: pd.DataFrame, most: int = 25
         found = {"Mean error": error[worst].tolist(), "Mean prediction": by_row(outcomes.predicted)[worst].tolist()}
     shown = frame.iloc[problem.rows[worst]][[problem.spec.target, *problem.features[:30]]]
     summary = pd.DataFrame({"Row": problem.rows[worst] + 1, **found}, index=shown.index)
-    return summary.join(shown, rsuffix=" (column)")
+    return summary.merge(shown, left_index=True, right_index=True, suffixes=("", " (column)"))

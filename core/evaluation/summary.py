@@ -9,6 +9,7 @@ from .comparison import Evaluation
 from .estimate import Estimate, Judge
 from .methods import METHODS
 
+FIGURE_COLUMNS = 6  # of the estimate table; the others hold sentences
 _SEEN = ("resubstitution", "bootstrap-naive")
 
 
@@ -54,6 +55,13 @@ def estimate_table(evaluation: Evaluation) -> pd.DataFrame:
         }
         for name, estimate in with_recommended(evaluation)
     )
+
+
+def meanings(evaluation: Evaluation) -> list[str]:
+    return [
+        f"**{name}** ({estimate.plans[0].splitter}) estimates {estimate.meaning}. {estimate.caveat}".strip()
+        for name, estimate in with_recommended(evaluation)
+    ]
 
 
 def charted(evaluation: Evaluation, chart: str) -> list[Estimate]:
@@ -124,8 +132,8 @@ def why_they_differ(evaluation: Evaluation) -> list[str]:
     if (holdout := found.get("holdout")) and (repeated := found.get("repeated-holdout")):
         scores = repeated.known_scores.tolist()
         sentences.append(
-            f"One holdout is one draw from a lottery: this one gave {show(holdout.score)}, and {len(scores)} such splits "
-            f"gave {show(min(scores))} to {show(max(scores))}."
+            f"One holdout is one draw from a lottery: this one gave {show(holdout.score)}, and {len(scores)} such "
+            f"splits gave {show(min(scores))} to {show(max(scores))}."
         )
     if (bagged := found.get("bootstrap-oob")) and bagged is not anchor:
         tendency = (
@@ -143,6 +151,7 @@ def why_they_differ(evaluation: Evaluation) -> list[str]:
         and show(plain.score) != show(plus.score)
     ):
         sentences.append(
-            f".632 gives {show(plain.score)} and .632+ gives {show(plus.score)}: the more a model overfits, the less .632+ trusts its training score."
+            f".632 gives {show(plain.score)} and .632+ gives {show(plus.score)}: "
+            "the more a model overfits, the less .632+ trusts its training score."
         )
     return sentences

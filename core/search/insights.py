@@ -61,24 +61,24 @@ def standard_error(search: Search, trial: Trial) -> float:
     return float(scores.std(ddof=1) / len(scores) ** 0.5) if len(scores) > 1 else search.judge.row_error(trial.run)
 
 
+def _flexibility(search: Search, dimension: Dimension) -> int:
+    """+1 if the model bends more as this hyperparameter grows, -1 if less, 0 if that is not known."""
+    entry = search.learner.model.tunable(search.problem.task).get(dimension.name)
+    in_order = all(isinstance(value, int | float) for value in dimension.choices)
+    return entry.flexibility if entry and in_order else 0
+
+
 def simplest(search: Search) -> Trial | None:
     """The least flexible candidate within one standard error of the best (Occam's razor), if that is not the best."""
-    tunable, best = search.learner.model.tunable(search.problem.task), search.best
-    if best is None:
+    if (best := search.best) is None:
         return None
-    ordered = [
-        dimension.name in tunable
-        and all(isinstance(value, int | float) for value in dimension.choices)
-        and tunable[dimension.name].flexibility
-        for dimension in search.space
-    ]
-    error = standard_error(search, best)
-    close = [trial for trial in search.ranked if trial is best or abs(trial.score - best.score) <= error]
-    ascending = tuple(
-        replace(dimension, choices=tuple(sorted(dimension.choices))) if used else dimension
-        for dimension, used in zip(search.space, ordered)
-    )  # type: ignore[type-var]
-    choice = close[int(np.argmin(positions(replace(search, space=ascending), close) @ np.array(ordered, dtype=float)))]
+    error, bend = standard_error(search, best), np.zeros(len(search.scored))
+    ranked = search.ranked[: len(search.scored)]
+    for dimension in search.space:
+        if direction := _flexibility(search, dimension):
+            bend += direction * rankdata([trial.params[dimension.name] for trial in ranked])
+    close = [trial is best or abs(trial.score - best.score) <= error for trial in ranked]
+    choice = ranked[int(np.argmin(np.where(close, bend, np.inf)))]
     return None if choice is best else choice
 
 
@@ -86,9 +86,19 @@ def validation(search: Search, name: str, runner: Runner) -> Iterator[Curve]:
     """Training and held-out score along one hyperparameter, with the others at the winner's values."""
     along = tuple(dimension for dimension in search.space if dimension.name == name)
     values = along[0].choices or grid_axes(along, _CURVE_POINTS)[0]
-    return validation_curve(
-        search.judge, search.learner_for(search.ranked[0].params), search.plan, name, values, runner
-    )
+    winner = search.learner_for(search.ranked[0].params)
+    yield validation_curve(search.judge, winner, search.plan, name, values, runner)
+
+
+def fit_labels(search: Search, name: str, curve: Curve) -> list[str]:
+    """Clearly worse than the curve's best: overfitting on its more flexible side, underfitting on the other."""
+    sign, best = search.judge.metric.sign, curve.best
+    direction = next(_flexibility(search, dimension) for dimension in search.space if dimension.name == name)
+    bend = direction * np.array(curve.values, dtype=float) if direction else sign * curve.training
+    behind = sign * (curve.held_out[best] - curve.held_out) > np.nan_to_num(curve.errors[best]) * (1 + 1e-9)
+    return [
+        "" if not worse else "overfitting" if more else "underfitting" for worse, more in zip(behind, bend > bend[best])
+    ]
 
 
 @dataclass(frozen=True)
@@ -127,7 +137,7 @@ def edges(search: Search) -> list[Edge]:
             continue
         low, high = (round(limit) if dimension.is_whole else float(f"{limit:.3g}") for limit in (wider.low, wider.high))
         if wider != dimension:
-            message = f"The best {quoted(dimension.name)}, {show(value)}, is at the {end} edge of its range; a better value may lie beyond it."
+            message = f"The best {quoted(dimension.name)}, {show(value)}, is at the {end} edge of its range."
             found.append(Edge(Notice("best-on-edge", message), replace(dimension, low=low, high=high)))
     return found
 

@@ -56,7 +56,8 @@ def check_space(space: Space, model: Model, task: str) -> None:
         low, high = dimension.low, dimension.high
         if not all(isinstance(end, int | float) and isfinite(end) for end in (low, high)) or low >= high:
             raise InputError(
-                f"The range of {name} must run from a lower number to a higher one; it is {quoted(low)} to {quoted(high)}."
+                f"The range of {name} must run from a lower number to a higher one; "
+                f"it is {quoted(low)} to {quoted(high)}."
             )
         if dimension.is_log and low <= 0:
             raise InputError(f"A log scale cannot reach {low:g}. Start {name} above 0, or use a linear scale.")
@@ -97,8 +98,12 @@ def part_of(dimension: Dimension, start: float, stop: float) -> Dimension:
     return replace(dimension, low=value_at(dimension, start), high=value_at(dimension, stop))  # type: ignore[arg-type]
 
 
-def between(dimension: Dimension, first: float, second: float) -> Dimension:
+def within(space: Space, box: Mapping[str, Sequence[float]]) -> Space:
     """The part inside a box drawn on a chart, where choices stand at 0, 1, 2 and so on."""
+    return tuple(_between(part, *box[part.name]) if part.name in box else part for part in space)
+
+
+def _between(dimension: Dimension, first: float, second: float) -> Dimension:
     low, high = sorted((first, second))
     if dimension.scale == "choice":
         inside = tuple(value for index, value in enumerate(dimension.choices) if low <= index <= high)

@@ -21,7 +21,7 @@ from ..resampling.folds import kfold
 from ..resampling.holdouts import holdouts
 from ..resampling.plan import Plan, fixed
 from ..running.fits import Cache, Cost, Request, cost_of, run_all, run_requests
-from ..running.predictions import Run
+from ..running.predictions import Block, Run
 from ..running.runner import Runner
 from .honest import bbc_cv
 from .space import Space, check_space
@@ -71,6 +71,7 @@ class Search:
     settings: SearchSettings = field(default_factory=SearchSettings)
     metric: str | None = None
     sealed: bool = True  # False inside an outer split, which is its own test set
+    informed: bool = False  # its ranges were set after seeing an earlier search of these rows
     default: Trial | None = None
     trials: tuple[Trial, ...] = ()
     boxes: tuple[Space, ...] = ()
@@ -116,6 +117,13 @@ class Search:
 
     def answers(self, wanted: "Search") -> bool:
         return all(getattr(self, name) == getattr(wanted, name) for name in ("learner", "space", "settings", "metric"))
+
+    def after(self, earlier: Sequence["Search"]) -> "Search":
+        """Marked as informed if the same model was searched on these rows over other ranges."""
+        same = (other for other in earlier if other.problem.fingerprint == self.problem.fingerprint)
+        return replace(
+            self, informed=any(other.learner.name == self.learner.name and other.space != self.space for other in same)
+        )
 
     def comparable_with(self, other: "Search") -> bool:
         return (self.problem.fingerprint, self.judge.metric) == (other.problem.fingerprint, other.judge.metric)
@@ -206,7 +214,7 @@ class Search:
         settings = replace(
             self.settings, seconds=None, trials=len(self.trials) if self.settings.seconds else self.settings.trials
         )
-        cost, blocks = replace(self, settings=settings).cost(), []
+        cost, blocks = replace(self, settings=settings).cost(), list[Block]()
         runner.expect(
             cost.fits * self.outer_plan.count, cost.seconds * self.outer_plan.count * self.outer_plan.train_share
         )
@@ -228,11 +236,10 @@ class Search:
         return self._honest[level]
 
     def _estimate(self, judge: Judge) -> list[Estimate]:
-        caveat = ""
-        if STRATEGIES[self.settings.strategy].adaptive:
+        inherited = "Still somewhat optimistic: the ranges follow an earlier search of these rows." * self.informed
+        caveat = inherited = splitting.IN_TIME if self.rows.time is not None else inherited
+        if STRATEGIES[self.settings.strategy].adaptive and not caveat:
             caveat = "Still somewhat optimistic: this strategy chose its candidates with all the search rows."
-        if self.rows.time is not None:
-            caveat = splitting.IN_TIME
         estimates = [
             replace(
                 bbc_cv(judge, [trial.run for trial in self.scored if trial.run], self.settings.seed),
@@ -256,6 +263,7 @@ class Search:
                 meaning=_MEANING,
                 fits=self.outer.fits * (estimates[0].fits + 1),
                 plans=(self.outer_plan,),
+                caveat=inherited,
                 reason="The whole search was repeated on each outer training set, and its winner scored on the rest.",
             )
             estimates.insert(0, nested)

@@ -14,7 +14,7 @@ from core.search.space import parse_value
 from core.search.tuning import Search, Trial
 
 from .data import derived
-from .results import searches
+from .results import number_of, searches
 from .state import remembered, workspace
 
 
@@ -59,11 +59,11 @@ def pick_metric(problem: Problem, learner: Learner) -> str:
 
 
 def simplest_of(search: Search) -> Trial | None:
-    return derived(f"simplest.{searches().index(search)}", search, lambda: insights.simplest(search))
+    return derived(f"simplest.{number_of(search)}", search, lambda: insights.simplest(search))
 
 
 def tuned_key(search: Search, trial: Trial) -> str:
-    return f"search {searches().index(search) + 1}, trial {trial.number}"
+    return f"search {number_of(search)}, trial {trial.number}"
 
 
 def model_options(problem: Problem, seed: int, tuned: bool = True) -> dict[str, Learner]:

@@ -67,6 +67,11 @@ def searches() -> list[Search]:
     return space.searches
 
 
+def number_of(search: Search) -> int:
+    """Its place in the history, from 1. Repeating it in outer splits makes a new record with the same trials."""
+    return next(number for number, kept in enumerate(searches(), 1) if kept.trials is search.trials)
+
+
 def current_search() -> Search | None:
     history = searches()
     shown = workspace().settings.get("search.shown")

@@ -33,8 +33,8 @@ def open_button(
 
 def latest_opening(problem: Problem, learners: Sequence[Learner], seed: int) -> Opening | None:
     """Shows a running job, and the warning about repeated looks."""
-    looks = openings(problem)
     jobs.follow("test")
+    looks = openings(problem)
     if warning := opening_warning(len(looks)):
         st.warning(warning, icon=":material/visibility:")
     wanted = (problem.fingerprint, tuple(learners), seed)

@@ -1,0 +1,137 @@
+"""The main job, in a real browser."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from core import evaluate, read_table
+from core.data.samples import sample_csv
+from core.evaluation.summary import headline
+
+
+def upload(page, name, data):
+    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+
+
+def settle(page):
+    page.wait_for_timeout(300)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def choose(page, label, option):
+    settle(page)
+    box = page.get_by_role("combobox", name=label).first
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def press(page, name, role="button"):
+    settle(page)
+    page.get_by_role(role, name=name).first.click()
+
+
+def go_to(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+    expect(page).to_have_title(f"{title} · Foldwise")
+
+
+def chart(page, key):
+    return page.locator(f"[class*='st-key-chart-{key}'] .js-plotly-plot").first
+
+
+def test_upload_search_compare_and_refresh(server, page):
+    page.goto(server)
+    expect(page.get_by_text("Sample data: Gorman")).to_be_visible()
+    upload(page, "birds.csv", sample_csv("penguins"))
+    expect(page.get_by_text("birds.csv: 344 rows")).to_be_visible()
+    choose(page, "Target", "sex")
+    expect(page.get_by_text("333 rows").first).to_be_visible()
+
+    go_to(page, "Search")
+    choose(page, "Strategy", "Coarse to fine")
+    press(page, "Run search")
+    expect(page.get_by_text("Report this")).to_be_visible()
+    trials = chart(page, "trials")
+    expect(trials.locator(".scatterlayer .point")).to_have_count(41)  # and the ring around the winner
+    expect(trials).to_contain_text("Round 3 box")
+    press(page, "Use the winner in Compare")
+    expect(page.locator(".st-key-headline")).to_contain_text("tuned on these rows")
+
+    choose(page, "Model", "Logistic regression")
+    expect(page.get_by_text("Stale: the")).to_be_visible()
+    press(page, "Run comparison")
+    expected = evaluate(read_table(sample_csv("penguins")), "sex", methods=["recommended"])
+    sentence = headline(expected.recommended, expected.metric, 0.95)
+    expect(page.get_by_text(sentence)).to_be_visible()
+    expect(chart(page, "intervals").locator(".errorbar path")).to_have_count(12)
+    expect(chart(page, "folds").locator(".scatterlayer .point")).to_have_count(10)
+    expect(chart(page, "distribution")).to_contain_text("95% t interval")
+
+    page.reload()
+    expect(page.get_by_text(sentence)).to_be_visible()
+    page.get_by_text("99%", exact=True).first.click()
+    expect(page.locator(".st-key-headline")).to_contain_text("99% interval")
+    expect(page.get_by_text("Stale: the")).to_have_count(0)
+
+
+def test_a_deep_link_and_a_job_that_outlives_a_refresh_until_cancelled(server, page, new_page):
+    page.goto(f"{server}/search")
+    expect(page.get_by_role("heading", name="Search hyperparameters")).to_be_visible()
+    expect(page.get_by_test_id("stSidebarNav")).to_have_count(0)
+    choose(page, "Model", "Random forest")
+    page.get_by_role("spinbutton", name="Trials").fill("2000")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("10,005 fits")).to_be_visible()
+    press(page, "Run search")
+    expect(chart(page, "live-trials").locator(".scatterlayer .point").nth(1)).to_be_attached()
+
+    other = new_page()
+    other.goto(f"{server}/search")
+    expect(other.get_by_role("button", name="Run search")).to_be_enabled()
+
+    page.reload()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text(re.compile(r"stopped after \d+ of 2,000 trials"))).to_be_visible()
+    expect(page.get_by_text("Report this")).to_be_visible()
+
+
+def test_a_dragged_box_narrows_the_next_search(server, page):
+    page.goto(f"{server}/search")
+    choose(page, "Model", "Support vector machine")
+    press(page, "Run search")
+    expect(page.get_by_text("Drag a box")).to_be_visible()
+    settle(page)
+    area = chart(page, "trials").locator(".nsewdrag").bounding_box()
+    page.mouse.move(area["x"] + 0.4 * area["width"], area["y"] + 0.2 * area["height"])
+    page.mouse.down()
+    page.mouse.move(area["x"] + 0.8 * area["width"], area["y"] + 0.8 * area["height"], steps=8)
+    page.mouse.up()
+    press(page, "Search inside the box")
+    expect(page.get_by_text("the ranges follow an earlier search")).to_be_visible()
+    page.get_by_text("Hyperparameters, ranges and scales").click()
+    low, high = (float(page.get_by_role("textbox", name=end).first.input_value()) for end in ("From", "To"))
+    assert 0.5 < low < 1.5  # the axis runs from 0.01 to 1,000 on a log scale
+    assert 90 < high < 200
+
+
+def test_awkward_text_stays_text(server, page):
+    labels, rng = [">50K", "<script>", "$x$", 'a"b', "名前"], np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"x": rng.normal(size=100), "**<i>$g$": rng.choice(labels, 100), "![y](http://y/y.png)": labels * 20}
+    )
+    page.goto(server)
+    upload(page, "odd.csv", frame.to_csv(index=False).encode())
+    expect(page.get_by_role("heading", name="![y](http://y/y.png)")).to_be_visible()
+    expect(chart(page, "target").locator(".xtick text")).to_have_text(sorted(labels))
+    expect(chart(page, "target").locator(".xtitle")).to_have_text("![y](http://y/y.png)")
+    go_to(page, "Models")
+    press(page, "Compare models")
+    press(page, "Errors", "tab")
+    expect(chart(page, "confusion").locator(".xtick text")).to_have_text(sorted(labels))
+    press(page, "By column", "tab")
+    expect(page.get_by_text("intervals for each **<i>$g$")).to_be_visible()
+    expect(chart(page, "slices").locator(".ytick text")).to_have_text(sorted(labels))
