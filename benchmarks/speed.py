@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -14,7 +15,7 @@ from core import read_table
 from core.limits import MB
 
 from . import clicks, growth, peers
-from .tables import passengers, with_cabins
+from .tables import many_classes, passengers, with_cabins
 
 SHORT, LONG = 20_000, 200_000
 NO_SLOWER = 0.95
@@ -45,7 +46,7 @@ class Row:
 
 
 def _resampled(
-    name: str, work: str, target: float, table: Callable[[], pd.DataFrame], model: str, **options: object
+    name: str, work: str, target: float, table: Callable[[], pd.DataFrame], model: str, **options: Any
 ) -> Row:
     return Row(name, work, "`cross_validate`", target, lambda: peers.against_cross_validate(table(), model, **options))
 
@@ -97,8 +98,16 @@ GROUPS = {
         _searched("search-logistic", "logistic, C and L1 share", "logistic"),
     ],
     "long": [_long(model) for model in peers.ESTIMATORS],
-    "pooled": [
-        _resampled("pooled", "1,101 fits, pooled levels: logistic", 25, lambda: with_cabins(passengers()), "logistic")
+    "awkward": [
+        _resampled(
+            "classes",
+            f"{SHORT:,} rows, 10 classes, 10-fold: logistic",
+            NO_SLOWER,
+            partial(many_classes, SHORT),
+            "logistic",
+            methods=["kfold"],
+        ),
+        _resampled("pooled", "1,101 fits, pooled levels: logistic", 25, lambda: with_cabins(passengers()), "logistic"),
     ],
     "real": [
         _resampled("titanic", "Titanic, 1,101 fits: logistic", 25, lambda: _titanic("Cabin"), "logistic"),
@@ -145,7 +154,7 @@ def main() -> int:
     names = list(dict.fromkeys([*GROUPS, *OTHERS, *(row.name for rows in GROUPS.values() for row in rows)]))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of: {', '.join(names)}")
-    chosen = set(parser.parse_args().names) or {"small", "search", "long", *OTHERS}
+    chosen = set(parser.parse_args().names) or {"small", "search", "long", "awkward", *OTHERS}
     if unknown := chosen - set(names):
         parser.error(f"no such row: {', '.join(unknown)}")
     rows = [row for group, members in GROUPS.items() for row in members if {group, row.name} & chosen]

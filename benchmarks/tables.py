@@ -26,6 +26,14 @@ def passengers(rows: int = TITANIC_ROWS, numeric_target: bool = False) -> pd.Dat
     return frame.assign(y=signal if numeric_target else (signal > 0).astype(int))
 
 
+def many_classes(rows: int, classes: int = 10) -> pd.DataFrame:
+    """Independent normal features, on which scikit-learn's default solver needs the fewest steps."""
+    random = np.random.default_rng(0)
+    features = random.normal(size=(rows, 25))
+    margins = features[:, :8] @ random.normal(size=(8, classes)) + random.gumbel(size=(rows, classes))
+    return pd.DataFrame(features).add_prefix("x").assign(y=margins.argmax(axis=1))
+
+
 def with_cabins(frame: pd.DataFrame) -> pd.DataFrame:
     """Adds a mostly missing feature with so many levels that each split pools the rare ones."""
     random = np.random.default_rng(1)

@@ -38,7 +38,7 @@ def least_squares(size: Size, params: Params) -> float:
 def logistic(size: Size, params: Params) -> float:
     l1_ratio = params.get("l1_ratio") or 0
     if size.suits_solvers and l1_ratio < 1:
-        return (8e-5 + size.rows * size.outputs**1.8 * (2e-7 + 5e-10 * size.columns**2)) * (1.5 if l1_ratio else 1)
+        return (8e-5 + size.rows * size.outputs**1.4 * (2.5e-7 + 6e-10 * size.columns**2)) * (1.5 if l1_ratio else 1)
     if params.get("solver") == "saga":  # the wider the table, the more passes it needs
         return 1e-3 + size.cells * size.outputs**0.7 * (4e-7 + 7e-6 * min(size.columns / size.rows, 1))
     return 5e-3 + 1e-7 * size.cells * size.outputs**0.6

@@ -56,15 +56,18 @@ class Designs:
     weights: np.ndarray  # splits × rows: how often each row is trained on
     sound: np.ndarray  # splits whose map lost no digits
 
+    # Arguments have a row for each split, and may have a further axis, of classes, before that one.
+
     def grams(self, weights: np.ndarray) -> np.ndarray:
-        return self.maps.mT @ self.basis.grams(weights) @ self.maps
+        grams = self.basis.grams(weights.reshape(-1, weights.shape[-1]))
+        return self.maps.mT @ grams.reshape(*weights.shape[:-1], *grams.shape[1:]) @ self.maps
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """featuresᵀ · v for each split's row v of `values`."""
-        return np.vecmat(values @ self.basis.matrix, self.maps)
+        return np.vecmat(np.tensordot(values, self.basis.matrix, 1), self.maps)
 
     def outputs(self, coefficients: np.ndarray) -> np.ndarray:
-        return np.matvec(self.maps, coefficients) @ self.basis.matrix.T
+        return np.tensordot(np.matvec(self.maps, coefficients), self.basis.matrix.T, 1)
 
 
 def single_design(features: np.ndarray, trained: int) -> Designs:

@@ -6,7 +6,6 @@ are handed over to scikit-learn. Every fit starts from zero, so no fit owes anyt
 
 from collections.abc import Callable
 from functools import partial
-from itertools import combinations
 
 import numpy as np
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
@@ -17,10 +16,13 @@ from .learner import Learner
 
 Solution = tuple[np.ndarray, np.ndarray]
 Solver = Callable[[Designs, np.ndarray], Solution]
-Derivatives = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+Slopes = tuple[np.ndarray, Callable[[], np.ndarray]]  # the gradient, and the Hessian on request
+Derivatives = Callable[[np.ndarray], Slopes]
 
 _MOST_STEPS = 40
 _LAST_STEP = 1e-5  # Newton's error is squared by each step, so about 1e-10 remains after this one
+_LAST_INEXACT_STEP = 1e-8
+_COSTLY_HESSIAN = 2e7  # rows × weights²; past this, most steps update the Hessian instead of forming it
 
 
 def least_squares(designs: Designs, y: np.ndarray, alpha: float) -> Solution:
@@ -65,22 +67,36 @@ def _step_with_l1(hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, 
     return np.full_like(start, np.nan)
 
 
-def _newton(derivatives: Derivatives, l2: np.ndarray, l1: np.ndarray, splits: int) -> Solution:
+def _updated(hessian: np.ndarray, move: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """BFGS: bend the Hessian to the change in gradient that the last move really made."""
+    for vector, sign in ((np.matvec(hessian, move), -1), (change, 1)):
+        curvature = np.where(np.vecdot(move, change) > 1e-20, np.vecdot(move, vector), np.inf)
+        hessian = hessian + sign * vector[:, :, None] * (vector / curvature[:, None])[:, None]
+    return hessian
+
+
+def _newton(derivatives: Derivatives, designs: Designs, l2: np.ndarray, l1: np.ndarray) -> Solution:
+    splits, rows = designs.weights.shape
     coefficients, lost = np.zeros((splits, len(l2))), np.zeros(splits, dtype=bool)
+    costly = rows > 10 * len(l2) and rows * len(l2) ** 2 > _COSTLY_HESSIAN
+    step = last_gradient = coefficients
     for attempt in range(_MOST_STEPS):
-        gradient, hessian = derivatives(coefficients)
+        gradient, exact_hessian = derivatives(coefficients)
+        gradient += l2 * coefficients
+        if exact := not costly or attempt == 0 or attempt % 8 == 5:
+            hessian = exact_hessian() + np.diag(l2 + 1e-12)
+        else:
+            hessian = _updated(hessian, -step, gradient - last_gradient)
         if attempt == 0:  # steps are judged by their effect on the margins, whatever the features' units
             squares = np.diagonal(hessian, axis1=1, axis2=2)
             spreads = np.sqrt(np.abs(squares / squares[:, -1:]))
-        gradient += l2 * coefficients
-        hessian += np.diag(l2 + 1e-12)
         if l1.any():
             step = _step_with_l1(hessian, gradient, coefficients, l1)
         else:
             step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
-        coefficients = coefficients - step
+        coefficients, last_gradient = coefficients - step, gradient
         lost |= ~(np.abs(coefficients * spreads).max(axis=1) < 1e6)
-        solved = ~lost & (np.abs(step * spreads).max(axis=1) < _LAST_STEP)
+        solved = ~lost & (np.abs(step * spreads).max(axis=1) < (_LAST_STEP if exact else _LAST_INEXACT_STEP))
         coefficients[lost] = 0
         if (solved | lost).all():
             break
@@ -89,46 +105,58 @@ def _newton(derivatives: Derivatives, l2: np.ndarray, l1: np.ndarray, splits: in
     return coefficients, solved
 
 
-def _sigmoid(margins: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-margins))
+def _binary(designs: Designs, y: np.ndarray, l2: np.ndarray, l1: np.ndarray) -> Solution:
+    observed = designs.weights * y
+
+    def chance_of(coefficients: np.ndarray) -> np.ndarray:
+        return 1 / (1 + np.exp(designs.outputs(-coefficients)))
+
+    def derivatives(coefficients: np.ndarray) -> Slopes:
+        chance = chance_of(coefficients)
+        expected = designs.weights * chance
+        return designs.sums(expected - observed), lambda: designs.grams(expected * (1 - chance))
+
+    coefficients, solved = _newton(derivatives, designs, l2, l1)
+    chance = chance_of(coefficients)
+    return np.stack([1 - chance, chance], axis=-1), solved
+
+
+def _multinomial(designs: Designs, y: np.ndarray, l2: np.ndarray, l1: np.ndarray) -> Solution:
+    weights, (splits, _, width), classes = designs.weights, designs.maps.shape, int(y.max()) + 1
+    observed = designs.sums(weights * (y == np.arange(classes)[:, None, None]))
+
+    def chances_of(coefficients: np.ndarray) -> np.ndarray:
+        odds = designs.outputs(coefficients.reshape(splits, classes, width).swapaxes(0, 1))
+        odds -= odds.max(axis=0)
+        np.exp(odds, out=odds)
+        return np.divide(odds, odds.sum(axis=0), out=odds)
+
+    def hessian_at(chances: np.ndarray, at_start: bool) -> np.ndarray:
+        hessian = np.zeros((splits, classes, width, classes, width))
+        even = designs.grams(weights / classes**2) if at_start else None
+        for first in range(classes - 1):
+            later = chances[first + 1 :]
+            grams = designs.grams(weights * chances[first] * later) if even is None else [even] * len(later)
+            for second, gram in enumerate(grams, first + 1):
+                hessian[:, first, :, second] = hessian[:, second, :, first] = -gram
+                hessian[:, first, :, first] += gram
+                hessian[:, second, :, second] += gram
+        hessian[:, :, -1, :, -1] += 1  # adding one number to all intercepts changes nothing; pin their sum
+        return hessian.reshape(splits, classes * width, -1)
+
+    def derivatives(coefficients: np.ndarray) -> Slopes:
+        chances = chances_of(coefficients)
+        gradient = np.hstack(designs.sums(weights * chances) - observed)
+        return gradient, partial(hessian_at, chances, not coefficients.any())
+
+    coefficients, solved = _newton(derivatives, designs, np.tile(l2, classes), np.tile(l1, classes))
+    return np.moveaxis(chances_of(coefficients), 0, -1), solved
 
 
 def logistic(designs: Designs, y: np.ndarray, c: float, l1_ratio: float) -> Solution:
     """L2 or elastic-net logistic regression. `y` numbers the classes from 0, and every split trains on all of them."""
-    weights, (splits, _, width), classes = designs.weights, designs.maps.shape, int(y.max()) + 1
-    penalty = np.r_[np.full(width - 1, 1 / c), 0]
-    l2, l1 = (1 - l1_ratio) * penalty, l1_ratio * penalty
-    if classes == 2:
-        observed = weights * y
-
-        def binary(coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            chance = _sigmoid(designs.outputs(coefficients))
-            expected = weights * chance
-            return designs.sums(expected - observed), designs.grams(expected * (1 - chance))
-
-        coefficients, solved = _newton(binary, l2, l1, splits)
-        chance = _sigmoid(designs.outputs(coefficients))
-        return np.stack([1 - chance, chance], axis=-1), solved
-
-    def softmax(coefficients: np.ndarray) -> np.ndarray:
-        margins = np.array([designs.outputs(part) for part in np.split(coefficients, classes, axis=1)])
-        odds = np.exp(margins - margins.max(axis=0))
-        return odds / odds.sum(axis=0)
-
-    def multinomial(coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        chances = softmax(coefficients)
-        gradient = np.hstack([designs.sums(weights * (chance - (y == label))) for label, chance in enumerate(chances)])
-        hessian = np.zeros((splits, classes, width, classes, width))
-        for first, second in combinations(range(classes), 2):
-            gram = designs.grams(weights * chances[first] * chances[second])
-            hessian[:, first, :, second] = hessian[:, second, :, first] = -gram
-            hessian[:, first, :, first] += gram
-            hessian[:, second, :, second] += gram
-        hessian[:, :, -1, :, -1] += 1  # adding one number to all intercepts changes nothing; pin their sum
-        return gradient, hessian.reshape(splits, classes * width, -1)
-
-    coefficients, solved = _newton(multinomial, np.tile(l2, classes), np.tile(l1, classes), splits)
-    return np.moveaxis(softmax(coefficients), 0, -1), solved
+    penalty = np.r_[np.full(designs.maps.shape[2] - 1, 1 / c), 0]
+    return (_binary if y.max() == 1 else _multinomial)(designs, y, (1 - l1_ratio) * penalty, l1_ratio * penalty)
 
 
 def solver_for(problem: Problem, learner: Learner) -> Solver | None:

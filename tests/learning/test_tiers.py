@@ -2,6 +2,7 @@
 
 import os
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -97,6 +98,14 @@ def test_the_solvers_themselves_take_each_trouble(trouble, model, classes, hande
     estimator = converged() if classes else Ridge()
     assert_same(table(1, classes, [trouble]), Learner(model), estimator, some_splits(48)[:1])
     assert not handed_over
+
+
+@EXAMPLES
+@given(seeds, troubles, st.sampled_from([2, 3]), st.sampled_from([0.01, 1.0, 100.0]))
+def test_updating_the_hessian_on_long_tables_reaches_the_same_fit(seed, troubles, classes, c):
+    frame = table(seed, classes, troubles - {"wide", "pooled levels"}, rows=600)
+    with patch.object(solvers, "_COSTLY_HESSIAN", 0), patch.object(unit, "_fit_estimator", None):
+        assert_same(frame, Learner("logistic", {"C": c}), converged(c))
 
 
 def test_splits_that_pool_the_same_levels_share_a_basis(monkeypatch):
