@@ -210,7 +210,7 @@ def _slider(steps: Sequence[Step], at: int, look: Look) -> Spec:
         "active": at,
         "x": 1,
         "xanchor": "right",
-        "len": 0.66,
+        "len": 0.56,
         "y": 0,
         "yanchor": "top",
         "pad": {"t": 3.2 * look.font, "r": 14},
@@ -234,8 +234,10 @@ def panel_figure(panel: Panel, look: Look, revealed: bool = True) -> Spec:
         "legend": {
             "orientation": "h",
             "x": 0,
-            "y": 1,
-            "yanchor": "bottom",
+            "xref": "container",
+            "y": 0.925,
+            "yref": "container",  # so that a legend that wraps pushes the plot down, not the title
+            "yanchor": "top",
             "font": look.type(0.9),
             "itemclick": False,
             "itemdoubleclick": False,

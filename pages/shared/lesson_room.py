@@ -13,7 +13,7 @@ from streamlit.navigation.page import StreamlitPage
 from core.studies.lessons.catalogue import LESSONS, STOPS
 from core.studies.lessons.lesson import Control, Lesson
 
-OWN_TABLE, _DESTINATION = "lesson_own_table", "lesson_destination"
+OWN_TABLE, _DESTINATION, _LAST = "lesson_own_table", "lesson_destination", "lesson_last"
 
 
 @cache
@@ -51,6 +51,10 @@ def toolbar(lesson: Lesson, pages: Mapping[str, StreamlitPage]) -> tuple[str, bo
     """Returns the scene (or the quiz) to show, and whether it is being presented."""
     if _DESTINATION in st.session_state:
         _arrive(lesson, pages)
+    elif st.session_state.get(_LAST, lesson.slug) != lesson.slug and st.query_params.get("scene") not in lesson.stops:
+        # Come by the menu, which would carry over the last lesson's scene and give away this one's answer.
+        st.session_state.update(scene=lesson.stops[0], reveal=False)
+    st.session_state[_LAST] = lesson.slug
     with st.container(key="lesson_bar", horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{list(LESSONS).index(lesson.slug) + 1} · {lesson.title}**", width="content")
         stop = st.segmented_control(
@@ -88,7 +92,7 @@ def _reset(lesson: Lesson) -> None:
 @st.dialog("Share this lesson")
 def _share(link: str, on_own_table: bool) -> None:
     url = urljoin(st.context.url or "", link)
-    st.image(segno.make(url, micro=False).png_data_uri(scale=10), width=340)
+    st.container(horizontal_alignment="center").image(segno.make(url, micro=False).png_data_uri(scale=10), width=320)
     st.code(url, language=None, wrap_lines=True)
     st.caption("The link holds the settings and the seed, and never any of your data.")
     if on_own_table:

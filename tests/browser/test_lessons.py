@@ -88,6 +88,15 @@ def test_a_remote_walks_from_a_quiz_into_the_next_lesson_and_back(page, server):
     expect(page).to_have_url(re.compile(r"/lesson-bootstrap\?.*scene=Quiz"))
 
 
+def test_the_menu_opens_a_lesson_at_its_start_with_its_answer_hidden(page, server):
+    page.goto(f"{server}/lesson-search?scene=Log+scale&reveal=true")
+    expect(page.locator(".katex").first).to_be_visible()
+    page.get_by_text("Lessons", exact=True).first.click()
+    page.locator("a[href*=lesson-overfitting]:visible").click()
+    expect(takeaway(page)).to_contain_text(LESSONS["overfitting"].scenes[0].guess.prompt)
+    expect(page).to_have_url(f"{server}/lesson-overfitting")
+
+
 def test_on_a_phone_the_charts_stack_within_the_screen(new_page, server):
     page = new_page(viewport={"width": 390, "height": 800}, color_scheme="dark")
     page.goto(f"{server}/lesson-kfold")

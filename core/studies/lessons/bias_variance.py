@@ -49,7 +49,10 @@ def _every_degree(rows: int, noise: float, seed: int) -> tuple[np.ndarray, ...]:
     truth, sizes = Problem.from_arrays(GRID[:, None], curve(GRID)), np.full(SAMPLES, len(GRID))
     parts = [decompose(truth, Run((Block(sizes, np.tile(truth.rows, SAMPLES), fit.ravel(), None),))) for fit in fits]
     measured = ((fits - truth.y - noise * rng.normal(size=fits.shape[1:])) ** 2).mean(axis=(1, 2))
-    return x, y, fits, np.array([[part.bias, part.variance] for part in parts]), measured
+    bias, variance = np.array([[part.bias, part.variance] for part in parts]).T
+    # The average of finitely many fits still wobbles, and that much of its miss is variance.
+    wobble = np.minimum(variance / (SAMPLES - 1), bias)
+    return x, y, fits, np.c_[bias - wobble, variance + wobble], measured
 
 
 def many_fits(flexibility: int, sample: int, noise: float, seed: int) -> Result:

@@ -116,17 +116,26 @@ def naive_against_out_of_bag(data: Data, fitted: bool, seed: int) -> Result:
     truth, heights = data.truth(learner), np.linspace(-0.3, 0.3, ROUNDS)
     marks = []
     for at, estimate, method in ((1, naive, NAIVE), (0, honest, OUT_OF_BAG)):
+        side = "middle left" if at or truth is None or truth > estimate.score else "middle right"  # clear of the truth
         marks += [
             Mark("dots", estimate.scores, at + heights, method.colour, size=0.7, opacity=0.65, secret=not at),
             Mark("line", [estimate.score] * 2, [at - 0.36, at + 0.36], TRUTH, secret=not at),
-            Mark("labels", [estimate.score], [at + 0.46], TRUTH, text=[data.show(estimate.score)], secret=not at),
+            Mark(
+                "labels",
+                [estimate.score],
+                [at + 0.46],
+                TRUTH,
+                text=[data.show(estimate.score)],
+                style=side,
+                secret=not at,
+            ),
         ]
     if truth is not None:
-        marks.append(Mark("upright", truth, colour=TEST, name="The fit on all rows, scored on new ones", secret=True))
+        marks.append(Mark("upright", truth, colour=TEST, name="Truth: the full fit, on new rows", secret=True))
     schemes = Axis("", -0.45, 1.62, ticks={1: "Naive", 0: "Out of\nbag"})
     gain = data.metric.sign * (naive.score - honest.score)
     return Result(
-        [Panel(f"{learner.model.label}: one dot for each of {ROUNDS} resamples", axis, schemes, marks)],
+        [Panel(f"{learner.model.label}, on {ROUNDS} resamples", axis, schemes, marks)],
         f"Scored on the rows it was fitted to, the model gets **{data.show(naive.score)}**; on the rows left out, "
         f"**{data.show(honest.score)}**. "
         + ("" if truth is None else f"New rows give {data.show(truth)}. ")

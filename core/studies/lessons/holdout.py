@@ -225,7 +225,7 @@ def ranking(out: float, hungry: bool, seed: int) -> Result:
     verdict = "**stays**" if before == after else f"**changes** from {' > '.join(before)} to"
     axes = Axis(HELD_OUT.title, -0.05, 0.83, ".0%"), Axis("Accuracy on new rows", 0.66, 0.92, ".0%")
     return Result(
-        [Panel(f"Logistic models on different features, averaged over {RANKED_SAMPLES} samples", *axes, marks)],
+        [Panel(f"Logistic models, averaged over {RANKED_SAMPLES} samples", *axes, marks)],
         f"Holding out {out:.0%} costs {', '.join(f'{name} {100 * cost:z.1f}' for name, cost in lost.items())} points, "
         "and the "
         f"ranking {verdict} {' > '.join(after)}. Equal pessimism cancels in a comparison. Only a difference in it, "

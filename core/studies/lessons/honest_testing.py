@@ -71,7 +71,7 @@ def recipe(data: Data, split: tuple[float, float], seed: int) -> Result:
         Step(label, caption, [mark if place <= shown else Mark(mark.kind) for place, mark in enumerate(layers)])
         for shown, (label, caption) in enumerate(captions.items())
     ]
-    candidates = named_axis([str(count) for count in NEIGHBOURS], "Candidates: nearest neighbours, by their number")
+    candidates = named_axis([str(count) for count in NEIGHBOURS], "Candidates: how many neighbours vote")
     return Result(
         [Panel(f"{len(problem)} rows", BLANK, BLANK, parts, width=0.3), Panel("", candidates, data.axis, steps=steps)],
         f"Training rows set the parameters, development rows pick the hyperparameter ({NEIGHBOURS[best]}, "
@@ -119,7 +119,7 @@ def tuning_on_test(tries: int, seed: int) -> Result:
         Axis(f"Accuracy on the {TEST_ROWS} test rows", 0.15, 0.9, ".0%"),
     )
     return Result(
-        [Panel(f"We keep whichever does best on the test set: {scores[best]:.0%}", *axes, marks)],
+        [Panel(f"We keep the best on the test set: {scores[best]:.0%}", *axes, marks)],
         f"Every feature is pure noise. The best of {tries} scored **{scores[best]:.0%}** on the test set and "
         f"**{truth:.0%}** on new rows. "
         "A test set that picks the winner has become a development set, and its score rewards luck.",

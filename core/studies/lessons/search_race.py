@@ -105,7 +105,7 @@ def many_races(budget: int, seed: int) -> Result:
     wins = int((best["random"][:, -1] > best["grid"][:, -1]).sum())
     axes = Axis("Trials so far", 0.5, BUDGETS[-1] + 0.5), Axis("Best score so far", 0.59, 0.91, ".0%")
     return Result(
-        [Panel(f"Mean and middle half of {LANDSCAPES} races, each with the ridge somewhere else", *axes, marks)],
+        [Panel(f"Mean and middle half, over {LANDSCAPES} different ridges", *axes, marks)],
         f"After {budget} trials the grid averages **{means['grid']:.1%}**, "
         f"random search **{means['random']:.1%}** and coarse to fine "
         f"**{means['coarse-to-fine']:.1%}**. Random beat the grid in {wins} of {LANDSCAPES} races. "
