@@ -19,7 +19,7 @@ _STOPWATCH = """([words, idle, patience]) => {
         const look = () => {
             const waited = performance.now() - click.timeStamp
             const told = document.querySelector('.st-key-headline')?.textContent.includes(words)
-            const finished = document.querySelector(idle) && document.querySelector('[data-testid=stDataFrame]')
+            const finished = document.querySelector(idle) && !document.querySelector('[data-testid=stProgress]')
             const hasPoints = document.querySelector('.st-key-chart-intervals .point')
             if (told && finished && hasPoints && drawn() !== before) resolve(waited / 1000)
             else if (waited > patience) reject(new Error('No chart came'))
@@ -28,6 +28,13 @@ _STOPWATCH = """([words, idle, patience]) => {
         look()
     }, {once: true, capture: true}))
 }"""
+
+
+def _open_compare(page: Page, port: int) -> None:
+    """By way of the home page, as a visitor comes."""
+    page.goto(f"http://127.0.0.1:{port}")
+    page.wait_for_selector(".js-plotly-plot")
+    page.get_by_role("link", name="Compare").first.click()
 
 
 def _wait_after(page: Page, target: Locator, words: str) -> float:
@@ -48,7 +55,7 @@ def waits() -> tuple[float, float]:
             with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
                 page = context.new_page()
                 page.set_default_timeout(_PATIENCE_MS)
-                page.goto(f"http://127.0.0.1:{server.port}/compare")
+                _open_compare(page, server.port)
                 runs.append(_wait_after(page, page.get_by_role("button", name="Run comparison"), "95%"))
                 redraws.append(_wait_after(page, page.get_by_test_id("stSidebar").get_by_text("99%"), "99%"))
     return median(runs), median(redraws)
