@@ -13,7 +13,7 @@ import streamlit as st
 from app import FOLDER
 from pages.shared.state import workspace
 
-runpy.run_path(FOLDER / st.session_state.get("script", "data.py"))
+runpy.run_path(str(FOLDER / st.session_state.get("script", "data.py")))
 st.session_state["space"] = workspace()
 """
 
