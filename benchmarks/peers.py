@@ -156,7 +156,7 @@ def against_randomized_search(frame: pd.DataFrame, model: str, space: dict[str, 
     if "model__l1_ratio" in grid[0]:
         usual, exact = (
             LogisticRegression(solver="saga", tol=tol, max_iter=most, random_state=0)
-            for tol, most in ((1e-4, 1000), (1e-8, 20_000))
+            for tol, most in ((1e-4, 1000), (1e-6, 2000))
         )
     shared = {"cv": folds, "n_jobs": CORES, "refit": False}
     peer, _ = timed(

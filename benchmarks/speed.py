@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
 
 from core import read_table
 from core.limits import MB
@@ -162,6 +164,7 @@ def main() -> int:
         parser.error("set FOLDWISE_REAL_FILES to the folder of titanic_train.csv and housing.csv")
     os.environ["FOLDWISE_WORKERS"] = str(peers.CORES)
     os.environ.pop("FOLDWISE_SCHEDULER", None)
+    warnings.simplefilter("ignore", ConvergenceWarning)  # the peer's; the score difference shows if it matters
     header = ["Work", "Peer", "Foldwise's time", "Peer's time", "Speed-up", "Target", "In CPU time", "Score difference"]
     misses = _print_table(header, [row.measure for row in rows])
     misses += _print_table(["Measure", "Result", "Target"], [OTHERS[name] for name in OTHERS if name in chosen])
