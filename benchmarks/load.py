@@ -12,7 +12,7 @@ from .serving.server import serving
 
 PARTS = ("class", "uploads", "faults")
 USUAL_CLASS, LARGEST_CLASS, LONGEST_SECONDS = 100, 500, 600
-UPLOADERS = 10
+LATER_SECONDS, UPLOADERS = 45, 10
 
 
 def _row(*cells: str) -> None:
@@ -29,7 +29,7 @@ def _classes(sizes: list[int], seconds: int) -> bool:
     """Whether the first class held. The others are there to find where the server breaks."""
     rows, errors = [], Counter[str]()
     for at, visitors in enumerate(sizes):
-        row, its_errors = classroom(visitors, seconds / 2 if at else seconds)
+        row, its_errors = classroom(visitors, min(seconds, LATER_SECONDS) if at else seconds)
         if not at:
             _heading(*row)
         _row(*row.values())
@@ -59,7 +59,7 @@ def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks.load", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--visitors", nargs="+", type=int, default=[USUAL_CLASS], help="the size of each class")
-    parser.add_argument("--seconds", type=int, default=120, help="for the first class; later ones get half")
+    parser.add_argument("--seconds", type=int, default=120, help=f"for the first class; later ones get {LATER_SECONDS}")
     flags = parser.parse_args()
     if not all(1 <= size <= LARGEST_CLASS for size in flags.visitors) or not 1 <= flags.seconds <= LONGEST_SECONDS:
         parser.error(f"a class has 1 to {LARGEST_CLASS} visitors and lasts 1 to {LONGEST_SECONDS} seconds")

@@ -9,6 +9,7 @@ import pandas as pd
 from core import evaluate
 from core.data.read import read_bytes
 from core.data.table import ReadOptions
+from core.evaluation.methods import METHODS, RECOMMENDED
 from core.evaluation.summary import estimate_table
 from core.learning.models import MODELS
 
@@ -16,6 +17,7 @@ from .server import Server
 from .visitor import Visitor
 
 MARKER = "zqmarker"
+MODEL, COMPARED = "tree", ("kfold", "bootstrap-oob")
 FILE_NAME = "table.csv"  # the same for all, as are the shape and the target, so only the contents tell them apart
 
 
@@ -32,12 +34,15 @@ class Analyst(Visitor):
         self.open()
         self.upload(FILE_NAME, self.file, midway)
 
-    def choose(self, page: str, model: str) -> None:
-        self.go(page)
-        self.set("Model", MODELS[model].label)
+    def prepare_comparison(self) -> None:
+        self.arrive()
+        self.go("compare")
+        self.set("Model", MODELS[MODEL].label)
+        self.set("Methods", [METHODS[name].label for name in COMPARED])
 
     def start_long_search(self) -> None:
-        self.choose("search", "forest")
+        self.go("search")
+        self.set("Model", MODELS["forest"].label)
         self.set("Trials", 1000)
         self.set("Run search")
 
@@ -53,8 +58,10 @@ class Analyst(Visitor):
         """Each method's name, score and interval on the Compare page."""
         return list(self.tables()[-1].iloc[:, :3].to_numpy().tolist())
 
-    def right_numbers(self, model: str) -> list[list[str]]:
-        evaluation = evaluate(read_bytes(self.file, FILE_NAME, ReadOptions()), "target", model)
+    def right_numbers(self) -> list[list[str]]:
+        evaluation = evaluate(
+            read_bytes(self.file, FILE_NAME, ReadOptions()), "target", MODEL, methods=[RECOMMENDED, *COMPARED]
+        )
         return list(estimate_table(evaluation).iloc[:, :3].to_numpy().tolist())
 
     def download_everything(self) -> dict[str, bytes]:

@@ -41,7 +41,7 @@ def _another_setting(control: Control, present: object, chance: random.Random) -
 def _student(server: Server, number: int, end: float, tally: Tally) -> None:
     chance = random.Random(number)
     due = time.monotonic() + chance.uniform(0, PAUSE_SECONDS)
-    scene, settings = None, dict[str, object]()
+    slug, scene, settings = "", None, dict[str, object]()
     with Visitor(server) as student:
         try:
             while due < end and time.monotonic() < end:
@@ -49,15 +49,20 @@ def _student(server: Server, number: int, end: float, tally: Tally) -> None:
                 began, first = time.monotonic(), scene is None
                 if scene is None or chance.random() < NEW_SCENE_SHARE:
                     lesson, scene = chance.choice(SCENES)
-                    settings = {control.name: control.default for control in scene.controls}
-                    (student.open if first else student.go)(lesson.link(scene.label))
+                    stays, slug = lesson.slug == slug, lesson.slug
+                    kept = settings if stays else {}
+                    settings = {control.name: kept.get(control.name, control.default) for control in scene.controls}
+                    if stays:
+                        student.set("Scene", scene.label)
+                    else:
+                        (student.open if first else student.go)(lesson.link(scene.label))
                 else:
                     control = chance.choice(scene.controls)
                     settings[control.name] = _another_setting(control, settings[control.name], chance)
                     student.set(control.label, settings[control.name])
                 (tally.openings if first else tally.reruns).append(time.monotonic() - began)
-                if not student.all("plotly_chart") and not student.all("alert"):
-                    tally.errors.append(f"No chart in {scene.label!r} with {settings}")
+                if scene.question not in student.text or not (student.all("plotly_chart") or student.all("alert")):
+                    tally.errors.append(f"The scene {scene.label!r} was not drawn with {settings}")
                 # From when the last move was due, so that a slow answer does not slow the pace.
                 due += PAUSE_SECONDS * chance.uniform(2 / 3, 4 / 3)
         except Exception as error:

@@ -11,12 +11,11 @@ from .server import WORKERS, Server, alive, serving, wait_for
 
 MOST_CANCEL_SECONDS = 2.0
 MOST_ORPHAN_SECONDS = 10.0
-MODEL, ROWS = "tree", 1_500  # a comparison of several seconds
+ROWS = 4_000  # a comparison of several seconds
 
 
 def _comparing(analyst: Analyst) -> None:
-    analyst.arrive()
-    analyst.choose("compare", MODEL)
+    analyst.prepare_comparison()
     analyst.set("Run comparison")
     analyst.watch(lambda: analyst.fits_done)
 
@@ -39,7 +38,7 @@ def killed_worker_and_closed_tab(server: Server) -> list[Finding]:
         ("A worker is killed in mid-run", staying, in_mid_run),
         ("A tab is closed in mid-run and opened again", leaving, True),
     ):
-        same = not analyst.errors and analyst.shown_numbers() == analyst.right_numbers(MODEL)
+        same = not analyst.errors and analyst.shown_numbers() == analyst.right_numbers()
         findings.append((what, "the numbers equal `evaluate`" if same else "wrong numbers", same and happened))
     return findings
 

@@ -12,17 +12,15 @@ from .server import PATIENCE_SECONDS, WORKERS, Server
 
 Finding = tuple[str, str, bool]
 
-MODEL = "tree"
-ROWS = 300
+ROWS = 1_000
 LARGE_ROWS = 200_000  # far past the 1 MB at which the multipart parser would turn to the disk
 
 
-def compare_alongside(server: Server, visitors: int, rows: int = ROWS, model: str = MODEL) -> list[Finding]:
+def compare_alongside(server: Server, visitors: int) -> list[Finding]:
     together, workers = Barrier(visitors, timeout=PATIENCE_SECONDS), []
 
     def work(analyst: Analyst) -> tuple[list[list[str]], dict[str, bytes]]:
-        analyst.arrive()
-        analyst.choose("compare", model)
+        analyst.prepare_comparison()
         together.wait()
         analyst.set("Run comparison")
         analyst.finish()
@@ -30,9 +28,9 @@ def compare_alongside(server: Server, visitors: int, rows: int = ROWS, model: st
         return analyst.shown_numbers(), analyst.download_everything()
 
     with ExitStack() as stack, ThreadPoolExecutor(visitors) as threads:
-        analysts = [stack.enter_context(Analyst(server, number, rows)) for number in range(visitors)]
+        analysts = [stack.enter_context(Analyst(server, number, ROWS)) for number in range(visitors)]
         numbers, files = zip(*threads.map(work, analysts))
-    right = sum(shown == analyst.right_numbers(model) for shown, analyst in zip(numbers, analysts))
+    right = sum(shown == analyst.right_numbers() for shown, analyst in zip(numbers, analysts))
     distinct = len({str(shown) for shown in numbers})
     private = sum(analyst.markers_seen() == {analyst.marker} for analyst in analysts)
     marked = [[url for url, file in own.items() if MARKER.encode() in file] for own in files]
@@ -79,13 +77,13 @@ def queue_places(server: Server, visitors: int) -> list[Finding]:
 def small_beside_large(server: Server) -> list[Finding]:
     def seconds_to_compare(number: int) -> float:
         with Analyst(server, number, ROWS) as analyst:
-            analyst.arrive()
-            analyst.choose("compare", MODEL)
+            analyst.prepare_comparison()
             began = time.monotonic()
             analyst.set("Run comparison")
             analyst.finish()
             return time.monotonic() - began
 
+    alone = seconds_to_compare(52)
     with Analyst(server, 50, 2_000) as large:
         large.arrive()
         large.start_long_search()
@@ -95,7 +93,6 @@ def small_beside_large(server: Server) -> list[Finding]:
         outlasted = large.busy
         large.set("Cancel")
         large.finish()
-    alone = seconds_to_compare(52)
     return [("A small job ends while a long search runs", f"{beside:.1f} s, against {alone:.1f} s alone", outlasted)]
 
 

@@ -16,7 +16,7 @@ import psutil
 FROM_CLONE = (sys.executable, "-m", "streamlit", "run", str(Path(__file__).resolve().parents[2] / "app.py"))
 ON_LOOPBACK = (*FROM_CLONE, "--server.address=127.0.0.1")
 WORKERS = 2
-PATIENCE_SECONDS = 90.0
+PATIENCE_SECONDS = 180.0
 
 
 def wait_for(condition: Callable[[], object], what: str, seconds: float = PATIENCE_SECONDS) -> float:

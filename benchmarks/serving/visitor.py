@@ -94,7 +94,7 @@ class Visitor:
 
     def _find(self, label: str) -> tuple[str, Any]:
         for kind, widget in self._screen.values():
-            if kind in VALUE_FIELDS and widget.label.startswith(label):
+            if kind in VALUE_FIELDS and widget.id and widget.label.startswith(label):
                 return kind, widget
         raise LookupError(f"No control {label!r} on the page {self._page!r}, which says:\n{self.text}")
 

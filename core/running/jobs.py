@@ -13,6 +13,7 @@ from .runner import Cancelled, Runner
 Result = TypeVar("Result")
 
 CANCEL_SECONDS = 1.0
+THREAD_NAME = "foldwise-job"
 UNEXPECTED = "Something went wrong inside Foldwise. Your data and settings are kept; try again or change a setting."
 OUT_OF_MEMORY = "The server ran out of memory. Use fewer rows, columns or rounds, and try again."
 
@@ -26,6 +27,11 @@ def explained(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     return OUT_OF_MEMORY if isinstance(error, MemoryError) else UNEXPECTED
+
+
+def jobs_running() -> int:
+    """In the whole process."""
+    return sum(thread.name == THREAD_NAME for thread in threading.enumerate())
 
 
 class Job(Generic[Result]):
@@ -42,7 +48,7 @@ class Job(Generic[Result]):
         self._took: float | None = None
         self._ended = threading.Event()
         self._lock = threading.Lock()
-        threading.Thread(target=self._run, args=(work,), name="foldwise-job", daemon=True).start()
+        threading.Thread(target=self._run, args=(work,), name=THREAD_NAME, daemon=True).start()
 
     @classmethod
     def finished(cls, label: str, result: Result, inputs: Any = None) -> "Job[Result]":

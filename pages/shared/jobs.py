@@ -5,13 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from core.running.jobs import Job, Result
+from core.running.jobs import CANCEL_SECONDS, Job, Result, jobs_running
 from core.running.runner import Runner
 
 from .state import workspace
 
 QUICK_SECONDS = 1.0
-REFRESH_SECONDS = 0.5
+# By the number of jobs on the server: a class that redrew its live charts twice a second would use up a core.
+REFRESH_SECONDS = {0: 0.5, 4: 1.5, 12: 4.0}
 
 
 def start(slot: str, label: str, work: Callable[[Runner], Iterator[Result]], inputs: Any = None) -> Job[Result]:
@@ -30,7 +31,8 @@ def follow(slot: str, live: Callable[[Any], object] | None = None) -> Job[Any] |
     if job is None:
         return None
     if job.running:
-        _watch(slot, live)
+        pace = _pace()
+        st.fragment(_watch, run_every=pace)(slot, live, pace)
         if not job.running:  # it ended while being drawn, and the page would draw the result a second time
             st.rerun()
     elif job.state == "failed":
@@ -58,13 +60,22 @@ def _status(job: Job[Any]) -> str:
     return " · ".join(parts)
 
 
-@st.fragment(run_every=REFRESH_SECONDS)
-def _watch(slot: str, live: Callable[[Any], object] | None) -> None:
+def _pace() -> float:
+    running = jobs_running()
+    return max(seconds for least, seconds in REFRESH_SECONDS.items() if running >= least)
+
+
+def _cancel(job: Job[Any]) -> None:
+    job.cancel()
+    job.wait(2 * CANCEL_SECONDS)  # so that this very click shows the end
+
+
+def _watch(slot: str, live: Callable[[Any], object] | None, pace: float) -> None:
     job = workspace().jobs.get(slot)
-    if job is None or not job.running:
+    if job is None or not job.running or pace != _pace():
         st.rerun()
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(job.fraction, _status(job))
-        st.button("Cancel", key=f"cancel.{slot}", icon=":material/stop_circle:", on_click=job.cancel)
+        st.button("Cancel", key=f"cancel.{slot}", icon=":material/stop_circle:", on_click=_cancel, args=(job,))
     if live and (result := job.result) is not None:
         live(result)

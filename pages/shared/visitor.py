@@ -1,7 +1,9 @@
 """Who is visiting, and how long the server keeps what is theirs."""
 
+import gc
 import re
 import secrets
+import sys
 import threading
 import time
 from collections import OrderedDict
@@ -12,6 +14,7 @@ import streamlit as st
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import Response
+from streamlit.runtime import memory_media_file_storage
 
 from core import limits
 
@@ -21,6 +24,10 @@ RULE = f"A workspace is kept in the server's memory until it has been idle for {
 REMEDY = "To keep your work for longer, download the workspace file from the Report page."
 EXPIRED = f"Your earlier workspace expired. {RULE} {REMEDY}"
 EVICTED = f"The server's memory filled up, and your earlier workspace was cleared to make room. {REMEDY}"
+
+# A download's URL is its hash. Streamlit hashes only three samples of a large file, so of two visitors whose files
+# differ elsewhere, the second would be handed the first one's.
+memory_media_file_storage._PARTIAL_HASH_THRESHOLD = sys.maxsize  # type: ignore[misc]
 
 
 def _is_id(value: object) -> bool:
@@ -84,6 +91,7 @@ class Store(Generic[Kept]):
 
     def sweep(self) -> None:
         """Expire the idle. Over the cap, drop what can be computed again before anybody's work."""
+        gc.collect()  # a dropped table may hang in a cycle, and a quiet server triggers no collection
         for visitor, (_, seen) in self._entries():
             if self._clock() - seen > limits.IDLE_HOURS * 3600:
                 self._remove(visitor, EXPIRED)

@@ -1,9 +1,12 @@
 """Visitors of one real server, as WebSocket clients. `benchmarks.load` runs the same scenarios at full size."""
 
 import pytest
+from streamlit.runtime.media_file_storage import MediaFileKind
+from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 
 from benchmarks.serving.neighbours import compare_alongside, nothing_on_disk
 from benchmarks.serving.server import serving
+from pages.shared import visitor  # noqa: F401  (sets how downloads are hashed)
 
 
 @pytest.fixture(scope="module")
@@ -22,3 +25,10 @@ def test_visitors_get_their_own_numbers_and_see_only_their_own_data(shared_serve
 
 def test_uploads_reach_neither_the_disk_nor_the_log(shared_server):
     assert not failed(nothing_on_disk(shared_server))
+
+
+def test_large_downloads_that_differ_in_one_row_are_kept_apart():
+    storage = MemoryMediaFileStorage("/media")
+    files = [b"0,1\n" * 100_000 + row + b"0,1\n" * 400_000 for row in (b"1,1\n", b"1,0\n")]
+    names = [storage.load_and_get_id(file, "text/csv", MediaFileKind.DOWNLOADABLE, "rows.csv") for file in files]
+    assert [storage.get_file(name).content == file for name, file in zip(names, files)] == [True, True]
