@@ -1,4 +1,5 @@
 import re
+from urllib.parse import quote_plus
 
 import pytest
 from playwright.sync_api import expect
@@ -35,7 +36,7 @@ def test_a_deep_link_opens_a_lesson_that_fits_the_projector_and_answers_a_contro
     page.get_by_role("slider", name=control.label).press("ArrowLeft")
     lower = [*control.options][[*control.options].index(control.default) - 1]
     expect_numbers(page, scene, seed=3, **{control.name: lower})
-    expect(page).to_have_url(re.compile(f"{control.name}={lower.rstrip('%')}"))
+    expect(page).to_have_url(re.compile(f"{control.name}={quote_plus(lower)}"))
 
 
 def test_predict_step_reveal_share_and_reset(page, server):

@@ -10,7 +10,7 @@ from ...resampling.folds import kfold
 from ...resampling.holdouts import holdouts
 from ...resampling.plan import Split, fixed
 from .dependent_rows import GROUPS, TIME
-from .lesson import SEED, Guess, Lesson, Result, Scene, choice, percent, points, question, slider
+from .lesson import SEED, Control, Guess, Lesson, Result, Scene, percent, points, question, slider
 from .picture import (
     BAD,
     BLANK,
@@ -31,6 +31,7 @@ from .picture import (
 from .tables import Data, patients
 from .worlds import LOGISTIC, scores_of
 
+RECIPES = {"60/20/20": (0.2, 0.2), "70/10/20": (0.1, 0.2), "80/10/10": (0.1, 0.1)}
 NEIGHBOURS = (1, 3, 5, 9, 15, 25, 45)
 CANDIDATES, TRAINING_ROWS, TEST_ROWS, NEW_ROWS = 200, 70, 30, 2000
 SELECTION_ROWS, FOLDS = 60, 5
@@ -181,7 +182,7 @@ LESSON = Lesson(
             "Recipe",
             "How do we tune a model and still test it fairly?",
             recipe,
-            (choice("split", "Train / development / test", {"70/10/20": (0.1, 0.2), "60/20/20": (0.2, 0.2)}), SEED),
+            (Control("split", "Train / development / test", "slider", RECIPES, "70/10/20"), SEED),
             table=lambda: patients(500),
         ),
         Scene(
@@ -209,7 +210,7 @@ LESSON = Lesson(
         question(
             "The test score disappoints, so you change the model and test again. The new score is…",
             1,
-            ("as trustworthy as the first", "The test rows have now steered a choice, although no fit saw them."),
+            ("as trustworthy as the first", "The test rows have now steered a although no fit saw them."),
             ("optimistic", "You keep changes that suit these rows. A fair score needs rows that chose nothing."),
             ("pessimistic", "Keeping what scores well pushes the score up, never down."),
         ),
