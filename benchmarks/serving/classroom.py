@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from core.limits import MB
 from core.studies.lessons.catalogue import LESSONS
-from core.studies.lessons.lesson import Control
+from core.studies.lessons.lesson import Control, Scene
 
 from .analyst import Analyst
 from .server import Server, serving
@@ -38,31 +39,44 @@ def _another_setting(control: Control, present: object, chance: random.Random) -
     return chance.choice([option for option in options if option != present])
 
 
+def _timed(times: list[float], action: Callable[..., None], *args: object) -> None:
+    began = time.monotonic()
+    action(*args)
+    times.append(time.monotonic() - began)
+
+
+def _moves(student: Visitor, chance: random.Random, tally: Tally) -> Iterator[Scene]:
+    """Each step makes one move, and gives the scene that should then be on screen."""
+    lesson, scene = chance.choice(SCENES)
+    settings: dict[str, object] = {}
+    _timed(tally.openings, student.open, lesson.link(scene.label))
+    while True:
+        settings = {control.name: settings.get(control.name, control.default) for control in scene.controls}
+        yield scene
+        if chance.random() > NEW_SCENE_SHARE:
+            control = chance.choice(scene.controls)
+            settings[control.name] = _another_setting(control, settings[control.name], chance)
+            _timed(tally.reruns, student.set, control.label, settings[control.name])
+            continue
+        before, (lesson, scene) = lesson, chance.choice(SCENES)
+        if lesson is not before:
+            settings = {}
+            _timed(tally.reruns, student.go, lesson.path)
+        if scene.question not in student.text:
+            _timed(tally.reruns, student.set, "Scene", scene.label)
+
+
 def _student(server: Server, number: int, end: float, tally: Tally) -> None:
     chance = random.Random(number)
     due = time.monotonic() + chance.uniform(0, PAUSE_SECONDS)
-    slug, scene, settings = "", None, dict[str, object]()
     with Visitor(server) as student:
+        moves = _moves(student, chance, tally)
         try:
-            while due < end and time.monotonic() < end:
+            while max(due, time.monotonic()) < end:
                 time.sleep(max(due - time.monotonic(), 0))
-                began, first = time.monotonic(), scene is None
-                if scene is None or chance.random() < NEW_SCENE_SHARE:
-                    lesson, scene = chance.choice(SCENES)
-                    stays, slug = lesson.slug == slug, lesson.slug
-                    kept = settings if stays else {}
-                    settings = {control.name: kept.get(control.name, control.default) for control in scene.controls}
-                    if stays:
-                        student.set("Scene", scene.label)
-                    else:
-                        (student.open if first else student.go)(lesson.link(scene.label))
-                else:
-                    control = chance.choice(scene.controls)
-                    settings[control.name] = _another_setting(control, settings[control.name], chance)
-                    student.set(control.label, settings[control.name])
-                (tally.openings if first else tally.reruns).append(time.monotonic() - began)
+                scene = next(moves)
                 if scene.question not in student.text or not (student.all("plotly_chart") or student.all("alert")):
-                    tally.errors.append(f"The scene {scene.label!r} was not drawn with {settings}")
+                    tally.errors.append(f"The scene {scene.label!r} was not drawn")
                 # From when the last move was due, so that a slow answer does not slow the pace.
                 due += PAUSE_SECONDS * chance.uniform(2 / 3, 4 / 3)
         except Exception as error:
