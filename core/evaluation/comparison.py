@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import limits
 from ..data.problem import Problem
 from ..learning.learner import Learner
 from ..learning.metrics import Metric, choose_metric, metrics_for
@@ -22,6 +23,7 @@ from .recommend import coverage_warnings, recommend
 
 _DEFAULT_SECONDS = 100  # on one core, for any one method that nobody asked for by name
 _DEFAULT_FITS = 1_000
+_DEFAULT_NUMBERS = 70_000_000  # of stored predictions
 
 
 def metric_for(problem: Problem, learner: Learner, name: str | None) -> Metric:
@@ -104,6 +106,15 @@ def require_some_fit(runs: Sequence[Run]) -> None:
         )
 
 
+def _affordable(problem: Problem, learner: Learner, plan: Plan, essential: bool) -> bool:
+    seconds = Request(learner, plan).seconds(problem)
+    if essential or plan.count == 1:
+        return seconds <= limits.FIT_SECONDS
+    stored = plan.count * plan.test_share * len(problem) * (len(problem.classes) + 2)
+    one_fit_per_row = plan.count == problem.unit_count > _DEFAULT_FITS
+    return seconds <= _DEFAULT_SECONDS and stored <= _DEFAULT_NUMBERS and not one_fit_per_row
+
+
 def default_methods(
     problem: Problem, learner: Learner, settings: Settings, metric: Metric
 ) -> tuple[tuple[str, ...], list[Notice]]:
@@ -115,17 +126,10 @@ def default_methods(
         if reason := method.declines(problem, metric):
             declined.append((method, reason))
             continue
-        plan = method.plans(problem, settings)[0]
-        stored = plan.count * plan.test_share * len(problem) * (len(problem.classes) + 2)
-        costly = Request(learner, plan).seconds(problem) > _DEFAULT_SECONDS or stored > 7e7
-        if (
-            not method.follows_time
-            and plan.count > 1
-            and (costly or (plan.count > _DEFAULT_FITS and plan.count == problem.unit_count))
-        ):
-            too_slow.append(method.label)
-        else:
+        if _affordable(problem, learner, method.plans(problem, settings)[0], essential=method.follows_time):
             chosen.append(method.name)
+        else:
+            too_slow.append(method.label)
     notices = [
         Notice(
             "method-declined",

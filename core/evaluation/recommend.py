@@ -20,6 +20,7 @@ _FEWEST_UNITS = 30
 _FEWEST_IN_A_CLASS = 5
 _NESTED_FITS = nested.REPEATS * nested.FOLDS * (nested.FOLDS + 1) // 2
 _AFFORDABLE_FIT_SECONDS = 0.03
+_REPEATABLE_FIT_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,9 @@ def recommend(problem: Problem, learner: Learner, metric: Metric) -> Recommendat
         )
     grouped = "" if problem.groups is None else " Groups are kept whole, and the interval counts groups, not rows."
     by_t = replace(METHODS["corrected-t"], estimate=_guarded_t)
+    if units >= SMALL_DATA and learner.seconds(problem) > _REPEATABLE_FIT_SECONDS:
+        reason = f"Each fit takes minutes, and with {units:,} {noun} one large test part is enough.{grouped}"
+        return Recommendation(METHODS["holdout"], reason)
     if units >= SMALL_DATA:
         return Recommendation(
             by_t, f"With {units:,} {noun}, 25 splits of 90/10 are enough for an interval that holds.{grouped}"

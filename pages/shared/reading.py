@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.data.samples import SAMPLES
 from core.data.table import ENCODINGS, KINDS, SEPARATORS, ReadOptions
@@ -50,6 +52,13 @@ def bound(
     )
 
 
+def taken(file: UploadedFile) -> bytes:
+    """Streamlit would keep its own copy of every upload until the tab closes, outside the cap on workspaces."""
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+    return file.getvalue()
+
+
 def _read(upload: Unread) -> None:
     st.session_state["unread"] = upload
     use_file(upload.name, upload.data, upload.options)
@@ -75,7 +84,7 @@ def source_widgets() -> None:
         # A new key empties the widget, so the server holds the file once and the same file can be chosen again.
         st.session_state["uploads"] += 1
         if file := st.session_state[f"upload.{uploads}"]:
-            attempt(lambda: _read(Unread(file.name, file.getvalue(), ReadOptions())))
+            attempt(lambda: _read(Unread(file.name, taken(file), ReadOptions())))
 
     def choose(name: str | None) -> None:
         st.session_state.pop("unread", None)

@@ -15,10 +15,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from core import InputError, evaluate, read_table
+from core.data.problem import Problem
 from core.data.samples import load_sample
 from core.evaluation import summary
-from core.evaluation.estimate import View
+from core.evaluation.comparison import Comparison, default_methods
+from core.evaluation.estimate import Settings, View
 from core.evaluation.methods import METHODS
+from core.learning.learner import Learner
+from core.learning.metrics import METRICS
 
 PENGUINS = load_sample("penguins").frame
 SEEN = ("resubstitution", "bootstrap-naive")
@@ -175,6 +179,13 @@ def test_leave_one_out_is_off_by_default_on_large_data():
     result = evaluate(line(3000), "y", rounds=5).to_dict()
     assert "loocv" not in [estimate["method"] for estimate in result["estimates"]]
     assert any("Leave-one-out" in notice["message"] for notice in result["notices"])
+
+
+def test_a_default_selection_is_never_hours_of_work():
+    problem, learner = Problem.from_arrays(np.zeros((300_000, 10)), np.arange(300_000)), Learner("forest")
+    methods, notices = default_methods(problem, learner, Settings(), METRICS["rmse"])
+    assert Comparison(problem, learner, methods).cost().seconds < 1800
+    assert "K-fold" in notices[0].message
 
 
 def test_the_sentences_follow_the_result():
