@@ -67,7 +67,7 @@ def many_fits(flexibility: int, sample: int, noise: float, seed: int) -> Result:
                 TRAIN,
                 "Fits",
                 size=0.45,
-                opacity=0.9 / count**0.25,
+                opacity=max(count**-0.2, 0.65),
             ),
             Mark("dots", x[count - 1], y[count - 1], FAINT, "Latest sample", size=0.8),
             Mark("line", GRID, curves[:count].mean(axis=0), TEST, "Average fit", size=1.3),

@@ -18,7 +18,7 @@ from .worlds import LOGISTIC, scores_of, two_clouds
 SPLITS, ROWS, NEW_ROWS = 200, 100, 300
 SHARES = np.arange(9) / 10
 HELD_OUT = Axis("Share of the 100 rows held out", -0.03, 0.84, ".0%")
-SAMPLES, RANKED_SAMPLES = 80, 24
+SAMPLES, RANKED_SAMPLES = 64, 24
 RIVALS = {"A": (2, 2.1, TRAIN), "B": (2, 1.7, GOOD), "C": (2, 1.3, OTHER), "D": (20, 2.6, BAD)}  # features, signal
 RANKED_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
 

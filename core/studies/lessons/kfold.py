@@ -13,7 +13,7 @@ from .picture import FAINT, GOOD, OTHER, TEST, TRAIN, TRUTH, Axis, Mark, Panel, 
 from .tables import Data, patients
 from .worlds import CURVE_X, CURVE_Y, GRID, LOGISTIC, TRUE_CURVE, curve, curve_samples, fitted_curves, two_clouds
 
-KS, ROWS, SAMPLES, NEW_ROWS = (2, 3, 5, 10, 30), 30, 80, 150
+KS, ROWS, SAMPLES, NEW_ROWS = (2, 3, 5, 10, 30), 30, 50, 150
 CURVE_ROWS, CURVE_SAMPLES, CURVE_DEGREE = 30, 50, 5
 _MOST_LABELLED = 10
 
