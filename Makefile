@@ -16,6 +16,7 @@ test: .venv/requirements-dev.installed
 bench: .venv/requirements-dev.installed
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.reading
+	$(BIN)/python -m benchmarks.lessons
 
 coverage-study: .venv/requirements-dev.installed
 	$(BIN)/python -m benchmarks.coverage

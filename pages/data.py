@@ -116,7 +116,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         workspace().settings["compare.now"] = True
         st.switch_page("pages/compare.py")
 sample = workspace().sample
-credit = f" Sample data: {SAMPLES[sample].credit}." if sample else ""
+credit = f" Sample data: {SAMPLES[sample].credit}. Upload your own table in the sidebar." if sample else ""
 shape = f"{counted(len(frame), 'row')}, {counted(len(frame.columns), 'column')}"
 st.caption(f"{quoted(table.name)}: {shape}. {table.reading.summary()}{credit}")
 if refusal := st.session_state.pop("refusal", None):

@@ -29,4 +29,18 @@ def target_distribution(problem: Problem) -> go.Figure:
     classes = axis(
         title, tickvals=list(range(len(shown))), ticktext=[literal(problem.classes[label], 20) for label in shown]
     )
-    return figure([{**bar, "y": counts[shown], "text": shares, "hoverinfo": "text"}], classes, axis("Rows"), 260)
+    return figure(
+        [
+            {
+                **bar,
+                "y": counts[shown],
+                "text": shares,
+                "textposition": "outside",
+                "cliponaxis": False,
+                "hoverinfo": "text",
+            }
+        ],
+        classes,
+        axis("Rows"),
+        260,
+    )

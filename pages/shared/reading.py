@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -54,7 +55,7 @@ def bound(
 
 def taken(file: UploadedFile) -> bytes:
     """Streamlit would keep its own copy of every upload until the tab closes, outside the cap on workspaces."""
-    if context := get_script_run_ctx():
+    if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
     return file.getvalue()
 
