@@ -1,5 +1,6 @@
 """Report: everything that leaves the browser."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -27,17 +28,26 @@ from pages.shared import display, jobs, results
 from pages.shared.code import show_code
 from pages.shared.data import current_problem, current_table, data_notices, derived
 from pages.shared.model import current_seed
+from pages.shared.reading import taken
 from pages.shared.saving import SAVED_WITH, restore, snapshot
 from pages.shared.state import remembered, workspace
 
 WRITTEN_FOR = "written_for"  # in the card: the hash of the file that its text was last edited for
 SURE_TO_FIT = 20 * limits.MB
+CARD_TAB, SETTLING_SECONDS = "Model card", 0.8
 
 
 def download(label: str, make: Callable[[], str | bytes], ending: str, primary: bool = False) -> None:
     """The file is made on the click, in a thread that has no workspace of its own."""
+    editing = st.session_state.get("report.tab") == CARD_TAB
+
+    def settled() -> str | bytes:
+        # A text field sends its text as it loses the focus, which may be to this very click.
+        time.sleep(SETTLING_SECONDS * editing)
+        return make()
+
     st.download_button(
-        label, make, f"{Path(current_table().name).stem}-{ending}", key=f"download.{ending}", on_click="ignore",
+        label, settled, f"{Path(current_table().name).stem}-{ending}", key=f"download.{ending}", on_click="ignore",
         icon=":material/download:", type="primary" if primary else "secondary",
     )  # fmt: skip
 
@@ -68,7 +78,8 @@ def gather() -> tuple[Results, list[str]]:
 
 
 def run_default_comparison() -> None:
-    problem, settings, cache = current_problem(), Settings(current_seed()), workspace().cache
+    problem, cache = current_problem(), workspace().cache
+    settings = Settings(current_seed(), Settings().folds(problem))  # as Compare spells it, or it would call this stale
     learner = Learner(models_for(problem.task)[0], seed=settings.seed)
     learner.check(problem)
     metric = metric_for(problem, learner, results.current_view(problem, learner).metric)
@@ -180,7 +191,7 @@ def open_file(key: str) -> None:
     if (upload := st.session_state[key]) is None:
         return
     try:
-        restore(workspace(), open_workspace(upload.getvalue()))
+        restore(workspace(), open_workspace(taken(upload)))
     except InputError as error:
         st.session_state["report.refusal"] = str(error)
     else:
@@ -215,7 +226,7 @@ def show(found: Results) -> None:
         origin = next(iter(names))
         if len(names) > 1:
             origin = remembered(
-                st.selectbox, "Report on", names, key="report.subject", default=origin, format_func=names.get
+                st.radio, "Report on", names, key="report.subject", default=origin, format_func=names.get
             )
         subject, factors = subjects[origin], chosen_factors(found)
         with_rows = remembered(
@@ -237,7 +248,7 @@ def show(found: Results) -> None:
         )
     tabs = {
         "Methods paragraph": methods_tab,
-        "Model card": card_tab,
+        CARD_TAB: card_tab,
         "Tables": tables_tab,
         "Code": code_tab,
         "Model and new rows": model_tab,

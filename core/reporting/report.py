@@ -17,7 +17,6 @@ from ..charts import search as search_charts
 from ..data.table import as_labels
 from ..evaluation import summary
 from ..evaluation.contest import names_of
-from ..evaluation.sealed import Opening
 from ..learning.learner import show
 from ..search import insights
 from ..search.strategies import STRATEGIES
@@ -61,6 +60,10 @@ _TEMPLATES.globals.update(
 )  # fmt: skip
 
 
+def _cells(column: pd.Series) -> pd.Series:
+    return column.astype("str") if column.dtype.kind == "M" else as_labels(column)
+
+
 def _best_trials(search: Search) -> pd.DataFrame:
     metric = search.judge.metric
     return pd.DataFrame(
@@ -70,15 +73,19 @@ def _best_trials(search: Search) -> pd.DataFrame:
     )
 
 
-def _test_scores(openings: Sequence[Opening], level: float) -> pd.DataFrame:
+def _test_scores(results: Results) -> pd.DataFrame:
+    level = results.level
     return pd.DataFrame(
         {
+            "Opening": number,
             "Model": name,
             "Seed": opening.seed,
             "Score": summary.headline(estimate, opening.judge().metric, level),
             "Interval": estimate.interval.name if estimate.interval else "",
         }
-        for opening in openings
+        for number, opening in enumerate(results.openings, 1)
+        # A look taken with other features still counts, but its scores are not this problem's.
+        if opening.problem.fingerprint == results.problem.fingerprint
         for name, estimate in zip(names_of(opening.learners), opening.estimates(level))
     )
 
@@ -92,8 +99,8 @@ def report_html(
         "paragraph": methods_paragraph(results, subject, papers),
         "card": _under_a_heading(model_card(results, subject, answers, factors)),
         "trials": _best_trials(results.search) if results.search else None,
-        "test_scores": _test_scores(results.test_scores, results.level),
-        "rows": rows.apply(as_labels).fillna("") if with_rows else None,
+        "test_scores": _test_scores(results),
+        "rows": rows.apply(_cells).fillna("") if with_rows else None,
         "openings": openings_sentence(len(results.openings)),
         "today": f"{datetime.now(UTC):%Y-%m-%d}",
     }

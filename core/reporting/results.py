@@ -119,8 +119,3 @@ class Results:
             self._leader(standings) if standings and standings.entries else None,
         ]
         return [subject for subject in found if subject and subject.estimate.defined]
-
-    @property
-    def test_scores(self) -> list[Opening]:
-        """Looks taken with other features still count, but their scores are not this problem's."""
-        return [opening for opening in self.openings if opening.problem.fingerprint == self.problem.fingerprint]

@@ -24,7 +24,7 @@ from ..resampling.plan import all_rows
 from ..running.predictions import Run
 from ..search.strategies import STRATEGIES
 from ..search.tuning import Search
-from .script_parts import shared_values, splitter_code
+from .script_parts import script_settings, shared_values, splitter_code
 from .source_code import literal, render, with_imports, wrapped
 
 # Methods that are not simply a splitter. {rounds} is the bootstrap's; {left_out} is its leave-one-out score.
@@ -91,12 +91,13 @@ def comparison_script(
         weighs=metric.poolable and (uses["score_by_row"] or uses["no_information"]),
     )  # fmt: skip
     refits = comparison.settings.rounds * ("bootstrap-naive" in lines and "out_of_bag" in shared)
+    small_classes = problem.time is None and any(plan.notices for plan in plans.values())
     undefined = any(np.isnan(estimate.scores).any() for estimate in estimates)
     return with_imports(
         render(
             "comparison.py.jinja", **values, lines=lines, shared=shared, uses=uses, seed=int(comparison.settings.seed),
             fits=f"{sum(run.fits for run in runs) + refits:,}", failures=any(run.errors for run in runs),
-            noisy=undefined or any(run.unconverged for run in runs) or any(plan.notices for plan in plans.values()),
+            noisy=undefined or any(run.unconverged for run in runs) or small_classes,
             bounds=f"{literal(metric.low)}, {literal(metric.high)}", nested_folds=nested.FOLDS,
         )
     )  # fmt: skip
@@ -104,8 +105,7 @@ def comparison_script(
 
 def _changes(search: Search, params: dict[str, Any]) -> dict[str, Any]:
     """A candidate's values, with any settings that they call for, such as another solver."""
-    task = search.problem.task
-    base, settings = search.learner.settings(task), search.learner_for(params).settings(task)
+    base, settings = (script_settings(search.rows, each) for each in (search.learner, search.learner_for(params)))
     return {name: settings[name] for name in params if name in settings} | {
         name: value for name, value in settings.items() if name not in base or base[name] != value
     }

@@ -16,6 +16,7 @@ from ..data.table import Table
 from ..learning.learner import Learner
 from ..learning.metrics import LABELS, PROBABILITIES, Metric
 from ..learning.preprocessing import MOST_LEVELS
+from ..learning.solvers import solver_for
 from ..resampling.plan import Plan, unit_classes
 from .script_reading import reading_code
 from .source_code import call
@@ -95,17 +96,30 @@ def _source_of(table: Table, path: str | Path | None) -> bytes | None:
     return Path(path).read_bytes() if path and Path(path).is_file() else None
 
 
+def _exact_l1(problem: Problem, learner: Learner) -> bool:
+    """Foldwise finds this fit's true minimum. SAGA stops short of it, and the fourth decimal can show that."""
+    return learner.settings(problem.task).get("solver") == "saga" and solver_for(problem, learner) is not None
+
+
+def script_settings(problem: Problem, learner: Learner) -> dict[str, Any]:
+    settings, usual = learner.settings(problem.task), learner.model.estimators[problem.task][1]
+    return settings | {name: usual[name] for name in ("solver", "tol")} if _exact_l1(problem, learner) else settings
+
+
 def _model(problem: Problem, learners: Sequence[Learner], metric: Metric, searching: bool) -> dict[str, Any]:
     learner, task = learners[0], problem.task
-    settings, steps = learner.settings(task), "estimator"
+    settings, steps = script_settings(problem, learner), "estimator"
     if degree := learner.degree(task):
         del settings["degree"]
         steps = f"PolynomialFeatures({'degree' if searching else degree}, include_bias=False), estimator"
     elif learner.model.scales_target and task == REGRESSION:
         steps = "TransformedTargetRegressor(estimator, transformer=StandardScaler())"
+    exact_l1 = any(_exact_l1(problem, each) for each in learners)
+    name = "ExactLogistic" if exact_l1 else learner.model.estimators[task][0].__name__
     outputs = {"predict_proba" if each.gives(task) == PROBABILITIES else "decision_function" for each in learners}
     return {
-        "estimator": call(learner.model.estimators[task][0].__name__, indent=4 * searching, **settings),
+        "estimator": call(name, indent=4 * searching, **settings),
+        "exact_l1": exact_l1,
         "steps": steps,
         "degree": degree,
         "output": "predict" if metric.needs == LABELS else outputs.pop() if len(outputs) == 1 else "either",

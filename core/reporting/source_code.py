@@ -19,6 +19,8 @@ _STANDARD = ("io", "re", "warnings", "itertools")
 _NAMES = {
     "itertools": "combinations",
     "python_calamine": "CalamineWorkbook",
+    "scipy.optimize": "minimize",
+    "scipy.special": "log_softmax",
     "scipy.sparse": "coo_array csgraph",
     "scipy.stats": "rankdata",
     "sklearn.base": "clone",
