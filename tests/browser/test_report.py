@@ -1,0 +1,82 @@
+import html
+import io
+from pathlib import Path
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from core.reporting.report import report_html
+from core.reporting.workspace_file import save_workspace
+from tests.reporting.awkward import CLASSES, LABELS, SOURCE, TARGET, full_workspace, results_of
+
+HEADLINE = ".st-key-headline h3"
+
+
+def saved_by(page, button):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=button).click()
+    return Path(started.value.path()).read_bytes()
+
+
+def upload(page, label, name, data):
+    box = page.get_by_test_id("stFileUploader").filter(has_text=label)
+    box.locator("input").set_input_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
+
+
+def test_the_report_works_offline(new_page, tmp_path):
+    results = results_of(full_workspace())
+    (path := tmp_path / "report.html").write_text(report_html(results, results.subjects[0], {}, ["名前"]), "utf_8")
+    page, complaints = new_page(offline=True), []
+    page.on("pageerror", lambda error: complaints.append(error))
+    page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+    page.goto(path.as_uri())
+    expect(page.locator(".js-plotly-plot")).to_have_count(6)
+    text = page.locator("body").inner_text()
+    assert all(words in text for words in (TARGET, *CLASSES, *LABELS))
+    page.locator(".js-plotly-plot").first.hover()
+    for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+        with page.expect_download() as started:
+            page.get_by_label(f"Save as {kind}").first.click()
+        assert Path(started.value.path()).read_bytes().startswith(start)
+    assert not complaints
+
+
+def test_one_click_gives_a_report_that_another_visitor_reopens(new_page, server):
+    page, other = new_page(), new_page()
+    page.goto(f"{server}/report")
+    page.get_by_role("button", name="Run the default comparison").click()
+    expect(page.locator(HEADLINE)).to_contain_text("95% interval")
+    shown, file = page.locator(HEADLINE).inner_text(), saved_by(page, "Save workspace")
+    assert shown in saved_by(page, "Report (HTML)").decode()
+
+    upload(page, "Open a workspace", "work.zip", file[:-50])
+    expect(page.get_by_text("This file is damaged")).to_be_visible()
+    expect(page.locator(HEADLINE)).to_have_text(shown)
+
+    other.goto(f"{server}/report")
+    upload(other, "Open a workspace", "work.zip", file)
+    expect(other.locator(HEADLINE)).to_have_text(shown)
+    other.get_by_role("link", name="Compare").click()
+    expect(other.get_by_text("Why the methods differ")).to_be_visible()
+    expect(other.locator(HEADLINE)).to_have_text(shown)
+    assert not other.get_by_text("Stale:").count()
+
+
+def test_a_workspace_reopens_and_its_model_predicts(page, server):
+    page.goto(f"{server}/report")
+    upload(page, "Open a workspace", "work.zip", save_workspace(full_workspace()))
+    expect(page.locator(HEADLINE)).to_contain_text("90% interval")
+
+    page.get_by_role("tab", name="Model card").click()
+    expect(page.get_by_label("Intended uses and users")).to_have_value("Teaching <b>only</b>")
+    page.get_by_label("Out-of-scope uses").fill("Not for $hiring$")
+    page.keyboard.press("Tab")
+    expect(page.get_by_text("Out-of-scope uses: Not for $hiring$")).to_be_visible()
+    assert "Not for $hiring$" in html.unescape(saved_by(page, "Report (HTML)").decode())
+
+    page.get_by_role("tab", name="Model and new rows").click()
+    page.get_by_role("button", name="Refit on all rows").click()
+    upload(page, "New rows to predict", "new.csv", SOURCE)
+    predictions = pd.read_csv(io.BytesIO(saved_by(page, "Predictions for 60 rows")))
+    assert set(predictions[f"predicted {TARGET}"]) == set(CLASSES)

@@ -1,0 +1,226 @@
+"""Generated scripts are run, and must print Foldwise's own numbers."""
+
+import ast
+import contextlib
+import io
+import json
+import re
+import subprocess
+import sys
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core import evaluate, read_table, tune
+from core.cli import main
+from core.data.problem import build_problem
+from core.data.spec import Spec
+from core.evaluation import methods, nested
+from core.learning.metrics import METRICS
+from core.learning.models import MODELS
+from core.reporting.script import comparison_script, search_script
+from core.reporting.script_reading import reading_code
+from core.reporting.source_code import with_imports
+from tests.reporting.awkward import FEATURES, SOURCE, TARGET, awkward_frame
+
+QUICK = {"rounds": 4, "k": 3, "holdout_repeats": 2, "kfold_repeats": 2, "features": FEATURES}
+TARGETS = {"classification": TARGET, "regression": "amount"}
+SMALL = {"forest": {"n_estimators": 5}, "boosting": {"max_iter": 5, "min_samples_leaf": 5}, "mlp": {"max_iter": 10}}
+MESSY = """Survey export
+made on Monday
+
+id;"weight
+(kg)";price ;when;kind;kind;code;y
+1;1,5;1.200,50 €;03.02.2024; a ;x;NA;yes
+2;?;(30,00 €);04.02.2024;b;x;US;no
+# a comment
+3;-200;7,25 €;14.02.2024;A;?;DE;yes
+
+4;2,25;2.000,00 €;;b;y;FR;no
+5;oops;15,00 €;20.02.2024;N/A;y;NA;
+6;3,5;16,00 €;21.02.2024;café;y;US;no
+7;4,5;17,00 €;22.02.2024;a;x;US;yes
+8;5,5;18,00 €;23.02.2024;a;x;US;yes
+"""
+
+
+@pytest.fixture(autouse=True)
+def few_repeats(monkeypatch):
+    monkeypatch.setattr(nested, "REPEATS", 1)
+    monkeypatch.setattr(methods, "CORRECTED_T_SPLITS", 3)
+    monkeypatch.setattr(methods, "HALVINGS", 2)
+    monkeypatch.setattr(methods, "SPLITS_PER_HALF", 2)
+
+
+@pytest.fixture
+def file(tmp_path):
+    (path := tmp_path / "it's odd.csv").write_bytes(SOURCE)
+    return path
+
+
+def run(script):
+    names, printed = {}, io.StringIO()
+    with contextlib.redirect_stdout(printed), warnings.catch_warnings(action="ignore", category=UserWarning):
+        exec(script, names)
+    return names, {name: float(value) for name, value in re.findall(r"(?m)^([\w-]+): (\S+)$", printed.getvalue())}
+
+
+def to_four_decimals(scores):
+    return pytest.approx(scores, abs=0.51e-4, nan_ok=True)
+
+
+def check_comparison(path, target, **options):
+    table = read_table(path)
+    evaluation = evaluate(table, target, **QUICK | options)
+    expected = {estimate.method: estimate.score for estimate in evaluation.estimates}
+    if best := evaluation.recommended:
+        expected |= {"recommended": best.score}
+    assert run(comparison_script(table, evaluation, path))[1] == to_four_decimals(expected)
+    return expected
+
+
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        (TARGET, {"model": "tree"}),
+        ("amount", {"group": "patient", "group_by_prefix": True}),
+        ("grade", {"task": "classification", "metric": "roc-auc", "model": "svm", "group": "day"}),
+    ],
+)
+def test_every_method(file, target, options):
+    scores = check_comparison(file, target, methods=["recommended", *methods.METHODS], **options)
+    assert len(scores) >= len(methods.METHODS) - 2  # AUC declines the three that pool single rows
+
+
+@pytest.mark.parametrize(("model", "task"), [(name, task) for name in MODELS for task in MODELS[name].estimators])
+def test_every_model(file, model, task):
+    check_comparison(file, TARGETS[task], model=model, params=SMALL.get(model), methods=["holdout"], seed=3)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_every_metric(file, metric):
+    task = METRICS[metric].task
+    several = task == "classification" and metric in ("specificity", "f1", "brier", "balanced-accuracy")
+    target = "grade" if several else TARGETS[task]
+    check_comparison(file, target, task=task, model="knn", metric=metric, methods=["kfold", "bootstrap-632plus"])
+
+
+@pytest.mark.filterwarnings("ignore:The line search")  # unscaled dates
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"time": "day", "methods": ["recommended", "holdout"]},
+        {"time": "day", "group": FEATURES[2], "features": FEATURES[:2], "methods": ["kfold", "holdout"]},
+        {"shuffle": False, "stratify": False, "impute": "mean", "scale": "minmax", "encode": "ordinal"},
+        {"features": ["day", FEATURES[3]], "keep_copies_together": True, "group": "patient", "scale": "none"},
+        {"metric": "precision", "positive": "<=50K", "k": 15, "methods": ["kfold"]},
+        {"params": {"C": np.inf, "class_weight": {0: 1, 1: 3}}},
+    ],
+)
+def test_options(file, options):
+    check_comparison(file, TARGET, **{"methods": ["holdout", "kfold"]} | options)
+
+
+def test_a_class_of_one_and_failed_fits(tmp_path):
+    frame = awkward_frame(20)
+    frame.loc[0, TARGET] = "rare"
+    frame.to_csv(path := tmp_path / "rare.csv", index=False)
+    check_comparison(path, TARGET, metric="log-loss", methods=["repeated-holdout", "kfold", "bootstrap-oob"])
+    check_comparison(path, TARGET, model="knn", params={"n_neighbors": 14}, methods=["kfold"])
+
+
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        (TARGET, {"strategy": "coarse-to-fine"}),
+        ("grade", {"task": "classification", "metric": "log-loss", "space": {"C": [900], "l1_ratio": [0, 0.5, 1]}}),
+        ("amount", {"model": "polynomial", "strategy": "grid", "nested": True, "group": "day", "trials": 2, "k": 2}),
+        (TARGET, {"model": "sgd", "metric": "roc-auc", "space": {"loss": None}, "scoring": "dev", "trials": 2}),
+        (TARGET, {"model": "knn", "metric": "f1", "space": {"n_neighbors": [3, 5, 99]}, "time": "day"}),
+    ],
+)
+def test_searches(file, target, options):
+    table = read_table(file)
+    search = tune(table, target, **{"trials": 3, "k": 3, "features": FEATURES} | options).search
+    expected = {estimate.method: estimate.score for estimate in search.honest_estimates()}
+    expected |= {"best": search.best.score, "default": search.default.score, "recommended": search.recommended.score}
+    names, printed = run(search_script(table, search, file))
+    assert printed == to_four_decimals(expected)
+    assert names["scores"] == pytest.approx([trial.score for trial in search.scored], abs=2e-5)
+
+
+def check_reading(path, target, with_source=False, **options):
+    table = read_table(path, **options)
+    features = tuple(name for name in table.frame if name != target)
+    problem = build_problem(table.frame, Spec(target, features=features))
+    code = reading_code(table, problem, str(path), path.read_bytes() if with_source else None)
+    read = run(with_imports(f'"""Reads."""\n\n{code}'))[0]["table"].reset_index(drop=True)
+    again = build_problem(read, problem.spec)
+    assert (again.classes, again.levels, again.numeric_names) == (
+        problem.classes,
+        problem.levels,
+        problem.numeric_names,
+    )
+    for name in ("rows", "y", "numeric", "codes"):
+        np.testing.assert_allclose(getattr(again, name), getattr(problem, name), rtol=1e-13)
+    return code
+
+
+def test_a_messy_file(tmp_path):
+    (path := tmp_path / "messy.csv").write_bytes(MESSY.encode("cp1252"))
+    assert "amounts(" in check_reading(path, "y", True, missing=["-200"], merge_labels=("kind",))
+    check_comparison(path, "y", features=None, methods=["kfold", "loocv"], metric="brier")
+
+
+def test_other_formats(tmp_path):
+    frame = awkward_frame().assign(day=pd.date_range("2024-01-01", periods=60), flag=np.arange(60) % 2 == 0)
+    frame.to_parquet(path := tmp_path / "table.parquet")
+    check_reading(path, TARGET)
+    (path := tmp_path / "table.arff").write_text(
+        "@relation r\n@attribute 'a b' numeric\n@attribute d date \"yyyy/MM/dd\"\n@attribute c {NA,u}\n@data\n"
+        "1,2024/01/02,NA\n?,2024/01/03,u\n3,?,u\n4.5,2024/02/03,NA\n"
+    )
+    check_reading(path, "c")
+    (path := tmp_path / "spaces.data").write_text(
+        '\ufeff 1.5  2\t"a b"\n2.5  ?\t"c"\n3.5  4\t"a b"\n4.5  5\t"c"\n', "utf_8"
+    )
+    check_reading(path, "column_2")
+
+
+def test_a_workbook(tmp_path):
+    frame = awkward_frame().assign(day=pd.date_range("2024-01-01", periods=60)).drop(columns="名前")
+    frame.to_excel(path := tmp_path / "table.xlsx", startrow=2, startcol=1, index=False)
+    check_reading(path, TARGET)
+
+
+def test_real_files(real_files):
+    for entry in json.loads((real_files / "manifest.json").read_text()):
+        frame = read_table(path := real_files / entry["name"]).frame
+        for with_source in (False, True):
+            check_reading(path, entry["target"] if entry["target"] in frame else frame.columns[-2], with_source)
+
+
+def test_a_clean_file_is_read_in_one_line(file):
+    assert check_reading(file, TARGET, True, kinds={"day": "categorical"}).count("read_csv") == 1
+    table = read_table(file)
+    script = comparison_script(table, evaluate(table, TARGET, features=FEATURES, methods="kfold"), source=SOURCE)
+    assert f"table = pd.read_csv({file.name!r})\n" in script
+    assert script.count("\n") < 70 and "resamples" not in script
+
+
+def test_the_command_writes_a_script_that_needs_no_foldwise(file, tmp_path, capsys):
+    out, command = tmp_path / "out.py", ["evaluate", str(file), "--target", TARGET, "--method", "kfold", "--json"]
+    assert main([*command, "--script", str(out)]) == 0
+    score = json.loads(capsys.readouterr().out)["estimates"][0]["score"]
+    done = subprocess.run([sys.executable, "-I", out], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout == f"kfold: {score:.4f}\n"
+    imports = [node for node in ast.parse(out.read_text("utf_8")).body if isinstance(node, ast.Import | ast.ImportFrom)]
+    modules = {getattr(node, "module", node.names[0].name).split(".")[0] for node in imports}
+    assert modules <= {"io", "warnings", "numpy", "pandas", "scipy", "sklearn"}
+
+    for unusable, words in ((file, "is the data file"), (tmp_path / "absent" / "out.py", "cannot be written")):
+        assert main([*command, "--script", str(unusable)]) == 2
+        assert words in capsys.readouterr().err
+    assert file.read_bytes() == SOURCE
