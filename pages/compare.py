@@ -14,7 +14,6 @@ from core.evaluation.methods import METHODS, RECOMMENDED
 from core.evaluation.recommend import advice_on_k
 from core.notices import InputError, Notice
 from core.reporting.script import comparison_script
-from core.search.tuning import search_behind
 from pages.shared import display, jobs, results
 from pages.shared.code import show_code
 from pages.shared.data import current_problem, current_table
@@ -77,7 +76,7 @@ def pick_methods(wanted: Comparison) -> tuple[tuple[str, ...], list[Notice]]:
 
 def lead(evaluation: Evaluation) -> None:
     learner, level = evaluation.comparison.learner, evaluation.judge.view.level
-    if search := search_behind(learner, results.searches()):
+    if search := results.search_that_tuned(learner, evaluation.comparison.problem):
         remark = (
             f"**{learner.describe()},** so every bar below is optimistic; they leave out the sealed test set. "
             "This number comes from the search and allows for the tuning."
@@ -127,7 +126,7 @@ def details(evaluation: Evaluation, stale: bool) -> None:
     if not stale:
         with (code := st.expander("Show the code", icon=":material/code:", key="compare.code", on_change="rerun")):
             if code.open:
-                show_code(comparison_script(current_table(), evaluation), "compare.py")
+                show_code(comparison_script(current_table(), evaluation, source=workspace().source), "compare.py")
 
 
 def introduction(wanted: Comparison) -> None:

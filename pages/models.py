@@ -12,7 +12,6 @@ from core.evaluation.contest import BASELINE, Contest, Entry, Standings, mcnemar
 from core.learning.learner import Learner
 from core.learning.metrics import PROBABILITIES
 from core.notices import quoted
-from core.search.tuning import search_behind
 from pages.shared import display, jobs, results, sealed
 from pages.shared.data import current_problem, current_table
 from pages.shared.model import current_seed, model_options, option_label, pick_level, pick_metric, pick_seed
@@ -151,7 +150,7 @@ def show(standings: Standings) -> None:
     with st.container(border=True, gap="xxsmall"):
         st.markdown(standings.verdict())
         for entry in standings.entries:
-            if search := search_behind(entry.learner, results.searches()):
+            if search := results.search_that_tuned(entry.learner, standings.judge.problem):
                 honest = summary.headline(search.honest_estimates(level)[0], search.judge.metric, level)
                 st.caption(f"{entry.learner.describe()}. Free of selection bias: {honest}.")
     if standings.entries:
@@ -175,7 +174,7 @@ with st.sidebar:
         default=usual,
         format_func=lambda key: option_label(key, options[key]),
     )
-    st.caption("The baseline always takes part. Models from the Search page are listed too.")
+    st.caption("The baseline always takes part. Models tuned with this seed are listed too.")
     wanted = Contest(
         problem, (*(options[key] for key in chosen), Learner(BASELINE, seed=current_seed())), current_seed()
     )

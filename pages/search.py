@@ -60,7 +60,9 @@ def search_again(search: Search, space: Space) -> None:
 
 def carry_button(label: str, search: Search, trial: Trial, disabled: bool) -> None:
     if st.button(label, icon=":material/arrow_forward:", disabled=disabled):
-        workspace().settings.update({"model": tuned_key(search, trial), "compare.now": True})
+        workspace().settings.update(
+            {"model": tuned_key(search, trial), "seed": search.settings.seed, "compare.now": True}
+        )
         st.switch_page("pages/compare.py")
 
 
@@ -233,7 +235,7 @@ def code_tab(search: Search, stale: bool) -> None:
     if stale:
         st.markdown("This search ran on other data. Run it again to get its code.")
     else:
-        show_code(search_script(current_table(), search), "search.py")
+        show_code(search_script(current_table(), search, source=workspace().source), "search.py")
 
 
 TABS: dict[str, Callable[[Search, bool], None]] = {

@@ -67,10 +67,10 @@ def tuned_key(search: Search, trial: Trial) -> str:
 
 
 def model_options(problem: Problem, seed: int, tuned: bool = True) -> dict[str, Learner]:
-    """The catalogue's models, then what the searches on this problem found."""
+    """The catalogue's models, then what searches found. One with another seed has seen this seed's test set."""
     options = {name: Learner(name, seed=seed) for name in models_for(problem.task)}
     for search in searches() if tuned else ():
-        if search.problem.fingerprint == problem.fingerprint:
+        if (search.problem.fingerprint, search.settings.seed) == (problem.fingerprint, seed):
             for trial in filter(None, (search.best, simplest_of(search))):
                 options[tuned_key(search, trial)] = search.learner_for(trial.params)
     return options

@@ -4,7 +4,7 @@ from core.data.problem import Problem
 from core.evaluation.comparison import Comparison, Evaluation
 from core.evaluation.contest import Contest, Standings
 from core.evaluation.estimate import View
-from core.evaluation.sealed import Opening, development
+from core.evaluation.sealed import Opening
 from core.learning.learner import Learner
 from core.learning.metrics import metrics_for
 from core.search.tuning import Search, search_behind
@@ -88,10 +88,14 @@ def openings(problem: Problem) -> list[Opening]:
     return [opening for opening in space.test_openings if opening.concerns(problem)]
 
 
+def search_that_tuned(learner: Learner, rows: Problem) -> Search | None:
+    return search_behind(learner, [search for search in searches() if search.rows.fingerprint == rows.fingerprint])
+
+
 def rows_for(learner: Learner) -> Problem:
     """A tuned model is compared on the rows outside the test set, which stays sealed."""
-    search = search_behind(learner, searches())
-    return development(current_problem(), search.settings.seed) if search else current_problem()
+    search = search_behind(learner, [search for search in searches() if not is_stale(search)])
+    return search.rows if search else current_problem()
 
 
 def is_stale(result: Comparison | Search | Contest | Opening) -> bool:

@@ -160,3 +160,13 @@ def test_every_tab_works_for_amounts_with_groups_and_in_time_order(visitor, role
     assert "training rows moved" in visitor.text
     visitor.visit("search")
     assert "opened 2 times" in visitor.text
+
+
+def test_a_tuned_model_is_not_offered_with_a_seed_whose_test_set_it_has_seen(visitor):
+    visitor.visit("search")
+    visitor.set("number_input", "Trials", 3)
+    visitor.press("Run search")
+    visitor.visit("models")
+    assert any("tuned" in option for option in visitor.widget("multiselect", "Models").options)
+    visitor.set("number_input", "Seed", 1)
+    assert not any("tuned" in option for option in visitor.widget("multiselect", "Models").options)
