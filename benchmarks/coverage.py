@@ -156,8 +156,10 @@ def main() -> None:
     cells = table(SITUATIONS, "Coverage", "Width ratio", "Warned", "Plain nested CV", "If the model were slow")
     _header("Interval", "Cells", "Mean coverage", "Lowest, accuracy", "Lowest, others", "Misses", "Mean width ratio")
     small = [cell for cell in cells if cell.slow.judged.any()]
-    print(_summary("Recommended", cells, [cell.recommended for cell in cells]))
-    print(_summary("If the model were slow", small, [cell.slow for cell in small]), flush=True)
+    if cells:
+        print(_summary("Recommended", cells, [cell.recommended for cell in cells]))
+    if small:
+        print(_summary("If the model were slow", small, [cell.slow for cell in small]))
     table(TUNED, "Trials", "Mean best score", "Mean BBC-CV", "Coverage")
 
 
