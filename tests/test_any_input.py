@@ -83,6 +83,8 @@ def assert_valid(estimate, metric):
 def test_evaluate(seed):
     frame, options, pick = random_case(seed)
     methods = [pick(*METHODS), pick(*METHODS), pick("kfold", "recommended")]
+    if options["model"] in QUICK:  # hundreds of their fits would take most of the suite's time
+        methods = [name for name in methods if name in METHODS and METHODS[name].classroom] or ["corrected-t"]
     settings = {
         "rounds": 6,
         "holdout_repeats": 3,
