@@ -105,7 +105,7 @@ def split_scores(evaluation: Evaluation) -> None:
                 display.chart(draw(estimates[name], evaluation.judge), kind)
                 st.caption(f"Splitter: {estimates[name].plans[0].splitter}.")
     if charted := summary.charted(evaluation, "folds") + summary.charted(evaluation, "distribution"):
-        display.table(summary.score_summary(charted, evaluation.metric))
+        display.small_table(summary.score_summary(charted, evaluation.metric))
         st.caption("The spread of the splits' scores is not a confidence interval: the splits share their rows.")
 
 
@@ -120,7 +120,7 @@ def details(evaluation: Evaluation, stale: bool) -> None:
     st.caption(advice_on_k(evaluation.comparison.problem))
     split_scores(evaluation)
     st.subheader("All estimates", anchor=False)
-    display.table(summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS])
+    display.small_table(summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS])
     with st.expander("What each one estimates, and what to beware of", icon=":material/help:"):
         st.markdown("\n".join(f"- {line}" for line in summary.meanings(evaluation)))
     if not stale:

@@ -210,7 +210,6 @@ if bar.button(
     "Run study", type="primary", icon=":material/play_arrow:", disabled=bool(refused or (job and job.running))
 ):
     jobs.start(SLOT, "Sampling", lambda runner: study.run(population, runner))
-    st.rerun()
 
 job = jobs.follow(SLOT, show)
 if not (job and job.running):

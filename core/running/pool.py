@@ -17,8 +17,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import cloudpickle
-import loky
 import psutil
+from joblib.externals import loky  # a second copy of loky would clash with a user's own joblib calls
 
 from .. import limits
 from ..notices import InputError, quoted

@@ -46,6 +46,11 @@ def table(frame: pd.DataFrame, **options: Any) -> None:
     )
 
 
+def small_table(frame: pd.DataFrame) -> None:
+    """Plain HTML, far quicker to draw than a grid. Markdown is live in it, so it is for our own text only."""
+    st.table(frame.astype("str"), border="horizontal", hide_index=True)
+
+
 def data_line(problem: Problem) -> str:
     return f"{quoted(current_table().name)} · predicting {quoted(problem.spec.target)} · {counted(len(problem), 'row')}"
 

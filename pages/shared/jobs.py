@@ -10,18 +10,22 @@ from core.running.runner import Runner
 
 from .state import workspace
 
-QUICK_SECONDS = 1.0
+GLANCE_SECONDS, QUICK_SECONDS = 0.05, 1.5
+# A changed chart is built anew in the browser, which a slow one cannot do twice a second.
+REDRAW_SECONDS = 2.5
 # By the number of jobs on the server: a class that redrew its live charts twice a second would use up a core.
 REFRESH_SECONDS = {0: 0.5, 4: 1.5, 12: 4.0}
 
 
 def start(slot: str, label: str, work: Callable[[Runner], Iterator[Result]], inputs: Any = None) -> Job[Result]:
-    """Replace the slot's job. A quick one has ended by the time this returns."""
+    """Replace the slot's job. Waits a moment: for a quick job to end, or for a long one's first result."""
     jobs = workspace().jobs
     if slot in jobs:
         jobs[slot].cancel()
     job = jobs[slot] = Job(label, work, inputs)
-    job.wait(QUICK_SECONDS)
+    while not job.wait(GLANCE_SECONDS) and job.elapsed < QUICK_SECONDS:
+        if job.result is not None and job.runner.seconds_expected > 2 * QUICK_SECONDS:
+            break
     return job
 
 
@@ -30,6 +34,8 @@ def follow(slot: str, live: Callable[[Any], object] | None = None) -> Job[Any] |
     job = workspace().jobs.get(slot)
     if job is None:
         return None
+    if not job.running:
+        st.session_state.pop(f"drawn.{slot}", None)
     if job.running:
         pace = _pace()
         st.fragment(_watch, run_every=pace)(slot, live, pace)
@@ -77,5 +83,8 @@ def _watch(slot: str, live: Callable[[Any], object] | None, pace: float) -> None
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(job.fraction, _status(job))
         st.button("Cancel", key=f"cancel.{slot}", icon=":material/stop_circle:", on_click=_cancel, args=(job,))
-    if live and (result := job.result) is not None:
+    if live and job.result is not None:
+        started, at, result = st.session_state.get(f"drawn.{slot}", (None, 0.0, None))
+        if started is not job.runner or job.elapsed - at > REDRAW_SECONDS:
+            _, _, result = st.session_state[f"drawn.{slot}"] = (job.runner, job.elapsed, job.result)
         live(result)
