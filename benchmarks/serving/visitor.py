@@ -90,7 +90,7 @@ class Visitor:
         return bool(self.all("progress"))
 
     def tables(self) -> list[pd.DataFrame]:
-        return [pyarrow.ipc.open_stream(table.arrow_data.data).read_pandas() for table in self.all("dataframe")]
+        return [pyarrow.ipc.open_stream(table.arrow_data.data).read_pandas() for table in self.all("table")]
 
     def _find(self, label: str) -> tuple[str, Any]:
         for kind, widget in self._screen.values():

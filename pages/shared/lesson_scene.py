@@ -11,8 +11,8 @@ from streamlit.elements.lib.streamlit_plotly_theme import BODY_TEXT
 from core.charts.lessons import Look, Spec, panel_figure
 from core.data.problem import Problem
 from core.notices import InputError
-from core.studies.lessons.catalogue import LESSONS
 from core.studies.lessons.lesson import Guess, Lesson, Result, Scene
+from core.studies.lessons.serving import scene_result
 from core.studies.lessons.tables import Data, own_table
 
 from .data import current_problem, derived
@@ -44,7 +44,7 @@ def _draw(result: Result, presenting: bool, revealed: bool) -> list[go.Figure]:
 # Unlike lru_cache, this makes a class that opens one link together wait for a single computation.
 @st.cache_resource(max_entries=SHARED_RESULTS, show_spinner=False)
 def _shared_result(slug: str, label: str, settings: Settings) -> Result:
-    return LESSONS[slug].scene(label).run(dict(settings))
+    return scene_result(slug, label, dict(settings))
 
 
 _shared_figures = lru_cache(SHARED_FIGURES)(_draw)
