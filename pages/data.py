@@ -16,6 +16,7 @@ from core.notices import InputError, Notice, counted, quoted
 from pages.shared import display, reading
 from pages.shared.data import change_spec, current_problem, current_spec, current_table, data_notices, derived
 from pages.shared.state import workspace
+from pages.shared.visitor import RULE
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 NO_COLUMN = "(none)"
@@ -109,6 +110,8 @@ except InputError as error:
 with st.sidebar:
     reading.source_widgets()
     settings(problem)
+    if workspace().source:
+        st.caption(f"{RULE} To keep it, save it on the Report page.")
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header("How good is my model, really?", anchor=False, width="stretch")

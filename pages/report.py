@@ -31,6 +31,7 @@ from pages.shared.model import current_seed
 from pages.shared.reading import taken
 from pages.shared.saving import SAVED_WITH, restore, snapshot
 from pages.shared.state import remembered, workspace
+from pages.shared.visitor import RULE
 
 WRITTEN_FOR = "written_for"  # in the card: the hash of the file that its text was last edited for
 SURE_TO_FIT = 20 * limits.MB
@@ -203,7 +204,7 @@ def workspace_box() -> None:
     space, table, key = workspace(), current_table(), f"report.upload.{st.session_state.get('report.uploads', 0)}"
     st.subheader("Workspace file", anchor=False)
     st.caption(
-        "Your data, settings, results and card text, to reopen on any Foldwise server. Stale "
+        f"{RULE} This file keeps your data, settings, results and card text, to reopen on any Foldwise server. Stale "
         "results keep their rows in it too."
     )
     if space.nbytes < SURE_TO_FIT:
