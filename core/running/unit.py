@@ -47,20 +47,29 @@ def _from_outputs(outputs: np.ndarray) -> _Fit:
     return _Fit(outputs, None) if outputs.ndim == 1 else _Fit(outputs.argmax(axis=1), outputs)
 
 
+def _by_classes_seen(problem: Problem, splits: Sequence[Split]) -> dict[tuple[int, ...], dict[int, np.ndarray]]:
+    """Training rows by the classes that they hold, since a fit knows of no others. One class needs no solver."""
+    alike: dict[tuple[int, ...], dict[int, np.ndarray]] = {}
+    for index, (train, _) in enumerate(splits):
+        known = tuple(np.bincount(problem.y[train]).nonzero()[0].tolist()) if problem.classes else ()
+        if len(known) != 1:
+            alike.setdefault(known, {})[index] = train
+    return alike
+
+
 def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], with_train: bool) -> dict[int, _Fit]:
-    trains = {
-        index: train
-        for index, (train, _) in enumerate(splits)
-        if not problem.classes or np.bincount(problem.y[train], minlength=len(problem.classes)).all()
-    }
     fits = {}
-    for members, designs in shared_designs(problem, trains):
-        with suppress(np.linalg.LinAlgError):
-            outputs, solved = solver(designs, problem.y)
-            for index, output, done in zip(members, outputs, solved & designs.sound):
-                fit = _from_outputs(output[np.concatenate(splits[index]) if with_train else splits[index].test])
-                if done and fit.finite:
-                    fits[index] = fit
+    for known, trains in _by_classes_seen(problem, splits).items():
+        # A row of an unseen class has no weight, so any class number will do for it.
+        targets = np.searchsorted(known[:-1], problem.y) if known else problem.y
+        for members, designs in shared_designs(problem, trains):
+            with suppress(np.linalg.LinAlgError):
+                outputs, solved = solver(designs, targets)
+                for index, output, done in zip(members, outputs, solved & designs.sound):
+                    asked = output[np.concatenate(splits[index]) if with_train else splits[index].test]
+                    fit = _from_outputs(_in_all_classes(problem, asked, np.array(known)) if known else asked)
+                    if done and fit.finite:
+                        fits[index] = fit
     return fits
 
 
