@@ -7,7 +7,7 @@ from typing import Any
 
 from core.data.problem import Problem, build_problem
 from core.data.read import read_table
-from core.data.spec import REGRESSION, Spec
+from core.data.spec import CLASSIFICATION, REGRESSION, Spec
 from core.studies.populations import Synthetic
 
 SYNTHETIC = {
@@ -28,6 +28,8 @@ REAL = {
     "card default": ("Default.xlsx", Spec("default")),
     "churn": ("Telco-Customer-Churn.csv", Spec("Churn")),
     "chess": ("kr-vs-kp.arff", Spec("class")),
+    "coast, 4 classes": ("housing.csv", Spec("ocean_proximity")),
+    "wine grades, 4 classes": ("winequality-red.csv", Spec("quality", CLASSIFICATION)),
     "housing": ("housing.csv", Spec("median_house_value", REGRESSION)),
     "red wine": ("winequality-red.csv", Spec("quality", REGRESSION)),
 }
@@ -61,7 +63,12 @@ class Situation:
             return SYNTHETIC[self.population].population(self.size, seed)
         name, spec = REAL[self.population]
         folder = os.environ.get("FOLDWISE_REAL_FILES")
-        return build_problem(read_table(Path(folder, name)).frame, spec) if folder else None
+        if not folder:
+            return None
+        frame = read_table(Path(folder, name)).frame
+        if "classes" in self.population:  # most samples would lack the rarest, and so have no AUC or F1
+            frame = frame[frame.groupby(spec.target)[spec.target].transform("size") > 0.02 * len(frame)]
+        return build_problem(frame, spec)
 
 
 SITUATIONS = (
@@ -77,6 +84,9 @@ SITUATIONS = (
     Situation("10% positive", 500, "logistic", nested_samples=40, every_metric=True),
     Situation("groups of 5", 50, "logistic"),
     Situation("card default", 500, "logistic", nested_samples=40),
+    Situation("coast, 4 classes", 100, "logistic", 200),
+    Situation("coast, 4 classes", 500, "logistic", nested_samples=20),
+    Situation("wine grades, 4 classes", 100, "logistic", 200),
     Situation("linear", 50, "ridge"),
     Situation("linear", 2000, "ridge", nested_samples=40),
     Situation("linear, 20 features", 50, "ridge"),
