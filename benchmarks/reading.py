@@ -39,6 +39,7 @@ CASES: dict[str, tuple[Callable[[np.random.Generator], pd.DataFrame], dict[str, 
     "three decimals": (lambda random: _numbers(random).map("{:.3f}".format), {}, {}),
     "mixed": (_mixed, {}, {"parse_dates": ["day"]}),
     "mixed, semicolons and decimal commas": (_mixed, {"sep": ";", "decimal": ","}, {"parse_dates": ["day"]}),
+    "thousands marks": (lambda random: (100 * _numbers(random)).map("{:,.2f}".format), {}, {"thousands": ","}),
 }
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from ..notices import Notice, Remedy, counted, listed, quoted
 from .cells import DATE, MISSING, NO_NUMBER, tidy
 from .dates import parse_dates
-from .numbers import Numbers, is_measure, parse_numbers
+from .numbers import Numbers, is_measure, parse_column, parse_numbers
 from .table import Conversion, Reading, ReadOptions, as_labels, label_kind
 
 _MOSTLY = 0.8
@@ -68,9 +68,10 @@ class TextColumn:
 
     def strays(self, readable: np.ndarray) -> tuple[list[str], int, float]:
         """The cells that could not be read, the rows that hold them, and the share of rows that could."""
-        stray = [index for index in np.flatnonzero(~readable) if self.cells[index].lower() not in NO_NUMBER]
-        rows, good = int(self.counts[stray].sum()), int(self.counts[readable].sum())
-        return [self.cells[index] for index in stray], rows, good / max(good + rows, 1)
+        unread = zip(self.tidied[~readable].tolist(), self.counts[~readable].tolist())
+        stray = [(cell, count) for cell, count in unread if cell.lower() not in NO_NUMBER]
+        rows, good = sum(count for _, count in stray), int(self.counts[readable].sum())
+        return [cell for cell, _ in stray], rows, good / max(good + rows, 1)
 
     def as_dates(self) -> tuple[pd.Series, Conversion] | None:
         alike = [cell for cell in self.first if DATE.fullmatch(cell)]
@@ -102,7 +103,7 @@ class TextColumn:
         usual = "," if file_marks == {","} else "."
         if not file_marks and self.reading.separator == ";" and any("," in cell for cell in self.first):
             usual = ","
-        numbers = parse_numbers(self.cells, self.options.decimal, usual)
+        numbers = parse_column(self.tidied, self.options.decimal, usual)
         readable = ~np.isnan(numbers.values)
         words, rows, share = self.strays(readable)
         # 0, 1, 2, 3+ is a set of labels, not a measure with slips in it.
@@ -112,7 +113,7 @@ class TextColumn:
                 text = f"mixes numbers with words such as {listed(words, 3)}, and was read as labels."
                 self.offer_kind("numbers-as-labels", text, "numeric")
             return None
-        if share == 0 and self.cells:
+        if share == 0 and self.first:
             return None
         if words:
             text = f"holds numbers, but {counted(rows, 'cell')} with other text became missing: {listed(words, 3)}."
@@ -123,7 +124,7 @@ class TextColumn:
 
     def _note_guesses(self, numbers: Numbers, file_marks: set[str]) -> None:
         if numbers.unit:
-            example = next((cell for cell in self.cells if numbers.unit in cell), self.cells[0])
+            example = next((cell for cell in self.first if numbers.unit in cell), self.first[0])
             text = f"was read as numbers, without the {quoted(numbers.unit)} in cells such as {quoted(example)}."
             self.offer_kind("unit", text, "categorical")
         if numbers.either_way and not (file_marks == {numbers.decimal} and numbers.decimal in numbers.either_way):

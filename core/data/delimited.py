@@ -11,8 +11,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import zip_longest
+from typing import cast
 
 import charset_normalizer
+import numpy as np
 import pandas as pd
 
 from .. import limits
@@ -25,7 +27,7 @@ from .separator import HINT, choose_separator, row_reader, split_rows
 from .table import SEPARATORS, Reading, ReadOptions
 
 _SAMPLE_BYTES = 2_000_000
-_SURELY_TEXT = re.compile(r"(?!true|false|inf|nan)[^\W\d]|\d+[-/]\d", re.IGNORECASE)
+_SURELY_TEXT = re.compile(r"(?!true|false|inf|nan)[^\W\d]|\d+[-/]\d|.*([$€£%]|,\d+\.|\.\d+,)", re.IGNORECASE)
 _NAMES = {character: name for name, character in SEPARATORS.items()}
 _ENCODING_NAMES = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
@@ -51,6 +53,12 @@ def _first_lines(text: bytes) -> list[str]:
     lines = text[:_SAMPLE_BYTES].splitlines(keepends=True)
     whole = lines[:-1] if len(text) > _SAMPLE_BYTES and len(lines) > 1 else lines
     return [line.decode(errors="ignore") for line in whole]
+
+
+def _line_count(text: memoryview) -> int:
+    pieces = np.array_split(np.frombuffer(text, np.uint8), 200)  # several times quicker than bytes.count
+    counts = (sum(int(np.count_nonzero(piece == end)) for piece in pieces) for end in b"\n\r")
+    return next(filter(None, counts), 0) + (text[-1] not in b"\n\r")
 
 
 def _too_wide(line: int, cells: int, usual: int) -> InputError:
@@ -85,7 +93,7 @@ def _plain_columns(sample: list[Row], options: ReadOptions, reading: Reading) ->
 
 
 @contextmanager
-def _in_memory(text: bytes) -> Iterator[str | io.BytesIO]:
+def _in_memory(text: memoryview) -> Iterator[str | io.BytesIO]:
     """Pandas uses every core only on a path, and uploads must stay off the disk. Linux has paths into memory."""
     if sys.platform == "linux":
         with open(os.memfd_create("rows"), "wb") as file:
@@ -96,7 +104,7 @@ def _in_memory(text: bytes) -> Iterator[str | io.BytesIO]:
         yield io.BytesIO(text)
 
 
-def _parse(text: bytes, width: int, numeric: set[int], as_text: set[int], reading: Reading) -> pd.DataFrame:
+def _parse(text: memoryview, width: int, numeric: set[int], as_text: set[int], reading: Reading) -> pd.DataFrame:
     try:
         with _in_memory(text) as source, warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             return pd.read_csv(
@@ -108,7 +116,7 @@ def _parse(text: bytes, width: int, numeric: set[int], as_text: set[int], readin
                 decimal=reading.parsed_decimal,
                 keep_default_na=False,
                 na_values=MISSING if len(numeric) == width else dict.fromkeys(numeric, MISSING),
-                skipinitialspace=True,
+                skipinitialspace=b" " in cast(bytes, text.obj),  # it slows the parser
                 skip_blank_lines=False,
             )
     except pd.errors.ParserError as error:
@@ -117,7 +125,7 @@ def _parse(text: bytes, width: int, numeric: set[int], as_text: set[int], readin
         raise InputError("A quotation mark is opened and never closed. Close or remove it, and try again.") from None
 
 
-def _mistyped(body: pd.DataFrame, text: bytes, numeric: set[int], reading: Reading) -> set[int]:
+def _mistyped(body: pd.DataFrame, text: memoryview, numeric: set[int], reading: Reading) -> set[int]:
     """The columns that the sample misled pandas about."""
     wrong = {c for c, dtype in enumerate(body.dtypes) if dtype != "str" and not (c in numeric and dtype.kind in "iuf")}
     floats = [] if reading.decimal_marks else list(body.select_dtypes("float"))
@@ -128,7 +136,7 @@ def _mistyped(body: pd.DataFrame, text: bytes, numeric: set[int], reading: Readi
     return wrong
 
 
-def _read_body(text: bytes, sample: list[Row], width: int, numeric: set[int], reading: Reading) -> pd.DataFrame:
+def _read_body(text: memoryview, sample: list[Row], width: int, numeric: set[int], reading: Reading) -> pd.DataFrame:
     """Columns other than the `numeric` ones stay text, for `columns` to judge."""
     # Naming a column as text slows pandas, so only those it could take for numbers are named.
     others = set(range(width)) - numeric
@@ -140,11 +148,12 @@ def _read_body(text: bytes, sample: list[Row], width: int, numeric: set[int], re
     return body
 
 
-def _note_short_rows(text: bytes, frame: pd.DataFrame, reading: Reading) -> None:
+def _note_short_rows(rows: memoryview, frame: pd.DataFrame, reading: Reading) -> None:
     """Pandas pads a short row in silence, though its cells may have slipped one column to the left."""
     last, needed, separator = frame.iloc[:, -1], reading.kept_columns[-1] + 1, reading.separator
     if not (last.isna() | (last == "")).any():
         return
+    text = bytes(rows)
     countable = separator != " " and b'"' not in text and not reading.dropped_rows
     if countable and text.count(separator.encode()) >= len(frame) * (reading.width - 1):
         return
@@ -176,8 +185,8 @@ def _note_swallowed_rows(frame: pd.DataFrame, reading: Reading) -> None:
 
 
 def read_delimited(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
-    text = as_utf8(data, options, reading)
-    lines = _first_lines(text)
+    whole = as_utf8(data, options, reading)
+    lines = _first_lines(whole)
     reading.separator = separator = choose_separator(lines, options)
     reading.assumed.insert(0, f"{_NAMES.get(separator, quoted(separator)).removesuffix('s')}-separated text")
     try:
@@ -189,13 +198,13 @@ def read_delimited(data: bytes, options: ReadOptions, reading: Reading) -> pd.Da
         rows[0] = [lines[0].strip()]
     top = find_top(rows, options, reading)
     reading.skipped = starts[top.first_data]
-    text, sample = text[len("".join(lines[: reading.skipped]).encode()) :], rows[top.first_data :]
+    text, sample = memoryview(whole)[len("".join(lines[: reading.skipped]).encode()) :], rows[top.first_data :]
     widths = Counter(len(row) for row in sample if any(row))
     if not widths:
         raise InputError(NO_ROWS)
     usual = max(len(top.names), widths.most_common(1)[0][0])
     width = max(usual, *map(len, sample))
-    line_count = (text.count(b"\n") or text.count(b"\r")) + (not text.endswith((b"\n", b"\r")))
+    line_count = _line_count(text)
     limits.require_shape(line_count, width)
 
     numeric = _plain_columns(sample, options, reading) - _retyped(top.names, width, options)

@@ -4,13 +4,16 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import filterfalse, islice
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
 from .cells import CURRENCY, PLAIN_NUMBER
 
+_JUDGED_CELLS = 500  # that decide the decimal mark
 _UNIT = re.compile(rf"^[(-]?({CURRENCY})|\d\s?({CURRENCY}|%|°?[^\W\d_][^\s\d.,()]{{0,7}}[23]?)\)?$")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = {
@@ -76,11 +79,11 @@ def marks_shown(cells: list[str]) -> set[str]:
     return set(_mark_votes(islice(filterfalse(_EITHER_WAY.fullmatch, marked), 5)))
 
 
-def parse_numbers(cells: list[str], chosen: str | None, usual: str) -> Numbers:
+def parse_numbers(cells: list[str], chosen: str | None, usual: str, unit: str | None = None) -> Numbers:
     """Read distinct cells with the `chosen` decimal mark, else the one they show, else the file's `usual` one."""
-    unit = _shared_unit(cells[:300])
+    unit = _shared_unit(cells[:300]) if unit is None else unit
     texts = [cell if not unit and PLAIN_NUMBER.fullmatch(cell) else _bare(cell, unit) for cell in cells]
-    votes = _mark_votes(texts[:2000]) or _mark_votes(texts)
+    votes = Counter[str]() if chosen else _mark_votes(texts)
     decimal = chosen or (votes.most_common(1)[0][0] if votes else usual)
     values = np.array([_number(text, decimal) for text in texts], dtype=float)
     decorated = any(
@@ -90,3 +93,24 @@ def parse_numbers(cells: list[str], chosen: str | None, usual: str) -> Numbers:
     )
     either_way = "" if chosen or votes else next(filter(_EITHER_WAY.fullmatch, texts), "")
     return Numbers(values, decimal, unit, decorated, either_way)
+
+
+def parse_column(cells: pd.Index, chosen: str | None, usual: str) -> Numbers:
+    """As `parse_numbers`. In a long column, cells of only digits, marks and the unit are read in bulk."""
+    head = parse_numbers(cells[:_JUDGED_CELLS].tolist(), chosen, usual)
+    if len(cells) <= _JUDGED_CELLS:
+        return head
+    texts = cells.str.replace(head.unit, "").str.strip() if head.unit else cells
+    if not chosen and not _mark_votes(_bare(cell, head.unit) for cell in cells[:_JUDGED_CELLS]):
+        either_way = texts.str.fullmatch(_EITHER_WAY.pattern)
+        shown = [*cells[texts.str.contains("[.,]") & ~either_way][:_JUDGED_CELLS], *cells[either_way][:1]]
+        head = parse_numbers([*cells[:_JUDGED_CELLS], *shown], None, usual, head.unit)
+    decimal, thousands = head.decimal, "." if head.decimal == "," else ","
+    simple = texts.str.fullmatch(rf"-?([0-9]+|[1-9][0-9]{{0,2}}([{thousands}][0-9]{{3}})+)([{decimal}][0-9]+)?")
+    written = texts[simple]
+    digits = written.str.replace(thousands, "")
+    rest = parse_numbers(cells[~simple].tolist(), decimal, usual, head.unit)
+    values = np.empty(len(cells))
+    values[simple] = pa.array(digits.str.replace(",", ".") if decimal == "," else digits).cast(pa.float64())
+    values[~simple] = rest.values
+    return replace(head, values=values, decorated=head.decorated or rest.decorated or not digits.equals(written))

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
 
@@ -51,9 +52,11 @@ def read_bytes(data: bytes, name: str, options: ReadOptions) -> Table:
     _require_size(len(data), name)
     if not data[:1000].strip() and not data.strip():
         raise InputError(f"{quoted(name)} is empty. Choose a file with a table in it.")
-    reading = Reading(_format_of(data, name))
+    reading, digest = Reading(_format_of(data, name)), hashlib.sha256()
     try:
-        raw = _READERS[reading.format](data, options, reading)
+        with ThreadPoolExecutor(1) as meanwhile:
+            meanwhile.submit(digest.update, data)
+            raw = _READERS[reading.format](data, options, reading)
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # each library fails in its own way on a damaged file; calamine even panics
@@ -68,7 +71,7 @@ def read_bytes(data: bytes, name: str, options: ReadOptions) -> Table:
             f"{quoted(name)} has only one column, and a model needs a target and at least one feature. "
             "If the file has more columns, choose its separator."
         )
-    return Table(type_columns(raw, options, reading), name, hashlib.sha256(data).hexdigest(), reading)
+    return Table(type_columns(raw, options, reading), name, digest.hexdigest(), reading)
 
 
 def read_table(source: str | os.PathLike[str] | bytes | IO[bytes], **options: Any) -> Table:

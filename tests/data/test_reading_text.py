@@ -1,6 +1,7 @@
 """Text files as people have them."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.data.numbers import parse_column, parse_numbers
 from core.data.read import read_table
 from core.notices import InputError
 
@@ -240,3 +242,14 @@ def test_what_pandas_writes_is_read_back(rows, dialect):
     got = read(frame.to_csv(index=False, sep=dialect[0], decimal=dialect[1], float_format="%.2f")).frame
     np.testing.assert_allclose(got[["x", "n"]], frame[["x", "n"]], atol=0.0051)
     assert got.label.tolist() == frame.label.tolist()
+
+
+@pytest.mark.parametrize("style", ["{:,.2f}", "{:,.0f}", "{:.3f}", "${:,.2f}", "{:.1f} kg", "{:.0f}"])
+@pytest.mark.parametrize("marks", [",.", ".,"])
+@pytest.mark.parametrize("late", [["(12)", "1,5", "12.34.5", "unknown", "1 234", "-"], ["3.750"], []])
+def test_a_long_column_is_read_in_bulk_as_it_would_be_cell_by_cell(style, marks, late):
+    written = [style.format(value) for value in np.random.default_rng(0).normal(0, 4000, 900)]
+    cells = [cell.translate(str.maketrans(",.", marks)) for cell in written] + late
+    bulk, each = parse_column(pd.Index(cells), None, "."), parse_numbers(cells, None, ".")
+    np.testing.assert_array_equal(bulk.values, each.values)
+    assert replace(bulk, values=None) == replace(each, values=None)
