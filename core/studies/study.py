@@ -113,7 +113,7 @@ class Study:
         }
 
     def run(self, population: Problem, runner: Runner) -> Iterator[Findings]:
-        """Yield the findings again each time a sample is finished."""
+        """Yield the findings again each time a sample is finished, from the second on."""
         cost, metric = self.cost(population), metric_for(population, self.learner, self.metric)
         declined = self._declined(population, metric)
         study = replace(self, arms=tuple(arm for arm in self.arms if arm not in declined))
@@ -140,7 +140,8 @@ class Study:
                 self.samples, self.source, population.fingerprint, self.key, known, records,
                 (*notes, *failures, *_undefined_notes(records, metric)),
             )  # fmt: skip
-            yield findings
+            if len(known) > 1:  # one sample has no spread to show
+                yield findings
         if not findings.scored:
             why = quoted(" ".join(findings.notes))
             raise InputError(f"No method gave estimates: {why} Change the model, the metric or the sample size.")

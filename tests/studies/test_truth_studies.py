@@ -82,7 +82,7 @@ def test_a_study_fills_in_and_gives_the_same_numbers_on_workers():
         Synthetic().population(500),
     )
     steps = list(study.run(population, Runner(workers=False)))
-    assert [len(step.truths) for step in steps] == [1, 2, 3, 4, 5]
+    assert [len(step.truths) for step in steps] == [2, 3, 4, 5]
     runner = Runner()
     runner.expect(0, 100)  # too long a job to stay in this thread
     for here, there in zip(steps[-1].records, study.completed(population, runner).records):
