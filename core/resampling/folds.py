@@ -2,8 +2,10 @@
 
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
+from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from sklearn.model_selection import KFold, RepeatedKFold, RepeatedStratifiedKFold, StratifiedKFold
@@ -18,26 +20,25 @@ def can_stratify(problem: Problem, k: int) -> bool:
     return bool(problem.classes) and np.bincount(unit_classes(problem)).max() >= k
 
 
-def _assigner(
-    problem: Problem, k: int, repeats: int, seed: int, stratified: bool, shuffle: bool
-) -> Callable[[], np.ndarray]:
-    """Each unit's fold in each repeat, worked out when first needed."""
+def _assign(problem: Problem, k: int, repeats: int, seed: int, stratified: bool, shuffle: bool) -> np.ndarray:
+    if shuffle:
+        repeated = RepeatedStratifiedKFold if stratified else RepeatedKFold
+        splitter = repeated(n_splits=k, n_repeats=repeats, random_state=seed)
+    else:
+        splitter = (StratifiedKFold if stratified else KFold)(k)
+    folds = np.empty((repeats, problem.unit_count), dtype=np.int32)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # small classes get a notice instead
+        for index, (_, test) in enumerate(splitter.split(folds[0], unit_classes(problem) if stratified else None)):
+            folds[index // k, test] = index % k
+    return folds
 
-    @cache
-    def assignment() -> np.ndarray:
-        if shuffle:
-            splitter = (RepeatedStratifiedKFold if stratified else RepeatedKFold)(
-                n_splits=k, n_repeats=repeats, random_state=seed
-            )
-        else:
-            splitter = (StratifiedKFold if stratified else KFold)(k)
-        folds = np.empty((repeats, problem.unit_count), dtype=np.int32)
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # small classes get a notice instead
-            for index, (_, test) in enumerate(splitter.split(folds[0], unit_classes(problem) if stratified else None)):
-                folds[index // k, test] = index % k
-        return folds
 
-    return assignment
+_assigners: WeakValueDictionary[tuple[int, ...], Callable[[], np.ndarray]] = WeakValueDictionary()
+
+
+def _assigner(problem: Problem, *how: Any) -> Callable[[], np.ndarray]:
+    """Each unit's fold in each repeat, worked out when first needed, and once for all the plans that use it."""
+    return _assigners.setdefault((id(problem), *how), cache(partial(_assign, problem, *how)))
 
 
 def _splitter_notices(problem: Problem, k: int) -> tuple[Notice, ...]:
@@ -74,7 +75,7 @@ def kfold(problem: Problem, k: int, seed: int, repeats: int = 1, stratify: bool 
 def fold_pairs(problem: Problem, k: int, seed: int, repeats: int, stratify: bool = True) -> Plan:
     """The folds of `kfold`, left out two at a time."""
     stratified, pairs = stratify and can_stratify(problem, k), list(combinations(range(k), 2))
-    assignment = _assigner(problem, k, repeats, seed, stratified, shuffle=True)
+    assignment = _assigner(problem, k, repeats, seed, stratified, True)
 
     def split(index: int) -> Split:
         folds, (first, second) = assignment()[index // len(pairs)], pairs[index % len(pairs)]
