@@ -1,61 +1,97 @@
-"""How long a visitor waits on the Compare page, by Chromium's own clock."""
+"""How long a visitor waits on the Compare page and in the Truth lab."""
 
 import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from statistics import median
+from timeit import timeit
 
 from playwright.sync_api import Locator, Page, sync_playwright
 
-from .serving.server import serving
+from .serving.server import Server, serving, wait_for
+from .serving.visitor import Visitor
 
 _VISITORS = 5
-_PATIENCE_MS = 60_000
+_PATIENCE_MS = 90_000
 _IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
 
-# From the click to the first frame in which the headline has the words and the finished page's first chart is redrawn.
+# By Chromium's own clock, from the click: the first frame with the words and a new chart, and the first finished one.
 _STOPWATCH = """([words, idle, patience]) => {
-    const drawn = () => document.querySelector('.st-key-chart-intervals .cartesianlayer')?.innerHTML ?? ''
+    const drawn = () => document.querySelector('.cartesianlayer:has(.point)')?.innerHTML ?? ''
     const before = drawn()
+    let first
     window.waited = new Promise((resolve, reject) => addEventListener('click', click => {
         const look = () => {
-            const waited = performance.now() - click.timeStamp
-            const told = document.querySelector('.st-key-headline')?.textContent.includes(words)
+            const waited = (performance.now() - click.timeStamp) / 1000
+            const told = document.querySelector('[data-testid=stMain]').textContent.includes(words)
+            const shown = told && ![before, ''].includes(drawn())
             const finished = document.querySelector(idle) && !document.querySelector('[data-testid=stProgress]')
-            const hasPoints = document.querySelector('.st-key-chart-intervals .point')
-            if (told && finished && hasPoints && drawn() !== before) resolve(waited / 1000)
-            else if (waited > patience) reject(new Error('No chart came'))
-            else requestAnimationFrame(look)
+            if (shown) first ??= waited
+            if (shown && finished) resolve([first, waited])
+            else if (1000 * waited > patience) reject(new Error('No chart came'))
+            else first && !finished && waited > 3 ? setTimeout(look, 100) : requestAnimationFrame(look)
         }
         look()
     }, {once: true, capture: true}))
 }"""
 
 
-def _open_compare(page: Page, port: int) -> None:
-    """By way of the home page, as a visitor comes."""
-    page.goto(f"http://127.0.0.1:{port}")
-    page.wait_for_selector(".js-plotly-plot")
-    page.get_by_role("link", name="Compare").first.click()
+@contextmanager
+def _visitors() -> Iterator[tuple[Server, Callable[[str], Iterator[Page]]]]:
+    """A server, and a way to bring new visitors to a page: by way of the home page, with nothing cached."""
+    with serving() as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        wait_for(lambda: not any(worker.cpu_percent(0.3) for worker in server.workers()), "the workers to start")
+
+        def arriving(title: str) -> Iterator[Page]:
+            for _ in range(_VISITORS):
+                with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+                    page = context.new_page()
+                    page.set_default_timeout(_PATIENCE_MS)
+                    page.goto(f"http://127.0.0.1:{server.port}")
+                    page.wait_for_selector(".js-plotly-plot")
+                    page.get_by_role("link", name=title).first.click()
+                    yield page
+
+        yield server, arriving
 
 
-def _wait_after(page: Page, target: Locator, words: str) -> float:
+def _waits_after(page: Page, target: Locator, words: str) -> list[float]:
     target.wait_for()
     page.wait_for_selector(_IDLE)
     page.wait_for_timeout(1000)  # as a visitor reads before clicking
     page.evaluate(_STOPWATCH, [words, _IDLE, _PATIENCE_MS])
     target.click()
-    return float(page.evaluate("window.waited"))
+    return list(page.evaluate("window.waited"))
 
 
-def waits() -> tuple[float, float]:
-    """Median seconds from Run comparison to its chart, and from a change of confidence level to the new chart."""
+def _rerun_seconds(server: Server) -> float:
+    with Visitor(server) as visitor:
+        visitor.open("compare")
+        visitor.set("Run comparison")
+        visitor.watch(lambda: not visitor.busy)
+        seconds = timeit(lambda: visitor.set("Confidence", "99%"), number=1)
+        if "99% interval" not in visitor.text:
+            raise RuntimeError("The confidence level did not change")
+    return seconds
+
+
+def on_compare() -> tuple[float, float, float]:
+    """Median seconds from Run comparison to the finished page; for another level, of the rerun and to that page."""
     runs, redraws = [], []
-    with serving() as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for _ in range(_VISITORS):  # each has a workspace, and a browser cache, of their own
-            with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
-                page = context.new_page()
-                page.set_default_timeout(_PATIENCE_MS)
-                _open_compare(page, server.port)
-                runs.append(_wait_after(page, page.get_by_role("button", name="Run comparison"), "95%"))
-                redraws.append(_wait_after(page, page.get_by_test_id("stSidebar").get_by_text("99%"), "99%"))
-    return median(runs), median(redraws)
+    with _visitors() as (server, arriving):
+        for page in arriving("Compare"):
+            runs.append(_waits_after(page, page.get_by_role("button", name="Run comparison"), "95% interval")[1])
+            redraws.append(_waits_after(page, page.get_by_test_id("stSidebar").get_by_text("99%"), "99% interval")[1])
+        return median(runs), median(_rerun_seconds(server) for _ in range(_VISITORS)), median(redraws)
+
+
+def in_truth_lab() -> tuple[float, float]:
+    """Median seconds from Run study to its first chart, and to its end."""
+    with _visitors() as (_, arriving):
+        waits = [
+            _waits_after(page, page.get_by_role("button", name="Run study"), "samples of")
+            for page in arriving("Truth lab")
+        ]
+    first, last = map(median, zip(*waits))
+    return first, last

@@ -132,13 +132,23 @@ def _growth() -> Iterator[Line]:
         yield [f"{what}: peak memory", memory, "at most 12×, under 2 GB"], sizes <= 12 and long.nbytes < 2048 * MB
 
 
+def _wait(what: str, seconds: float, most: float) -> Line:
+    return [what, f"**{seconds:.2f} s**", f"under {most:g} s"], seconds < most
+
+
 def _browser() -> Iterator[Line]:
-    run, redraw = clicks.waits()
-    yield ["Click to chart, default comparison", f"**{run:.2f} s**", "under 2 s"], run < 2
-    yield ["Click to chart, another confidence level", f"**{redraw:.2f} s**", "under 0.3 s"], redraw < 0.3
+    run, rerun, redraw = clicks.on_compare()
+    yield _wait("Click to chart, default comparison", run, 2)
+    yield _wait(f"Rerun for another confidence level (drawn after {redraw:.2f} s)", rerun, 0.3)
 
 
-OTHERS = {"growth": _growth, "browser": _browser}
+def _truth_lab() -> Iterator[Line]:
+    first, last = clicks.in_truth_lab()
+    yield _wait("Truth lab, default study: click to first charts", first, 2)
+    yield _wait("Truth lab, default study: click to the end", last, 30)
+
+
+OTHERS = {"growth": _growth, "browser": _browser, "truth-lab": _truth_lab}
 
 
 def _print_table(header: list[str], measures: list[Callable[[], Iterator[Line]]]) -> int:

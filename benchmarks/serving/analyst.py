@@ -56,7 +56,7 @@ class Analyst(Visitor):
 
     def shown_numbers(self) -> list[list[str]]:
         """Each method's name, score and interval on the Compare page."""
-        return list(self.tables()[-1].iloc[:, :3].to_numpy().tolist())
+        return [row[:3] for row in self.tables()[-1]]
 
     def right_numbers(self) -> list[list[str]]:
         evaluation = evaluate(

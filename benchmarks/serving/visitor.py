@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlencode
+from xml.etree.ElementTree import fromstring
 
-import pandas as pd
-import pyarrow
 import requests
 import urllib3
 from streamlit.proto.Alert_pb2 import Alert
@@ -89,8 +88,10 @@ class Visitor:
     def busy(self) -> bool:
         return bool(self.all("progress"))
 
-    def tables(self) -> list[pd.DataFrame]:
-        return [pyarrow.ipc.open_stream(table.arrow_data.data).read_pandas() for table in self.all("table")]
+    def tables(self) -> list[list[list[str]]]:
+        """The cells of each small table."""
+        tables = [fromstring(html.body) for html in self.all("html") if "<table" in html.body]
+        return [[[cell.text or "" for cell in row] for row in table.iterfind(".//tbody/tr")] for table in tables]
 
     def _find(self, label: str) -> tuple[str, Any]:
         for kind, widget in self._screen.values():

@@ -63,12 +63,13 @@ def figure(
     """Traces are plain dictionaries, scatter unless they say otherwise."""
     defaults = {
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
+        "margin": {"l": 64, "r": 10, "t": 36, "b": 56},  # usually enough; outgrowing it means drawing again
         "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom"},
         "xaxis": {"automargin": True, **x},
         "yaxis": {"automargin": True, **y},
     }
-    return go.Figure([{"type": "scatter", **trace} for trace in traces], defaults | layout)
+    # Validating takes most of a rerun's time; the page tests do it instead.
+    return go.Figure([{"type": "scatter", **trace} for trace in traces], defaults | layout, _validate=False)
 
 
 def rule(at: float, upright: bool, colour: str = GREY, dash: str = "dash", name: str = "") -> dict[str, Any]:

@@ -47,8 +47,8 @@ def table(frame: pd.DataFrame, **options: Any) -> None:
 
 
 def small_table(frame: pd.DataFrame) -> None:
-    """Plain HTML, far quicker to draw than a grid. Markdown is live in it, so it is for our own text only."""
-    st.table(frame.astype("str"), border="horizontal", hide_index=True)
+    """Plain HTML, far quicker to draw than a grid or than `st.table`, which renders each cell as Markdown."""
+    st.html(f'<div class="small-table" tabindex="0">{frame.astype("str").to_html(index=False, border=0)}</div>')
 
 
 def data_line(problem: Problem) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import plotly.io
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -26,6 +27,8 @@ class Visitor:
     def run(self):
         self.app.run()
         assert not self.app.exception
+        for chart in self.app.get("plotly_chart"):
+            plotly.io.from_json(chart.proto.spec)  # raises on a property that Plotly does not know
         jobs = list(self.space.jobs.values())
         if any(job.running for job in jobs) or any(button.label == "Cancel" for button in self.app.button):
             assert all(job.wait(120) for job in jobs)
