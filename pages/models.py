@@ -192,10 +192,7 @@ if standings and not (job and job.running):
     show(standings)
     display.show_notices(standings.notices)
     if standings.entries and not stale:
-        for tab, draw in zip(st.tabs(list(TABS), key="models.tab", on_change="rerun"), TABS.values()):
-            if tab.open:
-                with tab:
-                    draw(standings)
+        display.open_tab(TABS, "models.tab", standings)
 elif not job:
     st.markdown("**Compare models** scores these on identical splits, and says whether any lead is more than chance.")
     st.markdown(

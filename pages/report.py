@@ -1,56 +1,31 @@
 """Report: everything that leaves the browser."""
 
-import time
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
-from core import limits
 from core.evaluation import summary
 from core.evaluation.comparison import Comparison, default_methods, metric_for
 from core.evaluation.diagnostics import sliceable
 from core.evaluation.estimate import Settings
 from core.learning.learner import Learner
 from core.learning.models import models_for
-from core.notices import InputError, listed
-from core.reporting import final_model
 from core.reporting.card import QUESTIONS, model_card, usual_factors
 from core.reporting.methods_text import in_words, methods_with_references
-from core.reporting.new_rows import predict_file
 from core.reporting.report import SHOWN_ROWS, report_html
 from core.reporting.results import Results, Subject
 from core.reporting.script import comparison_script, search_script
-from core.reporting.tables import exports, safe_csv
-from core.reporting.workspace_file import open_workspace, save_workspace
+from core.reporting.tables import exports
 from pages.shared import display, jobs, results
 from pages.shared.code import show_code
 from pages.shared.data import current_problem, current_table, data_notices, derived
+from pages.shared.downloads import CARD_TAB, download
 from pages.shared.model import current_seed
-from pages.shared.reading import taken
-from pages.shared.saving import SAVED_WITH, restore, snapshot
+from pages.shared.refitting import model_tab
+from pages.shared.saving import SAVED_WITH, workspace_box
 from pages.shared.state import remembered, workspace
-from pages.shared.visitor import RULE
 
 WRITTEN_FOR = "written_for"  # in the card: the hash of the file that its text was last edited for
-SURE_TO_FIT = 20 * limits.MB
-CARD_TAB, SETTLING_SECONDS = "Model card", 0.8
-
-
-def download(label: str, make: Callable[[], str | bytes], ending: str, primary: bool = False) -> None:
-    """The file is made on the click, in a thread that has no workspace of its own."""
-    editing = st.session_state.get("report.tab") == CARD_TAB
-
-    def settled() -> str | bytes:
-        # A text field sends its text as it loses the focus, which may be to this very click.
-        time.sleep(SETTLING_SECONDS * editing)
-        return make()
-
-    st.download_button(
-        label, settled, f"{Path(current_table().name).stem}-{ending}", key=f"download.{ending}", on_click="ignore",
-        icon=":material/download:", type="primary" if primary else "secondary",
-    )  # fmt: skip
 
 
 def gather() -> tuple[Results, list[str]]:
@@ -144,82 +119,6 @@ def code_tab(found: Results, subject: Subject, factors: list[str]) -> None:
         st.markdown("A script repeats a run of the Compare or the Search page. Run one of them to get its code.")
 
 
-def new_rows(model: final_model.FinalModel) -> None:
-    upload = st.file_uploader("New rows to predict", help="A file like the first one. The target may be left out.")
-    if upload is None:
-        return
-    read = partial(predict_file, model, current_table(), workspace().read_options, upload.getvalue(), upload.name)
-    try:
-        predictions = derived("new rows", (model, upload.file_id), read)
-    except InputError as error:
-        st.error(str(error), icon=":material/error:")
-        return
-    download(
-        f"Predictions for {len(predictions.frame):,} rows", partial(safe_csv, predictions.frame), "new-predictions.csv"
-    )
-    display.show_notices(predictions.notices)
-    display.table(predictions.frame.loc[:, ~predictions.frame.columns.duplicated()].iloc[:100, :30])
-
-
-def model_tab(found: Results, subject: Subject, factors: list[str]) -> None:
-    problem, job = found.problem, workspace().jobs.get("refit")
-    inputs = f"{found.table.sha256} {problem.fingerprint} {subject.learner.key}"
-    if not (job and job.inputs == inputs and (job.running or job.result)):
-        st.markdown(
-            f"Fit **{subject.name}** on all {len(problem):,} rows, to download it or to predict new rows with it."
-        )
-        if st.button("Refit on all rows", icon=":material/play_arrow:"):
-            kind = found.table.kinds[problem.spec.target]
-            jobs.start("refit", "Refitting", partial(final_model.refit, problem, subject.learner, kind), inputs)
-            st.rerun()
-    if not (job and job.inputs == inputs and jobs.follow("refit") and (model := job.result)):
-        return
-    st.download_button(
-        "Model (skops)", model.file, final_model.FILE_NAME, icon=":material/download:", on_click="ignore"
-    )
-    st.code(model.usage(), "python")
-    dates = [name for name in problem.numeric_names if found.table.kinds[name] == "date"]
-    st.caption(
-        "A plain scikit-learn Pipeline: load it with the same scikit-learn version, trusting "
-        "the types listed. It takes "
-        f"numbers as numbers and labels as text{f', and {listed(dates)} as days since 1970' if dates else ''}. "
-        "Some models, such as nearest neighbours, contain their training rows."
-    )
-    new_rows(model)
-
-
-def open_file(key: str) -> None:
-    if (upload := st.session_state[key]) is None:
-        return
-    try:
-        restore(workspace(), open_workspace(taken(upload)))
-    except InputError as error:
-        st.session_state["report.refusal"] = str(error)
-    else:
-        st.toast("The workspace is open.", icon=":material/check_circle:")
-    st.session_state["report.uploads"] = st.session_state.get("report.uploads", 0) + 1
-
-
-def workspace_box() -> None:
-    space, table, key = workspace(), current_table(), f"report.upload.{st.session_state.get('report.uploads', 0)}"
-    st.subheader("Workspace file", anchor=False)
-    st.caption(
-        f"{RULE} This file keeps your data, settings, results and card text, to reopen on any Foldwise server. Stale "
-        "results keep their rows in it too."
-    )
-    if space.nbytes < SURE_TO_FIT:
-        download("Save workspace", lambda: save_workspace(snapshot(space, table)), "workspace.zip")
-    elif st.button("Prepare workspace file", icon=":material/archive:"):
-        # Made here, where a refusal can be shown.
-        try:
-            with st.spinner("Packing"):
-                packed = save_workspace(snapshot(space, table))
-            download("Save workspace", lambda: packed, "workspace.zip")
-        except InputError as error:
-            st.error(str(error), icon=":material/error:")
-    st.file_uploader("Open a workspace (replaces this one)", key=key, on_change=open_file, args=(key,))
-
-
 def show(found: Results) -> None:
     card, subjects = workspace().card, {subject.origin: subject for subject in found.subjects}
     with options:
@@ -254,10 +153,7 @@ def show(found: Results) -> None:
         "Code": code_tab,
         "Model and new rows": model_tab,
     }
-    for tab, draw in zip(st.tabs(list(tabs), key="report.tab", on_change="rerun"), tabs.values()):
-        if tab.open:
-            with tab:
-                draw(found, subject, factors)
+    display.open_tab(tabs, "report.tab", found, subject, factors)
 
 
 options, title = st.sidebar.container(), st.container(horizontal=True, vertical_alignment="center")

@@ -1,6 +1,5 @@
 """Search: tune hyperparameters, and see what the winner is really worth."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -8,19 +7,16 @@ import streamlit as st
 from core import limits
 from core.charts import search as charts
 from core.evaluation import summary
-from core.evaluation.curves import Curve
 from core.learning.learner import Learner
 from core.learning.models import MODELS, models_for
-from core.notices import quoted
-from core.reporting.script import search_script
 from core.search import insights
 from core.search.space import Space, within
 from core.search.strategies import STRATEGIES
-from core.search.tuning import SCORINGS, Search, SearchSettings, Trial
+from core.search.tuning import SCORINGS, Search, SearchSettings
 from pages.shared import display, jobs, results, sealed
-from pages.shared.code import show_code
-from pages.shared.data import current_problem, current_table, derived
-from pages.shared.model import pick_level, pick_metric, pick_seed, simplest_of, tuned_key
+from pages.shared.data import current_problem
+from pages.shared.model import pick_level, pick_metric, pick_seed
+from pages.shared.search_tabs import carry_button, history_label, pick_axis, show_tabs
 from pages.shared.space import edit_space, set_space
 from pages.shared.state import remembered, workspace
 
@@ -56,19 +52,6 @@ def pick_settings() -> SearchSettings:
 def search_again(search: Search, space: Space) -> None:
     set_space(search.learner.model, search.problem.task, space)
     workspace().settings.update({"search.model": search.learner.name, "search.now": True})
-
-
-def carry_button(label: str, search: Search, trial: Trial, disabled: bool) -> None:
-    if st.button(label, icon=":material/arrow_forward:", disabled=disabled):
-        workspace().settings.update(
-            {"model": tuned_key(search, trial), "seed": search.settings.seed, "compare.now": True}
-        )
-        st.switch_page("pages/compare.py")
-
-
-def history_label(index: int) -> str:
-    search = results.searches()[index]
-    return f"{index + 1}: {search.learner.model.label}, {STRATEGIES[search.settings.strategy].label.lower()}"
 
 
 def pick_overlay(shown: Search | None) -> list[int]:
@@ -146,20 +129,6 @@ def next_steps(search: Search, stale: bool) -> None:
             )
 
 
-def pick_axis(search: Search, label: str, position: int) -> str:
-    names = [dimension.name for dimension in search.space]
-    return str(
-        remembered(
-            st.selectbox,
-            label,
-            names,
-            key=f"search.{label}",
-            default=names[position],
-            format_func=lambda name: insights.label_of(search, name),
-        )
-    )
-
-
 def trial_map(search: Search, stale: bool, overlaid: list[int]) -> None:
     history, picture = results.searches(), st.container()
     x, y = search.space[0].name, search.space[:2][-1].name
@@ -177,75 +146,6 @@ def trial_map(search: Search, stale: bool, overlaid: list[int]) -> None:
         else:
             st.caption("Drag a box on the chart to search inside it.", text_alignment="center")
 
-
-def progress_tab(search: Search, stale: bool) -> None:
-    earlier = [(history_label(index), results.searches()[index]) for index in overlaid]
-    display.chart(charts.best_so_far(search, earlier), "best-so-far")
-
-
-def each_tab(search: Search, stale: bool) -> None:
-    for dimension, column in zip(search.space, st.columns(2) * len(search.space)):
-        with column:
-            display.chart(charts.score_against(search, dimension.name), f"score-{dimension.name}")
-
-
-def mattered_tab(search: Search, stale: bool) -> None:
-    figures = {"Every trial as a line; drag along an axis to filter": charts.parallel_coordinates(search)}
-    if shares := derived("importances", search, lambda: insights.importances(search)):
-        st.markdown(
-            f"**{insights.label_of(search, max(shares, key=shares.__getitem__))}** mattered most within these ranges."
-        )
-        figures["Importance, by a forest fitted to the trials"] = charts.importance_bars(search, shares)
-    display.titled_charts(figures)
-
-
-def simplest_tab(search: Search, stale: bool) -> None:
-    if simple := simplest_of(search):
-        st.markdown(
-            f"**Occam's razor:** {quoted(insights.describe_params(simple))} is the simplest candidate within one "
-            f"standard error of the winner. It scores {search.judge.metric.format(simple.score)}."
-        )
-        carry_button("Use the simplest in Compare", search, simple, stale)
-    else:
-        st.markdown("**Occam's razor:** no simpler candidate comes within one standard error of the winner.")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = pick_axis(search, "Validation curve along", 0)
-        inputs = f"{results.number_of(search)} {name}"
-        if st.button("Draw the curve", help="Moves this hyperparameter and holds the others at the winner's values."):
-            jobs.start(
-                "validation",
-                "Drawing the validation curve",
-                lambda runner: insights.validation(search, name, runner),
-                inputs,
-            )
-    job = jobs.follow("validation")
-    if job and job.inputs == inputs and isinstance(job.result, Curve):
-        display.chart(charts.validation_chart(search, name, job.result), "validation")
-
-
-def table_tab(search: Search, stale: bool) -> None:
-    metric = search.judge.metric
-    formats = {dimension.name: "%.4g" for dimension in search.space if not dimension.choices}
-    formats[metric.label] = "percent" if metric.percent else "%.5g"
-    columns = {name: st.column_config.NumberColumn(format=pattern) for name, pattern in formats.items()}
-    display.table(insights.trial_table(search), column_config=columns)
-
-
-def code_tab(search: Search, stale: bool) -> None:
-    if stale:
-        st.markdown("This search ran on other data. Run it again to get its code.")
-    else:
-        show_code(search_script(current_table(), search, source=workspace().source), "search.py")
-
-
-TABS: dict[str, Callable[[Search, bool], None]] = {
-    "Best so far": progress_tab,
-    "Each hyperparameter": each_tab,
-    "What mattered": mattered_tab,
-    "Simplest and overfitting": simplest_tab,
-    "Table": table_tab,
-    "Show the code": code_tab,
-}
 
 problem, history = current_problem(), results.searches()
 with st.sidebar:
@@ -297,10 +197,7 @@ if shown and not (job and job.running):
     with picture:
         trial_map(shown, is_stale, overlaid)
     next_steps(shown, is_stale)
-    for tab, draw in zip(st.tabs(list(TABS), key="search.tab", on_change="rerun"), TABS.values()):
-        if tab.open:
-            with tab:
-                draw(shown, is_stale)
+    show_tabs(shown, is_stale, overlaid)
     display.show_notices(insights.search_notices(shown))
     st.caption(f"Scored on {len(shown.rows):,} rows by {shown.plan.splitter}. The test set took no part in the search.")
 elif not job:

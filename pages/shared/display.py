@@ -1,6 +1,6 @@
 """The parts of a page that look the same everywhere."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -38,6 +38,14 @@ def titled_charts(figures: dict[str, go.Figure]) -> None:
         with column:
             st.markdown(f"**{title}**")
             chart(figure, title.lower().replace(" ", "-"))
+
+
+def open_tab(tabs: Mapping[str, Callable[..., None]], key: str, *args: Any) -> None:
+    """Only the open tab is computed and drawn."""
+    for tab, draw in zip(st.tabs(list(tabs), key=key, on_change="rerun"), tabs.values()):
+        if tab.open:
+            with tab:
+                draw(*args)
 
 
 def table(frame: pd.DataFrame, **options: Any) -> None:

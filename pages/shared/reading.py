@@ -5,9 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.data.samples import SAMPLES
 from core.data.table import ENCODINGS, KINDS, SEPARATORS, ReadOptions
@@ -15,6 +12,7 @@ from core.notices import InputError, Remedy, quoted
 
 from .data import change_spec, current_table, read_again, use_file, use_sample
 from .state import remembered, workspace
+from .uploads import uploader
 
 _AUTOMATIC = "Automatic"
 
@@ -53,13 +51,6 @@ def bound(
     )
 
 
-def taken(file: UploadedFile) -> bytes:
-    """Streamlit would keep its own copy of every upload until the tab closes, outside the cap on workspaces."""
-    if (context := get_script_run_ctx()) and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-    return file.getvalue()
-
-
 def _read(upload: Unread) -> None:
     st.session_state["unread"] = upload
     use_file(upload.name, upload.data, upload.options)
@@ -79,13 +70,8 @@ def apply_remedy(remedy: Remedy) -> None:
 
 
 def source_widgets() -> None:
-    uploads = st.session_state.setdefault("uploads", 0)
-
-    def receive() -> None:
-        # A new key empties the widget, so the server holds the file once and the same file can be chosen again.
-        st.session_state["uploads"] += 1
-        if file := st.session_state[f"upload.{uploads}"]:
-            attempt(lambda: _read(Unread(file.name, taken(file), ReadOptions())))
+    def receive(name: str, data: bytes) -> None:
+        attempt(lambda: _read(Unread(name, data, ReadOptions())))
 
     def choose(name: str | None) -> None:
         st.session_state.pop("unread", None)
@@ -93,7 +79,7 @@ def source_widgets() -> None:
             use_sample(name)
 
     formats = "CSV, TSV, .data, .txt, Excel, OpenDocument, ARFF or Parquet. It stays in the server's memory only."
-    st.file_uploader("Upload a table", key=f"upload.{uploads}", on_change=receive, help=formats)
+    uploader("Upload a table", receive, formats)
     bound(
         st.selectbox,
         "Or pick a sample",

@@ -3,15 +3,24 @@
 from dataclasses import fields
 from typing import Any
 
+import streamlit as st
+
+from core import limits
 from core.data.table import Table
+from core.notices import InputError
 from core.reporting.results import versions
 from core.reporting.saved import Jobs, Kept, Work
-from core.reporting.workspace_file import Saved
+from core.reporting.workspace_file import Saved, open_workspace, save_workspace
 from core.running.jobs import Job
 
-from .state import Workspace
+from .data import current_table
+from .downloads import download
+from .state import Workspace, workspace
+from .uploads import uploader
+from .visitor import RULE
 
 SAVED_WITH = "saved_with"
+SURE_TO_FIT = 20 * limits.MB
 
 
 def snapshot(space: Workspace, table: Table) -> Saved:
@@ -44,3 +53,32 @@ def restore(space: Workspace, saved: Saved) -> None:
     )  # fmt: skip
     space.close()
     vars(space).update(vars(reopened))
+
+
+def open_file(name: str, data: bytes) -> None:
+    try:
+        restore(workspace(), open_workspace(data))
+    except InputError as error:
+        st.session_state["report.refusal"] = str(error)
+    else:
+        st.toast("The workspace is open.", icon=":material/check_circle:")
+
+
+def workspace_box() -> None:
+    space, table = workspace(), current_table()
+    st.subheader("Workspace file", anchor=False)
+    st.caption(
+        f"{RULE} This file keeps your data, settings, results and card text, to reopen on any Foldwise server. Stale "
+        "results keep their rows in it too."
+    )
+    if space.nbytes < SURE_TO_FIT:
+        download("Save workspace", lambda: save_workspace(snapshot(space, table)), "workspace.zip")
+    elif st.button("Prepare workspace file", icon=":material/archive:"):
+        # Made here, where a refusal can be shown.
+        try:
+            with st.spinner("Packing"):
+                packed = save_workspace(snapshot(space, table))
+            download("Save workspace", lambda: packed, "workspace.zip")
+        except InputError as error:
+            st.error(str(error), icon=":material/error:")
+    uploader("Open a workspace (replaces this one)", open_file)
