@@ -25,7 +25,7 @@ from core.studies.populations import take_sample
 
 from .situations import SITUATIONS, TUNED, Situation
 
-SEED = 2026  # the rule was tuned on others
+SEED = 2027  # the rule was tuned on others
 NOTHING = reading(None)
 
 

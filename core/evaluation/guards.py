@@ -15,7 +15,7 @@ T_NEAR_NO_SKILL = 1.4
 NESTED_NEAR_NO_SKILL = 1.15
 LEAST_EXTRAPOLATED_LOSS = 2 / 3  # as a share of the outer folds' loss
 _NEAR = 3  # standard errors
-_TAIL_PER_SKEWNESS, _LONGEST_TAIL = 1.5, 0.4
+_TAIL_PER_SKEWNESS, _LONGEST_TAIL = 2.0, 0.6
 _HEAVY = 4.5  # mean(loss²) / mean(loss)²; the squares of normal errors give 3
 
 
