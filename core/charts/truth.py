@@ -177,11 +177,15 @@ def findings_table(findings: Findings) -> pd.DataFrame:
     def size(value: float) -> str:
         return f"{scale * value:.1f}" if metric.percent else amount(metric, value)
 
+    def signed(value: float) -> str:
+        text = size(abs(value))
+        return text if text == size(0) else ("−" if value < 0 else "+") + text
+
     def row(record: Record) -> dict[str, Any]:
         cells = {
             "Method": record.label,
             "Fits": round(record.fits),
-            f"Bias{unit}": f"{'−' if record.bias < 0 else '+'}{size(abs(record.bias))} ± {size(record.bias_error)}",
+            f"Bias{unit}": f"{signed(record.bias)} ± {size(record.bias_error)}",
             f"Spread{unit}": size(record.spread),
             f"Typical error{unit}": size(record.rmse),
         }
