@@ -50,4 +50,5 @@ def tail(judge: Judge, run: Run) -> float:
 def has_heavy_tail(judge: Judge, run: Run) -> bool:
     """Of a regression's losses."""
     losses = judge.metric.terms(run.outcomes(judge.problem))[:, 0]
-    return bool(losses.any() and np.mean((losses / losses.mean()) ** 2) > _HEAVY)
+    beyond_rounding = losses.mean() > 1e-12 * judge.problem.y.std() ** (1 if judge.metric.name == "mae" else 2)
+    return bool(beyond_rounding and np.mean((losses / losses.mean()) ** 2) > _HEAVY)

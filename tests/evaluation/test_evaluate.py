@@ -240,3 +240,11 @@ def test_parkinsons_falls_when_subjects_stay_together(real_files):
     assert evaluate(table, "status", group="name", group_by_prefix=True, **options).estimates[0].score == approx(
         0.75, abs=0.04
     )
+
+
+def test_rounding_errors_of_an_exact_fit_are_no_heavy_tail():
+    x = np.random.default_rng(1).normal(size=(60, 2))
+    result = evaluate(
+        pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": 2 * x[:, 0]}), "y", "linear", methods="recommended"
+    )
+    assert [notice.code for notice in result.notices] == ["leak"]
