@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..notices import Notice, Remedy, counted, listed, quoted
-from .leaks import combined_leak, leak_sample, single_leaks
+from .leaks import combined_leak, leak_sample, single_leaks, threshold_leak
 from .problem import FEWEST_ROWS, GROUP_SUFFIX, Problem, as_numbers, group_labels
-from .roles import could_be_either_task, is_day_count, names_a_subject, unfit_as_feature
+from .roles import could_be_either_task, counts_rows, is_day_count, names_a_subject, unfit_as_feature
 from .spec import CLASSIFICATION, REGRESSION
 from .table import as_label, as_labels, kind_of
 
@@ -89,7 +89,7 @@ def _leaks(case: _Case) -> Iterator[Notice]:
         yield Notice("leak", message, batch[0], case.without(batch), serious=True)
     column = case.frame[target].iloc[sample.rows]
     amounts = as_numbers(column) if kind_of(column) == "numeric" else sample.y.astype(float)
-    if together := combined_leak(sample, amounts, alone):
+    if together := combined_leak(sample, amounts, alone) or threshold_leak(sample, alone):
         message = f"A weighted sum of {listed(together)} gives {quoted(target)} away almost exactly. {advice}"
         yield Notice("leak", message, together[0], case.without(together), serious=True)
 
@@ -99,7 +99,8 @@ def _duplicates(case: _Case) -> Iterator[Notice]:
     spec = case.problem.spec
     if spec.keep_copies_together or spec.time:
         return
-    names = [name for name in case.used if case.unfit.get(name) != "row-number" and name != spec.group]
+    numbering = {name for name, why in case.unfit.items() if why == "row-number" or counts_rows(case.frame[name])}
+    names = [name for name in case.used if name not in numbering and name != spec.group]
     # A few columns rule out most rows, which spares comparing all of a wide table.
     alike = case.used.duplicated(names[:8], keep=False).to_numpy()
     if not alike.any():

@@ -1,7 +1,11 @@
 """Features that give the target away."""
 
+import warnings
+from collections import Counter
+
 import numpy as np
 from scipy.stats import rankdata
+from sklearn.linear_model import LogisticRegression
 
 from .problem import Problem
 
@@ -9,6 +13,7 @@ _FEWEST_ROWS = 20  # below this, chance alone separates classes
 _MOST_ROWS = 5_000
 _MOST_CELLS = 2_000_000
 _MOST_TERMS = 300
+_MOST_CUT_TERMS, _MOST_GRADES = 6, 6
 _UNEXPLAINED_ALONE = 1e-3  # shares of the target's variance
 _UNEXPLAINED_TOGETHER = 1e-4
 _MISTAKES = 0.01  # share of the mistakes made by always guessing the largest class
@@ -106,14 +111,19 @@ def _terms(features: np.ndarray, y: np.ndarray) -> list[int]:
     return sorted(np.array(chosen)[needed].tolist())
 
 
-def combined_leak(problem: Problem, amounts: np.ndarray, without: list[str]) -> list[str]:
-    """Numeric features of which `amounts` is a weighted sum."""
+def _complete(problem: Problem, without: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Rows, and numeric columns that have no gaps in them."""
     gaps = np.isnan(problem.numeric)
     usable = ~np.isin(problem.numeric_names, without) & (gaps.mean(axis=0) < 0.5)
     if (~gaps[:, usable].any(axis=1)).sum() < max(_FEWEST_ROWS, len(problem) / 10):
         usable &= ~gaps.any(axis=0)
-    columns = np.flatnonzero(usable)
-    rows = np.flatnonzero(~gaps[:, columns].any(axis=1))[:1000]
+    rows = np.flatnonzero(~gaps[:, usable].any(axis=1))
+    return rows[:: len(rows) // 1000 + 1], np.flatnonzero(usable)
+
+
+def combined_leak(problem: Problem, amounts: np.ndarray, without: list[str]) -> list[str]:
+    """Numeric features of which `amounts` is a weighted sum."""
+    rows, columns = _complete(problem, without)
     if (
         len(rows) < _FEWEST_ROWS
         or len(columns) < 2
@@ -121,4 +131,32 @@ def combined_leak(problem: Problem, amounts: np.ndarray, without: list[str]) -> 
     ):
         return []
     terms = _terms(_standardised(problem.numeric[np.ix_(rows, columns)]), _standardised(amounts[rows]))
+    return [problem.numeric_names[columns[term]] for term in terms]
+
+
+def _cutting_terms(features: np.ndarray, inside: np.ndarray) -> tuple[int, ...]:
+    """A few columns whose weighted sum is cut at a mark. Rows crowd such a mark, unlike a gap between clusters."""
+    at_stake = min(inside.sum(), (~inside).sum())
+    if at_stake < _FEWEST_ROWS:
+        return ()
+    model = LogisticRegression(C=1e4, solver="newton-cholesky", tol=1e-6, max_iter=40)
+    with warnings.catch_warnings(action="ignore"):
+        weights = np.abs(model.fit(features, inside).coef_[0])
+        terms = np.flatnonzero(weights > 0.1 * weights.max())
+        if not 2 <= len(terms) <= min(_MOST_CUT_TERMS, at_stake / 10):
+            return ()
+        margins = model.fit(features[:, terms], inside).decision_function(features[:, terms])
+    exact = ((margins > 0) != inside).sum() <= _MISTAKES * at_stake
+    return tuple(terms.tolist()) if exact and np.mean(np.abs(margins) < 0.25 * margins.std()) > 0.08 else ()
+
+
+def threshold_leak(problem: Problem, without: list[str]) -> list[str]:
+    """Numeric features whose weighted sum decides the class, as marks decide a pass or a grade."""
+    rows, columns = _complete(problem, without)
+    if not 2 <= len(problem.classes) <= _MOST_GRADES or not 2 <= len(columns) <= min(len(rows) / 10, 50):
+        return []
+    features = _standardised(problem.numeric[np.ix_(rows, columns)]) * len(rows) ** 0.5
+    # One cut sets the top grade apart from the rest, and one the bottom grade.
+    found = Counter(_cutting_terms(features, problem.y[rows] == label) for label in range(len(problem.classes)))
+    terms = next((terms for terms, cuts in found.items() if terms and cuts > 1), ())
     return [problem.numeric_names[columns[term]] for term in terms]

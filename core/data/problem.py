@@ -81,7 +81,7 @@ class Problem:
 def as_numbers(column: pd.Series) -> np.ndarray:
     """Dates count days; an infinite value is a missing one."""
     if kind_of(column) == "date":
-        column = (pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+        column = (pd.to_datetime(column, utc=True) - pd.Timestamp("1970", tz="UTC")) / pd.Timedelta(days=1)
     values = column.to_numpy(dtype=float, na_value=np.nan)
     values = np.where(np.isinf(values), np.nan, values)
     if (np.abs(values) > limits.LARGEST_VALUE).any():

@@ -11,14 +11,14 @@ from .table import kind_of
 _TARGET_NAME = re.compile(
     r"target|class|label|y|outcome|response|diagnosis|survived|species|churn|status|default", re.I
 )
+_SUBJECTS = "subject|subj|patient|participant|respondent|student|person|user|customer|client|speaker|animal"
 _ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid|index|subject|patient|participant)"
+    rf"(?i:(.*[\W_])?(id|uuid)|subject|subj|patient|participant|index"
+    rf"|({_SUBJECTS}|row|sample|record|case|order)[\W_]*(id|no\.?|nr\.?|num|number|code|key|index|#)"
     r"|unnamed: \d+|row ?names?|__index_level_\d__)|.*[a-z]I[dD]"
 )
 _DATE_NAME = re.compile(r"(?<![a-z])(date|datum|timestamp)(?![a-z])", re.I)
-_SUBJECT_NAME = re.compile(
-    r"(subject|patient|participant|person|user|customer|speaker|animal)[\W_]*(no|nr|number)?", re.I
-)
+_SUBJECT_NAME = re.compile(_SUBJECTS, re.I)
 
 
 def names_a_subject(name: str) -> bool:
@@ -59,7 +59,26 @@ def _is_a_measure(first: np.ndarray, rows: int) -> bool:
     distinct = len(set(first.tolist()))
     if distinct < 2:
         return False
-    return bool((first % 1).any()) or (first.min() < 10_000 and (distinct < len(first) or first.max() > rows))
+    return bool((first % 1).any()) or (first.min() < 10_000 and (distinct < len(first) or first.max() > 1.5 * rows))
+
+
+def counts_rows(column: pd.Series) -> bool:
+    """Each whole number of a range, once."""
+    return is_whole(column) and column.nunique() == len(column) > 5 and np.ptp(column) == len(column) - 1
+
+
+def _is_row_number(frame: pd.DataFrame, name: str) -> bool:
+    column = frame[name]
+    if not is_whole(column) or column.nunique() < max(len(column), 6):
+        return False
+    # Rows that were filtered out leave gaps.
+    has_few_gaps = len(column) >= 20 and column.is_monotonic_increasing and np.ptp(column) < 1.5 * len(column)
+    return _is_unnamed(frame, name) or (column.min() in (0, 1) and (has_few_gaps or counts_rows(column)))
+
+
+def _is_unnamed(frame: pd.DataFrame, name: str) -> bool:
+    """The first column alone has no name, as when R or pandas writes its row names."""
+    return name == "column_0" and "column_1" not in frame
 
 
 def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
@@ -67,7 +86,8 @@ def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
     column = frame[name]
     kind = kind_of(column)
     values = column.to_numpy(dtype=float, na_value=np.nan) if kind == "numeric" else None
-    if values is not None and not names_a_subject(name) and _is_a_measure(values[:50], len(values)):
+    suspect = names_a_subject(name) or _is_unnamed(frame, name)
+    if values is not None and not suspect and _is_a_measure(values[:50], len(values)):
         return None
     distinct, filled = column.nunique(), column.count()
     if filled == 0:
@@ -77,7 +97,7 @@ def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
     if kind == "date":
         return "date"
     whole = is_whole(column)
-    if whole and distinct == len(column) > 5 and column.min() in (0, 1) and np.ptp(column) == distinct - 1:
+    if _is_row_number(frame, name):
         return "row-number"
     if (whole or kind != "numeric") and _ID_NAME.fullmatch(name) and distinct > min(10, filled - 1):
         return "id-like"

@@ -37,6 +37,15 @@ FAULTS = {
     "renamed classes": ("leak", CLASSES.assign(c=np.where(YES, "left", "stayed"))),
     "score behind the classes": ("leak", CLASSES.assign(c=AMOUNTS.y)),
     "filled for one class": ("leak", CLASSES.assign(c=np.where(YES, NOISE[3], np.nan))),
+    "pass mark": ("leak", CLASSES.assign(c=NOISE[3], d=AMOUNTS.y - 2 * NOISE[3])),
+    "grades": (
+        "leak",
+        AMOUNTS.assign(c=NOISE[3], y=np.array([*"CBA"])[np.digitize(AMOUNTS.a + AMOUNTS.b, [-0.7, 0.7])]),
+    ),
+    "copies under new numbers": ("duplicates", pd.concat([AMOUNTS[:170], AMOUNTS[:30]]).assign(id=ROWS + 1001)),
+    **{name: ("possible-group", CLASSES.assign(**{name: ROWS // 4 + 100})) for name in ("PATIENTID", "subj")},
+    "filtered row numbers": ("row-number", AMOUNTS.assign(n=1 + ROWS + ROWS // 30)),
+    "shuffled row names": ("row-number", AMOUNTS.assign(column_0=ROWS * 37 % 601)),
     "copies": ("duplicates", pd.concat([AMOUNTS, AMOUNTS[:30]], ignore_index=True)),
     "patients": ("possible-group", CLASSES.assign(patient_id=ROWS // 4 + 100)),
     "few patients": ("possible-group", CLASSES.assign(patient=ROWS // 25)),
@@ -141,3 +150,13 @@ def test_samples_are_sound(name):
     assert guess_target(table.frame) == SAMPLES[name].target
     assert not table.notices
     assert set(notices(table.frame, Spec(SAMPLES[name].target))) <= {"duplicates", "imbalance"}
+
+
+def test_measures_named_like_identifiers_and_separate_clusters_raise_nothing():
+    assert notices(AMOUNTS.assign(**{"Body mass index": ROWS % 22 + 18, "age of patient": ROWS % 50 + 20})) == {}
+    assert notices(CLASSES.assign(b=NOISE[1] + 4 * YES, c=NOISE[3] + 4 * YES)) == {}
+
+
+def test_the_date_for_no_end_is_a_feature_like_any_other():
+    frame = AMOUNTS[:4].assign(end=pd.to_datetime(["1970-01-02", "9999-12-31", "1970-01-03", "1970-01-01"]))
+    assert build_problem(frame, Spec("y", features=("end",))).numeric[:, 0].tolist() == [1, 2_932_896, 2, 0]
