@@ -14,7 +14,8 @@ _AMOUNT = re.compile(rf"[(+\-−<>≤≥]?{CURRENCY}?\s?[-−]?[.,]?\d[\d.,'’\
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)|\d\d?[-/ ]{_MONTH}[-/ ,]+\d{{2,4}}"
-    rf"|{_MONTH} \d\d?,? \d{{4}}|{_MONTH}[- ]\d{{4}}|(?:19|20)\d\d-[01]\d)(?:[T ,]+\d\d?:\d\d.*)?",
+    rf"|{_MONTH} \d\d?,? \d{{4}}|{_MONTH}[- ]\d{{4}}|(?:19|20)\d\d-[01]\d"
+    rf"|\d\d?{_MONTH}\d{{4}}|(?=\w{{3}}-){_MONTH}-\d\d)(?:[T ,]+\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
 

@@ -10,11 +10,12 @@ import pandas as pd
 
 from ..notices import Notice, Remedy, counted, listed, quoted
 from .cells import DATE, MISSING, NO_NUMBER, tidy
-from .dates import parse_dates
+from .dates import Dates, parse_dates
 from .numbers import Numbers, is_measure, parse_column, parse_numbers
-from .table import Conversion, Reading, ReadOptions, as_labels, label_kind
+from .table import Conversion, Reading, ReadOptions, as_label, as_labels, label_kind
 
 _MOSTLY = 0.8
+_DOUBTFUL_YEAR = 2030
 _EXACT_DIGITS = 15  # a float holds no more
 _SUBTOTAL = re.compile(r"(grand |sub-?)?totals?:?", re.IGNORECASE)
 
@@ -25,6 +26,7 @@ class TextColumn:
     def __init__(self, name: str, raw: pd.Series, options: ReadOptions, reading: Reading) -> None:
         self.name, self.options, self.reading = name, options, reading
         self.wanted = options.kinds.get(name)
+        self.stored = {as_label(cell) for cell in raw if isinstance(cell, float)} if raw.dtype == object else set()
         self.codes, distinct = pd.factorize(as_labels(raw), use_na_sentinel=False)
         written = tidied = distinct.fillna("").str.strip()
         if (unusual := ~written.str.isascii()).any():
@@ -66,10 +68,10 @@ class TextColumn:
         positions = np.where(self.present, np.cumsum(self.present) - 1, -1)[self.codes]
         return pd.Series(values.array.take(positions, allow_fill=True))
 
-    def strays(self, readable: np.ndarray) -> tuple[list[str], int, float]:
+    def strays(self, readable: np.ndarray, gaps: frozenset[str] = NO_NUMBER) -> tuple[list[str], int, float]:
         """The cells that could not be read, the rows that hold them, and the share of rows that could."""
         unread = zip(self.tidied[~readable].tolist(), self.counts[~readable].tolist())
-        stray = [(cell, count) for cell, count in unread if cell.lower() not in NO_NUMBER]
+        stray = [(cell, count) for cell, count in unread if cell.lower() not in gaps]
         rows, good = sum(count for _, count in stray), int(self.counts[readable].sum())
         return [cell for cell, _ in stray], rows, good / max(good + rows, 1)
 
@@ -90,12 +92,24 @@ class TextColumn:
         if words:
             text = f"holds dates, but {counted(rows, 'cell')} spelled otherwise became missing: {listed(words, 3)}."
             self.offer_kind("words-in-dates", text, "categorical", serious=True)
-        if dates.either_way:
+        if dates.either_way and not dates.format.startswith("%y"):
             day_first = dates.format.startswith("%d")
             taken, other = ("day", "month") if day_first else ("month", "day")
             text = f"could put the day or the month first. {quoted(dates.either_way)} was read with the {taken} first."
             self.note("ambiguous-date", text, f"Put the {other} first", day_first=not day_first)
+        self._note_short_years(dates)
         return self.spread(dates.values), Conversion("date", date_format=dates.format, markers=self.markers)
+
+    def _note_short_years(self, dates: Dates) -> None:
+        if dates.format.startswith("%y") and self.name not in self.reading.declared_dates:
+            text = f"is in order only with the year first, so {quoted(self.first[0])} was read that way."
+            self.note("ambiguous-date", text, "Put the day first", day_first=True)
+        elif "%y" in dates.format and (years := dates.values.dropna().year).max() >= _DOUBTFUL_YEAR:
+            text = f"has years of two digits, read as {years.min()} to {years.max()}. If that is wrong, write four."
+            self.note("short-years", text)
+        elif dates.may_start_with_year:
+            text = f"could start with the year, but {quoted(self.first[0])} was read with the year last."
+            self.note("short-years", f"{text} If that is wrong, write years with four digits.")
 
     def as_numbers(self, file_marks: set[str]) -> tuple[pd.Series, Conversion] | None:
         if not self.wanted and not self._may_be_numbers():
@@ -103,9 +117,12 @@ class TextColumn:
         usual = "," if file_marks == {","} else "."
         if not file_marks and self.reading.separator == ";" and any("," in cell for cell in self.first):
             usual = ","
-        numbers = parse_column(self.tidied, self.options.decimal, usual)
+        is_stored = self.tidied.isin(self.stored)
+        numbers = parse_column(self.tidied.where(~is_stored, "0"), self.options.decimal, usual)
+        numbers.values[is_stored] = self.tidied[is_stored].astype(float)
         readable = ~np.isnan(numbers.values)
-        words, rows, share = self.strays(readable)
+        # Beside 1, 2 and 3, "None" is a step of the scale; among measurements it is a gap.
+        words, rows, share = self.strays(readable, NO_NUMBER - {"none"} if readable.sum() <= 10 else NO_NUMBER)
         # 0, 1, 2, 3+ is a set of labels, not a measure with slips in it.
         is_scale = readable.sum() <= 10 and rows > 2 * len(words) and share < 0.98
         if not self.wanted and (share < _MOSTLY or is_scale):
@@ -115,6 +132,10 @@ class TextColumn:
             return None
         if share == 0 and self.first:
             return None
+        if nones := [cell for cell in self.tidied[~readable] if cell.lower() == "none" and cell not in words]:
+            self.offer_kind(
+                "none-in-numbers", f"holds numbers, so its {quoted(nones[0])} became missing.", "categorical"
+            )
         if words:
             text = f"holds numbers, but {counted(rows, 'cell')} with other text became missing: {listed(words, 3)}."
             self.offer_kind("words-in-numbers", text, "categorical", serious=True)

@@ -2,10 +2,14 @@
 
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
+
+# A zone's name, as in "1:05 PM EST", is dropped: such names are ambiguous, and pandas turns GMT+1 the wrong way.
+ZONE = r"(:\d\d(?: [AP]M)?) (?:GMT[+-][\d:]+|[A-Z]{3,4})$"
+FIRST_SHORT_YEAR = 1950  # as in spreadsheets; Python's own 1969 would put the sixties after the nineties
 
 
 @dataclass(frozen=True)
@@ -13,15 +17,20 @@ class Dates:
     values: pd.DatetimeIndex  # NaT where a cell is no date
     format: str
     either_way: str  # an example whose day and month could be swapped, if nothing settles it
+    may_start_with_year: bool = False
 
 
 def _formats(example: str, day_first: bool) -> list[str]:
     if re.match(r"\d{4}-\d\d", example):
         return ["ISO8601"]
-    if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d( \d\d?:\d\d(:\d\d)?( [AP]M)?)?", example):
-        hour = " %I:%M" if short[4] else " %H:%M"
-        clock = (hour if short[2] else "") + (":%S" if short[3] else "") + (" %p" if short[4] else "")
-        return [short[1].join(("%d", "%m", "%y") if day_first else ("%m", "%d", "%y")) + clock]
+    if re.fullmatch(r"[A-Za-z]{3}-\d\d", example):
+        return ["%b-%y"]
+    if timed := re.fullmatch(r"([\d/.-]+) \d\d?:\d\d(:\d\d)?( ?[APap][Mm])?", example):
+        clock = (" %I:%M" if timed[3] else " %H:%M") + (":%S" if timed[2] else "")
+        clock += timed[3][:-2] + "%p" if timed[3] else ""
+        return [day + clock for day in _formats(timed[1], day_first)]
+    if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d", example):
+        return [short[1].join(("%d", "%m", "%y") if day_first else ("%m", "%d", "%y"))]
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         guess = guess_datetime_format(example, dayfirst=day_first and not example[:4].isdigit())
     if re.search("[a-z]{3}", example, re.IGNORECASE):
@@ -29,19 +38,43 @@ def _formats(example: str, day_first: bool) -> list[str]:
     return [guess] if guess else []
 
 
+def _read(cells: list[str], form: str) -> pd.DatetimeIndex:
+    values = pd.to_datetime(cells, format=form, errors="coerce", utc=True).tz_localize(None)
+    if "%y" in form:
+        return values.where(values.year < FIRST_SHORT_YEAR + 100, values - pd.DateOffset(years=100))
+    return values
+
+
+def _in_order(values: pd.DatetimeIndex) -> bool:
+    return bool(values.is_monotonic_increasing or values.is_monotonic_decreasing)
+
+
+def _against_year_first(cells: list[str], found: Dates) -> Dates:
+    """24-01-05 is also the 5th of January 2024. The order of the rows can tell."""
+    short = re.match(r"%[dm](.)%[dm].%y", found.format)
+    if not short or len(cells) < 8 or _in_order(found.values):
+        return found
+    form = short[1].join(("%y", "%m", "%d")) + found.format[short.end() :]
+    if (values := _read(cells, form)).isna().any():
+        return found
+    if _in_order(values):
+        return Dates(values, form, "")
+    return replace(found, may_start_with_year=4 * values.year.nunique() < found.values.year.nunique())
+
+
 def parse_dates(cells: list[str], day_first: bool | None, declared: str = "") -> Dates | None:
     """Read distinct cells in the one format that fits most of them."""
+    cells = pd.Index(cells).str.replace(ZONE, r"\1", regex=True).tolist()
     # With nothing else to go by, 01.02.2024 is European and 01/02/2024 American.
     likelier = "." in cells[0][:3]
     orders = (likelier, not likelier) if day_first is None else (day_first,)
     guesses = dict.fromkeys(form for order in orders for cell in cells[:5] for form in _formats(cell, order))
     formats = [declared] if declared else guesses
-    readings = [
-        (form, pd.to_datetime(cells, format=form, errors="coerce", utc=True).tz_localize(None)) for form in formats
-    ]
+    readings = [(form, _read(cells, form)) for form in formats]
     if not readings:
         return None
     form, best = max(readings, key=lambda reading: reading[1].notna().sum())
     rivals = [values for _, values in readings if values.notna().sum() == best.notna().sum()]
     swapped = (cell for values in rivals for cell, differs in zip(cells, (values != best) & best.notna()) if differs)
-    return Dates(best, form, next(swapped, ""))
+    found = Dates(best, form, next(swapped, ""))
+    return found if declared or day_first is not None else _against_year_first(cells, found)

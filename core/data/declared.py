@@ -16,8 +16,13 @@ from .delimited import as_utf8
 from .layout import unique_names
 from .table import Reading, ReadOptions
 
-# liac-arff knows no date attribute; as a string it is typed like any other date.
-ARFF_DATE = r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$"""
+_ATTRIBUTE = r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
+# Unlike Weka, liac-arff knows no dates, cuts an integer attribute's 1.7 to 1, and wants a space after a keyword.
+ARFF_REPAIRS = [
+    (_ATTRIBUTE + r"date\b.*$", r"\1string"),
+    (_ATTRIBUTE + r"integer\b", r"\1real"),
+    (r"(?im)^(\s*@(?:attribute|relation))\t", r"\1 "),
+]
 _DECLARED_DATE = r"""(?im)^\s*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+date[ \t]+['"]?([yMdHms/.: -]+)['"]?\s*$"""
 _JAVA_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
 
@@ -42,12 +47,14 @@ def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFra
     text = as_utf8(data, options, reading).decode()
     limits.require_shape(text.count("\n"), len(re.findall(r"(?im)^\s*@attribute", text)))
     reading.declared_dates = _declared_dates(text)
+    for pattern, replacement in ARFF_REPAIRS:
+        text = re.sub(pattern, replacement, text)
     try:
-        parsed = arff.loads(re.sub(ARFF_DATE, r"\1string", text))
+        parsed = arff.loads(text)
     except arff.ArffException as error:
         raise InputError(f"The ARFF file breaks its format: {quoted(error)} Correct that line and try again.") from None
     frame = pd.DataFrame(parsed["data"], columns=[name for name, _ in parsed["attributes"]], dtype=object)
-    numeric = ("NUMERIC", "REAL", "INTEGER")
+    numeric = ("NUMERIC", "REAL")
     return _named(
         frame.astype({name: float if kind in numeric else "str" for name, kind in parsed["attributes"]}), reading
     )

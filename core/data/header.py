@@ -12,6 +12,7 @@ from .table import Reading, ReadOptions
 
 HEAD_ROWS = 300
 _TOP_ROWS = 30  # of rows as wide as the table, the header is among this many
+_UNIT_ROWS = 3  # surveys and loggers put several rows below the names
 _JUDGED_COLUMNS = 300
 _NO_ANSWER = (NO_NUMBER - {"-"}) | {"unknown", "nd", "n.d.", "refused"}
 _UNIT = re.compile(r"|-+|[(\[].*[)\]]")
@@ -166,7 +167,8 @@ def find_top(rows: list[Row], options: ReadOptions, reading: Reading) -> Top:
     if above := [row for row in rows[: first if header is None else header] if any(row)]:
         example = quoted(next(filter(None, above[0]))[:60])
         reading.left_out.append(f"{counted(len(above), 'line')} above the table ({example})")
-    if header is not None and first < len(rows) - 1 and not options.keep_footer and head.is_units(first):
+    last = 0 if header is None or options.keep_footer else min(first + _UNIT_ROWS, len(rows) - 1)
+    while first < last and head.is_units(first):
         units = listed(filter(None, rows[first]), 3)
         reading.left_out.append(f"a row of units below the header ({units})")
         message = f"Row {first + 1} ({units}) looks like units or a second header, and was left out."

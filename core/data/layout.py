@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..notices import InputError, Notice, counted, quoted
+from ..notices import InputError, Notice, counted, listed, quoted
 from .cells import Row, cell_at
 from .footer import without_footer
-from .table import Reading, ReadOptions
+from .table import Reading, ReadOptions, as_label
 
 NO_ROWS = "The file has a header but no rows of data. Choose a file with rows below the column names."
 
@@ -53,14 +53,38 @@ def _comments(body: pd.DataFrame, blank: np.ndarray) -> np.ndarray:
     return lone & marked & (not (marked & ~lone).any())
 
 
+def _has_row_names(body: pd.DataFrame, names: Row, blank: np.ndarray, reading: Reading) -> bool:
+    """R's write.table gives them no header cell. Rows that end in a separator are one cell longer too."""
+    if not names or len(names) != reading.width - 1:
+        return False
+    last_is_used = blank[:, -1].mean() < (1 if reading.separator == " " else 0.5)
+    return bool(last_is_used and body[0][~blank[:, 0]].is_unique)
+
+
+def _note_overflow(body: pd.DataFrame, names: Row, blank: np.ndarray, reading: Reading) -> None:
+    """A few cells to the right of the last name may have been pushed there by a separator inside a value."""
+    named = [column for column, name in enumerate(names) if name]
+    if reading.format != "text" or not named:
+        return
+    rows = np.flatnonzero(~blank[:, named[-1] + 1 :].all(axis=1))
+    if 0 < len(rows) < len(body) / 2:
+        cells = listed(map(as_label, body.iloc[rows[0]].dropna().tolist()[-3:]))
+        message = (
+            f"{counted(len(rows), 'row has', 'rows have')} a cell beyond the last named column; the first ends in "
+            f"{cells}. If a value holds the separator, its row has shifted: put that value in quotation marks."
+        )
+        reading.notices.append(Notice("long-rows", message, serious=True))
+
+
 def cut_out(body: pd.DataFrame, names: Row, options: ReadOptions, reading: Reading) -> pd.DataFrame:
     """Name the columns, and drop what is not data: empty rows and columns, repeated headers, comments and totals."""
     rows, reading.width = body.shape
     blank = _blank_cells(body)
     if blank.all():
         raise InputError(NO_ROWS)
-    if names and len(names) == reading.width - 1 and not blank[:, -1].all() and body[0][~blank[:, 0]].is_unique:
-        names = ["", *names]  # R's write.table gives its row names no header cell
+    if _has_row_names(body, names, blank, reading):
+        names = ["", *names]
+        reading.assumed.append("row names in the first column")
     names = [" ".join(cell_at(names, column).split()) for column in range(reading.width)]
 
     keep = np.ones(rows, dtype=bool)
@@ -80,7 +104,9 @@ def cut_out(body: pd.DataFrame, names: Row, options: ReadOptions, reading: Readi
     if len(body) < rows:
         reading.dropped_rows = np.setdiff1d(np.arange(rows), body.index, assume_unique=True).tolist()
 
-    empty = np.asarray((blank[body.index] if len(body) < rows else blank).all(axis=0))
+    blank = blank[body.index] if len(body) < rows else blank
+    _note_overflow(body, names, blank, reading)
+    empty = np.asarray(blank.all(axis=0))
     reading.kept_columns = [column for column, name in enumerate(names) if name or not empty[column]]
     if unused := reading.width - len(reading.kept_columns):
         reading.left_out.append(counted(unused, "empty column"))

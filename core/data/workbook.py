@@ -63,6 +63,12 @@ def _column(cells: pd.Series) -> pd.Series:
     return cells.map(as_label).astype("str")
 
 
+def _with_fractions(texts: pd.Series, stored: list[object]) -> pd.Series:
+    """Among text, a cell that holds the number 1.125 stays a number: no decimal mark can make it 1,125."""
+    is_fraction = [isinstance(cell, float) and not cell.is_integer() for cell in stored]
+    return texts.astype(object).mask(is_fraction, pd.Series(stored, dtype=object)) if any(is_fraction) else texts
+
+
 def read_workbook(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
     if data.startswith(b"PK"):
         _refuse_if_huge(data)
@@ -85,4 +91,8 @@ def read_workbook(data: bytes, options: ReadOptions, reading: Reading) -> pd.Dat
     top = find_top([[tidy(as_label(cell)) for cell in row] for row in rows[:HEAD_ROWS]], options, reading)
     reading.skipped = top.first_data
     cells = pd.DataFrame(rows[top.first_data :], columns=range(len(rows[0])), dtype=object)
-    return cut_out(pd.DataFrame({column: _column(cells[column]) for column in cells}), top.names, options, reading)
+    frame = cut_out(pd.DataFrame({column: _column(cells[column]) for column in cells}), top.names, options, reading)
+    for name, (_, stored) in zip(frame.columns, cells[reading.kept_columns].drop(index=reading.dropped_rows).items()):
+        if frame[name].dtype == "str":
+            frame[name] = _with_fractions(frame[name], stored.tolist())
+    return frame

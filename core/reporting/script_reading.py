@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.declared import ARFF_DATE
+from ..data.dates import FIRST_SHORT_YEAR, ZONE
+from ..data.declared import ARFF_REPAIRS
 from ..data.problem import Problem
 from ..data.table import Conversion, Table, as_labels
 from .source_code import call, literal, render, wrapped
@@ -86,6 +87,8 @@ def reading_code(table: Table, problem: Problem, path: str, source: bytes | None
     return render(
         "read.py.jinja", path=path, reading=reading, columns={positions[name]: name for name in names},
         converted=converted, helpers={code.split("(")[0] for code in converted}, markers=sorted(markers),
-        dropped=_stretches(reading.dropped_rows), arff_date=ARFF_DATE,
+        dropped=_stretches(reading.dropped_rows), arff_repairs=ARFF_REPAIRS, zone=ZONE,
+        first_short_year=FIRST_SHORT_YEAR,
+        with_commas=[positions[name] for name, how in conversions.items() if how.decimal == ","],
         encoding="utf_8_sig" if reading.encoding == "utf_8" else reading.encoding,
     )  # fmt: skip

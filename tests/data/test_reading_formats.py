@@ -92,3 +92,15 @@ def test_damage_is_reported_as_damage():
     for data in (parquet.replace(b"Novak", b"No\xb2ak"), parquet[:-20], workbook("openpyxl", data=ROWS)[:-50]):
         with pytest.raises(InputError, match="damaged"):
             read_table(data)
+
+
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}])
+def test_stored_numbers_keep_their_value_beside_a_typed_decimal_comma(options):
+    data = workbook("openpyxl", data=[["a", "y"], [1.125, 0], ["3,5", 1], [2.375, 0], [5.64, 1], [1200, 0]])
+    table = read_table(data, **options)
+    assert (table.frame.a.tolist(), table.notices) == ([1.125, 3.5, 2.375, 5.64, 1200], [])
+
+
+def test_arff_is_read_as_weka_reads_it():
+    table = read_table(b"@relation r\n@attribute\ti\tinteger\n@attribute y {a,b}\n@data\n1.7,a\n2,b\n")
+    assert table.frame.i.tolist() == [1.7, 2]

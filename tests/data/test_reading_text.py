@@ -59,6 +59,10 @@ FORMS = {
     "joined files": PLAIN.replace("a\n", "a\nx,y,g\n", 1),
     "total": PLAIN + "Total,55,\n",
     "unlabelled total": PLAIN + f"{TRUTH.x.sum()},{TRUTH.y.sum()},\n",
+    "sum under one column": PLAIN + f",{TRUTH.y.sum()},\n",
+    "qualified total": PLAIN + f"Total (all sites),{TRUTH.y.sum()},\n",
+    "statistics": PLAIN + f"Mean,{TRUTH.y.mean():.2f},\nSD,{TRUTH.y.std():.1f},\nMax,{TRUTH.y.max()},\n",
+    "survey export": 'x,y,g\nHow tall?,How many?,Which?\n{"id":1},{"id":2},{"id":3}\n' + BODY,
     "source": PLAIN + "\nSource: a survey, 2020\n",
     "markdown": "| x | y | g |\n|---|---|---|\n" + "".join(f"|{row.replace(',', '|')}|\n" for row in BODY.split()),
 }
@@ -105,6 +109,8 @@ def test_western_encodings_need_no_help(encoding):
         ("t,x\nthis is a long review,1\nand here is another one,0\nthe last has no label,\n", 3),
         ('a,b,c\n1,"x\ny",2\n2,"p\n\nq",3\n3,z,4\n', 3),
         ("Title,Survey\nDate,2024-01-01\n\nx,y\n1,2\n3,4\n5,6\n7,8\n", 4),
+        ("who,x,y\nAnn,1,2\nBo,3,4\nCy,5,6\nDi,7,8\nMax,7,3\n", 5),
+        ("film,x,y\nUp,1,2\nJaws,3,4\nBig,5,6\nHer,7,8\nTotal Recall,9,9\n", 5),
         ("a,b\n1,2", 1),
     ],
 )
@@ -117,6 +123,7 @@ def test_every_real_row_is_kept(text, rows):
     [
         ("a,a,,a_2\n1,2,3,4\n5,6,7,9\n", ["a", "a_3", "column_2", "a_2"]),
         ('"x" "g"\n"1" 1.5 "a b"\n"2" 2.5 "c"\n', ["column_0", "x", "g"]),
+        ("x,z,y\n1.5,7,a,\n2.5,8,b,check\n3.5,9,a,\n4.5,7,b,\n", ["x", "z", "y", "column_3"]),
         ("land,2019,2020\nA,1.5,2\nB,2,3.5\nC,4,4\n", ["land", "2019", "2020"]),
         ("id,400.5,402,404.5\na,.1,.2,.3\nb,.2,.4,.3\n", ["id", "400.5", "402", "404.5"]),
     ],
@@ -138,6 +145,8 @@ def test_column_names(text, names):
         (("1", "inf", "2"), [1, None, 2], ["infinite"]),
         ((*"123456789", "about 5"), [*range(1, 10), None], ["words-in-numbers"]),
         (("None", "Mild", "NA"), ["None", "Mild", None], []),
+        (("None", "1", "2", "None"), ["None", "1", "2", "None"], ["numbers-as-labels"]),
+        ((*range(11), *["None"] * 5), [*range(11), *[None] * 5], ["none-in-numbers"]),
         (("US", "NA", "DE"), ["US", "NA", "DE"], ["na-label"]),
         (("Yes", "yes", "no"), ["Yes", "yes", "no"], ["similar-labels"]),
         (("01234", "90210"), ["01234", "90210"], ["codes"]),
@@ -148,7 +157,9 @@ def test_cells(cells, values, noted):
     assert column(*cells) == (values, noted)
 
 
-@pytest.mark.parametrize("cell", ["2024-03-14", "14.03.2024", "3/14/2024", "14/03/24", "14 Mar 2024", "March 14, 2024"])
+@pytest.mark.parametrize(
+    "cell", ["2024-03-14", "14.03.2024", "3/14/2024", "14/03/24", "14 Mar 2024", "March 14, 2024", "14mar2024"]
+)
 def test_date_spellings(cell):
     assert column(cell, cell) == ([pd.Timestamp("2024-03-14")] * 2, [])
 
@@ -161,6 +172,9 @@ def test_date_spellings(cell):
         ('k\tt\n1\t"Ok then\n0\tfine\n1\tcall "now\n0\tyes\n', "stray-quote"),
         ("a;b\n" + "1;x\n" * 400 + "1.500;y\n", "ambiguous-number"),
         ("d,x\n2024-01-02,1\n03/14/2024,2\n2024-01-05,2\n", "mixed-dates"),
+        ("id,town,y\n1,Rome,a,\n2,Paris, TX,b\n3,Rome,a,\n4,Oslo,b,\n", "long-rows"),
+        ("born,x\n15/03/44,1\n16/04/62,2\n", "short-years"),
+        ("d,x\n" + "".join(f"24-03-{day * 11 % 28 + 1:02},1\n" for day in range(20)), "short-years"),
         ("g,x\na,1\nSubtotal,1\nb,3\nc,2\n", "total-rows"),
         ("w,x\n" + "".join(f"{i} {'kg' if i % 2 else 'lb'},{i}\n" for i in range(20)), "mixed-units"),
     ],
@@ -253,3 +267,18 @@ def test_a_long_column_is_read_in_bulk_as_it_would_be_cell_by_cell(style, marks,
     bulk, each = parse_column(pd.Index(cells), None, "."), parse_numbers(cells, None, ".")
     np.testing.assert_array_equal(bulk.values, each.values)
     assert replace(bulk, values=None) == replace(each, values=None)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "moments"),
+    [
+        ("%Y/%m/%d %I:%M:%S %p EST", pd.date_range("2024-03-14 11:05:11", periods=9, freq="h")),
+        ("%Y/%m/%d %I:%M:%S %p GMT+1", pd.date_range("2024-03-14 11:05:11", periods=9, freq="h")),
+        ("%m/%d/%Y %I:%M%p", pd.date_range("2024-03-14 11:05", periods=9, freq="h")),
+        ("%b-%y", pd.date_range("2010-01", periods=9, freq="MS")),
+        ("%d/%m/%y", pd.date_range("1960-03-15", periods=9, freq="999D")),
+        ("%y-%m-%d", pd.date_range("2024-01-01", periods=20, freq="3D")),
+    ],
+)
+def test_moments_are_read_as_they_were_written(spelling, moments):
+    assert column(*moments.strftime(spelling))[0] == list(moments)

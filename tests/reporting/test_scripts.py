@@ -224,3 +224,16 @@ def test_the_command_writes_a_script_that_needs_no_foldwise(file, tmp_path, caps
         assert main([*command, "--script", str(unusable)]) == 2
         assert words in capsys.readouterr().err
     assert file.read_bytes() == SOURCE
+
+
+def test_a_sheet_with_typed_commas_short_years_and_zones(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "size": [1.125, "3,5", 2.375, 4],
+            "born": ["15/03/60", "16/03/89", "17/03/04", "18/03/55"],
+            "sent": [f"2024/03/1{day} 1:05:11 PM EST" for day in range(3, 7)],
+            "y": [*"abab"],
+        }
+    )
+    frame.to_excel(path := tmp_path / "sheet.xlsx", index=False)
+    assert 'decimal=","' in check_reading(path, "y").replace("'", '"')
