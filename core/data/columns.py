@@ -20,7 +20,7 @@ def _convert(
 ) -> tuple[pd.Series, Conversion]:
     wanted = options.kinds.get(name)
     if raw.dtype.kind in "iufM" and wanted in (None, kind_of(raw)):
-        return raw, Conversion(kind_of(raw), reading.parsed_decimal)
+        return raw, reading.conversions.pop(name, None) or Conversion(kind_of(raw), reading.parsed_decimal)
     if raw.dtype.kind in "iuf":
         reading = replace(reading, format="text")  # shares its notices; declared numbers can still be labels
     column = TextColumn(name, raw, options, reading)

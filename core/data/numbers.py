@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from .cells import CURRENCY, PLAIN_NUMBER
 
+OTHER_MARK = {".": ",", ",": "."}
 _JUDGED_CELLS = 500  # that decide the decimal mark
 _UNIT = re.compile(rf"^[(-]?({CURRENCY})|\d\s?({CURRENCY}|%|°?[^\W\d_][^\s\d.,()]{{0,7}}[23]?)\)?$")
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -68,6 +69,11 @@ def _shared_unit(cells: list[str]) -> str:
     return next((unit for unit, count in units.most_common(1) if count >= 0.9 * len(cells)), "")
 
 
+def simple_number(decimal: str) -> str:
+    """A pattern for digits, a decimal mark, and the other mark between thousands."""
+    return rf"-?([0-9]+|[1-9][0-9]{{0,2}}([{OTHER_MARK[decimal]}][0-9]{{3}})+)([{decimal}][0-9]+)?"
+
+
 def is_measure(cell: str) -> bool:
     """A number with a unit after it."""
     return bool(re.fullmatch(r"-?\d[\d.,]*\s?[^\d\s.,+-]{1,6}", cell))
@@ -105,8 +111,8 @@ def parse_column(cells: pd.Index, chosen: str | None, usual: str) -> Numbers:
         either_way = texts.str.fullmatch(_EITHER_WAY.pattern)
         shown = [*cells[texts.str.contains("[.,]") & ~either_way][:_JUDGED_CELLS], *cells[either_way][:1]]
         head = parse_numbers([*cells[:_JUDGED_CELLS], *shown], None, usual, head.unit)
-    decimal, thousands = head.decimal, "." if head.decimal == "," else ","
-    simple = texts.str.fullmatch(rf"-?([0-9]+|[1-9][0-9]{{0,2}}([{thousands}][0-9]{{3}})+)([{decimal}][0-9]+)?")
+    decimal, thousands = head.decimal, OTHER_MARK[head.decimal]
+    simple = texts.str.fullmatch(simple_number(decimal))
     written = texts[simple]
     digits = written.str.replace(thousands, "")
     rest = parse_numbers(cells[~simple].tolist(), decimal, usual, head.unit)
