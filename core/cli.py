@@ -56,7 +56,9 @@ def _add_table_flags(parser: argparse.ArgumentParser, needs_target: bool) -> Non
     reading.add_argument("--decimal", metavar="MARK", help=". or ,")
     reading.add_argument("--encoding")
     reading.add_argument("--sheet")
-    reading.add_argument("--missing", action="append", metavar="MARKER", help="also read this as missing, such as -200")
+    reading.add_argument(
+        "--missing", action="append", metavar="MARKER", help="also read this as missing: -200, or --missing=-9,9"
+    )
     reading.add_argument("--type", action="append", metavar="COLUMN=KIND", help=", ".join(KINDS))
     reading.add_argument("--day-first", action="store_true")
     reading.add_argument("--month-first", action="store_false", dest="day_first")

@@ -8,7 +8,7 @@ MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "N/a", "NaN", "nan", "NULL", "
 # These may be labels, so they mean "missing" only among numbers or dates.
 NO_NUMBER = frozenset({"-", "--", "–", "—", ".", "..", "none", "na", "n.a.", "n/a", "nan", "nat", "null", "missing"})
 
-CURRENCY = "[$€£¥₹₩]"
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩]|(?:CHF|EUR|GBP|USD)\b)"
 PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _AMOUNT = re.compile(rf"[(+\-−<>≤≥]?{CURRENCY}?\s?[-−]?[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?\s?(%|{CURRENCY})?[)-]?")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"

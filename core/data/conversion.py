@@ -107,6 +107,9 @@ class TextColumn:
         elif "%y" in dates.format and (years := dates.values.dropna().year).max() >= _DOUBTFUL_YEAR:
             text = f"has years of two digits, read as {years.min()} to {years.max()}. If that is wrong, write four."
             self.note("short-years", text)
+        elif dates.format == "%b-%y" and years.min() > 2000 and not dates.in_order:
+            text = f"could hold days or years. {quoted(self.first[0])} was read as a month and a year."
+            self.note("short-years", f"{text} If that is wrong, add the year to each date.", serious=True)
         elif dates.may_start_with_year:
             text = f"could start with the year, but {quoted(self.first[0])} was read with the year last."
             self.note("short-years", f"{text} If that is wrong, write years with four digits.")
@@ -139,6 +142,9 @@ class TextColumn:
         if words:
             text = f"holds numbers, but {counted(rows, 'cell')} with other text became missing: {listed(words, 3)}."
             self.offer_kind("words-in-numbers", text, "categorical", serious=True)
+        if numbers.unit == "%" and is_stored.any():
+            text = f"mixes percentages typed as text with fractions such as {quoted(self.tidied[is_stored][0])}."
+            self.note("mixed-units", f"{text} Both were read as they stand; write them all one way.", serious=True)
         self._note_guesses(numbers, file_marks)
         conversion = Conversion("numeric", numbers.decimal, numbers.decorated, numbers.unit, markers=self.markers)
         return self.spread(pd.Index(numbers.values)), conversion

@@ -19,6 +19,10 @@ class Dates:
     either_way: str  # an example whose day and month could be swapped, if nothing settles it
     may_start_with_year: bool = False
 
+    @property
+    def in_order(self) -> bool:
+        return bool(self.values.is_monotonic_increasing or self.values.is_monotonic_decreasing)
+
 
 def _formats(example: str, day_first: bool) -> list[str]:
     if re.match(r"\d{4}-\d\d", example):
@@ -45,21 +49,19 @@ def _read(cells: list[str], form: str) -> pd.DatetimeIndex:
     return values
 
 
-def _in_order(values: pd.DatetimeIndex) -> bool:
-    return bool(values.is_monotonic_increasing or values.is_monotonic_decreasing)
-
-
 def _against_year_first(cells: list[str], found: Dates) -> Dates:
     """24-01-05 is also the 5th of January 2024. The order of the rows can tell."""
     short = re.match(r"%[dm](.)%[dm].%y", found.format)
-    if not short or len(cells) < 8 or _in_order(found.values):
+    if not short or len(cells) < 8 or found.in_order:
         return found
     form = short[1].join(("%y", "%m", "%d")) + found.format[short.end() :]
     if (values := _read(cells, form)).isna().any():
         return found
-    if _in_order(values):
-        return Dates(values, form, "")
-    return replace(found, may_start_with_year=4 * values.year.nunique() < found.values.year.nunique())
+    # Order alone proves nothing: days sorted as text are in it too. They would not span fewer years.
+    if 2 * values.year.nunique() > found.values.year.nunique():
+        return found
+    other = Dates(values, form, "")
+    return other if other.in_order else replace(found, may_start_with_year=True)
 
 
 def parse_dates(cells: list[str], day_first: bool | None, declared: str = "") -> Dates | None:

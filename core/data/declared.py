@@ -83,7 +83,11 @@ def read_parquet(data: bytes, options: ReadOptions, reading: Reading) -> pd.Data
     reading.assumed.append("Parquet")
     metadata = pq.read_metadata(io.BytesIO(data))
     limits.require_shape(metadata.num_rows, metadata.num_columns)
-    frame = _named(open_parquet(data).to_pandas(ignore_metadata=True), reading)
+    table = open_parquet(data)
+    frame = _named(table.to_pandas(ignore_metadata=True), reading)
+    for name, kind in zip(frame.columns, table.schema.types):
+        if pa.types.is_decimal(kind) and kind.scale > 0:  # whole ones may be codes, too long for a float
+            frame[name] = frame[name].astype(float)
     for name in frame.select_dtypes("datetimetz"):
         frame[name] = frame[name].dt.tz_convert(None)
     return frame

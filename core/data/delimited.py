@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from codecs import BOM_UTF8
 from collections import Counter
 from contextlib import suppress
@@ -112,7 +113,8 @@ def read_delimited(data: bytes, options: ReadOptions, reading: Reading) -> pd.Da
     limits.require_shape(line_count, width)
 
     body, has_marks = parse_rows(text, sample, top.names, width, options, reading)
-    frame = cut_out(body, top.names, options, reading)
+    like_r = separator == " " or bool(re.match(rb'"\d+"', text))  # it quotes its row numbers
+    frame = cut_out(body, top.names, options, reading, like_r)
     for name in frame.select_dtypes("number") if has_marks else ():
         reading.conversions[name] = Conversion("numeric", reading.parsed_decimal, decorated=True)
     if reading.kept_columns[-1] >= usual:

@@ -19,6 +19,12 @@ _JUDGED_ROWS = 2_000
 _JUDGED_COLUMNS = 60
 _TOTAL = r"(grand |sub-?)?totals?|sum|summe|gesamt|insgesamt|totaal|totale|合計|合计"
 _SUMMARY = re.compile(rf"({_TOTAL}|mean|average|avg|mittelwert)\s*:?", re.IGNORECASE)
+
+
+def _count(values: np.ndarray, axis: int) -> Any:
+    return np.isfinite(values).sum(axis)
+
+
 # Labels that could also be data, such as Max or Total Recall, and the statistic that would show that they are not.
 _STATISTICS: dict[str, Callable[..., Any]] = {
     rf"({_TOTAL})\b.+|.+ total": np.nansum,
@@ -27,7 +33,7 @@ _STATISTICS: dict[str, Callable[..., Any]] = {
     r"median": np.nanmedian,
     r"min(imum)?": np.nanmin,
     r"max(imum)?": np.nanmax,
-    r"count|n": lambda values, axis: np.isfinite(values).sum(axis),
+    r"count|n": _count,
 }
 _NOTE = re.compile(r"#|```|\*|©|(sources?|notes?|quelle|exported|generated)\b.*[: ]|\(\d+ rows?", re.IGNORECASE)
 
@@ -75,7 +81,8 @@ def _is_that_statistic(body: pd.DataFrame, column: int, statistic: Callable[...,
     if len(np.unique(above[np.isfinite(above)])) < 5:  # among a few distinct values, anything matches by chance
         return False
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        return bool(np.isclose(statistic(above, axis=0), last, rtol=0.05).all())
+        rounding = 1e-9 if statistic in (np.nanmin, np.nanmax, np.nanmedian, _count) else 0.05
+        return bool(np.isclose(statistic(above, axis=0), last, rtol=rounding).all())
 
 
 def _bears_out_its_label(body: pd.DataFrame, column: int) -> bool:

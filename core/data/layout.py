@@ -53,11 +53,11 @@ def _comments(body: pd.DataFrame, blank: np.ndarray) -> np.ndarray:
     return lone & marked & (not (marked & ~lone).any())
 
 
-def _has_row_names(body: pd.DataFrame, names: Row, blank: np.ndarray, reading: Reading) -> bool:
+def _has_row_names(body: pd.DataFrame, names: Row, blank: np.ndarray, like_r: bool) -> bool:
     """R's write.table gives them no header cell. Rows that end in a separator are one cell longer too."""
-    if not names or len(names) != reading.width - 1:
+    if not names or len(names) != body.shape[1] - 1:
         return False
-    last_is_used = blank[:, -1].mean() < (1 if reading.separator == " " else 0.5)
+    last_is_used = blank[:, -1].mean() < (1 if like_r else 0.5)
     return bool(last_is_used and body[0][~blank[:, 0]].is_unique)
 
 
@@ -76,13 +76,15 @@ def _note_overflow(body: pd.DataFrame, names: Row, blank: np.ndarray, reading: R
         reading.notices.append(Notice("long-rows", message, serious=True))
 
 
-def cut_out(body: pd.DataFrame, names: Row, options: ReadOptions, reading: Reading) -> pd.DataFrame:
+def cut_out(
+    body: pd.DataFrame, names: Row, options: ReadOptions, reading: Reading, like_r: bool = False
+) -> pd.DataFrame:
     """Name the columns, and drop what is not data: empty rows and columns, repeated headers, comments and totals."""
     rows, reading.width = body.shape
     blank = _blank_cells(body)
     if blank.all():
         raise InputError(NO_ROWS)
-    if _has_row_names(body, names, blank, reading):
+    if _has_row_names(body, names, blank, like_r):
         names = ["", *names]
         reading.assumed.append("row names in the first column")
     names = [" ".join(cell_at(names, column).split()) for column in range(reading.width)]

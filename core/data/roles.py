@@ -69,11 +69,13 @@ def counts_rows(column: pd.Series) -> bool:
 
 def _is_row_number(frame: pd.DataFrame, name: str) -> bool:
     column = frame[name]
-    if not is_whole(column) or column.nunique() < max(len(column), 6):
+    if not is_whole(column) or column.nunique() < 6:
         return False
+    if _is_unnamed(frame, name):
+        return True
     # Rows that were filtered out leave gaps.
-    has_few_gaps = len(column) >= 20 and column.is_monotonic_increasing and np.ptp(column) < 1.5 * len(column)
-    return _is_unnamed(frame, name) or (column.min() in (0, 1) and (has_few_gaps or counts_rows(column)))
+    has_few_gaps = column.is_unique and column.is_monotonic_increasing and 20 <= np.ptp(column) < 1.5 * len(column)
+    return column.min() in (0, 1) and (has_few_gaps or counts_rows(column))
 
 
 def _is_unnamed(frame: pd.DataFrame, name: str) -> bool:

@@ -3,10 +3,11 @@
 import io
 import re
 import zipfile
+from typing import Any
 from xml.etree.ElementTree import iterparse
 
 import pandas as pd
-from python_calamine import CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from .. import limits
 from ..notices import Notice, listed, look_up, quoted
@@ -15,6 +16,7 @@ from .header import HEAD_ROWS, find_top
 from .layout import cut_out
 from .table import Reading, ReadOptions, as_label
 
+MERGED = "merged cells repeated in each of their rows"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -63,6 +65,16 @@ def _column(cells: pd.Series) -> pd.Series:
     return cells.map(as_label).astype("str")
 
 
+def _fill_merged(sheet: CalamineSheet, rows: list[list[Any]], reading: Reading) -> None:
+    """A cell merged over several rows is stored in the first of them only."""
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right < len(rows[0]) and reading.skipped <= top < min(bottom, len(rows)):
+            for row in rows[top : bottom + 1]:
+                row[left] = rows[top][left]
+            if MERGED not in reading.assumed:
+                reading.assumed.append(MERGED)
+
+
 def _with_fractions(texts: pd.Series, stored: list[object]) -> pd.Series:
     """Among text, a cell that holds the number 1.125 stays a number: no decimal mark can make it 1,125."""
     is_fraction = [isinstance(cell, float) and not cell.is_integer() for cell in stored]
@@ -73,23 +85,27 @@ def read_workbook(data: bytes, options: ReadOptions, reading: Reading) -> pd.Dat
     if data.startswith(b"PK"):
         _refuse_if_huge(data)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sizes = {}
+    sizes, shown = {}, {}
     for metadata in workbook.sheets_metadata:
         if metadata.typ == SheetTypeEnum.WorkSheet:
             sheet = workbook.get_sheet_by_name(metadata.name)
             sizes[metadata.name] = (sheet.width > 1) * sheet.height * sheet.width
-    reading.sheets = tuple(sizes)
-    # The first sheet, unless it is a cover note: small beside the largest.
-    tables = [name for name, size in sizes.items() if size >= max(sizes.values()) / 5]
+            if metadata.visible == SheetVisibleEnum.Visible and sizes[metadata.name]:
+                shown[metadata.name] = sizes[metadata.name]
+    reading.sheets, shown = tuple(sizes), shown or sizes
+    # The first visible sheet, unless it is a cover note: small beside the largest.
+    tables = [name for name, size in shown.items() if size >= max(shown.values()) / 5]
     reading.sheet = options.sheet or tables[0]
     look_up(sizes, reading.sheet, "sheet")
     reading.assumed.append(f"sheet {quoted(reading.sheet)} of a workbook")
     if not options.sheet and (others := [name for name, size in sizes.items() if size and name != reading.sheet]):
         message = f"The sheet {quoted(reading.sheet)} was read. Choose another sheet to read {listed(others)}."
         reading.notices.append(Notice("other-sheets", message))
-    rows = workbook.get_sheet_by_name(reading.sheet).to_python(skip_empty_area=False)
+    sheet = workbook.get_sheet_by_name(reading.sheet)
+    rows = sheet.to_python(skip_empty_area=False)
     top = find_top([[tidy(as_label(cell)) for cell in row] for row in rows[:HEAD_ROWS]], options, reading)
     reading.skipped = top.first_data
+    _fill_merged(sheet, rows, reading)
     cells = pd.DataFrame(rows[top.first_data :], columns=range(len(rows[0])), dtype=object)
     frame = cut_out(pd.DataFrame({column: _column(cells[column]) for column in cells}), top.names, options, reading)
     for name, (_, stored) in zip(frame.columns, cells[reading.kept_columns].drop(index=reading.dropped_rows).items()):

@@ -13,6 +13,7 @@ from ..data.dates import FIRST_SHORT_YEAR, ZONE
 from ..data.declared import ARFF_REPAIRS
 from ..data.problem import Problem
 from ..data.table import Conversion, Table, as_labels
+from ..data.workbook import MERGED
 from .source_code import call, literal, render, wrapped
 
 _CHECKED_BYTES = 20_000_000  # a larger file is not read a second time just to shorten its script
@@ -88,7 +89,7 @@ def reading_code(table: Table, problem: Problem, path: str, source: bytes | None
         "read.py.jinja", path=path, reading=reading, columns={positions[name]: name for name in names},
         converted=converted, helpers={code.split("(")[0] for code in converted}, markers=sorted(markers),
         dropped=_stretches(reading.dropped_rows), arff_repairs=ARFF_REPAIRS, zone=ZONE,
-        first_short_year=FIRST_SHORT_YEAR,
+        first_short_year=FIRST_SHORT_YEAR, merged=MERGED in reading.assumed,
         with_commas=[positions[name] for name, how in conversions.items() if how.decimal == ","],
         encoding="utf_8_sig" if reading.encoding == "utf_8" else reading.encoding,
     )  # fmt: skip

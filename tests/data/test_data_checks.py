@@ -45,6 +45,7 @@ FAULTS = {
     "copies under new numbers": ("duplicates", pd.concat([AMOUNTS[:170], AMOUNTS[:30]]).assign(id=ROWS + 1001)),
     **{name: ("possible-group", CLASSES.assign(**{name: ROWS // 4 + 100})) for name in ("PATIENTID", "subj")},
     "filtered row numbers": ("row-number", AMOUNTS.assign(n=1 + ROWS + ROWS // 30)),
+    "joined tables' row names": ("row-number", AMOUNTS.assign(column_0=ROWS % 150)),
     "shuffled row names": ("row-number", AMOUNTS.assign(column_0=ROWS * 37 % 601)),
     "copies": ("duplicates", pd.concat([AMOUNTS, AMOUNTS[:30]], ignore_index=True)),
     "patients": ("possible-group", CLASSES.assign(patient_id=ROWS // 4 + 100)),

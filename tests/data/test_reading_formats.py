@@ -104,3 +104,22 @@ def test_stored_numbers_keep_their_value_beside_a_typed_decimal_comma(options):
 def test_arff_is_read_as_weka_reads_it():
     table = read_table(b"@relation r\n@attribute\ti\tinteger\n@attribute y {a,b}\n@data\n1.7,a\n2,b\n")
     assert table.frame.i.tolist() == [1.7, 2]
+
+
+def test_a_hidden_sheet_is_passed_over_and_a_merged_cell_counts_in_each_row():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    old, sheet = book.active, book.create_sheet("Data")
+    for row in (["site", "y"], ["north", 1], [None, 2], [None, 3], ["south", 4], [None, 5]):
+        old.append(row), sheet.append(row)
+    old.sheet_state, book.active = "hidden", sheet
+    sheet.merge_cells("A2:A4")
+    book.save(file)
+    table = read_table(file.getvalue())
+    assert (table.reading.sheet, table.frame.site.fillna("").tolist()) == ("Data", [*["north"] * 3, "south", ""])
+
+
+def test_stored_fractions_are_not_taken_for_the_text_beside_them():
+    rows = [["share", "y"], *([f"{40 + row}%", row] for row in range(12)), [0.45, 3]]
+    assert "mixed-units" in [notice.code for notice in read_table(workbook("openpyxl", data=rows)).notices]
+    frame = pd.DataFrame({"a": [Decimal("1.125"), Decimal("2.375")], "b": ["1,5", "2,5"]})
+    assert read_table(frame.to_parquet()).frame.to_dict("list") == {"a": [1.125, 2.375], "b": [1.5, 2.5]}

@@ -112,6 +112,7 @@ def test_western_encodings_need_no_help(encoding):
         ("Title,Survey\nDate,2024-01-01\n\nx,y\n1,2\n3,4\n5,6\n7,8\n", 4),
         ("who,x,y\nAnn,1,2\nBo,3,4\nCy,5,6\nDi,7,8\nMax,7,3\n", 5),
         ("film,x,y\nUp,1,2\nJaws,3,4\nBig,5,6\nHer,7,8\nTotal Recall,9,9\n", 5),
+        ("who,cm,born\nA,160,2000\nB,170,2001\nC,175,2002\nD,179,2004\nMin,166,2003\n", 5),
         ("a,b\n1,2", 1),
     ],
 )
@@ -125,6 +126,7 @@ def test_every_real_row_is_kept(text, rows):
         ("a,a,,a_2\n1,2,3,4\n5,6,7,9\n", ["a", "a_3", "column_2", "a_2"]),
         ('"x" "g"\n"1" 1.5 "a b"\n"2" 2.5 "c"\n', ["column_0", "x", "g"]),
         ("x,z,y\n1.5,7,a,\n2.5,8,b,check\n3.5,9,a,\n4.5,7,b,\n", ["x", "z", "y", "column_3"]),
+        ('"x"\t"note"\n"1"\t1.5\t\n"2"\t2.5\t"late"\n"3"\t0.5\t\n', ["column_0", "x", "note"]),
         ("land,2019,2020\nA,1.5,2\nB,2,3.5\nC,4,4\n", ["land", "2019", "2020"]),
         ("id,400.5,402,404.5\na,.1,.2,.3\nb,.2,.4,.3\n", ["id", "400.5", "402", "404.5"]),
     ],
@@ -141,6 +143,7 @@ def test_column_names(text, names):
         (("1 234", "(12)", "−3", "１２"), [1234, -12, -3, 12], []),
         (("3.750", "4.250"), [3.75, 4.25], ["ambiguous-number"]),
         (("3.750", "0.250"), [3.75, 0.25], []),
+        (("R$ 850,25", "R$ 1.200,50"), [850.25, 1200.5], ["unit"]),
         (("5%", "12.5%"), [5, 12.5], ["unit"]),
         (("1", "?", "NA", "n/a", " ", "#DIV/0!", "-"), [1, *[None] * 6], []),
         (("1", "inf", "2"), [1, None, 2], ["infinite"]),
@@ -174,6 +177,7 @@ def test_date_spellings(cell):
         ("a;b\n" + "1;x\n" * 400 + "1.500;y\n", "ambiguous-number"),
         ("d,x\n2024-01-02,1\n03/14/2024,2\n2024-01-05,2\n", "mixed-dates"),
         ("id,town,y\n1,Rome,a,\n2,Paris, TX,b\n3,Rome,a,\n4,Oslo,b,\n", "long-rows"),
+        ("d,x\nJan-01,1\nJan-04,2\nFeb-01,3\n", "short-years"),
         ("born,x\n15/03/44,1\n16/04/62,2\n", "short-years"),
         ("d,x\n" + "".join(f"24-03-{day * 11 % 28 + 1:02},1\n" for day in range(20)), "short-years"),
         ("g,x\na,1\nSubtotal,1\nb,3\nc,2\n", "total-rows"),
@@ -300,3 +304,8 @@ def test_pandas_removes_thousands_marks_only_where_that_changes_nothing(separato
     assert (quick.notices, quick.kinds, quick.reading.summary()) == (slow.notices, slow.kinds, slow.reading.summary())
     assert list(quick.kinds) == list(frame) and quick.reading.conversions["v"].decorated
     assert quick.reading.conversions["n"].decorated == (late in ("7", "1,234", "oops"))
+
+
+def test_days_that_were_sorted_as_text_do_not_become_years():
+    days = sorted(pd.date_range("2022-01-01", periods=60, freq="17D").strftime("%d/%m/%y"))
+    assert column(*days) == (list(pd.to_datetime(days, format="%d/%m/%y")), [])

@@ -226,7 +226,7 @@ def test_the_command_writes_a_script_that_needs_no_foldwise(file, tmp_path, caps
     assert file.read_bytes() == SOURCE
 
 
-def test_a_sheet_with_typed_commas_short_years_and_zones(tmp_path):
+def test_a_sheet_with_typed_commas_merged_cells_short_years_and_zones(tmp_path):
     frame = pd.DataFrame(
         {
             "size": [1.125, "3,5", 2.375, 4],
@@ -235,5 +235,7 @@ def test_a_sheet_with_typed_commas_short_years_and_zones(tmp_path):
             "y": [*"abab"],
         }
     )
-    frame.to_excel(path := tmp_path / "sheet.xlsx", index=False)
+    with pd.ExcelWriter(path := tmp_path / "sheet.xlsx", engine="openpyxl") as writer:
+        frame.to_excel(writer, index=False)
+        writer.book.active.merge_cells("B2:B3")
     assert 'decimal=","' in check_reading(path, "y").replace("'", '"')
