@@ -11,21 +11,26 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from core.studies.lessons.catalogue import LESSONS, STOPS
-from core.studies.lessons.lesson import Control, Lesson
+from core.studies.lessons.lesson import QUIZ, Control, Lesson
 
 OWN_TABLE, _DESTINATION, _LAST = "lesson_own_table", "lesson_destination", "lesson_last"
 
 
 @cache
-def _style(name: str) -> str:
-    return f"<style>{Path(__file__).with_name(name).read_text(encoding='utf-8')}</style>"
+def _inline(name: str) -> str:
+    tag = "style" if name.endswith(".css") else "script"
+    return f"<{tag}>{Path(__file__).with_name(name).read_text(encoding='utf-8')}</{tag}>"
 
 
 def _cover() -> None:
     st.session_state["reveal"] = False
 
 
-def _head_for(at: int) -> None:
+def _head_for(at: int, reveal_first: bool) -> None:
+    """A remote has only Next, which must not skip a hidden answer."""
+    if reveal_first and not st.session_state.get("reveal"):
+        st.session_state["reveal"] = True
+        return
     st.session_state[_DESTINATION] = *STOPS[at], st.session_state.get("present", False)
 
 
@@ -38,12 +43,12 @@ def _arrive(lesson: Lesson, pages: Mapping[str, StreamlitPage]) -> None:
     st.session_state.update(scene=stop, present=presenting, reveal=False)
 
 
-def _moves(at: int) -> None:
+def _moves(at: int, hides_answer: bool) -> None:
     # Presentation remotes send Page Up and Page Down.
     for to, label, icon, shortcut in ((at - 1, "Previous", "left", "PageUp"), (at + 1, "Next", "right", "PageDown")):
         st.button(
             label, key=f"lesson_{label.lower()}", icon=f":material/chevron_{icon}:", shortcut=shortcut,
-            disabled=not 0 <= to < len(STOPS), on_click=_head_for, args=(to,),
+            disabled=not 0 <= to < len(STOPS), on_click=_head_for, args=(to, hides_answer and to > at),
         )  # fmt: skip
 
 
@@ -62,9 +67,10 @@ def toolbar(lesson: Lesson, pages: Mapping[str, StreamlitPage]) -> tuple[str, bo
             label_visibility="collapsed", on_change=_cover, wrap=True,
         )  # fmt: skip
         with st.container(key="lesson_moves", horizontal=True, horizontal_alignment="right", gap="xsmall"):
-            _moves(STOPS.index((lesson.slug, stop)))
+            _moves(STOPS.index((lesson.slug, stop)), stop != QUIZ and lesson.scene(stop).guess is not None)
             presenting = st.toggle("Present", key="present", bind="query-params")
-    st.html(_style("lesson.css") + _style("lesson_presenting.css") * presenting)
+    st.html(_inline("lesson.css") + _inline("lesson_presenting.css") * presenting)
+    st.container(key="lesson_script").html(_inline("lesson_keys.js"), unsafe_allow_javascript=True)
     return stop, presenting
 
 

@@ -11,7 +11,7 @@ from streamlit.elements.lib.streamlit_plotly_theme import BODY_TEXT
 from core.charts.lessons import Look, Spec, panel_figure
 from core.data.problem import Problem
 from core.notices import InputError
-from core.studies.lessons.lesson import Guess, Lesson, Result, Scene
+from core.studies.lessons.lesson import QUIZ, Guess, Lesson, Result, Scene
 from core.studies.lessons.serving import scene_result
 from core.studies.lessons.tables import Data, own_table
 
@@ -138,3 +138,5 @@ def show_quiz(lesson: Lesson) -> None:
             place.success(f"**Right.** {question.options[answer]}")
         elif answer is not None:
             place.warning(f"**Not quite.** {question.options[answer]}")
+    with st.container(width=280):
+        share_and_reset(lesson, QUIZ, {}, on_own_table=False)

@@ -43,11 +43,12 @@ def test_predict_step_reveal_share_and_reset(page, server):
     scene = LESSONS["holdout"].scenes[0]
     page.goto(f"{server}/lesson-holdout?scene=nowhere&share=7000&seed=-x&deep=perhaps")
     expect(title(page)).to_contain_text("Split 1 scores")
-    for split in (2, 3):
-        page.locator(".updatemenu-button", has_text="Step").click()
-        expect(title(page)).to_contain_text(f"Split {split} scores")
+    page.get_by_role("button", name="Step").click()
+    expect(title(page)).to_contain_text("Split 2 scores")
+    page.get_by_role("button", name="Step").press("Enter")
+    expect(title(page)).to_contain_text("Split 3 scores")
     page.get_by_text("Under 5%").click()
-    page.get_by_text("Reveal", exact=True).click()
+    page.get_by_role("button", name="Next").click()  # which reveals before it moves on
     expect(takeaway(page)).to_contain_text("You said: Under 5%")
     expect_numbers(page, scene)
 
@@ -103,5 +104,6 @@ def test_on_a_phone_the_charts_stack_within_the_screen(new_page, server):
     page.goto(f"{server}/lesson-kfold")
     expect(page.locator(".gtitle")).to_have_count(2)
     first, second = (chart.bounding_box() for chart in page.get_by_test_id("stPlotlyChart").all())
+    expect(page.get_by_test_id("stSlider").first).to_be_in_viewport()
     assert first["width"] > 340 and second["y"] >= first["y"] + first["height"]
     assert page.get_by_test_id("stMain").evaluate(OVERFLOW)[0] == 0

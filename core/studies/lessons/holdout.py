@@ -138,8 +138,8 @@ def rare_class(rare: int, held: float, seed: int) -> Result:
                 marks,
             )
         ],
-        f"The rare class vanished from the test set in **{plain[0] * SPLITS:.0f} of {SPLITS}** plain splits. "
-        "There its recall "
+        f"The rare class vanished from the test set in **{plain[0] * SPLITS:.0f} of {SPLITS}** plain splits "
+        f"({chance * SPLITS:.0f} on average). There its recall "
         f"is undefined, and a model that never predicts it can score 100%. {cure}.",
         [
             rf"P(\text{{none tested}}) = \tbinom{{{ROWS - rare}}}{{{tested}}} \big/ \tbinom{{{ROWS}}}{{{tested}}} = "
