@@ -11,7 +11,7 @@ from core.evaluation.estimate import Settings
 from core.learning.learner import Learner
 from core.learning.models import models_for
 from core.reporting.card import QUESTIONS, model_card, usual_factors
-from core.reporting.methods_text import in_words, methods_with_references
+from core.reporting.methods_text import in_words, methods_with_references, result_sentence
 from core.reporting.report import SHOWN_ROWS, report_html
 from core.reporting.results import Results, Subject
 from core.reporting.script import comparison_script, search_script
@@ -72,7 +72,8 @@ def chosen_factors(found: Results) -> list[str]:
 
 
 def methods_tab(found: Results, subject: Subject, factors: list[str]) -> None:
-    st.caption("Written from this run. The button at its top right copies it.")
+    st.caption("The result in one sentence, and the methods. The button at the top right of each copies it.")
+    st.code(result_sentence(found, subject), None, wrap_lines=True)
     st.code(methods_with_references(found, subject), None, wrap_lines=True)
 
 

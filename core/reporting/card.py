@@ -75,6 +75,6 @@ def model_card(results: Results, subject: Subject, answers: Mapping[str, str], f
         estimator=estimator_of(subject.learner, problem.task), preprocessing=preprocessing(problem),
         counts=list(zip(problem.classes, np.bincount(problem.y).tolist())) if problem.classes else [],
         probabilities=subject.learner.gives(problem.task) == PROBABILITIES,
-        openings=openings_sentence(len(results.openings)),
+        openings=openings_sentence(results),
         notices=sorted(notices.values(), key=lambda notice: not notice.serious),
     )  # fmt: skip

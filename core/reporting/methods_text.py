@@ -22,6 +22,11 @@ _ESTIMATED_BY = {
     "bbc-cv": "bootstrap bias-corrected cross-validation",
     "search-in-each-split": "repeating the whole search inside each outer split",
 }
+_FORMS = {
+    "Wilson form": "The Wilson form is the Wilson score interval at the sample size that the standard error implies.",
+    "log scale": "The interval was formed on the logarithm of the loss, and transformed back.",
+}
+_GUARDED = "Foldwise widens this interval in situations where its simulations found the plain one too narrow."
 _SCALING = {"standard": " and were standardised", "minmax": " and were scaled to the range 0 to 1", "none": ""}
 
 
@@ -59,12 +64,17 @@ def preprocessing(problem: Problem) -> str:
         parts.append(f"numeric features had any missing values replaced by the {fill}{_SCALING[spec.scale]}")
     if problem.levels:
         pooled = spec.encode == "onehot" and any(len(levels) >= MOST_LEVELS for levels in problem.levels.values())
+        has_gaps = (problem.codes == [len(levels) for levels in problem.levels.values()]).any()
+        gaps = ", with “missing” as a level" if has_gaps else ""
         encoding = "one-hot" if spec.encode == "onehot" else "ordinally"
-        parts.append(f"categorical features were {encoding} encoded{', with rare levels pooled' * pooled}")
+        parts.append(f"categorical features were {encoding} encoded{gaps}{', with rare levels pooled' * pooled}")
     return f"Using only the training rows of each split, {'; '.join(parts)}."
 
 
-def openings_sentence(count: int) -> str:
+def openings_sentence(results: Results) -> str:
+    count = len(results.openings)
+    if not (count or results.search or results.standings):
+        return "No rows were set aside as a test set."
     if count < 2:
         return f"The test set was {'opened once' if count else 'never opened'}."
     return f"The test set was opened {count} times, so its score may be optimistic."
@@ -126,8 +136,23 @@ def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
     return [
         f"We estimated {mid_sentence(metric.label)} by {how}{splits}.",
         f"{result}; it estimates {estimate.meaning}.",
+        *(text for form, text in _FORMS.items() if interval and form in interval.name),
+        _GUARDED if estimate.reason and method in ("nested-cv", "corrected-t") else "",
         estimate.caveat,
     ]
+
+
+def result_sentence(results: Results, subject: Subject) -> str:
+    """For an abstract or a results section."""
+    estimate, metric, problem = subject.estimate, subject.judge.metric, subject.judge.problem
+    method, interval = _method_of(estimate, problem), estimate.interval_text(metric)
+    groups = "" if problem.groups is None else f" in {problem.unit_count:,} groups"
+    spread = f"{subject.judge.view.level:.0%} confidence interval {interval}; " if estimate.interval else ""
+    return (
+        f"For predicting “{results.problem.spec.target}” with {mid_sentence(subject.name)}, the estimated "
+        f"{mid_sentence(metric.label)} was {metric.format(estimate.score)} ({spread}"
+        f"{_ESTIMATED_BY.get(method, mid_sentence(estimate.label))} on {len(problem):,} rows{groups})."
+    )
 
 
 def _beside(results: Results, subject: Subject, papers: Bibliography) -> list[str]:
@@ -147,7 +172,7 @@ def _beside(results: Results, subject: Subject, papers: Bibliography) -> list[st
             f"t test{papers.cite('corrected-t')} with Holm's adjustment{papers.cite('holm')}."
         )
     if results.search or standings or results.openings:
-        text.append(openings_sentence(len(results.openings)))
+        text.append(openings_sentence(results))
     return text
 
 

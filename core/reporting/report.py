@@ -101,7 +101,7 @@ def report_html(
         "trials": _best_trials(results.search) if results.search else None,
         "test_scores": _test_scores(results),
         "rows": rows.apply(_cells).fillna("") if with_rows else None,
-        "openings": openings_sentence(len(results.openings)),
+        "openings": openings_sentence(results),
         "today": f"{datetime.now(UTC):%Y-%m-%d}",
     }
     return _TEMPLATES.get_template("report.html.jinja").render(

@@ -26,7 +26,7 @@ from core.learning.models import MODELS
 from core.learning.pipeline import feature_frame, plain_pipeline
 from core.reporting.card import QUESTIONS, UNFILLED, model_card
 from core.reporting.final_model import refit
-from core.reporting.methods_text import methods_with_references
+from core.reporting.methods_text import methods_with_references, result_sentence
 from core.reporting.new_rows import predict_file
 from core.reporting.report import report_html
 from core.reporting.results import Results
@@ -72,6 +72,8 @@ def test_the_methods_paragraph_follows_the_run(results):
     plain, tuned = (methods_with_references(results, subject) for subject in results.subjects[:2])
     best = results.evaluation.recommended
     assert f"{best.score:.1%}, with a 95% interval of {best.interval.low:.1%} to" in plain
+    sentence = result_sentence(results, results.subjects[0])
+    assert f"accuracy was {best.score:.1%} (95% confidence interval {best.interval.low:.1%} to" in sentence
     assert "Bates, S." in plain and "Varma" not in plain
     assert "coarse to fine search" in tuned and "Varma, S." in tuned and "Bates" not in tuned
 
@@ -87,7 +89,8 @@ def test_groups_and_time_are_reported(options, words):
     table = read_table(SOURCE)
     evaluation = evaluate(table, "amount", features=FEATURES, methods=["recommended", "holdout"], **options)
     found = Results(table, evaluation.comparison.problem, evaluation=evaluation)
-    assert words in without_scripts(report_html(found, found.subjects[0], {}, ["名前"]))
+    body = without_scripts(report_html(found, found.subjects[0], {}, ["名前"]))
+    assert words in body and "No rows were set aside" in body and "never opened" not in body
     assert all(export.csv() for export in exports(found, found.subjects[0]))
 
 
