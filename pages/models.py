@@ -14,7 +14,7 @@ from core.learning.metrics import PROBABILITIES
 from core.notices import quoted
 from pages.shared import display, jobs, results, sealed
 from pages.shared.data import current_problem, current_table
-from pages.shared.model import current_seed, model_options, option_label, pick_level, pick_metric, pick_seed
+from pages.shared.model import current_seed, model_options, option_labels, pick_level, pick_metric, pick_seed, tuned_key
 from pages.shared.state import remembered, workspace
 
 SLOT = "models"
@@ -162,17 +162,26 @@ def show(standings: Standings) -> None:
             display.chart(charts.paired_lines(standings), "paired")
 
 
+def add_new_winner(setting: str, usual: list[str], options: dict[str, Learner]) -> None:
+    """Whoever has just tuned a model wants to see it compared."""
+    settings, history = workspace().settings, results.searches()
+    if settings.pop("models.new_winner", False) and history and (best := history[-1].best):
+        chosen = [*settings.get(setting, usual), tuned_key(history[-1], best)]
+        settings[setting] = [key for key in dict.fromkeys(chosen) if key in options]
+
+
 problem = current_problem()
 with st.sidebar:
     options = {key: learner for key, learner in model_options(problem, current_seed()).items() if key != BASELINE}
-    usual = [next(iter(options)), "knn", "tree"]
+    usual, setting = [next(iter(options)), "knn", "tree"], f"models.{problem.task}"
+    add_new_winner(setting, usual, options)
     chosen = remembered(
         st.multiselect,
         "Models",
         options,
-        key=f"models.{problem.task}",
+        key=setting,
         default=usual,
-        format_func=lambda key: option_label(key, options[key]),
+        format_func=option_labels(options).get,
     )
     st.caption("The baseline always takes part. Models tuned with this seed are listed too.")
     wanted = Contest(

@@ -116,17 +116,19 @@ def next_steps(search: Search, stale: bool) -> None:
         )
     if honest.caveat:
         st.caption(f"{honest.label}: {honest.caveat}")
-    for edge in insights.edges(search):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":orange[:material/warning:] {edge.notice.message}", width="stretch")
-            wider = tuple(edge.wider if dimension.name == edge.wider.name else dimension for dimension in search.space)
-            st.button(
-                "Widen it and search",
-                key=f"widen.{edge.wider.name}",
-                on_click=search_again,
-                args=(search, wider),
-                disabled=stale,
-            )
+    if edges := insights.edges(search):
+        offer_wider(search, edges, stale)
+
+
+def offer_wider(search: Search, edges: list[insights.Edge], stale: bool) -> None:
+    found = " ".join(edge.notice.message for edge in edges)
+    if insights.widened_in_vain(search, results.searches()):
+        st.caption(f"{found} But the last widening hardly changed the best score, so it is flat out there.")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f":orange[:material/warning:] {found}", width="stretch")
+        label = f"Widen {'it' if len(edges) == 1 else 'them'} and search"
+        st.button(label, on_click=search_again, args=(search, insights.widened(search, edges)), disabled=stale)
 
 
 def trial_map(search: Search, stale: bool, overlaid: list[int]) -> None:

@@ -1,7 +1,7 @@
 """What a finished search says, beyond who won."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,11 +18,12 @@ from ..learning.hyperparameters import Dimension
 from ..learning.learner import show
 from ..notices import Notice, counted, quoted
 from ..running.runner import Runner
-from .space import position_of
+from .space import Space, position_of
 from .strategies import grid_axes
 from .tuning import Search, Trial
 
 _EDGE = 0.05
+_NEXT_TO_NOTHING = 0.25  # standard errors
 _CURVE_POINTS = 12
 
 
@@ -140,6 +141,21 @@ def edges(search: Search) -> list[Edge]:
             message = f"The best {quoted(dimension.name)}, {show(value)}, is at the {end} edge of its range."
             found.append(Edge(Notice("best-on-edge", message), replace(dimension, low=low, high=high)))
     return found
+
+
+def widened(search: Search, found: list[Edge]) -> Space:
+    wider = {edge.wider.name: edge.wider for edge in found}
+    return tuple(wider.get(dimension.name, dimension) for dimension in search.space)
+
+
+def widened_in_vain(search: Search, earlier: Sequence[Search]) -> bool:
+    """Whether it is an earlier search with its edges moved out, and gained next to nothing on that one."""
+    for other in earlier:
+        alike = other.comparable_with(search) and (other.learner, other.settings) == (search.learner, search.settings)
+        if alike and other.best and search.best and search.space == widened(other, edges(other)) != other.space:
+            gain = search.judge.metric.sign * (search.best.score - other.best.score)
+            return gain < _NEXT_TO_NOTHING * standard_error(search, search.best)
+    return False
 
 
 def gain_notice(search: Search) -> Notice | None:

@@ -76,8 +76,13 @@ def model_options(problem: Problem, seed: int, tuned: bool = True) -> dict[str, 
     return options
 
 
-def option_label(key: str, learner: Learner) -> str:
-    return f"{learner.model.label}, tuned ({key})" if learner.tuned else learner.model.label
+def option_labels(options: dict[str, Learner]) -> dict[str, str]:
+    labels = {key: learner.model.label for key, learner in options.items()}
+    for search in searches():
+        for role, trial in (("winner", search.best), ("simplest", simplest_of(search))):
+            if trial and (key := tuned_key(search, trial)) in labels:
+                labels[key] += f", tuned ({role} of search {number_of(search)})"
+    return labels
 
 
 def _pick_params(learner: Learner, task: str, key: str) -> dict[str, Any]:
@@ -106,7 +111,7 @@ def pick_model(problem: Problem, key: str = "model", tuned: bool = True, seed: i
         options,
         key=key,
         default=next(iter(options)),
-        format_func=lambda name: option_label(name, options[name]),
+        format_func=option_labels(options).get,
     )
     learner = options[chosen]
     st.caption(learner.describe() if learner.tuned else MODELS[learner.name].explanation)

@@ -61,7 +61,7 @@ def searches() -> list[Search]:
     space = workspace()
     if isinstance(search := _finished("search"), Search):
         space.searches.append(search)
-        space.settings["search.shown"] = len(space.searches) - 1
+        space.settings.update({"search.shown": len(space.searches) - 1, "models.new_winner": True})
     if isinstance(repeated := _finished("outer"), Search):
         space.searches[:] = [repeated if search.trials is repeated.trials else search for search in space.searches]
     return space.searches

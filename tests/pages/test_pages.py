@@ -170,6 +170,7 @@ def test_a_tuned_model_is_not_offered_with_a_seed_whose_test_set_it_has_seen(vis
     visitor.set("number_input", "Trials", 3)
     visitor.press("Run search")
     visitor.visit("models")
-    assert any("tuned" in option for option in visitor.widget("multiselect", "Models").options)
+    assert "Decision tree, tuned (winner of search 1)" in visitor.widget("multiselect", "Models").options
+    assert visitor.widget("multiselect", "Models").value[-1].startswith("search 1")
     visitor.set("number_input", "Seed", 1)
     assert not any("tuned" in option for option in visitor.widget("multiselect", "Models").options)

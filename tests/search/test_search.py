@@ -184,3 +184,12 @@ def test_ranges_set_after_an_earlier_search_are_flagged():
 def test_bad_searches_are_refused(options, message):
     with pytest.raises(InputError, match=message):
         tune(MOONS, "moon", **{"model": "tree", **options})
+
+
+@pytest.mark.parametrize(("depths", "in_vain"), [((1, 5), False), ((1, 8), True)])
+def test_a_widening_that_gained_nothing_is_told_from_one_that_did(depths, in_vain):
+    first = tune(MOONS, "moon", "tree", "grid", 3, space={"max_depth": depths}).search
+    (wider,) = insights.widened(first, insights.edges(first))
+    assert wider.high > depths[1]
+    second = tune(MOONS, "moon", "tree", "grid", 3, space={"max_depth": (wider.low, wider.high)}).search
+    assert insights.widened_in_vain(second, [first, second]) == in_vain
