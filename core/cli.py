@@ -161,13 +161,15 @@ def _tune(table: Table, flags: dict[str, Any]) -> tuple[dict[str, Any], list[str
     tuning = tune(table, **flags)
     search, metric = tuning.search, tuning.search.judge.metric
     honest, best = search.honest_estimates(tuning.level)[0], search.ranked[0]
+    trials = trial_table(search).head(10)
     lines = [
+        f"{search.learner.describe()}, tuned on {len(search.rows):,} rows; the rest are sealed as a test set.",
         summary.headline(honest, metric, tuning.level),
         summary.provenance(honest),
         f"Winner: {describe_params(best)}. Its own score, {metric.format(best.score)}, is optimistic.",
         f"Default settings: {metric.format(search.default.score if search.default else None)}.",
         "",
-        trial_table(search).head(10).to_string(index=False),
+        trials.to_string(index=False, formatters={metric.label: metric.format}),
         "",
     ]
     return tuning.to_dict(), lines + _notices(tuning.notices)

@@ -76,17 +76,20 @@ def pick_methods(wanted: Comparison) -> tuple[tuple[str, ...], list[Notice]]:
 
 def lead(evaluation: Evaluation) -> None:
     learner, level = evaluation.comparison.learner, evaluation.judge.view.level
+    honest = None
     if search := results.search_that_tuned(learner, evaluation.comparison.problem):
         remark = (
-            f"**{learner.describe()},** so every bar below is optimistic; they leave out the sealed test set. "
-            "This number comes from the search and allows for the tuning."
+            f"**{learner.describe()},** so the methods below tend to be optimistic; they leave out the sealed test "
+            "set. This number comes from the search and allows for the tuning."
         )
-        display.headline(search.honest_estimates(level)[0], search.judge.metric, level, remark)
+        found = search.honest_estimates(level)[0]
+        display.headline(found, search.judge.metric, level, remark)
+        honest = found if search.judge.metric == evaluation.metric else None
     elif best := evaluation.recommended:
         remark = f"**{learner.describe()}.** {summary.against_no_skill(best, evaluation.judge)}"
         display.headline(best, evaluation.metric, level, remark)
     if evaluation.estimates or evaluation.recommended:
-        display.chart(interval_bars(evaluation), "intervals")
+        display.chart(interval_bars(evaluation, honest), "intervals")
 
 
 def split_scores(evaluation: Evaluation) -> None:
@@ -111,9 +114,9 @@ def split_scores(evaluation: Evaluation) -> None:
 
 def details(evaluation: Evaluation, stale: bool) -> None:
     display.show_notices(evaluation.notices)
-    if conditions := summary.holdout_conditions(evaluation):
-        marks = [f":green[✓] {text}" if holds else f":red[✗] {text} fails" for text, holds in conditions]
-        st.caption(f"Conditions for the holdout's normal approximation: {' · '.join(marks)}")
+    with st.expander("What each method does, and what to beware of", icon=":material/help:"):
+        st.markdown("\n".join(f"- {line}" for line in summary.meanings(evaluation)))
+        st.caption("The Lessons menu shows the holdout, k-fold, the bootstrap and intervals step by step.")
     if sentences := summary.why_they_differ(evaluation):
         st.subheader("Why the methods differ", anchor=False)
         st.markdown("\n".join(f"- {sentence}" for sentence in sentences))
@@ -121,8 +124,12 @@ def details(evaluation: Evaluation, stale: bool) -> None:
     split_scores(evaluation)
     st.subheader("All estimates", anchor=False)
     display.small_table(summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS])
-    with st.expander("What each one estimates, and what to beware of", icon=":material/help:"):
-        st.markdown("\n".join(f"- {line}" for line in summary.meanings(evaluation)))
+    if conditions := summary.holdout_conditions(evaluation):
+        marks = [f":green[✓] {text}" if holds else f":red[✗] {text} fails" for text, holds in conditions]
+        st.caption(
+            "The holdout's normal approximation (under **Intervals**) needs, for m test rows and a score p: "
+            + " · ".join(marks)
+        )
     if not stale:
         with (code := st.expander("Show the code", icon=":material/code:", key="compare.code", on_change="rerun")):
             if code.open:

@@ -13,7 +13,7 @@ from ..evaluation.methods import METHODS
 from ..evaluation.summary import with_recommended
 from .style import GREY, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
 
-_WARNINGS = ("can be too narrow", "can be optimistic", "too narrow", "optimistic", "noisy")
+_WARNINGS = ("can be too narrow", "can be optimistic", "optimistic", "too narrow", "noisy")
 
 
 class Bar(NamedTuple):
@@ -90,16 +90,19 @@ def bar_chart(judge: Judge, bars: Sequence[Bar], band: Estimate | None = None) -
 def _interval_note(estimate: Estimate, judge: Judge) -> str:
     name = estimate.interval.name if estimate.interval else "no interval"
     warning = next((word for word in _WARNINGS if word in estimate.caveat.lower()), "")
-    return f"<b>{judge.metric.format(estimate.score)}</b>  {name}" + (f" ⚠ {warning}" if warning else "")
+    return f"<b>{judge.metric.format(estimate.score)}</b>  {name}" + (f" <b>⚠</b> {warning}" if warning else "")
 
 
-def interval_bars(evaluation: Evaluation) -> go.Figure:
+def interval_bars(evaluation: Evaluation, honest: Estimate | None = None) -> go.Figure:
+    """`honest` is a search's estimate for a tuned model, on the same metric."""
     judge = evaluation.judge
     bars = [
         Bar(name, estimate, METHODS[estimate.method].colour, _interval_note(estimate, judge), bool(estimate.caveat))
         for name, estimate in with_recommended(evaluation)
     ]
-    return bar_chart(judge, bars, evaluation.recommended)
+    if honest:
+        bars.insert(0, Bar(f"★ {honest.label}", honest, METHODS["nested-cv"].colour, _interval_note(honest, judge)))
+    return bar_chart(judge, bars, honest or evaluation.recommended)
 
 
 def fold_scores(estimate: Estimate, judge: Judge) -> go.Figure:

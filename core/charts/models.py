@@ -26,7 +26,7 @@ def _colour(entry: Entry) -> str:
 def leaderboard(standings: Standings) -> go.Figure:
     metric, bars = standings.judge.metric, []
     for entry in standings.entries:
-        note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ optimistic" if entry.learner.tuned else "")
+        note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ tuned here" if entry.learner.tuned else "")
         bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, entry.learner.tuned))
     return bar_chart(standings.judge, bars)
 
@@ -80,7 +80,8 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
         "texttemplate": "%{text:,}" if len(counts) <= 25 else None,
         "xgap": 2,
         "ygap": 2,
-        "colorscale": [[0, "#E3EEF7"], [1, "#0B5580"]],
+        "colorscale": [[0, "#EDF4FA"], [1, "#4FA3DB"]],
+        "textfont": {"color": "#0F161D", "size": 14 if len(counts) <= 8 else 10},
         "hovertemplate": "%{text:,} rows, %{z:.0%} of their class<extra></extra>",
     }
     return figure(

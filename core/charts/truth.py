@@ -139,7 +139,8 @@ def folds_chart(findings: Findings, of_bias: bool) -> go.Figure:
             values = scale * np.array([r.bias if of_bias else sd_of(r.scores) for r in records.values()])
             margins = 2 * scale * np.array([r.bias_error for r in records.values()])
             traces.append(
-                {"x": list(records), "y": values, "name": name, "mode": "lines+markers", "line": {"color": colour},
+                {"x": list(records), "y": values, "name": name, "mode": "lines+markers",
+                 "line": {"color": colour, "dash": "dot" if name == "Unstratified" else "solid"},
                  "marker": {"size": 9, "symbol": symbol}, "hovertemplate": "%{x}: %{y:.2f}",
                  "error_y": whiskers(values, values - margins, values + margins, colour, 1.2) if of_bias else None}
             )  # fmt: skip

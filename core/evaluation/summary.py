@@ -59,7 +59,8 @@ def estimate_table(evaluation: Evaluation) -> pd.DataFrame:
 
 def meanings(evaluation: Evaluation) -> list[str]:
     return [
-        f"**{name}** ({estimate.plans[0].splitter}) estimates {estimate.meaning}. {estimate.caveat}".strip()
+        f"**{name}** ({estimate.plans[0].splitter}). {METHODS[estimate.method].explanation} "
+        f"It estimates {estimate.meaning}. {estimate.caveat}".strip()
         for name, estimate in with_recommended(evaluation)
     ]
 
@@ -115,10 +116,17 @@ def why_they_differ(evaluation: Evaluation) -> list[str]:
         return f"{size} {'better' if metric.sign * gap > 0 else 'worse'} than {anchor.label.lower()}"
 
     if len(fair) > 1:
+        best = evaluation.recommended
         scores = [estimate.score for estimate in fair]
+        outside = best is not None and best.defined and not min(scores) <= best.score <= max(scores)
+        others = f"{len(fair)} {'other ' * bool(best)}methods"
         sentences.append(
-            f"The {len(fair)} methods that test on unseen rows range from {show(min(scores))} to {show(max(scores))}."
+            f"The {others} that test on unseen rows range from {show(min(scores))} to {show(max(scores))}."
         )
+        if best and outside:
+            corrects = best.method == "nested-cv" and metric.sign * (best.score - anchor.score) > 0
+            why = "corrects for fits that see only part of the rows" if corrects else "has random splits of its own"
+            sentences[0] += f" The headline lies outside that range: its method {why}."
     if training := found.get("resubstitution"):
         overfits = (
             anchor.interval and not anchor.covers(training.score) and metric.sign * (training.score - anchor.score) > 0

@@ -12,6 +12,7 @@ from ..data.problem import Problem
 from ..evaluation.comparison import Comparison, metric_for
 from ..evaluation.estimate import Estimate, Settings, View
 from ..evaluation.methods import RECOMMENDED
+from ..evaluation.recommend import recommend
 from ..learning.learner import Learner
 from ..learning.metrics import Metric
 from ..notices import InputError, counted, quoted
@@ -22,6 +23,7 @@ from .findings import Findings, Record, reading
 from .populations import Sample, check_population, draw, take_sample
 
 FEWEST_SAMPLES = 5
+_SPLITTING_SECONDS = 2e-4  # to make one split and store its predictions; more than a small fit takes
 _READING_SECONDS = 0.003  # to turn one method's predictions into an estimate
 
 
@@ -101,7 +103,7 @@ class Study:
         seconds = (
             sum(cost.seconds for cost in costs) + 10 * self.learner.seconds(sample) + len(self.arms) * _READING_SECONDS
         )
-        return Cost(fits, self.samples * seconds)
+        return Cost(fits, self.samples * seconds + fits * _SPLITTING_SECONDS)
 
     def _declined(self, population: Problem, metric: Metric) -> dict[Arm, str]:
         sample = self._typical_sample(population)
@@ -119,6 +121,9 @@ class Study:
         study = replace(self, arms=tuple(arm for arm in self.arms if arm not in declined))
         notes = [notice.message for notice in check_population(population, self.size)]
         notes += [f"{arm.label} is declined, because {reason}." for arm, reason in declined.items()]
+        if any(arm.method == RECOMMENDED for arm in study.arms):
+            method = recommend(self._typical_sample(population), self.learner, metric).method
+            notes.append(f"Recommended here means: {method.label}, in Foldwise's guarded form.")
         runner.expect(cost.fits, cost.seconds)
         share = cost.fits // self.samples, cost.seconds / self.samples
         tasks = (Task(run_trial, (study, index), *share) for index in range(self.samples))
