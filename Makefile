@@ -11,7 +11,7 @@ test: .venv/requirements-dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 bench: .venv/requirements-dev.installed
 	$(BIN)/python -m benchmarks.speed
@@ -28,5 +28,5 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/%.installed: %.txt requirements.txt | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet -r $<
+	$(BIN)/python -m pip install --quiet --no-compile -r $<
 	touch $@
