@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Installing compiles nothing, so the modules in use must be cached on their first import.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test bench coverage-study load
 
