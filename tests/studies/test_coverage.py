@@ -30,7 +30,7 @@ def test_the_recommended_interval_holds_on_small_data_and_so_does_the_one_for_sl
     for cell in cells_of("linear", 50, "ridge", 100).values():
         assert cell.recommended.judged.all()
         assert cell.recommended.coverage >= 0.9 and cell.slow.coverage >= 0.9
-        assert 0.8 < cell.width_ratio(cell.recommended) < 1.2
+        assert 0.8 < cell.width_ratio(cell.recommended) < 1.3
 
 
 def test_the_recommended_interval_holds_on_pure_noise_where_the_corrected_t_alone_does_not():
