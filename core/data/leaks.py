@@ -156,7 +156,8 @@ def threshold_leak(problem: Problem, without: list[str]) -> list[str]:
     if not 2 <= len(problem.classes) <= _MOST_GRADES or not 2 <= len(columns) <= min(len(rows) / 10, 50):
         return []
     features = _standardised(problem.numeric[np.ix_(rows, columns)]) * len(rows) ** 0.5
-    # One cut sets the top grade apart from the rest, and one the bottom grade.
-    found = Counter(_cutting_terms(features, problem.y[rows] == label) for label in range(len(problem.classes)))
-    terms = next((terms for terms, cuts in found.items() if terms and cuts > 1), ())
+    # One cut sets the top grade apart from the rest, and one the bottom grade. With two classes they are the same.
+    labels, needed = (range(1), 1) if len(problem.classes) == 2 else (range(len(problem.classes)), 2)
+    found = Counter(_cutting_terms(features, problem.y[rows] == label) for label in labels)
+    terms = next((terms for terms, cuts in found.items() if terms and cuts >= needed), ())
     return [problem.numeric_names[columns[term]] for term in terms]
