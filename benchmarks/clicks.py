@@ -15,22 +15,19 @@ _VISITORS = 5
 _PATIENCE_MS = 90_000
 _IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
 
-# By Chromium's own clock, from the click: the first frame with the words and a new chart, and the first finished one.
-_STOPWATCH = """([words, idle, patience]) => {
+# By Chromium's own clock: seconds from the click to the first frame that has the words and a new chart.
+_STOPWATCH = """([words, patience]) => {
     const drawn = () => document.querySelector('.cartesianlayer:has(.point)')?.innerHTML ?? ''
     const before = drawn()
-    let first
     window.waited = new Promise((resolve, reject) => addEventListener('click', click => {
         const look = () => {
-            const waited = (performance.now() - click.timeStamp) / 1000
-            const told = document.querySelector('[data-testid=stMain]').textContent.includes(words)
-            const shown = told && ![before, ''].includes(drawn())
-            const finished = document.querySelector(idle) && !document.querySelector('[data-testid=stProgress]')
-            if (shown) first ??= waited
-            if (shown && finished) resolve([first, waited])
-            else if (1000 * waited > patience) reject(new Error('No chart came'))
-            else first && !finished && waited > 3 ? setTimeout(look, 100) : requestAnimationFrame(look)
+            const waited = performance.now() - click.timeStamp
+            const text = document.querySelector('[data-testid=stMain]').textContent
+            if (words.every(word => text.includes(word)) && ![before, ''].includes(drawn())) resolve(waited / 1000)
+            else if (waited > patience) reject(new Error('No chart came'))
+            else requestAnimationFrame(look)
         }
+        window.clicked = click.timeStamp
         look()
     }, {once: true, capture: true}))
 }"""
@@ -56,13 +53,13 @@ def _visitors() -> Iterator[tuple[Server, Callable[[str], Iterator[Page]]]]:
         yield server, arriving
 
 
-def _waits_after(page: Page, target: Locator, words: str) -> list[float]:
+def _wait_after(page: Page, target: Locator, *words: str) -> float:
     target.wait_for()
     page.wait_for_selector(_IDLE)
     page.wait_for_timeout(1000)  # as a visitor reads before clicking
-    page.evaluate(_STOPWATCH, [words, _IDLE, _PATIENCE_MS])
+    page.evaluate(_STOPWATCH, [words, _PATIENCE_MS])
     target.click()
-    return list(page.evaluate("window.waited"))
+    return float(page.evaluate("window.waited"))
 
 
 def _rerun_seconds(server: Server) -> float:
@@ -77,21 +74,22 @@ def _rerun_seconds(server: Server) -> float:
 
 
 def on_compare() -> tuple[float, float, float]:
-    """Median seconds from Run comparison to the finished page; for another level, of the rerun and to that page."""
+    """Median seconds from Run comparison to the final chart; for another level, of the rerun and to its chart."""
     runs, redraws = [], []
     with _visitors() as (server, arriving):
         for page in arriving("Compare"):
-            runs.append(_waits_after(page, page.get_by_role("button", name="Run comparison"), "95% interval")[1])
-            redraws.append(_waits_after(page, page.get_by_test_id("stSidebar").get_by_text("99%"), "99% interval")[1])
+            run = page.get_by_role("button", name="Run comparison")
+            runs.append(_wait_after(page, run, "95% interval", "Why the methods differ"))  # a finished run's heading
+            redraws.append(_wait_after(page, page.get_by_test_id("stSidebar").get_by_text("99%"), "99% interval"))
         return median(runs), median(_rerun_seconds(server) for _ in range(_VISITORS)), median(redraws)
 
 
 def in_truth_lab() -> tuple[float, float]:
-    """Median seconds from Run study to its first chart, and to its end."""
+    """Median seconds from Run study to its first chart, and to its last sample."""
+    firsts, ends = [], []
     with _visitors() as (_, arriving):
-        waits = [
-            _waits_after(page, page.get_by_role("button", name="Run study"), "samples of")
-            for page in arriving("Truth lab")
-        ]
-    first, last = map(median, zip(*waits))
-    return first, last
+        for page in arriving("Truth lab"):
+            firsts.append(_wait_after(page, page.get_by_role("button", name="Run study"), "samples of"))
+            page.wait_for_function("() => document.body.textContent.includes('· 100 samples of')", polling=200)
+            ends.append(page.evaluate("performance.now() - window.clicked") / 1000)
+    return median(firsts), median(ends)

@@ -181,7 +181,7 @@ def show(findings: Findings) -> None:
     if more:
         st.markdown("\n".join(f"- {sentence}" for sentence in more))
     if findings.design != "hawkins":
-        display.table(truth.findings_table(findings))
+        display.small_table(truth.findings_table(findings))
         st.caption(
             "Typical error is the root mean squared error. ± is one simulation error; brackets hold a 95% range."
         )
