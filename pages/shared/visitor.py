@@ -14,11 +14,13 @@ import streamlit as st
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import Response
-from streamlit.runtime import memory_media_file_storage
+from streamlit.runtime import media_file_manager, memory_media_file_storage
+from streamlit.runtime.media_file_storage import MediaFileKind
 
 from core import limits
 
 COOKIE = "foldwise_visitor"
+DOWNLOAD_SECONDS = 60
 LOSSES_KEPT = 10_000
 RULE = f"A workspace is kept in the server's memory until it has been idle for {limits.IDLE_HOURS} hours."
 REMEDY = "To keep your work for longer, download the workspace file from the Report page."
@@ -28,6 +30,21 @@ EVICTED = f"The server's memory filled up, and your earlier workspace was cleare
 # A download's URL is its hash. Streamlit hashes only three samples of a large file, so of two visitors whose files
 # differ elsewhere, the second would be handed the first one's.
 memory_media_file_storage._PARTIAL_HASH_THRESHOLD = sys.maxsize  # type: ignore[misc]
+
+
+class _LastingDownload(media_file_manager.MediaFileMetadata):
+    """Streamlit deletes a file made on a click once any two reruns have ended: in a class, before it is fetched."""
+
+    def __init__(self, kind: MediaFileKind = MediaFileKind.MEDIA) -> None:
+        super().__init__(kind)
+        self._made = time.monotonic()
+
+    @property
+    def is_marked_for_delete(self) -> bool:
+        return super().is_marked_for_delete and time.monotonic() - self._made >= DOWNLOAD_SECONDS
+
+
+media_file_manager.MediaFileMetadata = _LastingDownload  # type: ignore[misc]
 
 
 def _is_id(value: object) -> bool:
