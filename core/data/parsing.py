@@ -6,6 +6,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import zip_longest
@@ -17,7 +18,7 @@ from ..notices import InputError, counted
 from .cells import MISSING, Row, cell_at
 from .numbers import OTHER_MARK, marks_shown, simple_number
 from .table import Reading, ReadOptions
-from .thousands import marks_are_in_place
+from .thousands import misplaced_in_labels, misplaced_in_text
 
 _LONG_BYTES = 1_000_000
 _SURELY_TEXT = re.compile(r"(?!true|false|inf|nan)[^\W\d]|\d+[-/]\d|.*([$€£%]|,\d+\.|\.\d+,)", re.IGNORECASE)
@@ -133,8 +134,10 @@ def _read_grouped(
 ) -> pd.DataFrame | None:
     """Many times quicker than converting the text afterwards; None if pandas may have misread a cell."""
     mark, settled = OTHER_MARK[reading.parsed_decimal], replace(reading, decimal_marks=(reading.parsed_decimal,))
-    body = _read_body(text, sample, width, numeric, settled, mark)
-    if not marks_are_in_place(text, body, mark, reading.separator):
+    with ThreadPoolExecutor(1) as meanwhile:
+        misplaced = meanwhile.submit(misplaced_in_text, text, mark, only_in_quotes=mark == reading.separator)
+        body = _read_body(text, sample, width, numeric, settled, mark)
+    if misplaced.result() and misplaced.result() != misplaced_in_labels(body, mark):
         return None
     reading.decimal_marks = settled.decimal_marks
     return body

@@ -6,7 +6,15 @@ import pandas as pd
 _PIECE, _REACH = 250_000, 4  # bytes: a piece stays in the processor's cache
 
 
-def _misplaced(text: memoryview | bytes, mark: str, only_in_quotes: bool = False) -> int:
+def _inside_quotes(quotes: np.ndarray, at_start: bool) -> np.ndarray:
+    """The running parity of packed bits: within each byte, and then carried from byte to byte."""
+    for shift in (1, 2, 4):
+        quotes ^= quotes >> shift
+    carried = np.bitwise_xor.accumulate(quotes & 1) ^ (quotes & 1) ^ np.uint8(at_start)
+    return np.asarray(quotes ^ (carried * np.uint8(255)))
+
+
+def misplaced_in_text(text: memoryview | bytes, mark: str, only_in_quotes: bool = False) -> int:
     """Marks after a digit that do not have at most three digits before them and exactly three after."""
     everything, count, quoted = np.frombuffer(text, np.uint8), 0, False
     for start in range(0, len(everything), _PIECE):
@@ -16,17 +24,15 @@ def _misplaced(text: memoryview | bytes, mark: str, only_in_quotes: bool = False
         is_digit, piece = near - np.uint8(ord("0")) < 10, near[_REACH : _REACH + size]
         digit = {offset: is_digit[_REACH + offset :][:size] for offset in range(-_REACH, _REACH + 1)}
         fits = digit[1] & digit[2] & digit[3] & ~digit[4] & ~(digit[-2] & digit[-3] & digit[-4])
-        wrong = (piece == ord(mark)) & digit[-1] & ~fits
+        wrong = np.packbits((piece == ord(mark)) & digit[-1] & ~fits)
         if only_in_quotes:
-            inside = np.bitwise_xor.accumulate(piece == ord('"')) ^ quoted
-            wrong, quoted = wrong & inside, inside[-1]
-        count += int(np.count_nonzero(wrong))
+            inside = _inside_quotes(np.packbits(piece == ord('"')), quoted)
+            wrong, quoted = wrong & inside, bool(inside[-1] & 1)
+        count += int(np.bitwise_count(wrong).sum())
     return count
 
 
-def marks_are_in_place(text: memoryview, body: pd.DataFrame, mark: str, separator: str) -> bool:
-    """Whether every misplaced mark of the file is in a column that stayed text, such as one of dates."""
-    if not (in_file := _misplaced(text, mark, only_in_quotes=mark == separator)):
-        return True
+def misplaced_in_labels(body: pd.DataFrame, mark: str) -> int:
+    """Those in columns that stayed text, such as dates, did no harm."""
     texts = (column.str.cat(sep="\n").encode() for _, column in body.select_dtypes("str").items())
-    return in_file == sum(_misplaced(each, mark) for each in texts)
+    return sum(misplaced_in_text(each, mark) for each in texts)
