@@ -10,7 +10,7 @@ from typing import NamedTuple
 import psutil
 
 from core import evaluate
-from core.running.pool import shared_pool
+from core.running.shared_pool import shared_pool
 
 from .tables import passengers
 

@@ -2,17 +2,21 @@
 
 from numbers import Integral
 
+from . import machine
 from .notices import InputError, quoted
 
 MB = 1024 * 1024
 
-FILE_BYTES = 200 * MB
-UNPACKED_BYTES = 1024 * MB
+# A limit that guards memory is its stated value, or a share of the memory of a machine too small for that.
+MEMORY = machine.memory()
+
+FILE_BYTES = min(200 * MB, MEMORY // 16)
+UNPACKED_BYTES = min(1024 * MB, MEMORY // 4)
 ROWS = 2_000_000
 COLUMNS = 20_000
-CELLS = 100_000_000
-SHEET_CELLS = 20_000_000
-ENCODED_CELLS = 200_000_000
+CELLS = min(100_000_000, MEMORY // 64)
+SHEET_CELLS = min(20_000_000, MEMORY // 200)
+ENCODED_CELLS = min(200_000_000, MEMORY // 36)
 CLASSES = 200
 LARGEST_VALUE = 1e30  # trees work in 32-bit floats, and scaling squares its input
 
@@ -23,13 +27,14 @@ SAMPLES = 2_000
 FITS = 500_000
 POLYNOMIAL_TERMS = 5_000
 SVM_ROWS = 50_000
-PREDICTION_BYTES = 2048 * MB
+PREDICTION_BYTES = min(2048 * MB, MEMORY // 3)
 
 FIT_SECONDS = 600.0
-WORKER_BYTES = 6144 * MB
+WORKER_BYTES = min(6144 * MB, MEMORY * 2 // 3)
+TOTAL_BYTES = MEMORY * 4 // 5  # of the program and its workers; past it, a job runs fewer fits at once
 
 IDLE_HOURS = 4
-WORKSPACES_BYTES = 4096 * MB
+WORKSPACES_BYTES = min(4096 * MB, MEMORY // 2)
 
 
 def require_whole(value: object, name: str, low: int, high: int) -> None:

@@ -9,7 +9,7 @@ from core.data.spec import CLASSIFICATION, TASKS
 from core.learning.learner import Learner
 from core.notices import InputError, counted
 from core.resampling.plan import unit_noun
-from core.running.pool import worker_count
+from core.running.shared_pool import worker_count
 from core.studies import populations
 from core.studies.designs import DEFAULT_METHODS, DESIGNS, METHOD_NAMES, Design, method_arm
 from core.studies.findings import Findings

@@ -86,7 +86,7 @@ def test_workers_run_the_installed_code(foldwise, target, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys\nopen('started', 'a').write(' '.join(sys.orig_argv))")
     flags = ("--model", "forest", "--method", "kfold", "--k", "2", "--param", "n_estimators=400")
     result = foldwise("evaluate", *flags, FOLDWISE_WORKERS="1", PYTHONPATH=f"{target}{os.pathsep}{tmp_path}")
-    assert "LokyProcess" in (tmp_path / "started").read_text()
+    assert "foldwise.core.running.worker" in (tmp_path / "started").read_text()
     here = evaluate(IRIS, "target", "forest", {"n_estimators": 400}, "kfold", k=2).to_dict()
     assert result["estimates"][0]["scores"] == here["estimates"][0]["scores"]
 

@@ -52,7 +52,7 @@ class Server:
         found = []
         for child in self.process.children():
             with suppress(psutil.Error):
-                found += [child] if "LokyProcess" in " ".join(child.cmdline()) else []
+                found += [child] if "running.worker" in " ".join(child.cmdline()) else []
         return found
 
     def memory(self) -> int:

@@ -24,15 +24,16 @@ import cloudpickle
 import psutil
 
 from ..notices import InputError, quoted
+from .per_process import PerProcess
 from .tasks import KILLS_WORKERS, Allowance, Failed, Parcel, Raised, Task
-from .worker import one_thread
+from .threads import one_thread
 
 CONNECT_SECONDS = 5.0
 NO_WORKER_SECONDS = 60.0
 WATCH_SECONDS = 0.25
 
-_lock = threading.Lock()
-_clients: dict[str, Any] = {}
+_lock = PerProcess(threading.Lock)
+_clients = PerProcess(dict[str, Any])  # by the scheduler's address
 
 
 def scheduler_address() -> str:
@@ -80,8 +81,9 @@ def _client(address: str) -> Any:
         raise InputError(
             "`FOLDWISE_SCHEDULER` is set, but Dask is not installed. Install `foldwise[dask]`, or unset it."
         ) from None
-    with _lock:
-        if address not in _clients or _clients[address].status != "running":
+    clients = _clients.get()
+    with _lock.get():
+        if address not in clients or clients[address].status != "running":
             # The data goes through the scheduler on purpose: it then survives the loss of every worker.
             warnings.filterwarnings("ignore", "Sending large graph")
             try:
@@ -89,14 +91,15 @@ def _client(address: str) -> Any:
                 client.register_plugin(_installer(), name="foldwise")
             except (OSError, ValueError):
                 raise _unreachable(address) from None
-            _clients[address] = client
-        return _clients[address]
+            clients[address] = client
+        return clients[address]
 
 
 def disconnect() -> None:
-    with _lock:
-        while _clients:
-            _clients.popitem()[1].close()
+    """Close this process's connections to schedulers."""
+    with _lock.get():
+        while _clients.get():
+            _clients.get().popitem()[1].close()
 
 
 def _supervised(task: Task, allowance: Allowance, shared: Any) -> bytes:

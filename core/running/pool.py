@@ -1,16 +1,13 @@
 """This machine's workers, shared fairly among all jobs.
 
-Each worker is an executor of its own, so one can be killed without touching the rest. One thread owns all of the
-pool's state; every other thread posts it work to do.
+Each worker is a process of its own, so one can be killed without touching the rest. One thread owns all of the pool's
+state; every other thread posts it work to do. Whatever happens to a worker, its tasks are answered or tried again.
 """
 
-import os
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -18,26 +15,21 @@ from typing import Any
 
 import cloudpickle
 import psutil
-from joblib.externals import loky  # a second copy of loky would clash with a user's own joblib calls
 
 from .. import limits
-from ..notices import InputError, quoted
-from . import worker as inside
+from ..notices import InputError
+from .process import WorkerProcess
 from .tasks import KILLS_WORKERS, SHORT_SECONDS, Allowance, Parcel, Raised, Task
+from .worker import Order
 
 ATTEMPTS = 3
 WATCH_SECONDS = 0.1
+START_SECONDS = 120.0
+STOP_SECONDS = 5.0
 GRACE_SECONDS = 0.5  # an unwanted task may finish in this time, which saves starting a new worker
 FORGET_SECONDS = 300.0
 HELD_PARCELS = 32
 HELD_BYTES = 256 * limits.MB
-
-
-def worker_count() -> int:
-    text = os.environ.get("FOLDWISE_WORKERS", "").strip()
-    if text and not text.isdecimal():
-        raise InputError(f"`FOLDWISE_WORKERS` is {quoted(text)}. Set it to a whole number, or unset it.")
-    return int(text) if text else loky.cpu_count()
 
 
 @dataclass(eq=False)
@@ -51,8 +43,11 @@ class _Ticket:
 
 @dataclass(eq=False)
 class PoolLine:
+    """One job's tasks, waiting their turn."""
+
     pool: "Pool"
     parcel: Parcel
+    most_workers: int
     results: SimpleQueue[tuple[int, Any]] = field(default_factory=SimpleQueue)
     place: int | None = None
     waiting: deque[_Ticket] = field(default_factory=deque)
@@ -61,51 +56,61 @@ class PoolLine:
     closed_at: float = float("inf")
 
     def capacity(self) -> int:
-        return 3 * self.pool.size
+        """How many tasks to have under way."""
+        return 3 * self.most_workers
 
     def submit(self, position: int, task: Task) -> None:
+        """Its result will arrive in `results`, under this position."""
         ticket = _Ticket(position, cloudpickle.dumps(task), task.seconds <= SHORT_SECONDS, Allowance.of(task))
         self.pool.post(self.waiting.append, ticket)
 
     def close(self) -> None:
+        """Drop the tasks that wait, and stop those that go on running."""
         self.closed_at = time.monotonic()
         self.pool.post(self.pool.leave, self)
 
 
 class _Worker:
-    def __init__(self) -> None:
-        self.executor = loky.ProcessPoolExecutor(
-            1, initializer=inside.prepare, initargs=(os.getpid(),), env=inside.ENVIRONMENT
-        )
-        self.started = self.executor.submit(os.getpid)
-        # loky keeps the worker's ends of both pipes open, and would wait for ever on one killed in mid-message.
-        self.executor._result_queue._writer.close()
-        self.executor._call_queue._reader.close()
-        self.process: psutil.Process | None = None  # once it is warm
+    def __init__(self, on_answer: Callable[..., object], on_end: Callable[..., object]) -> None:
+        self.ready: psutil.Process | None = None  # once it has loaded its libraries
         self.line: PoolLine | None = None  # whose tickets it has
         self.tickets: deque[_Ticket] = deque()
-        self.since = 0.0  # when the first ticket began
+        self.since = time.monotonic()  # when it was started, and later when its first ticket began
         self.held: dict[str, int] = {}  # the size of each parcel it has, the longest unused first
+        self.process = WorkerProcess(partial(on_answer, self), partial(on_end, self))
 
-    def send(self, line: PoolLine) -> Future[Any]:
-        key, packed = line.parcel.key, line.parcel.packed
-        known = self.held.pop(key, None) is not None
+    def take_next(self, line: PoolLine) -> None:
+        parcel = line.parcel
+        known = self.held.pop(parcel.key, None) is not None
         while self.held and (len(self.held) >= HELD_PARCELS or sum(self.held.values()) > HELD_BYTES):
             del self.held[next(iter(self.held))]
-        self.held[key] = len(packed)
-        future = self.executor.submit(inside.execute, line.waiting[0].task, tuple(self.held), None if known else packed)
+        self.held[parcel.key] = len(parcel.packed)
         if not self.tickets:
-            self.line, self.since = line, time.monotonic()
+            self.line = line
+            self.since = time.monotonic()
         self.tickets.append(line.waiting.popleft())
-        return future
+        self.process.send(Order(tuple(self.held), None if known else parcel.packed, self.tickets[-1].task))
+        line.place = None
 
     def memory(self) -> int:
-        with suppress(psutil.Error):
-            return self.process.memory_info().rss if self.process else 0
-        return 0
+        try:
+            return self.ready.memory_info().rss if self.ready else 0
+        except psutil.Error:
+            return 0
+
+    def is_lifeless(self) -> bool:
+        """It will never answer, though its pipe may still be open."""
+        if self.ready is None:
+            return time.monotonic() - self.since > START_SECONDS
+        try:
+            return self.ready.status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
+        except psutil.NoSuchProcess:
+            return True
 
 
 class Pool:
+    """Starts `size` workers at once, and replaces any that it loses."""
+
     def __init__(self, size: int) -> None:
         self.size = size
         self._posts: SimpleQueue[Callable[[], object]] = SimpleQueue()
@@ -113,32 +118,35 @@ class Pool:
         self._lines: list[PoolLine] = []
         self._failed_starts = 0
         self._stopped = False
-        for _ in range(size):
-            self._add_worker()
         self._thread = threading.Thread(target=self._serve, name="foldwise-pool", daemon=True)
         self._thread.start()
-        # Before loky's own hook, which would wait for running tasks; `atexit` comes too late for that.
-        vars(threading)["_register_atexit"](self.stop)
+        self.post(self._dispatch)
 
     @property
     def pids(self) -> list[int]:
-        """Of the warm workers."""
-        return [worker.process.pid for worker in list(self._workers) if worker.process]
+        """Of the workers that are ready."""
+        return [worker.ready.pid for worker in list(self._workers) if worker.ready]
 
     def open(self, shared: Any) -> PoolLine:
-        line = PoolLine(self, Parcel(shared))
+        """A line for tasks that all run on `shared`."""
+        line = PoolLine(self, Parcel(shared), self.size)
         self.post(self._join, line)
+        if self._stopped:
+            raise _shutting_down()
         return line
 
     def post(self, function: Callable[..., object], *args: Any) -> None:
+        """Have the pool's own thread call this."""
         self._posts.put(partial(function, *args))
 
     def stop(self) -> None:
+        """End every worker. Jobs that still need one fail with a message."""
         self._stopped = True
         self.post(lambda: None)
         self._thread.join()
 
     def leave(self, line: PoolLine) -> None:
+        """For the pool's own thread."""
         self._lines.remove(line)
 
     def _join(self, line: PoolLine) -> None:
@@ -148,23 +156,29 @@ class Pool:
 
     def _serve(self) -> None:
         watched = 0.0
-        while not self._stopped:
-            busy = bool(self._lines) or any(worker.tickets for worker in self._workers)
+        while not (self._stopped and self._posts.empty()):
             try:
-                try:
-                    self._posts.get(timeout=WATCH_SECONDS if busy else FORGET_SECONDS)()
-                except Empty:
-                    if not busy:
-                        self._forget()
+                self._do_next_post()
                 self._dispatch()
                 if time.monotonic() - watched >= WATCH_SECONDS:
                     watched = time.monotonic()
                     self._watch()
-            except Exception as error:  # such as no memory for a new process; no job may wait for ever
+            except Exception as error:  # no job may wait for ever
                 self._fail_all(error)
-        self._fail_all(InputError("Foldwise is shutting down. Run this again once it is back."))
+        self._fail_all(_shutting_down())
         for worker in self._workers:
-            worker.executor.shutdown(kill_workers=True)
+            worker.process.kill()
+            worker.process.wait(STOP_SECONDS)
+
+    def _do_next_post(self) -> None:
+        busy = bool(self._lines) or any(worker.tickets for worker in self._workers)
+        try:
+            post = self._posts.get(timeout=WATCH_SECONDS if busy else FORGET_SECONDS)
+        except Empty:
+            if not busy:
+                self._forget()
+        else:
+            post()
 
     def _fail_all(self, error: Exception) -> None:
         for line in self._lines:
@@ -174,110 +188,108 @@ class Pool:
         """Nobody's data stays in an idle worker."""
         for worker in self._workers:
             worker.held.clear()
-            with suppress(BrokenExecutor):
-                worker.executor.submit(inside.keep_only, ())
+            worker.process.send(Order(keep=()))
 
-    def _add_worker(self) -> None:
-        worker = _Worker()
-        worker.started.add_done_callback(partial(self.post, self._started, worker))
-        self._workers.append(worker)
-
-    def _started(self, worker: _Worker, future: Future[int]) -> None:
-        try:
-            worker.process = psutil.Process(future.result())
-            self._failed_starts = 0
-        except (BrokenExecutor, psutil.Error):
-            self._failed_starts += 1
-            self._kill(worker)
-
-    def _kill(self, worker: _Worker) -> None:
-        """Its tickets go back to the head of their line."""
-        self._workers.remove(worker)
-        worker.executor.shutdown(wait=False, kill_workers=True)
-        if worker.line:
-            worker.line.waiting.extendleft(reversed(worker.tickets))
+    def _workers_of(self, line: PoolLine) -> int:
+        return sum(worker.line is line for worker in self._workers)
 
     def _queue(self) -> list[PoolLine]:
         """The next worker goes to the job that has the fewest, then to the one that has had the least time."""
-        return sorted(
-            (line for line in self._lines if line.waiting),
-            key=lambda line: (sum(worker.line is line for worker in self._workers), line.served),
-        )
+        waiting = (line for line in self._lines if line.waiting)
+        return sorted(waiting, key=lambda line: (self._workers_of(line), line.served))
 
-    def _dispatch(self) -> None:
+    def _replace_lost_workers(self) -> None:
         while len(self._workers) < self.size and self._failed_starts < ATTEMPTS * self.size:
-            self._add_worker()
+            try:
+                self._workers.append(_Worker(partial(self.post, self._answered), partial(self.post, self._died)))
+            except OSError:  # no memory, or no file handle, for a new process
+                self._failed_starts += 1
         if not self._workers:
             raise InputError("The workers could not start. See the server's log, or set `FOLDWISE_WORKERS` to 0.")
-        for worker in list(self._workers):
-            if worker.process and not worker.tickets and (queue := self._queue()):
-                self._send(worker, queue[0])
+
+    def _dispatch(self) -> None:
+        if self._stopped:
+            return
+        self._replace_lost_workers()
+        for worker in self._workers:
+            if worker.ready and not worker.tickets:
+                with_room = [line for line in self._queue() if self._workers_of(line) < line.most_workers]
+                if with_room:
+                    worker.take_next(with_room[0])
         # With nobody else waiting, a second short task stands ready so that the worker never idles.
-        for worker in list(self._workers):
+        for worker in self._workers:
             line = worker.line
             if line and len(worker.tickets) == 1 and self._queue() == [line]:
                 at_the_end = len(line.waiting) < self.size
                 if worker.tickets[0].short and line.waiting[0].short and not at_the_end:
-                    self._send(worker, line)
+                    worker.take_next(line)
 
-    def _send(self, worker: _Worker, line: PoolLine) -> None:
-        try:
-            worker.send(line).add_done_callback(partial(self.post, self._finished, worker))
-            line.place = None
-        except BrokenExecutor:
-            if not worker.tickets:  # otherwise `_finished` is about to hear of it
-                self._kill(worker)
-
-    def _finished(self, worker: _Worker, future: Future[Any]) -> None:
+    def _answered(self, worker: _Worker, answer: Any) -> None:
+        if worker not in self._workers:
+            return
         line = worker.line
-        if line is None or worker not in self._workers:
+        if line is None:
+            self._greeted(worker, pid=answer)
             return
-        error = future.exception()
-        if isinstance(error, BrokenExecutor):
-            worker.tickets[0].deaths += 1
-            if worker.tickets[0].deaths == ATTEMPTS:
-                line.results.put((worker.tickets.popleft().position, KILLS_WORKERS))
-            self._kill(worker)
-            return
-        if error:
-            worker.held.pop(line.parcel.key, None)  # it may be the data that failed to arrive
-        line.results.put((worker.tickets.popleft().position, Raised(error) if error else future.result()))
+        line.results.put((worker.tickets.popleft().position, answer))
         line.last_turn = time.monotonic()
         line.served += line.last_turn - worker.since
-        worker.line, worker.since = line if worker.tickets else None, line.last_turn
+        worker.since = line.last_turn
+        if not worker.tickets:
+            worker.line = None
+
+    def _greeted(self, worker: _Worker, pid: int) -> None:
+        try:
+            worker.ready = psutil.Process(pid)
+            self._failed_starts = 0
+        except psutil.NoSuchProcess:
+            self._died(worker)
+
+    def _died(self, worker: _Worker) -> None:
+        if worker not in self._workers:
+            return
+        if worker.ready is None:
+            self._failed_starts += 1
+        elif worker.line:
+            worker.tickets[0].deaths += 1
+            if worker.tickets[0].deaths == ATTEMPTS:
+                worker.line.results.put((worker.tickets.popleft().position, KILLS_WORKERS))
+        self._kill(worker)
+
+    def _kill(self, worker: _Worker) -> None:
+        """Its tickets go back to the head of their line."""
+        self._workers.remove(worker)
+        worker.process.kill()
+        if worker.line:
+            worker.line.waiting.extendleft(reversed(worker.tickets))
 
     def _watch(self) -> None:
         now = time.monotonic()
         for worker in list(self._workers):
-            if (line := worker.line) is None:
-                continue
-            if now - line.closed_at > GRACE_SECONDS:
+            line = worker.line
+            if worker.is_lifeless():
+                self._died(worker)
+            elif line and now - line.closed_at > GRACE_SECONDS:
                 self._kill(worker)
-            elif failure := worker.tickets[0].allowance.breach(now - worker.since, worker.memory()):
+            elif line and (failure := worker.tickets[0].allowance.breach(now - worker.since, worker.memory())):
                 line.results.put((worker.tickets.popleft().position, failure))
                 self._kill(worker)
-        unserved = [line for line in self._queue() if all(worker.line is not line for worker in self._workers)]
+        self._relieve_memory()
+        unserved = [line for line in self._queue() if not self._workers_of(line)]
         for place, line in enumerate(unserved, 1):
             line.place = place if now - line.last_turn > GRACE_SECONDS else None  # no flicker between quick turns
         self._dispatch()
 
-
-_lock = threading.Lock()
-_pool: Pool | None = None
-
-
-def shared_pool() -> Pool | None:
-    """Starts the workers on first use. None when `FOLDWISE_WORKERS` is 0."""
-    global _pool
-    with _lock:
-        if _pool is None and (size := worker_count()):
-            _pool = Pool(size)
-        return _pool
+    def _relieve_memory(self) -> None:
+        """Before the system kills something for lack of memory, let the hungriest job go on with one worker less."""
+        sharing = [worker for worker in self._workers if worker.line and self._workers_of(worker.line) > 1]
+        used = psutil.Process().memory_info().rss + sum(worker.memory() for worker in self._workers)
+        if sharing and used > limits.TOTAL_BYTES:
+            hungriest = max(sharing, key=_Worker.memory)
+            assert hungriest.line is not None
+            hungriest.line.most_workers = self._workers_of(hungriest.line) - 1
+            self._kill(hungriest)
 
 
-def stop_pool() -> None:
-    global _pool
-    with _lock:
-        if _pool:
-            _pool.stop()
-        _pool = None
+def _shutting_down() -> InputError:
+    return InputError("Foldwise is shutting down. Run this again once it is back.")

@@ -10,9 +10,9 @@ from queue import Empty
 from typing import Any
 
 from .cluster import ClusterLine, disconnect, scheduler_address
-from .pool import shared_pool, stop_pool
+from .shared_pool import shared_pool, stop_pool
 from .tasks import SHORT_SECONDS, Failed, Line, Raised, Task
-from .worker import one_thread
+from .threads import one_thread
 
 __all__ = ["Cancelled", "Failed", "Runner", "Task", "warm_workers"]
 

@@ -27,7 +27,7 @@ class Task:
         try:
             return self.function(shared, *self.args)
         except MemoryError:
-            return Failed("The fit ran out of memory. Use fewer rows or columns, or a smaller model.")
+            return OUT_OF_MEMORY
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Raised:
     error: BaseException
 
 
+OUT_OF_MEMORY = Failed("The fit ran out of memory. Use fewer rows or columns, or a smaller model.")
 KILLS_WORKERS = Failed("The fit crashed its worker again and again, perhaps for lack of memory. Try a smaller model.")
 
 

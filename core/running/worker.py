@@ -1,64 +1,35 @@
-"""Where a task runs: in a worker process, or in the caller's thread."""
+"""The program that a worker process runs: read a task from standard input, write its answer to standard output."""
 
 import gc
 import os
 import pickle
-import signal
+import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from contextlib import suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple
 
+import cloudpickle
 import psutil
-from threadpoolctl import ThreadpoolController
+
+from .tasks import OUT_OF_MEMORY, Raised
+from .threads import one_thread
 
 NICENESS = 5
 PRELOADED = ("linear_model", "ensemble", "naive_bayes", "neighbors", "neural_network", "svm")
-ENVIRONMENT = {
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
-    # loky would take the data a worker holds for a leak, and swap the process behind the pool's back.
-    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",
-}
-
-_held: dict[str, Any] = {}
-_thread = threading.local()
-_blas_lock = threading.Lock()
-_blas_users: list[None] = []
-_blas_limit = ExitStack()
 
 
-@cache
-def _libraries(kind: str) -> ThreadpoolController:
-    import_module("sklearn.metrics")  # a controller sees only the libraries already loaded
-    return ThreadpoolController().select(user_api=kind)
+class Order(NamedTuple):
+    """What the pool sends a worker."""
 
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Sums then add up in the same order everywhere. BLAS is limited for a process, OpenMP for a thread."""
-    if getattr(_thread, "limited", False):
-        yield
-        return
-    with _blas_lock:
-        if not _blas_users:
-            _blas_limit.enter_context(_libraries("blas").limit(limits=1))
-        _blas_users.append(None)
-    _thread.limited = True
-    try:
-        with _libraries("openmp").limit(limits=1):
-            yield
-    finally:
-        _thread.limited = False
-        with _blas_lock:
-            _blas_users.pop()
-            if not _blas_users:
-                _blas_limit.close()
+    keep: tuple[str, ...]  # the keys of the data to hold on to; the task runs on the last
+    data: bytes | None = None  # only if this worker lacks it
+    task: bytes | None = None  # None asks for no answer
 
 
 def _exit_after(parent: int) -> None:
+    """A busy worker would not notice that its input has closed."""
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
@@ -66,26 +37,49 @@ def _exit_after(parent: int) -> None:
     os._exit(0)
 
 
-def prepare(parent: int) -> None:
-    threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+def _give_way_to_the_pages() -> None:
     process = psutil.Process()
-    process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or min(process.nice() + NICENESS, 19))
+    with suppress(psutil.AccessDenied):
+        process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or min(process.nice() + NICENESS, 19))
+
+
+def _take_standard_output() -> BinaryIO:
+    """Whatever a library prints from now on goes to standard error, and cannot garble an answer."""
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    return answers
+
+
+def _answer(task: bytes, data: Any) -> bytes:
+    try:
+        return cloudpickle.dumps(pickle.loads(task)(data))
+    except MemoryError:
+        return cloudpickle.dumps(OUT_OF_MEMORY)
+    except Exception as error:
+        return cloudpickle.dumps(Raised(error))
+
+
+def _send(answers: BinaryIO, answer: bytes) -> None:
+    pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
+    answers.flush()
+
+
+def serve(parent: int) -> None:
+    """Say our process id when ready, then obey orders until the parent has gone."""
+    answers = _take_standard_output()
+    threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
+    _give_way_to_the_pages()
     for module in PRELOADED:
         import_module(f"sklearn.{module}")
-    with one_thread():
+    held: dict[str, Any] = {}
+    with one_thread(), suppress(EOFError, BrokenPipeError):
         gc.freeze()
-
-
-def keep_only(keys: tuple[str, ...]) -> None:
-    for key in _held.keys() - keys:
-        del _held[key]
-
-
-def execute(task: bytes, keys: tuple[str, ...], packed: bytes | None) -> Any:
-    """Run a task on the data named by the last key, which comes `packed` only if this worker lacks it."""
-    keep_only(keys)
-    if packed is not None:
-        _held[keys[-1]] = pickle.loads(packed)
-    with one_thread():
-        return pickle.loads(task)(_held[keys[-1]])
+        _send(answers, pickle.dumps(os.getpid()))
+        while True:
+            keep, data, task = pickle.load(sys.stdin.buffer)
+            held = {key: held[key] for key in keep if key in held}
+            if data is not None:
+                held[keep[-1]] = pickle.loads(data)
+                del data  # the packed copy is as large as the table
+            if task is not None:
+                _send(answers, _answer(task, held[keep[-1]]))

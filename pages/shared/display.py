@@ -13,7 +13,7 @@ from core.evaluation.estimate import Estimate
 from core.learning.metrics import Metric
 from core.notices import InputError, Notice, counted, quoted
 from core.running.fits import Cost
-from core.running.pool import worker_count
+from core.running.shared_pool import worker_count
 
 from .data import current_table, data_notices
 from .jobs import duration

@@ -1,6 +1,6 @@
 import pytest
 
-from core.running.worker import one_thread
+from core.running.threads import one_thread
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -1,9 +1,9 @@
 """Tasks for the tests. They travel by value, since a cluster's workers cannot import them."""
 
 import os
+import pickle
 import sys
 import time
-from multiprocessing.connection import Connection
 from pathlib import Path
 
 import cloudpickle
@@ -86,7 +86,8 @@ def die_while_answering(_, folder):
     """The first time only: starts a long message on the result pipe, and never ends it."""
     if not pids_in(folder):
         (folder / str(os.getpid())).touch()
-        Connection._send_bytes = lambda self, _: (self._send((1000).to_bytes(4, "big")), os._exit(1))
+        whole = pickle.dumps(b"x" * 1000)
+        pickle.dump = lambda _, pipe, protocol: (pipe.write(whole[:500]), pipe.flush(), os._exit(1))
     return "answer"
 
 
@@ -94,6 +95,22 @@ def swell(_, size):
     ballast = b"x" * size
     time.sleep(120)
     return len(ballast)
+
+
+def grow(_, size):
+    """Keeps the memory, as a leak would."""
+    sys.modules["builtins"].__dict__.setdefault("leaked", []).append(b"x" * size)
+    return os.getpid()
+
+
+def chatter(_):
+    print("progress", flush=True)
+    os.write(1, b"from a C library\n")
+    return "answer"
+
+
+def unpicklable(_):
+    return (n for n in range(3))
 
 
 def threads(_):

@@ -10,12 +10,14 @@ import psutil
 import pytest
 from chores import eventually, gone, pids_in, run, task, work
 
-from core import limits
+from core import limits, machine
 from core.notices import InputError
+from core.running import process
 from core.running import runner as running
 from core.running.jobs import Job
-from core.running.pool import Pool, worker_count
+from core.running.pool import Pool
 from core.running.runner import Failed, Runner, Task
+from core.running.shared_pool import worker_count
 
 ROOT = Path(__file__).parents[2]
 
@@ -127,6 +129,97 @@ def test_a_task_that_always_kills_its_worker_fails_alone(pool, tmp_path):
     job = Job("Work", work(task(chores.die), task(chores.die_while_answering, tmp_path)))
     assert job.wait(90)
     assert isinstance(job.result[0], Failed) and job.result[1] == "answer"
+
+
+def test_a_worker_that_has_grown_goes_on_answering(pool):
+    (grown,) = run([task(chores.grow, 400 * limits.MB)])
+    assert run([task(chores.scaled, n) for n in range(20)], 2) == list(range(0, 40, 2))
+    assert grown in pool.pids
+    psutil.Process(grown).kill()
+    assert run([task(chores.scaled, n) for n in range(20)], 3) == list(range(0, 60, 3))
+    eventually(lambda: grown not in pool.pids and len(pool.pids) == 2)
+
+
+def test_a_frozen_worker_is_replaced(pool, tmp_path):
+    job = Job("Work", work(task(chores.held, tmp_path)))
+    (frozen,) = eventually(lambda: pids_in(tmp_path))
+    psutil.Process(frozen).suspend()
+    (tmp_path / "go").touch()
+    assert job.wait(90) and job.state == "done" and job.result[0] != frozen
+
+
+def test_printing_or_an_answer_that_cannot_travel_does_not_hang_a_job(pool):
+    assert run([task(chores.chatter)]) == ["answer"]
+    with pytest.raises(TypeError, match="generator"):
+        run([task(chores.unpicklable)])
+
+
+def test_a_job_that_would_fill_the_memory_goes_on_with_fewer_workers(pool, tmp_path, monkeypatch):
+    job = Job("Work", work(*[task(chores.held, tmp_path)] * 4))
+    eventually(lambda: len(pids_in(tmp_path)) == 2)
+    monkeypatch.setattr(limits, "TOTAL_BYTES", limits.MB)
+    eventually(lambda: any(map(gone, pids_in(tmp_path))))
+    (tmp_path / "go").touch()
+    assert job.wait(90) and [type(answer) for answer in job.result.values()] == [int] * 4
+
+
+@pytest.mark.parametrize("program", ["raise SystemExit(1)", "print('not a message')"])
+def test_workers_that_cannot_start_end_the_job_in_a_message(monkeypatch, program):
+    monkeypatch.setattr(process, "_PROGRAM", program)
+    broken = Pool(1)
+    monkeypatch.setattr(running, "shared_pool", lambda: broken)
+    with pytest.raises(InputError, match="could not start"):
+        run([task(chores.pid)])
+    broken.stop()
+    with pytest.raises(InputError, match="shutting down"):
+        run([task(chores.pid)])
+
+
+CHILDREN = """
+import multiprocessing, os, sys
+from sklearn.datasets import load_wine
+from core import evaluate
+
+def score(_=None):
+    wine = load_wine(as_frame=True).frame
+    return evaluate(wine, "target", "forest", methods="kfold", k=3).to_dict()["estimates"][0]["scores"]
+
+here = score()
+with multiprocessing.get_context("fork").Pool(1) as daemonic:
+    assert daemonic.map(score, [0]) == [here]
+if os.fork() == 0:
+    sys.exit(score() != here)
+assert os.wait()[1] == 0
+assert score() == here
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system does not fork")
+def test_evaluate_works_in_a_daemonic_and_in_a_forked_process():
+    environment = os.environ | {"FOLDWISE_WORKERS": "1"}
+    script = "import core.running.runner as runner; runner.SHORT_SECONDS = 0" + CHILDREN
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=environment, capture_output=True, timeout=200)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    ("membership", "file"),
+    [("0::/box/inner", "box/memory.max"), ("4:cpu,memory:/hidden/from/us", "memory/memory.limit_in_bytes")],
+)
+def test_a_containers_memory_sets_the_number_of_workers(membership, file, tmp_path, monkeypatch):
+    monkeypatch.setattr(machine, "MEMBERSHIPS", tmp_path / "cgroup")
+    monkeypatch.setattr(machine, "CONTROL_GROUPS", tmp_path)
+    assert machine.memory() == psutil.virtual_memory().total
+    (tmp_path / "cgroup").write_text(membership)
+    (tmp_path / "memory.max").write_text("max")
+    (tmp_path / file).parent.mkdir()
+    (tmp_path / file).write_text(f"{1600 * limits.MB}\n")
+    assert machine.memory() == 1600 * limits.MB
+
+    monkeypatch.delenv("FOLDWISE_WORKERS", raising=False)
+    monkeypatch.setattr(limits, "MEMORY", machine.memory())
+    monkeypatch.setattr(machine, "cores", lambda: 64)
+    assert worker_count() == 2
 
 
 def test_cancel_does_not_wait_for_a_step_in_the_jobs_own_thread():
