@@ -17,6 +17,7 @@ test: .venv/requirements-dev.installed
 
 bench: .venv/requirements-dev.installed
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.large
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.lessons
 

@@ -14,7 +14,7 @@ from core.running.shared_pool import shared_pool
 
 from .tables import passengers
 
-_PATIENCE_SECONDS = 600
+_PATIENCE_SECONDS = 1800
 
 
 class Usage(NamedTuple):
@@ -28,8 +28,9 @@ def _resident(process: psutil.Process) -> int:
     return 0
 
 
-def usage(model: str, rows: int) -> Usage:
-    command, peak = [sys.executable, "-m", __name__, model, str(rows)], 0
+def measured(command: list[str]) -> tuple[bytes, int]:
+    """What a command printed, which must be little, and the peak memory of it and its workers."""
+    peak = 0
     deadline = time.monotonic() + _PATIENCE_SECONDS
     with psutil.Popen(command, stdout=subprocess.PIPE, cwd=Path(__file__).parents[1]) as process:
         while process.poll() is None:
@@ -39,7 +40,13 @@ def usage(model: str, rows: int) -> Usage:
             time.sleep(0.05)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command)
-        return Usage(float(process.stdout.read()), peak)
+        return process.stdout.read(), peak
+
+
+def usage(model: str, rows: int) -> Usage:
+    """Of k-fold and the out-of-bag bootstrap, once the workers are ready."""
+    seconds, peak = measured([sys.executable, "-m", __name__, model, str(rows)])
+    return Usage(float(seconds), peak)
 
 
 def wait_for_workers() -> None:

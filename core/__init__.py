@@ -1,7 +1,24 @@
 """Foldwise without the dashboard. These four names are the public interface; see docs/reference.md."""
 
-from .api import evaluate, tune
-from .data.read import read_table
-from .notices import InputError
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api import evaluate, tune
+    from .data.read import read_table
+    from .notices import InputError
 
 __all__ = ["InputError", "evaluate", "read_table", "tune"]
+
+_HOMES = {"InputError": ".notices", "evaluate": ".api", "read_table": ".data.read", "tune": ".api"}
+
+
+def __getattr__(name: str) -> Any:
+    """Loaded on first use: the libraries take seconds, during which the command must already handle Ctrl-C."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

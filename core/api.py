@@ -1,6 +1,7 @@
 """The public functions. Pages and the command line build the same records from the same parts."""
 
-from collections.abc import Iterable, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ from .learning.learner import Learner
 from .learning.metrics import METRICS
 from .learning.models import MODELS, models_for
 from .notices import InputError, Notice, look_up
+from .running.fits import Cost
 from .running.runner import Runner
 from .search.insights import Tuning
 from .search.space import default_space, space_from
@@ -91,17 +93,36 @@ def evaluate(
     **options: Any,
 ) -> Evaluation:
     """Estimate a model's score on new rows by several resampling methods. docs/reference.md lists the options."""
+    roles = {"task": task, "features": features, "group": group, "time": time}
+    _, steps = prepare_evaluation(frame, target, model, params, methods, metric, seed, **roles, **options)
+    return deque(steps(Runner()), maxlen=1).pop()
+
+
+def prepare_evaluation(
+    frame: pd.DataFrame | Table,
+    target: str | int,
+    model: str | None = None,
+    params: Mapping[str, Any] | None = None,
+    methods: str | Iterable[str] | None = None,
+    metric: str | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> tuple[Cost, Callable[[Runner], Iterator[Evaluation]]]:
+    """What `evaluate` would cost, and its steps."""
     settings, view = _take(Settings, options, seed=seed), _take(View, options, metric=metric)
-    problem, notices = _prepare(
-        frame, target, model, metric, options | {"task": task, "features": features, "group": group, "time": time}
-    )
+    problem, notices = _prepare(frame, target, model, metric, options)
     learner = _learner(problem, model, params, seed)
     names = tuple(dict.fromkeys(_several(() if methods is None else methods)))
     if not names:
         names, left_off = default_methods(problem, learner, settings, metric_for(problem, learner, metric))
         notices += left_off
-    evaluation = Comparison(problem, learner, names, settings, metric).completed(Runner()).read(view)
-    return replace(evaluation, data_notices=tuple(notices))
+    comparison = Comparison(problem, learner, names, settings, metric)
+
+    def steps(runner: Runner) -> Iterator[Evaluation]:
+        for step in comparison.run(runner):
+            yield replace(step.read(view), data_notices=tuple(notices))
+
+    return comparison.cost(), steps
 
 
 def tune(
@@ -120,15 +141,39 @@ def tune(
     **options: Any,
 ) -> Tuning:
     """Search hyperparameters, and estimate the winner's score without selection bias. See docs/reference.md."""
-    settings, view = _take(SearchSettings, options, strategy=strategy, trials=trials, seed=seed), View(level=level)
+    budget = {"strategy": strategy, "trials": trials, "seed": seed}
+    _, steps = prepare_tuning(frame, target, model, space, params, metric, level, nested, **budget, **options)
+    return deque(steps(Runner()), maxlen=1).pop()
+
+
+def prepare_tuning(
+    frame: pd.DataFrame | Table,
+    target: str | int,
+    model: str | None = None,
+    space: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
+    metric: str | None = None,
+    level: float = 0.95,
+    nested: bool = False,
+    **options: Any,
+) -> tuple[Cost, Callable[[Runner], Iterator[Tuning]]]:
+    """What `tune` would cost, and its steps."""
+    settings, view = _take(SearchSettings, options), View(level=level)
+    seed = settings.seed
     problem, notices = _prepare(frame, target, model, metric, options)
     learner = _learner(problem, model, params, seed)
     usual = tuple(entry for entry in default_space(learner.model, problem.task) if entry.name not in learner.params)
     dimensions = usual if space is None else space_from(learner.model, problem.task, space)
-    search = Search(problem, learner, dimensions, settings, metric).completed(Runner())
-    if nested:
-        (search,) = search.repeated_in_outer_splits(Runner())
-    return Tuning(search, tuple(notices), view.level)
+    search = Search(problem, learner, dimensions, settings, metric)
+
+    def steps(runner: Runner) -> Iterator[Tuning]:
+        for step in search.run(runner):
+            yield Tuning(step, tuple(notices), view.level)
+        for repeated in step.repeated_in_outer_splits(runner) if nested else ():
+            yield Tuning(repeated, tuple(notices), view.level)
+
+    cost, searches = search.cost(), 1 + search.outer_plan.count if nested else 1
+    return Cost(searches * cost.fits, searches * cost.seconds), steps
 
 
 def inspect_table(table: Table, target: str | None = None, **options: Any) -> dict[str, Any]:

@@ -1,4 +1,10 @@
 import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
 
 import pytest
 
@@ -70,3 +76,49 @@ def test_bad_input_exits_2_with_only_a_message(capsys, penguins, flags, message)
     assert main(["evaluate", str(penguins), "--json", *flags]) == 2
     output = capsys.readouterr()
     assert (output.out, message in output.err) == ("", True)
+
+
+@pytest.mark.parametrize("value", ["C=0.05", "alpha=20"])
+def test_the_strength_of_the_penalty_has_both_its_names_on_every_scikit_learn(capsys, penguins, value):
+    flags = ["evaluate", penguins, "--target", "sex", "--method", "kfold", "--metric", "log-loss", "--json"]
+    exact = json.loads(printed(capsys, *flags, "--param", "C=0.05"))["estimates"][0]["score"]
+    by_scikit_learn = json.loads(printed(capsys, *flags, "--param", value, "--param", "penalty=l2"))["estimates"][0]
+    assert by_scikit_learn["score"] == pytest.approx(exact, abs=1e-6)
+    assert json.loads(printed(capsys, *flags))["estimates"][0]["score"] < exact - 0.05
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_long_search_names_its_cost_shows_progress_and_keeps_what_it_has_on_ctrl_c(penguins):
+    import pty
+    import re
+    import select
+    import termios
+
+    terminal, its_end = pty.openpty()
+    termios.tcsetwinsize(its_end, (24, 100))
+    flags = ["tune", penguins, "--target", "sex", "--model", "mlp", "--trials", "2000", "--k", "2", "--json"]
+    command = subprocess.Popen(
+        [sys.executable, "-m", "core.cli", *flags],
+        cwd=Path(__file__).parents[1],
+        env=os.environ | {"FOLDWISE_WORKERS": "1"},
+        stdout=subprocess.PIPE,
+        stderr=its_end,
+        start_new_session=True,
+    )
+    shown, deadline = "", time.monotonic() + 120
+    try:
+        while not re.search(r" \d\d+ of 4,002 fits, about .+ left", shown):
+            assert time.monotonic() < deadline, shown
+            if select.select([terminal], [], [], 0.1)[0]:
+                shown += os.read(terminal, 4096).decode(errors="ignore")
+        os.killpg(command.pid, signal.SIGINT)  # as a terminal does
+        result = json.loads(command.communicate(timeout=120)[0])
+        while select.select([terminal], [], [], 0)[0]:
+            shown += os.read(terminal, 4096).decode(errors="ignore")
+    finally:
+        command.kill()
+        os.close(terminal)
+        os.close(its_end)
+    assert shown.startswith("Searching: 4,002 fits, about") and "Traceback" not in shown
+    assert command.returncode == 130
+    assert 1 <= len(result["trials"]) < 2000 and result["notices"][-1]["code"] == "cancelled"

@@ -103,6 +103,5 @@ def test_the_command_serves_the_app_with_our_theme_on_loopback(target):
         for page in visitor.main_pages:
             visitor.go(page)
         assert not visitor.errors, server.log
-        assert str(target / "foldwise" / "app.py") in server.process.cmdline()
         listening = [link.laddr for link in server.process.net_connections() if link.status == psutil.CONN_LISTEN]
         assert listening == [("127.0.0.1", server.port)]

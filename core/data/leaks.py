@@ -7,6 +7,7 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression
 
+from .. import logistic
 from .problem import Problem
 
 _FEWEST_ROWS = 20  # below this, chance alone separates classes
@@ -139,7 +140,7 @@ def _cutting_terms(features: np.ndarray, inside: np.ndarray) -> tuple[int, ...]:
     at_stake = min(inside.sum(), (~inside).sum())
     if at_stake < _FEWEST_ROWS:
         return ()
-    model = LogisticRegression(C=1e4, solver="newton-cholesky", tol=1e-6, max_iter=40)
+    model = LogisticRegression(**logistic.arguments({"C": 1e4}), solver="newton-cholesky", tol=1e-6, max_iter=40)
     with warnings.catch_warnings(action="ignore"):
         weights = np.abs(model.fit(features, inside).coef_[0])
         terms = np.flatnonzero(weights > 0.1 * weights.max())

@@ -24,6 +24,7 @@ from .recommend import coverage_warnings, recommend
 _DEFAULT_SECONDS = 100  # on one core, for any one method that nobody asked for by name
 _DEFAULT_FITS = 1_000
 _DEFAULT_NUMBERS = 70_000_000  # of stored predictions
+_KEPT_BYTES = 256 * limits.MB  # past this, predictions that no chosen method reads are not kept
 
 
 def metric_for(problem: Problem, learner: Learner, name: str | None) -> Metric:
@@ -53,10 +54,16 @@ class Comparison:
         training = tuple(metrics_for(task, self.learner.gives(task))) if every_metric else (metric.name,)
         methods = [self.method(name, metric) for name in sorted(self.methods, key=lambda name: name != RECOMMENDED)]
         requests: dict[str, Request] = {}
+        read_by_row = set()
         for method in methods:
             for plan in () if method.declines(self.problem, metric) else method.plans(self.problem, self.settings):
                 if method.scores_training or plan.key not in requests:
                     requests[plan.key] = Request(self.learner, plan, training if method.scores_training else ())
+                if method.needs_rows:
+                    read_by_row.add(plan.key)
+        for key, request in requests.items():
+            if key not in read_by_row and request.nbytes(self.problem) > _KEPT_BYTES:
+                requests[key] = replace(request, only_scores=training)
         if not requests:
             reasons = " ".join(
                 _declined(method, str(method.declines(self.problem, metric))).message for method in methods

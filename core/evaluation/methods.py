@@ -38,6 +38,7 @@ class Method:
     follows_time: bool = False
     pools: bool = False  # scores single rows from different fits together
     scores_training: bool = False
+    needs_rows: bool = True  # False if each split's score is all that it reads
     fewest_units: int = 4
 
     def declines(self, problem: Problem, metric: Metric) -> str | None:
@@ -136,6 +137,7 @@ METHODS = {
             lambda judge, plans, runs: bootstraps.naive(judge, *runs),
             "distribution",
             scores_training=True,
+            needs_rows=False,
         ),
         Method(
             "bootstrap-oob",
@@ -146,6 +148,7 @@ METHODS = {
             _bootstrap,
             lambda judge, plans, runs: bootstraps.out_of_bag(judge, *runs),
             "distribution",
+            needs_rows=False,
         ),
         Method(
             "bootstrap-loo",

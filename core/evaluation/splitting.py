@@ -65,12 +65,17 @@ def holdout(judge: Judge, run: Run) -> Estimate:
 
 
 def resample_weights(units: np.ndarray, rounds: int = 1000, seed: int = 0) -> Iterator[np.ndarray]:
-    """How often each row is drawn when whole units are resampled; rounds × rows, a few rounds at a time."""
+    """How often each row is drawn when whole units are resampled; rounds × rows, some rounds at a time."""
     distinct, members = np.unique(units, return_inverse=True)
-    rng, count, step = np.random.default_rng(seed), len(distinct), max(2_000_000 // len(units), 1)
-    for start in range(0, rounds, step):
-        drawn = rng.integers(count, size=(min(step, rounds - start), count))
-        yield np.array([np.bincount(row, minlength=count) for row in drawn], dtype=float)[:, members]
+    count = len(distinct)
+    random = np.random.default_rng(seed)
+    # Never just a few: whoever reads these prepares every row anew for each batch.
+    at_once = max(2_000_000 // len(units), 50)
+    for start in range(0, rounds, at_once):
+        weights = np.empty((min(at_once, rounds - start), len(units)), dtype=np.uint8)
+        for row in weights:
+            row[:] = np.bincount(random.integers(count, size=count), minlength=count)[members]
+        yield weights
 
 
 def centre_of(judge: Judge, run: Run, scores: np.ndarray) -> tuple[float, bool]:

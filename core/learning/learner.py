@@ -1,5 +1,6 @@
 """A model with its settings: what one fit needs to know."""
 
+import warnings
 from dataclasses import dataclass, field
 from functools import cache
 from math import comb
@@ -8,10 +9,11 @@ from typing import Any
 
 import numpy as np
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from .. import limits
+from .. import limits, logistic
 from ..data.problem import Problem
 from ..data.spec import REGRESSION
 from ..notices import InputError, look_up, quoted
@@ -30,7 +32,12 @@ _REFUSED = {
 
 @cache
 def _own_defaults(estimator: type) -> Params:
-    return dict(estimator().get_params())
+    return dict(estimator().get_params()) | (logistic.SPELLINGS if estimator is LogisticRegression else {})
+
+
+def arguments_for(estimator: type, settings: Params) -> Params:
+    """The settings under the names that the installed scikit-learn takes."""
+    return logistic.arguments(settings) if estimator is LogisticRegression else settings
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,8 @@ class Learner:
     def settings(self, task: str) -> Params:
         """Every argument that differs from scikit-learn's default, and `degree` if features are expanded."""
         estimator, defaults = self.model.estimators[task]
-        settings = {**defaults, **self.model.settle(self.params), **self.params}
+        params = logistic.in_our_words(self.params) if estimator is LogisticRegression else self.params
+        settings = {**defaults, **self.model.settle(params), **params}
         settings.pop("n_jobs", None)  # the fits themselves run in parallel
         if "random_state" in _own_defaults(estimator) and settings.get("random_state") is None:
             settings["random_state"] = self.seed
@@ -74,7 +82,8 @@ class Learner:
         settings = self.settings(task)
         if self.degree(task):
             del settings["degree"]
-        return self.model.estimators[task][0](**settings)
+        estimator = self.model.estimators[task][0]
+        return estimator(**arguments_for(estimator, settings))
 
     def estimator(self, task: str) -> Any:
         """The unfitted scikit-learn estimator, for features that are already preprocessed."""
@@ -146,10 +155,14 @@ def _check_value(learner: Learner, name: str, value: Any, task: str) -> None:
     if name == "degree":
         limits.require_whole(value, "`degree`", 1, 20)
         return
+    estimator = Learner(learner.name, {name: value}).final_estimator(task)
     try:
-        learner.model.estimators[task][0](**{name: value})._validate_params()
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{quoted(name)} cannot be {quoted(value)}: {quoted(error)}") from None
+        with warnings.catch_warnings(action="ignore"):
+            estimator.fit(None, None)  # scikit-learn checks its parameters before it looks at the data
+    except Exception as error:
+        # Only its complaint about a parameter is of both kinds; any other is about the missing data.
+        if isinstance(error, ValueError) and isinstance(error, TypeError):
+            raise InputError(f"{quoted(name)} cannot be {quoted(value)}: {quoted(error)}") from None
 
 
 def show(value: Any) -> str:

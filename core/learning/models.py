@@ -48,8 +48,7 @@ def _both(classifier: type, regressor: type, **defaults: Any) -> dict[str, tuple
 
 def _logistic_solver(params: Params) -> Params:
     """Only SAGA handles an L1 share, and it cannot afford the tight tolerance."""
-    needs_saga = params.get("l1_ratio") or params.get("penalty") in ("l1", "elasticnet")
-    return {"solver": "saga", "tol": 1e-5} if needs_saga else {}
+    return {"solver": "saga", "tol": 1e-5} if params.get("l1_ratio") else {}
 
 
 _C, _R = (CLASSIFICATION,), (REGRESSION,)

@@ -6,6 +6,8 @@ import numpy as np
 
 from ..data.problem import Problem
 
+_CACHED_CELLS = 100_000
+
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
@@ -24,7 +26,7 @@ class Outcomes:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, positions: np.ndarray) -> "Outcomes":
+    def take(self, positions: np.ndarray | slice) -> "Outcomes":
         scores = None if self.scores is None else self.scores[positions]
         return replace(self, y=self.y[positions], predicted=self.predicted[positions], scores=scores)
 
@@ -78,10 +80,15 @@ def weighted_auc(outcomes: Outcomes, weights: np.ndarray) -> np.ndarray:
     for label in outcomes.judged_classes:
         scores, positive = outcomes.class_scores[:, label], outcomes.y == label
         negatives = np.flatnonzero(~positive)[np.argsort(scores[~positive])]
-        below = np.zeros((len(weights), len(negatives) + 1))
-        np.cumsum(weights[:, negatives], axis=1, out=below[:, 1:])
         left, right = (np.searchsorted(scores[negatives], scores[positive], side) for side in ("left", "right"))
-        wins = (weights[:, positive] * (below[:, left] + below[:, right])).sum(axis=1) / 2
-        with np.errstate(invalid="ignore"):
-            total += wins / (weights[:, positive].sum(axis=1) * below[:, -1])
+        positives = np.flatnonzero(positive)
+        step = max(_CACHED_CELLS // max(len(scores), 1), 1)
+        for start in range(0, len(weights), step):
+            some = weights[start : start + step]
+            below = np.zeros((len(some), len(negatives) + 1))
+            np.cumsum(some.take(negatives, axis=1), axis=1, dtype=float, out=below[:, 1:])
+            of_positives = some.take(positives, axis=1)
+            wins = (of_positives * (below.take(left, axis=1) + below.take(right, axis=1))).sum(axis=1) / 2
+            with np.errstate(invalid="ignore"):
+                total[start : start + step] += wins / (of_positives.sum(axis=1) * below[:, -1])
     return total / len(outcomes.judged_classes)

@@ -6,7 +6,7 @@ from ..data.problem import Problem
 from ..evaluation.contest import names_of
 from ..evaluation.estimate import Estimate
 from ..learning.hyperparameters import Dimension
-from ..learning.learner import Learner, show
+from ..learning.learner import Learner, arguments_for, show
 from ..learning.preprocessing import MOST_LEVELS
 from ..notices import counted
 from ..search.strategies import STRATEGIES
@@ -44,7 +44,8 @@ def mid_sentence(label: str) -> str:
 
 
 def estimator_of(learner: Learner, task: str) -> str:
-    settings = ", ".join(f"{name}={show(value)}" for name, value in learner.settings(task).items())
+    arguments = arguments_for(learner.model.estimators[task][0], learner.settings(task))
+    settings = ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
     scaled = ", on a standardised target" if learner.model.scales_target and task == "regression" else ""
     return f"{learner.model.estimators[task][0].__name__}{f' with {settings}' if settings else ''}{scaled}"
 

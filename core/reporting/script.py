@@ -22,6 +22,7 @@ from ..evaluation.splitting import centre_of
 from ..notices import InputError, counted
 from ..resampling.plan import all_rows
 from ..running.predictions import Run
+from ..search.honest import rounds_for
 from ..search.strategies import STRATEGIES
 from ..search.tuning import Search
 from .script_parts import script_settings, shared_values, splitter_code
@@ -135,7 +136,6 @@ def search_script(table: Table, search: Search, path: str | Path | None = None, 
     learners = [search.learner, *(search.learner_for(trial.params) for trial in search.scored)]
     splitters = [splitter_code(each.rows, each.plan) for each in inner]
     alike, failed = len(set(splitters)) == 1, len(search.trials) - len(search.scored)
-    cells = len(runs[0].rows) * len(search.scored) * (1 if metric.poolable else 50)
     return with_imports(
         render(
             "search.py.jinja", **shared_values(table, path, source, learners, metric, planned, searching=True),
@@ -146,7 +146,7 @@ def search_script(table: Table, search: Search, path: str | Path | None = None, 
             outer=inner and splitter_code(search.rows, search.outer_plan), outer_centre=outer_centre,
             unrepeatable=honest.method != "bbc-cv" and not inner, strategy=STRATEGIES[search.settings.strategy],
             has_default=bool(search.default and search.default.run), failed=failed and counted(failed, "trial"),
-            rounds=int(np.clip(2e10 / cells, 200, 1000)), failures=False,
+            rounds=rounds_for(metric, [trial.run for trial in search.scored if trial.run]), failures=False,
             fits=f"{len(runs) * search.plan.count * (1 + len(inner)):,}",
             noisy=not metric.per_row or any(run.unconverged for run in runs) or bool(search.plan.notices),
         )

@@ -13,10 +13,11 @@ from ..data.problem import GROUP_SUFFIX, Problem
 from ..data.samples import SAMPLES, load_sample, sample_csv
 from ..data.spec import REGRESSION
 from ..data.table import Table
-from ..learning.learner import Learner
+from ..learning.learner import Learner, arguments_for
 from ..learning.metrics import LABELS, PROBABILITIES, Metric
 from ..learning.preprocessing import MOST_LEVELS
 from ..learning.solvers import solver_for
+from ..logistic import TAKES_ALPHA
 from ..resampling.plan import Plan, unit_classes
 from .script_reading import reading_code
 from .source_code import call
@@ -102,7 +103,8 @@ def _exact_l1(problem: Problem, learner: Learner) -> bool:
 
 
 def script_settings(problem: Problem, learner: Learner) -> dict[str, Any]:
-    settings, usual = learner.settings(problem.task), learner.model.estimators[problem.task][1]
+    estimator, usual = learner.model.estimators[problem.task]
+    settings = arguments_for(estimator, learner.settings(problem.task))
     return settings | {name: usual[name] for name in ("solver", "tol")} if _exact_l1(problem, learner) else settings
 
 
@@ -120,6 +122,7 @@ def _model(problem: Problem, learners: Sequence[Learner], metric: Metric, search
     return {
         "estimator": call(name, indent=4 * searching, **settings),
         "exact_l1": exact_l1,
+        "strength": "1 / self.alpha" if TAKES_ALPHA else "self.C",
         "steps": steps,
         "degree": degree,
         "output": "predict" if metric.needs == LABELS else outputs.pop() if len(outputs) == 1 else "either",

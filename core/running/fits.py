@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from .. import limits
 from ..data.problem import Problem
 from ..learning.learner import Learner
-from ..notices import InputError
+from ..notices import InputError, counted
 from ..resampling.plan import Plan
+from .jobs import duration
 from .predictions import Block, Run
 from .runner import Failed, Runner, Task
-from .unit import failed_block, fit_and_predict
+from .shared_pool import worker_count
+from .unit import failed_block, fit_and_predict, fit_and_score
 
 Cache = dict[tuple[object, ...], Block]
 
@@ -24,6 +26,12 @@ class Request:
     learner: Learner
     plan: Plan
     training_metrics: tuple[str, ...] = ()
+    only_scores: tuple[str, ...] = ()  # keep each split's score on these metrics, and not its predictions
+
+    def nbytes(self, problem: Problem) -> float:
+        """Of the predictions that will be kept."""
+        predictions = 0 if self.only_scores else len(problem) * self.plan.count * self.plan.test_share
+        return predictions * (12 + 8 * len(problem.classes))
 
     def fit_seconds(self, problem: Problem) -> float:
         return self.learner.seconds(problem, max(round(len(problem) * self.plan.train_share), 1))
@@ -42,6 +50,15 @@ class Cost:
     fits: int
     seconds: float  # on one core
 
+    @property
+    def waiting_seconds(self) -> float:
+        """With this machine's workers."""
+        return self.seconds / max(min(worker_count(), self.fits), 1)
+
+    def describe(self) -> str:
+        """As "200 fits, about 3 min"."""
+        return f"{counted(self.fits, 'fit')}, about {duration(self.waiting_seconds)}"
+
 
 def cost_of(problem: Problem, requests: Sequence[Request]) -> Cost:
     """What the requests will take. Refuses what passes the limits."""
@@ -50,8 +67,7 @@ def cost_of(problem: Problem, requests: Sequence[Request]) -> Cost:
         raise InputError(
             f"This needs {fits:,} fits; the limit is {limits.FITS:,}. Choose fewer methods, rounds, folds or trials."
         )
-    predictions = len(problem) * sum(request.plan.count * request.plan.test_share for request in requests)
-    size = predictions * (12 + 8 * len(problem.classes))
+    size = sum(request.nbytes(problem) for request in requests)
     if size > limits.PREDICTION_BYTES:
         raise InputError(
             f"The predictions would take {size / limits.MB:,.0f} MB; "
@@ -80,11 +96,14 @@ def run_requests(
 
     def key(position: int, batch: range) -> tuple[object, ...]:
         request = requests[position]
-        return problem.fingerprint, request.learner.key, request.plan.key, request.training_metrics, batch.start
+        metrics = request.training_metrics, request.only_scores
+        return problem.fingerprint, request.learner.key, request.plan.key, metrics, batch.start
 
     def task(position: int, batch: range) -> Task:
         request = requests[position]
         arguments = (request.learner, [request.plan.split(index) for index in batch], request.training_metrics)
+        if request.only_scores:
+            return Task(fit_and_score, (*arguments, request.only_scores), len(batch), len(batch) * seconds[position])
         return Task(fit_and_predict, arguments, len(batch), len(batch) * seconds[position])
 
     def finished(position: int) -> Iterator[tuple[int, Run]]:

@@ -10,12 +10,12 @@ from typing import Any, Generic, TypeVar
 from ..notices import InputError
 from .runner import Cancelled, Runner
 
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
 
 CANCEL_SECONDS = 1.0
 THREAD_NAME = "foldwise-job"
 UNEXPECTED = "Something went wrong inside Foldwise. Your data and settings are kept; try again or change a setting."
-OUT_OF_MEMORY = "The server ran out of memory. Use fewer rows, columns or rounds, and try again."
+OUT_OF_MEMORY = "Foldwise ran out of memory. Use fewer rows, columns or rounds, and try again."
 
 
 def without_data(error: BaseException) -> str:
@@ -29,20 +29,29 @@ def explained(error: BaseException) -> str:
     return OUT_OF_MEMORY if isinstance(error, MemoryError) else UNEXPECTED
 
 
+def duration(seconds: float) -> str:
+    """Rounded to what a rough guess deserves."""
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    if seconds < 5400:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h"
+
+
 def jobs_running() -> int:
     """In the whole process."""
     return sum(thread.name == THREAD_NAME for thread in threading.enumerate())
 
 
-class Job(Generic[Result]):
+class Job(Generic[Outcome]):
     """Starts at once. `work` yields ever more complete, immutable results; `result` is the latest of them."""
 
-    def __init__(self, label: str, work: Callable[[Runner], Iterator[Result]], inputs: Any = None) -> None:
+    def __init__(self, label: str, work: Callable[[Runner], Iterator[Outcome]], inputs: Any = None) -> None:
         self.label = label
         self.inputs = inputs
-        self.result: Result | None = None
+        self.result: Outcome | None = None
         self.state = "running"  # then done, cancelled or failed
-        self.error: str | None = None
+        self.exception: Exception | None = None
         self.runner = Runner()
         self._started = time.monotonic()
         self._took: float | None = None
@@ -51,13 +60,13 @@ class Job(Generic[Result]):
         threading.Thread(target=self._run, args=(work,), name=THREAD_NAME, daemon=True).start()
 
     @classmethod
-    def finished(cls, label: str, result: Result, inputs: Any = None) -> "Job[Result]":
+    def finished(cls, label: str, result: Outcome, inputs: Any = None) -> "Job[Outcome]":
         job = cls(label, lambda _: iter([result]), inputs)
         job.wait()
         return job
 
-    def _run(self, work: Callable[[Runner], Iterator[Result]]) -> None:
-        state, message = "done", None
+    def _run(self, work: Callable[[Runner], Iterator[Outcome]]) -> None:
+        state, exception = "done", None
         try:
             for result in work(self.runner):
                 with self._lock:
@@ -67,17 +76,29 @@ class Job(Generic[Result]):
         except Cancelled:
             state = "cancelled"
         except Exception as error:
-            state, message = "failed", explained(error)
-            if not isinstance(error, InputError):
+            state, exception = "failed", error
+            if not isinstance(error, InputError | MemoryError):
                 logging.getLogger("foldwise").error("A job failed: %s", without_data(error))
         self.runner.release()
-        self._end(state, message)
+        self._end(state, exception)
 
-    def _end(self, state: str, error: str | None = None) -> None:
+    def _end(self, state: str, exception: Exception | None = None) -> None:
         with self._lock:
             if self.running:
-                self._took, self.error, self.state = self.elapsed, error, state
+                self._took = self.elapsed
+                self.exception = exception
+                self.state = state
         self._ended.set()
+
+    @property
+    def error(self) -> str | None:
+        """Why it failed, in words for its user."""
+        return explained(self.exception) if self.exception else None
+
+    @property
+    def fits_done(self) -> str:
+        """As "3 of 10 fits"."""
+        return f"{min(self.runner.fits_done, self.runner.fits_expected):,} of {self.runner.fits_expected:,} fits"
 
     @property
     def running(self) -> bool:

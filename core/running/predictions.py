@@ -22,6 +22,7 @@ class Block:
     errors: tuple[str, ...] = ()
     unconverged: int = 0
     seconds: float = 0.0
+    tested: dict[str, np.ndarray] = field(default_factory=dict)  # each split's score, kept in place of its rows
 
     @property
     def nbytes(self) -> int:
@@ -48,6 +49,11 @@ class Run:
     @property
     def rows(self) -> np.ndarray:
         return _joined([block.rows for block in self.blocks])
+
+    @property
+    def has_rows(self) -> bool:
+        """False for a run so large that only its splits' scores were kept."""
+        return not any(block.tested for block in self.blocks)
 
     @property
     def segments(self) -> np.ndarray:
@@ -77,6 +83,8 @@ class Run:
 
     def scores(self, problem: Problem, metric: Metric) -> np.ndarray:
         """One for each split; NaN where the fit failed or the score is undefined."""
+        if not self.has_rows:
+            return _joined([block.tested.get(metric.name, np.full(len(block.sizes), np.nan)) for block in self.blocks])
         if sum(len(block.rows) for block in self.blocks) < 100_000:
             return metric.by_split(self.outcomes(problem), self.sizes)
         return _joined([metric.by_split(block.outcomes(problem), block.sizes) for block in self.blocks])

@@ -4,6 +4,7 @@ import time
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -192,3 +193,14 @@ def fit_and_predict(
         unconverged,
         time.perf_counter() - started,
     )
+
+
+def fit_and_score(
+    problem: Problem, learner: Learner, splits: Sequence[Split], training_metrics: Sequence[str], metrics: Sequence[str]
+) -> Block:
+    """As `fit_and_predict`, but only each split's scores come back, and not its rows."""
+    block = fit_and_predict(problem, learner, splits, training_metrics)
+    outcomes = block.outcomes(problem)
+    empty = _stack(problem, [])
+    tested = {name: METRICS[name].by_split(outcomes, block.sizes) for name in metrics}
+    return replace(block, rows=empty.rows, predicted=empty.predicted, scores=empty.scores, tested=tested)

@@ -1,54 +1,93 @@
 """BBC-CV (Tsamardinos et al.): an estimate for a search's winner that is free of selection bias, with no refits."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..evaluation.estimate import Estimate, Judge
 from ..evaluation.splitting import known, resample_weights
+from ..learning.metrics import LABELS, Metric
 from ..learning.outcomes import Outcomes
 from ..running.predictions import Run
 
-_ROUNDS = 1000
-_CELLS = 4_000_000
+_MOST_ROUNDS = 1000
+_FEWEST_ROUNDS = 200
+_STEPS = 2e10  # rounds × predictions: a large search gets fewer rounds
+_RANKING_STEPS = 50  # weighing a prediction for the AUC, against adding up its loss
+_CELLS = 1_000_000  # handled at once
 
 
-def _scores(judge: Judge, candidates: Sequence[Outcomes], folds: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def rounds_for(metric: Metric, runs: Sequence[Run]) -> int:
+    """How often the rows are resampled."""
+    steps = len(runs[0].rows) * len(runs) * (1 if metric.poolable else _RANKING_STEPS)
+    return int(np.clip(_STEPS / steps, _FEWEST_ROUNDS, _MOST_ROUNDS))
+
+
+def _pooled_scores(metric: Metric, candidates: Sequence[Outcomes], weights: np.ndarray) -> np.ndarray:
+    """A stretch of rows at a time, so that neither memory nor the time for a row grows with the table."""
+    terms_per_row = len(candidates) * metric.terms(candidates[0].take(slice(1))).size
+    step = max(_CELLS // max(terms_per_row, len(weights)), 1)
+    sums = 0
+    for start in range(0, weights.shape[1], step):
+        rows = slice(start, start + step)
+        terms = np.stack([metric.terms(outcomes.take(rows)) for outcomes in candidates], axis=1, dtype=float)
+        sums += np.tensordot(weights[:, rows].astype(float), terms, axes=1)
+    return metric.from_means(sums / weights.sum(axis=1)[:, None, None])
+
+
+def _mean_over_folds(
+    metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    by_fold = []
+    for end, size in zip(np.cumsum(sizes), sizes):
+        rows = slice(end - size, end)
+        by_fold.append([metric.weighted(outcomes.take(rows), weights[:, rows]) for outcomes in candidates])
+    return (np.nansum(by_fold, axis=0) / (~np.isnan(by_fold)).sum(axis=0)).T
+
+
+def _scores(metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Rounds × candidates."""
-    metric = judge.metric
-    if not metric.poolable:
-        members = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
-        by_fold = np.array(
-            [[metric.weighted(outcomes.take(rows), weights[:, rows]) for outcomes in candidates] for rows in members]
-        )
-        return (np.nansum(by_fold, axis=0) / (~np.isnan(by_fold)).sum(axis=0)).T
-    shares, parts = weights / weights.sum(axis=1, keepdims=True), []
-    step = max(_CELLS // metric.terms(candidates[0]).size, 1)
-    for start in range(0, len(candidates), step):
-        terms = np.stack([metric.terms(outcomes) for outcomes in candidates[start : start + step]], axis=1, dtype=float)
-        parts.append(metric.from_means(np.tensordot(shares, terms, axes=1)))
-    return np.hstack(parts)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        if metric.poolable:
+            return _pooled_scores(metric, candidates, weights)
+        return _mean_over_folds(metric, candidates, sizes, weights)
+
+
+def _winners_scores(
+    metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """For each round: the score, on the rows not drawn, of the candidate that is best on those drawn."""
+    drawn = _scores(metric, candidates, sizes, weights)
+    # Rounding keeps the last bit of a sum from deciding between candidates that tie.
+    winners = np.nan_to_num(metric.sign * drawn.astype(np.float32), nan=-np.inf).argmax(axis=1)
+    left_out = np.empty(len(weights))
+    for winner in np.unique(winners):
+        won = winners == winner
+        left_out[won] = _scores(metric, [candidates[winner]], sizes, weights[won] == 0)[:, 0]
+    return left_out
+
+
+def _outcomes(judge: Judge, run: Run) -> Outcomes:
+    """Without the probabilities, which take most of the memory, unless the metric reads them."""
+    outcomes = run.outcomes(judge.problem)
+    return replace(outcomes, scores=None) if judge.metric.needs == LABELS else outcomes
 
 
 def bbc_cv(judge: Judge, runs: Sequence[Run], seed: int) -> Estimate:
     """Again and again: resample the rows, pick the best candidate on them, and score it on the rows not drawn."""
     if judge.metric.root_of:
         return judge.rooted(bbc_cv(judge.squared, runs, seed))
-    problem, first = judge.problem, runs[0]
-    candidates, picked = [run.outcomes(problem) for run in runs], []
-    rounds = int(np.clip(2e10 / (len(first.rows) * len(runs) * (1 if judge.metric.poolable else 50)), 200, _ROUNDS))
-    for weights in resample_weights(problem.units[first.rows], rounds, seed):
-        with np.errstate(invalid="ignore", divide="ignore"):
-            drawn, left_out = (
-                _scores(judge, candidates, first.segments, part) for part in (weights, (weights == 0) * 1.0)
-            )
-        # Rounding keeps the last bit of a sum from deciding between candidates that tie.
-        winners = np.nan_to_num(judge.metric.sign * drawn.astype(np.float32), nan=-np.inf).argmax(axis=1)
-        picked.append(left_out[np.arange(len(weights)), winners])
-    scores = known(np.concatenate(picked))
+    first = runs[0]
+    candidates = [_outcomes(judge, run) for run in runs]
+    resamples = resample_weights(judge.problem.units[first.rows], rounds_for(judge.metric, runs), seed)
+    scores = known(
+        np.concatenate([_winners_scores(judge.metric, candidates, first.sizes, weights) for weights in resamples])
+    )
     if len(scores) < 2:
         return Estimate(np.nan)
-    centre, units = judge.clip(scores.mean()), judge.units_in(first)
+    centre = judge.clip(scores.mean())
+    units = judge.units_in(first)
     interval = judge.shaped(
         centre, scores.std(ddof=1), judge.quantile(units), "BBC-CV", units * judge.support(first), skewed=True
     )

@@ -225,7 +225,7 @@ class Tuning:
 
     def to_dict(self) -> dict[str, Any]:
         search, task = self.search, self.search.problem.task
-        assert search.best is not None and search.default is not None
+        assert search.best is not None
         defaults = {dimension.name: search.learner.value_of(dimension.name, task) for dimension in search.space}
         return {
             "metric": search.judge.metric.name,
@@ -245,7 +245,7 @@ class Tuning:
                 "params": {
                     name: list(value) if isinstance(value, tuple) else value for name, value in defaults.items()
                 },
-                "score": plain_number(search.default.score),
+                "score": plain_number(search.default.score) if search.default else None,
             },
             "recommended": search.honest_estimates(self.level)[0].to_dict(),
             "notices": [notice.to_dict() for notice in self.notices],

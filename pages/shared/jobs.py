@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.running.jobs import CANCEL_SECONDS, Job, Result, jobs_running
+from core.running.jobs import CANCEL_SECONDS, Job, Outcome, duration, jobs_running
 from core.running.runner import Runner
 
 from .state import workspace
@@ -17,7 +17,7 @@ REDRAW_SECONDS = 2.5
 REFRESH_SECONDS = {0: 0.5, 4: 1.5, 12: 4.0}
 
 
-def start(slot: str, label: str, work: Callable[[Runner], Iterator[Result]], inputs: Any = None) -> Job[Result]:
+def start(slot: str, label: str, work: Callable[[Runner], Iterator[Outcome]], inputs: Any = None) -> Job[Outcome]:
     """Replace the slot's job. Waits a moment: for a quick job to end, or for a long one's first result."""
     jobs = workspace().jobs
     if slot in jobs:
@@ -47,12 +47,6 @@ def follow(slot: str, live: Callable[[Any], object] | None = None) -> Job[Any] |
         kept = " before anything had finished." if job.result is None else ". The finished work is kept."
         st.info(f"Cancelled{kept}", icon=":material/stop_circle:")
     return job
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def _status(job: Job[Any]) -> str:

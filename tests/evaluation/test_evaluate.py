@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_wine
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import cross_val_score
@@ -248,3 +249,15 @@ def test_rounding_errors_of_an_exact_fit_are_no_heavy_tail():
         pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": 2 * x[:, 0]}), "y", "linear", methods="recommended"
     )
     assert [notice.code for notice in result.notices] == ["leak"]
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "roc-auc"])
+def test_a_bootstrap_too_large_to_keep_gives_the_same_scores(metric, monkeypatch):
+    wine = load_wine(as_frame=True).frame
+    methods = ["kfold", "bootstrap-naive", "bootstrap-oob"]
+    whole = evaluate(wine, "target", "tree", methods=methods, metric=metric, rounds=30).to_dict()
+    monkeypatch.setattr("core.evaluation.comparison._KEPT_BYTES", 0)
+    monkeypatch.setattr("core.limits.PREDICTION_BYTES", 10_000)
+    assert evaluate(wine, "target", "tree", methods=methods, metric=metric, rounds=30).to_dict() == whole
+    with pytest.raises(InputError, match="predictions would take"):
+        evaluate(wine, "target", "tree", methods=[*methods, "bootstrap-632"], rounds=30)

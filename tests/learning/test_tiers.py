@@ -18,6 +18,7 @@ from core.data.spec import ENCODERS, IMPUTERS, SCALERS
 from core.learning import solvers
 from core.learning.learner import Learner
 from core.learning.preprocessing import preprocess
+from core.logistic import arguments
 from core.resampling.folds import leave_one_out
 from core.resampling.plan import Split
 from core.running import unit
@@ -30,7 +31,7 @@ options = st.just({}) | st.sampled_from(OPTIONS)
 
 
 def converged(c=1.0):
-    return LogisticRegression(C=c, solver="newton-cholesky", tol=1e-12, max_iter=500)
+    return LogisticRegression(**arguments({"C": c}), solver="newton-cholesky", tol=1e-12, max_iter=500)
 
 
 def assert_same(frame, learner, estimator, splits=None, tolerance=1e-6, **options):
@@ -86,7 +87,9 @@ def test_polynomial_matches(seed, troubles, classes, degree):
 @EXAMPLES
 @given(seeds, troubles, st.sampled_from([2, 3]), st.sampled_from([0.01, 0.3, 3.0]), st.sampled_from([0.1, 0.5, 0.9]))
 def test_elastic_net_matches_a_converged_fit(seed, troubles, classes, c, l1_ratio):
-    estimator = LogisticRegression(C=c, l1_ratio=l1_ratio, solver="saga", tol=1e-8, max_iter=2000, random_state=0)
+    estimator = LogisticRegression(
+        **arguments({"C": c}), l1_ratio=l1_ratio, solver="saga", tol=1e-8, max_iter=2000, random_state=0
+    )
     frame, split = table(seed, classes, troubles - {"outlier"}), some_splits(48, seed)[seed % 3]
     assume(fitted(frame, estimator, split.train)[-1].n_iter_ < 2000)  # on several classes SAGA can circle for ever
     assert_same(frame, Learner("logistic", {"C": c, "l1_ratio": l1_ratio}), estimator, [split], tolerance=1e-4)

@@ -1,0 +1,29 @@
+"""The `foldwise` command. This module imports nothing slow, so that Ctrl-C is handled from the first moment."""
+
+import runpy
+import sys
+from pathlib import Path
+
+BAD_INPUT = 2
+INTERRUPTED = 130  # what a shell reports after Ctrl-C
+
+
+def _serve(flags: list[str]) -> int:
+    """The dashboard imports this package as `core`, so nothing else of `foldwise.core` may be loaded by now."""
+    sys.argv = ["streamlit", "run", str(Path(__file__).resolve().parents[2] / "app.py"), *flags]
+    runpy.run_module("streamlit", run_name="__main__")
+    return 0
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command or, with none, serve the dashboard. Returns the exit status."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        if not arguments or (arguments[0].startswith("--") and arguments[0] not in ("--help", "--version")):
+            return _serve(arguments)
+        from .commands import run
+
+        return run(arguments)
+    except KeyboardInterrupt:
+        print("Stopped before anything had finished.", file=sys.stderr)
+        return INTERRUPTED

@@ -1,0 +1,7 @@
+"""For `python -m core.cli`."""
+
+import sys
+
+from . import main
+
+sys.exit(main())

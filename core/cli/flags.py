@@ -1,0 +1,102 @@
+"""The commands' flags."""
+
+import argparse
+
+from ..data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
+from ..data.table import KINDS, SEPARATORS
+from ..evaluation.methods import METHODS, RECOMMENDED
+from ..learning.metrics import METRICS
+from ..learning.models import MODELS
+from ..search.strategies import STRATEGIES
+from ..search.tuning import SCORINGS
+from ..version import VERSION
+
+_COMMANDS = {
+    "inspect": "show how a file is read, and what could make its scores lie",
+    "evaluate": "estimate a model's score by several resampling methods",
+    "tune": "search a model's hyperparameters",
+}
+READING = (
+    "separator",
+    "header",
+    "decimal",
+    "encoding",
+    "sheet",
+    "missing",
+    "day_first",
+    "merge_labels",
+    "keep_footer",
+)
+
+
+def _add_table_flags(parser: argparse.ArgumentParser, needs_target: bool) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("--target", required=needs_target, metavar="COLUMN", help="the column to predict")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON, and nothing else")
+    reading = parser.add_argument_group("reading the file")
+    reading.add_argument("--separator", help=f"one character, or: {', '.join(SEPARATORS)}")
+    reading.add_argument("--header", type=int, metavar="ROW", help="the row of the names, from 1; 0 for none")
+    reading.add_argument("--decimal", metavar="MARK", help=". or ,")
+    reading.add_argument("--encoding")
+    reading.add_argument("--sheet")
+    reading.add_argument(
+        "--missing", action="append", metavar="MARKER", help="also read this as missing: -200, or --missing=-9,9"
+    )
+    reading.add_argument("--type", action="append", metavar="COLUMN=KIND", help=", ".join(KINDS))
+    reading.add_argument("--day-first", action="store_true")
+    reading.add_argument("--month-first", action="store_false", dest="day_first")
+    reading.add_argument(
+        "--merge-labels", action="append", metavar="COLUMN", help="merge labels that differ only by case"
+    )
+    reading.add_argument("--keep-footer", action="store_true", help="keep a last line that looks like a total")
+    problem = parser.add_argument_group("what to learn")
+    problem.add_argument("--task", help=" or ".join(TASKS))
+    problem.add_argument("--positive", metavar="CLASS")
+    problem.add_argument("--feature", action="append", dest="features", metavar="COLUMN")
+    problem.add_argument("--group", metavar="COLUMN", help="keep rows that share this value on one side")
+    problem.add_argument("--group-by-prefix", action="store_true", help="ignore a closing _n in the group column")
+    problem.add_argument("--time", metavar="COLUMN", help="always train on earlier rows")
+    problem.add_argument("--keep-copies-together", action="store_true")
+    for flag, choices in (("--impute", IMPUTERS), ("--scale", SCALERS), ("--encode", ENCODERS)):
+        problem.add_argument(flag, help=", ".join(choices))
+
+
+def _add_model_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help=", ".join(MODELS))
+    parser.add_argument("--param", action="append", metavar="NAME=VALUE", help="a scikit-learn parameter")
+    parser.add_argument("--metric", help=", ".join(METRICS))
+    parser.add_argument("--seed", type=int)
+    parser.add_argument("--k", type=int, help="the number of folds")
+    parser.add_argument("--level", type=float, help="the confidence level (default 0.95)")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """A flag that is not given is left out, so that the functions' own defaults hold."""
+    parser = argparse.ArgumentParser(
+        "foldwise",
+        description="How good is my model, really? With no command, serves the dashboard and takes Streamlit's flags.",
+    )
+    parser.add_argument("--version", action="version", version=VERSION)
+    commands = parser.add_subparsers(dest="command", required=True)
+    parsers = {
+        name: commands.add_parser(name, help=text, argument_default=argparse.SUPPRESS)
+        for name, text in _COMMANDS.items()
+    }
+    for name, command in parsers.items():
+        _add_table_flags(command, needs_target=name != "inspect")
+    evaluating, tuning = parsers["evaluate"], parsers["tune"]
+    _add_model_flags(evaluating)
+    evaluating.add_argument(
+        "--method", action="append", dest="methods", metavar="NAME", help=", ".join([RECOMMENDED, *METHODS])
+    )
+    evaluating.add_argument("--rounds", type=int, help="of the bootstrap (default 200)")
+    evaluating.add_argument("--test-share", type=float, help="of the holdouts (default 0.3)")
+    evaluating.add_argument("--splits", action="store_true", help="with --json, include each split's rows")
+    evaluating.add_argument("--script", metavar="OUT.py", help="write a script that reproduces the scores")
+    _add_model_flags(tuning)
+    tuning.add_argument("--strategy", help=", ".join(STRATEGIES))
+    tuning.add_argument("--trials", type=int)
+    tuning.add_argument("--scoring", help=" or ".join(SCORINGS))
+    tuning.add_argument("--seconds", type=float, help="a time budget")
+    tuning.add_argument("--nested", action="store_true", help="also repeat the whole search inside each outer split")
+    return parser
