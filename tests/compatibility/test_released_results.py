@@ -16,8 +16,10 @@ def assert_kept(now, released, where):
         assert len(now) == len(released), where
         for position, value in enumerate(released):
             assert_kept(now[position], value, f"{where}[{position}]")
-    else:
+    elif isinstance(released, float):
         assert now == pytest.approx(released, rel=1e-7), where
+    else:
+        assert now == released, where
 
 
 @pytest.mark.parametrize("name", CASES)
