@@ -9,17 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.data.problem import Problem
-from core.evaluation import splitting
-from core.evaluation.comparison import Comparison
-from core.evaluation.estimate import Settings, View
-from core.evaluation.guards import SMALL_DATA
-from core.evaluation.methods import METHODS, RECOMMENDED
-from core.evaluation.splitting import mean_of
-from core.learning.learner import Learner
-from core.learning.metrics import METRICS
+from core.experiments.comparison import Comparison
+from core.experiments.search import Search, SearchSettings
+from core.inference import splitting
+from core.inference.estimate import Settings, View
+from core.inference.guards import SMALL_DATA
+from core.inference.methods import METHODS, RECOMMENDED
+from core.inference.splitting import mean_of
+from core.learning.recipe import Recipe
+from core.predictions.metrics import METRICS
 from core.running.runner import Runner, Task
 from core.search.space import default_space
-from core.search.tuning import Search, SearchSettings
 from core.studies.findings import Record, reading
 from core.studies.populations import take_sample
 
@@ -54,16 +54,18 @@ class Cell:
 
 def measure_sample(population: Problem, situation: Situation, seed: int, index: int) -> np.ndarray:
     """For each metric: the truth, whether the user is warned, and the readings of a cell's three records."""
-    learner, small = Learner(situation.model, situation.params, index), situation.size < SMALL_DATA
-    sample = take_sample(population, learner, situation.size, seed, index)
+    recipe, small = Recipe(situation.model, situation.params, index), situation.size < SMALL_DATA
+    sample = take_sample(population, recipe, situation.size, seed, index)
     settings, rows = Settings(sample.seed), []
     methods = (RECOMMENDED, "corrected-t", *["nested-cv"] * (index < situation.nested_samples))
-    comparison = Comparison(sample.problem, learner, methods, settings).completed()
+    comparison = Comparison(sample.problem, recipe, methods, settings).completed()
     (plan,) = METHODS["corrected-t"].plans(sample.problem, settings)
     for metric in situation.metrics:
         evaluation = comparison.read(View(metric))
         plain = next((estimate for estimate in evaluation.estimates if estimate.method == "nested-cv"), None)
-        slow = splitting.corrected_t(evaluation.judge, plan, comparison.runs[plan.key], guarded=True) if small else None
+        slow = (
+            splitting.corrected_t(evaluation.scorer, plan, comparison.runs[plan.key], guarded=True) if small else None
+        )
         warned = any(notice.code == "coverage" for notice in evaluation.notices)
         truth = evaluation.metric.score(sample.truth)
         rows.append([truth, warned, *reading(evaluation.recommended), *reading(plain), *reading(slow)])
@@ -72,12 +74,12 @@ def measure_sample(population: Problem, situation: Situation, seed: int, index: 
 
 def measure_search(population: Problem, situation: Situation, seed: int, index: int) -> np.ndarray:
     """As `measure_sample`. The truth is that of the winner, refitted on the rows that the search saw."""
-    learner, (metric,) = Learner(situation.model, situation.params, index), situation.metrics
-    sample = take_sample(population, learner, situation.size, seed, index)
-    space = default_space(learner.model, population.task)
+    recipe, (metric,) = Recipe(situation.model, situation.params, index), situation.metrics
+    sample = take_sample(population, recipe, situation.size, seed, index)
+    space = default_space(recipe.model, population.task)
     settings = SearchSettings(trials=situation.trials, seed=sample.seed)
-    search = Search(sample.problem, learner, space, settings, metric, sealed=False).completed()
-    winner = take_sample(population, search.learner_for(search.ranked[0].params), situation.size, seed, index)
+    search = Search(sample.problem, recipe, space, settings, metric, sealed=False).completed()
+    winner = take_sample(population, search.recipe_for(search.ranked[0].params), situation.size, seed, index)
     best = (search.ranked[0].score, *NOTHING[1:])
     return np.array([[METRICS[metric].score(winner.truth), False, *reading(search.recommended), *best, *NOTHING]])
 

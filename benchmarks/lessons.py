@@ -9,8 +9,8 @@ from playwright.sync_api import Page, sync_playwright
 from threadpoolctl import threadpool_limits
 
 from core.charts.lessons import Look, panel_figure
-from core.studies.lessons.catalogue import LESSONS
-from core.studies.lessons.lesson import SEED, Lesson, Scene
+from core.lessons.catalogue import LESSONS
+from core.lessons.lesson import SEED, Lesson, Scene
 
 from .serving.server import Server, serving
 

@@ -14,17 +14,17 @@ from .data.profile import as_frame, describe_columns
 from .data.roles import could_be_either_task
 from .data.spec import Spec
 from .data.table import Table
-from .evaluation.comparison import Comparison, Evaluation, default_methods, metric_for
-from .evaluation.estimate import Settings, View
-from .learning.learner import Learner
-from .learning.metrics import METRICS
+from .experiments.comparison import Comparison, Evaluation, default_methods, metric_for
+from .experiments.insights import Tuning
+from .experiments.search import Search, SearchSettings
+from .inference.estimate import Settings, View
 from .learning.models import MODELS, models_for
+from .learning.recipe import Recipe
 from .notices import InputError, Notice, look_up
+from .predictions.metrics import METRICS
 from .running.fits import Cost
 from .running.runner import Runner
-from .search.insights import Tuning
 from .search.space import default_space, space_from
-from .search.tuning import Search, SearchSettings
 
 Record = TypeVar("Record", Settings, View, SearchSettings)
 
@@ -69,13 +69,13 @@ def _prepare(
     return problem, [*(data.notices if isinstance(data, Table) else ()), *check(frame, problem)]
 
 
-def _learner(problem: Problem, model: str | None, params: Mapping[str, Any] | None, seed: int) -> Learner:
+def _recipe(problem: Problem, model: str | None, params: Mapping[str, Any] | None, seed: int) -> Recipe:
     if not isinstance(params or {}, Mapping):
         raise InputError("`params` must map parameter names to values, as in `{'C': 1.0}`.")
     plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in (params or {}).items()}
-    learner = Learner(models_for(problem.task)[0] if model is None else model, plain, int(seed))
-    learner.check(problem)
-    return learner
+    recipe = Recipe(models_for(problem.task)[0] if model is None else model, plain, int(seed))
+    recipe.check(problem)
+    return recipe
 
 
 def evaluate(
@@ -111,12 +111,12 @@ def prepare_evaluation(
     """What `evaluate` would cost, and its steps."""
     settings, view = _take(Settings, options, seed=seed), _take(View, options, metric=metric)
     problem, notices = _prepare(frame, target, model, metric, options)
-    learner = _learner(problem, model, params, seed)
+    recipe = _recipe(problem, model, params, seed)
     names = tuple(dict.fromkeys(_several(() if methods is None else methods)))
     if not names:
-        names, left_off = default_methods(problem, learner, settings, metric_for(problem, learner, metric))
+        names, left_off = default_methods(problem, recipe, settings, metric_for(problem, recipe, metric))
         notices += left_off
-    comparison = Comparison(problem, learner, names, settings, metric)
+    comparison = Comparison(problem, recipe, names, settings, metric)
 
     def steps(runner: Runner) -> Iterator[Evaluation]:
         for step in comparison.run(runner):
@@ -161,10 +161,10 @@ def prepare_tuning(
     settings, view = _take(SearchSettings, options), View(level=level)
     seed = settings.seed
     problem, notices = _prepare(frame, target, model, metric, options)
-    learner = _learner(problem, model, params, seed)
-    usual = tuple(entry for entry in default_space(learner.model, problem.task) if entry.name not in learner.params)
-    dimensions = usual if space is None else space_from(learner.model, problem.task, space)
-    search = Search(problem, learner, dimensions, settings, metric)
+    recipe = _recipe(problem, model, params, seed)
+    usual = tuple(entry for entry in default_space(recipe.model, problem.task) if entry.name not in recipe.params)
+    dimensions = usual if space is None else space_from(recipe.model, problem.task, space)
+    search = Search(problem, recipe, dimensions, settings, metric)
 
     def steps(runner: Runner) -> Iterator[Tuning]:
         for step in search.run(runner):

@@ -7,11 +7,11 @@ import streamlit as st
 from core import limits
 from core.charts.comparison import distribution, fold_scores, interval_bars
 from core.data.problem import Problem
-from core.evaluation import summary
-from core.evaluation.comparison import Comparison, Evaluation, default_methods, metric_for
-from core.evaluation.estimate import HOLDOUT_INTERVALS, KFOLD_INTERVALS, Settings
-from core.evaluation.methods import METHODS, RECOMMENDED
-from core.evaluation.recommend import advice_on_k
+from core.experiments import summary
+from core.experiments.comparison import Comparison, Evaluation, default_methods, metric_for
+from core.inference.estimate import HOLDOUT_INTERVALS, KFOLD_INTERVALS, Settings
+from core.inference.methods import METHODS, RECOMMENDED
+from core.inference.recommend import advice_on_k
 from core.notices import InputError, Notice
 from core.reporting.script import comparison_script
 from pages.shared import display, jobs, results

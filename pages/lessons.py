@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from core.studies.lessons.catalogue import LESSONS
-from core.studies.lessons.lesson import QUIZ, Lesson
+from core.lessons.catalogue import LESSONS
+from core.lessons.lesson import QUIZ, Lesson
 from pages.shared.lesson_room import toolbar
 from pages.shared.lesson_scene import show_quiz, show_scene
 

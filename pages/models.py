@@ -7,11 +7,12 @@ import streamlit as st
 from core.charts import models as charts
 from core.charts.comparison import Bar, bar_chart
 from core.charts.style import BLUE
-from core.evaluation import curves, diagnostics, summary
-from core.evaluation.contest import BASELINE, Contest, Entry, Standings, mcnemar_table, names_of
-from core.learning.learner import Learner
-from core.learning.metrics import PROBABILITIES
+from core.experiments import summary
+from core.experiments.leaderboard import BASELINE, Contest, Entry, Standings, mcnemar_table, names_of
+from core.inference import curves, diagnostics
+from core.learning.recipe import Learner
 from core.notices import quoted
+from core.predictions.metrics import PROBABILITIES
 from pages.shared import display, jobs, results, sealed
 from pages.shared.data import current_problem, current_table
 from pages.shared.model import current_seed, model_options, option_labels, pick_level, pick_metric, pick_seed, tuned_key

@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from core.evaluation import summary
-from core.evaluation.comparison import Comparison, default_methods, metric_for
-from core.evaluation.diagnostics import sliceable
-from core.evaluation.estimate import Settings
-from core.learning.learner import Learner
+from core.experiments import summary
+from core.experiments.comparison import Comparison, default_methods, metric_for
+from core.inference.diagnostics import sliceable
+from core.inference.estimate import Settings
 from core.learning.models import models_for
+from core.learning.recipe import Learner
 from core.reporting.card import QUESTIONS, model_card, usual_factors
 from core.reporting.methods_text import in_words, methods_with_references, result_sentence
 from core.reporting.report import SHOWN_ROWS, report_html

@@ -6,13 +6,12 @@ import streamlit as st
 
 from core import limits
 from core.charts import search as charts
-from core.evaluation import summary
-from core.learning.learner import Learner
+from core.experiments import insights, summary
+from core.experiments.search import SCORINGS, Search, SearchSettings
 from core.learning.models import MODELS, models_for
-from core.search import insights
+from core.learning.recipe import Learner
 from core.search.space import Space, within
 from core.search.strategies import STRATEGIES
-from core.search.tuning import SCORINGS, Search, SearchSettings
 from pages.shared import display, jobs, results, sealed
 from pages.shared.data import current_problem
 from pages.shared.model import pick_level, pick_metric, pick_seed

@@ -10,15 +10,15 @@ import pytest
 
 from core import InputError, evaluate, tune
 from core.charts import comparison, models, search
-from core.evaluation import curves, diagnostics, summary
-from core.evaluation.contest import Contest, mcnemar_table
-from core.evaluation.methods import METHODS
-from core.evaluation.sealed import Opening
-from core.learning.learner import Learner
-from core.learning.metrics import PROBABILITIES, metrics_for
+from core.experiments import insights, summary
+from core.experiments.final_test import Opening
+from core.experiments.leaderboard import Contest, mcnemar_table
+from core.inference import curves, diagnostics
+from core.inference.methods import METHODS
 from core.learning.models import models_for
+from core.learning.recipe import Recipe
+from core.predictions.metrics import PROBABILITIES, metrics_for
 from core.running.runner import Runner
-from core.search import insights
 from core.search.strategies import STRATEGIES
 
 CASES = int(os.environ.get("FOLDWISE_RANDOM_CASES", 40))
@@ -103,7 +103,7 @@ def test_evaluate(seed):
         comparison.interval_bars(evaluation)
         for kind, draw in (("folds", comparison.fold_scores), ("distribution", comparison.distribution)):
             for estimate in summary.charted(evaluation, kind):
-                draw(estimate, evaluation.judge)
+                draw(estimate, evaluation.scorer)
 
 
 @pytest.mark.parametrize("seed", range(10_000, 10_000 + CASES // 2))
@@ -120,7 +120,7 @@ def test_tune(seed):
             **options,
         )
         assert_valid(
-            json.loads(json.dumps(tuning.to_dict(), allow_nan=False))["recommended"], tuning.search.judge.metric
+            json.loads(json.dumps(tuning.to_dict(), allow_nan=False))["recommended"], tuning.search.scorer.metric
         )
         for draw in (search.trial_scatter, search.best_so_far, search.parallel_coordinates, insights.simplest):
             draw(tuning.search)
@@ -136,23 +136,23 @@ def test_compare_models(seed):
     frame, options, _ = random_case(seed)
     with suppress(InputError):
         evaluation = evaluate(frame, methods=["holdout"], **options)
-        problem, learners = evaluation.comparison.problem, (evaluation.comparison.learner, Learner("baseline"))
-        standings = list(Contest(problem, learners).run(Runner(workers=False)))[-1].read(evaluation.judge.view)
+        problem, recipes = evaluation.comparison.problem, (evaluation.comparison.recipe, Recipe("baseline"))
+        standings = list(Contest(problem, recipes).run(Runner(workers=False)))[-1].read(evaluation.scorer.view)
         assert "nan" not in standings.verdict() + standings.pair_table().to_string()
         models.leaderboard(standings), models.paired_lines(standings)
-        rows = standings.judge.problem
+        rows = standings.scorer.problem
         for entry in standings.entries:
             assert_valid(entry.estimate.to_dict(), evaluation.metric)
             run = diagnostics.once_each(rows, entry.run)
             diagnostics.hardest_rows(rows, entry.run, frame)
-            models.slice_bars(standings.judge, diagnostics.slices(standings.judge, run, frame.iloc[:, 0].isna()))
+            models.slice_bars(standings.scorer, diagnostics.slices(standings.scorer, run, frame.iloc[:, 0].isna()))
             if rows.classes:
                 (
                     diagnostics.class_table(rows, run),
-                    diagnostics.class_curves(rows, run, entry.learner.gives(rows.task) == PROBABILITIES),
+                    diagnostics.class_curves(rows, run, entry.recipe.gives(rows.task) == PROBABILITIES),
                 )
-        mcnemar_table(*Opening(problem, learners, 0, options["metric"]).run(Runner(workers=False)))
-        for sources in curves.error_sources(standings.judge, learners[0], 0, Runner(workers=False)):
+        mcnemar_table(*Opening(problem, recipes, 0, options["metric"]).run(Runner(workers=False)))
+        for sources in curves.error_sources(standings.scorer, recipes[0], 0, Runner(workers=False)):
             curves.more_data_verdict(sources.curve)
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 from core import evaluate
 from core.data.read import read_bytes
 from core.data.table import ReadOptions
-from core.evaluation.methods import METHODS, RECOMMENDED
-from core.evaluation.summary import estimate_table
+from core.experiments.summary import estimate_table
+from core.inference.methods import METHODS, RECOMMENDED
 from core.learning.models import MODELS
 
 from .server import Server

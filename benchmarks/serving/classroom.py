@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from core.lessons.catalogue import LESSONS
+from core.lessons.lesson import Control, Scene
 from core.limits import MB
-from core.studies.lessons.catalogue import LESSONS
-from core.studies.lessons.lesson import Control, Scene
 
 from .analyst import Analyst
 from .server import Server, serving

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from ..evaluation import intervals
-from ..evaluation.comparison import Evaluation
-from ..evaluation.estimate import Estimate, Judge
-from ..evaluation.methods import METHODS
-from ..evaluation.summary import with_recommended
+from ..experiments.comparison import Evaluation
+from ..experiments.summary import with_recommended
+from ..inference import intervals
+from ..inference.estimate import Estimate, Scorer
+from ..inference.methods import METHODS
 from .style import GREY, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
 
 _WARNINGS = ("can be too narrow", "can be optimistic", "optimistic", "too narrow", "noisy")
@@ -30,9 +30,9 @@ def _extent(values: Sequence[float], margin: float = 0.06) -> list[float]:
     return [low - padding, high + padding]
 
 
-def bar_chart(judge: Judge, bars: Sequence[Bar], band: Estimate | None = None) -> go.Figure:
+def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None) -> go.Figure:
     """Estimates with their intervals on one axis, each with a note at the right, against the no-skill score."""
-    metric, traces, shapes = judge.metric, [], []
+    metric, traces, shapes = scorer.metric, [], []
     ends = [bar.estimate.score for bar in bars if bar.estimate.defined]
     for row, (name, estimate, colour, _, doubtful) in enumerate(bars):
         marker = {
@@ -60,7 +60,7 @@ def bar_chart(judge: Judge, bars: Sequence[Bar], band: Estimate | None = None) -
         shapes.append(
             {"type": "rect", **edges, "fillcolor": faded(bars[0].colour, 0.12), "line": {"width": 0}, "layer": "below"}
         )
-    if np.isfinite(no_skill := judge.no_skill):
+    if np.isfinite(no_skill := scorer.no_skill):
         # A baseline far from the estimates would squeeze them into a corner; the legend then gives it alone.
         near = not ends or min(abs(no_skill - end) for end in ends) <= 1.5 * np.ptp(ends)
         side = "" if near else ", off the chart to the " + ("left" if no_skill < min(ends) else "right")
@@ -78,7 +78,7 @@ def bar_chart(judge: Judge, bars: Sequence[Bar], band: Estimate | None = None) -
     traces.append({"x": [None], "y": [0], "yaxis": "y2", "showlegend": False})
     return figure(
         traces,
-        metric_axis(metric, judge.problem, range=_extent(ends or [0, 1]), showgrid=True),
+        metric_axis(metric, scorer.problem, range=_extent(ends or [0, 1]), showgrid=True),
         {**rows, "ticktext": [literal(bar.name, 36) for bar in bars]},
         height=110 + max(24 * len(bars), min(40 * len(bars), 240)),
         shapes=shapes,
@@ -87,25 +87,25 @@ def bar_chart(judge: Judge, bars: Sequence[Bar], band: Estimate | None = None) -
     )
 
 
-def _interval_note(estimate: Estimate, judge: Judge) -> str:
+def _interval_note(estimate: Estimate, scorer: Scorer) -> str:
     name = estimate.interval.name if estimate.interval else "no interval"
     warning = next((word for word in _WARNINGS if word in estimate.caveat.lower()), "")
-    return f"<b>{judge.metric.format(estimate.score)}</b>  {name}" + (f" <b>⚠</b> {warning}" if warning else "")
+    return f"<b>{scorer.metric.format(estimate.score)}</b>  {name}" + (f" <b>⚠</b> {warning}" if warning else "")
 
 
 def interval_bars(evaluation: Evaluation, honest: Estimate | None = None) -> go.Figure:
     """`honest` is a search's estimate for a tuned model, on the same metric."""
-    judge = evaluation.judge
+    scorer = evaluation.scorer
     bars = [
-        Bar(name, estimate, METHODS[estimate.method].colour, _interval_note(estimate, judge), bool(estimate.caveat))
+        Bar(name, estimate, METHODS[estimate.method].colour, _interval_note(estimate, scorer), bool(estimate.caveat))
         for name, estimate in with_recommended(evaluation)
     ]
     if honest:
-        bars.insert(0, Bar(f"★ {honest.label}", honest, METHODS["nested-cv"].colour, _interval_note(honest, judge)))
-    return bar_chart(judge, bars, honest or evaluation.recommended)
+        bars.insert(0, Bar(f"★ {honest.label}", honest, METHODS["nested-cv"].colour, _interval_note(honest, scorer)))
+    return bar_chart(scorer, bars, honest or evaluation.recommended)
 
 
-def fold_scores(estimate: Estimate, judge: Judge) -> go.Figure:
+def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
     colour, shown, mean = METHODS[estimate.method].colour, thinned(len(estimate.scores)), estimate.known_scores.mean()
     trace = {
         "x": shown + 1,
@@ -117,10 +117,10 @@ def fold_scores(estimate: Estimate, judge: Judge) -> go.Figure:
     }
     return figure(
         [trace],
-        axis("Fold" if judge.problem.time is None else "Step in time", dtick=1 if len(shown) <= 20 else None),
-        metric_axis(judge.metric, judge.problem),
+        axis("Fold" if scorer.problem.time is None else "Step in time", dtick=1 if len(shown) <= 20 else None),
+        metric_axis(scorer.metric, scorer.problem),
         height=330,
-        shapes=[rule(mean, upright=False, colour=colour, name=f"Mean: {judge.metric.format(mean)}")],
+        shapes=[rule(mean, upright=False, colour=colour, name=f"Mean: {scorer.metric.format(mean)}")],
         showlegend=True,
     )
 
@@ -135,11 +135,11 @@ def _bin_edges(scores: np.ndarray, bins: int = 24) -> np.ndarray:
     return distinct[0] - step / 2 + width * np.arange(int((np.ptp(distinct) + step / 2) / width) + 2)
 
 
-def distribution(estimate: Estimate, judge: Judge) -> go.Figure:
+def distribution(estimate: Estimate, scorer: Scorer) -> go.Figure:
     """The splits' scores, binned, with their mean, the method's t interval and the percentile range above them."""
     metric, level, colour, scores = (
-        judge.metric,
-        judge.view.level,
+        scorer.metric,
+        scorer.view.level,
         METHODS[estimate.method].colour,
         estimate.known_scores,
     )
@@ -172,5 +172,5 @@ def distribution(estimate: Estimate, judge: Judge) -> go.Figure:
         )
     mean = rule(scores.mean(), upright=True, colour=colour, name=f"Mean: {metric.format(scores.mean())}")
     return figure(
-        traces, metric_axis(metric, judge.problem), axis("Splits"), height=330, shapes=[mean], showlegend=True
+        traces, metric_axis(metric, scorer.problem), axis("Splits"), height=330, shapes=[mean], showlegend=True
     )

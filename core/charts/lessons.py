@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..studies.lessons.picture import BAD, FAINT, GOOD, OTHER, TEST, TRAIN, TRUTH, Axis, Mark, Panel, Step
+from ..lessons.picture import BAD, FAINT, GOOD, OTHER, TEST, TRAIN, TRUTH, Axis, Mark, Panel, Step
 from . import style
 
 Spec = dict[str, Any]

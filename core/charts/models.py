@@ -7,11 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..data.problem import Problem
-from ..evaluation.contest import BASELINE, Entry, Standings
-from ..evaluation.curves import Curve, Decomposition
-from ..evaluation.diagnostics import ClassCurves, Slice, confusion
-from ..evaluation.estimate import Judge
-from ..running.predictions import Run
+from ..experiments.leaderboard import BASELINE, Entry, Standings
+from ..inference.curves import Curve, Decomposition
+from ..inference.diagnostics import ClassCurves, Slice, confusion
+from ..inference.estimate import Scorer
+from ..predictions.run import Run
 from .comparison import Bar, bar_chart
 from .search import curve_traces
 from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, axis, faded, figure, literal, metric_axis, rule, thinned
@@ -20,20 +20,20 @@ _DIAGONAL = {"mode": "lines", "line": {"color": GREY, "dash": "dash"}, "hoverinf
 
 
 def _colour(entry: Entry) -> str:
-    return GREY if entry.learner.name == BASELINE else PALETTE[entry.position % len(PALETTE)]
+    return GREY if entry.recipe.name == BASELINE else PALETTE[entry.position % len(PALETTE)]
 
 
 def leaderboard(standings: Standings) -> go.Figure:
-    metric, bars = standings.judge.metric, []
+    metric, bars = standings.scorer.metric, []
     for entry in standings.entries:
-        note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ tuned here" if entry.learner.tuned else "")
-        bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, entry.learner.tuned))
-    return bar_chart(standings.judge, bars)
+        note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ tuned here" if entry.recipe.tuned else "")
+        bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, entry.recipe.tuned))
+    return bar_chart(standings.scorer, bars)
 
 
 def paired_lines(standings: Standings) -> go.Figure:
     """One line for each fold: lines that seldom cross mean a difference that holds whatever the split."""
-    entries = [entry for entry in standings.entries if entry.learner.name != BASELINE]
+    entries = [entry for entry in standings.entries if entry.recipe.name != BASELINE]
     entries = entries if len(entries) > 1 else standings.entries
     scores, places = np.array([entry.estimate.scores for entry in entries]).T, list(range(len(entries)))
     gapped = np.column_stack([scores, np.full(len(scores), np.nan)]).ravel()
@@ -60,7 +60,7 @@ def paired_lines(standings: Standings) -> go.Figure:
         "ticktext": [entry.name.replace(" ", "<br>", 1) for entry in entries],
         "zeroline": False,
     }
-    return figure(traces, names, metric_axis(standings.judge.metric, standings.judge.problem), 300)
+    return figure(traces, names, metric_axis(standings.scorer.metric, standings.scorer.problem), 300)
 
 
 def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
@@ -149,19 +149,19 @@ def regression_charts(problem: Problem, run: Run) -> dict[str, go.Figure]:
     }
 
 
-def slice_bars(judge: Judge, slices: Sequence[Slice]) -> go.Figure:
+def slice_bars(scorer: Scorer, slices: Sequence[Slice]) -> go.Figure:
     def note(part: Slice) -> str:
         interval = f", {part.estimate.interval.name}" if part.estimate.interval else ""
-        return f"<b>{judge.metric.format(part.estimate.score)}</b>  {part.rows:,} rows{interval}"
+        return f"<b>{scorer.metric.format(part.estimate.score)}</b>  {part.rows:,} rows{interval}"
 
-    return bar_chart(judge, [Bar(part.label, part.estimate, BLUE, note(part)) for part in slices])
+    return bar_chart(scorer, [Bar(part.label, part.estimate, BLUE, note(part)) for part in slices])
 
 
-def learning_chart(judge: Judge, curve: Curve) -> go.Figure:
+def learning_chart(scorer: Scorer, curve: Curve) -> go.Figure:
     return figure(
         curve_traces(curve, list(curve.values)),
         axis("Training rows", rangemode="tozero"),
-        metric_axis(judge.metric, judge.problem),
+        metric_axis(scorer.metric, scorer.problem),
         340,
     )
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ..evaluation.curves import Curve
-from ..evaluation.estimate import Judge
+from ..experiments import insights
+from ..experiments.search import Search, Trial
+from ..inference.curves import Curve
+from ..inference.estimate import Scorer
 from ..learning.hyperparameters import Dimension, Value
-from ..learning.learner import show
-from ..search import insights
+from ..learning.recipe import show
 from ..search.space import position_of, value_at
-from ..search.tuning import Search, Trial
 from .style import BLUE, GREY, ORANGE, PALETTE, RED, axis, faded, figure, literal, metric_axis, rule, whiskers
 
 _RIM = {"width": 1, "color": GREY}
@@ -56,7 +56,7 @@ def _at(dimension: Dimension, trials: Sequence[Trial]) -> list[Any]:
 
 
 def _hover(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
-    show_score = search.judge.metric.format
+    show_score = search.scorer.metric.format
     texts = [
         f"Trial {trial.number}: {literal(trial.error or show_score(trial.score), 90)}<br>"
         f"{literal(insights.describe_params(trial), 120)}"
@@ -67,7 +67,7 @@ def _hover(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
 
 def _colours(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
     """The worst tenth shares one colour, or one diverged trial would wash out all the others."""
-    metric, scores = search.judge.metric, [trial.score for trial in trials]
+    metric, scores = search.scorer.metric, [trial.score for trial in trials]
     low, high = np.quantile(scores or [0], [0.1, 1] if metric.higher_is_better else [0, 0.9])
     bar = {"title": {"text": metric.label}, "tickformat": metric_axis(metric)["tickformat"], "thickness": 12}
     return {
@@ -138,10 +138,10 @@ def _default_line(search: Search) -> list[dict[str, Any]]:
     return [rule(default.score, upright=False, name="Default settings")] if default and not default.error else []
 
 
-def _score_axis(judge: Judge, scores: Sequence[float]) -> dict[str, Any]:
+def _score_axis(scorer: Scorer, scores: Sequence[float]) -> dict[str, Any]:
     """Diverged fits can score millions of times worse than the rest."""
-    wild = judge.metric.high == np.inf and len(scores) and 0 < 100 * min(scores) < max(scores)
-    return metric_axis(judge.metric, judge.problem, **({"type": "log", "tickformat": ".2~g"} if wild else {}))
+    wild = scorer.metric.high == np.inf and len(scores) and 0 < 100 * min(scores) < max(scores)
+    return metric_axis(scorer.metric, scorer.problem, **({"type": "log", "tickformat": ".2~g"} if wild else {}))
 
 
 def score_against(search: Search, name: str, height: int = 300) -> go.Figure:
@@ -154,7 +154,7 @@ def score_against(search: Search, name: str, height: int = 300) -> go.Figure:
     return figure(
         traces,
         _axis(search, dimension),
-        _score_axis(search.judge, scores),
+        _score_axis(search.scorer, scores),
         height,
         shapes=_default_line(search),
         dragmode="select",
@@ -182,7 +182,7 @@ def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> g
     return figure(
         traces,
         axis("Trials", range=[0, most + 1]),
-        _score_axis(search.judge, scores),
+        _score_axis(search.scorer, scores),
         350,
         shapes=_default_line(search),
         showlegend=True,
@@ -190,7 +190,7 @@ def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> g
 
 
 def parallel_coordinates(search: Search) -> go.Figure:
-    trials, metric, axes = search.ranked[: len(search.scored)][::-1], search.judge.metric, []
+    trials, metric, axes = search.ranked[: len(search.scored)][::-1], search.scorer.metric, []
     for dimension, values in zip(search.space, insights.positions(search, trials).T):
         ticks = dimension.choices or tuple(
             dict.fromkeys(value_at(dimension, float(step)) for step in np.linspace(0, 1, 5))
@@ -270,5 +270,5 @@ def validation_chart(search: Search, name: str, curve: Curve) -> go.Figure:
             )
     traces.append(_winner(search, [x[curve.best]], [curve.held_out[curve.best]]) | {"name": "Best"})
     return figure(
-        traces, _axis(search, dimension), _score_axis(search.judge, curve.held_out[~np.isnan(curve.held_out)].tolist())
+        traces, _axis(search, dimension), _score_axis(search.scorer, curve.held_out[~np.isnan(curve.held_out)].tolist())
     )

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
 from ..data.problem import Problem
-from ..learning.metrics import Metric
+from ..predictions.metrics import Metric
 
 # Okabe and Ito's colour-blind-safe palette, with the blue lightened to read on a dark page.
 BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY = "#1F83C4", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#8C8C8C"

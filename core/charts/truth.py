@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..learning.metrics import Metric
+from ..predictions.metrics import Metric
 from ..studies.designs import HAWKINS_PUBLISHED, KOHAVI_FOLDS
 from ..studies.findings import Findings, Record, sd_of
 from ..studies.verdicts import amount, standing

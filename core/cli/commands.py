@@ -12,12 +12,12 @@ import pandas as pd
 from ..api import inspect_table, prepare_evaluation, prepare_tuning
 from ..data.read import read_table
 from ..data.table import Table
-from ..evaluation import summary
-from ..evaluation.comparison import Evaluation
+from ..experiments import summary
+from ..experiments.comparison import Evaluation
+from ..experiments.insights import describe_params, trial_table
 from ..notices import InputError, Notice, quoted
 from ..reporting.script import comparison_script
 from ..running.jobs import Job, Outcome, explained
-from ..search.insights import describe_params, trial_table
 from ..search.space import parse_value
 from . import BAD_INPUT, INTERRUPTED
 from .flags import READING, build_parser
@@ -68,9 +68,9 @@ def _evaluate(table: Table, flags: dict[str, Any], path: Path) -> _Printout:
         raise KeyboardInterrupt
     if script:
         _write_script(table, evaluation, path, Path(script))
-    lines = [f"{evaluation.comparison.learner.describe()} on {len(evaluation.comparison.problem):,} rows."]
+    lines = [f"{evaluation.comparison.recipe.describe()} on {len(evaluation.comparison.problem):,} rows."]
     if best := evaluation.recommended:
-        lines += [summary.headline(best, evaluation.metric, evaluation.judge.view.level), summary.provenance(best)]
+        lines += [summary.headline(best, evaluation.metric, evaluation.scorer.view.level), summary.provenance(best)]
     lines += ["", summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS].to_string(index=False), ""]
     return _Printout(evaluation.to_dict(splits), lines + _notices(evaluation.notices), job.state == "cancelled")
 
@@ -89,11 +89,11 @@ def _tune(table: Table, flags: dict[str, Any]) -> _Printout:
     tuning = _latest(job)
     if not tuning.search.scored:
         raise KeyboardInterrupt
-    search, metric = tuning.search, tuning.search.judge.metric
+    search, metric = tuning.search, tuning.search.scorer.metric
     honest, best = search.honest_estimates(tuning.level)[0], search.ranked[0]
     trials = trial_table(search).head(10)
     lines = [
-        f"{search.learner.describe()}, tuned on {len(search.rows):,} rows; the rest are sealed as a test set.",
+        f"{search.recipe.describe()}, tuned on {len(search.rows):,} rows; the rest are sealed as a test set.",
         summary.headline(honest, metric, tuning.level),
         summary.provenance(honest),
         f"Winner: {describe_params(best)}. Its own score, {metric.format(best.score)}, is optimistic.",

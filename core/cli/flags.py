@@ -4,11 +4,11 @@ import argparse
 
 from ..data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
 from ..data.table import KINDS, SEPARATORS
-from ..evaluation.methods import METHODS, RECOMMENDED
-from ..learning.metrics import METRICS
+from ..experiments.search import SCORINGS
+from ..inference.methods import METHODS, RECOMMENDED
 from ..learning.models import MODELS
+from ..predictions.metrics import METRICS
 from ..search.strategies import STRATEGIES
-from ..search.tuning import SCORINGS
 from ..version import VERSION
 
 _COMMANDS = {

@@ -1,78 +1,34 @@
-"""Imputation, scaling and encoding, learned from training rows alone.
-
-`preprocess` does in NumPy what `pipeline.py` asks of scikit-learn, at a tenth of the cost on small tables. Its sums
-run in the same order as StandardScaler's, because the last bit decides ties between neighbours.
-"""
+"""A problem and a recipe as a plain scikit-learn Pipeline, which needs no Foldwise to run."""
 
 import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
 
 from ..data.problem import Problem
-
-MOST_LEVELS = 30
-_EPS = np.finfo(float).eps
-
-
-def encoded_width(problem: Problem) -> int:
-    if problem.spec.encode == "ordinal":
-        return len(problem.features)
-    return len(problem.numeric_names) + sum(min(len(levels), MOST_LEVELS) for levels in problem.levels.values())
+from .recipe import Recipe
+from .shortcuts.features import MOST_LEVELS
 
 
-def _fill_value(known: np.ndarray, strategy: str) -> float:
-    if not len(known):
-        return 0.0
-    if strategy == "mean":
-        return float(known.mean())
-    if strategy == "median":
-        known = np.sort(known)
-        return float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
-    values, counts = np.unique(known, return_counts=True)
-    return float(values[counts.argmax()])
+def feature_frame(problem: Problem) -> pd.DataFrame:
+    """The features as the pipeline takes them: floats, and labels with NaN for missing."""
+    columns = dict(zip(problem.numeric_names, problem.numeric.T))
+    for (name, levels), codes in zip(problem.levels.items(), problem.codes.T):
+        columns[name] = pd.Series(np.array([*levels, np.nan], dtype=object)[codes], dtype=object)
+    return pd.DataFrame(columns)
 
 
-def _numeric(problem: Problem, rows: np.ndarray, trained: int, out: np.ndarray) -> None:
-    """Fill `out` (features × rows), learning from its first `trained` rows."""
-    out[:] = problem.numeric.T[:, rows]
-    missing, train = np.isnan(out), out[:, :trained]
-    for column in np.flatnonzero(missing.any(axis=1)):
-        out[column, missing[column]] = _fill_value(train[column, ~missing[column, :trained]], problem.spec.impute)
-    if problem.spec.scale == "standard":
-        mean = train.sum(axis=1) / trained
-        out -= mean[:, None]
-        variance = ((train**2).sum(axis=1) - train.sum(axis=1) ** 2 / trained) / trained
-        constant = variance <= trained * _EPS * variance + (trained * mean * _EPS) ** 2
-        out /= np.sqrt(np.where(constant, 1, variance))[:, None]
-    elif problem.spec.scale == "minmax":
-        low, spread = train.min(axis=1), np.ptp(train, axis=1)
-        factor = 1 / np.where(spread < 10 * _EPS, 1, spread)
-        out *= factor[:, None]
-        out -= (low * factor)[:, None]
-
-
-def level_slots(counts: np.ndarray, pool: bool) -> np.ndarray:
-    """Each level's column among its feature's, or -1 if training never saw it. Rare levels share the last."""
-    slots, seen = np.full(len(counts), -1), np.flatnonzero(counts)
-    if pool and len(seen) >= MOST_LEVELS:
-        slots[seen] = MOST_LEVELS - 1
-        seen = np.sort(seen[np.argsort(counts[seen], kind="stable")[1 - MOST_LEVELS :]])
-    slots[seen] = np.arange(len(seen))
-    return slots
-
-
-def preprocess(problem: Problem, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """The features of the training rows, followed by those of the test rows."""
-    rows, one_hot = np.concatenate([train, test]), problem.spec.encode == "onehot"
-    encoded = []
-    for column, levels in enumerate(problem.levels.values()):
-        codes = problem.codes[:, column][rows]
-        slots = level_slots(np.bincount(codes[: len(train)], minlength=len(levels) + 1), one_hot)
-        if one_hot:
-            encoded.append(slots[codes] == np.arange(slots.max() + 1)[:, None])
-        else:
-            encoded.append(np.where(codes == len(levels), -2 if slots[-1] >= 0 else -1, slots[codes])[None])
-    numbers = len(problem.numeric_names)
-    features = np.empty((numbers + sum(map(len, encoded)), len(rows)))
-    _numeric(problem, rows, len(train), features[:numbers])
-    if encoded:
-        np.concatenate(encoded, out=features[numbers:])
-    return features.T
+def plain_pipeline(problem: Problem, recipe: Recipe) -> Pipeline:
+    spec = problem.spec
+    scalers = {"standard": [StandardScaler()], "minmax": [MinMaxScaler()], "none": []}[spec.scale]
+    numbers = make_pipeline(SimpleImputer(strategy=spec.impute, keep_empty_features=True), *scalers)
+    if spec.encode == "onehot":
+        labels = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, sparse_output=False)
+    else:
+        labels = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2)
+    prepare = ColumnTransformer(
+        [("numbers", numbers, list(problem.numeric_names)), ("labels", labels, list(problem.levels))]
+    )
+    return Pipeline([("prepare", prepare), ("model", recipe.estimator(problem.task))])

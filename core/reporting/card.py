@@ -8,9 +8,10 @@ from functools import partial
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..evaluation import diagnostics, summary
-from ..learning.metrics import PROBABILITIES
+from ..experiments import summary
+from ..inference import diagnostics
 from ..notices import counted, listed, quoted
+from ..predictions.metrics import PROBABILITIES
 from .methods_text import estimator_of, openings_sentence, preprocessing
 from .results import Results, Subject, versions
 
@@ -64,17 +65,17 @@ _TEMPLATES.filters.update(
 
 def model_card(results: Results, subject: Subject, answers: Mapping[str, str], factors: Sequence[str]) -> str:
     """`answers` are to QUESTIONS; `factors` are the columns to score subgroups by."""
-    problem, judge, frame = results.problem, subject.judge, results.table.frame
-    subgroups = {name: diagnostics.slices(judge, subject.held_out, frame[name]) for name in factors}
+    problem, scorer, frame = results.problem, subject.scorer, results.table.frame
+    subgroups = {name: diagnostics.slices(scorer, subject.held_out, frame[name]) for name in factors}
     notices = {notice.message: notice for notice in [*results.data_notices, *subject.notices]}
     return _TEMPLATES.get_template("card.md.jinja").render(
-        results=results, subject=subject, problem=problem, spec=problem.spec, judge=judge, metric=judge.metric,
-        estimate=subject.estimate, level=f"{judge.view.level:.0%}", answer=partial(_answer, answers),
-        headline=summary.headline(subject.estimate, judge.metric, judge.view.level), versions=versions(),
-        no_skill=summary.against_no_skill(subject.estimate, judge), subgroups=subgroups, few_rows=FEW_ROWS,
-        estimator=estimator_of(subject.learner, problem.task), preprocessing=preprocessing(problem),
+        results=results, subject=subject, problem=problem, spec=problem.spec, scorer=scorer, metric=scorer.metric,
+        estimate=subject.estimate, level=f"{scorer.view.level:.0%}", answer=partial(_answer, answers),
+        headline=summary.headline(subject.estimate, scorer.metric, scorer.view.level), versions=versions(),
+        no_skill=summary.against_no_skill(subject.estimate, scorer), subgroups=subgroups, few_rows=FEW_ROWS,
+        estimator=estimator_of(subject.recipe, problem.task), preprocessing=preprocessing(problem),
         counts=list(zip(problem.classes, np.bincount(problem.y).tolist())) if problem.classes else [],
-        probabilities=subject.learner.gives(problem.task) == PROBABILITIES,
+        probabilities=subject.recipe.gives(problem.task) == PROBABILITIES,
         openings=openings_sentence(results),
         notices=sorted(notices.values(), key=lambda notice: not notice.serious),
     )  # fmt: skip

@@ -9,8 +9,8 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from ..data.problem import Problem
-from ..learning.learner import Learner
-from ..learning.pipeline import feature_frame, plain_pipeline
+from ..learning.preprocessing import feature_frame, plain_pipeline
+from ..learning.recipe import Recipe
 from ..notices import InputError, quoted
 from ..running.runner import Failed, Runner, Task
 from .source_code import literal
@@ -46,13 +46,13 @@ def _original_target(problem: Problem, whole_numbers: bool) -> np.ndarray:
     return np.array([int(label) for label in problem.classes] if whole_numbers else problem.classes)[problem.y]
 
 
-def _fit(problem: Problem, learner: Learner, whole_numbers: bool) -> tuple[Pipeline, bytes, list[str]] | Failed:
+def _fit(problem: Problem, recipe: Recipe, whole_numbers: bool) -> tuple[Pipeline, bytes, list[str]] | Failed:
     import skops.io  # slow to import: it lists all of scikit-learn
 
     try:
         with warnings.catch_warnings(action="ignore"):
             features = feature_frame(problem)
-            pipeline = plain_pipeline(problem, learner).fit(features, _original_target(problem, whole_numbers))
+            pipeline = plain_pipeline(problem, recipe).fit(features, _original_target(problem, whole_numbers))
             pipeline.predict(features.head(1))
     except ValueError as error:
         return Failed(quoted(str(error).partition("\n")[0]))
@@ -60,11 +60,11 @@ def _fit(problem: Problem, learner: Learner, whole_numbers: bool) -> tuple[Pipel
     return pipeline, file, skops.io.get_untrusted_types(data=file)
 
 
-def refit(problem: Problem, learner: Learner, target_kind: str, runner: Runner) -> Iterator[FinalModel]:
+def refit(problem: Problem, recipe: Recipe, target_kind: str, runner: Runner) -> Iterator[FinalModel]:
     """Classes that were whole numbers in the table are predicted as numbers; all others as text."""
-    learner.check(problem)
+    recipe.check(problem)
     whole_numbers = target_kind == "numeric" and all(label.lstrip("-").isdecimal() for label in problem.classes)
-    task = Task(_fit, (learner, whole_numbers), 1, learner.seconds(problem))
+    task = Task(_fit, (recipe, whole_numbers), 1, recipe.seconds(problem))
     runner.expect(task.fits, task.seconds)
     for _, result in runner.map(problem, [task]):
         if isinstance(result, Failed):

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from ..data.problem import Problem
-from ..evaluation.contest import names_of
-from ..evaluation.estimate import Estimate
+from ..experiments.leaderboard import names_of
+from ..experiments.search import Search
+from ..inference.estimate import Estimate
 from ..learning.hyperparameters import Dimension
-from ..learning.learner import Learner, arguments_for, show
-from ..learning.preprocessing import MOST_LEVELS
+from ..learning.recipe import Recipe, arguments_for, show
+from ..learning.shortcuts.features import MOST_LEVELS
 from ..notices import counted
 from ..search.strategies import STRATEGIES
-from ..search.tuning import Search
 from .citations import Bibliography
 from .results import Results, Subject, versions
 
@@ -43,11 +43,11 @@ def mid_sentence(label: str) -> str:
     )
 
 
-def estimator_of(learner: Learner, task: str) -> str:
-    arguments = arguments_for(learner.model.estimators[task][0], learner.settings(task))
+def estimator_of(recipe: Recipe, task: str) -> str:
+    arguments = arguments_for(recipe.model.estimators[task][0], recipe.settings(task))
     settings = ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
-    scaled = ", on a standardised target" if learner.model.scales_target and task == "regression" else ""
-    return f"{learner.model.estimators[task][0].__name__}{f' with {settings}' if settings else ''}{scaled}"
+    scaled = ", on a standardised target" if recipe.model.scales_target and task == "regression" else ""
+    return f"{recipe.model.estimators[task][0].__name__}{f' with {settings}' if settings else ''}{scaled}"
 
 
 def range_of(dimension: Dimension) -> str:
@@ -99,10 +99,10 @@ def _data(results: Results) -> list[str]:
     return [*text, preprocessing(problem)]
 
 
-def _search(search: Search, learner: Learner, papers: Bibliography) -> str:
+def _search(search: Search, recipe: Recipe, papers: Bibliography) -> str:
     strategy = STRATEGIES[search.settings.strategy]
     failed = len(search.trials) - len(search.scored)
-    won = search.best and search.learner_for(search.best.params) == learner
+    won = search.best and search.recipe_for(search.best.params) == recipe
     return (
         f"After setting {len(search.problem) - len(search.rows):,} rows aside as a test set, we tuned it by "
         f"{mid_sentence(strategy.label)} search{papers.cite(strategy.name)} over "
@@ -123,8 +123,8 @@ def _method_of(estimate: Estimate, problem: Problem) -> str:
 
 
 def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
-    estimate, metric = subject.estimate, subject.judge.metric
-    method = _method_of(estimate, subject.judge.problem)
+    estimate, metric = subject.estimate, subject.scorer.metric
+    method = _method_of(estimate, subject.scorer.problem)
     how = _ESTIMATED_BY.get(method, mid_sentence(estimate.label)) + (
         papers.cite(method) if method != "corrected-t" else ""
     )
@@ -132,7 +132,7 @@ def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
     result = f"The estimate was {metric.format(estimate.score)}"
     if interval := estimate.interval:
         source = papers.cite("corrected-t") if interval.name.startswith("corrected t") else ""
-        result += f", with a {subject.judge.view.level:.0%} interval of {estimate.interval_text(metric)}"
+        result += f", with a {subject.scorer.view.level:.0%} interval of {estimate.interval_text(metric)}"
         result += f" by {interval.name}{source}"
     return [
         f"We estimated {mid_sentence(metric.label)} by {how}{splits}.",
@@ -145,10 +145,10 @@ def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
 
 def result_sentence(results: Results, subject: Subject) -> str:
     """For an abstract or a results section."""
-    estimate, metric, problem = subject.estimate, subject.judge.metric, subject.judge.problem
+    estimate, metric, problem = subject.estimate, subject.scorer.metric, subject.scorer.problem
     method, interval = _method_of(estimate, problem), estimate.interval_text(metric)
     groups = "" if problem.groups is None else f" in {problem.unit_count:,} groups"
-    spread = f"{subject.judge.view.level:.0%} confidence interval {interval}; " if estimate.interval else ""
+    spread = f"{subject.scorer.view.level:.0%} confidence interval {interval}; " if estimate.interval else ""
     return (
         f"For predicting “{results.problem.spec.target}” with {mid_sentence(subject.name)}, the estimated "
         f"{mid_sentence(metric.label)} was {metric.format(estimate.score)} ({spread}"
@@ -158,7 +158,7 @@ def result_sentence(results: Results, subject: Subject) -> str:
 
 def _beside(results: Results, subject: Subject, papers: Bibliography) -> list[str]:
     text, evaluation, standings = [], results.evaluation, results.standings
-    if evaluation and evaluation.estimates and evaluation.comparison.learner == subject.learner:
+    if evaluation and evaluation.estimates and evaluation.comparison.recipe == subject.recipe:
         others = [
             # The catalogue says "Bootstrap, naive", which in a sentence is "naive bootstrap".
             " ".join(mid_sentence(each.label).split(", ")[::-1]) + papers.cite(_method_of(each, results.problem))
@@ -168,7 +168,7 @@ def _beside(results: Results, subject: Subject, papers: Bibliography) -> list[st
     if standings and len(standings.entries) > 1:
         contest = standings.contest
         text.append(
-            f"We compared {in_words([*map(mid_sentence, names_of(contest.learners))])} on identical splits of the "
+            f"We compared {in_words([*map(mid_sentence, names_of(contest.recipes))])} on identical splits of the "
             f"{len(contest.rows):,} rows outside the test set ({contest.plan.splitter}), by the corrected resampled "
             f"t test{papers.cite('corrected-t')} with Holm's adjustment{papers.cite('holm')}."
         )
@@ -178,11 +178,11 @@ def _beside(results: Results, subject: Subject, papers: Bibliography) -> list[st
 
 
 def methods_paragraph(results: Results, subject: Subject, papers: Bibliography) -> str:
-    learner, used = subject.learner, versions()
+    recipe, used = subject.recipe, versions()
     sentences = [
         *_data(results),
-        f"The model was {mid_sentence(subject.name)}: scikit-learn's {estimator_of(learner, results.problem.task)}.",
-        _search(subject.search, learner, papers) if subject.search else "",
+        f"The model was {mid_sentence(subject.name)}: scikit-learn's {estimator_of(recipe, results.problem.task)}.",
+        _search(subject.search, recipe, papers) if subject.search else "",
         *_estimate(subject, papers),
         *_beside(results, subject, papers),
         f"We used Foldwise {used['Foldwise']} and scikit-learn {used['scikit-learn']}{papers.cite('pedregosa')}, "

@@ -15,12 +15,11 @@ from ..charts import comparison as comparison_charts
 from ..charts import models as model_charts
 from ..charts import search as search_charts
 from ..data.table import as_labels
-from ..evaluation import summary
-from ..evaluation.contest import names_of
-from ..learning.learner import show
-from ..search import insights
+from ..experiments import insights, summary
+from ..experiments.leaderboard import names_of
+from ..experiments.search import Search, search_behind
+from ..learning.recipe import show
 from ..search.strategies import STRATEGIES
-from ..search.tuning import Search, search_behind
 from .card import model_card
 from .citations import Bibliography
 from .methods_text import methods_paragraph, openings_sentence, range_of
@@ -65,7 +64,7 @@ def _cells(column: pd.Series) -> pd.Series:
 
 
 def _best_trials(search: Search) -> pd.DataFrame:
-    metric = search.judge.metric
+    metric = search.scorer.metric
     return pd.DataFrame(
         {"Rank": rank, "Trial": trial.number, metric.label: metric.format(trial.score)}
         | {name: show(value) for name, value in trial.params.items()}
@@ -80,13 +79,13 @@ def _test_scores(results: Results) -> pd.DataFrame:
             "Opening": number,
             "Model": name,
             "Seed": opening.seed,
-            "Score": summary.headline(estimate, opening.judge().metric, level),
+            "Score": summary.headline(estimate, opening.scorer().metric, level),
             "Interval": estimate.interval.name if estimate.interval else "",
         }
         for number, opening in enumerate(results.openings, 1)
         # A look taken with other features still counts, but its scores are not this problem's.
         if opening.problem.fingerprint == results.problem.fingerprint
-        for name, estimate in zip(names_of(opening.learners), opening.estimates(level))
+        for name, estimate in zip(names_of(opening.recipes), opening.estimates(level))
     )
 
 

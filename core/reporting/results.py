@@ -7,18 +7,18 @@ from importlib.metadata import version
 
 from ..data.problem import Problem
 from ..data.table import Table
-from ..evaluation.comparison import Evaluation
-from ..evaluation.contest import Standings
-from ..evaluation.diagnostics import once_each
-from ..evaluation.estimate import Estimate, Judge, View
-from ..evaluation.methods import METHODS
-from ..evaluation.sealed import Opening
-from ..learning.learner import Learner
+from ..experiments.comparison import Evaluation
+from ..experiments.final_test import Opening
+from ..experiments.insights import Tuning
+from ..experiments.leaderboard import Standings
+from ..experiments.search import Search, search_behind
+from ..inference.diagnostics import once_each
+from ..inference.estimate import Estimate, Scorer, View
+from ..inference.methods import METHODS
+from ..learning.recipe import Recipe
 from ..notices import Notice
+from ..predictions.run import Run
 from ..resampling.plan import Plan
-from ..running.predictions import Run
-from ..search.insights import Tuning
-from ..search.tuning import Search, search_behind
 from ..version import VERSION
 
 _PICKED = "It was picked as the best of several models on these folds, so its score is slightly optimistic."
@@ -34,9 +34,9 @@ class Subject:
     """A model, the estimate to quote for it, and held-out predictions to break down by subgroup."""
 
     origin: str  # the page that it came from
-    learner: Learner
+    recipe: Recipe
     estimate: Estimate
-    judge: Judge
+    scorer: Scorer
     seed: int
     splits: Plan  # behind the estimate
     plan: Plan  # behind `run`
@@ -46,11 +46,11 @@ class Subject:
 
     @property
     def name(self) -> str:
-        return self.learner.model.label + (" (tuned)" if self.learner.tuned else "")
+        return self.recipe.model.label + (" (tuned)" if self.recipe.tuned else "")
 
     @cached_property
     def held_out(self) -> Run:
-        return once_each(self.judge.problem, self.run)
+        return once_each(self.scorer.problem, self.run)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,20 +68,20 @@ class Results:
     level: float = 0.95
     saved_with: str = ""  # the versions that wrote the workspace file, if these were reopened under others
 
-    def _tuned(self, origin: str, learner: Learner, search: Search | None = None) -> Subject | None:
-        if (search := search or search_behind(learner, self.searches)) is None:
+    def _tuned(self, origin: str, recipe: Recipe, search: Search | None = None) -> Subject | None:
+        if (search := search or search_behind(recipe, self.searches)) is None:
             return None
-        run = next(trial.run for trial in search.scored if trial.run and search.learner_for(trial.params) == learner)
+        run = next(trial.run for trial in search.scored if trial.run and search.recipe_for(trial.params) == recipe)
         estimate = search.honest_estimates(self.level)[0]
         return Subject(
-            origin, learner, estimate, replace(search.judge, view=View(level=self.level)), search.settings.seed,
+            origin, recipe, estimate, replace(search.scorer, view=View(level=self.level)), search.settings.seed,
             estimate.plans[0] if estimate.plans else search.plan, search.plan, run, Tuning(search).notices, search,
         )  # fmt: skip
 
     def _compared(self, evaluation: Evaluation) -> Subject | None:
         comparison, best = evaluation.comparison, evaluation.recommended
-        if comparison.learner.tuned:
-            return self._tuned("Compare", comparison.learner)
+        if comparison.recipe.tuned:
+            return self._tuned("Compare", comparison.recipe)
         if best is None or not best.defined:
             return None
         # K-fold tests every row; 25 random tenths miss some.
@@ -89,14 +89,14 @@ class Results:
             (each.plans[0] for each in evaluation.estimates if METHODS[each.method].chart == "folds"), best.plans[0]
         )
         return Subject(
-            "Compare", comparison.learner, best, evaluation.judge, comparison.settings.seed, best.plans[0], plan,
+            "Compare", comparison.recipe, best, evaluation.scorer, comparison.settings.seed, best.plans[0], plan,
             comparison.runs[plan.key], evaluation.notices,
         )  # fmt: skip
 
     def _leader(self, standings: Standings) -> Subject | None:
         leader, contest = standings.entries[0], standings.contest
-        if leader.learner.tuned:
-            return self._tuned("Models", leader.learner)
+        if leader.recipe.tuned:
+            return self._tuned("Models", leader.recipe)
         in_time = contest.problem.time is not None
         estimate = replace(
             leader.estimate, method="kfold", label="Forward chaining" if in_time else "K-fold",
@@ -105,7 +105,7 @@ class Results:
             "outside the test set",
         )  # fmt: skip
         return Subject(
-            "Models", leader.learner, estimate, standings.judge, contest.seed, contest.plan, contest.plan, leader.run,
+            "Models", leader.recipe, estimate, standings.scorer, contest.seed, contest.plan, contest.plan, leader.run,
             standings.notices,
         )  # fmt: skip
 
@@ -115,7 +115,7 @@ class Results:
         search, standings = self.search, self.standings
         found = [
             self._compared(self.evaluation) if self.evaluation else None,
-            self._tuned("Search", search.learner_for(search.best.params), search) if search and search.best else None,
+            self._tuned("Search", search.recipe_for(search.best.params), search) if search and search.best else None,
             self._leader(standings) if standings and standings.entries else None,
         ]
         return [subject for subject in found if subject and subject.estimate.defined]

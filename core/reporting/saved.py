@@ -10,17 +10,17 @@ import numpy as np
 from ..data.problem import Problem
 from ..data.spec import Spec
 from ..data.table import ReadOptions
-from ..evaluation.comparison import Comparison, metric_for
-from ..evaluation.contest import Contest
-from ..evaluation.curves import Curve, ErrorSources
-from ..evaluation.estimate import View
-from ..evaluation.sealed import Opening, seal
-from ..learning.metrics import METRICS
+from ..experiments.comparison import Comparison, metric_for
+from ..experiments.final_test import Opening, seal
+from ..experiments.insights import Tuning
+from ..experiments.leaderboard import Contest
+from ..experiments.search import Search
+from ..inference.curves import Curve, ErrorSources
+from ..inference.estimate import View
+from ..predictions.metrics import METRICS
+from ..predictions.run import Run
 from ..resampling.plan import Plan
 from ..running.fits import Request, cost_of
-from ..running.predictions import Run
-from ..search.insights import Tuning
-from ..search.tuning import Search
 from ..studies.findings import Findings
 from .stored import require
 
@@ -69,11 +69,11 @@ def _planned(work: Work) -> Iterator[tuple[Problem, Plan, list[Run]]]:
     if work.jobs.compare:
         comparison = work.jobs.compare.result
         problem, plans = comparison.problem, dict[str, Plan]()
-        metric = metric_for(problem, comparison.learner, comparison.metric)
+        metric = metric_for(problem, comparison.recipe, comparison.metric)
         for method in (comparison.method(name, metric) for name in comparison.methods):
             if not method.declines(problem, metric):
                 plans |= {plan.key: plan for plan in method.plans(problem, comparison.settings)}
-        cost_of(problem, [Request(comparison.learner, plan) for plan in plans.values()])
+        cost_of(problem, [Request(comparison.recipe, plan) for plan in plans.values()])
         yield from ((problem, plans[key], [comparison.runs[key]]) for key in sorted(plans.keys() & comparison.runs))
     if work.jobs.models:
         contest = work.jobs.models.result
@@ -155,7 +155,7 @@ def check_results(work: Work) -> None:
         require(all(list(trial.params) == [axis.name for axis in search.space] for trial in search.trials))
         _ = Tuning(search).notices
     for opening in work.test_openings:
-        require(len(opening.estimates()) == len(opening.learners))
+        require(len(opening.estimates()) == len(opening.recipes))
     curves = [jobs.validation.result if jobs.validation else None, jobs.sources.result.curve if jobs.sources else None]
     for curve in filter(None, curves):
         require(curve.metric in METRICS)

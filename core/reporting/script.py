@@ -13,18 +13,18 @@ from typing import Any
 import numpy as np
 
 from ..data.table import Table
-from ..evaluation import nested
-from ..evaluation.comparison import Evaluation
-from ..evaluation.estimate import Estimate, Judge
-from ..evaluation.methods import RECOMMENDED
-from ..evaluation.sealed import seal
-from ..evaluation.splitting import centre_of
+from ..experiments.comparison import Evaluation
+from ..experiments.final_test import seal
+from ..experiments.search import Search
+from ..inference import nested
+from ..inference.bbc_cv import rounds_for
+from ..inference.estimate import Estimate, Scorer
+from ..inference.methods import RECOMMENDED
+from ..inference.splitting import centre_of
 from ..notices import InputError, counted
+from ..predictions.run import Run
 from ..resampling.plan import all_rows
-from ..running.predictions import Run
-from ..search.honest import rounds_for
 from ..search.strategies import STRATEGIES
-from ..search.tuning import Search
 from .script_parts import script_settings, shared_values, splitter_code
 from .source_code import literal, render, with_imports, wrapped
 
@@ -45,15 +45,15 @@ def _names_in(*code: str) -> dict[str, bool]:
     return defaultdict(bool, dict.fromkeys(re.findall(r"\w+", " ".join(code)), True))
 
 
-def _centre(estimate: Estimate, judge: Judge, run: Run) -> str:
+def _centre(estimate: Estimate, scorer: Scorer, run: Run) -> str:
     """The function of the script that turns the splits' predictions into this estimate."""
     if not estimate.pooled and estimate.method != "loocv":
         return "mean_score"
     # The recommended RMSE is the root of the splits' mean MSE, which differs from pooling if their sizes do.
-    pooled = judge.metric.score(run.outcomes(judge.problem))
+    pooled = scorer.metric.score(run.outcomes(scorer.problem))
     return (
         "root_mean_square"
-        if judge.metric.root_of and not np.isclose(pooled, estimate.score, 1e-12, 0)
+        if scorer.metric.root_of and not np.isclose(pooled, estimate.score, 1e-12, 0)
         else "pooled_score"
     )
 
@@ -68,7 +68,7 @@ def _estimate_code(evaluation: Evaluation, estimate: Estimate) -> str:
     splitter = splitter_code(comparison.problem, estimate.plans[0])
     if estimate.method == "nested-cv" and not estimate.pooled:
         return f"nested_cv({splitter})"
-    return f"{_centre(estimate, evaluation.judge, evaluation.runs_of(estimate.plans)[0])}(run(splits({splitter})))"
+    return f"{_centre(estimate, evaluation.scorer, evaluation.runs_of(estimate.plans)[0])}(run(splits({splitter})))"
 
 
 def comparison_script(
@@ -87,7 +87,7 @@ def comparison_script(
     plans = {plan.key: plan for estimate in estimates for plan in estimate.plans if not plan.key.startswith("halves")}
     runs = evaluation.runs_of(list(plans.values()))
     values = shared_values(
-        table, path, source, [comparison.learner], metric,
+        table, path, source, [comparison.recipe], metric,
         [(problem, plan) for plan in (all_rows(problem), *plans.values())],
         weighs=metric.poolable and (uses["score_by_row"] or uses["no_information"]),
     )  # fmt: skip
@@ -106,7 +106,7 @@ def comparison_script(
 
 def _changes(search: Search, params: dict[str, Any]) -> dict[str, Any]:
     """A candidate's values, with any settings that they call for, such as another solver."""
-    base, settings = (script_settings(search.rows, each) for each in (search.learner, search.learner_for(params)))
+    base, settings = (script_settings(search.rows, each) for each in (search.recipe, search.recipe_for(params)))
     return {name: settings[name] for name in params if name in settings} | {
         name: value for name, value in settings.items() if name not in base or base[name] != value
     }
@@ -123,22 +123,22 @@ def _inner_searches(search: Search) -> list[Search]:
 def search_script(table: Table, search: Search, path: str | Path | None = None, source: bytes | None = None) -> str:
     if not search.scored:
         raise InputError("The search has no scored trial yet. Run it first.")
-    problem, judge, inner, seed = search.problem, search.judge, _inner_searches(search), search.settings.seed
-    metric, honest = judge.metric, search.honest_estimates()[0]
+    problem, scorer, inner, seed = search.problem, search.scorer, _inner_searches(search), search.settings.seed
+    metric, honest = scorer.metric, search.honest_estimates()[0]
     runs = [trial.run for trial in (search.default, *search.scored) if trial and trial.run]
     may_pool = metric.poolable and (metric.root_of or not metric.per_row)
-    pools = may_pool and (inner or any(centre_of(judge, run, run.scores(search.rows, metric))[1] for run in runs))
+    pools = may_pool and (inner or any(centre_of(scorer, run, run.scores(search.rows, metric))[1] for run in runs))
     centre = "trial_score" if pools else "mean_score"
-    outer_centre = _centre(honest, judge, search.outer) if inner and search.outer else ""
+    outer_centre = _centre(honest, scorer, search.outer) if inner and search.outer else ""
     sealing = seal(problem, seed) if search.sealed else all_rows(problem)
     planned = [(problem, sealing), *((each.rows, each.plan) for each in (search, *inner))]
     planned += [(search.rows, search.outer_plan)] * bool(inner)
-    learners = [search.learner, *(search.learner_for(trial.params) for trial in search.scored)]
+    recipes = [search.recipe, *(search.recipe_for(trial.params) for trial in search.scored)]
     splitters = [splitter_code(each.rows, each.plan) for each in inner]
     alike, failed = len(set(splitters)) == 1, len(search.trials) - len(search.scored)
     return with_imports(
         render(
-            "search.py.jinja", **shared_values(table, path, source, learners, metric, planned, searching=True),
+            "search.py.jinja", **shared_values(table, path, source, recipes, metric, planned, searching=True),
             uses=_names_in("splits mean_score", centre, outer_centre, "pooled_score" * bool(pools)), seed=int(seed),
             candidates=[_changes(search, trial.params) for trial in search.scored], centre=centre,
             sealer=search.sealed and splitter_code(problem, sealing), splitter=splitter_code(search.rows, search.plan),

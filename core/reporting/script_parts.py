@@ -13,11 +13,11 @@ from ..data.problem import GROUP_SUFFIX, Problem
 from ..data.samples import SAMPLES, load_sample, sample_csv
 from ..data.spec import REGRESSION
 from ..data.table import Table
-from ..learning.learner import Learner, arguments_for
-from ..learning.metrics import LABELS, PROBABILITIES, Metric
-from ..learning.preprocessing import MOST_LEVELS
-from ..learning.solvers import solver_for
+from ..learning.recipe import Recipe, arguments_for
+from ..learning.shortcuts.features import MOST_LEVELS
+from ..learning.shortcuts.solvers import solver_for
 from ..logistic import TAKES_ALPHA
+from ..predictions.metrics import LABELS, PROBABILITIES, Metric
 from ..resampling.plan import Plan, unit_classes
 from .script_reading import reading_code
 from .source_code import call
@@ -97,28 +97,28 @@ def _source_of(table: Table, path: str | Path | None) -> bytes | None:
     return Path(path).read_bytes() if path and Path(path).is_file() else None
 
 
-def _exact_l1(problem: Problem, learner: Learner) -> bool:
+def _exact_l1(problem: Problem, recipe: Recipe) -> bool:
     """Foldwise finds this fit's true minimum. SAGA stops short of it, and the fourth decimal can show that."""
-    return learner.settings(problem.task).get("solver") == "saga" and solver_for(problem, learner) is not None
+    return recipe.settings(problem.task).get("solver") == "saga" and solver_for(problem, recipe) is not None
 
 
-def script_settings(problem: Problem, learner: Learner) -> dict[str, Any]:
-    estimator, usual = learner.model.estimators[problem.task]
-    settings = arguments_for(estimator, learner.settings(problem.task))
-    return settings | {name: usual[name] for name in ("solver", "tol")} if _exact_l1(problem, learner) else settings
+def script_settings(problem: Problem, recipe: Recipe) -> dict[str, Any]:
+    estimator, usual = recipe.model.estimators[problem.task]
+    settings = arguments_for(estimator, recipe.settings(problem.task))
+    return settings | {name: usual[name] for name in ("solver", "tol")} if _exact_l1(problem, recipe) else settings
 
 
-def _model(problem: Problem, learners: Sequence[Learner], metric: Metric, searching: bool) -> dict[str, Any]:
-    learner, task = learners[0], problem.task
-    settings, steps = script_settings(problem, learner), "estimator"
-    if degree := learner.degree(task):
+def _model(problem: Problem, recipes: Sequence[Recipe], metric: Metric, searching: bool) -> dict[str, Any]:
+    recipe, task = recipes[0], problem.task
+    settings, steps = script_settings(problem, recipe), "estimator"
+    if degree := recipe.degree(task):
         del settings["degree"]
         steps = f"PolynomialFeatures({'degree' if searching else degree}, include_bias=False), estimator"
-    elif learner.model.scales_target and task == REGRESSION:
+    elif recipe.model.scales_target and task == REGRESSION:
         steps = "TransformedTargetRegressor(estimator, transformer=StandardScaler())"
-    exact_l1 = any(_exact_l1(problem, each) for each in learners)
-    name = "ExactLogistic" if exact_l1 else learner.model.estimators[task][0].__name__
-    outputs = {"predict_proba" if each.gives(task) == PROBABILITIES else "decision_function" for each in learners}
+    exact_l1 = any(_exact_l1(problem, each) for each in recipes)
+    name = "ExactLogistic" if exact_l1 else recipe.model.estimators[task][0].__name__
+    outputs = {"predict_proba" if each.gives(task) == PROBABILITIES else "decision_function" for each in recipes}
     return {
         "estimator": call(name, indent=4 * searching, **settings),
         "exact_l1": exact_l1,
@@ -130,15 +130,15 @@ def _model(problem: Problem, learners: Sequence[Learner], metric: Metric, search
 
 
 def shared_values(
-    table: Table, path: str | Path | None, source: bytes | None, learners: Sequence[Learner], metric: Metric,
+    table: Table, path: str | Path | None, source: bytes | None, recipes: Sequence[Recipe], metric: Metric,
     planned: Sequence[tuple[Problem, Plan]], searching: bool = False, weighs: bool = False,
 ) -> dict[str, Any]:  # fmt: skip
-    """What problem.py.jinja needs. The first of `planned` is on all rows, and the first learner is the base."""
+    """What problem.py.jinja needs. The first of `planned` is on all rows, and the first recipe is the base."""
     problem, formula = planned[0][0], _FORMULAS[metric.name]
     fewest = _fewest_classes(planned) if problem.classes else 2
     stratified = [rows for rows, plan in planned if plan.key.startswith("holdouts") and rows.classes]
     judged = "all" if problem.positive is None or metric.name == "balanced-accuracy" else "positive"
-    return _model(problem, learners, metric, searching) | {
+    return _model(problem, recipes, metric, searching) | {
         "problem": problem,
         "metric": metric,
         "searching": searching,

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ..data.problem import Problem
-from ..evaluation.summary import with_recommended
-from ..learning.metrics import PROBABILITIES
+from ..experiments.insights import trial_table
+from ..experiments.summary import with_recommended
+from ..predictions.metrics import PROBABILITIES
 from ..resampling.plan import Plan
-from ..search.insights import trial_table
 from .results import Results, Subject
 
 # A spreadsheet runs a cell that starts like this, unless it is just a negative number.
@@ -49,7 +49,7 @@ def split_scores(results: Results) -> pd.DataFrame:
         for estimate in {estimate.method: estimate for _, estimate in with_recommended(evaluation)}.values():
             add(
                 "Compare",
-                evaluation.comparison.learner.describe(),
+                evaluation.comparison.recipe.describe(),
                 estimate.method,
                 evaluation.metric.name,
                 estimate.scores,
@@ -57,17 +57,17 @@ def split_scores(results: Results) -> pd.DataFrame:
     if search := results.search:
         for trial in search.scored:
             assert trial.run is not None
-            scores = trial.run.scores(search.rows, search.judge.metric)
+            scores = trial.run.scores(search.rows, search.scorer.metric)
             add(
                 "Search",
-                search.learner_for(trial.params).describe(),
+                search.recipe_for(trial.params).describe(),
                 f"trial {trial.number}",
-                search.judge.metric.name,
+                search.scorer.metric.name,
                 scores,
             )
     if standings := results.standings:
         for entry in standings.entries:
-            add("Models", entry.learner.describe(), "kfold", standings.judge.metric.name, entry.estimate.scores)
+            add("Models", entry.recipe.describe(), "kfold", standings.scorer.metric.name, entry.estimate.scores)
     return pd.concat(parts, ignore_index=True)
 
 
@@ -106,11 +106,11 @@ def fold_assignments(results: Results) -> pd.DataFrame:
 
 
 def out_of_fold(subject: Subject) -> pd.DataFrame:
-    problem, run = subject.judge.problem, subject.run
+    problem, run = subject.scorer.problem, subject.run
     outcomes, labels = run.outcomes(problem), np.array(problem.classes, dtype=object)
     actual, predicted = (labels[values] if problem.classes else values for values in (outcomes.y, outcomes.predicted))
     columns = {"row": problem.rows[run.rows] + 1, "split": run.segments + 1, "actual": actual, "predicted": predicted}
-    kind = "probability" if subject.learner.gives(problem.task) == PROBABILITIES else "margin"
+    kind = "probability" if subject.recipe.gives(problem.task) == PROBABILITIES else "margin"
     scores = {f"{kind} of {label}": outcomes.class_scores[:, index] for index, label in enumerate(problem.classes)}
     return pd.DataFrame(columns | scores).sort_values(["row", "split"])
 

@@ -1,15 +1,15 @@
-"""Turn "this learner on that plan" into batches for the workers, reusing those already fitted."""
+"""Turn "this recipe on that plan" into batches for the workers, reusing those already fitted."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .. import limits
 from ..data.problem import Problem
-from ..learning.learner import Learner
+from ..learning.recipe import Recipe
 from ..notices import InputError, counted
+from ..predictions.run import Block, Run
 from ..resampling.plan import Plan
 from .jobs import duration
-from .predictions import Block, Run
 from .runner import Failed, Runner, Task
 from .shared_pool import worker_count
 from .unit import failed_block, fit_and_predict, fit_and_score
@@ -23,7 +23,7 @@ _CACHE_BYTES = 256 * limits.MB
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    learner: Learner
+    recipe: Recipe
     plan: Plan
     training_metrics: tuple[str, ...] = ()
     only_scores: tuple[str, ...] = ()  # keep each split's score on these metrics, and not its predictions
@@ -34,7 +34,7 @@ class Request:
         return predictions * (12 + 8 * len(problem.classes))
 
     def fit_seconds(self, problem: Problem) -> float:
-        return self.learner.seconds(problem, max(round(len(problem) * self.plan.train_share), 1))
+        return self.recipe.seconds(problem, max(round(len(problem) * self.plan.train_share), 1))
 
     def seconds(self, problem: Problem) -> float:
         return self.plan.count * self.fit_seconds(problem)
@@ -97,11 +97,11 @@ def run_requests(
     def key(position: int, batch: range) -> tuple[object, ...]:
         request = requests[position]
         metrics = request.training_metrics, request.only_scores
-        return problem.fingerprint, request.learner.key, request.plan.key, metrics, batch.start
+        return problem.fingerprint, request.recipe.key, request.plan.key, metrics, batch.start
 
     def task(position: int, batch: range) -> Task:
         request = requests[position]
-        arguments = (request.learner, [request.plan.split(index) for index in batch], request.training_metrics)
+        arguments = (request.recipe, [request.plan.split(index) for index in batch], request.training_metrics)
         if request.only_scores:
             return Task(fit_and_score, (*arguments, request.only_scores), len(batch), len(batch) * seconds[position])
         return Task(fit_and_predict, arguments, len(batch), len(batch) * seconds[position])

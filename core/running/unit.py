@@ -14,14 +14,14 @@ from sklearn.preprocessing import PolynomialFeatures
 from sklearn.tree import BaseDecisionTree
 
 from ..data.problem import Problem
-from ..learning.designs import shared_designs, single_design
-from ..learning.learner import Learner
-from ..learning.metrics import METRICS
-from ..learning.outcomes import Outcomes
-from ..learning.preprocessing import preprocess
-from ..learning.solvers import Solver, solver_for
+from ..learning.recipe import Recipe
+from ..learning.shortcuts.designs import shared_designs, single_design
+from ..learning.shortcuts.features import preprocess
+from ..learning.shortcuts.solvers import Solver, solver_for
+from ..predictions.metrics import METRICS
+from ..predictions.outcomes import Outcomes
+from ..predictions.run import Block
 from ..resampling.plan import Split
-from .predictions import Block
 
 
 class _Fit(NamedTuple):
@@ -75,9 +75,9 @@ def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], w
 
 
 def _solve_alone(
-    problem: Problem, learner: Learner, solver: Solver, features: np.ndarray, y: np.ndarray, first: int
+    problem: Problem, recipe: Recipe, solver: Solver, features: np.ndarray, y: np.ndarray, first: int
 ) -> _Fit | None:
-    if degree := learner.degree(problem.task):
+    if degree := recipe.degree(problem.task):
         features = PolynomialFeatures(degree, include_bias=False, order="F").fit_transform(features)
     known, targets = np.unique(y, return_inverse=True) if problem.classes else (y, y)
     try:
@@ -117,17 +117,17 @@ def _fit_estimator(problem: Problem, estimator: Any, features: np.ndarray, y: np
     return _Fit(estimator.predict(asked), _in_all_classes(problem, margins, estimator.classes_, -1e30), converged)
 
 
-def _fit_alone(problem: Problem, learner: Learner, solver: Solver | None, split: Split, with_train: bool) -> _Fit:
+def _fit_alone(problem: Problem, recipe: Recipe, solver: Solver | None, split: Split, with_train: bool) -> _Fit:
     y, first = problem.y[split.train], 0 if with_train else len(split.train)
     asked = len(split.train) + len(split.test) - first
     if problem.classes and (not asked or y.min() == y.max()):
-        # Shown one class, any learner can only answer with it.
+        # Shown one class, any recipe can only answer with it.
         return _from_outputs(_in_all_classes(problem, np.ones((asked, 1)), y[:1]))
     if not asked:
         return _Fit(np.empty(0), None)
     features = preprocess(problem, *split)
-    fit = _solve_alone(problem, learner, solver, features, y, first) if solver else None
-    fit = fit or _fit_estimator(problem, learner.estimator(problem.task), features, y, first)
+    fit = _solve_alone(problem, recipe, solver, features, y, first) if solver else None
+    fit = fit or _fit_estimator(problem, recipe.estimator(problem.task), features, y, first)
     if not fit.finite:
         raise ValueError("The predictions are not finite numbers: the fit diverged, or no feature varies.")
     return fit
@@ -152,22 +152,22 @@ def failed_block(problem: Problem, splits: int, reason: str) -> Block:
 
 
 def fit_and_predict(
-    problem: Problem, learner: Learner, splits: Sequence[Split], training_metrics: Sequence[str] = ()
+    problem: Problem, recipe: Recipe, splits: Sequence[Split], training_metrics: Sequence[str] = ()
 ) -> Block:
     """Fit on each split's training rows and predict its test rows. A failure comes back as data."""
     started, with_train = time.perf_counter(), bool(training_metrics)
-    solver, fits, errors = solver_for(problem, learner), dict[int, _Fit](), []
+    solver, fits, errors = solver_for(problem, recipe), dict[int, _Fit](), []
     with (
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
         config_context(assume_finite=True, skip_parameter_validation=True),  # both were checked once, beforehand
     ):
-        if solver and not learner.degree(problem.task):
+        if solver and not recipe.degree(problem.task):
             fits = _solve_together(problem, solver, splits, with_train)
         for index, split in enumerate(splits):
             if index not in fits:
                 try:
-                    fits[index] = _fit_alone(problem, learner, solver, split, with_train)
+                    fits[index] = _fit_alone(problem, recipe, solver, split, with_train)
                 except Exception as error:
                     errors.append(str(error).strip().split("\n")[0] or type(error).__name__)
 
@@ -196,10 +196,10 @@ def fit_and_predict(
 
 
 def fit_and_score(
-    problem: Problem, learner: Learner, splits: Sequence[Split], training_metrics: Sequence[str], metrics: Sequence[str]
+    problem: Problem, recipe: Recipe, splits: Sequence[Split], training_metrics: Sequence[str], metrics: Sequence[str]
 ) -> Block:
     """As `fit_and_predict`, but only each split's scores come back, and not its rows."""
-    block = fit_and_predict(problem, learner, splits, training_metrics)
+    block = fit_and_predict(problem, recipe, splits, training_metrics)
     outcomes = block.outcomes(problem)
     empty = _stack(problem, [])
     tested = {name: METRICS[name].by_split(outcomes, block.sizes) for name in metrics}

@@ -15,12 +15,12 @@ from ..learning.hyperparameters import Dimension, Value
 from ..notices import InputError
 from .space import Space, candidate_at, part_of, position_of, value_at
 
-Candidate = dict[str, Value]
+Configuration = dict[str, Value]
 
 
 @dataclass(frozen=True)
 class Round:
-    candidates: list[Candidate]
+    candidates: list[Configuration]
     box: Space = ()  # the part of the space that they were drawn from, if it is not the whole
 
 
@@ -61,10 +61,10 @@ def grid(space: Space, trials: int, seed: int) -> Proposals:
 
 
 def _draw(
-    space: Space, count: int, rng: np.random.Generator, tried: list[Candidate], low: np.ndarray, high: np.ndarray
-) -> list[Candidate]:
+    space: Space, count: int, rng: np.random.Generator, tried: list[Configuration], low: np.ndarray, high: np.ndarray
+) -> list[Configuration]:
     """Repeats are drawn again, as long as new candidates are easy to find."""
-    drawn: list[Candidate] = []
+    drawn: list[Configuration] = []
     seen = {repr(candidate) for candidate in tried}
     for _ in range(count):
         for _ in range(10):
@@ -80,7 +80,7 @@ def random(space: Space, trials: int, seed: int) -> Proposals:
 
 
 def coarse_to_fine(space: Space, trials: int, seed: int) -> Proposals:
-    rng, tried, scores = np.random.default_rng(seed), list[Candidate](), list[float]()
+    rng, tried, scores = np.random.default_rng(seed), list[Configuration](), list[float]()
     low, high = np.zeros(len(space)), np.ones(len(space))
     for stage, share in enumerate(np.array_split(range(trials), min(_STAGES, trials))):
         if stage and not np.isnan(scores).all():

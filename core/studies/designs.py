@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ..data.problem import Problem
 from ..data.spec import CLASSIFICATION, REGRESSION
-from ..evaluation.estimate import Settings
-from ..evaluation.methods import METHODS, RECOMMENDED
+from ..inference.estimate import Settings
+from ..inference.methods import METHODS, RECOMMENDED
 from ..notices import InputError, look_up, quoted
 from .findings import Findings
 from .study import Arm

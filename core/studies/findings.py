@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..evaluation import intervals
-from ..evaluation.estimate import Estimate
-from ..evaluation.splitting import known, mean_of
-from ..learning.metrics import METRICS, Metric
+from ..inference import intervals
+from ..inference.estimate import Estimate
+from ..inference.splitting import known, mean_of
+from ..predictions.metrics import METRICS, Metric
 
 
 def reading(estimate: Estimate | None) -> tuple[float, float, float, float]:

@@ -7,9 +7,9 @@ import numpy as np
 from .. import limits
 from ..data.problem import Problem
 from ..data.spec import CLASSIFICATION
-from ..learning.learner import Learner
-from ..learning.outcomes import Outcomes
+from ..learning.recipe import Recipe
 from ..notices import InputError, Notice, counted, quoted
+from ..predictions.outcomes import Outcomes
 from ..resampling.plan import Split, from_units, unit_noun
 from ..running.unit import fit_and_predict
 
@@ -125,12 +125,12 @@ class Sample:
     error: str
 
 
-def take_sample(population: Problem, learner: Learner, size: int, seed: int, index: int) -> Sample:
+def take_sample(population: Problem, recipe: Recipe, size: int, seed: int, index: int) -> Sample:
     """The same sample for the same seed and index, whoever draws it and in whatever order."""
     rng = np.random.default_rng([seed, index])
     split = draw(population, size, rng)
     both = population.subset(np.concatenate(split))
-    block = fit_and_predict(both, learner, [Split(*np.split(np.arange(len(both)), [len(split.train)]))])
+    block = fit_and_predict(both, recipe, [Split(*np.split(np.arange(len(both)), [len(split.train)]))])
     return Sample(
         population.subset(split.train),
         int(rng.integers(2**32)),

@@ -9,13 +9,13 @@ import numpy as np
 
 from .. import limits
 from ..data.problem import Problem
-from ..evaluation.comparison import Comparison, metric_for
-from ..evaluation.estimate import Estimate, Settings, View
-from ..evaluation.methods import RECOMMENDED
-from ..evaluation.recommend import recommend
-from ..learning.learner import Learner
-from ..learning.metrics import Metric
+from ..experiments.comparison import Comparison, metric_for
+from ..inference.estimate import Estimate, Settings, View
+from ..inference.methods import RECOMMENDED
+from ..inference.recommend import recommend
+from ..learning.recipe import Recipe
 from ..notices import InputError, counted, quoted
+from ..predictions.metrics import Metric
 from ..resampling.plan import unit_noun
 from ..running.fits import Cost
 from ..running.runner import Failed, Runner, Task
@@ -48,7 +48,7 @@ class Trial:
 @dataclass(frozen=True)
 class Study:
     design: str
-    learner: Learner
+    recipe: Recipe
     arms: tuple[Arm, ...]
     size: int = 100
     samples: int = 100
@@ -68,7 +68,7 @@ class Study:
             if arm.method:
                 methods[arm.settings] = (*methods.get(arm.settings, ()), arm.method)
         return {
-            settings: Comparison(sample, self.learner, names, replace(settings, seed=seed), self.metric)
+            settings: Comparison(sample, self.recipe, names, replace(settings, seed=seed), self.metric)
             for settings, names in methods.items()
         }
 
@@ -101,13 +101,13 @@ class Study:
                 f"This needs {fits:,} fits; the limit is {limits.FITS:,}. Choose fewer samples or methods."
             )
         seconds = (
-            sum(cost.seconds for cost in costs) + 10 * self.learner.seconds(sample) + len(self.arms) * _READING_SECONDS
+            sum(cost.seconds for cost in costs) + 10 * self.recipe.seconds(sample) + len(self.arms) * _READING_SECONDS
         )
         return Cost(fits, self.samples * seconds + fits * _SPLITTING_SECONDS)
 
     def _declined(self, population: Problem, metric: Metric) -> dict[Arm, str]:
         sample = self._typical_sample(population)
-        comparison = Comparison(sample, self.learner, ())
+        comparison = Comparison(sample, self.recipe, ())
         return {
             arm: reason
             for arm in self.arms
@@ -116,13 +116,13 @@ class Study:
 
     def run(self, population: Problem, runner: Runner) -> Iterator[Findings]:
         """Yield the findings again each time a sample is finished, from the second on."""
-        cost, metric = self.cost(population), metric_for(population, self.learner, self.metric)
+        cost, metric = self.cost(population), metric_for(population, self.recipe, self.metric)
         declined = self._declined(population, metric)
         study = replace(self, arms=tuple(arm for arm in self.arms if arm not in declined))
         notes = [notice.message for notice in check_population(population, self.size)]
         notes += [f"{arm.label} is declined, because {reason}." for arm, reason in declined.items()]
         if any(arm.method == RECOMMENDED for arm in study.arms):
-            method = recommend(self._typical_sample(population), self.learner, metric).method
+            method = recommend(self._typical_sample(population), self.recipe, metric).method
             notes.append(f"Recommended here means: {method.label}, in Foldwise's guarded form.")
         runner.expect(cost.fits, cost.seconds)
         share = cost.fits // self.samples, cost.seconds / self.samples
@@ -141,7 +141,7 @@ class Study:
             )
             failures = [f"Fits failed in {counted(count, 'sample')}: {why}" for why, count in errors.most_common(2)]
             findings = Findings(
-                self.design, metric.name, self.level, self.learner.describe(), self.size, unit_noun(population),
+                self.design, metric.name, self.level, self.recipe.describe(), self.size, unit_noun(population),
                 self.samples, self.source, population.fingerprint, self.key, known, records,
                 (*notes, *failures, *_undefined_notes(records, metric)),
             )  # fmt: skip
@@ -183,8 +183,8 @@ def _further_holdouts(sample: Sample, arms: tuple[Arm, ...], metric: Metric) -> 
 
 
 def run_trial(population: Problem, study: Study, index: int) -> Trial:
-    sample = take_sample(population, study.learner, study.size, study.seed, index)
-    metric, error = metric_for(population, study.learner, study.metric), sample.error
+    sample = take_sample(population, study.recipe, study.size, study.seed, index)
+    metric, error = metric_for(population, study.recipe, study.metric), sample.error
     truth, estimates = _further_holdouts(sample, study.arms, metric)
     for settings, comparison in study.comparisons(sample.problem, sample.seed).items():
         try:

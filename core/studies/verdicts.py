@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..learning.metrics import Metric
 from ..notices import counted
+from ..predictions.metrics import Metric
 from .findings import Findings, Record, error_of_mean, sd_of
 
 RECOMMENDED_LABEL = "Recommended"

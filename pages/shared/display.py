@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.data.problem import Problem
-from core.evaluation import summary
-from core.evaluation.estimate import Estimate
-from core.learning.metrics import Metric
+from core.experiments import summary
+from core.inference.estimate import Estimate
 from core.notices import InputError, Notice, counted, quoted
+from core.predictions.metrics import Metric
 from core.running.fits import Cost
 from core.running.shared_pool import worker_count
 

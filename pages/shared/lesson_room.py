@@ -10,8 +10,8 @@ import segno
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from core.studies.lessons.catalogue import LESSONS, STOPS
-from core.studies.lessons.lesson import QUIZ, Control, Lesson
+from core.lessons.catalogue import LESSONS, STOPS
+from core.lessons.lesson import QUIZ, Control, Lesson
 
 OWN_TABLE, _DESTINATION, _LAST = "lesson_own_table", "lesson_destination", "lesson_last"
 

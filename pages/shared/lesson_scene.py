@@ -10,10 +10,10 @@ from streamlit.elements.lib.streamlit_plotly_theme import BODY_TEXT
 
 from core.charts.lessons import Look, Spec, panel_figure
 from core.data.problem import Problem
+from core.lessons.lesson import QUIZ, Guess, Lesson, Result, Scene
+from core.lessons.serving import scene_result
+from core.lessons.tables import Data, own_table
 from core.notices import InputError
-from core.studies.lessons.lesson import QUIZ, Guess, Lesson, Result, Scene
-from core.studies.lessons.serving import scene_result
-from core.studies.lessons.tables import Data, own_table
 
 from .data import current_problem, derived
 from .lesson_room import OWN_TABLE, share_and_reset, show_control

@@ -5,13 +5,13 @@ from typing import Any
 import streamlit as st
 
 from core.data.problem import Problem
-from core.evaluation.intervals import LEVELS
-from core.learning.learner import Learner, show
-from core.learning.metrics import METRICS, metrics_for
+from core.experiments import insights
+from core.experiments.search import Search, Trial
+from core.inference.intervals import LEVELS
 from core.learning.models import MODELS, models_for
-from core.search import insights
+from core.learning.recipe import Learner, show
+from core.predictions.metrics import METRICS, metrics_for
 from core.search.space import parse_value
-from core.search.tuning import Search, Trial
 
 from .data import derived
 from .results import number_of, searches

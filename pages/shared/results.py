@@ -1,13 +1,13 @@
 """The visitor's results as the pages show them, and whether they still belong to the present data."""
 
 from core.data.problem import Problem
-from core.evaluation.comparison import Comparison, Evaluation
-from core.evaluation.contest import Contest, Standings
-from core.evaluation.estimate import View
-from core.evaluation.sealed import Opening
-from core.learning.learner import Learner
-from core.learning.metrics import metrics_for
-from core.search.tuning import Search, search_behind
+from core.experiments.comparison import Comparison, Evaluation
+from core.experiments.final_test import Opening
+from core.experiments.leaderboard import Contest, Standings
+from core.experiments.search import Search, search_behind
+from core.inference.estimate import View
+from core.learning.recipe import Learner
+from core.predictions.metrics import metrics_for
 
 from .data import current_problem, derived
 from .state import workspace

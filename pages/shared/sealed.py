@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from core.data.problem import Problem
-from core.evaluation.sealed import Opening, opening_warning
-from core.learning.learner import Learner
+from core.experiments.final_test import Opening, opening_warning
+from core.learning.recipe import Learner
 from core.notices import counted
 
 from . import jobs

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from core.charts import search as charts
-from core.evaluation.curves import Curve
+from core.experiments import insights
+from core.experiments.search import Search, Trial
+from core.inference.curves import Curve
 from core.notices import quoted
 from core.reporting.script import search_script
-from core.search import insights
 from core.search.strategies import STRATEGIES
-from core.search.tuning import Search, Trial
 
 from . import display, jobs, results
 from .code import show_code

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from core.learning.hyperparameters import SCALES, Dimension, Hyperparameter
-from core.learning.learner import show
 from core.learning.models import Model
+from core.learning.recipe import show
 from core.search.space import Space, default_space, parse_value
 
 from .state import remembered, workspace

@@ -4,7 +4,7 @@ from urllib.parse import quote_plus
 import pytest
 from playwright.sync_api import expect
 
-from core.studies.lessons.catalogue import LESSONS
+from core.lessons.catalogue import LESSONS
 
 OVERFLOW = "box => [box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight]"
 

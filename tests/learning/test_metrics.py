@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from core.data.spec import CLASSIFICATION, REGRESSION
-from core.learning.metrics import METRICS, RANKING, choose_metric
-from core.learning.outcomes import Outcomes
 from core.notices import InputError
+from core.predictions.metrics import METRICS, RANKING, choose_metric
+from core.predictions.outcomes import Outcomes
 
 
 def averaged(score):

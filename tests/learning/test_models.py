@@ -10,9 +10,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from core.data.spec import CLASSIFICATION, REGRESSION
-from core.learning.learner import Learner
 from core.learning.models import MODELS
-from core.learning.pipeline import feature_frame, plain_pipeline
+from core.learning.preprocessing import feature_frame, plain_pipeline
+from core.learning.recipe import Recipe
 from core.notices import InputError
 from core.running.unit import fit_and_predict
 
@@ -58,15 +58,15 @@ REGRESSORS = {
 CASES = [(name, 2 * (task == CLASSIFICATION)) for name, model in MODELS.items() for task in model.estimators]
 
 
-def learner_for(name, **params):
-    return Learner(name, QUICK.get(name, {}) | params, SEED)
+def recipe_for(name, **params):
+    return Recipe(name, QUICK.get(name, {}) | params, SEED)
 
 
 @pytest.mark.parametrize(("name", "classes"), CASES + [(name, 3) for name in CLASSIFIERS])
 def test_each_split_matches_scikit_learn(name, classes):
     frame = table(0, classes, TROUBLES, rows=80, rare_class=classes == 3)
     for split in some_splits(80)[:2]:
-        block = fit_and_predict(problem_of(frame), learner_for(name), [split])
+        block = fit_and_predict(problem_of(frame), recipe_for(name), [split])
         pipeline = fitted(frame, (CLASSIFIERS if classes else REGRESSORS)[name], split.train)
         assert not block.errors
         assert_allclose(block.predicted, pipeline.predict(tested := frame.iloc[split.test]), rtol=1e-7)
@@ -82,9 +82,9 @@ def test_each_split_matches_scikit_learn(name, classes):
 def test_the_exported_pipeline_is_the_model_that_was_scored(name, classes, options):
     problem, split = problem_of(table(1, classes, [*TROUBLES, "unseen gap"]), **options), some_splits(48)[0]
     features = feature_frame(problem)
-    pipeline = plain_pipeline(problem, learner_for(name)).fit(features.iloc[split.train], problem.y[split.train])
+    pipeline = plain_pipeline(problem, recipe_for(name)).fit(features.iloc[split.train], problem.y[split.train])
     expected = (pipeline.predict_proba if classes else pipeline.predict)(features.iloc[split.test])
-    assert_allclose(outputs_of(fit_and_predict(problem, learner_for(name), [split])), expected, atol=1e-5)
+    assert_allclose(outputs_of(fit_and_predict(problem, recipe_for(name), [split])), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(("name", "classes"), CASES)
@@ -93,7 +93,7 @@ def test_changing_test_rows_changes_no_fit(name, classes):
     changed, spoiled = frame.copy(), split.test[:-1]
     changed.loc[spoiled, ["a", "b", "gaps", "kind", "y"]] = [1e6, np.nan, -40.0, "new", frame.y.max()]
     before, after = (
-        outputs_of(fit_and_predict(problem_of(version), learner_for(name), [split])) for version in (frame, changed)
+        outputs_of(fit_and_predict(problem_of(version), recipe_for(name), [split])) for version in (frame, changed)
     )
     assert_allclose(after[-1], before[-1], rtol=1e-9, atol=1e-12)
     assert name == "baseline" or not np.array_equal(after[:-1], before[:-1])
@@ -111,27 +111,27 @@ def test_every_offered_hyperparameter_has_an_effect(name, task, parameter):
     ends = (usual.low, min(usual.high, 30)) if usual.is_whole else (float(usual.low), float(usual.high))
     results = []
     for value in usual.choices or ends:
-        learner = learner_for(name, **{parameter: value})
-        learner.check(problem)
-        results.append(outputs_of(fit_and_predict(problem, learner, some_splits(160)[:1])).round(6).tobytes())
+        recipe = recipe_for(name, **{parameter: value})
+        recipe.check(problem)
+        results.append(outputs_of(fit_and_predict(problem, recipe, some_splits(160)[:1])).round(6).tobytes())
     assert len(set(results)) == len(results)
 
 
 def test_training_scores_come_from_the_same_fits():
     frame, splits = table(4, 2), some_splits(48)
     for name in ("logistic", "knn"):
-        block = fit_and_predict(problem_of(frame), Learner(name), splits, ["accuracy"])
+        block = fit_and_predict(problem_of(frame), Recipe(name), splits, ["accuracy"])
         expected = [
             fitted(frame, CLASSIFIERS[name], train).score(frame.iloc[train], frame.y[train]) for train, _ in splits
         ]
         assert_allclose(block.training["accuracy"], expected)
-        assert_array_equal(block.predicted, fit_and_predict(problem_of(frame), Learner(name), splits).predicted)
+        assert_array_equal(block.predicted, fit_and_predict(problem_of(frame), Recipe(name), splits).predicted)
 
 
 def test_only_fits_that_ran_out_of_iterations_count_as_unconverged():
     problem = problem_of(table(5, 0))
     counts = [
-        fit_and_predict(problem, learner_for(name), some_splits(48)).unconverged for name in ("mlp", "boosting", "svm")
+        fit_and_predict(problem, recipe_for(name), some_splits(48)).unconverged for name in ("mlp", "boosting", "svm")
     ]
     assert counts == [3, 0, 0]
 
@@ -149,11 +149,11 @@ def test_only_fits_that_ran_out_of_iterations_count_as_unconverged():
 )
 def test_what_cannot_be_fitted_is_refused(name, params, words):
     with pytest.raises(InputError, match=words):
-        Learner(name, params).check(problem_of(table(6, 2)))
+        Recipe(name, params).check(problem_of(table(6, 2)))
 
 
 @pytest.mark.parametrize(("name", "classes"), CASES)
 def test_only_ensembles_and_networks_count_as_slow_on_small_data(name, classes):
     for rows in (50, 499):
-        seconds = Learner(name).seconds(problem_of(table(0, classes, TROUBLES, rows)))
+        seconds = Recipe(name).seconds(problem_of(table(0, classes, TROUBLES, rows)))
         assert (seconds > 0.03) == (name in QUICK)

@@ -8,10 +8,10 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from core.lessons.catalogue import LESSONS
+from core.lessons.tables import patients
+from core.lessons.worlds import GRID, curve_samples, fitted_curves
 from core.notices import InputError
-from core.studies.lessons.catalogue import LESSONS
-from core.studies.lessons.tables import patients
-from core.studies.lessons.worlds import GRID, curve_samples, fitted_curves
 
 seeds = pytest.mark.parametrize("seed", range(3))
 

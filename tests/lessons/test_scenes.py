@@ -12,10 +12,10 @@ from core.charts.lessons import Look, panel_figure
 from core.data.problem import build_problem
 from core.data.samples import load_sample
 from core.data.spec import Spec
+from core.lessons.catalogue import LESSONS
+from core.lessons.picture import Axis, Mark, Panel
+from core.lessons.tables import own_table
 from core.notices import InputError
-from core.studies.lessons.catalogue import LESSONS
-from core.studies.lessons.picture import Axis, Mark, Panel
-from core.studies.lessons.tables import own_table
 
 LOOK = Look("#000000")
 SCENES = {f"{lesson.slug}/{scene.label}": scene for lesson in LESSONS.values() for scene in lesson.scenes}

@@ -1,7 +1,7 @@
 import pickle
 
-from core.studies.lessons import serving
-from core.studies.lessons.catalogue import LESSONS
+from core.lessons import serving
+from core.lessons.catalogue import LESSONS
 
 
 def test_every_scene_can_come_back_from_a_worker():

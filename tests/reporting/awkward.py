@@ -11,18 +11,18 @@ from core.data.checks import check
 from core.data.problem import build_problem
 from core.data.spec import Spec
 from core.data.table import ReadOptions
-from core.evaluation import curves
-from core.evaluation.comparison import Comparison
-from core.evaluation.contest import Contest
-from core.evaluation.estimate import Settings
-from core.evaluation.sealed import Opening
-from core.learning.learner import Learner
+from core.experiments.comparison import Comparison
+from core.experiments.final_test import Opening
+from core.experiments.leaderboard import Contest
+from core.experiments.search import Search, SearchSettings
+from core.inference import curves
+from core.inference.estimate import Settings
+from core.learning.recipe import Recipe
 from core.reporting.results import Results
 from core.reporting.saved import Jobs, Kept, Work
 from core.reporting.workspace_file import Saved
 from core.running.runner import Runner
 from core.search.space import space_from
-from core.search.tuning import Search, SearchSettings
 from core.studies.study import Arm, Study
 
 TARGET = 'a"b'
@@ -64,21 +64,21 @@ def full_workspace():
     options = ReadOptions(missing=("-999",))
     table = replace(read_table(SOURCE, missing=options.missing), name="<b>awkward.csv")
     spec, here = Spec(TARGET, features=FEATURES), Runner(workers=False)
-    problem, tree = build_problem(table.frame, spec), Learner("tree", {"max_depth": 2})
+    problem, tree = build_problem(table.frame, spec), Recipe("tree", {"max_depth": 2})
     methods = ("resubstitution", "holdout", "kfold", "loocv", "bootstrap-oob", "bootstrap-632plus", "recommended")
-    comparison = Comparison(problem, Learner("logistic"), methods, Settings(k=5, rounds=10)).completed()
-    space = space_from(Learner("knn").model, problem.task, {"n_neighbors": (1, 70), "weights": None})
-    search = Search(problem, Learner("knn"), space, SearchSettings("coarse-to-fine", 6, k=3)).completed()
+    comparison = Comparison(problem, Recipe("logistic"), methods, Settings(k=5, rounds=10)).completed()
+    space = space_from(Recipe("knn").model, problem.task, {"n_neighbors": (1, 70), "weights": None})
+    search = Search(problem, Recipe("knn"), space, SearchSettings("coarse-to-fine", 6, k=3)).completed()
     search = last(search.repeated_in_outer_splits(here))
-    winner = search.learner_for(search.best.params)
-    contest = last(Contest(problem, (tree, winner, Learner("baseline"))).run(here))
-    judge = contest.read().judge
-    curve = curves.validation_curve(judge, tree, search.plan, "max_depth", [1, 2, None], here)
+    winner = search.recipe_for(search.best.params)
+    contest = last(Contest(problem, (tree, winner, Recipe("baseline"))).run(here))
+    scorer = contest.read().scorer
+    curve = curves.validation_curve(scorer, tree, search.plan, "max_depth", [1, 2, None], here)
     population = build_problem(awkward_frame(400), spec)
     jobs = Jobs(
         Kept("Comparing", comparison),
         Kept("Comparing models", contest),
-        Kept("Refitting", last(curves.error_sources(judge, tree, 0, here)), "inputs"),
+        Kept("Refitting", last(curves.error_sources(scorer, tree, 0, here)), "inputs"),
         Kept("Drawing", curve, "0 max_depth", complete=False),
         Kept("Sampling", Study("methods", tree, (Arm("Holdout", "#E69F00", "holdout"),), 40, 5).completed(population)),
     )

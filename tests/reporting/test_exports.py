@@ -20,10 +20,10 @@ from core import InputError, evaluate, read_table
 from core.data.problem import build_problem
 from core.data.spec import Spec
 from core.data.table import ReadOptions
-from core.evaluation.comparison import Comparison
-from core.learning.learner import Learner
+from core.experiments.comparison import Comparison
 from core.learning.models import MODELS
-from core.learning.pipeline import feature_frame, plain_pipeline
+from core.learning.preprocessing import feature_frame, plain_pipeline
+from core.learning.recipe import Recipe
 from core.reporting.card import QUESTIONS, UNFILLED, model_card
 from core.reporting.final_model import refit
 from core.reporting.methods_text import methods_with_references, result_sentence
@@ -96,7 +96,7 @@ def test_groups_and_time_are_reported(options, words):
 
 def test_a_tuned_model_is_quoted_at_its_honest_estimate(results):
     search = results.search
-    comparison = Comparison(search.rows, search.learner_for(search.best.params), ("kfold",)).completed()
+    comparison = Comparison(search.rows, search.recipe_for(search.best.params), ("kfold",)).completed()
     tuned = replace(results, evaluation=comparison.read())
     subject = tuned.subjects[0]
     assert subject.estimate.score == search.recommended.score != tuned.evaluation.estimates[0].score
@@ -116,7 +116,7 @@ def test_the_card_has_nine_sections_and_invents_nothing(results):
 
 def sklearn_predictions(results):
     problem, folds = results.problem, StratifiedKFold(5, shuffle=True, random_state=0)
-    return cross_val_predict(plain_pipeline(problem, Learner("logistic")), feature_frame(problem), problem.y, cv=folds)
+    return cross_val_predict(plain_pipeline(problem, Recipe("logistic")), feature_frame(problem), problem.y, cv=folds)
 
 
 def test_subgroup_scores_match_scikit_learn_and_scipy(results):
@@ -148,9 +148,9 @@ def test_formulas_stay_text():
     assert rows[1][1] == "-1.5"
 
 
-def fitted(table, target, learner, **spec):
+def fitted(table, target, recipe, **spec):
     problem = build_problem(table.frame, Spec(target, **spec))
-    return next(refit(problem, learner, table.kinds[target], Runner(workers=False)))
+    return next(refit(problem, recipe, table.kinds[target], Runner(workers=False)))
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -159,7 +159,7 @@ def test_every_model_survives_its_file(name):
     params = {"forest": {"n_estimators": 3}, "boosting": {"max_iter": 3}, "mlp": {"max_iter": 5}}.get(name, {})
     task = "classification" if target == "grade" else "regression"
     model, rows = (
-        fitted(read_table(SOURCE), target, Learner(name, params), features=FEATURES, task=task),
+        fitted(read_table(SOURCE), target, Recipe(name, params), features=FEATURES, task=task),
         awkward_frame(),
     )
     predicted = skops.io.loads(model.file, trusted=model.trusted).predict(rows)
@@ -169,7 +169,7 @@ def test_every_model_survives_its_file(name):
 
 
 def test_the_model_loads_without_foldwise(tmp_path):
-    model = fitted(read_table(SOURCE), TARGET, Learner("tree"), features=FEATURES)
+    model = fitted(read_table(SOURCE), TARGET, Recipe("tree"), features=FEATURES)
     (tmp_path / "model.skops").write_bytes(model.file)
     (tmp_path / "rows.csv").write_bytes(SOURCE)
     code = f"import pandas\nnew_rows = pandas.read_csv('rows.csv')\n{model.usage()}\nprint(*model.predict(new_rows))"
@@ -184,7 +184,7 @@ FIRST = "weight;when;code;y\n" + "".join(
 
 def predicted(new, first=FIRST, target="y", **spec):
     table = read_table(first.encode(), missing=["-200"])
-    model = fitted(table, target, Learner("ridge"), task="regression", **spec)
+    model = fitted(table, target, Recipe("ridge"), task="regression", **spec)
     return model, predict_file(model, table, ReadOptions(missing=("-200",)), new.encode(), "new.csv")
 
 

@@ -17,9 +17,9 @@ from core import evaluate, read_table, tune
 from core.cli import main
 from core.data.problem import build_problem
 from core.data.spec import Spec
-from core.evaluation import methods, nested
-from core.learning.metrics import METRICS
+from core.inference import methods, nested
 from core.learning.models import MODELS
+from core.predictions.metrics import METRICS
 from core.reporting.script import comparison_script, search_script
 from core.reporting.script_reading import reading_code
 from core.reporting.source_code import with_imports

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from core import InputError, limits
 from core.data.problem import build_problem
-from core.learning.learner import Learner
+from core.learning.recipe import Recipe
 from core.reporting.card import model_card
 from core.reporting.stored import Reader, Writer
 from core.reporting.workspace_file import open_workspace, save_workspace
@@ -109,9 +109,9 @@ values = st.recursive(
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(values)
 def test_parameters_keep_their_types(value):
-    learner = Learner("mlp", {"value": value})
-    stored = json.loads(json.dumps(Writer().write(learner), allow_nan=False))
-    assert Reader({}, []).read(stored, Learner).key == learner.key
+    recipe = Recipe("mlp", {"value": value})
+    stored = json.loads(json.dumps(Writer().write(recipe), allow_nan=False))
+    assert Reader({}, []).read(stored, Recipe).key == recipe.key
 
 
 def test_damaged_files_are_refused(file):

@@ -13,13 +13,13 @@ from sklearn.tree import DecisionTreeClassifier
 
 from core import InputError, tune
 from core.data.samples import load_sample
-from core.evaluation.sealed import seal
+from core.experiments import insights
+from core.experiments.final_test import seal
+from core.experiments.search import search_behind
 from core.learning.hyperparameters import Dimension
 from core.running.runner import Runner
-from core.search import insights
 from core.search.space import position_of, value_at, within
 from core.search.strategies import STRATEGIES, grid_axes
-from core.search.tuning import search_behind
 
 MOONS = load_sample("moons").frame
 SPACE = (Dimension("rate", "log", 1e-3, 1), Dimension("depth", "integer", 1, 20))
@@ -155,7 +155,7 @@ def test_the_simplest_candidate_the_validation_curve_and_what_mattered():
     error = insights.standard_error(search, search.best)
     close = [trial for trial in search.trials if trial.score >= search.best.score - error]
     assert insights.simplest(search) is max(close, key=lambda trial: trial.params["n_neighbors"])
-    assert search_behind(search.learner_for(search.best.params), [search]) is search
+    assert search_behind(search.recipe_for(search.best.params), [search]) is search
 
 
 def test_a_time_budget_stops_the_search_and_says_so():

@@ -6,10 +6,10 @@ import pytest
 from benchmarks.coverage import measure
 from benchmarks.situations import Situation
 from core.data.problem import Problem
-from core.evaluation.comparison import Comparison
-from core.evaluation.estimate import View
-from core.learning.learner import Learner
-from core.learning.metrics import metrics_for
+from core.experiments.comparison import Comparison
+from core.inference.estimate import View
+from core.learning.recipe import Recipe
+from core.predictions.metrics import metrics_for
 from core.running.runner import Runner
 from core.studies.populations import Synthetic
 
@@ -19,7 +19,7 @@ def cells_of(*situation, **more):
 
 
 def compared(problem, model):
-    return Comparison(problem, Learner(model), ("recommended",)).completed()
+    return Comparison(problem, Recipe(model), ("recommended",)).completed()
 
 
 def first_rows(generator, count):

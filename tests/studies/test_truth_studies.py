@@ -12,9 +12,9 @@ from core.charts import truth
 from core.data.problem import build_problem
 from core.data.read import read_table
 from core.data.spec import Spec
-from core.learning.learner import Learner
-from core.learning.metrics import METRICS
+from core.learning.recipe import Recipe
 from core.notices import InputError
+from core.predictions.metrics import METRICS
 from core.running.runner import Runner
 from core.studies.designs import DESIGNS
 from core.studies.findings import Record
@@ -26,21 +26,21 @@ from core.studies.verdicts import HOLDS, MISSES, UNCLEAR, standing
 def study_of(design, model, methods=(), **changes):
     entry = DESIGNS[design]
     return replace(
-        Study(design, Learner(model), entry.arms_for(methods), samples=entry.samples, metric=entry.metric), **changes
+        Study(design, Recipe(model), entry.arms_for(methods), samples=entry.samples, metric=entry.metric), **changes
     )
 
 
 def test_the_generator_has_the_best_possible_score_that_its_noise_implies():
-    classes = take_sample(Synthetic(noise=0.5).population(2000), Learner("logistic"), 2000, 0, 0)
+    classes = take_sample(Synthetic(noise=0.5).population(2000), Recipe("logistic"), 2000, 0, 0)
     assert METRICS["accuracy"].score(classes.truth) == pytest.approx(stats.norm.cdf(1), abs=0.006)
-    amounts = take_sample(Synthetic("regression", noise=0.3).population(2000), Learner("ridge"), 2000, 0, 0)
+    amounts = take_sample(Synthetic("regression", noise=0.3).population(2000), Recipe("ridge"), 2000, 0, 0)
     assert METRICS["r2"].score(amounts.truth) == pytest.approx(0.7, abs=0.01)
     assert Synthetic(positive_share=0.1).population(100).y.mean() == pytest.approx(0.1, abs=0.01)
 
 
 def test_the_truth_is_scikit_learns_score_on_the_other_rows_and_groups_stay_whole():
     table = Synthetic("regression", group_rows=4).population(20).subset(np.arange(800))
-    sample = take_sample(table, Learner("ridge"), 20, 3, 7)
+    sample = take_sample(table, Recipe("ridge"), 20, 3, 7)
     drawn = np.isin(table.rows, sample.problem.rows)
     assert drawn.sum() == 80 and not set(table.groups[drawn]) & set(table.groups[~drawn])
     model = make_pipeline(StandardScaler(), Ridge()).fit(table.numeric[drawn], table.y[drawn])
@@ -133,7 +133,7 @@ def test_what_cannot_be_studied_is_refused_with_the_reason():
     with pytest.raises(InputError, match="No method is chosen"):
         study_of("methods", "tree", size=20).cost(table)
     failing = replace(
-        study_of("methods", "knn", ["kfold"], size=20, samples=5), learner=Learner("knn", {"n_neighbors": 40})
+        study_of("methods", "knn", ["kfold"], size=20, samples=5), recipe=Recipe("knn", {"n_neighbors": 40})
     )
     with pytest.raises(InputError, match=r"No method gave estimates.*n_neighbors"):
         failing.completed(table)

@@ -1,1 +1,0 @@
-"""Estimates, intervals and comparisons, computed from stored predictions."""

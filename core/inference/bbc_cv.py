@@ -1,0 +1,94 @@
+"""BBC-CV (Tsamardinos et al.): an estimate for a search's winner that is free of selection bias, with no refits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..predictions.metrics import LABELS, Metric
+from ..predictions.outcomes import Outcomes
+from ..predictions.run import Run
+from .estimate import Estimate, Scorer
+from .splitting import known, resample_weights
+
+_MOST_ROUNDS = 1000
+_FEWEST_ROUNDS = 200
+_STEPS = 2e10  # rounds × predictions: a large search gets fewer rounds
+_RANKING_STEPS = 50  # weighing a prediction for the AUC, against adding up its loss
+_CELLS = 1_000_000  # handled at once
+
+
+def rounds_for(metric: Metric, runs: Sequence[Run]) -> int:
+    """How often the rows are resampled."""
+    steps = len(runs[0].rows) * len(runs) * (1 if metric.poolable else _RANKING_STEPS)
+    return int(np.clip(_STEPS / steps, _FEWEST_ROUNDS, _MOST_ROUNDS))
+
+
+def _pooled_scores(metric: Metric, candidates: Sequence[Outcomes], weights: np.ndarray) -> np.ndarray:
+    """A stretch of rows at a time, so that neither memory nor the time for a row grows with the table."""
+    terms_per_row = len(candidates) * metric.terms(candidates[0].take(slice(1))).size
+    step = max(_CELLS // max(terms_per_row, len(weights)), 1)
+    sums = 0
+    for start in range(0, weights.shape[1], step):
+        rows = slice(start, start + step)
+        terms = np.stack([metric.terms(outcomes.take(rows)) for outcomes in candidates], axis=1, dtype=float)
+        sums += np.tensordot(weights[:, rows].astype(float), terms, axes=1)
+    return metric.from_means(sums / weights.sum(axis=1)[:, None, None])
+
+
+def _mean_over_folds(
+    metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    by_fold = []
+    for end, size in zip(np.cumsum(sizes), sizes):
+        rows = slice(end - size, end)
+        by_fold.append([metric.weighted(outcomes.take(rows), weights[:, rows]) for outcomes in candidates])
+    return (np.nansum(by_fold, axis=0) / (~np.isnan(by_fold)).sum(axis=0)).T
+
+
+def _scores(metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Rounds × candidates."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        if metric.poolable:
+            return _pooled_scores(metric, candidates, weights)
+        return _mean_over_folds(metric, candidates, sizes, weights)
+
+
+def _winners_scores(
+    metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """For each round: the score, on the rows not drawn, of the candidate that is best on those drawn."""
+    drawn = _scores(metric, candidates, sizes, weights)
+    # Rounding keeps the last bit of a sum from deciding between candidates that tie.
+    winners = np.nan_to_num(metric.sign * drawn.astype(np.float32), nan=-np.inf).argmax(axis=1)
+    left_out = np.empty(len(weights))
+    for winner in np.unique(winners):
+        won = winners == winner
+        left_out[won] = _scores(metric, [candidates[winner]], sizes, weights[won] == 0)[:, 0]
+    return left_out
+
+
+def _outcomes(scorer: Scorer, run: Run) -> Outcomes:
+    """Without the probabilities, which take most of the memory, unless the metric reads them."""
+    outcomes = run.outcomes(scorer.problem)
+    return replace(outcomes, scores=None) if scorer.metric.needs == LABELS else outcomes
+
+
+def bbc_cv(scorer: Scorer, runs: Sequence[Run], seed: int) -> Estimate:
+    """Again and again: resample the rows, pick the best candidate on them, and score it on the rows not drawn."""
+    if scorer.metric.root_of:
+        return scorer.rooted(bbc_cv(scorer.squared, runs, seed))
+    first = runs[0]
+    candidates = [_outcomes(scorer, run) for run in runs]
+    resamples = resample_weights(scorer.problem.units[first.rows], rounds_for(scorer.metric, runs), seed)
+    scores = known(
+        np.concatenate([_winners_scores(scorer.metric, candidates, first.sizes, weights) for weights in resamples])
+    )
+    if len(scores) < 2:
+        return Estimate(np.nan)
+    centre = scorer.clip(scores.mean())
+    units = scorer.units_in(first)
+    interval = scorer.shaped(
+        centre, scores.std(ddof=1), scorer.quantile(units), "BBC-CV", units * scorer.support(first), skewed=True
+    )
+    return Estimate(centre, interval)

@@ -1,0 +1,138 @@
+"""Where a model is right and wrong, from its stored out-of-fold predictions."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import precision_recall_curve, roc_curve
+
+from ..data.problem import Problem
+from ..data.table import as_labels
+from ..predictions.metrics import METRICS
+from ..predictions.run import Block, Run
+from . import splitting
+from .estimate import Estimate, Scorer
+
+_CLASS_METRICS = ("precision", "recall", "specificity", "f1")
+_MOST_SLICES = 20
+
+
+def part_of(problem: Problem, run: Run, positions: np.ndarray) -> Run:
+    """Some of a run's predictions, as one split."""
+    outcomes = run.outcomes(problem).take(positions)
+    return Run((Block(np.array([len(positions)]), run.rows[positions], outcomes.predicted, outcomes.scores),))
+
+
+def once_each(problem: Problem, run: Run) -> Run:
+    """Each row's first out-of-fold prediction, so that repeats are not counted as more rows."""
+    return part_of(problem, run, np.unique(run.rows, return_index=True)[1])
+
+
+def confusion(problem: Problem, run: Run) -> np.ndarray:
+    """Actual classes down, predicted across."""
+    outcomes, classes = run.outcomes(problem), len(problem.classes)
+    return np.bincount(outcomes.y.astype(int) * classes + outcomes.predicted, minlength=classes**2).reshape(
+        classes, classes
+    )
+
+
+def class_table(problem: Problem, run: Run) -> pd.DataFrame:
+    outcomes = run.outcomes(problem)
+    labels = [*problem.classes, "Macro average"]
+    views = [replace(outcomes, positive=label) for label in [*range(len(problem.classes)), None]]
+    rows = [*np.bincount(outcomes.y, minlength=len(problem.classes)), len(outcomes)]
+    scores = {METRICS[name].label: [METRICS[name].score(view) for view in views] for name in _CLASS_METRICS}
+    return pd.DataFrame({"Class": labels, "Rows": rows, **scores})
+
+
+@dataclass(frozen=True, eq=False)
+class ClassCurves:
+    """One class against the rest; each curve is (x, y)."""
+
+    label: str
+    share: float
+    roc: tuple[np.ndarray, np.ndarray]
+    precision_recall: tuple[np.ndarray, np.ndarray]
+    calibration: tuple[np.ndarray, np.ndarray] | None
+
+
+def class_curves(problem: Problem, run: Run, probabilities: bool, most: int = 8) -> list[ClassCurves]:
+    """For the positive class, or the commonest classes."""
+    outcomes, curves = run.outcomes(problem), []
+    counts = np.bincount(outcomes.y, minlength=len(problem.classes))
+    for label in sorted(sorted(outcomes.judged_classes, key=lambda label: -counts[label])[:most]):
+        actual, scores = outcomes.y == label, outcomes.class_scores[:, label]
+        if 0 < counts[label] < len(outcomes):
+            precision, recall, _ = precision_recall_curve(actual, scores)
+            calibration = (
+                calibration_curve(actual, scores.clip(0, 1), n_bins=10, strategy="quantile")[::-1]
+                if probabilities
+                else None
+            )
+            curves.append(
+                ClassCurves(
+                    problem.classes[label],
+                    float(actual.mean()),
+                    roc_curve(actual, scores)[:2],
+                    (recall, precision),
+                    calibration,
+                )
+            )
+    return curves
+
+
+def sliceable(frame: pd.DataFrame, problem: Problem) -> list[str]:
+    """Columns with few enough values to score each."""
+    names = [
+        name
+        for name in frame.columns[:500]
+        if name != problem.spec.target and 1 < frame[name].nunique() <= _MOST_SLICES
+    ]
+    return sorted(names, key=lambda name: name not in problem.levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    label: str
+    rows: int
+    estimate: Estimate
+
+
+def slices(scorer: Scorer, run: Run, column: pd.Series) -> list[Slice]:
+    """The score for each value of a column of the table. The intervals hold the fits fixed and count only the rows."""
+    values = column.iloc[scorer.problem.rows[run.rows]]
+    codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
+    labels = as_labels(pd.Series(distinct)).fillna("(missing)")
+    members = (np.flatnonzero(codes == code) for code in range(len(distinct)))
+    return [
+        Slice(label, len(rows), splitting.holdout(scorer, part_of(scorer.problem, run, rows)))
+        for label, rows in zip(labels, members)
+    ]
+
+
+def hardest_rows(problem: Problem, run: Run, frame: pd.DataFrame, most: int = 25) -> pd.DataFrame:
+    """The rows most often wrong over all repeats or, for amounts, those missed by most."""
+    outcomes = run.outcomes(problem)
+    times = np.maximum(np.bincount(run.rows, minlength=len(problem)), 1)
+
+    def by_row(values: np.ndarray) -> np.ndarray:
+        return np.bincount(run.rows, values, len(problem)) / times
+
+    if problem.classes:
+        missed = outcomes.y != outcomes.predicted
+        wrong = by_row(missed)
+        trust = by_row(np.take_along_axis(outcomes.class_scores, outcomes.y[:, None], axis=1)[:, 0])
+        worst = np.lexsort((trust, -wrong))[: min(most, np.count_nonzero(wrong))]
+        usual = [problem.classes[np.bincount(outcomes.predicted[(run.rows == row) & missed]).argmax()] for row in worst]
+        found = {
+            "Wrong": [f"{round(wrong[row] * times[row])} of {times[row]}" for row in worst],
+            "Mistaken for": usual,
+        }
+    else:
+        error = by_row(np.abs(outcomes.y - outcomes.predicted))
+        worst = np.argsort(-error, kind="stable")[:most]
+        found = {"Mean error": error[worst].tolist(), "Mean prediction": by_row(outcomes.predicted)[worst].tolist()}
+    shown = frame.iloc[problem.rows[worst]][[problem.spec.target, *problem.features[:30]]]
+    summary = pd.DataFrame({"Row": problem.rows[worst] + 1, **found}, index=shown.index)
+    return summary.merge(shown, left_index=True, right_index=True, suffixes=("", " (column)"))

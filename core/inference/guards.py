@@ -1,0 +1,54 @@
+"""Where the textbook intervals were measured to miss, and by how much the recommended ones are widened there.
+
+The constants were tuned on one set of samples and confirmed on another: see docs/coverage.md.
+"""
+
+import numpy as np
+
+from ..predictions.metrics import Metric
+from ..predictions.run import Run
+from .estimate import Scorer
+
+SMALL_DATA = 500
+T_ON_SMALL_DATA = 1.15
+T_NEAR_NO_SKILL = 1.4
+NESTED_NEAR_NO_SKILL = 1.15
+LEAST_EXTRAPOLATED_LOSS = 2 / 3  # as a share of the outer folds' loss
+_NEAR = 3  # standard errors
+_TAIL_PER_SKEWNESS, _LONGEST_TAIL = 2.0, 0.6
+_HEAVY = 4.5  # mean(loss²) / mean(loss)²; the squares of normal errors give 3
+
+
+def near_no_skill(scorer: Scorer, score: float, error: float) -> bool:
+    """With little signal, all splits share the sample's chance patterns, so their spread understates the error."""
+    if scorer.metric.per_row and not scorer.problem.classes:
+        return False  # the error of MSE or MAE comes mostly from the targets' own spread
+    return bool(abs(score - scorer.no_skill) < _NEAR * error)
+
+
+def _has_long_tail(metric: Metric) -> bool:
+    """Squared errors and log losses do. Absolute errors were measured to need no more than the log scale."""
+    return metric.high - metric.low == np.inf and metric.name != "mae"
+
+
+def tail(scorer: Scorer, run: Run) -> float:
+    """Grows with the skewness of the mean loss: a sample that shows some large losses has probably missed others."""
+    metric = scorer.metric
+    if not _has_long_tail(metric):
+        return 0.0
+    losses, units = (
+        -metric.sign * metric.row_values(run.outcomes(scorer.problem), run.segments),
+        scorer.problem.units[run.rows],
+    )
+    sums = np.bincount(units, losses - losses.mean())
+    if not (largest := np.abs(sums).max()) > 0:
+        return 0.0
+    sums = sums / largest
+    return float(np.clip(_TAIL_PER_SKEWNESS * np.sum(sums**3) / np.sum(sums**2) ** 1.5, 0, _LONGEST_TAIL))
+
+
+def has_heavy_tail(scorer: Scorer, run: Run) -> bool:
+    """Of a regression's losses."""
+    losses = scorer.metric.terms(run.outcomes(scorer.problem))[:, 0]
+    beyond_rounding = losses.mean() > 1e-12 * scorer.problem.y.std() ** (1 if scorer.metric.name == "mae" else 2)
+    return bool(beyond_rounding and np.mean((losses / losses.mean()) ** 2) > _HEAVY)

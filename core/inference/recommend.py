@@ -1,0 +1,113 @@
+"""Which estimate to report. docs/coverage.md holds the evidence for this rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.problem import Problem
+from ..learning.recipe import Recipe
+from ..notices import Notice, quoted
+from ..predictions.metrics import Metric
+from ..predictions.run import Run
+from ..resampling.plan import Plan, unit_noun
+from . import guards, nested, splitting
+from .estimate import Estimate, Scorer
+from .guards import SMALL_DATA
+from .methods import METHODS, Method
+
+_FEWEST_UNITS = 30
+_FEWEST_IN_A_CLASS = 5
+_NESTED_FITS = nested.REPEATS * nested.FOLDS * (nested.FOLDS + 1) // 2
+_AFFORDABLE_FIT_SECONDS = 0.03
+_REPEATABLE_FIT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    method: Method  # a method of the catalogue, with its interval in the guarded form
+    reason: str
+
+
+def _guarded_nested(scorer: Scorer, plans: Sequence[Plan], runs: Sequence[Run]) -> Estimate:
+    return nested.nested_cv(scorer, runs[0], runs[1], guarded=True)
+
+
+def _guarded_t(scorer: Scorer, plans: Sequence[Plan], runs: Sequence[Run]) -> Estimate:
+    return splitting.corrected_t(scorer, plans[0], runs[0], guarded=True)
+
+
+def recommend(problem: Problem, recipe: Recipe, metric: Metric) -> Recommendation:
+    units, noun = problem.unit_count, unit_noun(problem)
+    if problem.time is not None:
+        return Recommendation(
+            METHODS["kfold"], "The rows are in time order, so each fit is tested only on rows that come after it."
+        )
+    grouped = "" if problem.groups is None else " Groups are kept whole, and the interval counts groups, not rows."
+    by_t = replace(METHODS["corrected-t"], estimate=_guarded_t)
+    if units >= SMALL_DATA and recipe.seconds(problem) > _REPEATABLE_FIT_SECONDS:
+        reason = f"Each fit takes minutes, and with {units:,} {noun} one large test part is enough.{grouped}"
+        return Recommendation(METHODS["holdout"], reason)
+    if units >= SMALL_DATA:
+        return Recommendation(
+            by_t, f"With {units:,} {noun}, 25 splits of 90/10 are enough for an interval that holds.{grouped}"
+        )
+    if recipe.seconds(problem) > _AFFORDABLE_FIT_SECONDS:
+        return Recommendation(
+            by_t,
+            f"This model is slow, and the corrected t needs 25 fits where nested CV needs {_NESTED_FITS}.{grouped}",
+        )
+    if METHODS["nested-cv"].declines(problem, metric):
+        return Recommendation(by_t, f"{units} {noun} are too few to cross-validate inside folds.{grouped}")
+    reason = f"With only {units:,} {noun} the fit itself varies, and nested CV measures this too.{grouped}"
+    return Recommendation(replace(METHODS["nested-cv"], estimate=_guarded_nested), reason)
+
+
+def coverage_warnings(scorer: Scorer, recipe: Recipe, estimate: Estimate, runs: Sequence[Run]) -> list[Notice]:
+    """Situations in which the recommended interval is not known to hold."""
+    problem, metric = scorer.problem, scorer.metric
+    units, noun, notices = problem.unit_count, unit_noun(problem), []
+    if units < _FEWEST_UNITS:
+        message = f"With {units} {noun}, no interval is known to hold. Treat it as a rough guide."
+        return [Notice("coverage", message, serious=True)]
+    if problem.time is not None:
+        return []  # its interval claims no coverage
+    if problem.classes and metric.proportion and not metric.per_row:
+        counts = [len(np.unique(problem.units[problem.y == label])) for label in range(len(problem.classes))]
+        if min(counts) < _FEWEST_IN_A_CLASS:
+            message = (
+                f"{metric.label} depends on the class {quoted(problem.classes[np.argmin(counts)])}, which is in only "
+                f"{min(counts)} of the {noun}. No interval is known to hold with so few: treat it as a rough guide."
+            )
+            notices.append(Notice("coverage", message, problem.spec.target, serious=True))
+    if not problem.classes and guards.has_heavy_tail(scorer, runs[0]):
+        remedy = "" if metric.name == "mae" else " MAE is steadier."
+        message = (
+            f"A few very large errors dominate {metric.label}, and new rows may bring larger ones. With such heavy "
+            f"tails any interval can miss more often than it should, mostly by being optimistic.{remedy}"
+        )
+        notices.append(Notice("coverage", message, serious=True))
+    if estimate.method == "nested-cv" and estimate.pooled:
+        message = (
+            f"This model does far worse on slightly fewer {noun}, so the score is that of fits on 80% of them, and "
+            "probably pessimistic. A penalty or fewer features would steady it."
+        )
+        notices.append(Notice("unstable-fit", message))
+    if units < SMALL_DATA and estimate.method == "corrected-t" and not metric.proportion:
+        message = (
+            f"On so few {noun} the corrected t can be too narrow for {metric.label}. "
+            f"If there is time for {_NESTED_FITS} fits, add the method `nested-cv`."
+        )
+        notices.append(Notice("coverage", message))
+    return notices
+
+
+def advice_on_k(problem: Problem) -> str:
+    units = problem.unit_count
+    size, advice = (
+        ("small", "leave-one-out") if units < 200 else ("average", "k = 10") if units < 10_000 else ("large", "k = 5")
+    )
+    return (
+        f"{units:,} {unit_noun(problem)} count as {size} data, for which the classroom advice is {advice}. "
+        "Kohavi (1995) recommends stratified 10-fold even where more folds are affordable."
+    )

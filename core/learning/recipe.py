@@ -1,0 +1,169 @@
+"""A model with its settings: what one fit needs to know."""
+
+import warnings
+from dataclasses import dataclass, field
+from functools import cache
+from math import comb
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+
+from .. import limits, logistic
+from ..data.problem import Problem
+from ..data.spec import REGRESSION
+from ..notices import InputError, look_up, quoted
+from ..predictions.metrics import LABELS, PROBABILITIES, RANKING
+from .costs import Params, Size
+from .models import MODELS, Model, models_for
+from .shortcuts.features import encoded_width
+
+_LEAKS = "It splits off rows of its own, which can put copies of a row, or a group, on both sides."
+_REFUSED = {
+    "early_stopping": _LEAKS,
+    "probability": _LEAKS,
+    "verbose": "It would write into the results.",
+}
+
+
+@cache
+def _own_defaults(estimator: type) -> Params:
+    return dict(estimator().get_params()) | (logistic.SPELLINGS if estimator is LogisticRegression else {})
+
+
+def arguments_for(estimator: type, settings: Params) -> Params:
+    """The settings under the names that the installed scikit-learn takes."""
+    return logistic.arguments(settings) if estimator is LogisticRegression else settings
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    params: Params = field(default_factory=dict)
+    seed: int = 0
+    tuned: bool = False  # its parameters were chosen on the rows that it is scored on
+
+    @property
+    def model(self) -> Model:
+        return look_up(MODELS, self.name, "model")
+
+    @property
+    def key(self) -> str:
+        return repr((self.name, sorted(self.params.items()), self.seed))
+
+    def describe(self) -> str:
+        settings = ", ".join(f"{name}={show(value)}" for name, value in self.params.items())
+        return (
+            self.model.label + (f" ({settings})" if settings else "") + (", tuned on these rows" if self.tuned else "")
+        )
+
+    def settings(self, task: str) -> Params:
+        """Every argument that differs from scikit-learn's default, and `degree` if features are expanded."""
+        estimator, defaults = self.model.estimators[task]
+        params = logistic.in_our_words(self.params) if estimator is LogisticRegression else self.params
+        settings = {**defaults, **self.model.settle(params), **params}
+        settings.pop("n_jobs", None)  # the fits themselves run in parallel
+        if "random_state" in _own_defaults(estimator) and settings.get("random_state") is None:
+            settings["random_state"] = self.seed
+        return settings
+
+    def value_of(self, name: str, task: str) -> Any:
+        return {**_own_defaults(self.model.estimators[task][0]), **self.settings(task)}[name]
+
+    def degree(self, task: str) -> int:
+        """Of the polynomial expansion; 0 for none."""
+        return int(self.settings(task)["degree"]) if "degree" in self.model.estimators[task][1] else 0
+
+    def final_estimator(self, task: str) -> Any:
+        settings = self.settings(task)
+        if self.degree(task):
+            del settings["degree"]
+        estimator = self.model.estimators[task][0]
+        return estimator(**arguments_for(estimator, settings))
+
+    def estimator(self, task: str) -> Any:
+        """The unfitted scikit-learn estimator, for features that are already preprocessed."""
+        estimator = self.final_estimator(task)
+        if degree := self.degree(task):
+            return make_pipeline(PolynomialFeatures(degree, include_bias=False), estimator)
+        if self.model.scales_target and task == REGRESSION:
+            return TransformedTargetRegressor(estimator, transformer=StandardScaler())
+        return estimator
+
+    def gives(self, task: str) -> int:
+        if task == REGRESSION:
+            return LABELS
+        return PROBABILITIES if hasattr(self.final_estimator(task), "predict_proba") else RANKING
+
+    def size(self, problem: Problem, rows: int | None = None) -> Size:
+        columns, degree = encoded_width(problem), self.degree(problem.task)
+        outputs = len(problem.classes) if len(problem.classes) > 2 else 1
+        return Size(rows or len(problem), comb(columns + degree, degree) - 1 if degree else columns, outputs)
+
+    def seconds(self, problem: Problem, rows: int | None = None) -> float:
+        """One fit, roughly. A formula and not a stopwatch, so that choices made from it are the same everywhere."""
+        return self.model.seconds(self.size(problem, rows), self.settings(problem.task))
+
+    def check(self, problem: Problem) -> None:
+        """Refuse, before any work, what cannot be fitted or would exhaust the machine."""
+        model, task = self.model, problem.task
+        if task not in model.estimators:
+            raise InputError(
+                f"{model.label} cannot do {task}. Change the task, or choose from: {', '.join(models_for(task))}."
+            )
+        estimator, defaults = model.estimators[task]
+        for name, value in self.params.items():
+            look_up({**_own_defaults(estimator), **defaults}, name, f"parameter of {model.name}")
+            if name in _REFUSED and value:
+                raise InputError(f"{quoted(name)} cannot be switched on. {_REFUSED[name]} Leave it out.")
+            _check_value(self, name, value, task)
+        size = self.size(problem)
+        if self.degree(task) and size.columns > limits.POLYNOMIAL_TERMS:
+            raise InputError(
+                f"Degree {self.degree(task)} makes {size.columns:,} terms; the limit is {limits.POLYNOMIAL_TERMS:,}. "
+                "Lower the degree or use fewer features."
+            )
+        if size.cells > limits.ENCODED_CELLS:
+            raise InputError(
+                f"The encoded features would fill {size.cells:,} cells; the limit is {limits.ENCODED_CELLS:,}. "
+                "Use fewer rows or features."
+            )
+        if size.rows > model.most_rows:
+            raise InputError(
+                f"{model.label} is limited to {model.most_rows:,} rows, and there are {size.rows:,}. "
+                "Choose another model or fewer rows."
+            )
+        if self.seconds(problem) > limits.FIT_SECONDS:
+            raise InputError(
+                f"One fit would take about {self.seconds(problem) / 60:,.0f} minutes; "
+                f"the limit is {limits.FIT_SECONDS / 60:.0f}. Choose a quicker model or fewer rows."
+            )
+
+
+def _check_value(recipe: Recipe, name: str, value: Any, task: str) -> None:
+    tunable = recipe.model.tunable(task).get(name)
+    # max_features counts features when it is whole, and is a share otherwise.
+    bounded = tunable and tunable.usual.scale != "choice" and isinstance(value, Real) and name != "max_features"
+    if tunable and bounded and not (tunable.least <= value <= tunable.most or (name == "C" and value == np.inf)):
+        raise InputError(
+            f"{quoted(name)} must lie between {tunable.least:g} and {tunable.most:g}, not {quoted(value)}."
+        )
+    if name == "degree":
+        limits.require_whole(value, "`degree`", 1, 20)
+        return
+    estimator = Recipe(recipe.name, {name: value}).final_estimator(task)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            estimator.fit(None, None)  # scikit-learn checks its parameters before it looks at the data
+    except Exception as error:
+        # Only its complaint about a parameter is of both kinds; any other is about the missing data.
+        if isinstance(error, ValueError) and isinstance(error, TypeError):
+            raise InputError(f"{quoted(name)} cannot be {quoted(value)}: {quoted(error)}") from None
+
+
+def show(value: Any) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,147 @@
+"""The tables that scenes run on: built-in ones, and the user's own cut down to a size that stays quick."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache, wraps
+from typing import Any
+
+import numpy as np
+
+from ..data.problem import Problem, build_problem
+from ..data.samples import SAMPLES, load_sample
+from ..data.spec import Spec
+from ..learning.recipe import Recipe
+from ..learning.shortcuts.features import MOST_LEVELS
+from ..notices import InputError, counted, quoted
+from ..predictions.metrics import METRICS, Metric
+from ..predictions.run import Run
+from ..resampling.holdouts import holdouts
+from ..resampling.plan import Plan, Split, unit_noun
+from ..running.fits import Request, run_all
+from .picture import Axis
+from .worlds import scores_of, two_clouds
+
+MOST_ROWS, MOST_COLUMNS, MOST_CLASSES, FEWEST_UNITS = 200, 40, 10, 20
+_QUICK_FIT_SECONDS = 1e-3
+_NEW_ROWS = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    problem: Problem
+    note: str  # Markdown: what the rows are
+    world: Problem | None = None  # of a simulation: the same rows, followed by new ones
+
+    @property
+    def metric(self) -> Metric:
+        """A mean over rows, so that a fold of one row has a score."""
+        return METRICS["accuracy" if self.problem.classes else "mae"]
+
+    def learner(self, flexible: bool = False) -> Recipe:
+        if flexible or not self.problem.classes:
+            return Recipe("tree" if flexible else "ridge")
+        quick = Recipe("logistic").seconds(self.problem) < _QUICK_FIT_SECONDS
+        return Recipe("logistic" if quick else "naive-bayes")
+
+    def run(self, learner: Recipe, plan: Plan, with_training: bool = False) -> Run:
+        [run] = run_all(self.problem, [Request(learner, plan, (self.metric.name,) if with_training else ())])
+        if run.errors:
+            raise InputError(
+                f"{learner.model.label} could not be fitted to these rows: {quoted(run.errors[0])} "
+                "Choose other features on the Data page, or use the built-in table."
+            )
+        return run
+
+    def scores(self, learner: Recipe, plan: Plan) -> np.ndarray:
+        return self.run(learner, plan).scores(self.problem, self.metric)
+
+    def truth(self, learner: Recipe) -> float | None:
+        """The score on new rows of the fit on all rows, where new rows can be had."""
+        if self.world is None:
+            return None
+        split = Split(*np.split(np.arange(len(self.world)), [len(self.problem)]))
+        return float(scores_of(self.world, learner, [split], self.metric.name)[0])
+
+    def show(self, score: float) -> str:
+        return self.metric.format(score)
+
+    def tex(self, score: float) -> str:
+        return rf"\text{{{self.show(score)}}}".replace("%", r"\%")
+
+    def gap(self, difference: float) -> str:
+        return self.metric.format(abs(difference), signed=True).lstrip("+")
+
+    @cached_property
+    def pilot(self) -> np.ndarray:
+        """Scores of both models on fixed splits. Axes come from these, so that no control can move them."""
+        plan = holdouts(self.problem, 0.3, 20, 0, stratify=False)
+        return np.array([self.scores(self.learner(flexible), plan) for flexible in (False, True)])
+
+    @cached_property
+    def axis(self) -> Axis:
+        if self.problem.classes:
+            low = max(np.floor((self.pilot.min() - 0.08) * 10) / 10, 0)
+            return Axis(self.metric.label, low - 0.02, 1.03, ".0%")
+        high = 1.5 * self.pilot.max() or 1.0
+        return Axis(f"{self.metric.label} (in units of {self.problem.spec.target[:24]})", -0.03 * high, high)
+
+    @cached_property
+    def recall(self) -> Callable[..., Any]:
+        return lru_cache(64)(lambda compute, *arguments: compute(self, *arguments))
+
+
+def kept(compute: Callable[..., Any]) -> Callable[..., Any]:
+    """Cache on the table itself, so that results on a user's rows live and die with their workspace."""
+    return wraps(compute)(lambda data, *arguments: data.recall(compute, *arguments))
+
+
+@cache
+def patients(rows: int = 100) -> Data:
+    world = two_clouds(np.random.default_rng(5), rows + _NEW_ROWS, features=5, apart=2.3)
+    note = f"{rows} simulated patients, ill or well, with {len(world.features)} measurements each."
+    return Data(world.subset(np.arange(rows)), note, world)
+
+
+@cache
+def sample(name: str) -> Data:
+    problem = build_problem(load_sample(name).frame, Spec(SAMPLES[name].target))
+    return Data(problem, f"{SAMPLES[name].label}, {len(problem)} rows.")
+
+
+def _fewer_rows(problem: Problem) -> Problem:
+    order = np.random.default_rng(0).permutation(problem.unit_count)
+    chosen = order[np.cumsum(np.bincount(problem.units)[order]) <= MOST_ROWS]
+    if len(chosen) < FEWEST_UNITS:
+        raise InputError(
+            f"Lessons need {FEWEST_UNITS} {unit_noun(problem)} within {MOST_ROWS} rows; your table gives {len(chosen)}."
+        )
+    return problem.subset(np.flatnonzero(np.isin(problem.units, chosen)))
+
+
+def _fewer_features(problem: Problem) -> Problem:
+    widths = [min(len(problem.levels[name]), MOST_LEVELS) if name in problem.levels else 1 for name in problem.features]
+    names = tuple(name for name, total in zip(problem.features, np.cumsum(widths)) if total <= MOST_COLUMNS)
+    return replace(
+        problem,
+        spec=replace(problem.spec, features=names),
+        numeric_names=tuple(name for name in problem.numeric_names if name in names),
+        numeric=problem.numeric[:, [name in names for name in problem.numeric_names]],
+        levels={name: levels for name, levels in problem.levels.items() if name in names},
+        codes=problem.codes[:, np.array([name in names for name in problem.levels], dtype=bool)],
+    )
+
+
+def own_table(problem: Problem) -> Data:
+    """Raises InputError if the lessons would mislead on this table."""
+    if problem.time is not None:
+        raise InputError("Your rows are in time order, and this lesson shuffles rows.")
+    if len(problem.classes) > MOST_CLASSES:
+        raise InputError(f"Lessons show up to {MOST_CLASSES} classes; your table has {len(problem.classes)}.")
+    small = _fewer_features(_fewer_rows(problem))
+    if np.ptp(small.y) == 0:
+        raise InputError(f"A sample of {len(small)} of your rows holds only one value of the target.")
+    rows = f"all {len(small)}" if len(small) == len(problem) else f"a random {len(small)} of {len(problem):,}"
+    features = counted(len(problem.features), "feature")
+    if len(small.features) < len(problem.features):
+        features = f"the first {len(small.features)} of {features}"
+    return Data(small, f"Your table: {rows} rows, {features}{'' if small.groups is None else ', groups kept whole'}.")

@@ -1,0 +1,93 @@
+"""Per-row predictions, stored flat: what every estimate is computed from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..data.problem import Problem
+from .metrics import Metric
+from .outcomes import Outcomes
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """The test predictions of a batch of consecutive splits, end to end. A failed split has none."""
+
+    sizes: np.ndarray
+    rows: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray | None
+    training: dict[str, np.ndarray] = field(default_factory=dict)  # each split's score on its own training rows
+    errors: tuple[str, ...] = ()
+    unconverged: int = 0
+    seconds: float = 0.0
+    tested: dict[str, np.ndarray] = field(default_factory=dict)  # each split's score, kept in place of its rows
+
+    @property
+    def nbytes(self) -> int:
+        return self.rows.nbytes + self.predicted.nbytes + (0 if self.scores is None else self.scores.nbytes)
+
+    def outcomes(self, problem: Problem) -> Outcomes:
+        return Outcomes.of(problem, self.rows, self.predicted, self.scores)
+
+
+def _joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One recipe on every split of one plan."""
+
+    blocks: tuple[Block, ...]
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return _joined([block.sizes for block in self.blocks])
+
+    @property
+    def rows(self) -> np.ndarray:
+        return _joined([block.rows for block in self.blocks])
+
+    @property
+    def has_rows(self) -> bool:
+        """False for a run so large that only its splits' scores were kept."""
+        return not any(block.tested for block in self.blocks)
+
+    @property
+    def segments(self) -> np.ndarray:
+        """The split that each prediction came from."""
+        return np.repeat(np.arange(self.fits), self.sizes)
+
+    @property
+    def fits(self) -> int:
+        return sum(len(block.sizes) for block in self.blocks)
+
+    @property
+    def seconds(self) -> float:
+        return sum(block.seconds for block in self.blocks)
+
+    @property
+    def errors(self) -> list[str]:
+        return [error for block in self.blocks for error in block.errors]
+
+    @property
+    def unconverged(self) -> int:
+        return sum(block.unconverged for block in self.blocks)
+
+    def outcomes(self, problem: Problem) -> Outcomes:
+        scores = [block.scores for block in self.blocks if block.scores is not None]
+        predicted = _joined([block.predicted for block in self.blocks])
+        return Outcomes.of(problem, self.rows, predicted, _joined(scores) if scores else None)
+
+    def scores(self, problem: Problem, metric: Metric) -> np.ndarray:
+        """One for each split; NaN where the fit failed or the score is undefined."""
+        if not self.has_rows:
+            return _joined([block.tested.get(metric.name, np.full(len(block.sizes), np.nan)) for block in self.blocks])
+        if sum(len(block.rows) for block in self.blocks) < 100_000:
+            return metric.by_split(self.outcomes(problem), self.sizes)
+        return _joined([metric.by_split(block.outcomes(problem), block.sizes) for block in self.blocks])
+
+    def training_scores(self, metric: Metric) -> np.ndarray:
+        return _joined([block.training.get(metric.name, np.full(len(block.sizes), np.nan)) for block in self.blocks])
