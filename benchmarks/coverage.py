@@ -10,15 +10,17 @@ import numpy as np
 
 from core.data.problem import Problem
 from core.experiments.comparison import Comparison
-from core.experiments.search import Search, SearchSettings
+from core.experiments.search import Search
 from core.inference import splitting
-from core.inference.estimate import Settings, View
 from core.inference.guards import SMALL_DATA
 from core.inference.methods import METHODS, RECOMMENDED
+from core.inference.scorer import View
 from core.inference.splitting import mean_of
 from core.learning.recipe import Recipe
 from core.predictions.metrics import METRICS
+from core.resampling.settings import Settings
 from core.running.runner import Runner, Task
+from core.search.settings import SearchSettings
 from core.search.space import default_space
 from core.studies.findings import Record, reading
 from core.studies.populations import take_sample

@@ -1,29 +1,32 @@
-"""The public functions. Pages and the command line build the same records from the same parts."""
+"""The public functions. They turn their arguments into the same experiments that the pages ask for."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from .data.checks import check
+from . import limits
+from .data.dataset import Dataset, Source
 from .data.problem import Problem, build_problem
 from .data.profile import as_frame, describe_columns
 from .data.roles import could_be_either_task
 from .data.spec import Spec
 from .data.table import Table
-from .experiments.comparison import Comparison, Evaluation, default_methods, metric_for
-from .experiments.insights import Tuning
-from .experiments.search import Search, SearchSettings
-from .inference.estimate import Settings, View
+from .experiments.comparison import Comparison
+from .experiments.evaluation import Evaluation
+from .experiments.experiment import Candidate
+from .experiments.search import Search, SearchDesign
+from .experiments.tuning import Tuning
+from .inference.scorer import View
 from .learning.models import MODELS, models_for
 from .learning.recipe import Recipe
-from .notices import InputError, Notice, look_up
+from .notices import InputError, look_up
 from .predictions.metrics import METRICS
-from .running.fits import Cost
+from .resampling.settings import Settings
 from .running.runner import Runner
+from .search.settings import SearchSettings
 from .search.space import default_space, space_from
 
 Record = TypeVar("Record", Settings, View, SearchSettings)
@@ -53,11 +56,12 @@ def _implied_task(target: pd.Series, model: str | None, metric: str | None) -> s
     return None if metric is None else look_up(METRICS, metric, "metric").task
 
 
-def _prepare(
+def _dataset(
     data: pd.DataFrame | Table, target: Any, model: str | None, metric: str | None, options: dict[str, Any]
-) -> tuple[Problem, list[Notice]]:
+) -> Dataset:
     """`options` are the remaining fields of Spec."""
-    frame = as_frame(data)
+    source = Source(data) if isinstance(data, Table) else Source.of_frame(as_frame(data))
+    frame = source.table.frame
     for name in options:
         look_up({entry.name: None for entry in fields(Spec)}, name, "option")
     columns = {name: _column(frame, options.get(name)) for name in ("group", "time")}
@@ -65,11 +69,12 @@ def _prepare(
         columns["features"] = tuple(_column(frame, name) for name in _several(options["features"]))
     spec = Spec(_column(frame, target), **options | columns)
     look_up(dict.fromkeys(frame.columns), spec.target, "column")
-    problem = build_problem(frame, replace(spec, task=spec.task or _implied_task(frame[spec.target], model, metric)))
-    return problem, [*(data.notices if isinstance(data, Table) else ()), *check(frame, problem)]
+    task = spec.task or _implied_task(frame[spec.target], model, metric)
+    return Dataset(source, build_problem(frame, replace(spec, task=task)))
 
 
 def _recipe(problem: Problem, model: str | None, params: Mapping[str, Any] | None, seed: int) -> Recipe:
+    limits.require_seed(seed)
     if not isinstance(params or {}, Mapping):
         raise InputError("`params` must map parameter names to values, as in `{'C': 1.0}`.")
     plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in (params or {}).items()}
@@ -94,11 +99,11 @@ def evaluate(
 ) -> Evaluation:
     """Estimate a model's score on new rows by several resampling methods. docs/reference.md lists the options."""
     roles = {"task": task, "features": features, "group": group, "time": time}
-    _, steps = prepare_evaluation(frame, target, model, params, methods, metric, seed, **roles, **options)
-    return deque(steps(Runner()), maxlen=1).pop()
+    comparison, view = ask_comparison(frame, target, model, params, methods, metric, seed, **roles, **options)
+    return comparison.completed(Runner()).read(view)
 
 
-def prepare_evaluation(
+def ask_comparison(
     frame: pd.DataFrame | Table,
     target: str | int,
     model: str | None = None,
@@ -107,22 +112,14 @@ def prepare_evaluation(
     metric: str | None = None,
     seed: int = 0,
     **options: Any,
-) -> tuple[Cost, Callable[[Runner], Iterator[Evaluation]]]:
-    """What `evaluate` would cost, and its steps."""
-    settings, view = _take(Settings, options, seed=seed), _take(View, options, metric=metric)
-    problem, notices = _prepare(frame, target, model, metric, options)
-    recipe = _recipe(problem, model, params, seed)
-    names = tuple(dict.fromkeys(_several(() if methods is None else methods)))
-    if not names:
-        names, left_off = default_methods(problem, recipe, settings, metric_for(problem, recipe, metric))
-        notices += left_off
-    comparison = Comparison(problem, recipe, names, settings, metric)
-
-    def steps(runner: Runner) -> Iterator[Evaluation]:
-        for step in comparison.run(runner):
-            yield replace(step.read(view), data_notices=tuple(notices))
-
-    return comparison.cost(), steps
+) -> tuple[Comparison, View]:
+    """What `evaluate` would run, and how it would read it."""
+    settings = _take(Settings, options)
+    view = _take(View, options, metric=metric)
+    dataset = _dataset(frame, target, model, metric, options)
+    candidate = Candidate(_recipe(dataset.problem, model, params, seed))
+    names = _several(() if methods is None else methods)
+    return Comparison.ask(dataset, candidate, names or None, settings, seed, metric), view
 
 
 def tune(
@@ -141,12 +138,12 @@ def tune(
     **options: Any,
 ) -> Tuning:
     """Search hyperparameters, and estimate the winner's score without selection bias. See docs/reference.md."""
-    budget = {"strategy": strategy, "trials": trials, "seed": seed}
-    _, steps = prepare_tuning(frame, target, model, space, params, metric, level, nested, **budget, **options)
-    return deque(steps(Runner()), maxlen=1).pop()
+    options |= {"strategy": strategy, "trials": trials}
+    search, view = ask_search(frame, target, model, space, params, metric, level, nested, seed, **options)
+    return Tuning(search.completed(Runner()), view.level)
 
 
-def prepare_tuning(
+def ask_search(
     frame: pd.DataFrame | Table,
     target: str | int,
     model: str | None = None,
@@ -155,33 +152,30 @@ def prepare_tuning(
     metric: str | None = None,
     level: float = 0.95,
     nested: bool = False,
+    seed: int = 0,
     **options: Any,
-) -> tuple[Cost, Callable[[Runner], Iterator[Tuning]]]:
-    """What `tune` would cost, and its steps."""
-    settings, view = _take(SearchSettings, options), View(level=level)
-    seed = settings.seed
-    problem, notices = _prepare(frame, target, model, metric, options)
-    recipe = _recipe(problem, model, params, seed)
-    usual = tuple(entry for entry in default_space(recipe.model, problem.task) if entry.name not in recipe.params)
-    dimensions = usual if space is None else space_from(recipe.model, problem.task, space)
-    search = Search(problem, recipe, dimensions, settings, metric)
-
-    def steps(runner: Runner) -> Iterator[Tuning]:
-        for step in search.run(runner):
-            yield Tuning(step, tuple(notices), view.level)
-        for repeated in step.repeated_in_outer_splits(runner) if nested else ():
-            yield Tuning(repeated, tuple(notices), view.level)
-
-    cost, searches = search.cost(), 1 + search.outer_plan.count if nested else 1
-    return Cost(searches * cost.fits, searches * cost.seconds), steps
+) -> tuple[Search, View]:
+    """What `tune` would run, and how it would read it."""
+    settings = _take(SearchSettings, options)
+    view = View(level=level)
+    dataset = _dataset(frame, target, model, metric, options)
+    task = dataset.problem.task
+    recipe = _recipe(dataset.problem, model, params, seed)
+    if space is None:
+        dimensions = tuple(each for each in default_space(recipe.model, task) if each.name not in recipe.params)
+    else:
+        dimensions = space_from(recipe.model, task, space)
+    return Search.ask(dataset, recipe, SearchDesign(dimensions, settings, nested=nested), seed, metric), view
 
 
 def inspect_table(table: Table, target: str | None = None, **options: Any) -> dict[str, Any]:
-    problem, notices = (None, table.notices) if target is None else _prepare(table, target, None, None, options)
+    """How a file was read and, given a target, what could make its scores lie."""
+    dataset = None if target is None else _dataset(table, target, None, None, options)
+    problem = dataset.problem if dataset else None
     return {
         "rows": len(table.frame),
         "columns": describe_columns(table.frame, problem, table.kinds),
-        "task": None if problem is None else problem.task,
+        "task": problem.task if problem else None,
         "reading": table.reading.summary(),
-        "notices": [notice.to_dict() for notice in notices],
+        "notices": [notice.to_dict() for notice in (dataset.notices if dataset else table.notices)],
     }

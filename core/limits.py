@@ -42,6 +42,12 @@ def require_whole(value: object, name: str, low: int, high: int) -> None:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}.")
 
 
+def require_share(value: object, name: str) -> None:
+    """Refuses all but a float strictly between 0 and 1."""
+    if not isinstance(value, float) or not 0 < value < 1:
+        raise InputError(f"{name} must lie between 0 and 1, not {quoted(value)}.")
+
+
 def require_seed(seed: object) -> None:
     require_whole(seed, "The seed", 0, 2**32 - 1)
 

@@ -1,1 +1,19 @@
+"""The version of Foldwise, and of the libraries that its numbers depend on."""
+
+import platform
+from functools import cache
+from importlib.metadata import version
+
 VERSION = "0.1.0"
+
+
+@cache
+def versions() -> dict[str, str]:
+    """By name."""
+    libraries = {name: version(name) for name in ("scikit-learn", "numpy", "scipy", "pandas")}
+    return {"Foldwise": VERSION, "Python": platform.python_version(), **libraries}
+
+
+def describe_versions(numbers: dict[str, str]) -> str:
+    """On one line."""
+    return ", ".join(f"{name} {number}" for name, number in numbers.items())

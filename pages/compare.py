@@ -8,12 +8,15 @@ from core import limits
 from core.charts.comparison import distribution, fold_scores, interval_bars
 from core.data.problem import Problem
 from core.experiments import summary
-from core.experiments.comparison import Comparison, Evaluation, default_methods, metric_for
-from core.inference.estimate import HOLDOUT_INTERVALS, KFOLD_INTERVALS, Settings
+from core.experiments.comparison import Comparison
+from core.experiments.defaults import advice_on_k, default_methods
+from core.experiments.evaluation import Evaluation
+from core.experiments.experiment import metric_for
 from core.inference.methods import METHODS, RECOMMENDED
-from core.inference.recommend import advice_on_k
+from core.inference.scorer import HOLDOUT_INTERVALS, KFOLD_INTERVALS
 from core.notices import InputError, Notice
 from core.reporting.script import comparison_script
+from core.resampling.settings import Settings
 from pages.shared import display, jobs, results
 from pages.shared.code import show_code
 from pages.shared.data import current_problem, current_table

@@ -8,9 +8,9 @@ from core.charts import models as charts
 from core.charts.comparison import Bar, bar_chart
 from core.charts.style import BLUE
 from core.experiments import summary
-from core.experiments.leaderboard import BASELINE, Contest, Entry, Standings, mcnemar_table, names_of
+from core.experiments.leaderboard import Entry
 from core.inference import curves, diagnostics
-from core.learning.recipe import Learner
+from core.learning.models import BASELINE
 from core.notices import quoted
 from core.predictions.metrics import PROBABILITIES
 from pages.shared import display, jobs, results, sealed

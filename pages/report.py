@@ -5,17 +5,20 @@ from functools import partial
 import streamlit as st
 
 from core.experiments import summary
-from core.experiments.comparison import Comparison, default_methods, metric_for
+from core.experiments.comparison import Comparison
+from core.experiments.defaults import default_methods
+from core.experiments.experiment import metric_for
 from core.inference.diagnostics import sliceable
-from core.inference.estimate import Settings
 from core.learning.models import models_for
-from core.learning.recipe import Learner
+from core.notices import in_words
 from core.reporting.card import QUESTIONS, model_card, usual_factors
-from core.reporting.methods_text import in_words, methods_with_references, result_sentence
+from core.reporting.methods_text import methods_with_references, result_sentence
 from core.reporting.report import SHOWN_ROWS, report_html
-from core.reporting.results import Results, Subject
+from core.reporting.results import Results
 from core.reporting.script import comparison_script, search_script
+from core.reporting.subject import Subject
 from core.reporting.tables import exports
+from core.resampling.settings import Settings
 from pages.shared import display, jobs, results
 from pages.shared.code import show_code
 from pages.shared.data import current_problem, current_table, data_notices, derived

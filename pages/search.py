@@ -7,9 +7,9 @@ import streamlit as st
 from core import limits
 from core.charts import search as charts
 from core.experiments import insights, summary
-from core.experiments.search import SCORINGS, Search, SearchSettings
+from core.experiments.search import Search
 from core.learning.models import MODELS, models_for
-from core.learning.recipe import Learner
+from core.search.settings import SCORINGS, SearchSettings
 from core.search.space import Space, within
 from core.search.strategies import STRATEGIES
 from pages.shared import display, jobs, results, sealed

@@ -6,7 +6,6 @@ from core import limits
 from core.charts import truth
 from core.data.problem import Problem
 from core.data.spec import CLASSIFICATION, TASKS
-from core.learning.recipe import Learner
 from core.notices import InputError, counted
 from core.resampling.plan import unit_noun
 from core.running.shared_pool import worker_count

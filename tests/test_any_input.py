@@ -11,8 +11,6 @@ import pytest
 from core import InputError, evaluate, tune
 from core.charts import comparison, models, search
 from core.experiments import insights, summary
-from core.experiments.final_test import Opening
-from core.experiments.leaderboard import Contest, mcnemar_table
 from core.inference import curves, diagnostics
 from core.inference.methods import METHODS
 from core.learning.models import models_for

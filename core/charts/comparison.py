@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from ..experiments.comparison import Evaluation
+from ..experiments.evaluation import Evaluation
 from ..experiments.summary import with_recommended
 from ..inference import intervals
-from ..inference.estimate import Estimate, Scorer
+from ..inference.estimate import Estimate
 from ..inference.methods import METHODS
+from ..inference.scorer import Scorer
 from .style import GREY, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
-
-_WARNINGS = ("can be too narrow", "can be optimistic", "optimistic", "too narrow", "noisy")
 
 
 class Bar(NamedTuple):
@@ -79,7 +78,7 @@ def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None)
     return figure(
         traces,
         metric_axis(metric, scorer.problem, range=_extent(ends or [0, 1]), showgrid=True),
-        {**rows, "ticktext": [literal(bar.name, 36) for bar in bars]},
+        {**rows, "ticktext": [literal(bar.name, 50) for bar in bars]},
         height=110 + max(24 * len(bars), min(40 * len(bars), 240)),
         shapes=shapes,
         yaxis2=notes,
@@ -89,8 +88,8 @@ def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None)
 
 def _interval_note(estimate: Estimate, scorer: Scorer) -> str:
     name = estimate.interval.name if estimate.interval else "no interval"
-    warning = next((word for word in _WARNINGS if word in estimate.caveat.lower()), "")
-    return f"<b>{scorer.metric.format(estimate.score)}</b>  {name}" + (f" <b>⚠</b> {warning}" if warning else "")
+    warning = f" <b>⚠</b> {estimate.warning}" if estimate.warning else ""
+    return f"<b>{scorer.metric.format(estimate.score)}</b>  {name}{warning}"
 
 
 def interval_bars(evaluation: Evaluation, honest: Estimate | None = None) -> go.Figure:

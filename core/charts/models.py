@@ -1,16 +1,18 @@
 """Charts of several models, and of where one of them errs."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from ..data.problem import Problem
-from ..experiments.leaderboard import BASELINE, Entry, Standings
+from ..experiments.leaderboard import Entry, Leaderboard
 from ..inference.curves import Curve, Decomposition
 from ..inference.diagnostics import ClassCurves, Slice, confusion
-from ..inference.estimate import Scorer
+from ..inference.scorer import Scorer
+from ..learning.models import BASELINE
 from ..predictions.run import Run
 from .comparison import Bar, bar_chart
 from .search import curve_traces
@@ -20,21 +22,22 @@ _DIAGONAL = {"mode": "lines", "line": {"color": GREY, "dash": "dash"}, "hoverinf
 
 
 def _colour(entry: Entry) -> str:
-    return GREY if entry.recipe.name == BASELINE else PALETTE[entry.position % len(PALETTE)]
+    return GREY if entry.candidate.recipe.name == BASELINE else PALETTE[entry.position % len(PALETTE)]
 
 
-def leaderboard(standings: Standings) -> go.Figure:
-    metric, bars = standings.scorer.metric, []
-    for entry in standings.entries:
-        note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ tuned here" if entry.recipe.tuned else "")
-        bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, entry.recipe.tuned))
-    return bar_chart(standings.scorer, bars)
+def leaderboard(board: Leaderboard) -> go.Figure:
+    metric, bars = board.scorer.metric, []
+    for entry in board.entries:
+        is_tuned = entry.candidate.search is not None
+        note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ tuned here" if is_tuned else "")
+        bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, is_tuned))
+    return bar_chart(board.scorer, bars)
 
 
-def paired_lines(standings: Standings) -> go.Figure:
+def paired_lines(board: Leaderboard) -> go.Figure:
     """One line for each fold: lines that seldom cross mean a difference that holds whatever the split."""
-    entries = [entry for entry in standings.entries if entry.recipe.name != BASELINE]
-    entries = entries if len(entries) > 1 else standings.entries
+    entries = [entry for entry in board.entries if entry.candidate.recipe.name != BASELINE]
+    entries = entries if len(entries) > 1 else board.entries
     scores, places = np.array([entry.estimate.scores for entry in entries]).T, list(range(len(entries)))
     gapped = np.column_stack([scores, np.full(len(scores), np.nan)]).ravel()
     traces = [
@@ -57,10 +60,10 @@ def paired_lines(standings: Standings) -> go.Figure:
     ]
     names = {
         "tickvals": places,
-        "ticktext": [entry.name.replace(" ", "<br>", 1) for entry in entries],
+        "ticktext": ["<br>".join(wrap(entry.name, 12)) for entry in entries],
         "zeroline": False,
     }
-    return figure(traces, names, metric_axis(standings.scorer.metric, standings.scorer.problem), 300)
+    return figure(traces, names, metric_axis(board.scorer.metric, board.scorer.problem), 300)
 
 
 def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
@@ -82,7 +85,7 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
         "ygap": 2,
         "colorscale": [[0, "#EDF4FA"], [1, "#4FA3DB"]],
         "textfont": {"color": "#0F161D", "size": 14 if len(counts) <= 8 else 10},
-        "hovertemplate": "%{text:,} rows, %{z:.0%} of their class<extra></extra>",
+        "hovertemplate": "%{text:,} predictions, %{z:.0%} of their class<extra></extra>",
     }
     return figure(
         [trace],
@@ -130,7 +133,7 @@ def class_charts(curves: Sequence[ClassCurves]) -> dict[str, go.Figure]:
 def regression_charts(problem: Problem, run: Run) -> dict[str, go.Figure]:
     outcomes, target = run.outcomes(problem), literal(problem.spec.target, 30)
     shown = outcomes.take(thinned(len(outcomes)))
-    name = "One row" if len(shown) == len(outcomes) else f"{len(shown):,} of {len(outcomes):,} rows"
+    name = "One prediction" if len(shown) == len(outcomes) else f"{len(shown):,} of {len(outcomes):,} predictions"
     dots = {"mode": "markers", "name": name, "marker": {"color": faded(BLUE, 0.45), "size": 5}}
     ends, predicted = [shown.y.min(), shown.y.max()], axis(f"Predicted {target}")
     return {

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ..experiments import insights
 from ..experiments.search import Search, Trial
 from ..inference.curves import Curve
-from ..inference.estimate import Scorer
+from ..inference.scorer import Scorer
 from ..learning.hyperparameters import Dimension, Value
 from ..learning.recipe import show
 from ..search.space import position_of, value_at

@@ -9,15 +9,17 @@ from typing import Any
 
 import pandas as pd
 
-from ..api import inspect_table, prepare_evaluation, prepare_tuning
+from ..api import ask_comparison, ask_search, inspect_table
 from ..data.read import read_table
 from ..data.table import Table
 from ..experiments import summary
-from ..experiments.comparison import Evaluation
+from ..experiments.evaluation import Evaluation
 from ..experiments.insights import describe_params, trial_table
+from ..experiments.result import Status
+from ..experiments.tuning import Tuning
 from ..notices import InputError, Notice, quoted
 from ..reporting.script import comparison_script
-from ..running.jobs import Job, Outcome, explained
+from ..running.jobs import explained
 from ..search.space import parse_value
 from . import BAD_INPUT, INTERRUPTED
 from .flags import READING, build_parser
@@ -44,14 +46,6 @@ def _notices(notices: list[Notice]) -> list[str]:
     return [f"{'Warning' if notice.serious else 'Note'}: {notice.message}" for notice in notices]
 
 
-def _latest(job: Job[Outcome]) -> Outcome:
-    if job.exception:
-        raise job.exception
-    if job.result is None:
-        raise KeyboardInterrupt
-    return job.result
-
-
 def _inspect(table: Table, flags: dict[str, Any]) -> _Printout:
     result = inspect_table(table, **flags)
     task = f", {result['task']}" if result["task"] else ""
@@ -62,33 +56,31 @@ def _inspect(table: Table, flags: dict[str, Any]) -> _Printout:
 def _evaluate(table: Table, flags: dict[str, Any], path: Path) -> _Printout:
     splits = flags.pop("splits", False)
     script = flags.pop("script", None)
-    job = watch("Comparing", *prepare_evaluation(table, **flags))
-    evaluation = _latest(job)
-    if not (evaluation.estimates or evaluation.recommended) and job.state == "cancelled":
-        raise KeyboardInterrupt
+    asked, view = ask_comparison(table, **flags)
+    comparison = watch(asked)
+    evaluation = comparison.read(view)
     if script:
-        _write_script(table, evaluation, path, Path(script))
-    lines = [f"{evaluation.comparison.recipe.describe()} on {len(evaluation.comparison.problem):,} rows."]
+        _write_script(evaluation, path, Path(script))
+    lines = [f"{comparison.candidate.describe()} on {len(comparison.experiment.rows):,} rows."]
     if best := evaluation.recommended:
         lines += [summary.headline(best, evaluation.metric, evaluation.scorer.view.level), summary.provenance(best)]
     lines += ["", summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS].to_string(index=False), ""]
-    return _Printout(evaluation.to_dict(splits), lines + _notices(evaluation.notices), job.state == "cancelled")
+    lines += _notices([*comparison.experiment.dataset.notices, *evaluation.notices])
+    return _Printout(evaluation.to_dict(splits), lines, comparison.status is not Status.COMPLETE)
 
 
-def _write_script(table: Table, evaluation: Evaluation, source: Path, out: Path) -> None:
+def _write_script(evaluation: Evaluation, source: Path, out: Path) -> None:
     try:
         if out.exists() and out.samefile(source):
             raise InputError(f"{quoted(out)} is the data file, which the script would overwrite. Choose another name.")
-        out.write_text(comparison_script(table, evaluation, source.resolve()), encoding="utf-8")
+        out.write_text(comparison_script(evaluation, source.resolve()), encoding="utf-8")
     except OSError as error:
         raise InputError(f"{quoted(out)} cannot be written: {error.strerror}. Choose another path.") from None
 
 
 def _tune(table: Table, flags: dict[str, Any]) -> _Printout:
-    job = watch("Searching", *prepare_tuning(table, **flags))
-    tuning = _latest(job)
-    if not tuning.search.scored:
-        raise KeyboardInterrupt
+    asked, view = ask_search(table, **flags)
+    tuning = Tuning(watch(asked), view.level)
     search, metric = tuning.search, tuning.search.scorer.metric
     honest, best = search.honest_estimates(tuning.level)[0], search.ranked[0]
     trials = trial_table(search).head(10)
@@ -102,7 +94,8 @@ def _tune(table: Table, flags: dict[str, Any]) -> _Printout:
         trials.to_string(index=False, formatters={metric.label: metric.format}),
         "",
     ]
-    return _Printout(tuning.to_dict(), lines + _notices(tuning.notices), job.state == "cancelled")
+    lines += _notices([*search.experiment.dataset.notices, *tuning.notices])
+    return _Printout(tuning.to_dict(), lines, search.status is not Status.COMPLETE)
 
 
 def _carry_out(flags: dict[str, Any]) -> _Printout:

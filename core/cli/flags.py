@@ -4,10 +4,10 @@ import argparse
 
 from ..data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
 from ..data.table import KINDS, SEPARATORS
-from ..experiments.search import SCORINGS
 from ..inference.methods import METHODS, RECOMMENDED
 from ..learning.models import MODELS
 from ..predictions.metrics import METRICS
+from ..search.settings import SCORINGS
 from ..search.strategies import STRATEGIES
 from ..version import VERSION
 

@@ -1,276 +1,185 @@
-"""Run resampling methods on one model, and read the result on any metric."""
+"""One model under several resampling methods."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
-
-import numpy as np
+from typing import Self
 
 from .. import limits
-from ..data.problem import Problem
-from ..inference.estimate import Estimate, Scorer, Settings, View
+from ..data.dataset import Dataset
+from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, RECOMMENDED, Method
-from ..inference.recommend import coverage_warnings, recommend
-from ..learning.recipe import Recipe
-from ..notices import InputError, Notice, counted, look_up, quoted
-from ..predictions.metrics import Metric, choose_metric, metrics_for
+from ..inference.recommended import RECOMMENDABLE
+from ..inference.scorer import View
+from ..notices import InputError, look_up
 from ..predictions.run import Run
 from ..resampling.plan import Plan
+from ..resampling.settings import Settings
 from ..running.fits import Cache, Cost, Request, cost_of, run_requests
 from ..running.runner import Runner
+from .defaults import default_methods, recommended_method
+from .differences import Facts, on_or_off
+from .evaluation import Evaluation, declined_notices
+from .experiment import Candidate, Experiment, metric_for
+from .result import ExperimentResult, Status, require_some_fit
 
-_DEFAULT_SECONDS = 100  # on one core, for any one method that nobody asked for by name
-_DEFAULT_FITS = 1_000
-_DEFAULT_NUMBERS = 70_000_000  # of stored predictions
 _KEPT_BYTES = 256 * limits.MB  # past this, predictions that no chosen method reads are not kept
 
 
-def metric_for(problem: Problem, recipe: Recipe, name: str | None) -> Metric:
-    return choose_metric(name, problem.task, len(problem.classes), recipe.gives(problem.task))
+@dataclass(frozen=True)
+class ComparisonDesign:
+    """Which methods run, and how they split."""
+
+    methods: tuple[str, ...]
+    settings: Settings
+    recommended: str | None = None  # the method that gives the number to report
+    left_off: tuple[str, ...] = ()  # classroom methods that the defaults passed over
+    every_metric: bool = False  # where scores are kept in place of predictions, keep them on all metrics
+
+    def facts(self) -> Facts:
+        """The recommended method is not among them: it is Foldwise's choice."""
+        settings = self.settings
+        return {
+            "the methods": ", ".join(METHODS[name].label for name in self.methods) or "none",
+            "the number of folds": str(settings.k),
+            "the test share": f"{settings.test_share:.0%}",
+            "the holdout repeats": str(settings.holdout_repeats),
+            "the k-fold repeats": str(settings.kfold_repeats),
+            "the bootstrap rounds": str(settings.rounds),
+            "stratifying": on_or_off(settings.stratify),
+            "shuffling": on_or_off(settings.shuffle),
+        }
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
-    """What to run and, as they finish, the runs, by the key of their plan."""
+class Comparison(ExperimentResult[ComparisonDesign]):
+    """Holds a run for each finished plan, under the plan's key. Methods with the same plan share it."""
 
-    problem: Problem
-    recipe: Recipe
-    methods: tuple[str, ...]
-    settings: Settings = field(default_factory=Settings)
-    metric: str | None = None  # the one it was run for; others can be read from it too
+    kind = "comparison"
+    activity = "Comparing"
+
     runs: dict[str, Run] = field(default_factory=dict)
 
-    def method(self, name: str, metric: Metric) -> Method:
-        if name == RECOMMENDED:
-            return recommend(self.problem, self.recipe, metric).method
-        return look_up({**METHODS, RECOMMENDED: METHODS["kfold"]}, name, "method")
+    @classmethod
+    def ask(
+        cls,
+        dataset: Dataset,
+        candidate: Candidate,
+        methods: Iterable[str] | None = None,
+        settings: Settings = Settings(),  # noqa: B008 (it is frozen)
+        seed: int = 0,
+        metric: str | None = None,
+        every_metric: bool = False,
+    ) -> Self:
+        """With no `methods`, the recommended one and the defaults. A tuned model leaves its search's test set out."""
+        limits.require_seed(seed)
+        sealed = candidate.search.experiment.sealed if candidate.search else None
+        rows = sealed.development if sealed else dataset.problem
+        candidate.recipe.check(rows)
+        metric = metric_for(rows, [candidate.recipe], metric).name
+        settings = replace(settings, k=settings.folds(rows))
 
-    def requests(self, every_metric: bool = False) -> list[Request]:
-        """Each plan once, however many methods share it. The recommended method's come first."""
-        self.recipe.check(self.problem)
-        metric, task = metric_for(self.problem, self.recipe, self.metric), self.problem.task
-        training = tuple(metrics_for(task, self.recipe.gives(task))) if every_metric else (metric.name,)
-        methods = [self.method(name, metric) for name in sorted(self.methods, key=lambda name: name != RECOMMENDED)]
-        requests: dict[str, Request] = {}
-        read_by_row = set()
-        for method in methods:
-            for plan in () if method.declines(self.problem, metric) else method.plans(self.problem, self.settings):
-                if method.scores_training or plan.key not in requests:
-                    requests[plan.key] = Request(self.recipe, plan, training if method.scores_training else ())
-                if method.needs_rows:
-                    read_by_row.add(plan.key)
-        for key, request in requests.items():
-            if key not in read_by_row and request.nbytes(self.problem) > _KEPT_BYTES:
-                requests[key] = replace(request, only_scores=training)
-        if not requests:
-            reasons = " ".join(
-                _declined(method, str(method.declines(self.problem, metric))).message for method in methods
-            )
-            raise InputError(f"{reasons} Choose a method that applies, such as `kfold`.".strip())
-        return list(requests.values())
+        left_off: tuple[str, ...] = ()
+        if methods is None:
+            methods = (RECOMMENDED, *default_methods(rows, candidate.recipe, settings, seed))
+            left_off = tuple(name for name, method in METHODS.items() if method.classroom and name not in methods)
+        names = tuple(dict.fromkeys(methods))
+        for name in names:
+            look_up(dict.fromkeys([*METHODS, RECOMMENDED]), name, "method")
+        # No resampling of a tuned model allows for its tuning; the number to report is its search's.
+        recommends = RECOMMENDED in names and candidate.search is None
+        design = ComparisonDesign(
+            methods=tuple(name for name in names if name != RECOMMENDED),
+            settings=settings,
+            recommended=recommended_method(rows, candidate.recipe) if recommends else None,
+            left_off=left_off,
+            every_metric=every_metric,
+        )
+        return cls(Experiment(dataset, (candidate,), design, seed, metric, sealed, origin=candidate.search))
+
+    @property
+    def candidate(self) -> Candidate:
+        """The one model."""
+        return self.experiment.candidates[0]
+
+    @property
+    def methods(self) -> list[Method]:
+        """The recommended one first."""
+        design = self.experiment.design
+        recommended = [RECOMMENDABLE[design.recommended]] if design.recommended else []
+        return recommended + [METHODS[name] for name in design.methods]
+
+    def plans_of(self, method: Method) -> tuple[Plan, ...]:
+        """On this experiment's rows, with its settings and seed."""
+        return method.plans(self.experiment.rows, self.experiment.design.settings, self.experiment.seed)
+
+    def requests(self) -> list[Request]:
+        """Each plan once, however many methods share it."""
+        experiment = self.experiment
+        rows = experiment.rows
+        metric = experiment.metric_or_own(None)
+        usable = [method for method in self.methods if not method.declines(rows, metric)]
+        if not usable:
+            reasons = [notice.message for notice in declined_notices(self.methods, rows, metric)]
+            raise InputError(" ".join([*reasons, "Choose a method that applies, such as `kfold`."]))
+
+        plans: dict[str, Plan] = {}
+        users: dict[str, list[Method]] = {}
+        for method in usable:
+            for plan in self.plans_of(method):
+                plans.setdefault(plan.key, plan)
+                users.setdefault(plan.key, []).append(method)
+        return [self._request(plan, users[key]) for key, plan in plans.items()]
+
+    def _request(self, plan: Plan, users: list[Method]) -> Request:
+        experiment = self.experiment
+        metrics = tuple(experiment.metrics) if experiment.design.every_metric else (experiment.metric,)
+        request = Request(self.candidate.recipe, plan)
+        if any(method.scores_training for method in users):
+            request = replace(request, training_metrics=metrics)
+        if request.nbytes(experiment.rows) > _KEPT_BYTES and not any(method.needs_rows for method in users):
+            request = replace(request, only_scores=metrics)
+        return request
 
     def cost(self) -> Cost:
-        return cost_of(self.problem, self.requests())
+        """Of all its plans."""
+        return cost_of(self.experiment.rows, self.requests())
 
-    def run(self, runner: Runner, cache: Cache | None = None, every_metric: bool = False) -> Iterator["Comparison"]:
-        """Yield the comparison again each time a plan is finished."""
-        requests, runs = self.requests(every_metric), {}
-        cost = cost_of(self.problem, requests)
-        runner.expect(cost.fits, cost.seconds)
-        for position, run in run_requests(self.problem, requests, runner, cache):
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """One for each finished plan."""
+        requests = self.requests()
+        runner.expect(*self.cost())
+        runs = {}
+        for position, run in run_requests(self.experiment.rows, requests, runner, cache):
             runs[requests[position].plan.key] = run
             yield replace(self, runs=dict(runs))
         require_some_fit(list(runs.values()))
 
-    def completed(self, runner: Runner | None = None) -> "Comparison":
-        """Run to the end; with no runner, in this thread."""
-        return list(self.run(runner or Runner(workers=False)))[-1]
+    @cached_property
+    def _readings(self) -> dict[View, Evaluation]:
+        return {}
 
-    def answers(self, wanted: "Comparison") -> bool:
-        """Whether running `wanted` would fit nothing new. Its metric may differ, unless that calls for other fits."""
-        if (self.recipe, self.methods, self.settings) != (wanted.recipe, wanted.methods, wanted.settings):
-            return False
-        try:
-            return {request.plan.key for request in wanted.requests()} <= {
-                request.plan.key for request in self.requests()
-            }
-        except InputError:
-            return False
-
-    def read(self, view: View | None = None) -> "Evaluation":
-        view = view or View()
-        return Evaluation(
-            self, Scorer(self.problem, metric_for(self.problem, self.recipe, view.metric or self.metric), view)
-        )
-
-
-def require_some_fit(runs: Sequence[Run]) -> None:
-    if all(len(run.errors) == run.fits for run in runs):
-        raise InputError(
-            f"Every fit failed: {quoted(runs[0].errors[0])} Change the model's settings or choose another model."
-        )
-
-
-def _affordable(problem: Problem, recipe: Recipe, plan: Plan, essential: bool) -> bool:
-    seconds = Request(recipe, plan).seconds(problem)
-    if essential or plan.count == 1:
-        return seconds <= limits.FIT_SECONDS
-    stored = plan.count * plan.test_share * len(problem) * (len(problem.classes) + 2)
-    one_fit_per_row = plan.count == problem.unit_count > _DEFAULT_FITS
-    return seconds <= _DEFAULT_SECONDS and stored <= _DEFAULT_NUMBERS and not one_fit_per_row
-
-
-def default_methods(
-    problem: Problem, recipe: Recipe, settings: Settings, metric: Metric
-) -> tuple[tuple[str, ...], list[Notice]]:
-    """The classroom methods that apply and are affordable, and a notice that names those left off."""
-    chosen, too_slow, declined = [RECOMMENDED], [], []
-    for method in METHODS.values():
-        if not method.classroom:
-            continue
-        if reason := method.declines(problem, metric):
-            declined.append((method, reason))
-            continue
-        if _affordable(problem, recipe, method.plans(problem, settings)[0], essential=method.follows_time):
-            chosen.append(method.name)
-        else:
-            too_slow.append(method.label)
-    notices = [
-        Notice(
-            "method-declined",
-            f"{'; '.join(method.label for method, why in declined if why == reason)}: declined, because {reason}.",
-        )
-        for reason in dict.fromkeys(reason for _, reason in declined)
-    ]
-    if too_slow:
-        notices.append(
-            Notice("method-costly", f"Off until asked for, being slow on this much data: {'; '.join(too_slow)}.")
-        )
-    return tuple(chosen), notices
-
-
-def _declined(method: Method, reason: str) -> Notice:
-    return Notice("method-declined", f"{method.label} is declined, because {reason}.")
-
-
-def fit_notices(runs: Sequence[Run]) -> list[Notice]:
-    """Failures, each reason once, and fits that ran out of iterations."""
-    total = sum(run.fits for run in runs)
-    failures = Counter(error for run in runs for error in run.errors)
-    notices = [
-        Notice(
-            "fit-failed",
-            f"{count:,} of {total:,} fits failed and are left out of the scores: {quoted(error)}",
-            serious=True,
-        )
-        for error, count in failures.most_common(3)
-    ]
-    if unconverged := sum(run.unconverged for run in runs):
-        message = f"{unconverged:,} of {total:,} fits reached `max_iter` unconverged; more might score better."
-        notices.append(Notice("not-converged", message))
-    return notices
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """A comparison read on one metric at one level."""
-
-    comparison: Comparison
-    scorer: Scorer
-    data_notices: tuple[Notice, ...] = ()
+    def read(self, view: View = View()) -> Evaluation:  # noqa: B008 (it is frozen)
+        """On any metric and at any level, with no new fit."""
+        view = replace(view, metric=self.experiment.metric_or_own(view.metric).name)
+        return self._readings.setdefault(view, Evaluation(self, view))
 
     @property
-    def metric(self) -> Metric:
-        return self.scorer.metric
+    def has_numbers(self) -> bool:
+        """Whether any method has all its runs."""
+        fitted = any(run.sizes.any() for run in self.runs.values())
+        return fitted and any(map(self.read().has_run, self.methods))
 
-    def runs_of(self, plans: Sequence[Plan]) -> list[Run]:
-        return [self.comparison.runs[plan.key] for plan in plans]
-
-    def _estimate(self, name: str) -> Estimate | None:
-        comparison, problem = self.comparison, self.comparison.problem
-        method = comparison.method(name, self.metric)
-        if method.declines(problem, self.metric):
-            return None
-        plans = method.plans(problem, comparison.settings)
-        if any(plan.key not in comparison.runs for plan in plans):
-            return None
-        runs = self.runs_of(plans)
-        if all(run.sizes.any() for run in runs) or method.scores_training:
-            estimate = method.estimate(self.scorer, plans, runs)
-        else:
-            estimate = Estimate(np.nan, None, np.full(runs[0].fits, np.nan))
-        in_time = problem.time is not None and name != "holdout"
-        return replace(
-            estimate,
-            method=method.name,
-            label="Forward chaining" if in_time else method.label,
-            fits=sum(run.fits for run in runs),
-            seconds=sum(run.seconds for run in runs),
-            meaning="the average score on the next stretch of time"
-            if in_time
-            else method.meaning.format(train=f"{plans[0].train_share:.0%}"),
-            reason=recommend(problem, comparison.recipe, self.metric).reason if name == RECOMMENDED else "",
-            plans=plans,
+    @property
+    def has_answer(self) -> bool:
+        """Whether the number to report is there."""
+        recommended = self.experiment.design.recommended
+        return self.has_numbers and (
+            self.read().has_run(METHODS[recommended]) if recommended else self.status is Status.COMPLETE
         )
 
-    @cached_property
-    def estimates(self) -> list[Estimate]:
-        """Of the methods that apply and have finished."""
-        return [
-            estimate for name in self.comparison.methods if name != RECOMMENDED and (estimate := self._estimate(name))
-        ]
-
-    @cached_property
-    def recommended(self) -> Estimate | None:
-        return self._estimate(RECOMMENDED) if RECOMMENDED in self.comparison.methods else None
-
-    def _undefined_notice(self, estimate: Estimate) -> Notice | None:
-        run = self.runs_of(estimate.plans)[0]
-        undefined = int(np.isnan(estimate.scores[run.sizes > 0]).sum())
-        what = f"{self.metric.label} is undefined where {self.metric.undefined}"
-        if not estimate.defined and run.sizes.any():
-            return Notice(
-                "undefined", f"{estimate.label} has no estimate: {what}. Choose another metric.", serious=True
-            )
-        if not undefined or METHODS[estimate.method].pools:
-            return None
-        outcome = "the predictions were pooled instead" if estimate.pooled else "they are left out, not counted as 0"
-        return Notice(
-            "undefined", f"{estimate.label}: {what}, as in {undefined:,} of {counted(run.fits, 'split')}; {outcome}."
-        )
-
-    @cached_property
-    def notices(self) -> list[Notice]:
-        comparison, notices = self.comparison, list(self.data_notices)
-        for name in comparison.methods:
-            method = comparison.method(name, self.metric)
-            if reason := method.declines(comparison.problem, self.metric):
-                notices.append(_declined(method, reason))
-        if self.recommended and self.recommended.defined:
-            notices += coverage_warnings(
-                self.scorer, comparison.recipe, self.recommended, self.runs_of(self.recommended.plans)
-            )
-        for estimate in filter(None, [self.recommended, *self.estimates]):
-            notices += [*estimate.plans[0].notices, *filter(None, [self._undefined_notice(estimate)])]
-        return list(
-            {notice.message: notice for notice in notices + fit_notices(list(comparison.runs.values()))}.values()
-        )
-
-    def to_dict(self, splits: bool = False) -> dict[str, Any]:
-        comparison, problem = self.comparison, self.comparison.problem
-        rows = problem.rows if splits else None
-        return {
-            "metric": self.metric.name,
-            "task": problem.task,
-            "model": comparison.recipe.name,
-            "positive": problem.spec.positive,
-            "level": self.scorer.view.level,
-            "seed": int(comparison.settings.seed),
-            "rows": len(problem),
-            "features": list(problem.features),
-            "estimates": [estimate.to_dict(rows) for estimate in self.estimates],
-            "recommended": self.recommended and self.recommended.to_dict(rows),
-            "notices": [notice.to_dict() for notice in self.notices],
-        }
+    def figures(self, level: float) -> dict[str, Estimate]:
+        """Of every method."""
+        evaluation = self.read(View(level=level))
+        recommended = {RECOMMENDED: evaluation.recommended} if evaluation.recommended else {}
+        return recommended | {estimate.method: estimate for estimate in evaluation.estimates}

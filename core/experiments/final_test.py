@@ -1,99 +1,120 @@
-"""The test set: a fifth of the rows, kept out of every search and every choice between models."""
+"""One look at the test set: models refitted on all the other rows, and scored on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
+from itertools import combinations
+from typing import Any, Self
 
 import numpy as np
-from scipy import stats
+import pandas as pd
 
-from ..data.problem import Problem
+from ..data.dataset import Dataset
 from ..inference import splitting
-from ..inference.estimate import Estimate, Scorer, View
-from ..learning.recipe import Recipe
-from ..notices import InputError
+from ..inference.estimate import Estimate
+from ..inference.paired import disagreement, holm, mcnemar, show_p
+from ..inference.scorer import Scorer, View
 from ..predictions.run import Run
-from ..resampling.holdouts import holdouts
-from ..resampling.plan import Plan, unit_noun
-from ..running.fits import Request, run_all
+from ..resampling.plan import Plan, fixed
+from ..running.fits import Cache, Cost, Request, cost_of, run_all
 from ..running.runner import Runner
-from .comparison import metric_for, require_some_fit
-
-TEST_SHARE = 0.2
-_FEWEST_UNITS = 8
-
-_developments: "WeakKeyDictionary[Problem, dict[int, Problem]]" = WeakKeyDictionary()
-
-
-def seal(problem: Problem, seed: int) -> Plan:
-    if problem.unit_count < _FEWEST_UNITS:
-        raise InputError(
-            f"{problem.unit_count} {unit_noun(problem)} are too few to set a test set aside; at least {_FEWEST_UNITS} "
-            "are needed. Use more data, or compare methods on one model instead."
-        )
-    return holdouts(problem, TEST_SHARE, 1, seed)
-
-
-def development(problem: Problem, seed: int) -> Problem:
-    """The rows outside the test set."""
-    if (rows := _developments.get(problem, {}).get(seed)) is None:
-        rows = problem.subset(seal(problem, seed).split(0).train)
-        _developments[problem] = {seed: rows}
-    return rows
-
-
-def mcnemar(only_first: int, only_second: int) -> float:
-    """The exact two-sided p, from the rows that just one of two models got right."""
-    return min(1.0, 2 * float(stats.binom.cdf(min(only_first, only_second), only_first + only_second, 0.5)))
+from .experiment import Candidate, NoDesign
+from .result import ExperimentResult, require_some_fit
 
 
 @dataclass(frozen=True, eq=False)
-class Opening:
-    """One look at the test set: recipes refitted on all the other rows, and scored on it."""
+class FinalTest(ExperimentResult[NoDesign]):
+    """Holds a run for each candidate, or none: a look is never partial."""
 
-    problem: Problem
-    recipes: tuple[Recipe, ...]
-    seed: int
-    metric: str | None = None
+    kind = "final test"
+    activity = "Scoring the test set"
+
     runs: tuple[Run, ...] = ()
 
-    def run(self, runner: Runner) -> Iterator["Opening"]:
-        runs = run_all(
-            self.problem, [Request(recipe, seal(self.problem, self.seed)) for recipe in self.recipes], runner
-        )
+    @classmethod
+    def ask(cls, origin: ExperimentResult[Any], candidates: Sequence[Candidate]) -> Self:
+        """On the test set that `origin` sealed."""
+        return cls(origin.experiment.follow_up(origin, candidates, NoDesign()))
+
+    @property
+    def plan(self) -> Plan:
+        """The one split in which sealed rows are used, and only to be predicted."""
+        assert self.experiment.sealed is not None
+        return fixed("test-set", "the sealed test set", [self.experiment.sealed.split], len(self.experiment.problem))
+
+    def _requests(self) -> list[Request]:
+        return [Request(recipe, self.plan) for recipe in self.experiment.recipes]
+
+    def cost(self) -> Cost:
+        """One fit for each candidate."""
+        return cost_of(self.experiment.problem, self._requests())
+
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """Only one."""
+        runs = run_all(self.experiment.problem, self._requests(), runner)
         for run in runs:
             require_some_fit([run])
         yield replace(self, runs=tuple(runs))
 
-    def concerns(self, problem: Problem) -> bool:
-        """Whether this was a look at the same target on the same rows."""
-        return problem.spec.target == self.problem.spec.target and np.array_equal(problem.y, self.problem.y)
+    @property
+    def has_numbers(self) -> bool:
+        """Whether the look was taken."""
+        return bool(self.runs)
 
-    def scorer(self, level: float = 0.95) -> Scorer:
-        return Scorer(self.problem, metric_for(self.problem, self.recipes[0], self.metric), View(level=level))
+    def concerns(self, dataset: Dataset) -> bool:
+        """Whether it was a look at the same target on the same rows. Other features or another seed do not undo one."""
+        own = self.experiment.problem
+        return own.spec.target == dataset.problem.spec.target and np.array_equal(own.y, dataset.problem.y)
 
-    def estimates(self, level: float = 0.95) -> list[Estimate]:
+    def covers(self, wanted: "FinalTest") -> bool:
+        """Whether it holds all that `wanted` would find, so that no further look is needed."""
+        own, other = self.experiment, wanted.experiment
+        same_rows = own.dataset.is_same_as(other.dataset) and own.rows.fingerprint == other.rows.fingerprint
+        return same_rows and all(recipe in own.recipes for recipe in other.recipes)
+
+    def narrowed_to(self, wanted: "FinalTest") -> Self:
+        """The same look, with only the candidates of `wanted`, which it covers."""
+        runs = tuple(self.runs[self.experiment.recipes.index(recipe)] for recipe in wanted.experiment.recipes)
+        return replace(self, experiment=wanted.experiment, runs=runs)
+
+    def scorer(self, view: View) -> Scorer:
+        """For all rows, since the runs count positions among them."""
+        return Scorer(self.experiment.problem, self.experiment.metric_or_own(view.metric), View(level=view.level))
+
+    def estimates(self, view: View = View()) -> list[Estimate]:  # noqa: B008 (it is frozen)
+        """One for each candidate, on any metric, with no further look."""
         meaning = "the score on new rows of this one refitted model"
         return [
             replace(
-                splitting.holdout(self.scorer(level), run), method="test-set", label="Test set", fits=1, meaning=meaning
+                splitting.holdout(self.scorer(view), run), method="test-set", label="Test set", fits=1, meaning=meaning
             )
             for run in self.runs
         ]
 
-    def disagreement(self, first: int, second: int) -> tuple[int, int]:
-        """How many units only the first, and only the second, does better on. A group counts once."""
-        losses = []
-        for run in (self.runs[first], self.runs[second]):
-            outcomes = run.outcomes(self.problem)
-            loss = outcomes.y != outcomes.predicted if self.problem.classes else np.abs(outcomes.y - outcomes.predicted)
-            losses.append(np.bincount(self.problem.units[run.rows], loss))
-        return int((losses[0] < losses[1]).sum()), int((losses[1] < losses[0]).sum())
+    def figures(self, level: float) -> dict[str, Estimate]:
+        """Of every candidate."""
+        return {f"model {number}": estimate for number, estimate in enumerate(self.estimates(View(level=level)), 1)}
+
+    def mcnemar_table(self) -> pd.DataFrame:
+        """For regression, and with groups, the same test counts who errs less on each unit: a sign test."""
+        candidates = self.experiment.candidates
+        pairs = list(combinations(range(len(candidates)), 2))
+        counts = [disagreement(self.experiment.problem, self.runs[first], self.runs[second]) for first, second in pairs]
+        exact = [mcnemar(*count) for count in counts]
+        return pd.DataFrame(
+            {
+                "Model": candidates[first].name,
+                "Against": candidates[second].name,
+                "Only it does better": wins,
+                "Only the other": losses,
+                "Exact p": show_p(p),
+                "Holm p": show_p(adjusted),
+            }
+            for (first, second), (wins, losses), p, adjusted in zip(pairs, counts, exact, holm(exact))
+        )
 
 
-def opening_warning(count: int) -> str:
-    return (
-        f"The test set has been opened {count} times. If a look guided a choice, its score is now optimistic."
-        if count > 1
-        else ""
-    )
+def repeated_looks_warning(looks: int) -> str:
+    """Empty until there has been more than one."""
+    if looks < 2:
+        return ""
+    return f"The test set has been opened {looks} times. If a look guided a choice, its score is now optimistic."

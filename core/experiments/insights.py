@@ -1,34 +1,29 @@
 """What a finished search says, beyond who won."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 from sklearn.ensemble import ExtraTreesRegressor
 
-from ..inference.curves import Curve, validation_curve
-from ..inference.estimate import plain_number
+from ..inference.curves import Curve
 from ..inference.splitting import known
 from ..learning.hyperparameters import Dimension
 from ..learning.recipe import show
 from ..notices import Notice, counted, quoted
-from ..running.runner import Runner
 from ..search.space import Space, position_of
-from ..search.strategies import grid_axes
-from .comparison import fit_notices
+from .result import fit_notices
 from .search import Search, Trial
 
 _EDGE = 0.05
 _NEXT_TO_NOTHING = 0.25  # standard errors
-_CURVE_POINTS = 12
 
 
 def label_of(search: Search, name: str) -> str:
-    entry = search.recipe.model.tunable(search.problem.task).get(name)
+    entry = search.recipe.model.tunable(search.rows.task).get(name)
     return entry.label if entry else name
 
 
@@ -64,7 +59,7 @@ def standard_error(search: Search, trial: Trial) -> float:
 
 def _flexibility(search: Search, dimension: Dimension) -> int:
     """+1 if the model bends more as this hyperparameter grows, -1 if less, 0 if that is not known."""
-    entry = search.recipe.model.tunable(search.problem.task).get(dimension.name)
+    entry = search.recipe.model.tunable(search.rows.task).get(dimension.name)
     in_order = all(isinstance(value, int | float) for value in dimension.choices)
     return entry.flexibility if entry and in_order else 0
 
@@ -81,14 +76,6 @@ def simplest(search: Search) -> Trial | None:
     close = [trial is best or abs(trial.score - best.score) <= error for trial in ranked]
     choice = ranked[int(np.argmin(np.where(close, bend, np.inf)))]
     return None if choice is best else choice
-
-
-def validation(search: Search, name: str, runner: Runner) -> Iterator[Curve]:
-    """Training and held-out score along one hyperparameter, with the others at the winner's values."""
-    along = tuple(dimension for dimension in search.space if dimension.name == name)
-    values = along[0].choices or grid_axes(along, _CURVE_POINTS)[0]
-    winner = search.recipe_for(search.ranked[0].params)
-    yield validation_curve(search.scorer, winner, search.plan, name, values, runner)
 
 
 def fit_labels(search: Search, name: str, curve: Curve) -> list[str]:
@@ -108,38 +95,38 @@ class Edge:
     wider: Dimension
 
 
+def _wider(search: Search, dimension: Dimension, best: Trial) -> tuple[str, Dimension] | None:
+    """The end at which all the best trials lie, if they do, and the range with that end moved out."""
+    entry = search.recipe.model.tunable(search.rows.task)[dimension.name]
+    tried = np.array([position_of(dimension, trial.params[dimension.name]) for trial in search.scored])
+    tied = tried[[trial.score == best.score for trial in search.scored]]
+    if dimension.is_log:
+        factor = (dimension.high / dimension.low) ** 0.5
+        lower, higher = dimension.low / factor, dimension.high * factor
+    else:
+        width = dimension.high - dimension.low
+        lower, higher = dimension.low - width, dimension.high + width
+    if tied.min() >= min(1 - _EDGE, tried.max()) > 0.5:
+        return "upper", replace(dimension, high=min(higher, entry.most))
+    if tied.max() <= max(_EDGE, tried.min()) < 0.5:
+        return "lower", replace(dimension, low=max(lower, entry.least))
+    return None
+
+
 def edges(search: Search) -> list[Edge]:
     """Ranges whose best value lies at an end that could be moved."""
-    tunable, best, found = search.recipe.model.tunable(search.problem.task), search.best, []
-    for dimension in search.space if best and len(search.scored) > 2 else ():
-        if dimension.scale == "choice" or best is None:
+    if search.best is None or len(search.scored) < 3:
+        return []
+    found = []
+    for dimension in search.space:
+        moved = None if dimension.scale == "choice" else _wider(search, dimension, search.best)
+        if moved is None or moved[1] == dimension:
             continue
-        entry, value = tunable[dimension.name], best.params[dimension.name]
-        tried = positions(replace(search, space=(dimension,)), search.scored)[:, 0]
-        tied = tried[[trial.score == best.score for trial in search.scored]]
-        reach = (dimension.high / dimension.low) ** 0.5 if dimension.is_log else dimension.high - dimension.low
-        if tied.min() >= min(1 - _EDGE, tried.max()) > 0.5:
-            end, wider = (
-                "upper",
-                replace(
-                    dimension,
-                    high=min(dimension.high * reach if dimension.is_log else dimension.high + reach, entry.most),
-                ),
-            )
-        elif tied.max() <= max(_EDGE, tried.min()) < 0.5:
-            end, wider = (
-                "lower",
-                replace(
-                    dimension,
-                    low=max(dimension.low / reach if dimension.is_log else dimension.low - reach, entry.least),
-                ),
-            )
-        else:
-            continue
+        end, wider = moved
         low, high = (round(limit) if dimension.is_whole else float(f"{limit:.3g}") for limit in (wider.low, wider.high))
-        if wider != dimension:
-            message = f"The best {quoted(dimension.name)}, {show(value)}, is at the {end} edge of its range."
-            found.append(Edge(Notice("best-on-edge", message), replace(dimension, low=low, high=high)))
+        value = show(search.best.params[dimension.name])
+        message = f"The best {quoted(dimension.name)}, {value}, is at the {end} edge of its range."
+        found.append(Edge(Notice("best-on-edge", message), replace(dimension, low=low, high=high)))
     return found
 
 
@@ -152,6 +139,7 @@ def widened_in_vain(search: Search, earlier: Sequence[Search]) -> bool:
     """Whether it is an earlier search with its edges moved out, and gained next to nothing on that one."""
     for other in earlier:
         alike = other.comparable_with(search) and (other.recipe, other.settings) == (search.recipe, search.settings)
+        alike &= other.experiment.seed == search.experiment.seed
         if alike and other.best and search.best and search.space == widened(other, edges(other)) != other.space:
             gain = search.scorer.metric.sign * (search.best.score - other.best.score)
             return gain < _NEXT_TO_NOTHING * standard_error(search, search.best)
@@ -160,13 +148,14 @@ def widened_in_vain(search: Search, earlier: Sequence[Search]) -> bool:
 
 def gain_notice(search: Search) -> Notice | None:
     """Says so when the default settings do as well as tuning."""
-    best, default, honest, metric = search.best, search.default, search.recommended, search.scorer.metric
+    best, default = search.best, search.default
+    metric = search.scorer.metric
     if best is None or default is None or default.error:
         return None
     scored = f"the default settings score {metric.format(default.score)}"
     if metric.sign * (best.score - default.score) <= 0:
         return Notice("tuning-did-not-help", f"Tuning did not help: {scored}, and no trial beat that.")
-    if honest and metric.sign * (honest.score - default.score) <= 0:
+    if metric.sign * (search.honest_estimates()[0].score - default.score) <= 0:
         message = (
             f"Tuning did not help: {scored}, and the winner's lead is gone once the luck of being picked is removed."
         )
@@ -203,50 +192,3 @@ def trial_table(search: Search) -> pd.DataFrame:
         }
         for rank, trial in enumerate(search.ranked, 1)
     )
-
-
-@dataclass(frozen=True, eq=False)
-class Tuning:
-    """What `tune` returns."""
-
-    search: Search
-    data_notices: tuple[Notice, ...] = ()
-    level: float = 0.95
-
-    @property
-    def notices(self) -> list[Notice]:
-        search = self.search
-        return [
-            *self.data_notices,
-            *filter(None, [gain_notice(search)]),
-            *(edge.notice for edge in edges(search)),
-            *search_notices(search),
-        ]
-
-    def to_dict(self) -> dict[str, Any]:
-        search, task = self.search, self.search.problem.task
-        assert search.best is not None
-        defaults = {dimension.name: search.recipe.value_of(dimension.name, task) for dimension in search.space}
-        return {
-            "metric": search.scorer.metric.name,
-            "task": task,
-            "model": search.recipe.name,
-            "strategy": search.settings.strategy,
-            "seed": int(search.settings.seed),
-            "rows": len(search.problem),
-            "test_rows": len(search.problem) - len(search.rows),
-            "features": list(search.problem.features),
-            "trials": [
-                {"params": trial.params, "score": plain_number(trial.score), "error": trial.error}
-                for trial in search.trials
-            ],
-            "best": {"params": search.best.params, "score": plain_number(search.best.score)},
-            "default": {
-                "params": {
-                    name: list(value) if isinstance(value, tuple) else value for name, value in defaults.items()
-                },
-                "score": plain_number(search.default.score) if search.default else None,
-            },
-            "recommended": search.honest_estimates(self.level)[0].to_dict(),
-            "notices": [notice.to_dict() for notice in self.notices],
-        }

@@ -1,59 +1,69 @@
-"""Score a strategy's candidates on the same splits, with the test set kept out."""
+"""Score a strategy's configurations on the same splits, with the test set kept out."""
 
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
+from typing import Self
 
 import numpy as np
 
 from .. import limits
+from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..inference import splitting
-from ..inference.bbc_cv import bbc_cv
-from ..inference.estimate import Estimate, Scorer, View
+from ..inference.estimate import Estimate
+from ..inference.scorer import Scorer
 from ..learning.recipe import Recipe
-from ..notices import InputError, look_up, quoted
+from ..notices import InputError, quoted
 from ..predictions.run import Block, Run
 from ..resampling.folds import kfold
 from ..resampling.holdouts import holdouts
 from ..resampling.plan import Plan, fixed
 from ..running.fits import Cache, Cost, Request, cost_of, run_all, run_requests
 from ..running.runner import Runner
-from ..search.space import Space, check_space
+from ..search.settings import SCORINGS, SearchSettings
+from ..search.space import Space, check_space, describe_range
 from ..search.strategies import STRATEGIES, Configuration, grid_axes
-from .comparison import metric_for
-from .final_test import TEST_SHARE, development
+from .differences import Facts
+from .experiment import Candidate, Experiment, metric_for
+from .honest import honest_estimates
+from .result import ExperimentResult, Status
+from .sealing import TEST_SHARE, seal
 
-SCORINGS = {"kfold": "K-fold", "dev": "Development set (70/10/20)"}
 OUTER_FOLDS = 5
 _DEVELOPMENT_SHARE = 0.1 / (1 - TEST_SHARE)
-_MEANING = "the score on new rows of the model that this search picks"
+_SAMPLED_FOR_COST = 8
 
 
 @dataclass(frozen=True)
-class SearchSettings:
-    strategy: str = "random"
-    trials: int = 40
-    scoring: str = "kfold"
-    k: int = 5
-    seed: int = 0
-    seconds: float | None = None  # stop early after this long
+class SearchDesign:
+    """Where and how to search."""
 
-    def __post_init__(self) -> None:
-        look_up(STRATEGIES, self.strategy, "strategy")
-        look_up(SCORINGS, self.scoring, "scoring")
-        limits.require_whole(self.trials, "The number of trials", 1, limits.TRIALS)
-        limits.require_whole(self.k, "k", 2, 100)
-        limits.require_seed(self.seed)
-        if self.seconds is not None and not (isinstance(self.seconds, int | float) and self.seconds > 0):
-            raise InputError(f"The time budget must be a number of seconds above 0, not {quoted(self.seconds)}.")
+    space: Space
+    settings: SearchSettings
+    informed: bool = False  # its ranges were set after seeing an earlier search of these rows
+    nested: bool = False  # the whole search is also repeated inside each outer split
+
+    def facts(self) -> Facts:
+        """Of the search itself, repeated or not."""
+        settings = self.settings
+        return {
+            "the ranges": "; ".join(map(describe_range, self.space)),
+            "the strategy": STRATEGIES[settings.strategy].label,
+            "the number of trials": str(settings.trials),
+            "the scoring": f"{settings.k}-fold" if settings.scoring == "kfold" else SCORINGS[settings.scoring],
+            "the time budget": f"{settings.seconds:g} s" if settings.seconds else "none",
+        }
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """One configuration, and how it did."""
+
     number: int  # in the order proposed, from 1; 0 for the default settings
     params: Configuration
     score: float  # NaN if it failed
@@ -62,42 +72,86 @@ class Trial:
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
-    """What to search and, as they finish, the trials."""
+class Search(ExperimentResult[SearchDesign]):
+    """Holds the trials that have finished."""
 
-    problem: Problem  # all rows; the search sees `rows` only
-    recipe: Recipe  # the model, with any parameters that stay fixed
-    space: Space
-    settings: SearchSettings = field(default_factory=SearchSettings)
-    metric: str | None = None
-    sealed: bool = True  # False inside an outer split, which is its own test set
-    informed: bool = False  # its ranges were set after seeing an earlier search of these rows
+    kind = "search"
+    activity = "Searching"
+
     default: Trial | None = None
     trials: tuple[Trial, ...] = ()
-    boxes: tuple[Space, ...] = ()
-    outer: Run | None = None  # the whole search, repeated inside each outer split
+    boxes: tuple[Space, ...] = ()  # the parts of the space that later rounds were drawn from
+    outer: Run | None = None  # the predictions of the winners of the searches inside the outer splits
 
-    @cached_property
+    @classmethod
+    def ask(
+        cls,
+        dataset: Dataset,
+        recipe: Recipe,
+        design: SearchDesign,
+        seed: int = 0,
+        metric: str | None = None,
+        sealing: bool = True,
+    ) -> Self:
+        """`recipe` holds the parameters that stay fixed. Without `sealing`, the caller has a test set of its own."""
+        limits.require_seed(seed)
+        metric = metric_for(dataset.problem, [recipe], metric).name
+        sealed = seal(dataset.problem, seed) if sealing else None
+        return cls(Experiment(dataset, (Candidate(recipe),), design, seed, metric, sealed))
+
+    def again_over(self, space: Space) -> Self:
+        """A new search that differs from this one only in its ranges."""
+        design = SearchDesign(space, self.settings, informed=True)
+        return type(self)(replace(self.experiment, design=design, origin=self))
+
+    def nested(self) -> Self:
+        """A new search that takes over these trials, and has only the outer splits left to run."""
+        experiment = replace(self.experiment, design=replace(self.experiment.design, nested=True), origin=self)
+        return replace(self, experiment=experiment, status=Status.UNFINISHED, error="", number=0, computed_with="")
+
+    @property
+    def recipe(self) -> Recipe:
+        """The model, with any parameters that stay fixed."""
+        return self.experiment.recipes[0]
+
+    @property
+    def space(self) -> Space:
+        """That is searched."""
+        return self.experiment.design.space
+
+    @property
+    def settings(self) -> SearchSettings:
+        """Strategy, budget and scoring."""
+        return self.experiment.design.settings
+
+    @property
     def rows(self) -> Problem:
-        return development(self.problem, self.settings.seed) if self.sealed else self.problem
+        """Those outside the test set."""
+        return self.experiment.rows
 
     @cached_property
     def plan(self) -> Plan:
+        """The splits on which every trial is scored."""
         if self.settings.scoring == "dev":
-            return holdouts(self.rows, _DEVELOPMENT_SHARE, 1, self.settings.seed)
-        return kfold(self.rows, min(self.settings.k, self.rows.unit_count), self.settings.seed)
+            return holdouts(self.rows, _DEVELOPMENT_SHARE, 1, self.experiment.seed)
+        return kfold(self.rows, min(self.settings.k, self.rows.unit_count), self.experiment.seed)
+
+    @cached_property
+    def outer_plan(self) -> Plan:
+        """The splits inside which a nested search is repeated."""
+        return kfold(self.rows, min(OUTER_FOLDS, self.rows.unit_count), self.experiment.seed)
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.rows, metric_for(self.rows, self.recipe, self.metric))
+        """On the metric that picks the winner. A search cannot be read on another."""
+        return Scorer(self.rows, self.experiment.metric_or_own(None))
 
     @property
     def size(self) -> int:
         """The number of trials in the finished search."""
-        settings = self.settings
-        return (
-            prod(map(len, grid_axes(self.space, settings.trials))) if settings.strategy == "grid" else settings.trials
-        )
+        if self.settings.strategy == "grid":
+            return prod(map(len, grid_axes(self.space, self.settings.trials)))
+        return self.settings.trials
 
     @cached_property
     def ranked(self) -> list[Trial]:
@@ -106,95 +160,139 @@ class Search:
 
     @property
     def scored(self) -> list[Trial]:
+        """The trials that did not fail."""
         return [trial for trial in self.trials if not trial.error]
 
     @property
     def best(self) -> Trial | None:
+        """The winner, once there is one."""
         return self.ranked[0] if self.scored else None
 
+    @property
+    def has_numbers(self) -> bool:
+        """Whether a trial has a score. A repeat that was cut short adds nothing to the search that it repeats."""
+        repeats_another = self.experiment.design.nested and self.experiment.origin is not None
+        return self.outer is not None if repeats_another else bool(self.scored)
+
     def recipe_for(self, params: Configuration) -> Recipe:
-        return replace(self.recipe, params={**self.recipe.params, **params}, tuned=bool(params))
+        """The model at one point of the space."""
+        return replace(self.recipe, params={**self.recipe.params, **params})
 
-    def answers(self, wanted: "Search") -> bool:
-        return all(getattr(self, name) == getattr(wanted, name) for name in ("recipe", "space", "settings", "metric"))
-
-    def after(self, earlier: Sequence["Search"]) -> "Search":
-        """Marked as informed if the same model was searched on these rows over other ranges."""
-        same = (other for other in earlier if other.problem.fingerprint == self.problem.fingerprint)
-        return replace(
-            self, informed=any(other.recipe.name == self.recipe.name and other.space != self.space for other in same)
-        )
+    def candidate(self, trial: Trial) -> Candidate:
+        """A trial as a model for other experiments, which keeps this search's estimate and test set."""
+        return Candidate(self.recipe_for(trial.params), self, trial.number)
 
     def comparable_with(self, other: "Search") -> bool:
-        return (self.problem.fingerprint, self.scorer.metric) == (other.problem.fingerprint, other.scorer.metric)
+        """Whether their scores can stand on one axis."""
+        same_data = self.experiment.dataset.is_same_as(other.experiment.dataset)
+        return same_data and self.experiment.metric == other.experiment.metric
+
+    @cached_property
+    def _honest(self) -> dict[float, list[Estimate]]:
+        return {}
+
+    def honest_estimates(self, level: float = 0.95) -> list[Estimate]:
+        """Free of selection bias; the most trustworthy comes first. Needs a scored trial."""
+        if level not in self._honest:
+            self._honest[level] = honest_estimates(self, level)
+        return self._honest[level]
+
+    def figures(self, level: float) -> dict[str, Estimate]:
+        """The honest estimates, and the winner's own score."""
+        honest = {estimate.method: estimate for estimate in self.honest_estimates(level)}
+        return honest | {"best": Estimate(self.ranked[0].score)}
+
+    def inner_searches(self) -> Iterator["Search"]:
+        """One for each outer training set. Where this search was cut short, they get only the trials that it got."""
+        trials = len(self.trials) if 0 < len(self.trials) < self.size else self.settings.trials
+        design = SearchDesign(self.space, replace(self.settings, seconds=None, trials=trials))
+        for train, _ in self.outer_plan:
+            dataset = Dataset.without_table(self.rows.subset(train))
+            yield Search.ask(dataset, self.recipe, design, self.experiment.seed, self.experiment.metric, sealing=False)
 
     def _request(self, params: Configuration) -> Request:
         recipe = self.recipe_for(params)
         recipe.check(self.rows)
-        metric_for(self.rows, recipe, self.metric)
+        metric_for(self.rows, [recipe], self.experiment.metric)
         return Request(recipe, self.plan)
 
-    def cost(self) -> Cost:
-        """Judged from a sample of the candidates. Refuses a search that cannot run."""
+    def _cost_of_trials(self) -> Cost:
         default = self._request({})
-        check_space(self.space, self.recipe.model, self.problem.task)
+        check_space(self.space, self.recipe.model, self.rows.task)
         sample = [default]
-        for params in next(STRATEGIES["random"].propose(self.space, 8, 0)).candidates:
+        for params in next(STRATEGIES["random"].propose(self.space, _SAMPLED_FOR_COST, 0)).candidates:
             with suppress(InputError):
                 sample.append(self._request(params))
         fits = cost_of(self.rows, [default] * (self.size + 1)).fits
         return Cost(fits, fits * float(np.mean([request.fit_seconds(self.rows) for request in sample])))
 
+    def cost(self) -> Cost:
+        """Of what is left to run, guessed from a sample of configurations."""
+        own = Cost(0, 0.0) if self.trials else self._cost_of_trials()
+        if not self.experiment.design.nested:
+            return own
+        inner = next(self.inner_searches()).cost()
+        count = self.outer_plan.count
+        return Cost(own.fits + count * inner.fits, own.seconds + count * inner.seconds)
+
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """One for each trial and, if nested, one for all the outer splits."""
+        runner.expect(*self.cost())
+        search = self
+        if not self.trials:
+            for search in self._try_all(runner, cache):
+                yield search
+        if self.experiment.design.nested:
+            yield replace(search, outer=search._outer_run(runner))
+
     def _trial(self, number: int, params: Configuration, run: Run) -> Trial:
         if run.errors:
             return Trial(number, params, np.nan, run.errors[0])
         metric = self.scorer.metric
-        score = splitting.centre_of(self.scorer, run, run.scores(self.rows, metric))[0]
+        score, _ = splitting.centre_of(self.scorer, run, run.scores(self.rows, metric))
         if np.isnan(score):
             return Trial(number, params, score, f"{metric.label} is undefined: {metric.undefined}.")
         return Trial(number, params, score, None, run)
 
-    def _score(
+    def _try(
         self, numbered: Sequence[tuple[int, Configuration]], runner: Runner, cache: Cache | None
     ) -> Iterator[Trial]:
         accepted = []
+        requests = []
         for number, params in numbered:
             try:
-                accepted.append((number, params, self._request(params)))
+                requests.append(self._request(params))
+                accepted.append((number, params))
             except InputError as error:
                 runner.count(self.plan.count, 0)
                 yield Trial(number, params, np.nan, str(error).replace("`", ""))
-        for position, run in run_requests(self.rows, [request for _, _, request in accepted], runner, cache):
-            yield self._trial(*accepted[position][:2], run)
+        for position, run in run_requests(self.rows, requests, runner, cache):
+            yield self._trial(*accepted[position], run)
 
-    def run(self, runner: Runner, cache: Cache | None = None, announced: bool = False) -> Iterator["Search"]:
-        """Yield the search again after each trial."""
-        settings, started, cost = self.settings, time.monotonic(), self.cost()
-        if not announced:
-            runner.expect(cost.fits, cost.seconds)
-        proposals = STRATEGIES[settings.strategy].propose(self.space, settings.trials, settings.seed)
-        search, proposed = self, next(proposals)
-        numbered: list[tuple[int, Configuration]] = [(0, {})]
+    def _with(self, trial: Trial) -> Self:
+        if trial.number == 0:
+            return replace(self, default=trial)
+        return replace(self, trials=tuple(sorted((*self.trials, trial), key=lambda each: each.number)))
+
+    def _try_all(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        deadline = time.monotonic() + (self.settings.seconds or np.inf)
+        proposals = STRATEGIES[self.settings.strategy].propose(self.space, self.settings.trials, self.experiment.seed)
+        proposed = next(proposals)
+        search = self
         while True:
-            first = len(search.trials)
-            numbered += enumerate(proposed.candidates, first + 1)
-            search = replace(search, boxes=search.boxes + ((proposed.box,) if proposed.box else ()))
-            for trial in self._score(numbered, runner, cache):
-                trials = tuple(sorted((*search.trials, trial), key=lambda trial: trial.number))
-                search = replace(search, trials=trials) if trial.number else replace(search, default=trial)
+            done = len(search.trials)
+            numbered = list(enumerate(proposed.candidates, done + 1))
+            if search.default is None:
+                numbered.insert(0, (0, {}))
+            if proposed.box:
+                search = replace(search, boxes=(*search.boxes, proposed.box))
+            for trial in self._try(numbered, runner, cache):
+                search = search._with(trial)
                 yield search
-                if (
-                    settings.seconds
-                    and time.monotonic() - started > settings.seconds
-                    and search.default
-                    and search.scored
-                ):
+                if time.monotonic() > deadline and search.default and search.scored:
                     return
             try:
-                proposed, numbered = (
-                    proposals.send([self.scorer.metric.sign * trial.score for trial in search.trials[first:]]),
-                    [],
-                )
+                proposed = proposals.send([self.scorer.metric.sign * trial.score for trial in search.trials[done:]])
             except StopIteration:
                 break
         if not search.scored:
@@ -202,85 +300,12 @@ class Search:
                 f"Every trial failed: {quoted(search.trials[0].error)} Change the ranges, the metric or the model."
             )
 
-    def completed(self, runner: Runner | None = None) -> "Search":
-        """Run to the end; with no runner, in this thread."""
-        return list(self.run(runner or Runner(workers=False)))[-1]
-
-    @cached_property
-    def outer_plan(self) -> Plan:
-        return kfold(self.rows, min(OUTER_FOLDS, self.rows.unit_count), self.settings.seed)
-
-    def repeated_in_outer_splits(self, runner: Runner) -> Iterator["Search"]:
-        """Search afresh on each outer training set, and score its winner on rows that the search never saw."""
-        # A time budget would make the inner searches differ by chance; they get the trials that this one got.
-        settings = replace(
-            self.settings, seconds=None, trials=len(self.trials) if self.settings.seconds else self.settings.trials
-        )
-        cost, blocks = replace(self, settings=settings).cost(), list[Block]()
-        runner.expect(
-            cost.fits * self.outer_plan.count, cost.seconds * self.outer_plan.count * self.outer_plan.train_share
-        )
-        for index, split in enumerate(self.outer_plan):
-            inner = Search(self.rows.subset(split.train), self.recipe, self.space, settings, self.metric, sealed=False)
-            winner = list(inner.run(runner, announced=True))[-1].ranked[0]
-            plan = fixed(f"outer({index})", "", [split], len(self.rows))
-            blocks += run_all(self.rows, [Request(self.recipe_for(winner.params), plan)], runner)[0].blocks
-        yield replace(self, outer=Run(tuple(blocks)))
-
-    @cached_property
-    def _honest(self) -> dict[float, list[Estimate]]:
-        return {}
-
-    def honest_estimates(self, level: float = 0.95) -> list[Estimate]:
-        """Free of selection bias; the most trustworthy comes first."""
-        if level not in self._honest:
-            self._honest[level] = self._estimate(replace(self.scorer, view=View(level=level))) if self.scored else []
-        return self._honest[level]
-
-    def _estimate(self, scorer: Scorer) -> list[Estimate]:
-        inherited = "Still somewhat optimistic: the ranges follow an earlier search of these rows." * self.informed
-        caveat = inherited = splitting.IN_TIME if self.rows.time is not None else inherited
-        if STRATEGIES[self.settings.strategy].adaptive and not caveat:
-            caveat = "Still somewhat optimistic: this strategy chose its candidates with all the search rows."
-        estimates = [
-            replace(
-                bbc_cv(scorer, [trial.run for trial in self.scored if trial.run], self.settings.seed),
-                method="bbc-cv",
-                label="BBC-CV",
-                fits=len(self.scored) * self.plan.count,
-                meaning=_MEANING,
-                caveat=caveat,
-                reason="The winner is picked again on each resample of the rows, and scored on the rows left out.",
-            )
-        ]
-        if self.outer is not None and self.outer.sizes.any():
-            if self.rows.time is None:
-                estimate = splitting.corrected_t(scorer, self.outer_plan, self.outer, guarded=True)
-            else:
-                estimate = splitting.forward_chaining(scorer, self.outer)
-            nested = replace(
-                estimate,
-                method="search-in-each-split",
-                label="Search inside each split",
-                meaning=_MEANING,
-                fits=self.outer.fits * (estimates[0].fits + 1),
-                plans=(self.outer_plan,),
-                caveat=inherited,
-                reason="The whole search was repeated on each outer training set, and its winner scored on the rest.",
-            )
-            estimates.insert(0, nested)
-        return estimates
-
-    @property
-    def recommended(self) -> Estimate | None:
-        return next(iter(self.honest_estimates()), None)
-
-
-def search_behind(recipe: Recipe, searches: Sequence[Search]) -> Search | None:
-    """The latest search that tried this tuned recipe."""
-    tried = (
-        search
-        for search in reversed(searches)
-        if recipe.tuned and any(search.recipe_for(trial.params) == recipe for trial in search.scored)
-    )
-    return next(tried, None)
+    def _outer_run(self, runner: Runner) -> Run:
+        """Search afresh on each outer training set, and predict rows that this inner search never saw."""
+        blocks: list[Block] = []
+        for index, inner in enumerate(self.inner_searches()):
+            finished = deque(inner._try_all(runner, None), maxlen=1).pop()
+            plan = fixed(f"outer({index})", "", [self.outer_plan.split(index)], len(self.rows))
+            winner = self.recipe_for(finished.ranked[0].params)
+            blocks += run_all(self.rows, [Request(winner, plan)], runner)[0].blocks
+        return Run(tuple(blocks))

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from ..inference import intervals
-from ..inference.estimate import Estimate, Scorer
+from ..inference import splitting
+from ..inference.estimate import Estimate
 from ..inference.methods import METHODS
+from ..inference.scorer import Scorer
 from ..predictions.metrics import Metric
-from .comparison import Evaluation
+from .evaluation import Evaluation
 
 FIGURE_COLUMNS = 6  # of the estimate table; the others hold sentences
-_SEEN = ("resubstitution", "bootstrap-naive")
 
 
 def headline(estimate: Estimate, metric: Metric, level: float) -> str:
@@ -89,77 +89,85 @@ def score_summary(estimates: list[Estimate], metric: Metric) -> pd.DataFrame:
 
 def holdout_conditions(evaluation: Evaluation) -> list[tuple[str, bool]]:
     """The normal approximation's conditions, where the holdout's score is one proportion."""
-    holdout = next((estimate for estimate in evaluation.estimates if estimate.method == "holdout"), None)
-    if not (
-        holdout
-        and holdout.interval
-        and evaluation.metric.proportion
-        and holdout.interval.name.startswith(("normal", "Wilson"))
-    ):
-        return []
-    scorer, run = evaluation.scorer, evaluation.runs_of(holdout.plans)[0]
-    return intervals.normal_conditions(holdout.score, scorer.units_in(run) * scorer.support(run))
+    for estimate in evaluation.estimates:
+        if estimate.method == "holdout" and estimate.defined:
+            return splitting.normal_conditions(evaluation.scorer, evaluation.runs_of(estimate.plans)[0], estimate.score)
+    return []
+
+
+def _gap(estimate: Estimate, anchor: Estimate, metric: Metric) -> str:
+    gap = estimate.score - anchor.score
+    size = metric.format(abs(gap), signed=True).removeprefix("+")
+    return f"{size} {'better' if metric.sign * gap > 0 else 'worse'} than {anchor.label.lower()}"
+
+
+def _their_range(fair: list[Estimate], best: Estimate | None, anchor: Estimate, metric: Metric) -> str:
+    low = min(estimate.score for estimate in fair)
+    high = max(estimate.score for estimate in fair)
+    methods = "other methods" if best else "methods"
+    span = (
+        f"The {len(fair)} {methods} that test on unseen rows range from {metric.format(low)} to {metric.format(high)}."
+    )
+    if best is None or not best.defined or low <= best.score <= high:
+        return span
+    if best.method == "nested-cv" and metric.sign * (best.score - anchor.score) > 0:
+        return (
+            f"{span} The headline lies outside that range: its method corrects for fits that see only part of the rows."
+        )
+    return f"{span} The headline lies outside that range: its method has random splits of its own."
+
+
+def _overfitting(training: Estimate, anchor: Estimate, metric: Metric) -> str:
+    is_better = metric.sign * (training.score - anchor.score) > 0
+    if is_better and anchor.interval and not anchor.covers(training.score):
+        reading = "the model fits its own rows better than new ones, which is overfitting"
+    else:
+        reading = "there is little sign of overfitting"
+    return f"The training score is {_gap(training, anchor, metric)}: {reading}."
+
+
+def _lottery(holdout: Estimate, repeated: Estimate, metric: Metric) -> str:
+    scores = repeated.known_scores
+    return (
+        f"One holdout is one draw from a lottery: this one gave {metric.format(holdout.score)}, and {len(scores)} "
+        f"such splits gave {metric.format(scores.min())} to {metric.format(scores.max())}."
+    )
+
+
+def _pessimism(bagged: Estimate, anchor: Estimate, metric: Metric) -> str:
+    if metric.sign * (bagged.score - anchor.score) < 0:
+        tendency = "so it tends to be pessimistic"
+    else:
+        tendency = "which usually costs a little, though not here"
+    return (
+        f"Out-of-bag is {_gap(bagged, anchor, metric)}. Each of its fits sees only "
+        f"{1 - bagged.plans[0].test_share:.0%} of the rows, against {anchor.plans[0].train_share:.0%}, {tendency}."
+    )
 
 
 def why_they_differ(evaluation: Evaluation) -> list[str]:
-    metric, sentences = evaluation.metric, []
+    """A sentence for each gap between methods that the lectures explain."""
+    metric = evaluation.metric
     found = {estimate.method: estimate for estimate in evaluation.estimates if estimate.defined}
-    fair = [estimate for name, estimate in found.items() if name not in _SEEN]
-    anchor = found.get("repeated-kfold") or found.get("kfold") or next(iter(fair), None)
-    if anchor is None:
+    fair = [estimate for name, estimate in found.items() if METHODS[name].tests_unseen_rows]
+    if not fair:
         return []
-    show = metric.format
-
-    def against_anchor(estimate: Estimate) -> str:
-        gap = estimate.score - anchor.score
-        size = show(abs(gap), signed=True).removeprefix("+")
-        return f"{size} {'better' if metric.sign * gap > 0 else 'worse'} than {anchor.label.lower()}"
-
+    anchor = found.get("repeated-kfold") or found.get("kfold") or fair[0]
+    sentences = []
     if len(fair) > 1:
-        best = evaluation.recommended
-        scores = [estimate.score for estimate in fair]
-        outside = best is not None and best.defined and not min(scores) <= best.score <= max(scores)
-        others = f"{len(fair)} {'other ' * bool(best)}methods"
-        sentences.append(
-            f"The {others} that test on unseen rows range from {show(min(scores))} to {show(max(scores))}."
-        )
-        if best and outside:
-            corrects = best.method == "nested-cv" and metric.sign * (best.score - anchor.score) > 0
-            why = "corrects for fits that see only part of the rows" if corrects else "has random splits of its own"
-            sentences[0] += f" The headline lies outside that range: its method {why}."
-    if training := found.get("resubstitution"):
-        overfits = (
-            anchor.interval and not anchor.covers(training.score) and metric.sign * (training.score - anchor.score) > 0
-        )
-        reading = (
-            "the model fits its own rows better than new ones, which is overfitting"
-            if overfits
-            else "there is little sign of overfitting"
-        )
-        sentences.append(f"The training score is {against_anchor(training)}: {reading}.")
-    if (holdout := found.get("holdout")) and (repeated := found.get("repeated-holdout")):
-        scores = repeated.known_scores.tolist()
-        sentences.append(
-            f"One holdout is one draw from a lottery: this one gave {show(holdout.score)}, and {len(scores)} such "
-            f"splits gave {show(min(scores))} to {show(max(scores))}."
-        )
-    if (bagged := found.get("bootstrap-oob")) and bagged is not anchor:
-        tendency = (
-            "so it tends to be pessimistic"
-            if metric.sign * (bagged.score - anchor.score) < 0
-            else "which usually costs a little, though not here"
-        )
-        sentences.append(
-            f"Out-of-bag is {against_anchor(bagged)}. Each of its fits sees only {1 - bagged.plans[0].test_share:.0%} "
-            f"of the rows, against {anchor.plans[0].train_share:.0%}, {tendency}."
-        )
-    if (
-        (plain := found.get("bootstrap-632"))
-        and (plus := found.get("bootstrap-632plus"))
-        and show(plain.score) != show(plus.score)
-    ):
-        sentences.append(
-            f".632 gives {show(plain.score)} and .632+ gives {show(plus.score)}: "
-            "the more a model overfits, the less .632+ trusts its training score."
-        )
+        sentences.append(_their_range(fair, evaluation.recommended, anchor, metric))
+    if "resubstitution" in found:
+        sentences.append(_overfitting(found["resubstitution"], anchor, metric))
+    if "holdout" in found and "repeated-holdout" in found and len(found["repeated-holdout"].known_scores):
+        sentences.append(_lottery(found["holdout"], found["repeated-holdout"], metric))
+    if found.get("bootstrap-oob", anchor) is not anchor:
+        sentences.append(_pessimism(found["bootstrap-oob"], anchor, metric))
+    if "bootstrap-632" in found and "bootstrap-632plus" in found:
+        plain = metric.format(found["bootstrap-632"].score)
+        plus = metric.format(found["bootstrap-632plus"].score)
+        if plain != plus:
+            sentences.append(
+                f".632 gives {plain} and .632+ gives {plus}: "
+                "the more a model overfits, the less .632+ trusts its training score."
+            )
     return sentences

@@ -8,7 +8,8 @@ import numpy as np
 from ..predictions.metrics import LABELS, Metric
 from ..predictions.outcomes import Outcomes
 from ..predictions.run import Run
-from .estimate import Estimate, Scorer
+from .estimate import Estimate
+from .scorer import Scorer
 from .splitting import known, resample_weights
 
 _MOST_ROUNDS = 1000

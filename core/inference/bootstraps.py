@@ -5,24 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from ..predictions.run import Run
-from .estimate import Estimate, Scorer
+from .estimate import Estimate
+from .scorer import Scorer
 from .splitting import known, mean_of
 
 _SPREAD = "t × sd of the rounds"
 
 
-def _with_spread(scorer: Scorer, centre: float, scores: np.ndarray, caveat: str = "") -> Estimate:
+def _with_spread(scorer: Scorer, centre: float, scores: np.ndarray) -> Estimate:
     """The sd of the rounds is the standard error. Dividing it by √B would cover about 15% of the time."""
     rounds = known(scores)
     half_width = scorer.t(len(rounds)) * rounds.std(ddof=1) if len(rounds) > 1 else np.nan
-    return Estimate(centre, scorer.symmetric(centre, half_width, _SPREAD), scores, caveat)
+    return Estimate(centre, scorer.symmetric(centre, half_width, _SPREAD), scores)
 
 
 def naive(scorer: Scorer, run: Run) -> Estimate:
     scores = run.training_scores(scorer.metric)
-    return _with_spread(
-        scorer, mean_of(scores), scores, "Optimistic and too narrow: each fit is scored on the rows it saw."
-    )
+    caveat = "Optimistic and too narrow: each fit is scored on the rows it saw."
+    return replace(_with_spread(scorer, mean_of(scores), scores), caveat=caveat, warning="optimistic")
 
 
 def out_of_bag(scorer: Scorer, run: Run) -> Estimate:
@@ -55,7 +55,9 @@ def one_aside(scorer: Scorer, run: Run) -> Estimate:
         return Estimate(score, None, scores)
     units = scorer.units_in(run)
     interval = scorer.shaped(score, scorer.row_error(run), scorer.quantile(units), "Wald", units * scorer.support(run))
-    return Estimate(score, interval, scores, "Noisy: each round tests a single row or group.", pooled=True)
+    return Estimate(
+        score, interval, scores, "Noisy: each round tests a single row or group.", pooled=True, warning="noisy"
+    )
 
 
 def point_632(training: float, left_out: float) -> float:
@@ -81,5 +83,8 @@ def blended(scorer: Scorer, run: Run, on_all_rows: Run, plus: bool) -> Estimate:
         centre = sign * point_632_plus(sign * training, sign * left_out, sign * loss.metric.no_information(outcomes))
     else:
         centre = point_632(training, left_out)
-    caveat = "" if plus else "Can be optimistic, above all for models that memorise their training rows."
-    return _with_spread(scorer, scorer.rooted(Estimate(loss.clip(centre))).score, scores, caveat)
+    estimate = _with_spread(scorer, scorer.rooted(Estimate(loss.clip(centre))).score, scores)
+    if plus:
+        return estimate
+    caveat = "Can be optimistic, above all for models that memorise their training rows."
+    return replace(estimate, caveat=caveat, warning="can be optimistic")

@@ -12,7 +12,8 @@ from ..data.table import as_labels
 from ..predictions.metrics import METRICS
 from ..predictions.run import Block, Run
 from . import splitting
-from .estimate import Estimate, Scorer
+from .estimate import Estimate
+from .scorer import Scorer
 
 _CLASS_METRICS = ("precision", "recall", "specificity", "f1")
 _MOST_SLICES = 20
@@ -22,11 +23,6 @@ def part_of(problem: Problem, run: Run, positions: np.ndarray) -> Run:
     """Some of a run's predictions, as one split."""
     outcomes = run.outcomes(problem).take(positions)
     return Run((Block(np.array([len(positions)]), run.rows[positions], outcomes.predicted, outcomes.scores),))
-
-
-def once_each(problem: Problem, run: Run) -> Run:
-    """Each row's first out-of-fold prediction, so that repeats are not counted as more rows."""
-    return part_of(problem, run, np.unique(run.rows, return_index=True)[1])
 
 
 def confusion(problem: Problem, run: Run) -> np.ndarray:
@@ -39,9 +35,10 @@ def confusion(problem: Problem, run: Run) -> np.ndarray:
 
 def class_table(problem: Problem, run: Run) -> pd.DataFrame:
     outcomes = run.outcomes(problem)
+    tested = np.unique(run.rows)
     labels = [*problem.classes, "Macro average"]
     views = [replace(outcomes, positive=label) for label in [*range(len(problem.classes)), None]]
-    rows = [*np.bincount(outcomes.y, minlength=len(problem.classes)), len(outcomes)]
+    rows = [*np.bincount(problem.y[tested], minlength=len(problem.classes)), len(tested)]
     scores = {METRICS[name].label: [METRICS[name].score(view) for view in views] for name in _CLASS_METRICS}
     return pd.DataFrame({"Class": labels, "Rows": rows, **scores})
 
@@ -100,13 +97,13 @@ class Slice:
 
 
 def slices(scorer: Scorer, run: Run, column: pd.Series) -> list[Slice]:
-    """The score for each value of a column of the table. The intervals hold the fits fixed and count only the rows."""
+    """The score for each value of a column of the table. The intervals hold the fits fixed and count each row once."""
     values = column.iloc[scorer.problem.rows[run.rows]]
     codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
     labels = as_labels(pd.Series(distinct)).fillna("(missing)")
     members = (np.flatnonzero(codes == code) for code in range(len(distinct)))
     return [
-        Slice(label, len(rows), splitting.holdout(scorer, part_of(scorer.problem, run, rows)))
+        Slice(label, len(np.unique(run.rows[rows])), splitting.holdout(scorer, part_of(scorer.problem, run, rows)))
         for label, rows in zip(labels, members)
     ]
 

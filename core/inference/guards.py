@@ -7,7 +7,7 @@ import numpy as np
 
 from ..predictions.metrics import Metric
 from ..predictions.run import Run
-from .estimate import Scorer
+from .scorer import Scorer
 
 SMALL_DATA = 500
 T_ON_SMALL_DATA = 1.15

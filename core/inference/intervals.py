@@ -1,6 +1,6 @@
 """Confidence intervals, as plain formulas over numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import exp, sqrt
 
 import numpy as np
@@ -9,13 +9,22 @@ from scipy import special
 from ..predictions.outcomes import placements
 
 LEVELS = (0.90, 0.95, 0.99)
+WILSON_FORM = "Wilson form"
+LOG_SCALE = "log scale"
+CORRECTED_T = "corrected t"
 
 
 @dataclass(frozen=True)
 class Interval:
     low: float
     high: float
-    name: str
+    method: str
+    form: str = ""  # WILSON_FORM or LOG_SCALE, if it is not symmetric
+
+    @property
+    def name(self) -> str:
+        """As it is shown."""
+        return f"{self.method}, {self.form}" if self.form else self.method
 
 
 def z_value(level: float) -> float:
@@ -56,13 +65,13 @@ def wilson(share: float, size: float, quantile: float, name: str = "Wilson") -> 
 def wilson_form(share: float, error: float, quantile: float, most: float, name: str) -> Interval:
     """Wilson at the sample size that would give this standard error, and at most `most`."""
     size = min(most, share * (1 - share) / error**2) if error > 1e-12 and 0 < share < 1 else most
-    return wilson(share, size, quantile, f"{name}, Wilson form")
+    return replace(wilson(share, size, quantile, name), form=WILSON_FORM)
 
 
 def log_form(centre: float, error: float, quantile: float, name: str) -> Interval:
     """For a positive loss with a long right tail: a sample that missed the tail has both mean and spread too low."""
     factor = exp(min(quantile * error / centre, 50)) if centre > 0 else 1.0
-    return Interval(centre / factor, centre * factor, f"{name}, log scale")
+    return Interval(centre / factor, centre * factor, name, LOG_SCALE)
 
 
 def corrected_error(scores: np.ndarray, test_to_train: float) -> float:

@@ -10,8 +10,10 @@ from ..resampling.bootstrap import bootstrap, bootstrap_one_aside
 from ..resampling.folds import fold_pairs, kfold, leave_one_out
 from ..resampling.holdouts import holdouts, holdouts_in_halves
 from ..resampling.plan import Plan, all_rows, unit_noun
+from ..resampling.settings import Settings
 from . import bootstraps, nested, splitting
-from .estimate import Estimate, Scorer, Settings
+from .estimate import Estimate
+from .scorer import Scorer
 
 RECOMMENDED = "recommended"
 SMALL_TEST_SHARE = 0.1
@@ -31,37 +33,39 @@ class Method:
     explanation: str
     meaning: str  # what it estimates; {train} is the training share
     colour: str  # one hue for each family, from Okabe and Ito's colour-blind-safe palette
-    plans: Callable[[Problem, Settings], tuple[Plan, ...]]  # the first one's splits are the ones scored
+    plans: Callable[[Problem, Settings, int], tuple[Plan, ...]]  # the first one's splits are the ones scored
     estimate: Callable[[Scorer, Sequence[Plan], Sequence[Run]], Estimate]
     chart: str = ""  # "folds" or "distribution", if its splits' scores are worth a chart
     classroom: bool = True  # run when no method is named
+    essential: bool = False  # and then even where it is slow
     follows_time: bool = False
     pools: bool = False  # scores single rows from different fits together
     scores_training: bool = False
+    tests_unseen_rows: bool = True
     needs_rows: bool = True  # False if each split's score is all that it reads
     fewest_units: int = 4
 
-    def declines(self, problem: Problem, metric: Metric) -> str | None:
+    def declines(self, problem: Problem, metric: Metric | None = None) -> str | None:
         """Why this method cannot be used here, if it cannot."""
         if problem.time is not None and not self.follows_time:
             return "it would not keep every training row before the test rows in time"
-        if self.pools and not metric.poolable:
+        if self.pools and metric and not metric.poolable:
             return f"a single row has no {metric.label}, and pooling rows from different fits biases it"
         if problem.unit_count < self.fewest_units:
             return f"it needs at least {self.fewest_units} {unit_noun(problem)}"
         return None
 
 
-def _bootstrap(problem: Problem, settings: Settings) -> tuple[Plan, ...]:
-    return (bootstrap(problem, settings.rounds, settings.seed),)
+def _bootstrap(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    return (bootstrap(problem, settings.rounds, seed),)
 
 
-def _bootstrap_and_all_rows(problem: Problem, settings: Settings) -> tuple[Plan, ...]:
-    return (*_bootstrap(problem, settings), all_rows(problem))
+def _bootstrap_and_all_rows(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    return (*_bootstrap(problem, settings, seed), all_rows(problem))
 
 
-def _small_holdouts(problem: Problem, settings: Settings, repeats: int) -> Plan:
-    return holdouts(problem, SMALL_TEST_SHARE, repeats, settings.seed, settings.stratify)
+def _small_holdouts(problem: Problem, settings: Settings, seed: int, repeats: int) -> Plan:
+    return holdouts(problem, SMALL_TEST_SHARE, repeats, seed, settings.stratify)
 
 
 METHODS = {
@@ -73,8 +77,9 @@ METHODS = {
             "Fit on all rows and score on the same rows.",
             _SEEN,
             "#8C8C8C",
-            lambda problem, settings: (all_rows(problem),),
+            lambda problem, settings, seed: (all_rows(problem),),
             lambda scorer, plans, runs: splitting.training_score(scorer, *runs),
+            tests_unseen_rows=False,
         ),
         Method(
             "holdout",
@@ -82,9 +87,10 @@ METHODS = {
             "Fit on one part of the rows and score on the rest, once.",
             "the score on new rows of the one model fitted on {train} of the rows",
             "#E69F00",
-            lambda problem, s: (holdouts(problem, s.test_share, 1, s.seed, s.stratify, s.shuffle),),
+            lambda problem, s, seed: (holdouts(problem, s.test_share, 1, seed, s.stratify, s.shuffle),),
             lambda scorer, plans, runs: splitting.holdout(scorer, *runs),
             follows_time=True,
+            essential=True,
         ),
         Method(
             "repeated-holdout",
@@ -92,7 +98,7 @@ METHODS = {
             "The mean of many random holdouts.",
             _AVERAGE,
             "#D55E00",
-            lambda problem, s: (holdouts(problem, s.test_share, s.holdout_repeats, s.seed, s.stratify),),
+            lambda problem, s, seed: (holdouts(problem, s.test_share, s.holdout_repeats, seed, s.stratify),),
             lambda scorer, plans, runs: splitting.repeated_holdout(scorer, plans[0], runs[0]),
             "distribution",
         ),
@@ -102,10 +108,11 @@ METHODS = {
             "Cut the rows into k folds; each is tested once by a fit on the others.",
             _AVERAGE,
             "#1F83C4",
-            lambda problem, s: (kfold(problem, s.folds(problem), s.seed, 1, s.stratify, s.shuffle),),
+            lambda problem, s, seed: (kfold(problem, s.folds(problem), seed, 1, s.stratify, s.shuffle),),
             lambda scorer, plans, runs: splitting.cross_validation(scorer, plans[0], runs[0]),
             "folds",
             follows_time=True,
+            essential=True,
         ),
         Method(
             "repeated-kfold",
@@ -113,7 +120,7 @@ METHODS = {
             "K-fold several times, with different shuffles.",
             _AVERAGE,
             "#56B4E9",
-            lambda problem, s: (kfold(problem, s.folds(problem), s.seed, s.kfold_repeats, s.stratify),),
+            lambda problem, s, seed: (kfold(problem, s.folds(problem), seed, s.kfold_repeats, s.stratify),),
             lambda scorer, plans, runs: splitting.cross_validation(scorer, plans[0], runs[0]),
             "folds",
         ),
@@ -123,7 +130,7 @@ METHODS = {
             "Each row is tested by a fit on all the others.",
             "the average score on new rows of models fitted on all rows but one",
             "#7183E0",
-            lambda problem, settings: (leave_one_out(problem),),
+            lambda problem, settings, seed: (leave_one_out(problem),),
             lambda scorer, plans, runs: splitting.wald(scorer, *runs),
             pools=True,
         ),
@@ -137,6 +144,7 @@ METHODS = {
             lambda scorer, plans, runs: bootstraps.naive(scorer, *runs),
             "distribution",
             scores_training=True,
+            tests_unseen_rows=False,
             needs_rows=False,
         ),
         Method(
@@ -166,7 +174,7 @@ METHODS = {
             "Set one row aside, resample the others, score that row.",
             _RESAMPLED,
             "#74B566",
-            lambda problem, s: (bootstrap_one_aside(problem, s.rounds, s.seed),),
+            lambda problem, s, seed: (bootstrap_one_aside(problem, s.rounds, seed),),
             lambda scorer, plans, runs: bootstraps.one_aside(scorer, *runs),
             pools=True,
         ),
@@ -194,7 +202,7 @@ METHODS = {
             "25 splits of 90/10, with a variance that allows for their overlap.",
             _AVERAGE,
             "#CC79A7",
-            lambda problem, settings: (_small_holdouts(problem, settings, CORRECTED_T_SPLITS),),
+            lambda problem, settings, seed: (_small_holdouts(problem, settings, seed, CORRECTED_T_SPLITS),),
             lambda scorer, plans, runs: splitting.corrected_t(scorer, plans[0], runs[0]),
             "distribution",
             classroom=False,
@@ -205,9 +213,9 @@ METHODS = {
             "Takes its error from how far two halves of the rows disagree.",
             _AVERAGE,
             "#B58BD6",
-            lambda problem, s: (
-                _small_holdouts(problem, s, SPLITS_PER_HALF),
-                holdouts_in_halves(problem, SMALL_TEST_SHARE, HALVINGS, SPLITS_PER_HALF, s.seed, s.stratify),
+            lambda problem, s, seed: (
+                _small_holdouts(problem, s, seed, SPLITS_PER_HALF),
+                holdouts_in_halves(problem, SMALL_TEST_SHARE, HALVINGS, SPLITS_PER_HALF, seed, s.stratify),
             ),
             lambda scorer, plans, runs: splitting.conservative_z(scorer, runs[0], runs[1]),
             classroom=False,
@@ -219,9 +227,9 @@ METHODS = {
             "Cross-validation inside each fold measures how far cross-validation errs.",
             _FINAL_MODEL,
             "#B5569B",
-            lambda problem, s: (
-                kfold(problem, nested.FOLDS, s.seed, nested.REPEATS, s.stratify),
-                fold_pairs(problem, nested.FOLDS, s.seed, nested.REPEATS, s.stratify),
+            lambda problem, s, seed: (
+                kfold(problem, nested.FOLDS, seed, nested.REPEATS, s.stratify),
+                fold_pairs(problem, nested.FOLDS, seed, nested.REPEATS, s.stratify),
             ),
             lambda scorer, plans, runs: nested.nested_cv(scorer, runs[0], runs[1]),
             classroom=False,

@@ -1,13 +1,14 @@
 """The nested cross-validation interval of Bates, Hastie and Tibshirani. This is not tuning inside each split."""
 
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from ..predictions.run import Run
+from ..resampling.folds import pairs_of_folds
 from . import guards
-from .estimate import Estimate, Scorer
+from .estimate import Estimate
+from .scorer import Scorer
 from .splitting import mean_of
 
 FOLDS = 5
@@ -25,12 +26,17 @@ class Nested:
 
 def _held_out_folds(scorer: Scorer, outer: Run, pairs: Run) -> tuple[np.ndarray, np.ndarray]:
     """For each inner prediction: the outer split that it serves, and the fold that its row belongs to."""
-    fold_of = np.zeros((outer.fits // FOLDS, len(scorer.problem)), dtype=int)
-    fold_of[outer.segments // FOLDS, outer.rows] = outer.segments % FOLDS
-    both = np.array(list(combinations(range(FOLDS), 2))).sum(axis=1)
-    repeat, pair = np.divmod(pairs.segments, len(both))
-    own = fold_of[repeat, pairs.rows]
-    return repeat * FOLDS + (both[pair] - own) % FOLDS, own
+    outer_repeat, outer_fold = np.divmod(outer.segments, FOLDS)
+    fold_of_row = np.zeros((outer.fits // FOLDS, len(scorer.problem)), dtype=int)
+    fold_of_row[outer_repeat, outer.rows] = outer_fold
+
+    left_out = np.array(pairs_of_folds(FOLDS))
+    repeat, pair = np.divmod(pairs.segments, len(left_out))
+    first, second = left_out[pair].T
+    own = fold_of_row[repeat, pairs.rows]
+    # A fit without two folds is an inner fit of each: its predictions for one fold serve the other's outer split.
+    other = np.where(own == first, second, first)
+    return repeat * FOLDS + other, own
 
 
 def _unit_variance(

@@ -8,7 +8,8 @@ import numpy as np
 from ..predictions.run import Run
 from ..resampling.plan import Plan
 from . import guards, intervals
-from .estimate import Estimate, Scorer
+from .estimate import Estimate
+from .scorer import Scorer
 
 _SMALLEST_FOLD = 5  # below this many rows, a fold's own F1 or R² is mostly noise
 _UNSTABLE = "Can be too narrow, above all for unstable models such as trees: it ignores how much the fit varies."
@@ -24,44 +25,61 @@ def mean_of(scores: np.ndarray) -> float:
 
 
 def training_score(scorer: Scorer, run: Run) -> Estimate:
+    """One fit, scored on the rows that it learned from. It gets no interval."""
     scores = run.scores(scorer.problem, scorer.metric)
-    return Estimate(scores[0], None, scores, "Optimistic: the model has seen every row that it is scored on.")
+    caveat = "Optimistic: the model has seen every row that it is scored on."
+    return Estimate(scores[0], None, scores, caveat, warning="optimistic")
+
+
+def is_one_proportion(scorer: Scorer) -> bool:
+    """Whether a test set's score is a count of successes over a count of trials."""
+    metric = scorer.metric
+    return metric.proportion and (metric.per_row or (metric.counts_one_class and scorer.problem.positive is not None))
+
+
+def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Interval | None:
+    problem, metric = scorer.problem, scorer.metric
+    units = scorer.units_in(run)
+    size = units * scorer.support(run)
+    if is_one_proportion(scorer):
+        if scorer.view.holdout_interval == "normal":
+            return scorer.bounded(intervals.normal(score, size, scorer.view.level), score, size)
+        return scorer.bounded(intervals.wilson(score, size, scorer.z), score, size)
+    if metric.per_row:
+        return scorer.symmetric(score, scorer.quantile(units) * scorer.row_error(run), "normal approximation", size)
+    outcomes = run.outcomes(problem)
+    rows_are_independent = problem.groups is None and len(outcomes) == units
+    if metric.ranks_rows and problem.positive is not None and rows_are_independent:
+        variance = intervals.delong_variance(outcomes.class_scores[:, problem.positive], outcomes.y == problem.positive)
+        return scorer.symmetric(score, scorer.z * variance**0.5, "DeLong", size)
+    resamples = resample_weights(problem.units[run.rows])
+    resampled = known(np.concatenate([metric.weighted(outcomes, weights) for weights in resamples]))
+    if not len(resampled):
+        return None
+    low, high = intervals.percentile_range(resampled, scorer.view.level)
+    return scorer.bounded(intervals.Interval(low, high, "bootstrap of the test rows"), score, size)
+
+
+def normal_conditions(scorer: Scorer, run: Run, score: float) -> list[tuple[str, bool]]:
+    """The conditions for a holdout's normal approximation; none unless its score is one proportion."""
+    if not is_one_proportion(scorer):
+        return []
+    return intervals.normal_conditions(score, scorer.units_in(run) * scorer.support(run))
 
 
 def holdout(scorer: Scorer, run: Run) -> Estimate:
     """One fit, scored on rows that it never saw."""
     if scorer.metric.root_of:
         return scorer.rooted(holdout(scorer.squared, run))
-    problem, metric = scorer.problem, scorer.metric
-    scores, units = run.scores(problem, metric), scorer.units_in(run)
-    score, caveat = float(scores[0]), "" if problem.time is None else IN_TIME
+    scores = run.scores(scorer.problem, scorer.metric)
+    score = float(scores[0])
     if np.isnan(score):
         return Estimate(score, None, scores)
-    outcomes, size = run.outcomes(problem), units * scorer.support(run)
-    one_ratio = metric.per_row or (
-        metric.name in ("precision", "recall", "specificity") and problem.positive is not None
-    )
-    if metric.proportion and one_ratio:
-        if scorer.view.holdout_interval == "normal":
-            interval = scorer.bounded(intervals.normal(score, size, scorer.view.level), score, size)
-            if not all(holds for _, holds in intervals.normal_conditions(score, size)):
-                caveat = "Too narrow: the conditions of the normal approximation do not hold."
-        else:
-            interval = scorer.bounded(intervals.wilson(score, size, scorer.z), score, size)
-    elif not metric.poolable and problem.positive is not None and problem.groups is None:
-        variance = intervals.delong_variance(outcomes.class_scores[:, problem.positive], outcomes.y == problem.positive)
-        interval = scorer.symmetric(score, scorer.z * variance**0.5, "DeLong", size)
-    elif metric.per_row:
-        interval = scorer.symmetric(score, scorer.quantile(units) * scorer.row_error(run), "normal approximation", size)
-    else:
-        resampled = known(
-            np.concatenate(
-                [metric.weighted(outcomes, weights) for weights in resample_weights(problem.units[run.rows])]
-            )
-        )
-        ends = intervals.percentile_range(resampled, scorer.view.level) if len(resampled) else (np.nan, np.nan)
-        interval = scorer.bounded(intervals.Interval(*ends, "bootstrap of the test rows"), score, size)
-    return Estimate(score, interval, scores, caveat)
+    estimate = Estimate(score, _holdout_interval(scorer, run, score), scores)
+    if scorer.view.holdout_interval == "normal" and not all(met for _, met in normal_conditions(scorer, run, score)):
+        caveat = "Too narrow: the conditions of the normal approximation do not hold."
+        return replace(estimate, caveat=caveat, warning="too narrow")
+    return estimate if scorer.problem.time is None else replace(estimate, caveat=IN_TIME)
 
 
 def resample_weights(units: np.ndarray, rounds: int = 1000, seed: int = 0) -> Iterator[np.ndarray]:
@@ -99,7 +117,7 @@ def wald(scorer: Scorer, run: Run) -> Estimate:
     interval = scorer.symmetric(
         score, scorer.quantile(units) * scorer.row_error(run), "Wald CV", units * scorer.support(run)
     )
-    return Estimate(score, interval, scores, _UNSTABLE, bool(pooled))
+    return Estimate(score, interval, scores, _UNSTABLE, bool(pooled), warning="can be too narrow")
 
 
 def corrected_t(scorer: Scorer, plan: Plan, run: Run, guarded: bool = False) -> Estimate:
@@ -113,7 +131,9 @@ def corrected_t(scorer: Scorer, plan: Plan, run: Run, guarded: bool = False) -> 
     error = intervals.corrected_error(known(scores), plan.test_share / plan.train_share)
     units = scorer.problem.unit_count
     quantile = scorer.t(min(len(known(scores)), units))
-    return Estimate(score, scorer.shaped(score, error, quantile, "corrected t", units * scorer.support(run)), scores)
+    return Estimate(
+        score, scorer.shaped(score, error, quantile, intervals.CORRECTED_T, units * scorer.support(run)), scores
+    )
 
 
 def _guarded_t(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
@@ -139,19 +159,26 @@ def _guarded_t(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
     elif units < guards.SMALL_DATA:
         error *= guards.T_ON_SMALL_DATA
     interval = scorer.shaped(
-        score, np.fmax(error, floor), quantile, "corrected t", units * scorer.support(run),
+        score, np.fmax(error, floor), quantile, intervals.CORRECTED_T, units * scorer.support(run),
         skewed=True, tail=guards.tail(scorer, run),
     )  # fmt: skip
     return Estimate(score, interval, scores, pooled=pooled)
 
 
 def repeated_holdout(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
-    caveat = (
-        "Too narrow with so large a test share: the correction needs splits near 90/10."
-        if plan.test_share > 0.15
-        else ""
-    )
-    return replace(corrected_t(scorer, plan, run), caveat=caveat)
+    """The corrected t, which was made for small test parts."""
+    estimate = corrected_t(scorer, plan, run)
+    if plan.test_share <= 0.15:
+        return replace(estimate, caveat="", warning="")
+    caveat = "Too narrow with so large a test share: the correction needs splits near 90/10."
+    return replace(estimate, caveat=caveat, warning="too narrow")
+
+
+def over_folds(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
+    """The most trustworthy interval that plain folds allow."""
+    if scorer.problem.time is not None:
+        return forward_chaining(scorer, run)
+    return corrected_t(scorer, plan, run, guarded=True)
 
 
 def cross_validation(scorer: Scorer, plan: Plan, run: Run) -> Estimate:

@@ -1,1 +1,1 @@
-"""The catalogues of models and metrics, preprocessing, and the exact solvers."""
+"""What to fit: the catalogue of models, recipes, and their preprocessing."""

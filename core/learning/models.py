@@ -37,6 +37,7 @@ class Model:
     settle: Callable[[Params], Params] = field(default=lambda params: {})  # settings that the chosen ones call for
     scales_target: bool = False  # its step sizes or margins assume a target of unit variance
     most_rows: int = limits.ROWS
+    predicts_likeliest: bool = False  # its `predict` is known to be the argmax of its probabilities, which saves a pass
 
     def tunable(self, task: str) -> dict[str, Hyperparameter]:
         return {entry.name: entry for entry in self.hyperparameters if task in entry.tasks}
@@ -50,6 +51,8 @@ def _logistic_solver(params: Params) -> Params:
     """Only SAGA handles an L1 share, and it cannot afford the tight tolerance."""
     return {"solver": "saga", "tol": 1e-5} if params.get("l1_ratio") else {}
 
+
+BASELINE = "baseline"
 
 _C, _R = (CLASSIFICATION,), (REGRESSION,)
 _CONVERGED: Params = {"C": 1.0, "solver": "newton-cg", "tol": 1e-8, "max_iter": 1000}
@@ -170,6 +173,7 @@ MODELS = {
                     choice("weights", "uniform", "distance"),
                 ),
             ),
+            predicts_likeliest=True,
         ),
         Model(
             "naive-bayes",
@@ -193,6 +197,7 @@ MODELS = {
             _both(DecisionTreeClassifier, DecisionTreeRegressor),
             costs.tree,
             (common.depth(20), common.LEAF_SIZE),
+            predicts_likeliest=True,
         ),
         Model(
             "forest",
@@ -222,6 +227,7 @@ MODELS = {
                 ),
                 common.LEAF_SIZE,
             ),
+            predicts_likeliest=True,
         ),
         # Early stopping would split off rows of its own, and put copies or groups on both sides.
         Model(
@@ -237,6 +243,7 @@ MODELS = {
                 common.LEAF_SIZE,
                 common.loss(_R, "squared_error", "absolute_error"),
             ),
+            predicts_likeliest=True,
         ),
         Model(
             "svm",
@@ -292,7 +299,7 @@ MODELS = {
             scales_target=True,
         ),
         Model(
-            "baseline",
+            BASELINE,
             "Baseline",
             "Ignores the features: always the commonest class, or the mean.",
             _both(DummyClassifier, DummyRegressor),

@@ -1,16 +1,18 @@
 """A model with its settings: what one fit needs to know."""
 
+import hashlib
 import warnings
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from math import comb
 from numbers import Real
 from typing import Any
 
+import cloudpickle
 import numpy as np
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from .. import limits, logistic
@@ -20,7 +22,7 @@ from ..notices import InputError, look_up, quoted
 from ..predictions.metrics import LABELS, PROBABILITIES, RANKING
 from .costs import Params, Size
 from .models import MODELS, Model, models_for
-from .shortcuts.features import encoded_width
+from .preprocessing import encoded_width, preprocessor
 
 _LEAKS = "It splits off rows of its own, which can put copies of a row, or a group, on both sides."
 _REFUSED = {
@@ -42,24 +44,25 @@ def arguments_for(estimator: type, settings: Params) -> Params:
 
 @dataclass(frozen=True)
 class Recipe:
+    """A model of the catalogue with its parameters. The scikit-learn pipeline that it builds defines what is right."""
+
     name: str
     params: Params = field(default_factory=dict)
     seed: int = 0
-    tuned: bool = False  # its parameters were chosen on the rows that it is scored on
 
     @property
     def model(self) -> Model:
         return look_up(MODELS, self.name, "model")
 
-    @property
+    @cached_property
     def key(self) -> str:
-        return repr((self.name, sorted(self.params.items()), self.seed))
+        """Equal only for recipes that fit alike. A repr would not do: it rounds arrays and cuts them short."""
+        return hashlib.sha256(cloudpickle.dumps((self.name, sorted(self.params.items()), self.seed))).hexdigest()
 
     def describe(self) -> str:
+        """The model's name, and the parameters that were set."""
         settings = ", ".join(f"{name}={show(value)}" for name, value in self.params.items())
-        return (
-            self.model.label + (f" ({settings})" if settings else "") + (", tuned on these rows" if self.tuned else "")
-        )
+        return f"{self.model.label} ({settings})" if settings else self.model.label
 
     def settings(self, task: str) -> Params:
         """Every argument that differs from scikit-learn's default, and `degree` if features are expanded."""
@@ -93,6 +96,10 @@ class Recipe:
         if self.model.scales_target and task == REGRESSION:
             return TransformedTargetRegressor(estimator, transformer=StandardScaler())
         return estimator
+
+    def pipeline(self, problem: Problem) -> Pipeline:
+        """Unfitted, with the problem's preprocessing in front."""
+        return Pipeline([("prepare", preprocessor(problem)), ("model", self.estimator(problem.task))])
 
     def gives(self, task: str) -> int:
         if task == REGRESSION:

@@ -4,12 +4,14 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..experiments.comparison import Comparison
-from ..inference.estimate import Settings
+from ..experiments.experiment import Candidate
 from ..inference.intervals import t_value
 from ..inference.methods import METHODS
 from ..resampling.bootstrap import bootstrap, out_of_bag_share
+from ..resampling.settings import Settings
 from .lesson import SEED, Guess, Lesson, Result, Scene, choice, percent, question, slider
 from .picture import FAINT, TEST, TRAIN, TRUTH, Axis, Mark, Panel, Step, piled
 from .tables import Data, kept, patients
@@ -111,7 +113,9 @@ def left_out_share(size: int, seed: int) -> Result:
 
 def naive_against_out_of_bag(data: Data, fitted: bool, seed: int) -> Result:
     learner, axis, names = data.learner(fitted), data.axis, (NAIVE.name, OUT_OF_BAG.name)
-    comparison = Comparison(data.problem, learner, names, Settings(seed, rounds=ROUNDS), data.metric.name)
+    comparison = Comparison.ask(
+        Dataset.without_table(data.problem), Candidate(learner), names, Settings(rounds=ROUNDS), seed, data.metric.name
+    )
     naive, honest = comparison.completed().read().estimates
     truth, heights = data.truth(learner), np.linspace(-0.3, 0.3, ROUNDS)
     marks = []

@@ -10,8 +10,8 @@ import numpy as np
 from ..data.problem import Problem, build_problem
 from ..data.samples import SAMPLES, load_sample
 from ..data.spec import Spec
+from ..learning.preprocessing import MOST_LEVELS
 from ..learning.recipe import Recipe
-from ..learning.shortcuts.features import MOST_LEVELS
 from ..notices import InputError, counted, quoted
 from ..predictions.metrics import METRICS, Metric
 from ..predictions.run import Run

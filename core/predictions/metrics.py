@@ -41,7 +41,13 @@ class Metric:
     root_of: str = ""
     undefined: str = "a class is missing from the test rows"
     percent: bool = False
-    poolable: bool = True  # predictions of different fits may be scored as one set
+    ranks_rows: bool = False  # it compares rows with each other, and so has no terms of single rows
+    counts_one_class: bool = False  # with two classes, it is one count of rows over another
+
+    @property
+    def poolable(self) -> bool:
+        """Predictions of different fits may be scored as one set. Their ranks may not: each fit has its own scale."""
+        return not self.ranks_rows
 
     @property
     def per_row(self) -> bool:
@@ -88,14 +94,14 @@ class Metric:
 
     def weighted(self, outcomes: Outcomes, weights: Array) -> Array:
         """One score for each row of `weights`."""
-        if not self.poolable:
+        if self.ranks_rows:
             return weighted_auc(outcomes, weights)
         with np.errstate(invalid="ignore"):
             return self.from_means(weights @ self.terms(outcomes).astype(float) / weights.sum(axis=1, keepdims=True))
 
     def row_values(self, outcomes: Outcomes, segments: Array) -> Array:
         """Per-row losses or, for other metrics, their first-order stand-ins. `segments` numbers the fits."""
-        if not self.poolable:
+        if self.ranks_rows:
             return auc_row_values(outcomes, segments)
         terms = self.terms(outcomes).astype(float)
         if self.combine is _only_term:
@@ -109,7 +115,7 @@ class Metric:
 
     def no_information(self, outcomes: Outcomes) -> float:
         """The score if these predictions were dealt to the rows at random (Efron's γ), without forming all pairs."""
-        if not self.poolable:
+        if self.ranks_rows:
             return 0.5
         y, predicted = outcomes.y, outcomes.predicted
         if self.task == CLASSIFICATION:
@@ -195,17 +201,19 @@ METRICS = {
         Metric("balanced-accuracy", "Balanced accuracy",
                "The mean recall of the classes: rare ones count as much as common ones.", **_MEAN_RECALL, percent=True),
         Metric("precision", "Precision", "Of the rows called positive, the share that are.",
-               **_class_ratio(lambda hit, predicted, actual: (hit, predicted)), percent=True,
+               **_class_ratio(lambda hit, predicted, actual: (hit, predicted)), percent=True, counts_one_class=True,
                undefined="a class is never predicted"),
-        Metric("recall", "Recall", "Of the positive rows, the share that were found.", **_RECALL, percent=True),
+        Metric("recall", "Recall", "Of the positive rows, the share that were found.", **_RECALL, percent=True,
+               counts_one_class=True),
         Metric("specificity", "Specificity", "Of the negative rows, the share that were called negative.",
-               **_class_ratio(lambda hit, predicted, actual: (1 - actual - predicted + hit, 1 - actual)), percent=True),
+               **_class_ratio(lambda hit, predicted, actual: (1 - actual - predicted + hit, 1 - actual)), percent=True,
+               counts_one_class=True),
         Metric("f1", "F1", "The harmonic mean of precision and recall.",
                **_class_ratio(lambda hit, predicted, actual: (2 * hit, (predicted + actual) * (actual > 0)))
                | {"support": _class_ratio(lambda hit, predicted, actual: (hit, predicted + actual - hit))["support"]}),
         Metric("roc-auc", "ROC AUC", "The chance that a positive row is ranked above a negative one.", CLASSIFICATION,
                lambda outcomes: outcomes.y[:, None] == outcomes.judged_classes, needs=RANKING, proportion=True,
-               support=_ranked_support, poolable=False),
+               support=_ranked_support, ranks_rows=True),
         Metric("log-loss", "Log loss", "The mean of −log(probability given to the true class).", CLASSIFICATION,
                _log_losses, needs=PROBABILITIES, **_LOSS),
         Metric("brier", "Brier score", "The mean squared error of the probabilities.", CLASSIFICATION, _brier_losses,

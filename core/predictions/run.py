@@ -84,10 +84,15 @@ class Run:
     def scores(self, problem: Problem, metric: Metric) -> np.ndarray:
         """One for each split; NaN where the fit failed or the score is undefined."""
         if not self.has_rows:
-            return _joined([block.tested.get(metric.name, np.full(len(block.sizes), np.nan)) for block in self.blocks])
+            return self.kept_scores(metric)
         if sum(len(block.rows) for block in self.blocks) < 100_000:
             return metric.by_split(self.outcomes(problem), self.sizes)
         return _joined([metric.by_split(block.outcomes(problem), block.sizes) for block in self.blocks])
 
+    def kept_scores(self, metric: Metric) -> np.ndarray:
+        """One for each split, of a run that kept them in place of its rows."""
+        return _joined([block.tested.get(metric.name, np.full(len(block.sizes), np.nan)) for block in self.blocks])
+
     def training_scores(self, metric: Metric) -> np.ndarray:
+        """Each split's score on its own training rows; NaN unless it was asked for."""
         return _joined([block.training.get(metric.name, np.full(len(block.sizes), np.nan)) for block in self.blocks])

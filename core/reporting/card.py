@@ -8,12 +8,14 @@ from functools import partial
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ..data.dataset import Dataset
 from ..experiments import summary
 from ..inference import diagnostics
 from ..notices import counted, listed, quoted
 from ..predictions.metrics import PROBABILITIES
-from .methods_text import estimator_of, openings_sentence, preprocessing
-from .results import Results, Subject, versions
+from ..version import describe_versions, versions
+from .methods_text import estimator_of, preprocessing, sealing_sentence
+from .subject import Subject
 
 UNFILLED = "Not filled in."
 FEW_ROWS = 30
@@ -42,12 +44,11 @@ def as_text(text: str) -> str:
     return "  \n".join(re.sub(r"^(\d*)((?<=\d)[.)]|(?<!\d)[-+=])", r"\1\\\2", line) for line in lines)
 
 
-def usual_factors(results: Results) -> list[str]:
+def usual_factors(dataset: Dataset) -> list[str]:
     """Columns of labels; a measure with few values, or the group, is seldom what a reader wants."""
-    names = diagnostics.sliceable(results.table.frame, results.problem)
-    return [
-        name for name in names if results.table.kinds[name] == "categorical" and name != results.problem.spec.group
-    ][:3]
+    kinds = dataset.table.kinds
+    names = diagnostics.sliceable(dataset.table.frame, dataset.problem)
+    return [name for name in names if kinds[name] == "categorical" and name != dataset.problem.spec.group][:3]
 
 
 def _answer(answers: Mapping[str, str], name: str) -> str:
@@ -63,19 +64,34 @@ _TEMPLATES.filters.update(
 )
 
 
-def model_card(results: Results, subject: Subject, answers: Mapping[str, str], factors: Sequence[str]) -> str:
+def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[str]) -> str:
     """`answers` are to QUESTIONS; `factors` are the columns to score subgroups by."""
-    problem, scorer, frame = results.problem, subject.scorer, results.table.frame
-    subgroups = {name: diagnostics.slices(scorer, subject.held_out, frame[name]) for name in factors}
-    notices = {notice.message: notice for notice in [*results.data_notices, *subject.notices]}
+    dataset = subject.dataset
+    problem = dataset.problem
+    scorer = subject.scorer
+    recipe = subject.candidate.recipe
+    notices = {notice.message: notice for notice in [*dataset.notices, *subject.notices]}
     return _TEMPLATES.get_template("card.md.jinja").render(
-        results=results, subject=subject, problem=problem, spec=problem.spec, scorer=scorer, metric=scorer.metric,
-        estimate=subject.estimate, level=f"{scorer.view.level:.0%}", answer=partial(_answer, answers),
-        headline=summary.headline(subject.estimate, scorer.metric, scorer.view.level), versions=versions(),
-        no_skill=summary.against_no_skill(subject.estimate, scorer), subgroups=subgroups, few_rows=FEW_ROWS,
-        estimator=estimator_of(subject.recipe, problem.task), preprocessing=preprocessing(problem),
+        subject=subject,
+        table=dataset.table,
+        problem=problem,
+        spec=problem.spec,
+        recipe=recipe,
+        search=subject.candidate.search,
+        scorer=scorer,
+        metric=scorer.metric,
+        estimate=subject.estimate,
+        level=f"{scorer.view.level:.0%}",
+        answer=partial(_answer, answers),
+        headline=summary.headline(subject.estimate, scorer.metric, scorer.view.level),
+        no_skill=summary.against_no_skill(subject.estimate, scorer),
+        versions=subject.result.computed_with or describe_versions(versions()),
+        subgroups={name: diagnostics.slices(scorer, subject.run, dataset.table.frame[name]) for name in factors},
+        few_rows=FEW_ROWS,
+        estimator=estimator_of(recipe, problem.task),
+        preprocessing=preprocessing(problem),
         counts=list(zip(problem.classes, np.bincount(problem.y).tolist())) if problem.classes else [],
-        probabilities=subject.recipe.gives(problem.task) == PROBABILITIES,
-        openings=openings_sentence(results),
+        probabilities=recipe.gives(problem.task) == PROBABILITIES,
+        sealing=sealing_sentence(subject),
         notices=sorted(notices.values(), key=lambda notice: not notice.serious),
-    )  # fmt: skip
+    )

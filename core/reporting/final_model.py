@@ -3,13 +3,17 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import methodcaller
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
+from ..data.dataset import Dataset
 from ..data.problem import Problem
-from ..learning.preprocessing import feature_frame, plain_pipeline
+from ..data.table import Conversion, as_label
+from ..learning.preprocessing import feature_frame
 from ..learning.recipe import Recipe
 from ..notices import InputError, quoted
 from ..running.runner import Failed, Runner, Task
@@ -17,15 +21,25 @@ from .source_code import literal
 
 FILE_NAME = "model.skops"
 
+Spellings = dict[str | float, str | float]  # a cell, and what it stands for
+
 
 @dataclass(frozen=True, eq=False)
 class FinalModel:
-    problem: Problem
+    """A fitted pipeline, and its file."""
+
+    dataset: Dataset
     pipeline: Pipeline
     file: bytes
     trusted: list[str]  # the types that skops asks its user to vouch for
 
+    @property
+    def problem(self) -> Problem:
+        """The rows that it was fitted on."""
+        return self.dataset.problem
+
     def usage(self) -> str:
+        """The code that loads its file."""
         return (
             f"import skops.io\n\ntrusted = {literal(self.trusted)}\n"
             f"model = skops.io.load({FILE_NAME!r}, trusted=trusted)\n"
@@ -33,6 +47,7 @@ class FinalModel:
         )
 
     def predictions(self, features: pd.DataFrame) -> pd.DataFrame:
+        """The predicted value and, if the model gives them, each class's probability."""
         columns = {f"predicted {self.problem.spec.target}": self.pipeline.predict(features)}
         if hasattr(self.pipeline, "predict_proba"):
             chances = self.pipeline.predict_proba(features).T
@@ -46,13 +61,41 @@ def _original_target(problem: Problem, whole_numbers: bool) -> np.ndarray:
     return np.array([int(label) for label in problem.classes] if whole_numbers else problem.classes)[problem.y]
 
 
-def _fit(problem: Problem, recipe: Recipe, whole_numbers: bool) -> tuple[Pipeline, bytes, list[str]] | Failed:
+def _label_spellings(levels: tuple[str, ...], how: Conversion) -> Spellings:
+    """`pd.read_csv` keeps stray spaces and markers, and turns 1 into 1.0 in a column with a gap."""
+    spellings: Spellings = {f"{level}.0": level for level in levels if level.lstrip("-").isdecimal()}
+    spellings.update(dict.fromkeys(how.markers, np.nan).items())
+    spellings.update(how.renamed.items())
+    return {cell: value for cell, value in spellings.items() if cell and cell not in levels}
+
+
+def _reading_steps(dataset: Dataset) -> list[tuple[str, FunctionTransformer]]:
+    """From the columns that `pd.read_csv` makes of the file to those that Foldwise made of it, by pandas alone."""
+    problem = dataset.problem
+    conversions = dataset.table.reading.conversions
+    spellings = {name: _label_spellings(levels, conversions[name]) for name, levels in problem.levels.items()}
+    for name in problem.numeric_names:
+        spellings[name] = dict.fromkeys(filter(None, conversions[name].markers), np.nan)
+        for value in conversions[name].missing_values:
+            spellings[name] |= dict.fromkeys([value, as_label(value)], np.nan)
+    spellings = {name: cells for name, cells in spellings.items() if cells}
+    calls = {}
+    if problem.levels:  # TRUE and FALSE are read as booleans, and codes as numbers
+        calls["labels as text"] = methodcaller("astype", dict.fromkeys(problem.levels, "str"))
+    if problem.levels or spellings:
+        calls["as objects"] = methodcaller("astype", dict.fromkeys([*problem.levels, *spellings], "object"))
+    if spellings:
+        calls["spellings"] = methodcaller("replace", spellings)
+    return [(name, FunctionTransformer(call)) for name, call in calls.items()]
+
+
+def _fit(problem: Problem, unfitted: Pipeline, whole_numbers: bool) -> tuple[Pipeline, bytes, list[str]] | Failed:
     import skops.io  # slow to import: it lists all of scikit-learn
 
     try:
         with warnings.catch_warnings(action="ignore"):
             features = feature_frame(problem)
-            pipeline = plain_pipeline(problem, recipe).fit(features, _original_target(problem, whole_numbers))
+            pipeline = unfitted.fit(features, _original_target(problem, whole_numbers))
             pipeline.predict(features.head(1))
     except ValueError as error:
         return Failed(quoted(str(error).partition("\n")[0]))
@@ -60,13 +103,16 @@ def _fit(problem: Problem, recipe: Recipe, whole_numbers: bool) -> tuple[Pipelin
     return pipeline, file, skops.io.get_untrusted_types(data=file)
 
 
-def refit(problem: Problem, recipe: Recipe, target_kind: str, runner: Runner) -> Iterator[FinalModel]:
+def refit(dataset: Dataset, recipe: Recipe, runner: Runner) -> Iterator[FinalModel]:
     """Classes that were whole numbers in the table are predicted as numbers; all others as text."""
+    problem = dataset.problem
     recipe.check(problem)
-    whole_numbers = target_kind == "numeric" and all(label.lstrip("-").isdecimal() for label in problem.classes)
-    task = Task(_fit, (recipe, whole_numbers), 1, recipe.seconds(problem))
+    was_numeric = dataset.table.kinds[problem.spec.target] == "numeric"
+    whole_numbers = was_numeric and all(label.lstrip("-").isdecimal() for label in problem.classes)
+    unfitted = Pipeline([*_reading_steps(dataset), *recipe.pipeline(problem).steps])
+    task = Task(_fit, (unfitted, whole_numbers), 1, recipe.seconds(problem))
     runner.expect(task.fits, task.seconds)
     for _, result in runner.map(problem, [task]):
         if isinstance(result, Failed):
             raise InputError(f"The model could not be fitted on all rows. {result.reason} Change its settings.")
-        yield FinalModel(problem, *result)
+        yield FinalModel(dataset, *result)

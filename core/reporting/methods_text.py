@@ -1,18 +1,20 @@
 """The methods paragraph, in plain text, written from what actually ran."""
 
-from collections.abc import Sequence
-
+from ..data.dataset import Dataset
 from ..data.problem import Problem
-from ..experiments.leaderboard import names_of
+from ..experiments.evaluation import Evaluation
+from ..experiments.leaderboard import Leaderboard
 from ..experiments.search import Search
 from ..inference.estimate import Estimate
-from ..learning.hyperparameters import Dimension
+from ..inference.intervals import CORRECTED_T, LOG_SCALE, WILSON_FORM
+from ..learning.preprocessing import MOST_LEVELS
 from ..learning.recipe import Recipe, arguments_for, show
-from ..learning.shortcuts.features import MOST_LEVELS
-from ..notices import counted
+from ..notices import counted, in_words
+from ..search.space import describe_range
 from ..search.strategies import STRATEGIES
+from ..version import versions
 from .citations import Bibliography
-from .results import Results, Subject, versions
+from .subject import Subject
 
 _ESTIMATED_BY = {
     "nested-cv": "nested cross-validation",
@@ -23,15 +25,11 @@ _ESTIMATED_BY = {
     "search-in-each-split": "repeating the whole search inside each outer split",
 }
 _FORMS = {
-    "Wilson form": "The Wilson form is the Wilson score interval at the sample size that the standard error implies.",
-    "log scale": "The interval was formed on the logarithm of the loss, and transformed back.",
+    WILSON_FORM: "The Wilson form is the Wilson score interval at the sample size that the standard error implies.",
+    LOG_SCALE: "The interval was formed on the logarithm of the loss, and transformed back.",
 }
 _GUARDED = "Foldwise widens this interval in situations where its simulations found the plain one too narrow."
 _SCALING = {"standard": " and were standardised", "minmax": " and were scaled to the range 0 to 1", "none": ""}
-
-
-def in_words(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def mid_sentence(label: str) -> str:
@@ -44,78 +42,90 @@ def mid_sentence(label: str) -> str:
 
 
 def estimator_of(recipe: Recipe, task: str) -> str:
+    """The scikit-learn class with its arguments, in words."""
     arguments = arguments_for(recipe.model.estimators[task][0], recipe.settings(task))
     settings = ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
     scaled = ", on a standardised target" if recipe.model.scales_target and task == "regression" else ""
     return f"{recipe.model.estimators[task][0].__name__}{f' with {settings}' if settings else ''}{scaled}"
 
 
-def range_of(dimension: Dimension) -> str:
-    if dimension.scale == "choice":
-        return f"{dimension.name} among {', '.join(map(show, dimension.choices))}"
-    return (
-        f"{dimension.name} from {show(dimension.low)} to {show(dimension.high)}{' on a log scale' * dimension.is_log}"
-    )
+def _about_labels(problem: Problem) -> str:
+    one_hot = problem.spec.encode == "onehot"
+    parts = [f"categorical features were {'one-hot' if one_hot else 'ordinally'} encoded"]
+    if (problem.codes == [len(levels) for levels in problem.levels.values()]).any():
+        parts.append("with “missing” as a level")
+    if one_hot and any(len(levels) >= MOST_LEVELS for levels in problem.levels.values()):
+        parts.append("with rare levels pooled")
+    return ", ".join(parts)
 
 
 def preprocessing(problem: Problem) -> str:
-    spec, parts = problem.spec, []
+    """In one sentence."""
+    spec = problem.spec
+    parts = []
     if problem.numeric_names:
         fill = "most frequent value" if spec.impute == "most_frequent" else spec.impute
         parts.append(f"numeric features had any missing values replaced by the {fill}{_SCALING[spec.scale]}")
     if problem.levels:
-        pooled = spec.encode == "onehot" and any(len(levels) >= MOST_LEVELS for levels in problem.levels.values())
-        has_gaps = (problem.codes == [len(levels) for levels in problem.levels.values()]).any()
-        gaps = ", with “missing” as a level" if has_gaps else ""
-        encoding = "one-hot" if spec.encode == "onehot" else "ordinally"
-        parts.append(f"categorical features were {encoding} encoded{gaps}{', with rare levels pooled' * pooled}")
+        parts.append(_about_labels(problem))
     return f"Using only the training rows of each split, {'; '.join(parts)}."
 
 
-def openings_sentence(results: Results) -> str:
-    count = len(results.openings)
-    if not (count or results.search or results.standings):
+def looks_sentence(looks: int) -> str:
+    """How often the test set was opened."""
+    if looks == 0:
+        return "The test set was never opened."
+    if looks == 1:
+        return "The test set was opened once."
+    return f"The test set was opened {looks} times, so its score may be optimistic."
+
+
+def sealing_sentence(subject: Subject) -> str:
+    """What became of the test set, if the subject's experiment had one."""
+    if subject.result.experiment.sealed is None:
         return "No rows were set aside as a test set."
-    if count < 2:
-        return f"The test set was {'opened once' if count else 'never opened'}."
-    return f"The test set was opened {count} times, so its score may be optimistic."
+    return looks_sentence(subject.looks)
 
 
-def _data(results: Results) -> list[str]:
-    problem, spec = results.problem, results.problem.spec
+def _data(dataset: Dataset) -> list[str]:
+    problem = dataset.problem
+    spec = problem.spec
     kind = f"{len(problem.classes)} classes" if problem.classes else "a numeric target"
-    kind += "" if spec.positive is None else f", with “{spec.positive}” as positive"
-    text = [
-        f"We predicted “{spec.target}” ({kind}) from {counted(len(problem.features), 'feature')} "
-        f"in {len(problem):,} rows."
-    ]
-    if lost := len(results.table.frame) - len(problem):
+    if spec.positive is not None:
+        kind += f", with “{spec.positive}” as positive"
+    features = counted(len(problem.features), "feature")
+    text = [f"We predicted “{spec.target}” ({kind}) from {features} in {len(problem):,} rows."]
+    if lost := len(dataset.table.frame) - len(problem):
         text.append(f"We excluded {counted(lost, 'further row')} with no target{' or no time' if spec.time else ''}.")
-    if problem.groups is not None:
-        kept = [f"rows of the same “{spec.group}”"] * bool(spec.group) + ["identical rows"] * spec.keep_copies_together
-        text.append(f"We kept {in_words(kept)} on one side of every split ({problem.unit_count:,} groups).")
+    together = []
+    if spec.group:
+        together.append(f"rows of the same “{spec.group}”")
+    if spec.keep_copies_together:
+        together.append("identical rows")
+    if together:
+        text.append(f"We kept {in_words(together)} on one side of every split ({problem.unit_count:,} groups).")
     if spec.time:
         text.append(f"Training rows always preceded test rows in “{spec.time}”.")
     return [*text, preprocessing(problem)]
 
 
-def _search(search: Search, recipe: Recipe, papers: Bibliography) -> str:
+def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:
     strategy = STRATEGIES[search.settings.strategy]
-    failed = len(search.trials) - len(search.scored)
-    won = search.best and search.recipe_for(search.best.params) == recipe
-    return (
-        f"After setting {len(search.problem) - len(search.rows):,} rows aside as a test set, we tuned it by "
+    candidates = counted(len(search.trials), "candidate")
+    if failed := len(search.trials) - len(search.scored):
+        candidates += f" ({failed:,} failed)"
+    text = [
+        f"After setting {len(search.experiment.problem) - len(search.rows):,} rows aside as a test set, we tuned it by "
         f"{mid_sentence(strategy.label)} search{papers.cite(strategy.name)} over "
-        f"{in_words([*map(range_of, search.space)])}, "
-        f"scoring {counted(len(search.trials), 'candidate')}{f' ({failed:,} failed)' if failed else ''} on the other "
+        f"{in_words(map(describe_range, search.space))}, scoring {candidates} on the other "
         f"{len(search.rows):,} rows ({search.plan.splitter})."
-        + (
-            ""
-            if won
-            else " The settings reported are not the top-scoring candidate's; the estimate below is "
-            "that of the search's winner."
+    ]
+    if trial != search.ranked[0].number:
+        text.append(
+            "The settings reported are not the top-scoring candidate's; the estimate below is that of the "
+            "search's winner."
         )
-    )
+    return text
 
 
 def _method_of(estimate: Estimate, problem: Problem) -> str:
@@ -123,78 +133,90 @@ def _method_of(estimate: Estimate, problem: Problem) -> str:
 
 
 def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
-    estimate, metric = subject.estimate, subject.scorer.metric
+    estimate = subject.estimate
+    metric = subject.scorer.metric
     method = _method_of(estimate, subject.scorer.problem)
-    how = _ESTIMATED_BY.get(method, mid_sentence(estimate.label)) + (
-        papers.cite(method) if method != "corrected-t" else ""
-    )
-    splits = "" if method == "bbc-cv" else f": {subject.splits.splitter}"
+    how = _ESTIMATED_BY.get(method, mid_sentence(estimate.label))
+    if method != "corrected-t":  # its paper is cited for the interval
+        how += papers.cite(method)
+    if method != "bbc-cv":  # its splits are the search's
+        how += f": {subject.splits.splitter}"
     result = f"The estimate was {metric.format(estimate.score)}"
     if interval := estimate.interval:
-        source = papers.cite("corrected-t") if interval.name.startswith("corrected t") else ""
         result += f", with a {subject.scorer.view.level:.0%} interval of {estimate.interval_text(metric)}"
-        result += f" by {interval.name}{source}"
+        result += f" by {interval.name}"
+        if interval.method == CORRECTED_T:
+            result += papers.cite("corrected-t")
     return [
-        f"We estimated {mid_sentence(metric.label)} by {how}{splits}.",
+        f"We estimated {mid_sentence(metric.label)} by {how}.",
         f"{result}; it estimates {estimate.meaning}.",
-        *(text for form, text in _FORMS.items() if interval and form in interval.name),
-        _GUARDED if estimate.reason and method in ("nested-cv", "corrected-t") else "",
+        _FORMS.get(interval.form, "") if interval else "",
+        _GUARDED if method in ("nested-cv", "corrected-t") else "",
         estimate.caveat,
     ]
 
 
-def result_sentence(results: Results, subject: Subject) -> str:
+def result_sentence(subject: Subject) -> str:
     """For an abstract or a results section."""
-    estimate, metric, problem = subject.estimate, subject.scorer.metric, subject.scorer.problem
-    method, interval = _method_of(estimate, problem), estimate.interval_text(metric)
-    groups = "" if problem.groups is None else f" in {problem.unit_count:,} groups"
-    spread = f"{subject.scorer.view.level:.0%} confidence interval {interval}; " if estimate.interval else ""
+    estimate = subject.estimate
+    metric = subject.scorer.metric
+    problem = subject.scorer.problem
+    basis = _ESTIMATED_BY.get(_method_of(estimate, problem), mid_sentence(estimate.label))
+    basis += f" on {len(problem):,} rows"
+    if problem.groups is not None:
+        basis += f" in {problem.unit_count:,} groups"
+    if estimate.interval:
+        basis = f"{subject.scorer.view.level:.0%} confidence interval {estimate.interval_text(metric)}; {basis}"
     return (
-        f"For predicting “{results.problem.spec.target}” with {mid_sentence(subject.name)}, the estimated "
-        f"{mid_sentence(metric.label)} was {metric.format(estimate.score)} ({spread}"
-        f"{_ESTIMATED_BY.get(method, mid_sentence(estimate.label))} on {len(problem):,} rows{groups})."
+        f"For predicting “{problem.spec.target}” with {mid_sentence(subject.name)}, the estimated "
+        f"{mid_sentence(metric.label)} was {metric.format(estimate.score)} ({basis})."
     )
 
 
-def _beside(results: Results, subject: Subject, papers: Bibliography) -> list[str]:
-    text, evaluation, standings = [], results.evaluation, results.standings
-    if evaluation and evaluation.estimates and evaluation.comparison.recipe == subject.recipe:
-        others = [
-            # The catalogue says "Bootstrap, naive", which in a sentence is "naive bootstrap".
-            " ".join(mid_sentence(each.label).split(", ")[::-1]) + papers.cite(_method_of(each, results.problem))
-            for each in evaluation.estimates
-        ]
-        text.append(f"For comparison we also computed: {'; '.join(others)}.")
-    if standings and len(standings.entries) > 1:
-        contest = standings.contest
-        text.append(
-            f"We compared {in_words([*map(mid_sentence, names_of(contest.recipes))])} on identical splits of the "
-            f"{len(contest.rows):,} rows outside the test set ({contest.plan.splitter}), by the corrected resampled "
-            f"t test{papers.cite('corrected-t')} with Holm's adjustment{papers.cite('holm')}."
-        )
-    if results.search or standings or results.openings:
-        text.append(openings_sentence(results))
-    return text
+def _other_methods(evaluation: Evaluation, papers: Bibliography) -> str:
+    names = []
+    for estimate in evaluation.estimates:
+        # The catalogue says "Bootstrap, naive", which in a sentence is "naive bootstrap".
+        name = " ".join(reversed(mid_sentence(estimate.label).split(", ")))
+        names.append(name + papers.cite(_method_of(estimate, evaluation.scorer.problem)))
+    return f"For comparison we also computed: {'; '.join(names)}." if names else ""
 
 
-def methods_paragraph(results: Results, subject: Subject, papers: Bibliography) -> str:
-    recipe, used = subject.recipe, versions()
-    sentences = [
-        *_data(results),
-        f"The model was {mid_sentence(subject.name)}: scikit-learn's {estimator_of(recipe, results.problem.task)}.",
-        _search(subject.search, recipe, papers) if subject.search else "",
-        *_estimate(subject, papers),
-        *_beside(results, subject, papers),
-        f"We used Foldwise {used['Foldwise']} and scikit-learn {used['scikit-learn']}{papers.cite('pedregosa')}, "
-        f"with random seed {subject.seed}.",
-        f"Results reopened from a workspace file were computed with {results.saved_with}."
-        if results.saved_with
-        else "",
-    ]
+def _other_models(board: Leaderboard, papers: Bibliography) -> str:
+    experiment = board.comparison.experiment
+    names = in_words(mid_sentence(candidate.name) for candidate in experiment.candidates)
+    return (
+        f"We compared {names} on identical splits of the {len(experiment.rows):,} rows outside the test set "
+        f"({board.comparison.plan.splitter}), by the corrected resampled t test{papers.cite('corrected-t')} with "
+        f"Holm's adjustment{papers.cite('holm')}."
+    )
+
+
+def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
+    """`papers` collects what it cites."""
+    candidate = subject.candidate
+    estimator = estimator_of(candidate.recipe, subject.dataset.problem.task)
+    sentences = [*_data(subject.dataset), f"The model was {mid_sentence(subject.name)}: scikit-learn's {estimator}."]
+    if candidate.search:
+        sentences += _search(candidate.search, candidate.trial, papers)
+    sentences += _estimate(subject, papers)
+    if isinstance(subject.reading, Evaluation):
+        sentences.append(_other_methods(subject.reading, papers))
+    if isinstance(subject.reading, Leaderboard):
+        sentences.append(_other_models(subject.reading, papers))
+    if subject.result.experiment.sealed:
+        sentences.append(looks_sentence(subject.looks))
+    sentences.append(
+        f"We used Foldwise {versions()['Foldwise']} and scikit-learn {versions()['scikit-learn']}"
+        f"{papers.cite('pedregosa')}, with random seed {subject.seed}."
+    )
+    if subject.result.computed_with:
+        sentences.append(f"The fits were reopened from a workspace file, and made with {subject.result.computed_with}.")
     return " ".join(filter(None, sentences))
 
 
-def methods_with_references(results: Results, subject: Subject) -> str:
+def methods_with_references(subject: Subject) -> str:
+    """The paragraph, and below it the papers that it cites."""
     papers = Bibliography()
-    paragraph = methods_paragraph(results, subject, papers)
+    paragraph = methods_paragraph(subject, papers)
     return f"{paragraph}\n\nReferences\n" + "\n".join(papers.references)

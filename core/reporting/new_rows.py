@@ -128,8 +128,10 @@ def _labels(column: pd.Series, how: Conversion, levels: tuple[str, ...], notices
     return labels
 
 
-def predict_file(model: FinalModel, table: Table, options: ReadOptions, data: bytes, name: str) -> Predictions:
-    """`table` is what the model learned from, and `options` how that was read."""
+def predict_file(model: FinalModel, data: bytes, name: str) -> Predictions:
+    """The file is read as the model's own table was."""
+    table = model.dataset.table
+    options = model.dataset.source.options
     problem, (cells, reading) = model.problem, _named_cells(data, name, table, options, model)
     notices = [Notice("reading", reading.summary()), *(notice for notice in reading.notices if not notice.column)]
     columns = {}

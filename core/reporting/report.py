@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -16,14 +15,17 @@ from ..charts import models as model_charts
 from ..charts import search as search_charts
 from ..data.table import as_labels
 from ..experiments import insights, summary
-from ..experiments.leaderboard import names_of
-from ..experiments.search import Search, search_behind
+from ..experiments.search import Search
+from ..experiments.tuning import Tuning
 from ..learning.recipe import show
+from ..search.space import describe_range
 from ..search.strategies import STRATEGIES
+from ..version import describe_versions, versions
 from .card import model_card
 from .citations import Bibliography
-from .methods_text import methods_paragraph, openings_sentence, range_of
-from .results import Results, Subject, versions
+from .methods_text import looks_sentence, methods_paragraph, sealing_sentence
+from .results import Results
+from .subject import Subject
 
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_TRIALS = 1_000, 50, 10
 
@@ -55,7 +57,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters.update(markdown=lambda text: Markup(_MARKDOWN.renderInline(text)), figure_json=_figure_json)
 _TEMPLATES.globals.update(
     summary=summary, insights=insights, comparison_charts=comparison_charts, model_charts=model_charts,
-    search_charts=search_charts, strategies=STRATEGIES, search_behind=search_behind, range_of=range_of,
+    search_charts=search_charts, strategies=STRATEGIES, Tuning=Tuning, describe_range=describe_range,
 )  # fmt: skip
 
 
@@ -73,37 +75,40 @@ def _best_trials(search: Search) -> pd.DataFrame:
 
 
 def _test_scores(results: Results) -> pd.DataFrame:
-    level = results.level
+    view = results.view
     return pd.DataFrame(
         {
-            "Opening": number,
-            "Model": name,
-            "Seed": opening.seed,
-            "Score": summary.headline(estimate, opening.scorer().metric, level),
+            "Look": look,
+            "Model": candidate.name,
+            "Score": summary.headline(estimate, test.scorer(view).metric, view.level),
             "Interval": estimate.interval.name if estimate.interval else "",
         }
-        for number, opening in enumerate(results.openings, 1)
-        # A look taken with other features still counts, but its scores are not this problem's.
-        if opening.problem.fingerprint == results.problem.fingerprint
-        for name, estimate in zip(names_of(opening.recipes), opening.estimates(level))
+        for look, test in enumerate(results.final_tests, 1)
+        # A look taken with other features still counts, but its scores are not this dataset's.
+        if test.experiment.dataset.is_same_as(results.dataset)
+        for candidate, estimate in zip(test.experiment.candidates, test.estimates(view))
     )
 
 
 def report_html(
     results: Results, subject: Subject, answers: Mapping[str, str], factors: Sequence[str], with_rows: bool = False
 ) -> str:
+    """The headline, the paragraph and the card are the subject's; the other results follow as sections."""
     papers = Bibliography()
-    rows = results.table.frame.iloc[:SHOWN_ROWS, :SHOWN_COLUMNS]
-    values: dict[str, Any] = {
-        "paragraph": methods_paragraph(results, subject, papers),
-        "card": _under_a_heading(model_card(results, subject, answers, factors)),
-        "trials": _best_trials(results.search) if results.search else None,
-        "test_scores": _test_scores(results),
-        "rows": rows.apply(_cells).fillna("") if with_rows else None,
-        "openings": openings_sentence(results),
-        "today": f"{datetime.now(UTC):%Y-%m-%d}",
-    }
+    paragraph = methods_paragraph(subject, papers)
+    rows = results.dataset.table.frame.iloc[:SHOWN_ROWS, :SHOWN_COLUMNS]
     return _TEMPLATES.get_template("report.html.jinja").render(
-        values, results=results, subject=subject, references=papers.references, versions=versions(),
+        results=results,
+        subject=subject,
+        paragraph=paragraph,
+        references=papers.references,
+        card=_under_a_heading(model_card(subject, answers, factors)),
+        trials=_best_trials(results.search) if results.search else None,
+        test_scores=_test_scores(results),
+        rows=rows.apply(_cells).fillna("") if with_rows else None,
+        looks=looks_sentence(len(results.final_tests)),
+        sealing=sealing_sentence(subject),
+        today=f"{datetime.now(UTC):%Y-%m-%d}",
+        versions=describe_versions(versions()),
         plotly=Markup(get_plotlyjs()),
-    )  # fmt: skip
+    )

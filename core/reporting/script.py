@@ -1,32 +1,33 @@
 """A result as a short script that needs no Foldwise, reads the original file and prints the same scores.
 
-`path` is what the script calls the file; by default its name, in the working folder. Pass the uploaded bytes as
-`source`: only by trying it on them is a plain `pd.read_csv` known to be enough.
+`path` is what the script calls the file; by default its name, in the working folder.
 """
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..data.table import Table
-from ..experiments.comparison import Evaluation
-from ..experiments.final_test import seal
+from ..experiments.evaluation import Evaluation
+from ..experiments.experiment import Experiment
+from ..experiments.sealing import sealing_plan
 from ..experiments.search import Search
 from ..inference import nested
 from ..inference.bbc_cv import rounds_for
-from ..inference.estimate import Estimate, Scorer
+from ..inference.estimate import Estimate
 from ..inference.methods import RECOMMENDED
+from ..inference.scorer import Scorer
 from ..inference.splitting import centre_of
+from ..learning.recipe import Recipe
 from ..notices import InputError, counted
 from ..predictions.run import Run
 from ..resampling.plan import all_rows
 from ..search.strategies import STRATEGIES
 from .script_parts import script_settings, shared_values, splitter_code
 from .source_code import literal, render, with_imports, wrapped
+from .subject import Subject
 
 # Methods that are not simply a splitter. {rounds} is the bootstrap's; {left_out} is its leave-one-out score.
 _ESTIMATES = {
@@ -58,50 +59,86 @@ def _centre(estimate: Estimate, scorer: Scorer, run: Run) -> str:
     )
 
 
-def _estimate_code(evaluation: Evaluation, estimate: Estimate) -> str:
-    comparison = evaluation.comparison
-    if all(len(run.errors) == run.fits for run in evaluation.runs_of(estimate.plans)[:1]):
+def _estimate_code(estimate: Estimate, scorer: Scorer, run: Run) -> str:
+    if len(run.errors) == run.fits:
         return "np.nan"
     if estimate.method in _ESTIMATES:
-        left_out = "score_by_row(out_of_bag)" if evaluation.metric.poolable else "mean_score(out_of_bag)"
-        return _ESTIMATES[estimate.method].format(rounds=comparison.settings.rounds, left_out=left_out)
-    splitter = splitter_code(comparison.problem, estimate.plans[0])
+        left_out = "score_by_row(out_of_bag)" if scorer.metric.poolable else "mean_score(out_of_bag)"
+        return _ESTIMATES[estimate.method].format(rounds=run.fits, left_out=left_out)
+    splitter = splitter_code(scorer.problem, estimate.plans[0])
     if estimate.method == "nested-cv" and not estimate.pooled:
         return f"nested_cv({splitter})"
-    return f"{_centre(estimate, evaluation.scorer, evaluation.runs_of(estimate.plans)[0])}(run(splits({splitter})))"
+    return f"{_centre(estimate, scorer, run)}(run(splits({splitter})))"
 
 
-def comparison_script(
-    table: Table, evaluation: Evaluation, path: str | Path | None = None, source: bytes | None = None
+def _one_model_script(
+    experiment: Experiment[Any],
+    recipe: Recipe,
+    scorer: Scorer,
+    estimates: dict[str, Estimate],
+    runs: dict[str, Run],
+    path: str | Path | None,
 ) -> str:
-    comparison, metric, best = evaluation.comparison, evaluation.metric, evaluation.recommended
-    problem, estimates = comparison.problem, [*evaluation.estimates, *filter(None, [best])]
-    lines = {estimate.method: _estimate_code(evaluation, estimate) for estimate in evaluation.estimates}
-    if best:
-        code = _estimate_code(evaluation, best)
-        lines[RECOMMENDED] = f'scores["{best.method}"]' if lines.get(best.method) == code else code
+    """Prints each estimate under its name. `runs` are by the keys of the estimates' plans."""
+    metric = scorer.metric
+    lines: dict[str, str] = {}
+    for name, estimate in estimates.items():
+        code = _estimate_code(estimate, scorer, runs[estimate.plans[0].key])
+        lines[name] = f'scores["{estimate.method}"]' if lines.get(estimate.method) == code else code
+    # The halves give only an interval, and the script prints none.
+    plans = {plan.key: plan for each in estimates.values() for plan in each.plans if plan.scheme.name != "halves"}
+    rounds = max((plan.count for plan in plans.values() if plan.scheme.name == "bootstrap"), default=0)
     named = _names_in(*lines.values())
-    shared = {name: code.format(rounds=comparison.settings.rounds) for name, code in _SHARED.items() if named[name]}
-    nested_needs = f"splits {'pooled_score' * metric.poolable}" if named["nested_cv"] else ""
-    uses = _names_in(*lines.values(), *shared.values(), nested_needs)
-    plans = {plan.key: plan for estimate in estimates for plan in estimate.plans if not plan.key.startswith("halves")}
-    runs = evaluation.runs_of(list(plans.values()))
-    values = shared_values(
-        table, path, source, [comparison.recipe], metric,
-        [(problem, plan) for plan in (all_rows(problem), *plans.values())],
-        weighs=metric.poolable and (uses["score_by_row"] or uses["no_information"]),
-    )  # fmt: skip
-    refits = comparison.settings.rounds * ("bootstrap-naive" in lines and "out_of_bag" in shared)
-    small_classes = problem.time is None and any(plan.notices for plan in plans.values())
-    undefined = any(np.isnan(estimate.scores).any() for estimate in estimates)
-    return with_imports(
-        render(
-            "comparison.py.jinja", **values, lines=lines, shared=shared, uses=uses, seed=int(comparison.settings.seed),
-            fits=f"{sum(run.fits for run in runs) + refits:,}", failures=any(run.errors for run in runs),
-            noisy=undefined or any(run.unconverged for run in runs) or small_classes,
-            bounds=f"{literal(metric.low)}, {literal(metric.high)}", nested_folds=nested.FOLDS,
-        )
-    )  # fmt: skip
+    shared = {name: code.format(rounds=rounds) for name, code in _SHARED.items() if named[name]}
+    uses = _names_in(*lines.values(), *shared.values())
+    uses["splits"] |= named["nested_cv"] or bool(experiment.sealed)
+    uses["pooled_score"] |= named["nested_cv"] and metric.poolable
+
+    everything = experiment.problem
+    sealing = sealing_plan(everything, experiment.sealed.seed) if experiment.sealed else all_rows(everything)
+    planned = [(everything, sealing), *((scorer.problem, plan) for plan in plans.values())]
+    weighs = metric.poolable and (uses["score_by_row"] or uses["no_information"])
+    used = [runs[key] for key in plans]
+    refits = rounds if "bootstrap-naive" in lines and "out_of_bag" in shared else 0
+    small_classes = everything.time is None and any(plan.notices for plan in plans.values())
+    undefined = any(np.isnan(estimate.scores).any() for estimate in estimates.values())
+    script = render(
+        "comparison.py.jinja",
+        **shared_values(experiment.dataset.source, path, [recipe], metric, planned, weighs=weighs),
+        lines=lines,
+        shared=shared,
+        uses=uses,
+        sealer=experiment.sealed and splitter_code(everything, sealing),
+        seed=int(experiment.sealed.seed if experiment.sealed else experiment.seed),
+        later_seed=int(experiment.seed),
+        fits=f"{sum(run.fits for run in used) + refits:,}",
+        failures=any(run.errors for run in used),
+        noisy=undefined or small_classes or any(run.unconverged for run in used),
+        bounds=f"{literal(metric.low)}, {literal(metric.high)}",
+        nested_folds=nested.FOLDS,
+    )
+    return with_imports(script)
+
+
+def comparison_script(evaluation: Evaluation, path: str | Path | None = None) -> str:
+    """Prints every method's score, and the recommended one."""
+    comparison = evaluation.comparison
+    estimates = {estimate.method: estimate for estimate in evaluation.estimates}
+    if evaluation.recommended:
+        estimates[RECOMMENDED] = evaluation.recommended
+    recipe = comparison.candidate.recipe
+    return _one_model_script(comparison.experiment, recipe, evaluation.scorer, estimates, comparison.runs, path)
+
+
+def script_for(subject: Subject, path: str | Path | None = None) -> str:
+    """The script that prints the subject's own estimate, as `recommended`."""
+    if isinstance(subject.result, Search):
+        return search_script(subject.result, path)
+    if isinstance(subject.reading, Evaluation):
+        return comparison_script(subject.reading, path)
+    estimates = {subject.estimate.method: subject.estimate, RECOMMENDED: subject.estimate}
+    runs = {subject.plan.key: subject.run}
+    return _one_model_script(subject.result.experiment, subject.candidate.recipe, subject.scorer, estimates, runs, path)
 
 
 def _changes(search: Search, params: dict[str, Any]) -> dict[str, Any]:
@@ -114,40 +151,64 @@ def _changes(search: Search, params: dict[str, Any]) -> dict[str, Any]:
 
 def _inner_searches(search: Search) -> list[Search]:
     """Those inside the outer splits, if they tried the same candidates as this one."""
-    settings = search.settings
-    if search.outer is None or STRATEGIES[settings.strategy].adaptive or len(search.trials) < search.size:
+    if search.outer is None or STRATEGIES[search.settings.strategy].adaptive or len(search.trials) < search.size:
         return []
-    return [replace(search, problem=search.rows.subset(train), sealed=False) for train, _ in search.outer_plan]
+    return list(search.inner_searches())
 
 
-def search_script(table: Table, search: Search, path: str | Path | None = None, source: bytes | None = None) -> str:
+def _list_of_splitters(searches: list[Search]) -> str:
+    splitters = [splitter_code(each.rows, each.plan) for each in searches]
+    return f"[{splitters[0]}] * {len(splitters)}" if len(set(splitters)) == 1 else wrapped("[", splitters, "]")
+
+
+def search_script(search: Search, path: str | Path | None = None) -> str:
+    """Scores the candidates that the search tried, and prints its honest estimates."""
     if not search.scored:
         raise InputError("The search has no scored trial yet. Run it first.")
-    problem, scorer, inner, seed = search.problem, search.scorer, _inner_searches(search), search.settings.seed
-    metric, honest = scorer.metric, search.honest_estimates()[0]
-    runs = [trial.run for trial in (search.default, *search.scored) if trial and trial.run]
-    may_pool = metric.poolable and (metric.root_of or not metric.per_row)
-    pools = may_pool and (inner or any(centre_of(scorer, run, run.scores(search.rows, metric))[1] for run in runs))
+    experiment = search.experiment
+    scorer = search.scorer
+    metric = scorer.metric
+    inner = _inner_searches(search)
+    honest = search.honest_estimates()[0]
+    scored_runs = [trial.run for trial in search.scored if trial.run]
+    default_runs = [search.default.run] if search.default and search.default.run else []
+    runs = default_runs + scored_runs
+
+    may_pool = metric.poolable and (bool(metric.root_of) or not metric.per_row)
+    pools = may_pool and (
+        bool(inner) or any(centre_of(scorer, run, run.scores(search.rows, metric))[1] for run in runs)
+    )
     centre = "trial_score" if pools else "mean_score"
     outer_centre = _centre(honest, scorer, search.outer) if inner and search.outer else ""
-    sealing = seal(problem, seed) if search.sealed else all_rows(problem)
+    uses = _names_in("splits mean_score", centre, outer_centre)
+    uses["pooled_score"] |= pools
+
+    problem = experiment.problem
+    sealing = sealing_plan(problem, experiment.sealed.seed) if experiment.sealed else all_rows(problem)
     planned = [(problem, sealing), *((each.rows, each.plan) for each in (search, *inner))]
-    planned += [(search.rows, search.outer_plan)] * bool(inner)
+    if inner:
+        planned.append((search.rows, search.outer_plan))
     recipes = [search.recipe, *(search.recipe_for(trial.params) for trial in search.scored)]
-    splitters = [splitter_code(each.rows, each.plan) for each in inner]
-    alike, failed = len(set(splitters)) == 1, len(search.trials) - len(search.scored)
-    return with_imports(
-        render(
-            "search.py.jinja", **shared_values(table, path, source, recipes, metric, planned, searching=True),
-            uses=_names_in("splits mean_score", centre, outer_centre, "pooled_score" * bool(pools)), seed=int(seed),
-            candidates=[_changes(search, trial.params) for trial in search.scored], centre=centre,
-            sealer=search.sealed and splitter_code(problem, sealing), splitter=splitter_code(search.rows, search.plan),
-            inner=inner and (f"[{splitters[0]}] * {len(inner)}" if alike else wrapped("[", splitters, "]")),
-            outer=inner and splitter_code(search.rows, search.outer_plan), outer_centre=outer_centre,
-            unrepeatable=honest.method != "bbc-cv" and not inner, strategy=STRATEGIES[search.settings.strategy],
-            has_default=bool(search.default and search.default.run), failed=failed and counted(failed, "trial"),
-            rounds=rounds_for(metric, [trial.run for trial in search.scored if trial.run]), failures=False,
-            fits=f"{len(runs) * search.plan.count * (1 + len(inner)):,}",
-            noisy=not metric.per_row or any(run.unconverged for run in runs) or bool(search.plan.notices),
-        )
-    )  # fmt: skip
+    failed = len(search.trials) - len(search.scored)
+    script = render(
+        "search.py.jinja",
+        **shared_values(experiment.dataset.source, path, recipes, metric, planned, searching=True),
+        uses=uses,
+        seed=int(experiment.seed),
+        candidates=[_changes(search, trial.params) for trial in search.scored],
+        centre=centre,
+        sealer=experiment.sealed and splitter_code(problem, sealing),
+        splitter=splitter_code(search.rows, search.plan),
+        inner=inner and _list_of_splitters(inner),
+        outer=inner and splitter_code(search.rows, search.outer_plan),
+        outer_centre=outer_centre,
+        unrepeatable=honest.method != "bbc-cv" and not inner,
+        strategy=STRATEGIES[search.settings.strategy],
+        has_default=bool(default_runs),
+        failed=failed and counted(failed, "trial"),
+        rounds=rounds_for(metric, scored_runs),
+        failures=False,
+        fits=f"{len(runs) * search.plan.count * (1 + len(inner)):,}",
+        noisy=not metric.per_row or any(run.unconverged for run in runs) or bool(search.plan.notices),
+    )
+    return with_imports(script)

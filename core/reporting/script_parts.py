@@ -1,6 +1,5 @@
 """What both scripts share: the problem, the model, the metric and scikit-learn's splitters, as source."""
 
-import ast
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,18 +8,17 @@ from typing import Any
 import numpy as np
 import sklearn
 
+from ..data.dataset import Source
 from ..data.problem import GROUP_SUFFIX, Problem
-from ..data.samples import SAMPLES, load_sample, sample_csv
 from ..data.spec import REGRESSION
-from ..data.table import Table
+from ..learning.preprocessing import for_labels, for_numbers
 from ..learning.recipe import Recipe, arguments_for
-from ..learning.shortcuts.features import MOST_LEVELS
 from ..learning.shortcuts.solvers import solver_for
 from ..logistic import TAKES_ALPHA
 from ..predictions.metrics import LABELS, PROBABILITIES, Metric
 from ..resampling.plan import Plan, unit_classes
 from .script_reading import reading_code
-from .source_code import call
+from .source_code import call, constructor
 
 _SCANNED_ROWS = 20_000_000
 _HITS = "mean((actual == c) & (predicted == c))"
@@ -44,44 +42,25 @@ _FORMULAS = {
     "mae": "return mean(np.abs(actual - predicted))",
     "r2": f"return 1 - {_SQUARES} / mean((actual - mean(actual)) ** 2) if len(set(actual)) > 1 else np.nan",
 }
-_SCALERS = {"standard": ", StandardScaler()", "minmax": ", MinMaxScaler()", "none": ""}
-
-
-def _last(count: int, of: int) -> str:
-    return f"PredefinedSplit([-1] * {of - count} + [0] * {count})"
-
-
-def _holdouts(problem: Problem, tested: int, repeats: int, seed: int, stratified: bool, shuffle: bool) -> str:
-    if not shuffle:
-        return _last(tested, problem.unit_count)
-    return f"{'Stratified' * stratified}ShuffleSplit({repeats}, test_size={tested}, random_state=SEED)"
-
-
-def _kfold(problem: Problem, k: int, repeats: int, seed: int, stratified: bool, shuffle: bool) -> str:
-    name = "Stratified" * stratified + "KFold"
-    if repeats > 1:
-        return f"Repeated{name}(n_splits={k}, n_repeats={repeats}, random_state=SEED)"
-    return f"{name}({k}, shuffle=True, random_state=SEED)" if shuffle else f"{name}({k})"
-
-
-def _latest(problem: Problem, cut: int, seed: int) -> str:
-    moments = len(np.unique(np.asarray(problem.time)))
-    return _last(moments - cut, moments)
-
-
-_SPLITTERS: dict[str, Any] = {
-    "holdouts": _holdouts,
-    "kfold": _kfold,
-    "latest": _latest,
-    "forward": lambda problem, steps, seed: f"TimeSeriesSplit({steps})",
-    "leave-one-out": lambda problem: "LeaveOneOut()",
-}
 
 
 def splitter_code(problem: Problem, plan: Plan) -> str:
-    """The scikit-learn splitter that gives this plan's splits. A plan's key is its scheme and its arguments."""
-    scheme, _, arguments = plan.key.partition("(")
-    return str(_SPLITTERS[scheme](problem, *ast.literal_eval(f"[{arguments[:-1]}]")))
+    """The scikit-learn splitter that gives this plan's splits."""
+    scheme = plan.scheme
+    stratified = "Stratified" if scheme.stratified else ""
+    if scheme.name == "leave-one-out":
+        return "LeaveOneOut()"
+    if scheme.name == "forward":
+        return f"TimeSeriesSplit({scheme.size})"
+    if scheme.name == "kfold" and scheme.repeats > 1:
+        return f"Repeated{stratified}KFold(n_splits={scheme.size}, n_repeats={scheme.repeats}, random_state=SEED)"
+    if scheme.name == "kfold":
+        shuffling = ", shuffle=True, random_state=SEED" if scheme.shuffled else ""
+        return f"{stratified}KFold({scheme.size}{shuffling})"
+    if scheme.name == "holdouts" and scheme.shuffled:
+        return f"{stratified}ShuffleSplit({scheme.repeats}, test_size={scheme.size}, random_state=SEED)"
+    parts = problem.unit_count if problem.time is None else len(np.unique(problem.time))
+    return f"PredefinedSplit([-1] * {parts - scheme.size} + [0] * {scheme.size})"
 
 
 def _fewest_classes(planned: Sequence[tuple[Problem, Plan]]) -> int:
@@ -91,10 +70,8 @@ def _fewest_classes(planned: Sequence[tuple[Problem, Plan]]) -> int:
     return min(len(np.unique(problem.y[train])) for problem, plan in planned for train, _ in plan)
 
 
-def _source_of(table: Table, path: str | Path | None) -> bytes | None:
-    if (sample := table.name.removesuffix(".csv")) in SAMPLES and load_sample(sample).sha256 == table.sha256:
-        return sample_csv(sample)
-    return Path(path).read_bytes() if path and Path(path).is_file() else None
+def _file_of(source: Source, path: str | Path | None) -> bytes | None:
+    return Path(path).read_bytes() if path and Path(path).is_file() else source.file
 
 
 def _exact_l1(problem: Problem, recipe: Recipe) -> bool:
@@ -130,26 +107,28 @@ def _model(problem: Problem, recipes: Sequence[Recipe], metric: Metric, searchin
 
 
 def shared_values(
-    table: Table, path: str | Path | None, source: bytes | None, recipes: Sequence[Recipe], metric: Metric,
+    source: Source, path: str | Path | None, recipes: Sequence[Recipe], metric: Metric,
     planned: Sequence[tuple[Problem, Plan]], searching: bool = False, weighs: bool = False,
 ) -> dict[str, Any]:  # fmt: skip
     """What problem.py.jinja needs. The first of `planned` is on all rows, and the first recipe is the base."""
-    problem, formula = planned[0][0], _FORMULAS[metric.name]
+    table = source.table
+    problem, _ = planned[0]
+    formula = _FORMULAS[metric.name]
     fewest = _fewest_classes(planned) if problem.classes else 2
-    stratified = [rows for rows, plan in planned if plan.key.startswith("holdouts") and rows.classes]
+    stratified = [rows for rows, plan in planned if plan.scheme.name == "holdouts" and rows.classes]
     judged = "all" if problem.positive is None or metric.name == "balanced-accuracy" else "positive"
     return _model(problem, recipes, metric, searching) | {
         "problem": problem,
         "metric": metric,
         "searching": searching,
         "sklearn_version": sklearn.__version__,
-        "reading_code": reading_code(table, problem, str(path or table.name), source or _source_of(table, path)),
+        "reading_code": reading_code(table, problem, str(path or table.name), _file_of(source, path)),
         "kinds": table.kinds,
         "loses_rows": len(problem) < len(table.frame),
         "date_features": [name for name in problem.numeric_names if table.kinds[name] == "date"],
         "group_suffix": GROUP_SUFFIX,
-        "scaler": _SCALERS[problem.spec.scale],
-        "most_levels": MOST_LEVELS,
+        "for_numbers": constructor(for_numbers(problem.spec)),
+        "for_labels": constructor(for_labels(problem.spec)),
         "one_class": fewest == 1,
         "lost_class": fewest < len(problem.classes),
         "lone_class": any(1 in np.bincount(unit_classes(rows)) for rows in stratified),

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from sklearn.pipeline import Pipeline
 
 from ..learning.models import MODELS
 from ..notices import InputError, quoted
@@ -71,6 +72,19 @@ def call(name: str, *positional: str, indent: int = 0, **keywords: Any) -> str:
     return wrapped(
         f"{name}(", [*positional, *(f"{key}={literal(value)}" for key, value in keywords.items())], ")", indent
     )
+
+
+def constructor(estimator: Any) -> str:
+    """The source that makes this scikit-learn object, with the arguments that differ from its class's defaults."""
+    if isinstance(estimator, Pipeline):
+        return f"make_pipeline({', '.join(constructor(step) for _, step in estimator.steps)})"
+    defaults = type(estimator)().get_params()
+    changed = [
+        f"{name}={literal(value)}"
+        for name, value in estimator.get_params().items()
+        if value is not defaults[name] and value != defaults[name]
+    ]
+    return f"{type(estimator).__name__}({', '.join(changed)})"
 
 
 def _imports(body: str) -> str:

@@ -14,7 +14,8 @@ from ..experiments.insights import trial_table
 from ..experiments.summary import with_recommended
 from ..predictions.metrics import PROBABILITIES
 from ..resampling.plan import Plan
-from .results import Results, Subject
+from .results import Results
+from .subject import Subject
 
 # A spreadsheet runs a cell that starts like this, unless it is just a negative number.
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r\n])")
@@ -33,48 +34,36 @@ def safe_csv(frame: pd.DataFrame) -> bytes:
     return str(safe.rename(columns=_as_text).to_csv(index=False, lineterminator="\r\n")).encode("utf_8_sig")
 
 
+def _scored_splits(results: Results) -> Iterator[tuple[str, str, str, str, np.ndarray]]:
+    """Page, model, method, metric, and the score of each split."""
+    if evaluation := results.evaluation:
+        model = evaluation.comparison.candidate.describe()
+        for estimate in {estimate.method: estimate for _, estimate in with_recommended(evaluation)}.values():
+            yield "Compare", model, estimate.method, evaluation.metric.name, estimate.scores
+    if search := results.search:
+        metric = search.scorer.metric
+        for trial in search.scored:
+            assert trial.run is not None
+            scores = trial.run.scores(search.rows, metric)
+            yield "Search", search.candidate(trial).describe(), f"trial {trial.number}", metric.name, scores
+    if board := results.leaderboard:
+        for entry in board.entries:
+            yield "Models", entry.candidate.describe(), "kfold", board.scorer.metric.name, entry.estimate.scores
+
+
 def split_scores(results: Results) -> pd.DataFrame:
     """A failed fit or an undefined score is an empty cell."""
     parts = []
-
-    def add(page: str, model: str, method: str, metric: str, scores: np.ndarray) -> None:
-        splits = np.arange(1, len(scores) + 1)
-        parts.append(
-            pd.DataFrame(
-                {"page": page, "model": model, "method": method, "metric": metric, "split": splits, "score": scores}
-            )
-        )
-
-    if evaluation := results.evaluation:
-        for estimate in {estimate.method: estimate for _, estimate in with_recommended(evaluation)}.values():
-            add(
-                "Compare",
-                evaluation.comparison.recipe.describe(),
-                estimate.method,
-                evaluation.metric.name,
-                estimate.scores,
-            )
-    if search := results.search:
-        for trial in search.scored:
-            assert trial.run is not None
-            scores = trial.run.scores(search.rows, search.scorer.metric)
-            add(
-                "Search",
-                search.recipe_for(trial.params).describe(),
-                f"trial {trial.number}",
-                search.scorer.metric.name,
-                scores,
-            )
-    if standings := results.standings:
-        for entry in standings.entries:
-            add("Models", entry.recipe.describe(), "kfold", standings.scorer.metric.name, entry.estimate.scores)
+    for page, model, method, metric, scores in _scored_splits(results):
+        labels = {"page": page, "model": model, "method": method, "metric": metric}
+        parts.append(pd.DataFrame({**labels, "split": np.arange(1, len(scores) + 1), "score": scores}))
     return pd.concat(parts, ignore_index=True)
 
 
 def _assignments(name: str, problem: Problem, plan: Plan) -> Iterator[pd.Series]:
     """For folds, a column for each repeat with the fold that tests each row; else a column for each split."""
-    is_folds = plan.key.startswith("kfold")
-    width = round(1 / plan.test_share) if is_folds else 1
+    is_folds = plan.scheme.name == "kfold"
+    width = plan.scheme.size if is_folds else 1
     for start in range(0, plan.count, width):
         cells = np.full(len(problem), "unused", dtype=object)
         for index in range(width):
@@ -87,19 +76,21 @@ def _assignments(name: str, problem: Problem, plan: Plan) -> Iterator[pd.Series]
 
 
 def fold_assignments(results: Results) -> pd.DataFrame:
+    """For every plan that cuts the rows into parts: a resample or a single row left out is no such cut."""
     planned: dict[str, tuple[Problem, Plan]] = {}
     if evaluation := results.evaluation:
         for _, estimate in with_recommended(evaluation):
-            if not estimate.method.startswith(("bootstrap", "loocv", "resubstitution")):
-                planned[estimate.method] = evaluation.comparison.problem, estimate.plans[0]
+            if estimate.plans[0].scheme.name in ("kfold", "holdouts", "forward", "latest"):
+                planned[estimate.method] = evaluation.scorer.problem, estimate.plans[0]
     if results.search:
         planned["search"] = results.search.rows, results.search.plan
-    if results.standings:
-        planned["models"] = results.standings.contest.rows, results.standings.contest.plan
-    rows = results.problem.rows
+    if results.models:
+        planned["models"] = results.models.experiment.rows, results.models.plan
+    everything = results.dataset.problem
+    rows = everything.rows
     columns = [pd.Series(rows + 1, rows, name="row")]
-    if results.problem.groups is not None:
-        columns.append(pd.Series(results.problem.units + 1, rows, name="group"))
+    if everything.groups is not None:
+        columns.append(pd.Series(everything.units + 1, rows, name="group"))
     for name, (problem, plan) in planned.items():
         columns += [column.reindex(rows, fill_value="test set") for column in _assignments(name, problem, plan)]
     return pd.concat(columns, axis=1)
@@ -110,7 +101,7 @@ def out_of_fold(subject: Subject) -> pd.DataFrame:
     outcomes, labels = run.outcomes(problem), np.array(problem.classes, dtype=object)
     actual, predicted = (labels[values] if problem.classes else values for values in (outcomes.y, outcomes.predicted))
     columns = {"row": problem.rows[run.rows] + 1, "split": run.segments + 1, "actual": actual, "predicted": predicted}
-    kind = "probability" if subject.recipe.gives(problem.task) == PROBABILITIES else "margin"
+    kind = "probability" if subject.candidate.recipe.gives(problem.task) == PROBABILITIES else "margin"
     scores = {f"{kind} of {label}": outcomes.class_scores[:, index] for index, label in enumerate(problem.classes)}
     return pd.DataFrame(columns | scores).sort_values(["row", "split"])
 

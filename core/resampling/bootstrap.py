@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..data.problem import Problem
-from .plan import Plan, Split, unit_noun
+from .plan import Plan, Scheme, Split, unit_noun
 
 
 def out_of_bag_share(units: int) -> float:
@@ -22,7 +22,9 @@ def bootstrap(problem: Problem, rounds: int, seed: int) -> Plan:
         return Split(rows.repeat(copies), rows[copies == 0])
 
     splitter = f"{rounds:,} resamples of the {unit_noun(problem)}, with replacement"
-    return Plan(f"bootstrap({rounds},{seed})", splitter, rounds, split, out_of_bag_share(units), 1)
+    return Plan(
+        f"bootstrap({rounds},{seed})", splitter, rounds, split, out_of_bag_share(units), 1, scheme=Scheme("bootstrap")
+    )
 
 
 def bootstrap_one_aside(problem: Problem, rounds: int, seed: int) -> Plan:

@@ -13,7 +13,7 @@ from sklearn.model_selection import KFold, RepeatedKFold, RepeatedStratifiedKFol
 from ..data.problem import Problem
 from ..notices import InputError, Notice, listed
 from .ordered import forward_chain
-from .plan import Plan, Split, described, from_units, unit_classes, unit_noun
+from .plan import Plan, Scheme, Split, described, from_units, unit_classes, unit_noun
 
 
 def can_stratify(problem: Problem, k: int) -> bool:
@@ -65,16 +65,28 @@ def kfold(problem: Problem, k: int, seed: int, repeats: int = 1, stratify: bool 
         tested = assignment()[index // k] == index % k
         return from_units(problem, ~tested, tested)
 
+    repeated = f" × {repeats}" if repeats > 1 else ""
     return Plan(
-        f"kfold({k},{repeats},{seed},{stratified},{shuffle})",
-        described(problem, f"{k}-fold" + (f" × {repeats}" if repeats > 1 else ""), stratified, shuffle),
-        k * repeats, split, 1 / k, 1 - 1 / k, _splitter_notices(problem, k) if stratify and problem.classes else (),
-    )  # fmt: skip
+        key=f"kfold({k},{repeats},{seed},{stratified},{shuffle})",
+        splitter=described(problem, f"{k}-fold{repeated}", stratified, shuffle),
+        count=k * repeats,
+        split=split,
+        test_share=1 / k,
+        train_share=1 - 1 / k,
+        notices=_splitter_notices(problem, k) if stratify and problem.classes else (),
+        scheme=Scheme("kfold", k, repeats, stratified, shuffle),
+    )
+
+
+def pairs_of_folds(k: int) -> list[tuple[int, int]]:
+    """The two folds that each split of one repeat of `fold_pairs` leaves out."""
+    return list(combinations(range(k), 2))
 
 
 def fold_pairs(problem: Problem, k: int, seed: int, repeats: int, stratify: bool = True) -> Plan:
     """The folds of `kfold`, left out two at a time."""
-    stratified, pairs = stratify and can_stratify(problem, k), list(combinations(range(k), 2))
+    stratified = stratify and can_stratify(problem, k)
+    pairs = pairs_of_folds(k)
     assignment = _assigner(problem, k, repeats, seed, stratified, True)
 
     def split(index: int) -> Split:
@@ -100,4 +112,5 @@ def leave_one_out(problem: Problem) -> Plan:
         split,
         1 / units,
         1 - 1 / units,
+        scheme=Scheme("leave-one-out"),
     )

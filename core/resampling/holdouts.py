@@ -9,7 +9,7 @@ from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit
 from ..data.problem import Problem
 from ..notices import Notice
 from .ordered import latest_rows
-from .plan import Plan, Split, described, from_units, unit_classes, unit_noun
+from .plan import Plan, Scheme, Split, described, from_units, unit_classes, unit_noun
 
 
 def test_size(units: int, share: float) -> int:
@@ -65,6 +65,7 @@ def holdouts(
         tested / units,
         1 - tested / units,
         notices,
+        Scheme("holdouts", tested, repeats, stratified, shuffle),
     )
 
 
@@ -96,4 +97,6 @@ def holdouts_in_halves(
 
     splitter = described(problem, f"splits × {repeats} in each half of {halvings} halvings", classes is not None)
     key = f"halves({tested},{halvings},{repeats},{seed},{classes is not None})"
-    return Plan(key, splitter, 2 * halvings * repeats, split, tested / units, (half - tested) / units)
+    return Plan(
+        key, splitter, 2 * halvings * repeats, split, tested / units, (half - tested) / units, scheme=Scheme("halves")
+    )

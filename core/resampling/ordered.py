@@ -1,11 +1,13 @@
 """Splits for rows in time order: training always precedes testing, and one moment is never divided."""
 
+from dataclasses import replace
+
 import numpy as np
 from sklearn.model_selection import TimeSeriesSplit
 
 from ..data.problem import Problem
 from ..notices import InputError, Notice
-from .plan import Plan, Split, fixed
+from .plan import Plan, Scheme, Split, fixed
 
 
 def _split(problem: Problem, earlier: np.ndarray, later: np.ndarray, seed: int) -> Split:
@@ -41,7 +43,8 @@ def latest_rows(problem: Problem, share: float, seed: int) -> Plan:
     ranks, moments = _moments(problem)
     cut = min(max(round(moments * (1 - share)), 1), moments - 1)
     split = _split(problem, ranks < cut, ranks >= cut, seed)
-    return _plan(problem, f"latest({cut},{seed})", f"the latest {share:.0%} of the times held out", [split])
+    plan = _plan(problem, f"latest({cut},{seed})", f"the latest {share:.0%} of the times held out", [split])
+    return replace(plan, scheme=Scheme("latest", moments - cut))
 
 
 def forward_chain(problem: Problem, k: int, seed: int) -> Plan:
@@ -55,10 +58,11 @@ def forward_chain(problem: Problem, k: int, seed: int) -> Plan:
         "The rows are in time order, so forward chaining ran in place of k-fold: "
         f"{steps} steps, each trained on earlier rows only."
     )
-    return _plan(
+    plan = _plan(
         problem,
         f"forward({steps},{seed})",
         f"forward chaining in {steps} steps",
         splits,
         (Notice("splitter", message, problem.spec.time),),
     )
+    return replace(plan, scheme=Scheme("forward", steps))

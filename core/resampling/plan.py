@@ -17,8 +17,20 @@ class Split(NamedTuple):
     test: np.ndarray
 
 
+class Scheme(NamedTuple):
+    """What kind of splits a plan makes, for whoever must repeat or tabulate them."""
+
+    name: str
+    size: int = 0  # folds, steps in time, or the units or moments that a holdout tests
+    repeats: int = 1
+    stratified: bool = False
+    shuffled: bool = True
+
+
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """A numbered series of splits."""
+
     key: str  # on one problem, equal keys mean equal splits
     splitter: str  # what really runs, in words
     count: int
@@ -26,6 +38,7 @@ class Plan:
     test_share: float
     train_share: float
     notices: tuple[Notice, ...] = ()
+    scheme: Scheme = Scheme("other")  # noqa: RUF009 (it is a tuple)
 
     def __iter__(self) -> Iterator[Split]:
         return map(self.split, range(self.count))

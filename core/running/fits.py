@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .. import limits
 from ..data.problem import Problem
@@ -45,8 +46,9 @@ class Request:
         return [range(start, min(start + size, self.plan.count)) for start in range(0, self.plan.count, size)]
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(NamedTuple):
+    """A guess at some work, the same on every machine."""
+
     fits: int
     seconds: float  # on one core
 
@@ -97,7 +99,7 @@ def run_requests(
     def key(position: int, batch: range) -> tuple[object, ...]:
         request = requests[position]
         metrics = request.training_metrics, request.only_scores
-        return problem.fingerprint, request.recipe.key, request.plan.key, metrics, batch.start
+        return problem.fingerprint, request.recipe.key, request.plan.key, metrics, batch
 
     def task(position: int, batch: range) -> Task:
         request = requests[position]

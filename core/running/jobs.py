@@ -59,12 +59,6 @@ class Job(Generic[Outcome]):
         self._lock = threading.Lock()
         threading.Thread(target=self._run, args=(work,), name=THREAD_NAME, daemon=True).start()
 
-    @classmethod
-    def finished(cls, label: str, result: Outcome, inputs: Any = None) -> "Job[Outcome]":
-        job = cls(label, lambda _: iter([result]), inputs)
-        job.wait()
-        return job
-
     def _run(self, work: Callable[[Runner], Iterator[Outcome]]) -> None:
         state, exception = "done", None
         try:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn import config_context
-from sklearn.linear_model import SGDClassifier
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.tree import BaseDecisionTree
 
@@ -96,7 +95,8 @@ def _converged(estimator: Any) -> bool:
     return bool(most < 0 or np.max(used) < most)
 
 
-def _fit_estimator(problem: Problem, estimator: Any, features: np.ndarray, y: np.ndarray, first: int) -> _Fit:
+def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np.ndarray, first: int) -> _Fit:
+    estimator = recipe.estimator(problem.task)
     options = {}
     if isinstance(estimator, BaseDecisionTree):  # on a small table its checks cost as much as its fit
         features, options = features.astype(np.float32), {"check_input": False}
@@ -106,12 +106,8 @@ def _fit_estimator(problem: Problem, estimator: Any, features: np.ndarray, y: np
         return _Fit(estimator.predict(asked, **options), None, converged)
     if hasattr(estimator, "predict_proba"):
         scores = _in_all_classes(problem, estimator.predict_proba(asked, **options), estimator.classes_)
-        # SGD's one-against-rest probabilities saturate into ties that its margins do not have.
-        return _Fit(
-            estimator.predict(asked) if isinstance(estimator, SGDClassifier) else scores.argmax(axis=1),
-            scores,
-            converged,
-        )
+        predicted = scores.argmax(axis=1) if recipe.model.predicts_likeliest else estimator.predict(asked)
+        return _Fit(predicted, scores, converged)
     margins = estimator.decision_function(asked)
     margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
     return _Fit(estimator.predict(asked), _in_all_classes(problem, margins, estimator.classes_, -1e30), converged)
@@ -121,13 +117,13 @@ def _fit_alone(problem: Problem, recipe: Recipe, solver: Solver | None, split: S
     y, first = problem.y[split.train], 0 if with_train else len(split.train)
     asked = len(split.train) + len(split.test) - first
     if problem.classes and (not asked or y.min() == y.max()):
-        # Shown one class, any recipe can only answer with it.
+        # Shown one class, any model can only answer with it.
         return _from_outputs(_in_all_classes(problem, np.ones((asked, 1)), y[:1]))
     if not asked:
         return _Fit(np.empty(0), None)
     features = preprocess(problem, *split)
     fit = _solve_alone(problem, recipe, solver, features, y, first) if solver else None
-    fit = fit or _fit_estimator(problem, recipe.estimator(problem.task), features, y, first)
+    fit = fit or _fit_estimator(problem, recipe, features, y, first)
     if not fit.finite:
         raise ValueError("The predictions are not finite numbers: the fit diverged, or no feature varies.")
     return fit

@@ -1,1 +1,1 @@
-"""Hyperparameter spaces, the strategies that propose candidates, and honest scores for the winner."""
+"""Spaces of hyperparameters, and strategies that propose points in them."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..learning.hyperparameters import SCALES, Dimension, Value
 from ..learning.models import Model
+from ..learning.recipe import show
 from ..notices import InputError, look_up, quoted
 
 Space = tuple[Dimension, ...]
@@ -14,6 +15,14 @@ Space = tuple[Dimension, ...]
 
 def default_space(model: Model, task: str) -> Space:
     return tuple(entry.usual for entry in model.tunable(task).values())[:2]
+
+
+def describe_range(dimension: Dimension) -> str:
+    """As "C from 0.1 to 10 on a log scale"."""
+    if dimension.scale == "choice":
+        return f"{dimension.name} among {', '.join(map(show, dimension.choices))}"
+    span = f"{dimension.name} from {show(dimension.low)} to {show(dimension.high)}"
+    return f"{span} on a log scale" if dimension.is_log else span
 
 
 def space_from(model: Model, task: str, wanted: Mapping[str, Any]) -> Space:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from ..data.problem import Problem
 from ..data.spec import CLASSIFICATION, REGRESSION
-from ..inference.estimate import Settings
 from ..inference.methods import METHODS, RECOMMENDED
 from ..notices import InputError, look_up, quoted
+from ..resampling.settings import Settings
 from .findings import Findings
 from .study import Arm
 from .verdicts import RECOMMENDED_LABEL, compare_folds, compare_holdouts, trust

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..experiments.differences import Facts
 from ..inference import intervals
 from ..inference.estimate import Estimate
 from ..inference.splitting import known, mean_of
@@ -17,6 +18,22 @@ def reading(estimate: Estimate | None) -> tuple[float, float, float, float]:
         return np.nan, np.nan, np.nan, np.nan
     low, high = (estimate.interval.low, estimate.interval.high) if estimate.interval else (np.nan, np.nan)
     return estimate.score, low, high, estimate.fits
+
+
+def study_facts(
+    source: str, model: str, size: int, samples: int, metric: Metric, level: float, methods: list[str], seed: int | None
+) -> Facts:
+    """The settings of a study, by name."""
+    facts = {
+        "the population": source,
+        "the model": model,
+        "the sample size": str(size),
+        "the number of samples": str(samples),
+        "the metric": metric.label,
+        "the confidence level": f"{level:.0%}",
+        "the methods": ", ".join(methods),
+    }
+    return facts if seed is None else facts | {"the seed": str(seed)}
 
 
 def sd_of(values: np.ndarray) -> float:
@@ -122,7 +139,7 @@ class Findings:
     planned: int
     source: str  # the population, in words
     population: str  # its fingerprint
-    study: str  # the key of the study
+    seed: int | None  # None if a saved file did not record it
     truths: np.ndarray
     records: tuple[Record, ...]
     notes: tuple[str, ...] = ()
@@ -130,6 +147,13 @@ class Findings:
     @property
     def metric(self) -> Metric:
         return METRICS[self.metric_name]
+
+    def facts(self) -> Facts:
+        """What was asked."""
+        methods = [record.label for record in self.records]
+        return study_facts(
+            self.source, self.model, self.size, self.planned, self.metric, self.level, methods, self.seed
+        )
 
     def describe(self) -> str:
         done = f"{len(self.truths):,}" + f" of {self.planned:,}" * (len(self.truths) < self.planned)

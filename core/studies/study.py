@@ -1,6 +1,5 @@
 """Draw many samples from a population, and set each method's estimate beside the truth."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,18 +7,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import limits
+from ..data.dataset import Dataset
 from ..data.problem import Problem
-from ..experiments.comparison import Comparison, metric_for
-from ..inference.estimate import Estimate, Settings, View
-from ..inference.methods import RECOMMENDED
-from ..inference.recommend import recommend
+from ..experiments.comparison import Comparison
+from ..experiments.defaults import recommended_method
+from ..experiments.differences import Facts
+from ..experiments.experiment import Candidate, metric_for
+from ..inference.estimate import Estimate
+from ..inference.methods import METHODS, RECOMMENDED
+from ..inference.scorer import View
 from ..learning.recipe import Recipe
 from ..notices import InputError, counted, quoted
 from ..predictions.metrics import Metric
 from ..resampling.plan import unit_noun
+from ..resampling.settings import Settings
 from ..running.fits import Cost
 from ..running.runner import Failed, Runner, Task
-from .findings import Findings, Record, reading
+from .findings import Findings, Record, reading, study_facts
 from .populations import Sample, check_population, draw, take_sample
 
 FEWEST_SAMPLES = 5
@@ -58,19 +62,27 @@ class Study:
     source: str = ""  # the population, in words
 
     @property
-    def key(self) -> str:
-        return hashlib.sha256(repr(self).encode()).hexdigest()[:20]
-
-    def comparisons(self, sample: Problem, seed: int) -> dict[Settings, Comparison]:
+    def methods(self) -> dict[Settings, list[str]]:
         """Arms with the same settings share their fits."""
-        methods: dict[Settings, tuple[str, ...]] = {}
+        methods: dict[Settings, list[str]] = {}
         for arm in self.arms:
             if arm.method:
-                methods[arm.settings] = (*methods.get(arm.settings, ()), arm.method)
-        return {
-            settings: Comparison(sample, self.recipe, names, replace(settings, seed=seed), self.metric)
-            for settings, names in methods.items()
-        }
+                methods.setdefault(arm.settings, []).append(arm.method)
+        return methods
+
+    def comparison(self, settings: Settings, sample: Problem, seed: int) -> Comparison:
+        """Of the arms with these settings, on one sample."""
+        dataset = Dataset.without_table(sample)
+        return Comparison.ask(dataset, Candidate(self.recipe), self.methods[settings], settings, seed, self.metric)
+
+    def facts(self, population: Problem) -> Facts:
+        """What a user can change about it, to be set against `Findings.facts`."""
+        metric = metric_for(population, [self.recipe], self.metric)
+        declined = self._declined(population, metric)
+        methods = [arm.label for arm in self.arms if arm not in declined]
+        return study_facts(
+            self.source, self.recipe.describe(), self.size, self.samples, metric, self.level, methods, self.seed
+        )
 
     def _typical_sample(self, population: Problem) -> Problem:
         return population.subset(draw(population, self.size, np.random.default_rng(self.seed)).train)
@@ -94,7 +106,7 @@ class Study:
                 f"{population.unit_count}. Use synthetic data or a longer table."
             )
         sample = self._typical_sample(population)
-        costs = [comparison.cost() for comparison in self.comparisons(sample, self.seed).values()]
+        costs = [self.comparison(settings, sample, self.seed).cost() for settings in self.methods]
         fits = self.samples * (1 + sum(cost.fits for cost in costs))
         if fits > limits.FITS:
             raise InputError(
@@ -107,22 +119,18 @@ class Study:
 
     def _declined(self, population: Problem, metric: Metric) -> dict[Arm, str]:
         sample = self._typical_sample(population)
-        comparison = Comparison(sample, self.recipe, ())
-        return {
-            arm: reason
-            for arm in self.arms
-            if arm.method and (reason := comparison.method(arm.method, metric).declines(sample, metric))
-        }
+        reasons = {arm: METHODS[arm.method].declines(sample, metric) for arm in self.arms if arm.method in METHODS}
+        return {arm: reason for arm, reason in reasons.items() if reason}
 
     def run(self, population: Problem, runner: Runner) -> Iterator[Findings]:
         """Yield the findings again each time a sample is finished, from the second on."""
-        cost, metric = self.cost(population), metric_for(population, self.recipe, self.metric)
+        cost, metric = self.cost(population), metric_for(population, [self.recipe], self.metric)
         declined = self._declined(population, metric)
         study = replace(self, arms=tuple(arm for arm in self.arms if arm not in declined))
         notes = [notice.message for notice in check_population(population, self.size)]
         notes += [f"{arm.label} is declined, because {reason}." for arm, reason in declined.items()]
         if any(arm.method == RECOMMENDED for arm in study.arms):
-            method = recommend(self._typical_sample(population), self.recipe, metric).method
+            method = METHODS[recommended_method(self._typical_sample(population), self.recipe)]
             notes.append(f"Recommended here means: {method.label}, in Foldwise's guarded form.")
         runner.expect(cost.fits, cost.seconds)
         share = cost.fits // self.samples, cost.seconds / self.samples
@@ -142,7 +150,7 @@ class Study:
             failures = [f"Fits failed in {counted(count, 'sample')}: {why}" for why, count in errors.most_common(2)]
             findings = Findings(
                 self.design, metric.name, self.level, self.recipe.describe(), self.size, unit_noun(population),
-                self.samples, self.source, population.fingerprint, self.key, known, records,
+                self.samples, self.source, population.fingerprint, self.seed, known, records,
                 (*notes, *failures, *_undefined_notes(records, metric)),
             )  # fmt: skip
             if len(known) > 1:  # one sample has no spread to show
@@ -184,11 +192,11 @@ def _further_holdouts(sample: Sample, arms: tuple[Arm, ...], metric: Metric) -> 
 
 def run_trial(population: Problem, study: Study, index: int) -> Trial:
     sample = take_sample(population, study.recipe, study.size, study.seed, index)
-    metric, error = metric_for(population, study.recipe, study.metric), sample.error
+    metric, error = metric_for(population, [study.recipe], study.metric), sample.error
     truth, estimates = _further_holdouts(sample, study.arms, metric)
-    for settings, comparison in study.comparisons(sample.problem, sample.seed).items():
+    for settings in study.methods:
         try:
-            finished = comparison.completed()
+            finished = study.comparison(settings, sample.problem, sample.seed).completed()
         except InputError as refusal:
             error = error or str(refusal).replace("`", "")
             continue

@@ -9,7 +9,7 @@ from core.experiments import insights
 from core.experiments.search import Search, Trial
 from core.inference.intervals import LEVELS
 from core.learning.models import MODELS, models_for
-from core.learning.recipe import Learner, show
+from core.learning.recipe import show
 from core.predictions.metrics import METRICS, metrics_for
 from core.search.space import parse_value
 

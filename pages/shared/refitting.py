@@ -7,7 +7,8 @@ import streamlit as st
 from core.notices import InputError, listed, quoted
 from core.reporting import final_model
 from core.reporting.new_rows import predict_file
-from core.reporting.results import Results, Subject
+from core.reporting.results import Results
+from core.reporting.subject import Subject
 from core.reporting.tables import safe_csv
 
 from . import display, jobs

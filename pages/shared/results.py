@@ -1,12 +1,10 @@
 """The visitor's results as the pages show them, and whether they still belong to the present data."""
 
 from core.data.problem import Problem
-from core.experiments.comparison import Comparison, Evaluation
-from core.experiments.final_test import Opening
-from core.experiments.leaderboard import Contest, Standings
-from core.experiments.search import Search, search_behind
-from core.inference.estimate import View
-from core.learning.recipe import Learner
+from core.experiments.comparison import Comparison
+from core.experiments.evaluation import Evaluation
+from core.experiments.search import Search
+from core.inference.scorer import View
 from core.predictions.metrics import metrics_for
 
 from .data import current_problem, derived

@@ -8,10 +8,10 @@ import streamlit as st
 from core import limits
 from core.data.table import Table
 from core.notices import InputError
-from core.reporting.results import versions
-from core.reporting.saved import Jobs, Kept, Work
-from core.reporting.workspace_file import Saved, open_workspace, save_workspace
 from core.running.jobs import Job
+from core.version import versions
+from core.workspace.saved import Jobs, Kept, Work
+from core.workspace.workspace_file import Saved, open_workspace, save_workspace
 
 from .data import current_table
 from .downloads import download

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 import streamlit as st
 
 from core.data.problem import Problem
-from core.experiments.final_test import Opening, opening_warning
-from core.learning.recipe import Learner
 from core.notices import counted
 
 from . import jobs

@@ -6,7 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from core.reporting.report import report_html
-from core.reporting.workspace_file import save_workspace
+from core.workspace.workspace_file import save_workspace
 from tests.reporting.awkward import CLASSES, LABELS, SOURCE, TARGET, full_workspace, results_of
 
 HEADLINE = ".st-key-headline h3"

@@ -11,8 +11,7 @@ from sklearn import metrics
 from core.data.problem import Problem, build_problem
 from core.data.samples import load_sample
 from core.data.spec import Spec
-from core.experiments.final_test import Opening, development, seal
-from core.experiments.leaderboard import Contest, mcnemar_table
+from core.experiments.sealing import seal
 from core.inference import curves, diagnostics
 from core.learning.recipe import Recipe
 from core.resampling.bootstrap import bootstrap

@@ -19,11 +19,13 @@ from core import InputError, evaluate, read_table
 from core.data.problem import Problem
 from core.data.samples import load_sample
 from core.experiments import summary
-from core.experiments.comparison import Comparison, default_methods
-from core.inference.estimate import Settings, View
+from core.experiments.comparison import Comparison
+from core.experiments.defaults import default_methods
 from core.inference.methods import METHODS
+from core.inference.scorer import View
 from core.learning.recipe import Recipe
 from core.predictions.metrics import METRICS
+from core.resampling.settings import Settings
 
 PENGUINS = load_sample("penguins").frame
 SEEN = ("resubstitution", "bootstrap-naive")

@@ -8,10 +8,9 @@ from pytest import approx
 from scipy import stats
 
 from core.data.problem import Problem
-from core.experiments.final_test import mcnemar
-from core.experiments.leaderboard import holm, paired_difference
 from core.inference import bootstraps, intervals, splitting
-from core.inference.estimate import Scorer, View
+from core.inference.paired import holm, mcnemar, paired_difference
+from core.inference.scorer import Scorer, View
 from core.predictions.metrics import METRICS
 from core.predictions.run import Block, Run
 from core.resampling.folds import kfold

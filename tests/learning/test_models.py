@@ -11,7 +11,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from core.data.spec import CLASSIFICATION, REGRESSION
 from core.learning.models import MODELS
-from core.learning.preprocessing import feature_frame, plain_pipeline
+from core.learning.preprocessing import feature_frame
 from core.learning.recipe import Recipe
 from core.notices import InputError
 from core.running.unit import fit_and_predict

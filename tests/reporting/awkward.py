@@ -12,18 +12,17 @@ from core.data.problem import build_problem
 from core.data.spec import Spec
 from core.data.table import ReadOptions
 from core.experiments.comparison import Comparison
-from core.experiments.final_test import Opening
-from core.experiments.leaderboard import Contest
-from core.experiments.search import Search, SearchSettings
+from core.experiments.search import Search
 from core.inference import curves
-from core.inference.estimate import Settings
 from core.learning.recipe import Recipe
 from core.reporting.results import Results
-from core.reporting.saved import Jobs, Kept, Work
-from core.reporting.workspace_file import Saved
+from core.resampling.settings import Settings
 from core.running.runner import Runner
+from core.search.settings import SearchSettings
 from core.search.space import space_from
 from core.studies.study import Arm, Study
+from core.workspace.saved import Jobs, Kept, Work
+from core.workspace.workspace_file import Saved
 
 TARGET = 'a"b'
 CLASSES = ("<=50K", ">50K")

@@ -22,7 +22,7 @@ from core.data.spec import Spec
 from core.data.table import ReadOptions
 from core.experiments.comparison import Comparison
 from core.learning.models import MODELS
-from core.learning.preprocessing import feature_frame, plain_pipeline
+from core.learning.preprocessing import feature_frame
 from core.learning.recipe import Recipe
 from core.reporting.card import QUESTIONS, UNFILLED, model_card
 from core.reporting.final_model import refit

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from core.reporting.workspace_file import open_workspace, save_workspace
+from core.workspace.workspace_file import open_workspace, save_workspace
 from pages.shared import state
 from pages.shared.saving import restore
 from tests.reporting.awkward import FEATURES, full_workspace

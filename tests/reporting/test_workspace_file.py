@@ -15,10 +15,10 @@ from core import InputError, limits
 from core.data.problem import build_problem
 from core.learning.recipe import Recipe
 from core.reporting.card import model_card
-from core.reporting.stored import Reader, Writer
-from core.reporting.workspace_file import open_workspace, save_workspace
 from core.resampling import folds
 from core.running.runner import Runner
+from core.workspace.stored import Reader, Writer
+from core.workspace.workspace_file import open_workspace, save_workspace
 from pages.shared.saving import restore, snapshot
 from pages.shared.state import Workspace
 from tests.reporting.awkward import SOURCE, full_workspace, results_of

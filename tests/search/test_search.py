@@ -14,8 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 from core import InputError, tune
 from core.data.samples import load_sample
 from core.experiments import insights
-from core.experiments.final_test import seal
-from core.experiments.search import search_behind
+from core.experiments.sealing import seal
 from core.learning.hyperparameters import Dimension
 from core.running.runner import Runner
 from core.search.space import position_of, value_at, within

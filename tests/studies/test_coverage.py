@@ -7,7 +7,7 @@ from benchmarks.coverage import measure
 from benchmarks.situations import Situation
 from core.data.problem import Problem
 from core.experiments.comparison import Comparison
-from core.inference.estimate import View
+from core.inference.scorer import View
 from core.learning.recipe import Recipe
 from core.predictions.metrics import metrics_for
 from core.running.runner import Runner

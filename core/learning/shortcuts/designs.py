@@ -13,7 +13,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...data.problem import Problem
-from .features import MOST_LEVELS, level_slots
+from ..preprocessing import MOST_LEVELS
+from .features import level_slots
 
 _MOST_PRODUCTS = 4_000_000
 _CACHED_CELLS = 50_000

@@ -1,21 +1,14 @@
-"""Imputation, scaling and encoding, learned from training rows alone.
+"""What `preprocessing.preprocessor` gives, in NumPy, at a tenth of the cost on small tables.
 
-`preprocess` does in NumPy what `pipeline.py` asks of scikit-learn, at a tenth of the cost on small tables. Its sums
-run in the same order as StandardScaler's, because the last bit decides ties between neighbours.
+Its sums run in the same order as StandardScaler's, because the last bit decides ties between neighbours.
 """
 
 import numpy as np
 
 from ...data.problem import Problem
+from ..preprocessing import MISSING_CODE, MOST_LEVELS, UNSEEN_CODE
 
-MOST_LEVELS = 30
 _EPS = np.finfo(float).eps
-
-
-def encoded_width(problem: Problem) -> int:
-    if problem.spec.encode == "ordinal":
-        return len(problem.features)
-    return len(problem.numeric_names) + sum(min(len(levels), MOST_LEVELS) for levels in problem.levels.values())
 
 
 def _fill_value(known: np.ndarray, strategy: str) -> float:
@@ -51,7 +44,7 @@ def _numeric(problem: Problem, rows: np.ndarray, trained: int, out: np.ndarray) 
 
 def level_slots(counts: np.ndarray, pool: bool) -> np.ndarray:
     """Each level's column among its feature's, or -1 if training never saw it. Rare levels share the last."""
-    slots, seen = np.full(len(counts), -1), np.flatnonzero(counts)
+    slots, seen = np.full(len(counts), UNSEEN_CODE), np.flatnonzero(counts)
     if pool and len(seen) >= MOST_LEVELS:
         slots[seen] = MOST_LEVELS - 1
         seen = np.sort(seen[np.argsort(counts[seen], kind="stable")[1 - MOST_LEVELS :]])
@@ -69,7 +62,8 @@ def preprocess(problem: Problem, train: np.ndarray, test: np.ndarray) -> np.ndar
         if one_hot:
             encoded.append(slots[codes] == np.arange(slots.max() + 1)[:, None])
         else:
-            encoded.append(np.where(codes == len(levels), -2 if slots[-1] >= 0 else -1, slots[codes])[None])
+            for_gaps = MISSING_CODE if slots[-1] >= 0 else UNSEEN_CODE
+            encoded.append(np.where(codes == len(levels), for_gaps, slots[codes])[None])
     numbers = len(problem.numeric_names)
     features = np.empty((numbers + sum(map(len, encoded)), len(rows)))
     _numeric(problem, rows, len(train), features[:numbers])

@@ -1,32 +1,23 @@
-"""Which estimate to report. docs/coverage.md holds the evidence for this rule."""
+"""The recommended form of a method: its guarded interval, why it suits the data, and where it is not known to hold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ..data.problem import Problem
-from ..learning.recipe import Recipe
 from ..notices import Notice, quoted
-from ..predictions.metrics import Metric
 from ..predictions.run import Run
 from ..resampling.plan import Plan, unit_noun
 from . import guards, nested, splitting
-from .estimate import Estimate, Scorer
+from .estimate import Estimate
 from .guards import SMALL_DATA
-from .methods import METHODS, Method
+from .methods import METHODS
+from .scorer import Scorer
 
 _FEWEST_UNITS = 30
 _FEWEST_IN_A_CLASS = 5
 _NESTED_FITS = nested.REPEATS * nested.FOLDS * (nested.FOLDS + 1) // 2
-_AFFORDABLE_FIT_SECONDS = 0.03
-_REPEATABLE_FIT_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Recommendation:
-    method: Method  # a method of the catalogue, with its interval in the guarded form
-    reason: str
 
 
 def _guarded_nested(scorer: Scorer, plans: Sequence[Plan], runs: Sequence[Run]) -> Estimate:
@@ -37,33 +28,37 @@ def _guarded_t(scorer: Scorer, plans: Sequence[Plan], runs: Sequence[Run]) -> Es
     return splitting.corrected_t(scorer, plans[0], runs[0], guarded=True)
 
 
-def recommend(problem: Problem, recipe: Recipe, metric: Metric) -> Recommendation:
-    units, noun = problem.unit_count, unit_noun(problem)
+RECOMMENDABLE = {
+    "nested-cv": replace(METHODS["nested-cv"], estimate=_guarded_nested),
+    "corrected-t": replace(METHODS["corrected-t"], estimate=_guarded_t),
+    "holdout": METHODS["holdout"],
+    "kfold": METHODS["kfold"],
+}
+
+
+def _reason(problem: Problem, method: str) -> str:
+    size = f"{problem.unit_count:,} {unit_noun(problem)}"
+    if method == "holdout":
+        return f"Each fit takes minutes, and with {size} one large test part is enough."
+    if method == "nested-cv":
+        return f"With only {size} the fit itself varies, and nested CV measures this too."
+    if problem.unit_count >= SMALL_DATA:
+        return f"With {size}, 25 splits of 90/10 are enough for an interval that holds."
+    if problem.unit_count < METHODS["nested-cv"].fewest_units:
+        return f"{size} are too few to cross-validate inside folds."
+    return f"This model is slow, and the corrected t needs 25 fits where nested CV needs {_NESTED_FITS}."
+
+
+def reason_for(problem: Problem, method: str) -> str:
+    """Why this method was recommended for these rows."""
     if problem.time is not None:
-        return Recommendation(
-            METHODS["kfold"], "The rows are in time order, so each fit is tested only on rows that come after it."
-        )
-    grouped = "" if problem.groups is None else " Groups are kept whole, and the interval counts groups, not rows."
-    by_t = replace(METHODS["corrected-t"], estimate=_guarded_t)
-    if units >= SMALL_DATA and recipe.seconds(problem) > _REPEATABLE_FIT_SECONDS:
-        reason = f"Each fit takes minutes, and with {units:,} {noun} one large test part is enough.{grouped}"
-        return Recommendation(METHODS["holdout"], reason)
-    if units >= SMALL_DATA:
-        return Recommendation(
-            by_t, f"With {units:,} {noun}, 25 splits of 90/10 are enough for an interval that holds.{grouped}"
-        )
-    if recipe.seconds(problem) > _AFFORDABLE_FIT_SECONDS:
-        return Recommendation(
-            by_t,
-            f"This model is slow, and the corrected t needs 25 fits where nested CV needs {_NESTED_FITS}.{grouped}",
-        )
-    if METHODS["nested-cv"].declines(problem, metric):
-        return Recommendation(by_t, f"{units} {noun} are too few to cross-validate inside folds.{grouped}")
-    reason = f"With only {units:,} {noun} the fit itself varies, and nested CV measures this too.{grouped}"
-    return Recommendation(replace(METHODS["nested-cv"], estimate=_guarded_nested), reason)
+        return "The rows are in time order, so each fit is tested only on rows that come after it."
+    if problem.groups is None:
+        return _reason(problem, method)
+    return f"{_reason(problem, method)} Groups are kept whole, and the interval counts groups, not rows."
 
 
-def coverage_warnings(scorer: Scorer, recipe: Recipe, estimate: Estimate, runs: Sequence[Run]) -> list[Notice]:
+def coverage_warnings(scorer: Scorer, estimate: Estimate, runs: Sequence[Run]) -> list[Notice]:
     """Situations in which the recommended interval is not known to hold."""
     problem, metric = scorer.problem, scorer.metric
     units, noun, notices = problem.unit_count, unit_noun(problem), []
@@ -100,14 +95,3 @@ def coverage_warnings(scorer: Scorer, recipe: Recipe, estimate: Estimate, runs: 
         )
         notices.append(Notice("coverage", message))
     return notices
-
-
-def advice_on_k(problem: Problem) -> str:
-    units = problem.unit_count
-    size, advice = (
-        ("small", "leave-one-out") if units < 200 else ("average", "k = 10") if units < 10_000 else ("large", "k = 5")
-    )
-    return (
-        f"{units:,} {unit_noun(problem)} count as {size} data, for which the classroom advice is {advice}. "
-        "Kohavi (1995) recommends stratified 10-fold even where more folds are affordable."
-    )

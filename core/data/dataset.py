@@ -1,0 +1,80 @@
+"""A table together with where it came from, and the problem that is posed on it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from ..notices import Notice, counted, quoted
+from .checks import check
+from .problem import Problem
+from .samples import sample_csv
+from .table import Reading, ReadOptions, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A table as read, with all that is needed to read it again."""
+
+    table: Table
+    options: ReadOptions = field(default_factory=ReadOptions)
+    upload: bytes | None = None
+    sample: str | None = None
+
+    @classmethod
+    def of_frame(cls, frame: pd.DataFrame, name: str = "data") -> "Source":
+        """For rows that came from no file."""
+        return cls(Table(frame, name, "", Reading("frame")))
+
+    @property
+    def file(self) -> bytes | None:
+        """What was read, if it is at hand."""
+        return sample_csv(self.sample) if self.sample else self.upload
+
+    @property
+    def key(self) -> str:
+        """The same for every reading of one file, or of one sheet of a workbook."""
+        return f"{self.table.sha256} {self.table.reading.sheet}"
+
+    @property
+    def name(self) -> str:
+        """The file's name, and the sheet's if there are several."""
+        reading = self.table.reading
+        return f"{self.table.name}, sheet {reading.sheet}" if len(reading.sheets) > 1 else self.table.name
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The rows that an experiment is about."""
+
+    source: Source
+    problem: Problem
+
+    @classmethod
+    def without_table(cls, problem: Problem, name: str = "generated rows") -> "Dataset":
+        """For a problem of which only the arrays exist."""
+        return cls(Source.of_frame(pd.DataFrame(), name), problem)
+
+    @property
+    def table(self) -> Table:
+        """As read, with the rows and columns that the problem leaves out."""
+        return self.source.table
+
+    @property
+    def has_table(self) -> bool:
+        """Scripts, slices and the data checks need one."""
+        return not self.table.frame.empty
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        """What the reader assumed, and what could make a score lie."""
+        return [*self.table.notices, *check(self.table.frame, self.problem)] if self.has_table else []
+
+    def is_same_as(self, other: "Dataset") -> bool:
+        """The same file, giving the same numbers in the same roles."""
+        return (self.source.key, self.problem.fingerprint) == (other.source.key, other.problem.fingerprint)
+
+    def describe(self) -> str:
+        """The line that says what a result is about."""
+        target = quoted(self.problem.spec.target)
+        return f"{quoted(self.source.name)} · predicting {target} · {counted(len(self.problem), 'row')}"

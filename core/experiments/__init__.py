@@ -1,0 +1,1 @@
+"""What was asked (an `Experiment`), how it runs, and what came of it (a `Result`)."""

@@ -1,0 +1,65 @@
+"""In what two experiments differ, in words: the reason that a result is called stale."""
+
+from ..data.dataset import Dataset
+from ..data.spec import ENCODERS, IMPUTERS, SCALERS
+from ..notices import listed, quoted
+
+Facts = dict[str, str]  # such as "the seed" → "0"
+
+_LONGEST_VALUE = 70
+
+
+def differences(then: Facts, now: Facts) -> list[str]:
+    """As "the seed (0, now 1)". Long values are left out."""
+    found = []
+    for name, before in then.items():
+        after = now.get(name, before)
+        if after == before:
+            continue
+        is_short = max(len(before), len(after)) <= _LONGEST_VALUE
+        found.append(f"{name} ({quoted(before)}, now {quoted(after)})" if is_short else name)
+    return found
+
+
+def on_or_off(flag: bool) -> str:
+    """A switch as a fact."""
+    return "on" if flag else "off"
+
+
+def _roles(dataset: Dataset) -> Facts:
+    spec = dataset.problem.spec
+    return {
+        "the task": dataset.problem.task,
+        "the positive class": spec.positive or "none",
+        "the group column": spec.group or "none",
+        "ignoring a group's closing number": on_or_off(spec.group_by_prefix),
+        "the time column": spec.time or "none",
+        "keeping duplicates together": on_or_off(spec.keep_copies_together),
+        "the filling of gaps": IMPUTERS[spec.impute],
+        "the scaling": SCALERS[spec.scale],
+        "the encoding": ENCODERS[spec.encode],
+    }
+
+
+def _feature_changes(then: Dataset, now: Dataset) -> list[str]:
+    before = set(then.problem.features)
+    after = set(now.problem.features)
+    changes = []
+    if added := sorted(after - before):
+        changes.append(f"with {listed(added, 3)}")
+    if removed := sorted(before - after):
+        changes.append(f"without {listed(removed, 3)}")
+    return [f"the features (now {' and '.join(changes)})"] if changes else []
+
+
+def dataset_differences(then: Dataset, now: Dataset) -> list[str]:
+    """Empty if they give the same numbers under the same name."""
+    if then.is_same_as(now):
+        return []
+    if then.source.key != now.source.key:
+        if then.source.name == now.source.name:
+            return [f"the file (another one named {quoted(now.source.name)})"]
+        return [f"the file ({quoted(then.source.name)}, now {quoted(now.source.name)})"]
+    if target := differences({"the target": then.problem.spec.target}, {"the target": now.problem.spec.target}):
+        return target
+    return differences(_roles(then), _roles(now)) + _feature_changes(then, now) or ["how the file is read"]

@@ -1,0 +1,161 @@
+"""A comparison, read on one metric at one level."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..data.problem import Problem
+from ..inference.estimate import Estimate
+from ..inference.methods import METHODS, Method
+from ..inference.recommended import RECOMMENDABLE, coverage_warnings, reason_for
+from ..inference.scorer import Scorer, View
+from ..notices import Notice, counted
+from ..predictions.metrics import METRICS, Metric
+from ..predictions.run import Run
+from ..resampling.plan import Plan
+from .result import fit_notices
+
+if TYPE_CHECKING:
+    from .comparison import Comparison
+
+
+def declined_notices(methods: Sequence[Method], problem: Problem, metric: Metric) -> list[Notice]:
+    """One for each reason, however many methods it rules out."""
+    by_reason: dict[str, list[str]] = {}
+    for method in methods:
+        if reason := method.declines(problem, metric):
+            by_reason.setdefault(reason, []).append(method.label)
+    return [
+        Notice("method-declined", f"{'; '.join(labels)}: declined, because {reason}.")
+        for reason, labels in by_reason.items()
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """What `evaluate` returns."""
+
+    comparison: "Comparison"
+    view: View
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """For the rows in use."""
+        experiment = self.comparison.experiment
+        return Scorer(experiment.rows, experiment.metric_or_own(self.view.metric), self.view)
+
+    @property
+    def metric(self) -> Metric:
+        """That it is read on."""
+        return self.scorer.metric
+
+    def runs_of(self, plans: Sequence[Plan]) -> list[Run]:
+        """The plans must have finished."""
+        return [self.comparison.runs[plan.key] for plan in plans]
+
+    def _applies(self, method: Method) -> bool:
+        return not method.declines(self.scorer.problem, self.metric)
+
+    def has_run(self, method: Method) -> bool:
+        """Whether it applies, and all of its plans have finished."""
+        return self._applies(method) and all(
+            plan.key in self.comparison.runs for plan in self.comparison.plans_of(method)
+        )
+
+    def _estimate(self, method: Method) -> Estimate:
+        plans = self.comparison.plans_of(method)
+        runs = self.runs_of(plans)
+        if all(run.sizes.any() for run in runs) or method.scores_training:
+            estimate = method.estimate(self.scorer, plans, runs)
+        else:
+            estimate = Estimate(np.nan, None, np.full(runs[0].fits, np.nan))
+        estimate = replace(
+            estimate,
+            method=method.name,
+            label=method.label,
+            fits=sum(run.fits for run in runs),
+            seconds=sum(run.seconds for run in runs),
+            meaning=method.meaning.format(train=f"{plans[0].train_share:.0%}"),
+            plans=plans,
+        )
+        if self.scorer.problem.time is not None and method.name == "kfold":
+            return replace(estimate, label="Forward chaining", meaning="the average score on the next stretch of time")
+        return estimate
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        """Of the chosen methods that apply and have finished."""
+        methods = (METHODS[name] for name in self.comparison.experiment.design.methods)
+        return [self._estimate(method) for method in methods if self.has_run(method)]
+
+    @cached_property
+    def recommended(self) -> Estimate | None:
+        """The number to report, if it was asked for and has finished."""
+        name = self.comparison.experiment.design.recommended
+        if name is None or not self.has_run(RECOMMENDABLE[name]):
+            return None
+        return replace(self._estimate(RECOMMENDABLE[name]), reason=reason_for(self.scorer.problem, name))
+
+    def _undefined_notices(self, estimate: Estimate) -> list[Notice]:
+        run = self.runs_of(estimate.plans)[0]
+        what = f"{self.metric.label} is undefined where {self.metric.undefined}"
+        if not estimate.defined and run.sizes.any():
+            message = f"{estimate.label} has no estimate: {what}. Choose another metric."
+            return [Notice("undefined", message, serious=True)]
+        undefined = int(np.isnan(estimate.scores[run.sizes > 0]).sum())
+        if not undefined or METHODS[estimate.method].pools:
+            return []
+        outcome = "the predictions were pooled instead" if estimate.pooled else "they are left out, not counted as 0"
+        message = f"{estimate.label}: {what}, as in {undefined:,} of {counted(run.fits, 'split')}; {outcome}."
+        return [Notice("undefined", message)]
+
+    @property
+    def absences(self) -> list[Notice]:
+        """Why some methods have no bar."""
+        experiment = self.comparison.experiment
+        chosen = [METHODS[name] for name in experiment.design.methods]
+        left_off = [METHODS[name] for name in experiment.design.left_off]
+        notices = declined_notices(chosen + left_off, experiment.rows, self.metric)
+        if slow := [method.label for method in left_off if self._applies(method)]:
+            message = f"Off until asked for, being slow on this much data: {'; '.join(slow)}."
+            notices.append(Notice("method-costly", message))
+        own = METRICS[experiment.metric]
+        unfitted = [method for method in chosen if method.declines(experiment.rows, own) and not self.has_run(method)]
+        if labels := [method.label for method in unfitted if self._applies(method)]:
+            message = f"Not fitted, since this was run for {own.label}: {'; '.join(labels)}. Run again to add them."
+            notices.append(Notice("method-not-run", message))
+        return notices
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        """About the methods and their fits. Those about the data are the dataset's."""
+        notices = self.absences
+        best = self.recommended
+        if best and best.defined:
+            notices += coverage_warnings(self.scorer, best, self.runs_of(best.plans))
+        for estimate in filter(None, [best, *self.estimates]):
+            notices += [*estimate.plans[0].notices, *self._undefined_notices(estimate)]
+        notices += fit_notices(list(self.comparison.runs.values()))
+        return list({notice.message: notice for notice in notices}.values())
+
+    def to_dict(self, splits: bool = False) -> dict[str, Any]:
+        """Plain values, under the keys of docs/reference.md."""
+        experiment = self.comparison.experiment
+        problem = experiment.rows
+        rows = problem.rows if splits else None
+        return {
+            "metric": self.metric.name,
+            "task": problem.task,
+            "model": self.comparison.candidate.recipe.name,
+            "positive": problem.spec.positive,
+            "level": self.view.level,
+            "seed": int(experiment.seed),
+            "rows": len(problem),
+            "features": list(problem.features),
+            "estimates": [estimate.to_dict(rows) for estimate in self.estimates],
+            "recommended": self.recommended and self.recommended.to_dict(rows),
+            "notices": [notice.to_dict() for notice in [*experiment.dataset.notices, *self.notices]],
+        }

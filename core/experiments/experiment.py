@@ -1,0 +1,127 @@
+"""What was asked: one frozen record, from which a result can be computed again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+
+from ..data.dataset import Dataset
+from ..data.problem import Problem
+from ..learning.recipe import Recipe
+from ..predictions.metrics import Metric, choose_metric, metrics_for
+from .differences import Facts, dataset_differences, differences
+from .sealing import SealedRows
+
+if TYPE_CHECKING:
+    from .result import Result
+    from .search import Search
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A model to be scored and, if it was tuned, the search and the trial that it came from."""
+
+    recipe: Recipe
+    search: "Search | None" = None
+    trial: int = 0
+
+    @property
+    def name(self) -> str:
+        """Tells apart any two candidates that one workspace offers."""
+        if self.search is None:
+            return self.recipe.model.label
+        role = "tuned" if self.trial == self.search.ranked[0].number else "simplest"
+        place = f" in search {self.search.number}" if self.search.number else ""
+        return f"{self.recipe.model.label} ({role}{place})"
+
+    def describe(self) -> str:
+        """With its parameters."""
+        if self.search is None:
+            return self.recipe.describe()
+        place = f" in search {self.search.number}" if self.search.number else ""
+        return f"{self.recipe.describe()}, tuned on these rows{place}"
+
+
+class Design(Protocol):
+    """The part of an experiment that is particular to its kind: which splits, which search."""
+
+    def facts(self) -> Facts:
+        """What a user can change about it, by name."""
+
+
+@dataclass(frozen=True)
+class NoDesign:
+    """For a follow-up that has nothing to choose."""
+
+    def facts(self) -> Facts:
+        """None."""
+        return {}
+
+
+OtherDesign = TypeVar("OtherDesign", bound=Design)
+KindOfDesign = TypeVar("KindOfDesign", bound=Design, covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment(Generic[KindOfDesign]):
+    """Everything that decides a result's numbers."""
+
+    dataset: Dataset
+    candidates: tuple[Candidate, ...]
+    design: KindOfDesign
+    seed: int
+    metric: str  # the one that it was run for; its predictions can be read on others too
+    sealed: SealedRows | None = None
+    origin: "Result | None" = None  # the result that it follows up
+
+    @property
+    def problem(self) -> Problem:
+        """All usable rows, the sealed ones too."""
+        return self.dataset.problem
+
+    @property
+    def rows(self) -> Problem:
+        """The rows in use: all but the sealed ones."""
+        return self.sealed.development if self.sealed else self.problem
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        """Of the candidates."""
+        return [candidate.recipe for candidate in self.candidates]
+
+    @property
+    def metrics(self) -> list[str]:
+        """Those on which every candidate can be scored."""
+        task = self.problem.task
+        return metrics_for(task, min(recipe.gives(task) for recipe in self.recipes))
+
+    def metric_or_own(self, name: str | None) -> Metric:
+        """The named metric if the candidates can be scored on it, and otherwise the one that this was run for."""
+        problem = self.problem
+        return choose_metric(name if name in self.metrics else self.metric, problem.task, len(problem.classes))
+
+    def follow_up(
+        self, origin: "Result", candidates: Sequence[Candidate], design: OtherDesign
+    ) -> "Experiment[OtherDesign]":
+        """Another kind of experiment on the same rows, with the same seed, metric and test set."""
+        return Experiment(self.dataset, tuple(candidates), design, self.seed, self.metric, self.sealed, origin)
+
+    def facts(self) -> Facts:
+        """What a user can change about it, the data aside."""
+        names = ", ".join(candidate.describe() for candidate in self.candidates)
+        models = {"the models" if len(self.candidates) > 1 else "the model": names}
+        return {**models, "the seed": str(self.seed), **self.design.facts()}
+
+    def differences(self, wanted: "Experiment[Design]") -> list[str]:
+        """In what another experiment of this kind differs. On other data, the rest is beside the point."""
+        if changes := dataset_differences(self.dataset, wanted.dataset):
+            return changes
+        changes = differences(self.facts(), wanted.facts())
+        if not changes and self.recipes != wanted.recipes:
+            return ["the model's settings"]  # by less than their descriptions show
+        return changes
+
+
+def metric_for(problem: Problem, recipes: list[Recipe], name: str | None) -> Metric:
+    """The named metric, or the task's usual one. Refuses one that a model cannot be scored on."""
+    gives = min(recipe.gives(problem.task) for recipe in recipes)
+    return choose_metric(name, problem.task, len(problem.classes), gives)

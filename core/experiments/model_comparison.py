@@ -1,0 +1,126 @@
+"""Several models on identical splits of the rows outside the test set."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from .. import limits
+from ..data.dataset import Dataset
+from ..inference.estimate import Estimate
+from ..inference.scorer import View
+from ..learning.models import BASELINE
+from ..learning.recipe import Recipe
+from ..notices import InputError
+from ..predictions.run import Run
+from ..resampling.folds import kfold
+from ..resampling.plan import Plan
+from ..running.fits import Cache, Cost, Request, cost_of, run_requests
+from ..running.runner import Runner
+from .differences import Facts
+from .experiment import Candidate, Experiment, metric_for
+from .leaderboard import Leaderboard
+from .result import ExperimentResult
+from .sealing import SealedRows, seal
+
+_REPEATS = 3
+_REPEATED_SECONDS = 60  # for all models together; past it, k-fold runs once
+_SMALLEST_FOLD = 5
+
+
+@dataclass(frozen=True)
+class FoldsDesign:
+    """Repeated k-fold, as large as the rows allow and the models can afford."""
+
+    k: int
+    repeats: int
+
+    def facts(self) -> Facts:
+        """None: both are Foldwise's choice."""
+        return {}
+
+
+def _common_test_set(dataset: Dataset, candidates: Sequence[Candidate], seed: int) -> SealedRows:
+    """A tuned model has seen every row outside its own search's test set, so that set is the only one it can keep."""
+    searches = [candidate.search for candidate in candidates if candidate.search]
+    by_seed = {search.experiment.sealed.seed: search for search in searches if search.experiment.sealed}
+    if len(by_seed) > 1:
+        first, second, *_ = by_seed.values()
+        raise InputError(
+            f"Searches {first.number} and {second.number} ran with different seeds, so each has seen the other's test "
+            "set. Compare tuned models of one seed at a time."
+        )
+    return (searches and searches[0].experiment.sealed) or seal(dataset.problem, seed)
+
+
+@dataclass(frozen=True, eq=False)
+class ModelComparison(ExperimentResult[FoldsDesign]):
+    """Holds a run for each finished candidate, under its position."""
+
+    kind = "model comparison"
+    activity = "Comparing models"
+
+    runs: dict[int, Run] = field(default_factory=dict)
+
+    @classmethod
+    def ask(cls, dataset: Dataset, candidates: Sequence[Candidate], seed: int = 0, metric: str | None = None) -> Self:
+        """The baseline is added."""
+        limits.require_seed(seed)
+        if not candidates:
+            raise InputError("Choose at least one model to set against the baseline.")
+        candidates = (*candidates, Candidate(Recipe(BASELINE, seed=seed)))
+        sealed = _common_test_set(dataset, candidates, seed)
+        rows = sealed.development
+        recipes = [candidate.recipe for candidate in candidates]
+        for recipe in recipes:
+            recipe.check(rows)
+        k = int(np.clip(min(len(rows) // _SMALLEST_FOLD, rows.unit_count), 2, 10))
+        seconds = sum(recipe.seconds(rows) for recipe in recipes) * k * _REPEATS
+        design = FoldsDesign(k, _REPEATS if seconds < _REPEATED_SECONDS else 1)
+        return cls(Experiment(dataset, candidates, design, seed, metric_for(rows, recipes, metric).name, sealed))
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The splits that all candidates share."""
+        experiment = self.experiment
+        return kfold(experiment.rows, experiment.design.k, experiment.seed, experiment.design.repeats)
+
+    def cost(self) -> Cost:
+        """Of all candidates."""
+        return cost_of(self.experiment.rows, [Request(recipe, self.plan) for recipe in self.experiment.recipes])
+
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """One for each candidate, the quickest first."""
+        runner.expect(*self.cost())
+        rows = self.experiment.rows
+        recipes = self.experiment.recipes
+        order = sorted(range(len(recipes)), key=lambda position: recipes[position].seconds(rows))
+        runs = {}
+        for turn, run in run_requests(rows, [Request(recipes[at], self.plan) for at in order], runner, cache):
+            runs[order[turn]] = run
+            yield replace(self, runs=dict(runs))
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether a candidate has been scored."""
+        return any(run.sizes.any() for run in self.runs.values())
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether all have had their turn."""
+        return self.has_numbers and len(self.runs) == len(self.experiment.candidates)
+
+    @cached_property
+    def _readings(self) -> dict[tuple[View, float | None], Leaderboard]:
+        return {}
+
+    def read(self, view: View = View(), rope: float | None = None) -> Leaderboard:  # noqa: B008 (it is frozen)
+        """On any metric and at any level, with no new fit. Differences under `rope` count as none."""
+        view = View(self.experiment.metric_or_own(view.metric).name, view.level)
+        return self._readings.setdefault((view, rope), Leaderboard(self, view, rope))
+
+    def figures(self, level: float) -> dict[str, Estimate]:
+        """Of every candidate."""
+        return {f"model {entry.position + 1}": entry.estimate for entry in self.read(View(level=level)).entries}

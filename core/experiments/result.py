@@ -1,0 +1,107 @@
+"""What came of an experiment. A result starts empty, and running it yields ever more complete copies."""
+
+from abc import ABC, abstractmethod
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import ClassVar, Generic, Self, TypeVar
+
+from ..inference.estimate import Estimate
+from ..notices import InputError, Notice, quoted
+from ..predictions.run import Run
+from ..running.fits import Cache, Cost
+from ..running.runner import Runner
+from .experiment import Experiment, KindOfDesign
+
+
+class Status(StrEnum):
+    """How a run ended."""
+
+    UNFINISHED = "unfinished"
+    COMPLETE = "complete"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result(ABC):
+    """Anything that is run, and then kept in a workspace's history."""
+
+    kind: ClassVar[str]  # what a user calls it
+    activity: ClassVar[str]  # and what the progress bar does
+
+    status: Status = Status.UNFINISHED
+    error: str = ""  # why it failed
+    number: int = 0  # among its kind in a workspace, from 1
+    computed_with: str = ""  # the versions of the libraries, if it was reopened under others
+
+    @abstractmethod
+    def cost(self) -> Cost:
+        """What running it takes. Refuses what cannot run."""
+
+    @abstractmethod
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """Announce the work to the runner, and yield a copy each time that some of it is done."""
+
+    @property
+    @abstractmethod
+    def has_numbers(self) -> bool:
+        """Whether any part of it can be shown."""
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether it came far enough to answer its question."""
+        return self.has_numbers
+
+    @property
+    def title(self) -> str:
+        """As "Search 2"."""
+        return f"{self.kind.capitalize()} {self.number}"
+
+    def run(self, runner: Runner, cache: Cache | None = None) -> Iterator[Self]:
+        """Its steps, and then the complete result."""
+        latest = self
+        for latest in self.steps(runner, cache):
+            yield latest
+        yield replace(latest, status=Status.COMPLETE)
+
+    def completed(self, runner: Runner | None = None) -> Self:
+        """Run to the end; with no runner, in this thread."""
+        return deque(self.run(runner or Runner(workers=False)), maxlen=1).pop()
+
+
+@dataclass(frozen=True, eq=False)
+class ExperimentResult(Result, Generic[KindOfDesign]):
+    """A result on a user's table. Whatever shows it reads the file, model, metric and seed from `experiment`."""
+
+    experiment: Experiment[KindOfDesign]
+
+    def figures(self, level: float) -> dict[str, Estimate]:
+        """The estimates that it leads with, by name, on the metric that it was run for."""
+        return {}
+
+
+SomeResult = TypeVar("SomeResult", bound=Result)
+
+
+def require_some_fit(runs: Sequence[Run]) -> None:
+    """Refuses runs in which every fit failed."""
+    if all(len(run.errors) == run.fits for run in runs):
+        raise InputError(
+            f"Every fit failed: {quoted(runs[0].errors[0])} Change the model's settings or choose another model."
+        )
+
+
+def fit_notices(runs: Sequence[Run]) -> list[Notice]:
+    """Failures, each reason once, and fits that ran out of iterations."""
+    total = sum(run.fits for run in runs)
+    failures = Counter(error for run in runs for error in run.errors)
+    notices = []
+    for error, count in failures.most_common(3):
+        message = f"{count:,} of {total:,} fits failed and are left out of the scores: {quoted(error)}"
+        notices.append(Notice("fit-failed", message, serious=True))
+    if unconverged := sum(run.unconverged for run in runs):
+        message = f"{unconverged:,} of {total:,} fits reached `max_iter` unconverged; more might score better."
+        notices.append(Notice("not-converged", message))
+    return notices

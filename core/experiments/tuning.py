@@ -1,0 +1,57 @@
+"""A search, read at one confidence level."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..inference.estimate import plain_number
+from ..notices import Notice
+from .insights import edges, gain_notice, search_notices
+from .search import Search
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """What `tune` returns."""
+
+    search: Search
+    level: float = 0.95
+
+    @property
+    def notices(self) -> list[Notice]:
+        """About the search. Those about the data are the dataset's."""
+        search = self.search
+        return [
+            *filter(None, [gain_notice(search)]),
+            *(edge.notice for edge in edges(search)),
+            *search_notices(search),
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, under the keys of docs/reference.md."""
+        search = self.search
+        task = search.rows.task
+        assert search.best is not None
+        defaults = {dimension.name: search.recipe.value_of(dimension.name, task) for dimension in search.space}
+        return {
+            "metric": search.scorer.metric.name,
+            "task": task,
+            "model": search.recipe.name,
+            "strategy": search.settings.strategy,
+            "seed": int(search.experiment.seed),
+            "rows": len(search.experiment.problem),
+            "test_rows": len(search.experiment.problem) - len(search.rows),
+            "features": list(search.experiment.problem.features),
+            "trials": [
+                {"params": trial.params, "score": plain_number(trial.score), "error": trial.error}
+                for trial in search.trials
+            ],
+            "best": {"params": search.best.params, "score": plain_number(search.best.score)},
+            "default": {
+                "params": {
+                    name: list(value) if isinstance(value, tuple) else value for name, value in defaults.items()
+                },
+                "score": plain_number(search.default.score) if search.default else None,
+            },
+            "recommended": search.honest_estimates(self.level)[0].to_dict(),
+            "notices": [notice.to_dict() for notice in [*search.experiment.dataset.notices, *self.notices]],
+        }

@@ -1,0 +1,70 @@
+"""Whether one model is better than another that was scored on the same splits or rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special, stats
+
+from ..data.problem import Problem
+from ..predictions.run import Run
+from . import intervals
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first model's score minus the second's. `better` and `worse` speak of the first."""
+
+    mean: float
+    low: float
+    high: float
+    p: float
+    better: float
+    equal: float
+    worse: float
+
+
+def paired_difference(
+    differences: np.ndarray, test_to_train: float, rope: float, level: float = 0.95, sign: int = 1
+) -> Difference:
+    """The corrected t, and its Bayesian reading (Benavoli et al.) for a region of practical equivalence of ± `rope`."""
+    mean = float(differences.mean())
+    df = len(differences) - 1
+    error = max(intervals.corrected_error(differences, test_to_train), 1e-150)
+    half_width = intervals.t_value(level, df) * error
+    p = 2 * float(special.stdtr(df, -abs(mean) / error))
+    gain = sign * mean
+    worse = float(special.stdtr(df, (-rope - gain) / error))
+    not_better = float(special.stdtr(df, (rope - gain) / error))
+    return Difference(mean, mean - half_width, mean + half_width, p, 1 - not_better, not_better - worse, worse)
+
+
+def holm(p_values: Sequence[float]) -> np.ndarray:
+    """The p-values adjusted for testing all of them, in the order given."""
+    order = np.argsort(p_values)
+    tests_left = np.arange(len(order), 0, -1)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.array(p_values)[order] * tests_left)
+    return np.minimum(adjusted, 1)
+
+
+def _losses_by_unit(problem: Problem, run: Run) -> np.ndarray:
+    outcomes = run.outcomes(problem)
+    losses = outcomes.y != outcomes.predicted if problem.classes else np.abs(outcomes.y - outcomes.predicted)
+    return np.bincount(problem.units[run.rows], losses)
+
+
+def disagreement(problem: Problem, first: Run, second: Run) -> tuple[int, int]:
+    """How many units only the first, and only the second, does better on. A group counts once."""
+    gap = _losses_by_unit(problem, first) - _losses_by_unit(problem, second)
+    return int((gap < 0).sum()), int((gap > 0).sum())
+
+
+def mcnemar(only_first: int, only_second: int) -> float:
+    """The exact two-sided p, from the rows that just one of two models got right."""
+    return min(1.0, 2 * float(stats.binom.cdf(min(only_first, only_second), only_first + only_second, 0.5)))
+
+
+def show_p(p: float) -> str:
+    """As journals print it."""
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"

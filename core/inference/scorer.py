@@ -1,0 +1,151 @@
+"""The context in which stored predictions are read: the rows, the metric and the confidence level."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from .. import limits
+from ..data.problem import Problem
+from ..notices import look_up
+from ..predictions.metrics import METRICS, Metric
+from ..predictions.outcomes import Outcomes
+from ..predictions.run import Run
+from . import intervals
+from .estimate import Estimate
+from .intervals import Interval
+
+HOLDOUT_INTERVALS = {"wilson": "Wilson", "normal": "Normal approximation"}
+KFOLD_INTERVALS = {"corrected-t": "Corrected t", "wald": "Wald CV"}
+
+
+@dataclass(frozen=True)
+class View:
+    """How stored predictions are read. A change refits nothing."""
+
+    metric: str | None = None
+    level: float = 0.95
+    holdout_interval: str = "wilson"
+    kfold_interval: str = "corrected-t"
+
+    def __post_init__(self) -> None:
+        limits.require_share(self.level, "The confidence level")
+        look_up(HOLDOUT_INTERVALS, self.holdout_interval, "holdout interval")
+        look_up(KFOLD_INTERVALS, self.kfold_interval, "k-fold interval")
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Scores predictions for one problem, on one metric, at one confidence level."""
+
+    problem: Problem
+    metric: Metric
+    view: View = field(default_factory=View)
+
+    @property
+    def z(self) -> float:
+        return intervals.z_value(self.view.level)
+
+    def t(self, count: float) -> float:
+        """The quantile for the mean of `count` values."""
+        return intervals.t_value(self.view.level, max(count - 1, 1))
+
+    def quantile(self, units: int) -> float:
+        """Groups are usually few, so their spread is itself uncertain."""
+        return self.z if self.problem.groups is None else self.t(units)
+
+    @cached_property
+    def no_skill(self) -> float:
+        """The score of always answering with the commonest class, or the mean."""
+        y, rows = self.problem.y, np.arange(len(self.problem))
+        if not self.problem.classes:
+            return self.metric.score(Outcomes.of(self.problem, rows, np.full(len(y), y.mean()), None))
+        shares = np.bincount(y, minlength=len(self.problem.classes)) / len(y)
+        scores = np.broadcast_to(shares, (len(y), len(shares)))
+        return self.metric.score(Outcomes.of(self.problem, rows, np.full(len(y), shares.argmax()), scores))
+
+    @cached_property
+    def squared(self) -> "Scorer":
+        """RMSE is estimated as MSE, and `rooted` afterwards."""
+        return replace(self, metric=METRICS[self.metric.root_of]) if self.metric.root_of else self
+
+    def rooted(self, estimate: Estimate) -> Estimate:
+        if not self.metric.root_of:
+            return estimate
+        interval = estimate.interval and replace(
+            estimate.interval, low=estimate.interval.low**0.5, high=estimate.interval.high**0.5
+        )
+        return replace(estimate, score=estimate.score**0.5, interval=interval, scores=estimate.scores**0.5)
+
+    def units_in(self, run: Run) -> int:
+        seen = np.zeros(self.problem.unit_count, dtype=bool)
+        for block in run.blocks:
+            seen[self.problem.units[block.rows]] = True
+        return int(seen.sum())
+
+    def support(self, run: Run) -> float:
+        """The share of rows that a proportion is a share of: all for accuracy, the positive ones for recall."""
+        if not self.metric.proportion:
+            return 1.0
+        blocks = [block for block in run.blocks if len(block.rows)]
+        means = [self.metric.means(block.outcomes(self.problem)) for block in blocks]
+        return min(self.metric.support(np.average(means, axis=0, weights=[len(block.rows) for block in blocks])), 1.0)
+
+    def row_error(self, run: Run) -> float:
+        """The standard error that the spread of the per-row losses alone implies."""
+        values = self.metric.row_values(run.outcomes(self.problem), run.segments)
+        return intervals.clustered_error(values, self.problem.units[run.rows])
+
+    def clip(self, score: float) -> float:
+        return float(np.clip(score, self.metric.low, self.metric.high))
+
+    def bounded(self, interval: Interval, centre: float, units: float) -> Interval | None:
+        """Keep an interval inside the metric's range and around its estimate, and never of zero width."""
+        if not np.isfinite([interval.low, interval.high, centre]).all():
+            return None
+        scale = 1.0 if self.metric.high <= 1 else self.no_skill or 1.0
+        if interval.high - interval.low <= 1e-9 * scale:
+            if self.metric.proportion:
+                interval = intervals.wilson(centre, max(units, 1), self.z, "Wilson (the scores did not vary)")
+            else:
+                # So many rows could still hide this share of others, each as wrong as the no-skill answer.
+                unseen = self.z**2 / (units + self.z**2)
+                interval = intervals.around(
+                    centre, scale * (unseen**0.5 if self.metric.root_of else unseen), "bound for unseen errors"
+                )
+        return replace(interval, low=self.clip(min(interval.low, centre)), high=self.clip(max(interval.high, centre)))
+
+    def symmetric(self, centre: float, half_width: float, name: str, units: float | None = None) -> Interval | None:
+        return self.bounded(intervals.around(centre, half_width, name), centre, units or self.problem.unit_count)
+
+    def shaped(
+        self,
+        centre: float,
+        error: float,
+        quantile: float,
+        name: str,
+        size: float,
+        skewed: bool = False,
+        tail: float = 0,
+    ) -> Interval | None:
+        """The Wilson form for a proportion of at most `size` trials; for a loss, the log scale if `skewed`.
+
+        On the log scale, `tail` lengthens the side of the larger losses by that share.
+        """
+        if not np.isfinite([centre, error]).all():
+            return None
+        if self.metric.proportion:
+            interval = intervals.wilson_form(centre, error, quantile, max(size, 1), name)
+        elif not skewed:
+            interval = intervals.around(centre, quantile * error, name)
+        else:
+            interval = self._on_log_scale(centre, error, quantile, name, tail)
+        return self.bounded(interval, centre, size)
+
+    def _on_log_scale(self, centre: float, error: float, quantile: float, name: str, tail: float) -> Interval:
+        loss = 1 - centre if self.metric.higher_is_better else centre
+        usual = intervals.log_form(loss, error, quantile, name)
+        largest_loss = intervals.log_form(loss, error, quantile * (1 + tail), name).high
+        if self.metric.higher_is_better:
+            return replace(usual, low=1 - largest_loss, high=1 - usual.low)
+        return replace(usual, high=largest_loss)

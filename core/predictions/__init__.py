@@ -1,0 +1,1 @@
+"""Per-row predictions, and the metrics over them. Nothing here knows what made a prediction."""

@@ -1,0 +1,122 @@
+"""What the user has chosen, the table aside. None, or a missing key, leaves a choice to Foldwise.
+
+Only choices are kept, never the defaults that stand in for them, so a default for one table is not carried to the next.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from .. import limits
+from ..data.spec import CLASSIFICATION, TASKS
+from ..inference.methods import METHODS
+from ..inference.scorer import View
+from ..learning.hyperparameters import Dimension, Value
+from ..learning.models import MODELS, models_for
+from ..notices import InputError, look_up, quoted
+from ..predictions.metrics import metrics_for
+from ..resampling.settings import Settings
+from ..search.settings import SearchSettings
+from ..studies.designs import DEFAULT_METHODS, DESIGNS, METHOD_NAMES
+from ..studies.populations import Synthetic
+
+PICTURE_FORMATS = ("png", "svg")
+
+ParamsByModel = dict[str, dict[str, Value]]
+
+
+class Pick(NamedTuple):
+    """A model of the catalogue or, with a search's number, one of that search's trials."""
+
+    model: str
+    search: int = 0
+    trial: int = 0
+
+
+@dataclass(frozen=True)
+class TaskChoices:
+    """Those that mean something for one task only. The other task's wait until it comes back."""
+
+    metric: str | None = None
+    model: Pick | None = None  # on Compare
+    params: ParamsByModel = field(default_factory=dict)
+    rivals: tuple[Pick, ...] | None = None  # on Models
+    searched_model: str = "tree"
+    searched: dict[str, tuple[str, ...]] = field(default_factory=dict)  # hyperparameters, by model
+    ranges: dict[str, dict[str, Dimension]] = field(default_factory=dict)  # by model and hyperparameter
+    studied_models: dict[str, str] = field(default_factory=dict)  # in the Truth lab, by design
+    studied_params: ParamsByModel = field(default_factory=dict)
+
+    def check(self, task: str) -> None:
+        """Refuses a name that means nothing for this task. Values are judged when they are about to run."""
+        if self.metric is not None:
+            look_up(dict.fromkeys(metrics_for(task)), self.metric, "metric")
+        picks = filter(None, [self.model, *(self.rivals or ())])
+        models = {name: MODELS[name] for name in models_for(task)}
+        for name in [*(pick.model for pick in picks), self.searched_model, *self.studied_models.values()]:
+            look_up(models, name, "model")
+        for by_model in (self.params, self.searched, self.ranges, self.studied_params):
+            for model, names in by_model.items():
+                for name in names:
+                    look_up(look_up(models, model, "model").tunable(task), name, "hyperparameter")
+        for dimension in (each for ranges in self.ranges.values() for each in ranges.values()):
+            for end in (dimension.low, dimension.high):
+                if isinstance(end, bool) or not isinstance(end, int | float):
+                    raise InputError(f"A range's end must be a number, not {quoted(end)}. Type one, such as `0.1`.")
+
+
+@dataclass(frozen=True)
+class StudyChoices:
+    """Of the Truth lab."""
+
+    design: str = "methods"
+    own_table: bool = False
+    generator: Synthetic = Synthetic()  # noqa: RUF009 (it is frozen)
+    size: int | None = None
+    samples: dict[str, int] = field(default_factory=dict)  # by design
+    methods: tuple[str, ...] = DEFAULT_METHODS
+
+    def __post_init__(self) -> None:
+        look_up(DESIGNS, self.design, "study")
+        look_up(dict.fromkeys(TASKS), self.generator.task, "task")
+        for name in self.methods:
+            look_up(dict.fromkeys(METHOD_NAMES), name, "method")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Of all pages."""
+
+    seed: int = 0
+    level: float = 0.95
+    holdout_interval: str = "wilson"
+    kfold_interval: str = "corrected-t"
+    methods: tuple[str, ...] | None = None
+    splits: Settings = field(default_factory=Settings)
+    search: SearchSettings = field(default_factory=SearchSettings)
+    ropes: dict[str, float] = field(default_factory=dict)  # by metric
+    classification: TaskChoices = field(default_factory=TaskChoices)
+    regression: TaskChoices = field(default_factory=TaskChoices)
+    study: StudyChoices = field(default_factory=StudyChoices)
+    report_on: str | None = None  # a page
+    picture_format: str = "png"
+
+    def __post_init__(self) -> None:
+        limits.require_seed(self.seed)
+        look_up(dict.fromkeys(PICTURE_FORMATS), self.picture_format, "picture format")
+        for name in self.methods or ():
+            look_up(METHODS, name, "method")
+        for task in TASKS:
+            self.of(task).check(task)
+            self.view(task)
+
+    def of(self, task: str) -> TaskChoices:
+        """The choices for classification, or for regression."""
+        return self.classification if task == CLASSIFICATION else self.regression
+
+    def metric(self, task: str) -> str:
+        """The chosen one, or the task's usual one."""
+        return self.of(task).metric or metrics_for(task)[0]
+
+    def view(self, task: str) -> View:
+        """How results of this task are read."""
+        return View(self.metric(task), self.level, self.holdout_interval, self.kfold_interval)

@@ -1,0 +1,234 @@
+"""Where one visitor's workspace lies, with all that cannot be a value: running jobs, caches, and Undo."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+from .. import limits
+from ..data.read import takes_options
+from ..experiments.result import Result, Status
+from ..notices import InputError
+from ..running.fits import Cache
+from ..running.jobs import CANCEL_SECONDS, Job
+from ..running.runner import Runner
+from .actions import Action, begin, record, without_earlier_work
+from .footprint import footprint
+from .table_actions import Upload
+from .value import Workspace, first_workspace
+
+Derived = TypeVar("Derived")
+
+UNDO_STEPS = 30
+REMEMBERED_TABS = 16
+
+
+@dataclass(frozen=True)
+class _Step:
+    label: str
+    before: Workspace
+    replaced_history: bool = False
+
+
+def _as_it_stands(job: Job[Any]) -> Result:
+    """A job's latest result, marked with how the job ended. One that is still running counts as cancelled."""
+    result: Result = job.result or job.inputs
+    if result.status is Status.COMPLETE:
+        return result
+    if job.error:
+        return replace(result, status=Status.FAILED, error=job.error)
+    return replace(result, status=Status.CANCELLED)
+
+
+class Desk:
+    """All tabs of one browser share it, each from its own thread."""
+
+    def __init__(self) -> None:
+        self.jobs: dict[str, Job[Any]] = {}  # by kind of result; each leaves as its result joins the history
+        self.refit: Job[Any] | None = None  # a fitted model is no result: it is quick to make again, and never saved
+        self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
+        self._workspace = first_workspace()
+        self._steps: list[_Step] = []
+        self._seen: dict[str, Workspace] = {}  # what each tab last drew
+        self._fits: Cache = {}
+        self._derived: dict[str, tuple[object, Any]] = {}
+        self._lock = threading.RLock()
+
+    @property
+    def workspace(self) -> Workspace:
+        """The present one, with every run that has ended in its history."""
+        if not all(job.running for job in list(self.jobs.values())):
+            with self._lock:
+                for kind, job in list(self.jobs.items()):
+                    if not job.running:
+                        self._workspace = record(self._workspace, _as_it_stands(job))
+                        del self.jobs[kind]
+        return self._workspace
+
+    def draw(self, tab: str) -> Workspace:
+        """The present workspace, noted as the one that this tab shows."""
+        workspace = self.workspace
+        others = [(other, seen) for other, seen in list(self._seen.items()) if other != tab]
+        self._seen = dict([*others[1 - REMEMBERED_TABS :], (tab, workspace)])
+        return workspace
+
+    def seen_in(self, tab: str) -> Workspace:
+        """What this tab shows, which another tab may have changed since. Its Run button runs this."""
+        return self._seen.get(tab) or self.workspace
+
+    def act(self, action: Action, tab: str = "") -> None:
+        """Apply an action to the present workspace, or raise its refusal and change nothing."""
+        with self._lock:
+            before = self.workspace
+            after = self._applied(action, before)
+            if len(after.tables) > len(before.tables):
+                self._require_room()
+            if after.table is not before.table:
+                self.unread = None
+            self._follow(tab, action, before, after)
+            self._workspace = after
+            if after != before:
+                self._remember(_Step(action.label, before))
+
+    def _applied(self, action: Action, workspace: Workspace) -> Workspace:
+        try:
+            return action.apply(workspace)
+        except InputError:
+            if isinstance(action, Upload):
+                self.unread = action if takes_options(action.data, action.name) else None
+            raise
+
+    def _follow(self, tab: str, action: Action, before: Workspace, after: Workspace) -> None:
+        """A tab shows its own change at once, but another tab's only when it is drawn again."""
+        seen = self._seen.get(tab)
+        is_behind = seen is not None and seen.choices != before.choices and after.table is before.table
+        self._seen[tab] = action.apply(seen) if seen and is_behind else after
+
+    def _remember(self, step: _Step) -> None:
+        if step.before.table is not self._workspace.table:
+            # A copy drops the arrays that were built from the table. Undo builds them again.
+            step = replace(step, before=step.before.using(replace(step.before.table)))
+        self._steps = [*self._steps[1 - UNDO_STEPS :], step]
+        while len(self._steps) > 1 and self._undo_bytes() > limits.WORKSPACES_BYTES // 8:
+            del self._steps[0]
+
+    def _undo_bytes(self) -> int:
+        present = {id(table.source.table.frame) for table in self._workspace.tables}
+        frames = [table.source.table.frame for step in self._steps for table in step.before.tables]
+        return footprint(*(frame for frame in frames if id(frame) not in present))
+
+    @property
+    def undoable(self) -> str:
+        """What Undo would take back; empty if nothing."""
+        return self._steps[-1].label if self._steps else ""
+
+    def undo(self) -> None:
+        """Take back the last action. Runs that have ended since stay in the history."""
+        with self._lock:
+            if not self._steps:
+                return
+            step = self._steps.pop()
+            history = replace(self.workspace.history, picked=step.before.history.picked)
+            self._workspace = step.before if step.replaced_history else replace(step.before, history=history)
+            self.unread = None
+
+    def start(self, asked: Result) -> Job[Any]:
+        """Run in the background. Refuses what cannot run."""
+        asked.cost()
+        with self._lock:
+            workspace = self.workspace
+            if asked.kind in self.jobs:
+                raise InputError(f"Another {asked.kind} is still running. Wait for it, or cancel it.")
+            self._require_room()
+            self._workspace, numbered = begin(workspace, asked)
+            if any(step.replaced_history for step in self._steps):
+                self._steps = []  # going back to before the file was opened would erase this run
+            job = self.jobs[asked.kind] = Job(asked.activity, partial(numbered.run, cache=self._fits), numbered)
+            return job
+
+    def start_refit(self, work: Callable[[Runner], Iterator[Any]], inputs: object) -> Job[Any]:
+        """In place of any earlier one."""
+        if self.refit:
+            self.refit.cancel()
+        self.refit = Job("Refitting", work, inputs)
+        return self.refit
+
+    def _require_room(self) -> None:
+        """Nothing is dropped unasked, so a full workspace has to ask."""
+        workspace = self._workspace
+        most = limits.WORKSPACES_BYTES // 2
+        size = footprint(workspace)
+        if size > most and footprint(without_earlier_work(workspace)) < 0.9 * size:
+            raise InputError(
+                f"This workspace holds {size / limits.MB:,.0f} MB, and the limit is {most // limits.MB:,} MB. On the "
+                "Report page, save it if you need it, and then press **Clear earlier work**."
+            )
+
+    def clear_earlier_work(self) -> None:
+        """Free the memory of all but the table in use and its latest results. There is no Undo for it."""
+        with self._lock:
+            self._stop_jobs()
+            self._workspace = without_earlier_work(self.workspace)
+            self._steps = []
+            self._seen = {}
+            self.drop_derived()
+
+    def snapshot(self) -> Workspace:
+        """For saving: a run that is still going is in it as far as it has come."""
+        with self._lock:
+            workspace = self.workspace
+            for job in self.jobs.values():
+                workspace = record(workspace, _as_it_stands(job))
+            return workspace
+
+    def replace_with(self, opened: Workspace) -> None:
+        """Take up the workspace of a file. Undo brings the present one back, until a run is started."""
+        with self._lock:
+            self._stop_jobs()
+            before = self.workspace
+            self._workspace = opened
+            self._steps = [_Step("opening the workspace file", before, replaced_history=True)]
+            self._seen = {}
+            self.unread = None
+
+    def _stop_jobs(self) -> None:
+        self.close()
+        for job in list(self.jobs.values()):
+            job.wait(2 * CANCEL_SECONDS)
+
+    def derived(self, name: str, key: object, compute: Callable[[], Derived]) -> Derived:
+        """Keep the latest value under this name for as long as its key stays equal."""
+        kept = self._derived.get(name)
+        if kept is None or kept[0] != key:
+            kept = self._derived[name] = (key, compute())
+        return kept[1]
+
+    def drop_derived(self) -> None:
+        """Free what can be computed again. New dictionaries, because a running job may be reading the old ones."""
+        self._fits = {}
+        self._derived = {}
+
+    def _all_jobs(self) -> list[Job[Any]]:
+        return [*self.jobs.values(), *filter(None, [self.refit])]
+
+    @property
+    def nbytes(self) -> int:
+        """Of all that it holds."""
+        return footprint(*vars(self).values(), *(job.result for job in self._all_jobs()))
+
+    @property
+    def busy(self) -> bool:
+        """Whether a job is running."""
+        return any(job.running for job in self._all_jobs())
+
+    @property
+    def holds_work(self) -> bool:
+        """Whether losing it would be worth a message."""
+        workspace = self._workspace
+        return bool(workspace.history.started or workspace.card or any(each.source.upload for each in workspace.tables))
+
+    def close(self) -> None:
+        """Cancel its jobs."""
+        for job in self._all_jobs():
+            job.cancel()

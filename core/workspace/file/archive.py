@@ -1,0 +1,145 @@
+"""The zip: `workspace.json`, and a member for each array, table and uploaded file that it names."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ... import limits
+from ...data.parquet import open_parquet
+from ...notices import InputError
+from .schema import FORMAT, VERSION, Pieces, StoredWorkspace
+from .values import Unsound, converter, require
+
+INDEX = "workspace.json"
+_JSON_BYTES = 64 * limits.MB  # as Python objects it takes about ten times that
+_SMALLER = "Press **Clear earlier work** on the Report page, and save again."
+
+Member = np.ndarray | Pieces | pd.DataFrame | bytes
+
+
+def _require_size(size: int, most: int, what: str, remedy: str) -> None:
+    if size > most:
+        raise InputError(f"{what} {size / limits.MB:,.0f} MB; the limit is {most // limits.MB:,} MB. {remedy}")
+
+
+def _require_openable(unpacked: int, index: int, remedy: str) -> None:
+    _require_size(unpacked, limits.WORKSPACES_BYTES, "The workspace unpacks to", remedy)
+    _require_size(index, _JSON_BYTES, "The workspace's list of results takes", remedy)
+
+
+def _size_of(member: Member) -> int:
+    if isinstance(member, Pieces):
+        return sum(part.nbytes for part in member.parts)
+    if isinstance(member, pd.DataFrame):
+        return int(member.memory_usage(deep=True).sum())
+    return len(member) if isinstance(member, bytes) else member.nbytes
+
+
+def _write(member: Member, file: IO[bytes]) -> None:
+    if isinstance(member, bytes):
+        file.write(member)
+    elif isinstance(member, pd.DataFrame):
+        table = pa.Table.from_pandas(member, preserve_index=False).replace_schema_metadata(None)
+        pq.write_table(table, file, compression="zstd")
+    else:
+        np.save(file, member.whole if isinstance(member, Pieces) else member, allow_pickle=False)
+
+
+class _Outbox(io.RawIOBase):
+    """A stream that holds only what has been written since it was last emptied."""
+
+    def __init__(self) -> None:
+        self._written: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self._written.append(bytes(data))
+        return len(self._written[-1])
+
+    def emptied(self) -> list[bytes]:
+        written, self._written = self._written, []
+        return written
+
+
+def write_archive(stored: StoredWorkspace) -> Iterator[bytes]:
+    """The file in pieces, so that it is never in memory whole. Refuses one that could not be opened again."""
+    members: dict[str, Member] = {}
+    names: dict[int, str] = {}
+
+    def naming(pattern: str) -> Any:
+        def name_of(member: Member) -> str:
+            name = names.setdefault(id(member), pattern.format(len(names)))
+            members[name] = member
+            return name
+
+        return name_of
+
+    writer = converter()
+    writer.register_unstructure_hook(np.ndarray, naming("arrays/{}.npy"))
+    writer.register_unstructure_hook(Pieces, naming("arrays/{}.npy"))
+    writer.register_unstructure_hook(pd.DataFrame, naming("tables/{}.parquet"))
+    writer.register_unstructure_hook(bytes, naming("uploads/{}"))
+    index = json.dumps({"format": FORMAT, "version": VERSION, **writer.unstructure(stored)}, allow_nan=False).encode()
+    _require_openable(len(index) + sum(map(_size_of, members.values())), len(index), _SMALLER)
+
+    outbox = _Outbox()
+    with zipfile.ZipFile(outbox, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, member in {INDEX: index, **members}.items():
+            with archive.open(name, "w", force_zip64=True) as file:
+                _write(member, file)
+            yield from outbox.emptied()
+    yield from outbox.emptied()
+
+
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Never more than the zip's directory announces."""
+    try:
+        entry = archive.getinfo(name)
+    except KeyError:
+        raise Unsound from None
+    is_encrypted = entry.flag_bits & 1
+    require(entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) and not is_encrypted)
+    with archive.open(entry) as file:
+        return file.read(entry.file_size + 1)  # with no size given, zipfile inflates first and compares afterwards
+
+
+def read_index(archive: zipfile.ZipFile) -> dict[str, Any]:
+    """`workspace.json` of any version, once the zip's directory shows that the file is within the limits."""
+    require(INDEX in archive.namelist())
+    unpacked = sum(entry.file_size for entry in archive.infolist())
+    _require_openable(unpacked, archive.getinfo(INDEX).file_size, "Save a smaller one.")
+    index = json.loads(read_member(archive, INDEX))
+    require(isinstance(index, dict) and index.get("format") == FORMAT and type(index.get("version")) is int)
+    return dict(index)
+
+
+def read_frame(archive: zipfile.ZipFile, name: str) -> pd.DataFrame:
+    """A Parquet member."""
+    return open_parquet(read_member(archive, name)).to_pandas(ignore_metadata=True)
+
+
+def read_archive(archive: zipfile.ZipFile, index: dict[str, Any]) -> StoredWorkspace:
+    """Of the present version. A member that is named twice is read once."""
+
+    @cache
+    def array(name: str) -> np.ndarray:
+        values = np.lib.format.read_array(io.BytesIO(read_member(archive, name)), allow_pickle=False)
+        require(values.dtype.kind in "bif")
+        return values
+
+    frame = cache(partial(read_frame, archive))
+    upload = cache(partial(read_member, archive))
+    reader = converter()
+    reader.register_structure_hook(np.ndarray, lambda name, _: array(name))
+    reader.register_structure_hook(Pieces, lambda name, _: Pieces([array(name)]))
+    reader.register_structure_hook(pd.DataFrame, lambda name, _: frame(name))
+    reader.register_structure_hook(bytes, lambda name, _: upload(name))
+    content = {key: value for key, value in index.items() if key not in ("format", "version")}
+    return reader.structure(content, StoredWorkspace)

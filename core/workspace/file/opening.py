@@ -1,0 +1,117 @@
+"""From a file of any format version to a workspace: whole, or not at all, and with no new fit."""
+
+import io
+import json
+import logging
+import zipfile
+import zlib
+from collections.abc import Iterator
+
+import numpy as np
+from cattrs import BaseValidationError
+
+from ...data.refusals import Damaged
+from ...experiments.comparison import Comparison
+from ...experiments.model_comparison import ModelComparison
+from ...experiments.result import Result
+from ...experiments.search import Search
+from ...notices import InputError, in_words, quoted
+from ...predictions.run import Run
+from ...resampling.plan import Plan
+from ...running.jobs import OUT_OF_MEMORY, without_data
+from ..value import Workspace
+from . import format_1, schema
+from .archive import read_archive, read_index
+from .saving import shown_figures
+from .unpacking import unpack
+from .values import Unsound, require
+
+_UNCHANGED = "Your present workspace is unchanged."
+_DAMAGED = (
+    "This file is damaged, or is not a Foldwise workspace. Download it again from the Report page of the server that "
+    "made it; a table goes on the Data page."
+)
+_UNEXPECTED = "Something went wrong inside Foldwise while it opened this file. If the file was edited, use the original."
+_DAMAGE = (Unsound, Damaged, BaseValidationError, zipfile.BadZipFile, zlib.error, EOFError, json.JSONDecodeError)
+
+
+def _planned_runs(result: Result) -> Iterator[tuple[Plan, Run]]:
+    """Stored runs, with the plan that this installation would say they came from."""
+    if isinstance(result, Comparison):
+        evaluation = result.read()
+        for method in filter(evaluation.has_run, result.methods):
+            plans = result.plans_of(method)
+            yield from zip(plans, evaluation.runs_of(plans))
+    elif isinstance(result, Search):
+        yield from ((result.plan, trial.run) for trial in result.trials if trial.run)
+    elif isinstance(result, ModelComparison):
+        yield from ((result.plan, run) for run in result.runs.values())
+
+
+def _splits_differ(result: Result) -> bool:
+    """Splits are not stored but drawn again from the seed. A splitter that has changed has changed the first."""
+    for plan, run in _planned_runs(result):
+        require(run.fits == plan.count)
+        tested = run.blocks[0].rows[: run.sizes[0]]
+        if len(tested) and not np.array_equal(tested, plan.split(0).test):
+            return True
+    return False
+
+
+def _figures_differ(result: Result, record: schema.StoredResult, level: float) -> bool:
+    now = shown_figures(result, level)
+    for name, then in record.shown.items():
+        ours = np.array(now.get(name, (None,) * 3), dtype=float)
+        if not np.allclose(ours, np.array(then, dtype=float), rtol=1e-7, atol=1e-12, equal_nan=True):
+            return True
+    return False
+
+
+def _remarks(workspace: Workspace, records: dict[Result, schema.StoredResult]) -> list[str]:
+    remarks = []
+    if resplit := [result.title.lower() for result in records if _splits_differ(result)]:
+        remarks.append(
+            f"This installation draws other splits than those of {in_words(resplit)}. The scores come from the saved "
+            "predictions and stand, but the script and the table of folds will not match them."
+        )
+    level = workspace.choices.level
+    if changed := [result.title.lower() for result, record in records.items() if _figures_differ(result, record, level)]:
+        remarks.append(
+            f"From the saved predictions of {in_words(changed)}, this version computes other figures than were shown "
+            "when the file was saved. The earlier ones are under `shown` in the file's `workspace.json`."
+        )
+    return remarks
+
+
+def _open(data: bytes) -> tuple[Workspace, list[str]]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        index = read_index(archive)
+        if index["version"] > schema.VERSION:
+            raise InputError(
+                f"This workspace file has format version {index['version']}, from a newer Foldwise; this one reads up "
+                f"to version {schema.VERSION}. Update Foldwise to open it."
+            )
+        stored = format_1.migrate(archive, index) if index["version"] == 1 else read_archive(archive, index)
+    workspace, records = unpack(stored)
+    if index["version"] == 1 and any(map(_splits_differ, records)):
+        # That format drew its test sets again from the seed, so the predictions would meet the wrong rows.
+        raise InputError(
+            "This installation splits the rows differently from the one that saved the workspace. Open it with "
+            f"{quoted(next(iter(records.values())).computed_with)}, and save it again."
+        )
+    return workspace, _remarks(workspace, records)
+
+
+def open_workspace(data: bytes) -> tuple[Workspace, list[str]]:
+    """The workspace, and anything that its user should know about how this installation reads it."""
+    try:
+        return _open(data)
+    except _DAMAGE as error:
+        raise InputError(f"{_DAMAGED} {_UNCHANGED}") from error
+    except InputError as error:
+        raise InputError(f"{error} {_UNCHANGED}") from None
+    except MemoryError:
+        raise InputError(f"{OUT_OF_MEMORY} {_UNCHANGED}") from None
+    except Exception as error:  # nothing shows the file to be at fault
+        logging.getLogger("foldwise").error("Opening a workspace failed: %s", without_data(error))
+        raise InputError(f"{_UNEXPECTED} {_UNCHANGED}") from error

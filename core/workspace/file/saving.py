@@ -1,0 +1,205 @@
+"""From a workspace to its file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...data.dataset import Dataset, Source
+from ...experiments.comparison import Comparison
+from ...experiments.curves import ErrorAnalysis, ValidationCurve
+from ...experiments.experiment import Candidate
+from ...experiments.final_test import FinalTest
+from ...experiments.model_comparison import ModelComparison
+from ...experiments.result import ExperimentResult, Result
+from ...experiments.search import Search
+from ...inference.estimate import plain_number
+from ...predictions.metrics import METRICS
+from ...predictions.run import Run
+from ...studies.result import StudyResult
+from ...version import describe_versions, versions
+from ..value import Workspace
+from . import schema
+from .archive import write_archive
+
+
+def shown_figures(result: Result, level: float) -> dict[str, tuple[float | None, float | None, float | None]]:
+    """Score, low end and high end of all that a result leads with."""
+    if not (isinstance(result, ExperimentResult) and result.has_numbers):
+        return {}
+    figures = {}
+    for name, estimate in result.figures(level).items():
+        low, high = (estimate.interval.low, estimate.interval.high) if estimate.interval else (None, None)
+        figures[name] = (plain_number(estimate.score), plain_number(low), plain_number(high))
+    return figures
+
+
+def stored_run(run: Run) -> schema.StoredRun:
+    """Its blocks, end to end."""
+    blocks = run.blocks
+    scores = [block.scores for block in blocks if block.scores is not None]
+    trained_on = dict.fromkeys(name for block in blocks for name in block.training)
+    tested_on = dict.fromkeys(name for block in blocks for name in block.tested)
+    return schema.StoredRun(
+        batches=[len(block.sizes) for block in blocks],
+        sizes=schema.Pieces([block.sizes for block in blocks]),
+        rows=schema.Pieces([block.rows for block in blocks]),
+        predicted=schema.Pieces([block.predicted for block in blocks]),
+        scores=schema.Pieces(scores) if scores else None,
+        training={name: run.training_scores(METRICS[name]) for name in trained_on},
+        tested={name: run.kept_scores(METRICS[name]) for name in tested_on},
+        errors=run.errors,
+        unconverged=run.unconverged,
+        seconds=run.seconds,
+    )
+
+
+def _stored_model(candidate: Candidate) -> schema.StoredModel:
+    recipe = candidate.recipe
+    search = candidate.search.number if candidate.search else 0
+    return schema.StoredModel(recipe.name, recipe.params, recipe.seed, search, candidate.trial)
+
+
+class _Packer:
+    """Fills a stored workspace, in which each table, dataset and run stands once however often it is used."""
+
+    def __init__(self, level: float) -> None:
+        self.stored = schema.StoredWorkspace()
+        self._level = level
+        self._tables: dict[Source, int] = {}
+        self._datasets: dict[tuple[Source, str], int] = {}
+        self._runs: dict[Run, schema.StoredRun] = {}
+
+    def table(self, source: Source) -> int:
+        if source not in self._tables:
+            self._tables[source] = len(self.stored.tables)
+            table = source.table
+            self.stored.tables.append(
+                schema.StoredTable(
+                    table.name, table.sha256, source.sample, source.upload, table.frame, source.options, table.reading
+                )
+            )
+        return self._tables[source]
+
+    def _dataset(self, dataset: Dataset) -> int:
+        problem = dataset.problem
+        key = (dataset.source, problem.fingerprint)
+        if key not in self._datasets:
+            self._datasets[key] = len(self.stored.datasets)
+            self.stored.datasets.append(
+                schema.StoredDataset(
+                    table=self.table(dataset.source),
+                    spec=problem.spec,
+                    rows=problem.rows,
+                    y=problem.y,
+                    classes=problem.classes,
+                    numeric_names=problem.numeric_names,
+                    numeric=problem.numeric,
+                    levels=problem.levels,
+                    codes=problem.codes,
+                    groups=problem.groups,
+                    time=problem.time,
+                )
+            )
+        return self._datasets[key]
+
+    def _run(self, run: Run) -> schema.StoredRun:
+        if run not in self._runs:
+            self._runs[run] = stored_run(run)
+        return self._runs[run]
+
+    def _common(self, result: Result) -> dict[str, Any]:
+        common: dict[str, Any] = {
+            "number": result.number,
+            "status": result.status.value,
+            "error": result.error,
+            "computed_with": result.computed_with or describe_versions(versions()),
+            "shown": shown_figures(result, self._level),
+        }
+        if isinstance(result, ExperimentResult):
+            experiment = result.experiment
+            sealed, origin = experiment.sealed, experiment.origin
+            common["experiment"] = schema.StoredExperiment(
+                dataset=self._dataset(experiment.dataset),
+                models=[_stored_model(candidate) for candidate in experiment.candidates],
+                seed=experiment.seed,
+                metric=experiment.metric,
+                test_set=schema.StoredTestSet(sealed.seed, *sealed.split) if sealed else None,
+                origin=(origin.kind, origin.number) if origin else None,
+            )
+        return common
+
+    def _search(self, search: Search) -> schema.StoredSearch:
+        design = search.experiment.design
+        trials = [
+            schema.StoredTrial(trial.number, trial.params, trial.score, trial.error, self._run(trial.run) if trial.run else None)
+            for trial in filter(None, [search.default, *search.trials])
+        ]
+        return schema.StoredSearch(
+            space=design.space,
+            settings=design.settings,
+            informed=design.informed,
+            nested=design.nested,
+            trials=trials,
+            boxes=search.boxes,
+            outer=self._run(search.outer) if search.outer else None,
+            **self._common(search),
+        )
+
+    def _comparison(self, comparison: Comparison) -> schema.StoredComparison:
+        design = comparison.experiment.design
+        return schema.StoredComparison(
+            methods=design.methods,
+            recommended=design.recommended,
+            left_off=design.left_off,
+            settings=design.settings,
+            every_metric=design.every_metric,
+            runs={key: self._run(run) for key, run in comparison.runs.items()},
+            **self._common(comparison),
+        )
+
+    def _model_comparison(self, comparison: ModelComparison) -> schema.StoredModelComparison:
+        experiment = comparison.experiment
+        runs = {position: self._run(run) for position, run in comparison.runs.items()}
+        return schema.StoredModelComparison(
+            k=experiment.design.k,
+            repeats=experiment.design.repeats,
+            runs=[runs.get(position) for position in range(len(experiment.candidates))],
+            **self._common(comparison),
+        )
+
+    def add_results(self, workspace: Workspace) -> None:
+        stored, history = self.stored, workspace.history
+        stored.searches = [self._search(each) for each in history.of(Search)]
+        stored.comparisons = [self._comparison(each) for each in history.of(Comparison)]
+        stored.model_comparisons = [self._model_comparison(each) for each in history.of(ModelComparison)]
+        stored.final_tests = [
+            schema.StoredFinalTest(runs=[*map(self._run, each.runs)], **self._common(each))
+            for each in history.of(FinalTest)
+        ]
+        stored.validation_curves = [
+            schema.StoredValidationCurve(name=each.experiment.design.name, curve=each.curve, **self._common(each))
+            for each in history.of(ValidationCurve)
+        ]
+        stored.error_analyses = [
+            schema.StoredErrorAnalysis(curve=each.curve, decomposition=each.decomposition, **self._common(each))
+            for each in history.of(ErrorAnalysis)
+        ]
+        stored.studies = [
+            schema.StoredStudy(each.design, each.findings, **self._common(each)) for each in history.of(StudyResult)
+        ]
+
+
+def save_workspace(workspace: Workspace) -> Iterator[bytes]:
+    """The file, in pieces."""
+    packer = _Packer(workspace.choices.level)
+    stored = packer.stored
+    stored.open_tables = [
+        schema.StoredOpenTable(packer.table(table.source), table.roles, table.factors, table.report_rows)
+        for table in workspace.tables
+    ]
+    stored.choices = workspace.choices
+    stored.card = workspace.card
+    stored.card_file = workspace.card_file
+    stored.started = workspace.history.started
+    stored.picked = workspace.history.picked
+    packer.add_results(workspace)
+    return write_archive(stored)

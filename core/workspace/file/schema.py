@@ -1,0 +1,263 @@
+"""Workspace format 2: every key of `workspace.json`, as the fields of these records.
+
+They are the file's own, and no class of the program is stored by its shape. A change here is a new format version,
+with a migration from this one.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ...data.spec import Spec
+from ...data.table import Conversion, Reading, ReadOptions
+from ...inference.curves import Curve, Decomposition
+from ...learning.hyperparameters import Dimension, Value
+from ...notices import Notice, Remedy
+from ...resampling.settings import Settings
+from ...search.settings import SearchSettings
+from ...studies.findings import Findings, Record
+from ...studies.populations import Synthetic
+from ..choices import Choices, StudyChoices, TaskChoices
+from ..roles import Roles
+
+FORMAT = "foldwise-workspace"
+VERSION = 2
+
+# Plain groups of values that the records below hold, and the keys that each is stored with.
+KEYS: dict[type, str] = {
+    ReadOptions: "separator header decimal encoding sheet day_first missing kinds merge_labels keep_footer",
+    Reading: "format encoding separator sheet sheets header skipped width kept_columns dropped_rows decimal_marks "
+    "parsed_decimal declared_dates conversions assumed left_out notices",
+    Conversion: "kind decimal decorated unit date_format renamed markers missing_values",
+    Notice: "code message column remedy serious",
+    Remedy: "label reading spec",
+    Spec: "target task positive features group group_by_prefix time keep_copies_together impute scale encode",
+    Roles: "target tasks positives left_out taken_in group group_by_prefix time keep_copies_together impute scale encode",
+    Settings: "k test_share holdout_repeats kfold_repeats rounds stratify shuffle",
+    SearchSettings: "strategy trials scoring k seconds",
+    Dimension: "name scale low high choices",
+    Choices: "seed level holdout_interval kfold_interval methods splits search ropes classification regression study "
+    "report_on picture_format",
+    TaskChoices: "metric model params rivals searched_model searched ranges studied_models studied_params",
+    StudyChoices: "design own_table generator size samples methods",
+    Synthetic: "task features noise positive_share group_rows tail_df",
+    Curve: "metric values training held_out errors",
+    Decomposition: "loss bias variance helpful",
+    Findings: "design metric_name level model size noun planned source population seed truths records notes",
+    Record: "label colour truths readings",
+}
+
+
+@dataclass(eq=False)
+class Pieces:
+    """An array in parts, which are joined only as it is written."""
+
+    parts: list[np.ndarray]
+
+    @property
+    def whole(self) -> np.ndarray:
+        """All parts, end to end."""
+        return self.parts[0] if len(self.parts) == 1 else np.concatenate(self.parts)
+
+
+@dataclass
+class StoredTable:
+    """One reading of one file."""
+
+    name: str
+    sha256: str
+    sample: str | None
+    upload: bytes | None
+    frame: pd.DataFrame
+    options: ReadOptions
+    reading: Reading
+
+
+@dataclass
+class StoredOpenTable:
+    """A table that can be put to use, and the choices for it."""
+
+    table: int
+    roles: Roles
+    factors: tuple[str, ...] | None = None
+    report_rows: bool = False
+
+
+@dataclass
+class StoredDataset:
+    """The numbers that were learned from. They are stored, so that a later reader cannot change an old result."""
+
+    table: int
+    spec: Spec
+    rows: np.ndarray
+    y: np.ndarray
+    classes: tuple[str, ...]
+    numeric_names: tuple[str, ...]
+    numeric: np.ndarray
+    levels: dict[str, tuple[str, ...]]
+    codes: np.ndarray
+    groups: np.ndarray | None
+    time: np.ndarray | None
+
+
+@dataclass
+class StoredTestSet:
+    """Positions among a dataset's rows."""
+
+    seed: int
+    train: np.ndarray
+    test: np.ndarray
+
+
+@dataclass
+class StoredModel:
+    """With `search`, a trial of the search of that number."""
+
+    model: str
+    params: dict[str, Value]
+    seed: int
+    search: int = 0
+    trial: int = 0
+
+
+@dataclass
+class StoredExperiment:
+    """What all kinds of result have in common."""
+
+    dataset: int
+    models: list[StoredModel]
+    seed: int
+    metric: str
+    test_set: StoredTestSet | None = None
+    origin: tuple[str, int] | None = None  # a kind of result, and a number
+
+
+@dataclass
+class StoredRun:
+    """One model's predictions for the test rows of every split of one plan, end to end."""
+
+    batches: list[int]  # how many splits were fitted together; sums follow these, so that the last digit is kept
+    sizes: Pieces  # the number of test rows of each split
+    rows: Pieces
+    predicted: Pieces
+    scores: Pieces | None
+    training: dict[str, np.ndarray]  # by metric: each split's score on its training rows
+    tested: dict[str, np.ndarray]  # by metric: each split's score, if its rows were not kept
+    errors: list[str]
+    unconverged: int
+    seconds: float
+
+
+@dataclass(kw_only=True)
+class StoredResult:
+    """`shown` holds score, low end and high end of each figure, at the level that was chosen when it was saved."""
+
+    number: int
+    status: str
+    error: str = ""
+    computed_with: str
+    shown: dict[str, tuple[float | None, float | None, float | None]] = field(default_factory=dict)
+
+
+@dataclass
+class StoredComparison(StoredResult):
+    """`runs` are by the key of their plan."""
+
+    experiment: StoredExperiment
+    methods: tuple[str, ...]
+    recommended: str | None
+    left_off: tuple[str, ...]
+    settings: Settings
+    every_metric: bool
+    runs: dict[str, StoredRun]
+
+
+@dataclass
+class StoredTrial:
+    """Number 0 is the default settings."""
+
+    number: int
+    params: dict[str, Value]
+    score: float
+    error: str | None
+    run: StoredRun | None
+
+
+@dataclass
+class StoredSearch(StoredResult):
+    """`outer` holds the predictions of a nested search."""
+
+    experiment: StoredExperiment
+    space: tuple[Dimension, ...]
+    settings: SearchSettings
+    informed: bool
+    nested: bool
+    trials: list[StoredTrial]
+    boxes: tuple[tuple[Dimension, ...], ...]
+    outer: StoredRun | None
+
+
+@dataclass
+class StoredModelComparison(StoredResult):
+    """A run for each model, or null for one that had not finished."""
+
+    experiment: StoredExperiment
+    k: int
+    repeats: int
+    runs: list[StoredRun | None]
+
+
+@dataclass
+class StoredFinalTest(StoredResult):
+    """A run for each model, or none at all."""
+
+    experiment: StoredExperiment
+    runs: list[StoredRun]
+
+
+@dataclass
+class StoredValidationCurve(StoredResult):
+    """Along the hyperparameter `name`."""
+
+    experiment: StoredExperiment
+    name: str
+    curve: Curve | None
+
+
+@dataclass
+class StoredErrorAnalysis(StoredResult):
+    """A learning curve, and bias and variance."""
+
+    experiment: StoredExperiment
+    curve: Curve | None
+    decomposition: Decomposition | None
+
+
+@dataclass
+class StoredStudy(StoredResult):
+    """Of the Truth lab."""
+
+    design: str
+    findings: Findings | None
+
+
+@dataclass
+class StoredWorkspace:
+    """`workspace.json`, after its keys `format` and `version`. Tables and datasets are referred to by position."""
+
+    tables: list[StoredTable] = field(default_factory=list)
+    datasets: list[StoredDataset] = field(default_factory=list)
+    open_tables: list[StoredOpenTable] = field(default_factory=list)  # the one in use comes last
+    choices: Choices = field(default_factory=Choices)
+    card: dict[str, str] = field(default_factory=dict)
+    card_file: str = ""
+    started: dict[str, int] = field(default_factory=dict)
+    picked: dict[str, int] = field(default_factory=dict)
+    searches: list[StoredSearch] = field(default_factory=list)
+    comparisons: list[StoredComparison] = field(default_factory=list)
+    model_comparisons: list[StoredModelComparison] = field(default_factory=list)
+    final_tests: list[StoredFinalTest] = field(default_factory=list)
+    validation_curves: list[StoredValidationCurve] = field(default_factory=list)
+    error_analyses: list[StoredErrorAnalysis] = field(default_factory=list)
+    studies: list[StoredStudy] = field(default_factory=list)

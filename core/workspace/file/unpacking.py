@@ -1,0 +1,261 @@
+"""From stored records to a workspace. Each array is checked as it is put to use."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...data.dataset import Dataset, Source
+from ...data.problem import Problem
+from ...data.samples import SAMPLES
+from ...data.spec import CLASSIFICATION
+from ...data.table import Table
+from ...experiments.comparison import Comparison, ComparisonDesign
+from ...experiments.curves import AlongDesign, ErrorAnalysis, ValidationCurve
+from ...experiments.experiment import Candidate, Experiment, NoDesign, OtherDesign
+from ...experiments.final_test import FinalTest
+from ...experiments.model_comparison import FoldsDesign, ModelComparison
+from ...experiments.result import Result, Status
+from ...experiments.sealing import SealedRows
+from ...experiments.search import Search, SearchDesign, Trial
+from ...inference.curves import Curve
+from ...inference.methods import METHODS
+from ...inference.recommended import RECOMMENDABLE
+from ...learning.models import models_for
+from ...learning.recipe import Recipe
+from ...predictions.metrics import METRICS
+from ...predictions.run import Block, Run
+from ...resampling.plan import Split
+from ...studies.designs import DESIGNS
+from ...studies.result import StudyResult
+from ...version import describe_versions, versions
+from ..history import History
+from ..open_table import OpenTable
+from ..value import Workspace
+from . import schema
+from .values import require
+
+Item = TypeVar("Item")
+
+
+def _at(items: Sequence[Item], position: int) -> Item:
+    require(0 <= position < len(items))
+    return items[position]
+
+
+def _require_positions(array: np.ndarray, below: float, length: int | None = None) -> None:
+    require(array.ndim == 1 and array.dtype.kind == "i" and length in (None, len(array)))
+    require(((array >= 0) & (array < below)).all())
+
+
+def _source(stored: schema.StoredTable) -> Source:
+    table = Table(stored.frame, stored.name, stored.sha256, stored.reading)
+    require(list(stored.frame) == list(table.kinds) and len(stored.reading.kept_columns) == stored.frame.shape[1])
+    require(stored.sample is None or stored.sample in SAMPLES)
+    return Source(table, stored.options, stored.upload, stored.sample)
+
+
+def problem_of(stored: schema.StoredDataset) -> Problem:
+    """Refuses arrays that do not fit each other."""
+    rows = len(stored.y)
+    spec = stored.spec
+    _require_positions(stored.rows, np.inf, rows)
+    require(stored.y.ndim == 1 and (spec.task == CLASSIFICATION) == bool(stored.classes))
+    if stored.classes:
+        _require_positions(stored.y, len(stored.classes))
+    require(spec.positive in (None, *stored.classes))
+    require(sorted(spec.features or ()) == sorted([*stored.numeric_names, *stored.levels]))
+    require(stored.numeric.shape == (rows, len(stored.numeric_names)))
+    require(stored.codes.shape == (rows, len(stored.levels)))
+    for codes, levels in zip(stored.codes.T, stored.levels.values()):
+        _require_positions(codes, len(levels) + 1)
+    for array in (stored.groups, stored.time):
+        if array is not None:
+            _require_positions(array, np.inf, rows)
+    return Problem(
+        spec=spec,
+        rows=stored.rows,
+        y=stored.y,
+        classes=stored.classes,
+        numeric_names=stored.numeric_names,
+        numeric=stored.numeric,
+        levels=stored.levels,
+        codes=stored.codes,
+        groups=stored.groups,
+        time=stored.time,
+    )
+
+
+def _run(stored: schema.StoredRun, problem: Problem) -> Run:
+    sizes, rows, predicted = stored.sizes.whole, stored.rows.whole, stored.predicted.whole
+    scores = stored.scores.whole if stored.scores else None
+    _require_positions(sizes, len(problem) + 1, sum(stored.batches))
+    _require_positions(rows, len(problem), 0 if stored.tested else int(sizes.sum()))
+    require(predicted.shape == rows.shape and stored.batches and min(stored.batches) > 0)
+    if problem.classes:
+        _require_positions(predicted, len(problem.classes))
+        require(scores is not None and scores.shape == (len(rows), len(problem.classes)))
+    require(all(each.shape == sizes.shape for each in [*stored.training.values(), *stored.tested.values()]))
+
+    blocks = []
+    first_split = first_row = 0
+    for count in stored.batches:
+        splits = slice(first_split, first_split + count)
+        tested = slice(first_row, first_row + int(sizes[splits].sum()))
+        blocks.append(
+            Block(
+                sizes=sizes[splits],
+                rows=rows[tested],
+                predicted=predicted[tested],
+                scores=None if scores is None else scores[tested],
+                training={name: each[splits] for name, each in stored.training.items()},
+                tested={name: each[splits] for name, each in stored.tested.items()},
+            )
+        )
+        first_split, first_row = splits.stop, tested.stop
+    # Only the totals are ever read, so the first block may carry them.
+    blocks[0] = replace(blocks[0], errors=tuple(stored.errors), unconverged=stored.unconverged, seconds=stored.seconds)
+    return Run(tuple(blocks))
+
+
+def _curve(curve: Curve | None) -> Curve | None:
+    if curve:
+        require(curve.metric in METRICS)
+        require({curve.training.shape, curve.held_out.shape, curve.errors.shape} == {(len(curve.values),)})
+    return curve
+
+
+def _common(stored: schema.StoredResult) -> dict[str, Any]:
+    require(stored.status in set(Status) - {Status.UNFINISHED})
+    is_from_here = stored.computed_with == describe_versions(versions())
+    return {
+        "number": stored.number,
+        "status": Status(stored.status),
+        "error": stored.error,
+        "computed_with": "" if is_from_here else stored.computed_with,
+    }
+
+
+def _study(stored: schema.StoredStudy) -> StudyResult:
+    require(stored.design in DESIGNS)
+    if findings := stored.findings:
+        require(findings.metric_name in METRICS and findings.design == stored.design)
+        require(all(record.readings.shape == (len(record.truths), 4) for record in findings.records))
+    return StudyResult(stored.design, findings, **_common(stored))
+
+
+class _Unpacker:
+    """Builds results in an order in which those that they rest on come first."""
+
+    def __init__(self, stored: schema.StoredWorkspace) -> None:
+        self.sources = [_source(table) for table in stored.tables]
+        self.results: dict[tuple[str, int], Result] = {}
+        self._datasets = [Dataset(_at(self.sources, each.table), problem_of(each)) for each in stored.datasets]
+        self._test_sets: dict[tuple[int, int, bytes], SealedRows] = {}
+        for dataset in self._datasets:
+            require(not dataset.has_table or dataset.problem.rows.max() < len(dataset.table.frame))
+
+    def add(self, result: Result) -> None:
+        require((result.kind, result.number) not in self.results)
+        self.results[result.kind, result.number] = result
+
+    def _earlier(self, kind: str, number: int) -> Any:
+        require((kind, number) in self.results)
+        return self.results[kind, number]
+
+    def _candidate(self, stored: schema.StoredModel, task: str) -> Candidate:
+        require(stored.model in models_for(task))
+        search = self._earlier(Search.kind, stored.search) if stored.search else None
+        require(search is None or any(trial.number == stored.trial for trial in search.scored))
+        return Candidate(Recipe(stored.model, stored.params, stored.seed), search, stored.trial)
+
+    def _sealed(self, dataset: int, stored: schema.StoredTestSet) -> SealedRows:
+        problem = self._datasets[dataset].problem
+        _require_positions(stored.train, len(problem))
+        _require_positions(stored.test, len(problem))
+        key = (dataset, stored.seed, stored.test.tobytes())
+        if key not in self._test_sets:
+            self._test_sets[key] = SealedRows.of(problem, stored.seed, Split(stored.train, stored.test))
+        return self._test_sets[key]
+
+    def _experiment(self, stored: schema.StoredExperiment, design: OtherDesign) -> Experiment[OtherDesign]:
+        dataset = _at(self._datasets, stored.dataset)
+        require(stored.models)
+        experiment = Experiment(
+            dataset=dataset,
+            candidates=tuple(self._candidate(model, dataset.problem.task) for model in stored.models),
+            design=design,
+            seed=stored.seed,
+            metric=stored.metric,
+            sealed=self._sealed(stored.dataset, stored.test_set) if stored.test_set else None,
+            origin=self._earlier(*stored.origin) if stored.origin else None,
+        )
+        require(stored.metric in experiment.metrics)
+        return experiment
+
+    def search(self, stored: schema.StoredSearch) -> Search:
+        design = SearchDesign(stored.space, stored.settings, stored.informed, stored.nested)
+        experiment = self._experiment(stored.experiment, design)
+        trials = {}
+        for each in stored.trials:
+            require(each.error or each.run)
+            require(each.number == 0 or list(each.params) == [dimension.name for dimension in stored.space])
+            run = _run(each.run, experiment.rows) if each.run else None
+            trials[each.number] = Trial(each.number, each.params, each.score, each.error, run)
+        default = trials.pop(0, None)
+        outer = _run(stored.outer, experiment.rows) if stored.outer else None
+        return Search(experiment, default, tuple(trials.values()), stored.boxes, outer, **_common(stored))
+
+    def comparison(self, stored: schema.StoredComparison) -> Comparison:
+        require({*stored.methods, *stored.left_off} <= METHODS.keys() and stored.recommended in (None, *RECOMMENDABLE))
+        design = ComparisonDesign(stored.methods, stored.settings, stored.recommended, stored.left_off, stored.every_metric)
+        experiment = self._experiment(stored.experiment, design)
+        runs = {key: _run(run, experiment.rows) for key, run in stored.runs.items()}
+        return Comparison(experiment, runs, **_common(stored))
+
+    def model_comparison(self, stored: schema.StoredModelComparison) -> ModelComparison:
+        experiment = self._experiment(stored.experiment, FoldsDesign(stored.k, stored.repeats))
+        require(len(stored.runs) == len(experiment.candidates) and experiment.sealed)
+        runs = {position: _run(run, experiment.rows) for position, run in enumerate(stored.runs) if run}
+        return ModelComparison(experiment, runs, **_common(stored))
+
+    def final_test(self, stored: schema.StoredFinalTest) -> FinalTest:
+        experiment = self._experiment(stored.experiment, NoDesign())
+        require(len(stored.runs) in (0, len(experiment.candidates)) and experiment.sealed)
+        return FinalTest(experiment, tuple(_run(run, experiment.problem) for run in stored.runs), **_common(stored))
+
+    def validation_curve(self, stored: schema.StoredValidationCurve) -> ValidationCurve:
+        experiment = self._experiment(stored.experiment, AlongDesign(stored.name))
+        return ValidationCurve(experiment, _curve(stored.curve), **_common(stored))
+
+    def error_analysis(self, stored: schema.StoredErrorAnalysis) -> ErrorAnalysis:
+        experiment = self._experiment(stored.experiment, NoDesign())
+        return ErrorAnalysis(experiment, _curve(stored.curve), stored.decomposition, **_common(stored))
+
+
+def unpack(stored: schema.StoredWorkspace) -> tuple[Workspace, dict[Result, schema.StoredResult]]:
+    """The workspace, and the record that each of its results was made from."""
+    unpacker = _Unpacker(stored)
+    kinds: list[tuple[Sequence[schema.StoredResult], Any]] = [
+        (stored.searches, unpacker.search),
+        (stored.comparisons, unpacker.comparison),
+        (stored.model_comparisons, unpacker.model_comparison),
+        (stored.final_tests, unpacker.final_test),
+        (stored.validation_curves, unpacker.validation_curve),
+        (stored.error_analyses, unpacker.error_analysis),
+        (stored.studies, _study),
+    ]
+    records = {}
+    for stored_results, build in kinds:
+        for record in stored_results:
+            result = build(record)
+            require(0 < result.number <= stored.started.get(result.kind, 0))
+            unpacker.add(result)
+            records[result] = record
+    tables = tuple(
+        OpenTable(_at(unpacker.sources, each.table), each.roles, each.factors, each.report_rows)
+        for each in stored.open_tables
+    )
+    require(tables and all(len(each.source.table.frame) and (each.source.upload or each.source.sample) for each in tables))
+    history = History(tuple(records), stored.started, stored.picked)
+    return Workspace(tables, stored.choices, history, stored.card, stored.card_file), records

@@ -1,0 +1,82 @@
+"""Every run that has ended, however it ended."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from ..data.dataset import Dataset
+from ..experiments.final_test import FinalTest
+from ..experiments.result import ExperimentResult, Result, SomeResult, Status
+from ..experiments.search import Search
+
+OnATable = TypeVar("OnATable", bound=ExperimentResult[Any])
+
+
+@dataclass(frozen=True)
+class History:
+    """A result joins it once, and is never changed."""
+
+    results: tuple[Result, ...] = ()
+    started: dict[str, int] = field(default_factory=dict)  # by kind, so that no number is ever used twice
+    picked: dict[str, int] = field(default_factory=dict)  # by kind: the number of the one that the user asked to see
+
+    def of(self, kind: type[SomeResult]) -> list[SomeResult]:
+        """Oldest first."""
+        return [result for result in self.results if isinstance(result, kind)]
+
+    def showable(self, kind: type[SomeResult]) -> list[SomeResult]:
+        """Those with anything to show."""
+        return [result for result in self.of(kind) if result.has_numbers]
+
+    def shown(self, kind: type[SomeResult], is_at_home: Callable[[SomeResult], bool]) -> SomeResult | None:
+        """The one that the user picked. Otherwise the latest, preferring one at home, and then one with an answer."""
+        showable = self.showable(kind)
+        for result in showable:
+            if result.number == self.picked.get(kind.kind):
+                return result
+        return max(showable, key=lambda each: (is_at_home(each), each.has_answer, each.number), default=None)
+
+    def searches_of(self, dataset: Dataset) -> list[Search]:
+        """Those with a winner."""
+        return [search for search in self.showable(Search) if is_about(search, dataset)]
+
+    def looks_at(self, dataset: Dataset) -> list[FinalTest]:
+        """Every time that a test set of these rows was opened."""
+        return [test for test in self.showable(FinalTest) if test.concerns(dataset)]
+
+    def look_covering(self, wanted: FinalTest) -> FinalTest | None:
+        """What an earlier look already says about these models, if one took them all in."""
+        covering = [test for test in self.showable(FinalTest) if test.covers(wanted)]
+        return covering[-1].narrowed_to(wanted) if covering else None
+
+    def answering(self, wanted: OnATable) -> OnATable | None:
+        """The latest run of the same question, however it ended."""
+        same = [
+            result
+            for result in self.of(type(wanted))
+            if _asks_the_same(result, wanted)
+        ]
+        return same[-1] if same else None
+
+
+def is_about(result: ExperimentResult[Any], dataset: Dataset | None) -> bool:
+    """Whether it was computed on this very dataset."""
+    return dataset is not None and result.experiment.dataset.is_same_as(dataset)
+
+
+def _asks_the_same(result: ExperimentResult[Any], wanted: ExperimentResult[Any]) -> bool:
+    then, now = result.experiment, wanted.experiment
+    same_rows = then.rows.fingerprint == now.rows.fingerprint
+    return same_rows and then.candidates == now.candidates and then.metric == now.metric and not then.differences(now)
+
+
+def how_it_ended(latest: Result, shown: Result | None) -> str:
+    """What a page must say if its latest run did not complete."""
+    if latest.status is Status.COMPLETE:
+        return ""
+    instead = f" {shown.title} is shown." if shown and shown is not latest else ""
+    if latest.status is Status.FAILED:
+        return f"{latest.title} failed. {latest.error}{instead}"
+    if latest.has_numbers:
+        return f"{latest.title} was cancelled. The finished work is kept.{instead}"
+    return f"{latest.title} was cancelled before anything had finished.{instead}"

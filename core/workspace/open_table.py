@@ -1,0 +1,66 @@
+"""A table in a workspace, with all that the user has chosen for it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..data.dataset import Dataset, Source
+from ..data.problem import build_problem
+from ..data.spec import Spec
+from ..notices import InputError, Notice, quoted
+from .roles import Roles
+
+
+@dataclass(frozen=True)
+class OpenTable:
+    """One file, or one sheet of a workbook."""
+
+    source: Source
+    roles: Roles
+    factors: tuple[str, ...] | None = None  # the columns that the model card scores subgroups by
+    report_rows: bool = False  # whether its rows may go into a report
+
+    @property
+    def key(self) -> str:
+        """Names it in actions."""
+        return self.source.key
+
+    @cached_property
+    def spec(self) -> Spec:
+        """The roles that apply."""
+        return self.roles.spec(self.source.table.frame)
+
+    @cached_property
+    def _dataset_or_refusal(self) -> Dataset | str:
+        try:
+            return Dataset(self.source, build_problem(self.source.table.frame, self.spec))
+        except InputError as error:
+            return str(error)
+
+    @property
+    def refusal(self) -> str:
+        """Why nothing can be learned from it as it stands; empty if something can."""
+        return self._dataset_or_refusal if isinstance(self._dataset_or_refusal, str) else ""
+
+    @property
+    def dataset(self) -> Dataset:
+        """Raises the refusal, if there is one."""
+        if isinstance(self._dataset_or_refusal, str):
+            raise InputError(self._dataset_or_refusal)
+        return self._dataset_or_refusal
+
+    @property
+    def waiting_choices(self) -> list[Notice]:
+        """Says which choices do not apply just now. They return when they do."""
+        roles, spec = self.roles, self.spec
+        pairs = {
+            "target": (roles.target, spec.target),
+            "group column": (roles.group, spec.group),
+            "time column": (roles.time, spec.time),
+            "positive class": (roles.positives.get(spec.target), spec.positive),
+        }
+        notices = []
+        for role, (chosen, applied) in pairs.items():
+            if chosen != applied:
+                why = "it is the target" if chosen == spec.target else "the table, as it is read now, does not hold it"
+                notices.append(Notice("choice-waits", f"Your {role}, {quoted(chosen)}, is not in use: {why}.", serious=True))
+        return notices

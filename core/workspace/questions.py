@@ -1,0 +1,236 @@
+"""What each page's controls would run: a workspace's choices, with defaults where it has none."""
+
+from dataclasses import replace
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+from ..data.problem import Problem
+from ..experiments import insights
+from ..experiments.comparison import Comparison
+from ..experiments.experiment import Candidate
+from ..experiments.model_comparison import ModelComparison
+from ..experiments.search import Search, SearchDesign, Trial
+from ..inference.methods import METHODS, RECOMMENDED
+from ..learning.models import BASELINE, MODELS, models_for
+from ..learning.recipe import Recipe
+from ..notices import Notice, counted
+from ..reporting.results import Results
+from ..search.space import Space, default_space
+from ..studies import populations
+from ..studies.designs import DESIGNS
+from ..studies.result import StudyResult
+from ..studies.study import Study
+from .choices import ParamsByModel, Pick
+from .history import is_about
+from .value import Workspace
+
+_USUAL_RIVALS = ("knn", "tree")  # beside the task's first model
+_USUAL_SAMPLE = 100
+
+_simplest: "WeakKeyDictionary[Search, Trial | None]" = WeakKeyDictionary()
+
+
+def task_of(workspace: Workspace) -> str:
+    """Of the table in use. Like all here, it raises if that makes no usable problem."""
+    return workspace.table.dataset.problem.task
+
+
+def simplest_trial(search: Search) -> Trial | None:
+    """Remembered, since every list of models asks for it."""
+    if search not in _simplest:
+        _simplest[search] = insights.simplest(search)
+    return _simplest[search]
+
+
+def pick_of(search: Search, trial: Trial) -> Pick:
+    """How a choice names a trial."""
+    return Pick(search.recipe.name, search.number, trial.number)
+
+
+def offered_models(workspace: Workspace) -> dict[Pick, Candidate]:
+    """The catalogue's models, and then what the searches of this dataset found."""
+    seed = workspace.choices.seed
+    offered = {Pick(name): Candidate(Recipe(name, seed=seed)) for name in models_for(task_of(workspace))}
+    for search in workspace.history.searches_of(workspace.table.dataset):
+        for trial in filter(None, (search.best, simplest_trial(search))):
+            offered[pick_of(search, trial)] = search.candidate(trial)
+    return offered
+
+
+def waiting_picks(workspace: Workspace, picks: tuple[Pick | None, ...] | None) -> list[Notice]:
+    """Says which of the chosen models are not on offer for the data in use."""
+    offered = offered_models(workspace)
+    message = "The model tuned in search {} belongs to other data. It comes back when that data is in use again."
+    return [Notice("choice-waits", message.format(pick.search)) for pick in picks or () if pick and pick not in offered]
+
+
+def _recipe(model: str, task: str, typed: ParamsByModel, seed: int) -> Recipe:
+    """Parameters stand in the catalogue's order, whichever was typed first."""
+    params = typed.get(model, {})
+    return Recipe(model, {name: params[name] for name in MODELS[model].tunable(task) if name in params}, seed)
+
+
+def compared_pick(workspace: Workspace) -> Pick:
+    """A tuned model that is not on offer gives way to the same model untuned."""
+    task = task_of(workspace)
+    pick = workspace.choices.of(task).model or Pick(models_for(task)[0])
+    return pick if pick in offered_models(workspace) else Pick(pick.model)
+
+
+def compared_model(workspace: Workspace) -> Candidate:
+    """With the parameters that were typed for it."""
+    pick = compared_pick(workspace)
+    if pick.search:
+        return offered_models(workspace)[pick]
+    task = task_of(workspace)
+    return Candidate(_recipe(pick.model, task, workspace.choices.of(task).params, workspace.choices.seed))
+
+
+def comparison(workspace: Workspace) -> Comparison:
+    """What the Compare page would run."""
+    choices = workspace.choices
+    methods = None
+    if choices.methods is not None:
+        methods = [RECOMMENDED, *(name for name in METHODS if name in choices.methods)]
+    return Comparison.ask(
+        workspace.table.dataset,
+        compared_model(workspace),
+        methods,
+        choices.splits,
+        choices.seed,
+        choices.metric(task_of(workspace)),
+        every_metric=True,
+    )
+
+
+def searched_space(workspace: Workspace) -> Space:
+    """The chosen hyperparameters of the chosen model, each over its chosen or its usual range."""
+    task = task_of(workspace)
+    chosen = workspace.choices.of(task)
+    model = MODELS[chosen.searched_model]
+    names = chosen.searched.get(model.name, [each.name for each in default_space(model, task)])
+    ranges = chosen.ranges.get(model.name, {})
+    return tuple(ranges.get(name, model.tunable(task)[name].usual) for name in names)
+
+
+def search(workspace: Workspace) -> Search:
+    """What the Search page would run."""
+    dataset = workspace.table.dataset
+    choices = workspace.choices
+    task = task_of(workspace)
+    recipe = Recipe(choices.of(task).searched_model, seed=choices.seed)
+    space = searched_space(workspace)
+    earlier = workspace.history.searches_of(dataset)
+    informed = any(other.recipe.name == recipe.name and other.space != space for other in earlier)
+    design = SearchDesign(space, choices.search, informed)
+    return Search.ask(dataset, recipe, design, choices.seed, choices.metric(task))
+
+
+def offered_rivals(workspace: Workspace) -> dict[Pick, Candidate]:
+    """All but the baseline, which always takes part."""
+    return {pick: candidate for pick, candidate in offered_models(workspace).items() if pick.model != BASELINE}
+
+
+def rival_picks(workspace: Workspace) -> list[Pick]:
+    """Until the user chooses: three usual models, and the winner of the latest search."""
+    task = task_of(workspace)
+    if (chosen := workspace.choices.of(task).rivals) is not None:
+        offered = offered_rivals(workspace)
+        return [pick for pick in chosen if pick in offered]
+    latest = workspace.history.searches_of(workspace.table.dataset)[-1:]
+    usual = [Pick(name) for name in (models_for(task)[0], *_USUAL_RIVALS)]
+    return usual + [pick_of(search, search.ranked[0]) for search in latest]
+
+
+def model_comparison(workspace: Workspace) -> ModelComparison:
+    """What the Models page would run."""
+    offered = offered_rivals(workspace)
+    candidates = [offered[pick] for pick in rival_picks(workspace)]
+    choices = workspace.choices
+    return ModelComparison.ask(workspace.table.dataset, candidates, choices.seed, choices.metric(task_of(workspace)))
+
+
+def studied_generator(workspace: Workspace) -> populations.Synthetic:
+    """A design may fix the task."""
+    chosen = workspace.choices.study
+    return replace(chosen.generator, task=DESIGNS[chosen.design].task or chosen.generator.task)
+
+
+def studied_task(workspace: Workspace) -> str:
+    """Of the Truth lab's population."""
+    return task_of(workspace) if workspace.choices.study.own_table else studied_generator(workspace).task
+
+
+def studied_size(workspace: Workspace) -> int:
+    """The units in one sample."""
+    chosen = workspace.choices.study
+    if chosen.own_table:
+        largest = populations.largest_sample(workspace.table.dataset.problem)
+    else:
+        largest = studied_generator(workspace).largest_sample
+    usual = min(_USUAL_SAMPLE, max(largest // 2, populations.SMALLEST_SAMPLE))
+    return DESIGNS[chosen.design].size or chosen.size or usual
+
+
+def studied_recipe(workspace: Workspace) -> Recipe:
+    """The chosen model, or the one that the design's authors used."""
+    task = studied_task(workspace)
+    chosen = workspace.choices.of(task)
+    design = DESIGNS[workspace.choices.study.design]
+    usual = design.model if design.model in models_for(task) else None
+    model = chosen.studied_models.get(design.name) or usual or models_for(task)[0]
+    return _recipe(model, task, chosen.studied_params, workspace.choices.seed)
+
+
+@lru_cache(maxsize=2)
+def _generated(generator: populations.Synthetic, size: int, seed: int) -> Problem:
+    return generator.population(size, seed)
+
+
+def study(workspace: Workspace) -> StudyResult:
+    """What the Truth lab would run."""
+    choices = workspace.choices
+    design = DESIGNS[choices.study.design]
+    size = studied_size(workspace)
+    if choices.study.own_table:
+        dataset = workspace.table.dataset
+        population = dataset.problem
+        design.check(population)
+        source = f"{dataset.table.name}, predicting {population.spec.target} ({counted(len(population), 'row')})"
+    else:
+        generator = studied_generator(workspace)
+        population = _generated(generator, size, choices.seed)
+        source = generator.describe()
+    asked = Study(
+        design=design.name,
+        recipe=studied_recipe(workspace),
+        arms=design.arms_for(choices.study.methods),
+        size=size,
+        samples=choices.study.samples.get(design.name, design.samples),
+        metric=design.metric or choices.metric(population.task),
+        level=0.95 if design.arms else choices.level,
+        seed=choices.seed,
+        source=source,
+    )
+    return StudyResult.ask(asked, population)
+
+
+def report(workspace: Workspace) -> tuple[Results, list[str]]:
+    """The results that the pages show for the data in use, and the titles of those that they show for other data."""
+    dataset = workspace.table.dataset
+    compared = workspace.shown(Comparison)
+    searched = workspace.shown(Search)
+    models = workspace.shown(ModelComparison)
+    elsewhere = [result for result in (compared, searched, models) if result and not is_about(result, dataset)]
+    view = workspace.choices.view(dataset.problem.task)
+    results = Results(
+        dataset,
+        view,
+        None if compared in elsewhere else compared,
+        None if searched in elsewhere else searched,
+        None if models in elsewhere else models,
+        tuple(workspace.history.looks_at(dataset)),
+        len(workspace.history.searches_of(dataset)),
+        workspace.choices.ropes.get(str(view.metric)),
+    )
+    return results, [result.title.lower() for result in elsewhere]

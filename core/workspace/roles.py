@@ -1,0 +1,85 @@
+"""What the user has said about one table's columns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import pandas as pd
+
+from ..data.problem import default_features
+from ..data.roles import guess_target
+from ..data.spec import Spec
+from ..data.table import as_labels
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Unlike a `Spec`, it also holds choices that do not apply just now, so that they come back when they do.
+
+    Features are kept as departures from the default: a column is then only lent to the target, group or time.
+    """
+
+    target: str
+    tasks: dict[str, str] = field(default_factory=dict)  # by target
+    positives: dict[str, str] = field(default_factory=dict)  # by target
+    left_out: tuple[str, ...] = ()
+    taken_in: tuple[str, ...] = ()
+    group: str | None = None
+    group_by_prefix: bool = False
+    time: str | None = None
+    keep_copies_together: bool = False
+    impute: str = "median"
+    scale: str = "standard"
+    encode: str = "onehot"
+
+    def _without_features(self, frame: pd.DataFrame) -> Spec:
+        target = self.target if self.target in frame else guess_target(frame)
+        positive = self.positives.get(target)
+        if positive is not None and not as_labels(frame[target].drop_duplicates()).eq(positive).any():
+            positive = None
+        others = frame.columns.drop(target)
+        group = self.group if self.group in others else None
+        return Spec(
+            target=target,
+            task=self.tasks.get(target),
+            positive=positive,
+            group=group,
+            group_by_prefix=self.group_by_prefix and group is not None,
+            time=self.time if self.time in others else None,
+            keep_copies_together=self.keep_copies_together,
+            impute=self.impute,
+            scale=self.scale,
+            encode=self.encode,
+        )
+
+    def spec(self, frame: pd.DataFrame) -> Spec:
+        """The choices that apply to the table as it is now read."""
+        spec = self._without_features(frame)
+        mentioned = {*self.left_out, *self.taken_in}
+        usual = [name for name in default_features(frame, spec) if name not in mentioned]
+        added = [name for name in self.taken_in if name in frame and name != spec.target]
+        return replace(spec, features=(*usual, *added))
+
+    def with_features(self, frame: pd.DataFrame, added: Iterable[str] = (), removed: Iterable[str] = ()) -> Self:
+        """A column that is put back takes its old place, so the numbers are the old ones too."""
+        usual = set(default_features(frame, self._without_features(frame)))
+        left_out = dict.fromkeys(self.left_out)
+        taken_in = dict.fromkeys(self.taken_in)
+        for name in removed:
+            taken_in.pop(name, None)
+            if name in usual:
+                left_out[name] = None
+        for name in added:
+            left_out.pop(name, None)
+            if name not in usual:
+                taken_in[name] = None
+        return replace(self, left_out=tuple(left_out), taken_in=tuple(taken_in))
+
+    def with_changes(self, target: str, changes: dict[str, Any]) -> Self:
+        """`changes` are to fields of `Spec`, the features aside. A task or a positive class is `target`'s."""
+        changes = dict(changes)
+        if "task" in changes:
+            changes["tasks"] = {**self.tasks, target: changes.pop("task")}
+        if "positive" in changes:
+            changes["positives"] = {**self.positives, target: changes.pop("positive")}
+        return replace(self, **changes)

@@ -1,0 +1,242 @@
+"""The named changes to a workspace's tables: which is in use, how it is read, and its columns' roles."""
+
+import hashlib
+from abc import abstractmethod
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..data.dataset import Source
+from ..data.read import read_bytes
+from ..data.roles import guess_target
+from ..data.samples import SAMPLES, load_sample
+from ..data.table import ReadOptions, Table
+from ..notices import InputError, Remedy, listed, look_up, quoted
+from .actions import Action
+from .open_table import OpenTable
+from .roles import Roles
+from .value import Workspace
+
+
+def _reopened(workspace: Workspace, sha256: str, name: str, **origin: Any) -> Workspace | None:
+    """A file that is already here comes back as it was left, under the name that it has now been given."""
+    for table in reversed(workspace.tables):
+        source = table.source
+        if source.table.sha256 == sha256:
+            if source.table.name != name:
+                table = replace(table, source=replace(source, table=replace(source.table, name=name), **origin))
+            return workspace.using(table)
+    return None
+
+
+@dataclass(frozen=True)
+class Upload(Action):
+    """Add a file, and use it."""
+
+    name: str
+    data: bytes = field(repr=False)
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    @property
+    def label(self) -> str:
+        return f"the upload of {quoted(self.name)}"
+
+    def apply(self, workspace: Workspace) -> Workspace:
+        sha256 = hashlib.sha256(self.data).hexdigest()
+        if known := _reopened(workspace, sha256, self.name, upload=self.data, sample=None):
+            return known
+        table = read_bytes(self.data, self.name, self.options)
+        # A file with the same columns is most likely a corrected copy.
+        is_alike = list(table.frame) == list(workspace.table.source.table.frame)
+        roles = workspace.table.roles if is_alike else Roles(guess_target(table.frame))
+        return workspace.using(OpenTable(Source(table, self.options, upload=self.data), roles))
+
+
+@dataclass(frozen=True)
+class UseSample(Action):
+    """Use one of the built-in tables."""
+
+    name: str
+
+    @property
+    def label(self) -> str:
+        return "the choice of a sample"
+
+    def apply(self, workspace: Workspace) -> Workspace:
+        sample = look_up(SAMPLES, self.name, "sample")
+        table = load_sample(self.name)
+        known = _reopened(workspace, table.sha256, table.name, upload=None, sample=self.name)
+        return known or workspace.using(OpenTable(Source(table, sample=self.name), Roles(sample.target)))
+
+
+@dataclass(frozen=True)
+class UseTable(Action):
+    """Go back to an earlier table, as it was left."""
+
+    key: str
+
+    @property
+    def label(self) -> str:
+        return "the change of table"
+
+    def apply(self, workspace: Workspace) -> Workspace:
+        for table in workspace.tables:
+            if table.key == self.key:
+                return workspace.using(table)
+        raise InputError("That table is no longer in the workspace. Upload it again.")
+
+
+@dataclass(frozen=True)
+class TableAction(Action):
+    """A change to the table that a tab showed. If another is in use by now, it is refused."""
+
+    key: str
+
+    def apply(self, workspace: Workspace) -> Workspace:
+        if workspace.table.key != self.key:
+            raise InputError(
+                f"Another tab has switched to {quoted(workspace.table.source.name)}, so nothing was changed. "
+                "This tab has now caught up."
+            )
+        return workspace.using(self.change(workspace.table, workspace))
+
+    @abstractmethod
+    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
+        """The table afterwards."""
+
+
+def _require_columns(table: OpenTable, names: list[str | None]) -> None:
+    columns = dict.fromkeys(table.source.table.frame.columns)
+    for name in names:
+        if name is not None:
+            look_up(columns, name, "column")
+
+
+@dataclass(frozen=True)
+class ChangeRoles(TableAction):
+    """Set the target, the task, a group or time column, or the preprocessing, and add or remove features."""
+
+    changes: dict[str, Any] = field(default_factory=dict)  # to fields of Spec
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    control: str = "the columns' roles"
+
+    @property
+    def label(self) -> str:
+        return f"the change to {self.control}"
+
+    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
+        named = [self.changes.get(role) for role in ("target", "group", "time")]
+        _require_columns(table, [*named, *self.added])
+        roles = table.roles.with_changes(table.spec.target, self.changes)
+        if self.added or self.removed:
+            roles = roles.with_features(table.source.table.frame, self.added, self.removed)
+        changed = replace(table, roles=roles)
+        # Clearing the features in order to pick others must be possible; any other dead end is refused.
+        if self.changes and changed.refusal and not table.refusal and changed.spec.features:
+            raise InputError(f"{changed.refusal} Nothing was changed.")
+        return changed
+
+
+def change_features(table: OpenTable, features: list[str], changes: dict[str, Any] | None = None) -> ChangeRoles:
+    """The action that takes the features that `table` has to these."""
+    before = set(table.spec.features or ())
+    added = tuple(name for name in features if name not in before)
+    return ChangeRoles(table.key, changes or {}, added, tuple(sorted(before - set(features))), "the features")
+
+
+def _is_in(table: Table, marker: str) -> bool:
+    """Whether a cell spells it, or a number equals it."""
+    if any(marker in conversion.markers for conversion in table.reading.conversions.values()):
+        return True
+    with suppress(ValueError):
+        return bool(table.frame.select_dtypes("number").eq(float(marker.replace(",", "."))).any(axis=None))
+    return False
+
+
+def _read(source: Source, options: ReadOptions) -> Source:
+    return replace(source, table=read_bytes(source.file or b"", source.table.name, options), options=options)
+
+
+@dataclass(frozen=True)
+class ReadAgain(TableAction):
+    """Override what the reader assumed. The columns' roles stay."""
+
+    changes: dict[str, Any]  # to fields of ReadOptions
+
+    @property
+    def label(self) -> str:
+        return "the change to how the file is read"
+
+    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
+        before = table.source
+        after = _read(before, replace(before.options, **self.changes))
+        new_markers = [marker for marker in after.options.missing if marker not in before.options.missing]
+        if absent := [each for each in new_markers if not (_is_in(before.table, each) or _is_in(after.table, each))]:
+            raise InputError(
+                f"No cell holds {listed(absent)}, so nothing was changed. Put a `;` between markers, as in `-200; n/a`."
+            )
+        return replace(table, source=after)
+
+
+def markers_in(text: str) -> tuple[str, ...]:
+    """As typed, with `;` or a comma and a space between them. A comma alone may be a decimal mark."""
+    parts = (part.strip() for part in text.replace(", ", ";").split(";"))
+    return tuple(dict.fromkeys(filter(None, parts)))
+
+
+def retype(table: OpenTable, column: str, kind: str) -> ReadAgain:
+    """The action that reads one column as another type."""
+    return ReadAgain(table.key, {"kinds": {**table.source.options.kinds, column: kind}})
+
+
+def back_to_automatic(table: OpenTable) -> ReadAgain | None:
+    """The action that drops every override but the choice of sheet; None if there is none to drop."""
+    automatic = ReadOptions(sheet=table.source.options.sheet)
+    return None if table.source.options == automatic else ReadAgain(table.key, vars(automatic))
+
+
+def apply_remedy(table: OpenTable, remedy: Remedy) -> TableAction:
+    """The action behind the button of a notice about `table`."""
+    if "sheet" in remedy.reading:
+        return UseSheet(table.key, remedy.reading["sheet"])
+    if remedy.reading:
+        return ReadAgain(table.key, remedy.reading)
+    changes = dict(remedy.spec)
+    if "features" in changes:
+        return change_features(table, list(changes.pop("features")), changes)
+    return ChangeRoles(table.key, changes)
+
+
+@dataclass(frozen=True)
+class UseSheet(TableAction):
+    """Each sheet of a workbook is a table of its own, with its own choices."""
+
+    sheet: str
+
+    @property
+    def label(self) -> str:
+        return "the change of sheet"
+
+    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
+        for other in workspace.tables:
+            read = other.source.table
+            if (read.sha256, read.reading.sheet) == (table.source.table.sha256, self.sheet):
+                return other
+        source = _read(table.source, ReadOptions(sheet=self.sheet))
+        return OpenTable(source, Roles(guess_target(source.table.frame)))
+
+
+@dataclass(frozen=True)
+class ChooseForReport(TableAction):
+    """Set `factors` or `report_rows`, which belong to one table."""
+
+    changes: dict[str, Any]
+
+    @property
+    def label(self) -> str:
+        return "the change to the report"
+
+    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
+        _require_columns(table, list(self.changes.get("factors", ())))
+        return replace(table, **self.changes)

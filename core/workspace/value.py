@@ -1,0 +1,48 @@
+"""The workspace: all that a visitor has loaded, chosen and computed, as one immutable value."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Self
+
+from ..data.dataset import Dataset, Source
+from ..data.samples import SAMPLES, load_sample
+from .choices import Choices
+from .history import OnATable, History, is_about
+from .open_table import OpenTable
+from .roles import Roles
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Only actions make one from another."""
+
+    tables: tuple[OpenTable, ...]  # the one in use comes last
+    choices: Choices = field(default_factory=Choices)
+    history: History = field(default_factory=History)
+    card: dict[str, str] = field(default_factory=dict)  # answers to the model card's questions
+    card_file: str = ""  # the SHA-256 of the file that they were last edited for
+
+    @property
+    def table(self) -> OpenTable:
+        """The one in use."""
+        return self.tables[-1]
+
+    @property
+    def dataset(self) -> Dataset | None:
+        """What a run would be about; None while the table's roles make no usable problem."""
+        return None if self.table.refusal else self.table.dataset
+
+    def using(self, table: OpenTable) -> Self:
+        """With this table in use, in place of its earlier state."""
+        return replace(self, tables=(*(other for other in self.tables if other.key != table.key), table))
+
+    def shown(self, kind: type[OnATable]) -> OnATable | None:
+        """The result that its page shows."""
+        return self.history.shown(kind, lambda result: is_about(result, self.dataset))
+
+
+@cache
+def first_workspace() -> Workspace:
+    """What a new visitor starts with. Being immutable, it can be shared by all of them."""
+    name, sample = next(iter(SAMPLES.items()))
+    return Workspace((OpenTable(Source(load_sample(name), sample=name), Roles(sample.target)),))
