@@ -1,18 +1,18 @@
 """Load a server of our own on loopback, break parts of it, and print Markdown. Run: python -m benchmarks.load"""
 
 import argparse
-import signal
 import sys
 from collections import Counter
 from collections.abc import Iterator
 
-from .serving import faults, neighbours
+from .serving import faults, memory, neighbours
 from .serving.classroom import classroom
 from .serving.server import serving
 
-PARTS = ("class", "uploads", "faults")
+PARTS = ("class", "uploads", "faults", "crowd", "series")
 USUAL_CLASS, LARGEST_CLASS, LONGEST_SECONDS = 100, 500, 600
 LATER_SECONDS, UPLOADERS = 45, 10
+USUAL_SERIES, LONGEST_SERIES = 60, 500
 
 
 def _row(*cells: str) -> None:
@@ -40,7 +40,16 @@ def _classes(sizes: list[int], seconds: int) -> bool:
     return rows[0]["Holds"] == "yes"
 
 
-def _findings(parts: list[str]) -> Iterator[neighbours.Finding]:
+def _findings(parts: list[str], series: int) -> Iterator[neighbours.Finding]:
+    if "uploads" in parts or "faults" in parts:
+        yield from _uploads_and_faults(parts)
+    if "crowd" in parts:
+        yield from memory.large_uploads_at_once(UPLOADERS)
+    if "series" in parts:
+        yield from memory.uploads_in_a_row(series)
+
+
+def _uploads_and_faults(parts: list[str]) -> Iterator[neighbours.Finding]:
     with serving() as server:
         if "uploads" in parts:
             yield from neighbours.compare_alongside(server, UPLOADERS)
@@ -51,22 +60,26 @@ def _findings(parts: list[str]) -> Iterator[neighbours.Finding]:
             yield from faults.cancel(server)
         yield from neighbours.nothing_on_disk(server)
     if "faults" in parts:
-        yield from faults.stopped_server(signal.SIGTERM)
-        yield from faults.stopped_server(signal.SIGKILL)
+        yield from faults.stopped_server(killed=False)
+        yield from faults.stopped_server(killed=True)
 
 
 def main() -> int:
+    """Run the chosen parts. The exit status is 1 if a check does not hold."""
     parser = argparse.ArgumentParser("python -m benchmarks.load", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--visitors", nargs="+", type=int, default=[USUAL_CLASS], help="the size of each class")
     parser.add_argument("--seconds", type=int, default=120, help=f"for the first class; later ones get {LATER_SECONDS}")
+    parser.add_argument("--series", type=int, default=USUAL_SERIES, help="how many uploads in a row")
     flags = parser.parse_args()
+    if not 1 <= flags.series <= LONGEST_SERIES:
+        parser.error(f"a series has 1 to {LONGEST_SERIES} uploads")
     if not all(1 <= size <= LARGEST_CLASS for size in flags.visitors) or not 1 <= flags.seconds <= LONGEST_SECONDS:
         parser.error(f"a class has 1 to {LARGEST_CLASS} visitors and lasts 1 to {LONGEST_SECONDS} seconds")
     passed = "class" not in flags.only or _classes(flags.visitors, flags.seconds)
     if set(flags.only) - {"class"}:
         _heading("Check", "Found", "Holds")
-        for check, found, holds in _findings(flags.only):
+        for check, found, holds in _findings(flags.only, flags.series):
             _row(check, found, "yes" if holds else "**no**")
             passed &= holds
     return 0 if passed else 1

@@ -13,10 +13,10 @@ from core.data.roles import guess_task
 from core.data.samples import SAMPLES
 from core.data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
 from core.notices import InputError, Notice, counted, quoted
+from pages.server.visitors import RULE
 from pages.shared import display, reading
 from pages.shared.data import change_spec, current_problem, current_spec, current_table, data_notices, derived
 from pages.shared.state import workspace
-from pages.shared.visitor import RULE
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 NO_COLUMN = "(none)"

@@ -3,7 +3,6 @@
 from functools import partial
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from core.studies.lessons.catalogue import LESSONS
 from core.studies.lessons.lesson import QUIZ, Lesson
@@ -11,15 +10,15 @@ from pages.shared.lesson_room import toolbar
 from pages.shared.lesson_scene import show_quiz, show_scene
 
 
-def lesson_pages() -> list[StreamlitPage]:
-    pages: dict[str, StreamlitPage] = {}
+def lesson_pages() -> list[st.Page]:
+    pages: dict[str, st.Page] = {}
     for slug, lesson in LESSONS.items():
         script = partial(_show, lesson, pages)
         pages[slug] = st.Page(script, title=lesson.title, icon=f":material/{lesson.icon}:", url_path=lesson.path)
     return list(pages.values())
 
 
-def _show(lesson: Lesson, pages: dict[str, StreamlitPage]) -> None:
+def _show(lesson: Lesson, pages: dict[str, st.Page]) -> None:
     stop, presenting = toolbar(lesson, pages)
     if stop == QUIZ:
         show_quiz(lesson)

@@ -16,10 +16,10 @@ from core.reporting.report import SHOWN_ROWS, report_html
 from core.reporting.results import Results, Subject
 from core.reporting.script import comparison_script, search_script
 from core.reporting.tables import exports
+from pages.server.downloads import download
 from pages.shared import display, jobs, results
 from pages.shared.code import show_code
-from pages.shared.data import current_problem, current_table, data_notices, derived
-from pages.shared.downloads import CARD_TAB, download
+from pages.shared.data import current_problem, current_table, data_notices, derived, named_after_table
 from pages.shared.model import current_seed
 from pages.shared.refitting import model_tab
 from pages.shared.saving import SAVED_WITH, workspace_box
@@ -101,7 +101,7 @@ def tables_tab(found: Results, subject: Subject, factors: list[str]) -> None:
     for export in exports(found, subject):
         button, explanation = st.columns([1, 3], vertical_alignment="center")
         with button:
-            download(export.label, export.csv, export.file_name)
+            download(export.label, export.csv, named_after_table(export.file_name))
         explanation.markdown(export.explanation)
     st.caption(
         "Rows count from 1. A label such as `=1+1` gets an apostrophe in front, so that a spreadsheet keeps it as text."
@@ -139,8 +139,9 @@ def show(found: Results) -> None:
             format_func=str.upper, required=True,
         )  # fmt: skip
     with title:
-        download("Report (HTML)", partial(report_html, found, subject, card, factors, with_rows), "report.html", True)
-        download("Model card", partial(model_card, found, subject, card, factors), "model-card.md")
+        report = partial(report_html, found, subject, card, factors, with_rows)
+        download("Report (HTML)", report, named_after_table("report.html"), primary=True)
+        download("Model card", partial(model_card, found, subject, card, factors), named_after_table("model-card.md"))
     remark = f"**{subject.name}.** {summary.against_no_skill(subject.estimate, subject.judge)}"
     display.headline(subject.estimate, subject.judge.metric, subject.judge.view.level, remark)
     if card.get(WRITTEN_FOR) not in (None, found.table.sha256) and any(card.get(name) for name in QUESTIONS):
@@ -149,7 +150,7 @@ def show(found: Results) -> None:
         )
     tabs = {
         "Methods paragraph": methods_tab,
-        CARD_TAB: card_tab,
+        "Model card": card_tab,
         "Tables": tables_tab,
         "Code": code_tab,
         "Model and new rows": model_tab,

@@ -22,6 +22,8 @@ FILE_NAME = "table.csv"  # the same for all, as are the shape and the target, so
 
 
 class Analyst(Visitor):
+    """`number` decides the table's values and its marker."""
+
     def __init__(self, server: Server, number: int, rows: int) -> None:
         super().__init__(server, record=True)
         self.marker, random = f"{MARKER}{number:03}", np.random.default_rng(number)
@@ -31,26 +33,31 @@ class Analyst(Visitor):
         self.file = frame.to_csv(index=False).encode()
 
     def arrive(self, midway: Callable[[], object] = lambda: None) -> None:
+        """Open the Data page and upload the table."""
         self.open()
         self.upload(FILE_NAME, self.file, midway)
 
     def prepare_comparison(self) -> None:
+        """Arrive, and set up the Compare page short of pressing Run."""
         self.arrive()
         self.go("compare")
         self.set("Model", MODELS[MODEL].label)
         self.set("Methods", [METHODS[name].label for name in COMPARED])
 
     def start_long_search(self) -> None:
+        """Start a search that outlasts any scenario."""
         self.go("search")
         self.set("Model", MODELS["forest"].label)
         self.set("Trials", 1000)
         self.set("Run search")
 
     def finish(self) -> None:
+        """Wait until no job is showing."""
         self.watch(lambda: not self.busy)
 
     @property
     def fits_done(self) -> int:
+        """The count in the progress bar."""
         found = re.search(r"([\d,]+) of [\d,]+ fits", self.text)
         return int(found[1].replace(",", "")) if found else 0
 
@@ -59,6 +66,7 @@ class Analyst(Visitor):
         return [row[:3] for row in self.tables()[-1]]
 
     def right_numbers(self) -> list[list[str]]:
+        """What `shown_numbers` should be, from the library."""
         evaluation = evaluate(
             read_bytes(self.file, FILE_NAME, ReadOptions()), "target", MODEL, methods=[RECOMMENDED, *COMPARED]
         )
@@ -74,4 +82,5 @@ class Analyst(Visitor):
         return files
 
     def markers_seen(self) -> set[str]:
+        """Every visitor's marker that has reached this one."""
         return {found.decode() for found in re.findall(rf"{MARKER}\d{{3}}".encode(), self.received)}

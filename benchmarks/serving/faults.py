@@ -1,6 +1,5 @@
 """Things go wrong in the middle of a job."""
 
-import signal
 import time
 
 import psutil
@@ -21,6 +20,7 @@ def _comparing(analyst: Analyst) -> None:
 
 
 def killed_worker_and_closed_tab(server: Server) -> list[Finding]:
+    """Neither may change a comparison's numbers."""
     with Analyst(server, 70, ROWS) as staying, Analyst(server, 71, ROWS) as leaving:
         _comparing(leaving)
         leaving.close_tab()
@@ -44,6 +44,7 @@ def killed_worker_and_closed_tab(server: Server) -> list[Finding]:
 
 
 def cancel(server: Server) -> list[Finding]:
+    """Cancel must be quick and keep the finished trials."""
     with Analyst(server, 72, 2_000) as analyst:
         analyst.arrive()
         analyst.start_long_search()
@@ -56,13 +57,15 @@ def cancel(server: Server) -> list[Finding]:
     return [("Cancel ends a forest search", finding, kept and took < MOST_CANCEL_SECONDS)]
 
 
-def stopped_server(how: signal.Signals) -> list[Finding]:
+def stopped_server(killed: bool) -> list[Finding]:
+    """Whether asked to end or killed in mid-search, the server must leave no worker behind."""
     with serving() as server, Analyst(server, 73, 2_000) as analyst:
         analyst.arrive()
         analyst.start_long_search()
         analyst.watch(lambda: analyst.fits_done)
         processes, began = server.tree(), time.monotonic()
-        server.process.send_signal(how)
+        stop = server.process.kill if killed else server.process.terminate
+        stop()
         while (left := list(filter(alive, processes))) and time.monotonic() - began < MOST_ORPHAN_SECONDS:
             time.sleep(0.05)
         took = time.monotonic() - began
@@ -70,4 +73,5 @@ def stopped_server(how: signal.Signals) -> list[Finding]:
             process.kill()
         psutil.wait_procs(left, 5)
     finding = f"{len(processes) - len(left)} of {len(processes)} processes gone in {took:.1f} s"
-    return [(f"No worker outlives the server after {how.name}", finding, not left)]
+    how = "is killed" if killed else "is asked to end"
+    return [(f"No worker outlives a server that {how}", finding, not left)]

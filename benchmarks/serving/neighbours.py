@@ -17,6 +17,7 @@ LARGE_ROWS = 200_000  # far past the 1 MB at which the multipart parser would tu
 
 
 def compare_alongside(server: Server, visitors: int) -> list[Finding]:
+    """All compare at the same moment, and each must get their own numbers and files."""
     together, workers = Barrier(visitors, timeout=PATIENCE_SECONDS), []
 
     def work(analyst: Analyst) -> tuple[list[list[str]], dict[str, bytes]]:
@@ -75,6 +76,8 @@ def queue_places(server: Server, visitors: int) -> list[Finding]:
 
 
 def small_beside_large(server: Server) -> list[Finding]:
+    """A long search must not hold up a short comparison."""
+
     def seconds_to_compare(number: int) -> float:
         with Analyst(server, number, ROWS) as analyst:
             analyst.prepare_comparison()

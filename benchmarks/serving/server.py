@@ -30,6 +30,7 @@ def wait_for(condition: Callable[[], object], what: str, seconds: float = PATIEN
 
 
 def alive(process: psutil.Process) -> bool:
+    """Whether a process is running. One that has ended but is not yet reaped is not."""
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
@@ -37,15 +38,19 @@ def alive(process: psutil.Process) -> bool:
 
 @dataclass(frozen=True)
 class Server:
+    """A running server, seen from outside."""
+
     process: psutil.Process
     port: int
     folder: Path
 
     @property
     def log(self) -> str:
+        """All that it has printed."""
         return (self.folder / "server.log").read_text(errors="replace")
 
     def tree(self) -> list[psutil.Process]:
+        """Its process and all below it."""
         return [self.process, *self.process.children(recursive=True)]
 
     def workers(self) -> list[psutil.Process]:
@@ -68,7 +73,7 @@ class Server:
         return float(sum(self.process.cpu_times()[:2]))
 
     def files_holding(self, text: str) -> list[str]:
-        """In its folder, and on Linux among its open files: a spooled upload has no name in any folder."""
+        """In its folder, and among its open files where the system lists them: a spooled upload has no name."""
         opened = [path for process in self.tree() for path in Path(f"/proc/{process.pid}/fd").glob("*")]
         found = []
         for path in [*self.folder.rglob("*"), *opened]:
@@ -78,6 +83,7 @@ class Server:
         return found
 
     def is_listening(self) -> bool:
+        """Whether its port takes connections. Raises if it has ended."""
         if not alive(self.process):
             raise RuntimeError(f"The server ended:\n{self.log}")
         with socket.socket() as probe:
@@ -85,10 +91,14 @@ class Server:
 
 
 @contextmanager
-def serving(command: Sequence[str] = ON_LOOPBACK, environment: Mapping[str, str] | None = None) -> Iterator[Server]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def serving(
+    command: Sequence[str] = ON_LOOPBACK, environment: Mapping[str, str] | None = None, port: int | None = None
+) -> Iterator[Server]:
+    """Start a server, on a free port unless one is given, and end it afterwards."""
+    if port is None:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder, open(Path(folder, "server.log"), "wb") as log:
         variables = {name: value for name, value in os.environ.items() if name != "FOLDWISE_SCHEDULER"}
         variables |= {"HOME": folder, "TMPDIR": folder, "FOLDWISE_WORKERS": str(WORKERS), "PYTHONUNBUFFERED": "1"}

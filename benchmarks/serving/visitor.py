@@ -1,4 +1,8 @@
-"""A browser tab without the browser: its own cookies, and Streamlit's protobuf messages over a WebSocket."""
+"""A browser tab without the browser: its own cookies, and Streamlit's protobuf messages over a WebSocket.
+
+Streamlit does not document these messages, but a hundred real browsers would not fit beside the server that they
+measure. This file is the only one that knows them.
+"""
 
 import time
 from collections.abc import Callable, Iterator
@@ -8,12 +12,13 @@ from urllib.parse import parse_qsl, urlencode
 from xml.etree.ElementTree import fromstring
 
 import requests
-import urllib3
 from streamlit.proto.Alert_pb2 import Alert
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
+
+from pages.server.downloads import PARAMETER
 
 from .server import PATIENCE_SECONDS, Server
 
@@ -31,7 +36,30 @@ VALUE_FIELDS = {
 }
 
 
+class _Form:
+    """The body of an upload. It has a length, so that the request states its size as a browser's does."""
+
+    content_type = "multipart/form-data; boundary=a1b2c3d4e5f6"
+
+    def __init__(self, name: str, data: bytes, midway: Callable[[], object]) -> None:
+        self._head = f'--a1b2c3d4e5f6\r\nContent-Disposition: form-data; name="f"; filename="{name}"\r\n\r\n'.encode()
+        self._tail = b"\r\n--a1b2c3d4e5f6--\r\n"
+        self._data = data
+        self._midway = midway
+
+    def __len__(self) -> int:
+        return len(self._head) + len(self._data) + len(self._tail)
+
+    def __iter__(self) -> Iterator[bytes]:
+        yield self._head
+        yield self._data
+        self._midway()
+        yield self._tail
+
+
 class Visitor:
+    """One browser with one tab open. It keeps the page's elements as the server last sent them."""
+
     def __init__(self, server: Server, record: bool = False) -> None:
         self.host, self.record = f"127.0.0.1:{server.port}", record
         self.received = bytearray()  # every message and download, if recorded
@@ -50,6 +78,7 @@ class Visitor:
         self.http.close()
 
     def close_tab(self) -> None:
+        """Close the WebSocket and keep the cookies."""
         self._tab.close()
 
     def open(self, link: str = "") -> None:
@@ -72,20 +101,24 @@ class Visitor:
         self.go(link)
 
     def go(self, link: str) -> None:
+        """Move to another page in the same tab."""
         self._page, _, query = link.partition("?")
         self._query, self._page_hash = dict(parse_qsl(query)), ""
         self.rerun()
 
     def all(self, kind: str) -> list[Any]:
+        """The elements of one kind, from the top of the page."""
         return [element for _, (its_kind, element) in sorted(self._screen.items()) if its_kind == kind]
 
     @property
     def text(self) -> str:
+        """What the page says."""
         bodies = [element.body for kind in ("heading", "markdown", "alert") for element in self.all(kind)]
         return "\n".join(bodies + [bar.text for bar in self.all("progress")])
 
     @property
     def busy(self) -> bool:
+        """Whether a job's progress is showing."""
         return bool(self.all("progress"))
 
     def tables(self) -> list[list[list[str]]]:
@@ -108,33 +141,26 @@ class Visitor:
             value = {"data": value if isinstance(value, list) else [value]}
         self.rerun(WidgetState(id=widget.id, **{VALUE_FIELDS[kind]: value}))
 
-    def upload(self, name: str, data: bytes, midway: Callable[[], object] = lambda: None) -> None:
-        """`midway` is called when all of the request but its end has been sent."""
+    def upload(
+        self, name: str, data: bytes, midway: Callable[[], object] = lambda: None, label: str = "Upload a table"
+    ) -> None:
+        """Choose a file. `midway` is called when all of the request but its end has been sent."""
         self._send(file_urls_request={"request_id": name, "file_names": [name], "session_id": self._session})
         (urls,) = self._until("file_urls_response").file_urls_response.file_urls
-        body, kind = urllib3.encode_multipart_formdata({"file": (name, data)})
-
-        def pieces() -> Iterator[bytes]:
-            yield body[:-100]
-            midway()
-            yield body[-100:]
-
-        headers = {"Content-Type": kind, "X-Xsrftoken": str(self.http.cookies["_streamlit_xsrf"])}
+        form = _Form(name, data, midway)
+        headers = {"Content-Type": form.content_type, "X-Xsrftoken": str(self.http.cookies["_streamlit_xsrf"])}
         url = f"http://{self.host}{urls.upload_url}"
-        self.http.put(url, pieces(), headers=headers, timeout=PATIENCE_SECONDS).raise_for_status()
+        self.http.put(url, form, headers=headers, timeout=2 * PATIENCE_SECONDS).raise_for_status()
         info = {"name": name, "size": len(data), "file_id": urls.file_id, "file_urls": urls}
-        self.set("Upload a table", {"uploaded_file_info": [info]})
+        self.set(label, {"uploaded_file_info": [info]})
+
+    def download_links(self) -> list[str]:
+        """The path behind each download button on the page."""
+        return [f"/{self._page}{button.url}" for button in self.all("link_button") if PARAMETER in button.url]
 
     def downloads(self) -> dict[str, bytes]:
         """Press every download button on the page. Each file, by its URL."""
-        files = {}
-        for button in self.all("download_button"):
-            if not (url := button.url):
-                wanted = {"file_id": button.deferred_file_id}
-                self._send(backend_operation_request={"session_id": self._session, "deferred_file": wanted})
-                url = self._until("backend_operation_response").backend_operation_response.deferred_file.url
-            files[url] = self._get(url)
-        return files
+        return {link: self._get(link) for link in self.download_links()}
 
     def watch(self, until: Callable[[], object], seconds: float = PATIENCE_SECONDS) -> None:
         """Refresh what the page asks to have refreshed, at its pace."""

@@ -23,6 +23,7 @@ def literal(value: object, most: int = 60) -> str:
 
 
 def faded(colour: str, opacity: float) -> str:
+    """A hex colour made partly transparent."""
     red, green, blue = hex_to_rgb(colour)
     return f"rgba({red}, {green}, {blue}, {opacity})"
 
@@ -33,6 +34,7 @@ def thinned(count: int, most: int = MOST_POINTS) -> np.ndarray:
 
 
 def metric_title(metric: Metric, problem: Problem | None = None) -> str:
+    """A metric's name, with its units or its positive class where they matter."""
     if problem is None:
         return metric.label
     if metric.high == np.inf and not problem.classes:
@@ -45,6 +47,7 @@ def metric_title(metric: Metric, problem: Problem | None = None) -> str:
 
 
 def metric_axis(metric: Metric, problem: Problem | None = None, **more: Any) -> dict[str, Any]:
+    """An axis that shows a metric in its usual format."""
     return {
         "title": {"text": metric_title(metric, problem)},
         "tickformat": ".1~%" if metric.percent else ",.6~g",
@@ -54,6 +57,7 @@ def metric_axis(metric: Metric, problem: Problem | None = None, **more: Any) -> 
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:
+    """A plain axis with a title."""
     return {"title": {"text": title}, "zeroline": False, **more}
 
 
@@ -68,8 +72,7 @@ def figure(
         "xaxis": {"automargin": True, **x},
         "yaxis": {"automargin": True, **y},
     }
-    # Validating takes most of a rerun's time; the page tests do it instead.
-    return go.Figure([{"type": "scatter", **trace} for trace in traces], defaults | layout, _validate=False)
+    return go.Figure([{"type": "scatter", **trace} for trace in traces], defaults | layout)
 
 
 def rule(at: float, upright: bool, colour: str = GREY, dash: str = "dash", name: str = "") -> dict[str, Any]:
@@ -89,6 +92,7 @@ def rule(at: float, upright: bool, colour: str = GREY, dash: str = "dash", name:
 
 
 def whiskers(centres: Any, lows: Any, highs: Any, colour: str, thickness: float = 2.5) -> dict[str, Any]:
+    """Intervals around points, as Plotly's error bars."""
     centres = np.asarray(centres, dtype=float)
     above, below = np.asarray(highs, dtype=float) - centres, centres - np.asarray(lows, dtype=float)
     return {"array": above.tolist(), "arrayminus": below.tolist(), "color": colour, "thickness": thickness, "width": 4}

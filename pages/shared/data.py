@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from core.data.checks import check
@@ -57,6 +58,11 @@ def current_table() -> Table:
         use_sample(next(iter(SAMPLES)))
     assert space.table is not None
     return space.table
+
+
+def named_after_table(ending: str) -> str:
+    """A download's file name."""
+    return f"{Path(current_table().name).stem}-{ending}"
 
 
 def current_spec() -> Spec:

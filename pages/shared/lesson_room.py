@@ -8,7 +8,6 @@ from urllib.parse import urljoin, urlsplit
 
 import segno
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from core.studies.lessons.catalogue import LESSONS, STOPS
 from core.studies.lessons.lesson import QUIZ, Control, Lesson
@@ -34,7 +33,7 @@ def _head_for(at: int, reveal_first: bool) -> None:
     st.session_state[_DESTINATION] = *STOPS[at], st.session_state.get("present", False)
 
 
-def _arrive(lesson: Lesson, pages: Mapping[str, StreamlitPage]) -> None:
+def _arrive(lesson: Lesson, pages: Mapping[str, st.Page]) -> None:
     """Finish a step of Next or Previous, which may lead into another lesson."""
     slug, stop, presenting = st.session_state[_DESTINATION]
     if slug != lesson.slug:
@@ -52,7 +51,7 @@ def _moves(at: int, hides_answer: bool) -> None:
         )  # fmt: skip
 
 
-def toolbar(lesson: Lesson, pages: Mapping[str, StreamlitPage]) -> tuple[str, bool]:
+def toolbar(lesson: Lesson, pages: Mapping[str, st.Page]) -> tuple[str, bool]:
     """Returns the scene (or the quiz) to show, and whether it is being presented."""
     if _DESTINATION in st.session_state:
         _arrive(lesson, pages)

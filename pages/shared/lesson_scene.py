@@ -6,7 +6,6 @@ from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit.elements.lib.streamlit_plotly_theme import BODY_TEXT
 
 from core.charts.lessons import Look, Spec, panel_figure
 from core.data.problem import Problem
@@ -21,8 +20,9 @@ from .lesson_room import OWN_TABLE, share_and_reset, show_control
 Settings = tuple[tuple[str, Any], ...]
 Private = tuple[Data, Callable[[Scene, Settings], Result]]  # a user's table, and the cache of results on it
 
-# The browser swaps BODY_TEXT for the theme's own colour, so one figure serves light and dark.
-LOOKS = {False: Look(BODY_TEXT, 14), True: Look(BODY_TEXT, 18)}
+# lesson.css swaps this grey for the theme's text colour, so one figure serves light and dark.
+INK = "rgb(127, 128, 129)"
+LOOKS = {False: Look(INK, 14), True: Look(INK, 18)}
 SHARED_RESULTS, SHARED_FIGURES, OWN_RESULTS = 512, 256, 16
 
 

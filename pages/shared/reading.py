@@ -10,9 +10,9 @@ from core.data.samples import SAMPLES
 from core.data.table import ENCODINGS, KINDS, SEPARATORS, ReadOptions
 from core.notices import InputError, Remedy, quoted
 
+from ..server.uploads import uploader
 from .data import change_spec, current_table, read_again, use_file, use_sample
 from .state import remembered, workspace
-from .uploads import uploader
 
 _AUTOMATIC = "Automatic"
 

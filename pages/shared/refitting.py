@@ -10,11 +10,11 @@ from core.reporting.new_rows import predict_file
 from core.reporting.results import Results, Subject
 from core.reporting.tables import safe_csv
 
+from ..server.downloads import download
+from ..server.uploads import uploader
 from . import display, jobs
-from .data import current_table, derived
-from .downloads import download
+from .data import current_table, derived, named_after_table
 from .state import workspace
-from .uploads import uploader
 
 
 def new_rows(model: final_model.FinalModel) -> None:
@@ -32,7 +32,9 @@ def new_rows(model: final_model.FinalModel) -> None:
         st.error(str(error), icon=":material/error:")
         return
     download(
-        f"Predictions for {len(predictions.frame):,} rows", partial(safe_csv, predictions.frame), "new-predictions.csv"
+        f"Predictions for {len(predictions.frame):,} rows",
+        partial(safe_csv, predictions.frame),
+        named_after_table("new-predictions.csv"),
     )
     st.caption(f"Predicted from {quoted(name)}.")
     display.show_notices(predictions.notices)
@@ -52,9 +54,7 @@ def model_tab(found: Results, subject: Subject, factors: list[str]) -> None:
             st.rerun()
     if not (job and job.inputs == inputs and jobs.follow("refit") and (model := job.result)):
         return
-    st.download_button(
-        "Model (skops)", model.file, final_model.FILE_NAME, icon=":material/download:", on_click="ignore"
-    )
+    download("Model (skops)", lambda: model.file, final_model.FILE_NAME)
     st.code(model.usage(), "python")
     dates = [name for name in problem.numeric_names if found.table.kinds[name] == "date"]
     st.caption(

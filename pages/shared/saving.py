@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from core import limits
 from core.data.table import Table
 from core.notices import InputError
 from core.reporting.results import versions
@@ -13,14 +12,14 @@ from core.reporting.saved import Jobs, Kept, Work
 from core.reporting.workspace_file import Saved, open_workspace, save_workspace
 from core.running.jobs import Job
 
-from .data import current_table
-from .downloads import download
+from ..server.downloads import download
+from ..server.receiving import WORKSPACE_FILE_BYTES
+from ..server.uploads import uploader
+from ..server.visitors import RULE
+from .data import current_table, named_after_table
 from .state import Workspace, workspace
-from .uploads import uploader
-from .visitor import RULE
 
 SAVED_WITH = "saved_with"
-SURE_TO_FIT = 20 * limits.MB
 
 
 def snapshot(space: Workspace, table: Table) -> Saved:
@@ -71,14 +70,5 @@ def workspace_box() -> None:
         f"{RULE} This file keeps your data, settings, results and card text, to reopen on any Foldwise server. Stale "
         "results keep their rows in it too."
     )
-    if space.nbytes < SURE_TO_FIT:
-        download("Save workspace", lambda: save_workspace(snapshot(space, table)), "workspace.zip")
-    elif st.button("Prepare workspace file", icon=":material/archive:"):
-        # Made here, where a refusal can be shown.
-        try:
-            with st.spinner("Packing"):
-                packed = save_workspace(snapshot(space, table))
-            download("Save workspace", lambda: packed, "workspace.zip")
-        except InputError as error:
-            st.error(str(error), icon=":material/error:")
-    uploader("Open a workspace (replaces this one)", open_file)
+    download("Save workspace", lambda: save_workspace(snapshot(space, table)), named_after_table("workspace.zip"))
+    uploader("Open a workspace (replaces this one)", open_file, most_bytes=WORKSPACE_FILE_BYTES)

@@ -16,7 +16,8 @@ from core.data.spec import Spec
 from core.data.table import ReadOptions, Table
 from core.running.jobs import Job
 
-from .visitor import Store, visitor_id
+from ..server.tab import visitor_id
+from ..server.visitors import Registry
 
 
 @dataclass(eq=False)
@@ -37,6 +38,10 @@ class Workspace:
     @property
     def nbytes(self) -> int:
         return _footprint(*vars(self).values())
+
+    @property
+    def busy(self) -> bool:
+        return any(job.running for job in list(self.jobs.values()))
 
     @property
     def holds_work(self) -> bool:
@@ -74,7 +79,7 @@ def _footprint(*roots: Any) -> int:
     return total
 
 
-WORKSPACES = Store(Workspace)
+WORKSPACES = Registry(Workspace, shrink=Workspace.drop_derived, holds_work=lambda space: space.holds_work)
 
 
 def workspace() -> Workspace:

@@ -3,13 +3,13 @@ import threading
 
 import numpy as np
 import pytest
+from pages.shared.visitor import COOKIE, EVICTED, EXPIRED, Store
 from streamlit.testing.v1 import AppTest
 
 from core import limits
 from core.notices import InputError
 from core.running.jobs import UNEXPECTED, Job
 from pages.shared.state import WORKSPACES, Workspace
-from pages.shared.visitor import COOKIE, EVICTED, EXPIRED, Store
 
 
 def until_cancelled(runner):

@@ -1,0 +1,81 @@
+"""Uploads count toward the limit on memory from before they are received until they have been read."""
+
+import asyncio
+import threading
+import time
+from typing import Any
+
+from core import limits
+from core.notices import InputError
+
+from .visitors import Registry
+
+# Memory at the peak of reading, as a multiple of the file's size and on top of the file itself.
+TEXT_GROWTH = 6
+PACKED_GROWTH = 40
+PACKED_STARTS = (b"PK\x03\x04", b"PAR1")  # workbooks and workspace files are zip archives; Parquet
+LARGEST_SHARE = 0.9  # of the limit, for one visitor: the rest is for everybody's small workspaces
+
+PATIENCE_SECONDS = 180.0
+RETRY_SECONDS = 0.5
+SPARE_SECONDS = 30 * 60  # an upload never clears a workspace that was used more recently
+
+FULL = (
+    "The server's memory is full with other visitors' work, so your file was not taken. "
+    "Your workspace is unchanged. Try again later, or with a smaller file."
+)
+BUSY = "The server is busy with other large uploads, so your file was not taken. Try again in a few minutes."
+
+
+def reading_bytes(size: int, start: bytes) -> int:
+    """A guess at the most memory that a file takes while it is read, from its size and its first bytes."""
+    if not start.startswith(PACKED_STARTS):
+        return size + TEXT_GROWTH * size
+    most_unpacked = max(size, limits.UNPACKED_BYTES)
+    return size + min(PACKED_GROWTH * size, most_unpacked)
+
+
+class Admission:
+    """Sets memory aside for uploads, so that they and the workspaces together stay under the limit."""
+
+    def __init__(self, registry: Registry[Any]) -> None:
+        self._registry = registry
+        self._deciding = threading.Lock()
+        self._reserved: dict[str, int] = {}
+
+    async def reserve(self, ticket: str, visitor: str, size: int, start: bytes) -> None:
+        """Wait until there is room to receive and read a file. Raises InputError if there will be none."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not await asyncio.to_thread(self._try, ticket, visitor, size, start):
+            if time.monotonic() > deadline:
+                raise InputError(BUSY)
+            await asyncio.sleep(RETRY_SECONDS)
+
+    def release(self, ticket: str) -> None:
+        """Give back what was set aside, if anything was."""
+        self._reserved.pop(ticket, None)
+
+    def _try(self, ticket: str, visitor: str, size: int, start: bytes) -> bool:
+        with self._deciding:
+            # Before the workspaces are measured, or an upload that ends in between would count in neither.
+            reserved = sum(self._reserved.copy().values())
+            sizes = self._registry.sizes()
+            wanted = _share(size, start, own=sizes.get(visitor, 0))
+            if sum(sizes.values()) + reserved + wanted > limits.WORKSPACES_BYTES:
+                if reserved:
+                    return False  # waiting for other uploads costs nobody their work
+                if not self._registry.fit_into(limits.WORKSPACES_BYTES - wanted, SPARE_SECONDS):
+                    raise InputError(FULL)
+            self._reserved[ticket] = wanted
+            return True
+
+
+def _share(size: int, start: bytes, own: int) -> int:
+    """What to set aside. The guess is cautious, so a file for which it is too high gets all that one visitor may."""
+    most = max(int(LARGEST_SHARE * limits.WORKSPACES_BYTES) - own, 0)
+    if size > most:
+        raise InputError(
+            f"The file is {size / limits.MB:,.0f} MB, and this server has room for {most // limits.MB:,} MB beside "
+            "your present workspace. Pick a sample to free that memory, or use a smaller file."
+        )
+    return min(reading_bytes(size, start), most)

@@ -1,0 +1,96 @@
+"""The cookie that ties a browser to its workspace. It stays out of the URL, which lecturers project and share."""
+
+import re
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+COOKIE = "foldwise_visitor"
+# Far longer than a workspace lasts, so that a late visitor can still be told what became of theirs.
+COOKIE_SECONDS = 30 * 24 * 3600
+BOOT = secrets.token_hex(4)
+
+# The only kind of cookie that browsers keep for a frame in another site. Each such site gets its own.
+_IN_A_FRAME = "SameSite=None; Secure; Partitioned"
+_FORM = re.compile(r"(?P<boot>[0-9a-f]{8})-(?P<place>tab|frame)-(?P<key>[0-9a-f]{64})")
+
+
+@dataclass(frozen=True)
+class Cookie:
+    """What a visitor's cookie says."""
+
+    key: str  # names the workspace
+    boot: str  # names the start of the server that last saw this visitor
+    framed: bool  # made inside another page's frame
+
+    @classmethod
+    def among(cls, cookies: Mapping[str, str]) -> "Cookie | None":
+        """Ours among a request's cookies, if it is there and well formed."""
+        parts = _FORM.fullmatch(str(cookies.get(COOKIE, "")))
+        if parts is None:
+            return None
+        return cls(parts["key"], parts["boot"], framed=parts["place"] == "frame")
+
+    def header(self, secure: bool) -> str:
+        """The value of a Set-Cookie header."""
+        place = "frame" if self.framed else "tab"
+        header = f"{COOKIE}={self.boot}-{place}-{self.key}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
+        return f"{header}; Secure" if secure else header
+
+
+class VisitorCookie:
+    """Middleware that gives a browser its cookie and renews it with every page.
+
+    `on_restart` is called with the key of a visitor whose cookie dates from an earlier start of the server.
+    """
+
+    def __init__(self, app: ASGIApp, on_restart: Callable[[str], None]) -> None:
+        self._app = app
+        self._on_restart = on_restart
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                self._add_cookie(Request(scope), MutableHeaders(scope=message))
+            await send(message)
+
+        await self._app(scope, receive, send_with_cookie)
+
+    def _add_cookie(self, request: Request, response: MutableHeaders) -> None:
+        cookie = Cookie.among(request.cookies)
+        is_page = _is_page(request, response)
+        if cookie is None and is_page:
+            # Browsers send this header only where they also accept a Secure cookie: over HTTPS and on loopback.
+            framed = request.headers.get("sec-fetch-dest") in ("iframe", "frame", "embed", "object")
+            cookie = Cookie(secrets.token_hex(32), BOOT, framed)
+        if cookie is None:
+            return
+        # A tab that stays open over a restart asks for no page, only whether the server is back.
+        # An asset gets no cookie: a proxy may cache it, and would hand the cookie to everyone.
+        restarted = cookie.boot != BOOT and (is_page or "no-cache" in response.get("cache-control", ""))
+        if restarted:
+            self._on_restart(cookie.key)
+        if is_page or restarted:
+            response.append("set-cookie", replace(cookie, boot=BOOT).header(secure=request.url.scheme == "https"))
+            response["cache-control"] = "no-store"
+        if cookie.framed:
+            _suit_a_frame(response)
+
+
+def _is_page(request: Request, response: MutableHeaders) -> bool:
+    # "Not modified" names no type, so what was asked for counts too.
+    types = request.headers.get("accept", "") + response.get("content-type", "")
+    return request.method == "GET" and "text/html" in types
+
+
+def _suit_a_frame(response: MutableHeaders) -> None:
+    """Change every cookie of the response, since uploads need the one that guards them against forged requests."""
+    headers = response.getlist("set-cookie")
+    del response["set-cookie"]
+    for header in headers:
+        rest = re.sub(r"(?i);\s*(samesite=\w+|secure|partitioned)(?=;|$)", "", header)
+        response.append("set-cookie", f"{rest}; {_IN_A_FRAME}")

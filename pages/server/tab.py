@@ -1,0 +1,61 @@
+"""The browser tab that the running page is drawn for."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from .cookie import COOKIE, Cookie
+
+
+@dataclass(eq=False)
+class Tab:
+    """What the server keeps for one tab. It lives in the session's state, and so ends with the session."""
+
+    drawing: bool = False
+    offers: dict[str, Any] = field(default_factory=dict)  # its downloads, by their button's key
+    offered: set[str] = field(default_factory=set)  # the keys that the present run has drawn
+    when_drawn: list[Callable[[], object]] = field(default_factory=list)
+    news: list[str] = field(default_factory=list)  # on screen until dismissed
+
+
+def this_tab() -> Tab:
+    """The tab whose page is running."""
+    tab: Tab = st.session_state.setdefault("server.tab", Tab())
+    return tab
+
+
+def tab_cookie() -> Cookie | None:
+    """The cookie that this tab connected with."""
+    return Cookie.among(st.context.cookies)
+
+
+def refuses_cookies() -> bool:
+    """Whether a browser is there and has not kept the cookie. A page run by a test has no browser and no URL."""
+    return bool(st.context.url) and tab_cookie() is None
+
+
+def visitor_id() -> str:
+    """The key of this visitor's workspace. Without the cookie it lasts as long as the tab's connection."""
+    if cookie := tab_cookie():
+        return cookie.key
+    return str(st.session_state.setdefault(COOKIE, secrets.token_hex(32)))
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    """Wrap each full run of a page in this, so that the server can let go of what the page no longer needs."""
+    tab = this_tab()
+    tab.drawing = True
+    tab.offered.clear()
+    try:
+        yield
+        # Only after a complete run: an interrupted one leaves its earlier buttons on screen.
+        tab.offers = {key: tab.offers[key] for key in tab.offered}
+    finally:
+        tab.drawing = False
+        while tab.when_drawn:
+            tab.when_drawn.pop()()
