@@ -3,7 +3,10 @@
 import asyncio
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
+
+import psutil
 
 from core import limits
 from core.notices import InputError
@@ -14,7 +17,10 @@ from .visitors import Registry
 TEXT_GROWTH = 6
 PACKED_GROWTH = 40
 PACKED_STARTS = (b"PK\x03\x04", b"PAR1")  # workbooks and workspace files are zip archives; Parquet
-LARGEST_SHARE = 0.9  # of the limit, for one visitor: the rest is for everybody's small workspaces
+
+# Shares of the limit.
+SMALL_SHARE = 0.01  # an upload below it is weighed against the workspaces alone
+ALONE_SHARE = 0.1  # while all others together hold less, a visitor has the server almost to themselves
 
 PATIENCE_SECONDS = 180.0
 RETRY_SECONDS = 0.5
@@ -35,11 +41,16 @@ def reading_bytes(size: int, start: bytes) -> int:
     return size + min(PACKED_GROWTH * size, most_unpacked)
 
 
+def _resident_bytes() -> int:
+    return int(psutil.Process().memory_info().rss)
+
+
 class Admission:
     """Sets memory aside for uploads, so that they and the workspaces together stay under the limit."""
 
-    def __init__(self, registry: Registry[Any]) -> None:
+    def __init__(self, registry: Registry[Any], process_bytes: Callable[[], int] = _resident_bytes) -> None:
         self._registry = registry
+        self._process_bytes = process_bytes
         self._deciding = threading.Lock()
         self._reserved: dict[str, int] = {}
 
@@ -59,23 +70,29 @@ class Admission:
         with self._deciding:
             # Before the workspaces are measured, or an upload that ends in between would count in neither.
             reserved = sum(self._reserved.copy().values())
-            sizes = self._registry.sizes()
-            wanted = _share(size, start, own=sizes.get(visitor, 0))
-            if sum(sizes.values()) + reserved + wanted > limits.WORKSPACES_BYTES:
+            own = self._registry.get(visitor).nbytes
+            _require_room_beside(own, size)
+            wanted = reading_bytes(size, start)
+            held = sum(self._registry.sizes().values())
+            room = limits.WORKSPACES_BYTES - wanted
+            if wanted > SMALL_SHARE * limits.WORKSPACES_BYTES:
+                # The process holds more than its workspaces: its libraries, and whatever open tabs cling to.
+                room -= max(self._process_bytes() - held, 0)
+            if held + reserved > room:
                 if reserved:
                     return False  # waiting for other uploads costs nobody their work
-                if not self._registry.fit_into(limits.WORKSPACES_BYTES - wanted, SPARE_SECONDS):
+                # The guess is cautious, so a file that seems too large may still try with the server almost to itself.
+                almost_alone = own + int(ALONE_SHARE * limits.WORKSPACES_BYTES)
+                if not self._registry.fit_into(max(room, almost_alone), SPARE_SECONDS):
                     raise InputError(FULL)
             self._reserved[ticket] = wanted
             return True
 
 
-def _share(size: int, start: bytes, own: int) -> int:
-    """What to set aside. The guess is cautious, so a file for which it is too high gets all that one visitor may."""
-    most = max(int(LARGEST_SHARE * limits.WORKSPACES_BYTES) - own, 0)
-    if size > most:
+def _require_room_beside(own: int, size: int) -> None:
+    room = max(limits.WORKSPACES_BYTES - own, 0)
+    if size > room:
         raise InputError(
-            f"The file is {size / limits.MB:,.0f} MB, and this server has room for {most // limits.MB:,} MB beside "
+            f"The file is {size / limits.MB:,.0f} MB, and this server has room for {room // limits.MB:,} MB beside "
             "your present workspace. Pick a sample to free that memory, or use a smaller file."
         )
-    return min(reading_bytes(size, start), most)

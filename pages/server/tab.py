@@ -50,12 +50,15 @@ def drawing() -> Iterator[None]:
     """Wrap each full run of a page in this, so that the server can let go of what the page no longer needs."""
     tab = this_tab()
     tab.drawing = True
-    tab.offered.clear()
+    offered = tab.offered = set()
     try:
         yield
-        # Only after a complete run: an interrupted one leaves its earlier buttons on screen.
-        tab.offers = {key: tab.offers[key] for key in tab.offered}
+        # Only after a complete run that no newer one has overtaken: until then the earlier buttons stay on screen.
+        if tab.offered is offered:
+            for key in tab.offers.keys() - offered:
+                del tab.offers[key]
     finally:
-        tab.drawing = False
-        while tab.when_drawn:
-            tab.when_drawn.pop()()
+        if tab.offered is offered:
+            tab.drawing = False
+            while tab.when_drawn:
+                tab.when_drawn.pop()()

@@ -94,25 +94,26 @@ class Registry(Generic[Kept]):
     def fit_into(self, most: int, spare_seconds: float | None = None) -> bool:
         """Bring all workspaces together down to `most` bytes, and say whether that worked.
 
-        With `spare_seconds`, those that are busy or were used within that time are never cleared.
+        With `spare_seconds`, those that are busy or were used within that time are left alone.
         """
         entries = self._longest_idle_first()
         sizes = {entry.visitor: entry.workspace.nbytes for entry in entries}
+        if spare_seconds is not None:
+            entries = [entry for entry in entries if not self._in_use(entry, spare_seconds)]
+        excess = sum(sizes.values()) - most
+        if excess > sum(sizes[entry.visitor] for entry in entries):
+            return False  # nobody's work is cleared in vain
+
         for entry in entries:
-            if sum(sizes.values()) <= most:
-                return True
-            self._shrink(entry.workspace)
-            sizes[entry.visitor] = entry.workspace.nbytes
+            if excess > 0:
+                self._shrink(entry.workspace)
+                smaller = entry.workspace.nbytes
+                excess -= sizes[entry.visitor] - smaller
+                sizes[entry.visitor] = smaller
 
         tiny = limits.WORKSPACES_BYTES / 10_000  # clearing such a one frees nothing
-        clearable = [entry for entry in entries if sizes[entry.visitor] > tiny]
-        if spare_seconds is not None:
-            clearable = [entry for entry in clearable if not self._in_use(entry, spare_seconds)]
-        excess = sum(sizes.values()) - most
-        if spare_seconds is not None and excess > sum(sizes[entry.visitor] for entry in clearable):
-            return False  # nobody's work is cleared in vain
-        for entry in sorted(clearable, key=lambda entry: entry.workspace.busy):
-            if excess > 0 and self._remove(entry, EVICTED):
+        for entry in sorted(entries, key=lambda entry: entry.workspace.busy):
+            if excess > 0 and sizes[entry.visitor] > tiny and self._remove(entry, EVICTED):
                 excess -= sizes[entry.visitor]
         return excess <= 0
 

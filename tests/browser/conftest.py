@@ -56,7 +56,8 @@ def browser():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         # Emulating a graphics card, like animating, takes time from the other test worker.
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        flags = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP distant.test 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture(scope="session")

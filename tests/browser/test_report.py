@@ -14,7 +14,7 @@ HEADLINE = ".st-key-headline h3"
 
 def saved_by(page, button):
     with page.expect_download() as started:
-        page.get_by_role("button", name=button).click()
+        page.get_by_role("link", name=button).click()
     return Path(started.value.path()).read_bytes()
 
 
@@ -71,9 +71,8 @@ def test_a_workspace_reopens_and_its_model_predicts(page, server):
     page.get_by_role("tab", name="Model card").click()
     expect(page.get_by_label("Intended uses and users")).to_have_value("Teaching <b>only</b>")
     page.get_by_label("Out-of-scope uses").fill("Not for $hiring$")
-    page.keyboard.press("Tab")
+    assert "Not for $hiring$" in html.unescape(saved_by(page, "Report (HTML)").decode())  # the click sends the text
     expect(page.get_by_text("Out-of-scope uses: Not for $hiring$")).to_be_visible()
-    assert "Not for $hiring$" in html.unescape(saved_by(page, "Report (HTML)").decode())
 
     page.get_by_role("tab", name="Model and new rows").click()
     page.get_by_role("button", name="Refit on all rows").click()

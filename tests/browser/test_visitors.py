@@ -1,13 +1,15 @@
 """Visitors of one real server, as WebSocket clients. `benchmarks.load` runs the same scenarios at full size."""
 
-import pytest
-from streamlit.runtime.media_file_manager import MediaFileManager
-from streamlit.runtime.media_file_storage import MediaFileKind
-from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
+import sys
+from contextlib import ExitStack
 
+import pytest
+
+from benchmarks.serving.analyst import Analyst
 from benchmarks.serving.neighbours import compare_alongside, nothing_on_disk
-from benchmarks.serving.server import serving
-from pages.shared import visitor
+from benchmarks.serving.server import ON_LOOPBACK, serving
+from benchmarks.serving.visitor import Visitor
+from pages.server.downloads import GONE
 
 
 @pytest.fixture(scope="module")
@@ -28,19 +30,27 @@ def test_uploads_reach_neither_the_disk_nor_the_log(shared_server):
     assert not failed(nothing_on_disk(shared_server))
 
 
-def test_large_downloads_that_differ_in_one_row_are_kept_apart():
-    storage = MemoryMediaFileStorage("/media")
-    files = [b"0,1\n" * 100_000 + row + b"0,1\n" * 400_000 for row in (b"1,1\n", b"1,0\n")]
-    names = [storage.load_and_get_id(file, "text/csv", MediaFileKind.DOWNLOADABLE, "rows.csv") for file in files]
-    assert [storage.get_file(name).content == file for name, file in zip(names, files)] == [True, True]
+def test_a_download_is_only_for_its_owner_and_only_while_its_button_shows(shared_server):
+    with Analyst(shared_server, 5, 50) as owner, Visitor(shared_server) as other:
+        other.open()
+        owner.arrive()
+        owner.go("report")
+        (link,) = owner.download_links()
+        url = f"http://{owner.host}{link}"
+        assert GONE in other.http.get(url).text
+        owner.rerun()
+        assert "table-workspace.zip" in owner.http.get(url).headers["content-disposition"]
+        owner.go("")
+        assert GONE in owner.http.get(url).text
 
 
-def test_a_download_outlasts_the_reruns_of_others_but_is_not_kept_for_ever(monkeypatch):
-    manager = MediaFileManager(MemoryMediaFileStorage("/media"))
-    name = manager.execute_deferred(manager.add_deferred(lambda: b"rows", "text/csv", "1")).rpartition("/")[2]
-    for _ in range(5):
-        manager.remove_orphaned_files()
-    assert manager.read_file(name).content == b"rows"
-    monkeypatch.setattr(visitor, "DOWNLOAD_SECONDS", 0)
-    manager.remove_orphaned_files()
-    assert manager.read_file(name) is None
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on open files")
+def test_a_low_limit_on_open_files_does_not_limit_the_tabs():
+    start = "import resource as r, runpy; r.setrlimit(r.RLIMIT_NOFILE, (64, r.getrlimit(r.RLIMIT_NOFILE)[1]));"
+    command = [sys.executable, "-c", f"{start} runpy.run_module('streamlit', run_name='__main__')", *ON_LOOPBACK[3:]]
+    with serving(command, {"FOLDWISE_WORKERS": "0"}) as server, ExitStack() as stack:
+        for _ in range(16):
+            tab = stack.enter_context(Visitor(server))
+            tab.open("report")
+            assert not tab.errors
+        assert server.process.num_fds() > 64

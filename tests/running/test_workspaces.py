@@ -3,12 +3,14 @@ import threading
 
 import numpy as np
 import pytest
-from pages.shared.visitor import COOKIE, EVICTED, EXPIRED, Store
 from streamlit.testing.v1 import AppTest
 
 from core import limits
 from core.notices import InputError
 from core.running.jobs import UNEXPECTED, Job
+from pages.server import news
+from pages.server.cookie import COOKIE
+from pages.server.visitors import EVICTED, EXPIRED, Registry
 from pages.shared.state import WORKSPACES, Workspace
 
 
@@ -42,7 +44,7 @@ def test_a_loaded_result_is_a_finished_job():
 
 def test_an_idle_workspace_expires_with_its_job_and_its_owner_is_told_once():
     now = [0.0]
-    store = Store(Workspace, lambda: now[0])
+    store = Registry(Workspace, holds_work=lambda space: space.holds_work, clock=lambda: now[0])
     job = store.get("idle").jobs["search"] = Job("Work", until_cancelled)
     active = store.get("active")
     store.get("reader")
@@ -51,23 +53,23 @@ def test_an_idle_workspace_expires_with_its_job_and_its_owner_is_told_once():
     store.sweep()
     assert job.wait(30)
     assert (job.state, job.result, job.fraction) == ("cancelled", "first part", 0.25)
-    assert [store.take_loss(visitor) for visitor in ("idle", "idle", "reader")] == [EXPIRED, None, None]
+    assert [news.take(visitor) for visitor in ("idle", "idle", "reader")] == [EXPIRED, None, None]
     assert store.get("active") is active
     assert not store.get("idle").jobs
 
 
 def test_over_the_cap_caches_go_before_the_longest_idle_workspace(monkeypatch):
-    store = Store(Workspace)
+    store = Registry(Workspace, shrink=Workspace.drop_derived)
     old, new = store.get("old"), store.get("new")
     old.source, new.source = bytes(limits.MB), bytes(limits.MB)
     old.cache["batch"] = np.zeros(limits.MB)
     monkeypatch.setattr(limits, "WORKSPACES_BYTES", 3 * limits.MB)
     store.sweep()
     assert not old.cache
-    assert store.take_loss("old") is None
+    assert news.take("old") is None
     new.jobs["compare"] = Job.finished("Result", (np.zeros(limits.MB * 3 // 2, dtype=np.int8),) * 2)
     store.sweep()
-    assert store.take_loss("old") == EVICTED
+    assert news.take("old") == EVICTED
     assert store.get("new") is new
 
 

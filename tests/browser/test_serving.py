@@ -1,0 +1,98 @@
+"""A visitor's work in a real browser: behind a base path, in another site's frame, and over a restart."""
+
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from benchmarks.serving.server import ON_LOOPBACK, serving
+from core import limits
+from core.data.samples import sample_csv
+from pages.server.cookie import COOKIE
+
+BASE = "stats/v1.2"
+COMMAND = [*ON_LOOPBACK, f"--server.baseUrlPath={BASE}"]
+NO_WORKERS = {"FOLDWISE_WORKERS": "0"}
+MINE = "mine.csv: 150 rows"
+RESTARTED = "The server has restarted"
+
+
+def upload(page):
+    file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": sample_csv("iris")}
+    expect(page.get_by_text("Sample data:")).to_be_visible()
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text(MINE)).to_be_visible()
+
+
+def saved_workspace(page, inside):
+    inside.get_by_role("link", name="Report").click()
+    with page.expect_download() as started:
+        inside.get_by_role("link", name="Save workspace").click()
+    assert started.value.suggested_filename == "mine-workspace.zip"
+    return Path(started.value.path()).read_bytes()
+
+
+def test_work_outlives_the_browser_behind_a_base_path_and_a_restart_is_announced(new_page):
+    with serving(COMMAND, NO_WORKERS) as server:
+        url = f"http://127.0.0.1:{server.port}/{BASE}"
+        first = new_page()
+        first.goto(url)
+        upload(first)
+        # Only cookies with a date survive closing a browser.
+        (cookie,) = [cookie for cookie in first.context.cookies() if cookie["expires"] > 0]
+        assert cookie["name"] == COOKIE
+        assert cookie["expires"] > first.evaluate("Date.now() / 1000") + limits.IDLE_HOURS * 3600
+        first.close()
+        left_open = new_page(storage_state={"cookies": [cookie]})
+        left_open.goto(url)
+        expect(left_open.get_by_text(MINE)).to_be_visible()
+        assert saved_workspace(left_open, left_open).startswith(b"PK")
+    with serving(COMMAND, NO_WORKERS, server.port):
+        # The tab connects again by itself, which turns its buttons back on.
+        left_open.get_by_role("button", name="Run the default comparison").click()
+        expect(left_open.get_by_text(RESTARTED)).to_be_visible()
+        left_open.get_by_role("button", name="Dismiss").click()
+        expect(left_open.get_by_text(RESTARTED)).to_be_hidden()
+        left_open.goto(url)
+        expect(left_open.get_by_text("Sample data:")).to_be_visible()
+        expect(left_open.get_by_text(RESTARTED)).to_be_hidden()
+
+
+@contextmanager
+def course_page():
+    """Another site, whose page frames the address that follows its first slash."""
+
+    class Course(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(f'<iframe src="http://{self.path[1:]}" width="1240" height="680"></iframe>'.encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Course) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        yield f"http://localhost:{site.server_port}"
+        site.shutdown()
+
+
+def test_a_frame_in_another_site_keeps_work_or_says_why_not(browser, server):
+    address = server.removeprefix("http://")
+    with course_page() as course, browser.new_context() as context:
+        page = context.new_page()
+        frame = page.frame_locator("iframe")
+        page.goto(f"{course}/{address}")
+        upload(frame)
+        page.reload()
+        expect(frame.get_by_text(MINE)).to_be_visible()
+        assert saved_workspace(page, frame).startswith(b"PK")
+
+        # To the browser this name is plain HTTP from afar, for which a frame gets no cookies.
+        distant = address.replace("127.0.0.1", "distant.test")
+        page.goto(f"{course}/{distant}")
+        expect(frame.get_by_text("keeps no cookie")).to_be_visible()
+        with page.expect_popup() as opened:
+            frame.get_by_role("link", name="Open in its own tab").click()
+        upload(opened.value)
+        expect(opened.value.get_by_text("keeps no cookie")).to_be_hidden()
