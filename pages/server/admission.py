@@ -14,7 +14,7 @@ from core.notices import InputError
 from .visitors import Registry
 
 # Memory at the peak of reading, as a multiple of the file's size and on top of the file itself.
-TEXT_GROWTH = 6
+TEXT_GROWTH = 8
 PACKED_GROWTH = 40
 PACKED_STARTS = (b"PK\x03\x04", b"PAR1")  # workbooks and workspace files are zip archives; Parquet
 
