@@ -20,7 +20,7 @@ from .visitor import Visitor
 
 LARGE_BYTES = 135 * MB
 BLOCK_ROWS = 20_000
-SERIES_ROWS = (500, 2_000, 5_000, 20_000)
+SERIES_ROWS = (500, 1_000, 2_000, 4_000)
 LOOK_SECONDS = 0.05
 
 

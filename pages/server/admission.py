@@ -1,6 +1,7 @@
 """Uploads count toward the limit on memory from before they are received until they have been read."""
 
 import asyncio
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -76,6 +77,8 @@ class Admission:
             held = sum(self._registry.sizes().values())
             room = limits.WORKSPACES_BYTES - wanted
             if wanted > SMALL_SHARE * limits.WORKSPACES_BYTES:
+                if not reserved:
+                    gc.collect()  # nobody is to be refused over garbage
                 # The process holds more than its workspaces: its libraries, and whatever open tabs cling to.
                 room -= max(self._process_bytes() - held, 0)
             if held + reserved > room:

@@ -38,10 +38,10 @@ def show_news() -> None:
     if message and message not in tab.news:
         tab.news.append(message)
     if tab.news:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.info("\n\n".join(tab.news), icon=":material/history:")
-            st.button("Dismiss", key="server.dismiss", on_click=tab.news.clear)
+        words, action = st.columns([5, 1], vertical_alignment="center")
+        words.info("\n\n".join(tab.news), icon=":material/history:")
+        action.button("Dismiss", key="server.dismiss", on_click=tab.news.clear, width="stretch")
     if refuses_cookies():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(NO_COOKIE, icon=":material/cookie:")
-            st.link_button("Open in its own tab", str(st.context.url), icon=":material/open_in_new:")
+        words, action = st.columns([3, 1], vertical_alignment="center")
+        words.warning(NO_COOKIE, icon=":material/cookie:")
+        action.link_button("Open in its own tab", str(st.context.url), icon=":material/open_in_new:", width="stretch")
