@@ -13,7 +13,7 @@ from pages.lessons import lesson_pages
 from pages.server.news import show_news
 from pages.server.tab import drawing
 from pages.server.wiring import middleware, serving
-from pages.shared.state import WORKSPACES
+from pages.parts.session import DESKS
 
 FOLDER = Path(__file__).resolve().parent / "pages"
 # Three folds, each with its test part. A Material icon as the tab's icon would be fetched from Google.
@@ -48,7 +48,7 @@ def main() -> None:
     }
     page = st.navigation(sections | {"Lessons": lesson_pages()}, position="top")
     st.set_page_config(page_title=f"{page.title} · Foldwise")
-    st.html(FOLDER / "shared" / "shell.css")
+    st.html(FOLDER / "parts" / "shell.css")
     show_news()
     with drawing():
         try:
@@ -67,8 +67,8 @@ def show_error(error: Exception) -> bool:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     """Start the workers with the server, and stop them after its visitors' jobs."""
     with warm_workers():
-        async with serving(WORKSPACES):
+        async with serving(DESKS):
             yield
 
 
-app = st.App(main, middleware=middleware(WORKSPACES), lifespan=lifespan, on_script_error=show_error)
+app = st.App(main, middleware=middleware(DESKS), lifespan=lifespan, on_script_error=show_error)

@@ -6,8 +6,8 @@ import streamlit as st
 
 from core.lessons.catalogue import LESSONS
 from core.lessons.lesson import QUIZ, Lesson
-from pages.shared.lesson_room import toolbar
-from pages.shared.lesson_scene import show_quiz, show_scene
+from pages.parts.lesson_room import toolbar
+from pages.parts.lesson_scene import show_quiz, show_scene
 
 
 def lesson_pages() -> list[st.Page]:

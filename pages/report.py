@@ -6,179 +6,141 @@ import streamlit as st
 
 from core.experiments import summary
 from core.experiments.comparison import Comparison
-from core.experiments.defaults import default_methods
-from core.experiments.experiment import metric_for
 from core.inference.diagnostics import sliceable
-from core.learning.models import models_for
 from core.notices import in_words
 from core.reporting.card import QUESTIONS, model_card, usual_factors
 from core.reporting.methods_text import methods_with_references, result_sentence
 from core.reporting.report import SHOWN_ROWS, report_html
 from core.reporting.results import Results
-from core.reporting.script import comparison_script, search_script
+from core.reporting.script import script_for
 from core.reporting.subject import Subject
 from core.reporting.tables import exports
-from core.resampling.settings import Settings
-from pages.shared import display, jobs, results
-from pages.shared.code import show_code
-from pages.shared.data import current_problem, current_table, data_notices, derived
-from pages.shared.downloads import CARD_TAB, download
-from pages.shared.model import current_seed
-from pages.shared.refitting import model_tab
-from pages.shared.saving import SAVED_WITH, workspace_box
-from pages.shared.state import remembered, workspace
+from core.workspace import questions
+from core.workspace.actions import AnswerCard
+from core.workspace.choices import PICTURE_FORMATS
+from core.workspace.table_actions import ChooseForReport
+from core.workspace.value import Workspace
+from pages.parts import running, session
+from pages.parts.code import show_code
+from pages.parts.refitting import model_tab
+from pages.parts.saving import workspace_box
+from pages.server.downloads import download
+from pages.widgets import display
+from pages.widgets.inputs import bound
 
-WRITTEN_FOR = "written_for"  # in the card: the hash of the file that its text was last edited for
+
+def pick_subject(workspace: Workspace, results: Results) -> Subject:
+    """Whose model the headline, the card, the code and the refit are about."""
+    names = {page: f"{subject.name}, from {page}" for page, subject in results.subjects.items()}
+    page = workspace.choices.report_on if workspace.choices.report_on in names else next(iter(names))
+    if len(names) > 1:
+        session.choice(st.radio, "Report on", names, path=("report_on",), value=page)
+    return results.subjects[str(page)]
 
 
-def gather() -> tuple[Results, list[str]]:
-    """The results that belong to the present data, and the pages whose results do not."""
-    problem, space = current_problem(), workspace()
-    evaluation, standings, shown = results.current_evaluation(), results.current_standings(), results.current_search()
-    searches = tuple(search for search in results.searches() if not results.is_stale(search))
-    search = shown if shown in searches else next(reversed(searches), None)
-    stale = {
-        "Compare": evaluation and results.is_stale(evaluation.comparison),
-        "Search": shown and not search,
-        "Models": standings and results.is_stale(standings.contest),
-    }
-    running = {slot for slot, job in space.jobs.items() if job.running}
-    parts = (
-        None if stale["Compare"] or "compare" in running else evaluation,
-        search,
-        None if stale["Models"] or "models" in running or not (standings and standings.entries) else standings,
-        searches,
-        tuple(results.openings(problem)),
-        space.settings.get("level") or 0.95,
-        str(space.settings.get(SAVED_WITH, "")),
+def pick_contents(workspace: Workspace) -> list[str]:
+    """What else goes into the files. Returns the columns to score subgroups by."""
+    table = workspace.table
+    dataset = table.dataset
+    offered, usual = session.desk().derived(
+        "factors", dataset, lambda: (sliceable(dataset.table.frame, dataset.problem), usual_factors(dataset))
     )
-    found = derived("report", (problem, parts), lambda: Results(current_table(), problem, data_notices(), *parts))
-    return found, [page for page, is_stale in stale.items() if is_stale]
-
-
-def run_default_comparison() -> None:
-    problem, cache = current_problem(), workspace().cache
-    settings = Settings(current_seed(), Settings().folds(problem))  # as Compare spells it, or it would call this stale
-    learner = Learner(models_for(problem.task)[0], seed=settings.seed)
-    learner.check(problem)
-    metric = metric_for(problem, learner, results.current_view(problem, learner).metric)
-    wanted = Comparison(problem, learner, default_methods(problem, learner, settings, metric)[0], settings, metric.name)
-    jobs.start("compare", "Comparing", lambda runner: wanted.run(runner, cache, every_metric=True))
-
-
-def chosen_factors(found: Results) -> list[str]:
-    offered = derived(
-        "factors", found.problem, lambda: (sliceable(found.table.frame, found.problem), usual_factors(found))
+    factors = usual if table.factors is None else [name for name in table.factors if name in offered]
+    key = table.key
+    bound(
+        st.multiselect,
+        "Score subgroups by",
+        offered,
+        value=factors,
+        change=lambda names: session.act(ChooseForReport(key, {"factors": tuple(names)})),
     )
-    key = f"report.factors.{found.problem.fingerprint}"
-    return list(remembered(st.multiselect, "Score subgroups by", offered[0], key=key, default=offered[1]))
+    bound(
+        st.checkbox,
+        "Put data rows in the report",
+        value=table.report_rows,
+        change=lambda wanted: session.act(ChooseForReport(key, {"report_rows": wanted})),
+        help=f"The first {SHOWN_ROWS:,}. Otherwise it holds only scores, counts, names and labels.",
+    )
+    session.choice(
+        st.segmented_control,
+        "Charts' toolbars save",
+        {name: name.upper() for name in PICTURE_FORMATS},
+        path=("picture_format",),
+        value=workspace.choices.picture_format,
+        required=True,
+    )
+    return list(factors)
 
 
-def methods_tab(found: Results, subject: Subject, factors: list[str]) -> None:
+def methods_tab(subject: Subject) -> None:
+    """Text to paste into a paper."""
     st.caption("The result in one sentence, and the methods. The button at the top right of each copies it.")
-    st.code(result_sentence(found, subject), None, wrap_lines=True)
-    st.code(methods_with_references(found, subject), None, wrap_lines=True)
+    st.code(result_sentence(subject), None, wrap_lines=True)
+    st.code(methods_with_references(subject), None, wrap_lines=True)
 
 
-def keep_answer(name: str) -> None:
-    workspace().card.update({name: st.session_state[f"card.{name}"], WRITTEN_FOR: current_table().sha256})
+def answer(question: str, file: str, text: str) -> None:
+    """A field of the card has changed."""
+    session.act(AnswerCard(question, text, file))
 
 
-def card_tab(found: Results, subject: Subject, factors: list[str]) -> None:
-    card, (fields, preview) = workspace().card, st.columns([2, 3], gap="medium")
+def card_tab(subject: Subject, card: dict[str, str], factors: list[str]) -> None:
+    """The questions that only a person can answer, beside the card."""
+    fields, preview = st.columns([2, 3], gap="medium")
     with fields:
         st.caption("Only you can answer these. An empty one is marked as not filled in.")
         for name, question in QUESTIONS.items():
-            key = f"card.{name}"
-            if st.session_state.get(key) != card.get(name, ""):
-                st.session_state[key] = card.get(name, "")
-            st.text_area(
-                question.label, key=key, placeholder=question.prompt, height=72, on_change=keep_answer, args=(name,)
-            )
+            change = partial(answer, name, subject.dataset.table.sha256)
+            bound(st.text_area, question.label, value=card.get(name, ""), change=change, placeholder=question.prompt, height=72)
     with preview, st.container(border=True, height=820):
-        text = derived("card", (subject, dict(card), factors), lambda: model_card(found, subject, card, factors))
+        text = session.desk().derived("card", (subject, card, factors), lambda: model_card(subject, card, factors))
         st.markdown(f"\n{text}".replace("\n#", "\n####"), anchors=False)
 
 
-def tables_tab(found: Results, subject: Subject, factors: list[str]) -> None:
-    for export in exports(found, subject):
+def tables_tab(results: Results, subject: Subject) -> None:
+    """The numbers behind the charts."""
+    for export in exports(results, subject):
         button, explanation = st.columns([1, 3], vertical_alignment="center")
         with button:
-            download(export.label, export.csv, export.file_name)
+            download(export.label, export.csv, results.dataset.source.named(export.file_name))
         explanation.markdown(export.explanation)
     st.caption(
         "Rows count from 1. A label such as `=1+1` gets an apostrophe in front, so that a spreadsheet keeps it as text."
     )
 
 
-def code_tab(found: Results, subject: Subject, factors: list[str]) -> None:
-    table, source = found.table, workspace().source
-    if search := subject.search or (None if found.evaluation else found.search):
-        show_code(derived("script", search, lambda: search_script(table, search, source=source)), "search.py")
-    elif evaluation := found.evaluation:
-        show_code(
-            derived("script", evaluation, lambda: comparison_script(table, evaluation, source=source)), "compare.py"
-        )
-    else:
-        st.markdown("A script repeats a run of the Compare or the Search page. Run one of them to get its code.")
-
-
-def show(found: Results) -> None:
-    card, subjects = workspace().card, {subject.origin: subject for subject in found.subjects}
+def show(workspace: Workspace, results: Results) -> None:
+    """The subject's headline, and all that can be made of it."""
+    card = workspace.card
     with options:
-        names = {origin: f"{subject.name}, from {origin}" for origin, subject in subjects.items()}
-        origin = next(iter(names))
-        if len(names) > 1:
-            origin = remembered(
-                st.radio, "Report on", names, key="report.subject", default=origin, format_func=names.get
-            )
-        subject, factors = subjects[origin], chosen_factors(found)
-        with_rows = remembered(
-            st.checkbox, "Put data rows in the report", key=f"report.rows.{found.table.sha256[:12]}", default=False,
-            help=f"The first {SHOWN_ROWS:,}. Otherwise it holds only scores, counts, names and labels.",
-        )  # fmt: skip
-        remembered(
-            st.segmented_control, "Charts' toolbars save", ("png", "svg"), key="picture_format", default="png",
-            format_func=str.upper, required=True,
-        )  # fmt: skip
-    with title:
-        download("Report (HTML)", partial(report_html, found, subject, card, factors, with_rows), "report.html", True)
-        download("Model card", partial(model_card, found, subject, card, factors), "model-card.md")
-    remark = f"**{subject.name}.** {summary.against_no_skill(subject.estimate, subject.judge)}"
-    display.headline(subject.estimate, subject.judge.metric, subject.judge.view.level, remark)
-    if card.get(WRITTEN_FOR) not in (None, found.table.sha256) and any(card.get(name) for name in QUESTIONS):
-        st.warning(
-            "The model card's text was written for another file. Check that it still holds.", icon=":material/history:"
-        )
+        subject = pick_subject(workspace, results)
+        factors = pick_contents(workspace)
+    named = results.dataset.source.named
+    with bar:
+        report = partial(report_html, results, subject, card, factors, workspace.table.report_rows)
+        download("Report (HTML)", report, named("report.html"), primary=True)
+        download("Model card", partial(model_card, subject, card, factors), named("model-card.md"))
+    with about:
+        running.subject_line(workspace, subject.result)
+    remark = f"**{subject.name}.** {summary.against_no_skill(subject.estimate, subject.scorer)}"
+    display.headline(subject.estimate, subject.scorer.metric, subject.scorer.view.level, remark)
+    with st.empty():
+        if any(card.values()) and workspace.card_file not in ("", subject.dataset.table.sha256):
+            message = "The model card's text was written for another file. Check that it still holds."
+            st.warning(message, icon=":material/history:")
+    script_name = "search.py" if subject.candidate.search else "compare.py"
     tabs = {
-        "Methods paragraph": methods_tab,
-        CARD_TAB: card_tab,
-        "Tables": tables_tab,
-        "Code": code_tab,
-        "Model and new rows": model_tab,
+        "Methods paragraph": lambda: methods_tab(subject),
+        "Model card": lambda: card_tab(subject, card, factors),
+        "Tables": lambda: tables_tab(results, subject),
+        "Code": lambda: show_code(subject.result, subject, lambda: script_for(subject), script_name),
+        "Model and new rows": lambda: model_tab(subject),
     }
-    display.open_tab(tabs, "report.tab", found, subject, factors)
+    display.open_tab(tabs, "report.tab")
 
 
-options, title = st.sidebar.container(), st.container(horizontal=True, vertical_alignment="center")
-title.header("Report", anchor=False, width="stretch")
-if refusal := st.session_state.pop("report.refusal", None):
-    st.error(refusal, icon=":material/error:")
-# Before the problem is built: a workspace can be saved or opened whatever is wrong with the present one.
-with st.sidebar:
-    results.searches()
-    workspace_box()
-st.caption(display.data_line(current_problem()))
-comparing = jobs.follow("compare")
-current, stale_pages = gather()
-if stale_pages:
-    st.warning(
-        f"**Stale:** the data changed after the run on {in_words(stale_pages)}, so that result is left out.",
-        icon=":material/history:",
-    )
-if current.subjects:
-    show(current)
-elif not (comparing and comparing.running):
+def introduction() -> None:
+    """What there will be, and the quickest way to it."""
     st.markdown(
         "There is no score to report yet. Run one here, or on the Search, Compare or Models page, to get:\n"
         "- a **report** that opens offline and prints, with a methods paragraph ready to paste;\n"
@@ -186,6 +148,33 @@ elif not (comparing and comparing.running):
         "- the **tables** behind the charts, and a **script** that reproduces the scores;\n"
         "- the **fitted model**, and its predictions for new rows."
     )
-    if st.button("Run the default comparison", type="primary", icon=":material/play_arrow:"):
-        run_default_comparison()
-        st.rerun()
+    st.button(
+        "Run the default comparison",
+        type="primary",
+        icon=":material/play_arrow:",
+        help="With the settings of the Compare page.",
+        on_click=session.run,
+        args=(questions.comparison,),
+    )
+
+
+workspace = session.draw()
+bar = session.title_bar("Report")
+options = st.sidebar.container()
+with st.sidebar:
+    workspace_box(workspace)  # it works whatever is wrong with the present table
+session.require_dataset(workspace)
+about = st.empty()
+with about:
+    running.subject_line(workspace, None)
+current, elsewhere = questions.report(workspace)
+current = session.desk().derived("report", current, lambda: current)  # an equal one has its subjects worked out
+with st.container():
+    is_comparing = running.follow(workspace, Comparison)
+    if elsewhere:
+        st.warning(f"**Stale:** left out, for being about other data: {in_words(elsewhere)}.", icon=":material/history:")
+if current.subjects:
+    show(workspace, current)
+elif not is_comparing:
+    running.show_ending(workspace.history.latest(Comparison), None)
+    introduction()

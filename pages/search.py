@@ -7,63 +7,69 @@ import streamlit as st
 from core import limits
 from core.charts import search as charts
 from core.experiments import insights, summary
-from core.experiments.search import Search
+from core.experiments.final_test import FinalTest
+from core.experiments.search import OUTER_FOLDS, Search
+from core.inference.scorer import View
 from core.learning.models import MODELS, models_for
-from core.search.settings import SCORINGS, SearchSettings
+from core.notices import InputError
+from core.search.settings import SCORINGS
 from core.search.space import Space, within
 from core.search.strategies import STRATEGIES
-from pages.shared import display, jobs, results, sealed
-from pages.shared.data import current_problem
-from pages.shared.model import pick_level, pick_metric, pick_seed
-from pages.shared.search_tabs import carry_button, history_label, pick_axis, show_tabs
-from pages.shared.space import edit_space, set_space
-from pages.shared.state import remembered, workspace
-
-SLOT = "search"
+from core.workspace import questions
+from core.workspace.actions import ChooseRanges
+from core.workspace.value import Workspace
+from pages.parts import choosing, final_test, running, search_tabs, session
+from pages.parts.ranges import edit_ranges
+from pages.widgets import display
 
 
-def pick_settings() -> SearchSettings:
-    strategy = remembered(
-        st.selectbox,
-        "Strategy",
-        STRATEGIES,
-        key="strategy",
-        default="random",
-        format_func=lambda name: STRATEGIES[name].label,
-    )
-    st.caption(STRATEGIES[strategy].explanation)
-    trials = remembered(
-        st.number_input, "Trials", 1, limits.TRIALS, key="trials", default=SearchSettings.trials, step=10
-    )
+def sidebar(workspace: Workspace) -> None:
+    """All that decides the next search, the ranges aside."""
+    choices = workspace.choices
+    task = questions.task_of(workspace)
+
+    def setting(widget: Any, label: str, name: str, *args: Any, **options: Any) -> None:
+        session.choice(widget, label, *args, path=("search", name), value=getattr(choices.search, name), **options)
+
+    models = {name: MODELS[name].label for name in models_for(task) if MODELS[name].tunable(task)}
+    session.choice(st.selectbox, "Model", models, path=(task, "searched_model"), value=choices.of(task).searched_model)
+    setting(st.selectbox, "Strategy", "strategy", {name: each.label for name, each in STRATEGIES.items()})
+    st.caption(STRATEGIES[choices.search.strategy].explanation)
+    setting(st.number_input, "Trials", "trials", 1, limits.TRIALS, step=10)
     with st.expander("Scoring and time budget"):
-        scoring = remembered(
-            st.radio, "Score each candidate by", SCORINGS, key="scoring", default="kfold", format_func=SCORINGS.get
-        )
-        k = remembered(
-            st.number_input, "Folds (k)", 2, 100, key="search.k", default=SearchSettings.k, disabled=scoring != "kfold"
-        )
-        seconds = remembered(
-            st.number_input, "Time budget in seconds", 1, 86_400, key="seconds", default=None, placeholder="No limit"
-        )
-        return SearchSettings(strategy, trials, scoring, k, pick_seed(), seconds)
+        setting(st.radio, "Score each candidate by", "scoring", SCORINGS)
+        setting(st.number_input, "Folds (k)", "k", 2, 100, disabled=choices.search.scoring != "kfold")
+        setting(st.number_input, "Time budget in seconds", "seconds", 1, 86_400, placeholder="No limit")
+        choosing.seed(choices)
+    choosing.metric(choices, task)
+    choosing.level(choices)
+    running.history_picker(workspace, workspace.shown(Search), search_tabs.describe)
 
 
-def search_again(search: Search, space: Space) -> None:
-    set_space(search.learner.model, search.problem.task, space)
-    workspace().settings.update({"search.model": search.learner.name, "search.now": True})
-
-
-def pick_overlay(shown: Search | None) -> list[int]:
-    history = results.searches()
-    others = [
-        index for index, other in enumerate(history) if shown and other is not shown and other.comparable_with(shown)
-    ]
+def pick_overlay(workspace: Workspace) -> list[Search]:
+    """Other searches of the same data and metric, to draw behind the one that is shown."""
+    shown = workspace.shown(Search)
+    history = workspace.history.showable(Search)
+    others = {other.number: other for other in history if shown and other is not shown and other.comparable_with(shown)}
     if not others:
         return []
-    return list(remembered(st.multiselect, "Overlay", others, key="overlay", default=[], format_func=history_label))
+    labels = {number: f"{number}: {search_tabs.describe(other)}" for number, other in others.items()}
+    return [others[number] for number in st.multiselect("Overlay", labels, format_func=labels.__getitem__, key="overlay")]
+
+
+def search_again(ranges: ChooseRanges) -> None:
+    """With the strategy, metric and seed of the search on screen, whatever the sidebar says by now."""
+    session.act(ranges)
+    session.run(lambda seen: seen.on_screen(Search).again_over(ranges.space))
+
+
+def again_button(label: str, search: Search, space: Space, **style: Any) -> None:
+    """Runs this search over other ranges, and puts them into the controls."""
+    st.button(label, on_click=search_again, args=(ChooseRanges(search.rows.task, search.recipe.name, space),), **style)
 
 
 def live(search: Search) -> None:
+    """The trials so far."""
     left, right = st.columns([3, 2])
     with left:
         display.chart(charts.trial_scatter(search), "live-trials")
@@ -71,137 +77,127 @@ def live(search: Search) -> None:
         display.chart(charts.best_so_far(search), "live-best")
 
 
-def score_cards(search: Search) -> None:
-    metric, best, honest = search.judge.metric, search.ranked[0], search.honest_estimates(level)[0]
-    style: dict[str, Any] = {"delta_color": "off", "delta_arrow": "off", "border": True}
-    label, interval = f"**Report this:** {honest.label}", f"{level:.0%} interval {honest.interval_text(metric)}"
+def score_cards(search: Search, level: float) -> None:
+    """The number to report, the winner's own, and the default settings'."""
+    metric = search.scorer.metric
+    honest = search.honest_estimates(level)[0]
     st.metric(
-        label, f"{metric.label} {metric.format(honest.score)}", interval, help=summary.provenance(honest), **style
+        f"**Report this:** {honest.label}",
+        f"{metric.label} {metric.format(honest.score)}",
+        f"{level:.0%} interval {honest.interval_text(metric)}",
+        help=summary.provenance(honest),
+        delta_color="off",
+        delta_arrow="off",
+        border=True,
     )
-    default = search.default.score if search.default else None
     why = "It was picked for scoring best on these very rows, so some of its lead is luck."
-    st.metric("Winner's own score (optimistic)", metric.format(best.score), help=why, border=True)
-    st.metric("Default settings, same splits", metric.format(default), border=True)
+    st.metric("Winner's own score (optimistic)", metric.format(search.ranked[0].score), help=why, border=True)
+    default = metric.format(search.default.score) if search.default else "not run"
+    st.metric("Default settings, same splits", default, border=True)
 
 
-def next_steps(search: Search, stale: bool) -> None:
-    metric, best, honest = search.judge.metric, search.ranked[0], search.honest_estimates(level)[0]
-    winner = [search.learner_for(best.params)]
+def nesting_button(search: Search) -> None:
+    """Says what it will cost before anything starts."""
+    with st.popover("Repeat the search in each split", icon=":material/layers:", disabled=search.outer is not None):
+        try:
+            cost = session.desk().derived("nesting", search, search.nested().cost)
+        except InputError as error:
+            display.error(str(error))
+            return
+        st.markdown(
+            f"Searches afresh on each of {OUTER_FOLDS} outer training sets, with {len(search.trials):,} trials each. "
+            f"That gives the most trustworthy estimate, and takes **{cost.describe()}**."
+        )
+        st.button("Start", type="primary", on_click=session.run, args=(lambda seen: seen.on_screen(Search).nested(),))
+
+
+def ask_final_test(seen: Workspace) -> FinalTest:
+    """Of the winner on screen."""
+    search = seen.on_screen(Search)
+    return FinalTest.ask(search, [search.candidate(search.ranked[0])])
+
+
+def next_steps(workspace: Workspace, search: Search) -> None:
+    """What can be done with the winner, and what has been."""
+    level = workspace.choices.level
     with st.container(horizontal=True):
-        carry_button("Use the winner in Compare", search, best, stale)
-        help_text = (
-            "Searches afresh on each of 5 outer training sets: the most trustworthy estimate, at five times the cost."
-        )
-        if st.button(
-            "Repeat the search in each split",
-            icon=":material/layers:",
-            help=help_text,
-            disabled=stale or search.outer is not None,
-        ):
-            jobs.start("outer", "Searching inside each split", search.repeated_in_outer_splits)
-            st.rerun()
-        sealed.open_button(search.problem, winner, search.settings.seed, search.metric, stale)
-    if (repeat := jobs.follow("outer")) and repeat.state == "done":
-        st.rerun()  # it ended after the scores above were drawn
-    if opening := sealed.latest_opening(search.problem, winner, search.settings.seed):
-        tested = opening.estimates(level)[0]
-        st.success(
-            f"**Test set:** {summary.headline(tested, opening.judge().metric, level)}. {summary.provenance(tested)}",
-            icon=":material/lock_open:",
-        )
-    if search.outer is not None:
-        st.caption(
-            f"By BBC-CV, which needs no refits: {summary.headline(search.honest_estimates(level)[-1], metric, level)}."
-        )
+        search_tabs.carry_button("Use the winner in Compare", workspace, search, search.ranked[0])
+        nesting_button(search)
+        final_test.open_button(workspace, ask_final_test)
+    if look := final_test.look(workspace, ask_final_test(workspace)):
+        view = View(workspace.choices.metric(search.rows.task), level)
+        (tested,) = look.estimates(view)
+        score = summary.headline(tested, look.scorer(view).metric, level)
+        st.success(f"**Test set:** {score}. {summary.provenance(tested)}", icon=":material/lock_open:")
+    honest, *others = search.honest_estimates(level)
+    for other in others:
+        st.caption(f"By {other.label}, which needs no refits: {summary.headline(other, search.scorer.metric, level)}.")
     if honest.caveat:
         st.caption(f"{honest.label}: {honest.caveat}")
-    if edges := insights.edges(search):
-        offer_wider(search, edges, stale)
 
 
-def offer_wider(search: Search, edges: list[insights.Edge], stale: bool) -> None:
+def offer_wider(workspace: Workspace, search: Search) -> None:
+    """If the best value lies at an end of its range."""
+    if not (edges := insights.edges(search)):
+        return
     found = " ".join(edge.notice.message for edge in edges)
-    if insights.widened_in_vain(search, results.searches()):
+    if insights.widened_in_vain(search, workspace.history.showable(Search)):
         st.caption(f"{found} But the last widening hardly changed the best score, so it is flat out there.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f":orange[:material/warning:] {found}", width="stretch")
-        label = f"Widen {'it' if len(edges) == 1 else 'them'} and search"
-        st.button(label, on_click=search_again, args=(search, insights.widened(search, edges)), disabled=stale)
+        again_button(f"Widen {'it' if len(edges) == 1 else 'them'} and search", search, insights.widened(search, edges))
 
 
-def trial_map(search: Search, stale: bool, overlaid: list[int]) -> None:
-    history, picture = results.searches(), st.container()
-    x, y = search.space[0].name, search.space[:2][-1].name
+def trial_map(search: Search, overlaid: list[Search]) -> None:
+    """The trials on two hyperparameters, where a dragged box offers a closer search."""
+    picture = st.container()
+    x = search.space[0].name
+    y = search.space[:2][-1].name
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if len(search.space) > 2:
-            x, y = pick_axis(search, "Across", 0), pick_axis(search, "Up", 1)
+            x = search_tabs.pick_axis(search, "Across", 0)
+            y = search_tabs.pick_axis(search, "Up", 1)
         with picture:
-            figure = charts.trial_scatter(search, x, y, [history[index] for index in overlaid])
-            key = f"trials-{results.number_of(search)}-{x}-{y}"
-            event = display.chart(figure, key, on_select="rerun", selection_mode="box")
+            figure = charts.trial_scatter(search, x, y, overlaid)
+            event = display.chart(figure, f"trials-{search.number}-{x}-{y}", on_select="rerun", selection_mode="box")
         if boxes := event.selection.get("box"):
             inside = within(search.space, {y: boxes[0]["y"], x: boxes[0]["x"]})
-            arguments = (search, inside)
-            st.button("Search inside the box", type="primary", on_click=search_again, args=arguments, disabled=stale)
+            again_button("Search inside the box", search, inside, type="primary")
         else:
             st.caption("Drag a box on the chart to search inside it.", text_alignment="center")
 
 
-problem, history = current_problem(), results.searches()
-with st.sidebar:
-    tunable = [name for name in models_for(problem.task) if MODELS[name].tunable(problem.task)]
-    model = MODELS[
-        remembered(
-            st.selectbox,
-            "Model",
-            tunable,
-            key="search.model",
-            default="tree",
-            format_func=lambda name: MODELS[name].label,
-        )
-    ]
-    settings = pick_settings()
-    learner = Learner(model.name, seed=settings.seed)
-    metric_name, level = pick_metric(problem, learner), pick_level()
-    if len(history) > 1:
-        remembered(
-            st.selectbox,
-            "Show search",
-            range(len(history)),
-            key="search.shown",
-            default=len(history) - 1,
-            format_func=history_label,
-        )
-    overlaid = pick_overlay(results.current_search())
-
-bar = st.container()
-with st.expander(
-    "Hyperparameters, ranges and scales", expanded=not history and SLOT not in workspace().jobs, icon=":material/tune:"
-):
-    wanted = Search(problem, learner, edit_space(model, problem.task), settings, metric_name).after(history)
-with bar:
-    pressed = display.run_bar("Search hyperparameters", problem, "Run search", SLOT, wanted.cost)
-if workspace().settings.pop("search.now", False) or pressed:
-    cache = workspace().cache
-    jobs.start(SLOT, "Searching", lambda runner: wanted.run(runner, cache))
-    st.rerun()
-job, shown = jobs.follow(SLOT, live), results.current_search()
-if shown and not (job and job.running):
-    is_stale = results.is_stale(shown)
-    display.stale_banner(is_stale, shown is history[-1] and not shown.answers(wanted))
-    gain = insights.gain_notice(shown)
-    st.markdown(f"**Winner:** {shown.learner_for(shown.ranked[0].params).describe()}. {gain.message if gain else ''}")
+def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
+    """A search that has a winner."""
+    gain = insights.gain_notice(search)
+    st.markdown(f"**Winner:** {search.recipe_for(search.ranked[0].params).describe()}. {gain.message if gain else ''}")
     cards, picture = st.columns([1, 2])
     with cards:
-        score_cards(shown)
+        score_cards(search, workspace.choices.level)
     with picture:
-        trial_map(shown, is_stale, overlaid)
-    next_steps(shown, is_stale)
-    show_tabs(shown, is_stale, overlaid)
-    display.show_notices(insights.search_notices(shown))
-    st.caption(f"Scored on {len(shown.rows):,} rows by {shown.plan.splitter}. The test set took no part in the search.")
-elif not job:
+        trial_map(search, overlaid)
+    next_steps(workspace, search)
+    offer_wider(workspace, search)
+    search_tabs.show_tabs(workspace, search, overlaid)
+    display.show_notices(insights.search_notices(search))
+    st.caption(f"Scored on {len(search.rows):,} rows by {search.plan.splitter}. The test set took no part in the search.")
+
+
+workspace = session.draw()
+bar = session.title_bar("Search hyperparameters")
+session.require_dataset(workspace)
+with st.container():
+    asked = running.run_button(bar, "Run search", workspace, questions.search)
+with st.sidebar:
+    sidebar(workspace)
+    overlaid = pick_overlay(workspace)
+is_first = Search.kind not in workspace.history.started
+with st.expander("Hyperparameters, ranges and scales", expanded=is_first, icon=":material/tune:"):
+    edit_ranges(workspace)
+if shown := running.result_frame(workspace, Search, asked, live):
+    show(workspace, shown, overlaid)
+elif is_first:
     st.caption(
         "Every candidate is scored on the same splits. A fifth of the rows is sealed as a test set and takes no part."
     )

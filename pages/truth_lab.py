@@ -1,139 +1,103 @@
 """Truth lab: on a population whose truth is known, which method was right?"""
 
+from contextlib import suppress
+from typing import Any
+
 import streamlit as st
 
 from core import limits
 from core.charts import truth
-from core.data.problem import Problem
 from core.data.spec import CLASSIFICATION, TASKS
-from core.notices import InputError, counted
+from core.learning.models import MODELS, models_for
+from core.notices import InputError
 from core.resampling.plan import unit_noun
-from core.running.shared_pool import worker_count
 from core.studies import populations
-from core.studies.designs import DEFAULT_METHODS, DESIGNS, METHOD_NAMES, Design, method_arm
+from core.studies.designs import DESIGNS, METHOD_NAMES, Design, method_arm
 from core.studies.findings import Findings
-from core.studies.study import FEWEST_SAMPLES, Study
-from pages.shared import display, jobs
-from pages.shared.data import current_problem, current_table, derived
-from pages.shared.model import pick_level, pick_metric, pick_model, pick_seed
-from pages.shared.state import remembered, workspace
+from core.studies.result import StudyResult
+from core.studies.study import FEWEST_SAMPLES
+from core.workspace import questions
+from core.workspace.actions import Choose
+from core.workspace.value import Workspace
+from pages.parts import choosing, running, session
+from pages.widgets import display
+from pages.widgets.inputs import bound, look_at
 
-SLOT = "truth"
-SOURCES = ("Synthetic", "My table")
+HEAVY_TAIL_DF = 3
 
 
-def pick_generator(design: Design) -> populations.Synthetic:
-    usual = populations.Synthetic()
-    task = design.task or remembered(
-        st.selectbox, "Task", TASKS, key="truth.task", default=usual.task, format_func=str.capitalize
-    )
+def generator_widgets(generator: populations.Synthetic, design: Design) -> None:
+    """What the synthetic population is like."""
+
+    def setting(widget: Any, label: str, name: str, *args: Any, **options: Any) -> None:
+        session.choice(widget, label, *args, path=("study", "generator", name), value=getattr(generator, name), **options)
+
+    def choose_tails(heavy: bool) -> None:
+        session.act(Choose(("study", "generator", "tail_df"), HEAVY_TAIL_DF if heavy else None, "Heavy tails"))
+
+    if not design.task:
+        setting(st.selectbox, "Task", "task", {task: task.capitalize() for task in TASKS})
     with st.expander("Generator"):
-        noise = remembered(
-            st.slider, "Noise", 0.05, 1.0, key="truth.noise", default=usual.noise, step=0.05, format="percent",
-            help="The share of variance that is noise. At 100% there is nothing to learn.",
-        )  # fmt: skip
-        features = remembered(
-            st.slider, "Features", 1, populations.MOST_FEATURES, key="truth.features", default=usual.features
-        )
-        share = usual.positive_share
-        if task == CLASSIFICATION:
-            share = remembered(
-                st.slider, "Positive class", 0.05, 0.5, key="truth.share", default=share, step=0.05, format="percent"
-            )
-        group_rows = remembered(
-            st.slider, "Rows in a group", 1, 10, key="truth.group_rows", default=1,
-            help="Rows of one group resemble each other, like one patient's visits. 1 makes all rows independent.",
-        )  # fmt: skip
-        heavy = remembered(
-            st.checkbox,
-            "Heavy tails",
-            key="truth.tails",
-            default=False,
-            help="Noise from Student's t with 3 degrees of freedom.",
-        )
-    return populations.Synthetic(task, features, noise, share, group_rows, 3 if heavy else None)
+        help_text = "The share of variance that is noise. At 100% there is nothing to learn."
+        setting(st.slider, "Noise", "noise", 0.05, 1.0, step=0.05, format="percent", help=help_text)
+        setting(st.slider, "Features", "features", 1, populations.MOST_FEATURES)
+        if generator.task == CLASSIFICATION:
+            setting(st.slider, "Positive class", "positive_share", 0.05, 0.5, step=0.05, format="percent")
+        help_text = "Rows of one group resemble each other, like one patient's visits. 1 makes all rows independent."
+        setting(st.slider, "Rows in a group", "group_rows", 1, 10, help=help_text)
+        help_text = f"Noise from Student's t with {HEAVY_TAIL_DF} degrees of freedom."
+        bound(st.checkbox, "Heavy tails", value=bool(generator.tail_df), change=choose_tails, help=help_text)
 
 
-def pick_size(design: Design, noun: str, largest: int) -> int:
-    if design.size:
-        return design.size
-    low = populations.SMALLEST_SAMPLE
-    return int(
-        remembered(
-            st.number_input,
-            f"{noun.capitalize()} in a sample",
-            low,
-            largest,
-            key=f"truth.size.{largest}",
-            default=min(100, max(largest // 2, low)),
-            step=10,
-        )
+def sample_widgets(workspace: Workspace, design: Design) -> None:
+    """The population, and how many samples of what size are drawn from it."""
+    chosen = workspace.choices.study
+    bound(
+        st.segmented_control,
+        "Population",
+        ("Synthetic", "My table"),
+        value="My table" if chosen.own_table else "Synthetic",
+        change=lambda source: session.act(Choose(("study", "own_table"), source == "My table", "Population")),
+        required=True,
     )
+    if chosen.own_table:
+        noun = unit_noun(workspace.table.dataset.problem)
+    else:
+        generator_widgets(questions.studied_generator(workspace), design)
+        noun = "rows" if chosen.generator.group_rows == 1 else "groups"
+    if not design.size:
+        label = f"{noun.capitalize()} in a sample"
+        size = questions.studied_size(workspace)
+        session.choice(st.number_input, label, populations.SMALLEST_SAMPLE, path=("study", "size"), value=size, step=10)
+    samples = chosen.samples.get(design.name, design.samples)
+    path = ("study", "samples", design.name)
+    session.choice(st.number_input, "Samples", FEWEST_SAMPLES, limits.SAMPLES, path=path, value=samples, step=25)
 
 
-def pick_population(design: Design, seed: int) -> tuple[Problem, int, str]:
-    """The population, the sample size, and the population in words."""
-    source = remembered(
-        st.segmented_control, "Population", SOURCES, key="truth.source", default=SOURCES[0], required=True
-    )
-    if source == SOURCES[1]:
-        table = current_problem()
-        design.check(table)
-        size = pick_size(design, unit_noun(table), populations.largest_sample(table))
-        return (
-            table,
-            size,
-            f"{current_table().name}, predicting {table.spec.target} ({counted(len(table), 'row')})",
-        )
-    generator = pick_generator(design)
-    size = pick_size(design, "rows" if generator.group_rows == 1 else "groups", generator.largest_sample)
-    return (
-        derived("population", (generator, size, seed), lambda: generator.population(size, seed)),
-        size,
-        generator.describe(),
-    )
-
-
-def pick_learner(design: Design, population: Problem, seed: int) -> Learner:
-    key = f"truth.model.{design.name}"
-    if design.model:
-        workspace().settings.setdefault(key, design.model)
-    return pick_model(population, key, tuned=False, seed=seed)
-
-
-def pick_study(design: Design) -> tuple[Problem, Study]:
-    top, more = st.container(), st.expander("More settings")
-    with more:
-        seed, level = pick_seed(), 0.95 if design.arms else pick_level()
-    with top:
-        population, size, source = pick_population(design, seed)
-        samples = remembered(
-            st.number_input,
-            "Samples",
-            FEWEST_SAMPLES,
-            limits.SAMPLES,
-            key=f"truth.samples.{design.name}",
-            default=design.samples,
-            step=25,
-        )
-        learner = pick_learner(design, population, seed)
-        metric, methods = design.metric or pick_metric(population, learner), []
+def sidebar(workspace: Workspace, design: Design) -> None:
+    """All that the design leaves to the user."""
+    choices = workspace.choices
+    sample_widgets(workspace, design)
+    task = questions.studied_task(workspace)
+    recipe = questions.studied_recipe(workspace)
+    models = {name: MODELS[name].label for name in models_for(task)}
+    session.choice(st.selectbox, "Model", models, path=(task, "studied_models", design.name), value=recipe.name)
+    st.caption(recipe.model.explanation)
+    choosing.parameters(recipe, task, "studied_params")
+    if not design.metric:
+        choosing.metric(choices, task)
+    if not design.arms:
+        with st.expander("Methods"):
+            labels = {name: method_arm(name).label for name in METHOD_NAMES}
+            session.choice(st.multiselect, "Methods", labels, path=("study", "methods"), value=list(choices.study.methods))
+    with st.expander("More settings"):
+        choosing.seed(choices)
         if not design.arms:
-            with st.expander("Methods"):
-                methods = remembered(
-                    st.multiselect,
-                    "Methods",
-                    METHOD_NAMES,
-                    key="truth.methods",
-                    default=list(DEFAULT_METHODS),
-                    format_func=lambda name: method_arm(name).label,
-                )
-    return population, Study(
-        design.name, learner, design.arms_for(methods), size, int(samples), metric, level, seed, source
-    )
+            choosing.level(choices)
 
 
 def method_charts(findings: Findings) -> None:
+    """Each method's error, coverage and cost."""
     display.titled_charts(
         {
             "Bias and spread": truth.errors_chart(findings),
@@ -144,9 +108,7 @@ def method_charts(findings: Findings) -> None:
     ladder, cost = st.columns(2, vertical_alignment="bottom")
     if records := {record.label: record for record in findings.with_intervals}:
         with ladder:
-            shown = remembered(
-                st.selectbox, "**Ladder of intervals**", records, key="truth.ladder", default=next(iter(records))
-            )
+            shown = look_at("**Ladder of intervals**", {label: label for label in records}, "truth.ladder")
             display.chart(truth.ladder_chart(findings, records[shown]), "ladder")
     with cost:
         st.markdown("**Error against cost**")
@@ -154,6 +116,7 @@ def method_charts(findings: Findings) -> None:
 
 
 def kohavi_charts(findings: Findings) -> None:
+    """Bias and spread, by the number of folds."""
     display.titled_charts(
         {"Bias": truth.folds_chart(findings, True), "sd of the estimates": truth.folds_chart(findings, False)}
     )
@@ -161,6 +124,7 @@ def kohavi_charts(findings: Findings) -> None:
 
 
 def hawkins_charts(findings: Findings) -> None:
+    """Our errors beside the published ones."""
     display.chart(truth.hawkins_chart(findings), "hawkins")
     display.table(truth.hawkins_table(findings))
     st.caption("Published by Hawkins, Basak and Mills (2003), on other data: compare the pattern, not the sizes.")
@@ -169,16 +133,17 @@ def hawkins_charts(findings: Findings) -> None:
 CHARTS = {"methods": method_charts, "kohavi": kohavi_charts, "hawkins": hawkins_charts}
 
 
-def show(findings: Findings) -> None:
-    if not findings.scored:
-        return
+def show(result: StudyResult) -> None:
+    """The verdict, and the charts behind it."""
+    findings = result.findings
+    assert findings is not None
     answer, *more = DESIGNS[findings.design].verdict(findings)
     with st.container(border=True, gap="xxsmall"):
         st.markdown(answer)
         st.text("\n".join([findings.describe(), *findings.notes]))
     CHARTS[findings.design](findings)
     if more:
-        st.markdown("\n".join(f"- {sentence}" for sentence in more))
+        display.bullets(more)
     if findings.design != "hawkins":
         display.small_table(truth.findings_table(findings))
         st.caption(
@@ -186,37 +151,28 @@ def show(findings: Findings) -> None:
         )
 
 
+workspace = session.draw()
+design = DESIGNS[workspace.choices.study.design]
 bar = st.container(horizontal=True, vertical_alignment="center")
-bar.header("Truth lab", anchor=False, width="content")
 with bar:
-    name = remembered(
-        st.segmented_control, "Study", DESIGNS, key="truth.design", default="methods", required=True,
-        format_func=lambda name: DESIGNS[name].label, label_visibility="collapsed",
-    )  # fmt: skip
+    st.header("Truth lab", anchor=False, width="content")
+    labels = {name: each.label for name, each in DESIGNS.items()}
+    path = ("study", "design")
+    session.choice(st.segmented_control, "Study", labels, path=path, value=design.name, required=True, label_visibility="collapsed")
     st.space("stretch")
-design, job, refused = DESIGNS[name], workspace().jobs.get(SLOT), False
-try:
-    with st.sidebar:
-        population, study = pick_study(design)
-    cost = derived("study cost", (population, study), lambda: study.cost(population))
-    bar.caption(
-        f"{counted(cost.fits, 'fit')} · about {jobs.duration(cost.seconds / max(worker_count(), 1))}", width="content"
-    )
-except InputError as error:
-    refused = True
-    st.error(str(error), icon=":material/error:")
-if bar.button(
-    "Run study", type="primary", icon=":material/play_arrow:", disabled=bool(refused or (job and job.running))
-):
-    jobs.start(SLOT, "Sampling", lambda runner: study.run(population, runner))
-
-job = jobs.follow(SLOT, show)
-if not (job and job.running):
-    findings = job and job.result
-    if isinstance(findings, Findings) and findings.design == name:
-        display.stale_banner(
-            not refused and findings.population != population.fingerprint, refused or findings.study != study.key
-        )
-        show(findings)
+    session.undo_button()
+session.show_refusal()
+with st.container():
+    asked = running.run_button(bar, "Run study", workspace, questions.study)
+shown = questions.shown_study(workspace)
+with st.sidebar:
+    with suppress(InputError):  # the table cannot be a population; the Run button has said why
+        sidebar(workspace, design)
+    running.history_picker(workspace, shown, StudyResult.describe)
+if not running.follow(workspace, StudyResult, show):
+    running.show_ending(workspace.history.latest(StudyResult), shown)
+    if shown:
+        display.stale_banner(shown.differences(asked) if asked else [])
+        show(shown)
     else:
         st.markdown(f"{design.explanation} Press **Run study** to start.")

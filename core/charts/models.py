@@ -34,6 +34,16 @@ def leaderboard(board: Leaderboard) -> go.Figure:
     return bar_chart(board.scorer, bars)
 
 
+def final_test_bars(test: FinalTest, view: View) -> go.Figure:
+    """Each model's score on the test set."""
+    scorer = test.scorer(view)
+    bars = []
+    for candidate, estimate in zip(test.experiment.candidates, test.estimates(view)):
+        interval = estimate.interval.name if estimate.interval else ""
+        bars.append(Bar(candidate.name, estimate, BLUE, f"<b>{scorer.metric.format(estimate.score)}</b>  {interval}"))
+    return bar_chart(scorer, bars)
+
+
 def paired_lines(board: Leaderboard) -> go.Figure:
     """One line for each fold: lines that seldom cross mean a difference that holds whatever the split."""
     entries = [entry for entry in board.entries if entry.candidate.recipe.name != BASELINE]

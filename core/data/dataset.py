@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 
@@ -41,6 +42,10 @@ class Source:
         """The file's name, and the sheet's if there are several."""
         reading = self.table.reading
         return f"{self.table.name}, sheet {reading.sheet}" if len(reading.sheets) > 1 else self.table.name
+
+    def named(self, ending: str) -> str:
+        """A name for a file that is made from this one."""
+        return f"{Path(self.table.name).stem}-{ending}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from ..notices import Notice, in_words, quoted
 from ..predictions.run import Run
 from .experiment import Candidate
 from .result import fit_notices
+from .summary import headline
 
 if TYPE_CHECKING:
     from .model_comparison import ModelComparison
@@ -86,7 +87,9 @@ class Leaderboard:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        """Every two models that were both scored on at least two folds."""
+        """Every two models that were both scored on at least two folds. None until all have had their turn."""
+        if not self.comparison.has_answer:
+            return []
         plan = self.comparison.plan
         test_to_train = plan.test_share / plan.train_share
         tested = []
@@ -152,6 +155,16 @@ class Leaderboard:
         if self.winner.candidate.search:
             return f"**Clear lead, to be confirmed on the test set.** {self._lead()}"
         return f"**{self.winner.name} wins.** {self._lead()}"
+
+    def tuning_remarks(self) -> list[str]:
+        """For each tuned model, the estimate of its own search, with that estimate's caveat."""
+        remarks = []
+        for entry in self.entries:
+            if search := entry.candidate.search:
+                honest = search.honest_estimates(self.view.level)[0]
+                figure = headline(honest, search.scorer.metric, self.view.level)
+                remarks.append(f"{entry.candidate.describe()}. By {honest.label}: {figure}. {honest.caveat}".strip())
+        return remarks
 
     def method_note(self) -> str:
         """How the bars were made."""

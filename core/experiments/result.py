@@ -77,6 +77,10 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
 
     experiment: Experiment[KindOfDesign]
 
+    def differences(self, wanted: Self) -> list[str]:
+        """In what another run's experiment differs. If in anything, this result is stale beside it."""
+        return self.experiment.differences(wanted.experiment)
+
     def figures(self, level: float) -> dict[str, Estimate]:
         """The estimates that it leads with, by name, on the metric that it was run for."""
         return {}

@@ -28,7 +28,7 @@ from ..running.runner import Runner
 from ..search.settings import SCORINGS, SearchSettings
 from ..search.space import Space, check_space, describe_range
 from ..search.strategies import STRATEGIES, Configuration, grid_axes
-from .differences import Facts
+from .differences import Facts, differences
 from .experiment import Candidate, Experiment, metric_for
 from .honest import honest_estimates
 from .result import ExperimentResult, Status
@@ -181,6 +181,12 @@ class Search(ExperimentResult[SearchDesign]):
     def candidate(self, trial: Trial) -> Candidate:
         """A trial as a model for other experiments, which keeps this search's estimate and test set."""
         return Candidate(self.recipe_for(trial.params), self, trial.number)
+
+    def differences(self, wanted: Self) -> list[str]:
+        """The metric is among them: it picked the winner, so another needs a new search."""
+        metrics = [{"the metric": search.scorer.metric.label} for search in (self, wanted)]
+        is_same_data = self.experiment.dataset.is_same_as(wanted.experiment.dataset)
+        return super().differences(wanted) + (differences(*metrics) if is_same_data else [])
 
     def comparable_with(self, other: "Search") -> bool:
         """Whether their scores can stand on one axis."""

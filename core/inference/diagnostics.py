@@ -33,6 +33,17 @@ def confusion(problem: Problem, run: Run) -> np.ndarray:
     )
 
 
+def about_the_counts(problem: Problem, run: Run) -> str:
+    """What the confusion matrix counts."""
+    counts = confusion(problem, run)
+    repeats = round(len(run.rows) / len(np.unique(run.rows)))
+    each = f", {repeats} for each row" if repeats > 1 else ""
+    return (
+        f"The matrix counts the leaderboard's own {counts.sum():,} held-out predictions{each}, "
+        f"of which {counts.trace() / counts.sum():.1%} are right."
+    )
+
+
 def class_table(problem: Problem, run: Run) -> pd.DataFrame:
     outcomes = run.outcomes(problem)
     tested = np.unique(run.rows)

@@ -50,6 +50,24 @@ def parse_value(text: str) -> Value:
     return words.get(text.strip().lower(), text.strip())
 
 
+def parse_values(text: str) -> tuple[Value, ...]:
+    """Several, with commas between."""
+    return tuple(dict.fromkeys(parse_value(part) for part in text.split(",") if part.strip()))
+
+
+def scales_for(entry: Hyperparameter) -> list[str]:
+    """Whole numbers are searched on whole scales, and others on the rest. Any can be a list of values."""
+    return ["integer", "log-integer", "choice"] if entry.usual.is_whole else ["linear", "log", "choice"]
+
+
+def on_scale(dimension: Dimension, entry: Hyperparameter, scale: str) -> Dimension:
+    """A range becomes the list of its two ends. A list goes back to the range that it came from, or the usual one."""
+    if scale == "choice":
+        return replace(dimension, scale=scale, choices=(dimension.low, dimension.high))
+    ends = dimension if dimension.low < dimension.high else entry.usual
+    return Dimension(dimension.name, scale, ends.low, ends.high)
+
+
 def check_space(space: Space, model: Model, task: str) -> None:
     if not space:
         hint = "Pick at least one." if model.tunable(task) else "Choose another model."

@@ -9,6 +9,7 @@ from ..experiments.differences import differences
 from ..experiments.result import Result
 from ..running.fits import Cache, Cost
 from ..running.runner import Runner
+from .designs import DESIGNS
 from .findings import Findings
 from .study import Study
 
@@ -48,6 +49,11 @@ class StudyResult(Result):
     def has_numbers(self) -> bool:
         """Whether some method has a spread to show."""
         return bool(self.findings and self.findings.scored)
+
+    def describe(self) -> str:
+        """For a list of studies."""
+        label = DESIGNS[self.design].label
+        return f"{label}, {self.findings.model}" if self.findings else label
 
     def differences(self, wanted: "StudyResult") -> list[str]:
         """In what a study that has not run yet differs from this one."""

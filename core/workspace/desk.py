@@ -46,7 +46,8 @@ class Desk:
 
     def __init__(self) -> None:
         self.jobs: dict[str, Job[Any]] = {}  # by kind of result; each leaves as its result joins the history
-        self.refit: Job[Any] | None = None  # a fitted model is no result: it is quick to make again, and never saved
+        self.new_rows: tuple[str, bytes] | None = None  # the name and content of a file for the refitted model
+        self._refit: Job[FinalModel] | None = None  # a fitted model is no result: it can be made again, and is not saved
         self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
         self._workspace = first_workspace()
         self._steps: list[_Step] = []
@@ -94,16 +95,19 @@ class Desk:
     def _applied(self, action: Action, workspace: Workspace) -> Workspace:
         try:
             return action.apply(workspace)
-        except InputError:
-            if isinstance(action, Upload):
-                self.unread = action if takes_options(action.data, action.name) else None
-            raise
+        except InputError as error:
+            if not isinstance(action, Upload):
+                raise
+            self.unread = action if takes_options(action.data, action.name) else None
+            raise InputError(f"{error} The data already loaded stays as it was.") from None
 
     def _follow(self, tab: str, action: Action, before: Workspace, after: Workspace) -> None:
         """A tab shows its own change at once, but another tab's only when it is drawn again."""
         seen = self._seen.get(tab)
-        is_behind = seen is not None and seen.choices != before.choices and after.table is before.table
-        self._seen[tab] = action.apply(seen) if seen and is_behind else after
+        if seen is None or seen is before or after.table is not before.table:
+            self._seen[tab] = after
+        else:
+            self._seen[tab] = action.apply(seen)
 
     def _remember(self, step: _Step) -> None:
         if step.before.table is not self._workspace.table:
@@ -123,11 +127,13 @@ class Desk:
         """What Undo would take back; empty if nothing."""
         return self._steps[-1].label if self._steps else ""
 
-    def undo(self) -> None:
+    def undo(self, expected: str | None = None) -> None:
         """Take back the last action. Runs that have ended since stay in the history."""
         with self._lock:
             if not self._steps:
                 return
+            if expected not in (None, self.undoable):
+                raise InputError("Another tab has changed something since, so nothing was taken back.")
             step = self._steps.pop()
             history = replace(self.workspace.history, picked=step.before.history.picked)
             self._workspace = step.before if step.replaced_history else replace(step.before, history=history)
@@ -147,12 +153,17 @@ class Desk:
             job = self.jobs[asked.kind] = Job(asked.activity, partial(numbered.run, cache=self._fits), numbered)
             return job
 
-    def start_refit(self, work: Callable[[Runner], Iterator[Any]], inputs: object) -> Job[Any]:
-        """In place of any earlier one."""
-        if self.refit:
-            self.refit.cancel()
-        self.refit = Job("Refitting", work, inputs)
-        return self.refit
+    def start_refit(self, dataset: Dataset, recipe: Recipe) -> None:
+        """Fit a model on all rows, in place of any earlier one."""
+        if self._refit:
+            self._refit.cancel()
+        self.new_rows = None
+        self._refit = Job("Refitting", partial(refit, dataset, recipe), (dataset, recipe))
+
+    def refit_of(self, dataset: Dataset, recipe: Recipe) -> Job[FinalModel] | None:
+        """The job that fits, or has fitted, this model on these rows."""
+        job = self._refit
+        return job if job and job.inputs[0].is_same_as(dataset) and job.inputs[1] == recipe else None
 
     def _require_room(self) -> None:
         """Nothing is dropped unasked, so a full workspace has to ask."""
@@ -210,7 +221,7 @@ class Desk:
         self._derived = {}
 
     def _all_jobs(self) -> list[Job[Any]]:
-        return [*self.jobs.values(), *filter(None, [self.refit])]
+        return [*self.jobs.values(), *filter(None, [self._refit])]
 
     @property
     def nbytes(self) -> int:

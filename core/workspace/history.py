@@ -24,6 +24,10 @@ class History:
         """Oldest first."""
         return [result for result in self.results if isinstance(result, kind)]
 
+    def latest(self, kind: type[SomeResult]) -> SomeResult | None:
+        """However it ended."""
+        return next(reversed(self.of(kind)), None)
+
     def showable(self, kind: type[SomeResult]) -> list[SomeResult]:
         """Those with anything to show."""
         return [result for result in self.of(kind) if result.has_numbers]

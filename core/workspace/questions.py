@@ -150,6 +150,12 @@ def model_comparison(workspace: Workspace) -> ModelComparison:
     return ModelComparison.ask(workspace.table.dataset, candidates, choices.seed, choices.metric(task_of(workspace)))
 
 
+def leaderboard(workspace: Workspace, models: ModelComparison) -> Leaderboard:
+    """On the chosen metric, if all these models can be scored on it."""
+    view = workspace.choices.view(models.experiment.problem.task)
+    return models.read(view, workspace.choices.ropes.get(models.experiment.metric_or_own(view.metric).name))
+
+
 def studied_generator(workspace: Workspace) -> populations.Synthetic:
     """A design may fix the task."""
     chosen = workspace.choices.study
@@ -215,6 +221,13 @@ def study(workspace: Workspace) -> StudyResult:
     return StudyResult.ask(asked, population)
 
 
+def shown_study(workspace: Workspace) -> StudyResult | None:
+    """The one that the Truth lab shows, which is always of the chosen design."""
+    design = workspace.choices.study.design
+    of_design = tuple(result for result in workspace.history.of(StudyResult) if result.design == design)
+    return replace(workspace.history, results=of_design).shown(StudyResult, lambda _: True)
+
+
 def report(workspace: Workspace) -> tuple[Results, list[str]]:
     """The results that the pages show for the data in use, and the titles of those that they show for other data."""
     dataset = workspace.table.dataset
@@ -228,7 +241,7 @@ def report(workspace: Workspace) -> tuple[Results, list[str]]:
         view,
         None if compared in elsewhere else compared,
         None if searched in elsewhere else searched,
-        None if models in elsewhere else models,
+        None if models in elsewhere or not (models and models.has_answer) else models,
         tuple(workspace.history.looks_at(dataset)),
         len(workspace.history.searches_of(dataset)),
         workspace.choices.ropes.get(str(view.metric)),

@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import abstractmethod
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -138,11 +139,11 @@ class ChangeRoles(TableAction):
         return changed
 
 
-def change_features(table: OpenTable, features: list[str], changes: dict[str, Any] | None = None) -> ChangeRoles:
-    """The action that takes the features that `table` has to these."""
-    before = set(table.spec.features or ())
-    added = tuple(name for name in features if name not in before)
-    return ChangeRoles(table.key, changes or {}, added, tuple(sorted(before - set(features))), "the features")
+def change_features(key: str, shown: Iterable[str], wanted: Sequence[str]) -> ChangeRoles:
+    """Only the difference is sent, so that what another tab has changed meanwhile stays changed."""
+    before = set(shown)
+    added = tuple(name for name in wanted if name not in before)
+    return ChangeRoles(key, {}, added, tuple(sorted(before - set(wanted))), "the features")
 
 
 def _is_in(table: Table, marker: str) -> bool:
@@ -198,14 +199,13 @@ def back_to_automatic(table: OpenTable) -> ReadAgain | None:
 
 def apply_remedy(table: OpenTable, remedy: Remedy) -> TableAction:
     """The action behind the button of a notice about `table`."""
-    if "sheet" in remedy.reading:
-        return UseSheet(table.key, remedy.reading["sheet"])
     if remedy.reading:
         return ReadAgain(table.key, remedy.reading)
     changes = dict(remedy.spec)
-    if "features" in changes:
-        return change_features(table, list(changes.pop("features")), changes)
-    return ChangeRoles(table.key, changes)
+    if "features" not in changes:
+        return ChangeRoles(table.key, changes)
+    features = changes.pop("features")
+    return replace(change_features(table.key, table.spec.features or (), features), changes=changes)
 
 
 @dataclass(frozen=True)

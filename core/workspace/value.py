@@ -1,5 +1,6 @@
 """The workspace: all that a visitor has loaded, chosen and computed, as one immutable value."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Self
@@ -32,6 +33,16 @@ class Workspace:
         """What a run would be about; None while the table's roles make no usable problem."""
         return None if self.table.refusal else self.table.dataset
 
+    @property
+    def uploads(self) -> dict[str, str]:
+        """A name for each uploaded table's key, the latest in use first. Files of one name are told apart."""
+        sources = [table.source for table in reversed(self.tables) if table.source.upload]
+        names = Counter(source.name for source in sources)
+        return {
+            source.key: source.name if names[source.name] == 1 else f"{source.name} ({source.table.sha256[:6]})"
+            for source in sources
+        }
+
     def using(self, table: OpenTable) -> Self:
         """With this table in use, in place of its earlier state."""
         return replace(self, tables=(*(other for other in self.tables if other.key != table.key), table))
@@ -39,6 +50,12 @@ class Workspace:
     def shown(self, kind: type[OnATable]) -> OnATable | None:
         """The result that its page shows."""
         return self.history.shown(kind, lambda result: is_about(result, self.dataset))
+
+    def on_screen(self, kind: type[OnATable]) -> OnATable:
+        """The same, for a button that follows it up."""
+        if (shown := self.shown(kind)) is None:
+            raise InputError(f"That {kind.kind} is no longer in the workspace. Run it again.")
+        return shown
 
 
 @cache

@@ -12,7 +12,7 @@ SHELL = """
 import runpy
 import streamlit as st
 from app import FOLDER
-from pages.shared.state import workspace
+from pages.parts.session import workspace
 
 runpy.run_path(str(FOLDER / st.session_state.get("script", "data.py")))
 st.session_state["space"] = workspace()

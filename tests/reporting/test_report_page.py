@@ -5,8 +5,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.workspace.workspace_file import open_workspace, save_workspace
-from pages.shared import state
-from pages.shared.saving import restore
+from pages.parts import state
+from pages.parts.saving import restore
 from tests.reporting.awkward import FEATURES, full_workspace
 
 PAGE = str(Path(__file__).parents[2] / "pages" / "report.py")

@@ -19,8 +19,8 @@ from core.resampling import folds
 from core.running.runner import Runner
 from core.workspace.stored import Reader, Writer
 from core.workspace.workspace_file import open_workspace, save_workspace
-from pages.shared.saving import restore, snapshot
-from pages.shared.state import Workspace
+from pages.parts.saving import restore, snapshot
+from pages.parts.session import Workspace
 from tests.reporting.awkward import SOURCE, full_workspace, results_of
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "workspace-v1.zip"

@@ -11,7 +11,7 @@ from core.running.jobs import UNEXPECTED, Job
 from pages.server import news
 from pages.server.cookie import COOKIE
 from pages.server.visitors import EVICTED, EXPIRED, Registry
-from pages.shared.state import WORKSPACES, Workspace
+from pages.parts.session import WORKSPACES, Workspace
 
 
 def until_cancelled(runner):
@@ -76,7 +76,7 @@ def test_over_the_cap_caches_go_before_the_longest_idle_workspace(monkeypatch):
 def widgets():
     import streamlit as st
 
-    from pages.shared.state import remembered
+    from pages.parts.session import remembered
 
     if not st.session_state.get("elsewhere"):
         st.session_state["values"] = [
@@ -131,7 +131,7 @@ def test_a_setting_of_the_wrong_kind_falls_back(junk):
 def followed():
     import streamlit as st
 
-    from pages.shared.jobs import follow
+    from pages.parts.jobs import follow
 
     follow("search", live=st.text)
 

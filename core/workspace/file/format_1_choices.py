@@ -65,8 +65,7 @@ def _range(settings: dict[str, Any], prefix: str, usual: Dimension) -> Dimension
         return replace(usual, choices=tuple(settings.get(f"{prefix}.choices", usual.choices)))
     scale = settings.get(f"{prefix}.scale", usual.scale)
     if scale == "choice":
-        values = (parse_value(part) for part in settings.get(f"{prefix}.values", "").split(",") if part.strip())
-        return Dimension(usual.name, scale, choices=tuple(dict.fromkeys(values)))
+        return Dimension(usual.name, scale, choices=parse_values(settings.get(f"{prefix}.values", "")))
     ends = {end: parse_value(settings[f"{prefix}.{end}"]) for end in ("low", "high") if f"{prefix}.{end}" in settings}
     return replace(usual, scale=scale, **ends)  # type: ignore[arg-type]
 

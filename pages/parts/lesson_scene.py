@@ -14,7 +14,7 @@ from core.lessons.serving import scene_result
 from core.lessons.tables import Data, own_table
 from core.notices import InputError
 
-from .data import current_problem, derived
+from . import session
 from .lesson_room import OWN_TABLE, share_and_reset, show_control
 
 Settings = tuple[tuple[str, Any], ...]
@@ -60,10 +60,10 @@ def _own_data(scene: Scene) -> Private | None:
     if not st.toggle("Use my table", key=OWN_TABLE, persist_state="session"):
         return None
     try:
-        problem = current_problem()
+        problem = session.desk().workspace.table.dataset.problem
         if scene.needs_classes and not problem.classes:
             raise InputError("This scene needs classes, and your target is an amount.")
-        return derived("lessons", problem, lambda: _private(problem))
+        return session.desk().derived("lessons", problem, lambda: _private(problem))
     except InputError as error:
         st.caption(f":orange[:material/info:] {error} The built-in table is shown.")
         return None

@@ -1,0 +1,1 @@
+"""Sections of pages. They draw a workspace, and send actions to its desk."""

@@ -1,0 +1,74 @@
+"""Controls that several pages share: the model and its parameters, the metric, the level and the seed."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.experiments.experiment import Candidate
+from core.inference.intervals import LEVELS
+from core.learning.recipe import Recipe, show
+from core.predictions.metrics import METRICS, metrics_for
+from core.search.space import parse_value
+from core.workspace.actions import AUTOMATIC, Choose
+from core.workspace.choices import Choices, Pick
+
+from ..widgets.inputs import bound
+from . import session
+
+
+def seed(choices: Choices) -> None:
+    """One for all pages."""
+    help_text = "The same seed gives the same splits and the same numbers, on every page."
+    session.choice(st.number_input, "Seed", 0, 2**32 - 1, path=("seed",), value=choices.seed, help=help_text)
+
+
+def level(choices: Choices) -> None:
+    """Of every interval."""
+    labels = {each: f"{each:.0%}" for each in sorted({*LEVELS, choices.level})}
+    session.choice(st.segmented_control, "Confidence", labels, path=("level",), value=choices.level, required=True)
+
+
+def metric(choices: Choices, task: str) -> None:
+    """All the task's metrics. One that a model cannot give is refused, not swapped for another."""
+    metrics = [METRICS[name] for name in metrics_for(task)]
+    meanings = "\n\n".join(f"**{each.label}:** {each.explanation}" for each in metrics)
+    labels = {each.name: each.label for each in metrics}
+    session.choice(st.selectbox, "Metric", labels, path=(task, "metric"), value=choices.metric(task), help=meanings)
+
+
+def option_of(pick: Pick) -> str:
+    """A widget's option must be a plain value."""
+    return f"search {pick.search}, trial {pick.trial}" if pick.search else pick.model
+
+
+def model_options(offered: Mapping[Pick, Candidate]) -> tuple[dict[str, str], dict[str, Pick]]:
+    """Each option's label, and what it stands for."""
+    labels = {option_of(pick): candidate.name for pick, candidate in offered.items()}
+    return labels, {option_of(pick): pick for pick in offered}
+
+
+def _choose_parameter(path: tuple[str, ...], label: str, usual: Any, entered: Any) -> None:
+    value = parse_value(entered) if isinstance(entered, str) else entered
+    is_usual = value in ("", usual)
+    session.act(Choose(path, AUTOMATIC if is_usual else value, label))
+
+
+def parameters(recipe: Recipe, task: str, kept_under: str) -> None:
+    """An expander with a field for each tunable one. An empty field is the default."""
+    tunable = recipe.model.tunable(task)
+    if not tunable:
+        return
+    with st.expander("Hyperparameters"):
+        for name, entry in tunable.items():
+            usual = Recipe(recipe.name).value_of(name, task)
+            path = (task, kept_under, recipe.name, name)
+            label = f"{entry.label} (`{name}`)"
+            change = partial(_choose_parameter, path, entry.label, usual)
+            common: dict[str, Any] = {"change": change, "help": entry.explanation, "key": ".".join(path)}
+            if entry.usual.choices:
+                bound(st.selectbox, label, entry.usual.choices, value=recipe.params.get(name, usual), **common)
+            else:
+                text = str(recipe.params[name]) if name in recipe.params else ""
+                bound(st.text_input, label, value=text, placeholder=show(usual), **common)

@@ -1,0 +1,35 @@
+"""The sealed test set: a button that opens it, and what a look found."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.experiments.final_test import FinalTest, repeated_looks_warning
+from core.notices import counted
+from core.workspace.value import Workspace
+
+from . import running, session
+
+
+def open_button(workspace: Workspace, ask: Callable[[Workspace], FinalTest]) -> None:
+    """Only while no look has scored these models: any metric can be read from that one."""
+    asked = ask(workspace)
+    if workspace.history.look_covering(asked):
+        return
+    label = "Open the test set"
+    help_text = "Refits on all the other rows and scores on the sealed fifth. Do it once, when every choice is made."
+    if looks := len(workspace.history.looks_at(asked.experiment.dataset)):
+        label += " again"
+        help_text = f"It has been opened {counted(looks, 'time')}. Every further look is counted and goes into the report."
+    is_running = FinalTest.kind in session.desk().jobs
+    st.button(label, icon=":material/lock_open:", help=help_text, disabled=is_running, on_click=session.run, args=(ask,))
+
+
+def look(workspace: Workspace, asked: FinalTest) -> FinalTest | None:
+    """Shows a look that is under way or failed, and the warning about repeated ones. Returns the one for these models."""
+    found = workspace.history.look_covering(asked)
+    if not running.follow(workspace, FinalTest) and not found:
+        running.show_ending(workspace.history.answering(asked), None)
+    if warning := repeated_looks_warning(len(workspace.history.looks_at(asked.experiment.dataset))):
+        st.warning(warning, icon=":material/visibility:")
+    return found

@@ -1,0 +1,156 @@
+"""The closer looks at a comparison of models."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.charts import models as charts
+from core.experiments.curves import ErrorAnalysis
+from core.experiments.final_test import FinalTest
+from core.experiments.leaderboard import Entry, Leaderboard
+from core.experiments.model_comparison import ModelComparison
+from core.inference import curves, diagnostics
+from core.notices import quoted
+from core.predictions.metrics import PROBABILITIES
+from core.workspace.actions import AUTOMATIC, Choose
+from core.workspace.value import Workspace
+
+from ..widgets import display
+from ..widgets.inputs import bound, look_at
+from . import final_test, running, session
+
+_NO_TABLE = "This needs the table, and the workspace file did not keep this result's."
+
+
+def _pick_entry(board: Leaderboard) -> Entry:
+    entries = {entry.name: entry for entry in board.entries}
+    return entries[look_at("Look at", {name: name for name in entries}, "models.entry", width=300)]
+
+
+def _pairs(workspace: Workspace, board: Leaderboard) -> None:
+    if not board.comparison.has_answer:
+        st.markdown("Pairs are tested once every model has been scored.")
+        return
+    display.table(board.pair_table())
+    metric = board.scorer.metric
+    path = ("ropes", metric.name)
+    field, note = st.columns([1, 5], vertical_alignment="bottom")
+    with field:
+        bound(
+            st.number_input,
+            "Equal within",
+            0.0,
+            value=board.chosen_rope,
+            change=lambda rope: session.act(Choose(path, AUTOMATIC if rope is None else rope, "Equal within")),
+            placeholder=f"{board.rope:g}",
+            format="%g",
+        )
+    note.caption(
+        f"Better, equal and worse are probabilities, where a difference in {metric.label} under {board.rope:g} "
+        "counts as equal. Holm's p allows for testing every pair."
+    )
+
+
+def _errors(workspace: Workspace, board: Leaderboard) -> None:
+    entry = _pick_entry(board)
+    rows = board.scorer.problem
+    if not rows.classes:
+        display.titled_charts(charts.regression_charts(rows, entry.run))
+        return
+    left, right = st.columns([2, 3])
+    with left:
+        display.chart(charts.confusion_matrix(rows, entry.run), "confusion")
+    with right:
+        by_class = diagnostics.class_table(rows, entry.run)
+        formats = dict.fromkeys(by_class.columns[2:], st.column_config.NumberColumn(format="%.3f"))
+        display.table(by_class, column_config=formats, placeholder="undefined")
+        st.caption(
+            f"{diagnostics.about_the_counts(rows, entry.run)} Each class is set against the rest, and the macro "
+            "average weighs all classes alike."
+        )
+    has_probabilities = entry.candidate.recipe.gives(rows.task) == PROBABILITIES
+    if class_curves := diagnostics.class_curves(rows, entry.run, has_probabilities):
+        display.titled_charts(charts.class_charts(class_curves))
+
+
+def _by_column(workspace: Workspace, board: Leaderboard) -> None:
+    dataset = board.comparison.experiment.dataset
+    scorer = board.scorer
+    if not (names := diagnostics.sliceable(dataset.table.frame, scorer.problem)):
+        st.markdown("No column has few enough values to score each one." if dataset.has_table else _NO_TABLE)
+        return
+    with st.container(horizontal=True):
+        entry = _pick_entry(board)
+        name = look_at("Score by", {name: name for name in names}, "models.slice", width=300)
+    display.chart(charts.slice_bars(scorer, diagnostics.slices(scorer, entry.run, dataset.table.frame[name])), "slices")
+    st.caption(f"{board.view.level:.0%} intervals for each {quoted(name)}. Among many, one may stand out by chance.")
+
+
+def _hardest_rows(workspace: Workspace, board: Leaderboard) -> None:
+    dataset = board.comparison.experiment.dataset
+    if not dataset.has_table:
+        st.markdown(_NO_TABLE)
+        return
+    hardest = diagnostics.hardest_rows(board.scorer.problem, _pick_entry(board).run, dataset.table.frame)
+    if hardest.empty:
+        st.markdown("No row was ever predicted wrongly.")
+        return
+    display.table(hardest)
+    st.caption("Rows count from 1, in the table as read. A row that is always wrong may have a wrong label.")
+
+
+def _error_analysis(workspace: Workspace, board: Leaderboard) -> None:
+    scorer = board.scorer
+    metric = scorer.metric.name
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        position = _pick_entry(board).position
+
+        def ask(seen: Workspace) -> ErrorAnalysis:
+            comparison = seen.on_screen(ModelComparison)
+            return ErrorAnalysis.ask(comparison, comparison.experiment.candidates[position], metric)
+
+        st.button("Draw the learning curve and split the error", on_click=session.run, args=(ask,))
+    if running.follow(workspace, ErrorAnalysis):
+        return
+    analysis = workspace.history.answering(ask(workspace))
+    running.show_ending(analysis, None)
+    if not (analysis and analysis.curve):
+        return
+    left, right = st.columns(2)
+    with left:
+        st.markdown(curves.more_data_verdict(analysis.curve))
+        display.chart(charts.learning_chart(scorer, analysis.curve), "learning")
+    with right:
+        if parts := analysis.decomposition:
+            st.markdown(parts.verdict())
+            display.chart(charts.decomposition_bars(scorer.problem, parts), "bias-variance")
+        elif scorer.problem.time is not None:
+            st.markdown("Bias and variance come from resampling the rows, which time order does not allow.")
+
+
+def _ask_final_test(seen: Workspace) -> FinalTest:
+    comparison = seen.on_screen(ModelComparison)
+    return FinalTest.ask(comparison, comparison.experiment.candidates)
+
+
+def _test_set(workspace: Workspace, board: Leaderboard) -> None:
+    st.markdown("A fifth of the rows is sealed. Opening it refits every model on the other rows and scores each once.")
+    final_test.open_button(workspace, _ask_final_test)
+    if look := final_test.look(workspace, _ask_final_test(workspace)):
+        display.chart(charts.final_test_bars(look, board.view), "test-set")
+        problem = look.experiment.problem
+        if problem.classes and problem.groups is None:
+            st.markdown("**McNemar's exact test**")
+        else:
+            st.markdown("**Sign test** (McNemar's test, on which model errs less for each row or group)")
+        display.table(look.mcnemar_table())
+
+
+TABS: dict[str, Callable[[Workspace, Leaderboard], None]] = {
+    "Pairs": _pairs,
+    "Errors": _errors,
+    "By column": _by_column,
+    "Hardest rows": _hardest_rows,
+    "More data? Bias and variance": _error_analysis,
+    "Test set": _test_set,
+}

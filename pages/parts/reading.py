@@ -1,0 +1,114 @@
+"""Loading a file on the Data page, and overriding what the reader assumed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from core.data.samples import SAMPLES
+from core.data.table import ENCODINGS, KINDS, SEPARATORS, ReadOptions
+from core.notices import quoted
+from core.workspace import table_actions as actions
+from core.workspace.open_table import OpenTable
+from core.workspace.value import Workspace
+
+from ..server.uploads import uploader
+from ..widgets.inputs import bound, look_at
+from . import session
+
+_AUTOMATIC = "Automatic"
+_FORMATS = "CSV, TSV, .data, .txt, Excel, OpenDocument, ARFF or Parquet. It stays in the server's memory only."
+_OVERRIDES: dict[str, tuple[str, dict[Any, str]]] = {
+    "separator": ("Separator", {name: name.capitalize() for name in SEPARATORS}),
+    "header": ("Header row", {0: "No header"} | {row: f"Row {row}" for row in range(1, 101)}),
+    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+    "encoding": ("Encoding", {name: name for name in ENCODINGS}),
+    "day_first": ("Dates", {True: "Day first", False: "Month first"}),
+}
+
+
+def source_widgets(workspace: Workspace) -> None:
+    """For the sidebar: a new upload, an earlier one, or a sample."""
+    source = workspace.table.source
+    uploader("Upload a table", lambda name, data: session.act(actions.Upload(name, data)), _FORMATS)
+    with st.empty():
+        if (uploads := workspace.uploads) and list(uploads) != [source.key]:
+            bound(
+                st.selectbox,
+                "Or an earlier upload",
+                uploads,
+                value=source.key if source.upload else None,
+                change=lambda key: key and session.act(actions.UseTable(key)),
+            )
+    bound(
+        st.selectbox,
+        "Or pick a sample",
+        {name: sample.label for name, sample in SAMPLES.items()},
+        value=source.sample,
+        change=lambda name: name and session.act(actions.UseSample(name)),
+    )
+
+
+def _overrides(options: ReadOptions, change: Callable[[dict[str, Any]], None], prefix: str) -> None:
+    def override(field: str, label: str, names: dict[Any, str]) -> None:
+        values = {shown: value for value, shown in names.items()}
+        bound(
+            st.selectbox,
+            label,
+            [_AUTOMATIC, *values],
+            value=names.get(getattr(options, field), _AUTOMATIC),
+            change=lambda shown: change({field: values.get(shown)}),
+            key=f"{prefix}.{field}",
+        )
+
+    columns = st.columns(3)
+    for (field, (label, names)), column in zip(_OVERRIDES.items(), columns * 2):
+        with column:
+            override(field, label, names)
+    with columns[-1]:
+        bound(
+            st.text_input,
+            "Also read as missing",
+            value="; ".join(options.missing),
+            change=lambda text: change({"missing": actions.markers_in(text)}),
+            placeholder="-200; unknown",
+            key=f"{prefix}.missing",
+        )
+
+
+def _try_unread(changes: dict[str, Any]) -> None:
+    if upload := session.desk().unread:
+        session.act(replace(upload, options=replace(upload.options, **changes)))
+
+
+def unread_widgets() -> None:
+    """For a file that could not be read, and perhaps can be in another way. They never touch the table in use."""
+    with st.empty():
+        if upload := session.desk().unread:
+            with st.expander(f"Try reading {quoted(upload.name)} another way", icon=":material/settings:"):
+                _overrides(upload.options, _try_unread, "unread")
+
+
+def _column_type(table: OpenTable) -> None:
+    kinds = table.source.table.kinds
+    left, right = st.columns(2)
+    with left:
+        name = look_at("Change the type of", {name: name for name in kinds}, "data.typed")
+    with right:
+        bound(st.selectbox, "To", KINDS, value=kinds[name], change=lambda kind: session.act(actions.retype(table, name, kind)))
+
+
+def override_widgets(table: OpenTable) -> None:
+    """For the table in use."""
+    key = table.key
+    with st.expander("Change how the file is read", icon=":material/settings:"):
+        _overrides(table.source.options, lambda changes: session.act(actions.ReadAgain(key, changes)), "reading")
+        _column_type(table)
+        automatic = actions.back_to_automatic(table)
+        st.button("Back to automatic", on_click=session.act, args=(automatic,), disabled=automatic is None)
+    reading = table.source.table.reading
+    if len(reading.sheets) > 1:
+        bound(
+            st.selectbox, "Sheet", reading.sheets, value=reading.sheet, change=lambda sheet: session.act(actions.UseSheet(key, sheet))
+        )

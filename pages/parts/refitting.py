@@ -1,0 +1,70 @@
+"""The model refitted on all rows: its file, and its predictions for new rows."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.notices import InputError, listed, quoted
+from core.reporting import final_model
+from core.reporting.new_rows import predict_file
+from core.reporting.subject import Subject
+from core.reporting.tables import safe_csv
+
+from ..server.downloads import download
+from ..server.uploads import uploader
+from ..widgets import display
+from . import running, session
+
+
+def _new_rows(model: final_model.FinalModel) -> None:
+    desk = session.desk()
+
+    def receive(name: str, data: bytes) -> None:
+        desk.new_rows = name, data
+
+    uploader("New rows to predict", receive, "A file like the first one. The target may be left out.")
+    if desk.new_rows is None:
+        return
+    name, data = desk.new_rows
+    try:
+        predictions = desk.derived("new rows", (model, desk.new_rows), partial(predict_file, model, data, name))
+    except InputError as error:
+        display.error(str(error))
+        return
+    frame = predictions.frame
+    download(f"Predictions for {len(frame):,} rows", partial(safe_csv, frame), model.dataset.source.named("new-predictions.csv"))
+    st.caption(f"Predicted from {quoted(name)}.")
+    display.show_notices(predictions.notices)
+    display.table(frame.loc[:, ~frame.columns.duplicated()].iloc[:100, :30])
+
+
+def _offer_file(model: final_model.FinalModel) -> None:
+    download("Model (skops)", lambda: model.file, final_model.FILE_NAME)
+    st.code(model.usage(), "python")
+    dates = [name for name in model.problem.numeric_names if model.dataset.table.kinds[name] == "date"]
+    in_days = f", but {listed(dates)} as days since 1970" if dates else ""
+    st.caption(
+        "A plain scikit-learn Pipeline: load it with the same scikit-learn version, trusting the types listed. It "
+        f"takes numbers and labels as `pd.read_csv` gives them{in_days}. Some models, such as nearest neighbours, "
+        "contain their training rows."
+    )
+
+
+def model_tab(subject: Subject) -> None:
+    """Offers the refit, follows it, and then hands out its model."""
+    desk = session.desk()
+    dataset = subject.dataset
+    recipe = subject.candidate.recipe
+    job = desk.refit_of(dataset, recipe)
+    if job and job.running:
+        running.progress(job)
+    elif job and job.result:
+        _offer_file(job.result)
+        _new_rows(job.result)
+    else:
+        st.markdown(
+            f"Fit **{subject.name}** on all {len(dataset.problem):,} rows, to download it or to predict new rows with it."
+        )
+        st.button("Refit on all rows", icon=":material/play_arrow:", on_click=desk.start_refit, args=(dataset, recipe))
+        if job and job.error:
+            display.error(job.error)

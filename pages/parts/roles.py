@@ -1,0 +1,77 @@
+"""The Data page's sidebar: what to predict, from which columns, and which rows belong together."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from core.data.roles import guess_task
+from core.data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
+from core.workspace.open_table import OpenTable
+from core.workspace.table_actions import ChangeRoles, change_features
+
+from ..widgets.inputs import bound
+from . import session
+
+LISTED_FEATURES = 500
+NO_COLUMN = "(none)"
+
+
+def _role(key: str, widget: Callable[..., Any], label: str, field: str, *args: Any, value: Any, **options: Any) -> None:
+    def change(new: Any) -> None:
+        is_none = field in ("group", "time") and new == NO_COLUMN
+        session.act(ChangeRoles(key, {field: None if is_none else new}, control=label.partition(":")[0]))
+
+    bound(widget, label, *args, value=value, change=change, **options)
+
+
+def _features(table: OpenTable, others: list[str]) -> None:
+    """A list of thousands of chosen features takes seconds to draw, so then only changes to it are picked."""
+    key = table.key
+    features = table.spec.features or ()
+
+    def only(names: list[str]) -> None:
+        session.act(change_features(key, features, names))
+
+    if len(features) <= LISTED_FEATURES:
+        bound(st.multiselect, "Learn from", others, value=list(features), change=only)
+        return
+    used = set(features)
+    unused = [name for name in others if name not in used]
+    st.caption(f"Learning from {len(features):,} of {len(others):,} columns.")
+    bound(st.multiselect, "Leave out", features, value=[], change=lambda names: only([each for each in features if each not in names]))
+    bound(st.multiselect, "Also learn from", unused, value=[], change=lambda names: only([*features, *names]))
+    bound(st.multiselect, "Learn only from", others, value=[], change=only)
+
+
+def role_widgets(table: OpenTable) -> None:
+    """They work also while the roles make no usable problem, since they are the way out of it."""
+    frame = table.source.table.frame
+    spec = table.spec
+    problem = None if table.refusal else table.dataset.problem
+    others = [name for name in frame.columns if name != spec.target]
+    role = partial(_role, table.key)
+
+    role(st.selectbox, "Target: the column to predict", "target", frame.columns, value=spec.target)
+    tasks = {task: task.capitalize() for task in TASKS}
+    role(st.segmented_control, "Task", "task", tasks, value=spec.task or guess_task(frame[spec.target]), required=True)
+    with st.empty():  # a place of its own, or the expanders below would close as it comes and goes
+        if problem and problem.positive is not None:
+            help_text = "The class that precision, recall and F1 are about."
+            role(st.selectbox, "Positive class", "positive", problem.classes, value=problem.spec.positive, help=help_text)
+    with st.expander("Features"):
+        _features(table, others)
+    with st.expander("Groups and time order"):
+        columns = [NO_COLUMN, *others]
+        help_text = "Rows that share this value, such as one patient's, stay on one side of every split."
+        role(st.selectbox, "Group column", "group", columns, value=spec.group or NO_COLUMN, help=help_text)
+        if spec.group:
+            role(st.checkbox, "Ignore a closing number, as in S01_3", "group_by_prefix", value=spec.group_by_prefix)
+        help_text = "Training rows then always come before test rows."
+        role(st.selectbox, "Time column", "time", columns, value=spec.time or NO_COLUMN, help=help_text)
+        role(st.checkbox, "Keep duplicate rows together", "keep_copies_together", value=spec.keep_copies_together)
+    with st.expander("Preprocessing"):
+        st.caption("Learned from each split's training rows alone.")
+        role(st.selectbox, "Missing numbers", "impute", IMPUTERS, value=spec.impute)
+        role(st.selectbox, "Scaling", "scale", SCALERS, value=spec.scale)
+        role(st.selectbox, "Encoding of labels", "encode", ENCODERS, value=spec.encode)

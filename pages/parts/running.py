@@ -1,0 +1,152 @@
+"""Around a result: the button that runs it, its progress, how it ended, and what it is about."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from core.experiments.differences import dataset_differences
+from core.experiments.result import ExperimentResult, Result, SomeResult, Status
+from core.notices import InputError, counted
+from core.running.fits import Cost
+from core.running.jobs import CANCEL_SECONDS, Job, duration, jobs_running
+from core.workspace.actions import Show
+from core.workspace.history import OnATable, how_it_ended
+from core.workspace.value import Workspace
+
+from ..widgets import display
+from ..widgets.inputs import bound
+from . import session
+
+SLOW_SECONDS = 120
+# A changed chart is built anew in the browser, which a slow one cannot do twice a second.
+REDRAW_SECONDS = 2.5
+# By the number of jobs on the server: a class that redrew its live charts twice a second would use up a core.
+REFRESH_SECONDS = {0: 0.5, 4: 1.5, 12: 4.0}
+
+
+def run_button(
+    bar: Any, label: str, workspace: Workspace, ask: Callable[[Workspace], SomeResult]
+) -> SomeResult | None:
+    """With what a run would take. Returns what it would run; None, and says why, if it cannot."""
+    try:
+        asked = ask(workspace)
+        cost: Cost = session.desk().derived(label, workspace, asked.cost)
+    except InputError as error:
+        bar.button(label, type="primary", icon=":material/play_arrow:", disabled=True)
+        display.error(str(error))
+        return None
+    bar.caption(f"{counted(cost.fits, 'fit')} · about {duration(cost.waiting_seconds)}", width="content")
+    is_running = asked.kind in session.desk().jobs
+    bar.button(label, type="primary", icon=":material/play_arrow:", disabled=is_running, on_click=session.run, args=(ask,))
+    if cost.waiting_seconds > SLOW_SECONDS and not is_running:
+        st.warning(
+            f"This will take about {duration(cost.waiting_seconds)}. You can leave the page meanwhile, or cancel.",
+            icon=":material/schedule:",
+        )
+    return asked
+
+
+def _status(job: Job[Any]) -> str:
+    parts = [f"**{job.label}**"]
+    if job.runner.fits_expected:
+        parts.append(job.fits_done)
+    if place := job.place:
+        parts.append(f"waiting for a worker, number {place} in the queue")
+    elif left := job.seconds_left:
+        parts.append(f"about {duration(left)} left")
+    return " · ".join(parts)
+
+
+def _pace() -> float:
+    running = jobs_running()
+    return max(seconds for least, seconds in REFRESH_SECONDS.items() if running >= least)
+
+
+def _cancel(job: Job[Any]) -> None:
+    job.cancel()
+    job.wait(2 * CANCEL_SECONDS)  # so that this very click shows the end
+
+
+def _watch(job: Job[Any], live: Callable[[Any], object] | None, pace: float, drawn: dict[str, Any]) -> None:
+    session.desk()  # watching counts as being there
+    if not job.running or pace != _pace():
+        st.rerun()
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.progress(job.fraction, _status(job))
+        st.button("Cancel", key=f"cancel.{job.label}", icon=":material/stop_circle:", on_click=_cancel, args=(job,))
+    if live and job.result is not None and job.result.has_numbers:
+        if not drawn or job.elapsed - drawn["at"] > REDRAW_SECONDS:
+            drawn.update(at=job.elapsed, result=job.result)
+        live(drawn["result"])
+
+
+def progress(job: Job[Any], live: Callable[[Any], object] | None = None) -> None:
+    """A running job's bar and Cancel, with `live` drawing its partial results. The page is drawn again when it ends."""
+    pace = _pace()
+    st.fragment(_watch, run_every=pace)(job, live, pace, {})
+    if not job.running:
+        st.rerun()
+
+
+def follow(workspace: Workspace, kind: type[SomeResult], live: Callable[[SomeResult], object] | None = None) -> bool:
+    """Show the progress of the run of this kind, and say whether there is one."""
+    desk = session.desk()
+    if job := desk.jobs.get(kind.kind):
+        progress(job, live)
+    elif len(desk.workspace.history.of(kind)) != len(workspace.history.of(kind)):
+        st.rerun()  # it ended while the page was being drawn
+    return job is not None
+
+
+def show_ending(latest: Result | None, shown: Result | None) -> None:
+    """Says so if the latest run was cancelled or failed."""
+    if latest and latest.status is Status.FAILED:
+        display.error(how_it_ended(latest, shown))
+    elif latest and latest.status is Status.CANCELLED:
+        st.info(how_it_ended(latest, shown), icon=":material/stop_circle:")
+
+
+def history_picker(workspace: Workspace, shown: SomeResult | None, describe: Callable[[SomeResult], str]) -> None:
+    """For the sidebar, once there is more than one result to choose from."""
+    results = workspace.history.showable(type(shown)) if shown else []
+    if shown is None or len(results) < 2:
+        return
+    kind = shown.kind
+    labels = {}
+    for result in reversed(results):
+        ending = "" if result.status is Status.COMPLETE else f" ({result.status})"
+        labels[result.number] = f"{result.number}: {describe(result)}{ending}"
+    bound(st.selectbox, f"Show {kind}", labels, value=shown.number, change=lambda number: session.act(Show(kind, number)))
+
+
+def subject_line(workspace: Workspace, result: ExperimentResult[Any] | None) -> None:
+    """The file, target and seed of the result on screen or, with none, of the next run."""
+    dataset = result.experiment.dataset if result else workspace.table.dataset
+    parts = [dataset.describe(), f"seed {result.experiment.seed if result else workspace.choices.seed}"]
+    if result:
+        parts.insert(0, result.title)
+    is_in_use = dataset.is_same_as(workspace.table.dataset)
+    if is_in_use and (serious := sum(notice.serious for notice in workspace.table.dataset.notices)):
+        parts.append(f":orange[:material/warning: {counted(serious, 'warning')} on the Data page]")
+    st.caption(" · ".join(parts))
+
+
+def result_frame(
+    workspace: Workspace,
+    kind: type[OnATable],
+    asked: OnATable | None,
+    live: Callable[[OnATable], object] | None = None,
+) -> OnATable | None:
+    """All that stands above a page's result. Returns the result to draw below it, if there is one and none is running."""
+    job = session.desk().jobs.get(kind.kind)
+    shown = workspace.shown(kind)
+    subject_line(workspace, job.inputs if job else shown)
+    if follow(workspace, kind, live):
+        return None
+    show_ending(workspace.history.latest(kind), shown)
+    if shown and asked:
+        display.stale_banner(shown.differences(asked))
+    elif shown:
+        display.stale_banner(dataset_differences(shown.experiment.dataset, workspace.table.dataset))
+    return shown

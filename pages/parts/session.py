@@ -1,0 +1,123 @@
+"""One tab's way to its visitor's desk. Actions and runs are sent from callbacks, before the page is drawn."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from core.experiments.result import Result
+from core.notices import InputError
+from core.workspace.actions import Action, Choose
+from core.workspace.desk import Desk
+from core.workspace.value import Workspace
+
+from ..server.tab import visitor_id
+from ..server.visitors import Registry
+from ..widgets import display
+from ..widgets.inputs import bound
+
+Ask = Callable[[Workspace], Result]
+
+DESKS = Registry(Desk, shrink=Desk.drop_derived, holds_work=lambda desk: desk.holds_work)
+GLANCE_SECONDS = 0.05
+QUICK_SECONDS = 1.5
+
+
+def desk() -> Desk:
+    """This visitor's."""
+    return DESKS.get(visitor_id())
+
+
+def _tab() -> str:
+    return str(st.session_state.setdefault("session.tab", secrets.token_hex(8)))
+
+
+def attempt(change: Callable[[], object]) -> None:
+    """For callbacks: a refusal is kept, to be shown under the page's title."""
+    try:
+        change()
+    except InputError as error:
+        st.session_state["session.refusal"] = str(error)
+
+
+def act(action: Action) -> None:
+    """For callbacks."""
+    attempt(lambda: desk().act(action, _tab()))
+
+
+def run(ask: Ask, page: str | None = None) -> None:
+    """For callbacks: run what `ask` makes of the workspace that this tab shows, and then go to `page`.
+
+    It waits for `draw`, since a click may arrive together with a field's new text, whose callback may come second.
+    """
+    st.session_state["session.run"] = ask, page
+
+
+def _start(ask: Ask) -> None:
+    """Waits a moment: for a quick job to end, or for a long one's first result."""
+    job = desk().start(ask(desk().seen_in(_tab())))
+    while not job.wait(GLANCE_SECONDS) and job.elapsed < QUICK_SECONDS:
+        if job.result is not None and job.runner.seconds_expected > 2 * QUICK_SECONDS:
+            break
+
+
+def draw() -> Workspace:
+    """The workspace to draw. Every page calls this first, and once."""
+    ask, page = st.session_state.pop("session.run", (None, None))
+    if ask and "session.refusal" not in st.session_state:
+        attempt(lambda: _start(ask))
+    workspace = desk().draw(_tab())
+    st.session_state[display.PICTURE_FORMAT] = workspace.choices.picture_format
+    if page:
+        st.switch_page(f"pages/{page}.py")
+    return workspace
+
+
+def choice(widget: Callable[..., Any], label: str, *args: Any, path: tuple[str, ...], value: Any, **options: Any) -> None:
+    """A widget for one of the workspace's `Choices`."""
+
+    def change(new: Any) -> None:
+        act(Choose(path, tuple(new) if isinstance(new, list) else new, label))
+
+    bound(widget, label, *args, value=value, change=change, key=".".join(path), **options)
+
+
+def undo_button() -> None:
+    """Always there, so that nothing moves when there is first something to take back."""
+    label = desk().undoable
+    st.button(
+        "Undo",
+        type="tertiary",
+        icon=":material/undo:",
+        help=f"Take back {label}." if label else None,
+        disabled=not label,
+        on_click=attempt,
+        args=(lambda: desk().undo(label),),
+    )
+
+
+def show_refusal() -> None:
+    """Why the last click changed nothing. It has a place even when empty, so that what follows keeps its own."""
+    with st.empty():
+        if refusal := st.session_state.pop("session.refusal", None):
+            display.error(refusal)
+
+
+def title_bar(title: str) -> Any:
+    """The page's title and Undo. Returns the bar, for more buttons."""
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        st.header(title, anchor=False, width="stretch")
+        undo_button()
+    show_refusal()
+    return bar
+
+
+def require_dataset(workspace: Workspace) -> None:
+    """End the page with the reason, and the way to the Data page, unless something can be learned from the table."""
+    if workspace.table.refusal:
+        display.error(workspace.table.refusal)
+        if st.button("Go to the Data page", icon=":material/table:"):
+            st.switch_page("pages/data.py")
+        st.stop()

@@ -1,1 +1,0 @@
-"""Widgets and state that several pages use."""

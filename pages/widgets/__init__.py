@@ -1,0 +1,1 @@
+"""Inputs and displays that know no page and no workspace."""

@@ -1,0 +1,89 @@
+"""Charts, tables, headlines and notices, which look the same on every page."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.experiments import summary
+from core.inference.estimate import Estimate
+from core.notices import Notice, in_words
+from core.predictions.metrics import Metric
+
+PICTURE_FORMAT = "picture_format"  # in the session's state
+
+
+def chart(figure: go.Figure, key: str, **options: Any) -> Any:
+    """The toolbar saves a PNG or an SVG, whichever the Report page is set to."""
+    picture = {"format": st.session_state.get(PICTURE_FORMAT, "png"), "filename": key, "scale": 2}
+    config = {
+        "displaylogo": False,
+        "toImageButtonOptions": picture,
+        "modeBarButtonsToRemove": ["lasso2d", "autoScale2d", "zoomIn2d", "zoomOut2d"],
+    }
+    return st.plotly_chart(figure, key=f"chart.{key}", config=config, **options)
+
+
+def titled_charts(figures: dict[str, go.Figure]) -> None:
+    """Side by side."""
+    for column, (title, figure) in zip(st.columns(len(figures)), figures.items()):
+        with column:
+            st.markdown(f"**{title}**")
+            chart(figure, title.lower().replace(" ", "-"))
+
+
+def open_tab(tabs: Mapping[str, Callable[..., None]], key: str, *args: Any) -> None:
+    """Only the open tab is computed and drawn."""
+    for tab, draw in zip(st.tabs(list(tabs), key=key, on_change="rerun"), tabs.values()):
+        if tab.open:
+            with tab:
+                draw(*args)
+
+
+def table(frame: pd.DataFrame, **options: Any) -> None:
+    """A grid that can be sorted and scrolled."""
+    usual = {"height": "content" if len(frame) <= 18 else 400, "placeholder": ""}
+    st.dataframe(frame, hide_index=True, **usual | options)
+
+
+def small_table(frame: pd.DataFrame) -> None:
+    """Plain HTML, far quicker to draw than a grid or than `st.table`, which renders each cell as Markdown."""
+    st.html(f'<div class="small-table" tabindex="0">{frame.astype("str").to_html(index=False, border=0)}</div>')
+
+
+def bullets(lines: Sequence[str]) -> None:
+    """Of Markdown."""
+    st.markdown("\n".join(f"- {line}" for line in lines))
+
+
+def headline(estimate: Estimate, metric: Metric, level: float, *remarks: str) -> None:
+    """The number to report, and what it estimates."""
+    with st.container(border=True, gap="xxsmall", key="headline"):
+        st.subheader(summary.headline(estimate, metric, level), anchor=False)
+        st.markdown(" ".join([*remarks, summary.provenance(estimate)]).strip())
+
+
+def error(message: str) -> None:
+    """Of Markdown."""
+    st.error(message, icon=":material/error:")
+
+
+def stale_banner(differences: Sequence[str]) -> None:
+    """Says in what a result's experiment differs from the one that the controls would run."""
+    if differences:
+        st.warning(
+            f"**Stale:** this result differs from the present settings in {in_words(differences)}. "
+            "Run again to update it.",
+            icon=":material/history:",
+        )
+
+
+def show_notices(notices: Sequence[Notice]) -> None:
+    """Serious ones as warnings, and the others in small print."""
+    for notice in notices:
+        if notice.serious:
+            st.warning(notice.message, icon=":material/warning:")
+    if mild := [notice.message for notice in notices if not notice.serious]:
+        st.caption("  \n".join(f":material/info: {message}" for message in mild))
