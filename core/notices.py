@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 Entry = TypeVar("Entry")
 
+_MOST_QUOTED = 500  # characters
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the cause and the remedy."""
@@ -24,6 +26,8 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Notice:
+    """Something that the user should know, which does not stop the work."""
+
     code: str
     message: str
     column: str | None = None
@@ -31,27 +35,39 @@ class Notice:
     serious: bool = False  # a score may mislead until the user acts
 
     def to_dict(self) -> dict[str, Any]:
+        """The notice as it appears in JSON output."""
         return {"code": self.code, "column": self.column, "message": self.message}
 
 
 def quoted(value: object) -> str:
-    """A Markdown code span, the one form in which no character is markup."""
-    text = " ".join(str(value).split()) or " "
+    """A Markdown code span, the one form in which no character is markup. A long text is cut short."""
+    text = str(value)
+    if len(text) > _MOST_QUOTED:
+        text = text[:_MOST_QUOTED] + "…"
+    text = " ".join(text.split()) or " "
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if "`" in text else ""
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
 def listed(values: Iterable[object], most: int = 6) -> str:
-    names = [quoted(value) for value in values]
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    """The first few values, quoted, and how many more there are."""
+    every = list(values)
+    shown = ", ".join(quoted(value) for value in every[:most])
+    if len(every) > most:
+        return f"{shown} and {len(every) - most:,} more"
+    return shown
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    """A number with its noun: "1 row", "1,200 rows"."""
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {plural or noun + 's'}"
 
 
 def look_up(catalogue: Mapping[str, Entry], name: object, kind: str) -> Entry:
+    """The entry of that name. The refusal of an unknown name suggests the closest one."""
     if isinstance(name, str) and name in catalogue:
         return catalogue[name]
     close = get_close_matches(str(name), list(catalogue), n=1)

@@ -9,7 +9,7 @@ MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "N/a", "NaN", "nan", "NULL", "
 NO_NUMBER = frozenset({"-", "--", "–", "—", ".", "..", "none", "na", "n.a.", "n/a", "nan", "nat", "null", "missing"})
 
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩]|(?:CHF|EUR|GBP|USD)\b)"
-PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+PLAIN_NUMBER = re.compile(r"[+-]?([0-9]+(?:\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _AMOUNT = re.compile(rf"[(+\-−<>≤≥]?{CURRENCY}?\s?[-−]?[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?\s?(%|{CURRENCY})?[)-]?")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
@@ -23,10 +23,12 @@ Row = list[str]
 
 
 def filled(row: Row) -> int:
+    """How many cells of a row are not empty."""
     return len(row) - row.count("")
 
 
 def cell_at(row: Row, column: int) -> str:
+    """A short row's last cells are empty."""
     return row[column] if column < len(row) else ""
 
 
@@ -41,4 +43,5 @@ def is_value(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
+    """Neither a value nor a marker for a missing one."""
     return cell not in MISSING and not is_value(cell)

@@ -1,39 +1,46 @@
 """Formats that declare their own columns: ARFF and Parquet."""
 
-import io
+import csv
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
 
 import arff
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from .. import limits
 from ..notices import InputError, quoted
 from .cells import tidy
-from .delimited import as_utf8
-from .layout import unique_names
+from .layout import NO_ROWS, require_short_cells, unique_names
+from .parquet import open_parquet, parquet_frame
 from .table import Reading, ReadOptions
+from .text import Text, as_text
 
-_ATTRIBUTE = r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
+__all__ = ["ARFF_REPAIRS", "open_parquet", "read_arff", "read_parquet"]
+
+_ATTRIBUTE = r"""(?im)^([ \t]*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
 # Unlike Weka, liac-arff knows no dates, cuts an integer attribute's 1.7 to 1, and wants a space after a keyword.
 ARFF_REPAIRS = [
     (_ATTRIBUTE + r"date\b.*$", r"\1string"),
     (_ATTRIBUTE + r"integer\b", r"\1real"),
-    (r"(?im)^(\s*@(?:attribute|relation))\t", r"\1 "),
+    (r"(?im)^([ \t]*@(?:attribute|relation))\t", r"\1 "),
 ]
-_DECLARED_DATE = r"""(?im)^\s*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+date[ \t]+['"]?([yMdHms/.: -]+)['"]?\s*$"""
+_DECLARED_DATE = r"""(?i)\s*@attribute\s+('[^']*'|"[^"]*"|\S+)\s+date[ \t]+['"]?([yMdHms/.: -]+)['"]?\s*$"""
+_JAVA_FIELD = re.compile(r"([a-zA-Z])\1*")
 _JAVA_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
-
-
-def _declared_dates(text: str) -> dict[str, str]:
-    """Formats with a field that is not listed here are guessed from the cells, like a CSV file's."""
-    return {
-        name.strip("'\""): re.sub(r"([a-zA-Z])\1*", lambda field: _JAVA_FIELDS[field[0]], form.strip())
-        for name, form in re.findall(_DECLARED_DATE, text)
-        if all(field[0] in _JAVA_FIELDS for field in re.finditer(r"([a-zA-Z])\1*", form))
-    }
+_ARFF_FAULTS: dict[type, str] = {
+    arff.BadRelationFormat: "a relation name that needs quotation marks",
+    arff.BadAttributeFormat: "an attribute without a name and a type",
+    arff.BadAttributeType: "an attribute of an unknown type",
+    arff.BadAttributeName: "an attribute name that is already in use",
+    arff.BadDataFormat: "another number of values than there are attributes",
+    arff.BadNominalValue: "a label that its attribute does not declare",
+    arff.BadNumericalValue: "a word where its attribute declares a number",
+    csv.Error: f"a value longer than the limit of {limits.CELL_CHARACTERS:,} characters",
+}
+_BATCH_CELLS = 2_000_000  # as Python objects, cells take several times the memory that they do in a frame
 
 
 def _named(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
@@ -42,52 +49,91 @@ def _named(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     return frame.set_axis(unique_names([tidy(str(name)) for name in frame.columns], reading), axis=1)
 
 
+class _ArffLines:
+    """The lines of an ARFF file as liac-arff needs them, with a record of how far it has read."""
+
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.number = 0
+        self.line = ""
+        self.date_formats: dict[str, str] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        for line in self.text.lines():
+            self.number += 1
+            self.line = line.strip()
+            if self.line.startswith("@"):
+                yield self._declaration(self.line)
+            else:
+                yield self.line
+
+    def _declaration(self, line: str) -> str:
+        self._note_date_format(line)
+        for pattern, replacement in ARFF_REPAIRS:
+            line = re.sub(pattern, replacement, line)
+        return line
+
+    def _note_date_format(self, line: str) -> None:
+        """A format with a field that is not listed here is guessed from the cells, like a CSV file's."""
+        if declared := re.match(_DECLARED_DATE, line):
+            name, form = declared.groups()
+            if all(field[0] in _JAVA_FIELDS for field in _JAVA_FIELD.finditer(form)):
+                in_python = _JAVA_FIELD.sub(lambda field: _JAVA_FIELDS[field[0]], form.strip())
+                self.date_formats[name.strip("'\"")] = in_python
+
+    @contextmanager
+    def faults_explained(self) -> Iterator[None]:
+        """Around a call of liac-arff. It has no error of its own for a bad escape, or for an empty list of labels."""
+        try:
+            yield
+        except (arff.ArffException, csv.Error, ValueError, IndexError) as error:
+            fault = _ARFF_FAULTS.get(type(error), "text that does not belong there, or the file ends too soon")
+            raise InputError(
+                f"The ARFF file breaks its format: line {self.number:,} ({quoted(self.line[:60])}) has {fault}. "
+                "Correct that line and try again."
+            ) from error
+
+
+def _arff_batches(lines: _ArffLines, parsed: dict[str, Any]) -> Iterator[pd.DataFrame]:
+    """A sparse row stands for a label of any length in each column, so text is counted before it is written out."""
+    types = [float if kind in ("NUMERIC", "REAL") else "str" for _, kind in parsed["attributes"]]
+    size = 0
+    while True:
+        with lines.faults_explained():
+            rows = list(islice(parsed["data"], _BATCH_CELLS // len(types)))
+        if not rows:
+            return
+        columns = list(zip(*rows))
+        size += sum(len(cell.encode()) for cells in columns for cell in cells if isinstance(cell, str))
+        limits.require_text(size)
+        typed = [pd.Series(cells, dtype=kind) for cells, kind in zip(columns, types)]
+        yield pd.concat(typed, axis=1)
+
+
 def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
+    """The columns of a dense or sparse ARFF file. Dates are still text."""
     reading.assumed.append("Weka ARFF")
-    text = as_utf8(data, options, reading).decode()
-    limits.require_shape(text.count("\n"), len(re.findall(r"(?im)^\s*@attribute", text)))
-    reading.declared_dates = _declared_dates(text)
-    for pattern, replacement in ARFF_REPAIRS:
-        text = re.sub(pattern, replacement, text)
-    try:
-        parsed = arff.loads(text)
-    except arff.ArffException as error:
-        raise InputError(f"The ARFF file breaks its format: {quoted(error)} Correct that line and try again.") from None
-    frame = pd.DataFrame(parsed["data"], columns=[name for name, _ in parsed["attributes"]], dtype=object)
-    numeric = ("NUMERIC", "REAL")
-    return _named(
-        frame.astype({name: float if kind in numeric else "str" for name, kind in parsed["attributes"]}), reading
-    )
-
-
-def open_parquet(data: bytes) -> pa.Table:
-    """Read Parquet, refusing one that unpacks too far before the memory is spent."""
-    metadata = pq.read_metadata(io.BytesIO(data))
-    if metadata.num_rows * metadata.num_columns * 8 > limits.UNPACKED_BYTES:
-        limits.require_unpacked(metadata.num_rows * metadata.num_columns * 8)
-    limits.require_unpacked(sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups)))
-    # Repeated strings are stored once, so their true size shows only in their dictionary form.
-    schema = metadata.schema.to_arrow_schema()
-    strings = [field.name for field in schema if field.type in (pa.string(), pa.large_string(), pa.binary())]
-    table = pq.ParquetFile(io.BytesIO(data), read_dictionary=strings).read()
-    table.validate(full=True)
-    chunks = [chunk for column in table.columns if pa.types.is_dictionary(column.type) for chunk in column.chunks]
-    texts = [chunk for chunk in chunks if not pa.types.is_primitive(chunk.type.value_type)]
-    limits.require_unpacked(
-        sum(pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0 for chunk in texts)
-    )
-    return table.cast(schema)
+    text = as_text(data, options, reading)
+    limits.require_shape(0, len(re.findall(rb"(?im)^[ \t]*@attribute", text.utf8)))
+    lines = _ArffLines(text)
+    with lines.faults_explained():
+        parsed = arff.load(lines, return_type=arff.DENSE_GEN)  # reads as far as @data
+    names = [name for name, _ in parsed["attributes"]]
+    limits.require_lines(text.line_count() - lines.number, len(names), limits.CELLS)
+    reading.declared_dates = lines.date_formats
+    batches = list(_arff_batches(lines, parsed))
+    if not batches:
+        raise InputError(NO_ROWS)
+    frame = pd.concat(batches, ignore_index=True).set_axis(names, axis=1)
+    require_short_cells(frame)
+    return _named(frame, reading)
 
 
 def read_parquet(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
+    """The columns of a Parquet file. Times with a zone become UTC."""
     reading.assumed.append("Parquet")
-    metadata = pq.read_metadata(io.BytesIO(data))
-    limits.require_shape(metadata.num_rows, metadata.num_columns)
-    table = open_parquet(data)
-    frame = _named(table.to_pandas(ignore_metadata=True), reading)
-    for name, kind in zip(frame.columns, table.schema.types):
-        if pa.types.is_decimal(kind) and kind.scale > 0:  # whole ones may be codes, too long for a float
-            frame[name] = frame[name].astype(float)
+    frame = _named(parquet_frame(data), reading)
+    require_short_cells(frame)
     for name in frame.select_dtypes("datetimetz"):
         frame[name] = frame[name].dt.tz_convert(None)
     return frame

@@ -1,8 +1,14 @@
 """Cut the table out of the rows below its header."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from .. import limits
 from ..notices import InputError, Notice, counted, listed, quoted
 from .cells import Row, cell_at
 from .footer import without_footer
@@ -12,13 +18,18 @@ NO_ROWS = "The file has a header but no rows of data. Choose a file with rows be
 
 
 def unique_names(names: Row, reading: Reading) -> Row:
-    taken, result = set(names), list[str]()
+    """Name the unnamed columns by position, and number the repeats of a name."""
+    taken = set(names)
+    result: Row = []
     seen: set[str] = set()
+    repeats: Counter[str] = Counter()
     for position, name in enumerate(names):
-        new, copy = name or f"column_{position}", 1
+        limits.require_name(name)
+        stem = name or f"column_{position}"
+        new = stem
         while new in seen or (new != name and new in taken):
-            copy += 1
-            new = f"{name or f'column_{position}'}_{copy}"
+            repeats[stem] += 1
+            new = f"{stem}_{repeats[stem] + 1}"
         if name and new != name:
             message = f"More than one column is named {quoted(name)}; the later one is now {quoted(new)}."
             reading.notices.append(Notice("duplicate-name", message, new))
@@ -27,10 +38,27 @@ def unique_names(names: Row, reading: Reading) -> Row:
     return result
 
 
+def _texts(body: pd.DataFrame) -> Iterator[tuple[int, pa.Array]]:
+    """Each column of text with its position, as Arrow holds it: in a wide table, that is far quicker to work on."""
+    for position, dtype in enumerate(body.dtypes):
+        if dtype == "str":
+            yield position, pa.array(body[body.columns[position]].array)
+
+
+def require_short_cells(body: pd.DataFrame) -> None:
+    """Refuse a table with a huge cell, before anything looks into its cells."""
+    for _, cells in _texts(body):
+        lengths = pc.utf8_length(cells)
+        longest = pc.max(lengths).as_py() or 0
+        if longest > limits.CELL_CHARACTERS:
+            limits.require_cell(cells[pc.index(lengths, longest).as_py()].as_py())
+
+
 def _blank_cells(body: pd.DataFrame) -> np.ndarray:
     blank = body.isna().to_numpy(copy=True)
-    for column in body.select_dtypes("str"):
-        blank[:, column] |= ((body[column] == "") | body[column].str.isspace()).to_numpy()
+    for position, cells in _texts(body):
+        lengths = pc.binary_length(pc.utf8_trim_whitespace(cells))
+        blank[:, position] |= np.asarray(lengths) == 0
     return blank
 
 
@@ -80,6 +108,7 @@ def cut_out(
     body: pd.DataFrame, names: Row, options: ReadOptions, reading: Reading, like_r: bool = False
 ) -> pd.DataFrame:
     """Name the columns, and drop what is not data: empty rows and columns, repeated headers, comments and totals."""
+    require_short_cells(body)
     rows, reading.width = body.shape
     blank = _blank_cells(body)
     if blank.all():

@@ -3,15 +3,17 @@
 import hashlib
 import os
 import re
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any
+
+import pandas as pd
 
 from .. import limits
 from ..notices import InputError, quoted
 from .columns import type_columns
 from .declared import read_arff, read_parquet
 from .delimited import read_delimited
+from .refusals import Damaged, OneColumn, OutOfMemory
 from .table import Reading, ReadOptions, Table
 from .workbook import read_workbook
 
@@ -37,7 +39,9 @@ def _format_of(data: bytes, name: str) -> str:
         return "workbook"
     if data.startswith(b"PAR1") and b"\0" in data:
         return "parquet"
-    return "arff" if name.lower().endswith(".arff") or re.search(rb"(?im)^@relation\s", data[:100_000]) else "text"
+    if name.lower().endswith(".arff") or re.search(rb"(?im)^@relation\s", data[:100_000]):
+        return "arff"
+    return "text"
 
 
 def _require_size(size: int, name: str) -> None:
@@ -48,45 +52,62 @@ def _require_size(size: int, name: str) -> None:
         )
 
 
-def read_bytes(data: bytes, name: str, options: ReadOptions) -> Table:
-    _require_size(len(data), name)
-    if not data[:1000].strip() and not data.strip():
-        raise InputError(f"{quoted(name)} is empty. Choose a file with a table in it.")
-    reading, digest = Reading(_format_of(data, name)), hashlib.sha256()
-    try:
-        with ThreadPoolExecutor(1) as meanwhile:
-            meanwhile.submit(digest.update, data)
-            raw = _READERS[reading.format](data, options, reading)
-    except (InputError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # each library fails in its own way on a damaged file; calamine even panics
-        raise InputError(
-            f"{quoted(name)} is damaged or password-protected, and could not be read. {_REMEDY}"
-        ) from error
+def _require_table(raw: pd.DataFrame, name: str) -> None:
     limits.require_shape(*raw.shape)
     if raw.empty:
         raise InputError(f"{quoted(name)} has a header but no rows of data. Choose a file with rows in it.")
     if raw.shape[1] < 2:
-        raise InputError(
+        raise OneColumn(
             f"{quoted(name)} has only one column, and a model needs a target and at least one feature. "
             "If the file has more columns, choose its separator."
         )
-    return Table(type_columns(raw, options, reading), name, digest.hexdigest(), reading)
+
+
+def read_bytes(data: bytes, name: str, options: ReadOptions) -> Table:
+    """Read a file's content. `name` is what messages call the file."""
+    _require_size(len(data), name)
+    if not data or data.isspace():
+        raise InputError(f"{quoted(name)} is empty. Choose a file with a table in it.")
+    reading = Reading(_format_of(data, name))
+    try:
+        raw = _READERS[reading.format](data, options, reading)
+        _require_table(raw, name)
+        frame = type_columns(raw, options, reading)
+    except Damaged as error:
+        raise InputError(
+            f"{quoted(name)} is damaged: {error}. Download or save it again, and use that copy."
+        ) from error
+    except MemoryError as error:
+        raise OutOfMemory(
+            f"The machine ran out of memory while reading {quoted(name)}. Free some memory, or use a part of the table."
+        ) from error
+    return Table(frame, name, hashlib.sha256(data).hexdigest(), reading)
+
+
+def _content(path: Path) -> bytes:
+    try:
+        _require_size(path.stat().st_size, path.name)
+        with path.open("rb") as file:
+            return file.read(limits.FILE_BYTES + 1)  # a pipe has no size to check beforehand
+    except OSError as error:
+        raise InputError(f"{quoted(path)} cannot be opened: {error.strerror}. Check the path.") from None
+
+
+def _markers(missing: object) -> tuple[str, ...]:
+    if isinstance(missing, list | tuple | set):
+        return tuple(map(str, missing))
+    return (str(missing),)
 
 
 def read_table(source: str | os.PathLike[str] | bytes | IO[bytes], **options: Any) -> Table:
     """Read a path, bytes or a binary file. `options` override what the reader would assume: see ReadOptions."""
     if "missing" in options:
-        markers = options["missing"]
-        options["missing"] = tuple(map(str, markers if isinstance(markers, list | tuple | set) else [markers]))
+        options["missing"] = _markers(options["missing"])
     chosen = ReadOptions(**options)
     if isinstance(source, bytes):
         return read_bytes(source, "data", chosen)
-    if not isinstance(source, str | os.PathLike):
-        return read_bytes(source.read(limits.FILE_BYTES + 1), Path(str(getattr(source, "name", "data"))).name, chosen)
-    path = Path(source)
-    try:
-        _require_size(path.stat().st_size, path.name)
-        return read_bytes(path.read_bytes(), path.name, chosen)
-    except OSError as error:
-        raise InputError(f"{quoted(path)} cannot be opened: {error.strerror}. Check the path.") from None
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        return read_bytes(_content(path), path.name, chosen)
+    name = Path(str(getattr(source, "name", "data"))).name
+    return read_bytes(source.read(limits.FILE_BYTES + 1), name, chosen)

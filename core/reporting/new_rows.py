@@ -11,6 +11,7 @@ from ..data.delimited import read_delimited
 from ..data.numbers import parse_numbers
 from ..data.problem import as_numbers
 from ..data.read import read_bytes
+from ..data.refusals import OneColumn
 from ..data.table import Conversion, Reading, ReadOptions, Table, as_labels
 from ..notices import InputError, Notice, counted, listed, quoted
 from .final_model import FinalModel
@@ -28,8 +29,8 @@ def _cells(
     """Untyped where the format allows: a few new rows are too few to guess types from."""
     try:
         table = read_bytes(data, name, options)
-    except InputError as error:
-        if not (one_feature and "only one column" in str(error)):
+    except OneColumn:
+        if not one_feature:
             raise
     else:
         if table.reading.format != "text":
@@ -44,10 +45,12 @@ def _cells(
 def _named_cells(
     data: bytes, name: str, table: Table, options: ReadOptions, model: FinalModel
 ) -> tuple[pd.DataFrame, Reading]:
-    problem, headless = model.problem, table.reading.format in ("text", "workbook") and not table.reading.header
+    problem = model.problem
+    headless = table.reading.format in ("text", "workbook") and not table.reading.header
     alike = replace(options, kinds={}, merge_labels=(), sheet=None)
     attempts = [alike, ReadOptions(header=1, keep_footer=options.keep_footer), ReadOptions()]
-    attempts += [replace(alike, header=0)] * headless
+    if headless:
+        attempts.append(replace(alike, header=0))
     failure = None
     for attempt in attempts:
         try:

@@ -1,6 +1,7 @@
 """Workbooks, ARFF and Parquet."""
 
 import io
+import zipfile
 from decimal import Decimal
 
 import openpyxl
@@ -30,6 +31,18 @@ def workbook(engine, **sheets):
         for name, rows in sheets.items():
             padded = [[*row, None, None][:2] for row in rows]
             pd.DataFrame(padded).to_excel(writer, sheet_name=name, index=False, header=False)
+    return file.getvalue()
+
+
+def rezipped(data, changes):
+    """An archive in which each named member has passed through its function."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file, "w") as new:
+        members = {name: old.read(name) for name in old.namelist()}
+        for name, change in changes.items():
+            members[name] = change(members.get(name))
+        for name, content in members.items():
+            new.writestr(name, content)
     return file.getvalue()
 
 

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data import parsing, thousands
 from core.data.numbers import parse_column, parse_numbers
 from core.data.read import read_table
 from core.notices import InputError
@@ -290,20 +289,19 @@ def test_moments_are_read_as_they_were_written(spelling, moments):
 
 
 @pytest.mark.parametrize(("separator", "marks"), [(",", ",."), (";", ".,"), ("\t", ",.")])
-@pytest.mark.parametrize("late", ["7", "1,5", "12,34.5", "1,2345", "1234,567", "12,", "oops", "1,234"])
-def test_pandas_removes_thousands_marks_only_where_that_changes_nothing(separator, marks, late, monkeypatch):
-    cells = [f"{value:,.2f}" for value in np.random.default_rng(0).normal(0, 1e6, 400)] + [late]
+@pytest.mark.parametrize(
+    ("late", "value"),
+    [("7", 7), ("1,234", 1234), *((cell, np.nan) for cell in ("1,5", "12,34.5", "1,2345", "1234,567", "12,", "oops"))],
+)
+def test_a_thousands_mark_counts_only_between_thousands(separator, marks, late, value):
+    amounts = np.random.default_rng(0).normal(0, 1e6, 600).round(2)
+    cells = [f"{amount:,.2f}" for amount in amounts] + [late]
     written = [cell.translate(str.maketrans(",.", marks)) for cell in cells]
     frame = pd.DataFrame({"v": written, "day": "14.03.2024", "n": 1234, "place": "Flat 1,2"})
-    text = frame.to_csv(index=False, sep=separator)
-    slow = read(text)
-    monkeypatch.setattr(parsing, "_LONG_BYTES", 0)
-    monkeypatch.setattr(thousands, "_PIECE", 101)
-    quick = read(text)
-    pd.testing.assert_frame_equal(quick.frame, slow.frame)
-    assert (quick.notices, quick.kinds, quick.reading.summary()) == (slow.notices, slow.kinds, slow.reading.summary())
-    assert list(quick.kinds) == list(frame) and quick.reading.conversions["v"].decorated
-    assert quick.reading.conversions["n"].decorated == (late in ("7", "1,234", "oops"))
+    table = read(frame.to_csv(index=False, sep=separator))
+    np.testing.assert_array_equal(table.frame.v, [*amounts, value])
+    assert ("words-in-numbers" in codes(table)) == np.isnan(value)
+    assert table.reading.conversions["v"].decorated
 
 
 def test_days_that_were_sorted_as_text_do_not_become_years():
