@@ -16,12 +16,22 @@ from ..resampling.plan import Plan
 from ..search.insights import trial_table
 from .results import Results, Subject
 
-# A spreadsheet runs a cell that starts like this, unless it is just a negative number.
-_FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r\n])")
+# A spreadsheet runs a cell that starts with one of these signs, unless it is just a negative number.
+_SIGN = r"[=+\-@＝＋－＠]"
+_NEGATIVE_NUMBER = re.compile(r"-(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?")
+_FORMULA = re.compile(rf"\s*{_SIGN}|[\t\r\n]")
+# Where `;` or a tab separates, our quotation marks protect nothing: a cell also starts after either, or a line break.
+_INNER_FORMULA = re.compile(rf'[;\t\r\n](?=("|[^\S\t\r\n])*{_SIGN})')
 
 
 def _as_text(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    """Put an apostrophe wherever a spreadsheet could see the start of a formula."""
+    if not isinstance(cell, str) or _NEGATIVE_NUMBER.fullmatch(cell):
+        return cell
+    text = _INNER_FORMULA.sub(r"\g<0>'", cell)
+    if _FORMULA.match(cell):
+        return f"'{text}"
+    return text
 
 
 def safe_csv(frame: pd.DataFrame) -> bytes:

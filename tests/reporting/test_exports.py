@@ -141,11 +141,21 @@ def test_tables_agree_with_scikit_learn(results):
 
 
 def test_formulas_stay_text():
-    cells = ["=1+1", "+1", "-1+1", "@SUM(A1)", " =2", "\t3", "-1", "a\r=b", "名前", 'a"b']
+    cells = ["=1+1", "+1", "-1+1", "@SUM(A1)", " =2", "\t3", "-1", "-1.5e-3", "a;b", "名前", 'a"b']
     data = safe_csv(pd.DataFrame({"=name": cells, "number": -1.5}))
     rows = list(csv.reader(io.StringIO(data.decode("utf_8_sig"), newline="")))
     assert [row[0] for row in rows] == ["'=name", *(f"'{cell}" for cell in cells[:6]), *cells[6:]]
     assert rows[1][1] == "-1.5"
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize("before", ["", ";", "a;", "a,b; ", 'a;"', "a\t", "\t\t", "a\n", "a\r", "a\r\n", "=a;"])
+def test_no_separator_makes_a_formula_of_the_middle_of_a_text(before, separator):
+    texts = [f"{before}{sign}1+1" for sign in "=+-@"]
+    data = safe_csv(pd.DataFrame({"row": 1, texts[0]: texts, "label": pd.Categorical(texts)}))
+    rows = csv.reader(io.StringIO(data.decode("utf_8_sig"), newline=""), delimiter=separator)
+    assert not [cell for row in rows for cell in row if cell.strip().startswith(tuple("=+-@"))]
+    assert data.count(b"1+1") == 9
 
 
 def fitted(table, target, learner, **spec):
