@@ -19,6 +19,7 @@ from pages.shared.state import workspace
 from pages.shared.visitor import RULE
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
+LISTED_FEATURES = 500
 NO_COLUMN = "(none)"
 
 
@@ -43,6 +44,35 @@ def role_widget(label: str, field: str, help_text: str) -> None:
     )
 
 
+def chosen_features(problem: Problem | None) -> tuple[str, ...]:
+    """Also when the other choices make no problem yet."""
+    if problem:
+        return problem.features
+    if spec.features is None:
+        return default_features(frame, spec)
+    return spec.features
+
+
+def feature_widgets(features: tuple[str, ...]) -> None:
+    """A list of thousands of chosen features takes seconds to draw, so then only changes to it are picked."""
+    if len(features) <= LISTED_FEATURES:
+        spec_widget(st.multiselect, "Learn from", "features", others, value=list(features))
+        return
+
+    def leave_out(names: list[str]) -> None:
+        change_spec(features=[name for name in features if name not in names])
+
+    def add(names: list[str]) -> None:
+        change_spec(features=[*features, *names])
+
+    used = set(features)
+    unused = [name for name in others if name not in used]
+    st.caption(f"Learning from {len(features):,} of {len(others):,} columns.")
+    reading.bound(st.multiselect, "Leave out", features, value=[], change=leave_out)
+    reading.bound(st.multiselect, "Also learn from", unused, value=[], change=add)
+    reading.bound(st.multiselect, "Learn only from", others, value=[], change=lambda names: change_spec(features=names))
+
+
 def settings(problem: Problem | None) -> None:
     spec_widget(st.selectbox, "Target: the column to predict", "target", frame.columns)
     task = spec.task or guess_task(frame[spec.target])
@@ -52,11 +82,8 @@ def settings(problem: Problem | None) -> None:
         spec_widget(
             st.selectbox, "Positive class", "positive", problem.classes, value=problem.spec.positive, help=help_text
         )
-    features = (
-        problem.features if problem else default_features(frame, spec) if spec.features is None else spec.features
-    )
     with st.expander("Features"):
-        spec_widget(st.multiselect, "Learn from", "features", others, value=list(features))
+        feature_widgets(chosen_features(problem))
     with st.expander("Groups and time order"):
         role_widget(
             "Group column",

@@ -10,7 +10,7 @@ import pandas as pd
 from ..notices import Notice, Remedy, counted, listed, quoted
 from .leaks import combined_leak, leak_sample, single_leaks, threshold_leak
 from .problem import FEWEST_ROWS, GROUP_SUFFIX, Problem, as_numbers, group_labels
-from .roles import could_be_either_task, counts_rows, is_day_count, names_a_subject, unfit_as_feature
+from .roles import could_be_either_task, counts_rows, is_day_count, names_a_subject, unfit_columns
 from .spec import CLASSIFICATION, REGRESSION
 from .table import as_label, as_labels, kind_of
 
@@ -221,9 +221,7 @@ _CHECKS = (
 def check(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
     """Notices about a problem and the frame it was built from, the serious ones first."""
     spec = problem.spec
-    reasons = {
-        name: unfit_as_feature(frame, name) for name in frame if name not in (spec.target, spec.group, spec.time)
-    }
+    unfit = unfit_columns(frame, skipped=(spec.target, spec.group, spec.time))
     used = frame if len(frame) == len(problem) else frame.iloc[problem.rows]
-    case = _Case(frame, used, problem, {name: reason for name, reason in reasons.items() if reason})
+    case = _Case(frame, used, problem, unfit)
     return sorted((notice for find in _CHECKS for notice in find(case)), key=lambda notice: not notice.serious)

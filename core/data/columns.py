@@ -10,6 +10,7 @@ import pandas as pd
 from ..notices import InputError, Notice, Remedy, counted, listed, look_up, quoted
 from .conversion import TextColumn
 from .numbers import marks_shown
+from .plain import grouped_numbers, plain_labels
 from .table import Conversion, Reading, ReadOptions, kind_of
 
 _SENTINELS = frozenset({-9999, -999, -200, -99, -9, 999, 9999, 99999})
@@ -20,9 +21,11 @@ def _convert(
 ) -> tuple[pd.Series, Conversion]:
     wanted = options.kinds.get(name)
     if raw.dtype.kind in "iufM" and wanted in (None, kind_of(raw)):
-        return raw, reading.conversions.pop(name, None) or Conversion(kind_of(raw), reading.parsed_decimal)
+        return raw, Conversion(kind_of(raw), reading.parsed_decimal)
     if raw.dtype.kind in "iuf":
         reading = replace(reading, format="text")  # shares its notices; declared numbers can still be labels
+    if wanted is None and (plain := plain_labels(raw, options) or grouped_numbers(raw, options, reading)):
+        return plain
     column = TextColumn(name, raw, options, reading)
     converted = column.as_dates() if wanted in (None, "date") else None
     if converted is None and wanted in (None, "numeric"):
@@ -83,15 +86,18 @@ def _pool_notices(reading: Reading, most: int = 8) -> None:
 
 
 def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> pd.DataFrame:
+    """Each column as numbers, dates or labels. `reading` records how, and any doubt."""
     for name in (*options.kinds, *options.merge_labels):
         look_up(dict.fromkeys(raw.columns), name, "column")
     marks = set(reading.decimal_marks)
-    for _, texts in raw.head(100).select_dtypes("str").items():
-        marks |= marks_shown([cell.strip() for cell in texts.tolist() if isinstance(cell, str)])
+    for _, texts in raw.select_dtypes("str").items():
+        marks |= marks_shown([cell.strip() for cell in texts.array[:100].tolist() if isinstance(cell, str)])
     marks = {options.decimal} if options.decimal else marks
     reading.decimal_marks = tuple(sorted(marks))
 
-    columns, suspects, missing = {}, defaultdict(list), _missing_values(options)
+    columns = {}
+    suspects = defaultdict(list)
+    missing = _missing_values(options)
     for name, cells in raw.items():
         column, conversion = _convert(name, cells, marks, options, reading)
         if conversion.kind == "numeric":

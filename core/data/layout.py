@@ -12,7 +12,7 @@ from .. import limits
 from ..notices import InputError, Notice, counted, listed, quoted
 from .cells import Row, cell_at
 from .footer import without_footer
-from .table import Reading, ReadOptions, as_label
+from .table import Reading, ReadOptions, arrow_text, as_label
 
 NO_ROWS = "The file has a header but no rows of data. Choose a file with rows below the column names."
 
@@ -39,10 +39,10 @@ def unique_names(names: Row, reading: Reading) -> Row:
 
 
 def _texts(body: pd.DataFrame) -> Iterator[tuple[int, pa.Array]]:
-    """Each column of text with its position, as Arrow holds it: in a wide table, that is far quicker to work on."""
+    """Each column of text, with its position."""
     for position, dtype in enumerate(body.dtypes):
         if dtype == "str":
-            yield position, pa.array(body[body.columns[position]].array)
+            yield position, arrow_text(body[body.columns[position]])
 
 
 def require_short_cells(body: pd.DataFrame) -> None:

@@ -6,19 +6,23 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from .. import limits
 from ..notices import InputError, counted, listed, look_up, quoted
-from .roles import guess_task, unfit_as_feature
+from .roles import guess_task, unfit_columns
 from .spec import CLASSIFICATION, Spec
-from .table import as_label, as_labels, kind_of
+from .table import arrow_text, as_label, as_labels, is_date, is_numeric, kind_of
 
 GROUP_SUFFIX = r"[_\-. ]\d+$"
 FEWEST_ROWS = 4
+_HASHED_ROWS = 10_000  # at a time, so that a large table is never copied whole
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """The rows to learn from, as arrays."""
+
     spec: Spec  # with task, positive class and features settled
     rows: np.ndarray  # each row's position in the table as read
     y: np.ndarray  # positions in `classes`, or amounts
@@ -35,10 +39,12 @@ class Problem:
 
     @property
     def task(self) -> str:
+        """Classification or regression."""
         return str(self.spec.task)
 
     @property
     def features(self) -> tuple[str, ...]:
+        """The names of the columns to learn from."""
         return self.spec.features or ()
 
     @property
@@ -53,16 +59,21 @@ class Problem:
 
     @cached_property
     def unit_count(self) -> int:
+        """How many independent units there are."""
         return int(self.units.max()) + 1
 
     @cached_property
     def fingerprint(self) -> str:
+        """A name for this problem that changes with any of its values or choices."""
         digest = hashlib.sha256(repr((self.spec, self.classes)).encode())
         for array in (self.rows, self.y, self.numeric, self.codes, self.groups, self.time):
-            digest.update(b"" if array is None else np.ascontiguousarray(array).tobytes())
+            if array is not None:
+                for start in range(0, len(array), _HASHED_ROWS):
+                    digest.update(array[start : start + _HASHED_ROWS].tobytes())
         return digest.hexdigest()[:20]
 
     def subset(self, positions: np.ndarray) -> "Problem":
+        """The same problem on some of its rows."""
         arrays = {name: getattr(self, name) for name in ("rows", "y", "numeric", "codes", "groups", "time")}
         return replace(self, **{name: array[positions] for name, array in arrays.items() if array is not None})
 
@@ -80,7 +91,7 @@ class Problem:
 
 def as_numbers(column: pd.Series) -> np.ndarray:
     """Dates count days; an infinite value is a missing one."""
-    if kind_of(column) == "date":
+    if is_date(column):
         column = (pd.to_datetime(column, utc=True) - pd.Timestamp("1970", tz="UTC")) / pd.Timedelta(days=1)
     values = column.to_numpy(dtype=float, na_value=np.nan)
     values = np.where(np.isinf(values), np.nan, values)
@@ -93,11 +104,9 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 
 
 def _is_filled(column: pd.Series) -> np.ndarray:
-    return (
-        np.isfinite(column.to_numpy(float, na_value=np.nan))
-        if kind_of(column) == "numeric"
-        else column.notna().to_numpy()
-    )
+    if is_numeric(column):
+        return np.isfinite(column.to_numpy(float, na_value=np.nan))
+    return column.notna().to_numpy()
 
 
 def usable_rows(frame: pd.DataFrame, spec: Spec) -> np.ndarray:
@@ -106,17 +115,18 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> np.ndarray:
 
 
 def default_features(frame: pd.DataFrame, spec: Spec) -> tuple[str, ...]:
-    reasons = {
-        name: unfit_as_feature(frame, name) for name in frame if name not in (spec.target, spec.group, spec.time)
-    }
+    """Every column that has no other role and is fit to be a feature."""
+    taken = (spec.target, spec.group, spec.time)
+    unfit = unfit_columns(frame, skipped=taken)
+    if fit := tuple(name for name in frame if name not in unfit and name not in taken):
+        return fit
     # With nothing else to learn from, a column that counts 1, 2, 3 is the feature, not a row number.
-    return tuple(name for name, reason in reasons.items() if reason is None) or tuple(
-        name for name, reason in reasons.items() if reason == "row-number"
-    )
+    return tuple(name for name, reason in unfit.items() if reason == "row-number")
 
 
 def _target(column: pd.Series, task: str) -> tuple[np.ndarray, tuple[str, ...]]:
-    name, kind = quoted(column.name), kind_of(column)
+    name = quoted(column.name)
+    kind = kind_of(column)
     if column.nunique() < 2:
         raise InputError(
             f"{name} holds only one class or value, {quoted(as_label(column.iloc[0]))}. Choose a target that varies."
@@ -148,7 +158,11 @@ def _positive(classes: tuple[str, ...], wanted: object) -> str | None:
 
 
 def group_labels(column: pd.Series, by_prefix: bool) -> pd.Series:
-    return as_labels(column).str.replace(GROUP_SUFFIX, "", regex=True) if by_prefix else as_labels(column)
+    """Each row's group. By prefix, `S01_1` and `S01_2` are both `S01`."""
+    labels = as_labels(column)
+    if by_prefix:
+        return labels.str.replace(GROUP_SUFFIX, "", regex=True)
+    return labels
 
 
 def _groups(frame: pd.DataFrame, spec: Spec) -> np.ndarray | None:
@@ -197,10 +211,37 @@ def _time_ranks(column: pd.Series) -> np.ndarray:
     return ranks
 
 
+def _amounts(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
+    """Rows × columns of `as_numbers`. All are copied at once, and only the unusual ones are then looked at."""
+    columns = frame[names]
+    for name in columns.select_dtypes(["datetime", "datetimetz"]):
+        columns[name] = as_numbers(frame[name])
+    amounts = np.asfortranarray(columns.to_numpy(dtype=float, na_value=np.nan, copy=True))
+    largest = np.fmax(np.fmax.reduce(amounts, axis=0), -np.fmin.reduce(amounts, axis=0))
+    for position in np.flatnonzero(largest > limits.LARGEST_VALUE):
+        amounts[:, position] = as_numbers(frame[names[position]])
+    return amounts
+
+
+def _coded(frame: pd.DataFrame, names: list[str]) -> tuple[dict[str, tuple[str, ...]], np.ndarray]:
+    """Each column's labels in order, and rows × columns of positions among them. Missing is one past the last."""
+    levels = {}
+    codes = np.empty((len(frame), len(names)), dtype=np.int32, order="F")
+    for position, name in enumerate(names):
+        cells = arrow_text(as_labels(frame[name]))
+        labels = cells.unique().drop_null().sort()
+        levels[name] = tuple(labels.to_pylist())
+        found = pc.index_in(cells, labels).to_numpy(zero_copy_only=False)
+        codes[:, position] = np.where(np.isnan(found), len(labels), found)
+    return levels, codes
+
+
 def build_problem(frame: pd.DataFrame, spec: Spec) -> Problem:
+    """Settle what the spec leaves open, and refuse a table or a spec that no model could work with."""
+    columns = dict.fromkeys(frame.columns)
     for name in (spec.target, spec.group, spec.time, *(spec.features or ())):
         if name is not None:
-            look_up(dict.fromkeys(frame.columns), name, "column")
+            look_up(columns, name, "column")
     if spec.target in (spec.features or ()):
         raise InputError(f"The target {quoted(spec.target)} cannot also be a feature. Take it out of the features.")
     features = default_features(frame, spec) if spec.features is None else tuple(dict.fromkeys(spec.features))
@@ -220,19 +261,14 @@ def build_problem(frame: pd.DataFrame, spec: Spec) -> Problem:
     y, classes = _target(frame[spec.target], task)
     spec = replace(spec, task=task, positive=_positive(classes, spec.positive), features=features)
 
-    numeric, levels, codes = {}, {}, []
-    for name in features:
-        if kind_of(frame[name]) in ("numeric", "date"):
-            numeric[name] = as_numbers(frame[name])
-        else:
-            positions, labels = pd.factorize(as_labels(frame[name]), sort=True)
-            levels[name] = tuple(labels)
-            codes.append(np.where(positions < 0, len(labels), positions))
+    kinds = dict(zip(frame.columns, (dtype.kind for dtype in frame.dtypes)))
+    numeric_names = [name for name in features if kinds[name] in "iufM"]
+    levels, codes = _coded(frame, [name for name in features if kinds[name] not in "iufM"])
     return Problem(
-        spec, rows, y, classes, tuple(numeric),
-        numeric=np.array(list(numeric.values()), dtype=float).reshape(-1, len(rows)).T,
+        spec, rows, y, classes, tuple(numeric_names),
+        numeric=_amounts(frame, numeric_names),
         levels=levels,
-        codes=np.array(codes, dtype=np.int32).reshape(-1, len(rows)).T,
+        codes=codes,
         groups=_groups(frame, spec),
         time=_time_ranks(frame[spec.time]) if spec.time else None,
     )  # fmt: skip

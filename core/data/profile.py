@@ -10,7 +10,7 @@ from pandas.api import types
 from .. import limits
 from ..notices import InputError, listed
 from .problem import Problem
-from .roles import unfit_as_feature
+from .roles import unfit_columns
 from .table import Table, as_labels, kind_of
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
@@ -66,7 +66,8 @@ def describe_columns(
 ) -> list[dict[str, Any]]:
     """With no problem yet, every column that would do as a feature is called one."""
     if problem is None:
-        roles = {name: "feature" for name in frame if unfit_as_feature(frame, name) is None}
+        unfit = unfit_columns(frame)
+        roles = {name: "feature" for name in frame if name not in unfit}
     else:
         spec = problem.spec
         named = ((spec.group, "group"), (spec.time, "time"), (spec.target, "target"))

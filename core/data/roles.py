@@ -1,12 +1,14 @@
 """First guesses at what each column is for."""
 
 import re
+from collections.abc import Container
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from .spec import CLASSIFICATION, REGRESSION
-from .table import kind_of
+from .table import arrow_text, is_numeric, kind_of, label_kind
 
 _TARGET_NAME = re.compile(
     r"target|class|label|y|outcome|response|diagnosis|survived|species|churn|status|default", re.I
@@ -19,14 +21,17 @@ _ID_NAME = re.compile(
 )
 _DATE_NAME = re.compile(r"(?<![a-z])(date|datum|timestamp)(?![a-z])", re.I)
 _SUBJECT_NAME = re.compile(_SUBJECTS, re.I)
+_FIRST_ROWS = 50
 
 
 def names_a_subject(name: str) -> bool:
+    """Whether a name suggests an identifier, such as `patient` or `order_id`."""
     return bool(_ID_NAME.fullmatch(name) or _SUBJECT_NAME.fullmatch(name))
 
 
 def is_whole(column: pd.Series) -> bool:
-    if kind_of(column) != "numeric":
+    """Whether a column holds only whole numbers."""
+    if not is_numeric(column):
         return False
     values = column.to_numpy(dtype=float, na_value=np.nan)
     return not (values > np.floor(values)).any()
@@ -34,32 +39,51 @@ def is_whole(column: pd.Series) -> bool:
 
 def is_day_count(frame: pd.DataFrame, name: str) -> bool:
     """Dates that lost their format: a spreadsheet's 45296, a Unix time, or 20240105."""
-    return bool(_DATE_NAME.search(name)) and kind_of(frame[name]) == "numeric" and frame[name].min() > 20_000
+    return bool(_DATE_NAME.search(name)) and is_numeric(frame[name]) and frame[name].min() > 20_000
 
 
 def guess_target(frame: pd.DataFrame) -> str:
-    usable = [name for name in frame.columns if unfit_as_feature(frame, name) is None] or list(frame.columns)
-    return next((name for name in usable if _TARGET_NAME.fullmatch(name)), usable[-1])
+    """The first column that is named like a target, or else the last one. Columns fit to be features come first."""
+    names = list(frame.columns)
+    named = [name for name in names if _TARGET_NAME.fullmatch(name)]
+    candidates = [*named, *reversed(names)]
+    return next((name for name in candidates if unfit_as_feature(frame, name) is None), candidates[0])
 
 
 def could_be_either_task(target: pd.Series) -> bool:
+    """A few whole numbers can be classes or amounts."""
     return is_whole(target) and 2 < target.nunique() <= 20
 
 
 def guess_task(target: pd.Series) -> str:
-    if kind_of(target) != "numeric" or target.nunique() <= 2:
+    """Labels are classes, and so are a few whole numbers that look like codes for them."""
+    if not is_numeric(target) or target.nunique() <= 2:
         return CLASSIFICATION
     looks_coded = target.nunique() <= 3 or (target.min() in (0, 1) and target.nunique() <= 10)
-    return CLASSIFICATION if could_be_either_task(target) and looks_coded else REGRESSION
+    if could_be_either_task(target) and looks_coded:
+        return CLASSIFICATION
+    return REGRESSION
 
 
-def _is_a_measure(first: np.ndarray, rows: int) -> bool:
-    """Whether a column's first numbers already clear it, which spares counting its distinct values."""
-    first = first[np.isfinite(first)]
-    distinct = len(set(first.tolist()))
-    if distinct < 2:
-        return False
-    return bool((first % 1).any()) or (first.min() < 10_000 and (distinct < len(first) or first.max() > 1.5 * rows))
+def _are_measures(first: np.ndarray, rows: int) -> np.ndarray:
+    """For each column, whether its first numbers already clear it, which spares counting its distinct values."""
+    first = np.sort(np.where(np.isfinite(first), first, np.nan), axis=0)
+    lowest = np.fmin.reduce(first, axis=0)
+    highest = np.fmax.reduce(first, axis=0)
+    has_fractions = (first > np.floor(first)).any(axis=0)
+    has_repeats = (first[1:] == first[:-1]).any(axis=0)
+    numbers_no_rows = (lowest < 10_000) & (has_repeats | (highest > 1.5 * rows))
+    return (lowest < highest) & (has_fractions | numbers_no_rows)
+
+
+def _has_repeating_labels(column: pd.Series) -> bool:
+    cells = arrow_text(column).drop_null()
+    distinct = len(pc.unique(cells))
+    return distinct > 1 and label_kind(distinct, len(cells)) == "categorical"
+
+
+def _is_suspect(frame: pd.DataFrame, name: str) -> bool:
+    return names_a_subject(name) or _is_unnamed(frame, name)
 
 
 def counts_rows(column: pd.Series) -> bool:
@@ -87,11 +111,12 @@ def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
     """Why a column is left out by default (empty, constant, date, row-number, id-like, free-text), if it is."""
     column = frame[name]
     kind = kind_of(column)
-    values = column.to_numpy(dtype=float, na_value=np.nan) if kind == "numeric" else None
-    suspect = names_a_subject(name) or _is_unnamed(frame, name)
-    if values is not None and not suspect and _is_a_measure(values[:50], len(values)):
-        return None
-    distinct, filled = column.nunique(), column.count()
+    if kind == "numeric" and not _is_suspect(frame, name):
+        first = column.head(_FIRST_ROWS).to_numpy(dtype=float, na_value=np.nan)
+        if len(first) and _are_measures(first, len(frame)):
+            return None
+    distinct = column.nunique()
+    filled = column.count()
     if filled == 0:
         return "empty"
     if distinct == 1 and (filled == len(column) or kind == "numeric"):
@@ -105,6 +130,22 @@ def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
         return "id-like"
     if whole and name == "column_0" and distinct > max(30, 0.9 * filled) and column.min() >= 10_000:
         return "id-like"
-    if kind == "text":
-        return "free-text" if column.dropna().head(100).astype("str").str.contains(" ").mean() > 0.5 else "id-like"
-    return None
+    if kind != "text":
+        return None
+    has_spaces = column.dropna().head(100).astype("str").str.contains(" ")
+    return "free-text" if has_spaces.mean() > 0.5 else "id-like"
+
+
+def _plainly_fit(frame: pd.DataFrame) -> set[str]:
+    """Measures and repeating labels, which most columns are. The numbers are judged all at once."""
+    first = frame.head(_FIRST_ROWS).select_dtypes(["integer", "floating"])
+    fit = set(first.columns[_are_measures(first.to_numpy(dtype=float, na_value=np.nan), len(frame))])
+    fit.update(name for name, column in frame.select_dtypes("str").items() if _has_repeating_labels(column))
+    return {name for name in fit if not _is_suspect(frame, name)}
+
+
+def unfit_columns(frame: pd.DataFrame, skipped: Container[str | None] = ()) -> dict[str, str]:
+    """The reason for each column that is `unfit_as_feature`."""
+    fit = _plainly_fit(frame)
+    reasons = {name: unfit_as_feature(frame, name) for name in frame if name not in fit and name not in skipped}
+    return {name: reason for name, reason in reasons.items() if reason}

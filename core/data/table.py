@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
-from pandas.api import types
+import pyarrow as pa
 
 from ..notices import InputError, Notice, look_up
 
@@ -77,12 +77,15 @@ class Reading:
     notices: list[Notice] = field(default_factory=list)
 
     def summary(self) -> str:
+        """One line on what was assumed and what was left out."""
         left_out = f" Left out: {', '.join(self.left_out)}." if self.left_out else ""
         return f"Read as {', '.join(self.assumed)}.{left_out}"
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Typed columns, and the file that they came from."""
+
     frame: pd.DataFrame
     name: str
     sha256: str
@@ -90,30 +93,58 @@ class Table:
 
     @property
     def notices(self) -> list[Notice]:
+        """The doubts that reading raised."""
         return self.reading.notices
 
     @property
     def kinds(self) -> dict[str, str]:
+        """Each column's type: one of KINDS."""
         return {name: conversion.kind for name, conversion in self.reading.conversions.items()}
 
 
 def label_kind(distinct: int, filled: int) -> str:
     """Labels that hardly repeat are text: a model could only memorise them."""
-    return "text" if (distinct > 30 and distinct > filled / 2) or distinct == filled >= 10 else "categorical"
+    if distinct > max(30, filled / 2) or distinct == filled >= 10:
+        return "text"
+    return "categorical"
+
+
+def is_numeric(column: pd.Series) -> bool:
+    """Whether a column holds amounts. Unlike `kind_of`, this never counts its labels."""
+    return column.dtype.kind in "iuf"
+
+
+def is_date(column: pd.Series) -> bool:
+    """Whether a column holds dates."""
+    return column.dtype.kind == "M"
+
+
+def arrow_text(column: pd.Series) -> pa.Array:
+    """A column of text as Arrow holds it. A step on that takes a tenth of pandas' time, which a wide table feels."""
+    cells = pa.array(column.array)
+    if isinstance(cells, pa.ChunkedArray):
+        return cells.combine_chunks()
+    return cells
 
 
 def kind_of(column: pd.Series) -> str:
-    if types.is_datetime64_any_dtype(column):
+    """One of KINDS."""
+    if is_date(column):
         return "date"
-    if types.is_any_real_numeric_dtype(column):
+    if is_numeric(column):
         return "numeric"
     return label_kind(column.nunique(), column.count())
 
 
 def as_label(value: Any) -> str:
     """12.0 and 12 are the same label."""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e16 else str(value)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    return str(value)
 
 
 def as_labels(column: pd.Series) -> pd.Series:
-    return column if column.dtype == "str" else column.astype(object).map(as_label, na_action="ignore").astype("str")
+    """A column as text, in which missing values stay missing."""
+    if column.dtype == "str":
+        return column
+    return column.astype(object).map(as_label, na_action="ignore").astype("str")
