@@ -2,7 +2,6 @@
 
 import json
 import os
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -21,17 +20,19 @@ from core.running.runner import Runner
 from core.search import insights
 from core.search.strategies import STRATEGIES
 
-CASES = int(os.environ.get("FOLDWISE_RANDOM_CASES", 40))
+CASES = max(int(os.environ.get("FOLDWISE_RANDOM_CASES", 40)), 40)
+WITH_A_TEST_SET = (9, 16, 25, 40, 60, 60)  # rows; setting a test set aside needs 8
 QUICK = {"forest": {"n_estimators": 2}, "boosting": {"max_iter": 2}, "mlp": {"max_iter": 2}}
 
 
-def random_case(seed):
+def random_case(seed, sizes=(4, 5, 9, 12, 25, 60)):
     rng = np.random.default_rng(seed)
 
     def pick(*options):
         return options[rng.integers(len(options))]
 
-    rows, task = pick(4, 5, 9, 12, 25, 60), pick("classification", "regression")
+    rows = pick(*sizes)
+    task = pick("classification", "regression")
     columns = {
         "plain": rng.normal(size=rows),
         "huge": rng.normal(size=rows) * 1e12 + 1e15,
@@ -79,8 +80,23 @@ def assert_valid(estimate, metric):
     assert low is None or (metric.low <= low <= score <= high <= metric.high and low < high)
 
 
-@pytest.mark.parametrize("seed", range(CASES))
-def test_evaluate(seed):
+def assert_enough_pass(check, seeds, share=0.5):
+    """A case may be refused, but a refusal checks nothing: at least this share must run to their end."""
+    refusals = {}
+    for seed in seeds:
+        try:
+            check(seed)
+        except InputError as error:
+            refusals[seed] = str(error)
+        except Exception as error:
+            error.add_note(f"Random case {seed}")
+            raise
+    assert len(seeds) - len(refusals) >= share * len(seeds), "\n".join(
+        f"{seed}: {why}" for seed, why in refusals.items()
+    )
+
+
+def check_evaluate(seed):
     frame, options, pick = random_case(seed)
     methods = [pick(*METHODS), pick(*METHODS), pick("kfold", "recommended")]
     if options["model"] in QUICK:  # hundreds of their fits would take most of the suite's time
@@ -92,75 +108,77 @@ def test_evaluate(seed):
         "k": pick(None, 2, 4),
         "shuffle": pick(True, False),
     }
-    with suppress(InputError):
-        evaluation = evaluate(frame, methods=methods, holdout_interval=pick("normal", "wilson"), **options, **settings)
-        result = json.loads(json.dumps(evaluation.to_dict(splits=True), allow_nan=False))
-        assert result["rows"] == frame.y.count()
-        for estimate in filter(None, [result["recommended"], *result["estimates"]]):
-            assert_valid(estimate, evaluation.metric)
-        assert "nan" not in " ".join(summary.why_they_differ(evaluation))
-        summary.holdout_conditions(evaluation)
-        comparison.interval_bars(evaluation)
-        for kind, draw in (("folds", comparison.fold_scores), ("distribution", comparison.distribution)):
-            for estimate in summary.charted(evaluation, kind):
-                draw(estimate, evaluation.judge)
+    evaluation = evaluate(frame, methods=methods, holdout_interval=pick("normal", "wilson"), **options, **settings)
+    result = json.loads(json.dumps(evaluation.to_dict(splits=True), allow_nan=False))
+    assert result["rows"] == frame.y.count()
+    assert result["recommended"] or result["estimates"]
+    for estimate in filter(None, [result["recommended"], *result["estimates"]]):
+        assert_valid(estimate, evaluation.metric)
+    assert "nan" not in " ".join(summary.why_they_differ(evaluation))
+    summary.holdout_conditions(evaluation)
+    comparison.interval_bars(evaluation)
+    for kind, draw in (("folds", comparison.fold_scores), ("distribution", comparison.distribution)):
+        for estimate in summary.charted(evaluation, kind):
+            draw(estimate, evaluation.judge)
 
 
-@pytest.mark.parametrize("seed", range(10_000, 10_000 + CASES // 2))
-def test_tune(seed):
-    frame, options, pick = random_case(seed)
-    with suppress(InputError):
-        tuning = tune(
-            frame,
-            strategy=pick(*STRATEGIES),
-            trials=4,
-            scoring=pick("kfold", "dev"),
-            k=2,
-            nested=pick(True, False, False),
-            **options,
-        )
-        assert_valid(
-            json.loads(json.dumps(tuning.to_dict(), allow_nan=False))["recommended"], tuning.search.judge.metric
-        )
-        for draw in (search.trial_scatter, search.best_so_far, search.parallel_coordinates, insights.simplest):
-            draw(tuning.search)
-        name = tuning.search.space[0].name
-        if options["model"] not in QUICK:
-            search.validation_chart(
-                tuning.search, name, *insights.validation(tuning.search, name, Runner(workers=False))
+def check_tune(seed):
+    frame, options, pick = random_case(seed, WITH_A_TEST_SET)
+    tuning = tune(
+        frame,
+        strategy=pick(*STRATEGIES),
+        trials=4,
+        scoring=pick("kfold", "dev"),
+        k=2,
+        nested=pick(True, False, False),
+        **options,
+    )
+    assert_valid(json.loads(json.dumps(tuning.to_dict(), allow_nan=False))["recommended"], tuning.search.judge.metric)
+    for draw in (search.trial_scatter, search.best_so_far, search.parallel_coordinates, insights.simplest):
+        draw(tuning.search)
+    name = tuning.search.space[0].name
+    if options["model"] not in QUICK:
+        search.validation_chart(tuning.search, name, *insights.validation(tuning.search, name, Runner(workers=False)))
+
+
+def check_compare_models(seed):
+    frame, options, _ = random_case(seed, WITH_A_TEST_SET)
+    evaluation = evaluate(frame, methods=["holdout"], **options)
+    problem, learners = evaluation.comparison.problem, (evaluation.comparison.learner, Learner("baseline"))
+    standings = list(Contest(problem, learners).run(Runner(workers=False)))[-1].read(evaluation.judge.view)
+    assert "nan" not in standings.verdict() + standings.pair_table().to_string()
+    models.leaderboard(standings), models.paired_lines(standings)
+    rows = standings.judge.problem
+    for entry in standings.entries:
+        assert_valid(entry.estimate.to_dict(), evaluation.metric)
+        run = diagnostics.once_each(rows, entry.run)
+        diagnostics.hardest_rows(rows, entry.run, frame)
+        models.slice_bars(standings.judge, diagnostics.slices(standings.judge, run, frame.iloc[:, 0].isna()))
+        if rows.classes:
+            (
+                diagnostics.class_table(rows, run),
+                diagnostics.class_curves(rows, run, entry.learner.gives(rows.task) == PROBABILITIES),
             )
+    mcnemar_table(*Opening(problem, learners, 0, options["metric"]).run(Runner(workers=False)))
+    for sources in curves.error_sources(standings.judge, learners[0], 0, Runner(workers=False)):
+        curves.more_data_verdict(sources.curve)
 
 
-@pytest.mark.parametrize("seed", range(20_000, 20_000 + CASES // 2))
-def test_compare_models(seed):
-    frame, options, _ = random_case(seed)
-    with suppress(InputError):
-        evaluation = evaluate(frame, methods=["holdout"], **options)
-        problem, learners = evaluation.comparison.problem, (evaluation.comparison.learner, Learner("baseline"))
-        standings = list(Contest(problem, learners).run(Runner(workers=False)))[-1].read(evaluation.judge.view)
-        assert "nan" not in standings.verdict() + standings.pair_table().to_string()
-        models.leaderboard(standings), models.paired_lines(standings)
-        rows = standings.judge.problem
-        for entry in standings.entries:
-            assert_valid(entry.estimate.to_dict(), evaluation.metric)
-            run = diagnostics.once_each(rows, entry.run)
-            diagnostics.hardest_rows(rows, entry.run, frame)
-            models.slice_bars(standings.judge, diagnostics.slices(standings.judge, run, frame.iloc[:, 0].isna()))
-            if rows.classes:
-                (
-                    diagnostics.class_table(rows, run),
-                    diagnostics.class_curves(rows, run, entry.learner.gives(rows.task) == PROBABILITIES),
-                )
-        mcnemar_table(*Opening(problem, learners, 0, options["metric"]).run(Runner(workers=False)))
-        for sources in curves.error_sources(standings.judge, learners[0], 0, Runner(workers=False)):
-            curves.more_data_verdict(sources.curve)
+def test_evaluate():
+    assert_enough_pass(check_evaluate, range(CASES))
 
 
-def test_most_random_cases_are_not_refused():
-    """Otherwise the tests above would pass by checking nothing."""
-    accepted = 0
-    for seed in range(40):
-        frame, options, _ = random_case(seed)
-        with suppress(InputError):
-            accepted += bool(evaluate(frame, methods=["holdout"], **options).estimates)
-    assert accepted >= 20
+def test_tune():
+    assert_enough_pass(check_tune, range(10_000, 10_000 + CASES // 2), share=0.25)  # a search needs the most rows
+
+
+def test_compare_models():
+    assert_enough_pass(check_compare_models, range(20_000, 20_000 + CASES // 2))
+
+
+def test_refusing_every_case_does_not_pass():
+    def refuse(seed):
+        raise InputError("No.")
+
+    with pytest.raises(AssertionError):
+        assert_enough_pass(refuse, range(4))

@@ -34,15 +34,25 @@ class _Case:
     unfit: dict[str, str]  # the reason for each column that makes a poor feature
 
     def without(self, names: list[str]) -> Remedy | None:
+        """The remedy that leaves these features out, if any would remain."""
         dropped = set(names)
         rest = tuple(name for name in self.problem.features if name not in dropped)
-        return (
-            Remedy("Leave it out" if len(names) == 1 else "Leave them out", spec={"features": rest}) if rest else None
-        )
+        if not rest:
+            return None
+        label = "Leave it out" if len(names) == 1 else "Leave them out"
+        return Remedy(label, spec={"features": rest})
+
+
+def _batches(names: list[str]) -> list[list[str]]:
+    """A few columns get a notice each, and many share one."""
+    if len(names) > _MOST_OF_A_KIND:
+        return [names]
+    return [[name] for name in names]
 
 
 def _left_out_columns(case: _Case) -> Iterator[Notice]:
-    features, by_reason = set(case.problem.features), defaultdict(list)
+    features = set(case.problem.features)
+    by_reason = defaultdict(list)
     for name, reason in case.unfit.items():
         if name not in features:
             by_reason[reason].append(name)
@@ -52,14 +62,15 @@ def _left_out_columns(case: _Case) -> Iterator[Notice]:
             )
             yield Notice("identifier-as-feature", message, name, case.without([name]))
     for reason, names in by_reason.items():
-        for batch in [names] if len(names) > _MOST_OF_A_KIND else [[name] for name in names]:
+        for batch in _batches(names):
             subject, label = ("was left out: it", "Use it") if len(batch) == 1 else ("were left out: each", "Use them")
             remedy = Remedy(f"{label} anyway", spec={"features": (*case.problem.features, *batch)})
             yield Notice(reason, f"{listed(batch)} {subject} {_UNFIT[reason]}.", batch[0], remedy)
 
 
 def _dropped_rows(case: _Case) -> Iterator[Notice]:
-    spec, total = case.problem.spec, len(case.frame)
+    spec = case.problem.spec
+    total = len(case.frame)
     no_target = int(case.frame[spec.target].replace([np.inf, -np.inf], np.nan).isna().sum())
     no_time = total - len(case.problem) - no_target
     for code, name, count in (("missing-target", spec.target, no_target), ("missing-time", spec.time, no_time)):
@@ -80,10 +91,11 @@ def _infinite_values(case: _Case) -> Iterator[Notice]:
 
 
 def _leaks(case: _Case) -> Iterator[Notice]:
-    sample, target = leak_sample(case.problem), case.problem.spec.target
+    sample = leak_sample(case.problem)
+    target = case.problem.spec.target
     advice = "If that is not known at the time of predicting, every score is too good."
     alone = single_leaks(sample)
-    for batch in [alone] if len(alone) > _MOST_OF_A_KIND else [[name] for name in alone]:
+    for batch in _batches(alone):
         subject = f"{quoted(batch[0])} alone" if len(batch) == 1 else f"Each of {listed(batch)}"
         message = f"{subject} gives {quoted(target)} away almost exactly. {advice}"
         yield Notice("leak", message, batch[0], case.without(batch), serious=True)
@@ -102,7 +114,7 @@ def _duplicates(case: _Case) -> Iterator[Notice]:
     numbering = {name for name, why in case.unfit.items() if why == "row-number" or counts_rows(case.frame[name])}
     names = [name for name in case.used if name not in numbering and name != spec.group]
     # A few columns rule out most rows, which spares comparing all of a wide table.
-    alike = case.used.duplicated(names[:8], keep=False).to_numpy()
+    alike = case.used[names[:8]].duplicated(keep=False).to_numpy()
     if not alike.any():
         return
     rows = case.used.loc[alike, names]
@@ -119,7 +131,8 @@ def _duplicates(case: _Case) -> Iterator[Notice]:
 
 
 def _class_sizes(case: _Case) -> Iterator[Notice]:
-    classes, target = case.problem.classes, case.problem.spec.target
+    classes = case.problem.classes
+    target = case.problem.spec.target
     if not classes:
         return
     sizes = np.bincount(case.problem.y, minlength=len(classes))

@@ -11,7 +11,7 @@ from ..notices import InputError, Notice, Remedy, counted, listed, look_up, quot
 from .conversion import TextColumn
 from .numbers import marks_shown
 from .plain import grouped_numbers, plain_labels
-from .table import Conversion, Reading, ReadOptions, kind_of
+from .table import Conversion, Reading, ReadOptions, in_blocks, kind_of
 
 _SENTINELS = frozenset({-9999, -999, -200, -99, -9, 999, 9999, 99999})
 
@@ -85,6 +85,16 @@ def _pool_notices(reading: Reading, most: int = 8) -> None:
             reading.notices.insert(reading.notices.index(alike[most - 1]) + 1, Notice(code, message, names[0]))
 
 
+def _finished_numbers(raw: pd.DataFrame, options: ReadOptions) -> set[str]:
+    """The columns of numbers that need no closer look: their extremes are neither infinite nor a code for "missing"."""
+    if options.missing:
+        return set()
+    numbers = raw.select_dtypes(["integer", "floating"], exclude="timedelta")
+    suspects = [*_SENTINELS, np.inf, -np.inf]
+    is_suspect = numbers.min().isin(suspects) | numbers.max().isin(suspects)
+    return set(numbers.columns[~is_suspect]) - set(options.kinds)
+
+
 def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> pd.DataFrame:
     """Each column as numbers, dates or labels. `reading` records how, and any doubt."""
     for name in (*options.kinds, *options.merge_labels):
@@ -98,14 +108,19 @@ def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> p
     columns = {}
     suspects = defaultdict(list)
     missing = _missing_values(options)
-    for name, cells in raw.items():
-        column, conversion = _convert(name, cells, marks, options, reading)
+    finished = _finished_numbers(raw, options)
+    for name in raw:
+        if name in finished:
+            reading.conversions[name] = Conversion("numeric", reading.parsed_decimal)
+            continue
+        column, conversion = _convert(name, raw[name], marks, options, reading)
         if conversion.kind == "numeric":
             column = _without_non_values(name, column, missing, reading)
             conversion = replace(conversion, missing_values=missing) if missing else conversion
             for code in _sentinels(column.to_numpy()):
                 suspects[code].append(name)
-        columns[name], reading.conversions[name] = column, conversion
+        columns[name] = column
+        reading.conversions[name] = conversion
     for code, names in suspects.items():
         _note_sentinel(code, names, options, reading)
     if any(conversion.decimal == "," for conversion in reading.conversions.values()):
@@ -113,4 +128,5 @@ def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> p
     if options.missing:
         reading.assumed.append(f"{listed(options.missing)} as missing")
     _pool_notices(reading)
-    return pd.DataFrame(columns, copy=False)
+    parts = [raw.drop(columns=list(columns)), pd.DataFrame(columns, index=raw.index, copy=False)]
+    return in_blocks(pd.concat(parts, axis=1)[list(raw.columns)])

@@ -124,7 +124,9 @@ def read_delimited(data: bytes, options: ReadOptions, reading: Reading) -> pd.Da
     last_column = reading.kept_columns[-1]
     if last_column >= usual:
         row = _first_filled(body[last_column])
-        line = starts[top.first_data + row] if row < len(sample) else reading.skipped + row
+        line = reading.skipped + row
+        if row < len(sample):
+            line = starts[top.first_data + row]  # which allows for cells of several lines
         raise too_wide(line + 1, last_column + 1, usual)
     _note_short_rows(text, frame, reading)
     if line_count > len(body):

@@ -109,7 +109,8 @@ def cut_out(
 ) -> pd.DataFrame:
     """Name the columns, and drop what is not data: empty rows and columns, repeated headers, comments and totals."""
     require_short_cells(body)
-    rows, reading.width = body.shape
+    rows = len(body)
+    reading.width = body.shape[1]
     blank = _blank_cells(body)
     if blank.all():
         raise InputError(NO_ROWS)

@@ -13,7 +13,7 @@ from ..notices import InputError, counted, quoted
 from .cells import MISSING, Row, cell_at
 from .numbers import marks_shown
 from .separator import row_reader
-from .table import Reading, ReadOptions
+from .table import Reading, ReadOptions, in_blocks
 from .text import Text
 
 _SURELY_TEXT = re.compile(r"(?!true|false|inf|nan)[^\W\d]|\d+[-/]\d|.*([$€£%]|,\d+\.|\.\d+,)", re.IGNORECASE)
@@ -92,7 +92,7 @@ def _parse(text: Text, width: int, numeric: set[int], as_text: set[int], reading
     markers = MISSING if len(numeric) == width else dict.fromkeys(numeric, MISSING)
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            return pd.read_csv(
+            body = pd.read_csv(
                 text.open(),
                 sep=separator,
                 header=None,
@@ -107,6 +107,7 @@ def _parse(text: Text, width: int, numeric: set[int], as_text: set[int], reading
     except pd.errors.ParserError as error:
         unexplained = InputError(f"The parser stopped with {quoted(error)}. Save the table again, or a part of it.")
         raise _first_broken_row(text, width, reading) or unexplained from error
+    return in_blocks(body)
 
 
 def _has_fraction_below_one(column: pd.Series) -> bool:

@@ -55,7 +55,9 @@ class Problem:
     @cached_property
     def units(self) -> np.ndarray:
         """Each row's independent unit, numbered from 0: its group, or the row itself."""
-        return np.arange(len(self)) if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
+        if self.groups is None:
+            return np.arange(len(self))
+        return np.unique(self.groups, return_inverse=True)[1]
 
     @cached_property
     def unit_count(self) -> int:
@@ -154,7 +156,10 @@ def _positive(classes: tuple[str, ...], wanted: object) -> str | None:
     if wanted is not None:
         return look_up({label: label for label in classes}, as_label(wanted), "class")
     negative = ("no", "not", "non", "normal", "negative", "none", "healthy", "legitimate")
-    return classes[0] if classes[1].lower().replace("-", " ").split(" ")[0] in negative else classes[1]
+    first_word = classes[1].lower().replace("-", " ").split(" ")[0]
+    if first_word in negative:
+        return classes[0]
+    return classes[1]
 
 
 def group_labels(column: pd.Series, by_prefix: bool) -> pd.Series:

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ..notices import InputError, Notice, look_up
 
+_WIDE_COLUMNS = 500
 KINDS = ("numeric", "categorical", "date", "text")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces": " "}
 ENCODINGS = (
@@ -107,6 +108,13 @@ def label_kind(distinct: int, filled: int) -> str:
     if distinct > max(30, filled / 2) or distinct == filled >= 10:
         return "text"
     return "categorical"
+
+
+def in_blocks(frame: pd.DataFrame) -> pd.DataFrame:
+    """A copy keeps all columns of one type in one array, which makes each later step on a wide table quick."""
+    if frame.shape[1] > _WIDE_COLUMNS:
+        return frame.copy()
+    return frame
 
 
 def is_numeric(column: pd.Series) -> bool:

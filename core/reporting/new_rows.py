@@ -19,6 +19,8 @@ from .final_model import FinalModel
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """What a model says of new rows, and any doubt about how they were read."""
+
     frame: pd.DataFrame  # the predictions, and then the file's own columns
     notices: list[Notice]
 

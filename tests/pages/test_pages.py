@@ -93,6 +93,18 @@ def test_a_file_that_cannot_be_read_can_be_tried_with_another_encoding(visitor):
     assert list(visitor.space.table.frame) == ["город", "y"]
 
 
+def test_the_features_of_a_wide_table_are_changed_without_listing_them(visitor):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 600))).add_prefix("x")
+    visitor.upload(frame.assign(y=[0, 1] * 6))
+    visitor.set("multiselect", "Leave out", ["x0"])
+    assert visitor.space.spec.features == tuple(frame.columns[1:])
+    assert visitor.widget("multiselect", "Leave out").value == []
+    visitor.set("multiselect", "Also learn from", ["x0"])
+    assert "Learning from 600 of 600 columns" in visitor.text
+    visitor.set("multiselect", "Learn only from", ["x7"])
+    assert visitor.widget("multiselect", "Learn from").value == ["x7"]
+
+
 def test_remedies_take_one_click(visitor):
     frame = visits().assign(reading=lambda f: np.where(f.index % 9, f.x.abs().round(2), -200), copy=lambda f: 2 * f.y)
     visitor.upload(frame)
