@@ -114,10 +114,12 @@ def _duplicates(case: _Case) -> Iterator[Notice]:
     numbering = {name for name, why in case.unfit.items() if why == "row-number" or counts_rows(case.frame[name])}
     names = [name for name in case.used if name not in numbering and name != spec.group]
     # A few columns rule out most rows, which spares comparing all of a wide table.
-    alike = case.used[names[:8]].duplicated(keep=False).to_numpy()
-    if not alike.any():
+    alike = np.arange(len(case.used))
+    for count in (2, 8):
+        alike = alike[case.used[names[:count]].iloc[alike].duplicated(keep=False).to_numpy()]
+    if not len(alike):
         return
-    rows = case.used.loc[alike, names]
+    rows = case.used[names].iloc[alike]
     hashes = pd.DataFrame({"row": pd.util.hash_pandas_object(rows, index=False), "unit": case.problem.units[alike]})
     if copies := int(hashes.drop_duplicates().duplicated("row").sum()):
         share = copies / len(case.used)

@@ -38,7 +38,7 @@ def unique_names(names: Row, reading: Reading) -> Row:
     return result
 
 
-def _texts(body: pd.DataFrame) -> Iterator[tuple[int, pa.Array]]:
+def _texts(body: pd.DataFrame) -> Iterator[tuple[int, pa.Array | pa.ChunkedArray]]:
     """Each column of text, with its position."""
     for position, dtype in enumerate(body.dtypes):
         if dtype == "str":
@@ -48,17 +48,17 @@ def _texts(body: pd.DataFrame) -> Iterator[tuple[int, pa.Array]]:
 def require_short_cells(body: pd.DataFrame) -> None:
     """Refuse a table with a huge cell, before anything looks into its cells."""
     for _, cells in _texts(body):
-        lengths = pc.utf8_length(cells)
-        longest = pc.max(lengths).as_py() or 0
-        if longest > limits.CELL_CHARACTERS:
-            limits.require_cell(cells[pc.index(lengths, longest).as_py()].as_py())
+        sizes = np.asarray(pc.binary_length(cells))  # in bytes, of which a character has at least one
+        for row in np.flatnonzero(sizes > limits.CELL_CHARACTERS):
+            limits.require_cell(cells[row].as_py())
 
 
 def _blank_cells(body: pd.DataFrame) -> np.ndarray:
     blank = body.isna().to_numpy(copy=True)
     for position, cells in _texts(body):
-        lengths = pc.binary_length(pc.utf8_trim_whitespace(cells))
-        blank[:, position] |= np.asarray(lengths) == 0
+        is_empty = np.asarray(pc.binary_length(cells)) == 0
+        is_space = np.asarray(pc.utf8_is_space(cells), dtype=bool)
+        blank[:, position] |= is_empty | is_space
     return blank
 
 

@@ -1,9 +1,10 @@
 """Parquet, measured before it is unpacked: a small file can stand for a huge table."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import accumulate
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,6 +16,8 @@ from .refusals import Damaged
 from .table import as_labels
 
 _NUMBER_BYTES = 8
+_FEWEST_ROWS = 32  # in a batch; fewer would take minutes in a long table
+_MOST_ROWS = 1_000
 
 
 @contextmanager
@@ -35,26 +38,20 @@ def _open(data: bytes, as_dictionaries: list[str] | None = None) -> pq.ParquetFi
         return pq.ParquetFile(pa.BufferReader(data), read_dictionary=as_dictionaries)
 
 
-def _stored_columns(file: pq.ParquetFile) -> Iterator[tuple[pq.ColumnSchema, list[pq.ColumnChunkMetaData]]]:
-    """Each column with its piece of every row group. A list or a record is stored as a column for each field."""
-    with _faults_explained():
-        groups = [file.metadata.row_group(group) for group in range(file.metadata.num_row_groups)]
-    if any(group.num_columns != file.metadata.num_columns for group in groups):
-        raise Damaged("its Parquet content is cut short or garbled")
-    for position in range(file.metadata.num_columns):
-        with _faults_explained():
-            stored = file.schema.column(position), [group.column(position) for group in groups]
-        yield stored
+def _stored_columns(file: pq.ParquetFile) -> list[pq.ColumnSchema]:
+    """A list or a record is stored as a column for each of its fields."""
+    return [file.schema.column(position) for position in range(file.metadata.num_columns)]
+
+
+def _group_bytes(file: pq.ParquetFile) -> list[int]:
+    """The size of each row group. Arrow ends the process if asked about one column of a garbled group."""
+    return [file.metadata.row_group(group).total_byte_size for group in range(file.metadata.num_row_groups)]
 
 
 def _declared_bytes(file: pq.ParquetFile) -> int:
     """What the file says that it unpacks to, counting a repeated text only once."""
-    size = 0
-    for column, pieces in _stored_columns(file):
-        values = sum(piece.num_values for piece in pieces)
-        stored = sum(piece.total_uncompressed_size for piece in pieces)
-        size += max(stored, values * max(column.length, _NUMBER_BYTES))
-    return size
+    row_bytes = sum(max(column.length, _NUMBER_BYTES) for column in _stored_columns(file))
+    return max(file.metadata.num_rows * row_bytes, sum(_group_bytes(file)))
 
 
 def _written_out(array: pa.Array) -> int:
@@ -70,32 +67,41 @@ def _written_out(array: pa.Array) -> int:
     return int(array.nbytes)
 
 
-def _fits_a_dictionary(column: pq.ColumnSchema, pieces: list[pq.ColumnChunkMetaData]) -> bool:
-    """Whether Arrow can read a column of text without writing out its repeats."""
-    is_delta = any(encoding.startswith("DELTA") for piece in pieces for encoding in piece.encodings)
-    return column.logical_type.type in ("STRING", "NONE") and not is_delta
+def _as_dictionaries(data: bytes, paths: list[str]) -> pa.Table | None:
+    """Columns of text with their repeats not written out. None if they are stored in a way that rules this out."""
+    file = _open(data, paths)
+    with _faults_explained(), suppress(OSError):  # if it is damage, reading in batches meets it again
+        return file.read(paths, use_threads=False)
+    return None
+
+
+def _in_batches(file: pq.ParquetFile, path: str) -> Iterator[pa.Array]:
+    """No value is longer than the row group that stores it, which tells how many rows are safe to write out."""
+    longest = max([1, *_group_bytes(file)])
+    rows = int(np.clip(limits.TEXT_BYTES // longest, _FEWEST_ROWS, _MOST_ROWS))
+    with _faults_explained():
+        for batch in file.iter_batches(rows, columns=[path], use_threads=False):
+            yield from batch.columns
 
 
 def _text_arrays(data: bytes) -> Iterator[pa.Array]:
-    """All text of a file, in pieces that are safe to hold in memory."""
+    """All text and lists of a file, whose size it does not declare, in pieces that are safe to hold in memory."""
     file = _open(data)
-    dictionaries = []
-    for column, pieces in _stored_columns(file):
-        if column.physical_type != "BYTE_ARRAY":
-            continue
-        with _faults_explained():
-            if _fits_a_dictionary(column, pieces):
-                dictionaries.append(column.path)
-                continue
-            # No value is longer than the piece that stores it, so this many rows are safe to write out.
-            longest = max([1, *(piece.total_uncompressed_size for piece in pieces)])
-            rows = min(limits.TEXT_BYTES // longest + 1, 10_000)
-            for batch in file.iter_batches(rows, columns=[column.path], use_threads=False):
-                yield from batch.columns
-    file = _open(data, dictionaries)
-    with _faults_explained():
-        for batch in file.iter_batches(limits.ROWS, columns=dictionaries, use_threads=False):
-            yield from batch.columns
+    texts = []
+    others = []
+    for column in _stored_columns(file):
+        is_bytes = column.physical_type == "BYTE_ARRAY"
+        if is_bytes and column.logical_type.type in ("STRING", "NONE"):
+            texts.append(column.path)
+        elif is_bytes or column.max_repetition_level > 0:
+            others.append(column.path)
+    table = _as_dictionaries(data, texts)
+    if table is None:
+        others += texts
+    else:
+        yield from (chunk for column in table.columns for chunk in column.chunks)
+    for path in others:
+        yield from _in_batches(file, path)
 
 
 def _unpack(file: pq.ParquetFile) -> pa.Table:

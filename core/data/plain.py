@@ -47,7 +47,9 @@ def grouped_numbers(raw: pd.Series, options: ReadOptions, reading: Reading) -> t
     markers = cells.filter(pc.invert(is_number)).fill_null("").unique()
     if len(markers) > len(MISSING) or not MISSING.issuperset(markers.to_pylist()):
         return None
-    digits = pc.replace_substring(pc.if_else(is_number, cells, None), OTHER_MARK[decimal], "")
+    if len(markers):
+        cells = pc.if_else(is_number, cells, None)
+    digits = pc.replace_substring(cells, OTHER_MARK[decimal], "")
     if decimal == ",":
         digits = pc.replace_substring(digits, ",", ".")
     values = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)

@@ -127,12 +127,9 @@ def is_date(column: pd.Series) -> bool:
     return column.dtype.kind == "M"
 
 
-def arrow_text(column: pd.Series) -> pa.Array:
-    """A column of text as Arrow holds it. A step on that takes a tenth of pandas' time, which a wide table feels."""
-    cells = pa.array(column.array)
-    if isinstance(cells, pa.ChunkedArray):
-        return cells.combine_chunks()
-    return cells
+def arrow_text(column: pd.Series) -> pa.Array | pa.ChunkedArray:
+    """A column of text as Arrow holds it. Each step in pandas has a fixed cost, which a wide table feels."""
+    return pa.array(column.array)
 
 
 def kind_of(column: pd.Series) -> str:

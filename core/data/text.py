@@ -75,11 +75,10 @@ def as_text(data: bytes, options: ReadOptions, reading: Reading) -> Text:
     reading.encoding = options.encoding or _encoding_of(data)
     reading.assumed.append(_ENCODING_NAMES.get(reading.encoding, reading.encoding))
     try:
-        utf8 = data.decode(reading.encoding).encode(errors="replace")
+        decoded = data.decode(reading.encoding)
     except (UnicodeError, LookupError):
         raise InputError(f"The file is not text in {quoted(reading.encoding)}. Choose another encoding.") from None
-    if utf8 == data:
-        utf8 = data  # so that only one copy stays in memory
+    utf8 = data if reading.encoding == "utf_8" else decoded.encode(errors="replace")
     utf8 = utf8.removeprefix(BOM_UTF8).replace(b"\0", b"")
     _require_short_lines(utf8)
     return Text(utf8)

@@ -77,6 +77,7 @@ REPEATS = {
     "parquet": lambda rows: parquet(repeated(rows), store_schema=False),
     "parquet categories": lambda rows: parquet(repeated(rows)),
     "parquet lists": lambda rows: parquet(pa.array([[LONG]] * rows)),
+    "parquet numbers in lists": lambda rows: parquet(pa.array([[0] * 3_000] * rows)),
     "parquet records": lambda rows: parquet(pa.array([{"text": LONG}] * rows)),
     "parquet json": lambda rows: parquet(pa.array([LONG] * rows, pa.json_())),
     "parquet prefixes": lambda rows: parquet(
