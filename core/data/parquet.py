@@ -124,6 +124,16 @@ def _is_bytes(kind: pa.DataType) -> bool:
     return kind in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(kind)
 
 
+def _to_pandas(table: pa.Table) -> pd.DataFrame:
+    """Parquet can hold values that Python cannot, such as a day in the year 10000."""
+    try:
+        return table.replace_schema_metadata().to_pandas(use_threads=False)
+    except (ValueError, OverflowError, pa.ArrowNotImplementedError) as error:
+        raise InputError(
+            f"A value in the Parquet file could not be converted: {quoted(error)}. Correct it, or remove its column."
+        ) from error
+
+
 def parquet_frame(data: bytes) -> pd.DataFrame:
     """A user's Parquet file, within the limits for a table."""
     file = _open(data)
@@ -133,8 +143,7 @@ def parquet_frame(data: bytes) -> pd.DataFrame:
         limits.require_unpacked(size)
         limits.require_text(size)
     table = _unpack(file)
-    with _faults_explained():
-        frame = table.replace_schema_metadata().to_pandas(use_threads=False)
+    frame = _to_pandas(table)
     for position, kind in enumerate(table.schema.types):
         if pa.types.is_decimal(kind) and kind.scale > 0:  # whole ones may be codes, too long for a float
             frame.isetitem(position, frame.iloc[:, position].astype(float))

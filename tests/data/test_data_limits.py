@@ -112,6 +112,10 @@ def test_parquet_text_is_read_in_every_encoding(encoding):
     assert read_table(data).frame.a.tolist() == ["Oslo", "Osaka"]
 
 
+def test_a_day_beyond_the_calendar_is_refused():
+    assert "could not be converted" in refusal(parquet(pa.array([0, 5_000_000], pa.date32())))
+
+
 ROWS = "p,1\nq,2\n" * 200
 WITH_A_CELL = {
     "first row": lambda cell: f"a,y\n{cell},1\n{ROWS}".encode(),
