@@ -10,10 +10,10 @@ from core.notices import InputError
 from core.running.jobs import explained
 from core.running.runner import warm_workers
 from pages.lessons import lesson_pages
+from pages.parts.session import DESKS
 from pages.server.news import show_news
 from pages.server.tab import drawing
 from pages.server.wiring import middleware, serving
-from pages.parts.session import DESKS
 
 FOLDER = Path(__file__).resolve().parent / "pages"
 # Three folds, each with its test part. A Material icon as the tab's icon would be fetched from Google.

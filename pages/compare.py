@@ -81,10 +81,14 @@ def sidebar(workspace: Workspace, asked: Comparison | None) -> None:
     with st.expander("Splits"):
         split_widgets(workspace)
     with st.expander("Intervals"):
-        session.choice(st.radio, "Holdout", HOLDOUT_INTERVALS, path=("holdout_interval",), value=choices.holdout_interval)
+        session.choice(
+            st.radio, "Holdout", HOLDOUT_INTERVALS, path=("holdout_interval",), value=choices.holdout_interval
+        )
         session.choice(st.radio, "K-fold", KFOLD_INTERVALS, path=("kfold_interval",), value=choices.kfold_interval)
     running.history_picker(
-        workspace, workspace.shown(Comparison), lambda each: f"{each.candidate.name}, {each.experiment.dataset.source.name}"
+        workspace,
+        workspace.shown(Comparison),
+        lambda each: f"{each.candidate.name}, {each.experiment.dataset.source.name}",
     )
 
 

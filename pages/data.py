@@ -49,13 +49,17 @@ def notice_box(table: OpenTable, notices: list[Notice]) -> None:
         message.markdown(f"{icon} {notice.message}")
         if remedy := notice.remedy:
             key = f"remedy.{number}.{notice.code}.{notice.column}"
-            action.button(remedy.label, key=key, on_click=session.act, args=(apply_remedy(table, remedy),), width="stretch")
+            action.button(
+                remedy.label, key=key, on_click=session.act, args=(apply_remedy(table, remedy),), width="stretch"
+            )
 
 
 def column_table(table: OpenTable, problem: Problem | None) -> None:
     """Each column's type, gaps and role."""
     read = table.source.table
-    columns = session.desk().derived("columns", table, lambda: pd.DataFrame(describe_columns(read.frame, problem, read.kinds)))
+    columns = session.desk().derived(
+        "columns", table, lambda: pd.DataFrame(describe_columns(read.frame, problem, read.kinds))
+    )
     headings = {"name": "Column", "kind": "Type", "missing": "Missing", "role": "Role"}
     display.table(columns.rename(columns=headings), height=260, row_height=28)
 

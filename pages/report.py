@@ -91,7 +91,14 @@ def card_tab(subject: Subject, card: dict[str, str], factors: list[str]) -> None
         st.caption("Only you can answer these. An empty one is marked as not filled in.")
         for name, question in QUESTIONS.items():
             change = partial(answer, name, subject.dataset.table.sha256)
-            bound(st.text_area, question.label, value=card.get(name, ""), change=change, placeholder=question.prompt, height=72)
+            bound(
+                st.text_area,
+                question.label,
+                value=card.get(name, ""),
+                change=change,
+                placeholder=question.prompt,
+                height=72,
+            )
     with preview, st.container(border=True, height=820):
         text = session.desk().derived("card", (subject, card, factors), lambda: model_card(subject, card, factors))
         st.markdown(f"\n{text}".replace("\n#", "\n####"), anchors=False)
@@ -172,7 +179,9 @@ current = session.desk().derived("report", current, lambda: current)  # an equal
 with st.container():
     is_comparing = running.follow(workspace, Comparison)
     if elsewhere:
-        st.warning(f"**Stale:** left out, for being about other data: {in_words(elsewhere)}.", icon=":material/history:")
+        st.warning(
+            f"**Stale:** left out, for being about other data: {in_words(elsewhere)}.", icon=":material/history:"
+        )
 if current.subjects:
     show(workspace, current)
 elif not is_comparing:

@@ -54,7 +54,9 @@ def pick_overlay(workspace: Workspace) -> list[Search]:
     if not others:
         return []
     labels = {number: f"{number}: {search_tabs.describe(other)}" for number, other in others.items()}
-    return [others[number] for number in st.multiselect("Overlay", labels, format_func=labels.__getitem__, key="overlay")]
+    return [
+        others[number] for number in st.multiselect("Overlay", labels, format_func=labels.__getitem__, key="overlay")
+    ]
 
 
 def search_again(ranges: ChooseRanges) -> None:
@@ -181,7 +183,9 @@ def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
     offer_wider(workspace, search)
     search_tabs.show_tabs(workspace, search, overlaid)
     display.show_notices(insights.search_notices(search))
-    st.caption(f"Scored on {len(search.rows):,} rows by {search.plan.splitter}. The test set took no part in the search.")
+    st.caption(
+        f"Scored on {len(search.rows):,} rows by {search.plan.splitter}. The test set took no part in the search."
+    )
 
 
 workspace = session.draw()

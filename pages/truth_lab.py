@@ -30,7 +30,9 @@ def generator_widgets(generator: populations.Synthetic, design: Design) -> None:
     """What the synthetic population is like."""
 
     def setting(widget: Any, label: str, name: str, *args: Any, **options: Any) -> None:
-        session.choice(widget, label, *args, path=("study", "generator", name), value=getattr(generator, name), **options)
+        session.choice(
+            widget, label, *args, path=("study", "generator", name), value=getattr(generator, name), **options
+        )
 
     def choose_tails(heavy: bool) -> None:
         session.act(Choose(("study", "generator", "tail_df"), HEAVY_TAIL_DF if heavy else None, "Heavy tails"))
@@ -89,7 +91,9 @@ def sidebar(workspace: Workspace, design: Design) -> None:
     if not design.arms:
         with st.expander("Methods"):
             labels = {name: method_arm(name).label for name in METHOD_NAMES}
-            session.choice(st.multiselect, "Methods", labels, path=("study", "methods"), value=list(choices.study.methods))
+            session.choice(
+                st.multiselect, "Methods", labels, path=("study", "methods"), value=list(choices.study.methods)
+            )
     with st.expander("More settings"):
         choosing.seed(choices)
         if not design.arms:
@@ -158,7 +162,9 @@ with bar:
     st.header("Truth lab", anchor=False, width="content")
     labels = {name: each.label for name, each in DESIGNS.items()}
     path = ("study", "design")
-    session.choice(st.segmented_control, "Study", labels, path=path, value=design.name, required=True, label_visibility="collapsed")
+    session.choice(
+        st.segmented_control, "Study", labels, path=path, value=design.name, required=True, label_visibility="collapsed"
+    )
     st.space("stretch")
     session.undo_button()
 session.show_refusal()

@@ -8,10 +8,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..data.problem import Problem
+from ..experiments.final_test import FinalTest
 from ..experiments.leaderboard import Entry, Leaderboard
 from ..inference.curves import Curve, Decomposition
 from ..inference.diagnostics import ClassCurves, Slice, confusion
-from ..inference.scorer import Scorer
+from ..inference.scorer import Scorer, View
 from ..learning.models import BASELINE
 from ..predictions.run import Run
 from .comparison import Bar, bar_chart

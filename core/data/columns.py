@@ -10,7 +10,8 @@ import pandas as pd
 from ..notices import InputError, Notice, Remedy, counted, listed, look_up, quoted
 from .conversion import TextColumn
 from .numbers import marks_shown
-from .table import Conversion, Reading, ReadOptions, kind_of
+from .plain import grouped_numbers, plain_labels
+from .table import Conversion, Reading, ReadOptions, in_blocks, kind_of
 
 _SENTINELS = frozenset({-9999, -999, -200, -99, -9, 999, 9999, 99999})
 
@@ -20,9 +21,11 @@ def _convert(
 ) -> tuple[pd.Series, Conversion]:
     wanted = options.kinds.get(name)
     if raw.dtype.kind in "iufM" and wanted in (None, kind_of(raw)):
-        return raw, reading.conversions.pop(name, None) or Conversion(kind_of(raw), reading.parsed_decimal)
+        return raw, Conversion(kind_of(raw), reading.parsed_decimal)
     if raw.dtype.kind in "iuf":
         reading = replace(reading, format="text")  # shares its notices; declared numbers can still be labels
+    if wanted is None and (plain := plain_labels(raw, options) or grouped_numbers(raw, options, reading)):
+        return plain
     column = TextColumn(name, raw, options, reading)
     converted = column.as_dates() if wanted in (None, "date") else None
     if converted is None and wanted in (None, "numeric"):
@@ -82,24 +85,42 @@ def _pool_notices(reading: Reading, most: int = 8) -> None:
             reading.notices.insert(reading.notices.index(alike[most - 1]) + 1, Notice(code, message, names[0]))
 
 
+def _finished_numbers(raw: pd.DataFrame, options: ReadOptions) -> set[str]:
+    """The columns of numbers that need no closer look: their extremes are neither infinite nor a code for "missing"."""
+    if options.missing:
+        return set()
+    numbers = raw.select_dtypes(["integer", "floating"], exclude="timedelta")
+    suspects = [*_SENTINELS, np.inf, -np.inf]
+    is_suspect = numbers.min().isin(suspects) | numbers.max().isin(suspects)
+    return set(numbers.columns[~is_suspect]) - set(options.kinds)
+
+
 def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> pd.DataFrame:
+    """Each column as numbers, dates or labels. `reading` records how, and any doubt."""
     for name in (*options.kinds, *options.merge_labels):
         look_up(dict.fromkeys(raw.columns), name, "column")
     marks = set(reading.decimal_marks)
-    for _, texts in raw.head(100).select_dtypes("str").items():
-        marks |= marks_shown([cell.strip() for cell in texts.tolist() if isinstance(cell, str)])
+    for _, texts in raw.select_dtypes("str").items():
+        marks |= marks_shown([cell.strip() for cell in texts.array[:100].tolist() if isinstance(cell, str)])
     marks = {options.decimal} if options.decimal else marks
     reading.decimal_marks = tuple(sorted(marks))
 
-    columns, suspects, missing = {}, defaultdict(list), _missing_values(options)
-    for name, cells in raw.items():
-        column, conversion = _convert(name, cells, marks, options, reading)
+    columns = {}
+    suspects = defaultdict(list)
+    missing = _missing_values(options)
+    finished = _finished_numbers(raw, options)
+    for name in raw:
+        if name in finished:
+            reading.conversions[name] = Conversion("numeric", reading.parsed_decimal)
+            continue
+        column, conversion = _convert(name, raw[name], marks, options, reading)
         if conversion.kind == "numeric":
             column = _without_non_values(name, column, missing, reading)
             conversion = replace(conversion, missing_values=missing) if missing else conversion
             for code in _sentinels(column.to_numpy()):
                 suspects[code].append(name)
-        columns[name], reading.conversions[name] = column, conversion
+        columns[name] = column
+        reading.conversions[name] = conversion
     for code, names in suspects.items():
         _note_sentinel(code, names, options, reading)
     if any(conversion.decimal == "," for conversion in reading.conversions.values()):
@@ -107,4 +128,5 @@ def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> p
     if options.missing:
         reading.assumed.append(f"{listed(options.missing)} as missing")
     _pool_notices(reading)
-    return pd.DataFrame(columns, copy=False)
+    parts = [raw.drop(columns=list(columns)), pd.DataFrame(columns, index=raw.index, copy=False)]
+    return in_blocks(pd.concat(parts, axis=1)[list(raw.columns)])

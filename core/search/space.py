@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import exp, isfinite, log
 from typing import Any
 
-from ..learning.hyperparameters import SCALES, Dimension, Value
+from ..learning.hyperparameters import SCALES, Dimension, Hyperparameter, Value
 from ..learning.models import Model
 from ..learning.recipe import show
 from ..notices import InputError, look_up, quoted

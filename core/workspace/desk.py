@@ -1,18 +1,20 @@
 """Where one visitor's workspace lies, with all that cannot be a value: running jobs, caches, and Undo."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
 from .. import limits
+from ..data.dataset import Dataset
 from ..data.read import takes_options
 from ..experiments.result import Result, Status
+from ..learning.recipe import Recipe
 from ..notices import InputError
+from ..reporting.final_model import FinalModel, refit
 from ..running.fits import Cache
 from ..running.jobs import CANCEL_SECONDS, Job
-from ..running.runner import Runner
 from .actions import Action, begin, record, without_earlier_work
 from .footprint import footprint
 from .table_actions import Upload
@@ -47,7 +49,9 @@ class Desk:
     def __init__(self) -> None:
         self.jobs: dict[str, Job[Any]] = {}  # by kind of result; each leaves as its result joins the history
         self.new_rows: tuple[str, bytes] | None = None  # the name and content of a file for the refitted model
-        self._refit: Job[FinalModel] | None = None  # a fitted model is no result: it can be made again, and is not saved
+        self._refit: Job[FinalModel] | None = (
+            None  # a fitted model is no result: it can be made again, and is not saved
+        )
         self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
         self._workspace = first_workspace()
         self._steps: list[_Step] = []

@@ -55,11 +55,7 @@ class History:
 
     def answering(self, wanted: OnATable) -> OnATable | None:
         """The latest run of the same question, however it ended."""
-        same = [
-            result
-            for result in self.of(type(wanted))
-            if _asks_the_same(result, wanted)
-        ]
+        same = [result for result in self.of(type(wanted)) if _asks_the_same(result, wanted)]
         return same[-1] if same else None
 
 

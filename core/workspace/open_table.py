@@ -62,5 +62,7 @@ class OpenTable:
         for role, (chosen, applied) in pairs.items():
             if chosen != applied:
                 why = "it is the target" if chosen == spec.target else "the table, as it is read now, does not hold it"
-                notices.append(Notice("choice-waits", f"Your {role}, {quoted(chosen)}, is not in use: {why}.", serious=True))
+                notices.append(
+                    Notice("choice-waits", f"Your {role}, {quoted(chosen)}, is not in use: {why}.", serious=True)
+                )
         return notices

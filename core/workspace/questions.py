@@ -8,6 +8,7 @@ from ..data.problem import Problem
 from ..experiments import insights
 from ..experiments.comparison import Comparison
 from ..experiments.experiment import Candidate
+from ..experiments.leaderboard import Leaderboard
 from ..experiments.model_comparison import ModelComparison
 from ..experiments.search import Search, SearchDesign, Trial
 from ..inference.methods import METHODS, RECOMMENDED

@@ -7,8 +7,9 @@ from typing import Self
 
 from ..data.dataset import Dataset, Source
 from ..data.samples import SAMPLES, load_sample
+from ..notices import InputError
 from .choices import Choices
-from .history import OnATable, History, is_about
+from .history import History, OnATable, is_about
 from .open_table import OpenTable
 from .roles import Roles
 

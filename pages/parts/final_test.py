@@ -20,9 +20,13 @@ def open_button(workspace: Workspace, ask: Callable[[Workspace], FinalTest]) -> 
     help_text = "Refits on all the other rows and scores on the sealed fifth. Do it once, when every choice is made."
     if looks := len(workspace.history.looks_at(asked.experiment.dataset)):
         label += " again"
-        help_text = f"It has been opened {counted(looks, 'time')}. Every further look is counted and goes into the report."
+        help_text = (
+            f"It has been opened {counted(looks, 'time')}. Every further look is counted and goes into the report."
+        )
     is_running = FinalTest.kind in session.desk().jobs
-    st.button(label, icon=":material/lock_open:", help=help_text, disabled=is_running, on_click=session.run, args=(ask,))
+    st.button(
+        label, icon=":material/lock_open:", help=help_text, disabled=is_running, on_click=session.run, args=(ask,)
+    )
 
 
 def look(workspace: Workspace, asked: FinalTest) -> FinalTest | None:

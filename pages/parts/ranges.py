@@ -28,9 +28,21 @@ def _edit(entry: Hyperparameter, dimension: Dimension, path: tuple[str, ...]) ->
     with inputs, st.container(horizontal=True):
         if entry.usual.choices:
             chosen = list(dimension.choices)
-            field(st.multiselect, "Choices", entry.usual.choices, value=chosen, changed=lambda new: replace(dimension, choices=tuple(new)))
+            field(
+                st.multiselect,
+                "Choices",
+                entry.usual.choices,
+                value=chosen,
+                changed=lambda new: replace(dimension, choices=tuple(new)),
+            )
             return
-        field(st.selectbox, "Scale", scales_for(entry), value=dimension.scale, changed=lambda scale: on_scale(dimension, entry, scale))
+        field(
+            st.selectbox,
+            "Scale",
+            scales_for(entry),
+            value=dimension.scale,
+            changed=lambda scale: on_scale(dimension, entry, scale),
+        )
         if dimension.scale == "choice":
             text = ", ".join(map(str, dimension.choices))
             label = "Values, with commas between"
@@ -38,7 +50,12 @@ def _edit(entry: Hyperparameter, dimension: Dimension, path: tuple[str, ...]) ->
             return
         for label, end in (("From", "low"), ("To", "high")):
             text = f"{getattr(dimension, end):.12g}"
-            field(st.text_input, label, value=text, changed=lambda new, end=end: replace(dimension, **{end: parse_value(new)}))
+            field(
+                st.text_input,
+                label,
+                value=text,
+                changed=lambda new, end=end: replace(dimension, **{end: parse_value(new)}),
+            )
 
 
 def edit_ranges(workspace: Workspace) -> None:

@@ -96,7 +96,13 @@ def _column_type(table: OpenTable) -> None:
     with left:
         name = look_at("Change the type of", {name: name for name in kinds}, "data.typed")
     with right:
-        bound(st.selectbox, "To", KINDS, value=kinds[name], change=lambda kind: session.act(actions.retype(table, name, kind)))
+        bound(
+            st.selectbox,
+            "To",
+            KINDS,
+            value=kinds[name],
+            change=lambda kind: session.act(actions.retype(table, name, kind)),
+        )
 
 
 def override_widgets(table: OpenTable) -> None:
@@ -110,5 +116,9 @@ def override_widgets(table: OpenTable) -> None:
     reading = table.source.table.reading
     if len(reading.sheets) > 1:
         bound(
-            st.selectbox, "Sheet", reading.sheets, value=reading.sheet, change=lambda sheet: session.act(actions.UseSheet(key, sheet))
+            st.selectbox,
+            "Sheet",
+            reading.sheets,
+            value=reading.sheet,
+            change=lambda sheet: session.act(actions.UseSheet(key, sheet)),
         )

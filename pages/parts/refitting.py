@@ -32,7 +32,11 @@ def _new_rows(model: final_model.FinalModel) -> None:
         display.error(str(error))
         return
     frame = predictions.frame
-    download(f"Predictions for {len(frame):,} rows", partial(safe_csv, frame), model.dataset.source.named("new-predictions.csv"))
+    download(
+        f"Predictions for {len(frame):,} rows",
+        partial(safe_csv, frame),
+        model.dataset.source.named("new-predictions.csv"),
+    )
     st.caption(f"Predicted from {quoted(name)}.")
     display.show_notices(predictions.notices)
     display.table(frame.loc[:, ~frame.columns.duplicated()].iloc[:100, :30])

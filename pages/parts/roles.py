@@ -1,6 +1,7 @@
 """The Data page's sidebar: what to predict, from which columns, and which rows belong together."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -39,7 +40,13 @@ def _features(table: OpenTable, others: list[str]) -> None:
     used = set(features)
     unused = [name for name in others if name not in used]
     st.caption(f"Learning from {len(features):,} of {len(others):,} columns.")
-    bound(st.multiselect, "Leave out", features, value=[], change=lambda names: only([each for each in features if each not in names]))
+    bound(
+        st.multiselect,
+        "Leave out",
+        features,
+        value=[],
+        change=lambda names: only([each for each in features if each not in names]),
+    )
     bound(st.multiselect, "Also learn from", unused, value=[], change=lambda names: only([*features, *names]))
     bound(st.multiselect, "Learn only from", others, value=[], change=only)
 
@@ -58,7 +65,9 @@ def role_widgets(table: OpenTable) -> None:
     with st.empty():  # a place of its own, or the expanders below would close as it comes and goes
         if problem and problem.positive is not None:
             help_text = "The class that precision, recall and F1 are about."
-            role(st.selectbox, "Positive class", "positive", problem.classes, value=problem.spec.positive, help=help_text)
+            role(
+                st.selectbox, "Positive class", "positive", problem.classes, value=problem.spec.positive, help=help_text
+            )
     with st.expander("Features"):
         _features(table, others)
     with st.expander("Groups and time order"):

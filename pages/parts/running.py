@@ -25,9 +25,7 @@ REDRAW_SECONDS = 2.5
 REFRESH_SECONDS = {0: 0.5, 4: 1.5, 12: 4.0}
 
 
-def run_button(
-    bar: Any, label: str, workspace: Workspace, ask: Callable[[Workspace], SomeResult]
-) -> SomeResult | None:
+def run_button(bar: Any, label: str, workspace: Workspace, ask: Callable[[Workspace], SomeResult]) -> SomeResult | None:
     """With what a run would take. Returns what it would run; None, and says why, if it cannot."""
     try:
         asked = ask(workspace)
@@ -38,7 +36,9 @@ def run_button(
         return None
     bar.caption(f"{counted(cost.fits, 'fit')} · about {duration(cost.waiting_seconds)}", width="content")
     is_running = asked.kind in session.desk().jobs
-    bar.button(label, type="primary", icon=":material/play_arrow:", disabled=is_running, on_click=session.run, args=(ask,))
+    bar.button(
+        label, type="primary", icon=":material/play_arrow:", disabled=is_running, on_click=session.run, args=(ask,)
+    )
     if cost.waiting_seconds > SLOW_SECONDS and not is_running:
         st.warning(
             f"This will take about {duration(cost.waiting_seconds)}. You can leave the page meanwhile, or cancel.",
@@ -117,7 +117,9 @@ def history_picker(workspace: Workspace, shown: SomeResult | None, describe: Cal
     for result in reversed(results):
         ending = "" if result.status is Status.COMPLETE else f" ({result.status})"
         labels[result.number] = f"{result.number}: {describe(result)}{ending}"
-    bound(st.selectbox, f"Show {kind}", labels, value=shown.number, change=lambda number: session.act(Show(kind, number)))
+    bound(
+        st.selectbox, f"Show {kind}", labels, value=shown.number, change=lambda number: session.act(Show(kind, number))
+    )
 
 
 def subject_line(workspace: Workspace, result: ExperimentResult[Any] | None) -> None:

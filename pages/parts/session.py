@@ -74,7 +74,9 @@ def draw() -> Workspace:
     return workspace
 
 
-def choice(widget: Callable[..., Any], label: str, *args: Any, path: tuple[str, ...], value: Any, **options: Any) -> None:
+def choice(
+    widget: Callable[..., Any], label: str, *args: Any, path: tuple[str, ...], value: Any, **options: Any
+) -> None:
     """A widget for one of the workspace's `Choices`."""
 
     def change(new: Any) -> None:

@@ -41,5 +41,7 @@ def look_at(label: str, choices: Mapping[Any, str], key: str, usual: Any = None,
     """Pick a part of a result to look at. It changes no number, so it belongs to the tab and not to the workspace."""
     remembered = st.session_state.setdefault("looking_at", {})
     value = next(each for each in (remembered.get(key), usual, *choices) if each in choices)
-    bound(st.selectbox, label, choices, value=value, change=lambda new: remembered.update({key: new}), key=key, **options)
+    bound(
+        st.selectbox, label, choices, value=value, change=lambda new: remembered.update({key: new}), key=key, **options
+    )
     return value

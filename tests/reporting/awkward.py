@@ -21,8 +21,6 @@ from core.running.runner import Runner
 from core.search.settings import SearchSettings
 from core.search.space import space_from
 from core.studies.study import Arm, Study
-from core.workspace.saved import Jobs, Kept, Work
-from core.workspace.workspace_file import Saved
 
 TARGET = 'a"b'
 CLASSES = ("<=50K", ">50K")

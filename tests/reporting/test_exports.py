@@ -17,6 +17,7 @@ from scipy.stats import binomtest
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from core import InputError, evaluate, read_table
+from core.data.dataset import Dataset, Source
 from core.data.problem import build_problem
 from core.data.spec import Spec
 from core.data.table import ReadOptions
@@ -141,16 +142,26 @@ def test_tables_agree_with_scikit_learn(results):
 
 
 def test_formulas_stay_text():
-    cells = ["=1+1", "+1", "-1+1", "@SUM(A1)", " =2", "\t3", "-1", "a\r=b", "名前", 'a"b']
+    cells = ["=1+1", "+1", "-1+1", "@SUM(A1)", " =2", "\t3", "-1", "-1.5e-3", "a;b", "名前", 'a"b']
     data = safe_csv(pd.DataFrame({"=name": cells, "number": -1.5}))
     rows = list(csv.reader(io.StringIO(data.decode("utf_8_sig"), newline="")))
     assert [row[0] for row in rows] == ["'=name", *(f"'{cell}" for cell in cells[:6]), *cells[6:]]
     assert rows[1][1] == "-1.5"
 
 
-def fitted(table, target, recipe, **spec):
-    problem = build_problem(table.frame, Spec(target, **spec))
-    return next(refit(problem, recipe, table.kinds[target], Runner(workers=False)))
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize("before", ["", ";", "a;", "a,b; ", 'a;"', "a\t", "\t\t", "a\n", "a\r", "a\r\n", "=a;"])
+def test_no_separator_makes_a_formula_of_the_middle_of_a_text(before, separator):
+    texts = [f"{before}{sign}1+1" for sign in "=+-@"]
+    data = safe_csv(pd.DataFrame({"row": 1, texts[0]: texts, "label": pd.Categorical(texts)}))
+    rows = csv.reader(io.StringIO(data.decode("utf_8_sig"), newline=""), delimiter=separator)
+    assert not [cell for row in rows for cell in row if cell.strip().startswith(tuple("=+-@"))]
+    assert data.count(b"1+1") == 9
+
+
+def fitted(table, target, recipe, options=None, **spec):
+    dataset = Dataset(Source(table, options or ReadOptions()), build_problem(table.frame, Spec(target, **spec)))
+    return next(refit(dataset, recipe, Runner(workers=False)))
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from core.workspace.workspace_file import open_workspace, save_workspace
+from core.workspace.file.opening import open_workspace
+from core.workspace.file.saving import save_workspace
 from pages.parts import state
 from pages.parts.saving import restore
 from tests.reporting.awkward import FEATURES, full_workspace

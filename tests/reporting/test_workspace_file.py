@@ -17,8 +17,8 @@ from core.learning.recipe import Recipe
 from core.reporting.card import model_card
 from core.resampling import folds
 from core.running.runner import Runner
-from core.workspace.stored import Reader, Writer
-from core.workspace.workspace_file import open_workspace, save_workspace
+from core.workspace.file.opening import open_workspace
+from core.workspace.file.saving import save_workspace
 from pages.parts.saving import restore, snapshot
 from pages.parts.session import Workspace
 from tests.reporting.awkward import SOURCE, full_workspace, results_of

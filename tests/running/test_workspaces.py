@@ -8,10 +8,10 @@ from streamlit.testing.v1 import AppTest
 from core import limits
 from core.notices import InputError
 from core.running.jobs import UNEXPECTED, Job
+from pages.parts.session import WORKSPACES, Workspace
 from pages.server import news
 from pages.server.cookie import COOKIE
 from pages.server.visitors import EVICTED, EXPIRED, Registry
-from pages.parts.session import WORKSPACES, Workspace
 
 
 def until_cancelled(runner):
@@ -130,7 +130,6 @@ def test_a_setting_of_the_wrong_kind_falls_back(junk):
 
 def followed():
     import streamlit as st
-
     from pages.parts.jobs import follow
 
     follow("search", live=st.text)

@@ -94,7 +94,9 @@ class _Migration:
         problem = problem_of(dataset)
         is_from_the_table = False
         with suppress(InputError):
-            is_from_the_table = build_problem(self.stored.tables[0].frame, problem.spec).fingerprint == problem.fingerprint
+            is_from_the_table = (
+                build_problem(self.stored.tables[0].frame, problem.spec).fingerprint == problem.fingerprint
+            )
         if not is_from_the_table:
             dataset.table = len(self.stored.tables)
             lost = Source.of_frame(pd.DataFrame(), _LOST_TABLE).table
@@ -125,7 +127,11 @@ class _Migration:
         found = []
         for search in self.stored.searches if learner["tuned"] else ():
             base = search.experiment.models[0]
-            if (base.model, base.seed, self._rows(search.experiment).fingerprint) == (model.model, model.seed, rows.fingerprint):
+            if (base.model, base.seed, self._rows(search.experiment).fingerprint) == (
+                model.model,
+                model.seed,
+                rows.fingerprint,
+            ):
                 scored = [trial for trial in search.trials if trial.number and trial.run]
                 best = self._best(search)
                 found += [
@@ -140,12 +146,16 @@ class _Migration:
 
     def _best(self, search: schema.StoredSearch) -> schema.StoredTrial:
         sign = METRICS[search.experiment.metric].sign
-        return max((trial for trial in search.trials if trial.number and trial.run), key=lambda trial: sign * trial.score)
+        return max(
+            (trial for trial in search.trials if trial.number and trial.run), key=lambda trial: sign * trial.score
+        )
 
     def _experiment(self, result: Json, learners: list[Json], seed: int, sealed: bool) -> schema.StoredExperiment:
         dataset = result["problem"]
         metric = result.get("metric") or metrics_for(self._problems[dataset].task)[0]
-        experiment = schema.StoredExperiment(dataset, [], seed, metric, self._test_set(dataset, seed) if sealed else None)
+        experiment = schema.StoredExperiment(
+            dataset, [], seed, metric, self._test_set(dataset, seed) if sealed else None
+        )
         experiment.models = [self._model(learner, self._rows(experiment)) for learner in learners]
         return experiment
 
@@ -194,14 +204,18 @@ class _Migration:
         rows = self._rows(experiment)
         if number := experiment.models[0].search:  # its problem was the search's rows, with the test set cut off
             behind = self.stored.searches[number - 1].experiment
-            experiment = replace(experiment, dataset=behind.dataset, test_set=behind.test_set, origin=("search", number))
+            experiment = replace(
+                experiment, dataset=behind.dataset, test_set=behind.test_set, origin=("search", number)
+            )
         settings = self._read(_without(comparison["settings"], "seed"), Settings)
         settings = replace(settings, k=settings.folds(rows))
         self.stored.comparisons.append(
             schema.StoredComparison(
                 experiment=experiment,
                 methods=tuple(name for name in comparison["methods"] if name != RECOMMENDED),
-                recommended=self._recommended(comparison, rows, settings) if RECOMMENDED in comparison["methods"] else None,
+                recommended=self._recommended(comparison, rows, settings)
+                if RECOMMENDED in comparison["methods"]
+                else None,
                 left_off=(),
                 settings=settings,
                 every_metric=True,
@@ -218,7 +232,9 @@ class _Migration:
         k = min(max(min(len(rows) // 5, rows.unit_count), 2), 10)
         fits = max(sum(run.batches) for run in runs if run)
         common = self._common("model comparison", job["complete"])
-        self.stored.model_comparisons.append(schema.StoredModelComparison(experiment, k, max(fits // k, 1), runs, **common))
+        self.stored.model_comparisons.append(
+            schema.StoredModelComparison(experiment, k, max(fits // k, 1), runs, **common)
+        )
 
     def add_final_test(self, opening: Json) -> None:
         experiment = self._experiment(opening, opening["learners"], opening["seed"], sealed=True)
@@ -232,11 +248,15 @@ class _Migration:
                 if job["inputs"] == f"{search.number} {name}":
                     best = self._best(search)
                     base = search.experiment.models[0]
-                    winner = replace(base, params={**base.params, **best.params}, search=search.number, trial=best.number)
+                    winner = replace(
+                        base, params={**base.params, **best.params}, search=search.number, trial=best.number
+                    )
                     experiment = replace(search.experiment, models=[winner], origin=("search", search.number))
                     common = self._common("validation curve", job["complete"])
                     curve = self._read(job["result"], Curve)
-                    self.stored.validation_curves.append(schema.StoredValidationCurve(experiment, name, curve, **common))
+                    self.stored.validation_curves.append(
+                        schema.StoredValidationCurve(experiment, name, curve, **common)
+                    )
 
     def add_error_analysis(self, job: Json) -> None:
         """Its `inputs` were the rows, the model and the metric. One that matches no model was never shown."""
@@ -245,15 +265,22 @@ class _Migration:
         for comparison in self.stored.model_comparisons:
             rows = self._rows(comparison.experiment).fingerprint
             for model in comparison.experiment.models:
-                if job["inputs"] == f"{rows} {(model.model, sorted(model.params.items()), model.seed)!r} {curve.metric}":
+                if (
+                    job["inputs"]
+                    == f"{rows} {(model.model, sorted(model.params.items()), model.seed)!r} {curve.metric}"
+                ):
                     origin = ("model comparison", comparison.number)
                     experiment = replace(comparison.experiment, models=[model], metric=curve.metric, origin=origin)
                     common = self._common("error analysis", job["complete"])
-                    self.stored.error_analyses.append(schema.StoredErrorAnalysis(experiment, curve, decomposition, **common))
+                    self.stored.error_analyses.append(
+                        schema.StoredErrorAnalysis(experiment, curve, decomposition, **common)
+                    )
 
     def add_study(self, job: Json) -> None:
         findings = self._read({**_without(job["result"], "study"), "seed": None}, Findings)
-        self.stored.studies.append(schema.StoredStudy(findings.design, findings, **self._common("study", job["complete"])))
+        self.stored.studies.append(
+            schema.StoredStudy(findings.design, findings, **self._common("study", job["complete"]))
+        )
 
     def add_choices(self, work: Json) -> None:
         stored = self.stored

@@ -14,7 +14,7 @@ from ...learning.models import MODELS, models_for
 from ...learning.recipe import Recipe
 from ...notices import InputError
 from ...predictions.metrics import METRICS
-from ...search.space import parse_value
+from ...search.space import parse_value, parse_values
 from ...studies.designs import DESIGNS
 from ..actions import changed
 from ..choices import Choices, Pick
@@ -25,7 +25,10 @@ Setting = tuple[tuple[str, ...], Any]  # a path into `Choices`, and its value
 
 _PLAIN = {
     **{name: (name,) for name in ("seed", "level", "holdout_interval", "kfold_interval", "picture_format")},
-    **{name: ("splits", name) for name in ("test_share", "holdout_repeats", "kfold_repeats", "rounds", "stratify", "shuffle", "k")},
+    **{
+        name: ("splits", name)
+        for name in ("test_share", "holdout_repeats", "kfold_repeats", "rounds", "stratify", "shuffle", "k")
+    },
     **{name: ("search", name) for name in ("strategy", "trials", "scoring", "seconds")},
     **{f"truth.{name}": ("study", "generator", name) for name in ("task", "noise", "features", "group_rows")},
     **{f"truth.samples.{design}": ("study", "samples", design) for design in DESIGNS},

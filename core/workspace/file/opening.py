@@ -31,7 +31,9 @@ _DAMAGED = (
     "This file is damaged, or is not a Foldwise workspace. Download it again from the Report page of the server that "
     "made it; a table goes on the Data page."
 )
-_UNEXPECTED = "Something went wrong inside Foldwise while it opened this file. If the file was edited, use the original."
+_UNEXPECTED = (
+    "Something went wrong inside Foldwise while it opened this file. If the file was edited, use the original."
+)
 _DAMAGE = (Unsound, Damaged, BaseValidationError, zipfile.BadZipFile, zlib.error, EOFError, json.JSONDecodeError)
 
 
@@ -75,7 +77,9 @@ def _remarks(workspace: Workspace, records: dict[Result, schema.StoredResult]) -
             "predictions and stand, but the script and the table of folds will not match them."
         )
     level = workspace.choices.level
-    if changed := [result.title.lower() for result, record in records.items() if _figures_differ(result, record, level)]:
+    if changed := [
+        result.title.lower() for result, record in records.items() if _figures_differ(result, record, level)
+    ]:
         remarks.append(
             f"From the saved predictions of {in_words(changed)}, this version computes other figures than were shown "
             "when the file was saved. The earlier ones are under `shown` in the file's `workspace.json`."

@@ -130,7 +130,9 @@ class _Packer:
     def _search(self, search: Search) -> schema.StoredSearch:
         design = search.experiment.design
         trials = [
-            schema.StoredTrial(trial.number, trial.params, trial.score, trial.error, self._run(trial.run) if trial.run else None)
+            schema.StoredTrial(
+                trial.number, trial.params, trial.score, trial.error, self._run(trial.run) if trial.run else None
+            )
             for trial in filter(None, [search.default, *search.trials])
         ]
         return schema.StoredSearch(

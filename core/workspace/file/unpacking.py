@@ -1,6 +1,7 @@
 """From stored records to a workspace. Each array is checked as it is put to use."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -208,7 +209,9 @@ class _Unpacker:
 
     def comparison(self, stored: schema.StoredComparison) -> Comparison:
         require({*stored.methods, *stored.left_off} <= METHODS.keys() and stored.recommended in (None, *RECOMMENDABLE))
-        design = ComparisonDesign(stored.methods, stored.settings, stored.recommended, stored.left_off, stored.every_metric)
+        design = ComparisonDesign(
+            stored.methods, stored.settings, stored.recommended, stored.left_off, stored.every_metric
+        )
         experiment = self._experiment(stored.experiment, design)
         runs = {key: _run(run, experiment.rows) for key, run in stored.runs.items()}
         return Comparison(experiment, runs, **_common(stored))
@@ -256,6 +259,8 @@ def unpack(stored: schema.StoredWorkspace) -> tuple[Workspace, dict[Result, sche
         OpenTable(_at(unpacker.sources, each.table), each.roles, each.factors, each.report_rows)
         for each in stored.open_tables
     )
-    require(tables and all(len(each.source.table.frame) and (each.source.upload or each.source.sample) for each in tables))
+    require(
+        tables and all(len(each.source.table.frame) and (each.source.upload or each.source.sample) for each in tables)
+    )
     history = History(tuple(records), stored.started, stored.picked)
     return Workspace(tables, stored.choices, history, stored.card, stored.card_file), records

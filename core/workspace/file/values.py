@@ -75,6 +75,10 @@ def converter() -> Converter:
     made.register_structure_hook(Value, _exactly(bool, int, float, str, type(None)))
     made.register_structure_hook_func(lambda kind: kind is Any, unwrapped)
     made.register_unstructure_hook_func(lambda kind: kind is Any or kind == Value, _plain)
-    made.register_structure_hook_factory(KEYS.__contains__, lambda kind: make_dict_structure_fn(kind, made, **_unlisted(kind)))
-    made.register_unstructure_hook_factory(KEYS.__contains__, lambda kind: make_dict_unstructure_fn(kind, made, **_unlisted(kind)))
+    made.register_structure_hook_factory(
+        KEYS.__contains__, lambda kind: make_dict_structure_fn(kind, made, **_unlisted(kind))
+    )
+    made.register_unstructure_hook_factory(
+        KEYS.__contains__, lambda kind: make_dict_unstructure_fn(kind, made, **_unlisted(kind))
+    )
     return made
