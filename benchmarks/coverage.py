@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.data.dataset import Dataset
 from core.data.problem import Problem
 from core.experiments.comparison import Comparison
-from core.experiments.search import Search
+from core.experiments.experiment import Candidate
+from core.experiments.search import Search, SearchDesign
 from core.inference import splitting
 from core.inference.guards import SMALL_DATA
 from core.inference.methods import METHODS, RECOMMENDED
@@ -18,7 +20,6 @@ from core.inference.scorer import View
 from core.inference.splitting import mean_of
 from core.learning.recipe import Recipe
 from core.predictions.metrics import METRICS
-from core.resampling.settings import Settings
 from core.running.runner import Runner, Task
 from core.search.settings import SearchSettings
 from core.search.space import default_space
@@ -58,10 +59,12 @@ def measure_sample(population: Problem, situation: Situation, seed: int, index: 
     """For each metric: the truth, whether the user is warned, and the readings of a cell's three records."""
     recipe, small = Recipe(situation.model, situation.params, index), situation.size < SMALL_DATA
     sample = take_sample(population, recipe, situation.size, seed, index)
-    settings, rows = Settings(sample.seed), []
+    rows = []
     methods = (RECOMMENDED, "corrected-t", *["nested-cv"] * (index < situation.nested_samples))
-    comparison = Comparison(sample.problem, recipe, methods, settings).completed()
-    (plan,) = METHODS["corrected-t"].plans(sample.problem, settings)
+    comparison = Comparison.ask(
+        Dataset.without_table(sample.problem), Candidate(recipe), methods, seed=sample.seed
+    ).completed()
+    (plan,) = comparison.plans_of(METHODS["corrected-t"])
     for metric in situation.metrics:
         evaluation = comparison.read(View(metric))
         plain = next((estimate for estimate in evaluation.estimates if estimate.method == "nested-cv"), None)
@@ -79,11 +82,15 @@ def measure_search(population: Problem, situation: Situation, seed: int, index: 
     recipe, (metric,) = Recipe(situation.model, situation.params, index), situation.metrics
     sample = take_sample(population, recipe, situation.size, seed, index)
     space = default_space(recipe.model, population.task)
-    settings = SearchSettings(trials=situation.trials, seed=sample.seed)
-    search = Search(sample.problem, recipe, space, settings, metric, sealed=False).completed()
+    design = SearchDesign(space, SearchSettings(trials=situation.trials))
+    search = Search.ask(
+        Dataset.without_table(sample.problem), recipe, design, sample.seed, metric, sealing=False
+    ).completed()
     winner = take_sample(population, search.recipe_for(search.ranked[0].params), situation.size, seed, index)
     best = (search.ranked[0].score, *NOTHING[1:])
-    return np.array([[METRICS[metric].score(winner.truth), False, *reading(search.recommended), *best, *NOTHING]])
+    return np.array(
+        [[METRICS[metric].score(winner.truth), False, *reading(search.honest_estimates()[0]), *best, *NOTHING]]
+    )
 
 
 def measure(situation: Situation, seed: int, share: float, runner: Runner) -> list[Cell]:

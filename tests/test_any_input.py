@@ -9,11 +9,14 @@ import pytest
 
 from core import InputError, evaluate, tune
 from core.charts import comparison, models, search
+from core.experiments import insights, summary
+from core.experiments.curves import ErrorAnalysis, ValidationCurve
+from core.experiments.final_test import FinalTest
+from core.experiments.model_comparison import ModelComparison
+from core.inference import curves, diagnostics
 from core.inference.methods import METHODS
 from core.learning.models import models_for
 from core.predictions.metrics import PROBABILITIES, metrics_for
-from core.running.runner import Runner
-from core.search import insights
 from core.search.strategies import STRATEGIES
 
 CASES = max(int(os.environ.get("FOLDWISE_RANDOM_CASES", 40)), 40)
@@ -115,7 +118,7 @@ def check_evaluate(seed):
     comparison.interval_bars(evaluation)
     for kind, draw in (("folds", comparison.fold_scores), ("distribution", comparison.distribution)):
         for estimate in summary.charted(evaluation, kind):
-            draw(estimate, evaluation.judge)
+            draw(estimate, evaluation.scorer)
 
 
 def check_tune(seed):
@@ -129,35 +132,34 @@ def check_tune(seed):
         nested=pick(True, False, False),
         **options,
     )
-    assert_valid(json.loads(json.dumps(tuning.to_dict(), allow_nan=False))["recommended"], tuning.search.judge.metric)
+    assert_valid(json.loads(json.dumps(tuning.to_dict(), allow_nan=False))["recommended"], tuning.search.scorer.metric)
     for draw in (search.trial_scatter, search.best_so_far, search.parallel_coordinates, insights.simplest):
         draw(tuning.search)
     name = tuning.search.space[0].name
     if options["model"] not in QUICK:
-        search.validation_chart(tuning.search, name, *insights.validation(tuning.search, name, Runner(workers=False)))
+        search.validation_chart(tuning.search, name, ValidationCurve.ask(tuning.search, name).completed().curve)
 
 
 def check_compare_models(seed):
     frame, options, _ = random_case(seed, WITH_A_TEST_SET)
     evaluation = evaluate(frame, methods=["holdout"], **options)
-    problem, learners = evaluation.comparison.problem, (evaluation.comparison.learner, Learner("baseline"))
-    standings = list(Contest(problem, learners).run(Runner(workers=False)))[-1].read(evaluation.judge.view)
-    assert "nan" not in standings.verdict() + standings.pair_table().to_string()
-    models.leaderboard(standings), models.paired_lines(standings)
-    rows = standings.judge.problem
-    for entry in standings.entries:
+    experiment = evaluation.comparison.experiment
+    comparison = ModelComparison.ask(experiment.dataset, experiment.candidates, 0, experiment.metric).completed()
+    board = comparison.read(evaluation.view)
+    assert "nan" not in board.verdict() + board.pair_table().to_string()
+    models.leaderboard(board), models.paired_lines(board)
+    rows = board.scorer.problem
+    for entry in board.entries:
         assert_valid(entry.estimate.to_dict(), evaluation.metric)
-        run = diagnostics.once_each(rows, entry.run)
         diagnostics.hardest_rows(rows, entry.run, frame)
-        models.slice_bars(standings.judge, diagnostics.slices(standings.judge, run, frame.iloc[:, 0].isna()))
+        models.slice_bars(board.scorer, diagnostics.slices(board.scorer, entry.run, frame.iloc[:, 0].isna()))
         if rows.classes:
-            (
-                diagnostics.class_table(rows, run),
-                diagnostics.class_curves(rows, run, entry.learner.gives(rows.task) == PROBABILITIES),
-            )
-    mcnemar_table(*Opening(problem, learners, 0, options["metric"]).run(Runner(workers=False)))
-    for sources in curves.error_sources(standings.judge, learners[0], 0, Runner(workers=False)):
-        curves.more_data_verdict(sources.curve)
+            diagnostics.class_table(rows, entry.run)
+            diagnostics.class_curves(rows, entry.run, entry.candidate.recipe.gives(rows.task) == PROBABILITIES)
+    FinalTest.ask(comparison, comparison.experiment.candidates).completed().mcnemar_table()
+    curves.more_data_verdict(
+        ErrorAnalysis.ask(comparison, experiment.candidates[0], experiment.metric).completed().curve
+    )
 
 
 def test_evaluate():

@@ -68,6 +68,14 @@ def on_scale(dimension: Dimension, entry: Hyperparameter, scale: str) -> Dimensi
     return Dimension(dimension.name, scale, ends.low, ends.high)
 
 
+def with_end(dimension: Dimension, end: str, text: str) -> Dimension:
+    """With its "low" or "high" end as typed. Whether the ends are in order is judged when the search is to run."""
+    value = parse_value(text)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not isfinite(value):
+        raise InputError(f"A range must end at a number, not at {quoted(text)}. Type one, such as `0.1`.")
+    return replace(dimension, low=value) if end == "low" else replace(dimension, high=value)
+
+
 def check_space(space: Space, model: Model, task: str) -> None:
     if not space:
         hint = "Pick at least one." if model.tunable(task) else "Choose another model."

@@ -12,7 +12,7 @@ from ..inference.methods import METHODS
 from ..inference.scorer import View
 from ..learning.hyperparameters import Dimension, Value
 from ..learning.models import MODELS, models_for
-from ..notices import InputError, look_up, quoted
+from ..notices import look_up
 from ..predictions.metrics import metrics_for
 from ..resampling.settings import Settings
 from ..search.settings import SearchSettings
@@ -58,10 +58,6 @@ class TaskChoices:
             for model, names in by_model.items():
                 for name in names:
                     look_up(look_up(models, model, "model").tunable(task), name, "hyperparameter")
-        for dimension in (each for ranges in self.ranges.values() for each in ranges.values()):
-            for end in (dimension.low, dimension.high):
-                if isinstance(end, bool) or not isinstance(end, int | float):
-                    raise InputError(f"A range's end must be a number, not {quoted(end)}. Type one, such as `0.1`.")
 
 
 @dataclass(frozen=True)

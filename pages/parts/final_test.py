@@ -30,7 +30,7 @@ def open_button(workspace: Workspace, ask: Callable[[Workspace], FinalTest]) -> 
 
 
 def look(workspace: Workspace, asked: FinalTest) -> FinalTest | None:
-    """Shows a look that is under way or failed, and the warning about repeated ones. Returns the one for these models."""
+    """The look at these models, if there was one. Shows one that is under way, and warns about repeated ones."""
     found = workspace.history.look_covering(asked)
     if not running.follow(workspace, FinalTest) and not found:
         running.show_ending(workspace.history.answering(asked), None)

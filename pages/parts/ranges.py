@@ -1,13 +1,14 @@
 """The editor of a search's hyperparameters, ranges and scales."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from core.learning.hyperparameters import Dimension, Hyperparameter
 from core.learning.models import MODELS
-from core.search.space import on_scale, parse_value, parse_values, scales_for
+from core.search.space import on_scale, parse_values, scales_for, with_end
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
@@ -19,7 +20,8 @@ from . import session
 def _edit(entry: Hyperparameter, dimension: Dimension, path: tuple[str, ...]) -> None:
     def field(widget: Any, label: str, *args: Any, value: Any, changed: Any) -> None:
         def change(new: Any) -> None:
-            session.act(Choose(path, changed(new), f"the range of {entry.label}"))
+            with session.refusals():
+                session.act(Choose(path, changed(new), f"the range of {entry.label}"))
 
         bound(widget, label, *args, value=value, change=change, key=".".join([*path, label]))
 
@@ -48,14 +50,8 @@ def _edit(entry: Hyperparameter, dimension: Dimension, path: tuple[str, ...]) ->
             label = "Values, with commas between"
             field(st.text_input, label, value=text, changed=lambda new: replace(dimension, choices=parse_values(new)))
             return
-        for label, end in (("From", "low"), ("To", "high")):
-            text = f"{getattr(dimension, end):.12g}"
-            field(
-                st.text_input,
-                label,
-                value=text,
-                changed=lambda new, end=end: replace(dimension, **{end: parse_value(new)}),
-            )
+        field(st.text_input, "From", value=f"{dimension.low:.12g}", changed=partial(with_end, dimension, "low"))
+        field(st.text_input, "To", value=f"{dimension.high:.12g}", changed=partial(with_end, dimension, "high"))
 
 
 def edit_ranges(workspace: Workspace) -> None:

@@ -39,14 +39,14 @@ def source_widgets(workspace: Workspace) -> None:
                 "Or an earlier upload",
                 uploads,
                 value=source.key if source.upload else None,
-                change=lambda key: key and session.act(actions.UseTable(key)),
+                change=lambda key: session.act(actions.UseTable(key)) if key else None,
             )
     bound(
         st.selectbox,
         "Or pick a sample",
         {name: sample.label for name, sample in SAMPLES.items()},
         value=source.sample,
-        change=lambda name: name and session.act(actions.UseSample(name)),
+        change=lambda name: session.act(actions.UseSample(name)) if name else None,
     )
 
 

@@ -140,7 +140,7 @@ def result_frame(
     asked: OnATable | None,
     live: Callable[[OnATable], object] | None = None,
 ) -> OnATable | None:
-    """All that stands above a page's result. Returns the result to draw below it, if there is one and none is running."""
+    """All that stands above a page's result. Returns the result to draw below it, unless one is running."""
     job = session.desk().jobs.get(kind.kind)
     shown = workspace.shown(kind)
     subject_line(workspace, job.inputs if job else shown)

@@ -14,11 +14,12 @@ from ..server.visitors import RULE
 from . import session
 
 
-def _open(data: bytes) -> None:
-    opened, remarks = open_workspace(data)
-    session.desk().replace_with(opened)
-    this_tab().news += remarks
-    st.toast("The workspace is open.", icon=":material/check_circle:")
+def _open(name: str, data: bytes) -> None:
+    with session.refusals():
+        opened, remarks = open_workspace(data)
+        session.desk().replace_with(opened)
+        this_tab().news += remarks
+        st.toast("The workspace is open.", icon=":material/check_circle:")
 
 
 def workspace_box(workspace: Workspace) -> None:
@@ -30,11 +31,7 @@ def workspace_box(workspace: Workspace) -> None:
         "reopen on any Foldwise server."
     )
     download("Save workspace", lambda: save_workspace(desk.snapshot()), workspace.table.source.named("workspace.zip"))
-    uploader(
-        "Open a workspace (replaces this one)",
-        lambda name, data: session.attempt(lambda: _open(data)),
-        most_bytes=WORKSPACE_FILE_BYTES,
-    )
+    uploader("Open a workspace (replaces this one)", _open, most_bytes=WORKSPACE_FILE_BYTES)
     with st.popover("Clear earlier work", icon=":material/delete_sweep:"):
         st.markdown(
             "Keeps only the table in use, with its latest results, its searches and every look at its test set. "

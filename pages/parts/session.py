@@ -1,7 +1,8 @@
 """One tab's way to its visitor's desk. Actions and runs are sent from callbacks, before the page is drawn."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
@@ -33,17 +34,19 @@ def _tab() -> str:
     return str(st.session_state.setdefault("session.tab", secrets.token_hex(8)))
 
 
-def attempt(change: Callable[[], object]) -> None:
+@contextmanager
+def refusals() -> Iterator[None]:
     """For callbacks: a refusal is kept, to be shown under the page's title."""
     try:
-        change()
+        yield
     except InputError as error:
         st.session_state["session.refusal"] = str(error)
 
 
 def act(action: Action) -> None:
     """For callbacks."""
-    attempt(lambda: desk().act(action, _tab()))
+    with refusals():
+        desk().act(action, _tab())
 
 
 def run(ask: Ask, page: str | None = None) -> None:
@@ -66,7 +69,8 @@ def draw() -> Workspace:
     """The workspace to draw. Every page calls this first, and once."""
     ask, page = st.session_state.pop("session.run", (None, None))
     if ask and "session.refusal" not in st.session_state:
-        attempt(lambda: _start(ask))
+        with refusals():
+            _start(ask)
     workspace = desk().draw(_tab())
     st.session_state[display.PICTURE_FORMAT] = workspace.choices.picture_format
     if page:
@@ -85,6 +89,11 @@ def choice(
     bound(widget, label, *args, value=value, change=change, key=".".join(path), **options)
 
 
+def _undo(label: str) -> None:
+    with refusals():
+        desk().undo(label)
+
+
 def undo_button() -> None:
     """Always there, so that nothing moves when there is first something to take back."""
     label = desk().undoable
@@ -94,8 +103,8 @@ def undo_button() -> None:
         icon=":material/undo:",
         help=f"Take back {label}." if label else None,
         disabled=not label,
-        on_click=attempt,
-        args=(lambda: desk().undo(label),),
+        on_click=_undo,
+        args=(label,),
     )
 
 

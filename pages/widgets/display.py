@@ -44,7 +44,7 @@ def open_tab(tabs: Mapping[str, Callable[..., None]], key: str, *args: Any) -> N
 
 def table(frame: pd.DataFrame, **options: Any) -> None:
     """A grid that can be sorted and scrolled."""
-    usual = {"height": "content" if len(frame) <= 18 else 400, "placeholder": ""}
+    usual: dict[str, Any] = {"height": "content" if len(frame) <= 18 else 400, "placeholder": ""}
     st.dataframe(frame, hide_index=True, **usual | options)
 
 

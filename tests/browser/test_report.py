@@ -6,8 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from core.reporting.report import report_html
-from core.workspace.file.saving import save_workspace
-from tests.reporting.awkward import CLASSES, LABELS, SOURCE, TARGET, full_workspace, results_of
+from tests.reporting.awkward import CLASSES, LABELS, SOURCE, TARGET, file_of, full_workspace, results_of
 
 HEADLINE = ".st-key-headline h3"
 
@@ -25,7 +24,9 @@ def upload(page, label, name, data):
 
 def test_the_report_works_offline(new_page, tmp_path):
     results = results_of(full_workspace())
-    (path := tmp_path / "report.html").write_text(report_html(results, results.subjects[0], {}, ["名前"]), "utf_8")
+    (path := tmp_path / "report.html").write_text(
+        report_html(results, results.subjects["Compare"], {}, ["名前"]), "utf_8"
+    )
     page, complaints = new_page(offline=True), []
     page.on("pageerror", lambda error: complaints.append(error))
     page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
@@ -65,8 +66,8 @@ def test_one_click_gives_a_report_that_another_visitor_reopens(new_page, server)
 
 def test_a_workspace_reopens_and_its_model_predicts(page, server):
     page.goto(f"{server}/report")
-    upload(page, "Open a workspace", "work.zip", save_workspace(full_workspace()))
-    expect(page.locator(HEADLINE)).to_contain_text("90% interval")
+    upload(page, "Open a workspace", "work.zip", file_of(full_workspace()))
+    expect(page.locator(HEADLINE)).to_contain_text("95% interval")
 
     page.get_by_role("tab", name="Model card").click()
     expect(page.get_by_label("Intended uses and users")).to_have_value("Teaching <b>only</b>")

@@ -16,16 +16,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from core import InputError, evaluate, read_table
+from core.data.dataset import Dataset
 from core.data.problem import Problem
 from core.data.samples import load_sample
 from core.experiments import summary
 from core.experiments.comparison import Comparison
-from core.experiments.defaults import default_methods
+from core.experiments.experiment import Candidate
 from core.inference.methods import METHODS
 from core.inference.scorer import View
 from core.learning.recipe import Recipe
-from core.predictions.metrics import METRICS
-from core.resampling.settings import Settings
 
 PENGUINS = load_sample("penguins").frame
 SEEN = ("resubstitution", "bootstrap-naive")
@@ -186,8 +185,9 @@ def test_leave_one_out_is_off_by_default_on_large_data():
 
 def test_a_default_selection_is_never_hours_of_work():
     problem, recipe = Problem.from_arrays(np.zeros((300_000, 10)), np.arange(300_000)), Recipe("forest")
-    methods, notices = default_methods(problem, recipe, Settings(), METRICS["rmse"])
-    assert Comparison(problem, recipe, methods).cost().seconds < 1800
+    asked = Comparison.ask(Dataset.without_table(problem), Candidate(recipe))
+    methods, notices = asked.experiment.design.methods, asked.read().absences
+    assert asked.cost().seconds < 1800
     assert "K-fold" in notices[0].message
 
 
@@ -258,7 +258,7 @@ def test_a_bootstrap_too_large_to_keep_gives_the_same_scores(metric, monkeypatch
     wine = load_wine(as_frame=True).frame
     methods = ["kfold", "bootstrap-naive", "bootstrap-oob"]
     whole = evaluate(wine, "target", "tree", methods=methods, metric=metric, rounds=30).to_dict()
-    monkeypatch.setattr("core.evaluation.comparison._KEPT_BYTES", 0)
+    monkeypatch.setattr("core.experiments.comparison._KEPT_BYTES", 0)
     monkeypatch.setattr("core.limits.PREDICTION_BYTES", 10_000)
     assert evaluate(wine, "target", "tree", methods=methods, metric=metric, rounds=30).to_dict() == whole
     with pytest.raises(InputError, match="predictions would take"):

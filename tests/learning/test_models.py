@@ -82,7 +82,7 @@ def test_each_split_matches_scikit_learn(name, classes):
 def test_the_exported_pipeline_is_the_model_that_was_scored(name, classes, options):
     problem, split = problem_of(table(1, classes, [*TROUBLES, "unseen gap"]), **options), some_splits(48)[0]
     features = feature_frame(problem)
-    pipeline = plain_pipeline(problem, recipe_for(name)).fit(features.iloc[split.train], problem.y[split.train])
+    pipeline = recipe_for(name).pipeline(problem).fit(features.iloc[split.train], problem.y[split.train])
     expected = (pipeline.predict_proba if classes else pipeline.predict)(features.iloc[split.test])
     assert_allclose(outputs_of(fit_and_predict(problem, recipe_for(name), [split])), expected, atol=1e-5)
 

@@ -1,26 +1,22 @@
 """Tables whose names and labels are markup somewhere, and a workspace that holds one of every record."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from core import read_table
-from core.data.checks import check
-from core.data.problem import build_problem
-from core.data.spec import Spec
 from core.data.table import ReadOptions
-from core.experiments.comparison import Comparison
-from core.experiments.search import Search
-from core.inference import curves
-from core.learning.recipe import Recipe
-from core.reporting.results import Results
+from core.experiments.curves import ErrorAnalysis, ValidationCurve
+from core.experiments.final_test import FinalTest
+from core.learning.hyperparameters import Dimension
 from core.resampling.settings import Settings
-from core.running.runner import Runner
 from core.search.settings import SearchSettings
-from core.search.space import space_from
-from core.studies.study import Arm, Study
+from core.workspace import questions
+from core.workspace.actions import AnswerCard, Choose
+from core.workspace.choices import Pick
+from core.workspace.desk import Desk
+from core.workspace.file.saving import save_workspace
+from core.workspace.table_actions import ChangeRoles, Upload, change_features
 
 TARGET = 'a"b'
 CLASSES = ("<=50K", ">50K")
@@ -52,43 +48,51 @@ FEATURES = tuple(awkward_frame().columns[:4])
 SOURCE = awkward_frame().to_csv(index=False).encode()
 
 
-def last(steps):
-    return list(steps)[-1]
+def finish(desk, asked):
+    """Run it on the desk, and return it as it stands in the history."""
+    assert desk.start(asked).wait(120)
+    ended = desk.workspace.history.latest(type(asked))
+    assert ended.status == "complete", ended.error
+    return ended
 
 
 @cache
 def full_workspace():
-    options = ReadOptions(missing=("-999",))
-    table = replace(read_table(SOURCE, missing=options.missing), name="<b>awkward.csv")
-    spec, here = Spec(TARGET, features=FEATURES), Runner(workers=False)
-    problem, tree = build_problem(table.frame, spec), Recipe("tree", {"max_depth": 2})
-    methods = ("resubstitution", "holdout", "kfold", "loocv", "bootstrap-oob", "bootstrap-632plus", "recommended")
-    comparison = Comparison(problem, Recipe("logistic"), methods, Settings(k=5, rounds=10)).completed()
-    space = space_from(Recipe("knn").model, problem.task, {"n_neighbors": (1, 70), "weights": None})
-    search = Search(problem, Recipe("knn"), space, SearchSettings("coarse-to-fine", 6, k=3)).completed()
-    search = last(search.repeated_in_outer_splits(here))
-    winner = search.recipe_for(search.best.params)
-    contest = last(Contest(problem, (tree, winner, Recipe("baseline"))).run(here))
-    scorer = contest.read().scorer
-    curve = curves.validation_curve(scorer, tree, search.plan, "max_depth", [1, 2, None], here)
-    population = build_problem(awkward_frame(400), spec)
-    jobs = Jobs(
-        Kept("Comparing", comparison),
-        Kept("Comparing models", contest),
-        Kept("Refitting", last(curves.error_sources(scorer, tree, 0, here)), "inputs"),
-        Kept("Drawing", curve, "0 max_depth", complete=False),
-        Kept("Sampling", Study("methods", tree, (Arm("Holdout", "#E69F00", "holdout"),), 40, 5).completed(population)),
-    )
-    opening = last(Opening(problem, (tree, winner), 0).run(here))
-    settings = {"level": 0.9, "model": "logistic", "models.classification": ["tree"], "rope.None": None}
-    work = Work(None, options, spec, settings, {"uses": "Teaching <b>only</b>"}, jobs, [search], [opening, opening])
-    return Saved(table, SOURCE, work)
+    desk = Desk()
+    desk.act(Upload("<b>awkward.csv", SOURCE, ReadOptions(missing=("-999",))))
+    table = desk.workspace.table
+    desk.act(ChangeRoles(table.key, {"target": TARGET}))
+    desk.act(change_features(table.key, desk.workspace.table.spec.features, FEATURES))
+    choices = {
+        ("methods",): ("resubstitution", "holdout", "kfold", "loocv", "bootstrap-oob", "bootstrap-632plus"),
+        ("splits",): Settings(k=5, rounds=10),
+        ("search",): SearchSettings("coarse-to-fine", 6, k=3),
+        ("classification", "searched_model"): "knn",
+        ("classification", "ranges", "knn", "n_neighbors"): Dimension("n_neighbors", "log-integer", 1, 70),
+        ("classification", "params", "svm", "C"): float("inf"),
+        ("study", "methods"): ("holdout",),
+        ("study", "samples", "methods"): 5,
+        ("ropes", "accuracy"): 0.02,
+    }
+    for path, value in choices.items():
+        desk.act(Choose(path, value))
+    desk.act(AnswerCard("uses", "Teaching <b>only</b>", table.source.table.sha256))
+
+    finish(desk, questions.comparison(desk.workspace))
+    search = finish(desk, finish(desk, questions.search(desk.workspace)).nested())
+    desk.act(Choose(("classification", "rivals"), (Pick("tree"), questions.pick_of(search, search.best))))
+    models = finish(desk, questions.model_comparison(desk.workspace))
+    finish(desk, ValidationCurve.ask(search, "n_neighbors"))
+    finish(desk, ErrorAnalysis.ask(models, models.experiment.candidates[0], "accuracy"))
+    finish(desk, FinalTest.ask(search, [search.candidate(search.best)]))
+    finish(desk, FinalTest.ask(models, models.experiment.candidates))
+    finish(desk, questions.study(desk.workspace))
+    return desk.workspace
 
 
-def results_of(saved):
-    work, problem = saved.work, build_problem(saved.table.frame, saved.work.spec)
-    return Results(
-        saved.table, problem, [*saved.table.notices, *check(saved.table.frame, problem)],
-        work.jobs.compare.result.read(), work.searches[0], work.jobs.models.result.read(),
-        tuple(work.searches), tuple(work.test_openings),
-    )  # fmt: skip
+def results_of(workspace):
+    return questions.report(workspace)[0]
+
+
+def file_of(workspace):
+    return b"".join(save_workspace(workspace))

@@ -60,20 +60,27 @@ def rendered(markdown):
 
 
 def test_the_report_states_its_provenance_and_holds_rows_only_on_request(results):
-    report = report_html(results, results.subjects[0], {}, ["名前"])
+    report = report_html(results, results.subjects["Compare"], {}, ["名前"])
     body = without_scripts(report)
     assert report.count("</script>") == 2 and "<b>awkward" not in body
-    for words in (results.table.sha256, "opened 2 times", "scikit-learn 1.", "<dt>Seed</dt><dd>0", "Nadeau", *LABELS):
+    for words in (
+        results.dataset.table.sha256,
+        "opened 2 times",
+        "scikit-learn 1.",
+        "<dt>Seed</dt><dd>0",
+        "Nadeau",
+        *LABELS,
+    ):
         assert words in html.unescape(body)
     assert str(MARKED_CELL) not in body
-    assert str(MARKED_CELL) in report_html(results, results.subjects[0], {}, [], with_rows=True)
+    assert str(MARKED_CELL) in report_html(results, results.subjects["Compare"], {}, [], with_rows=True)
 
 
 def test_the_methods_paragraph_follows_the_run(results):
-    plain, tuned = (methods_with_references(results, subject) for subject in results.subjects[:2])
+    plain, tuned = (methods_with_references(results.subjects[page]) for page in ("Compare", "Search"))
     best = results.evaluation.recommended
     assert f"{best.score:.1%}, with a 95% interval of {best.interval.low:.1%} to" in plain
-    sentence = result_sentence(results, results.subjects[0])
+    sentence = result_sentence(results.subjects["Compare"])
     assert f"accuracy was {best.score:.1%} (95% confidence interval {best.interval.low:.1%} to" in sentence
     assert "Bates, S." in plain and "Varma" not in plain
     assert "coarse to fine search" in tuned and "Varma, S." in tuned and "Bates" not in tuned
@@ -89,24 +96,24 @@ def test_the_methods_paragraph_follows_the_run(results):
 def test_groups_and_time_are_reported(options, words):
     table = read_table(SOURCE)
     evaluation = evaluate(table, "amount", features=FEATURES, methods=["recommended", "holdout"], **options)
-    found = Results(table, evaluation.comparison.problem, evaluation=evaluation)
-    body = without_scripts(report_html(found, found.subjects[0], {}, ["名前"]))
+    found = Results(evaluation.comparison.experiment.dataset, evaluation.view, evaluation.comparison)
+    body = without_scripts(report_html(found, found.subjects["Compare"], {}, ["名前"]))
     assert words in body and "No rows were set aside" in body and "never opened" not in body
-    assert all(export.csv() for export in exports(found, found.subjects[0]))
+    assert all(export.csv() for export in exports(found, found.subjects["Compare"]))
 
 
 def test_a_tuned_model_is_quoted_at_its_honest_estimate(results):
     search = results.search
-    comparison = Comparison(search.rows, search.recipe_for(search.best.params), ("kfold",)).completed()
-    tuned = replace(results, evaluation=comparison.read())
-    subject = tuned.subjects[0]
-    assert subject.estimate.score == search.recommended.score != tuned.evaluation.estimates[0].score
-    assert "(tuned)" in subject.name and "scores are optimistic" in model_card(tuned, subject, {}, ["名前"])
+    comparison = Comparison.ask(results.dataset, search.candidate(search.best), ["kfold"]).completed()
+    tuned = replace(results, comparison=comparison)
+    subject = tuned.subjects["Compare"]
+    assert subject.estimate.score == search.honest_estimates()[0].score != tuned.evaluation.estimates[0].score
+    assert "(tuned)" in subject.name and "scores are optimistic" in model_card(subject, {}, ["名前"])
 
 
 def test_the_card_has_nine_sections_and_invents_nothing(results):
     typed = "# Mine\n1. <b>x</b> & ![y](http://z) $a$ \\ `b`\n---"
-    card = model_card(results, results.subjects[0], {"ethics": typed}, ["名前"])
+    card = model_card(results.subjects["Compare"], {"ethics": typed}, ["名前"])
     assert re.findall("(?m)^## (.*)", card) == [
         "Model details", "Intended use", "Factors", "Metrics", "Evaluation data", "Training data",
         "Quantitative analyses", "Ethical considerations", "Caveats and recommendations",
@@ -116,20 +123,21 @@ def test_the_card_has_nine_sections_and_invents_nothing(results):
 
 
 def sklearn_predictions(results):
-    problem, folds = results.problem, StratifiedKFold(5, shuffle=True, random_state=0)
-    return cross_val_predict(plain_pipeline(problem, Recipe("logistic")), feature_frame(problem), problem.y, cv=folds)
+    problem, folds = results.dataset.problem, StratifiedKFold(5, shuffle=True, random_state=0)
+    return cross_val_predict(Recipe("logistic").pipeline(problem), feature_frame(problem), problem.y, cv=folds)
 
 
 def test_subgroup_scores_match_scikit_learn_and_scipy(results):
-    right = (sklearn_predictions(results) == results.problem.y)[results.table.frame["名前"] == "$x$"]
+    right = (sklearn_predictions(results) == results.dataset.problem.y)[results.dataset.table.frame["名前"] == "$x$"]
     low, high = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
-    card = model_card(results, results.subjects[0], {}, ["名前"])
+    card = model_card(results.subjects["Compare"], {}, ["名前"])
     assert f"| `$x$` | {len(right)} † | {right.mean():.1%} | {low:.1%} to {high:.1%} |" in card
 
 
 def test_tables_agree_with_scikit_learn(results):
     tables = {
-        export.file_name: pd.read_csv(io.BytesIO(export.csv())) for export in exports(results, results.subjects[0])
+        export.file_name: pd.read_csv(io.BytesIO(export.csv()))
+        for export in exports(results, results.subjects["Compare"])
     }
     predictions, folds = tables["predictions.csv"], tables["folds.csv"]
     assert predictions["predicted"].tolist() == [CLASSES[code] for code in sklearn_predictions(results)]
@@ -176,7 +184,10 @@ def test_every_model_survives_its_file(name):
     predicted = skops.io.loads(model.file, trusted=model.trusted).predict(rows)
     assert predicted.tolist() == model.pipeline.predict(feature_frame(model.problem)).tolist()
     assert target == "amount" or set(predicted.tolist()) <= {0, 5, 10}
-    assert all(kind.split(".")[0] in ("numpy", "sklearn", "scipy", "builtins", "functools") for kind in model.trusted)
+    assert all(
+        kind.split(".")[0] in ("numpy", "sklearn", "scipy", "builtins", "functools", "operator")
+        for kind in model.trusted
+    )
 
 
 def test_the_model_loads_without_foldwise(tmp_path):
@@ -188,6 +199,28 @@ def test_the_model_loads_without_foldwise(tmp_path):
     assert done.stdout.split() == awkward_frame()[TARGET].tolist()
 
 
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize("encode", ["onehot", "ordinal"])
+def test_the_model_takes_the_columns_that_pandas_reads_from_the_same_file(gaps, encode):
+    random = np.random.default_rng(0)
+    cells = {
+        "flag": ["TRUE", "FALSE"],
+        "code": ["1", "2", "3"],
+        "ward": ["a", " a", "b", "?"],
+        "dose": ["1.5", "4", "?"],
+    }
+    cells["level"] = ["-200", "3", "7.5"]
+    frame = pd.DataFrame({name: random.choice(values + [""] * gaps, 90) for name, values in cells.items()})
+    frame["y"] = 3.0 * (frame.flag == "TRUE") + 2 * (frame.code == "2") + (frame.ward == "b") + random.normal(size=90)
+    data = frame.to_csv(index=False).encode()
+    options = {"kinds": {"code": "categorical"}, "missing": ("-200",)}
+    model = fitted(read_table(data, **options), "y", Recipe("ridge"), ReadOptions(**options), encode=encode)
+    loaded = skops.io.loads(model.file, trusted=model.trusted)
+    in_the_app = predict_file(model, data, "same.csv").frame["predicted y"]
+    assert loaded.predict(pd.read_csv(io.BytesIO(data))) == pytest.approx(in_the_app)
+    assert np.corrcoef(in_the_app, frame.y)[0, 1] > 0.5
+
+
 FIRST = "weight;when;code;y\n" + "".join(
     f"{row},5 kg;{row + 12}/02/2024;{['007', 'NA', 'US', 'DE'][row % 4]};{row * 2 + row % 4}\n" for row in range(1, 13)
 )
@@ -195,8 +228,8 @@ FIRST = "weight;when;code;y\n" + "".join(
 
 def predicted(new, first=FIRST, target="y", **spec):
     table = read_table(first.encode(), missing=["-200"])
-    model = fitted(table, target, Recipe("ridge"), task="regression", **spec)
-    return model, predict_file(model, table, ReadOptions(missing=("-200",)), new.encode(), "new.csv")
+    model = fitted(table, target, Recipe("ridge"), ReadOptions(missing=("-200",)), task="regression", **spec)
+    return model, predict_file(model, new.encode(), "new.csv")
 
 
 def test_new_rows_are_read_like_the_first_file():

@@ -17,12 +17,19 @@ from core import evaluate, read_table, tune
 from core.cli import main
 from core.data.problem import build_problem
 from core.data.spec import Spec
+from core.experiments.comparison import Comparison
+from core.experiments.experiment import Candidate
+from core.experiments.model_comparison import ModelComparison
 from core.inference import methods, nested
+from core.inference.scorer import View
 from core.learning.models import MODELS
+from core.learning.recipe import Recipe
 from core.predictions.metrics import METRICS
-from core.reporting.script import comparison_script, search_script
+from core.reporting.script import comparison_script, script_for, search_script
 from core.reporting.script_reading import reading_code
 from core.reporting.source_code import with_imports
+from core.reporting.subject import subject_of
+from core.resampling.settings import Settings
 from tests.reporting.awkward import FEATURES, SOURCE, TARGET, awkward_frame
 
 QUICK = {"rounds": 4, "k": 3, "holdout_repeats": 2, "kfold_repeats": 2, "features": FEATURES}
@@ -77,7 +84,7 @@ def check_comparison(path, target, **options):
     expected = {estimate.method: estimate.score for estimate in evaluation.estimates}
     if best := evaluation.recommended:
         expected |= {"recommended": best.score}
-    assert run(comparison_script(table, evaluation, path))[1] == to_four_decimals(expected)
+    assert run(comparison_script(evaluation, path))[1] == to_four_decimals(expected)
     return expected
 
 
@@ -146,7 +153,7 @@ def test_searches(file, target, options):
     search = tune(table, target, **{"trials": 3, "k": 3, "features": FEATURES} | options).search
     expected = {estimate.method: estimate.score for estimate in search.honest_estimates()}
     expected |= {"best": search.best.score, "default": search.default.score, "recommended": search.recommended.score}
-    names, printed = run(search_script(table, search, file))
+    names, printed = run(search_script(search, file))
     assert printed == to_four_decimals(expected)
     assert names["scores"] == pytest.approx([trial.score for trial in search.scored], abs=2e-5)
 
@@ -205,7 +212,7 @@ def test_real_files(real_files):
 def test_a_clean_file_is_read_in_one_line(file):
     assert check_reading(file, TARGET, True, kinds={"day": "categorical"}).count("read_csv") == 1
     table = read_table(file)
-    script = comparison_script(table, evaluate(table, TARGET, features=FEATURES, methods="kfold"), source=SOURCE)
+    script = comparison_script(evaluate(table, TARGET, features=FEATURES, methods="kfold"), source=SOURCE)
     assert f"table = pd.read_csv({file.name!r})\n" in script
     assert script.count("\n") < 70 and "resamples" not in script
 
@@ -239,3 +246,26 @@ def test_a_sheet_with_typed_commas_merged_cells_short_years_and_zones(tmp_path):
         frame.to_excel(writer, index=False)
         writer.book.active.merge_cells("B2:B3")
     assert 'decimal=","' in check_reading(path, "y").replace("'", '"')
+
+
+@pytest.mark.parametrize(
+    "roles", [{}, {"group": "patient", "group_by_prefix": True}, {"time": "day", "group": FEATURES[2]}]
+)
+def test_scripts_for_a_tuned_model_and_for_the_leader_leave_the_test_set_out(file, roles):
+    features = FEATURES[:2]
+    search = tune(read_table(file), "amount", "tree", trials=3, seed=4, features=features, **roles).search
+    dataset = search.experiment.dataset
+    sealed = set(dataset.problem.rows[search.experiment.sealed.split.test])
+
+    names = ["holdout", "kfold", "bootstrap-oob"]
+    tuned = Comparison.ask(dataset, search.candidate(search.best), names, Settings(k=3, rounds=4), seed=1).completed()
+    variables, printed = run(comparison_script(tuned.read(), file))
+    assert printed == to_four_decimals({estimate.method: estimate.score for estimate in tuned.read().estimates})
+    assert sealed and not sealed & set(variables["X"].index)
+
+    models = ModelComparison.ask(dataset, [Candidate(Recipe("ridge"))], seed=4).completed()
+    subject = subject_of(models, View())
+    variables, printed = run(script_for(subject, file))
+    assert printed["recommended"] == to_four_decimals(subject.estimate.score)
+    assert type(variables["estimator"]) is type(subject.candidate.recipe.estimator("regression"))
+    assert not sealed & set(variables["X"].index)

@@ -14,9 +14,8 @@ from sklearn.tree import DecisionTreeClassifier
 from core import InputError, tune
 from core.data.samples import load_sample
 from core.experiments import insights
-from core.experiments.sealing import seal
+from core.experiments.curves import ValidationCurve
 from core.learning.hyperparameters import Dimension
-from core.running.runner import Runner
 from core.search.space import position_of, value_at, within
 from core.search.strategies import STRATEGIES, grid_axes
 
@@ -108,7 +107,7 @@ def test_trials_score_as_scikit_learn_does(scoring, sizes):
 def test_the_test_set_has_no_say():
     first = tune(MOONS, "moon", "knn", trials=8, nested=True)
     changed = MOONS.copy()
-    changed.loc[seal(first.search.problem, 0).split(0).test, "x1"] += 1000
+    changed.loc[first.search.experiment.sealed.split.test, "x1"] += 1000
     second = tune(changed, "moon", "knn", trials=8, nested=True)
     assert all(first.to_dict()[key] == second.to_dict()[key] for key in ("trials", "recommended"))
     assert first.to_dict()["recommended"]["method"] == "search-in-each-split"
@@ -146,7 +145,7 @@ def test_it_says_when_tuning_did_not_help_and_widens_a_range_that_ends_at_the_be
 def test_the_simplest_candidate_the_validation_curve_and_what_mattered():
     search = tune(MOONS, "moon", "svm", trials=40, space={"gamma": (1e-3, 1e4), "C": (0.9, 1.1)}).search
     assert insights.importances(search)["gamma"] > 0.8
-    (curve,) = insights.validation(search, "gamma", Runner(workers=False))
+    curve = ValidationCurve.ask(search, "gamma").completed().curve
     labels = insights.fit_labels(search, "gamma", curve)
     assert (labels[0], labels[curve.best], labels[-1]) == ("underfitting", "", "overfitting")
 
@@ -154,7 +153,6 @@ def test_the_simplest_candidate_the_validation_curve_and_what_mattered():
     error = insights.standard_error(search, search.best)
     close = [trial for trial in search.trials if trial.score >= search.best.score - error]
     assert insights.simplest(search) is max(close, key=lambda trial: trial.params["n_neighbors"])
-    assert search_behind(search.recipe_for(search.best.params), [search]) is search
 
 
 def test_a_time_budget_stops_the_search_and_says_so():
@@ -164,9 +162,9 @@ def test_a_time_budget_stops_the_search_and_says_so():
 
 
 def test_ranges_set_after_an_earlier_search_are_flagged():
-    first, second = (tune(MOONS, "moon", "tree", trials=3, space={"max_depth": (1, high)}).search for high in (20, 5))
-    assert not first.after([first]).recommended.caveat
-    assert "earlier search" in second.after([first]).recommended.caveat
+    first = tune(MOONS, "moon", "tree", trials=3).search
+    assert not first.honest_estimates()[0].caveat
+    assert "earlier search" in first.again_over(first.space[:1]).completed().honest_estimates()[0].caveat
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,10 @@ import pytest
 
 from benchmarks.coverage import measure
 from benchmarks.situations import Situation
+from core.data.dataset import Dataset
 from core.data.problem import Problem
 from core.experiments.comparison import Comparison
+from core.experiments.experiment import Candidate
 from core.inference.scorer import View
 from core.learning.recipe import Recipe
 from core.predictions.metrics import metrics_for
@@ -19,7 +21,7 @@ def cells_of(*situation, **more):
 
 
 def compared(problem, model):
-    return Comparison(problem, Recipe(model), ("recommended",)).completed()
+    return Comparison.ask(Dataset.without_table(problem), Candidate(Recipe(model)), ["recommended"]).completed()
 
 
 def first_rows(generator, count):
@@ -34,8 +36,19 @@ def test_the_recommended_interval_holds_on_small_data_and_so_does_the_one_for_sl
 
 
 def test_the_recommended_interval_holds_on_pure_noise_where_the_corrected_t_alone_does_not():
-    for cell in cells_of("pure noise", 500, "logistic", 100, nested_samples=0).values():
-        assert cell.recommended.coverage >= cell.target and cell.recommended.width < 0.2
+    """With nothing to learn, every model's true accuracy is one half."""
+    covers = []
+    for seed in range(300):
+        random = np.random.default_rng(seed)
+        dataset = Dataset.without_table(
+            Problem.from_arrays(random.normal(size=(500, 5)), random.integers(2, size=500), 2)
+        )
+        asked = Comparison.ask(dataset, Candidate(Recipe("logistic")), ["recommended", "corrected-t"], seed=seed)
+        evaluation = asked.completed().read()
+        assert evaluation.recommended.interval.high - evaluation.recommended.interval.low < 0.3
+        covers.append([evaluation.recommended.covers(0.5), evaluation.estimates[0].covers(0.5)])
+    recommended, plain = np.mean(covers, axis=0)
+    assert recommended >= 0.95 and plain < 0.93
 
 
 def test_a_blow_up_of_the_inner_fits_is_not_extrapolated_to_a_perfect_score():

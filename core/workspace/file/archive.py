@@ -5,7 +5,7 @@ import json
 import zipfile
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ INDEX = "workspace.json"
 _JSON_BYTES = 64 * limits.MB  # as Python objects it takes about ten times that
 _SMALLER = "Press **Clear earlier work** on the Report page, and save again."
 
-Member = np.ndarray | Pieces | pd.DataFrame | bytes
+Member: TypeAlias = np.ndarray | Pieces | pd.DataFrame | bytes
 
 
 def _require_size(size: int, most: int, what: str, remedy: str) -> None:

@@ -33,7 +33,8 @@ KEYS: dict[type, str] = {
     Notice: "code message column remedy serious",
     Remedy: "label reading spec",
     Spec: "target task positive features group group_by_prefix time keep_copies_together impute scale encode",
-    Roles: "target tasks positives left_out taken_in group group_by_prefix time keep_copies_together impute scale encode",
+    Roles: "target tasks positives left_out taken_in group group_by_prefix time keep_copies_together impute "
+    "scale encode",
     Settings: "k test_share holdout_repeats kfold_repeats rounds stratify shuffle",
     SearchSettings: "strategy trials scoring k seconds",
     Dimension: "name scale low high choices",
