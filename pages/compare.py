@@ -92,7 +92,7 @@ def sidebar(workspace: Workspace, asked: Comparison | None) -> None:
     )
 
 
-def read(comparison: Comparison) -> Evaluation:
+def read(workspace: Workspace, comparison: Comparison) -> Evaluation:
     """On the chosen metric and intervals."""
     return comparison.read(workspace.choices.view(comparison.experiment.problem.task))
 
@@ -117,6 +117,11 @@ def lead(evaluation: Evaluation) -> None:
         st.markdown(f"**{candidate.describe()}.** The method that gives the number to report has not finished.")
     if evaluation.estimates or evaluation.recommended:
         display.chart(interval_bars(evaluation, honest), "intervals")
+
+
+def live(comparison: Comparison) -> None:
+    """The methods that have finished so far."""
+    lead(read(session.desk().workspace, comparison))
 
 
 def split_scores(evaluation: Evaluation) -> None:
@@ -167,15 +172,20 @@ def introduction(asked: Comparison) -> None:
     display.show_notices(asked.read().absences)
 
 
-workspace = session.draw()
-bar = session.title_bar("Compare methods")
-session.require_dataset(workspace)
-with st.container():
-    asked = running.run_button(bar, "Run comparison", workspace, questions.comparison)
-with st.sidebar:
-    sidebar(workspace, asked)
-if shown := running.result_frame(workspace, Comparison, asked, lambda partial: lead(read(partial))):
-    lead(read(shown))
-    details(read(shown))
-elif asked and Comparison.kind not in session.desk().jobs:
-    introduction(asked)
+def page() -> None:
+    """From top to bottom."""
+    workspace = session.draw()
+    bar = session.title_bar("Compare methods")
+    session.require_dataset(workspace)
+    with st.container():
+        asked = running.run_button(bar, "Run comparison", workspace, questions.comparison)
+    with st.sidebar:
+        sidebar(workspace, asked)
+    if shown := running.result_frame(workspace, Comparison, asked, live):
+        lead(read(workspace, shown))
+        details(read(workspace, shown))
+    elif asked and Comparison.kind not in session.desk().jobs:
+        introduction(asked)
+
+
+page()

@@ -64,38 +64,43 @@ def column_table(table: OpenTable, problem: Problem | None) -> None:
     display.table(columns.rename(columns=headings), height=260, row_height=28)
 
 
-workspace = session.draw()
-table = workspace.table
-dataset = workspace.dataset
-with st.sidebar:
-    reading.source_widgets(workspace)
-    roles.role_widgets(table)
-    if table.source.upload:
-        st.caption(f"{RULE} To keep it, save it on the Report page.")
+def page() -> None:
+    """From top to bottom."""
+    workspace = session.draw()
+    table = workspace.table
+    dataset = workspace.dataset
+    with st.sidebar:
+        reading.source_widgets(workspace)
+        roles.role_widgets(table)
+        if table.source.upload:
+            st.caption(f"{RULE} To keep it, save it on the Report page.")
 
-session.title_bar("How good is my model, really?").button(
-    "Compare methods on this data",
-    type="primary",
-    icon=":material/arrow_forward:",
-    disabled=dataset is None,
-    on_click=session.run,
-    args=(questions.comparison, "compare"),
-)
-reading.unread_widgets()
-file_line(table)
-if dataset:
-    overview(dataset.problem)
-else:
-    display.error(table.refusal)
-notices = [*table.waiting_choices, *(dataset.notices if dataset else table.source.table.notices)]
-notice_box(table, [notice for notice in notices if notice.serious])
-left, right = st.columns(2)
-with left:
+    session.title_bar("How good is my model, really?").button(
+        "Compare methods on this data",
+        type="primary",
+        icon=":material/arrow_forward:",
+        disabled=dataset is None,
+        on_click=session.run,
+        args=(questions.comparison, "compare"),
+    )
+    reading.unread_widgets()
+    file_line(table)
     if dataset:
-        display.chart(target_distribution(dataset.problem), "target")
-with right:
-    column_table(table, dataset.problem if dataset else None)
-notice_box(table, [notice for notice in notices if not notice.serious])
-reading.override_widgets(table)
-st.markdown("**Preview**")
-display.table(table.source.table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS])
+        overview(dataset.problem)
+    else:
+        display.error(table.refusal)
+    notices = [*table.waiting_choices, *(dataset.notices if dataset else table.source.table.notices)]
+    notice_box(table, [notice for notice in notices if notice.serious])
+    left, right = st.columns(2)
+    with left:
+        if dataset:
+            display.chart(target_distribution(dataset.problem), "target")
+    with right:
+        column_table(table, dataset.problem if dataset else None)
+    notice_box(table, [notice for notice in notices if not notice.serious])
+    reading.override_widgets(table)
+    st.markdown("**Preview**")
+    display.table(table.source.table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS])
+
+
+page()

@@ -56,17 +56,24 @@ def show(board: Leaderboard) -> None:
     display.show_notices(board.notices)
 
 
-workspace = session.draw()
-bar = session.title_bar("Choose a model")
-session.require_dataset(workspace)
-with st.container():
-    asked = running.run_button(bar, "Compare models", workspace, questions.model_comparison)
-with st.sidebar:
-    sidebar(workspace)
-if shown := running.result_frame(workspace, ModelComparison, asked):
-    leaderboard = questions.leaderboard(workspace, shown)
-    show(leaderboard)
-    display.open_tab(model_tabs.TABS, "models.tab", workspace, leaderboard)
-elif asked and ModelComparison.kind not in session.desk().jobs:
-    st.markdown("**Compare models** scores these on identical splits, and says whether any lead is more than chance.")
-    display.bullets([f"**{each.name}.** {each.recipe.model.explanation}" for each in asked.experiment.candidates])
+def page() -> None:
+    """From top to bottom."""
+    workspace = session.draw()
+    bar = session.title_bar("Choose a model")
+    session.require_dataset(workspace)
+    with st.container():
+        asked = running.run_button(bar, "Compare models", workspace, questions.model_comparison)
+    with st.sidebar:
+        sidebar(workspace)
+    if shown := running.result_frame(workspace, ModelComparison, asked):
+        leaderboard = questions.leaderboard(workspace, shown)
+        show(leaderboard)
+        display.open_tab(model_tabs.TABS, "models.tab", workspace, leaderboard)
+    elif asked and ModelComparison.kind not in session.desk().jobs:
+        st.markdown(
+            "**Compare models** scores these on identical splits, and says whether any lead is more than chance."
+        )
+        display.bullets([f"**{each.name}.** {each.recipe.model.explanation}" for each in asked.experiment.candidates])
+
+
+page()

@@ -1,6 +1,7 @@
 """Report: everything that leaves the browser."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -116,19 +117,14 @@ def tables_tab(results: Results, subject: Subject) -> None:
     )
 
 
-def show(workspace: Workspace, results: Results) -> None:
+def show(workspace: Workspace, results: Results, subject: Subject, factors: list[str], bar: Any) -> None:
     """The subject's headline, and all that can be made of it."""
     card = workspace.card
-    with options:
-        subject = pick_subject(workspace, results)
-        factors = pick_contents(workspace)
     named = results.dataset.source.named
     with bar:
         report = partial(report_html, results, subject, card, factors, workspace.table.report_rows)
         download("Report (HTML)", report, named("report.html"), primary=True)
         download("Model card", partial(model_card, subject, card, factors), named("model-card.md"))
-    with about:
-        running.subject_line(workspace, subject.result)
     remark = f"**{subject.name}.** {summary.against_no_skill(subject.estimate, subject.scorer)}"
     display.headline(subject.estimate, subject.scorer.metric, subject.scorer.view.level, remark)
     with st.empty():
@@ -165,25 +161,31 @@ def introduction() -> None:
     )
 
 
-workspace = session.draw()
-bar = session.title_bar("Report")
-options = st.sidebar.container()
-with st.sidebar:
-    workspace_box(workspace)  # it works whatever is wrong with the present table
-session.require_dataset(workspace)
-about = st.empty()
-with about:
-    running.subject_line(workspace, None)
-current, elsewhere = questions.report(workspace)
-current = session.desk().derived("report", current, lambda: current)  # an equal one has its subjects worked out
-with st.container():
-    is_comparing = running.follow(workspace, Comparison)
-    if elsewhere:
-        st.warning(
-            f"**Stale:** left out, for being about other data: {in_words(elsewhere)}.", icon=":material/history:"
-        )
-if current.subjects:
-    show(workspace, current)
-elif not is_comparing:
-    running.show_ending(workspace.history.latest(Comparison), None)
-    introduction()
+def page() -> None:
+    """From top to bottom."""
+    workspace = session.draw()
+    bar = session.title_bar("Report")
+    options = st.sidebar.container()
+    with st.sidebar:
+        workspace_box(workspace)  # it works whatever is wrong with the present table
+    session.require_dataset(workspace)
+    current, elsewhere = questions.report(workspace)
+    current = session.desk().derived("report", current, lambda: current)  # an equal one has its subjects worked out
+    with options:
+        subject = pick_subject(workspace, current) if current.subjects else None
+        factors = pick_contents(workspace) if subject else []
+    running.subject_line(workspace, subject.result if subject else None)
+    with st.container():
+        is_comparing = running.follow(workspace, Comparison)
+        if elsewhere:
+            st.warning(
+                f"**Stale:** left out, for being about other data: {in_words(elsewhere)}.", icon=":material/history:"
+            )
+    if subject:
+        show(workspace, current, subject, factors, bar)
+    elif not is_comparing:
+        running.show_ending(workspace.history.latest(Comparison), None)
+        introduction()
+
+
+page()

@@ -188,20 +188,25 @@ def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
     )
 
 
-workspace = session.draw()
-bar = session.title_bar("Search hyperparameters")
-session.require_dataset(workspace)
-with st.container():
-    asked = running.run_button(bar, "Run search", workspace, questions.search)
-with st.sidebar:
-    sidebar(workspace)
-    overlaid = pick_overlay(workspace)
-is_first = Search.kind not in workspace.history.started
-with st.expander("Hyperparameters, ranges and scales", expanded=is_first, icon=":material/tune:"):
-    edit_ranges(workspace)
-if shown := running.result_frame(workspace, Search, asked, live):
-    show(workspace, shown, overlaid)
-elif is_first:
-    st.caption(
-        "Every candidate is scored on the same splits. A fifth of the rows is sealed as a test set and takes no part."
-    )
+def page() -> None:
+    """From top to bottom."""
+    workspace = session.draw()
+    bar = session.title_bar("Search hyperparameters")
+    session.require_dataset(workspace)
+    with st.container():
+        asked = running.run_button(bar, "Run search", workspace, questions.search)
+    with st.sidebar:
+        sidebar(workspace)
+        overlaid = pick_overlay(workspace)
+    is_first = Search.kind not in workspace.history.started
+    with st.expander("Hyperparameters, ranges and scales", expanded=is_first, icon=":material/tune:"):
+        edit_ranges(workspace)
+    if shown := running.result_frame(workspace, Search, asked, live):
+        show(workspace, shown, overlaid)
+    elif is_first:
+        st.caption(
+            "Every candidate is scored on the same splits. A fifth of the rows is sealed as a test set and takes no part."
+        )
+
+
+page()

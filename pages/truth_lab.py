@@ -155,30 +155,41 @@ def show(result: StudyResult) -> None:
         )
 
 
-workspace = session.draw()
-design = DESIGNS[workspace.choices.study.design]
-bar = st.container(horizontal=True, vertical_alignment="center")
-with bar:
-    st.header("Truth lab", anchor=False, width="content")
-    labels = {name: each.label for name, each in DESIGNS.items()}
-    path = ("study", "design")
-    session.choice(
-        st.segmented_control, "Study", labels, path=path, value=design.name, required=True, label_visibility="collapsed"
-    )
-    st.space("stretch")
-    session.undo_button()
-session.show_refusal()
-with st.container():
-    asked = running.run_button(bar, "Run study", workspace, questions.study)
-shown = questions.shown_study(workspace)
-with st.sidebar:
-    with suppress(InputError):  # the table cannot be a population; the Run button has said why
-        sidebar(workspace, design)
-    running.history_picker(workspace, shown, StudyResult.describe)
-if not running.follow(workspace, StudyResult, show):
-    running.show_ending(workspace.history.latest(StudyResult), shown)
-    if shown:
-        display.stale_banner(shown.differences(asked) if asked else [])
-        show(shown)
-    else:
-        st.markdown(f"{design.explanation} Press **Run study** to start.")
+def page() -> None:
+    """From top to bottom."""
+    workspace = session.draw()
+    design = DESIGNS[workspace.choices.study.design]
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        st.header("Truth lab", anchor=False, width="content")
+        labels = {name: each.label for name, each in DESIGNS.items()}
+        path = ("study", "design")
+        session.choice(
+            st.segmented_control,
+            "Study",
+            labels,
+            path=path,
+            value=design.name,
+            required=True,
+            label_visibility="collapsed",
+        )
+        st.space("stretch")
+        session.undo_button()
+    session.show_refusal()
+    with st.container():
+        asked = running.run_button(bar, "Run study", workspace, questions.study)
+    shown = questions.shown_study(workspace)
+    with st.sidebar:
+        with suppress(InputError):  # the table cannot be a population; the Run button has said why
+            sidebar(workspace, design)
+        running.history_picker(workspace, shown, StudyResult.describe)
+    if not running.follow(workspace, StudyResult, show):
+        running.show_ending(workspace.history.latest(StudyResult), shown)
+        if shown:
+            display.stale_banner(shown.differences(asked) if asked else [])
+            show(shown)
+        else:
+            st.markdown(f"{design.explanation} Press **Run study** to start.")
+
+
+page()

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -108,10 +109,13 @@ class Desk:
     def _follow(self, tab: str, action: Action, before: Workspace, after: Workspace) -> None:
         """A tab shows its own change at once, but another tab's only when it is drawn again."""
         seen = self._seen.get(tab)
-        if seen is None or seen is before or after.table is not before.table:
+        if seen is None:
+            return
+        if seen is before or after.table is not before.table:
             self._seen[tab] = after
         else:
-            self._seen[tab] = action.apply(seen)
+            with suppress(InputError):
+                self._seen[tab] = action.apply(seen)
 
     def _remember(self, step: _Step) -> None:
         if step.before.table is not self._workspace.table:

@@ -186,9 +186,21 @@ def markers_in(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, parts)))
 
 
-def retype(table: OpenTable, column: str, kind: str) -> ReadAgain:
-    """The action that reads one column as another type."""
-    return ReadAgain(table.key, {"kinds": {**table.source.options.kinds, column: kind}})
+@dataclass(frozen=True)
+class Retype(TableAction):
+    """Read one column as another type."""
+
+    column: str
+    kind: str
+
+    @property
+    def label(self) -> str:
+        return f"the new type of {quoted(self.column)}"
+
+    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
+        _require_columns(table, [self.column])
+        kinds = {**table.source.options.kinds, self.column: self.kind}
+        return ReadAgain(self.key, {"kinds": kinds}).change(table, workspace)
 
 
 def back_to_automatic(table: OpenTable) -> ReadAgain | None:

@@ -90,8 +90,7 @@ def unread_widgets() -> None:
                 _overrides(upload.options, _try_unread, "unread")
 
 
-def _column_type(table: OpenTable) -> None:
-    kinds = table.source.table.kinds
+def _column_type(key: str, kinds: dict[str, str]) -> None:
     left, right = st.columns(2)
     with left:
         name = look_at("Change the type of", {name: name for name in kinds}, "data.typed")
@@ -101,7 +100,7 @@ def _column_type(table: OpenTable) -> None:
             "To",
             KINDS,
             value=kinds[name],
-            change=lambda kind: session.act(actions.retype(table, name, kind)),
+            change=lambda kind: session.act(actions.Retype(key, name, kind)),
         )
 
 
@@ -110,7 +109,7 @@ def override_widgets(table: OpenTable) -> None:
     key = table.key
     with st.expander("Change how the file is read", icon=":material/settings:"):
         _overrides(table.source.options, lambda changes: session.act(actions.ReadAgain(key, changes)), "reading")
-        _column_type(table)
+        _column_type(key, table.source.table.kinds)
         automatic = actions.back_to_automatic(table)
         st.button("Back to automatic", on_click=session.act, args=(automatic,), disabled=automatic is None)
     reading = table.source.table.reading

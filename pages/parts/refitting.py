@@ -20,7 +20,7 @@ def _new_rows(model: final_model.FinalModel) -> None:
     desk = session.desk()
 
     def receive(name: str, data: bytes) -> None:
-        desk.new_rows = name, data
+        session.desk().new_rows = name, data
 
     uploader("New rows to predict", receive, "A file like the first one. The target may be left out.")
     if desk.new_rows is None:

@@ -37,4 +37,4 @@ def workspace_box(workspace: Workspace) -> None:
             "Keeps only the table in use, with its latest results, its searches and every look at its test set. "
             "Running jobs are cancelled. This cannot be undone."
         )
-        st.button("Clear", type="primary", on_click=desk.clear_earlier_work)
+        st.button("Clear", type="primary", on_click=lambda: session.desk().clear_earlier_work())

@@ -186,7 +186,7 @@ def test_leave_one_out_is_off_by_default_on_large_data():
 def test_a_default_selection_is_never_hours_of_work():
     problem, recipe = Problem.from_arrays(np.zeros((300_000, 10)), np.arange(300_000)), Recipe("forest")
     asked = Comparison.ask(Dataset.without_table(problem), Candidate(recipe))
-    methods, notices = asked.experiment.design.methods, asked.read().absences
+    notices = asked.read().absences
     assert asked.cost().seconds < 1800
     assert "K-fold" in notices[0].message
 

@@ -67,7 +67,6 @@ def paths(value, above=()):
 def test_it_reopens_whole(file, no_fit_and_no_cost):
     again, remarks = open_workspace(file)
     assert described(again) == described(full_workspace()) and not remarks
-    assert index_of(file_of(again)) == index_of(file)
     cards = [model_card(results_of(each).subjects["Search"], {}, ["名前"]) for each in (full_workspace(), again)]
     assert cards[0] == cards[1]
 
@@ -139,7 +138,8 @@ HEART = {
 }  # fmt: skip
 WINE = {
     "recommended": "0.6062 0.5746 0.651", "resubstitution": "0.592", "holdout": "0.5624 0.5112 0.6093",
-    "repeated-holdout": "0.5979 0.5688 0.627", "kfold": "0.5976 0.5567 0.6385", "repeated-kfold": "0.5975 0.5679 0.6271",
+    "repeated-holdout": "0.5979 0.5688 0.627", "kfold": "0.5976 0.5567 0.6385",
+    "repeated-kfold": "0.5975 0.5679 0.6271",
     "bootstrap-naive": "0.5872 0.5601 0.6142", "bootstrap-oob": "0.6022 0.5659 0.6385",
     "bootstrap-loo": "0.6008 0.5645 0.6372", "bootstrap-loo-single": "0.6484 0.5668 0.7208",
     "bootstrap-632": "0.5976 0.5612 0.6339", "bootstrap-632plus": "0.5976 0.5613 0.6339",

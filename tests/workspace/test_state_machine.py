@@ -153,7 +153,7 @@ class Visitor(RuleBasedStateMachine):
     def retype(self, tab, position, kind):
         seen, name = self.shown(tab, position)
         own = ("tables", seen.key)
-        self.act(tab, actions.retype(seen, name, kind), (*own, "reading", "kinds", name), (*own, "features", name))
+        self.act(tab, actions.Retype(seen.key, name, kind), (*own, "reading", "kinds", name), (*own, "features", name))
 
     @rule(tab=TABS, role=st.sampled_from(["group", "target"]), position=COLUMNS, clear=st.booleans())
     def regroup(self, tab, role, position, clear):
