@@ -1,75 +1,16 @@
 """The pages' logic, without a browser."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
-import plotly.io
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from core.data.samples import sample_csv
-
-SHELL = """
-import runpy
-import streamlit as st
-from app import FOLDER
-from pages.parts.session import workspace
-
-runpy.run_path(str(FOLDER / st.session_state.get("script", "data.py")))
-st.session_state["space"] = workspace()
-"""
-
-
-class Visitor:
-    def __init__(self):
-        self.app = AppTest.from_string(SHELL, default_timeout=120)
-        self.run()
-
-    def run(self):
-        self.app.run()
-        assert not self.app.exception
-        for chart in self.app.get("plotly_chart"):
-            plotly.io.from_json(chart.proto.spec)  # raises on a property that Plotly does not know
-        jobs = list(self.space.jobs.values())
-        if any(job.running for job in jobs) or any(button.label == "Cancel" for button in self.app.button):
-            assert all(job.wait(120) for job in jobs)
-            self.run()
-
-    @property
-    def space(self):
-        return self.app.session_state["space"]
-
-    @property
-    def text(self):
-        kinds = ("subheader", "markdown", "caption", "warning", "error", "info", "success")
-        return "\n".join(element.value for kind in kinds for element in getattr(self.app, kind))
-
-    def visit(self, page, tab=None):
-        self.app.session_state["script"] = f"{page}.py"
-        if tab:
-            self.app.session_state[f"{page}.tab"] = tab
-        self.run()
-
-    def widget(self, kind, label):
-        return next(element for element in getattr(self.app, kind) if element.label.startswith(label))
-
-    def set(self, kind, label, value):
-        self.widget(kind, label).set_value(value)
-        self.run()
-
-    def press(self, label, tab=None):
-        self.widget("button", label).click()
-        if tab:
-            self.app.session_state[self.app.session_state["script"].replace(".py", ".tab")] = tab
-        self.run()
-
-    def upload(self, data, name="mine.csv"):
-        self.app.file_uploader[0].upload(name, data if isinstance(data, bytes) else data.to_csv(index=False).encode())
-        self.run()
-
-
-@pytest.fixture
-def visitor():
-    return Visitor()
+from core.experiments.search import Search
+from core.workspace.actions import Choose, Show
+from core.workspace.file.opening import open_workspace
+from tests.reporting.awkward import FEATURES, full_workspace
 
 
 def visits(rows=90):
@@ -84,20 +25,20 @@ def visits(rows=90):
 def test_a_bad_upload_keeps_the_data(visitor, data, message):
     visitor.upload(data)
     assert message in visitor.app.error[0].value
-    assert visitor.space.table.name == "penguins.csv"
+    assert visitor.table.source.table.name == "penguins.csv"
 
 
 def test_a_file_that_cannot_be_read_can_be_tried_with_another_encoding(visitor):
     visitor.upload("город,y\n".encode("cp1251") + "Москва,1\nКазань,2\n".encode("cp1251") * 5)
     visitor.set("selectbox", "Encoding", "cp1251")
-    assert list(visitor.space.table.frame) == ["город", "y"]
+    assert list(visitor.table.source.table.frame) == ["город", "y"]
 
 
 def test_the_features_of_a_wide_table_are_changed_without_listing_them(visitor):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 600))).add_prefix("x")
     visitor.upload(frame.assign(y=[0, 1] * 6))
     visitor.set("multiselect", "Leave out", ["x0"])
-    assert visitor.space.spec.features == tuple(frame.columns[1:])
+    assert visitor.table.spec.features == tuple(frame.columns[1:])
     assert visitor.widget("multiselect", "Leave out").value == []
     visitor.set("multiselect", "Also learn from", ["x0"])
     assert "Learning from 600 of 600 columns" in visitor.text
@@ -109,10 +50,10 @@ def test_remedies_take_one_click(visitor):
     frame = visits().assign(reading=lambda f: np.where(f.index % 9, f.x.abs().round(2), -200), copy=lambda f: 2 * f.y)
     visitor.upload(frame)
     visitor.press("Read -200 as missing")
-    assert visitor.space.table.frame.reading.isna().sum() == 10
+    assert visitor.table.source.table.frame.reading.isna().sum() == 10
     visitor.press("Leave it out")
     visitor.press("Keep each group together")
-    assert (visitor.space.spec.group, visitor.space.spec.features) == ("patient", ("x", "ward", "reading"))
+    assert (visitor.table.spec.group, visitor.table.spec.features) == ("patient", ("x", "ward", "reading"))
     assert "90 rows in 30 groups" in visitor.text
 
 
@@ -130,17 +71,19 @@ def test_results_go_stale_with_the_data_or_the_settings_but_not_with_the_view(vi
     assert visitor.app.subheader[0].value.startswith("Log loss")
     assert "Stale" not in visitor.text
     visitor.set("number_input", "Folds", 5)
-    assert "the settings changed" in visitor.text
+    assert "the number of folds (`10`, now `5`)" in visitor.text
     visitor.visit("data")
     visitor.upload(sample_csv("iris"))
     visitor.visit("compare")
-    assert "the data changed" in visitor.text
+    assert "the file (`penguins.csv`, now `mine.csv`)" in visitor.text
     assert visitor.widget("number_input", "Folds").value == 5
 
 
 def test_a_bad_range_is_refused_before_any_work(visitor):
     visitor.visit("search")
     visitor.set("text_input", "From", "many")
+    assert "must end at a number" in visitor.app.error[0].value and visitor.widget("text_input", "From").value == "1"
+    visitor.set("text_input", "From", "50")
     assert "lower number to a higher" in visitor.app.error[0].value
     assert visitor.widget("button", "Run search").disabled
 
@@ -153,20 +96,22 @@ def test_every_tab_works_for_amounts_with_groups_and_in_time_order(visitor, role
     visitor.visit("search")
     visitor.set("number_input", "Trials", 10)
     visitor.press("Run search")
-    visitor.press("Repeat the search")
+    visitor.press("Start")
     assert "Search inside each split" in visitor.app.metric[0].label
     for tab in [tab.label for tab in visitor.app.tabs]:
         visitor.visit("search", tab)
     visitor.visit("search", "Simplest and overfitting")
     visitor.press("Draw the curve", "Simplest and overfitting")
-    assert visitor.space.jobs["validation"].state == "done"
+    assert any("Held-out rows" in chart.proto.spec for chart in visitor.app.get("plotly_chart"))
     visitor.press("Open the test set")
     assert "Test set:" in visitor.text
 
     visitor.visit("models")
-    visitor.set("multiselect", "Models", ["ridge", f"search 1, trial {visitor.space.searches[0].best.number}"])
+    visitor.set(
+        "multiselect", "Models", ["ridge", f"search 1, trial {visitor.desk.workspace.shown(Search).best.number}"]
+    )
     visitor.press("Compare models")
-    assert "tuned on these rows. Free of selection bias" in visitor.text
+    assert "tuned on these rows in search 1. By BBC-CV" in visitor.text
     for tab in [tab.label for tab in visitor.app.tabs]:
         visitor.visit("models", tab)
     visitor.press("Open the test set again", "Test set")
@@ -177,12 +122,39 @@ def test_every_tab_works_for_amounts_with_groups_and_in_time_order(visitor, role
     assert "opened 2 times" in visitor.text
 
 
-def test_a_tuned_model_is_not_offered_with_a_seed_whose_test_set_it_has_seen(visitor):
-    visitor.visit("search")
-    visitor.set("number_input", "Trials", 3)
-    visitor.press("Run search")
-    visitor.visit("models")
-    assert "Decision tree, tuned (winner of search 1)" in visitor.widget("multiselect", "Models").options
-    assert visitor.widget("multiselect", "Models").value[-1].startswith("search 1")
-    visitor.set("number_input", "Seed", 1)
-    assert not any("tuned" in option for option in visitor.widget("multiselect", "Models").options)
+@pytest.mark.parametrize("page", ["compare", "search", "models", "report"])
+def test_with_no_usable_problem_a_page_keeps_its_title_and_the_way_back(visitor, page):
+    visitor.set("multiselect", "Learn from", [])
+    visitor.visit(page)
+    assert visitor.app.header and "No feature is left" in visitor.app.error[0].value
+    visitor.press("Undo")
+    assert not visitor.app.error
+
+
+@pytest.mark.parametrize("tab", ["Methods paragraph", "Model card", "Tables", "Code", "Model and new rows"])
+def test_a_tuned_model_is_reported_at_its_honest_estimate(visitor, desk, tab):
+    desk.replace_with(full_workspace())
+    desk.act(Choose(("report_on",), "Search"))
+    visitor.visit("report", tab)
+    assert visitor.headline.startswith(f"Accuracy {desk.workspace.shown(Search).honest_estimates()[0].score:.1%} (95%")
+    assert "(tuned)" in visitor.text
+
+
+def test_results_of_other_data_are_left_out_of_the_report(visitor, desk):
+    desk.replace_with(full_workspace())
+    visitor.run()
+    visitor.set("multiselect", "Learn from", list(FEATURES[:2]))
+    visitor.visit("report")
+    assert "comparison 1, search 2 and model comparison 1" in visitor.app.warning[0].value
+    assert "Run the default comparison" in visitor.buttons and not visitor.app.main.subheader
+
+
+@pytest.mark.parametrize("name", ["workspace-v1", "workspace-v1-used"])
+def test_every_result_of_a_file_of_format_1_can_be_looked_at(visitor, desk, name):
+    desk.replace_with(open_workspace((Path(__file__).parents[1] / "fixtures" / f"{name}.zip").read_bytes())[0])
+    desk.act(Show("search", 1))
+    for page in ("search", "models", "report", "compare", "truth_lab"):
+        visitor.visit(page)
+        assert not visitor.app.error and (page == "report" or visitor.app.get("plotly_chart"))
+        for tab in [tab.label for tab in visitor.app.tabs]:
+            visitor.visit(page, tab)

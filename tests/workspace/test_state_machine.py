@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from dataclasses import asdict, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,7 @@ CHOICES = [
     (("classification", "params", "logistic", "C"), 0.1), (("classification", "model"), Pick("tree")),
 ]  # fmt: skip
 TABS = st.sampled_from(["left", "right"])
+ROLES = {}
 COLUMNS = st.integers(0, 5)
 
 
@@ -67,18 +69,23 @@ def flattened(value, path=()):
     return {path: value}
 
 
+@cache
+def controls_of(source, roles_as_text):
+    roles = ROLES[roles_as_text]
+    frame = source.table.frame
+    # While a column is the target, the group or the time, it is lent; it must come back as it was.
+    spec = replace(roles, group=None, time=None).spec(frame)
+    return {
+        "reading": asdict(source.options),
+        "roles": asdict(roles) | {"left_out": None, "taken_in": None},
+        "features": {name: name in spec.features for name in frame if name != spec.target},
+    }
+
+
 def on_show(workspace):
     """Each control's value, by its path."""
-    tables = {}
-    for each in workspace.tables:
-        spec = each.spec
-        # While a column is the target, the group or the time, it is lent; it must come back as it was.
-        features = set(replace(each.roles, group=None, time=None).spec(each.source.table.frame).features)
-        tables[each.key] = {
-            "reading": asdict(each.source.options),
-            "roles": asdict(each.roles) | {"left_out": None, "taken_in": None},
-            "features": {name: name in features for name in each.source.table.frame if name != spec.target},
-        }
+    ROLES.update({repr(each.roles): each.roles for each in workspace.tables})
+    tables = {each.key: controls_of(each.source, repr(each.roles)) for each in workspace.tables}
     return flattened({"in use": workspace.table.key, "choices": asdict(workspace.choices), "tables": tables})
 
 
@@ -275,15 +282,36 @@ def quick(monkeypatch):
 
 def test_the_promises_hold_whatever_a_user_does(quick):
     seeded = settings(
-        max_examples=25,
-        stateful_step_count=25,
+        max_examples=20,
+        stateful_step_count=20,
         derandomize=True,
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(Visitor, settings=seeded)
-    tried = {"refusal", "old tab", "reopening", "complete comparison", "complete search", "complete model comparison"}
-    assert tried <= Visitor.happened.keys()
-    for rarer in ("cancelled", "of a winner", "final test"):
-        assert any(rarer in event for event in Visitor.happened), Visitor.happened
+    assert any(event.startswith("complete") for event in Visitor.happened)
+
+
+def test_a_walk_through_every_rule_and_every_ending(quick):
+    visitor = Visitor()
+    visitor.arrive()
+    steps = [
+        (visitor.upload, "left", "photo.png"), (visitor.regroup, "left", "group", 2, False),
+        (visitor.regroup, "left", "group", 3, False), (visitor.retype, "left", 1, "categorical"),
+        (visitor.run_or_cancel, "left", Comparison, None), (visitor.run_or_cancel, "left", Comparison, 0),
+        (visitor.choose, "right", (("seed",), 1)), (visitor.run_or_cancel, "left", ModelComparison, None),
+        (visitor.run_or_cancel, "left", Search, 2), (visitor.carry_a_winner, "left", Comparison, 0),
+        (visitor.carry_a_winner, "left", ModelComparison, 0), (visitor.carry_a_winner, "left", FinalTest, 1),
+        (visitor.carry_a_winner, "left", Search, 1), (visitor.upload, "right", "other.csv"),
+        (visitor.toggle_feature, "left", 0), (visitor.pose, "left", {"positive": "no"}), (visitor.save_and_open,),
+    ]  # fmt: skip
+    for step, *arguments in steps:
+        step(*arguments)
+        visitor.no_result_is_ever_lost()
+        visitor.every_number_is_that_of_a_fresh_run_of_its_own_experiment()
+    assert visitor.happened.keys() >= {
+        "refusal", "old tab", "reopening", "complete comparison", "cancelled search", "complete model comparison",
+        "complete comparison of a winner", "complete model comparison of a winner", "complete final test of a winner",
+        "complete search",
+    }  # fmt: skip
