@@ -144,7 +144,7 @@ def split_scores(evaluation: Evaluation) -> None:
 
 def details(evaluation: Evaluation) -> None:
     """All below the chart."""
-    display.show_notices(evaluation.notices)
+    display.show_notices(evaluation.own_notices)
     with st.expander("What each method does, and what to beware of", icon=":material/help:"):
         display.bullets(summary.meanings(evaluation))
         st.caption("The Lessons menu shows the holdout, k-fold, the bootstrap and intervals step by step.")

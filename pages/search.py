@@ -204,9 +204,7 @@ def page() -> None:
     if shown := running.result_frame(workspace, Search, asked, live):
         show(workspace, shown, overlaid)
     elif is_first:
-        st.caption(
-            "Every candidate is scored on the same splits. A fifth of the rows is sealed as a test set and takes no part."
-        )
+        st.caption("Every candidate is scored on the same splits. A fifth of the rows is sealed, and takes no part.")
 
 
 page()

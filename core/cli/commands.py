@@ -65,7 +65,7 @@ def _evaluate(table: Table, flags: dict[str, Any], path: Path) -> _Printout:
     if best := evaluation.recommended:
         lines += [summary.headline(best, evaluation.metric, evaluation.scorer.view.level), summary.provenance(best)]
     lines += ["", summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS].to_string(index=False), ""]
-    lines += _notices([*comparison.experiment.dataset.notices, *evaluation.notices])
+    lines += _notices(evaluation.notices)
     return _Printout(evaluation.to_dict(splits), lines, comparison.status is not Status.COMPLETE)
 
 
@@ -94,7 +94,7 @@ def _tune(table: Table, flags: dict[str, Any]) -> _Printout:
         trials.to_string(index=False, formatters={metric.label: metric.format}),
         "",
     ]
-    lines += _notices([*search.experiment.dataset.notices, *tuning.notices])
+    lines += _notices(tuning.notices)
     return _Printout(tuning.to_dict(), lines, search.status is not Status.COMPLETE)
 
 

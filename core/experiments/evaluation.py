@@ -130,8 +130,8 @@ class Evaluation:
         return notices
 
     @cached_property
-    def notices(self) -> list[Notice]:
-        """About the methods and their fits. Those about the data are the dataset's."""
+    def own_notices(self) -> list[Notice]:
+        """About the methods and their fits."""
         notices = self.absences
         best = self.recommended
         if best and best.defined:
@@ -140,6 +140,11 @@ class Evaluation:
             notices += [*estimate.plans[0].notices, *self._undefined_notices(estimate)]
         notices += fit_notices(list(self.comparison.runs.values()))
         return list({notice.message: notice for notice in notices}.values())
+
+    @property
+    def notices(self) -> list[Notice]:
+        """Those about the data, and then its own."""
+        return [*self.comparison.experiment.dataset.notices, *self.own_notices]
 
     def to_dict(self, splits: bool = False) -> dict[str, Any]:
         """Plain values, under the keys of docs/reference.md."""
@@ -157,5 +162,5 @@ class Evaluation:
             "features": list(problem.features),
             "estimates": [estimate.to_dict(rows) for estimate in self.estimates],
             "recommended": self.recommended and self.recommended.to_dict(rows),
-            "notices": [notice.to_dict() for notice in [*experiment.dataset.notices, *self.notices]],
+            "notices": [notice.to_dict() for notice in self.notices],
         }

@@ -31,7 +31,7 @@ from ..search.strategies import STRATEGIES, Configuration, grid_axes
 from .differences import Facts, differences
 from .experiment import Candidate, Experiment, metric_for
 from .honest import honest_estimates
-from .result import ExperimentResult, Status
+from .result import ExperimentResult
 from .sealing import TEST_SHARE, seal
 
 OUTER_FOLDS = 5
@@ -106,8 +106,14 @@ class Search(ExperimentResult[SearchDesign]):
 
     def nested(self) -> Self:
         """A new search that takes over these trials, and has only the outer splits left to run."""
-        experiment = replace(self.experiment, design=replace(self.experiment.design, nested=True), origin=self)
-        return replace(self, experiment=experiment, status=Status.UNFINISHED, error="", number=0, computed_with="")
+        design = replace(self.experiment.design, nested=True)
+        return type(self)(replace(self.experiment, design=design, origin=self))
+
+    @property
+    def _repeated(self) -> "Search | None":
+        """The search whose trials this one takes over, however far they had come."""
+        origin = self.experiment.origin
+        return origin if self.experiment.design.nested and isinstance(origin, Search) else None
 
     @property
     def recipe(self) -> Recipe:
@@ -171,8 +177,7 @@ class Search(ExperimentResult[SearchDesign]):
     @property
     def has_numbers(self) -> bool:
         """Whether a trial has a score. A repeat that was cut short adds nothing to the search that it repeats."""
-        repeats_another = self.experiment.design.nested and self.experiment.origin is not None
-        return self.outer is not None if repeats_another else bool(self.scored)
+        return self.outer is not None if self._repeated else bool(self.scored)
 
     def recipe_for(self, params: Configuration) -> Recipe:
         """The model at one point of the space."""
@@ -234,10 +239,10 @@ class Search(ExperimentResult[SearchDesign]):
 
     def cost(self) -> Cost:
         """Of what is left to run, guessed from a sample of configurations."""
-        own = Cost(0, 0.0) if self.trials else self._cost_of_trials()
+        own = Cost(0, 0.0) if self._repeated else self._cost_of_trials()
         if not self.experiment.design.nested:
             return own
-        inner = next(self.inner_searches()).cost()
+        inner = next((self._repeated or self).inner_searches()).cost()
         count = self.outer_plan.count
         return Cost(own.fits + count * inner.fits, own.seconds + count * inner.seconds)
 
@@ -245,7 +250,9 @@ class Search(ExperimentResult[SearchDesign]):
         """One for each trial and, if nested, one for all the outer splits."""
         runner.expect(*self.cost())
         search = self
-        if not self.trials:
+        if earlier := self._repeated:
+            search = replace(self, default=earlier.default, trials=earlier.trials, boxes=earlier.boxes)
+        else:
             for search in self._try_all(runner, cache):
                 yield search
         if self.experiment.design.nested:

@@ -17,14 +17,19 @@ class Tuning:
     level: float = 0.95
 
     @property
-    def notices(self) -> list[Notice]:
-        """About the search. Those about the data are the dataset's."""
+    def own_notices(self) -> list[Notice]:
+        """About the search."""
         search = self.search
         return [
             *filter(None, [gain_notice(search)]),
             *(edge.notice for edge in edges(search)),
             *search_notices(search),
         ]
+
+    @property
+    def notices(self) -> list[Notice]:
+        """Those about the data, and then its own."""
+        return [*self.search.experiment.dataset.notices, *self.own_notices]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, under the keys of docs/reference.md."""
@@ -53,5 +58,5 @@ class Tuning:
                 "score": plain_number(search.default.score) if search.default else None,
             },
             "recommended": search.honest_estimates(self.level)[0].to_dict(),
-            "notices": [notice.to_dict() for notice in [*search.experiment.dataset.notices, *self.notices]],
+            "notices": [notice.to_dict() for notice in self.notices],
         }

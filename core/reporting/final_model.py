@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from ..data.cells import MISSING
 from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..data.table import Conversion, as_label
@@ -74,8 +75,9 @@ def _reading_steps(dataset: Dataset) -> list[tuple[str, FunctionTransformer]]:
     problem = dataset.problem
     conversions = dataset.table.reading.conversions
     spellings = {name: _label_spellings(levels, conversions[name]) for name, levels in problem.levels.items()}
-    for name in problem.numeric_names:
-        spellings[name] = dict.fromkeys(filter(None, conversions[name].markers), np.nan)
+    for name, has_gaps in zip(problem.numeric_names, np.isnan(problem.numeric).any(axis=0)):
+        markers = sorted({*MISSING, *conversions[name].markers} - {""}) if has_gaps else []
+        spellings[name] = dict.fromkeys(markers, np.nan)
         for value in conversions[name].missing_values:
             spellings[name] |= dict.fromkeys([value, as_label(value)], np.nan)
     spellings = {name: cells for name, cells in spellings.items() if cells}

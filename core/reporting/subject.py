@@ -59,7 +59,7 @@ def _tuned(candidate: Candidate, search: Search, level: float) -> Subject:
     estimate = search.honest_estimates(level)[0]
     scorer = replace(search.scorer, view=View(level=level))
     splits = estimate.plans[0] if estimate.plans else search.plan
-    return Subject(search, candidate, estimate, scorer, splits, search.plan, run, Tuning(search).notices)
+    return Subject(search, candidate, estimate, scorer, splits, search.plan, run, Tuning(search).own_notices)
 
 
 def _compared(evaluation: Evaluation) -> Subject | None:
@@ -75,7 +75,7 @@ def _compared(evaluation: Evaluation) -> Subject | None:
     plan = folds[0] if folds else best.plans[0]
     run = comparison.runs[plan.key]
     return Subject(
-        comparison, candidate, best, evaluation.scorer, best.plans[0], plan, run, evaluation.notices, evaluation
+        comparison, candidate, best, evaluation.scorer, best.plans[0], plan, run, evaluation.own_notices, evaluation
     )
 
 

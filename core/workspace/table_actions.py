@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..data.cells import MISSING
 from ..data.dataset import Source
 from ..data.read import read_bytes
 from ..data.roles import guess_target
@@ -148,7 +149,7 @@ def change_features(key: str, shown: Iterable[str], wanted: Sequence[str]) -> Ch
 
 def _is_in(table: Table, marker: str) -> bool:
     """Whether a cell spells it, or a number equals it."""
-    if any(marker in conversion.markers for conversion in table.reading.conversions.values()):
+    if marker in MISSING or any(marker in conversion.markers for conversion in table.reading.conversions.values()):
         return True
     with suppress(ValueError):
         return bool(table.frame.select_dtypes("number").eq(float(marker.replace(",", "."))).any(axis=None))

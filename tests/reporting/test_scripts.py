@@ -152,7 +152,11 @@ def test_searches(file, target, options):
     table = read_table(file)
     search = tune(table, target, **{"trials": 3, "k": 3, "features": FEATURES} | options).search
     expected = {estimate.method: estimate.score for estimate in search.honest_estimates()}
-    expected |= {"best": search.best.score, "default": search.default.score, "recommended": search.recommended.score}
+    expected |= {
+        "best": search.best.score,
+        "default": search.default.score,
+        "recommended": search.honest_estimates()[0].score,
+    }
     names, printed = run(search_script(search, file))
     assert printed == to_four_decimals(expected)
     assert names["scores"] == pytest.approx([trial.score for trial in search.scored], abs=2e-5)
@@ -212,8 +216,8 @@ def test_real_files(real_files):
 def test_a_clean_file_is_read_in_one_line(file):
     assert check_reading(file, TARGET, True, kinds={"day": "categorical"}).count("read_csv") == 1
     table = read_table(file)
-    script = comparison_script(evaluate(table, TARGET, features=FEATURES, methods="kfold"), source=SOURCE)
-    assert f"table = pd.read_csv({file.name!r})\n" in script
+    script = comparison_script(evaluate(table, TARGET, features=FEATURES, methods="kfold"), file)
+    assert f"table = pd.read_csv({str(file)!r})\n" in script
     assert script.count("\n") < 70 and "resamples" not in script
 
 
@@ -249,7 +253,8 @@ def test_a_sheet_with_typed_commas_merged_cells_short_years_and_zones(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "roles", [{}, {"group": "patient", "group_by_prefix": True}, {"time": "day", "group": FEATURES[2]}]
+    "roles",
+    [{}, {"group": "patient", "group_by_prefix": True}, {"time": "day", "group": "patient", "group_by_prefix": True}],
 )
 def test_scripts_for_a_tuned_model_and_for_the_leader_leave_the_test_set_out(file, roles):
     features = FEATURES[:2]
