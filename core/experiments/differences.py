@@ -6,7 +6,7 @@ from ..notices import listed, quoted
 
 Facts = dict[str, str]  # such as "the seed" → "0"
 
-_LONGEST_VALUE = 70
+_LONGEST_VALUE = 100
 
 
 def differences(then: Facts, now: Facts) -> list[str]:

@@ -63,7 +63,7 @@ def _original_target(problem: Problem, whole_numbers: bool) -> np.ndarray:
 
 
 def _label_spellings(levels: tuple[str, ...], how: Conversion) -> Spellings:
-    """`pd.read_csv` keeps stray spaces and markers, and turns 1 into 1.0 in a column with a gap."""
+    """`pd.read_csv` keeps markers, and turns 1 into 1.0 in a column with a gap."""
     spellings: Spellings = {f"{level}.0": level for level in levels if level.lstrip("-").isdecimal()}
     spellings.update(dict.fromkeys(how.markers, np.nan).items())
     spellings.update(how.renamed.items())
@@ -82,8 +82,10 @@ def _reading_steps(dataset: Dataset) -> list[tuple[str, FunctionTransformer]]:
             spellings[name] |= dict.fromkeys([value, as_label(value)], np.nan)
     spellings = {name: cells for name, cells in spellings.items() if cells}
     calls = {}
-    if problem.levels:  # TRUE and FALSE are read as booleans, and codes as numbers
-        calls["labels as text"] = methodcaller("astype", dict.fromkeys(problem.levels, "str"))
+    if problem.levels:
+        # TRUE and FALSE are read as booleans, and codes as numbers.
+        calls["as text"] = methodcaller("astype", dict.fromkeys(problem.levels, "str"))
+        calls["stripped"] = methodcaller("replace", dict.fromkeys(problem.levels, r"^\s+|\s+$"), "", regex=True)
     if problem.levels or spellings:
         calls["as objects"] = methodcaller("astype", dict.fromkeys([*problem.levels, *spellings], "object"))
     if spellings:

@@ -62,7 +62,7 @@ def test_upload_search_compare_and_refresh(server, page):
     expect(page.locator(".st-key-headline")).to_contain_text("tuned on these rows")
 
     choose(page, "Model", "Logistic regression")
-    expect(page.get_by_text("Stale: the")).to_be_visible()
+    expect(page.get_by_text("Stale:")).to_be_visible()
     press(page, "Run comparison")
     expected = evaluate(read_table(sample_csv("penguins")), "sex", methods=["recommended"])
     sentence = headline(expected.recommended, expected.metric, 0.95)
@@ -75,7 +75,7 @@ def test_upload_search_compare_and_refresh(server, page):
     expect(page.get_by_text(sentence)).to_be_visible()
     page.get_by_text("99%", exact=True).first.click()
     expect(page.locator(".st-key-headline")).to_contain_text("99% interval")
-    expect(page.get_by_text("Stale: the")).to_have_count(0)
+    expect(page.get_by_text("Stale:")).to_have_count(0)
 
 
 def test_a_deep_link_and_a_job_that_outlives_a_refresh_until_cancelled(server, page, new_page):

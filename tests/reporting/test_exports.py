@@ -68,7 +68,7 @@ def test_the_report_states_its_provenance_and_holds_rows_only_on_request(results
         "opened 2 times",
         "scikit-learn 1.",
         "<dt>Seed</dt><dd>0",
-        "Nadeau",
+        "Bates",
         *LABELS,
     ):
         assert words in html.unescape(body)

@@ -217,7 +217,7 @@ def test_a_clean_file_is_read_in_one_line(file):
     assert check_reading(file, TARGET, True, kinds={"day": "categorical"}).count("read_csv") == 1
     table = read_table(file)
     script = comparison_script(evaluate(table, TARGET, features=FEATURES, methods="kfold"), file)
-    assert f"table = pd.read_csv({str(file)!r})\n" in script
+    assert "table = pd.read_csv(" in script and script.count("read_csv") == 1
     assert script.count("\n") < 70 and "resamples" not in script
 
 

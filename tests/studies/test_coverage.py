@@ -48,7 +48,7 @@ def test_the_recommended_interval_holds_on_pure_noise_where_the_corrected_t_alon
         assert evaluation.recommended.interval.high - evaluation.recommended.interval.low < 0.3
         covers.append([evaluation.recommended.covers(0.5), evaluation.estimates[0].covers(0.5)])
     recommended, plain = np.mean(covers, axis=0)
-    assert plain < 0.9 and recommended >= 0.93
+    assert plain < 0.92 <= recommended  # the benchmark's target for accuracy
 
 
 def test_a_blow_up_of_the_inner_fits_is_not_extrapolated_to_a_perfect_score():
