@@ -4,17 +4,18 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import methodcaller
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from ..data.cells import MISSING
 from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..data.table import Conversion, as_label
-from ..learning.preprocessing import feature_frame
+from ..learning.preprocessing import feature_frame, for_labels, for_numbers
 from ..learning.recipe import Recipe
 from ..notices import InputError, quoted
 from ..running.runner import Failed, Runner, Task
@@ -70,27 +71,39 @@ def _label_spellings(levels: tuple[str, ...], how: Conversion) -> Spellings:
     return {cell: value for cell, value in spellings.items() if cell and cell not in levels}
 
 
-def _reading_steps(dataset: Dataset) -> list[tuple[str, FunctionTransformer]]:
-    """From the columns that `pd.read_csv` makes of the file to those that Foldwise made of it, by pandas alone."""
+def _number_spellings(has_gaps: bool, how: Conversion) -> Spellings:
+    """`pd.read_csv` does not know that `?` or -200 is a gap."""
+    if not has_gaps:
+        return {}
+    markers = sorted({*MISSING, *how.markers, *map(as_label, how.missing_values)})
+    after_a_space = [f" {marker}" for marker in markers]
+    return dict.fromkeys([*markers, *after_a_space, *how.missing_values], np.nan)
+
+
+def _after(calls: list[methodcaller], transformer: Any) -> Pipeline:
+    return make_pipeline(*map(FunctionTransformer, calls), transformer)
+
+
+def _reading_pipeline(dataset: Dataset, recipe: Recipe) -> Pipeline:
+    """The recipe's pipeline, taking the columns as `pd.read_csv` makes them. It tidies them by pandas's own methods."""
     problem = dataset.problem
     conversions = dataset.table.reading.conversions
-    spellings = {name: _label_spellings(levels, conversions[name]) for name, levels in problem.levels.items()}
-    for name, has_gaps in zip(problem.numeric_names, np.isnan(problem.numeric).any(axis=0)):
-        markers = sorted({*MISSING, *conversions[name].markers} - {""}) if has_gaps else []
-        spellings[name] = dict.fromkeys(markers, np.nan)
-        for value in conversions[name].missing_values:
-            spellings[name] |= dict.fromkeys([value, as_label(value)], np.nan)
-    spellings = {name: cells for name, cells in spellings.items() if cells}
-    calls = {}
-    if problem.levels:
-        # TRUE and FALSE are read as booleans, and codes as numbers.
-        calls["as text"] = methodcaller("astype", dict.fromkeys(problem.levels, "str"))
-        calls["stripped"] = methodcaller("replace", dict.fromkeys(problem.levels, r"^\s+|\s+$"), "", regex=True)
-    if problem.levels or spellings:
-        calls["as objects"] = methodcaller("astype", dict.fromkeys([*problem.levels, *spellings], "object"))
-    if spellings:
-        calls["spellings"] = methodcaller("replace", spellings)
-    return [(name, FunctionTransformer(call)) for name, call in calls.items()]
+    pipeline = recipe.pipeline(problem)
+    as_objects = methodcaller("astype", "object")
+
+    has_gaps = np.isnan(problem.numeric).any(axis=0)
+    numbers = {name: _number_spellings(gaps, conversions[name]) for name, gaps in zip(problem.numeric_names, has_gaps)}
+    if has_gaps.any():
+        calls = [as_objects, methodcaller("replace", numbers), methodcaller("astype", "float")]
+        pipeline.set_params(prepare__numbers=_after(calls, for_numbers(problem.spec)))
+
+    labels = {name: _label_spellings(levels, conversions[name]) for name, levels in problem.levels.items()}
+    if labels:
+        as_text = methodcaller("astype", "str")  # TRUE and FALSE are read as booleans, and codes as numbers
+        stripped = methodcaller("map", methodcaller("strip"), "ignore")
+        calls = [as_text, stripped, as_objects, methodcaller("replace", labels)]
+        pipeline.set_params(prepare__labels=_after(calls, for_labels(problem.spec)))
+    return pipeline
 
 
 def _fit(problem: Problem, unfitted: Pipeline, whole_numbers: bool) -> tuple[Pipeline, bytes, list[str]] | Failed:
@@ -113,7 +126,7 @@ def refit(dataset: Dataset, recipe: Recipe, runner: Runner) -> Iterator[FinalMod
     recipe.check(problem)
     was_numeric = dataset.table.kinds[problem.spec.target] == "numeric"
     whole_numbers = was_numeric and all(label.lstrip("-").isdecimal() for label in problem.classes)
-    unfitted = Pipeline([*_reading_steps(dataset), *recipe.pipeline(problem).steps])
+    unfitted = _reading_pipeline(dataset, recipe)
     task = Task(_fit, (unfitted, whole_numbers), 1, recipe.seconds(problem))
     runner.expect(task.fits, task.seconds)
     for _, result in runner.map(problem, [task]):

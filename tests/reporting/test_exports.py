@@ -207,7 +207,7 @@ def test_the_model_takes_the_columns_that_pandas_reads_from_the_same_file(gaps, 
         "flag": ["TRUE", "FALSE"],
         "code": ["1", "2", "3"],
         "ward": ["a", " a", "b", "?"],
-        "dose": ["1.5", "4", "?"],
+        "dose": ["1.5", "4", "?", " "],
     }
     cells["level"] = ["-200", "3", "7.5"]
     frame = pd.DataFrame({name: random.choice(values + [""] * gaps, 90) for name, values in cells.items()})
