@@ -1,35 +1,47 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest -n 2 --dist worksteal
+PLATFORMS := linux win32 darwin
 # Installing compiles nothing, so the modules in use must be cached on their first import.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test bench coverage-study load
+.PHONY: run install-dev test test-without-browser lint bench coverage-study load
 
-run: .venv/requirements.installed
+run: $(VENV)/requirements.installed
 	$(BIN)/streamlit run app.py $(FLAGS)
 
-test: .venv/requirements-dev.installed
+install-dev: $(VENV)/requirements-dev.installed
+
+test: lint $(PLATFORMS:%=types-%)
+	$(PYTEST)
+
+test-without-browser: install-dev
+	$(PYTEST) --ignore tests/browser
+
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2 --dist worksteal
 
-bench: .venv/requirements-dev.installed
+types-%: install-dev
+	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
+
+bench: install-dev
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.large
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.lessons
 
-coverage-study: .venv/requirements-dev.installed
+coverage-study: install-dev
 	$(BIN)/python -m benchmarks.coverage
 
-load: .venv/requirements-dev.installed
+load: install-dev
 	$(BIN)/python -m benchmarks.load --visitors 100 150 200
 
 $(BIN)/pip:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/%.installed: %.txt requirements.txt | $(BIN)/pip
+$(VENV)/%.installed: %.txt requirements.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --no-compile -r $<
 	touch $@

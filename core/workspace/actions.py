@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any
 
+from typing_extensions import override
+
 from ..experiments.final_test import FinalTest
 from ..experiments.result import ExperimentResult, Result
 from ..experiments.search import Search
@@ -53,9 +55,11 @@ class Choose(Action):
     control: str = "a setting"  # what the user knows it as
 
     @property
+    @override
     def label(self) -> str:
         return f"the change to {self.control}"
 
+    @override
     def apply(self, workspace: Workspace) -> Workspace:
         values = [self.value] if isinstance(self.value, Pick) or not isinstance(self.value, tuple) else self.value
         tuned = [value for value in values if isinstance(value, Pick) and value.search]
@@ -73,9 +77,11 @@ class ChooseRanges(Action):
     space: Space
 
     @property
+    @override
     def label(self) -> str:
         return "the change to the ranges"
 
+    @override
     def apply(self, workspace: Workspace) -> Workspace:
         choices = changed(workspace.choices, (self.task, "searched_model"), self.model)
         choices = changed(choices, (self.task, "searched", self.model), tuple(each.name for each in self.space))
@@ -93,9 +99,11 @@ class AnswerCard(Action):
     file: str  # the SHA-256 of the file that the card on screen is about
 
     @property
+    @override
     def label(self) -> str:
         return "the change to the model card"
 
+    @override
     def apply(self, workspace: Workspace) -> Workspace:
         look_up(QUESTIONS, self.question, "question")
         return replace(workspace, card={**workspace.card, self.question: self.text}, card_file=self.file)
@@ -109,9 +117,11 @@ class Show(Action):
     number: int
 
     @property
+    @override
     def label(self) -> str:
         return f"showing {self.kind} {self.number}"
 
+    @override
     def apply(self, workspace: Workspace) -> Workspace:
         history = workspace.history
         return replace(workspace, history=replace(history, picked={**history.picked, self.kind: self.number}))

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from typing_extensions import override
+
 from ..data.cells import MISSING
 from ..data.dataset import Source
 from ..data.read import read_bytes
@@ -40,9 +42,11 @@ class Upload(Action):
     options: ReadOptions = field(default_factory=ReadOptions)
 
     @property
+    @override
     def label(self) -> str:
         return f"the upload of {quoted(self.name)}"
 
+    @override
     def apply(self, workspace: Workspace) -> Workspace:
         sha256 = hashlib.sha256(self.data).hexdigest()
         if known := _reopened(workspace, sha256, self.name, upload=self.data, sample=None):
@@ -61,9 +65,11 @@ class UseSample(Action):
     name: str
 
     @property
+    @override
     def label(self) -> str:
         return "the choice of a sample"
 
+    @override
     def apply(self, workspace: Workspace) -> Workspace:
         sample = look_up(SAMPLES, self.name, "sample")
         table = load_sample(self.name)
@@ -78,9 +84,11 @@ class UseTable(Action):
     key: str
 
     @property
+    @override
     def label(self) -> str:
         return "the change of table"
 
+    @override
     def apply(self, workspace: Workspace) -> Workspace:
         for table in workspace.tables:
             if table.key == self.key:
@@ -94,6 +102,7 @@ class TableAction(Action):
 
     key: str
 
+    @override
     def apply(self, workspace: Workspace) -> Workspace:
         if workspace.table.key != self.key:
             raise InputError(
@@ -124,9 +133,11 @@ class ChangeRoles(TableAction):
     control: str = "the columns' roles"
 
     @property
+    @override
     def label(self) -> str:
         return f"the change to {self.control}"
 
+    @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
         named = [self.changes.get(role) for role in ("target", "group", "time")]
         _require_columns(table, [*named, *self.added])
@@ -167,9 +178,11 @@ class ReadAgain(TableAction):
     changes: dict[str, Any]  # to fields of ReadOptions
 
     @property
+    @override
     def label(self) -> str:
         return "the change to how the file is read"
 
+    @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
         before = table.source
         after = _read(before, replace(before.options, **self.changes))
@@ -195,9 +208,11 @@ class Retype(TableAction):
     kind: str
 
     @property
+    @override
     def label(self) -> str:
         return f"the new type of {quoted(self.column)}"
 
+    @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
         _require_columns(table, [self.column])
         kinds = {**table.source.options.kinds, self.column: self.kind}
@@ -228,9 +243,11 @@ class UseSheet(TableAction):
     sheet: str
 
     @property
+    @override
     def label(self) -> str:
         return "the change of sheet"
 
+    @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
         for other in workspace.tables:
             read = other.source.table
@@ -247,9 +264,11 @@ class ChooseForReport(TableAction):
     changes: dict[str, Any]
 
     @property
+    @override
     def label(self) -> str:
         return "the change to the report"
 
+    @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
         _require_columns(table, list(self.changes.get("factors", ())))
         return replace(table, **self.changes)
