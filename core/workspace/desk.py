@@ -81,7 +81,9 @@ class Desk:
 
     def seen_in(self, tab: str) -> Workspace:
         """What this tab shows, which another tab may have changed since. Its Run button runs this."""
-        return self._seen.get(tab) or self.workspace
+        if (seen := self._seen.get(tab)) is None:
+            raise InputError("This tab showed a workspace that has since been replaced, so nothing was run.")
+        return seen
 
     def act(self, action: Action, tab: str = "") -> None:
         """Apply an action to the present workspace, or raise its refusal and change nothing."""
@@ -145,6 +147,8 @@ class Desk:
             step = self._steps.pop()
             history = replace(self.workspace.history, picked=step.before.history.picked)
             self._workspace = step.before if step.replaced_history else replace(step.before, history=history)
+            if step.replaced_history:
+                self._seen = {}
             self.unread = None
 
     def start(self, asked: Result) -> Job[Any]:

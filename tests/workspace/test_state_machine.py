@@ -237,6 +237,9 @@ class Visitor(RuleBasedStateMachine):
         opened, remarks = open_workspace(file_of(saved))
         assert described(opened) == described(saved) and not remarks
         self.desk.replace_with(opened)
+        with pytest.raises(InputError, match="since been replaced"):
+            self.desk.seen_in("left")
+        self.desk.draw("left"), self.desk.draw("right")
         self.results = opened.history.results
         self.happened["reopening"] += 1
 
