@@ -21,7 +21,8 @@ _CELLS = 1_000_000  # handled at once
 
 def rounds_for(metric: Metric, runs: Sequence[Run]) -> int:
     """How often the rows are resampled."""
-    steps = len(runs[0].rows) * len(runs) * (1 if metric.poolable else _RANKING_STEPS)
+    steps_per_prediction = 1 if metric.poolable else _RANKING_STEPS
+    steps = len(runs[0].rows) * len(runs) * steps_per_prediction
     return int(np.clip(_STEPS / steps, _FEWEST_ROUNDS, _MOST_ROUNDS))
 
 
@@ -44,7 +45,8 @@ def _mean_over_folds(
     for end, size in zip(np.cumsum(sizes), sizes):
         rows = slice(end - size, end)
         by_fold.append([metric.weighted(outcomes.take(rows), weights[:, rows]) for outcomes in candidates])
-    return (np.nansum(by_fold, axis=0) / (~np.isnan(by_fold)).sum(axis=0)).T
+    defined_folds = (~np.isnan(by_fold)).sum(axis=0)
+    return (np.nansum(by_fold, axis=0) / defined_folds).T
 
 
 def _scores(metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -82,14 +84,13 @@ def bbc_cv(scorer: Scorer, runs: Sequence[Run], seed: int) -> Estimate:
     first = runs[0]
     candidates = [_outcomes(scorer, run) for run in runs]
     resamples = resample_weights(scorer.problem.units[first.rows], rounds_for(scorer.metric, runs), seed)
-    scores = known(
-        np.concatenate([_winners_scores(scorer.metric, candidates, first.sizes, weights) for weights in resamples])
-    )
+    batches = [_winners_scores(scorer.metric, candidates, first.sizes, weights) for weights in resamples]
+    scores = known(np.concatenate(batches))
     if len(scores) < 2:
         return Estimate(np.nan)
     centre = scorer.clip(scores.mean())
     units = scorer.units_in(first)
-    interval = scorer.shaped(
-        centre, scores.std(ddof=1), scorer.quantile(units), "BBC-CV", units * scorer.support(first), skewed=True
-    )
+    error = scores.std(ddof=1)
+    size = units * scorer.support(first)
+    interval = scorer.shaped(centre, error, scorer.quantile(units), "BBC-CV", size, skewed=True)
     return Estimate(centre, interval)

@@ -25,10 +25,11 @@ class Curve:
     values: tuple[Value, ...]
     training: np.ndarray
     held_out: np.ndarray
-    errors: np.ndarray  # sd of the held-out scores over √folds: a spread to judge the curve by, not an interval
+    errors: np.ndarray  # sd of the held-out scores over √folds: a spread to read the curve by, not an interval
 
     @property
     def best(self) -> int:
+        """The position of the best held-out score; the first of several that tie."""
         return int(np.nanargmax(METRICS[self.metric].sign * self.held_out))
 
 
@@ -40,16 +41,18 @@ def curve_of(scorer: Scorer, values: Sequence[Value], runs: Sequence[Run]) -> Cu
             f"{scorer.metric.label} is undefined on every split: {scorer.metric.undefined}. Choose another metric."
         )
     return Curve(
-        scorer.metric.name,
-        tuple(values),
-        np.array([splitting.mean_of(run.training_scores(scorer.metric)) for run in runs]),
-        np.array([splitting.mean_of(part) for part in scores]),
-        np.array([part.std(ddof=1) / len(part) ** 0.5 if len(part) > 1 else np.nan for part in scores]),
+        metric=scorer.metric.name,
+        values=tuple(values),
+        training=np.array([splitting.mean_of(run.training_scores(scorer.metric)) for run in runs]),
+        held_out=np.array([splitting.mean_of(part) for part in scores]),
+        errors=np.array([part.std(ddof=1) / len(part) ** 0.5 if len(part) > 1 else np.nan for part in scores]),
     )
 
 
 def more_data_verdict(curve: Curve) -> str:
-    metric, half = METRICS[curve.metric], TRAINING_SHARES.index(0.5)
+    """Whether a learning curve's last doubling of the rows gained more than the folds' noise, in Markdown."""
+    metric = METRICS[curve.metric]
+    half = TRAINING_SHARES.index(0.5)
     change = curve.held_out[-1] - curve.held_out[half]
     doubled = (
         f"Going from {curve.values[half]:,} to {curve.values[-1]:,} training rows moved the held-out score by "
@@ -70,6 +73,7 @@ class Decomposition:
     helpful: float = 0.0  # 0-1 loss only: variance that lands on the right class where the usual one is wrong
 
     def verdict(self) -> str:
+        """What to try next, in Markdown. Variance is blamed once it makes over a third of the loss."""
         if self.loss == 0:
             return "**No errors to split.**"
         share = min(max((self.variance - self.helpful) / self.loss, 0), 1)
@@ -82,14 +86,23 @@ class Decomposition:
 
 def decompose(problem: Problem, run: Run) -> Decomposition:
     """From many fits' predictions of the same rows: squared loss, or Domingos's split of 0-1 loss."""
-    outcomes, rows = run.outcomes(problem), run.rows
+    outcomes = run.outcomes(problem)
+    rows = run.rows
     times = np.bincount(rows, minlength=len(problem))
     weights = 1 / times[rows] / np.count_nonzero(times)
     if not problem.classes:
         usual = (np.bincount(rows, outcomes.predicted, len(problem)) / np.maximum(times, 1))[rows]
-        bias, variance = weights @ (usual - outcomes.y) ** 2, weights @ (outcomes.predicted - usual) ** 2
+        bias = weights @ (usual - outcomes.y) ** 2
+        variance = weights @ (outcomes.predicted - usual) ** 2
         return Decomposition(float(bias + variance), float(bias), float(variance))
     votes = np.zeros((len(problem), len(problem.classes)))
     np.add.at(votes, (rows, outcomes.predicted), 1)
-    biased, wrong = votes.argmax(axis=1)[rows] != outcomes.y, outcomes.predicted != outcomes.y
-    return Decomposition(*(float(weights @ part) for part in (wrong, biased, wrong & ~biased, biased & ~wrong)))
+    usual = votes.argmax(axis=1)[rows]
+    biased = usual != outcomes.y
+    wrong = outcomes.predicted != outcomes.y
+    return Decomposition(
+        loss=float(weights @ wrong),
+        bias=float(weights @ biased),
+        variance=float(weights @ (wrong & ~biased)),
+        helpful=float(weights @ (biased & ~wrong)),
+    )

@@ -22,15 +22,16 @@ _MOST_SLICES = 20
 def part_of(problem: Problem, run: Run, positions: np.ndarray) -> Run:
     """Some of a run's predictions, as one split."""
     outcomes = run.outcomes(problem).take(positions)
-    return Run((Block(np.array([len(positions)]), run.rows[positions], outcomes.predicted, outcomes.scores),))
+    sizes = np.array([len(positions)])
+    return Run((Block(sizes, run.rows[positions], outcomes.predicted, outcomes.scores),))
 
 
 def confusion(problem: Problem, run: Run) -> np.ndarray:
     """Actual classes down, predicted across."""
-    outcomes, classes = run.outcomes(problem), len(problem.classes)
-    return np.bincount(outcomes.y.astype(int) * classes + outcomes.predicted, minlength=classes**2).reshape(
-        classes, classes
-    )
+    outcomes = run.outcomes(problem)
+    classes = len(problem.classes)
+    cells = outcomes.y.astype(int) * classes + outcomes.predicted
+    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
 
 
 def about_the_counts(problem: Problem, run: Run) -> str:
@@ -45,6 +46,7 @@ def about_the_counts(problem: Problem, run: Run) -> str:
 
 
 def class_table(problem: Problem, run: Run) -> pd.DataFrame:
+    """Precision, recall, specificity and F1 of each class against the rest, and their unweighted mean."""
     outcomes = run.outcomes(problem)
     tested = np.unique(run.rows)
     labels = [*problem.classes, "Macro average"]
@@ -65,29 +67,32 @@ class ClassCurves:
     calibration: tuple[np.ndarray, np.ndarray] | None
 
 
+def _one_against_rest(label: str, actual: np.ndarray, scores: np.ndarray, probabilities: bool) -> ClassCurves:
+    false_positive_rate, true_positive_rate, _ = roc_curve(actual, scores)
+    precision, recall, _ = precision_recall_curve(actual, scores)
+    calibration = None
+    if probabilities:
+        observed, predicted = calibration_curve(actual, scores.clip(0, 1), n_bins=10, strategy="quantile")
+        calibration = (predicted, observed)
+    return ClassCurves(
+        label,
+        share=float(actual.mean()),
+        roc=(false_positive_rate, true_positive_rate),
+        precision_recall=(recall, precision),
+        calibration=calibration,
+    )
+
+
 def class_curves(problem: Problem, run: Run, probabilities: bool, most: int = 8) -> list[ClassCurves]:
     """For the positive class, or the commonest classes."""
-    outcomes, curves = run.outcomes(problem), []
+    outcomes = run.outcomes(problem)
     counts = np.bincount(outcomes.y, minlength=len(problem.classes))
-    for label in sorted(sorted(outcomes.judged_classes, key=lambda label: -counts[label])[:most]):
-        actual, scores = outcomes.y == label, outcomes.class_scores[:, label]
-        if 0 < counts[label] < len(outcomes):
-            precision, recall, _ = precision_recall_curve(actual, scores)
-            calibration = (
-                calibration_curve(actual, scores.clip(0, 1), n_bins=10, strategy="quantile")[::-1]
-                if probabilities
-                else None
-            )
-            curves.append(
-                ClassCurves(
-                    problem.classes[label],
-                    float(actual.mean()),
-                    roc_curve(actual, scores)[:2],
-                    (recall, precision),
-                    calibration,
-                )
-            )
-    return curves
+    commonest = sorted(outcomes.judged_classes, key=lambda label: -counts[label])[:most]
+    return [
+        _one_against_rest(problem.classes[label], outcomes.y == label, outcomes.class_scores[:, label], probabilities)
+        for label in sorted(commonest)
+        if 0 < counts[label] < len(outcomes)
+    ]
 
 
 def sliceable(frame: pd.DataFrame, problem: Problem) -> list[str]:
@@ -102,6 +107,8 @@ def sliceable(frame: pd.DataFrame, problem: Problem) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Slice:
+    """The score on the rows that share one value of a column. `rows` counts each once, whatever the repeats."""
+
     label: str
     rows: int
     estimate: Estimate
@@ -112,11 +119,12 @@ def slices(scorer: Scorer, run: Run, column: pd.Series) -> list[Slice]:
     values = column.iloc[scorer.problem.rows[run.rows]]
     codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
     labels = as_labels(pd.Series(distinct)).fillna("(missing)")
-    members = (np.flatnonzero(codes == code) for code in range(len(distinct)))
-    return [
-        Slice(label, len(np.unique(run.rows[rows])), splitting.holdout(scorer, part_of(scorer.problem, run, rows)))
-        for label, rows in zip(labels, members)
-    ]
+    found = []
+    for code, label in enumerate(labels):
+        members = np.flatnonzero(codes == code)
+        estimate = splitting.holdout(scorer, part_of(scorer.problem, run, members))
+        found.append(Slice(label, rows=len(np.unique(run.rows[members])), estimate=estimate))
+    return found
 
 
 def hardest_rows(problem: Problem, run: Run, frame: pd.DataFrame, most: int = 25) -> pd.DataFrame:

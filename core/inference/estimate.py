@@ -11,11 +11,14 @@ from .intervals import Interval
 
 
 def plain_number(value: float | None) -> float | None:
+    """For JSON, which has neither NaN nor infinity: both become None."""
     return float(value) if value is not None and np.isfinite(value) else None
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
+    """What one method says of one model. The formulas fill in the numbers, and their caller the names and costs."""
+
     score: float  # NaN if undefined
     interval: Interval | None = None
     scores: np.ndarray = field(default_factory=lambda: np.empty(0))  # one for each split
@@ -32,21 +35,23 @@ class Estimate:
 
     @property
     def defined(self) -> bool:
+        """False where the metric has no value, such as precision when nothing is called positive."""
         return bool(np.isfinite(self.score))
 
     @property
     def known_scores(self) -> np.ndarray:
+        """The splits' scores, without those of splits that failed or could not be scored."""
         return self.scores[~np.isnan(self.scores)]
 
     def covers(self, truth: float) -> bool:
+        """Whether the interval holds this value, ends included. With no interval it does not."""
         return self.interval is not None and self.interval.low <= truth <= self.interval.high
 
     def interval_text(self, metric: Metric) -> str:
-        return (
-            "none"
-            if self.interval is None
-            else f"{metric.format(self.interval.low)} to {metric.format(self.interval.high)}"
-        )
+        """As "81.2% to 88.0%", or "none"."""
+        if self.interval is None:
+            return "none"
+        return f"{metric.format(self.interval.low)} to {metric.format(self.interval.high)}"
 
     def to_dict(self, rows: np.ndarray | None = None) -> dict[str, Any]:
         """With `rows`, each problem row's position in the table, the splits are included."""

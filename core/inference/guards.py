@@ -15,7 +15,8 @@ T_NEAR_NO_SKILL = 1.4
 NESTED_NEAR_NO_SKILL = 1.15
 LEAST_EXTRAPOLATED_LOSS = 2 / 3  # as a share of the outer folds' loss
 _NEAR = 3  # standard errors
-_TAIL_PER_SKEWNESS, _LONGEST_TAIL = 2.0, 0.6
+_TAIL_PER_SKEWNESS = 2.0
+_LONGEST_TAIL = 0.6
 _HEAVY = 4.5  # mean(loss²) / mean(loss)²; the squares of normal errors give 3
 
 
@@ -36,19 +37,19 @@ def tail(scorer: Scorer, run: Run) -> float:
     metric = scorer.metric
     if not _has_long_tail(metric):
         return 0.0
-    losses, units = (
-        -metric.sign * metric.row_values(run.outcomes(scorer.problem), run.segments),
-        scorer.problem.units[run.rows],
-    )
+    losses = -metric.sign * metric.row_values(run.outcomes(scorer.problem), run.segments)
+    units = scorer.problem.units[run.rows]
     sums = np.bincount(units, losses - losses.mean())
-    if not (largest := np.abs(sums).max()) > 0:
+    largest = np.abs(sums).max()
+    if not largest > 0:
         return 0.0
-    sums = sums / largest
+    sums = sums / largest  # so that their cubes cannot overflow
     return float(np.clip(_TAIL_PER_SKEWNESS * np.sum(sums**3) / np.sum(sums**2) ** 1.5, 0, _LONGEST_TAIL))
 
 
 def has_heavy_tail(scorer: Scorer, run: Run) -> bool:
-    """Of a regression's losses."""
+    """Whether a few rows make most of a regression's loss, far more so than normal errors would."""
     losses = scorer.metric.terms(run.outcomes(scorer.problem))[:, 0]
-    beyond_rounding = losses.mean() > 1e-12 * scorer.problem.y.std() ** (1 if scorer.metric.name == "mae" else 2)
+    power = 1 if scorer.metric.name == "mae" else 2
+    beyond_rounding = losses.mean() > 1e-12 * scorer.problem.y.std() ** power
     return bool(beyond_rounding and np.mean((losses / losses.mean()) ** 2) > _HEAVY)

@@ -16,6 +16,8 @@ CORRECTED_T = "corrected t"
 
 @dataclass(frozen=True)
 class Interval:
+    """Two ends in the metric's own unit, and the formula that gave them."""
+
     low: float
     high: float
     method: str
@@ -28,24 +30,29 @@ class Interval:
 
 
 def z_value(level: float) -> float:
+    """The two-sided normal quantile: 1.96 for a level of 0.95."""
     return float(special.ndtri(0.5 + level / 2))
 
 
 def t_value(level: float, df: float) -> float:
+    """Student's two-sided quantile. It nears `z_value` as the degrees of freedom grow."""
     return float(special.stdtrit(df, 0.5 + level / 2))
 
 
 def around(centre: float, half_width: float, name: str) -> Interval:
+    """The symmetric interval, which may reach beyond the metric's range."""
     return Interval(centre - half_width, centre + half_width, name)
 
 
 def normal(share: float, size: float, level: float) -> Interval:
+    """The taught p ± z·√(p(1 − p)/m). It has no width at all when p is 0 or 1."""
     return around(share, z_value(level) * sqrt(share * (1 - share) / size), "normal approximation")
 
 
 def normal_conditions(share: float, size: float) -> list[tuple[str, bool]]:
     """The three taught conditions, with this test set's numbers. They do not secure coverage."""
-    right, wrong = round(size * share, 6), round(size * (1 - share), 6)
+    right = round(size * share, 6)
+    wrong = round(size * (1 - share), 6)
     return [
         (f"m = {size:,.0f} > 40", size > 40),
         (f"mp = {right:,.0f} > 5", right > 5),
@@ -57,14 +64,15 @@ def wilson(share: float, size: float, quantile: float, name: str = "Wilson") -> 
     """SciPy's Wilson interval takes whole counts only; an effective size is a fraction."""
     extra = quantile**2 / size
     half_width = sqrt(extra * share * (1 - share) + extra**2 / 4)
-    return Interval(
-        (share + extra / 2 - half_width) / (1 + extra), (share + extra / 2 + half_width) / (1 + extra), name
-    )
+    middle = share + extra / 2
+    return Interval((middle - half_width) / (1 + extra), (middle + half_width) / (1 + extra), name)
 
 
 def wilson_form(share: float, error: float, quantile: float, most: float, name: str) -> Interval:
     """Wilson at the sample size that would give this standard error, and at most `most`."""
-    size = min(most, share * (1 - share) / error**2) if error > 1e-12 and 0 < share < 1 else most
+    size = most
+    if error > 1e-12 and 0 < share < 1:
+        size = min(most, share * (1 - share) / error**2)
     return replace(wilson(share, size, quantile, name), form=WILSON_FORM)
 
 
@@ -87,18 +95,24 @@ def conservative_error(halves: np.ndarray) -> float:
 def clustered_error(values: np.ndarray, units: np.ndarray) -> float:
     """The standard error of a mean that counts each unit once, however many rows or repeats it has."""
     known = ~np.isnan(values)
-    values, units = values[known], units[known]
+    values = values[known]
+    units = units[known]
     count = np.count_nonzero(np.bincount(units))
     if count < 2:
         return np.nan
-    return sqrt(np.sum(np.bincount(units, values - values.mean()) ** 2) * count / (count - 1)) / len(values)
+    deviations = np.bincount(units, values - values.mean())  # summed within each unit
+    return sqrt(np.sum(deviations**2) * count / (count - 1)) / len(values)
 
 
 def delong_variance(scores: np.ndarray, positive: np.ndarray) -> float:
-    placed = placements(scores, positive, np.zeros(len(scores), dtype=int))
-    return sum(placed[side].var(ddof=1) / side.sum() if side.sum() > 1 else np.nan for side in (positive, ~positive))
+    """DeLong et al.: the variance of one test set's AUC. NaN unless each class has two rows."""
+    if min(positive.sum(), (~positive).sum()) < 2:
+        return np.nan
+    placed = placements(scores, positive, segments=np.zeros(len(scores), dtype=int))
+    return sum(placed[side].var(ddof=1) / side.sum() for side in (positive, ~positive))
 
 
 def percentile_range(scores: np.ndarray, level: float) -> tuple[float, float]:
+    """The middle `level` of the scores, ignoring those that are undefined."""
     low, high = np.nanquantile(scores, [0.5 - level / 2, 0.5 + level / 2])
     return float(low), float(high)

@@ -18,7 +18,8 @@ from .scorer import Scorer
 RECOMMENDED = "recommended"
 SMALL_TEST_SHARE = 0.1
 CORRECTED_T_SPLITS = 25
-HALVINGS, SPLITS_PER_HALF = 25, 10
+HALVINGS = 25
+SPLITS_PER_HALF = 10
 
 _FINAL_MODEL = "the score on new rows of the model fitted on all these rows"
 _SEEN = "how well a model fits rows that it has seen, not how it does on new ones"
@@ -28,6 +29,8 @@ _RESAMPLED = "the average score on new rows of models fitted on about 63% distin
 
 @dataclass(frozen=True)
 class Method:
+    """A way to estimate a score: the splits that it needs, and the formula that reads their predictions."""
+
     name: str
     label: str
     explanation: str
@@ -56,16 +59,57 @@ class Method:
         return None
 
 
+def _all_rows(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    return (all_rows(problem),)
+
+
+def _holdout(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    share = settings.test_share
+    return (holdouts(problem, share, repeats=1, seed=seed, stratify=settings.stratify, shuffle=settings.shuffle),)
+
+
+def _repeated_holdout(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    return (holdouts(problem, settings.test_share, settings.holdout_repeats, seed, settings.stratify),)
+
+
+def _kfold(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    return (kfold(problem, settings.folds(problem), seed, stratify=settings.stratify, shuffle=settings.shuffle),)
+
+
+def _repeated_kfold(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    return (kfold(problem, settings.folds(problem), seed, settings.kfold_repeats, settings.stratify),)
+
+
+def _leave_one_out(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    return (leave_one_out(problem),)
+
+
 def _bootstrap(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
     return (bootstrap(problem, settings.rounds, seed),)
+
+
+def _bootstrap_one_aside(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    return (bootstrap_one_aside(problem, settings.rounds, seed),)
 
 
 def _bootstrap_and_all_rows(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
     return (*_bootstrap(problem, settings, seed), all_rows(problem))
 
 
-def _small_holdouts(problem: Problem, settings: Settings, seed: int, repeats: int) -> Plan:
-    return holdouts(problem, SMALL_TEST_SHARE, repeats, seed, settings.stratify)
+def _small_holdouts(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    return (holdouts(problem, SMALL_TEST_SHARE, CORRECTED_T_SPLITS, seed, settings.stratify),)
+
+
+def _whole_and_halves(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    whole = holdouts(problem, SMALL_TEST_SHARE, SPLITS_PER_HALF, seed, settings.stratify)
+    halves = holdouts_in_halves(problem, SMALL_TEST_SHARE, HALVINGS, SPLITS_PER_HALF, seed, settings.stratify)
+    return whole, halves
+
+
+def _outer_and_inner_folds(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    outer = kfold(problem, nested.FOLDS, seed, nested.REPEATS, settings.stratify)
+    inner = fold_pairs(problem, nested.FOLDS, seed, nested.REPEATS, settings.stratify)
+    return outer, inner
 
 
 METHODS = {
@@ -75,20 +119,20 @@ METHODS = {
             "resubstitution",
             "Training score",
             "Fit on all rows and score on the same rows.",
-            _SEEN,
-            "#8C8C8C",
-            lambda problem, settings, seed: (all_rows(problem),),
-            lambda scorer, plans, runs: splitting.training_score(scorer, *runs),
+            meaning=_SEEN,
+            colour="#8C8C8C",
+            plans=_all_rows,
+            estimate=lambda scorer, plans, runs: splitting.training_score(scorer, *runs),
             tests_unseen_rows=False,
         ),
         Method(
             "holdout",
             "Holdout",
             "Fit on one part of the rows and score on the rest, once.",
-            "the score on new rows of the one model fitted on {train} of the rows",
-            "#E69F00",
-            lambda problem, s, seed: (holdouts(problem, s.test_share, 1, seed, s.stratify, s.shuffle),),
-            lambda scorer, plans, runs: splitting.holdout(scorer, *runs),
+            meaning="the score on new rows of the one model fitted on {train} of the rows",
+            colour="#E69F00",
+            plans=_holdout,
+            estimate=lambda scorer, plans, runs: splitting.holdout(scorer, *runs),
             follows_time=True,
             essential=True,
         ),
@@ -96,21 +140,21 @@ METHODS = {
             "repeated-holdout",
             "Repeated holdout",
             "The mean of many random holdouts.",
-            _AVERAGE,
-            "#D55E00",
-            lambda problem, s, seed: (holdouts(problem, s.test_share, s.holdout_repeats, seed, s.stratify),),
-            lambda scorer, plans, runs: splitting.repeated_holdout(scorer, plans[0], runs[0]),
-            "distribution",
+            meaning=_AVERAGE,
+            colour="#D55E00",
+            plans=_repeated_holdout,
+            estimate=lambda scorer, plans, runs: splitting.repeated_holdout(scorer, plans[0], runs[0]),
+            chart="distribution",
         ),
         Method(
             "kfold",
             "K-fold",
             "Cut the rows into k folds; each is tested once by a fit on the others.",
-            _AVERAGE,
-            "#1F83C4",
-            lambda problem, s, seed: (kfold(problem, s.folds(problem), seed, 1, s.stratify, s.shuffle),),
-            lambda scorer, plans, runs: splitting.cross_validation(scorer, plans[0], runs[0]),
-            "folds",
+            meaning=_AVERAGE,
+            colour="#1F83C4",
+            plans=_kfold,
+            estimate=lambda scorer, plans, runs: splitting.cross_validation(scorer, plans[0], runs[0]),
+            chart="folds",
             follows_time=True,
             essential=True,
         ),
@@ -118,31 +162,31 @@ METHODS = {
             "repeated-kfold",
             "Repeated k-fold",
             "K-fold several times, with different shuffles.",
-            _AVERAGE,
-            "#56B4E9",
-            lambda problem, s, seed: (kfold(problem, s.folds(problem), seed, s.kfold_repeats, s.stratify),),
-            lambda scorer, plans, runs: splitting.cross_validation(scorer, plans[0], runs[0]),
-            "folds",
+            meaning=_AVERAGE,
+            colour="#56B4E9",
+            plans=_repeated_kfold,
+            estimate=lambda scorer, plans, runs: splitting.cross_validation(scorer, plans[0], runs[0]),
+            chart="folds",
         ),
         Method(
             "loocv",
             "Leave-one-out",
             "Each row is tested by a fit on all the others.",
-            "the average score on new rows of models fitted on all rows but one",
-            "#7183E0",
-            lambda problem, settings, seed: (leave_one_out(problem),),
-            lambda scorer, plans, runs: splitting.wald(scorer, *runs),
+            meaning="the average score on new rows of models fitted on all rows but one",
+            colour="#7183E0",
+            plans=_leave_one_out,
+            estimate=lambda scorer, plans, runs: splitting.wald(scorer, *runs),
             pools=True,
         ),
         Method(
             "bootstrap-naive",
             "Bootstrap, naive",
             "Fit on a resample and score on that resample.",
-            _SEEN,
-            "#A8997F",
-            _bootstrap,
-            lambda scorer, plans, runs: bootstraps.naive(scorer, *runs),
-            "distribution",
+            meaning=_SEEN,
+            colour="#A8997F",
+            plans=_bootstrap,
+            estimate=lambda scorer, plans, runs: bootstraps.naive(scorer, *runs),
+            chart="distribution",
             scores_training=True,
             tests_unseen_rows=False,
             needs_rows=False,
@@ -151,73 +195,70 @@ METHODS = {
             "bootstrap-oob",
             "Bootstrap, out-of-bag",
             "Fit on a resample and score on the rows that it left out.",
-            _RESAMPLED,
-            "#009E73",
-            _bootstrap,
-            lambda scorer, plans, runs: bootstraps.out_of_bag(scorer, *runs),
-            "distribution",
+            meaning=_RESAMPLED,
+            colour="#009E73",
+            plans=_bootstrap,
+            estimate=lambda scorer, plans, runs: bootstraps.out_of_bag(scorer, *runs),
+            chart="distribution",
             needs_rows=False,
         ),
         Method(
             "bootstrap-loo",
             "Bootstrap, leave-one-out",
             "Each row's mean loss over the resamples without it.",
-            _RESAMPLED,
-            "#3DB8A0",
-            _bootstrap,
-            lambda scorer, plans, runs: bootstraps.leave_one_out(scorer, *runs),
+            meaning=_RESAMPLED,
+            colour="#3DB8A0",
+            plans=_bootstrap,
+            estimate=lambda scorer, plans, runs: bootstraps.leave_one_out(scorer, *runs),
             pools=True,
         ),
         Method(
             "bootstrap-loo-single",
             "Bootstrap, one row aside",
             "Set one row aside, resample the others, score that row.",
-            _RESAMPLED,
-            "#74B566",
-            lambda problem, s, seed: (bootstrap_one_aside(problem, s.rounds, seed),),
-            lambda scorer, plans, runs: bootstraps.one_aside(scorer, *runs),
+            meaning=_RESAMPLED,
+            colour="#74B566",
+            plans=_bootstrap_one_aside,
+            estimate=lambda scorer, plans, runs: bootstraps.one_aside(scorer, *runs),
             pools=True,
         ),
         Method(
             "bootstrap-632",
             "Bootstrap .632",
             "A fixed blend of the training score and the leave-one-out bootstrap.",
-            _FINAL_MODEL,
-            "#4E9A3F",
-            _bootstrap_and_all_rows,
-            lambda scorer, plans, runs: bootstraps.blended(scorer, runs[0], runs[1], plus=False),
+            meaning=_FINAL_MODEL,
+            colour="#4E9A3F",
+            plans=_bootstrap_and_all_rows,
+            estimate=lambda scorer, plans, runs: bootstraps.blended(scorer, runs[0], runs[1], plus=False),
         ),
         Method(
             "bootstrap-632plus",
             "Bootstrap .632+",
             "The .632 blend, trusting the training score less as overfitting grows.",
-            _FINAL_MODEL,
-            "#23857A",
-            _bootstrap_and_all_rows,
-            lambda scorer, plans, runs: bootstraps.blended(scorer, runs[0], runs[1], plus=True),
+            meaning=_FINAL_MODEL,
+            colour="#23857A",
+            plans=_bootstrap_and_all_rows,
+            estimate=lambda scorer, plans, runs: bootstraps.blended(scorer, runs[0], runs[1], plus=True),
         ),
         Method(
             "corrected-t",
             "Corrected resampled t",
             "25 splits of 90/10, with a variance that allows for their overlap.",
-            _AVERAGE,
-            "#CC79A7",
-            lambda problem, settings, seed: (_small_holdouts(problem, settings, seed, CORRECTED_T_SPLITS),),
-            lambda scorer, plans, runs: splitting.corrected_t(scorer, plans[0], runs[0]),
-            "distribution",
+            meaning=_AVERAGE,
+            colour="#CC79A7",
+            plans=_small_holdouts,
+            estimate=lambda scorer, plans, runs: splitting.corrected_t(scorer, plans[0], runs[0]),
+            chart="distribution",
             classroom=False,
         ),
         Method(
             "conservative-z",
             "Conservative Z",
             "Takes its error from how far two halves of the rows disagree.",
-            _AVERAGE,
-            "#B58BD6",
-            lambda problem, s, seed: (
-                _small_holdouts(problem, s, seed, SPLITS_PER_HALF),
-                holdouts_in_halves(problem, SMALL_TEST_SHARE, HALVINGS, SPLITS_PER_HALF, seed, s.stratify),
-            ),
-            lambda scorer, plans, runs: splitting.conservative_z(scorer, runs[0], runs[1]),
+            meaning=_AVERAGE,
+            colour="#B58BD6",
+            plans=_whole_and_halves,
+            estimate=lambda scorer, plans, runs: splitting.conservative_z(scorer, runs[0], runs[1]),
             classroom=False,
             fewest_units=10,
         ),
@@ -225,13 +266,10 @@ METHODS = {
             "nested-cv",
             "Nested CV interval",
             "Cross-validation inside each fold measures how far cross-validation errs.",
-            _FINAL_MODEL,
-            "#B5569B",
-            lambda problem, s, seed: (
-                kfold(problem, nested.FOLDS, seed, nested.REPEATS, s.stratify),
-                fold_pairs(problem, nested.FOLDS, seed, nested.REPEATS, s.stratify),
-            ),
-            lambda scorer, plans, runs: nested.nested_cv(scorer, runs[0], runs[1]),
+            meaning=_FINAL_MODEL,
+            colour="#B5569B",
+            plans=_outer_and_inner_folds,
+            estimate=lambda scorer, plans, runs: nested.nested_cv(scorer, runs[0], runs[1]),
             classroom=False,
             fewest_units=10,
         ),

@@ -1,6 +1,7 @@
 """The nested cross-validation interval of Bates, Hastie and Tibshirani. This is not tuning inside each split."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,8 @@ REPEATS = 25
 
 @dataclass(frozen=True)
 class Nested:
+    """The numbers of Bates et al., before an interval is made of them."""
+
     centre: float
     error: float
     row_error: float  # s₀, the error if the losses were independent
@@ -39,81 +42,119 @@ def _held_out_folds(scorer: Scorer, outer: Run, pairs: Run) -> tuple[np.ndarray,
     return repeat * FOLDS + other, own
 
 
-def _unit_variance(
-    values: np.ndarray, splits: np.ndarray, units: np.ndarray, means: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """In each split: the variance of the mean of `values` about `means`, counting units; and the number of units."""
-    width = units.max() + 1
-    cells, size = splits * width + units, len(means) * width
-    sums = np.bincount(cells, values - means[splits], size).reshape(-1, width)
-    rows = np.bincount(cells, minlength=size).reshape(-1, width)
-    count = np.count_nonzero(rows, axis=1)
-    return (sums**2).sum(axis=1) / rows.sum(axis=1) ** 2 * count / (count - 1), count
+class _Losses(NamedTuple):
+    """Per-row losses, each with the outer split that it serves and the unit that it belongs to."""
+
+    values: np.ndarray
+    splits: np.ndarray
+    units: np.ndarray
+
+    def means(self, split_count: int) -> np.ndarray:
+        """One for each outer split."""
+        return np.bincount(self.splits, self.values, split_count) / np.bincount(self.splits, minlength=split_count)
+
+    def variances(self, means: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """In each outer split: the variance of the mean loss about `means`, counting units; and the number of units."""
+        width = self.units.max() + 1
+        cells = self.splits * width + self.units
+        size = len(means) * width
+        sums = np.bincount(cells, self.values - means[self.splits], size).reshape(-1, width)
+        rows = np.bincount(cells, minlength=size).reshape(-1, width)
+        count = np.count_nonzero(rows, axis=1)
+        return (sums**2).sum(axis=1) / rows.sum(axis=1) ** 2 * count / (count - 1), count
+
+
+def _outer_and_inner_losses(scorer: Scorer, outer: Run, pairs: Run) -> tuple[_Losses, _Losses]:
+    """Worked out together, so that a ratio such as F1 is linearised at one point for both."""
+    served, own_fold = _held_out_folds(scorer, outer, pairs)
+    both = Run(outer.blocks + pairs.blocks)
+    inner_segments = outer.fits + served * FOLDS + own_fold  # numbered on from the outer splits
+    values = scorer.metric.row_values(both.outcomes(scorer.problem), np.r_[outer.segments, inner_segments])
+    splits = np.r_[outer.segments, served]
+    units = scorer.problem.units[both.rows]
+
+    def defined_among(chosen: np.ndarray) -> _Losses:
+        kept = chosen & ~np.isnan(values)
+        return _Losses(values[kept], splits[kept], units[kept])
+
+    is_outer = np.arange(len(values)) < len(outer.rows)
+    return defined_among(is_outer), defined_among(~is_outer)
+
+
+def _row_error(inner: _Losses, split_count: int, unit_count: int) -> float:
+    """The standard error if every unit's loss were independent of the others."""
+    variances, counts = inner.variances(np.full(split_count, inner.values.mean()))
+    return np.sqrt(mean_of(variances * (counts - 1)) / unit_count)
+
+
+def _mean_squared_error(outer: _Losses, inner: _Losses, split_count: int) -> float:
+    """How far inner cross-validation misses the outer fold, less that fold's own noise, rescaled to all the rows."""
+    outer_means = outer.means(split_count)
+    outer_variances, _ = outer.variances(outer_means)
+    excess = (inner.means(split_count) - outer_means) ** 2 - outer_variances
+    return (FOLDS - 1) / FOLDS * mean_of(np.where(np.isfinite(excess), excess, np.nan))
 
 
 def nested_statistics(scorer: Scorer, outer: Run, pairs: Run) -> Nested:
-    problem, metric, splits = scorer.problem, scorer.metric, outer.fits
-    served, own = _held_out_folds(scorer, outer, pairs)
-    both = Run(outer.blocks + pairs.blocks)
-    values = metric.row_values(both.outcomes(problem), np.r_[outer.segments, splits + served * FOLDS + own])
-    split, units = np.r_[outer.segments, served], problem.units[both.rows]
-    is_inner = np.arange(len(values)) >= len(outer.rows)
-    inner, held = is_inner & ~np.isnan(values), ~is_inner & ~np.isnan(values)
-    if not inner.any() or not held.any():
-        return Nested(*[np.nan] * 5)
+    """From fits without one fold (`outer`) and without two (`pairs`). All NaN if either could not be scored."""
+    outer_losses, inner_losses = _outer_and_inner_losses(scorer, outer, pairs)
+    if not len(inner_losses.values) or not len(outer_losses.values):
+        return Nested(centre=np.nan, error=np.nan, row_error=np.nan, inner=np.nan, outer=np.nan)
     with np.errstate(invalid="ignore", divide="ignore"):
-        inner_means, outer_means = (
-            np.bincount(split[part], values[part], splits) / np.bincount(split[part], minlength=splits)
-            for part in (inner, held)
-        )
-        outer_variances, _ = _unit_variance(values[held], split[held], units[held], outer_means)
-        variances, counts = _unit_variance(
-            values[inner], split[inner], units[inner], np.full(splits, values[inner].mean())
-        )
-        row_error = np.sqrt(mean_of(variances * (counts - 1)) / problem.unit_count)
-        excess = (inner_means - outer_means) ** 2 - outer_variances
-    squared = (FOLDS - 1) / FOLDS * mean_of(np.where(np.isfinite(excess), excess, np.nan))
-    error = np.clip(np.sqrt(np.fmax(squared, 0)), row_error, FOLDS**0.5 * row_error)
-    if metric.poolable:
-        inner_mean, outer_mean = (metric.score(run.outcomes(problem)) for run in (pairs, outer))
+        row_error = _row_error(inner_losses, outer.fits, scorer.problem.unit_count)
+        squared_error = _mean_squared_error(outer_losses, inner_losses, outer.fits)
+    # No smaller than for independent losses, and no larger than if only one fold's rows counted.
+    error = np.clip(np.sqrt(np.fmax(squared_error, 0)), row_error, FOLDS**0.5 * row_error)
+    if scorer.metric.poolable:
+        inner_score = scorer.metric.score(pairs.outcomes(scorer.problem))
+        outer_score = scorer.metric.score(outer.outcomes(scorer.problem))
     else:
-        inner_mean, outer_mean = values[inner].mean(), values[held].mean()
-    centre = inner_mean - (1 + (FOLDS - 2) / FOLDS) * (inner_mean - outer_mean)
-    return Nested(scorer.clip(centre), float(error), float(row_error), inner_mean, outer_mean)
+        inner_score = inner_losses.values.mean()
+        outer_score = outer_losses.values.mean()
+    # The step from inner to outer fits shows what more rows bring; carry it on to a fit on all of them.
+    centre = inner_score - (1 + (FOLDS - 2) / FOLDS) * (inner_score - outer_score)
+    return Nested(scorer.clip(centre), float(error), float(row_error), inner_score, outer_score)
 
 
 def _guarded(scorer: Scorer, nested: Nested, outer: Run, scores: np.ndarray) -> Estimate:
-    metric, units, centre, error = scorer.metric, scorer.problem.unit_count, nested.centre, nested.error
+    """The recommended form, with the corrections of `guards`."""
+    metric = scorer.metric
+    units = scorer.problem.unit_count
+    centre = nested.centre
+    error = nested.error
     overshoots = False
     if not metric.proportion:
-        inner_loss, outer_loss, loss = (
-            1 - score if metric.higher_is_better else score for score in (nested.inner, nested.outer, centre)
-        )
+        inner_loss = scorer.as_loss(nested.inner)
+        outer_loss = scorer.as_loss(nested.outer)
+        loss = scorer.as_loss(centre)
         # A few wild inner fits would carry the straight line to a loss near zero.
         overshoots = loss < guards.LEAST_EXTRAPOLATED_LOSS * outer_loss
         if overshoots:
-            centre, loss = nested.outer, outer_loss
+            centre = nested.outer
+            loss = outer_loss
         if inner_loss > 0:
             error *= loss / inner_loss  # it was measured on the inner losses, and grows with them
     elif guards.near_no_skill(scorer, centre, error):
         error *= guards.NESTED_NEAR_NO_SKILL
-    size, tail = units * scorer.support(outer), guards.tail(scorer, outer)
+    size = units * scorer.support(outer)
+    tail = guards.tail(scorer, outer)
     interval = scorer.shaped(centre, error, scorer.quantile(units), "nested CV", size, skewed=True, tail=tail)
     return Estimate(centre, interval, scores, pooled=bool(overshoots))
 
 
 def nested_cv(scorer: Scorer, outer: Run, pairs: Run, guarded: bool = False) -> Estimate:
+    """The interval as published or, if `guarded`, in the form that is recommended."""
     if scorer.metric.root_of:
         return scorer.rooted(nested_cv(scorer.squared, outer, pairs, guarded))
-    nested, scores = nested_statistics(scorer, outer, pairs), outer.scores(scorer.problem, scorer.metric)
+    nested = nested_statistics(scorer, outer, pairs)
+    scores = outer.scores(scorer.problem, scorer.metric)
     if np.isnan(nested.centre):
         return Estimate(np.nan, None, scores)
     if guarded:
         return _guarded(scorer, nested, outer, scores)
     units = scorer.problem.unit_count
-    size = units * scorer.support(outer) * ((nested.row_error / nested.error) ** 2 if nested.error > 1e-12 else 1)
-    return Estimate(
-        nested.centre,
-        scorer.shaped(nested.centre, nested.error, scorer.quantile(units), "nested CV", size),
-        scores,
-    )
+    size = units * scorer.support(outer)
+    if nested.error > 1e-12:
+        size *= (nested.row_error / nested.error) ** 2  # dependent losses are worth fewer independent ones
+    interval = scorer.shaped(nested.centre, nested.error, scorer.quantile(units), "nested CV", size)
+    return Estimate(nested.centre, interval, scores)

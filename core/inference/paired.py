@@ -36,7 +36,15 @@ def paired_difference(
     gain = sign * mean
     worse = float(special.stdtr(df, (-rope - gain) / error))
     not_better = float(special.stdtr(df, (rope - gain) / error))
-    return Difference(mean, mean - half_width, mean + half_width, p, 1 - not_better, not_better - worse, worse)
+    return Difference(
+        mean,
+        low=mean - half_width,
+        high=mean + half_width,
+        p=p,
+        better=1 - not_better,
+        equal=not_better - worse,
+        worse=worse,
+    )
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
@@ -62,7 +70,9 @@ def disagreement(problem: Problem, first: Run, second: Run) -> tuple[int, int]:
 
 def mcnemar(only_first: int, only_second: int) -> float:
     """The exact two-sided p, from the rows that just one of two models got right."""
-    return min(1.0, 2 * float(stats.binom.cdf(min(only_first, only_second), only_first + only_second, 0.5)))
+    disagreements = only_first + only_second
+    one_sided = float(stats.binom.cdf(min(only_first, only_second), disagreements, 0.5))
+    return min(1.0, 2 * one_sided)
 
 
 def show_p(p: float) -> str:

@@ -60,8 +60,11 @@ def reason_for(problem: Problem, method: str) -> str:
 
 def coverage_warnings(scorer: Scorer, estimate: Estimate, runs: Sequence[Run]) -> list[Notice]:
     """Situations in which the recommended interval is not known to hold."""
-    problem, metric = scorer.problem, scorer.metric
-    units, noun, notices = problem.unit_count, unit_noun(problem), []
+    problem = scorer.problem
+    metric = scorer.metric
+    units = problem.unit_count
+    noun = unit_noun(problem)
+    notices = []
     if units < _FEWEST_UNITS:
         message = f"With {units} {noun}, no interval is known to hold. Treat it as a rough guide."
         return [Notice("coverage", message, serious=True)]

@@ -44,6 +44,7 @@ class Scorer:
 
     @property
     def z(self) -> float:
+        """The two-sided normal quantile at the view's confidence level."""
         return intervals.z_value(self.view.level)
 
     def t(self, count: float) -> float:
@@ -57,12 +58,15 @@ class Scorer:
     @cached_property
     def no_skill(self) -> float:
         """The score of always answering with the commonest class, or the mean."""
-        y, rows = self.problem.y, np.arange(len(self.problem))
-        if not self.problem.classes:
-            return self.metric.score(Outcomes.of(self.problem, rows, np.full(len(y), y.mean()), None))
-        shares = np.bincount(y, minlength=len(self.problem.classes)) / len(y)
-        scores = np.broadcast_to(shares, (len(y), len(shares)))
-        return self.metric.score(Outcomes.of(self.problem, rows, np.full(len(y), shares.argmax()), scores))
+        y = self.problem.y
+        if self.problem.classes:
+            shares = np.bincount(y, minlength=len(self.problem.classes)) / len(y)
+            predicted = np.full(len(y), shares.argmax())
+            scores = np.broadcast_to(shares, (len(y), len(shares)))
+        else:
+            predicted = np.full(len(y), y.mean())
+            scores = None
+        return self.metric.score(Outcomes.of(self.problem, np.arange(len(y)), predicted, scores))
 
     @cached_property
     def squared(self) -> "Scorer":
@@ -70,14 +74,16 @@ class Scorer:
         return replace(self, metric=METRICS[self.metric.root_of]) if self.metric.root_of else self
 
     def rooted(self, estimate: Estimate) -> Estimate:
+        """From an estimate of MSE to one of RMSE, ends and all. Other metrics pass unchanged."""
         if not self.metric.root_of:
             return estimate
-        interval = estimate.interval and replace(
-            estimate.interval, low=estimate.interval.low**0.5, high=estimate.interval.high**0.5
-        )
+        interval = estimate.interval
+        if interval is not None:
+            interval = replace(interval, low=interval.low**0.5, high=interval.high**0.5)
         return replace(estimate, score=estimate.score**0.5, interval=interval, scores=estimate.scores**0.5)
 
     def units_in(self, run: Run) -> int:
+        """How many different rows, or groups, were tested. Testing one again adds no evidence."""
         seen = np.zeros(self.problem.unit_count, dtype=bool)
         for block in run.blocks:
             seen[self.problem.units[block.rows]] = True
@@ -89,7 +95,8 @@ class Scorer:
             return 1.0
         blocks = [block for block in run.blocks if len(block.rows)]
         means = [self.metric.means(block.outcomes(self.problem)) for block in blocks]
-        return min(self.metric.support(np.average(means, axis=0, weights=[len(block.rows) for block in blocks])), 1.0)
+        overall = np.average(means, axis=0, weights=[len(block.rows) for block in blocks])
+        return min(self.metric.support(overall), 1.0)
 
     def row_error(self, run: Run) -> float:
         """The standard error that the spread of the per-row losses alone implies."""
@@ -97,25 +104,40 @@ class Scorer:
         return intervals.clustered_error(values, self.problem.units[run.rows])
 
     def clip(self, score: float) -> float:
+        """The nearest value that the metric can take."""
         return float(np.clip(score, self.metric.low, self.metric.high))
+
+    def as_loss(self, score: float) -> float:
+        """The distance from a perfect score: 1 − R², say, or an error as it is."""
+        return 1 - score if self.metric.higher_is_better else score
 
     def bounded(self, interval: Interval, centre: float, units: float) -> Interval | None:
         """Keep an interval inside the metric's range and around its estimate, and never of zero width."""
         if not np.isfinite([interval.low, interval.high, centre]).all():
             return None
-        scale = 1.0 if self.metric.high <= 1 else self.no_skill or 1.0
-        if interval.high - interval.low <= 1e-9 * scale:
-            if self.metric.proportion:
-                interval = intervals.wilson(centre, max(units, 1), self.z, "Wilson (the scores did not vary)")
-            else:
-                # So many rows could still hide this share of others, each as wrong as the no-skill answer.
-                unseen = self.z**2 / (units + self.z**2)
-                interval = intervals.around(
-                    centre, scale * (unseen**0.5 if self.metric.root_of else unseen), "bound for unseen errors"
-                )
+        if interval.high - interval.low <= 1e-9 * self._scale:
+            interval = self._without_spread(centre, units)
         return replace(interval, low=self.clip(min(interval.low, centre)), high=self.clip(max(interval.high, centre)))
 
+    @property
+    def _scale(self) -> float:
+        """The size of a poor score's loss."""
+        if self.metric.high <= 1:
+            return 1.0
+        return self.no_skill or 1.0
+
+    def _without_spread(self, centre: float, units: float) -> Interval:
+        """Scores that did not vary are no proof of certainty."""
+        if self.metric.proportion:
+            return intervals.wilson(centre, max(units, 1), self.z, "Wilson (the scores did not vary)")
+        # So many rows could still hide this share of others, each as wrong as the no-skill answer.
+        unseen = self.z**2 / (units + self.z**2)
+        if self.metric.root_of:
+            unseen = unseen**0.5
+        return intervals.around(centre, self._scale * unseen, "bound for unseen errors")
+
     def symmetric(self, centre: float, half_width: float, name: str, units: float | None = None) -> Interval | None:
+        """Centre ± half-width, cut to the metric's range. None if either is undefined."""
         return self.bounded(intervals.around(centre, half_width, name), centre, units or self.problem.unit_count)
 
     def shaped(
@@ -143,7 +165,7 @@ class Scorer:
         return self.bounded(interval, centre, size)
 
     def _on_log_scale(self, centre: float, error: float, quantile: float, name: str, tail: float) -> Interval:
-        loss = 1 - centre if self.metric.higher_is_better else centre
+        loss = self.as_loss(centre)
         usual = intervals.log_form(loss, error, quantile, name)
         largest_loss = intervals.log_form(loss, error, quantile * (1 + tail), name).high
         if self.metric.higher_is_better:

@@ -17,10 +17,12 @@ IN_TIME = "Rows in time order are not independent, so no coverage is claimed."
 
 
 def known(scores: np.ndarray) -> np.ndarray:
+    """Without the NaN that stands for a failed fit or an undefined score."""
     return scores[~np.isnan(scores)]
 
 
 def mean_of(scores: np.ndarray) -> float:
+    """Of the known scores; NaN, and no warning, if there are none."""
     return float(known(scores).mean()) if len(known(scores)) else np.nan
 
 
@@ -34,11 +36,15 @@ def training_score(scorer: Scorer, run: Run) -> Estimate:
 def is_one_proportion(scorer: Scorer) -> bool:
     """Whether a test set's score is a count of successes over a count of trials."""
     metric = scorer.metric
-    return metric.proportion and (metric.per_row or (metric.counts_one_class and scorer.problem.positive is not None))
+    if not metric.proportion:
+        return False
+    return metric.per_row or (metric.counts_one_class and scorer.problem.positive is not None)
 
 
 def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Interval | None:
-    problem, metric = scorer.problem, scorer.metric
+    """The first that applies: Wilson or normal for a proportion, normal for a mean loss, DeLong, the bootstrap."""
+    problem = scorer.problem
+    metric = scorer.metric
     units = scorer.units_in(run)
     size = units * scorer.support(run)
     if is_one_proportion(scorer):
@@ -79,7 +85,9 @@ def holdout(scorer: Scorer, run: Run) -> Estimate:
     if scorer.view.holdout_interval == "normal" and not all(met for _, met in normal_conditions(scorer, run, score)):
         caveat = "Too narrow: the conditions of the normal approximation do not hold."
         return replace(estimate, caveat=caveat, warning="too narrow")
-    return estimate if scorer.problem.time is None else replace(estimate, caveat=IN_TIME)
+    if scorer.problem.time is not None:
+        return replace(estimate, caveat=IN_TIME)
+    return estimate
 
 
 def resample_weights(units: np.ndarray, rounds: int = 1000, seed: int = 0) -> Iterator[np.ndarray]:
@@ -98,9 +106,12 @@ def resample_weights(units: np.ndarray, rounds: int = 1000, seed: int = 0) -> It
 
 def centre_of(scorer: Scorer, run: Run, scores: np.ndarray) -> tuple[float, bool]:
     """The mean of the splits' scores or, where single splits are too small to score, the score of all pooled."""
-    metric, sizes = scorer.metric, run.sizes
-    too_small = sizes.mean() < _SMALLEST_FOLD or len(known(scores)) < np.count_nonzero(sizes) / 2
-    if too_small and metric.poolable and (metric.root_of or not metric.per_row):
+    metric = scorer.metric
+    sizes = run.sizes
+    mostly_undefined = len(known(scores)) < np.count_nonzero(sizes) / 2
+    too_small = sizes.mean() < _SMALLEST_FOLD or mostly_undefined
+    plain_mean = metric.per_row and not metric.root_of  # which small splits do not bias
+    if too_small and metric.poolable and not plain_mean:
         return metric.score(run.outcomes(scorer.problem)), True
     return mean_of(scores), False
 
@@ -109,15 +120,16 @@ def wald(scorer: Scorer, run: Run) -> Estimate:
     """Bayle et al.: the out-of-fold losses, taken as independent."""
     if scorer.metric.root_of:
         return replace(scorer.rooted(wald(scorer.squared, run)), pooled=True)
-    scores, units = run.scores(scorer.problem, scorer.metric), scorer.units_in(run)
-    pooled = scorer.metric.poolable and (not scorer.metric.per_row or np.ptp(run.sizes) > 0)
+    scores = run.scores(scorer.problem, scorer.metric)
+    units = scorer.units_in(run)
+    sizes_differ = np.ptp(run.sizes) > 0
+    pooled = scorer.metric.poolable and (not scorer.metric.per_row or sizes_differ)
     score = scorer.metric.score(run.outcomes(scorer.problem)) if pooled else mean_of(scores)
     if np.isnan(score):
         return Estimate(score, None, scores)
-    interval = scorer.symmetric(
-        score, scorer.quantile(units) * scorer.row_error(run), "Wald CV", units * scorer.support(run)
-    )
-    return Estimate(score, interval, scores, _UNSTABLE, bool(pooled), warning="can be too narrow")
+    half_width = scorer.quantile(units) * scorer.row_error(run)
+    interval = scorer.symmetric(score, half_width, "Wald CV", units * scorer.support(run))
+    return Estimate(score, interval, scores, caveat=_UNSTABLE, pooled=bool(pooled), warning="can be too narrow")
 
 
 def corrected_t(scorer: Scorer, plan: Plan, run: Run, guarded: bool = False) -> Estimate:
@@ -126,26 +138,30 @@ def corrected_t(scorer: Scorer, plan: Plan, run: Run, guarded: bool = False) -> 
         return _guarded_t(scorer, plan, run)
     scores = run.scores(scorer.problem, scorer.metric)
     score, pooled = centre_of(scorer, run, scores)
-    if pooled or len(known(scores)) < 2:
-        return wald(scorer, run) if pooled else Estimate(score, None, scores)
+    if pooled:
+        return wald(scorer, run)
+    if len(known(scores)) < 2:
+        return Estimate(score, None, scores)
     error = intervals.corrected_error(known(scores), plan.test_share / plan.train_share)
     units = scorer.problem.unit_count
     quantile = scorer.t(min(len(known(scores)), units))
-    return Estimate(
-        score, scorer.shaped(score, error, quantile, intervals.CORRECTED_T, units * scorer.support(run)), scores
-    )
+    interval = scorer.shaped(score, error, quantile, intervals.CORRECTED_T, size=units * scorer.support(run))
+    return Estimate(score, interval, scores)
 
 
 def _guarded_t(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
     """Pools ratios such as R² and F1, which small test parts bias, and never goes below the per-row error."""
     if scorer.metric.root_of:
         return replace(scorer.rooted(_guarded_t(scorer.squared, plan, run)), pooled=True)
-    problem, metric = scorer.problem, scorer.metric
-    scores, pooled = run.scores(problem, metric), metric.poolable and not metric.per_row
+    problem = scorer.problem
+    metric = scorer.metric
+    scores = run.scores(problem, metric)
+    pooled = metric.poolable and not metric.per_row
     score = metric.score(run.outcomes(problem)) if pooled else mean_of(scores)
     if np.isnan(score):
         return Estimate(score, None, scores)
-    values, units = metric.row_values(run.outcomes(problem), run.segments), problem.unit_count
+    values = metric.row_values(run.outcomes(problem), run.segments)
+    units = problem.unit_count
     with np.errstate(invalid="ignore"):
         by_split = known(np.bincount(run.segments, values, run.fits) / run.sizes)
     if len(by_split) < 2:
@@ -158,10 +174,10 @@ def _guarded_t(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
         error *= guards.T_NEAR_NO_SKILL
     elif units < guards.SMALL_DATA:
         error *= guards.T_ON_SMALL_DATA
-    interval = scorer.shaped(
-        score, np.fmax(error, floor), quantile, intervals.CORRECTED_T, units * scorer.support(run),
-        skewed=True, tail=guards.tail(scorer, run),
-    )  # fmt: skip
+    error = np.fmax(error, floor)
+    size = units * scorer.support(run)
+    tail = guards.tail(scorer, run)
+    interval = scorer.shaped(score, error, quantile, intervals.CORRECTED_T, size, skewed=True, tail=tail)
     return Estimate(score, interval, scores, pooled=pooled)
 
 
@@ -182,6 +198,7 @@ def over_folds(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
 
 
 def cross_validation(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
+    """The mean over folds, with the interval that the view asks for. Rows in time order get forward chaining."""
     if scorer.problem.time is not None:
         return forward_chaining(scorer, run)
     estimate = corrected_t(scorer, plan, run)
@@ -191,21 +208,24 @@ def cross_validation(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
 
 
 def forward_chaining(scorer: Scorer, run: Run) -> Estimate:
+    """The mean over steps in time. Its t interval shows how the steps differ, and claims no coverage."""
     scores = run.scores(scorer.problem, scorer.metric)
-    (score, pooled), steps = centre_of(scorer, run, scores), known(scores)
+    (score, pooled) = centre_of(scorer, run, scores)
+    steps = known(scores)
     half_width = scorer.t(len(steps)) * steps.std(ddof=1) / len(steps) ** 0.5 if len(steps) > 1 else np.nan
-    return Estimate(
-        score, scorer.symmetric(score, half_width, "t over the steps, no coverage claimed"), scores, IN_TIME, pooled
-    )
+    interval = scorer.symmetric(score, half_width, "t over the steps, no coverage claimed")
+    return Estimate(score, interval, scores, caveat=IN_TIME, pooled=pooled)
 
 
-def conservative_z(scorer: Scorer, whole: Run, halves: Run, guarded: bool = False) -> Estimate:
+def conservative_z(scorer: Scorer, whole: Run, halves: Run) -> Estimate:
     """Nadeau and Bengio: how far estimates on two disjoint halves of the rows fall apart."""
-    problem, metric = scorer.problem, scorer.metric
+    problem = scorer.problem
+    metric = scorer.metric
     scores = whole.scores(problem, metric)
     score, pooled = centre_of(scorer, whole, scores)
     if pooled:
-        in_halves = metric.by_split(halves.outcomes(problem), halves.sizes.reshape(-1, whole.fits).sum(axis=1))
+        rows_in_each_half = halves.sizes.reshape(-1, whole.fits).sum(axis=1)
+        in_halves = metric.by_split(halves.outcomes(problem), rows_in_each_half)
     else:
         in_halves = np.array([mean_of(half) for half in halves.scores(problem, metric).reshape(-1, whole.fits)])
     pairs = in_halves.reshape(-1, 2)
@@ -213,12 +233,7 @@ def conservative_z(scorer: Scorer, whole: Run, halves: Run, guarded: bool = Fals
     if np.isnan(score) or not len(pairs):
         return Estimate(score, None, scores)
     units = problem.unit_count
-    interval = scorer.shaped(
-        score,
-        intervals.conservative_error(pairs),
-        scorer.quantile(units),
-        "conservative Z",
-        units * scorer.support(whole),
-        guarded,
-    )
+    error = intervals.conservative_error(pairs)
+    size = units * scorer.support(whole)
+    interval = scorer.shaped(score, error, scorer.quantile(units), "conservative Z", size)
     return Estimate(score, interval, scores, pooled=pooled)

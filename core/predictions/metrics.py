@@ -26,6 +26,8 @@ def _only_term(means: Array) -> Array:
 
 @dataclass(frozen=True)
 class Metric:
+    """One way to score predictions, with the facts about it that decide which intervals suit it."""
+
     name: str
     label: str
     explanation: str
@@ -56,9 +58,11 @@ class Metric:
 
     @property
     def sign(self) -> int:
+        """Multiply a score by this, and higher is better."""
         return 1 if self.higher_is_better else -1
 
     def format(self, value: float | None, signed: bool = False) -> str:
+        """As it is shown. `signed` is for differences, which for a percentage are in points."""
         if value is None or not np.isfinite(value):
             return "undefined"
         plus = "+" if signed else ""
@@ -69,26 +73,31 @@ class Metric:
         return f"{value:{plus},.0f}" if 1000 <= abs(value) < 1e12 else f"{value:{plus}.4g}"
 
     def from_means(self, means: Array) -> Array:
+        """The score, from the means of its terms along the last axis. Division by zero gives NaN."""
         with np.errstate(all="ignore"):
             values = self.combine(means)
         return np.where(np.isfinite(values), values, np.nan)
 
     def means(self, outcomes: Outcomes) -> Array:
+        """Of each term, over the rows: all that `from_means` needs to know of them."""
         return self.terms(outcomes).mean(axis=0)
 
     def score(self, outcomes: Outcomes) -> float:
+        """Of all these rows as one test set; NaN if there are none."""
         return float(self.by_split(outcomes, np.array([len(outcomes)]))[0])
 
     def by_split(self, outcomes: Outcomes, sizes: Array) -> Array:
         """One score for each stretch of rows."""
-        scores, filled = np.full(len(sizes), np.nan), sizes > 0
+        scores = np.full(len(sizes), np.nan)
+        filled = sizes > 0
         if filled.any():
-            terms = (
-                self.terms(outcomes)
-                if self.poolable
-                else self.row_values(outcomes, np.repeat(np.arange(len(sizes)), sizes))[:, None]
-            )
-            sums = np.add.reduceat(terms, (np.cumsum(sizes) - sizes)[filled], axis=0, dtype=float)
+            if self.poolable:
+                terms = self.terms(outcomes)
+            else:
+                segments = np.repeat(np.arange(len(sizes)), sizes)
+                terms = self.row_values(outcomes, segments)[:, None]
+            starts = np.cumsum(sizes) - sizes
+            sums = np.add.reduceat(terms, starts[filled], axis=0, dtype=float)
             scores[filled] = np.clip(self.from_means(sums / sizes[filled, None]), self.low, self.high)
         return scores
 
@@ -106,18 +115,19 @@ class Metric:
         terms = self.terms(outcomes).astype(float)
         if self.combine is _only_term:
             return terms[:, 0]
+        # The delta method, with slopes by central differences.
         means = terms.mean(axis=0)
         steps = 1e-6 * np.abs(terms).mean(axis=0)
         rise = self.from_means(means + np.diag(steps)) - self.from_means(means - np.diag(steps))
-        return self.from_means(means) + (terms - means) @ np.divide(
-            rise, 2 * steps, out=np.zeros(len(steps)), where=steps > 0
-        )
+        slopes = np.divide(rise, 2 * steps, out=np.zeros(len(steps)), where=steps > 0)
+        return self.from_means(means) + (terms - means) @ slopes
 
     def no_information(self, outcomes: Outcomes) -> float:
         """The score if these predictions were dealt to the rows at random (Efron's γ), without forming all pairs."""
         if self.ranks_rows:
             return 0.5
-        y, predicted = outcomes.y, outcomes.predicted
+        y = outcomes.y
+        predicted = outcomes.predicted
         if self.task == CLASSIFICATION:
             shares = np.bincount(y) / len(y)
             means = sum(
@@ -127,7 +137,8 @@ class Metric:
         means = self.means(outcomes)
         if self.terms is _absolute_errors:
             ordered = np.sort(predicted)
-            below, sums = np.searchsorted(ordered, y), np.r_[0, np.cumsum(ordered)]
+            below = np.searchsorted(ordered, y)
+            sums = np.r_[0, np.cumsum(ordered)]
             means[0] = np.mean(y * (2 * below - len(y)) + sums[-1] - 2 * sums[below]) / len(y)
         else:
             means[0] = y.var() + predicted.var() + (y.mean() - predicted.mean()) ** 2
@@ -135,7 +146,8 @@ class Metric:
 
 
 def _class_counts(outcomes: Outcomes) -> Array:
-    actual, predicted = (labels[:, None] == outcomes.judged_classes for labels in (outcomes.y, outcomes.predicted))
+    actual = outcomes.y[:, None] == outcomes.judged_classes
+    predicted = outcomes.predicted[:, None] == outcomes.judged_classes
     return np.hstack([actual & predicted, predicted, actual])
 
 
@@ -235,6 +247,7 @@ def metrics_for(task: str, gives: int = PROBABILITIES) -> list[str]:
 
 
 def choose_metric(name: str | None, task: str, classes: int, gives: int = PROBABILITIES) -> Metric:
+    """The named metric or the task's default. Refuses one of another task, or one that needs more than `gives`."""
     metric = look_up(METRICS, metrics_for(task)[0] if name is None else name, "metric")
     if metric.task != task:
         raise InputError(
@@ -246,4 +259,6 @@ def choose_metric(name: str | None, task: str, classes: int, gives: int = PROBAB
             f"{metric.label} needs probabilities, and this model gives none. Choose another model, or a metric from: "
             f"{', '.join(metrics_for(task, gives))}."
         )
-    return replace(metric, high=1.0) if metric.terms is _brier_losses and classes == 2 else metric
+    if metric.terms is _brier_losses and classes == 2:
+        return replace(metric, high=1.0)
+    return metric

@@ -11,6 +11,8 @@ _CACHED_CELLS = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
+    """All that a metric reads: a row's target, and what was predicted for it. Classes are numbered from 0."""
+
     y: np.ndarray
     predicted: np.ndarray
     scores: np.ndarray | None  # rows × classes: probabilities, or margins for models without them
@@ -20,6 +22,7 @@ class Outcomes:
 
     @classmethod
     def of(cls, problem: Problem, rows: np.ndarray, predicted: np.ndarray, scores: np.ndarray | None) -> "Outcomes":
+        """Predictions for these positions in the problem, joined to their targets."""
         centre = 0.0 if problem.classes else float(problem.y.mean())
         return cls(problem.y[rows], predicted, scores, len(problem.classes), problem.positive, centre)
 
@@ -27,6 +30,7 @@ class Outcomes:
         return len(self.y)
 
     def take(self, positions: np.ndarray | slice) -> "Outcomes":
+        """Some of the rows. The positions count within these outcomes, not within the problem."""
         scores = None if self.scores is None else self.scores[positions]
         return replace(self, y=self.y[positions], predicted=self.predicted[positions], scores=scores)
 
@@ -37,6 +41,7 @@ class Outcomes:
 
     @property
     def class_scores(self) -> np.ndarray:
+        """`scores`, for callers that know this to be a classification."""
         assert self.scores is not None
         return self.scores
 
@@ -44,11 +49,16 @@ class Outcomes:
 def placements(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -> np.ndarray:
     """For each row, the share of its segment's other class that it is rightly ranked against. Ties count half."""
     order = np.lexsort((scores, segments))
-    score, segment, is_positive = scores[order], segments[order], positive[order]
+    score = scores[order]
+    segment = segments[order]
+    is_positive = positive[order]
     starts_tie = np.r_[True, (score[1:] != score[:-1]) | (segment[1:] != segment[:-1])]
-    tie, tie_segment = np.cumsum(starts_tie) - 1, segment[starts_tie]
-    positives, negatives = np.bincount(tie, is_positive), np.bincount(tie, ~is_positive)
-    all_positives, all_negatives = np.bincount(tie_segment, positives), np.bincount(tie_segment, negatives)
+    tie = np.cumsum(starts_tie) - 1
+    tie_segment = segment[starts_tie]
+    positives = np.bincount(tie, is_positive)
+    negatives = np.bincount(tie, ~is_positive)
+    all_positives = np.bincount(tie_segment, positives)
+    all_negatives = np.bincount(tie_segment, negatives)
     below = np.cumsum(negatives) - negatives / 2 - (np.cumsum(all_negatives) - all_negatives)[tie_segment]
     above = np.cumsum(all_positives)[tie_segment] - np.cumsum(positives) + positives / 2
     result = np.empty(len(scores))
@@ -61,15 +71,15 @@ def placements(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -
 
 def auc_row_values(outcomes: Outcomes, segments: np.ndarray) -> np.ndarray:
     """Per-row values whose mean in a segment is its AUC and whose spread gives DeLong's variance."""
-    sizes, total = np.bincount(segments), np.zeros(len(outcomes))
+    sizes = np.bincount(segments)
+    total = np.zeros(len(outcomes))
     for label in outcomes.judged_classes:
         positive = outcomes.y == label
-        placed, positives = (
-            placements(outcomes.class_scores[:, label], positive, segments),
-            np.bincount(segments, positive),
-        )
+        placed = placements(outcomes.class_scores[:, label], positive, segments)
+        positives = np.bincount(segments, positive)
         with np.errstate(invalid="ignore", divide="ignore"):
-            auc, share = (np.bincount(segments, placed * positive) / positives)[segments], (positives / sizes)[segments]
+            auc = (np.bincount(segments, placed * positive) / positives)[segments]
+            share = (positives / sizes)[segments]
             total += auc + (placed - auc) / np.where(positive, share, 1 - share)
     return total / len(outcomes.judged_classes)
 
@@ -78,7 +88,8 @@ def weighted_auc(outcomes: Outcomes, weights: np.ndarray) -> np.ndarray:
     """The AUC under each row of `weights`."""
     total = np.zeros(len(weights))
     for label in outcomes.judged_classes:
-        scores, positive = outcomes.class_scores[:, label], outcomes.y == label
+        scores = outcomes.class_scores[:, label]
+        positive = outcomes.y == label
         negatives = np.flatnonzero(~positive)[np.argsort(scores[~positive])]
         left, right = (np.searchsorted(scores[negatives], scores[positive], side) for side in ("left", "right"))
         positives = np.flatnonzero(positive)

@@ -26,9 +26,11 @@ class Block:
 
     @property
     def nbytes(self) -> int:
+        """The memory that its per-row arrays take, which caches and workspaces are limited by."""
         return self.rows.nbytes + self.predicted.nbytes + (0 if self.scores is None else self.scores.nbytes)
 
     def outcomes(self, problem: Problem) -> Outcomes:
+        """Its predictions beside the targets, which a block does not store."""
         return Outcomes.of(problem, self.rows, self.predicted, self.scores)
 
 
@@ -44,10 +46,12 @@ class Run:
 
     @property
     def sizes(self) -> np.ndarray:
+        """How many predictions each split has; 0 if its fit failed."""
         return _joined([block.sizes for block in self.blocks])
 
     @property
     def rows(self) -> np.ndarray:
+        """Each prediction's position in the problem. A row appears as often as it was tested."""
         return _joined([block.rows for block in self.blocks])
 
     @property
@@ -62,21 +66,26 @@ class Run:
 
     @property
     def fits(self) -> int:
+        """One for each split, failed ones included."""
         return sum(len(block.sizes) for block in self.blocks)
 
     @property
     def seconds(self) -> float:
+        """Summed over the workers, so more than the time waited."""
         return sum(block.seconds for block in self.blocks)
 
     @property
     def errors(self) -> list[str]:
+        """One message for each fit that failed."""
         return [error for block in self.blocks for error in block.errors]
 
     @property
     def unconverged(self) -> int:
+        """How many fits stopped at their limit of iterations. Their predictions count all the same."""
         return sum(block.unconverged for block in self.blocks)
 
     def outcomes(self, problem: Problem) -> Outcomes:
+        """The predictions of all splits, end to end, beside the targets."""
         scores = [block.scores for block in self.blocks if block.scores is not None]
         predicted = _joined([block.predicted for block in self.blocks])
         return Outcomes.of(problem, self.rows, predicted, _joined(scores) if scores else None)
