@@ -44,6 +44,7 @@ WORKSPACES_BYTES = min(4096 * MB, MEMORY // 2)
 
 
 def require_whole(value: object, name: str, low: int, high: int) -> None:
+    """Refuse all but an integer from `low` to `high`, ends included. True and False do not count."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}.")
 
@@ -55,10 +56,12 @@ def require_share(value: object, name: str) -> None:
 
 
 def require_seed(seed: object) -> None:
+    """Refuse what scikit-learn would not take as a `random_state`."""
     require_whole(seed, "The seed", 0, 2**32 - 1)
 
 
 def require_shape(rows: int, columns: int, most_cells: int = CELLS) -> None:
+    """Refuse a table with too many rows, columns or cells, and say which."""
     for count, most, noun in (
         (rows, ROWS, "rows"),
         (columns, COLUMNS, "columns"),
@@ -69,6 +72,7 @@ def require_shape(rows: int, columns: int, most_cells: int = CELLS) -> None:
 
 
 def require_unpacked(size: int) -> None:
+    """Refuse a compressed file that would grow to too many bytes."""
     if size > UNPACKED_BYTES:
         raise InputError(
             f"The file unpacks to {size / MB:,.0f} MB; the limit is {UNPACKED_BYTES // MB:,} MB. "

@@ -7,6 +7,7 @@ from .plan import Plan, Scheme, Split, unit_noun
 
 
 def out_of_bag_share(units: int) -> float:
+    """The chance that a resample misses a given unit. It nears 1/e, or 36.8%."""
     return (1 - 1 / units) ** units
 
 
@@ -15,7 +16,9 @@ def _copies(problem: Problem, drawn: np.ndarray) -> np.ndarray:
 
 
 def bootstrap(problem: Problem, rounds: int, seed: int) -> Plan:
-    units, rows = problem.unit_count, np.arange(len(problem))
+    """Each round trains on as many draws as there are units, and tests on the units never drawn."""
+    units = problem.unit_count
+    rows = np.arange(len(problem))
 
     def split(index: int) -> Split:
         copies = _copies(problem, np.random.default_rng([seed, index]).integers(units, size=units))
@@ -23,19 +26,27 @@ def bootstrap(problem: Problem, rounds: int, seed: int) -> Plan:
 
     splitter = f"{rounds:,} resamples of the {unit_noun(problem)}, with replacement"
     return Plan(
-        f"bootstrap({rounds},{seed})", splitter, rounds, split, out_of_bag_share(units), 1, scheme=Scheme("bootstrap")
+        key=f"bootstrap({rounds},{seed})",
+        splitter=splitter,
+        count=rounds,
+        split=split,
+        test_share=out_of_bag_share(units),
+        train_share=1,
+        scheme=Scheme("bootstrap"),
     )
 
 
 def bootstrap_one_aside(problem: Problem, rounds: int, seed: int) -> Plan:
     """Each round sets one unit aside and resamples the others."""
-    units, rows = problem.unit_count, np.arange(len(problem))
+    units = problem.unit_count
+    rows = np.arange(len(problem))
 
     def split(index: int) -> Split:
         rng = np.random.default_rng([seed, index])
         aside = rng.integers(units)
         drawn = rng.integers(units - 1, size=units - 1)
-        return Split(rows.repeat(_copies(problem, drawn + (drawn >= aside))), rows[problem.units == aside])
+        drawn += drawn >= aside  # step over the unit set aside
+        return Split(rows.repeat(_copies(problem, drawn)), rows[problem.units == aside])
 
     splitter = f"{rounds:,} resamples, each with one of the {unit_noun(problem)} set aside"
-    return Plan(f"one-aside({rounds},{seed})", splitter, rounds, split, 1 / units, 1)
+    return Plan(f"one-aside({rounds},{seed})", splitter, rounds, split, test_share=1 / units, train_share=1)

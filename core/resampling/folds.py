@@ -17,6 +17,7 @@ from .plan import Plan, Scheme, Split, described, from_units, unit_classes, unit
 
 
 def can_stratify(problem: Problem, k: int) -> bool:
+    """scikit-learn needs at least one class with a unit for every fold."""
     return bool(problem.classes) and np.bincount(unit_classes(problem)).max() >= k
 
 
@@ -28,8 +29,10 @@ def _assign(problem: Problem, k: int, repeats: int, seed: int, stratified: bool,
         splitter = (StratifiedKFold if stratified else KFold)(k)
     folds = np.empty((repeats, problem.unit_count), dtype=np.int32)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # small classes get a notice instead
-        for index, (_, test) in enumerate(splitter.split(folds[0], unit_classes(problem) if stratified else None)):
-            folds[index // k, test] = index % k
+        strata = unit_classes(problem) if stratified else None
+        for index, (_, test) in enumerate(splitter.split(folds[0], strata)):
+            repeat, fold = divmod(index, k)
+            folds[repeat, test] = fold
     return folds
 
 
@@ -42,7 +45,8 @@ def _assigner(problem: Problem, *how: Any) -> Callable[[], np.ndarray]:
 
 
 def _splitter_notices(problem: Problem, k: int) -> tuple[Notice, ...]:
-    counts, noun = np.bincount(unit_classes(problem), minlength=len(problem.classes)), unit_noun(problem)
+    counts = np.bincount(unit_classes(problem), minlength=len(problem.classes))
+    noun = unit_noun(problem)
     if counts.max() < k:
         return (Notice("splitter", f"No class has {k} {noun}, so plain {k}-fold ran instead of stratified."),)
     if small := [label for label, count in zip(problem.classes, counts) if count < k]:
@@ -52,6 +56,7 @@ def _splitter_notices(problem: Problem, k: int) -> tuple[Notice, ...]:
 
 
 def kfold(problem: Problem, k: int, seed: int, repeats: int = 1, stratify: bool = True, shuffle: bool = True) -> Plan:
+    """scikit-learn's folds, drawn over whole units. Rows in time order get forward chaining instead."""
     if problem.time is not None:
         return forward_chain(problem, k, seed)
     if not 2 <= k <= problem.unit_count:
@@ -62,7 +67,8 @@ def kfold(problem: Problem, k: int, seed: int, repeats: int = 1, stratify: bool 
     assignment = _assigner(problem, k, repeats, seed, stratified, shuffle)
 
     def split(index: int) -> Split:
-        tested = assignment()[index // k] == index % k
+        repeat, fold = divmod(index, k)
+        tested = assignment()[repeat] == fold
         return from_units(problem, ~tested, tested)
 
     repeated = f" × {repeats}" if repeats > 1 else ""
@@ -90,15 +96,19 @@ def fold_pairs(problem: Problem, k: int, seed: int, repeats: int, stratify: bool
     assignment = _assigner(problem, k, repeats, seed, stratified, True)
 
     def split(index: int) -> Split:
-        folds, (first, second) = assignment()[index // len(pairs)], pairs[index % len(pairs)]
+        repeat, pair = divmod(index, len(pairs))
+        folds = assignment()[repeat]
+        first, second = pairs[pair]
         tested = (folds == first) | (folds == second)
         return from_units(problem, ~tested, tested)
 
     splitter = described(problem, f"pairs of {k} folds × {repeats}", stratified)
-    return Plan(f"pairs({k},{repeats},{seed},{stratified})", splitter, len(pairs) * repeats, split, 2 / k, 1 - 2 / k)
+    key = f"pairs({k},{repeats},{seed},{stratified})"
+    return Plan(key, splitter, len(pairs) * repeats, split, test_share=2 / k, train_share=1 - 2 / k)
 
 
 def leave_one_out(problem: Problem) -> Plan:
+    """One split for each unit, so with groups it leaves one group out. Nothing in it is random."""
     units = problem.unit_count
 
     def split(index: int) -> Split:
@@ -106,11 +116,11 @@ def leave_one_out(problem: Problem) -> Plan:
         return Split((~tested).nonzero()[0], tested.nonzero()[0])
 
     return Plan(
-        "leave-one-out",
-        f"each of the {units:,} {unit_noun(problem)} left out once",
-        units,
-        split,
-        1 / units,
-        1 - 1 / units,
+        key="leave-one-out",
+        splitter=f"each of the {units:,} {unit_noun(problem)} left out once",
+        count=units,
+        split=split,
+        test_share=1 / units,
+        train_share=1 - 1 / units,
         scheme=Scheme("leave-one-out"),
     )

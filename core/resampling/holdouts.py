@@ -13,6 +13,7 @@ from .plan import Plan, Scheme, Split, described, from_units, unit_classes, unit
 
 
 def test_size(units: int, share: float) -> int:
+    """Rounded up, as scikit-learn does, but with at least one unit to test and two to train on."""
     return min(max(ceil(round(share * units, 9)), 1), units - 2)
 
 
@@ -25,9 +26,8 @@ def strata_for(classes: np.ndarray, tested: int) -> np.ndarray | None:
 
 def _test_flags(units: int, classes: np.ndarray | None, tested: int, repeats: int, seed: int) -> np.ndarray:
     strata = None if classes is None else strata_for(classes, tested)
-    splitter = (ShuffleSplit if strata is None else StratifiedShuffleSplit)(
-        repeats, test_size=tested, random_state=seed
-    )
+    kind = ShuffleSplit if strata is None else StratifiedShuffleSplit
+    splitter = kind(repeats, test_size=tested, random_state=seed)
     flags = np.zeros((repeats, units), dtype=bool)
     for row, (_, test) in zip(flags, splitter.split(np.empty((units, 0)), strata)):
         row[test] = True
@@ -37,9 +37,11 @@ def _test_flags(units: int, classes: np.ndarray | None, tested: int, repeats: in
 def holdouts(
     problem: Problem, share: float, repeats: int, seed: int, stratify: bool = True, shuffle: bool = True
 ) -> Plan:
+    """Splits that each test on `share` of the units. Rows in time order get one split, which tests the latest."""
     if problem.time is not None:
         return latest_rows(problem, share, seed)
-    units, tested = problem.unit_count, test_size(problem.unit_count, share)
+    units = problem.unit_count
+    tested = test_size(problem.unit_count, share)
     classes = unit_classes(problem) if stratify and shuffle and problem.classes else None
     stratified = classes is not None and strata_for(classes, tested) is not None
     notices: tuple[Notice, ...] = ()
@@ -52,20 +54,22 @@ def holdouts(
 
     @cache
     def flags() -> np.ndarray:
-        return (
-            _test_flags(units, classes, tested, repeats, seed) if shuffle else np.arange(units)[None] >= units - tested
-        )
+        if shuffle:
+            return _test_flags(units, classes, tested, repeats, seed)
+        return np.arange(units)[None] >= units - tested
 
-    scheme = f"{1 - share:.0%}/{share:.0%} split".replace("%/", "/") + (f" × {repeats}" if repeats > 1 else "")
+    scheme = f"{1 - share:.0%}/{share:.0%} split".replace("%/", "/")
+    if repeats > 1:
+        scheme += f" × {repeats}"
     return Plan(
-        f"holdouts({tested},{repeats},{seed},{stratified},{shuffle})",
-        described(problem, scheme, stratified, shuffle),
-        repeats,
-        lambda index: from_units(problem, ~flags()[index], flags()[index]),
-        tested / units,
-        1 - tested / units,
-        notices,
-        Scheme("holdouts", tested, repeats, stratified, shuffle),
+        key=f"holdouts({tested},{repeats},{seed},{stratified},{shuffle})",
+        splitter=described(problem, scheme, stratified, shuffle),
+        count=repeats,
+        split=lambda index: from_units(problem, ~flags()[index], flags()[index]),
+        test_share=tested / units,
+        train_share=1 - tested / units,
+        notices=notices,
+        scheme=Scheme("holdouts", tested, repeats, stratified, shuffle),
     )
 
 
@@ -73,7 +77,8 @@ def holdouts_in_halves(
     problem: Problem, share: float, halvings: int, repeats: int, seed: int, stratify: bool = True
 ) -> Plan:
     """For each halving, `repeats` splits of one half and then of the other, all testing on `share` of the whole."""
-    units, half = problem.unit_count, problem.unit_count // 2
+    units = problem.unit_count
+    half = problem.unit_count // 2
     tested = max(min(test_size(units, share), half - 2), 1)
     classes = unit_classes(problem) if stratify and problem.classes else None
 
@@ -95,8 +100,13 @@ def holdouts_in_halves(
         sides[flags[index % repeats].astype(int), members] = True
         return from_units(problem, *sides)
 
-    splitter = described(problem, f"splits × {repeats} in each half of {halvings} halvings", classes is not None)
-    key = f"halves({tested},{halvings},{repeats},{seed},{classes is not None})"
+    stratified = classes is not None
     return Plan(
-        key, splitter, 2 * halvings * repeats, split, tested / units, (half - tested) / units, scheme=Scheme("halves")
+        key=f"halves({tested},{halvings},{repeats},{seed},{stratified})",
+        splitter=described(problem, f"splits × {repeats} in each half of {halvings} halvings", stratified),
+        count=2 * halvings * repeats,
+        split=split,
+        test_share=tested / units,
+        train_share=(half - tested) / units,
+        scheme=Scheme("halves"),
     )

@@ -34,12 +34,13 @@ def _plan(problem: Problem, key: str, splitter: str, splits: list[Split], notice
     splits = [split for split in splits if len(split.train) and len(split.test)]
     if not splits:
         raise InputError("No split can keep both the groups and the time order. Choose only one of the two columns.")
-    return fixed(
-        key, splitter + ("" if problem.groups is None else ", groups kept whole"), splits, len(problem), notices
-    )
+    if problem.groups is not None:
+        splitter += ", groups kept whole"
+    return fixed(key, splitter, splits, len(problem), notices)
 
 
 def latest_rows(problem: Problem, share: float, seed: int) -> Plan:
+    """One split that tests on the last `share` of the distinct times, which need not be that share of the rows."""
     ranks, moments = _moments(problem)
     cut = min(max(round(moments * (1 - share)), 1), moments - 1)
     split = _split(problem, ranks < cut, ranks >= cut, seed)
@@ -48,10 +49,11 @@ def latest_rows(problem: Problem, share: float, seed: int) -> Plan:
 
 
 def forward_chain(problem: Problem, k: int, seed: int) -> Plan:
+    """Up to k steps, each tested on the next window of time after training on all before it."""
     ranks, moments = _moments(problem)
     steps = min(k, moments - 1)
     if steps < 2:
-        return latest_rows(problem, 0.5, seed)
+        return latest_rows(problem, share=0.5, seed=seed)
     windows = (test for _, test in TimeSeriesSplit(steps).split(np.arange(moments)))
     splits = [_split(problem, ranks < window[0], np.isin(ranks, window), seed) for window in windows]
     message = (

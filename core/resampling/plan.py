@@ -47,30 +47,38 @@ class Plan:
 def from_units(problem: Problem, in_train: np.ndarray, in_test: np.ndarray) -> Split:
     """From flags on the independent units to their rows."""
     if problem.groups is not None:
-        in_train, in_test = in_train[problem.units], in_test[problem.units]
+        in_train = in_train[problem.units]
+        in_test = in_test[problem.units]
     return Split(in_train.nonzero()[0], in_test.nonzero()[0])
 
 
 def unit_classes(problem: Problem) -> np.ndarray:
     """What to stratify by: the class of each unit's first row."""
-    return problem.y if problem.groups is None else problem.y[np.unique(problem.units, return_index=True)[1]]
+    if problem.groups is None:
+        return problem.y
+    _, first_rows = np.unique(problem.units, return_index=True)
+    return problem.y[first_rows]
 
 
 def unit_noun(problem: Problem) -> str:
+    """What messages call the independent units, in the plural."""
     return "rows" if problem.groups is None else "groups"
 
 
 def described(problem: Problem, scheme: str, stratified: bool, shuffled: bool = True) -> str:
+    """As "stratified 10-fold, shuffled, groups kept whole"."""
     grouped = "" if problem.groups is None else ", groups kept whole"
     order = "shuffled" if shuffled else "in file order"
     return f"{'stratified' if stratified else 'unstratified'} {scheme}, {order}{grouped}"
 
 
 def all_rows(problem: Problem) -> Plan:
+    """The one split whose test rows are its training rows: for the training score."""
     rows = np.arange(len(problem))
     return Plan("all-rows", "one fit on all rows, scored on those rows", 1, lambda _: Split(rows, rows), 1, 1)
 
 
 def fixed(key: str, splitter: str, splits: list[Split], rows: int, notices: tuple[Notice, ...] = ()) -> Plan:
+    """A plan of splits that are already made. Its shares are their means, out of `rows`."""
     train_share, test_share = np.mean([[len(part) / rows for part in split] for split in splits], axis=0)
     return Plan(key, splitter, len(splits), splits.__getitem__, float(test_share), float(train_share), notices)

@@ -37,6 +37,7 @@ _clients = PerProcess(dict[str, Any])  # by the scheduler's address
 
 
 def scheduler_address() -> str:
+    """From `FOLDWISE_SCHEDULER`; empty if the work is to stay on this machine."""
     return os.environ.get("FOLDWISE_SCHEDULER", "").strip()
 
 
@@ -51,7 +52,8 @@ def _installer() -> Any:
     """A plugin that gives every worker, present or future, this very code in place of any it had."""
     from distributed import WorkerPlugin
 
-    folder, package = Path(__file__).parents[1], __name__.rsplit(".", 2)[0]
+    folder = Path(__file__).parents[1]
+    package = __name__.rsplit(".", 2)[0]
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         if "." in package:
@@ -59,7 +61,8 @@ def _installer() -> Any:
         for path in sorted(folder.rglob("*.py")):
             name = f"{package.replace('.', '/')}/{path.relative_to(folder).as_posix()}"
             archive.writestr(zipfile.ZipInfo(name), path.read_bytes(), zipfile.ZIP_DEFLATED)
-    code, home = buffer.getvalue(), (platform.node(), os.getpid())
+    code = buffer.getvalue()
+    home = (platform.node(), os.getpid())
 
     class Installer(WorkerPlugin):
         def setup(self, worker: Any) -> None:
@@ -106,8 +109,10 @@ def _supervised(task: Task, allowance: Allowance, shared: Any) -> bytes:
     """Runs on a worker. Dask cannot stop a task, so we end the process where that harms no other and it restarts."""
     from distributed import get_worker
 
-    worker, outcome = get_worker(), SimpleQueue[Any]()
-    state, began = worker.state.tasks[worker.get_current_task()], time.monotonic()
+    worker = get_worker()
+    outcome = SimpleQueue[Any]()
+    state = worker.state.tasks[worker.get_current_task()]
+    began = time.monotonic()
 
     def run() -> None:
         try:
@@ -132,13 +137,18 @@ def _supervised(task: Task, allowance: Allowance, shared: Any) -> bytes:
 
 
 class ClusterLine:
+    """A `Line` whose tasks run on a Dask cluster."""
+
     def __init__(self, address: str, shared: Any, sent: dict[str, Any]) -> None:
         """`sent` keeps a job's data on the cluster from one line to the next."""
         self.results: SimpleQueue[tuple[int, Any]] = SimpleQueue()
         self.place: int | None = None
-        self._address, self._client = address, _client(address)
+        self._address = address
+        self._client = _client(address)
         self._futures: dict[int, Any] = {}
-        self._threads, self._counted, self._staffed = 0, float("-inf"), time.monotonic()
+        self._threads = 0
+        self._counted = float("-inf")
+        self._staffed = time.monotonic()
         parcel = Parcel(shared)
         if parcel.key not in sent:
             sent[parcel.key] = self._send(
@@ -159,7 +169,8 @@ class ClusterLine:
                 self._threads = sum(self._client.nthreads().values())
             except (OSError, RuntimeError, AttributeError):  # a client that lost its scheduler has none to ask
                 raise _unreachable(self._address) from None
-            self._counted, self.place = now, None if self._threads else 1
+            self._counted = now
+            self.place = None if self._threads else 1
         if self._threads:
             self._staffed = now
         elif now - self._staffed > NO_WORKER_SECONDS:
@@ -167,6 +178,8 @@ class ClusterLine:
         return 2 * self._threads + 1
 
     def submit(self, position: int, task: Task) -> None:
+        """Its result will arrive in `results`, under this position."""
+
         def call(packed: bytes, data: Any) -> bytes:
             function, *args = pickle.loads(packed)
             return function(*args, data.shared)
@@ -194,5 +207,6 @@ class ClusterLine:
         self.results.put((position, result))
 
     def close(self) -> None:
+        """Release the unfinished tasks, which cancels them on the cluster."""
         for future in list(self._futures.values()):
             future.release()

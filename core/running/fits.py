@@ -24,6 +24,8 @@ _CACHE_BYTES = 256 * limits.MB
 
 @dataclass(frozen=True, eq=False)
 class Request:
+    """One recipe to be fitted on every split of one plan, and what to keep of the fits."""
+
     recipe: Recipe
     plan: Plan
     training_metrics: tuple[str, ...] = ()
@@ -35,9 +37,11 @@ class Request:
         return predictions * (12 + 8 * len(problem.classes))
 
     def fit_seconds(self, problem: Problem) -> float:
+        """A guess for one split, from the size of its training part."""
         return self.recipe.seconds(problem, max(round(len(problem) * self.plan.train_share), 1))
 
     def seconds(self, problem: Problem) -> float:
+        """A guess for all the splits, on one core."""
         return self.plan.count * self.fit_seconds(problem)
 
     def batches(self, problem: Problem) -> list[range]:
@@ -103,16 +107,19 @@ def run_requests(
 
     def task(position: int, batch: range) -> Task:
         request = requests[position]
-        arguments = (request.recipe, [request.plan.split(index) for index in batch], request.training_metrics)
+        splits = [request.plan.split(index) for index in batch]
+        arguments = (request.recipe, splits, request.training_metrics)
+        guess = len(batch) * seconds[position]
         if request.only_scores:
-            return Task(fit_and_score, (*arguments, request.only_scores), len(batch), len(batch) * seconds[position])
-        return Task(fit_and_predict, arguments, len(batch), len(batch) * seconds[position])
+            return Task(fit_and_score, (*arguments, request.only_scores), fits=len(batch), seconds=guess)
+        return Task(fit_and_predict, arguments, fits=len(batch), seconds=guess)
 
     def finished(position: int) -> Iterator[tuple[int, Run]]:
         if len(blocks[position]) == len(batches[position]):
             yield position, Run(tuple(blocks[position][batch.start] for batch in batches[position]))
 
-    pending, fresh = [], Cache()
+    pending = []
+    fresh = Cache()
     for position in range(len(requests)):
         for batch in batches[position]:
             if cache and (block := cache.get(key(position, batch))):
@@ -138,7 +145,8 @@ def run_all(
     problem: Problem, requests: Sequence[Request], runner: Runner | None = None, cache: Cache | None = None
 ) -> list[Run]:
     """Announce and run the requests; with no runner, in this thread."""
-    runner, cost = runner or Runner(workers=False), cost_of(problem, requests)
+    runner = runner or Runner(workers=False)
+    cost = cost_of(problem, requests)
     runner.expect(cost.fits, cost.seconds)
     runs = dict(run_requests(problem, requests, runner, cache))
     return [runs[position] for position in range(len(requests))]

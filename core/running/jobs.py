@@ -24,6 +24,7 @@ def without_data(error: BaseException) -> str:
 
 
 def explained(error: BaseException) -> str:
+    """In words for the user. Only an `InputError` is quoted: other messages were not written for them."""
     if isinstance(error, InputError):
         return str(error)
     return OUT_OF_MEMORY if isinstance(error, MemoryError) else UNEXPECTED
@@ -60,7 +61,8 @@ class Job(Generic[Outcome]):
         threading.Thread(target=self._run, args=(work,), name=THREAD_NAME, daemon=True).start()
 
     def _run(self, work: Callable[[Runner], Iterator[Outcome]]) -> None:
-        state, exception = "done", None
+        state = "done"
+        exception = None
         try:
             for result in work(self.runner):
                 with self._lock:
@@ -70,7 +72,8 @@ class Job(Generic[Outcome]):
         except Cancelled:
             state = "cancelled"
         except Exception as error:
-            state, exception = "failed", error
+            state = "failed"
+            exception = error
             if not isinstance(error, InputError | MemoryError):
                 logging.getLogger("foldwise").error("A job failed: %s", without_data(error))
         self.runner.release()
@@ -96,14 +99,17 @@ class Job(Generic[Outcome]):
 
     @property
     def running(self) -> bool:
+        """False within a second of cancelling, even if its thread is still busy."""
         return self.state == "running"
 
     @property
     def elapsed(self) -> float:
+        """Seconds by the clock. It stops when the job ends."""
         return time.monotonic() - self._started if self._took is None else self._took
 
     @property
     def fraction(self) -> float:
+        """Progress from 0 to 1, by guessed seconds, so that a slow fit counts for more than a quick one."""
         if self.state == "done":
             return 1.0
         expected = self.runner.seconds_expected
@@ -114,7 +120,8 @@ class Job(Generic[Outcome]):
         """None until there is something to go by."""
         if not self.running:
             return 0.0
-        expected, done = self.runner.seconds_expected, self.runner.seconds_done
+        expected = self.runner.seconds_expected
+        done = self.runner.seconds_done
         if not expected or self.place:
             return None
         # The guess counts as one second of evidence, so the first slow task does not set the pace.
@@ -126,6 +133,7 @@ class Job(Generic[Outcome]):
         return self.runner.place if self.running else None
 
     def cancel(self) -> None:
+        """Ask it to stop, and return at once. The latest result is kept."""
         if self.running:
             self.runner.cancelled.set()
             # A step in the job's own thread cannot be interrupted, but nobody need wait for it.

@@ -21,7 +21,7 @@ SMALL_JOB_SECONDS = 1.0  # by the clock: past this, the guess that a job was sma
 
 
 class Cancelled(Exception):
-    pass
+    """Unwinds a job's work after someone has asked it to stop."""
 
 
 @contextmanager
@@ -62,6 +62,7 @@ class Runner:
         self.seconds_done += seconds
 
     def check(self) -> None:
+        """Raise `Cancelled` if the job was asked to stop. Long work calls this between its steps."""
         if self.cancelled.is_set():
             raise Cancelled
 
@@ -71,7 +72,8 @@ class Runner:
 
     def map(self, shared: Any, tasks: Iterable[Task]) -> Generator[tuple[int, Any], None, None]:
         """Yield (position of the task, its result or Failed) as tasks finish. Tasks are drawn only as needed."""
-        numbered, guessed = enumerate(tasks), 0.0
+        numbered = enumerate(tasks)
+        guessed = 0.0
         for position, task in numbered:
             self.check()
             guessed += task.seconds
@@ -115,7 +117,8 @@ class Runner:
                     continue
                 if isinstance(result, Raised):
                     raise result.error
-                task, self.place = under_way.pop(position), None
+                task = under_way.pop(position)
+                self.place = None
                 self.count(task.fits, task.seconds)
                 yield position, result
         finally:

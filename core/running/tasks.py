@@ -24,6 +24,7 @@ class Task:
     seconds: float  # a rough guess, the same on every machine
 
     def __call__(self, shared: Any) -> Any:
+        """Running out of memory comes back as a `Failed`; any other error is raised."""
         try:
             return self.function(shared, *self.args)
         except MemoryError:
@@ -50,15 +51,19 @@ KILLS_WORKERS = Failed("The fit crashed its worker again and again, perhaps for 
 
 @dataclass(frozen=True)
 class Allowance:
+    """The time and memory that a task may use before it is stopped."""
+
     seconds: float
     nbytes: int
 
     @classmethod
     def of(cls, task: Task) -> "Allowance":
+        """The limit for one fit or, for a long batch, ten times its guess."""
         batch_seconds = min(10 * task.seconds, task.fits * limits.FIT_SECONDS)
         return cls(max(limits.FIT_SECONDS, batch_seconds), limits.WORKER_BYTES)
 
     def breach(self, seconds: float, nbytes: int) -> Failed | None:
+        """Why a task that has used this much must stop, if it must."""
         remedy = "Use fewer rows or columns, or a smaller model."
         if seconds > self.seconds:
             return Failed(f"The fit was stopped after {self.seconds:,.0f} seconds. {remedy}")
@@ -76,6 +81,7 @@ class Parcel:
 
     @cached_property
     def key(self) -> str:
+        """The data's own fingerprint if it has one, which saves hashing all of it."""
         kind, fingerprint = self._name
         return f"{kind}-{fingerprint or hashlib.sha256(self.packed).hexdigest()}"
 
@@ -89,7 +95,8 @@ class Line(Protocol):
     def capacity(self) -> int:
         """How many tasks to have under way."""
 
-    def submit(self, position: int, task: Task) -> None: ...
+    def submit(self, position: int, task: Task) -> None:
+        """Its result will arrive in `results`, under this position."""
 
     def close(self) -> None:
         """Drop the tasks that wait, and stop those that go on running."""

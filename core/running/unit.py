@@ -18,7 +18,6 @@ from ..learning.shortcuts.designs import shared_designs, single_design
 from ..learning.shortcuts.features import preprocess
 from ..learning.shortcuts.solvers import Solver, solver_for
 from ..predictions.metrics import METRICS
-from ..predictions.outcomes import Outcomes
 from ..predictions.run import Block
 from ..resampling.plan import Split
 
@@ -32,7 +31,8 @@ class _Fit(NamedTuple):
 
     @property
     def finite(self) -> bool:
-        return bool(np.abs(self.predicted if self.scores is None else self.scores).max(initial=0) < 1e70)
+        outputs = self.predicted if self.scores is None else self.scores
+        return bool(np.abs(outputs).max(initial=0) < 1e70)
 
 
 def _in_all_classes(problem: Problem, scores: np.ndarray, known: np.ndarray, absent: float = 0.0) -> np.ndarray:
@@ -83,13 +83,18 @@ def _solve_alone(
         outputs, solved = solver(single_design(features, len(y)), np.pad(targets, (0, len(features) - len(y))))
     except np.linalg.LinAlgError:
         return None
+    if not solved[0]:
+        return None
     output = outputs[0, first:]
-    return _from_outputs(_in_all_classes(problem, output, known) if problem.classes else output) if solved[0] else None
+    if problem.classes:
+        output = _in_all_classes(problem, output, known)
+    return _from_outputs(output)
 
 
 def _converged(estimator: Any) -> bool:
     final = getattr(estimator, "regressor_", estimator[-1] if hasattr(estimator, "steps") else estimator)
-    most, used = getattr(final, "max_iter", None), getattr(final, "n_iter_", None)
+    most = getattr(final, "max_iter", None)
+    used = getattr(final, "n_iter_", None)
     if most is None or used is None or hasattr(final, "n_trees_per_iteration_"):  # boosting runs all its rounds
         return True
     return bool(most < 0 or np.max(used) < most)
@@ -99,9 +104,11 @@ def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np
     estimator = recipe.estimator(problem.task)
     options = {}
     if isinstance(estimator, BaseDecisionTree):  # on a small table its checks cost as much as its fit
-        features, options = features.astype(np.float32), {"check_input": False}
+        features = features.astype(np.float32)
+        options = {"check_input": False}
     estimator.fit(features[: len(y)], y, **options)
-    asked, converged = features[first:], _converged(estimator)
+    asked = features[first:]
+    converged = _converged(estimator)
     if not problem.classes:
         return _Fit(estimator.predict(asked, **options), None, converged)
     if hasattr(estimator, "predict_proba"):
@@ -109,12 +116,15 @@ def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np
         predicted = scores.argmax(axis=1) if recipe.model.predicts_likeliest else estimator.predict(asked)
         return _Fit(predicted, scores, converged)
     margins = estimator.decision_function(asked)
-    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-    return _Fit(estimator.predict(asked), _in_all_classes(problem, margins, estimator.classes_, -1e30), converged)
+    if margins.ndim == 1:
+        margins = np.column_stack([-margins, margins])
+    scores = _in_all_classes(problem, margins, estimator.classes_, absent=-1e30)
+    return _Fit(estimator.predict(asked), scores, converged)
 
 
 def _fit_alone(problem: Problem, recipe: Recipe, solver: Solver | None, split: Split, with_train: bool) -> _Fit:
-    y, first = problem.y[split.train], 0 if with_train else len(split.train)
+    y = problem.y[split.train]
+    first = 0 if with_train else len(split.train)
     asked = len(split.train) + len(split.test) - first
     if problem.classes and (not asked or y.min() == y.max()):
         # Shown one class, any model can only answer with it.
@@ -143,16 +153,20 @@ def _stack(problem: Problem, parts: list[tuple[np.ndarray, _Fit | None, slice]])
 
 
 def failed_block(problem: Problem, splits: int, reason: str) -> Block:
+    """Stands in for a batch whose worker gave no answer: no predictions, and the reason once for each split."""
     empty = _stack(problem, [(problem.rows, None, slice(0))] * splits)
-    return Block(empty.sizes, empty.rows, empty.predicted, empty.scores, errors=(reason,) * splits)
+    return replace(empty, errors=(reason,) * splits)
 
 
 def fit_and_predict(
     problem: Problem, recipe: Recipe, splits: Sequence[Split], training_metrics: Sequence[str] = ()
 ) -> Block:
     """Fit on each split's training rows and predict its test rows. A failure comes back as data."""
-    started, with_train = time.perf_counter(), bool(training_metrics)
-    solver, fits, errors = solver_for(problem, recipe), dict[int, _Fit](), []
+    started = time.perf_counter()
+    with_train = bool(training_metrics)
+    solver = solver_for(problem, recipe)
+    fits = dict[int, _Fit]()
+    errors = []
     with (
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
@@ -167,27 +181,23 @@ def fit_and_predict(
                 except Exception as error:
                     errors.append(str(error).strip().split("\n")[0] or type(error).__name__)
 
-    tested = _stack(
-        problem,
-        [(test, fits.get(index), slice(len(train) * with_train, None)) for index, (train, test) in enumerate(splits)],
-    )
+    test_parts = []
+    for index, (train, test) in enumerate(splits):
+        first = len(train) if with_train else 0
+        test_parts.append((test, fits.get(index), slice(first, None)))
+    tested = _stack(problem, test_parts)
     training = {}
     if with_train:
-        trained = _stack(
-            problem, [(train, fits.get(index), slice(len(train))) for index, (train, _) in enumerate(splits)]
-        )
-        outcomes = Outcomes.of(problem, trained.rows, trained.predicted, trained.scores)
+        train_parts = [(train, fits.get(index), slice(len(train))) for index, (train, _) in enumerate(splits)]
+        trained = _stack(problem, train_parts)
+        outcomes = trained.outcomes(problem)
         training = {name: METRICS[name].by_split(outcomes, trained.sizes) for name in training_metrics}
-    unconverged = sum(not fit.converged for fit in fits.values())
-    return Block(
-        tested.sizes,
-        tested.rows,
-        tested.predicted,
-        tested.scores,
-        training,
-        tuple(errors),
-        unconverged,
-        time.perf_counter() - started,
+    return replace(
+        tested,
+        training=training,
+        errors=tuple(errors),
+        unconverged=sum(not fit.converged for fit in fits.values()),
+        seconds=time.perf_counter() - started,
     )
 
 
