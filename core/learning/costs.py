@@ -12,57 +12,71 @@ MOST_SOLVED_WEIGHTS = 300  # beyond this, forming the Hessian costs more than sc
 
 
 class Size(NamedTuple):
+    """The shape of one fit's training data, as the estimator sees it."""
+
     rows: int
     columns: int  # after encoding and polynomial expansion
     outputs: int  # classes, if more than two; else 1
 
     @property
     def cells(self) -> int:
+        """Of the encoded matrix, which most costs and the limit on memory grow with."""
         return self.rows * self.columns
 
     @property
     def suits_solvers(self) -> bool:
+        """Whether a linear model has few enough weights for the exact solvers of `shortcuts`."""
         return self.columns * self.outputs <= MOST_SOLVED_WEIGHTS
 
 
 def baseline(size: Size, params: Params) -> float:
+    """The fit is free, but the features are preprocessed all the same."""
     return 4e-4 + 7e-9 * size.cells
 
 
 def least_squares(size: Size, params: Params) -> float:
+    """Forming the Gram matrix, and then solving it, which is cubic in its rank."""
     rank = min(size.rows, size.columns)
     overhead = 4e-5 if size.suits_solvers else 1e-3 + 2e-8 * size.cells
     return overhead + 4e-8 * size.rows + 5e-11 * size.cells * rank + 1e-10 * rank**3
 
 
 def logistic(size: Size, params: Params) -> float:
+    """By whichever will run: the exact solver, SAGA for an L1 share, or scikit-learn's Newton method."""
     l1_ratio = params.get("l1_ratio") or 0
     if size.suits_solvers and l1_ratio < 1:
-        return (8e-5 + size.rows * size.outputs**1.4 * (2.5e-7 + 6e-10 * size.columns**2)) * (1.5 if l1_ratio else 1)
+        l1_factor = 1.5 if l1_ratio else 1
+        return (8e-5 + size.rows * size.outputs**1.4 * (2.5e-7 + 6e-10 * size.columns**2)) * l1_factor
     if params.get("solver") == "saga":  # the wider the table, the more passes it needs
         return 1e-3 + size.cells * size.outputs**0.7 * (4e-7 + 7e-6 * min(size.columns / size.rows, 1))
     return 5e-3 + 1e-7 * size.cells * size.outputs**0.6
 
 
 def polynomial(size: Size, params: Params) -> float:
-    return 6e-4 + 1e-8 * size.cells + (logistic if "C" in params else least_squares)(size, params)
+    """Expanding the features, and then the linear fit. Only the classifier has a `C`."""
+    linear_fit = logistic if "C" in params else least_squares
+    return 6e-4 + 1e-8 * size.cells + linear_fit(size, params)
 
 
 def lasso(size: Size, params: Params) -> float:
+    """Coordinate descent, taken to need the same number of passes on any table."""
     return 8e-4 + 4e-8 * size.cells
 
 
 def sgd(size: Size, params: Params) -> float:
+    """One model for each output, each a number of passes over the rows."""
     return 1e-3 + size.outputs * (7e-4 + 8e-7 * size.rows + 3e-8 * size.cells)
 
 
 def neighbours(size: Size, params: Params) -> float:
+    """The time goes into predicting, and grows with the square of the rows."""
     # Up to 15 columns scikit-learn searches a tree, which is slower than all distances unless there are very few.
     per_pair = 1e-9 * (size.columns / 12) ** 3 if size.columns <= 15 else 2e-10 + 1e-11 * size.columns
     return 1.4e-3 + 2e-6 * size.rows + 5e-9 * size.cells + per_pair * size.rows**2
 
 
 def naive_bayes(size: Size, params: Params) -> float:
+    """Means and variances only, so it is linear in the cells."""
     return 1.2e-3 + 1.5e-8 * size.cells * size.outputs**0.3
 
 
@@ -71,25 +85,35 @@ def _growing(rows: int, columns: float, params: Params) -> float:
 
 
 def tree(size: Size, params: Params) -> float:
+    """A pass over the cells for each level: about log₂(rows) of them, unless the depth is limited."""
     return 5e-4 + _growing(size.rows, size.columns, params)
 
 
 def forest(size: Size, params: Params) -> float:
+    """Each tree sees only a resample's distinct rows, and at each question only some of the columns."""
     share = params["max_features"]
-    columns = size.columns * (1.0 if share is None else share) if isinstance(share, float | None) else size.columns**0.5
+    if share is None:
+        columns = float(size.columns)
+    elif isinstance(share, float):
+        columns = size.columns * share
+    else:
+        columns = size.columns**0.5
     return 0.002 + params["n_estimators"] * (1e-3 + 0.7 * _growing(size.rows, columns, params))
 
 
 def boosting(size: Size, params: Params) -> float:
+    """Binning once, and then a tree of up to about 32 leaves for each round and output."""
     leaves = min(size.rows / params.get("min_samples_leaf", 20), 2 ** min(params.get("max_depth") or 5, 5))
     each_tree = 3e-4 + leaves * (4e-5 + 6e-7 * size.columns) + 7e-9 * size.cells
     return 0.002 + 1.2e-4 * size.columns + 1e-7 * size.cells + params["max_iter"] * size.outputs * each_tree
 
 
 def svm(size: Size, params: Params) -> float:
+    """The kernel compares every row with every other."""
     return 1.5e-3 + size.rows**2 * (2e-8 + 4e-10 * size.columns)
 
 
 def network(size: Size, params: Params) -> float:
+    """Taken to run all its epochs. Small batches cost more, since each step has an overhead."""
     batch = params["batch_size"] if isinstance(params.get("batch_size"), int) else 200
     return params["max_iter"] * (3e-4 + size.rows * (1.2e-6 + 2e-8 * size.columns + 1.5e-4 / batch))

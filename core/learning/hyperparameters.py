@@ -20,15 +20,19 @@ class Dimension:
 
     @property
     def is_log(self) -> bool:
-        return self.scale.startswith("log")
+        """Whether equal steps along it are equal ratios."""
+        return self.scale in ("log", "log-integer")
 
     @property
     def is_whole(self) -> bool:
-        return self.scale.endswith("integer")
+        """Whether its values are rounded to whole numbers."""
+        return self.scale in ("integer", "log-integer")
 
 
 @dataclass(frozen=True)
 class Hyperparameter:
+    """A setting of a model: how it is explained, its usual range, and the limits of any other."""
+
     label: str
     explanation: str
     usual: Dimension
@@ -39,46 +43,60 @@ class Hyperparameter:
 
     @property
     def name(self) -> str:
+        """As scikit-learn spells it; `label` is for people."""
         return self.usual.name
 
 
 def choice(name: str, *choices: Value) -> Dimension:
+    """An axis of listed values, with nothing in between."""
     return Dimension(name, "choice", choices=choices)
 
 
 def inverse_penalty(low: float, high: float, tasks: tuple[str, ...] = TASKS) -> Hyperparameter:
+    """scikit-learn's `C`, on a log scale. Larger is more flexible."""
     explanation = "Smaller values pull the weights harder towards zero."
-    return Hyperparameter(
-        "Inverse regularisation C", explanation, Dimension("C", "log", low, high), 1, 1e-12, tasks=tasks
-    )
+    usual = Dimension("C", "log", low, high)
+    return Hyperparameter("Inverse regularisation C", explanation, usual, flexibility=1, least=1e-12, tasks=tasks)
 
 
 def penalty_strength(low: float, high: float, tasks: tuple[str, ...] = TASKS) -> Hyperparameter:
+    """scikit-learn's `alpha`, on a log scale. Larger is less flexible."""
     explanation = "Larger values pull the weights harder towards zero."
-    return Hyperparameter("Regularisation strength", explanation, Dimension("alpha", "log", low, high), -1, tasks=tasks)
+    usual = Dimension("alpha", "log", low, high)
+    return Hyperparameter("Regularisation strength", explanation, usual, flexibility=-1, tasks=tasks)
 
 
 def learning_rate(name: str, low: float, high: float) -> Hyperparameter:
+    """On a log scale. Each estimator has its own `name` for it."""
     explanation = "The size of each step: too small crawls, too large overshoots."
-    return Hyperparameter("Learning rate", explanation, Dimension(name, "log", low, high), 0, 1e-12, 1000)
+    return Hyperparameter("Learning rate", explanation, Dimension(name, "log", low, high), least=1e-12, most=1000)
 
 
 def depth(high: int) -> Hyperparameter:
+    """`max_depth`, usually searched from a single question up to `high`."""
     explanation = "How many questions a tree may ask in a row."
-    return Hyperparameter("Tree depth", explanation, Dimension("max_depth", "integer", 1, high), 1, 1, 1000)
+    usual = Dimension("max_depth", "integer", 1, high)
+    return Hyperparameter("Tree depth", explanation, usual, flexibility=1, least=1, most=1000)
 
 
 def tree_count(name: str, label: str, explanation: str) -> Hyperparameter:
-    return Hyperparameter(label, explanation, Dimension(name, "log-integer", 10, 300), 1, 1, 5000)
+    """The size of an ensemble, on a log scale: each further tree changes less."""
+    usual = Dimension(name, "log-integer", 10, 300)
+    return Hyperparameter(label, explanation, usual, flexibility=1, least=1, most=5000)
 
 
 def loss(tasks: tuple[str, ...], *names: str) -> Hyperparameter:
+    """What the fit minimises, which is not the metric that scores it."""
     return Hyperparameter(
         "Loss", "What the fit counts as a mistake, and how heavily.", choice("loss", *names), tasks=tasks
     )
 
 
 LEAF_SIZE = Hyperparameter(
-    "Smallest leaf", "The fewest rows a leaf may hold; larger leaves smooth the fit.",
-    Dimension("min_samples_leaf", "log-integer", 1, 50), -1, 1, 1_000_000,
-)  # fmt: skip
+    "Smallest leaf",
+    "The fewest rows a leaf may hold; larger leaves smooth the fit.",
+    Dimension("min_samples_leaf", "log-integer", 1, 50),
+    flexibility=-1,
+    least=1,
+    most=1_000_000,
+)

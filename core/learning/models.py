@@ -28,6 +28,8 @@ from .hyperparameters import Dimension, Hyperparameter, choice
 
 @dataclass(frozen=True)
 class Model:
+    """A family of estimators. A `Recipe` is one of these with its settings chosen."""
+
     name: str
     label: str
     explanation: str
@@ -40,6 +42,7 @@ class Model:
     predicts_likeliest: bool = False  # its `predict` is known to be the argmax of its probabilities, which saves a pass
 
     def tunable(self, task: str) -> dict[str, Hyperparameter]:
+        """By name, in the catalogue's order. Some apply to only one task."""
         return {entry.name: entry for entry in self.hyperparameters if task in entry.tasks}
 
 
@@ -54,7 +57,8 @@ def _logistic_solver(params: Params) -> Params:
 
 BASELINE = "baseline"
 
-_C, _R = (CLASSIFICATION,), (REGRESSION,)
+_CLASSIFIER_ONLY = (CLASSIFICATION,)
+_REGRESSOR_ONLY = (REGRESSION,)
 _CONVERGED: Params = {"C": 1.0, "solver": "newton-cg", "tol": 1e-8, "max_iter": 1000}
 
 MODELS = {
@@ -75,7 +79,7 @@ MODELS = {
                     most=1,
                 ),
             ),
-            _logistic_solver,
+            settle=_logistic_solver,
         ),
         Model(
             "ridge",
@@ -111,14 +115,14 @@ MODELS = {
                     "Polynomial degree",
                     "The highest power; 1 is a straight line.",
                     Dimension("degree", "integer", 1, 3),
-                    1,
-                    1,
-                    20,
+                    flexibility=1,
+                    least=1,
+                    most=20,
                 ),
-                common.penalty_strength(1e-3, 1e4, _R),
-                common.inverse_penalty(1e-3, 1e2, _C),
+                common.penalty_strength(1e-3, 1e4, _REGRESSOR_ONLY),
+                common.inverse_penalty(1e-3, 1e2, _CLASSIFIER_ONLY),
             ),
-            _logistic_solver,
+            settle=_logistic_solver,
         ),
         # The default schedule ignores eta0, so the rate decays by a power instead.
         Model(
@@ -147,8 +151,8 @@ MODELS = {
                     "L2 shrinks all weights, L1 zeroes some, elastic net mixes the two.",
                     choice("penalty", "l2", "l1", "elasticnet"),
                 ),
-                common.loss(_C, "log_loss", "hinge", "modified_huber"),
-                common.loss(_R, "squared_error", "huber", "epsilon_insensitive"),
+                common.loss(_CLASSIFIER_ONLY, "log_loss", "hinge", "modified_huber"),
+                common.loss(_REGRESSOR_ONLY, "squared_error", "huber", "epsilon_insensitive"),
             ),
             scales_target=True,
         ),
@@ -163,9 +167,9 @@ MODELS = {
                     "Neighbours",
                     "How many rows vote; more give a smoother fit.",
                     Dimension("n_neighbors", "log-integer", 1, 50),
-                    -1,
-                    1,
-                    10_000,
+                    flexibility=-1,
+                    least=1,
+                    most=10_000,
                 ),
                 Hyperparameter(
                     "Vote weights",
@@ -186,7 +190,7 @@ MODELS = {
                     "Variance smoothing",
                     "Widens every feature's bell curve.",
                     Dimension("var_smoothing", "log", 1e-10, 10),
-                    -1,
+                    flexibility=-1,
                 ),
             ),
         ),
@@ -241,7 +245,7 @@ MODELS = {
                 common.depth(10),
                 common.tree_count("max_iter", "Boosting rounds", "How many trees are added."),
                 common.LEAF_SIZE,
-                common.loss(_R, "squared_error", "absolute_error"),
+                common.loss(_REGRESSOR_ONLY, "squared_error", "absolute_error"),
             ),
             predicts_likeliest=True,
         ),
@@ -257,7 +261,7 @@ MODELS = {
                     "Kernel gamma",
                     "Larger values shorten each row's reach, so the boundary bends more.",
                     Dimension("gamma", "log", 1e-4, 10),
-                    1,
+                    flexibility=1,
                 ),
             ),
             scales_target=True,
@@ -276,24 +280,22 @@ MODELS = {
                     "Mini-batch size",
                     "Rows seen before each step; fewer make noisier, more frequent steps.",
                     Dimension("batch_size", "log-integer", 16, 256),
-                    0,
-                    1,
-                    100_000,
+                    least=1,
+                    most=100_000,
                 ),
                 Hyperparameter(
                     "Adam's epsilon",
                     "Added to the divisor of each step; large values damp it.",
                     Dimension("epsilon", "log", 1e-8, 0.1),
-                    0,
-                    1e-16,
+                    least=1e-16,
                 ),
                 Hyperparameter(
                     "Hidden units",
                     "The width of the hidden layer.",
                     Dimension("hidden_layer_sizes", "log-integer", 2, 200),
-                    1,
-                    1,
-                    2000,
+                    flexibility=1,
+                    least=1,
+                    most=2000,
                 ),
             ),
             scales_target=True,

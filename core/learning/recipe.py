@@ -34,7 +34,10 @@ _REFUSED = {
 
 @cache
 def _own_defaults(estimator: type) -> Params:
-    return dict(estimator().get_params()) | (logistic.SPELLINGS if estimator is LogisticRegression else {})
+    defaults = dict(estimator().get_params())
+    if estimator is LogisticRegression:
+        return defaults | logistic.SPELLINGS
+    return defaults
 
 
 def arguments_for(estimator: type, settings: Params) -> Params:
@@ -52,6 +55,7 @@ class Recipe:
 
     @property
     def model(self) -> Model:
+        """Its entry in the catalogue. An unknown name is refused here."""
         return look_up(MODELS, self.name, "model")
 
     @cached_property
@@ -75,6 +79,7 @@ class Recipe:
         return settings
 
     def value_of(self, name: str, task: str) -> Any:
+        """The value that a fit will use, whether it was chosen or is a default."""
         return {**_own_defaults(self.model.estimators[task][0]), **self.settings(task)}[name]
 
     def degree(self, task: str) -> int:
@@ -82,6 +87,7 @@ class Recipe:
         return int(self.settings(task)["degree"]) if "degree" in self.model.estimators[task][1] else 0
 
     def final_estimator(self, task: str) -> Any:
+        """The unfitted model alone, without polynomial expansion or scaling of the target."""
         settings = self.settings(task)
         if self.degree(task):
             del settings["degree"]
@@ -102,14 +108,18 @@ class Recipe:
         return Pipeline([("prepare", preprocessor(problem)), ("model", self.estimator(problem.task))])
 
     def gives(self, task: str) -> int:
+        """The most that its predictions hold (labels, a ranking or probabilities), which limits the metrics."""
         if task == REGRESSION:
             return LABELS
         return PROBABILITIES if hasattr(self.final_estimator(task), "predict_proba") else RANKING
 
     def size(self, problem: Problem, rows: int | None = None) -> Size:
-        columns, degree = encoded_width(problem), self.degree(problem.task)
+        """What the estimator will see, when trained on all rows or on `rows` of them."""
+        columns = encoded_width(problem)
+        if degree := self.degree(problem.task):
+            columns = comb(columns + degree, degree) - 1
         outputs = len(problem.classes) if len(problem.classes) > 2 else 1
-        return Size(rows or len(problem), comb(columns + degree, degree) - 1 if degree else columns, outputs)
+        return Size(rows or len(problem), columns, outputs)
 
     def seconds(self, problem: Problem, rows: int | None = None) -> float:
         """One fit, roughly. A formula and not a stopwatch, so that choices made from it are the same everywhere."""
@@ -117,7 +127,8 @@ class Recipe:
 
     def check(self, problem: Problem) -> None:
         """Refuse, before any work, what cannot be fitted or would exhaust the machine."""
-        model, task = self.model, problem.task
+        model = self.model
+        task = problem.task
         if task not in model.estimators:
             raise InputError(
                 f"{model.label} cannot do {task}. Change the task, or choose from: {', '.join(models_for(task))}."
@@ -173,4 +184,5 @@ def _check_value(recipe: Recipe, name: str, value: Any, task: str) -> None:
 
 
 def show(value: Any) -> str:
+    """A parameter's value for people to read: floats to four significant digits."""
     return f"{value:.4g}" if isinstance(value, float) else str(value)

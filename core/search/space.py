@@ -14,6 +14,7 @@ Space = tuple[Dimension, ...]
 
 
 def default_space(model: Model, task: str) -> Space:
+    """The model's first two hyperparameters, over their usual ranges."""
     return tuple(entry.usual for entry in model.tunable(task).values())[:2]
 
 
@@ -77,6 +78,7 @@ def with_end(dimension: Dimension, end: str, text: str) -> Dimension:
 
 
 def check_space(space: Space, model: Model, task: str) -> None:
+    """Refuse a space that is empty, or whose ranges the model cannot take, before any trial runs."""
     if not space:
         hint = "Pick at least one." if model.tunable(task) else "Choose another model."
         raise InputError(f"{model.label} has no hyperparameter to search. {hint}")
@@ -103,18 +105,23 @@ def check_space(space: Space, model: Model, task: str) -> None:
 
 
 def value_at(dimension: Dimension, position: float) -> Value:
+    """The value at a position from 0 to 1. Floats keep four digits, so that what is shown is what was fitted."""
     if dimension.scale == "choice":
         return dimension.choices[min(int(position * len(dimension.choices)), len(dimension.choices) - 1)]
     # Whole numbers each get the stretch that rounds to them, the two ends included.
     margin = 0.499 if dimension.is_whole else 0
     low, high = dimension.low - margin, dimension.high + margin
-    value = (
-        exp(log(low) + position * log(high / low)) if dimension.is_log and low > 0 else low + position * (high - low)
-    )
-    return round(value) if dimension.is_whole else min(max(float(f"{value:.4g}"), float(low)), float(high))
+    if dimension.is_log and low > 0:
+        value = exp(log(low) + position * log(high / low))
+    else:
+        value = low + position * (high - low)
+    if dimension.is_whole:
+        return round(value)
+    return min(max(float(f"{value:.4g}"), float(low)), float(high))
 
 
 def position_of(dimension: Dimension, value: Any) -> float:
+    """From 0 at the low end to 1 at the high one. A choice stands in the middle of its stretch."""
     if dimension.scale == "choice":
         return (dimension.choices.index(value) + 0.5) / len(dimension.choices)
     if dimension.is_log:
@@ -123,6 +130,7 @@ def position_of(dimension: Dimension, value: Any) -> float:
 
 
 def candidate_at(space: Space, positions: Sequence[float]) -> dict[str, Value]:
+    """The settings at one point of the unit cube."""
     return {dimension.name: value_at(dimension, float(position)) for dimension, position in zip(space, positions)}
 
 
@@ -145,4 +153,6 @@ def _between(dimension: Dimension, first: float, second: float) -> Dimension:
         return replace(dimension, choices=inside or dimension.choices)
     low, high = (min(max(end, dimension.low), dimension.high) for end in (low, high))
     low, high = (round(end) if dimension.is_whole else float(f"{end:.3g}") for end in (low, high))
-    return replace(dimension, low=low, high=high) if low < high else Dimension(dimension.name, "choice", choices=(low,))
+    if low < high:
+        return replace(dimension, low=low, high=high)
+    return Dimension(dimension.name, "choice", choices=(low,))

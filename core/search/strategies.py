@@ -20,14 +20,18 @@ Configuration = dict[str, Value]
 
 @dataclass(frozen=True)
 class Round:
+    """Candidates that can be scored at the same time, since none waits on another's score."""
+
     candidates: list[Configuration]
     box: Space = ()  # the part of the space that they were drawn from, if it is not the whole
 
 
 Proposals = Generator[Round, list[float], None]
 
-_STAGES, _SHRINK = 3, 0.45
-_TPE_OPENING, _TPE_ROUND = 10, 2
+_STAGES = 3
+_SHRINK = 0.45
+_TPE_STARTUP = 10  # random trials, before there is anything to model
+_TPE_ROUND = 2
 
 
 def _axis(dimension: Dimension, points: int) -> list[Value]:
@@ -56,6 +60,7 @@ def grid_axes(space: Space, trials: int) -> list[list[Value]]:
 
 
 def grid(space: Space, trials: int, seed: int) -> Proposals:
+    """One round of every combination, which may be fewer than `trials`. The seed plays no part."""
     names = [dimension.name for dimension in space]
     yield Round([dict(zip(names, values)) for values in product(*grid_axes(space, trials))])
 
@@ -76,32 +81,37 @@ def _draw(
 
 
 def random(space: Space, trials: int, seed: int) -> Proposals:
-    yield Round(_draw(space, trials, np.random.default_rng(seed), [], np.zeros(len(space)), np.ones(len(space))))
+    """One round of uniform draws, each on its dimension's own scale (Bergstra and Bengio)."""
+    rng = np.random.default_rng(seed)
+    yield Round(_draw(space, trials, rng, tried=[], low=np.zeros(len(space)), high=np.ones(len(space))))
 
 
 def coarse_to_fine(space: Space, trials: int, seed: int) -> Proposals:
-    rng, tried, scores = np.random.default_rng(seed), list[Configuration](), list[float]()
+    """Up to three rounds of random draws, the later ones in a shrinking box around the best so far."""
+    rng = np.random.default_rng(seed)
+    tried = list[Configuration]()
+    scores = list[float]()
     low, high = np.zeros(len(space)), np.ones(len(space))
     for stage, share in enumerate(np.array_split(range(trials), min(_STAGES, trials))):
         if stage and not np.isnan(scores).all():
             best = tried[int(np.nanargmax(scores))]
             width = np.array([1.0 if dimension.scale == "choice" else _SHRINK**stage for dimension in space])
-            low = np.clip(
-                [position_of(dimension, best[dimension.name]) for dimension in space] - width / 2, 0, 1 - width
-            )
+            centre = np.array([position_of(dimension, best[dimension.name]) for dimension in space])
+            low = np.clip(centre - width / 2, 0, 1 - width)
             high = low + width
         candidates = _draw(space, len(share), rng, tried, low, high)
         tried += candidates
-        scores += yield Round(candidates, tuple(map(part_of, space, low, high)) if stage else ())
+        box = tuple(map(part_of, space, low, high)) if stage else ()
+        scores += yield Round(candidates, box)
 
 
 def tpe(space: Space, trials: int, seed: int) -> Proposals:
+    """Optuna's tree-structured Parzen estimator (Bergstra et al.). A failed trial counts as the worst."""
     import optuna  # slow to import, and only this strategy needs it
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    study = optuna.create_study(
-        direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed, n_startup_trials=_TPE_OPENING)
-    )
+    sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=_TPE_STARTUP)
+    study = optuna.create_study(direction="maximize", sampler=sampler)
 
     def suggest(trial: "optuna.Trial", dimension: Dimension) -> Value:
         if dimension.scale == "choice":
@@ -110,7 +120,8 @@ def tpe(space: Space, trials: int, seed: int) -> Proposals:
 
     done = 0
     while done < trials:
-        asked = [study.ask() for _ in range(min(_TPE_ROUND if done else _TPE_OPENING, trials - done))]
+        size = _TPE_ROUND if done else _TPE_STARTUP
+        asked = [study.ask() for _ in range(min(size, trials - done))]
         scores = yield Round([{dimension.name: suggest(trial, dimension) for dimension in space} for trial in asked])
         for trial, score in zip(asked, scores):
             study.tell(trial, -np.inf if np.isnan(score) else score)
@@ -119,6 +130,8 @@ def tpe(space: Space, trials: int, seed: int) -> Proposals:
 
 @dataclass(frozen=True)
 class Strategy:
+    """A way to propose candidates. `propose` takes the space, the number of trials and a seed."""
+
     name: str
     label: str
     explanation: str
@@ -138,8 +151,8 @@ STRATEGIES = {
             "Coarse to fine",
             "Random draws in a box that shrinks around the best.",
             coarse_to_fine,
-            True,
+            adaptive=True,
         ),
-        Strategy("tpe", "Bayesian (TPE)", "Draws where earlier trials did well, through Optuna.", tpe, True),
+        Strategy("tpe", "Bayesian (TPE)", "Draws where earlier trials did well, through Optuna.", tpe, adaptive=True),
     )
 }

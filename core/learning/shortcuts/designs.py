@@ -23,6 +23,8 @@ _FEWEST_ALIKE = 6  # splits that repay building a basis for their way of pooling
 
 @dataclass(frozen=True, eq=False)
 class Basis:
+    """The terms that every split's features are linear in."""
+
     matrix: np.ndarray  # rows × terms; the last term is the constant
 
     @cached_property
@@ -42,7 +44,8 @@ class Basis:
             products, positions = self._products
             return (weights @ products)[:, positions]
         rows, terms = self.matrix.shape
-        grams, step = np.zeros((len(weights), terms, terms)), max(_CACHED_CELLS // terms, 1000)
+        grams = np.zeros((len(weights), terms, terms))
+        step = max(_CACHED_CELLS // terms, 1000)
         for gram, roots in zip(grams, np.sqrt(weights)):
             for start in range(0, rows, step):
                 scaled = self.matrix[start : start + step] * roots[start : start + step, None]
@@ -52,6 +55,8 @@ class Basis:
 
 @dataclass(frozen=True, eq=False)
 class Designs:
+    """A batch of splits' feature matrices, which are never formed: each is `basis.matrix @ maps[split]`."""
+
     basis: Basis
     maps: np.ndarray  # splits × terms × features; the last feature is the intercept
     weights: np.ndarray  # splits × rows: how often each row is trained on
@@ -60,6 +65,7 @@ class Designs:
     # Arguments have a row for each split, and may have a further axis, of classes, before that one.
 
     def grams(self, weights: np.ndarray) -> np.ndarray:
+        """featuresᵀ · diag(w) · features for each split's row w of `weights`."""
         grams = self.basis.grams(weights.reshape(-1, weights.shape[-1]))
         return self.maps.mT @ grams.reshape(*weights.shape[:-1], *grams.shape[1:]) @ self.maps
 
@@ -68,6 +74,7 @@ class Designs:
         return np.vecmat(np.tensordot(values, self.basis.matrix, 1), self.maps)
 
     def outputs(self, coefficients: np.ndarray) -> np.ndarray:
+        """features · c, on every row, for each split's row c of `coefficients`."""
         return np.tensordot(np.matvec(self.maps, coefficients), self.basis.matrix.T, 1)
 
 
@@ -76,20 +83,24 @@ def single_design(features: np.ndarray, trained: int) -> Designs:
     rows, columns = features.shape
     matrix = np.ones((rows, columns + 1), order="F")
     np.subtract(features, features[:trained].mean(axis=0), out=matrix[:, :-1])
-    return Designs(Basis(matrix), np.eye(columns + 1)[None], (np.arange(rows) < trained)[None] * 1.0, np.ones(1, bool))
+    weights = (np.arange(rows) < trained).astype(float)
+    return Designs(Basis(matrix), maps=np.eye(columns + 1)[None], weights=weights[None], sound=np.ones(1, bool))
 
 
 class _SharedBasis:
     def __init__(self, problem: Problem, pooling: dict[int, np.ndarray]) -> None:
         missing = np.isnan(problem.numeric)
-        self.numbers, self.gapped = missing.shape[1], np.flatnonzero(missing.any(axis=0))
+        self.numbers = missing.shape[1]
+        self.gapped = np.flatnonzero(missing.any(axis=0))
         # This shift and scale only keep sums small: each split's own standardisation cancels them.
-        values, self.offsets = np.zeros(missing.shape, order="F"), np.zeros(self.numbers)
+        values = np.zeros(missing.shape, order="F")
+        self.offsets = np.zeros(self.numbers)
         for column in range(self.numbers):
             if len(known := problem.numeric[~missing[:, column], column]):
                 shift = np.median(known)
                 scale = np.abs(known - shift).mean() or 1
-                values[~missing[:, column], column], self.offsets[column] = (known - shift) / scale, shift / scale
+                values[~missing[:, column], column] = (known - shift) / scale
+                self.offsets[column] = shift / scale
         slots = [pooling[column][codes] if column in pooling else codes for column, codes in enumerate(problem.codes.T)]
         levels = [codes[:, None] == np.unique(codes[codes >= 0]) for codes in slots]
         self.basis = Basis(
@@ -104,19 +115,21 @@ class _SharedBasis:
         if not len(ascending):
             return np.zeros(len(weights))
         reached = np.cumsum(weights[:, ascending], axis=1)
-        half, values = reached[:, -1:] / 2, self.basis.matrix[ascending, column]
+        half = reached[:, -1:] / 2
+        values = self.basis.matrix[ascending, column]
         medians = (values[(reached >= half).argmax(axis=1)] + values[(reached > half).argmax(axis=1)]) / 2
         return np.where(half[:, 0] > 0, medians, np.nan)
 
     def designs(self, weights: np.ndarray) -> Designs:
-        matrix, numbers, gaps = self.basis.matrix, self.numbers, len(self.gapped)
+        """Each split's own imputation and standardisation, learned from its training rows alone."""
+        matrix = self.basis.matrix
+        numbers = self.numbers
+        gaps = len(self.gapped)
         totals = weights.sum(axis=1, keepdims=True)
-        means, squares = weights @ matrix[:, : numbers + gaps] / totals, weights @ self.squares / totals
-        fills = (
-            np.array([self._medians(weights, column, rows) for column, rows in self.ascending.items()])
-            .reshape(gaps, len(weights))
-            .T
-        )
+        means = weights @ matrix[:, : numbers + gaps] / totals
+        squares = weights @ self.squares / totals
+        medians = [self._medians(weights, column, rows) for column, rows in self.ascending.items()]
+        fills = np.array(medians).reshape(gaps, len(weights)).T
         squares[:, self.gapped] += fills**2 * means[:, numbers:]
         means[:, self.gapped] += fills * means[:, numbers:]
         means = means[:, :numbers]
@@ -153,7 +166,8 @@ def shared_designs(problem: Problem, trains: dict[int, np.ndarray]) -> Iterator[
         return
     alike: dict[bytes, list[int]] = {}
     for index, train in trains.items():
-        alike.setdefault(b"".join(slots.tobytes() for slots in _pooling(problem, train).values()), []).append(index)
+        key = b"".join(slots.tobytes() for slots in _pooling(problem, train).values())
+        alike.setdefault(key, []).append(index)
     for key, members in alike.items():
         if key and len(members) < _FEWEST_ALIKE:
             continue

@@ -26,7 +26,8 @@ def _fill_value(known: np.ndarray, strategy: str) -> float:
 def _numeric(problem: Problem, rows: np.ndarray, trained: int, out: np.ndarray) -> None:
     """Fill `out` (features × rows), learning from its first `trained` rows."""
     out[:] = problem.numeric.T[:, rows]
-    missing, train = np.isnan(out), out[:, :trained]
+    missing = np.isnan(out)
+    train = out[:, :trained]
     for column in np.flatnonzero(missing.any(axis=1)):
         out[column, missing[column]] = _fill_value(train[column, ~missing[column, :trained]], problem.spec.impute)
     if problem.spec.scale == "standard":
@@ -36,7 +37,8 @@ def _numeric(problem: Problem, rows: np.ndarray, trained: int, out: np.ndarray) 
         constant = variance <= trained * _EPS * variance + (trained * mean * _EPS) ** 2
         out /= np.sqrt(np.where(constant, 1, variance))[:, None]
     elif problem.spec.scale == "minmax":
-        low, spread = train.min(axis=1), np.ptp(train, axis=1)
+        low = train.min(axis=1)
+        spread = np.ptp(train, axis=1)
         factor = 1 / np.where(spread < 10 * _EPS, 1, spread)
         out *= factor[:, None]
         out -= (low * factor)[:, None]
@@ -44,7 +46,8 @@ def _numeric(problem: Problem, rows: np.ndarray, trained: int, out: np.ndarray) 
 
 def level_slots(counts: np.ndarray, pool: bool) -> np.ndarray:
     """Each level's column among its feature's, or -1 if training never saw it. Rare levels share the last."""
-    slots, seen = np.full(len(counts), UNSEEN_CODE), np.flatnonzero(counts)
+    slots = np.full(len(counts), UNSEEN_CODE)
+    seen = np.flatnonzero(counts)
     if pool and len(seen) >= MOST_LEVELS:
         slots[seen] = MOST_LEVELS - 1
         seen = np.sort(seen[np.argsort(counts[seen], kind="stable")[1 - MOST_LEVELS :]])
@@ -54,7 +57,8 @@ def level_slots(counts: np.ndarray, pool: bool) -> np.ndarray:
 
 def preprocess(problem: Problem, train: np.ndarray, test: np.ndarray) -> np.ndarray:
     """The features of the training rows, followed by those of the test rows."""
-    rows, one_hot = np.concatenate([train, test]), problem.spec.encode == "onehot"
+    rows = np.concatenate([train, test])
+    one_hot = problem.spec.encode == "onehot"
     encoded = []
     for column, levels in enumerate(problem.levels.values()):
         codes = problem.codes[:, column][rows]

@@ -29,7 +29,8 @@ def least_squares(designs: Designs, y: np.ndarray, alpha: float) -> Solution:
     """Ridge, or for alpha = 0 the least-squares solution of smallest norm."""
     weights = designs.weights
     shift = weights @ y / weights.sum(axis=1)
-    grams, moments = designs.grams(weights), designs.sums(weights * (y - shift[:, None]))[:, :-1]
+    grams = designs.grams(weights)
+    moments = designs.sums(weights * (y - shift[:, None]))[:, :-1]
     means = grams[:, -1, :-1] / grams[:, -1, -1:]
     centred = grams[:, :-1, :-1] - means[:, :, None] * grams[:, None, -1, :-1]
     solved = np.trace(centred, axis1=1, axis2=2) < 1e8 * alpha
@@ -48,7 +49,9 @@ def least_squares(designs: Designs, y: np.ndarray, alpha: float) -> Solution:
 
 def _step_with_l1(hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, l1: np.ndarray) -> np.ndarray:
     """To the minimum of a quadratic plus Σ l1·|x|: solve with the signs held, and stop where one would flip."""
-    point, signs, settled = start, np.sign(start), np.zeros((len(start), 1), dtype=bool)
+    point = start
+    signs = np.sign(start)
+    settled = np.zeros((len(start), 1), dtype=bool)
     identity = np.eye(len(l1))
     for attempt in range(10 + 2 * len(l1)):
         slope = gradient + np.matvec(hessian, point - start)
@@ -62,7 +65,8 @@ def _step_with_l1(hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, 
         reach = np.where(l1 * signs * move < 0, -point / move, np.inf)
         length = np.minimum(reach.min(axis=1, keepdims=True), 1)
         blocked = reach <= length
-        point, signs = np.where(blocked, 0, point + length * move), signs * ~blocked
+        point = np.where(blocked, 0, point + length * move)
+        signs = signs * ~blocked
         settled = ~blocked.any(axis=1, keepdims=True)
     return np.full_like(start, np.nan)
 
@@ -77,7 +81,8 @@ def _updated(hessian: np.ndarray, move: np.ndarray, change: np.ndarray) -> np.nd
 
 def _newton(derivatives: Derivatives, designs: Designs, l2: np.ndarray, l1: np.ndarray) -> Solution:
     splits, rows = designs.weights.shape
-    coefficients, lost = np.zeros((splits, len(l2))), np.zeros(splits, dtype=bool)
+    coefficients = np.zeros((splits, len(l2)))
+    lost = np.zeros(splits, dtype=bool)
     costly = rows > 10 * len(l2) and rows * len(l2) ** 2 > _COSTLY_HESSIAN
     step = last_gradient = coefficients
     for attempt in range(_MOST_STEPS):
@@ -94,7 +99,8 @@ def _newton(derivatives: Derivatives, designs: Designs, l2: np.ndarray, l1: np.n
             step = _step_with_l1(hessian, gradient, coefficients, l1)
         else:
             step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
-        coefficients, last_gradient = coefficients - step, gradient
+        coefficients = coefficients - step
+        last_gradient = gradient
         lost |= ~(np.abs(coefficients * spreads).max(axis=1) < 1e6)
         solved = ~lost & (np.abs(step * spreads).max(axis=1) < (_LAST_STEP if exact else _LAST_INEXACT_STEP))
         coefficients[lost] = 0
@@ -122,7 +128,9 @@ def _binary(designs: Designs, y: np.ndarray, l2: np.ndarray, l1: np.ndarray) -> 
 
 
 def _multinomial(designs: Designs, y: np.ndarray, l2: np.ndarray, l1: np.ndarray) -> Solution:
-    weights, (splits, _, width), classes = designs.weights, designs.maps.shape, int(y.max()) + 1
+    weights = designs.weights
+    (splits, _, width) = designs.maps.shape
+    classes = int(y.max()) + 1
     observed = designs.sums(weights * (y == np.arange(classes)[:, None, None]))
 
     def chances_of(coefficients: np.ndarray) -> np.ndarray:
@@ -156,17 +164,20 @@ def _multinomial(designs: Designs, y: np.ndarray, l2: np.ndarray, l1: np.ndarray
 def logistic(designs: Designs, y: np.ndarray, c: float, l1_ratio: float) -> Solution:
     """L2 or elastic-net logistic regression. `y` numbers the classes from 0, and every split trains on all of them."""
     penalty = np.r_[np.full(designs.maps.shape[2] - 1, 1 / c), 0]
-    return (_binary if y.max() == 1 else _multinomial)(designs, y, (1 - l1_ratio) * penalty, l1_ratio * penalty)
+    solve = _binary if y.max() == 1 else _multinomial
+    return solve(designs, y, l2=(1 - l1_ratio) * penalty, l1=l1_ratio * penalty)
 
 
 def solver_for(problem: Problem, recipe: Recipe) -> Solver | None:
     """The solver that reaches the same answer as the recipe's estimator, if there is one."""
-    estimator, size = recipe.model.estimators[problem.task][0], recipe.size(problem)
+    estimator = recipe.model.estimators[problem.task][0]
+    size = recipe.size(problem)
     changed = recipe.params.keys() - {"degree"}
     if not size.suits_solvers:
         return None
     if estimator is LogisticRegression and changed <= {"C", "l1_ratio"}:
-        c, l1_ratio = recipe.value_of("C", problem.task), recipe.value_of("l1_ratio", problem.task) or 0.0
+        c = recipe.value_of("C", problem.task)
+        l1_ratio = recipe.value_of("l1_ratio", problem.task) or 0.0
         # With no L2 share the minimum need not be unique, and only scikit-learn knows which one it would find.
         return partial(logistic, c=c, l1_ratio=l1_ratio) if c <= 1e6 * (1 - l1_ratio) else None
     if estimator is LinearRegression and not changed:
