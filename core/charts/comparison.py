@@ -16,6 +16,8 @@ from .style import GREY, axis, faded, figure, literal, metric_axis, rule, thinne
 
 
 class Bar(NamedTuple):
+    """One row of `bar_chart`. A doubtful estimate gets a hollow dot."""
+
     name: str
     estimate: Estimate
     colour: str
@@ -31,7 +33,9 @@ def _extent(values: Sequence[float], margin: float = 0.06) -> list[float]:
 
 def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None) -> go.Figure:
     """Estimates with their intervals on one axis, each with a note at the right, against the no-skill score."""
-    metric, traces, shapes = scorer.metric, [], []
+    metric = scorer.metric
+    traces = []
+    shapes = []
     ends = [bar.estimate.score for bar in bars if bar.estimate.defined]
     for row, (name, estimate, colour, _, doubtful) in enumerate(bars):
         marker = {
@@ -62,9 +66,13 @@ def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None)
     if np.isfinite(no_skill := scorer.no_skill):
         # A baseline far from the estimates would squeeze them into a corner; the legend then gives it alone.
         near = not ends or min(abs(no_skill - end) for end in ends) <= 1.5 * np.ptp(ends)
-        side = "" if near else ", off the chart to the " + ("left" if no_skill < min(ends) else "right")
-        shapes.append(rule(no_skill, upright=True, name=f"No skill: {metric.format(no_skill)}{side}"))
-        ends += [no_skill] * bool(near)
+        name = f"No skill: {metric.format(no_skill)}"
+        if near:
+            ends.append(no_skill)
+        else:
+            side = "left" if no_skill < min(ends) else "right"
+            name += f", off the chart to the {side}"
+        shapes.append(rule(no_skill, upright=True, name=name))
     rows = {"tickvals": list(range(len(bars))), "range": [len(bars) - 0.4, -0.6], "zeroline": False, "fixedrange": True}
     notes = {
         **rows,
@@ -105,7 +113,10 @@ def interval_bars(evaluation: Evaluation, honest: Estimate | None = None) -> go.
 
 
 def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
-    colour, shown, mean = METHODS[estimate.method].colour, thinned(len(estimate.scores)), estimate.known_scores.mean()
+    """A dot for each fold, or step in time, around their mean. Very many are thinned out."""
+    colour = METHODS[estimate.method].colour
+    shown = thinned(len(estimate.scores))
+    mean = estimate.known_scores.mean()
     trace = {
         "x": shown + 1,
         "y": estimate.scores[shown],
@@ -136,12 +147,10 @@ def _bin_edges(scores: np.ndarray, bins: int = 24) -> np.ndarray:
 
 def distribution(estimate: Estimate, scorer: Scorer) -> go.Figure:
     """The splits' scores, binned, with their mean, the method's t interval and the percentile range above them."""
-    metric, level, colour, scores = (
-        scorer.metric,
-        scorer.view.level,
-        METHODS[estimate.method].colour,
-        estimate.known_scores,
-    )
+    metric = scorer.metric
+    level = scorer.view.level
+    colour = METHODS[estimate.method].colour
+    scores = estimate.known_scores
     counts, edges = np.histogram(scores, _bin_edges(scores))
     traces: list[dict[str, Any]] = [
         {

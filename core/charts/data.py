@@ -10,7 +10,9 @@ _MOST_CLASSES = 30
 
 
 def target_distribution(problem: Problem) -> go.Figure:
-    target, bar = literal(problem.spec.target), {"type": "bar", "marker": {"color": BLUE}}
+    """Rows in each of the largest classes or, for amounts, a histogram. A few distinct amounts get a bar each."""
+    target = literal(problem.spec.target)
+    bar = {"type": "bar", "marker": {"color": BLUE}}
     if not problem.classes:
         counts, edges = np.histogram(problem.y, int(np.clip(len(problem) ** 0.5, 5, 40)))
         values, repeats = np.unique(problem.y, return_counts=True)
@@ -19,7 +21,7 @@ def target_distribution(problem: Problem) -> go.Figure:
             [{**bar, **points, "hovertemplate": "%{y} rows<extra></extra>"}],
             axis(target),
             axis("Rows"),
-            260,
+            height=260,
             bargap=0.05,
         )
     counts = np.bincount(problem.y)
@@ -42,5 +44,5 @@ def target_distribution(problem: Problem) -> go.Figure:
         ],
         classes,
         axis("Rows"),
-        260,
+        height=260,
     )

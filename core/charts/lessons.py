@@ -25,17 +25,22 @@ _AT_ONCE = {"mode": "immediate", "frame": {"duration": 0, "redraw": True}, "tran
 
 @dataclass(frozen=True)
 class Look:
+    """The colour and size of a figure's text, which lines and dots grow with."""
+
     ink: str  # the page's text colour
     font: int = 14
 
     @property
     def scale(self) -> float:
+        """The factor for line widths and dot sizes: 1 at a font of 16 pixels."""
         return self.font / 16
 
     def colour(self, role: str) -> str:
+        """The colour for one of `picture`'s roles. Anything else is taken to be a colour already."""
         return self.ink if role == TRUTH else _ROLES.get(role, role)
 
     def type(self, times: float = 1.0) -> Spec:
+        """A Plotly font, at a multiple of the usual size."""
         return {"size": round(self.font * times), "color": self.ink}
 
 
@@ -61,7 +66,9 @@ def _rule(mark: Mark, panel: Panel, look: Look) -> Spec:
 
 def _dots(mark: Mark, panel: Panel, look: Look) -> Spec:
     """The axes hold still, so a dot beyond them stays at the edge as an arrowhead."""
-    x, y, symbol = np.asarray(mark.x, dtype=float), np.asarray(mark.y, dtype=float), mark.style or "circle"
+    x = np.asarray(mark.x, dtype=float)
+    y = np.asarray(mark.y, dtype=float)
+    symbol = mark.style or "circle"
     beyond = [y > panel.y.high, y < panel.y.low, x > panel.x.high, x < panel.x.low]
     arrows = np.select(beyond, [f"triangle-{side}" for side in ("up", "down", "right", "left")], symbol)
     marker = {
@@ -227,6 +234,7 @@ def _slider(steps: Sequence[Step], at: int, look: Look) -> Spec:
 
 
 def panel_figure(panel: Panel, look: Look, revealed: bool = True) -> Spec:
+    """Until `revealed`, secret marks are left out, and an animation stands at its first step."""
     still = _traces(panel.marks, panel, look, revealed)
     layout = {
         "title": _title(panel.title, look),

@@ -27,11 +27,13 @@ def _colour(entry: Entry) -> str:
 
 
 def leaderboard(board: Leaderboard) -> go.Figure:
-    metric, bars = board.scorer.metric, []
+    """Each model's score and interval. A model that was tuned on these rows is marked as doubtful."""
+    metric = board.scorer.metric
+    bars = []
     for entry in board.entries:
         is_tuned = entry.candidate.search is not None
         note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ tuned here" if is_tuned else "")
-        bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, is_tuned))
+        bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, doubtful=is_tuned))
     return bar_chart(board.scorer, bars)
 
 
@@ -48,8 +50,10 @@ def final_test_bars(test: FinalTest, view: View) -> go.Figure:
 def paired_lines(board: Leaderboard) -> go.Figure:
     """One line for each fold: lines that seldom cross mean a difference that holds whatever the split."""
     entries = [entry for entry in board.entries if entry.candidate.recipe.name != BASELINE]
-    entries = entries if len(entries) > 1 else board.entries
-    scores, places = np.array([entry.estimate.scores for entry in entries]).T, list(range(len(entries)))
+    if len(entries) < 2:
+        entries = board.entries
+    scores = np.array([entry.estimate.scores for entry in entries]).T
+    places = list(range(len(entries)))
     gapped = np.column_stack([scores, np.full(len(scores), np.nan)]).ravel()
     traces = [
         {
@@ -74,10 +78,11 @@ def paired_lines(board: Leaderboard) -> go.Figure:
         "ticktext": ["<br>".join(wrap(entry.name, 12)) for entry in entries],
         "zeroline": False,
     }
-    return figure(traces, names, metric_axis(board.scorer.metric, board.scorer.problem), 300)
+    return figure(traces, names, metric_axis(board.scorer.metric, board.scorer.problem), height=300)
 
 
 def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
+    """Cells show counts, but are shaded by their share of the actual class, so that a rare class can be read too."""
     counts = confusion(problem, run)
     labels = {
         "tickvals": list(range(len(counts))),
@@ -102,7 +107,7 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
         [trace],
         axis("Predicted", **labels),
         axis("Actual", **labels, autorange="reversed"),
-        min(260 + 20 * len(counts), 700),
+        height=min(260 + 20 * len(counts), 700),
     )
 
 
@@ -110,7 +115,8 @@ def _class_chart(curves: Sequence[ClassCurves], part: str, guide: dict[str, Any]
     traces = [{**_DIAGONAL, **guide}]
     for curve, colour in zip(curves, PALETTE):
         across, up = getattr(curve, part)
-        shown, mode = thinned(len(across), 500), "lines+markers" if part == "calibration" else "lines"
+        shown = thinned(len(across), 500)
+        mode = "lines+markers" if part == "calibration" else "lines"
         traces.append(
             {
                 "x": across[shown],
@@ -120,12 +126,13 @@ def _class_chart(curves: Sequence[ClassCurves], part: str, guide: dict[str, Any]
                 "line": {"color": colour},
             }
         )
-    return figure(traces, axis(x, range=[-0.02, 1.02]), axis(y, range=[-0.02, 1.02]), 340)
+    return figure(traces, axis(x, range=[-0.02, 1.02]), axis(y, range=[-0.02, 1.02]), height=340)
 
 
 def class_charts(curves: Sequence[ClassCurves]) -> dict[str, go.Figure]:
     """By title. Calibration needs probabilities."""
-    diagonal, share = {"x": [0, 1], "y": [0, 1]}, float(np.mean([curve.share for curve in curves]))
+    diagonal = {"x": [0, 1], "y": [0, 1]}
+    share = float(np.mean([curve.share for curve in curves]))
     charts = {
         "ROC curve": _class_chart(
             curves, "roc", {**diagonal, "name": "Chance"}, "False positive rate", "True positive rate"
@@ -142,11 +149,14 @@ def class_charts(curves: Sequence[ClassCurves]) -> dict[str, go.Figure]:
 
 
 def regression_charts(problem: Problem, run: Run) -> dict[str, go.Figure]:
-    outcomes, target = run.outcomes(problem), literal(problem.spec.target, 30)
+    """By title: predicted against actual, and the residuals. Very many predictions are thinned out."""
+    outcomes = run.outcomes(problem)
+    target = literal(problem.spec.target, 30)
     shown = outcomes.take(thinned(len(outcomes)))
     name = "One prediction" if len(shown) == len(outcomes) else f"{len(shown):,} of {len(outcomes):,} predictions"
     dots = {"mode": "markers", "name": name, "marker": {"color": faded(BLUE, 0.45), "size": 5}}
-    ends, predicted = [shown.y.min(), shown.y.max()], axis(f"Predicted {target}")
+    ends = [shown.y.min(), shown.y.max()]
+    predicted = axis(f"Predicted {target}")
     return {
         "Predicted against actual": figure(
             [{**dots, "x": shown.y, "y": shown.predicted}, {**_DIAGONAL, "x": ends, "y": ends, "name": "Perfect"}],
@@ -164,6 +174,8 @@ def regression_charts(problem: Problem, run: Run) -> dict[str, go.Figure]:
 
 
 def slice_bars(scorer: Scorer, slices: Sequence[Slice]) -> go.Figure:
+    """Each subgroup's score and interval, beside the number of rows that it rests on."""
+
     def note(part: Slice) -> str:
         interval = f", {part.estimate.interval.name}" if part.estimate.interval else ""
         return f"<b>{scorer.metric.format(part.estimate.score)}</b>  {part.rows:,} rows{interval}"
@@ -172,19 +184,25 @@ def slice_bars(scorer: Scorer, slices: Sequence[Slice]) -> go.Figure:
 
 
 def learning_chart(scorer: Scorer, curve: Curve) -> go.Figure:
+    """Training and held-out score against the number of training rows."""
     return figure(
         curve_traces(curve, list(curve.values)),
         axis("Training rows", rangemode="tozero"),
         metric_axis(scorer.metric, scorer.problem),
-        340,
+        height=340,
     )
 
 
 def decomposition_bars(problem: Problem, parts: Decomposition) -> go.Figure:
-    steps = {"Bias and noise" if problem.classes else "Bias² and noise": parts.bias, "Variance": parts.variance}
+    """A waterfall from bias and variance to the total error. With classes, some variance helps, and is taken off."""
     if problem.classes:
-        steps["Variance that helps"] = -parts.helpful
-    number = ".1%" if problem.classes else ",.4~r"
+        steps = {"Bias and noise": parts.bias, "Variance": parts.variance, "Variance that helps": -parts.helpful}
+        title = "Error rate"
+        number = ".1%"
+    else:
+        steps = {"Bias² and noise": parts.bias, "Variance": parts.variance}
+        title = "Mean squared error"
+        number = ",.4~r"
     trace = {
         "type": "waterfall",
         "x": [*steps, "Total"],
@@ -197,4 +215,4 @@ def decomposition_bars(problem: Problem, parts: Decomposition) -> go.Figure:
         "hoverinfo": "skip",
         "connector": {"line": {"color": GREY, "width": 1}},
     }
-    return figure([trace], {}, axis("Error rate" if problem.classes else "Mean squared error", tickformat=number), 340)
+    return figure([trace], {}, axis(title, tickformat=number), height=340)

@@ -67,7 +67,8 @@ def _hover(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
 
 def _colours(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
     """The worst tenth shares one colour, or one diverged trial would wash out all the others."""
-    metric, scores = search.scorer.metric, [trial.score for trial in trials]
+    metric = search.scorer.metric
+    scores = [trial.score for trial in trials]
     low, high = np.quantile(scores or [0], [0.1, 1] if metric.higher_is_better else [0, 0.9])
     bar = {"title": {"text": metric.label}, "tickformat": metric_axis(metric)["tickformat"], "thickness": 12}
     return {
@@ -89,10 +90,13 @@ def trial_scatter(
     search: Search, x: str | None = None, y: str | None = None, earlier: Sequence[Search] = ()
 ) -> go.Figure:
     """Trials on two hyperparameters (by default the first two), coloured by score. With one, the score goes up."""
-    x, y = x or search.space[0].name, y or search.space[min(1, len(search.space) - 1)].name
+    x = x or search.space[0].name
+    y = y or search.space[min(1, len(search.space) - 1)].name
     if x == y:
         return score_against(search, x, height=350)
-    across, up, traces = _dimension(search, x), _dimension(search, y), []
+    across = _dimension(search, x)
+    up = _dimension(search, y)
+    traces = []
 
     def points(trials: Sequence[Trial], name: str, marker: dict[str, Any], source: Search = search) -> dict[str, Any]:
         return {
@@ -107,7 +111,9 @@ def trial_scatter(
         placeable = [trial for trial in other.scored if all(_fits(dimension, trial) for dimension in (across, up))]
         traces.append(points(placeable, "Earlier search", {"symbol": "diamond-open", "color": GREY, "size": 8}, other))
     for stage, box in enumerate(search.boxes, 2):
-        (left, right), (bottom, top) = (_sides(next(part for part in box if part.name == name)) for name in (x, y))
+        sides = {part.name: _sides(part) for part in box}
+        left, right = sides[x]
+        bottom, top = sides[y]
         outline = {
             "x": [left, right, right, left, left],
             "y": [bottom, bottom, top, top, bottom],
@@ -120,7 +126,7 @@ def trial_scatter(
         traces.append(points(failed, "Failed", {"symbol": "x", "color": GREY, "size": 9}))
     if best := search.best:
         traces.append(_winner(search, _at(across, [best]), _at(up, [best])))
-    return figure(traces, _axis(search, across), _axis(search, up), 350, dragmode="select", showlegend=True)
+    return figure(traces, _axis(search, across), _axis(search, up), height=350, dragmode="select", showlegend=True)
 
 
 def _fits(dimension: Dimension, trial: Trial) -> bool:
@@ -141,11 +147,15 @@ def _default_line(search: Search) -> list[dict[str, Any]]:
 def _score_axis(scorer: Scorer, scores: Sequence[float]) -> dict[str, Any]:
     """Diverged fits can score millions of times worse than the rest."""
     wild = scorer.metric.high == np.inf and len(scores) and 0 < 100 * min(scores) < max(scores)
-    return metric_axis(scorer.metric, scorer.problem, **({"type": "log", "tickformat": ".2~g"} if wild else {}))
+    if wild:
+        return metric_axis(scorer.metric, scorer.problem, type="log", tickformat=".2~g")
+    return metric_axis(scorer.metric, scorer.problem)
 
 
 def score_against(search: Search, name: str, height: int = 300) -> go.Figure:
-    dimension, trials = _dimension(search, name), search.scored
+    """Every trial's score against one hyperparameter. The others vary too, unlike in a validation curve."""
+    dimension = _dimension(search, name)
+    trials = search.scored
     scores = [trial.score for trial in trials]
     marker = {**_colours(search, trials), "showscale": False, "size": 10, "line": _RIM}
     traces = [{"x": _at(dimension, trials), "y": scores, "name": "Trial", "marker": marker, **_hover(search, trials)}]
@@ -163,6 +173,7 @@ def score_against(search: Search, name: str, height: int = 300) -> go.Figure:
 
 
 def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> go.Figure:
+    """The best score after each trial, as a staircase, beside those of `earlier` searches under their names."""
     trials = search.scored
     scores = [trial.score for trial in trials]
     dots = {
@@ -183,14 +194,17 @@ def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> g
         traces,
         axis("Trials", range=[0, most + 1]),
         _score_axis(search.scorer, scores),
-        350,
+        height=350,
         shapes=_default_line(search),
         showlegend=True,
     )
 
 
 def parallel_coordinates(search: Search) -> go.Figure:
-    trials, metric, axes = search.ranked[: len(search.scored)][::-1], search.scorer.metric, []
+    """A line for each trial, through its settings to its score. The best are drawn last, and so on top."""
+    trials = search.ranked[: len(search.scored)][::-1]
+    metric = search.scorer.metric
+    axes = []
     for dimension, values in zip(search.space, insights.positions(search, trials).T):
         ticks = dimension.choices or tuple(
             dict.fromkeys(value_at(dimension, float(step)) for step in np.linspace(0, 1, 5))
@@ -216,6 +230,7 @@ def parallel_coordinates(search: Search) -> go.Figure:
 
 
 def importance_bars(search: Search, shares: dict[str, float]) -> go.Figure:
+    """The shares of `insights.importances`, the largest on top."""
     names = sorted(shares, key=shares.__getitem__)
     trace = {
         "type": "bar",
@@ -232,7 +247,8 @@ def importance_bars(search: Search, shares: dict[str, float]) -> go.Figure:
 
 
 def curve_traces(curve: Curve, x: list[Any]) -> list[dict[str, Any]]:
-    spread = whiskers(curve.held_out, curve.held_out - curve.errors, curve.held_out + curve.errors, BLUE, 1.5)
+    """The training and the held-out line, which learning and validation curves share."""
+    spread = whiskers(curve.held_out, curve.held_out - curve.errors, curve.held_out + curve.errors, BLUE, thickness=1.5)
     return [
         {
             "x": x,
@@ -253,7 +269,9 @@ def curve_traces(curve: Curve, x: list[Any]) -> list[dict[str, Any]]:
 
 
 def validation_chart(search: Search, name: str, curve: Curve) -> go.Figure:
-    dimension, labels = _dimension(search, name), np.array(insights.fit_labels(search, name, curve))
+    """Scores along one hyperparameter, with the points that clearly underfit or overfit marked."""
+    dimension = _dimension(search, name)
+    labels = np.array(insights.fit_labels(search, name, curve))
     x = _places(dimension, curve.values)
     traces = curve_traces(curve, x)
     for label, symbol, colour in (("underfitting", "triangle-down", ORANGE), ("overfitting", "triangle-up", RED)):

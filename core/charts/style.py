@@ -11,14 +11,22 @@ from ..data.problem import Problem
 from ..predictions.metrics import Metric
 
 # Okabe and Ito's colour-blind-safe palette, with the blue lightened to read on a dark page.
-BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY = "#1F83C4", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#8C8C8C"
+BLUE = "#1F83C4"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+RED = "#D55E00"
+PINK = "#CC79A7"
+SKY = "#56B4E9"
+GREY = "#8C8C8C"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#7183E0", "#A8997F")
 MOST_POINTS = 3_000
 
 
 def literal(value: object, most: int = 60) -> str:
     """Users' text, safe from Plotly's HTML, its hover templates and MathJax."""
-    text = str(value) if len(str(value)) <= most else str(value)[: most - 1] + "…"
+    text = str(value)
+    if len(text) > most:
+        text = text[: most - 1] + "…"
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
@@ -94,5 +102,6 @@ def rule(at: float, upright: bool, colour: str = GREY, dash: str = "dash", name:
 def whiskers(centres: Any, lows: Any, highs: Any, colour: str, thickness: float = 2.5) -> dict[str, Any]:
     """Intervals around points, as Plotly's error bars."""
     centres = np.asarray(centres, dtype=float)
-    above, below = np.asarray(highs, dtype=float) - centres, centres - np.asarray(lows, dtype=float)
+    above = np.asarray(highs, dtype=float) - centres
+    below = centres - np.asarray(lows, dtype=float)
     return {"array": above.tolist(), "arrayminus": below.tolist(), "color": colour, "thickness": thickness, "width": 4}

@@ -45,7 +45,9 @@ def _mean_and_sd(mean: float, sd: float, row: float, colour: str, name: str, **m
 
 def errors_chart(findings: Findings) -> go.Figure:
     """Estimate minus truth: a faint dot for each sample, and the bias ± one sd."""
-    scale, records, traces = _scale(findings.metric), findings.scored, []
+    scale = _scale(findings.metric)
+    records = findings.scored
+    traces = []
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, _MOST_DOTS)
     for row, record in enumerate(records):
         dots = scale * record.errors[:_MOST_DOTS]
@@ -54,15 +56,16 @@ def errors_chart(findings: Findings) -> go.Figure:
              "marker": {"color": faded(record.colour, 0.3), "size": 4}},
             _mean_and_sd(scale * record.bias, scale * record.spread, row, record.colour, record.label),
         ]  # fmt: skip
-    x, y = _gap_axis("Estimate − truth", findings.metric), _method_axis([record.label for record in records])
-    return figure(
-        traces, x, y, _height(len(records)), shapes=[rule(0, True)], margin={"l": 10, "r": 10, "t": 8, "b": 10}
-    )
+    x = _gap_axis("Estimate − truth", findings.metric)
+    y = _method_axis([record.label for record in records])
+    margin = {"l": 10, "r": 10, "t": 8, "b": 10}
+    return figure(traces, x, y, _height(len(records)), shapes=[rule(0, upright=True)], margin=margin)
 
 
 def coverage_chart(findings: Findings) -> go.Figure:
     """In the rows of `errors_chart`, so that the two read across."""
-    records, traces = findings.scored, []
+    records = findings.scored
+    traces = []
     for row, record in enumerate(records):
         if not record.judged.any():
             continue
@@ -80,11 +83,12 @@ def coverage_chart(findings: Findings) -> go.Figure:
     x = axis("Intervals that covered the truth", tickformat=".0%", range=[-0.03, 1.2], tickvals=[0, 0.25, 0.5, 0.75, 1])
     return figure(
         traces, x, _method_axis([record.label for record in records]), _height(len(records)),
-        shapes=[rule(findings.level, True)], showlegend=False, margin={"l": 10, "r": 10, "t": 8, "b": 10},
+        shapes=[rule(findings.level, upright=True)], showlegend=False, margin={"l": 10, "r": 10, "t": 8, "b": 10},
     )  # fmt: skip
 
 
 def cost_chart(findings: Findings) -> go.Figure:
+    """Typical error against the fits that it took: the best buys lie at the lower left."""
     scale = _scale(findings.metric)
     traces = [
         {"x": [record.fits], "y": [scale * record.rmse], "mode": "markers", "name": record.label,
@@ -99,7 +103,8 @@ def cost_chart(findings: Findings) -> go.Figure:
 
 def ladder_chart(findings: Findings, record: Record) -> go.Figure:
     """Each sample has a truth of its own, so the intervals are shifted to put it at 0. All methods share one axis."""
-    scale, traces = _scale(findings.metric), []
+    scale = _scale(findings.metric)
+    traces = []
     shown = np.flatnonzero(record.judged)[:LADDER_RUNGS]
     for covered, name, colour, symbol in ((True, "Covers the truth", GREY, "circle"), (False, "Misses", RED, "x")):
         rungs = shown[record.covered[shown] == covered]
@@ -119,14 +124,14 @@ def ladder_chart(findings: Findings, record: Record) -> go.Figure:
     ]
     reach = 1.1 * scale * max(ends)
     x = axis("Sample", range=[0, max(min(findings.planned, LADDER_RUNGS), shown.max() + 1) + 1])
-    return figure(
-        traces, x, _gap_axis("Interval − truth", findings.metric, range=[-reach, reach]), shapes=[rule(0, False)]
-    )
+    y = _gap_axis("Interval − truth", findings.metric, range=[-reach, reach])
+    return figure(traces, x, y, shapes=[rule(0, upright=False)])
 
 
 def folds_chart(findings: Findings, of_bias: bool) -> go.Figure:
     """Kohavi's picture: the bias, with twice its simulation error, or the sd of the estimates, against k."""
-    scale, named = _scale(findings.metric), {record.label: record for record in findings.scored}
+    scale = _scale(findings.metric)
+    named = {record.label: record for record in findings.scored}
     lines = {
         "Unstratified": {f"k = {k}": f"{k}-fold" for k in KOHAVI_FOLDS} | {"Leave-one-out": "Leave-one-out"},
         "Stratified": {f"k = {k}": f"{k}-fold, stratified" for k in KOHAVI_FOLDS},
@@ -145,10 +150,11 @@ def folds_chart(findings: Findings, of_bias: bool) -> go.Figure:
                  "error_y": whiskers(values, values - margins, values + margins, colour, 1.2) if of_bias else None}
             )  # fmt: skip
     y = _gap_axis("Bias" if of_bias else "sd", findings.metric, rangemode="tozero")
-    return figure(traces, axis("", type="category"), y, 320, shapes=[rule(0, False)] if of_bias else [])
+    return figure(traces, axis("", type="category"), y, height=320, shapes=[rule(0, upright=False)] if of_bias else [])
 
 
 def hawkins_chart(findings: Findings) -> go.Figure:
+    """Our errors beside the published ones, with the paper's sign: truth minus estimate."""
     traces = []
     for row, (record, (mean, sd)) in enumerate(zip(findings.records, HAWKINS_PUBLISHED)):
         traces += [
@@ -158,10 +164,11 @@ def hawkins_chart(findings: Findings) -> go.Figure:
                          marker={"color": GREY, "size": 10, "symbol": "diamond-open"}),
         ]  # fmt: skip
     y = _method_axis([record.label for record in findings.records])
-    return figure(traces, axis("True R² − estimate (mean ± sd)"), y, 300, shapes=[rule(0, True)])
+    return figure(traces, axis("True R² − estimate (mean ± sd)"), y, height=300, shapes=[rule(0, upright=True)])
 
 
 def hawkins_table(findings: Findings) -> pd.DataFrame:
+    """The numbers of `hawkins_chart`, with the simulation error of ours."""
     show = findings.metric.format
     return pd.DataFrame(
         {"True R² minus": record.label, "Mean, here": show(-record.bias),
@@ -172,7 +179,9 @@ def hawkins_table(findings: Findings) -> pd.DataFrame:
 
 
 def findings_table(findings: Findings) -> pd.DataFrame:
-    metric, scale = findings.metric, _scale(findings.metric)
+    """A row for each method, with simulation errors. Coverage is blank for one with fewer than two intervals."""
+    metric = findings.metric
+    scale = _scale(findings.metric)
     unit = " (points)" if metric.percent else ""
 
     def size(value: float) -> str:
@@ -180,7 +189,9 @@ def findings_table(findings: Findings) -> pd.DataFrame:
 
     def signed(value: float) -> str:
         text = size(abs(value))
-        return text if text == size(0) else ("−" if value < 0 else "+") + text
+        if text == size(0):
+            return text
+        return f"−{text}" if value < 0 else f"+{text}"
 
     def row(record: Record) -> dict[str, Any]:
         cells = {

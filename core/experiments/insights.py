@@ -23,21 +23,25 @@ _NEXT_TO_NOTHING = 0.25  # standard errors
 
 
 def label_of(search: Search, name: str) -> str:
+    """A hyperparameter's name for people, or scikit-learn's if the catalogue has none."""
     entry = search.recipe.model.tunable(search.rows.task).get(name)
     return entry.label if entry else name
 
 
 def describe_params(trial: Trial) -> str:
+    """As "C=0.1, l1_ratio=0.5"."""
     return ", ".join(f"{name}={show(value)}" for name, value in trial.params.items())
 
 
 def positions(search: Search, trials: list[Trial]) -> np.ndarray:
+    """Trials × dimensions, each from 0 to 1 on its own scale."""
     return np.array(
         [[position_of(dimension, trial.params[dimension.name]) for dimension in search.space] for trial in trials]
     )
 
 
 def best_so_far(search: Search) -> np.ndarray:
+    """The best score after each trial, in the order that they ran. Failed trials are passed over."""
     sign = search.scorer.metric.sign
     return sign * np.fmax.accumulate([sign * trial.score for trial in search.trials])
 
@@ -52,6 +56,7 @@ def importances(search: Search) -> dict[str, float]:
 
 
 def standard_error(search: Search, trial: Trial) -> float:
+    """Of a trial's mean over folds, taken as independent. With a single split, from its per-row losses."""
     assert trial.run is not None
     scores = known(trial.run.scores(search.rows, search.scorer.metric))
     return float(scores.std(ddof=1) / len(scores) ** 0.5) if len(scores) > 1 else search.scorer.row_error(trial.run)
@@ -68,7 +73,8 @@ def simplest(search: Search) -> Trial | None:
     """The least flexible candidate within one standard error of the best (Occam's razor), if that is not the best."""
     if (best := search.best) is None:
         return None
-    error, bend = standard_error(search, best), np.zeros(len(search.scored))
+    error = standard_error(search, best)
+    bend = np.zeros(len(search.scored))
     ranked = search.ranked[: len(search.scored)]
     for dimension in search.space:
         if direction := _flexibility(search, dimension):
@@ -80,17 +86,19 @@ def simplest(search: Search) -> Trial | None:
 
 def fit_labels(search: Search, name: str, curve: Curve) -> list[str]:
     """Clearly worse than the curve's best: overfitting on its more flexible side, underfitting on the other."""
-    sign, best = search.scorer.metric.sign, curve.best
+    sign = search.scorer.metric.sign
+    best = curve.best
     direction = next(_flexibility(search, dimension) for dimension in search.space if dimension.name == name)
     bend = direction * np.array(curve.values, dtype=float) if direction else sign * curve.training
     behind = sign * (curve.held_out[best] - curve.held_out) > np.nan_to_num(curve.errors[best]) * (1 + 1e-9)
-    return [
-        "" if not worse else "overfitting" if more else "underfitting" for worse, more in zip(behind, bend > bend[best])
-    ]
+    labels = np.where(bend > bend[best], "overfitting", "underfitting")
+    return np.where(behind, labels, "").tolist()
 
 
 @dataclass(frozen=True)
 class Edge:
+    """A range whose best value lies at one end, and the wider range to try instead."""
+
     notice: Notice
     wider: Dimension
 
@@ -131,6 +139,7 @@ def edges(search: Search) -> list[Edge]:
 
 
 def widened(search: Search, found: list[Edge]) -> Space:
+    """The search's space, with each of these edges moved out."""
     wider = {edge.wider.name: edge.wider for edge in found}
     return tuple(wider.get(dimension.name, dimension) for dimension in search.space)
 
@@ -148,7 +157,8 @@ def widened_in_vain(search: Search, earlier: Sequence[Search]) -> bool:
 
 def gain_notice(search: Search) -> Notice | None:
     """Says so when the default settings do as well as tuning."""
-    best, default = search.best, search.default
+    best = search.best
+    default = search.default
     metric = search.scorer.metric
     if best is None or default is None or default.error:
         return None

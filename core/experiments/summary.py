@@ -14,6 +14,7 @@ FIGURE_COLUMNS = 6  # of the estimate table; the others hold sentences
 
 
 def headline(estimate: Estimate, metric: Metric, level: float) -> str:
+    """As "Accuracy 84.6% (95% interval 81.2% to 88.0%)"."""
     text = f"{metric.label} {metric.format(estimate.score)}"
     return f"{text} ({level:.0%} interval {estimate.interval_text(metric)})" if estimate.interval else text
 
@@ -25,6 +26,7 @@ def provenance(estimate: Estimate) -> str:
 
 
 def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
+    """Whether the whole interval beats always guessing. Empty if there is no interval, or no such score."""
     if not (estimate.interval and np.isfinite(scorer.no_skill)):
         return ""
     guess = "the commonest class" if scorer.problem.classes else "the mean"
@@ -40,6 +42,7 @@ def with_recommended(evaluation: Evaluation) -> list[tuple[str, Estimate]]:
 
 
 def estimate_table(evaluation: Evaluation) -> pd.DataFrame:
+    """A row for each method, the recommended one first. Scores are text, formatted as the metric is shown."""
     metric = evaluation.metric
     return pd.DataFrame(
         {
@@ -58,6 +61,7 @@ def estimate_table(evaluation: Evaluation) -> pd.DataFrame:
 
 
 def meanings(evaluation: Evaluation) -> list[str]:
+    """A paragraph of Markdown for each method: how it splits, and what it estimates."""
     return [
         f"**{name}** ({estimate.plans[0].splitter}). {METHODS[estimate.method].explanation} "
         f"It estimates {estimate.meaning}. {estimate.caveat}".strip()
@@ -75,6 +79,7 @@ def charted(evaluation: Evaluation, chart: str) -> list[Estimate]:
 
 
 def score_summary(estimates: list[Estimate], metric: Metric) -> pd.DataFrame:
+    """How each method's scores spread over its splits. These quantiles are no confidence interval."""
     rows = []
     for estimate in estimates:
         scores = estimate.known_scores

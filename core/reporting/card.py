@@ -23,6 +23,8 @@ FEW_ROWS = 30
 
 @dataclass(frozen=True)
 class Question:
+    """A part of the card that only a person can fill in."""
+
     label: str
     prompt: str
 
@@ -52,7 +54,8 @@ def usual_factors(dataset: Dataset) -> list[str]:
 
 
 def _answer(answers: Mapping[str, str], name: str) -> str:
-    return f"**{QUESTIONS[name].label}:** {as_text(answers.get(name, '')) or f'*{UNFILLED}*'}"
+    answer = as_text(answers.get(name, "")) or f"*{UNFILLED}*"
+    return f"**{QUESTIONS[name].label}:** {answer}"
 
 
 _TEMPLATES = Environment(

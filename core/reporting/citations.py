@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Paper:
+    """`short` is cited in the text, and `full` is listed below it."""
+
     short: str
     full: str
 
@@ -103,4 +105,5 @@ class Bibliography:
 
     @property
     def references(self) -> list[str]:
+        """In full, sorted by first author."""
         return sorted(PAPERS[key].full for key in self.cited)

@@ -60,7 +60,8 @@ class FinalModel:
 def _original_target(problem: Problem, whole_numbers: bool) -> np.ndarray:
     if not problem.classes:
         return problem.y
-    return np.array([int(label) for label in problem.classes] if whole_numbers else problem.classes)[problem.y]
+    labels = [int(label) for label in problem.classes] if whole_numbers else problem.classes
+    return np.array(labels)[problem.y]
 
 
 def _label_spellings(levels: tuple[str, ...], how: Conversion) -> Spellings:
@@ -127,7 +128,7 @@ def refit(dataset: Dataset, recipe: Recipe, runner: Runner) -> Iterator[FinalMod
     was_numeric = dataset.table.kinds[problem.spec.target] == "numeric"
     whole_numbers = was_numeric and all(label.lstrip("-").isdecimal() for label in problem.classes)
     unfitted = _reading_pipeline(dataset, recipe)
-    task = Task(_fit, (unfitted, whole_numbers), 1, recipe.seconds(problem))
+    task = Task(_fit, (unfitted, whole_numbers), fits=1, seconds=recipe.seconds(problem))
     runner.expect(task.fits, task.seconds)
     for _, result in runner.map(problem, [task]):
         if isinstance(result, Failed):

@@ -34,19 +34,20 @@ _SCALING = {"standard": " and were standardised", "minmax": " and were scaled to
 
 def mid_sentence(label: str) -> str:
     """Acronyms and names keep their capitals."""
-    return (
-        label
-        if label[1:2].isupper() or label.startswith(("Brier", "Bayes", "F1", "R²"))
-        else label[0].lower() + label[1:]
-    )
+    if label[1:2].isupper() or label.startswith(("Brier", "Bayes", "F1", "R²")):
+        return label
+    return label[0].lower() + label[1:]
 
 
 def estimator_of(recipe: Recipe, task: str) -> str:
     """The scikit-learn class with its arguments, in words."""
-    arguments = arguments_for(recipe.model.estimators[task][0], recipe.settings(task))
-    settings = ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
-    scaled = ", on a standardised target" if recipe.model.scales_target and task == "regression" else ""
-    return f"{recipe.model.estimators[task][0].__name__}{f' with {settings}' if settings else ''}{scaled}"
+    estimator, _ = recipe.model.estimators[task]
+    text = estimator.__name__
+    if arguments := arguments_for(estimator, recipe.settings(task)):
+        text += " with " + ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
+    if recipe.model.scales_target and task == "regression":
+        text += ", on a standardised target"
+    return text
 
 
 def _about_labels(problem: Problem) -> str:
@@ -72,7 +73,7 @@ def preprocessing(problem: Problem) -> str:
 
 
 def looks_sentence(looks: int) -> str:
-    """How often the test set was opened."""
+    """How many looks were taken at the test set, with a warning after the first."""
     if looks == 0:
         return "The test set was never opened."
     if looks == 1:
@@ -96,7 +97,8 @@ def _data(dataset: Dataset) -> list[str]:
     features = counted(len(problem.features), "feature")
     text = [f"We predicted “{spec.target}” ({kind}) from {features} in {len(problem):,} rows."]
     if lost := len(dataset.table.frame) - len(problem):
-        text.append(f"We excluded {counted(lost, 'further row')} with no target{' or no time' if spec.time else ''}.")
+        lacking = "no target or no time" if spec.time else "no target"
+        text.append(f"We excluded {counted(lost, 'further row')} with {lacking}.")
     together = []
     if spec.group:
         together.append(f"rows of the same “{spec.group}”")
@@ -129,7 +131,9 @@ def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:
 
 
 def _method_of(estimate: Estimate, problem: Problem) -> str:
-    return "forward-chaining" if problem.time is not None and estimate.method == "kfold" else estimate.method
+    if problem.time is not None and estimate.method == "kfold":
+        return "forward-chaining"
+    return estimate.method
 
 
 def _estimate(subject: Subject, papers: Bibliography) -> list[str]:

@@ -119,7 +119,9 @@ def _labels(column: pd.Series, how: Conversion, levels: tuple[str, ...], notices
 
     def read(cell: str) -> str | float:
         label = how.renamed.get(cell.strip(), tidy(cell))
-        return np.nan if label in absent else known.get(label.lower(), label)
+        if label in absent:
+            return np.nan
+        return known.get(label.lower(), label)
 
     absent = {*MISSING, *how.markers} - set(levels)
     labels = as_labels(column).astype(object).map(read, na_action="ignore").astype(object)
@@ -137,7 +139,8 @@ def predict_file(model: FinalModel, data: bytes, name: str) -> Predictions:
     """The file is read as the model's own table was."""
     table = model.dataset.table
     options = model.dataset.source.options
-    problem, (cells, reading) = model.problem, _named_cells(data, name, table, options, model)
+    problem = model.problem
+    cells, reading = _named_cells(data, name, table, options, model)
     notices = [Notice("reading", reading.summary()), *(notice for notice in reading.notices if not notice.column)]
     columns = {}
     for feature in (*problem.numeric_names, *problem.levels):

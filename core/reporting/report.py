@@ -27,7 +27,9 @@ from .methods_text import looks_sentence, methods_paragraph, sealing_sentence
 from .results import Results
 from .subject import Subject
 
-SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_TRIALS = 1_000, 50, 10
+SHOWN_ROWS = 1_000
+SHOWN_COLUMNS = 50
+SHOWN_TRIALS = 10
 
 _MARKDOWN = (
     MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "link", "autolink", "reference"])
@@ -38,7 +40,8 @@ def _under_a_heading(text: str) -> Markup:
     """A document inside the report: its title goes, and its sections move one level down."""
     tokens = _MARKDOWN.parse(text.partition("\n")[2])
     for token in tokens:
-        token.tag = "h3" if token.type.startswith("heading") else token.tag
+        if token.type.startswith("heading"):
+            token.tag = "h3"
     return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 

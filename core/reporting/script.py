@@ -52,11 +52,9 @@ def _centre(estimate: Estimate, scorer: Scorer, run: Run) -> str:
         return "mean_score"
     # The recommended RMSE is the root of the splits' mean MSE, which differs from pooling if their sizes do.
     pooled = scorer.metric.score(run.outcomes(scorer.problem))
-    return (
-        "root_mean_square"
-        if scorer.metric.root_of and not np.isclose(pooled, estimate.score, 1e-12, 0)
-        else "pooled_score"
-    )
+    if scorer.metric.root_of and not np.isclose(pooled, estimate.score, rtol=1e-12, atol=0):
+        return "root_mean_square"
+    return "pooled_score"
 
 
 def _estimate_code(estimate: Estimate, scorer: Scorer, run: Run) -> str:
@@ -143,10 +141,11 @@ def script_for(subject: Subject, path: str | Path | None = None) -> str:
 
 def _changes(search: Search, params: dict[str, Any]) -> dict[str, Any]:
     """A candidate's values, with any settings that they call for, such as another solver."""
-    base, settings = (script_settings(search.rows, each) for each in (search.recipe, search.recipe_for(params)))
-    return {name: settings[name] for name in params if name in settings} | {
-        name: value for name, value in settings.items() if name not in base or base[name] != value
-    }
+    base = script_settings(search.rows, search.recipe)
+    settings = script_settings(search.rows, search.recipe_for(params))
+    chosen = {name: settings[name] for name in params if name in settings}
+    implied = {name: value for name, value in settings.items() if name not in base or base[name] != value}
+    return chosen | implied
 
 
 def _inner_searches(search: Search) -> list[Search]:
@@ -158,7 +157,9 @@ def _inner_searches(search: Search) -> list[Search]:
 
 def _list_of_splitters(searches: list[Search]) -> str:
     splitters = [splitter_code(each.rows, each.plan) for each in searches]
-    return f"[{splitters[0]}] * {len(splitters)}" if len(set(splitters)) == 1 else wrapped("[", splitters, "]")
+    if len(set(splitters)) == 1:
+        return f"[{splitters[0]}] * {len(splitters)}"
+    return wrapped("[", splitters, "]")
 
 
 def search_script(search: Search, path: str | Path | None = None) -> str:

@@ -80,14 +80,27 @@ def _exact_l1(problem: Problem, recipe: Recipe) -> bool:
 
 
 def script_settings(problem: Problem, recipe: Recipe) -> dict[str, Any]:
+    """The estimator's arguments as a script writes them. A fit that the script solves exactly needs no SAGA."""
     estimator, usual = recipe.model.estimators[problem.task]
     settings = arguments_for(estimator, recipe.settings(problem.task))
-    return settings | {name: usual[name] for name in ("solver", "tol")} if _exact_l1(problem, recipe) else settings
+    if _exact_l1(problem, recipe):
+        return settings | {name: usual[name] for name in ("solver", "tol")}
+    return settings
+
+
+def _output_method(recipes: Sequence[Recipe], task: str, metric: Metric) -> str:
+    """The estimator's method that the metric reads, or "either" if the candidates differ in that."""
+    if metric.needs == LABELS:
+        return "predict"
+    methods = {"predict_proba" if each.gives(task) == PROBABILITIES else "decision_function" for each in recipes}
+    return methods.pop() if len(methods) == 1 else "either"
 
 
 def _model(problem: Problem, recipes: Sequence[Recipe], metric: Metric, searching: bool) -> dict[str, Any]:
-    recipe, task = recipes[0], problem.task
-    settings, steps = script_settings(problem, recipe), "estimator"
+    recipe = recipes[0]
+    task = problem.task
+    settings = script_settings(problem, recipe)
+    steps = "estimator"
     if degree := recipe.degree(task):
         del settings["degree"]
         steps = f"PolynomialFeatures({'degree' if searching else degree}, include_bias=False), estimator"
@@ -95,14 +108,13 @@ def _model(problem: Problem, recipes: Sequence[Recipe], metric: Metric, searchin
         steps = "TransformedTargetRegressor(estimator, transformer=StandardScaler())"
     exact_l1 = any(_exact_l1(problem, each) for each in recipes)
     name = "ExactLogistic" if exact_l1 else recipe.model.estimators[task][0].__name__
-    outputs = {"predict_proba" if each.gives(task) == PROBABILITIES else "decision_function" for each in recipes}
     return {
-        "estimator": call(name, indent=4 * searching, **settings),
+        "estimator": call(name, indent=4 if searching else 0, **settings),
         "exact_l1": exact_l1,
         "strength": "1 / self.alpha" if TAKES_ALPHA else "self.C",
         "steps": steps,
         "degree": degree,
-        "output": "predict" if metric.needs == LABELS else outputs.pop() if len(outputs) == 1 else "either",
+        "output": _output_method(recipes, task, metric),
     }
 
 

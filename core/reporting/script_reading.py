@@ -49,7 +49,9 @@ def _plain_options(table: Table, names: list[str], source: bytes | None) -> dict
             name in frame and _same(frame[name], table.frame[name]) for name in names
         ):
             # In pieces, pandas may type the top of a long column differently from its end.
-            return attempt | ({"low_memory": False} if frame.size > 200_000 else {})
+            if frame.size > 200_000:
+                return attempt | {"low_memory": False}
+            return attempt
     return None
 
 
@@ -65,7 +67,8 @@ def _converter(conversion: Conversion, column: pd.Series, markers: set[str]) -> 
         name = "amounts" if conversion.decorated else "numbers"
     else:
         kept = markers & {*column.dropna().unique(), *conversion.renamed}
-        name, given = "labels", {"missing": sorted(markers - kept) if kept else None, "renamed": conversion.renamed}
+        name = "labels"
+        given = {"missing": sorted(markers - kept) if kept else None, "renamed": conversion.renamed}
     return call(name, "table[name]", indent=4, **{key: value for key, value in given.items() if value})
 
 
@@ -76,7 +79,8 @@ def _stretches(positions: list[int]) -> str:
 
 def reading_code(table: Table, problem: Problem, path: str, source: bytes | None) -> str:
     """Code that leaves the columns in use in `table`, with one row for each row of the table as read."""
-    reading, names = table.reading, _used_columns(table, problem)
+    reading = table.reading
+    names = _used_columns(table, problem)
     if (options := _plain_options(table, names, source)) is not None:
         return f"table = {call('pd.read_csv', literal(path), **options)}\n"
     conversions = {name: reading.conversions[name] for name in names}

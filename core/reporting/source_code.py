@@ -54,24 +54,27 @@ def wrapped(opening: str, items: Iterable[str], closing: str, indent: int = 0) -
 
 
 def literal(value: Any, indent: int = 0) -> str:
-    value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+    """Source that evaluates to this value. Refuses all but plain values and containers of them."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
     if isinstance(value, float) and not math.isfinite(value):
         return f"float({str(value)!r})"
     if value is None or type(value) in (bool, int, float, str):
         return repr(value)
     if isinstance(value, dict):
         return wrapped("{", (f"{literal(key)}: {literal(item)}" for key, item in value.items()), "}", indent)
-    if isinstance(value, list | tuple):
-        opening, closing = "[]" if isinstance(value, list) else ("(", ",)" if len(value) == 1 else ")")
-        return wrapped(opening, map(literal, value), closing, indent)
+    if isinstance(value, list):
+        return wrapped("[", map(literal, value), "]", indent)
+    if isinstance(value, tuple):
+        closing = ",)" if len(value) == 1 else ")"
+        return wrapped("(", map(literal, value), closing, indent)
     raise InputError(f"{quoted(value)} cannot be written into a script. Use numbers, words or lists as parameters.")
 
 
 def call(name: str, *positional: str, indent: int = 0, **keywords: Any) -> str:
     """`positional` are source already; `keywords` are values."""
-    return wrapped(
-        f"{name}(", [*positional, *(f"{key}={literal(value)}" for key, value in keywords.items())], ")", indent
-    )
+    named = [f"{key}={literal(value)}" for key, value in keywords.items()]
+    return wrapped(f"{name}(", [*positional, *named], ")", indent)
 
 
 def constructor(estimator: Any) -> str:
@@ -88,7 +91,8 @@ def constructor(estimator: Any) -> str:
 
 
 def _imports(body: str) -> str:
-    used, by_module = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}, defaultdict(list)
+    used = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}
+    by_module = defaultdict(list)
     for name in sorted(used & set(_HOMES)):
         by_module[_HOMES[name]].append(name)
     lines = [f"import {module}" for name, module in _WHOLE_MODULES.items() if name in used]
@@ -105,6 +109,7 @@ _TEMPLATES.filters["literal"] = literal
 
 
 def render(template: str, **values: Any) -> str:
+    """Fill in a template of Python source. Nothing is escaped, so a user's text must pass through `literal`."""
     return _TEMPLATES.get_template(template).render(values)
 
 

@@ -59,7 +59,16 @@ def _tuned(candidate: Candidate, search: Search, level: float) -> Subject:
     estimate = search.honest_estimates(level)[0]
     scorer = replace(search.scorer, view=View(level=level))
     splits = estimate.plans[0] if estimate.plans else search.plan
-    return Subject(search, candidate, estimate, scorer, splits, search.plan, run, Tuning(search).own_notices)
+    return Subject(
+        result=search,
+        candidate=candidate,
+        estimate=estimate,
+        scorer=scorer,
+        splits=splits,
+        plan=search.plan,
+        run=run,
+        notices=Tuning(search).own_notices,
+    )
 
 
 def _compared(evaluation: Evaluation) -> Subject | None:
@@ -73,9 +82,16 @@ def _compared(evaluation: Evaluation) -> Subject | None:
     # K-fold tests every row; 25 random tenths miss some.
     folds = [each.plans[0] for each in evaluation.estimates if METHODS[each.method].chart == "folds"]
     plan = folds[0] if folds else best.plans[0]
-    run = comparison.runs[plan.key]
     return Subject(
-        comparison, candidate, best, evaluation.scorer, best.plans[0], plan, run, evaluation.own_notices, evaluation
+        result=comparison,
+        candidate=candidate,
+        estimate=best,
+        scorer=evaluation.scorer,
+        splits=best.plans[0],
+        plan=plan,
+        run=comparison.runs[plan.key],
+        notices=evaluation.own_notices,
+        reading=evaluation,
     )
 
 
@@ -97,7 +113,17 @@ def _leader(board: Leaderboard) -> Subject | None:
         "test set",
         plans=(plan,),
     )
-    return Subject(comparison, leader.candidate, estimate, board.scorer, plan, plan, leader.run, board.notices, board)
+    return Subject(
+        result=comparison,
+        candidate=leader.candidate,
+        estimate=estimate,
+        scorer=board.scorer,
+        splits=plan,
+        plan=plan,
+        run=leader.run,
+        notices=board.notices,
+        reading=board,
+    )
 
 
 def subject_of(result: Reportable, view: View, looks: int = 0) -> Subject | None:

@@ -78,9 +78,11 @@ def _assignments(name: str, problem: Problem, plan: Plan) -> Iterator[pd.Series]
         cells = np.full(len(problem), "unused", dtype=object)
         for index in range(width):
             train, test = plan.split(start + index)
-            if not is_folds:
+            if is_folds:
+                cells[test] = str(index + 1)
+            else:
                 cells[train] = "train"
-            cells[test] = str(index + 1) if is_folds else "test"
+                cells[test] = "test"
         label = name if plan.count == width else f"{name} {start // width + 1}"
         yield pd.Series(cells, problem.rows, name=label)
 
@@ -107,9 +109,16 @@ def fold_assignments(results: Results) -> pd.DataFrame:
 
 
 def out_of_fold(subject: Subject) -> pd.DataFrame:
-    problem, run = subject.scorer.problem, subject.run
-    outcomes, labels = run.outcomes(problem), np.array(problem.classes, dtype=object)
-    actual, predicted = (labels[values] if problem.classes else values for values in (outcomes.y, outcomes.predicted))
+    """A line for each held-out prediction, so a row appears once for every split that tested it."""
+    problem = subject.scorer.problem
+    run = subject.run
+    outcomes = run.outcomes(problem)
+    labels = np.array(problem.classes, dtype=object)
+    actual = outcomes.y
+    predicted = outcomes.predicted
+    if problem.classes:
+        actual = labels[actual]
+        predicted = labels[predicted]
     columns = {"row": problem.rows[run.rows] + 1, "split": run.segments + 1, "actual": actual, "predicted": predicted}
     kind = "probability" if subject.candidate.recipe.gives(problem.task) == PROBABILITIES else "margin"
     scores = {f"{kind} of {label}": outcomes.class_scores[:, index] for index, label in enumerate(problem.classes)}
@@ -118,16 +127,20 @@ def out_of_fold(subject: Subject) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Export:
+    """A table on offer for download. It is computed only when someone asks for it."""
+
     label: str
     file_name: str
     explanation: str
     frame: Callable[[], pd.DataFrame]
 
     def csv(self) -> bytes:
+        """The file's bytes, safe to open in a spreadsheet."""
         return safe_csv(self.frame())
 
 
 def exports(results: Results, subject: Subject) -> list[Export]:
+    """The tables that these results can give: the trials only if there was a search."""
     found = [
         Export("Per-split scores", "split-scores.csv", "Every split's score, for each method, trial and model.",
                partial(split_scores, results)),

@@ -20,6 +20,7 @@ DEFAULT_METHODS = (RECOMMENDED, *(name for name, method in METHODS.items() if me
 
 
 def method_arm(name: str, settings: Settings | None = None) -> Arm:
+    """A method of the catalogue, or the recommended one, under its usual label and colour."""
     if name == RECOMMENDED:
         return Arm(RECOMMENDED_LABEL, METHODS["nested-cv"].colour, name)
     method = look_up(METHODS, name, "method")
@@ -58,6 +59,7 @@ class Design:
     model: str | None = None  # the one that the study used; the user may choose another
 
     def check(self, table: Problem) -> None:
+        """Refuse a table whose task is not the one that the study was about."""
         if self.task not in (None, table.task):
             raise InputError(
                 f"{self.label} is a study of {self.task}, and {quoted(table.spec.target)} is a target for "
@@ -65,6 +67,7 @@ class Design:
             )
 
     def arms_for(self, methods: Sequence[str]) -> tuple[Arm, ...]:
+        """A classic study keeps its own arms, whatever methods were chosen."""
         return self.arms or tuple(map(method_arm, methods))
 
 
@@ -77,11 +80,11 @@ DESIGNS = {
         Design("kohavi", "Kohavi 1995",
                "How many folds, and stratified or not? Kohavi (1995) measured the bias and sd of cross-validation "
                "and of the .632 bootstrap, on tables such as chess, soybean and mushroom.",
-               compare_folds, _kohavi_arms(), CLASSIFICATION, "accuracy", samples=50, model="tree"),
+               compare_folds, _kohavi_arms(), task=CLASSIFICATION, metric="accuracy", samples=50, model="tree"),
         Design("hawkins", "Hawkins 2003",
                "Leave-one-out or a small holdout? Hawkins, Basak and Mills (2003) fitted ridge regression on 100 "
                "rows, 75 times, and compared the true R² with leave-one-out q² and with holdouts of 50, 20 and 10 "
                "further rows.",
-               compare_holdouts, _hawkins_arms(), REGRESSION, "r2", 100, 75, "ridge"),
+               compare_holdouts, _hawkins_arms(), task=REGRESSION, metric="r2", size=100, samples=75, model="ridge"),
     )
 }  # fmt: skip

@@ -16,8 +16,9 @@ def reading(estimate: Estimate | None) -> tuple[float, float, float, float]:
     """Score, low end, high end and fits; NaN for what there is not."""
     if estimate is None:
         return np.nan, np.nan, np.nan, np.nan
-    low, high = (estimate.interval.low, estimate.interval.high) if estimate.interval else (np.nan, np.nan)
-    return estimate.score, low, high, estimate.fits
+    if estimate.interval is None:
+        return estimate.score, np.nan, np.nan, estimate.fits
+    return estimate.score, estimate.interval.low, estimate.interval.high, estimate.fits
 
 
 def study_facts(
@@ -37,10 +38,12 @@ def study_facts(
 
 
 def sd_of(values: np.ndarray) -> float:
+    """The sample standard deviation of the known values; NaN with fewer than two."""
     return float(known(values).std(ddof=1)) if len(known(values)) > 1 else np.nan
 
 
 def error_of_mean(values: np.ndarray) -> float:
+    """sd/√n, which is right here because a study's samples are drawn independently."""
     return sd_of(values) / max(len(known(values)), 1) ** 0.5
 
 
@@ -59,38 +62,47 @@ class Record:
 
     @property
     def scores(self) -> np.ndarray:
+        """The method's estimate on each sample; NaN where it gave none."""
         return self.readings[:, 0]
 
     @property
     def lows(self) -> np.ndarray:
+        """The lower end of each sample's interval; NaN where there was none."""
         return self.readings[:, 1]
 
     @property
     def highs(self) -> np.ndarray:
+        """The upper end of each sample's interval; NaN where there was none."""
         return self.readings[:, 2]
 
     @property
     def fits(self) -> float:
+        """What one estimate cost, on average."""
         return mean_of(self.readings[:, 3])
 
     @property
     def errors(self) -> np.ndarray:
+        """Estimate minus truth, for the samples that have both."""
         return known(self.scores - self.truths)
 
     @property
     def bias(self) -> float:
+        """The mean error. Above zero is optimistic only where higher scores are better."""
         return mean_of(self.errors)
 
     @property
     def bias_error(self) -> float:
+        """The standard error of `bias`, which more samples shrink."""
         return error_of_mean(self.errors)
 
     @property
     def spread(self) -> float:
+        """The sd of the errors, not of the estimates: each sample has a truth of its own."""
         return sd_of(self.errors)
 
     @property
     def rmse(self) -> float:
+        """The typical distance from the truth: bias and spread in one number."""
         return mean_of(self.errors**2) ** 0.5
 
     @property
@@ -100,11 +112,13 @@ class Record:
 
     @property
     def covered(self) -> np.ndarray:
+        """For each sample, whether its interval holds its truth. False where either is missing."""
         # The slack keeps an interval that ends at a perfect score from missing it by a rounding error.
         return (self.lows - 1e-12 <= self.truths) & (self.truths <= self.highs + 1e-12)
 
     @property
     def coverage(self) -> float:
+        """The share of intervals that held the truth, to be set against the confidence level."""
         return mean_of(self.covered[self.judged].astype(float))
 
     @property
@@ -117,19 +131,24 @@ class Record:
 
     @property
     def widths(self) -> np.ndarray:
+        """Of the intervals that `coverage` counts, in the metric's unit."""
         return (self.highs - self.lows)[self.judged]
 
     @property
     def width(self) -> float:
+        """The mean of `widths`. Of two intervals that hold, the narrower says more."""
         return mean_of(self.widths)
 
     @property
     def width_error(self) -> float:
+        """The standard error of `width`."""
         return error_of_mean(self.widths)
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
+    """A study so far: what was asked, each finished sample's truth, and a record for each method."""
+
     design: str  # a name in designs.DESIGNS
     metric_name: str
     level: float
@@ -146,6 +165,7 @@ class Findings:
 
     @property
     def metric(self) -> Metric:
+        """From the catalogue: only its name is stored."""
         return METRICS[self.metric_name]
 
     def facts(self) -> Facts:
@@ -156,7 +176,10 @@ class Findings:
         )
 
     def describe(self) -> str:
-        done = f"{len(self.truths):,}" + f" of {self.planned:,}" * (len(self.truths) < self.planned)
+        """One line: the model, how many samples are done, and the mean true score."""
+        done = f"{len(self.truths):,}"
+        if len(self.truths) < self.planned:
+            done += f" of {self.planned:,}"
         return (
             f"{self.model} · {done} samples of {self.size:,} {self.noun} from {self.source} · "
             f"true {self.metric.label} {self.metric.format(mean_of(self.truths))} on average"
@@ -169,4 +192,5 @@ class Findings:
 
     @property
     def with_intervals(self) -> list[Record]:
+        """The scored methods whose coverage can be measured on at least one sample."""
         return [record for record in self.scored if record.judged.any()]

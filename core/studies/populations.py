@@ -34,7 +34,8 @@ class Synthetic:
     def __post_init__(self) -> None:
         limits.require_whole(self.features, "The number of features", 1, MOST_FEATURES)
         limits.require_whole(self.group_rows, "The number of rows in a group", 1, 20)
-        limits.require_whole(3 if self.tail_df is None else self.tail_df, "The tails' degrees of freedom", 3, 100)
+        if self.tail_df is not None:
+            limits.require_whole(self.tail_df, "The tails' degrees of freedom", 3, 100)
         if not 0 < self.noise <= 1:
             raise InputError(f"The noise must be above 0 and at most 1, not {quoted(self.noise)}.")
         if not 0 < self.positive_share < 1:
@@ -42,38 +43,48 @@ class Synthetic:
 
     @property
     def largest_sample(self) -> int:
+        """In independent units, so larger groups allow fewer."""
         return _LARGEST_GENERATED_SAMPLE // self.group_rows
 
     def describe(self) -> str:
+        """As "synthetic regression, 5 features, 60% noise"."""
         parts = [f"synthetic {self.task}", counted(self.features, "feature"), f"{self.noise:.0%} noise"]
-        parts += [f"{self.positive_share:.0%} positive"] * (self.task == CLASSIFICATION)
-        parts += [f"groups of {self.group_rows}"] * (self.group_rows > 1) + ["heavy tails"] * bool(self.tail_df)
+        if self.task == CLASSIFICATION:
+            parts.append(f"{self.positive_share:.0%} positive")
+        if self.group_rows > 1:
+            parts.append(f"groups of {self.group_rows}")
+        if self.tail_df:
+            parts.append("heavy tails")
         return ", ".join(parts)
 
     def population(self, size: int, seed: int = 0) -> Problem:
         """Large enough to be as good as endless for samples of `size` rows, or groups."""
         limits.require_whole(size, "The sample size", SMALLEST_SAMPLE, self.largest_sample)
-        rng, units = np.random.default_rng(seed), 2 * _truth_units(size, self.group_rows)
+        rng = np.random.default_rng(seed)
+        units = 2 * _truth_units(size, self.group_rows)
         members = np.repeat(np.arange(units), self.group_rows)
         groups = members if self.group_rows > 1 else None
 
         def varied(columns: int, df: int | None) -> np.ndarray:
             def drawn(count: int) -> np.ndarray:
                 shape = (count, columns)
-                return rng.standard_t(df, shape) * ((df - 2) / df) ** 0.5 if df else rng.standard_normal(shape)
+                if df:
+                    return rng.standard_t(df, shape) * ((df - 2) / df) ** 0.5  # scaled to unit variance
+                return rng.standard_normal(shape)
 
-            return drawn(units) if groups is None else (drawn(units)[members] + drawn(len(members))) / 2**0.5
+            if groups is None:
+                return drawn(units)
+            return (drawn(units)[members] + drawn(len(members))) / 2**0.5
 
         weights = 1 / np.arange(1, self.features + 1) ** 0.5
         weights *= (1 - self.noise) ** 0.5 / np.linalg.norm(weights)
         if self.task == CLASSIFICATION:
             y = (rng.random(units) < self.positive_share)[members]
             features = np.outer(2 * y - 1, weights) + self.noise**0.5 * varied(self.features, self.tail_df)
-            return Problem.from_arrays(features, y, 2, groups)
-        features = varied(self.features, None)
-        return Problem.from_arrays(
-            features, features @ weights + self.noise**0.5 * varied(1, self.tail_df)[:, 0], 0, groups
-        )
+            return Problem.from_arrays(features, y, classes=2, groups=groups)
+        features = varied(self.features, df=None)
+        noise = self.noise**0.5 * varied(1, self.tail_df)[:, 0]
+        return Problem.from_arrays(features, features @ weights + noise, groups=groups)
 
 
 def _truth_units(size: int, rows_per_unit: float) -> int:
@@ -96,7 +107,9 @@ def largest_sample(population: Problem) -> int:
 
 
 def check_population(population: Problem, size: int) -> tuple[Notice, ...]:
-    noun, others = unit_noun(population), population.unit_count - size
+    """Refuse a sample size that the population cannot give, and warn if few units are left to find the truth on."""
+    noun = unit_noun(population)
+    others = population.unit_count - size
     limits.require_whole(size, f"The number of {noun} in a sample", SMALLEST_SAMPLE, largest_sample(population))
     if others >= 10 * size:
         return ()
@@ -118,6 +131,8 @@ def draw(population: Problem, size: int, rng: np.random.Generator) -> Split:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """A small table drawn from the population, with how its model really does on the rest."""
+
     problem: Problem
     seed: int  # for its splits
     truth: Outcomes  # of the model fitted on the whole sample, on the other rows; empty if the fit failed
@@ -130,11 +145,12 @@ def take_sample(population: Problem, recipe: Recipe, size: int, seed: int, index
     rng = np.random.default_rng([seed, index])
     split = draw(population, size, rng)
     both = population.subset(np.concatenate(split))
-    block = fit_and_predict(both, recipe, [Split(*np.split(np.arange(len(both)), [len(split.train)]))])
+    sides = Split(*np.split(np.arange(len(both)), [len(split.train)]))
+    block = fit_and_predict(both, recipe, [sides])
     return Sample(
-        population.subset(split.train),
-        int(rng.integers(2**32)),
-        block.outcomes(both),
-        population.units[split.test],
-        "".join(block.errors),
+        problem=population.subset(split.train),
+        seed=int(rng.integers(2**32)),
+        truth=block.outcomes(both),
+        truth_units=population.units[split.test],
+        error="".join(block.errors),
     )

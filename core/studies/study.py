@@ -44,6 +44,8 @@ class Arm:
 
 @dataclass(frozen=True)
 class Trial:
+    """What one sample gave: its true score, and each arm's estimate of it."""
+
     truth: float
     readings: np.ndarray  # arms × the values of `reading`
     error: str = ""
@@ -51,6 +53,8 @@ class Trial:
 
 @dataclass(frozen=True)
 class Study:
+    """A model and some ways to estimate its score, to be tried on `samples` samples of `size` units each."""
+
     design: str
     recipe: Recipe
     arms: tuple[Arm, ...]
@@ -124,7 +128,8 @@ class Study:
 
     def run(self, population: Problem, runner: Runner) -> Iterator[Findings]:
         """Yield the findings again each time a sample is finished, from the second on."""
-        cost, metric = self.cost(population), metric_for(population, [self.recipe], self.metric)
+        cost = self.cost(population)
+        metric = metric_for(population, [self.recipe], self.metric)
         declined = self._declined(population, metric)
         study = replace(self, arms=tuple(arm for arm in self.arms if arm not in declined))
         notes = [notice.message for notice in check_population(population, self.size)]
@@ -133,26 +138,44 @@ class Study:
             method = METHODS[recommended_method(self._typical_sample(population), self.recipe)]
             notes.append(f"Recommended here means: {method.label}, in Foldwise's guarded form.")
         runner.expect(cost.fits, cost.seconds)
-        share = cost.fits // self.samples, cost.seconds / self.samples
-        tasks = (Task(run_trial, (study, index), *share) for index in range(self.samples))
+        fits = cost.fits // self.samples
+        seconds = cost.seconds / self.samples
+        tasks = (Task(run_trial, (study, index), fits, seconds) for index in range(self.samples))
 
-        done, errors = np.zeros(self.samples, dtype=bool), Counter[str]()
-        truths, readings = np.full(self.samples, np.nan), np.full((self.samples, len(study.arms), 4), np.nan)
+        done = np.zeros(self.samples, dtype=bool)
+        errors = Counter[str]()
+        truths = np.full(self.samples, np.nan)
+        readings = np.full((self.samples, len(study.arms), 4), np.nan)
         for index, trial in runner.map(population, tasks):
             done[index] = True
-            if not isinstance(trial, Failed):
-                truths[index], readings[index] = trial.truth, trial.readings
-            errors.update(filter(None, [trial.reason if isinstance(trial, Failed) else trial.error]))
+            if isinstance(trial, Failed):
+                error = trial.reason
+            else:
+                error = trial.error
+                truths[index] = trial.truth
+                readings[index] = trial.readings
+            if error:
+                errors[error] += 1
             known = truths[done]
             records = tuple(
                 Record(arm.label, arm.colour, known, readings[done, column]) for column, arm in enumerate(study.arms)
             )
             failures = [f"Fits failed in {counted(count, 'sample')}: {why}" for why, count in errors.most_common(2)]
             findings = Findings(
-                self.design, metric.name, self.level, self.recipe.describe(), self.size, unit_noun(population),
-                self.samples, self.source, population.fingerprint, self.seed, known, records,
-                (*notes, *failures, *_undefined_notes(records, metric)),
-            )  # fmt: skip
+                design=self.design,
+                metric_name=metric.name,
+                level=self.level,
+                model=self.recipe.describe(),
+                size=self.size,
+                noun=unit_noun(population),
+                planned=self.samples,
+                source=self.source,
+                population=population.fingerprint,
+                seed=self.seed,
+                truths=known,
+                records=records,
+                notes=(*notes, *failures, *_undefined_notes(records, metric)),
+            )
             if len(known) > 1:  # one sample has no spread to show
                 yield findings
         if not findings.scored:
@@ -185,14 +208,15 @@ def _further_holdouts(sample: Sample, arms: tuple[Arm, ...], metric: Metric) -> 
     def score(chosen: np.ndarray) -> float:
         return metric.score(sample.truth.take(np.flatnonzero(chosen)))
 
-    return score(turn >= most), {
-        arm: Estimate(score(turn < arm.further_units), fits=1) for arm in arms if arm.further_units
-    }
+    estimates = {arm: Estimate(score(turn < arm.further_units), fits=1) for arm in arms if arm.further_units}
+    return score(turn >= most), estimates
 
 
 def run_trial(population: Problem, study: Study, index: int) -> Trial:
+    """Draw one sample and run every arm on it, in one worker. The first failure comes back as text."""
     sample = take_sample(population, study.recipe, study.size, study.seed, index)
-    metric, error = metric_for(population, [study.recipe], study.metric), sample.error
+    metric = metric_for(population, [study.recipe], study.metric)
+    error = sample.error
     truth, estimates = _further_holdouts(sample, study.arms, metric)
     for settings in study.methods:
         try:

@@ -7,7 +7,9 @@ from ..predictions.metrics import Metric
 from .findings import Findings, Record, error_of_mean, sd_of
 
 RECOMMENDED_LABEL = "Recommended"
-HOLDS, UNCLEAR, MISSES = "holds", "unclear", "misses"
+HOLDS = "holds"
+UNCLEAR = "unclear"
+MISSES = "misses"
 ENOUGH_SAMPLES = 30
 _CLEARLY_NARROWER = 0.9  # of a dozen intervals, some slightly narrower one will hold by luck
 
@@ -27,6 +29,7 @@ def standing(record: Record, level: float) -> str:
 
 
 def is_biased(record: Record) -> bool:
+    """Whether the mean error is more than two of its standard errors from zero."""
     return abs(record.bias) > 2 * record.bias_error
 
 
@@ -39,7 +42,8 @@ def clearly_worse(record: Record, best: Record) -> bool:
 def _lean(record: Record, metric: Metric) -> str:
     if not is_biased(record):
         return "shows no clear bias"
-    return f"is {'optimistic' if record.bias * metric.sign > 0 else 'pessimistic'} by {amount(metric, record.bias)}"
+    direction = "optimistic" if record.bias * metric.sign > 0 else "pessimistic"
+    return f"is {direction} by {amount(metric, record.bias)}"
 
 
 def _closest(findings: Findings) -> str:
@@ -57,8 +61,16 @@ def _closest(findings: Findings) -> str:
     return sentence
 
 
+def _width_to_beat(record: Record) -> float:
+    """The recommended interval keeps its place unless another is clearly narrower."""
+    if record.label == RECOMMENDED_LABEL:
+        return record.width * _CLEARLY_NARROWER
+    return record.width
+
+
 def _interval_to_trust(findings: Findings) -> list[str]:
-    level, records = findings.level, findings.with_intervals
+    level = findings.level
+    records = findings.with_intervals
     if not records:
         return []
 
@@ -70,7 +82,7 @@ def _interval_to_trust(findings: Findings) -> list[str]:
     if len(findings.truths) < ENOUGH_SAMPLES:
         return [f"Fewer than {ENOUGH_SAMPLES} samples cannot show that an interval holds."]
     if holding := [record for record in records if standing(record, level) == HOLDS]:
-        best = min(holding, key=lambda r: r.width * (_CLEARLY_NARROWER if r.label == RECOMMENDED_LABEL else 1))
+        best = min(holding, key=_width_to_beat)
         sentences = [
             f"Here, trust **{best.label}**: its {level:.0%} interval {performance(best)}, "
             f"and no other that held is much narrower."
@@ -87,6 +99,7 @@ def _interval_to_trust(findings: Findings) -> list[str]:
 
 
 def trust(findings: Findings) -> list[str]:
+    """The verdict on a free choice of methods: whose interval holds, who is closest, and who misleads."""
     sentences = [*_interval_to_trust(findings), _closest(findings)]
     if missing := [record for record in findings.with_intervals if standing(record, findings.level) == MISSES]:
         shares = "; ".join(f"{record.label} ({record.coverage:.0%})" for record in missing)
@@ -98,7 +111,9 @@ def trust(findings: Findings) -> list[str]:
 
 
 def compare_folds(findings: Findings) -> list[str]:
-    metric, named = findings.metric, {record.label: record for record in findings.scored}
+    """The verdict on Kohavi's study: how bias and sd change with k, and whether stratifying helped."""
+    metric = findings.metric
+    named = {record.label: record for record in findings.scored}
     sentences = [_closest(findings)]
     shown = [
         named[label] for label in ("2-fold", "10-fold, stratified", "Leave-one-out", "Bootstrap .632") if label in named
@@ -113,6 +128,7 @@ def compare_folds(findings: Findings) -> list[str]:
 
 
 def compare_holdouts(findings: Findings) -> list[str]:
+    """The verdict on Hawkins's study: each holdout against the first arm, leave-one-out."""
     first, *holdouts = findings.scored
 
     def against_first(record: Record) -> str:
