@@ -11,6 +11,7 @@ from pages.parts.lesson_scene import show_quiz, show_scene
 
 
 def lesson_pages() -> list[st.Page]:
+    """In the catalogue's order. Each page knows the others, since Next can lead into another lesson."""
     pages: dict[str, st.Page] = {}
     for slug, lesson in LESSONS.items():
         script = partial(_show, lesson, pages)

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.problem import Problem
 from ..inference.curves import decompose
 from ..learning.recipe import Recipe
+from ..notices import counted
 from ..predictions.run import Block, Run
 from ..resampling.plan import Split
 from ..running.unit import fit_and_predict
@@ -30,8 +31,13 @@ from .picture import (
 )
 from .worlds import CURVE_X, CURVE_Y, GRID, LOGISTIC, TRUE_CURVE, curve, curve_samples, fitted_curves
 
-DEGREES, SAMPLES, SHOWN = np.arange(1, 11), 100, 30
-TRAINING_ROWS, TEST_ROWS, DRAWN, FLIPPED = 200, 1000, 250, 0.2
+DEGREES = np.arange(1, 11)
+SAMPLES = 100
+SHOWN = 30
+TRAINING_ROWS = 200
+TEST_ROWS = 1000
+DRAWN = 250
+FLIPPED = 0.2
 FAULTS = {
     "Noisy\nlabels": "A fifth of the labels are wrong, in training and test alike, and no model can predict those.",
     "Missing\nfeature": "The class depends on x₂, which the model never sees. More rows cannot replace it.",
@@ -46,7 +52,8 @@ def _every_degree(rows: int, noise: float, seed: int) -> tuple[np.ndarray, ...]:
     x, y = curve_samples(rng, SAMPLES, rows, noise)
     fits = np.array([fitted_curves(x, y, degree) for degree in DEGREES.tolist()])
     # Against the noiseless truth, what `decompose` calls bias holds no noise.
-    truth, sizes = Problem.from_arrays(GRID[:, None], curve(GRID)), np.full(SAMPLES, len(GRID))
+    truth = Problem.from_arrays(GRID[:, None], curve(GRID))
+    sizes = np.full(SAMPLES, len(GRID))
     parts = [decompose(truth, Run((Block(sizes, np.tile(truth.rows, SAMPLES), fit.ravel(), None),))) for fit in fits]
     measured = ((fits - truth.y - noise * rng.normal(size=fits.shape[1:])) ** 2).mean(axis=(1, 2))
     bias, variance = np.array([[part.bias, part.variance] for part in parts]).T
@@ -56,8 +63,10 @@ def _every_degree(rows: int, noise: float, seed: int) -> tuple[np.ndarray, ...]:
 
 
 def many_fits(flexibility: int, sample: int, noise: float, seed: int) -> Result:
+    """One polynomial degree fitted to many fresh samples: bias is their average's miss, variance their scatter."""
     x, y, fits, parts, _ = _every_degree(sample, noise, seed)
-    curves, (bias, variance) = fits[flexibility - 1], parts[flexibility - 1]
+    curves = fits[flexibility - 1]
+    (bias, variance) = parts[flexibility - 1]
 
     def after(count: int) -> Step:
         marks = [
@@ -72,16 +81,15 @@ def many_fits(flexibility: int, sample: int, noise: float, seed: int) -> Result:
             Mark("dots", x[count - 1], y[count - 1], FAINT, "Latest sample", size=0.8),
             Mark("line", GRID, curves[:count].mean(axis=0), TEST, "Average fit", size=1.3),
         ]
-        drawn = f" ({SHOWN} drawn)" if count > SHOWN else ""
-        return Step(
-            str(count), f"Degree {flexibility}, fitted to {count} fresh sample{'s' * (count > 1)}{drawn}", marks
-        )
+        caption = f"Degree {flexibility}, fitted to {counted(count, 'fresh sample')}"
+        if count > SHOWN:
+            caption += f" ({SHOWN} drawn)"
+        return Step(str(count), caption, marks)
 
-    verdict = (
-        "Bias leads: the fits agree, and are wrong together"
-        if bias > variance
-        else "Variance leads: the fits are right on average, but each chases its own sample"
-    )
+    if bias > variance:
+        verdict = "Bias leads: the fits agree, and are wrong together"
+    else:
+        verdict = "Variance leads: the fits are right on average, but each chases its own sample"
     sizes = columns([bias, variance], [TEST, TRAIN], ".3f")
     return Result(
         [
@@ -97,14 +105,25 @@ def many_fits(flexibility: int, sample: int, noise: float, seed: int) -> Result:
             rf"\text{{bias}}^2 = \text{{mean}}\,(\bar f - f)^2 = {bias:.3f}",
             rf"\text{{variance}} = \text{{mean}}\,(\hat f - \bar f)^2 = {variance:.3f}",
         ],
-        {"bias": bias, "variance": variance},
+        facts={"bias": bias, "variance": variance},
     )
 
 
+def _where_lowest(best: int) -> int:
+    """The option of the guess: at the first degree, in between, or at the last."""
+    if best == 0:
+        return 0
+    return 2 if best == len(DEGREES) - 1 else 1
+
+
 def u_shape(flexibility: int, sample: int, noise: float, seed: int) -> Result:
+    """Noise, bias² and variance, stacked at every degree, add up to the test error that is measured."""
     *_, parts, measured = _every_degree(sample, noise, seed)
-    (bias, variance), at, floor = parts.T, flexibility - 1, noise**2
-    total, best = floor + bias + variance, int(measured.argmin())
+    (bias, variance) = parts.T
+    at = flexibility - 1
+    floor = noise**2
+    total = floor + bias + variance
+    best = int(measured.argmin())
     marks = [
         Mark("area", *band(DEGREES, 0, floor), FAINT, "Noise", opacity=0.4),
         Mark("area", *band(DEGREES, floor, floor + bias), TEST, "Bias²", opacity=0.65),
@@ -123,8 +142,8 @@ def u_shape(flexibility: int, sample: int, noise: float, seed: int) -> Result:
             rf"{bias[at]:.3f} + {variance[at]:.3f} = {total[at]:.3f}",
             rf"\text{{measured: }} {measured[at]:.3f}",
         ],
-        {"bias": bias, "variance": variance, "total": total, "measured": measured},
-        0 if best == 0 else 2 if best == len(DEGREES) - 1 else 1,
+        facts={"bias": bias, "variance": variance, "total": total, "measured": measured},
+        answer=_where_lowest(best),
     )
 
 
@@ -132,28 +151,37 @@ def _wave(x: np.ndarray) -> np.ndarray:
     return 1.3 * np.sin(2.2 * x)
 
 
-_ACROSS, _UP = np.linspace(0, 9, 91), np.linspace(-2, 2, 41)
+_ACROSS = np.linspace(0, 9, 91)
+_UP = np.linspace(-2, 2, 41)
 
 
 @lru_cache(128)
 def _trial(faults: tuple[bool, ...], seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The points and classes (training first), which test rows were missed, and the class predicted everywhere."""
-    (noisy, blind, straight, shifted), rng, rows = faults, np.random.default_rng(seed), TRAINING_ROWS + TEST_ROWS
+    (noisy, blind, straight, shifted) = faults
+    rng = np.random.default_rng(seed)
+    rows = TRAINING_ROWS + TEST_ROWS
     points = rng.uniform([0, -2], [5.7, 2], (rows, 2))
-    points[TRAINING_ROWS:, 0] += 3.3 * shifted
-    y = (points[:, 1] > _wave(points[:, 0])) ^ (rng.random(rows) < FLIPPED * noisy)
+    if shifted:
+        points[TRAINING_ROWS:, 0] += 3.3
+    flipped = rng.random(rows) < (FLIPPED if noisy else 0)
+    y = (points[:, 1] > _wave(points[:, 0])) ^ flipped
     everywhere = np.vstack([points, np.dstack(np.meshgrid(_ACROSS, _UP)).reshape(-1, 2)])
-    problem = Problem.from_arrays(everywhere[:, : 2 - blind], np.pad(y, (0, len(everywhere) - rows)), 2)
+    features = everywhere[:, :1] if blind else everywhere
+    problem = Problem.from_arrays(features, np.pad(y, (0, len(everywhere) - rows)), classes=2)
     learner = LOGISTIC if straight else Recipe("svm", {"C": 10.0, "gamma": 2.0})
     predicted = fit_and_predict(problem, learner, [Split(*np.split(problem.rows, [TRAINING_ROWS]))]).predicted
     return points, y, predicted[:TEST_ROWS] != y[TRAINING_ROWS:], predicted[TEST_ROWS:].reshape(len(_UP), -1)
 
 
 def failures(noisy: bool, blind: bool, straight: bool, shifted: bool, seed: int) -> Result:
+    """Four faults that raise test error, each measured alone and together as switched on."""
     faults = (noisy, blind, straight, shifted)
     points, y, missed, regions = _trial(faults, seed)
     clean, *alone = (_trial(tuple(at == on for at in range(4)), seed)[2].mean() for on in range(-1, 4))
-    train, y, error = points[:TRAINING_ROWS], y[:TRAINING_ROWS], missed.mean()
+    train = points[:TRAINING_ROWS]
+    y = y[:TRAINING_ROWS]
+    error = missed.mean()
     wrong = points[TRAINING_ROWS:][:DRAWN][missed[:DRAWN]]
     marks = [
         Mark("field", _ACROSS, _UP, TEST, opacity=0.22, style=TRAIN, z=regions),
@@ -175,12 +203,13 @@ def failures(noisy: bool, blind: bool, straight: bool, shifted: bool, seed: int)
     reasons = [reason for reason, on in zip(FAULTS.values(), faults) if on]
     if len(reasons) > 1:
         reasons = [f"These {len(reasons)} faults need different cures, and a test score alone cannot tell them apart."]
-    takeaway = (
-        f"Test error rises from {clean:.0%} to **{error:.0%}**. {reasons[0]}"
-        if reasons
-        else "With clean labels, both features, a model that can bend and test rows like the training rows, "
-        f"the error is **{clean:.0%}**. Now switch a fault on."
-    )
+    if reasons:
+        takeaway = f"Test error rises from {clean:.0%} to **{error:.0%}**. {reasons[0]}"
+    else:
+        takeaway = (
+            "With clean labels, both features, a model that can bend and test rows like the training rows, "
+            f"the error is **{clean:.0%}**. Now switch a fault on."
+        )
     return Result(
         [
             Panel(
@@ -194,14 +223,14 @@ def failures(noisy: bool, blind: bool, straight: bool, shifted: bool, seed: int)
         ],
         takeaway,
         [rf"\text{{test error}} = \text{{missed}} / \text{{tested}} = {missed.sum()} / {TEST_ROWS} = {percent(error)}"],
-        {"clean": clean, "error": error},
+        facts={"clean": clean, "error": error},
     )
 
 
 _CURVE = (
-    slider("flexibility", "Degree", DEGREES.tolist(), 2),
-    slider("sample", "Rows in a sample", (16, 25, 50), 16),
-    slider("noise", "Noise (sd)", (0.3, 0.45, 0.6), 0.45),
+    slider("flexibility", "Degree", DEGREES.tolist(), default=2),
+    slider("sample", "Rows in a sample", (16, 25, 50), default=16),
+    slider("noise", "Noise (sd)", (0.3, 0.45, 0.6), default=0.45),
     SEED,
 )
 
@@ -216,7 +245,7 @@ LESSON = Lesson(
             "What is test error made of?",
             u_shape,
             _CURVE,
-            Guess(
+            guess=Guess(
                 "Bias falls as the degree grows. Where is test error lowest?", ("Degree 1", "In between", "Degree 10")
             ),
         ),

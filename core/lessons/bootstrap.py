@@ -16,9 +16,12 @@ from .lesson import SEED, Guess, Lesson, Result, Scene, choice, percent, questio
 from .picture import FAINT, TEST, TRAIN, TRUTH, Axis, Mark, Panel, Step, piled
 from .tables import Data, kept, patients
 
-ROUNDS, RERUNS, SHOWN = 200, 5, 12
+ROUNDS = 200
+RERUNS = 5
+SHOWN = 12
 SIZES = (2, 3, 5, 10, 20, 50, 100, 1000)
-NAIVE, OUT_OF_BAG = METHODS["bootstrap-naive"], METHODS["bootstrap-oob"]
+NAIVE = METHODS["bootstrap-naive"]
+OUT_OF_BAG = METHODS["bootstrap-oob"]
 
 
 def _numbered(rows: int) -> Problem:
@@ -26,7 +29,10 @@ def _numbered(rows: int) -> Problem:
 
 
 def resamples(count: int, seed: int) -> Result:
-    splits, places, steps = list(bootstrap(_numbered(count), SHOWN, seed)), (np.arange(count) + 0.5) / count, []
+    """A few numbered rows drawn with replacement: copies pile up, and some rows stay out of bag."""
+    splits = list(bootstrap(_numbered(count), SHOWN, seed))
+    places = (np.arange(count) + 0.5) / count
+    steps = []
     for round_, (drawn, left) in enumerate(splits, 1):
         marks = [
             Mark(
@@ -35,8 +41,8 @@ def resamples(count: int, seed: int) -> Result:
                 piled(drawn),
                 TRAIN,
                 "Drawn: trains the model",
-                [str(row + 1) for row in drawn],
-                2.7,
+                text=[str(row + 1) for row in drawn],
+                size=2.7,
             ),
             Mark(
                 "dots",
@@ -44,8 +50,8 @@ def resamples(count: int, seed: int) -> Result:
                 0 * left,
                 OUT_OF_BAG.colour,
                 "Out of bag: tests it",
-                [str(row + 1) for row in left],
-                2.5,
+                text=[str(row + 1) for row in left],
+                size=2.5,
                 style="square",
             ),
         ]
@@ -62,7 +68,7 @@ def resamples(count: int, seed: int) -> Result:
             rf"P(\text{{a row is never drawn}}) = \left(1 - \tfrac{{1}}{{{count}}}\right)^{{{count}}} = "
             rf"{percent(out_of_bag_share(count))}"
         ],
-        {"splits": splits},
+        facts={"splits": splits},
     )
 
 
@@ -72,7 +78,9 @@ def _left_out(rows: int, seed: int) -> np.ndarray:
 
 
 def left_out_share(size: int, seed: int) -> Result:
-    shares, sizes = _left_out(size, seed), np.unique(np.geomspace(2, 1000, 60).round())
+    """The share of rows out of bag, simulated and by formula, settles at 1/e as the table grows."""
+    shares = _left_out(size, seed)
+    sizes = np.unique(np.geomspace(2, 1000, 60).round())
     marks = [
         Mark(
             "dots",
@@ -106,18 +114,29 @@ def left_out_share(size: int, seed: int) -> Result:
             rf"\left(1 - \tfrac{{1}}{{{size}}}\right)^{{{size}}} = {percent(out_of_bag_share(size))}",
             rf"\left(1 - \tfrac1n\right)^n \to e^{{-1}} = {percent(np.exp(-1))}",
         ],
-        {"share": shares.mean()},
-        int(np.digitize(_left_out(SIZES[-1], seed).mean(), [0.1, 0.45])),
+        facts={"share": shares.mean()},
+        answer=int(np.digitize(_left_out(SIZES[-1], seed).mean(), [0.1, 0.45])),
     )
 
 
+def _how_much_worse(gain: float, score: float) -> int:
+    """The option of the guess: no worse, a little worse, or much worse."""
+    if gain <= 0:
+        return 0
+    return 1 if gain < 0.15 * score else 2
+
+
 def naive_against_out_of_bag(data: Data, fitted: bool, seed: int) -> Result:
-    learner, axis, names = data.learner(fitted), data.axis, (NAIVE.name, OUT_OF_BAG.name)
+    """The same fits, scored on the rows that they drew and on those that they left out."""
+    learner = data.learner(fitted)
+    axis = data.axis
+    names = (NAIVE.name, OUT_OF_BAG.name)
     comparison = Comparison.ask(
         Dataset.without_table(data.problem), Candidate(learner), names, Settings(rounds=ROUNDS), seed, data.metric.name
     )
     naive, honest = comparison.completed().read().estimates
-    truth, heights = data.truth(learner), np.linspace(-0.3, 0.3, ROUNDS)
+    truth = data.truth(learner)
+    heights = np.linspace(-0.3, 0.3, ROUNDS)
     marks = []
     for at, estimate, method in ((1, naive, NAIVE), (0, honest, OUT_OF_BAG)):
         side = "middle left" if at or truth is None or truth > estimate.score else "middle right"  # clear of the truth
@@ -150,8 +169,8 @@ def naive_against_out_of_bag(data: Data, fitted: bool, seed: int) -> Result:
             rf"\text{{out of bag}} = \tfrac{{1}}{{{ROUNDS}}}\textstyle\sum_b \text{{score}}(f_b, "
             rf"\text{{left}}_b) = {data.tex(honest.score)}",
         ],
-        {"naive": naive.score, "out_of_bag": honest.score, "truth": truth},
-        0 if gain <= 0 else 1 if gain < 0.15 * max(naive.score, honest.score) else 2,
+        facts={"naive": naive.score, "out_of_bag": honest.score, "truth": truth},
+        answer=_how_much_worse(gain, max(naive.score, honest.score)),
     )
 
 
@@ -161,8 +180,12 @@ def _reruns(data: Data, seed: int) -> np.ndarray:
 
 
 def settling(data: Data, rounds: int, seed: int) -> Result:
-    scores, counts = _reruns(data, seed)[:, :rounds], np.arange(1, rounds + 1)
-    means, sd, t = scores.cumsum(axis=1) / counts, scores[0].std(ddof=1), t_value(0.95, rounds - 1)
+    """More rounds make different seeds agree, but leave the interval as wide as it was."""
+    scores = _reruns(data, seed)[:, :rounds]
+    counts = np.arange(1, rounds + 1)
+    means = scores.cumsum(axis=1) / counts
+    sd = scores[0].std(ddof=1)
+    t = t_value(0.95, rounds - 1)
     marks = [
         Mark("dots", counts, scores[0], OUT_OF_BAG.colour, "One round", size=0.55, opacity=0.55),
         *(
@@ -172,7 +195,8 @@ def settling(data: Data, rounds: int, seed: int) -> Result:
         Mark("line", counts, means[0], OUT_OF_BAG.colour, "Mean so far", size=1.4),
     ]
     pilot = _reruns(data, 0)
-    centre, reach = pilot.mean(), 3.2 * pilot.std() or 0.05
+    centre = pilot.mean()
+    reach = 3.2 * pilot.std() or 0.05
     ceiling = data.axis.high if data.problem.classes else np.inf
     axis = Axis(data.axis.title, max(centre - reach, 0), min(centre + reach, ceiling), data.axis.format)
     return Result(
@@ -185,7 +209,7 @@ def settling(data: Data, rounds: int, seed: int) -> Result:
             rf"\text{{95\% interval: mean}} \pm t \cdot \text{{sd}} = {data.tex(means[0, -1])} \pm {t:.3f} \times "
             rf"\text{{{data.gap(sd)}}}",
         ],
-        {"disagreement": np.ptp(means[:, -1]), "sd": sd},
+        facts={"disagreement": np.ptp(means[:, -1]), "sd": sd},
     )
 
 
@@ -198,14 +222,14 @@ LESSON = Lesson(
             "Resamples",
             "What happens when we draw rows with replacement?",
             resamples,
-            (slider("count", "Rows", (6, 10, 15, 20), 15), SEED),
+            (slider("count", "Rows", (6, 10, 15, 20), default=15), SEED),
         ),
         Scene(
             "Left out",
             "How many rows does a resample leave out?",
             left_out_share,
-            (slider("size", "Rows", SIZES, 10), SEED),
-            Guess(
+            (slider("size", "Rows", SIZES, default=10), SEED),
+            guess=Guess(
                 "As the table grows huge, the share that is left out tends to…", ("Nothing", "About a third", "A half")
             ),
         ),
@@ -214,17 +238,17 @@ LESSON = Lesson(
             "Which rows should score a bootstrap model?",
             naive_against_out_of_bag,
             (choice("fitted", "Model", {"Deep tree": True, "Simple": False}), SEED),
-            Guess(
+            guess=Guess(
                 "Scored on the rows it left out instead, the model will do…",
                 ("No worse", "A little worse", "Much worse"),
             ),
-            patients,
+            table=patients,
         ),
         Scene(
             "Rounds",
             "How many rounds are enough?",
             settling,
-            (slider("rounds", "Rounds", (5, 10, 20, 50, 100, 200), 200), SEED),
+            (slider("rounds", "Rounds", (5, 10, 20, 50, 100, 200), default=200), SEED),
             table=patients,
         ),
     ),

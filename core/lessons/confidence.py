@@ -25,22 +25,25 @@ from .picture import (
     pieces,
 )
 
-TEST_SETS, INTERVALS, TRUE_ACCURACY = 2000, 100, 0.75
+TEST_SETS = 2000
+INTERVALS = 100
+TRUE_ACCURACY = 0.75
 
 
 def coin_flips(flips: int, chance: float, seed: int) -> Result:
+    """Accuracy on a test set is a binomial count, which a normal curve approximates."""
     right = np.random.default_rng(seed).random((TEST_SETS, flips)) < chance
-    counts, sd = np.arange(flips + 1), (chance * (1 - chance) / flips) ** 0.5
-    seen, exact = (
-        np.bincount(right.sum(axis=1), minlength=flips + 1) / TEST_SETS,
-        stats.binom.pmf(counts, flips, chance),
-    )
+    counts = np.arange(flips + 1)
+    sd = (chance * (1 - chance) / flips) ** 0.5
+    seen = np.bincount(right.sum(axis=1), minlength=flips + 1) / TEST_SETS
+    exact = stats.binom.pmf(counts, flips, chance)
     x, y = (np.arange(flips) % 10 + 0.5) / 10, 1 - (np.arange(flips) // 10 + 0.5) / 10
     coins = [
         Mark("dots", x[right[0]], y[right[0]], GOOD, "Right", size=1.7),
         Mark("dots", x[~right[0]], y[~right[0]], BAD, "Wrong", size=1.5, style="x"),
     ]
-    smooth, likely = np.linspace(0, 1.15, 231), exact > 1e-3 * exact.max()
+    smooth = np.linspace(0, 1.15, 231)
+    likely = exact > 1e-3 * exact.max()
     layers = [
         Mark("bars", counts / flips, seen / exact.max(), TRAIN, "Simulated", size=0.85 / flips, opacity=0.65),
         Mark("dots", counts[likely] / flips, exact[likely] / exact.max(), TRUTH, "Binomial", size=0.8),
@@ -71,13 +74,16 @@ def coin_flips(flips: int, chance: float, seed: int) -> Result:
             rf"P(k\text{{ right}}) = \tbinom{{{flips}}}{{k}}\,{chance:g}^k\,{1 - chance:.2g}^{{{flips} - k}}",
             rf"\text{{sd}} = \sqrt{{p(1-p)/m}} = \sqrt{{{chance:g} \times {1 - chance:.2g} / {flips}}} = {sd:.3f}",
         ],
-        {"gap": gap, "sd": sd, "simulated_sd": right.mean(axis=1).std()},
+        facts={"gap": gap, "sd": sd, "simulated_sd": right.mean(axis=1).std()},
     )
 
 
 def z_score(confidence: float) -> Result:
-    z, x = z_value(confidence), np.linspace(-3.6, 3.6, 145)
-    inside, tail = np.linspace(-z, z, 81), np.linspace(z, 3.6, 30)
+    """The central area of the standard normal curve that gives a confidence level its z."""
+    z = z_value(confidence)
+    x = np.linspace(-3.6, 3.6, 145)
+    inside = np.linspace(-z, z, 81)
+    tail = np.linspace(z, 3.6, 30)
     marks = [
         Mark("area", *band(inside, 0, stats.norm.pdf(inside)), TRAIN, opacity=0.3),
         Mark("area", *pieces(band(side * tail, 0, stats.norm.pdf(tail)) for side in (-1, 1)), BAD, opacity=0.6),
@@ -103,7 +109,7 @@ def z_score(confidence: float) -> Result:
             rf"z = \Phi^{{-1}}({0.5 + confidence / 2:g}) = {z:.3f}",
             r",\quad ".join(rf"z_{{{percent(each, 0)}}} = {z_value(each):.3f}" for each in LEVELS),
         ],
-        {"z": z},
+        facts={"z": z},
     )
 
 
@@ -112,9 +118,11 @@ def _ends(found: list[Interval]) -> np.ndarray:
 
 
 def hundred_intervals(confidence: float, tested: int, seed: int) -> Result:
+    """One model on a hundred fresh test sets: the level is the share of their intervals that cover the truth."""
     shares = np.random.default_rng(seed).binomial(tested, TRUE_ACCURACY, INTERVALS) / tested
     low, high = _ends([intervals.normal(share, tested, confidence) for share in shares])
-    missed, order = (low > TRUE_ACCURACY) | (high < TRUE_ACCURACY), np.arange(1, INTERVALS + 1)
+    missed = (low > TRUE_ACCURACY) | (high < TRUE_ACCURACY)
+    order = np.arange(1, INTERVALS + 1)
 
     def after(count: int) -> Step:
         marks = []
@@ -127,7 +135,8 @@ def hundred_intervals(confidence: float, tested: int, seed: int) -> Result:
         return Step(str(count), f"Missed so far: {missed[:count].sum()} of {count}", marks)
 
     steps = [after(count) for count in (1, 2, 3, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100)]
-    truth, first = [Mark("level", y=TRUE_ACCURACY, colour=TRUTH, name="True accuracy")], shares[0]
+    truth = [Mark("level", y=TRUE_ACCURACY, colour=TRUTH, name="True accuracy")]
+    first = shares[0]
     return Result(
         [Panel("", Axis(f"Test sets of {tested} rows", 0, 101), Axis("Accuracy", 0.42, 1.02, ".0%"), truth, steps)],
         f"**{missed.sum()} of {INTERVALS}** intervals miss the truth; about {INTERVALS * (1 - confidence):.0f} should. "
@@ -139,19 +148,21 @@ def hundred_intervals(confidence: float, tested: int, seed: int) -> Result:
             rf"\sqrt{{{first:.3f} \times {1 - first:.3f} / {tested}}} = {percent(low[0])}\text{{ to "
             rf"}}{percent(high[0])}"
         ],
-        {"misses": int(missed.sum())},
-        int(np.digitize(missed.sum(), [1, 13])),
+        facts={"misses": int(missed.sum())},
+        answer=int(np.digitize(missed.sum(), [1, 13])),
     )
 
 
 def coverage(m: int, truth: float, confidence: float) -> Result:
     """Exact: the binomial's weight on the counts whose interval covers each true accuracy."""
-    counts, truths = np.arange(m + 1), np.r_[np.arange(500, 996) / 1000, truth][:, None]
+    counts = np.arange(m + 1)
+    truths = np.r_[np.arange(500, 996) / 1000, truth][:, None]
     found = {
         "Normal": [intervals.normal(count / m, m, confidence) for count in counts],
         "Wilson": [intervals.wilson(count / m, m, z_value(confidence)) for count in counts],
     }
-    chances, covered = stats.binom.pmf(counts, m, truths), {}
+    chances = stats.binom.pmf(counts, m, truths)
+    covered = {}
     marks = [Mark("upright", truth, colour=FAINT), Mark("level", y=confidence, colour=TRUTH, name="Promised")]
     for name, colour in (("Normal", TEST), ("Wilson", GOOD)):
         low, high = _ends(found[name])
@@ -178,17 +189,20 @@ def coverage(m: int, truth: float, confidence: float) -> Result:
             rf"\text{{{m} of {m}, normal: }} 1 \pm z\sqrt{{1 \times 0 / {m}}} = 100\%\text{{ to }}100\%",
             rf"\text{{Wilson: }} \tfrac{{m}}{{m + z^2}} = {percent(found['Wilson'][-1].low)}\text{{ to }}100\%",
         ],
-        covered,
+        facts=covered,
     )
 
 
 def calculator(right: int, total: int, confidence: float) -> Result:
+    """The normal, Wilson and Clopper-Pearson intervals for a count that the student types in."""
     if right > total:
         raise InputError(
             f"{right:,} right answers cannot come from {total:,} test rows. Lower the first or raise the second."
         )
-    share, z = right / total, z_value(confidence)
-    normal, exact = intervals.normal(share, total, confidence), stats.binomtest(right, total).proportion_ci(confidence)
+    share = right / total
+    z = z_value(confidence)
+    normal = intervals.normal(share, total, confidence)
+    exact = stats.binomtest(right, total).proportion_ci(confidence)
     found = {"Clopper-\nPearson": exact, "Wilson": intervals.wilson(share, total, z), "Normal": normal}
     ends = {name: np.clip([interval.low, interval.high], 0, 1) for name, interval in found.items()}
     marks = []
@@ -228,12 +242,16 @@ def calculator(right: int, total: int, confidence: float) -> Result:
             rf"p \pm z\sqrt{{p(1-p)/m}} = {share:.4f} \pm {z:.3f}\sqrt{{{share:.4f} \times {1 - share:.4f} / {total}}}"
             rf" {cut} {percent(low, 2)}\text{{ to }}{percent(high, 2)}"
         ],
-        {"normal": ends["Normal"], "wilson": ends["Wilson"]},
+        facts={"normal": ends["Normal"], "wilson": ends["Wilson"]},
     )
 
 
 _LEVEL = Control(
-    "confidence", "Confidence", "choice", {f"{confidence:.0%}": confidence for confidence in LEVELS}, "95%"
+    "confidence",
+    "Confidence",
+    "choice",
+    options={f"{confidence:.0%}": confidence for confidence in LEVELS},
+    default="95%",
 )
 
 LESSON = Lesson(
@@ -246,8 +264,8 @@ LESSON = Lesson(
             "Why does a test score follow a bell curve?",
             coin_flips,
             (
-                slider("flips", "Test rows", (5, 10, 20, 40, 70, 100), 40),
-                slider("chance", "True accuracy", (0.5, 0.6, 0.7, 0.8, 0.9, 0.95), 0.7, ".0%"),
+                slider("flips", "Test rows", (5, 10, 20, 40, 70, 100), default=40),
+                slider("chance", "True accuracy", (0.5, 0.6, 0.7, 0.8, 0.9, 0.95), default=0.7, format=".0%"),
                 SEED,
             ),
         ),
@@ -256,16 +274,18 @@ LESSON = Lesson(
             "100 intervals",
             "What does “95% confident” promise?",
             hundred_intervals,
-            (_LEVEL, slider("tested", "Test rows", (50, 100, 200, 500), 100), SEED),
-            Guess("We test one model on 100 fresh test sets. How many intervals miss?", ("None", "1 to 12", "More")),
+            (_LEVEL, slider("tested", "Test rows", (50, 100, 200, 500), default=100), SEED),
+            guess=Guess(
+                "We test one model on 100 fresh test sets. How many intervals miss?", ("None", "1 to 12", "More")
+            ),
         ),
         Scene(
             "Wilson",
             "When does the normal approximation break its promise?",
             coverage,
             (
-                slider("m", "Test rows", (10, 20, 30, 50, 100, 300), 30),
-                slider("truth", "True accuracy", (0.6, 0.7, 0.8, 0.9, 0.95, 0.97, 0.99), 0.97, ".0%"),
+                slider("m", "Test rows", (10, 20, 30, 50, 100, 300), default=30),
+                slider("truth", "True accuracy", (0.6, 0.7, 0.8, 0.9, 0.95, 0.97, 0.99), default=0.97, format=".0%"),
                 _LEVEL,
             ),
         ),
@@ -274,8 +294,8 @@ LESSON = Lesson(
             "What is the interval for your own test result?",
             calculator,
             (
-                number("right", "Right answers", 0, 1_000_000, 109),
-                number("total", "Test rows", 1, 1_000_000, 134),
+                number("right", "Right answers", low=0, high=1_000_000, default=109),
+                number("total", "Test rows", low=1, high=1_000_000, default=134),
                 _LEVEL,
             ),
         ),

@@ -12,17 +12,23 @@ from .lesson import SEED, Result, Scene, percent, slider
 from .picture import BAD, GOOD, TEST, TRAIN, Axis, Mark, Panel, Step, boxes, columns, named_axis
 from .worlds import scores_of, two_clouds
 
-NEIGHBOUR, FOLDS = Recipe("knn", {"n_neighbors": 1}), 5
-PATIENTS, NEW_PATIENTS, DRAWN = 80, 1000, 10
-DAYS, SERIES = 120, 8
+NEIGHBOUR = Recipe("knn", {"n_neighbors": 1})
+FOLDS = 5
+PATIENTS = 80
+NEW_PATIENTS = 1000
+DRAWN = 10
+DAYS = 120
+SERIES = 8
 
 
 def groups(visits: int, seed: int) -> Result:
+    """Patients with several visits each: splitting by row lets the model recognise the patient."""
     rng = np.random.default_rng(seed)
     people = two_clouds(rng, PATIENTS + NEW_PATIENTS, apart=1.2)
-    who, rows = np.r_[np.arange(PATIENTS).repeat(visits), np.arange(PATIENTS, len(people))], PATIENTS * visits
+    who = np.r_[np.arange(PATIENTS).repeat(visits), np.arange(PATIENTS, len(people))]
+    rows = PATIENTS * visits
     features = people.numeric[who] + 0.3 * rng.normal(size=(len(who), people.numeric.shape[1]))
-    world = Problem.from_arrays(features, people.y[who], 2, who)
+    world = Problem.from_arrays(features, people.y[who], classes=2, groups=who)
     grouped = world.subset(world.rows[:rows])
     plans = [list(kfold(problem, FOLDS, seed, stratify=False)) for problem in (replace(grouped, groups=None), grouped)]
     by_row, by_patient = (float(scores_of(grouped, NEIGHBOUR, splits).mean()) for splits in plans)
@@ -46,10 +52,8 @@ def groups(visits: int, seed: int) -> Result:
     marks = [Mark("area", *cells(0), TRAIN, "Training visit", opacity=0.5), Mark("area", *cells(1), TEST, "Test visit")]
     schemes = Axis("", 0, 2.15, ticks={0.5: "Split by row", 1.65: "Split by patient"})
     leaked = np.mean([np.isin(who[test], who[train]).mean() for train, test in plans[0]])
-    names, bars = (
-        named_axis(["Split\nby row", "Split by\npatient", "New\npatients"]),
-        columns([by_row, by_patient, truth], [BAD, TRAIN, GOOD], ".0%"),
-    )
+    names = named_axis(["Split\nby row", "Split by\npatient", "New\npatients"])
+    bars = columns([by_row, by_patient, truth], [BAD, TRAIN, GOOD], ".0%")
     moral = (
         "Its nearest neighbour is then the same person. Keep each group on one side."
         if leaked
@@ -73,12 +77,14 @@ def groups(visits: int, seed: int) -> Result:
             rf"P(\text{{patient also in training}}) \approx 1 - (1/{FOLDS})^{{{visits - 1}}} = "
             rf"{percent(1 - FOLDS ** (1 - visits))}",
         ],
-        {"by_row": by_row, "by_patient": by_patient, "truth": truth},
+        facts={"by_row": by_row, "by_patient": by_patient, "truth": truth},
     )
 
 
 def time_order(drift: float, seed: int) -> Result:
-    rng, ahead = np.random.default_rng(seed), DAYS // (FOLDS + 1)
+    """On a drifting series, shuffled folds understate the error that the future brings."""
+    rng = np.random.default_rng(seed)
+    ahead = DAYS // (FOLDS + 1)
     days = np.arange(DAYS + ahead)
     series = drift * rng.normal(size=(SERIES, len(days))).cumsum(axis=1) + rng.normal(size=(SERIES, len(days)))
     series -= (series.max(axis=1, keepdims=True) + series.min(axis=1, keepdims=True)) / 2
@@ -135,7 +141,7 @@ def time_order(drift: float, seed: int) -> Result:
             rf"{drift:g}\,\varepsilon_t",
             rf"\text{{future}} / \text{{shuffled}} = {future:.2f} / {shuffled:.2f} = {future / shuffled:.1f}",
         ],
-        {"shuffled": shuffled, "forward": forward, "future": future},
+        facts={"shuffled": shuffled, "forward": forward, "future": future},
     )
 
 
@@ -143,11 +149,11 @@ GROUPS = Scene(
     "Groups",
     "What if one patient fills several rows?",
     groups,
-    (slider("visits", "Visits per patient", (1, 2, 3, 5, 8), 5), SEED),
+    (slider("visits", "Visits per patient", (1, 2, 3, 5, 8), default=5), SEED),
 )
 TIME = Scene(
     "Time",
     "What if the rows are in time order?",
     time_order,
-    (slider("drift", "Daily drift", (0, 0.25, 0.5, 1), 1), SEED),
+    (slider("drift", "Daily drift", (0, 0.25, 0.5, 1), default=1), SEED),
 )

@@ -33,13 +33,19 @@ from .worlds import LOGISTIC, scores_of
 
 RECIPES = {"60/20/20": (0.2, 0.2), "70/10/20": (0.1, 0.2), "80/10/10": (0.1, 0.1)}
 NEIGHBOURS = (1, 3, 5, 9, 15, 25, 45)
-CANDIDATES, TRAINING_ROWS, TEST_ROWS, NEW_ROWS = 200, 70, 30, 2000
-SELECTION_ROWS, FOLDS = 60, 5
+CANDIDATES = 200
+TRAINING_ROWS = 70
+TEST_ROWS = 30
+NEW_ROWS = 2000
+SELECTION_ROWS = 60
+FOLDS = 5
 _VERDICT = ("About 50%", "60 to 70%", "Over 70%")
 
 
 def recipe(data: Data, split: tuple[float, float], seed: int) -> Result:
-    problem, (dev_share, test_share) = data.problem, split
+    """Fit on training rows, choose the number of neighbours on development rows, and test once."""
+    problem = data.problem
+    (dev_share, test_share) = split
     rest, test = holdouts(problem, test_share, 1, seed).split(0)
     train, dev = (rest[part] for part in holdouts(problem.subset(rest), dev_share / (1 - test_share), 1, seed).split(0))
 
@@ -48,9 +54,12 @@ def recipe(data: Data, split: tuple[float, float], seed: int) -> Result:
         return float(data.scores(Recipe("knn", {"n_neighbors": neighbours}), plan)[0])
 
     tried = np.array([score(count, train, dev) for count in NEIGHBOURS if count <= len(train)])
-    best, at = int((data.metric.sign * tried).argmax()), np.arange(len(tried))
-    final, sizes = score(NEIGHBOURS[best], rest, test), np.array([len(train), len(dev), len(test)])
-    tops, parts = 1 - np.r_[0, sizes.cumsum()] / len(problem), []
+    best = int((data.metric.sign * tried).argmax())
+    at = np.arange(len(tried))
+    final = score(NEIGHBOURS[best], rest, test)
+    sizes = np.array([len(train), len(dev), len(test)])
+    tops = 1 - np.r_[0, sizes.cumsum()] / len(problem)
+    parts = []
     for top, bottom, size, name, colour in zip(
         tops, tops[1:], sizes, ("Train", "Development", "Test"), (TRAIN, OTHER, TEST)
     ):
@@ -83,12 +92,12 @@ def recipe(data: Data, split: tuple[float, float], seed: int) -> Result:
             rf"k^* = \text{{the best on development}} = {NEIGHBOURS[best]}",
             rf"\text{{test}}(k^*) = {data.tex(final)}",
         ],
-        {"parts": (train, dev, test), "chosen": NEIGHBOURS[best], "test": final},
+        facts={"parts": (train, dev, test), "chosen": NEIGHBOURS[best], "test": final},
     )
 
 
 def _noise_score(features: np.ndarray, y: np.ndarray, trained: int) -> float:
-    problem = Problem.from_arrays(features, y, 2)
+    problem = Problem.from_arrays(features, y, classes=2)
     return float(scores_of(problem, LOGISTIC, [Split(*np.split(problem.rows, [trained]))])[0])
 
 
@@ -100,14 +109,19 @@ def _on_new_noise(features: np.ndarray, y: np.ndarray, rng: np.random.Generator)
 @lru_cache(32)
 def _candidates(seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each candidate is logistic regression on three features of its own."""
-    rng, rows = np.random.default_rng(seed), TRAINING_ROWS + TEST_ROWS
-    features, y = rng.normal(size=(CANDIDATES, rows, 3)), np.arange(rows) % 2
+    rng = np.random.default_rng(seed)
+    rows = TRAINING_ROWS + TEST_ROWS
+    features = rng.normal(size=(CANDIDATES, rows, 3))
+    y = np.arange(rows) % 2
     return features, y, np.array([_noise_score(own, y, TRAINING_ROWS) for own in features])
 
 
 def tuning_on_test(tries: int, seed: int) -> Result:
+    """On pure noise, the best of many candidates scores well on the test set that picked it, and on nothing else."""
     features, y, scores = _candidates(seed)
-    scores, order, best = scores[:tries], np.arange(1, tries + 1), int(scores[:tries].argmax())
+    scores = scores[:tries]
+    order = np.arange(1, tries + 1)
+    best = int(scores.argmax())
     truth = _on_new_noise(features[best, :TRAINING_ROWS], y[:TRAINING_ROWS], np.random.default_rng([seed, best]))
     marks = [
         Mark("dots", order, scores, FAINT, "A candidate", size=0.75, opacity=0.8),
@@ -130,24 +144,28 @@ def tuning_on_test(tries: int, seed: int) -> Result:
             rf"\text{{optimism}} = {percent(scores[best])} - {percent(truth)} \approx "
             rf"\text{{{points(scores[best] - truth)}}}",
         ],
-        {"claimed": scores[best], "truth": truth},
-        int(np.digitize(truth, [0.58, 0.7])),
+        facts={"claimed": scores[best], "truth": truth},
+        answer=int(np.digitize(truth, [0.58, 0.7])),
     )
 
 
 def selecting_first(offered: int, keep: int, seed: int) -> Result:
+    """On pure noise, selecting features before splitting fools cross-validation; doing so in each fold does not."""
     rng = np.random.default_rng(seed)
-    features, y = rng.normal(size=(offered, SELECTION_ROWS)).T, np.arange(SELECTION_ROWS) % 2
+    features = rng.normal(size=(offered, SELECTION_ROWS)).T
+    y = np.arange(SELECTION_ROWS) % 2
 
     def selected(rows: np.ndarray) -> np.ndarray:
         """The features most correlated with the class on these rows."""
         strength = np.abs((y[rows] - y[rows].mean()) @ features[rows]) / features[rows].std(axis=0)
         return features[:, np.argsort(strength)[-keep:]]
 
-    leaky = Problem.from_arrays(selected(np.arange(SELECTION_ROWS)), y, 2)
+    leaky = Problem.from_arrays(selected(np.arange(SELECTION_ROWS)), y, classes=2)
     splits = list(kfold(leaky, FOLDS, seed, repeats=4))
     before = float(scores_of(leaky, LOGISTIC, splits).mean())
-    inside = float(np.mean([scores_of(Problem.from_arrays(selected(s.train), y, 2), LOGISTIC, [s]) for s in splits]))
+    inside = float(
+        np.mean([scores_of(Problem.from_arrays(selected(s.train), y, classes=2), LOGISTIC, [s]) for s in splits])
+    )
     truth = _on_new_noise(leaky.numeric, y, rng)
     names = named_axis(["Select first,\nthen split", "Select inside\neach fold", f"On {NEW_ROWS:,}\nnew rows"])
     bars = columns([before, inside, truth], [BAD, TRAIN, GOOD], ".0%", shown=1)
@@ -168,8 +186,8 @@ def selecting_first(offered: int, keep: int, seed: int) -> Result:
             rf"\text{{leak}} = \text{{claimed}} - \text{{true}} = {percent(before)} - {percent(truth)} \approx "
             rf"\text{{{points(before - truth)}}}"
         ],
-        {"claimed": before, "inside": inside, "truth": truth},
-        int(np.digitize(truth, [0.58, 0.7])),
+        facts={"claimed": before, "inside": inside, "truth": truth},
+        answer=int(np.digitize(truth, [0.58, 0.7])),
     )
 
 
@@ -182,26 +200,26 @@ LESSON = Lesson(
             "Recipe",
             "How do we tune a model and still test it fairly?",
             recipe,
-            (Control("split", "Train / development / test", "slider", RECIPES, "70/10/20"), SEED),
+            (Control("split", "Train / development / test", "slider", options=RECIPES, default="70/10/20"), SEED),
             table=lambda: patients(500),
         ),
         Scene(
             "Peeking",
             "What if we tune on the test set?",
             tuning_on_test,
-            (slider("tries", "Candidates", (2, 5, 20, 50, 100, CANDIDATES), CANDIDATES), SEED),
-            Guess("What will the winner score on new rows?", _VERDICT),
+            (slider("tries", "Candidates", (2, 5, 20, 50, 100, CANDIDATES), default=CANDIDATES), SEED),
+            guess=Guess("What will the winner score on new rows?", _VERDICT),
         ),
         Scene(
             "Selecting",
             "What if we select features before splitting?",
             selecting_first,
             (
-                slider("offered", "Features on offer", (50, 200, 1000, 5000), 1000),
-                slider("keep", "Features kept", (5, 10, 20), 20),
+                slider("offered", "Features on offer", (50, 200, 1000, 5000), default=1000),
+                slider("keep", "Features kept", (5, 10, 20), default=20),
                 SEED,
             ),
-            Guess("Cross-validation looks splendid. What will new rows give?", _VERDICT),
+            guess=Guess("Cross-validation looks splendid. What will new rows give?", _VERDICT),
         ),
         GROUPS,
         TIME,

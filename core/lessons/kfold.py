@@ -13,8 +13,13 @@ from .picture import FAINT, GOOD, OTHER, TEST, TRAIN, TRUTH, Axis, Mark, Panel, 
 from .tables import Data, patients
 from .worlds import CURVE_X, CURVE_Y, GRID, LOGISTIC, TRUE_CURVE, curve, curve_samples, fitted_curves, two_clouds
 
-KS, ROWS, SAMPLES, NEW_ROWS = (2, 3, 5, 10, 30), 30, 50, 150
-CURVE_ROWS, CURVE_SAMPLES, CURVE_DEGREE = 30, 50, 5
+KS = (2, 3, 5, 10, 30)
+ROWS = 30
+SAMPLES = 50
+NEW_ROWS = 150
+CURVE_ROWS = 30
+CURVE_SAMPLES = 50
+CURVE_DEGREE = 5
 _MOST_LABELLED = 10
 
 
@@ -28,10 +33,16 @@ def _rounds(count: int) -> tuple[np.ndarray, Axis]:
 
 
 def folds(data: Data, k: int | None, seed: int) -> Result:
-    problem, plan = data.problem, _plan(data.problem, k, seed)
+    """Which rows each round tests, and the scores that are averaged. A k of None is leave-one-out."""
+    problem = data.problem
+    plan = _plan(data.problem, k, seed)
     run = data.run(data.learner(), plan)
-    scores, sizes, count = run.scores(problem, data.metric), run.sizes, plan.count
-    (heights, rounds), ends, half = _rounds(count), sizes.cumsum(), (0.42 if count <= 20 else 0.5) / count
+    scores = run.scores(problem, data.metric)
+    sizes = run.sizes
+    count = plan.count
+    (heights, rounds) = _rounds(count)
+    ends = sizes.cumsum()
+    half = (0.42 if count <= 20 else 0.5) / count
     cuts = list(zip(ends - sizes, ends, heights - half, heights + half))
     training = [side for a, b, *rest in cuts for side in ((0, a, *rest), (b, len(problem), *rest))]
     diagram = [
@@ -40,20 +51,20 @@ def folds(data: Data, k: int | None, seed: int) -> Result:
     ]
     if problem.classes:
         right = np.round(scores * sizes).astype(int)
-        labels, terms = (
-            [f"{r}/{m}" for r, m in zip(right, sizes)],
-            [rf"\tfrac{{{r}}}{{{m}}}" for r, m in zip(right, sizes)],
-        )
+        labels = [f"{r}/{m}" for r, m in zip(right, sizes)]
+        terms = [rf"\tfrac{{{r}}}{{{m}}}" for r, m in zip(right, sizes)]
         axis = Axis(data.axis.title, -0.05, 1.25, ticks={0: "0%", 0.5: "50%", 1: "100%"})
     else:
-        labels, terms = [data.show(score) for score in scores], [data.tex(score) for score in scores]
+        labels = [data.show(score) for score in scores]
+        terms = [data.tex(score) for score in scores]
         axis = Axis(data.axis.title, data.axis.low, 2 * data.axis.high)
     results = [
         Mark("upright", scores.mean(), colour=TRUTH, name=f"Average {data.show(scores.mean())}"),
         Mark("dots", scores, heights, TEST, size=1.3 if count <= 20 else 0.55),
     ]
     if count <= 20:
-        place, size = [axis.high] * count, 1 if count <= _MOST_LABELLED else 0.72
+        place = [axis.high] * count
+        size = 1 if count <= _MOST_LABELLED else 0.72
         results.append(Mark("labels", place, heights, TRUTH, text=labels, style="middle left", size=size))
     written = " + ".join(terms if count <= 5 else [*terms[:4], r"\cdots", terms[-1]])
     return Result(
@@ -75,16 +86,18 @@ def folds(data: Data, k: int | None, seed: int) -> Result:
             rf"\text{{CV}} = \tfrac1k \textstyle\sum s_i = \tfrac{{1}}{{{count}}}\left({written}\right) = "
             rf"{data.tex(scores.mean())}"
         ],
-        {"scores": scores, "tested": run.rows, "plan": plan},
+        facts={"scores": scores, "tested": run.rows, "plan": plan},
     )
 
 
 def overlap(parts: int, seed: int) -> Result:
+    """Two rounds share no test row, but (k − 2)/(k − 1) of their training rows."""
     rows = 60
     problem = Problem.from_arrays(np.zeros((rows, 1)), np.arange(rows))
     plan = _plan(problem, parts, seed)
     first, second = plan.split(0), plan.split(1)
-    shared, both_test = np.intersect1d(first.train, second.train), np.intersect1d(first.test, second.test)
+    shared = np.intersect1d(first.train, second.train)
+    both_test = np.intersect1d(first.test, second.test)
 
     def cells(*lines: tuple[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         return boxes((row + 0.08, row + 0.92, at - 0.36, at + 0.36) for at, chosen in lines for row in chosen)
@@ -95,9 +108,13 @@ def overlap(parts: int, seed: int) -> Result:
         Mark("area", *cells((0, shared)), GOOD, "Trained on twice", secret=True),
     ]
     share = len(shared) / len(first.train)
-    lesson = (
-        "The fits are near copies, so their scores are not independent, and sd/√k tends to understate the uncertainty."
-    )
+    if share > 0.5:
+        moral = (
+            "The fits are near copies, so their scores are not independent, "
+            "and sd/√k tends to understate the uncertainty."
+        )
+    else:
+        moral = "Even so the scores are linked, because each round tests on rows that the other trains on."
     return Result(
         [
             Panel(
@@ -108,32 +125,29 @@ def overlap(parts: int, seed: int) -> Result:
             )
         ],
         f"The two test folds share **{len(both_test)} rows**; the training sets share **{len(shared)} of "
-        f"{len(first.train)}** ({share:.0%}). "
-        + (
-            lesson
-            if share > 0.5
-            else "Even so the scores are linked, because each round tests on rows that the other trains on."
-        ),
+        f"{len(first.train)}** ({share:.0%}). {moral}",
         [
             rf"\text{{shared training rows}} = \tfrac{{k - 2}}{{k - 1}} = \tfrac{{{parts - 2}}}{{{parts - 1}}} = "
             rf"{percent((parts - 2) / (parts - 1))}"
         ],
-        {"share": share, "both_test": len(both_test)},
-        int(np.digitize(share, [0.01, 0.6])),
+        facts={"share": share, "both_test": len(both_test)},
+        answer=int(np.digitize(share, [0.01, 0.6])),
     )
 
 
 @lru_cache(64)
 def _every_k(seed: int) -> tuple[np.ndarray, np.ndarray]:
     """For each k: the points lost by training on fewer rows, and the sd of the estimate between samples."""
-    rng, rows = np.random.default_rng(seed), np.arange(ROWS + NEW_ROWS)
+    rng = np.random.default_rng(seed)
+    rows = np.arange(ROWS + NEW_ROWS)
     # The rows of a fresh sample come in random order already, so consecutive folds are random folds.
     splits = [Split(np.delete(rows[:ROWS], fold), fold) for k in KS for fold in np.split(rows[:ROWS], k)]
     starts = np.cumsum([0, *KS[:-1]])
     judged = [Split(rows[:ROWS], rows[ROWS:])] + [
         Split(splits[at + i].train, rows[ROWS:]) for at in starts for i in (0, 1)
     ]
-    estimates, truths = list[np.ndarray](), list[np.ndarray]()
+    estimates = list[np.ndarray]()
+    truths = list[np.ndarray]()
     for _ in range(SAMPLES):
         world = two_clouds(rng, len(rows), features=5)
         for problem, chosen, found in ((world.subset(rows[:ROWS]), splits, estimates), (world, judged, truths)):
@@ -145,7 +159,10 @@ def _every_k(seed: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def choosing_k(choose: int, seed: int) -> Result:
-    (bias, spread), at, cost = _every_k(seed), KS.index(choose), np.array(KS) - 1
+    """Cost, pessimism and spread of k-fold for each k, measured over fresh samples."""
+    (bias, spread) = _every_k(seed)
+    at = KS.index(choose)
+    cost = np.array(KS) - 1
     ks = named_axis([str(k) for k in KS], f"k ({ROWS} is leave-one-out)")
 
     def panel(title: str, axis: Axis, values: np.ndarray, colour: str, format: str) -> Panel:
@@ -166,18 +183,20 @@ def choosing_k(choose: int, seed: int) -> Result:
             rf"{ROWS - ROWS // choose}",
             rf"\text{{work}} = k \times \tfrac{{k - 1}}{{k}} = {choose - 1}\text{{ full fits}}",
         ],
-        {"bias": bias, "spread": spread},
+        facts={"bias": bias, "spread": spread},
     )
 
 
 def refit(models: int, seed: int) -> Result:
+    """One fold's model, the average of all k, and a refit on every row, each against the true curve."""
     rng = np.random.default_rng(seed)
     x, y = curve_samples(rng, CURVE_SAMPLES, CURVE_ROWS, 0.5)
     plan = _plan(Problem.from_arrays(x[0][:, None], y[0]), models, seed)
     orders = rng.permuted(np.tile(np.arange(CURVE_ROWS), (CURVE_SAMPLES, 1)), axis=1)
     x, y = np.take_along_axis(x, orders, 1), np.take_along_axis(y, orders, 1)
     parts = np.array([fitted_curves(x[:, train], y[:, train], CURVE_DEGREE) for train, _ in plan])
-    average, whole = parts.mean(axis=0), fitted_curves(x, y, CURVE_DEGREE)
+    average = parts.mean(axis=0)
+    whole = fitted_curves(x, y, CURVE_DEGREE)
     # The median: with few rows, one wild fit would decide a mean.
     errors = [float(np.median(((fits - curve(GRID)) ** 2).mean(axis=-1))) for fits in (parts, average, whole)]
     marks = [
@@ -187,10 +206,8 @@ def refit(models: int, seed: int) -> Result:
         Mark("line", GRID, average[0], TEST, "Average", size=1.6),
         Mark("line", GRID, whole[0], GOOD, "Refit", size=0.9),
     ]
-    names, bars = (
-        named_axis(["One fold's\nmodel", f"Average\nof {models}", "One\nrefit"]),
-        columns(errors, [TRAIN, TEST, GOOD], ".3f"),
-    )
+    names = named_axis(["One fold's\nmodel", f"Average\nof {models}", "One\nrefit"])
+    bars = columns(errors, [TRAIN, TEST, GOOD], ".3f")
     return Result(
         [
             Panel(f"One sample: {models} fold models and a refit", CURVE_X, CURVE_Y, marks, width=1.4),
@@ -205,11 +222,13 @@ def refit(models: int, seed: int) -> Result:
             rf"{CURVE_ROWS - CURVE_ROWS // models} rows}}",
             rf"\text{{refit}}(x) = \hat f(x),\ \text{{from all {CURVE_ROWS}}}",
         ],
-        dict(zip(("one", "average", "refit"), errors)),
+        facts=dict(zip(("one", "average", "refit"), errors)),
     )
 
 
-_K = Control("k", "Folds, k", "slider", {str(k): k for k in (2, 3, 4, 5, 10, 20)} | {"Leave one out": None}, "5")
+_K = Control(
+    "k", "Folds, k", "slider", options={str(k): k for k in (2, 3, 4, 5, 10, 20)} | {"Leave one out": None}, default="5"
+)
 
 LESSON = Lesson(
     "kfold",
@@ -221,8 +240,8 @@ LESSON = Lesson(
             "Overlap",
             "Are the k rounds independent experiments?",
             overlap,
-            (slider("parts", "Folds, k", (2, 3, 5, 10, 20, 60), 10), SEED),
-            Guess(
+            (slider("parts", "Folds, k", (2, 3, 5, 10, 20, 60), default=10), SEED),
+            guess=Guess(
                 "How much of its training set does one round share with another?", ("None", "Up to half", "Most of it")
             ),
         ),
@@ -230,13 +249,13 @@ LESSON = Lesson(
             "Choosing k",
             "What does a larger k buy, and what does it cost?",
             choosing_k,
-            (slider("choose", "Folds, k", KS, 5), SEED),
+            (slider("choose", "Folds, k", KS, default=5), SEED),
         ),
         Scene(
             "Refit",
             "Cross-validation made k models. Which one do we use?",
             refit,
-            (slider("models", "Folds, k", (2, 3, 5, 10), 3), SEED),
+            (slider("models", "Folds, k", (2, 3, 5, 10), default=3), SEED),
         ),
     ),
     (

@@ -22,30 +22,37 @@ class Control:
     default: Any
 
     def value(self, setting: Any) -> Any:
+        """What the compute function is given for this setting."""
         return setting if self.kind == "number" else self.options[setting]
 
 
 def slider(name: str, label: str, values: Iterable[float], default: float, format: str = "g") -> Control:
+    """Its stops are the values as `format` writes them, which is also how a link spells them."""
     return Control(name, label, "slider", {f"{value:{format}}": value for value in values}, f"{default:{format}}")
 
 
 def choice(name: str, label: str, options: Mapping[str, Any]) -> Control:
+    """One of a few buttons. The first is the default."""
     return Control(name, label, "choice", options, next(iter(options)))
 
 
 def switch(name: str, label: str) -> Control:
-    return Control(name, label, "switch", {False: False, True: True}, False)
+    """It starts switched off."""
+    return Control(name, label, "switch", options={False: False, True: True}, default=False)
 
 
 def number(name: str, label: str, low: int, high: int, default: int) -> Control:
+    """A whole number to be typed, from `low` to `high`."""
     return Control(name, label, "number", {low: low, high: high}, default)
 
 
-SEED = number("seed", "Seed", 0, 9999, 0)
+SEED = number("seed", "Seed", low=0, high=9999, default=0)
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """One run of a scene: its pictures, and the words and formulas that quote its numbers."""
+
     panels: Sequence[Panel]
     takeaway: str  # Markdown
     formula: Sequence[str]  # LaTeX, in parts that may wrap
@@ -55,12 +62,16 @@ class Result:
 
 @dataclass(frozen=True)
 class Guess:
+    """What the student is asked to predict before the answer is revealed. Each run decides which option is right."""
+
     prompt: str
     options: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """One question, answered by a computation that the student can steer."""
+
     label: str
     question: str
     compute: Callable[..., Result]
@@ -70,23 +81,32 @@ class Scene:
     needs_classes: bool = False
 
     def run(self, settings: Mapping[str, Any] | None = None, data: Data | None = None) -> Result:
-        values = {c.name: c.value((settings or {}).get(c.name, c.default)) for c in self.controls}
-        return self.compute(data or self.table(), **values) if self.table else self.compute(**values)
+        """Controls that `settings` leaves out take their defaults. `data` replaces the built-in table."""
+        settings = settings or {}
+        values = {control.name: control.value(settings.get(control.name, control.default)) for control in self.controls}
+        if self.table:
+            return self.compute(data or self.table(), **values)
+        return self.compute(**values)
 
 
 @dataclass(frozen=True)
 class Question:
+    """Of a quiz. Unlike a `Guess`, it has one fixed answer."""
+
     prompt: str
     right: str
     options: dict[str, str]  # each with why it is right or wrong
 
 
 def question(prompt: str, right: int, *options: tuple[str, str]) -> Question:
+    """Each option is an answer and its explanation; `right` is the position of the right one, from 0."""
     return Question(prompt, options[right][0], dict(options))
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    """A page of the Lessons section: some scenes, and then a quiz."""
+
     slug: str
     title: str
     icon: str
@@ -95,17 +115,21 @@ class Lesson:
 
     @property
     def path(self) -> str:
+        """The page's part of the URL."""
         return f"lesson-{self.slug}"
 
     @property
     def stops(self) -> list[str]:
+        """The labels that Next and Previous step through; the quiz comes last."""
         return [*(scene.label for scene in self.scenes), QUIZ]
 
     @property
     def controls(self) -> dict[str, Control]:
+        """Of all its scenes, by name. Scenes that use one name share its setting."""
         return {control.name: control for scene in self.scenes for control in scene.controls}
 
     def scene(self, label: str) -> Scene:
+        """By its label. The quiz is a stop, but no scene."""
         return self.scenes[self.stops.index(label)]
 
     def link(self, stop: str, settings: Mapping[str, Any] | None = None) -> str:
@@ -124,4 +148,5 @@ def percent(share: float, digits: int = 1) -> str:
 
 
 def points(difference: float) -> str:
+    """A difference between two shares, as "3.2 points". It is never "-0.0"."""
     return f"{difference * 100:z.1f} points"

@@ -15,7 +15,10 @@ from .picture import FAINT, GOOD, OTHER, TEST, TRAIN, TRUTH, Axis, Mark, Panel, 
 from .tables import Data, kept, sample
 from .worlds import CURVE_X, CURVE_Y, GRID, TRUE_CURVE, curve_samples, fitted_curves, powers
 
-DEGREES, DEPTHS, NOISE, TEST_ROWS = np.arange(1, 15), np.arange(1, 11), 0.35, 400
+DEGREES = np.arange(1, 15)
+DEPTHS = np.arange(1, 11)
+NOISE = 0.35
+TEST_ROWS = 400
 DELIVERY_DAYS = (2, 2, 2, 3, 4, 5, 5, 6)
 
 
@@ -37,9 +40,18 @@ def _two_curves(at: np.ndarray, train: np.ndarray, test: np.ndarray, secret: boo
     ]
 
 
+def _course_of(test: np.ndarray) -> int:
+    """The option of the guess: the test error keeps falling, levels off, or falls and then rises."""
+    if test.argmin() == len(test) - 1:
+        return 0
+    return 1 if test[-1] < 1.15 * test.min() else 2
+
+
 def flexibility(degree: int, rows: int, seed: int) -> Result:
+    """Polynomials of rising degree on one small sample: training error always falls, and test error need not."""
     x, y, new_x, new_y, curves, train, test = _every_degree(rows, seed)
-    at, best = degree - 1, int(test.argmin())
+    at = degree - 1
+    best = int(test.argmin())
     fit = [
         Mark("dots", new_x[::4], new_y[::4], TEST, "Test rows", size=0.6, opacity=0.6, secret=True),
         TRUE_CURVE,
@@ -47,8 +59,12 @@ def flexibility(degree: int, rows: int, seed: int) -> Result:
         Mark("dots", x, y, TRAIN, "Training rows"),
     ]
     errors = [Mark("upright", degree, colour=FAINT), *_two_curves(DEGREES, train, test, secret=True)]
-    verdict = "underfits" if at < best else "overfits"
-    verdict = "is about right" if test[at] < 1.15 * test[best] else verdict
+    if test[at] < 1.15 * test[best]:
+        verdict = "is about right"
+    elif at < best:
+        verdict = "underfits"
+    else:
+        verdict = "overfits"
     return Result(
         [
             Panel(f"A polynomial of degree {degree}", CURVE_X, CURVE_Y, fit),
@@ -62,8 +78,8 @@ def flexibility(degree: int, rows: int, seed: int) -> Result:
             rf"\text{{training error}} = \tfrac{{1}}{{{rows}}}\textstyle\sum (y - \hat y)^2 = {train[at]:.3f}",
             rf"\text{{test error}} = \tfrac{{1}}{{{TEST_ROWS}}}\textstyle\sum (y - \hat y)^2 = {test[at]:.3f}",
         ],
-        {"train": train, "test": test},
-        0 if best == len(DEGREES) - 1 else 1 if test[-1] < 1.15 * test[best] else 2,
+        facts={"train": train, "test": test},
+        answer=_course_of(test),
     )
 
 
@@ -75,8 +91,10 @@ def _every_depth(data: Data, seed: int) -> np.ndarray:
 
 
 def tree_depth(data: Data, depth: int, seed: int) -> Result:
+    """Training and held-out score of a decision tree at each depth, by 10-fold cross-validation."""
     train, test = _every_depth(data, seed).T
-    at, best = depth - 1, int((data.metric.sign * test).argmax())
+    at = depth - 1
+    best = int((data.metric.sign * test).argmax())
     marks = [Mark("upright", depth, colour=FAINT), *_two_curves(DEPTHS, train, test)]
     depths = Axis("Tree depth", 0.5, 10.5, ticks={depth: str(depth) for depth in DEPTHS.tolist()})
     return Result(
@@ -89,13 +107,15 @@ def tree_depth(data: Data, depth: int, seed: int) -> Result:
             rf"{data.tex(test[at])}\,|"
             rf" = \text{{{data.gap(train[at] - test[at])}}}"
         ],
-        {"train": train, "test": test},
+        facts={"train": train, "test": test},
     )
 
 
 def losses(late: int, promise: int) -> Result:
+    """The best constant prediction is the mode, the median or the mean, depending on the loss."""
     days = np.array([*DELIVERY_DAYS, late], dtype=float)
-    problem, promises = Problem.from_arrays(days[:, None], days), np.arange(0, 301) / 10
+    problem = Problem.from_arrays(days[:, None], days)
+    promises = np.arange(0, 301) / 10
 
     def loss(metric: str, value: float) -> float:
         return METRICS[metric].score(Outcomes.of(problem, problem.rows, np.full(len(days), value), None))
@@ -135,11 +155,12 @@ def losses(late: int, promise: int) -> Result:
             rf"\tfrac19\textstyle\sum |y - {promise}| = {loss('mae', promise):.2f}",
             rf"\tfrac19\textstyle\sum (y - {promise})^2 = {loss('mse', promise):.2f}",
         ],
-        {"best": best, "days": days},
+        facts={"best": best, "days": days},
     )
 
 
 def parameters(terms: int, penalty: float, seed: int) -> Result:
+    """Degree and penalty are chosen by hand; the weights are what ridge regression then learns."""
     [x], [y] = curve_samples(np.random.default_rng(seed), 1, 20, NOISE)
     model = Recipe("ridge", {"alpha": penalty}).estimator(REGRESSION).fit(powers(x, terms), y)
     weights = np.r_[model.intercept_, model.coef_]
@@ -165,7 +186,7 @@ def parameters(terms: int, penalty: float, seed: int) -> Result:
             rf"\hat y = {weights[0]:z.2f} {written}" + (r" + \cdots" if terms > 3 else ""),
             r"P_j\text{: polynomial of degree }j",
         ],
-        {"weights": weights},
+        facts={"weights": weights},
     )
 
 
@@ -179,11 +200,11 @@ LESSON = Lesson(
             "Does a closer fit make better predictions?",
             flexibility,
             (
-                slider("degree", "Degree", DEGREES.tolist(), 12),
-                slider("rows", "Training rows", (16, 20, 30, 60), 16),
+                slider("degree", "Degree", DEGREES.tolist(), default=12),
+                slider("rows", "Training rows", (16, 20, 30, 60), default=16),
                 SEED,
             ),
-            Guess(
+            guess=Guess(
                 "Training error falls as the degree grows. What does test error do?",
                 ("Keeps falling", "Levels off", "Falls, then rises"),
             ),
@@ -192,7 +213,7 @@ LESSON = Lesson(
             "Tree depth",
             "Does a tree overfit in the same way?",
             tree_depth,
-            (slider("depth", "Tree depth", DEPTHS.tolist(), 9), SEED),
+            (slider("depth", "Tree depth", DEPTHS.tolist(), default=9), SEED),
             table=lambda: sample("moons"),
         ),
         Scene(
@@ -200,8 +221,8 @@ LESSON = Lesson(
             "What delivery time should we promise? It depends on the loss.",
             losses,
             (
-                slider("late", "The late parcel took (days)", (7, 10, 15, 20, 25, 30), 25),
-                slider("promise", "Your promise (days)", range(1, 11), 3),
+                slider("late", "The late parcel took (days)", (7, 10, 15, 20, 25, 30), default=25),
+                slider("promise", "Your promise (days)", range(1, 11), default=3),
             ),
         ),
         Scene(
@@ -209,8 +230,8 @@ LESSON = Lesson(
             "Which numbers do you choose, and which does the model learn?",
             parameters,
             (
-                slider("terms", "Degree", range(1, 9), 5),
-                slider("penalty", "Penalty", (0.01, 0.1, 1, 10, 100), 0.1),
+                slider("terms", "Degree", range(1, 9), default=5),
+                slider("penalty", "Penalty", (0.01, 0.1, 1, 10, 100), default=0.1),
                 SEED,
             ),
         ),

@@ -6,11 +6,19 @@ from typing import Any, Literal
 
 import numpy as np
 
-TRAIN, TEST, GOOD, BAD, OTHER, FAINT, TRUTH = "blue", "orange", "green", "red", "pink", "grey", "ink"
+TRAIN = "blue"
+TEST = "orange"
+GOOD = "green"
+BAD = "red"
+OTHER = "pink"
+FAINT = "grey"
+TRUTH = "ink"
 
 
 @dataclass(frozen=True)
 class Axis:
+    """Its ends are fixed, so that moving a control moves the marks and not the scale."""
+
     title: str
     low: float
     high: float
@@ -55,6 +63,8 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
+    """One chart. `marks` stay still; `steps`, if any, are played over them."""
+
     title: str
     x: Axis
     y: Axis
@@ -77,6 +87,7 @@ def boxes(sides: Iterable[Sequence[float]]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def band(x: Any, low: Any, high: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The outline of the area between two curves, either of which may be a constant."""
     low, high = np.broadcast_to(low, len(x)), np.broadcast_to(high, len(x))
     return np.r_[x, x[::-1]], np.r_[low, high[::-1]]
 

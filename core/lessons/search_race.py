@@ -12,7 +12,9 @@ from .picture import FAINT, GOOD, OTHER, TEST, TRAIN, TRUTH, Axis, Mark, Panel, 
 
 RACERS = {"grid": TEST, "random": TRAIN, "coarse-to-fine": OTHER}
 SPACE = (Dimension("important", "linear", 0, 1), Dimension("unimportant", "linear", 0, 1))
-BUDGETS, LANDSCAPES, PEAK = (4, 9, 16, 25), 100, 0.9
+BUDGETS = (4, 9, 16, 25)
+LANDSCAPES = 100
+PEAK = 0.9
 RATES = (0.001, 0.01, 0.1, 1)
 
 
@@ -29,7 +31,10 @@ def _summit(seed: int) -> np.ndarray:
 
 def _race(strategy: str, budget: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The points tried, in order, and their scores."""
-    proposals, summit, points, scores = STRATEGIES[strategy].propose(SPACE, budget, seed), _summit(seed), [], []
+    proposals = STRATEGIES[strategy].propose(SPACE, budget, seed)
+    summit = _summit(seed)
+    points = []
+    scores = []
     batch = next(proposals)
     with suppress(StopIteration):
         while True:
@@ -40,13 +45,19 @@ def _race(strategy: str, budget: int, seed: int) -> tuple[np.ndarray, np.ndarray
 
 
 def one_race(budget: int, seed: int) -> Result:
-    across, up = np.linspace(-0.05, 1.05, 111), np.linspace(-0.05, 1.05, 6)
+    """Where grid, random and coarse-to-fine search put the same number of trials on one landscape."""
+    across = np.linspace(-0.05, 1.05, 111)
+    up = np.linspace(-0.05, 1.05, 6)
     heights = (landscape(across, up[:, None], _summit(seed)) - PEAK + 0.31) / 0.31
-    panels, distinct, best = [], {}, {}
+    panels = []
+    distinct = {}
+    best = {}
     for name, colour in RACERS.items():
         points, scores = _race(name, budget, seed)
-        values, winner = np.unique(points[:, 0]), points[scores.argmax()]
-        distinct[name], best[name] = len(values), float(scores.max())
+        values = np.unique(points[:, 0])
+        winner = points[scores.argmax()]
+        distinct[name] = len(values)
+        best[name] = float(scores.max())
         marks = [
             Mark("field", across, up, GOOD, opacity=0.6, z=heights),
             Mark(
@@ -72,7 +83,7 @@ def one_race(budget: int, seed: int) -> Result:
             rf"P(\text{{random hits the best 5\% of the space}}) = 1 - 0.95^{{{budget}}} = "
             rf"{percent(1 - 0.95**budget, 0)}",
         ],
-        {"distinct": distinct, "best": best},
+        facts={"distinct": distinct, "best": best},
     )
 
 
@@ -86,7 +97,9 @@ def _best_so_far(strategy: str, budget: int, seed: int) -> np.ndarray:
 
 
 def many_races(budget: int, seed: int) -> Result:
-    best, trials = {name: _best_so_far(name, budget, seed) for name in RACERS}, np.arange(1, budget + 1)
+    """Each strategy's best score so far, averaged over many landscapes to take out the luck."""
+    best = {name: _best_so_far(name, budget, seed) for name in RACERS}
+    trials = np.arange(1, budget + 1)
     marks = [Mark("level", y=PEAK, colour=FAINT, name="Peak")]
     for name, colour in RACERS.items():
         marks += [
@@ -117,13 +130,15 @@ def many_races(budget: int, seed: int) -> Result:
                 for name, mean in means.items()
             ),
         ],
-        means,
-        int(np.argmax(list(means.values()))),
+        facts=means,
+        answer=int(np.argmax(list(means.values()))),
     )
 
 
 def log_scale(draws: int, seed: int) -> Result:
-    marks, counts = [Mark("upright", rate, colour=FAINT) for rate in RATES[1:3]], {}
+    """Uniform draws of a learning rate crowd into its top order of magnitude; log-uniform ones do not."""
+    marks = [Mark("upright", rate, colour=FAINT) for rate in RATES[1:3]]
+    counts = {}
     for at, scale, colour in ((1, "linear", TEST), (0, "log", TRAIN)):
         batch = next(STRATEGIES["random"].propose((Dimension("rate", scale, RATES[0], RATES[-1]),), draws, seed))
         rates = np.array([candidate["rate"] for candidate in batch.candidates], dtype=float)
@@ -151,12 +166,12 @@ def log_scale(draws: int, seed: int) -> Result:
             rf"\text{{uniform: }} P(r < 0.1) = \tfrac{{0.1 - 0.001}}{{1 - 0.001}} = {percent(0.099 / 0.999)}",
             rf"\text{{log-uniform: }} r = 10^u,\ u \sim U(-3, 0),\ P(r < 0.1) = {percent(2 / 3)}",
         ],
-        counts,
-        int(np.digitize(below["linear"] / draws, [0.25, 0.55])),
+        facts=counts,
+        answer=int(np.digitize(below["linear"] / draws, [0.25, 0.55])),
     )
 
 
-_BUDGET = slider("budget", "Trials for each", BUDGETS, 25)
+_BUDGET = slider("budget", "Trials for each", BUDGETS, default=25)
 
 LESSON = Lesson(
     "search",
@@ -171,7 +186,7 @@ LESSON = Lesson(
             "Which strategy wins once luck is averaged out?",
             many_races,
             (_BUDGET, SEED),
-            Guess(
+            guess=Guess(
                 "With equal budgets, which finds the best score on average?",
                 tuple(STRATEGIES[name].label for name in RACERS),
             ),
@@ -180,8 +195,8 @@ LESSON = Lesson(
             "Log scale",
             "How should we draw a learning rate between 0.001 and 1?",
             log_scale,
-            (slider("draws", "Draws", (20, 50, 100, 200), 100), SEED),
-            Guess(
+            (slider("draws", "Draws", (20, 50, 100, 200), default=100), SEED),
+            guess=Guess(
                 "Drawn uniformly instead, how many fall below 0.1?",
                 ("About a tenth", "About a third", "About two thirds"),
             ),

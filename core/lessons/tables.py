@@ -21,13 +21,18 @@ from ..running.fits import Request, run_all
 from .picture import Axis
 from .worlds import scores_of, two_clouds
 
-MOST_ROWS, MOST_COLUMNS, MOST_CLASSES, FEWEST_UNITS = 200, 40, 10, 20
+MOST_ROWS = 200
+MOST_COLUMNS = 40
+MOST_CLASSES = 10
+FEWEST_UNITS = 20
 _QUICK_FIT_SECONDS = 1e-3
 _NEW_ROWS = 4000
 
 
 @dataclass(frozen=True, eq=False)
 class Data:
+    """The rows that a scene runs on, with short ways to fit, score and show them."""
+
     problem: Problem
     note: str  # Markdown: what the rows are
     world: Problem | None = None  # of a simulation: the same rows, followed by new ones
@@ -38,13 +43,18 @@ class Data:
         return METRICS["accuracy" if self.problem.classes else "mae"]
 
     def learner(self, flexible: bool = False) -> Recipe:
-        if flexible or not self.problem.classes:
-            return Recipe("tree" if flexible else "ridge")
+        """A deep tree if `flexible`; else a linear model, or naive Bayes where that would be too slow for a slider."""
+        if flexible:
+            return Recipe("tree")
+        if not self.problem.classes:
+            return Recipe("ridge")
         quick = Recipe("logistic").seconds(self.problem) < _QUICK_FIT_SECONDS
         return Recipe("logistic" if quick else "naive-bayes")
 
     def run(self, learner: Recipe, plan: Plan, with_training: bool = False) -> Run:
-        [run] = run_all(self.problem, [Request(learner, plan, (self.metric.name,) if with_training else ())])
+        """Fit in this thread. One failed fit refuses the whole scene, whose picture would otherwise have holes."""
+        training_metrics = (self.metric.name,) if with_training else ()
+        [run] = run_all(self.problem, [Request(learner, plan, training_metrics)])
         if run.errors:
             raise InputError(
                 f"{learner.model.label} could not be fitted to these rows: {quoted(run.errors[0])} "
@@ -53,6 +63,7 @@ class Data:
         return run
 
     def scores(self, learner: Recipe, plan: Plan) -> np.ndarray:
+        """One for each split of the plan."""
         return self.run(learner, plan).scores(self.problem, self.metric)
 
     def truth(self, learner: Recipe) -> float | None:
@@ -63,22 +74,26 @@ class Data:
         return float(scores_of(self.world, learner, [split], self.metric.name)[0])
 
     def show(self, score: float) -> str:
+        """A score for prose, in the metric's usual format."""
         return self.metric.format(score)
 
     def tex(self, score: float) -> str:
+        """A score for LaTeX, where a bare % would start a comment."""
         return rf"\text{{{self.show(score)}}}".replace("%", r"\%")
 
     def gap(self, difference: float) -> str:
+        """The size of a difference between two scores, without its sign."""
         return self.metric.format(abs(difference), signed=True).lstrip("+")
 
     @cached_property
     def pilot(self) -> np.ndarray:
         """Scores of both models on fixed splits. Axes come from these, so that no control can move them."""
-        plan = holdouts(self.problem, 0.3, 20, 0, stratify=False)
+        plan = holdouts(self.problem, share=0.3, repeats=20, seed=0, stratify=False)
         return np.array([self.scores(self.learner(flexible), plan) for flexible in (False, True)])
 
     @cached_property
     def axis(self) -> Axis:
+        """For scores on this table, with room for all that the `pilot` saw."""
         if self.problem.classes:
             low = max(np.floor((self.pilot.min() - 0.08) * 10) / 10, 0)
             return Axis(self.metric.label, low - 0.02, 1.03, ".0%")
@@ -87,6 +102,7 @@ class Data:
 
     @cached_property
     def recall(self) -> Callable[..., Any]:
+        """The cache behind `kept`: call it with a function and that function's other arguments."""
         return lru_cache(64)(lambda compute, *arguments: compute(self, *arguments))
 
 
@@ -97,6 +113,7 @@ def kept(compute: Callable[..., Any]) -> Callable[..., Any]:
 
 @cache
 def patients(rows: int = 100) -> Data:
+    """A simulated table, with thousands more rows behind it to give the true score."""
     world = two_clouds(np.random.default_rng(5), rows + _NEW_ROWS, features=5, apart=2.3)
     note = f"{rows} simulated patients, ill or well, with {len(world.features)} measurements each."
     return Data(world.subset(np.arange(rows)), note, world)
@@ -104,6 +121,7 @@ def patients(rows: int = 100) -> Data:
 
 @cache
 def sample(name: str) -> Data:
+    """One of the Data page's sample tables, with its usual target."""
     problem = build_problem(load_sample(name).frame, Spec(SAMPLES[name].target))
     return Data(problem, f"{SAMPLES[name].label}, {len(problem)} rows.")
 

@@ -15,21 +15,24 @@ from .picture import TRUTH, Axis, Mark
 
 LOGISTIC = Recipe("logistic")
 GRID = np.linspace(-1, 1, 81)
-CURVE_X, CURVE_Y = Axis("Feature x", -1.04, 1.04), Axis("Target y", -2.4, 2.4)
+CURVE_X = Axis("Feature x", -1.04, 1.04)
+CURVE_Y = Axis("Target y", -2.4, 2.4)
 _SAMPLES_AT_ONCE = 25
 
 
 def scores_of(problem: Problem, learner: Recipe, splits: Sequence[Split], metric: str = "accuracy") -> np.ndarray:
+    """One score for each split, fitted in this thread. A failed fit gives NaN."""
     return Run((fit_and_predict(problem, learner, splits),)).scores(problem, METRICS[metric])
 
 
 def two_clouds(rng: np.random.Generator, rows: int, features: int = 8, apart: float = 2.0) -> Problem:
     """Two equally likely classes, normal with unit variance, whose centres lie `apart`."""
     y = rng.integers(2, size=rows)
-    return Problem.from_arrays(rng.normal(size=(rows, features)) + y[:, None] * apart / features**0.5, y, 2)
+    return Problem.from_arrays(rng.normal(size=(rows, features)) + y[:, None] * apart / features**0.5, y, classes=2)
 
 
 def curve(x: np.ndarray) -> np.ndarray:
+    """The true function behind the regression scenes: a little over one wave between −1 and 1."""
     return np.sin(3.6 * x + 0.5)
 
 
@@ -51,7 +54,8 @@ def fitted_curves(x: np.ndarray, y: np.ndarray, degree: int, at: np.ndarray = GR
     """The least-squares polynomial through each sample: samples × positions `at`."""
     curves = []
     for start in range(0, len(x), _SAMPLES_AT_ONCE):
-        xs, ys = x[start : start + _SAMPLES_AT_ONCE], y[start : start + _SAMPLES_AT_ONCE]
+        xs = x[start : start + _SAMPLES_AT_ONCE]
+        ys = y[start : start + _SAMPLES_AT_ONCE]
         problem = Problem.from_arrays(powers(np.r_[xs.ravel(), at], degree), np.r_[ys.ravel(), 0 * at])
         splits = [Split(train, xs.size + np.arange(len(at))) for train in np.arange(xs.size).reshape(xs.shape)]
         curves.append(fit_and_predict(problem, Recipe("linear"), splits).predicted.reshape(-1, len(at)))

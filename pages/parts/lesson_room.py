@@ -12,7 +12,9 @@ import streamlit as st
 from core.lessons.catalogue import LESSONS, STOPS
 from core.lessons.lesson import QUIZ, Control, Lesson
 
-OWN_TABLE, _DESTINATION, _LAST = "lesson_own_table", "lesson_destination", "lesson_last"
+OWN_TABLE = "lesson_own_table"
+_DESTINATION = "lesson_destination"
+_LAST = "lesson_last"
 
 
 @cache
@@ -68,13 +70,18 @@ def toolbar(lesson: Lesson, pages: Mapping[str, st.Page]) -> tuple[str, bool]:
         with st.container(key="lesson_moves", horizontal=True, horizontal_alignment="right", gap="xsmall"):
             _moves(STOPS.index((lesson.slug, stop)), stop != QUIZ and lesson.scene(stop).guess is not None)
             presenting = st.toggle("Present", key="present", bind="query-params")
-    st.html(_inline("lesson.css") + _inline("lesson_presenting.css") * presenting)
+    styles = _inline("lesson.css")
+    if presenting:
+        styles += _inline("lesson_presenting.css")
+    st.html(styles)
     st.container(key="lesson_script").html(_inline("lesson_keys.js"), unsafe_allow_javascript=True)
     return stop, presenting
 
 
 def show_control(control: Control) -> Any:
-    label, options = control.label, list(control.options)
+    """Returns its setting, which the URL keeps under the control's name."""
+    label = control.label
+    options = list(control.options)
     bound: dict[str, Any] = {"key": control.name, "bind": "query-params"}
     if control.kind == "slider":
         return st.select_slider(label, options, control.default, **bound)
@@ -107,8 +114,12 @@ def _share(link: str, on_own_table: bool) -> None:
 
 
 def share_and_reset(lesson: Lesson, stop: str, settings: Mapping[str, Any], on_own_table: bool) -> None:
+    """Two buttons: one shows a link and QR code for these settings, and one restores the lesson's defaults."""
     with st.container(horizontal=True, gap="xsmall", wrap=False):
         sharing = st.button("Share", icon=":material/qr_code_2:", width="stretch")
         st.button("Reset", icon=":material/restart_alt:", width="stretch", on_click=_reset, args=(lesson,))
     if sharing:
-        _share(lesson.link(stop, settings) + "&reveal=true" * st.session_state.get("reveal", False), on_own_table)
+        link = lesson.link(stop, settings)
+        if st.session_state.get("reveal"):
+            link += "&reveal=true"
+        _share(link, on_own_table)

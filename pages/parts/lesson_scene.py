@@ -23,7 +23,9 @@ Private = tuple[Data, Callable[[Scene, Settings], Result]]  # a user's table, an
 # lesson.css swaps this grey for the theme's text colour, so one figure serves light and dark.
 INK = "rgb(127, 128, 129)"
 LOOKS = {False: Look(INK, 14), True: Look(INK, 18)}
-SHARED_RESULTS, SHARED_FIGURES, OWN_RESULTS = 512, 256, 16
+SHARED_RESULTS = 512
+SHARED_FIGURES = 256
+OWN_RESULTS = 16
 
 
 class _Ready(go.Figure):
@@ -81,7 +83,8 @@ def _predict(guess: Guess, key: str, result: Result, place: Any) -> bool:
             "Your prediction", guess.options, key=key, label_visibility="collapsed", persist_state="page", wrap=True
         )
         return False
-    said, verdict = st.session_state.get(key), ""
+    said = st.session_state.get(key)
+    verdict = ""
     if said is not None:
         right = guess.options.index(said) == result.answer
         verdict = ":green-badge[:material/check: As you predicted] " if right else f":orange-badge[You said: {said}] "
@@ -90,6 +93,7 @@ def _predict(guess: Guess, key: str, result: Result, place: Any) -> bool:
 
 
 def show_scene(lesson: Lesson, scene: Scene, presenting: bool) -> None:
+    """Controls beside the charts, and the takeaway below. A scene with a guess hides its answer until asked."""
     st.header(scene.question, anchor=False)
     with st.container(key="lesson_stage"):
         side, stage = st.columns([1, 4.3], gap="medium")
@@ -105,12 +109,14 @@ def show_scene(lesson: Lesson, scene: Scene, presenting: bool) -> None:
     except InputError as error:
         stage.warning(str(error), icon=":material/warning:")
         return
-    takeaway, revealed = st.container(key="lesson_takeaway"), True
+    takeaway = st.container(key="lesson_takeaway")
+    revealed = True
     if scene.guess:
         revealed = _predict(scene.guess, f"guess_{lesson.slug}_{scene.label}", result, takeaway)
     else:
         takeaway.markdown(result.takeaway)
-    figures = (_draw if own else _shared_figures)(result, presenting, revealed)
+    draw = _draw if own else _shared_figures
+    figures = draw(result, presenting, revealed)
     places = stage.columns([panel.width for panel in result.panels], gap="small")
     for at, (place, figure) in enumerate(zip(places, figures)):
         place.container(key=f"lesson_panel_{at}", height=400, border=False).plotly_chart(
@@ -128,6 +134,7 @@ def show_scene(lesson: Lesson, scene: Scene, presenting: bool) -> None:
 
 
 def show_quiz(lesson: Lesson) -> None:
+    """The questions side by side. Any answer, right or wrong, is explained at once."""
     st.header("Check your understanding", anchor=False)
     with st.container(key="lesson_quiz"):
         places = st.columns(len(lesson.quiz), border=True)
