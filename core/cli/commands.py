@@ -81,8 +81,10 @@ def _write_script(evaluation: Evaluation, source: Path, out: Path) -> None:
 def _tune(table: Table, flags: dict[str, Any]) -> _Printout:
     asked, view = ask_search(table, **flags)
     tuning = Tuning(watch(asked), view.level)
-    search, metric = tuning.search, tuning.search.scorer.metric
-    honest, best = search.honest_estimates(tuning.level)[0], search.ranked[0]
+    search = tuning.search
+    metric = tuning.search.scorer.metric
+    honest = search.honest_estimates(tuning.level)[0]
+    best = search.ranked[0]
     trials = trial_table(search).head(10)
     lines = [
         f"{search.recipe.describe()}, tuned on {len(search.rows):,} rows; the rest are sealed as a test set.",

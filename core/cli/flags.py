@@ -84,7 +84,8 @@ def build_parser() -> argparse.ArgumentParser:
     }
     for name, command in parsers.items():
         _add_table_flags(command, needs_target=name != "inspect")
-    evaluating, tuning = parsers["evaluate"], parsers["tune"]
+    evaluating = parsers["evaluate"]
+    tuning = parsers["tune"]
     _add_model_flags(evaluating)
     evaluating.add_argument(
         "--method", action="append", dest="methods", metavar="NAME", help=", ".join([RECOMMENDED, *METHODS])

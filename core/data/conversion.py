@@ -24,7 +24,9 @@ class TextColumn:
     """One column's distinct cells, which are all that typing needs to look at."""
 
     def __init__(self, name: str, raw: pd.Series, options: ReadOptions, reading: Reading) -> None:
-        self.name, self.options, self.reading = name, options, reading
+        self.name = name
+        self.options = options
+        self.reading = reading
         self.wanted = options.kinds.get(name)
         self.stored = {as_label(cell) for cell in raw if isinstance(cell, float)} if raw.dtype == object else set()
         self.codes, distinct = pd.factorize(as_labels(raw), use_na_sentinel=False)
@@ -41,12 +43,14 @@ class TextColumn:
                       missing=(*options.missing, "NA"))  # fmt: skip
         self.present = ~tidied.isin(markers)
         self.markers = tuple(dict.fromkeys(tidied[~self.present]))
-        self.written, self.tidied = written[self.present], tidied[self.present]
+        self.written = written[self.present]
+        self.tidied = tidied[self.present]
         self.first: list[str] = self.tidied[:300].tolist()
         self.counts = np.bincount(self.codes, minlength=len(tidied))[self.present]
 
     @cached_property
     def cells(self) -> list[str]:
+        """The distinct cells that are not missing, tidied, in order of first appearance."""
         return self.tidied.tolist()
 
     def _na_is_a_code(self, cells: pd.Index) -> bool:
@@ -56,10 +60,12 @@ class TextColumn:
         return len(others) > 1 and sum(bool(re.fullmatch("[A-Z]{2}", cell)) for cell in others) >= len(others) / 2
 
     def note(self, code: str, text: str, label: str = "", serious: bool = False, **changes: object) -> None:
+        """Add a notice about this column. With a `label`, it offers a button that reads again with `changes`."""
         remedy = Remedy(label, reading=changes) if label else None
         self.reading.notices.append(Notice(code, f"{quoted(self.name)} {text}", self.name, remedy, serious))
 
     def offer_kind(self, code: str, text: str, kind: str, serious: bool = False) -> None:
+        """Add a notice whose button reads this column as another kind."""
         label = "Read as numbers" if kind == "numeric" else "Read as labels"
         self.note(code, text, label, serious, kinds={**self.options.kinds, self.name: kind})
 
@@ -72,10 +78,12 @@ class TextColumn:
         """The cells that could not be read, the rows that hold them, and the share of rows that could."""
         unread = zip(self.tidied[~readable].tolist(), self.counts[~readable].tolist())
         stray = [(cell, count) for cell, count in unread if cell.lower() not in gaps]
-        rows, good = sum(count for _, count in stray), int(self.counts[readable].sum())
+        rows = sum(count for _, count in stray)
+        good = int(self.counts[readable].sum())
         return [cell for cell, _ in stray], rows, good / max(good + rows, 1)
 
     def as_dates(self) -> tuple[pd.Series, Conversion] | None:
+        """None unless the column was asked to be dates, or most of its rows read as such. The rest become missing."""
         alike = [cell for cell in self.first if DATE.fullmatch(cell)]
         declared = self.reading.declared_dates.get(self.name, "")
         if self.wanted != "date" and not declared and len(alike) <= len(self.first) / 2:
@@ -115,6 +123,7 @@ class TextColumn:
             self.note("short-years", f"{text} If that is wrong, write years with four digits.")
 
     def as_numbers(self, file_marks: set[str]) -> tuple[pd.Series, Conversion] | None:
+        """None if the column is better read as labels. `file_marks` are the decimal marks that the file shows."""
         if not self.wanted and not self._may_be_numbers():
             return None
         usual = "," if file_marks == {","} else "."
@@ -125,7 +134,8 @@ class TextColumn:
         numbers.values[is_stored] = self.tidied[is_stored].astype(float)
         readable = ~np.isnan(numbers.values)
         # Beside 1, 2 and 3, "None" is a step of the scale; among measurements it is a gap.
-        words, rows, share = self.strays(readable, NO_NUMBER - {"none"} if readable.sum() <= 10 else NO_NUMBER)
+        gaps = NO_NUMBER - {"none"} if readable.sum() <= 10 else NO_NUMBER
+        words, rows, share = self.strays(readable, gaps)
         # 0, 1, 2, 3+ is a set of labels, not a measure with slips in it.
         is_scale = readable.sum() <= 10 and rows > 2 * len(words) and share < 0.98
         if not self.wanted and (share < _MOSTLY or is_scale):
@@ -158,7 +168,7 @@ class TextColumn:
             value = parse_numbers([numbers.either_way], numbers.decimal, ".").values[0]
             other, word = (",", "comma") if numbers.decimal == "." else (".", "point")
             text = f"could hold decimals or thousands. {quoted(numbers.either_way)} was read as {value:g}."
-            self.note("ambiguous-number", text, f"Use a decimal {word}", True, decimal=other)
+            self.note("ambiguous-number", text, f"Use a decimal {word}", serious=True, decimal=other)
 
     def _may_be_numbers(self) -> bool:
         first = self.first
@@ -183,6 +193,7 @@ class TextColumn:
             self.note("total-rows", text)
 
     def as_labels(self) -> tuple[pd.Series, Conversion]:
+        """The reading that always succeeds. Spellings that nearly match are merged only on request."""
         labels = self.tidied
         if not self.wanted and self.reading.format != "arff":
             self._note_odd_labels()
@@ -208,5 +219,6 @@ class TextColumn:
             return [spellings[essence(label)][0] for label in labels]
         if clash := next((forms for forms in spellings.values() if len(forms) > 1), None):
             text = f"has labels that differ only in case or spelling, such as {listed(clash, 3)}. They were kept apart."
-            self.note("similar-labels", text, "Merge them", True, merge_labels=(*self.options.merge_labels, self.name))
+            merged = (*self.options.merge_labels, self.name)
+            self.note("similar-labels", text, "Merge them", serious=True, merge_labels=merged)
         return labels

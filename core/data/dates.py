@@ -14,6 +14,8 @@ FIRST_SHORT_YEAR = 1950  # as in spreadsheets; Python's own 1969 would put the s
 
 @dataclass(frozen=True)
 class Dates:
+    """Cells read in one format, and what that reading left in doubt."""
+
     values: pd.DatetimeIndex  # NaT where a cell is no date
     format: str
     either_way: str  # an example whose day and month could be swapped, if nothing settles it
@@ -21,6 +23,7 @@ class Dates:
 
     @property
     def in_order(self) -> bool:
+        """Rising or falling throughout, which is evidence that the format is the right one."""
         return bool(self.values.is_monotonic_increasing or self.values.is_monotonic_decreasing)
 
 
@@ -30,8 +33,12 @@ def _formats(example: str, day_first: bool) -> list[str]:
     if re.fullmatch(r"[A-Za-z]{3}-\d\d", example):
         return ["%b-%y"]
     if timed := re.fullmatch(r"([\d/.-]+) \d\d?:\d\d(:\d\d)?( ?[APap][Mm])?", example):
-        clock = (" %I:%M" if timed[3] else " %H:%M") + (":%S" if timed[2] else "")
-        clock += timed[3][:-2] + "%p" if timed[3] else ""
+        _, seconds, half_of_day = timed.groups()
+        clock = " %I:%M" if half_of_day else " %H:%M"
+        if seconds:
+            clock += ":%S"
+        if half_of_day:
+            clock += half_of_day[:-2] + "%p"  # with the space before it, if there is one
         return [day + clock for day in _formats(timed[1], day_first)]
     if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d", example):
         return [short[1].join(("%d", "%m", "%y") if day_first else ("%m", "%d", "%y"))]

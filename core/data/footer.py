@@ -56,7 +56,8 @@ def _numbers(body: pd.DataFrame) -> np.ndarray:
 
 def _sums_up(body: pd.DataFrame, has_gaps: bool) -> bool:
     """Whether a last row with no telling label is exactly the sum of the others. Beside blanks, one sum is enough."""
-    sizes, needed = np.abs(_numbers(body.tail(50))), 1 if has_gaps else 2
+    sizes = np.abs(_numbers(body.tail(50)))
+    needed = 1 if has_gaps else 2
     if len(body) < 6 or (sizes[-1] > np.nanmax(sizes[:-1], axis=0)).sum() < needed:
         return False
     numbers = _numbers(body if len(body) <= _JUDGED_ROWS else body.select_dtypes("number"))
@@ -123,6 +124,7 @@ def _is_footer(body: pd.DataFrame, usual_fill: float) -> bool:
 
 
 def without_footer(body: pd.DataFrame, usual_fill: float, reading: Reading) -> pd.DataFrame:
+    """Drop closing totals and notes, from the bottom up, each with a notice that offers to keep it."""
     for _ in range(_MOST_LINES):
         if len(body) < 2 or not _is_footer(body, usual_fill):
             break

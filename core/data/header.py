@@ -20,6 +20,8 @@ _UNIT = re.compile(r"|-+|[(\[].*[)\]]")
 
 @dataclass(frozen=True)
 class Top:
+    """Where a table starts. `first_data` counts the file's rows from 0."""
+
     names: Row  # empty in a file with no header
     first_data: int
 
@@ -56,7 +58,8 @@ class _Head:
         return words > values
 
     def is_data(self, index: int) -> bool:
-        row, (words, values) = self.rows[index], self.words_and_values(index)
+        row = self.rows[index]
+        (words, values) = self.words_and_values(index)
         return values > words and filled(row) >= 0.75 * self.usual_fill and len(row) >= self.width - 1
 
     def is_sparse_data(self, index: int) -> bool:
@@ -88,7 +91,8 @@ class _Head:
             years = all(1800 < number < 2200 and number.is_integer() for number in row.values())
             return len(steps) == 1 and steps != {0} and (years or (len(row) > 2 and steps == {1}))
 
-        first, later = numbers(self.rows[index]), [numbers(row) for row in self.rows[index + 1 : index + _TOP_ROWS]]
+        first = numbers(self.rows[index])
+        later = [numbers(row) for row in self.rows[index + 1 : index + _TOP_ROWS]]
         if not later or len(first) < max(2, len(self.value_columns) - 1):
             return False
         highest = max((abs(value) for row in later for column, value in row.items() if column in first), default=0)
@@ -97,7 +101,8 @@ class _Head:
         return far_above or (even_steps(first) and not any(map(even_steps, later)))
 
     def is_units(self, index: int) -> bool:
-        row, (words, values) = self.rows[index], self.words_and_values(index)
+        row = self.rows[index]
+        (words, values) = self.words_and_values(index)
         if values or not words or any(cell.lower() in _NO_ANSWER for cell in row) or any(self.recurring(index)):
             return False
         others = [cell for column, cell in enumerate(row[:_JUDGED_COLUMNS]) if column not in self.value_columns]
@@ -108,7 +113,8 @@ def _named_row(head: _Head) -> int | None:
     """The row above the data that has words where the data have numbers."""
     named = [index for index in head.full if head.has_names(index)]
     # Metadata can look like a few rows of data, but an empty row parts it from the table.
-    top, rows = head.full[0], head.rows
+    top = head.full[0]
+    rows = head.rows
     after_gap = (index for index in named if top < index <= len(rows) / 2 and not any(rows[index - 1]))
     rivals = (index for index in after_gap if rows[index] != rows[top] and not any(head.recurring(index)))
     start = next((index for index in rivals if head.naming_merit(index)[0] >= head.naming_merit(top)[0]), top)
@@ -118,7 +124,8 @@ def _named_row(head: _Head) -> int | None:
 
 def _guess_header(head: _Head) -> tuple[int, bool, str]:
     """The deciding row, whether it holds names, and the reason if that is in doubt."""
-    start, rows = head.full[0], head.rows
+    start = head.full[0]
+    rows = head.rows
     if not head.value_columns:
         start = max(head.full[:2], key=lambda i: len(rows[i]) == head.width and filled(rows[i]) >= head.usual_fill)
         recurring = head.recurring(start)
@@ -128,12 +135,14 @@ def _guess_header(head: _Head) -> tuple[int, bool, str]:
         recurring = head.recurring(named)
         if named == start and sum(recurring) >= head.words_and_values(named)[0] and rows.count(rows[named]) == 1:
             return named, False, "The first row has words among the numbers, but so do later rows."
-        return named, True, "Rows above it look like data." if sum(map(head.is_data, range(named))) > 2 else ""
+        doubt = "Rows above it look like data." if sum(map(head.is_data, range(named))) > 2 else ""
+        return named, True, doubt
     if head.has_numbered_names(start):
         return start, True, "The first row holds a run of numbers unlike the rows below."
     if head.words_and_values(start)[0] and not any(head.recurring(start)):
         return start, True, "The first row mixes words and numbers."
-    return start, False, "The line above it has fewer values." if start and any(rows[start - 1]) else ""
+    doubt = "The line above it has fewer values." if start and any(rows[start - 1]) else ""
+    return start, False, doubt
 
 
 def _header_row(head: _Head, options: ReadOptions, reading: Reading) -> int | None:
@@ -177,4 +186,6 @@ def find_top(rows: list[Row], options: ReadOptions, reading: Reading) -> Top:
     reading.header = 0 if header is None else header + 1
     reading.assumed.append("no header row" if header is None else f"names in row {reading.header}")
     names = [] if header is None else rows[header]
-    return Top(names[1:] if names[:1] == ["#"] and len(names) > head.width else names, first)  # as NumPy writes it
+    if names[:1] == ["#"] and len(names) > head.width:  # as NumPy writes it
+        names = names[1:]
+    return Top(names, first)

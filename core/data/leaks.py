@@ -14,7 +14,8 @@ _FEWEST_ROWS = 20  # below this, chance alone separates classes
 _MOST_ROWS = 5_000
 _MOST_CELLS = 2_000_000
 _MOST_TERMS = 300
-_MOST_CUT_TERMS, _MOST_GRADES = 6, 6
+_MOST_CUT_TERMS = 6
+_MOST_GRADES = 6
 _UNEXPLAINED_ALONE = 1e-3  # shares of the target's variance
 _UNEXPLAINED_TOGETHER = 1e-4
 _MISTAKES = 0.01  # share of the mistakes made by always guessing the largest class
@@ -53,7 +54,8 @@ def _tracks_amounts(values: np.ndarray, y: np.ndarray) -> bool:
 def _levels_decide(codes: np.ndarray, problem: Problem) -> bool:
     """Whether the other rows of a row's level tell its target."""
     codes = np.unique(codes, return_inverse=True)[1]
-    sizes, y = np.bincount(codes), problem.y
+    sizes = np.bincount(codes)
+    y = problem.y
     if len(sizes) > len(y) / 4:
         return False
     if not problem.classes:
@@ -68,7 +70,8 @@ def _levels_decide(codes: np.ndarray, problem: Problem) -> bool:
 
 def _ranges_decide(problem: Problem) -> np.ndarray:
     """For each numeric column, whether sorting by it lines the classes up; missing values sort last."""
-    values, y = np.nan_to_num(problem.numeric, nan=np.inf), problem.y
+    values = np.nan_to_num(problem.numeric, nan=np.inf)
+    y = problem.y
     at_stake = len(y) - np.bincount(y).max()
     # Shuffled first, or a file sorted by class would line up within tied values.
     shuffle = np.random.default_rng(0).permutation(len(y))
@@ -78,6 +81,7 @@ def _ranges_decide(problem: Problem) -> np.ndarray:
 
 
 def single_leaks(problem: Problem) -> list[str]:
+    """Features that each tell the target almost perfectly on their own. Too few rows give none."""
     if len(problem) < _FEWEST_ROWS:
         return []
     if problem.classes:
@@ -95,7 +99,8 @@ def single_leaks(problem: Problem) -> list[str]:
 def _terms(features: np.ndarray, y: np.ndarray) -> list[int]:
     """Add the column that explains most of what is left until nothing is, then drop those not needed."""
     chosen: list[int] = []
-    rest, residual = features.copy(), y.copy()
+    rest = features.copy()
+    residual = y.copy()
     most = min(features.shape[1], len(y) // 4, _MOST_TERMS if features.shape[1] <= _MOST_TERMS else 12)
     while residual @ residual >= _UNEXPLAINED_TOGETHER:
         lengths = np.einsum("ij,ij->j", rest, rest)
@@ -148,7 +153,8 @@ def _cutting_terms(features: np.ndarray, inside: np.ndarray) -> tuple[int, ...]:
             return ()
         margins = model.fit(features[:, terms], inside).decision_function(features[:, terms])
     exact = ((margins > 0) != inside).sum() <= _MISTAKES * at_stake
-    return tuple(terms.tolist()) if exact and np.mean(np.abs(margins) < 0.25 * margins.std()) > 0.08 else ()
+    crowded = np.mean(np.abs(margins) < 0.25 * margins.std()) > 0.08
+    return tuple(terms.tolist()) if exact and crowded else ()
 
 
 def threshold_leak(problem: Problem, without: list[str]) -> list[str]:
@@ -158,7 +164,12 @@ def threshold_leak(problem: Problem, without: list[str]) -> list[str]:
         return []
     features = _standardised(problem.numeric[np.ix_(rows, columns)]) * len(rows) ** 0.5
     # One cut sets the top grade apart from the rest, and one the bottom grade. With two classes they are the same.
-    labels, needed = (range(1), 1) if len(problem.classes) == 2 else (range(len(problem.classes)), 2)
+    if len(problem.classes) == 2:
+        labels = range(1)
+        needed = 1
+    else:
+        labels = range(len(problem.classes))
+        needed = 2
     found = Counter(_cutting_terms(features, problem.y[rows] == label) for label in labels)
     terms = next((terms for terms, cuts in found.items() if terms and cuts >= needed), ())
     return [problem.numeric_names[columns[term]] for term in terms]

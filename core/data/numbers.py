@@ -26,6 +26,8 @@ _INFINITE = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Numbers:
+    """Cells read as numbers, and the spelling that was found in them."""
+
     values: np.ndarray  # NaN where a cell is no number
     decimal: str
     unit: str
@@ -111,12 +113,14 @@ def parse_column(cells: pd.Index, chosen: str | None, usual: str) -> Numbers:
         either_way = texts.str.fullmatch(_EITHER_WAY.pattern)
         shown = [*cells[texts.str.contains("[.,]") & ~either_way][:_JUDGED_CELLS], *cells[either_way][:1]]
         head = parse_numbers([*cells[:_JUDGED_CELLS], *shown], None, usual, head.unit)
-    decimal, thousands = head.decimal, OTHER_MARK[head.decimal]
+    decimal = head.decimal
+    thousands = OTHER_MARK[head.decimal]
     simple = texts.str.fullmatch(simple_number(decimal))
     written = texts[simple]
     digits = written.str.replace(thousands, "")
     rest = parse_numbers(cells[~simple].tolist(), decimal, usual, head.unit)
     values = np.empty(len(cells))
-    values[simple] = pa.array(digits.str.replace(",", ".") if decimal == "," else digits).cast(pa.float64())
+    with_points = digits.str.replace(",", ".") if decimal == "," else digits
+    values[simple] = pa.array(with_points).cast(pa.float64())
     values[~simple] = rest.values
     return replace(head, values=values, decorated=head.decorated or rest.decorated or not digits.equals(written))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from .. import limits
 from ..notices import InputError, counted, listed, look_up, quoted
 from .roles import guess_task, unfit_columns
-from .spec import CLASSIFICATION, Spec
+from .spec import CLASSIFICATION, REGRESSION, Spec
 from .table import arrow_text, as_label, as_labels, is_date, is_numeric, kind_of
 
 GROUP_SUFFIX = r"[_\-. ]\d+$"
@@ -85,7 +85,8 @@ class Problem:
     ) -> "Problem":
         """For generated data: numeric features, and `y` as class numbers (or amounts, with no classes)."""
         names = tuple(f"x{column + 1}" for column in range(features.shape[1]))
-        spec = Spec("y", CLASSIFICATION if classes else "regression", "1" if classes == 2 else None, names)
+        task = CLASSIFICATION if classes else REGRESSION
+        spec = Spec("y", task, positive="1" if classes == 2 else None, features=names)
         no_codes = np.empty((len(y), 0), dtype=np.int32)
         y = y.astype(np.int16 if classes else float)
         return cls(spec, np.arange(len(y)), y, tuple(map(str, range(classes))), names, features, {}, no_codes, groups)

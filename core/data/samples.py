@@ -16,6 +16,8 @@ from .table import ReadOptions, Table
 
 @dataclass(frozen=True)
 class Sample:
+    """A built-in table, with its usual target and the people to credit for it."""
+
     label: str
     target: str
     credit: str
@@ -84,9 +86,11 @@ SAMPLES = {
 
 
 def sample_csv(name: str) -> bytes:
+    """The table as a UTF-8 file, with the same line endings on every system."""
     return look_up(SAMPLES, name, "sample").loader().to_csv(index=False, lineterminator="\n").encode()
 
 
 @cache
 def load_sample(name: str) -> Table:
+    """Read once for the whole process, so nobody may change the table that comes back."""
     return read_bytes(sample_csv(name), f"{name}.csv", ReadOptions())

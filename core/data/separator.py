@@ -15,6 +15,7 @@ HINT = re.compile(r'"?sep=([,;\t| ])"?[,;\t ]*[\r\n]*$', re.IGNORECASE)
 
 
 def row_reader(lines: Iterable[str], separator: str) -> Any:
+    """A `csv.reader`. With a space as the separator, any run of spaces and tabs counts as one."""
     source = (line.replace("\t", " ").strip() + "\n" for line in lines) if separator == " " else lines
     return csv.reader(source, delimiter=separator, skipinitialspace=True)
 
@@ -22,7 +23,8 @@ def row_reader(lines: Iterable[str], separator: str) -> Any:
 def split_rows(lines: Iterable[str], separator: str, most: int) -> tuple[list[Row], list[int]]:
     """The first rows, and the line on which each one starts."""
     reader = row_reader(lines, separator)
-    rows, starts = [], [0]
+    rows = []
+    starts = [0]
     for row in islice(reader, most):
         rows.append([cell.strip() if cell.isascii() else tidy(cell) for cell in row])
         starts.append(reader.line_num)
@@ -56,10 +58,13 @@ def _merit(lines: list[str], separator: str) -> float:
     )
     # Text is full of spaces and commas; it seldom holds the other separators by chance.
     prior = {" ": 0.6, ",": 0.95}.get(separator, 1)
-    return prior * (count / len(rows)) * (0.25 + 0.75 * (clean / len(cells)) ** 2) * (count > 1 or len(rows) == 1)
+    if count == 1 and len(rows) > 1:
+        return 0
+    return prior * (count / len(rows)) * (0.25 + 0.75 * (clean / len(cells)) ** 2)
 
 
 def choose_separator(lines: list[str], options: ReadOptions) -> str:
+    """The user's choice, else the one that a first line `sep=;` names, else the one that splits most evenly."""
     if options.separator:
         separator = SEPARATORS.get(options.separator, options.separator.replace("\\t", "\t"))
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':

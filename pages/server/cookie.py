@@ -53,6 +53,8 @@ class VisitorCookie:
         self._on_restart = on_restart
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Pass the request on, and add the cookie to the headers of its response if one is due."""
+
         async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
                 self._add_cookie(Request(scope), MutableHeaders(scope=message))

@@ -88,6 +88,7 @@ class Downloads:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Answer a GET that carries a download's token. Any other request passes through."""
         if scope["type"] != "http" or scope["method"] != "GET" or PARAMETER not in Request(scope).query_params:
             await self._app(scope, receive, send)
             return

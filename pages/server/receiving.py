@@ -60,6 +60,7 @@ class Uploads:
         self._admission = admission
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Take in an upload's file once Streamlit has accepted its ticket. Any other request passes through."""
         if not _is_upload(scope):
             await self._app(scope, receive, send)
             return
