@@ -18,7 +18,7 @@ from .plan import Plan, Scheme, Split, described, from_units, unit_classes, unit
 
 def can_stratify(problem: Problem, k: int) -> bool:
     """scikit-learn needs at least one class with a unit for every fold."""
-    return bool(problem.classes) and np.bincount(unit_classes(problem)).max() >= k
+    return bool(problem.classes) and int(np.bincount(unit_classes(problem)).max()) >= k
 
 
 def _assign(problem: Problem, k: int, repeats: int, seed: int, stratified: bool, shuffle: bool) -> np.ndarray:

@@ -71,6 +71,7 @@ def serve(parent: int) -> None:
     _give_way_to_the_pages()
     for module in PRELOADED:
         import_module(f"sklearn.{module}")
+    import_module(".unit", __package__)
     held: dict[str, Any] = {}
     with one_thread(), suppress(EOFError, BrokenPipeError):
         gc.freeze()
