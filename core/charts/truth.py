@@ -122,8 +122,8 @@ def ladder_chart(findings: Findings, record: Record) -> go.Figure:
         for other in findings.with_intervals
         for end in (other.lows, other.highs)
     ]
-    reach = 1.1 * scale * np.max(ends)
-    x = axis("Sample", range=[0, max(min(findings.planned, LADDER_RUNGS), shown.max() + 1) + 1])
+    reach = 1.1 * scale * max(ends)
+    x = axis("Sample", range=[0, max(min(findings.planned, LADDER_RUNGS), int(shown.max()) + 1) + 1])
     y = _gap_axis("Interval − truth", findings.metric, range=[-reach, reach])
     return figure(traces, x, y, shapes=[rule(0, upright=False)])
 
