@@ -85,11 +85,13 @@ def sidebar(workspace: Workspace, asked: Comparison | None) -> None:
             st.radio, "Holdout", HOLDOUT_INTERVALS, path=("holdout_interval",), value=choices.holdout_interval
         )
         session.choice(st.radio, "K-fold", KFOLD_INTERVALS, path=("kfold_interval",), value=choices.kfold_interval)
-    running.history_picker(
-        workspace,
-        workspace.shown(Comparison),
-        lambda each: f"{each.candidate.name}, {each.experiment.dataset.source.name}",
-    )
+    running.history_picker(workspace, workspace.shown(Comparison), describe)
+
+
+def describe(comparison: Comparison) -> str:
+    """For a list of comparisons."""
+    experiment = comparison.experiment
+    return f"{comparison.candidate.name}, seed {experiment.seed}, {experiment.dataset.source.name}"
 
 
 def read(workspace: Workspace, comparison: Comparison) -> Evaluation:
@@ -108,8 +110,11 @@ def lead(evaluation: Evaluation) -> None:
             "set. This number comes from the search and allows for the tuning."
         )
         found = search.honest_estimates(level)[0]
+        if search.scorer.metric == evaluation.metric:
+            honest = found
+        else:
+            remark += f" For such a number in {evaluation.metric.label}, search by that metric."
         display.headline(found, search.scorer.metric, level, remark)
-        honest = found if search.scorer.metric == evaluation.metric else None
     elif best := evaluation.recommended:
         remark = f"**{candidate.describe()}.** {summary.against_no_skill(best, evaluation.scorer)}"
         display.headline(best, evaluation.metric, level, remark)

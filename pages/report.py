@@ -7,6 +7,8 @@ import streamlit as st
 
 from core.experiments import summary
 from core.experiments.comparison import Comparison
+from core.experiments.model_comparison import ModelComparison
+from core.experiments.search import Search
 from core.inference.diagnostics import sliceable
 from core.notices import in_words
 from core.reporting.card import QUESTIONS, model_card, usual_factors
@@ -32,7 +34,7 @@ from pages.widgets.inputs import bound
 
 def pick_subject(workspace: Workspace, results: Results) -> Subject:
     """Whose model the headline, the card, the code and the refit are about."""
-    names = {page: f"{subject.name}, from {page}" for page, subject in results.subjects.items()}
+    names = {page: f"{page}: {subject.candidate.name}" for page, subject in results.subjects.items()}
     page = workspace.choices.report_on if workspace.choices.report_on in names else next(iter(names))
     if len(names) > 1:
         session.choice(st.radio, "Report on", names, path=("report_on",), value=page)
@@ -184,7 +186,8 @@ def page() -> None:
     if subject:
         show(workspace, current, subject, factors, bar)
     elif not is_comparing:
-        running.show_ending(workspace.history.latest(Comparison), None)
+        for kind in (Comparison, Search, ModelComparison):
+            running.show_ending(workspace.history.latest(kind), None)
         introduction()
 
 

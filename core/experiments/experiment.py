@@ -29,9 +29,19 @@ class Candidate:
         """Tells apart any two candidates that one workspace offers."""
         if self.search is None:
             return self.recipe.model.label
-        role = "tuned" if self.trial == self.search.ranked[0].number else "simplest"
         place = f" in search {self.search.number}" if self.search.number else ""
-        return f"{self.recipe.model.label} ({role}{place})"
+        return f"{self.recipe.model.label} ({self._role}{place})"
+
+    @property
+    def short_name(self) -> str:
+        """For a narrow list, which cuts names short: what tells it apart comes first."""
+        if self.search is None:
+            return self.name
+        return f"{self._role.capitalize()} {self.search.number}: {self.recipe.model.label}"
+
+    @property
+    def _role(self) -> str:
+        return "tuned" if self.search and self.trial == self.search.ranked[0].number else "simplest"
 
     def describe(self) -> str:
         """With its parameters."""

@@ -92,9 +92,8 @@ SomeResult = TypeVar("SomeResult", bound=Result)
 def require_some_fit(runs: Sequence[Run]) -> None:
     """Refuses runs in which every fit failed."""
     if all(len(run.errors) == run.fits for run in runs):
-        raise InputError(
-            f"Every fit failed: {quoted(runs[0].errors[0])} Change the model's settings or choose another model."
-        )
+        reason = quoted(runs[0].errors[0].rstrip("."))
+        raise InputError(f"Every fit failed: {reason}. Change the model's settings or choose another model.")
 
 
 def fit_notices(runs: Sequence[Run]) -> list[Notice]:

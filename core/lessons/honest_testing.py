@@ -228,7 +228,7 @@ LESSON = Lesson(
         question(
             "The test score disappoints, so you change the model and test again. The new score is…",
             1,
-            ("as trustworthy as the first", "The test rows have now steered a although no fit saw them."),
+            ("as trustworthy as the first", "The test rows have now steered a choice, although no fit saw them."),
             ("optimistic", "You keep changes that suit these rows. A fair score needs rows that chose nothing."),
             ("pessimistic", "Keeping what scores well pushes the score up, never down."),
         ),

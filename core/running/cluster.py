@@ -131,7 +131,7 @@ def _supervised(task: Task, allowance: Allowance, shared: Any) -> bytes:
         failure = allowance.breach(time.monotonic() - began, psutil.Process().memory_info().rss)
         if failure or unwanted > 2:
             if worker.nanny and worker.state.nthreads == 1:
-                threading.Timer(2 * WATCH_SECONDS, os._exit, (1,)).start()
+                threading.Timer(4 * WATCH_SECONDS, os._exit, (1,)).start()
             # Unlike a result, an error is kept by the scheduler and outlives this worker.
             raise ChildProcessError(failure.reason if failure else "Cancelled.")
 

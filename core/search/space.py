@@ -69,7 +69,7 @@ def on_scale(dimension: Dimension, entry: Hyperparameter, scale: str) -> Dimensi
     return Dimension(dimension.name, scale, ends.low, ends.high)
 
 
-def with_end(dimension: Dimension, end: str, text: str) -> Dimension:
+def with_end(dimension: Dimension, text: str, end: str) -> Dimension:
     """With its "low" or "high" end as typed. Whether the ends are in order is judged when the search is to run."""
     value = parse_value(text)
     if isinstance(value, bool) or not isinstance(value, int | float) or not isfinite(value):

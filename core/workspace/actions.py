@@ -1,6 +1,7 @@
 """The named changes to a workspace, those to its tables aside. Each gives a new workspace, or refuses whole."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,8 @@ from typing_extensions import override
 from ..experiments.final_test import FinalTest
 from ..experiments.result import ExperimentResult, Result
 from ..experiments.search import Search
+from ..learning.hyperparameters import Dimension, Hyperparameter
+from ..learning.models import MODELS
 from ..notices import InputError, look_up
 from ..reporting.card import QUESTIONS
 from ..search.space import Space
@@ -66,6 +69,31 @@ class Choose(Action):
         if tuned and not set(tuned) <= offered_models(workspace).keys():
             raise InputError("That model was tuned on other data than is now in use. Choose its table again first.")
         return replace(workspace, choices=changed(workspace.choices, self.path, self.value))
+
+
+@dataclass(frozen=True)
+class EditRange(Action):
+    """Change one part of a hyperparameter's range, and leave the other parts as they are by now."""
+
+    task: str
+    model: str
+    name: str
+    edit: Callable[[Dimension], Dimension]
+
+    @property
+    def _entry(self) -> Hyperparameter:
+        return MODELS[self.model].tunable(self.task)[self.name]
+
+    @property
+    @override
+    def label(self) -> str:
+        return f"the change to the range of {self._entry.label}"
+
+    @override
+    def apply(self, workspace: Workspace) -> Workspace:
+        chosen = workspace.choices.of(self.task).ranges.get(self.model, {})
+        edited = self.edit(chosen.get(self.name, self._entry.usual))
+        return Choose((self.task, "ranges", self.model, self.name), edited).apply(workspace)
 
 
 @dataclass(frozen=True)

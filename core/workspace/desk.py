@@ -137,12 +137,13 @@ class Desk:
         """What Undo would take back; empty if nothing."""
         return self._steps[-1].label if self._steps else ""
 
-    def undo(self, expected: str | None = None) -> None:
+    def undo(self, tab: str = "") -> None:
         """Take back the last action. Runs that have ended since stay in the history."""
         with self._lock:
             if not self._steps:
                 return
-            if expected not in (None, self.undoable):
+            seen = self._seen.get(tab, self._workspace)
+            if replace(seen, history=self._workspace.history) != self._workspace:
                 raise InputError("Another tab has changed something since, so nothing was taken back.")
             step = self._steps.pop()
             history = replace(self.workspace.history, picked=step.before.history.picked)

@@ -45,7 +45,7 @@ def option_of(pick: Pick) -> str:
 
 def model_options(offered: Mapping[Pick, Candidate]) -> tuple[dict[str, str], dict[str, Pick]]:
     """Each option's label, and what it stands for."""
-    labels = {option_of(pick): candidate.name for pick, candidate in offered.items()}
+    labels = {option_of(pick): candidate.short_name for pick, candidate in offered.items()}
     return labels, {option_of(pick): pick for pick in offered}
 
 

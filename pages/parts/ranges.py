@@ -1,57 +1,58 @@
 """The editor of a search's hyperparameters, ranges and scales."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core.learning.hyperparameters import Dimension, Hyperparameter
+from core.learning.hyperparameters import Dimension
 from core.learning.models import MODELS
 from core.search.space import on_scale, parse_values, scales_for, with_end
 from core.workspace import questions
-from core.workspace.actions import Choose
+from core.workspace.actions import EditRange
 from core.workspace.value import Workspace
 
 from ..widgets.inputs import bound
 from . import session
 
+Change = Callable[[Dimension, Any], Dimension]
 
-def _edit(entry: Hyperparameter, dimension: Dimension, path: tuple[str, ...]) -> None:
-    def field(widget: Any, label: str, *args: Any, value: Any, changed: Any) -> None:
+
+def _with_choices(dimension: Dimension, choices: list[Any]) -> Dimension:
+    return replace(dimension, choices=tuple(choices))
+
+
+def _with_values(dimension: Dimension, text: str) -> Dimension:
+    return replace(dimension, choices=parse_values(text))
+
+
+def _edit(task: str, model: str, dimension: Dimension) -> None:
+    entry = MODELS[model].tunable(task)[dimension.name]
+
+    def field(widget: Any, label: str, *args: Any, value: Any, changed: Change) -> None:
         def change(new: Any) -> None:
-            with session.refusals():
-                session.act(Choose(path, changed(new), f"the range of {entry.label}"))
+            session.act(EditRange(task, model, entry.name, lambda present: changed(present, new)))
 
-        bound(widget, label, *args, value=value, change=change, key=".".join([*path, label]))
+        bound(widget, label, *args, value=value, change=change, key=f"{task}.ranges.{model}.{entry.name}.{label}")
+
+    def with_scale(present: Dimension, scale: str) -> Dimension:
+        return on_scale(present, entry, scale)
 
     about, inputs = st.columns([2, 3], vertical_alignment="center")
     about.markdown(f"**{entry.label}** `{entry.name}`  \n:small[{entry.explanation}]")
     with inputs, st.container(horizontal=True):
         if entry.usual.choices:
-            chosen = list(dimension.choices)
-            field(
-                st.multiselect,
-                "Choices",
-                entry.usual.choices,
-                value=chosen,
-                changed=lambda new: replace(dimension, choices=tuple(new)),
-            )
+            field(st.multiselect, "Choices", entry.usual.choices, value=list(dimension.choices), changed=_with_choices)
             return
-        field(
-            st.selectbox,
-            "Scale",
-            scales_for(entry),
-            value=dimension.scale,
-            changed=lambda scale: on_scale(dimension, entry, scale),
-        )
+        field(st.selectbox, "Scale", scales_for(entry), value=dimension.scale, changed=with_scale)
         if dimension.scale == "choice":
             text = ", ".join(map(str, dimension.choices))
-            label = "Values, with commas between"
-            field(st.text_input, label, value=text, changed=lambda new: replace(dimension, choices=parse_values(new)))
+            field(st.text_input, "Values, with commas between", value=text, changed=_with_values)
             return
-        field(st.text_input, "From", value=f"{dimension.low:.12g}", changed=partial(with_end, dimension, "low"))
-        field(st.text_input, "To", value=f"{dimension.high:.12g}", changed=partial(with_end, dimension, "high"))
+        field(st.text_input, "From", value=f"{dimension.low:.12g}", changed=partial(with_end, end="low"))
+        field(st.text_input, "To", value=f"{dimension.high:.12g}", changed=partial(with_end, end="high"))
 
 
 def edit_ranges(workspace: Workspace) -> None:
@@ -68,4 +69,4 @@ def edit_ranges(workspace: Workspace) -> None:
         value=[dimension.name for dimension in space],
     )
     for dimension in space:
-        _edit(tunable[dimension.name], dimension, (task, "ranges", model, dimension.name))
+        _edit(task, model, dimension)

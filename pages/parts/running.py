@@ -1,6 +1,7 @@
 """Around a result: the button that runs it, its progress, how it ended, and what it is about."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -27,18 +28,19 @@ REFRESH_SECONDS = {0: 0.5, 4: 1.5, 12: 4.0}
 
 def run_button(bar: Any, label: str, workspace: Workspace, ask: Callable[[Workspace], SomeResult]) -> SomeResult | None:
     """With what a run would take. Returns what it would run; None, and says why, if it cannot."""
+    button = partial(
+        bar.button, label, key=label, type="primary", icon=":material/play_arrow:", on_click=session.run, args=(ask,)
+    )
     try:
         asked = ask(workspace)
         cost: Cost = session.desk().derived(label, workspace, asked.cost)
     except InputError as error:
-        bar.button(label, type="primary", icon=":material/play_arrow:", disabled=True)
-        display.error(str(error))
+        button()  # not disabled: the click that leaves a corrected field must count
+        session.show_obstacle(str(error))
         return None
     bar.caption(f"{counted(cost.fits, 'fit')} · about {duration(cost.waiting_seconds)}", width="content")
     is_running = asked.kind in session.desk().jobs
-    bar.button(
-        label, type="primary", icon=":material/play_arrow:", disabled=is_running, on_click=session.run, args=(ask,)
-    )
+    button(disabled=is_running)
     if cost.waiting_seconds > SLOW_SECONDS and not is_running:
         st.warning(
             f"This will take about {duration(cost.waiting_seconds)}. You can leave the page meanwhile, or cancel.",

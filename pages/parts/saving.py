@@ -22,6 +22,11 @@ def _open(name: str, data: bytes) -> None:
         st.toast("The workspace is open.", icon=":material/check_circle:")
 
 
+def _clear() -> None:
+    session.desk().clear_earlier_work()
+    st.toast("Earlier work is cleared.", icon=":material/check_circle:")
+
+
 def workspace_box(workspace: Workspace) -> None:
     """For the sidebar: save, open, and make room."""
     desk = session.desk()
@@ -37,4 +42,4 @@ def workspace_box(workspace: Workspace) -> None:
             "Keeps only the table in use, with its latest results, its searches and every look at its test set. "
             "Running jobs are cancelled. This cannot be undone."
         )
-        st.button("Clear", type="primary", on_click=lambda: session.desk().clear_earlier_work())
+        st.button("Clear", type="primary", on_click=_clear)

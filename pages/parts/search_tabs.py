@@ -24,7 +24,8 @@ def describe(search: Search) -> str:
     """For a list of searches."""
     strategy = STRATEGIES[search.settings.strategy].label.lower()
     nesting = " in each split" if search.outer else ""
-    return f"{search.recipe.model.label}, {strategy}{nesting}, {search.experiment.dataset.source.name}"
+    file = search.experiment.dataset.source.name
+    return f"{search.recipe.model.label}, {search.scorer.metric.label}, {strategy}{nesting}, {file}"
 
 
 def _carry(choose: Choose) -> None:

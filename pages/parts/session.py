@@ -54,7 +54,8 @@ def run(ask: Ask, page: str | None = None) -> None:
 
     It waits for `draw`, since a click may arrive together with a field's new text, whose callback may come second.
     """
-    st.session_state["session.run"] = ask, page
+    st.session_state["session.run"] = ask
+    st.session_state["session.next_page"] = page
 
 
 def _start(ask: Ask) -> None:
@@ -67,13 +68,16 @@ def _start(ask: Ask) -> None:
 
 def draw() -> Workspace:
     """The workspace to draw. Every page calls this first, and once."""
-    ask, page = st.session_state.pop("session.run", (None, None))
+    if st.session_state.pop("session.undo", False):
+        with refusals():
+            desk().undo(_tab())
+    ask = st.session_state.pop("session.run", None)
     if ask and "session.refusal" not in st.session_state:
         with refusals():
             _start(ask)
     workspace = desk().draw(_tab())
     st.session_state[display.PICTURE_FORMAT] = workspace.choices.picture_format
-    if page:
+    if page := st.session_state.pop("session.next_page", None):  # only now: a rerun may cut the wait short
         st.switch_page(f"pages/{page}.py")
     return workspace
 
@@ -89,9 +93,9 @@ def choice(
     bound(widget, label, *args, value=value, change=change, key=".".join(path), **options)
 
 
-def _undo(label: str) -> None:
-    with refusals():
-        desk().undo(label)
+def _undo() -> None:
+    """Like a run, it waits for `draw`."""
+    st.session_state["session.undo"] = True
 
 
 def undo_button() -> None:
@@ -104,15 +108,22 @@ def undo_button() -> None:
         help=f"Take back {label}." if label else None,
         disabled=not label,
         on_click=_undo,
-        args=(label,),
     )
 
 
 def show_refusal() -> None:
     """Why the last click changed nothing. It has a place even when empty, so that what follows keeps its own."""
+    refusal = st.session_state["session.shown_refusal"] = st.session_state.pop("session.refusal", None)
     with st.empty():
-        if refusal := st.session_state.pop("session.refusal", None):
-            display.error(refusal)
+        if refusal:
+            with st.container(key="refusal"):
+                display.error(refusal)
+
+
+def show_obstacle(message: str) -> None:
+    """Why nothing can run, unless a click on Run has just been refused in the same words."""
+    if message != st.session_state.get("session.shown_refusal"):
+        display.error(message)
 
 
 def title_bar(title: str) -> Any:

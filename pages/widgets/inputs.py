@@ -1,6 +1,7 @@
 """Input widgets that keep no value of their own: they show one, and report the user's changes to it."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
@@ -13,6 +14,17 @@ def _parameters(widget_name: str) -> tuple[str, ...]:
     return tuple(inspect.signature(getattr(st, widget_name)).parameters)
 
 
+def _key_for(name: str, value: Any) -> str:
+    """A widget that shows another value is replaced by a new one.
+
+    Pushing the value to the old one is not safe: the browser may send its old value back first, as if just typed.
+    """
+    editions = st.session_state.setdefault("input.editions", Counter())
+    if st.session_state.get(f"{name}.{editions[name]}", value) != value:
+        editions[name] += 1
+    return f"{name}.{editions[name]}"
+
+
 def bound(
     widget: Callable[..., Any], label: str, *args: Any, value: Any, change: Callable[[Any], object], **options: Any
 ) -> None:
@@ -22,14 +34,11 @@ def bound(
     """
     parameters = _parameters(widget.__name__)
     given = dict(zip(parameters[1:], args)) | options
-    key = given.setdefault("key", f"input.{label}")
+    key = given["key"] = _key_for(given.get("key", f"input.{label}"), value)
     if "options" in given:
         if isinstance(given["options"], Mapping):
             given["format_func"] = given["options"].get
         given["options"] = list(given["options"])
-    # Only on a difference: pushing a value to the browser would wipe what the user is typing.
-    if key in st.session_state and st.session_state[key] != value:
-        st.session_state[key] = value
     if "index" in parameters:
         given["index"] = given["options"].index(value) if value in given["options"] else None
     else:

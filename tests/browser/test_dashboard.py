@@ -116,6 +116,30 @@ def test_a_dragged_box_narrows_the_next_search(server, page):
     low, high = (float(page.get_by_role("textbox", name=end).first.input_value()) for end in ("From", "To"))
     assert 0.5 < low < 1.5  # the axis runs from 0.01 to 1,000 on a log scale
     assert 90 < high < 200
+    settle(page)
+    expect(page.get_by_text("Stale:")).to_have_count(0)  # the fields' old text did not come back as a change
+    press(page, "Undo")
+    expect(page.get_by_role("textbox", name="From").first).to_have_value("0.01")
+    expect(page.get_by_role("textbox", name="To").first).to_have_value("1000")
+
+
+def test_a_click_that_leaves_a_field_counts(server, page):
+    page.goto(f"{server}/compare")
+    page.get_by_text("Splits", exact=True).click()
+    folds = page.get_by_role("spinbutton", name="Folds")
+    run = page.get_by_role("button", name="Run comparison")
+    folds.fill("5000")
+    run.click()
+    expect(page.locator(".st-key-refusal")).to_be_in_viewport()
+    settle(page)
+    expect(page.get_by_test_id("stAlertContentError")).to_have_count(1)
+    folds.fill("5")
+    run.click()
+    expect(chart(page, "folds").locator(".scatterlayer .point")).to_have_count(5)
+    folds.fill("7")
+    press(page, "Undo")
+    expect(folds).to_have_value("5")
+    expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
 
 
 def test_awkward_text_stays_text(server, page):

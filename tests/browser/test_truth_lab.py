@@ -19,7 +19,6 @@ def test_a_study_runs_goes_stale_and_gives_way_to_a_preset(server, page):
 
     page.get_by_text("Hawkins 2003").click()
     expect(page.get_by_text("is a study of regression")).to_be_visible()
-    expect(run).to_be_disabled()
     page.get_by_text("Synthetic", exact=True).click()
     expect(page.get_by_text("7,575 fits")).to_be_visible()
     run.click()

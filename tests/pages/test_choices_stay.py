@@ -187,3 +187,24 @@ def test_an_old_tab_runs_what_it_shows_and_changes_no_other_table(visitor, desk)
     visitor.press("Read -200 as missing")
     assert "Another tab has switched to `flowers.csv`" in visitor.app.error[0].value
     assert visitor.table is flowers and "`flowers.csv`: 150 rows" in visitor.text
+
+
+def test_undo_leaves_alone_what_another_tab_changed_unseen(visitor, desk):
+    other = Tab(desk)
+    visitor.visit("compare")
+    visitor.set("number_input", "Seed", 5)
+    other.visit("compare")
+    other.set("number_input", "Seed", 6)
+    visitor.press("Undo")
+    assert "Another tab" in visitor.app.error[0].value and desk.workspace.choices.seed == 6
+    visitor.press("Undo")
+    assert desk.workspace.choices.seed == 5
+
+
+def test_two_tabs_each_change_one_end_of_a_range(visitor, desk):
+    other = Tab(desk)
+    for tab in (visitor, other):
+        tab.visit("search")
+    visitor.set("text_input", "From", "2")
+    other.set("text_input", "To", "7")
+    assert [other.widget("text_input", end).value for end in ("From", "To")] == ["2", "7"]

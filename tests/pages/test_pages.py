@@ -79,13 +79,14 @@ def test_results_go_stale_with_the_data_or_the_settings_but_not_with_the_view(vi
     assert visitor.widget("number_input", "Folds").value == 5
 
 
-def test_a_bad_range_is_refused_before_any_work(visitor):
+def test_a_bad_range_is_refused_before_any_work(visitor, desk):
     visitor.visit("search")
     visitor.set("text_input", "From", "many")
     assert "must end at a number" in visitor.app.error[0].value and visitor.widget("text_input", "From").value == "1"
     visitor.set("text_input", "From", "50")
     assert "lower number to a higher" in visitor.app.error[0].value
-    assert visitor.widget("button", "Run search").disabled
+    visitor.press("Run search")
+    assert len(visitor.app.error) == 1 and not desk.workspace.history.started
 
 
 @pytest.mark.parametrize("role", [None, ("Group column", "patient"), ("Time column", "day")])
