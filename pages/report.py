@@ -34,10 +34,10 @@ from pages.widgets.inputs import bound
 
 def pick_subject(workspace: Workspace, results: Results) -> Subject:
     """Whose model the headline, the card, the code and the refit are about."""
-    names = {page: f"{page}: {subject.candidate.name}" for page, subject in results.subjects.items()}
+    names = {page: subject.candidate.name for page, subject in results.subjects.items()}
     page = workspace.choices.report_on if workspace.choices.report_on in names else next(iter(names))
     if len(names) > 1:
-        session.choice(st.radio, "Report on", names, path=("report_on",), value=page)
+        session.choice(st.radio, "Report on", list(names), path=("report_on",), value=page, captions=[*names.values()])
     return results.subjects[str(page)]
 
 
