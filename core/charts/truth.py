@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ..inference.methods import METHODS
 from ..predictions.metrics import Metric
-from ..studies.designs import HAWKINS_PUBLISHED, KOHAVI_FOLDS
+from ..studies.designs import HAWKINS_PUBLISHED
 from ..studies.findings import Findings, Record, sd_of
-from ..studies.verdicts import amount, standing
+from ..studies.verdicts import KOHAVI_FOLDS, amount, kfold_label, standing
 from .style import GREY, RED, axis, faded, figure, rule, whiskers
 
 LADDER_RUNGS = 100
@@ -132,10 +133,11 @@ def folds_chart(findings: Findings, of_bias: bool) -> go.Figure:
     """Kohavi's picture: the bias, with twice its simulation error, or the sd of the estimates, against k."""
     scale = _scale(findings.metric)
     named = {record.label: record for record in findings.scored}
+    loocv = METHODS["loocv"].label
     lines = {
-        "Unstratified": {f"k = {k}": f"{k}-fold" for k in KOHAVI_FOLDS} | {"Leave-one-out": "Leave-one-out"},
-        "Stratified": {f"k = {k}": f"{k}-fold, stratified" for k in KOHAVI_FOLDS},
-        "Bootstrap .632": {".632": "Bootstrap .632"},
+        "Unstratified": {f"k = {k}": kfold_label(k, False) for k in KOHAVI_FOLDS} | {loocv: loocv},
+        "Stratified": {f"k = {k}": kfold_label(k, True) for k in KOHAVI_FOLDS},
+        "Bootstrap .632": {".632": METHODS["bootstrap-632"].label},
     }
     traces = []
     for (name, places), symbol in zip(lines.items(), _SYMBOLS):

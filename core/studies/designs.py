@@ -10,9 +10,8 @@ from ..notices import InputError, look_up, quoted
 from ..resampling.settings import Settings
 from .findings import Findings
 from .study import Arm
-from .verdicts import RECOMMENDED_LABEL, compare_folds, compare_holdouts, trust
+from .verdicts import KOHAVI_FOLDS, RECOMMENDED_LABEL, compare_folds, compare_holdouts, kfold_label, trust
 
-KOHAVI_FOLDS = (2, 5, 10, 20)
 # True R² minus its estimate, as mean and sd, in the order of the design's arms.
 HAWKINS_PUBLISHED = ((0.010, 0.149), (0.028, 0.184), (0.055, 0.305), (0.123, 0.504))
 METHOD_NAMES = (RECOMMENDED, *METHODS)
@@ -29,8 +28,8 @@ def method_arm(name: str, settings: Settings | None = None) -> Arm:
 
 def _kohavi_arms() -> tuple[Arm, ...]:
     folds = (
-        Arm(f"{k}-fold{suffix}", METHODS[like].colour, "kfold", Settings(k=k, stratify=stratify))
-        for stratify, suffix, like in ((False, "", "repeated-kfold"), (True, ", stratified", "kfold"))
+        Arm(kfold_label(k, stratify), METHODS[like].colour, "kfold", Settings(k=k, stratify=stratify))
+        for stratify, like in ((False, "repeated-kfold"), (True, "kfold"))
         for k in KOHAVI_FOLDS
     )
     return (*folds, method_arm("loocv"), method_arm("bootstrap-632", Settings(rounds=50)))

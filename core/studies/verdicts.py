@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from ..inference.methods import METHODS
 from ..notices import counted
 from ..predictions.metrics import Metric
 from .findings import Findings, Record, error_of_mean, sd_of
 
+KOHAVI_FOLDS = (2, 5, 10, 20)
 RECOMMENDED_LABEL = "Recommended"
 HOLDS = "holds"
 UNCLEAR = "unclear"
@@ -110,18 +112,23 @@ def trust(findings: Findings) -> list[str]:
     return sentences
 
 
+def kfold_label(k: int, stratified: bool) -> str:
+    """Names an arm of Kohavi's study. Saved studies know their arms by it, so it cannot be reworded."""
+    return f"{k}-fold, stratified" if stratified else f"{k}-fold"
+
+
 def compare_folds(findings: Findings) -> list[str]:
     """The verdict on Kohavi's study: how bias and sd change with k, and whether stratifying helped."""
     metric = findings.metric
     named = {record.label: record for record in findings.scored}
     sentences = [_closest(findings)]
-    shown = [
-        named[label] for label in ("2-fold", "10-fold, stratified", "Leave-one-out", "Bootstrap .632") if label in named
-    ]
+    usual = (kfold_label(2, False), kfold_label(10, True), METHODS["loocv"].label, METHODS["bootstrap-632"].label)
+    shown = [named[label] for label in usual if label in named]
     sentences.append(
         "; ".join(f"{r.label} {_lean(r, metric)} (sd {amount(metric, sd_of(r.scores))})" for r in shown) + "."
     )
-    if pairs := [(named[label], named[both]) for label in named if (both := f"{label}, stratified") in named]:
+    twins = [(kfold_label(k, False), kfold_label(k, True)) for k in KOHAVI_FOLDS]
+    if pairs := [(named[plain], named[stratified]) for plain, stratified in twins if {plain, stratified} <= set(named)]:
         better = sum(stratified.rmse < plain.rmse for plain, stratified in pairs)
         sentences.append(f"Stratifying gave the smaller typical error for {better} of the {len(pairs)} values of k.")
     return sentences
