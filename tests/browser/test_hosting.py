@@ -84,7 +84,7 @@ def test_a_frame_in_another_site_keeps_work_or_says_why_not(browser, server):
         frame = page.frame_locator("iframe")
         page.goto(f"{course}/{address}")
         upload(frame)
-        expect(frame.locator(".js-plotly-plot")).to_contain_text("setosa")
+        expect(frame.locator(".js-plotly-plot", has_text="setosa")).to_be_visible()
         page.reload()
         expect(frame.get_by_text(MINE)).to_be_visible()
         assert saved_workspace(page, frame).startswith(b"PK")
