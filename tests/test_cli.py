@@ -104,6 +104,8 @@ def test_a_long_search_names_its_cost_shows_progress_and_keeps_what_it_has_on_ct
         stdout=subprocess.PIPE,
         stderr=its_end,
         start_new_session=True,
+        # A shell's background job ignores Ctrl-C, and passes that on to its children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )
     shown, deadline = "", time.monotonic() + 120
     try:
