@@ -15,6 +15,8 @@ from core.running.jobs import UNEXPECTED
 
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 60_000
+# No other host resolves, not even an IP address. Intercepting requests instead would slow down every page load.
+HOSTS = "MAP distant.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 
 # Notes a failure whenever it shows, since a later rerun may clear it.
 WATCH_FOR_FAILURES = """
@@ -51,12 +53,13 @@ def serving(script):
 
 @pytest.fixture(scope="session")
 def browser():
-    if not (chromium := shutil.which("chromium")):
+    # The full browser builds a window, toolbar and all, for each visitor.
+    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         # Emulating a graphics card, like animating, takes time from the other test worker.
-        flags = ["--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP distant.test 127.0.0.1"]
+        flags = ["--disable-gpu", "--no-proxy-server", f"--host-resolver-rules={HOSTS}"]
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
@@ -71,12 +74,10 @@ def new_page(browser):
     """Opens a page as a new visitor. An outside request (which is blocked) or an error on screen fails the test."""
     contexts, outside, failures = [], [], []
 
-    def is_outside(url):
-        return urlsplit(url).scheme in ("http", "https", "ws", "wss") and urlsplit(url).hostname != "127.0.0.1"
-
-    def block(route):
-        outside.append(route.request.url)
-        route.abort()
+    def note_if_outside(request):
+        address = urlsplit(request.url)
+        if address.scheme in ("http", "https", "ws", "wss") and address.hostname != "127.0.0.1":
+            outside.append(request.url)
 
     def open_page(**options):
         context = browser.new_context(
@@ -84,8 +85,8 @@ def new_page(browser):
         )
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
-        context.route(is_outside, block)
-        context.route_web_socket(is_outside, lambda route: outside.append(route.url))
+        context.on("request", note_if_outside)
+        context.on("page", lambda page: page.on("websocket", note_if_outside))
         context.expose_function("noteFailure", lambda text: failures.append(text))
         context.add_init_script(WATCH_FOR_FAILURES)
         return context.new_page()
