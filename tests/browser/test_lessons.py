@@ -21,8 +21,10 @@ def title(page):
     return page.locator(".gtitle").first
 
 
-@pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
-def test_a_deep_link_opens_a_lesson_that_fits_the_projector_and_answers_a_control(page, server, lesson):
+@pytest.mark.parametrize("slug", ["bias-variance", "search", "holdout"])
+def test_a_deep_link_opens_a_lesson_that_fits_the_projector_and_answers_a_control(page, server, slug):
+    """The fullest screens: most controls, most charts, and a guess beside a table. `test_visitors` opens them all."""
+    lesson = LESSONS[slug]
     scene = lesson.scenes[0]
     control = scene.controls[0]
     page.goto(f"{server}/{lesson.link(scene.label, {'seed': 3})}&present=true&reveal=true")

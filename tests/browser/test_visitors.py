@@ -9,6 +9,7 @@ from benchmarks.serving.analyst import Analyst
 from benchmarks.serving.neighbours import compare_alongside, nothing_on_disk
 from benchmarks.serving.server import ON_LOOPBACK, serving
 from benchmarks.serving.visitor import Visitor
+from core.lessons.catalogue import LESSONS
 from pages.server.downloads import GONE
 
 
@@ -42,6 +43,20 @@ def test_a_download_is_only_for_its_owner_and_only_while_its_button_shows(shared
         assert "table-workspace.zip" in owner.http.get(url).headers["content-disposition"]
         owner.go("")
         assert GONE in owner.http.get(url).text
+
+
+@pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
+def test_a_deep_link_opens_a_lesson_that_answers_a_control(shared_server, lesson):
+    scene = lesson.scenes[0]
+    control = scene.controls[0]
+    lower = [*control.options][[*control.options].index(control.default) - 1]
+    with Visitor(shared_server) as tab:
+        tab.open(f"{lesson.link(scene.label, {'seed': 3})}&present=true&reveal=true")
+        result = scene.run({"seed": 3})
+        assert result.takeaway in tab.text and len(tab.all("plotly_chart")) == len(result.panels)
+        tab.set(control.label, lower)
+        assert scene.run({"seed": 3, control.name: lower}).takeaway in tab.text
+        assert not tab.errors
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on open files")
