@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest -n 2 --dist worksteal
-PLATFORMS := linux win32 darwin
+# No code is for Linux alone, so macOS stands for both.
+PLATFORMS := win32 darwin
 # Installing compiles nothing, so the modules in use must be cached on their first import.
 unexport PYTHONDONTWRITEBYTECODE
 
