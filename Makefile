@@ -4,10 +4,14 @@ BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 # No code is for Linux alone, so macOS stands for both.
 PLATFORMS := win32 darwin
+# Treated as if marked `once`.
+ONCE := pages/test_choices_stay.py pages/test_claims_hold.py \
+	pages/test_pages.py::test_every_result_of_a_file_of_format_1 \
+	test_install.py::test_inspect test_install.py::test_tune test_install.py::test_workers_run
 # Installing compiles nothing, so the modules in use must be cached on their first import.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install-dev test test-without-browser lint bench coverage-study load
+.PHONY: run install-dev test test-without-browser test-oldest lint bench coverage-study load
 
 run: $(VENV)/requirements.installed
 	$(BIN)/streamlit run app.py $(FLAGS)
@@ -19,6 +23,9 @@ test: lint $(PLATFORMS:%=types-%)
 
 test-without-browser: install-dev
 	$(PYTEST) --ignore tests/browser
+
+test-oldest: install-dev
+	$(PYTEST) --ignore tests/browser -m "not once" $(ONCE:%=--deselect tests/%)
 
 lint: install-dev
 	$(BIN)/ruff check .

@@ -162,6 +162,7 @@ def check_compare_models(seed):
     )
 
 
+@pytest.mark.once
 def test_evaluate():
     assert_enough_pass(check_evaluate, range(CASES))
 

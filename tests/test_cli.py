@@ -87,6 +87,7 @@ def test_the_strength_of_the_penalty_has_both_its_names_on_every_scikit_learn(ca
     assert json.loads(printed(capsys, *flags))["estimates"][0]["score"] < exact - 0.05
 
 
+@pytest.mark.once
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_long_search_names_its_cost_shows_progress_and_keeps_what_it_has_on_ctrl_c(penguins):
     import pty

@@ -56,6 +56,7 @@ def spoiled_file(data, seed):
     return rezipped(data, {name: lambda xml: spoiled(xml, random)})
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("kind", FILES)
 def test_a_spoiled_file_is_read_or_refused_with_a_remedy(kind):
     assert len(read_table(FILES[kind]).frame) >= 10

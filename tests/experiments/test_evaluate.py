@@ -89,6 +89,7 @@ def test_corrected_t_and_out_of_bag_intervals_follow_from_the_scores():
         assert (found[name]["low"], found[name]["high"]) == approx(expected)
 
 
+@pytest.mark.once
 def test_shuffled_labels_score_at_chance_and_only_632_plus_sees_through_a_memoriser():
     runs = [
         by_method(
@@ -127,6 +128,7 @@ def test_recommended_comes_by_default_or_by_name_only():
     assert 0 <= named["low"] < named["score"] < named["high"] <= 1
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("metric", ["accuracy", "roc-auc", "f1", "log-loss", "rmse", "mae", "r2"])
 def test_perfect_models_still_get_intervals_with_width(metric):
     frame = pd.DataFrame({"x": [0.0, 5.0] * 30, "y": [0, 10] * 30})
@@ -223,6 +225,7 @@ def test_bad_input_names_its_cause(options, message):
         evaluate(PENGUINS, **{"target": "species", **options})
 
 
+@pytest.mark.once
 def test_every_real_file_gets_through(real_files):
     for entry in json.loads((real_files / "manifest.json").read_text()):
         result = evaluate(read_table(real_files / entry["name"]), entry["target"], methods=["holdout"]).to_dict()
@@ -230,6 +233,7 @@ def test_every_real_file_gets_through(real_files):
         assert result["estimates"][0]["score"] is not None
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(("model", "rmse"), [("linear", 68_800), ("tree", 68_000)])
 def test_housing(real_files, model, rmse):
     result = evaluate(read_table(real_files / "housing.csv"), "median_house_value", model, methods=["kfold"])

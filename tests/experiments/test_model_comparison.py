@@ -60,6 +60,7 @@ def test_a_real_lead_wins_and_a_tuned_leader_is_not_headlined_by_its_score():
     assert "%" not in tuned
 
 
+@pytest.mark.once
 def test_two_equally_good_models_seldom_give_a_winner():
     """Each sees one of two exchangeable features, so neither is better."""
     rng, recipe, winners = np.random.default_rng(0), Recipe("logistic"), []

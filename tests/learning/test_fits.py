@@ -29,7 +29,7 @@ def scores(runs):
     return [run.outcomes(PROBLEM).scores for run in runs]
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.once)])
 def test_any_number_of_workers_gives_identical_numbers(workers, monkeypatch):
     own, runner = pool.Pool(workers), Runner()
     monkeypatch.setattr(runner, "_line", lambda shared, *_: own.open(shared))  # however small the job

@@ -56,6 +56,7 @@ def test_every_preprocessing_matches_on_all_troubles_at_once(options):
         assert_allclose(preprocess(problem_of(frame, **options), train, test), expected, atol=1e-7)
 
 
+@pytest.mark.once
 @EXAMPLES
 @given(seeds, troubles, options, st.sampled_from([2, 3]), st.booleans(), st.sampled_from([0.01, 1.0, 100.0]))
 def test_logistic_matches_a_converged_fit(seed, troubles, options, classes, rare_class, c):
@@ -64,12 +65,14 @@ def test_logistic_matches_a_converged_fit(seed, troubles, options, classes, rare
     assert_same(frame, Recipe("logistic", {"C": c}), converged(c), **options)
 
 
+@pytest.mark.once
 @EXAMPLES
 @given(seeds, troubles, options, st.sampled_from([1e-3, 1.0, 1e3]))
 def test_ridge_matches(seed, troubles, options, alpha):
     assert_same(table(seed, 0, troubles), Recipe("ridge", {"alpha": alpha}), Ridge(alpha), **options)
 
 
+@pytest.mark.once
 @EXAMPLES
 @given(seeds, troubles, options)
 def test_least_squares_matches(seed, troubles, options):
@@ -103,6 +106,7 @@ def test_the_solvers_themselves_take_each_trouble(trouble, model, classes, hande
     assert not handed_over
 
 
+@pytest.mark.once
 @EXAMPLES
 @given(seeds, troubles, st.sampled_from([2, 3]), st.sampled_from([0.01, 1.0, 100.0]))
 def test_updating_the_hessian_on_long_tables_reaches_the_same_fit(seed, troubles, classes, c):

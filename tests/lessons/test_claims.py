@@ -13,6 +13,7 @@ from core.lessons.tables import patients
 from core.lessons.worlds import GRID, curve_samples, fitted_curves
 from core.notices import InputError
 
+pytestmark = pytest.mark.once
 seeds = pytest.mark.parametrize("seed", range(3))
 
 

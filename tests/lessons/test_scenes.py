@@ -34,6 +34,7 @@ def shown(result):
     return json.dumps([result.takeaway, result.formula, figures(result)], allow_nan=False)
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("scene", SCENES.values(), ids=SCENES)
 def test_every_control_changes_the_scene_and_leaves_the_axes(scene):
     usual = scene.run()
@@ -88,6 +89,7 @@ OWN = {
 }
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("make", OWN.values(), ids=OWN)
 def test_scenes_run_on_a_users_table(make):
     data = own_table(make())

@@ -1,5 +1,7 @@
 import pickle
 
+import pytest
+
 from core.lessons import serving
 from core.lessons.catalogue import LESSONS
 
@@ -11,6 +13,7 @@ def test_every_scene_can_come_back_from_a_worker():
             assert pickle.loads(pickle.dumps(result)).takeaway == result.takeaway
 
 
+@pytest.mark.once
 def test_a_busy_server_gets_the_same_scene_from_a_worker():
     here = serving.scene_result("kfold", "Folds", {})
     with serving._computing:

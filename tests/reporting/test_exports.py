@@ -190,6 +190,7 @@ def test_every_model_survives_its_file(name):
     )
 
 
+@pytest.mark.once
 def test_the_model_loads_without_foldwise(tmp_path):
     model = fitted(read_table(SOURCE), TARGET, Recipe("tree"), features=FEATURES)
     (tmp_path / "model.skops").write_bytes(model.file)

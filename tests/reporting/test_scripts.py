@@ -88,6 +88,7 @@ def check_comparison(path, target, **options):
     return expected
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(
     ("target", "options"),
     [
@@ -206,6 +207,7 @@ def test_a_workbook(tmp_path):
     check_reading(path, TARGET)
 
 
+@pytest.mark.once
 def test_real_files(real_files):
     for entry in json.loads((real_files / "manifest.json").read_text()):
         frame = read_table(path := real_files / entry["name"]).frame

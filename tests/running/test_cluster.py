@@ -16,6 +16,8 @@ from core.running import cluster
 from core.running.jobs import Job
 from core.running.runner import Task
 
+pytestmark = pytest.mark.once
+
 
 @pytest.fixture(scope="module")
 def dask(tmp_path_factory):

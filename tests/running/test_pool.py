@@ -95,6 +95,7 @@ def test_jobs_queue_and_a_small_one_passes_a_large_one(pool, tmp_path):
     assert large.wait(60) and len(large.result) == 21
 
 
+@pytest.mark.once
 def test_cancel_kills_only_that_jobs_worker_and_a_killed_task_is_retried(pool, tmp_path):
     mine, theirs = tmp_path / "mine", tmp_path / "theirs"
     mine.mkdir(), theirs.mkdir()
@@ -111,6 +112,7 @@ def test_cancel_kills_only_that_jobs_worker_and_a_killed_task_is_retried(pool, t
     assert other.wait(90) and other.state == "done" and other.result[0] != spared
 
 
+@pytest.mark.once
 def test_a_hang_and_a_memory_blow_up_fail_alone(pool, tmp_path, monkeypatch):
     def tasks():
         with monkeypatch.context() as patch:
@@ -125,12 +127,14 @@ def test_a_hang_and_a_memory_blow_up_fail_alone(pool, tmp_path, monkeypatch):
     assert "seconds" in hung.reason and "400 MB" in swollen.reason and fine == 6
 
 
+@pytest.mark.once
 def test_a_task_that_always_kills_its_worker_fails_alone(pool, tmp_path):
     job = Job("Work", work(task(chores.die), task(chores.die_while_answering, tmp_path)))
     assert job.wait(90)
     assert isinstance(job.result[0], Failed) and job.result[1] == "answer"
 
 
+@pytest.mark.once
 def test_a_worker_that_has_grown_goes_on_answering(pool):
     (grown,) = run([task(chores.grow, 400 * limits.MB)])
     assert run([task(chores.scaled, n) for n in range(20)], 2) == list(range(0, 40, 2))
@@ -140,6 +144,7 @@ def test_a_worker_that_has_grown_goes_on_answering(pool):
     eventually(lambda: grown not in pool.pids and len(pool.pids) == 2)
 
 
+@pytest.mark.once
 def test_a_frozen_worker_is_replaced(pool, tmp_path):
     job = Job("Work", work(task(chores.held, tmp_path)))
     (frozen,) = eventually(lambda: pids_in(tmp_path))
@@ -154,6 +159,7 @@ def test_printing_or_an_answer_that_cannot_travel_does_not_hang_a_job(pool):
         run([task(chores.unpicklable)])
 
 
+@pytest.mark.once
 def test_a_job_that_would_fill_the_memory_goes_on_with_fewer_workers(pool, tmp_path, monkeypatch):
     job = Job("Work", work(*[task(chores.held, tmp_path)] * 4))
     eventually(lambda: len(pids_in(tmp_path)) == 2)
@@ -182,7 +188,7 @@ from core import evaluate
 
 def score(_=None):
     wine = load_wine(as_frame=True).frame
-    return evaluate(wine, "target", "forest", methods="kfold", k=3).to_dict()["estimates"][0]["scores"]
+    return evaluate(wine, "target", "forest", {"n_estimators": 5}, "kfold", k=3).to_dict()["estimates"][0]["scores"]
 
 here = score()
 with multiprocessing.get_context("fork").Pool(1) as daemonic:

@@ -113,6 +113,7 @@ def test_the_test_set_has_no_say():
     assert first.to_dict()["recommended"]["method"] == "search-in-each-split"
 
 
+@pytest.mark.once
 def test_on_pure_noise_the_winner_flatters_and_the_recommended_estimate_does_not():
     best, honest = [], []
     for seed in range(25):

@@ -28,6 +28,7 @@ def first_rows(generator, count):
     return generator.population(100).subset(np.arange(count))
 
 
+@pytest.mark.once
 def test_the_recommended_interval_holds_on_small_data_and_so_does_the_one_for_slow_models():
     for cell in cells_of("linear", 50, "ridge", 100).values():
         assert cell.recommended.judged.all()
@@ -35,6 +36,7 @@ def test_the_recommended_interval_holds_on_small_data_and_so_does_the_one_for_sl
         assert 0.8 < cell.width_ratio(cell.recommended) < 1.3
 
 
+@pytest.mark.once
 def test_the_recommended_interval_holds_on_pure_noise_where_the_corrected_t_alone_does_not():
     """With nothing to learn, every model's true accuracy is one half."""
     covers = []

@@ -65,6 +65,7 @@ def test_an_interval_is_said_to_hold_or_miss_only_when_the_samples_show_it(cover
     assert standing(record, 0.95) == expected
 
 
+@pytest.mark.once
 def test_the_verdict_exposes_the_naive_bootstrap_and_the_ladder_marks_its_misses():
     study = study_of("methods", "logistic", ["resubstitution", "kfold", "bootstrap-naive"], samples=40, size=50)
     findings = study.completed(Synthetic(features=15).population(50))
@@ -97,6 +98,7 @@ def test_hawkins_small_holdouts_are_further_off_than_leave_one_out():
     assert list(truth.hawkins_table(findings)["sd, published (other data)"]) == ["0.149", "0.184", "0.305", "0.504"]
 
 
+@pytest.mark.once
 def test_kohavi_two_folds_are_pessimistic_and_632_flatters_a_memorising_model():
     study = study_of("kohavi", "logistic", size=30, samples=25)
     findings = study.completed(Synthetic(features=15, noise=0.4).population(30))
@@ -106,6 +108,7 @@ def test_kohavi_two_folds_are_pessimistic_and_632_flatters_a_memorising_model():
     assert len(truth.folds_chart(findings, True).data[0].x) == 5
 
 
+@pytest.mark.once
 def test_kohavi_on_soybean_whose_rare_classes_are_absent_from_samples(real_files):
     table = build_problem(read_table(real_files / "soybean.arff").frame, Spec("class"))
     findings = study_of("kohavi", "tree", samples=5).completed(table)

@@ -283,6 +283,7 @@ def quick(monkeypatch):
     monkeypatch.setattr(fits, "fit_and_predict", Visitor.fits)
 
 
+@pytest.mark.once
 def test_the_promises_hold_whatever_a_user_does(quick):
     seeded = settings(
         max_examples=20,
