@@ -4,10 +4,6 @@ BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 # No code is for Linux alone, so macOS stands for both.
 PLATFORMS := win32 darwin
-# Treated as if marked `once`.
-ONCE := pages/test_choices_stay.py pages/test_claims_hold.py \
-	pages/test_pages.py::test_every_result_of_a_file_of_format_1 \
-	test_install.py::test_inspect test_install.py::test_tune test_install.py::test_workers_run
 # Installing compiles nothing, so the modules in use must be cached on their first import.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -25,7 +21,7 @@ test-without-browser: install-dev
 	$(PYTEST) --ignore tests/browser
 
 test-oldest: install-dev
-	$(PYTEST) --ignore tests/browser -m "not once" $(ONCE:%=--deselect tests/%)
+	$(PYTEST) --ignore tests/browser -m "not once"
 
 lint: install-dev
 	$(BIN)/ruff check .
@@ -37,6 +33,7 @@ types-%: install-dev
 
 bench: install-dev
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.own
 	$(BIN)/python -m benchmarks.large
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.lessons

@@ -1,11 +1,14 @@
 """The shell: navigation, errors and the server's start and stop. Run it with `streamlit run app.py`."""
 
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
 
+from core.cli import BAD_INPUT
+from core.learning.named import served_models
 from core.notices import InputError
 from core.running.jobs import explained
 from core.running.runner import warm_workers
@@ -28,6 +31,7 @@ NAVIGATION = {
         ("search.py", "Search", "tune", "search"),
         ("compare.py", "Compare", "align_horizontal_center", "compare"),
         ("models.py", "Models", "leaderboard", "models"),
+        ("predictions.py", "Predictions", "fact_check", "predictions"),
         ("truth_lab.py", "Truth lab", "science", "truth-lab"),
         ("report.py", "Report", "description", "report"),
     ],
@@ -71,4 +75,14 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
             yield
 
 
+def require_served_models() -> None:
+    """A mistake in the file of `--models` is for whoever starts the server to see, and not for its visitors."""
+    try:
+        served_models()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(BAD_INPUT)
+
+
+require_served_models()
 app = st.App(main, middleware=middleware(DESKS), lifespan=lifespan, on_script_error=show_error)

@@ -1,16 +1,16 @@
-"""Foldwise without the dashboard. These four names are the public interface; see docs/reference.md."""
+"""Foldwise without the dashboard. These names are the public interface; see docs/reference.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import evaluate, tune
+    from .api import compare, evaluate, score, tune
     from .data.read import read_table
     from .notices import InputError
 
-__all__ = ["InputError", "evaluate", "read_table", "tune"]
+__all__ = ["InputError", "compare", "evaluate", "read_table", "score", "tune"]
 
-_HOMES = {"InputError": ".notices", "evaluate": ".api", "read_table": ".data.read", "tune": ".api"}
+_HOMES = dict.fromkeys(__all__, ".api") | {"InputError": ".notices", "read_table": ".data.read"}
 
 
 def __getattr__(name: str) -> Any:

@@ -50,6 +50,14 @@ def quoted(value: object) -> str:
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
+def first_line(error: BaseException) -> str:
+    """What somebody else's code said as it failed. A `KeyError` says only the key, so other kinds are named."""
+    line = str(error).strip().split("\n")[0]
+    if line and isinstance(error, ValueError):
+        return line
+    return f"{type(error).__name__}: {line}".removesuffix(": ")
+
+
 def listed(values: Iterable[object], most: int = 6) -> str:
     """The first few values, quoted, and how many more there are."""
     every = list(values)

@@ -18,6 +18,7 @@ from core.workspace.actions import Choose
 from core.workspace.value import Workspace
 from pages.parts import choosing, running, session
 from pages.parts.code import show_code
+from pages.parts.second import second_table_widgets
 from pages.widgets import display
 from pages.widgets.inputs import bound, look_at
 
@@ -35,7 +36,10 @@ def model_widgets(workspace: Workspace) -> None:
         key="compare.model",
     )
     candidate = questions.compared_model(workspace)
-    st.caption(candidate.describe() if candidate.search else candidate.recipe.model.explanation)
+    if candidate.search:
+        st.caption(candidate.in_markdown(candidate.describe()))
+    else:
+        choosing.about(candidate.recipe, workspace.choices)
     display.show_notices(questions.waiting_picks(workspace, (workspace.choices.of(task).model,)))
     if not candidate.search:
         choosing.parameters(candidate.recipe, task, "params")
@@ -66,6 +70,7 @@ def sidebar(workspace: Workspace, asked: Comparison | None) -> None:
         model_widgets(workspace)
     choosing.metric(choices, questions.task_of(workspace))
     choosing.level(choices)
+    second_table_widgets(workspace.table)
     with st.expander("Methods"):
         usual = asked.experiment.design.methods if asked else ()
         labels = {name: method.label for name, method in METHODS.items()}
@@ -102,11 +107,12 @@ def read(workspace: Workspace, comparison: Comparison) -> Evaluation:
 def lead(evaluation: Evaluation) -> None:
     """The number to report, and every method's bar."""
     candidate = evaluation.comparison.candidate
+    name = candidate.in_markdown(candidate.describe())
     level = evaluation.view.level
     honest = None
     if search := candidate.search:
         remark = (
-            f"**{candidate.describe()},** so the methods below tend to be optimistic; they leave out the sealed test "
+            f"**{name},** so the methods below tend to be optimistic; they leave out the sealed test "
             "set. This number comes from the search and allows for the tuning."
         )
         found = search.honest_estimates(level)[0]
@@ -116,10 +122,12 @@ def lead(evaluation: Evaluation) -> None:
             remark += f" For such a number in {evaluation.metric.label}, search by that metric."
         display.headline(found, search.scorer.metric, level, remark)
     elif best := evaluation.recommended:
-        remark = f"**{candidate.describe()}.** {summary.against_no_skill(best, evaluation.scorer)}"
+        remark = f"**{name}.** {summary.against_no_skill(best, evaluation.scorer)}"
         display.headline(best, evaluation.metric, level, remark)
     else:
-        st.markdown(f"**{candidate.describe()}.** The method that gives the number to report has not finished.")
+        st.markdown(f"**{name}.** The method that gives the number to report has not finished.")
+    if external := summary.on_second_table(evaluation):
+        st.markdown(external)
     if evaluation.estimates or evaluation.recommended:
         display.chart(interval_bars(evaluation, honest), "intervals")
 
@@ -166,7 +174,7 @@ def details(evaluation: Evaluation) -> None:
         st.caption(f"{needs} {' · '.join(marks)}")
     with (code := st.expander("Show the code", icon=":material/code:", key="compare.code", on_change="rerun")):
         if code.open:
-            show_code(evaluation.comparison, evaluation, lambda: comparison_script(evaluation), "compare.py")
+            show_code(evaluation.comparison.datasets, evaluation, lambda: comparison_script(evaluation), "compare.py")
 
 
 def introduction(asked: Comparison) -> None:

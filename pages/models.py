@@ -35,6 +35,9 @@ def sidebar(workspace: Workspace) -> None:
     with st.container():
         st.caption("The baseline always takes part. Models tuned on this data are listed too.")
         display.show_notices(questions.waiting_picks(workspace, choices.of(task).rivals))
+        rivals = questions.offered_rivals(workspace)
+        untuned = [rivals[pick].recipe for pick in questions.rival_picks(workspace) if not pick.search]
+        choosing.preprocessing_switches(untuned, choices)
     choosing.metric(choices, task)
     choosing.level(choices)
     choosing.seed(choices)
@@ -73,7 +76,12 @@ def page() -> None:
         st.markdown(
             "**Compare models** scores these on identical splits, and says whether any lead is more than chance."
         )
-        display.bullets([f"**{each.name}.** {each.recipe.model.explanation}" for each in asked.experiment.candidates])
+        display.bullets(
+            [
+                f"**{each.in_markdown(each.name)}.** {each.recipe.model.explanation}"
+                for each in asked.experiment.candidates
+            ]
+        )
 
 
 page()

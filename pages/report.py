@@ -1,5 +1,6 @@
 """Report: everything that leaves the browser."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,13 +9,16 @@ import streamlit as st
 from core.experiments import summary
 from core.experiments.comparison import Comparison
 from core.experiments.model_comparison import ModelComparison
+from core.experiments.scoring import Scoring
 from core.experiments.search import Search
 from core.inference.diagnostics import sliceable
-from core.notices import in_words
+from core.notices import InputError, in_words, listed
 from core.reporting.card import QUESTIONS, model_card, usual_factors
 from core.reporting.methods_text import methods_with_references, result_sentence
 from core.reporting.report import SHOWN_ROWS, report_html
 from core.reporting.results import Results
+from core.reporting.scoring_report import scoring_card, scoring_html, scoring_methods, scoring_sentence
+from core.reporting.scoring_script import scoring_script
 from core.reporting.script import script_for
 from core.reporting.subject import Subject
 from core.reporting.tables import exports
@@ -25,6 +29,7 @@ from core.workspace.table_actions import ChooseForReport
 from core.workspace.value import Workspace
 from pages.parts import running, session
 from pages.parts.code import show_code
+from pages.parts.predictions import scoring_of
 from pages.parts.refitting import model_tab
 from pages.parts.saving import workspace_box
 from pages.server.downloads import download
@@ -32,13 +37,12 @@ from pages.widgets import display
 from pages.widgets.inputs import bound
 
 
-def pick_subject(workspace: Workspace, results: Results) -> Subject:
-    """Whose model the headline, the card, the code and the refit are about."""
-    names = {page: subject.candidate.name for page, subject in results.subjects.items()}
-    page = workspace.choices.report_on if workspace.choices.report_on in names else next(iter(names))
+def pick_page(workspace: Workspace, names: dict[str, str]) -> str | None:
+    """Whose result the headline, the card, the code and the refit are about. `names` are the models', in Markdown."""
+    page = workspace.choices.report_on if workspace.choices.report_on in names else next(iter(names), None)
     if len(names) > 1:
         session.choice(st.radio, "Report on", list(names), path=("report_on",), value=page, captions=[*names.values()])
-    return results.subjects[str(page)]
+    return page
 
 
 def pick_contents(workspace: Workspace) -> list[str]:
@@ -75,11 +79,11 @@ def pick_contents(workspace: Workspace) -> list[str]:
     return list(factors)
 
 
-def methods_tab(subject: Subject) -> None:
+def methods_tab(sentence: str, methods: str) -> None:
     """Text to paste into a paper."""
     st.caption("The result in one sentence, and the methods. The button at the top right of each copies it.")
-    st.code(result_sentence(subject), None, wrap_lines=True)
-    st.code(methods_with_references(subject), None, wrap_lines=True)
+    st.code(sentence, None, wrap_lines=True)
+    st.code(methods, None, wrap_lines=True)
 
 
 def answer(question: str, file: str, text: str) -> None:
@@ -87,7 +91,7 @@ def answer(question: str, file: str, text: str) -> None:
     session.act(AnswerCard(question, text, file))
 
 
-def card_tab(subject: Subject, card: dict[str, str], factors: list[str]) -> None:
+def card_tab(subject: Subject | Scoring, card: dict[str, str], factors: list[str], write: Callable[..., str]) -> None:
     """The questions that only a person can answer, beside the card."""
     fields, preview = st.columns([2, 3], gap="medium")
     with fields:
@@ -103,7 +107,7 @@ def card_tab(subject: Subject, card: dict[str, str], factors: list[str]) -> None
                 height=72,
             )
     with preview, st.container(border=True, height=820):
-        text = session.desk().derived("card", (subject, card, factors), lambda: model_card(subject, card, factors))
+        text = session.desk().derived("card", (subject, card, factors), lambda: write(subject, card, factors))
         st.markdown(f"\n{text}".replace("\n#", "\n####"), anchors=False)
 
 
@@ -119,6 +123,40 @@ def tables_tab(results: Results, subject: Subject) -> None:
     )
 
 
+def warn_of_old_card(workspace: Workspace) -> None:
+    """Its text is kept from table to table."""
+    with st.empty():
+        if any(workspace.card.values()) and workspace.card_file not in ("", workspace.table.source.table.sha256):
+            message = "The model card's text was written for another file. Check that it still holds."
+            st.warning(message, icon=":material/history:")
+
+
+def show_scoring(workspace: Workspace, scoring: Scoring, factors: list[str], bar: Any) -> None:
+    """The same for predictions that were made elsewhere, which have no splits and no model."""
+    card = workspace.card
+    named = scoring.dataset.source.named
+    with bar:
+        report = partial(scoring_html, scoring, card, factors, workspace.table.report_rows)
+        download("Report (HTML)", report, named("report.html"), primary=True)
+        download("Model card", partial(scoring_card, scoring, card, factors), named("model-card.md"))
+    st.container(border=True).markdown(scoring.verdict())
+    warn_of_old_card(workspace)
+    tabs = {
+        "Methods paragraph": lambda: methods_tab(scoring_sentence(scoring), scoring_methods(scoring)),
+        "Model card": lambda: card_tab(scoring, card, factors, scoring_card),
+        "Code": lambda: show_code([scoring.dataset], scoring, lambda: scoring_script(scoring), "score.py"),
+    }
+    display.open_tab(tabs, "report.scoring.tab")
+
+
+def usable_scoring(workspace: Workspace) -> Scoring | None:
+    """What is wrong with the predictions is for their own page to say."""
+    try:
+        return scoring_of(workspace)
+    except InputError:
+        return None
+
+
 def show(workspace: Workspace, results: Results, subject: Subject, factors: list[str], bar: Any) -> None:
     """The subject's headline, and all that can be made of it."""
     card = workspace.card
@@ -127,18 +165,15 @@ def show(workspace: Workspace, results: Results, subject: Subject, factors: list
         report = partial(report_html, results, subject, card, factors, workspace.table.report_rows)
         download("Report (HTML)", report, named("report.html"), primary=True)
         download("Model card", partial(model_card, subject, card, factors), named("model-card.md"))
-    remark = f"**{subject.name}.** {summary.against_no_skill(subject.estimate, subject.scorer)}"
+    remark = f"**{subject.mention}.** {summary.against_no_skill(subject.estimate, subject.scorer)}"
     display.headline(subject.estimate, subject.scorer.metric, subject.scorer.view.level, remark)
-    with st.empty():
-        if any(card.values()) and workspace.card_file not in ("", subject.dataset.table.sha256):
-            message = "The model card's text was written for another file. Check that it still holds."
-            st.warning(message, icon=":material/history:")
+    warn_of_old_card(workspace)
     script_name = "search.py" if subject.candidate.search else "compare.py"
     tabs = {
-        "Methods paragraph": lambda: methods_tab(subject),
-        "Model card": lambda: card_tab(subject, card, factors),
+        "Methods paragraph": lambda: methods_tab(result_sentence(subject), methods_with_references(subject)),
+        "Model card": lambda: card_tab(subject, card, factors, model_card),
         "Tables": lambda: tables_tab(results, subject),
-        "Code": lambda: show_code(subject.result, subject, lambda: script_for(subject), script_name),
+        "Code": lambda: show_code(subject.result.datasets, subject, lambda: script_for(subject), script_name),
         "Model and new rows": lambda: model_tab(subject),
     }
     display.open_tab(tabs, "report.tab")
@@ -147,7 +182,7 @@ def show(workspace: Workspace, results: Results, subject: Subject, factors: list
 def introduction() -> None:
     """What there will be, and the quickest way to it."""
     st.markdown(
-        "There is no score to report yet. Run one here, or on the Search, Compare or Models page, to get:\n"
+        "There is no score to report yet. Run one here, or on another page, to get:\n"
         "- a **report** that opens offline and prints, with a methods paragraph ready to paste;\n"
         "- a **model card**, with scores by subgroup;\n"
         "- the **tables** behind the charts, and a **script** that reproduces the scores;\n"
@@ -173,9 +208,17 @@ def page() -> None:
     session.require_dataset(workspace)
     current, elsewhere = questions.report(workspace)
     current = session.desk().derived("report", current, lambda: current)  # an equal one has its subjects worked out
+    names = {page: each.candidate.in_markdown(each.candidate.name) for page, each in current.subjects.items()}
+    if scoring := usable_scoring(workspace):
+        names["Predictions"] = listed(workspace.table.predictions, 3)
     with options:
-        subject = pick_subject(workspace, current) if current.subjects else None
-        factors = pick_contents(workspace) if subject else []
+        chosen = pick_page(workspace, names)
+        factors = pick_contents(workspace) if chosen else []
+    if scoring and chosen == "Predictions":
+        st.caption(scoring.dataset.describe())
+        show_scoring(workspace, scoring, factors, bar)
+        return
+    subject = current.subjects.get(str(chosen))
     running.subject_line(workspace, subject.result if subject else None)
     with st.container():
         is_comparing = running.follow(workspace, Comparison)

@@ -10,7 +10,6 @@ from core.experiments import insights, summary
 from core.experiments.final_test import FinalTest
 from core.experiments.search import OUTER_FOLDS, Search
 from core.inference.scorer import View
-from core.learning.models import MODELS, models_for
 from core.notices import InputError
 from core.search.settings import SCORINGS
 from core.search.space import Space, within
@@ -31,8 +30,11 @@ def sidebar(workspace: Workspace) -> None:
     def setting(widget: Any, label: str, name: str, *args: Any, **options: Any) -> None:
         session.choice(widget, label, *args, path=("search", name), value=getattr(choices.search, name), **options)
 
-    models = {name: MODELS[name].label for name in models_for(task) if MODELS[name].tunable(task)}
-    session.choice(st.selectbox, "Model", models, path=(task, "searched_model"), value=choices.of(task).searched_model)
+    recipe = questions.searched_recipe(workspace)
+    models = {name: each.model.label for name, each in questions.searchable(workspace).items()}
+    session.choice(st.selectbox, "Model", models, path=(task, "searched_model"), value=recipe.name)
+    with st.empty():
+        choosing.preprocessing_switches([recipe], choices)
     setting(st.selectbox, "Strategy", "strategy", {name: each.label for name, each in STRATEGIES.items()})
     st.caption(STRATEGIES[choices.search.strategy].explanation)
     setting(st.number_input, "Trials", "trials", 1, limits.TRIALS, step=10)
@@ -104,7 +106,7 @@ def nesting_button(search: Search) -> None:
         try:
             cost = session.desk().derived("nesting", search, search.nested().cost)
         except InputError as error:
-            display.error(str(error))
+            session.show_obstacle(error)
             return
         st.markdown(
             f"Searches afresh on each of {OUTER_FOLDS} outer training sets, with {len(search.trials):,} trials each. "
@@ -173,7 +175,8 @@ def trial_map(search: Search, overlaid: list[Search]) -> None:
 def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
     """A search that has a winner."""
     gain = insights.gain_notice(search)
-    st.markdown(f"**Winner:** {search.recipe_for(search.ranked[0].params).describe()}. {gain.message if gain else ''}")
+    winner = search.recipe_for(search.ranked[0].params)
+    st.markdown(f"**Winner:** {winner.in_markdown(winner.describe())}. {gain.message if gain else ''}")
     cards, picture = st.columns([1, 2])
     with cards:
         score_cards(search, workspace.choices.level)

@@ -8,7 +8,6 @@ import streamlit as st
 from core import limits
 from core.charts import truth
 from core.data.spec import CLASSIFICATION, TASKS
-from core.learning.models import MODELS, models_for
 from core.notices import InputError
 from core.resampling.plan import unit_noun
 from core.studies import populations
@@ -18,6 +17,7 @@ from core.studies.result import StudyResult
 from core.studies.study import FEWEST_SAMPLES
 from core.workspace import questions
 from core.workspace.actions import Choose
+from core.workspace.offered import offered_recipes
 from core.workspace.value import Workspace
 from pages.parts import choosing, running, session
 from pages.widgets import display
@@ -82,9 +82,10 @@ def sidebar(workspace: Workspace, design: Design) -> None:
     sample_widgets(workspace, design)
     task = questions.studied_task(workspace)
     recipe = questions.studied_recipe(workspace)
-    models = {name: MODELS[name].label for name in models_for(task)}
+    models = {name: each.model.label for name, each in offered_recipes(workspace, task).items()}
     session.choice(st.selectbox, "Model", models, path=(task, "studied_models", design.name), value=recipe.name)
-    st.caption(recipe.model.explanation)
+    with st.container():
+        choosing.about(recipe, choices)
     choosing.parameters(recipe, task, "studied_params")
     if not design.metric:
         choosing.metric(choices, task)

@@ -9,8 +9,10 @@ import tomllib
 import zipfile
 from pathlib import Path
 
+import nbformat
 import psutil
 import pytest
+from nbclient import NotebookClient
 from sklearn.datasets import load_iris
 
 from benchmarks.serving.server import serving
@@ -18,7 +20,7 @@ from benchmarks.serving.visitor import Visitor
 from core import evaluate
 
 ROOT = Path(__file__).parents[1]
-SHIPPED = ("app.py", "core/", "pages/", ".streamlit/")
+SHIPPED = ("__init__.py", "app.py", "core/", "pages/", ".streamlit/")
 IRIS = load_iris(as_frame=True).frame
 
 
@@ -71,16 +73,19 @@ def test_the_wheel_holds_every_file_of_the_app_and_nothing_else(tracked, wheel):
     assert packed == {f"foldwise/{name}" for name in tracked if name.startswith(SHIPPED)}
 
 
+@pytest.mark.once
 def test_inspect(foldwise):
     result = foldwise("inspect")
     assert (result["rows"], result["task"]) == (150, "classification")
 
 
+@pytest.mark.once
 def test_tune(foldwise):
     result = foldwise("tune", "--model", "tree", "--trials", "4")
     assert result["best"]["score"] == max(trial["score"] for trial in result["trials"]) > 0.85
 
 
+@pytest.mark.once
 def test_workers_run_the_installed_code(foldwise, target, tmp_path):
     # Python runs this file in every process that it starts.
     (tmp_path / "sitecustomize.py").write_text("import sys\nopen('started', 'a').write(' '.join(sys.orig_argv))")
@@ -89,6 +94,25 @@ def test_workers_run_the_installed_code(foldwise, target, tmp_path):
     assert "foldwise.core.running.worker" in (tmp_path / "started").read_text()
     here = evaluate(IRIS, "target", "forest", {"n_estimators": 400}, "kfold", k=2).to_dict()
     assert result["estimates"][0]["scores"] == here["estimates"][0]["scores"]
+
+
+@pytest.mark.once
+def test_the_example_notebook_runs_and_each_result_shows_its_sentence_table_and_chart(target, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(target))
+    notebook = nbformat.read(ROOT / "examples" / "own-model.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    shown = [output.data for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output]
+    results = [each["text/html"] for each in shown if "95% interval" in each.get("text/html", "")]
+    assert len(results) == sum("application/vnd.plotly.v1+json" in each for each in shown) == 4
+    assert all("<table" in html and "<strong>" in html for html in results)
+
+
+def test_a_faulty_file_of_models_stops_the_server_with_its_cause(target, tmp_path):
+    (tmp_path / "mine.py").write_text("MODELS = {'mine': 3}")
+    command = [target / "bin" / "foldwise", "--models", "mine.py", "--server.headless=true", "--server.port=0"]
+    environment = {**os.environ, "PYTHONPATH": str(target)}
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, cwd=tmp_path, env=environment)
+    assert done.returncode == 2 and "is no estimator" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_the_command_serves_the_app_with_our_theme_on_loopback(target):

@@ -12,7 +12,7 @@ from ..inference import intervals
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS
 from ..inference.scorer import Scorer
-from .style import GREY, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
+from .style import GREY, RED, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
 
 
 class Bar(NamedTuple):
@@ -107,6 +107,8 @@ def interval_bars(evaluation: Evaluation, honest: Estimate | None = None) -> go.
         Bar(name, estimate, METHODS[estimate.method].colour, _interval_note(estimate, scorer), bool(estimate.caveat))
         for name, estimate in with_recommended(evaluation)
     ]
+    if external := evaluation.external:
+        bars.append(Bar(external.label, external, RED, _interval_note(external, scorer), bool(external.caveat)))
     if honest:
         bars.insert(0, Bar(f"★ {honest.label}", honest, METHODS["nested-cv"].colour, _interval_note(honest, scorer)))
     return bar_chart(scorer, bars, honest or evaluation.recommended)

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from ..data.problem import Problem
 from ..experiments.final_test import FinalTest
 from ..experiments.leaderboard import Entry, Leaderboard
+from ..experiments.scoring import Scoring
 from ..inference.curves import Curve, Decomposition
 from ..inference.diagnostics import ClassCurves, Slice, confusion
 from ..inference.scorer import Scorer, View
@@ -47,6 +48,15 @@ def final_test_bars(test: FinalTest, view: View) -> go.Figure:
     return bar_chart(scorer, bars)
 
 
+def prediction_bars(scoring: Scoring) -> go.Figure:
+    """Each column of predictions, best first."""
+    bars = []
+    for column, estimate in scoring.ranked:
+        colour = PALETTE[scoring.columns.index(column) % len(PALETTE)]
+        bars.append(Bar(column.name, estimate, colour, f"<b>{scoring.scorer.metric.format(estimate.score)}</b>"))
+    return bar_chart(scoring.scorer, bars)
+
+
 def paired_lines(board: Leaderboard) -> go.Figure:
     """One line for each fold: lines that seldom cross mean a difference that holds whatever the split."""
     entries = [entry for entry in board.entries if entry.candidate.recipe.name != BASELINE]
@@ -75,7 +85,7 @@ def paired_lines(board: Leaderboard) -> go.Figure:
     ]
     names = {
         "tickvals": places,
-        "ticktext": ["<br>".join(wrap(entry.name, 12)) for entry in entries],
+        "ticktext": ["<br>".join(map(literal, wrap(entry.name, 12))) for entry in entries],
         "zeroline": False,
     }
     return figure(traces, names, metric_axis(board.scorer.metric, board.scorer.problem), height=300)

@@ -24,7 +24,7 @@ def _dimension(search: Search, name: str) -> Dimension:
 
 
 def _title(search: Search, dimension: Dimension) -> str:
-    return insights.label_of(search, dimension.name) + (" (log scale)" if dimension.is_log else "")
+    return literal(insights.label_of(search, dimension.name)) + (" (log scale)" if dimension.is_log else "")
 
 
 def _axis(search: Search, dimension: Dimension) -> dict[str, Any]:
@@ -211,7 +211,7 @@ def parallel_coordinates(search: Search) -> go.Figure:
         )
         axes.append(
             {
-                "label": insights.label_of(search, dimension.name),
+                "label": literal(insights.label_of(search, dimension.name)),
                 "values": values,
                 "range": [0, 1],
                 "tickvals": [position_of(dimension, tick) for tick in ticks],
@@ -238,7 +238,7 @@ def importance_bars(search: Search, shares: dict[str, float]) -> go.Figure:
         "x": [shares[name] for name in names],
         "marker": {"color": BLUE},
         "hoverinfo": "skip",
-        "y": [insights.label_of(search, name) for name in names],
+        "y": [literal(insights.label_of(search, name)) for name in names],
         "texttemplate": "%{x:.0%}",
     }
     return figure(

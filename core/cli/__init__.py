@@ -1,15 +1,23 @@
 """The `foldwise` command. This module imports nothing slow, so that Ctrl-C is handled from the first moment."""
 
+import argparse
+import os
 import runpy
 import sys
 from pathlib import Path
 
+NOT_MET = 1
 BAD_INPUT = 2
 INTERRUPTED = 130  # what a shell reports after Ctrl-C
 
 
 def _serve(flags: list[str]) -> int:
     """The dashboard imports this package as `core`, so nothing else of `foldwise.core` may be loaded by now."""
+    parser = argparse.ArgumentParser("foldwise", add_help=False, allow_abbrev=False)
+    parser.add_argument("--models", type=Path, metavar="FILE.py")
+    ours, flags = parser.parse_known_args(flags)
+    if ours.models:
+        os.environ["FOLDWISE_MODELS"] = str(ours.models.resolve())  # which `learning.named` reads
     sys.argv = ["streamlit", "run", str(Path(__file__).resolve().parents[2] / "app.py"), *flags]
     runpy.run_module("streamlit", run_name="__main__")
     return 0

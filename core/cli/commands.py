@@ -1,38 +1,52 @@
-"""What `inspect`, `evaluate` and `tune` do and print."""
+"""What each command does and prints."""
 
 import json
 import sys
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, field, replace
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ..api import ask_comparison, ask_search, inspect_table
-from ..data.read import read_table
-from ..data.table import Table
-from ..experiments import summary
-from ..experiments.evaluation import Evaluation
-from ..experiments.insights import describe_params, trial_table
-from ..experiments.result import Status
-from ..experiments.tuning import Tuning
+from ..api import ask_comparison, ask_model_comparison, ask_search, inspect_table, score
+from ..api.progress import watch
+from ..api.results import Compared, Evaluated, Scored, Shown, Tuned
+from ..data.dataset import Source
+from ..data.read import content_of, read_table
+from ..data.second_table import read_second
+from ..data.table import ReadOptions, Table
+from ..experiments.result import Result, Status, require_some_fit
+from ..experiments.summary import shortfall
+from ..learning.named import model_named
 from ..notices import InputError, Notice, quoted
+from ..reporting.scoring_script import scoring_script
 from ..reporting.script import comparison_script
 from ..running.jobs import explained
 from ..search.space import parse_value
-from . import BAD_INPUT, INTERRUPTED
+from . import BAD_INPUT, INTERRUPTED, NOT_MET
 from .flags import READING, build_parser
-from .progress import watch
 
 _STOPPED = Notice("cancelled", "Stopped by Ctrl-C. This is only the part that had finished.", serious=True)
+_HINT = " Ctrl-C stops, and prints what has finished."
+
+Flags = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class _Printout:
     values: dict[str, Any]  # for --json
-    lines: list[str]
+    text: str
+    shown: Shown | None = None
     cancelled: bool = False
+    script: Callable[[Path], str] | None = None  # takes the data file
+    shortfalls: list[str] = field(default_factory=list)  # of --require
+
+
+def _printout(shown: Evaluated | Tuned | Compared | Scored, result: Result | None = None) -> _Printout:
+    return _Printout(shown.to_dict(), repr(shown), shown, result is not None and result.status is not Status.COMPLETE)
 
 
 def _pairs(texts: list[str], flag: str) -> dict[str, str]:
@@ -42,82 +56,110 @@ def _pairs(texts: list[str], flag: str) -> dict[str, str]:
     return dict(text.rsplit("=", 1) for text in texts)
 
 
-def _notices(notices: list[Notice]) -> list[str]:
-    return [f"{'Warning' if notice.serious else 'Note'}: {notice.message}" for notice in notices]
+def _model(text: str) -> Any:
+    return model_named(text) if ":" in text else text
 
 
-def _inspect(table: Table, flags: dict[str, Any]) -> _Printout:
+def _inspect(table: Table, flags: Flags) -> _Printout:
     result = inspect_table(table, **flags)
     task = f", {result['task']}" if result["task"] else ""
     lines = [f"{result['rows']:,} rows{task}.", pd.DataFrame(result["columns"]).to_string(index=False)]
-    return _Printout(result, lines + [f"Note: {notice['message']}" for notice in result["notices"]])
+    return _Printout(result, "\n".join(lines + [f"Note: {notice['message']}" for notice in result["notices"]]))
 
 
-def _evaluate(table: Table, flags: dict[str, Any], path: Path) -> _Printout:
+def _evaluate(table: Table, flags: Flags) -> _Printout:
     splits = flags.pop("splits", False)
-    script = flags.pop("script", None)
+    second_path = flags.pop("test_path", None)
     asked, view = ask_comparison(table, **flags)
-    comparison = watch(asked)
-    evaluation = comparison.read(view)
-    if script:
-        _write_script(evaluation, path, Path(script))
-    lines = [f"{comparison.candidate.describe()} on {len(comparison.experiment.rows):,} rows."]
-    if best := evaluation.recommended:
-        lines += [summary.headline(best, evaluation.metric, evaluation.scorer.view.level), summary.provenance(best)]
-    lines += ["", summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS].to_string(index=False), ""]
-    lines += _notices(evaluation.notices)
-    return _Printout(evaluation.to_dict(splits), lines, comparison.status is not Status.COMPLETE)
+    evaluated = Evaluated(watch(asked, hint=_HINT), view)
+    printout = _printout(evaluated, evaluated.comparison)
+    return replace(
+        printout,
+        values=evaluated.to_dict(splits),
+        script=lambda path: comparison_script(evaluated, path, second_path),
+    )
 
 
-def _write_script(evaluation: Evaluation, source: Path, out: Path) -> None:
+def _tune(table: Table, flags: Flags) -> _Printout:
+    asked, view = ask_search(table, **flags)
+    search = watch(asked, hint=_HINT)
+    return _printout(Tuned(search, view.level), search)
+
+
+def _compare(table: Table, flags: Flags) -> _Printout:
+    asked, view, names = ask_model_comparison(table, **flags)
+    comparison = watch(asked, hint=_HINT)
+    if comparison.status is Status.COMPLETE:
+        require_some_fit([comparison.runs[position] for position in range(len(names))], asked.experiment.recipes)
+    return _printout(Compared(comparison, view, names=names), comparison)
+
+
+def _score(table: Table, flags: Flags) -> _Printout:
+    scored = score(table, **flags)
+    return replace(_printout(scored), script=lambda path: scoring_script(scored, path))
+
+
+_COMMANDS = {"inspect": _inspect, "evaluate": _evaluate, "tune": _tune, "compare": _compare, "score": _score}
+
+
+def _write_script(script: str, out: Path, sources: list[Path]) -> None:
     try:
-        if out.exists() and out.samefile(source):
+        if out.exists() and any(out.samefile(source) for source in sources):
             raise InputError(f"{quoted(out)} is the data file, which the script would overwrite. Choose another name.")
-        out.write_text(comparison_script(evaluation, source.resolve()), encoding="utf-8")
+        out.write_text(script, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{quoted(out)} cannot be written: {error.strerror}. Choose another path.") from None
 
 
-def _tune(table: Table, flags: dict[str, Any]) -> _Printout:
-    asked, view = ask_search(table, **flags)
-    tuning = Tuning(watch(asked), view.level)
-    search = tuning.search
-    metric = tuning.search.scorer.metric
-    honest = search.honest_estimates(tuning.level)[0]
-    best = search.ranked[0]
-    trials = trial_table(search).head(10)
-    lines = [
-        f"{search.recipe.describe()}, tuned on {len(search.rows):,} rows; the rest are sealed as a test set.",
-        summary.headline(honest, metric, tuning.level),
-        summary.provenance(honest),
-        f"Winner: {describe_params(best)}. Its own score, {metric.format(best.score)}, is optimistic.",
-        f"Default settings: {metric.format(search.default.score if search.default else None)}.",
-        "",
-        trials.to_string(index=False, formatters={metric.label: metric.format}),
-        "",
-    ]
-    lines += _notices(tuning.notices)
-    return _Printout(tuning.to_dict(), lines, search.status is not Status.COMPLETE)
+def _judged(printout: _Printout, required: float) -> _Printout:
+    """Every number to report must have its whole interval on the good side."""
+    assert printout.shown is not None
+    metric, estimates = printout.shown.claims()
+    if not metric.low <= required <= metric.high:
+        raise InputError(
+            f"{metric.label} runs from {metric.low:g} to {metric.high:g}, so --require cannot be {required:g}. "
+            "Give a share such as 0.8, not a percentage."
+        )
+    reasons = {name: shortfall(estimate, metric, required) for name, estimate in estimates.items()}
+    shortfalls = [f"Requirement not met by {name}: {reason}." for name, reason in reasons.items() if reason]
+    met = "" if shortfalls else f"\n\nRequirement met: the whole interval is on the good side of {required:g}."
+    values = printout.values | {"requirement": {"value": required, "met": not shortfalls}}
+    return replace(printout, values=values, text=printout.text + met, shortfalls=shortfalls)
 
 
-def _carry_out(flags: dict[str, Any]) -> _Printout:
-    command = flags.pop("command")
-    path = Path(flags.pop("file"))
-    reading = {name: flags.pop(name) for name in READING if name in flags}
-    table = read_table(path, kinds=_pairs(flags.pop("type", []), "--type"), **reading)
+def _as_arguments(flags: Flags, table: Table, missing: list[str]) -> Flags:
+    """From texts to what the functions take."""
+    flags = dict(flags)
     if "param" in flags:
         flags["params"] = {name: parse_value(text) for name, text in _pairs(flags.pop("param"), "--param").items()}
-    if command == "inspect":
-        printout = _inspect(table, flags)
-    elif command == "evaluate":
-        printout = _evaluate(table, flags, path)
-    else:
-        printout = _tune(table, flags)
-    printout.lines.insert(0, table.reading.summary())
+    if "model" in flags:
+        flags["model"] = _model(flags["model"])
+    if "models" in flags:
+        flags["models"] = [_model(text) for text in dict.fromkeys(flags["models"])]
+    if "test" in flags:
+        path = Path(flags["test"])
+        first = Source(table, ReadOptions(missing=tuple(missing)))
+        flags |= {"test": read_second(first, content_of(path), path.name), "test_path": path.resolve()}
+    return flags
+
+
+def _carry_out(flags: Flags) -> _Printout:
+    command = _COMMANDS[flags.pop("command")]
+    path = Path(flags.pop("file"))
+    script = flags.pop("script", None)
+    required = flags.pop("require", None)
+    if required is not None and not isfinite(required):
+        raise InputError("--require takes a number, such as 0.8.")
+    reading = {name: flags.pop(name) for name in READING if name in flags}
+    table = read_table(path, kinds=_pairs(flags.pop("type", []), "--type"), **reading)
+    printout = command(table, _as_arguments(flags, table, reading.get("missing", [])))
+    if script and printout.script:
+        _write_script(printout.script(path.resolve()), Path(script), [path, Path(flags.get("test", path))])
+    printout = replace(printout, text=f"{table.reading.summary()}\n{printout.text}")
     if printout.cancelled:
-        printout.lines[:0] = _notices([_STOPPED])
         printout.values["notices"].append(_STOPPED.to_dict())
-    return printout
+        return replace(printout, text=f"Warning: {_STOPPED.message}\n{printout.text}")
+    return printout if required is None else _judged(printout, required)
 
 
 def run(arguments: list[str]) -> int:
@@ -125,12 +167,17 @@ def run(arguments: list[str]) -> int:
     flags = vars(build_parser().parse_args(arguments))
     as_json = flags.pop("json", False)
     try:
-        printout = _carry_out(flags)
+        with redirect_stdout(sys.stderr):  # what a user's model prints is no part of the result
+            printout = _carry_out(flags)
     except (InputError, MemoryError) as error:
         print(explained(error), file=sys.stderr)
         return BAD_INPUT
-    text = json.dumps(printout.values, allow_nan=False) if as_json else "\n".join(printout.lines).rstrip()
+    text = json.dumps(printout.values, allow_nan=False) if as_json else printout.text.rstrip()
     encoding = sys.stdout.encoding or "utf-8"
     with suppress(BrokenPipeError):
         print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
-    return INTERRUPTED if printout.cancelled else 0
+    for line in printout.shortfalls:
+        print(line, file=sys.stderr)
+    if printout.cancelled:
+        return INTERRUPTED
+    return NOT_MET if printout.shortfalls else 0

@@ -15,7 +15,10 @@ _COMMANDS = {
     "inspect": "show how a file is read, and what could make its scores lie",
     "evaluate": "estimate a model's score by several resampling methods",
     "tune": "search a model's hyperparameters",
+    "compare": "score several models on identical splits, and test their differences",
+    "score": "judge predictions that were made elsewhere",
 }
+_MODEL_HELP = f"{', '.join(MODELS)}; or your own estimator, as module:name or file.py:name"
 READING = (
     "separator",
     "header",
@@ -29,9 +32,8 @@ READING = (
 )
 
 
-def _add_table_flags(parser: argparse.ArgumentParser, needs_target: bool) -> None:
+def _add_file_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
-    parser.add_argument("--target", required=needs_target, metavar="COLUMN", help="the column to predict")
     parser.add_argument("--json", action="store_true", help="print the result as JSON, and nothing else")
     reading = parser.add_argument_group("reading the file")
     reading.add_argument("--separator", help=f"one character, or: {', '.join(SEPARATORS)}")
@@ -49,6 +51,10 @@ def _add_table_flags(parser: argparse.ArgumentParser, needs_target: bool) -> Non
         "--merge-labels", action="append", metavar="COLUMN", help="merge labels that differ only by case"
     )
     reading.add_argument("--keep-footer", action="store_true", help="keep a last line that looks like a total")
+
+
+def _add_problem_flags(parser: argparse.ArgumentParser, needs_target: bool) -> None:
+    parser.add_argument("--target", required=needs_target, metavar="COLUMN", help="the column to predict")
     problem = parser.add_argument_group("what to learn")
     problem.add_argument("--task", help=" or ".join(TASKS))
     problem.add_argument("--positive", metavar="CLASS")
@@ -61,13 +67,33 @@ def _add_table_flags(parser: argparse.ArgumentParser, needs_target: bool) -> Non
         problem.add_argument(flag, help=", ".join(choices))
 
 
-def _add_model_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", help=", ".join(MODELS))
-    parser.add_argument("--param", action="append", metavar="NAME=VALUE", help="a scikit-learn parameter")
+def _add_result_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--metric", help=", ".join(METRICS))
     parser.add_argument("--seed", type=int)
-    parser.add_argument("--k", type=int, help="the number of folds")
     parser.add_argument("--level", type=float, help="the confidence level (default 0.95)")
+    parser.add_argument(
+        "--require", type=float, metavar="VALUE", help="exit with 1 unless the whole interval is on its good side"
+    )
+
+
+def _add_model_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help=_MODEL_HELP)
+    parser.add_argument("--param", action="append", metavar="NAME=VALUE", help="a scikit-learn parameter")
+    parser.add_argument("--k", type=int, help="the number of folds")
+
+
+def _add_score_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--truth", required=True, metavar="COLUMN", help="what really happened")
+    parser.add_argument(
+        "--prediction", required=True, action="extend", nargs="+", dest="predictions", metavar="COLUMN",
+        help="labels, probabilities, ranking scores or amounts",
+    )  # fmt: skip
+    parser.add_argument("--task", help=" or ".join(TASKS))
+    parser.add_argument("--positive", metavar="CLASS", help="the class that probabilities and scores speak for")
+    parser.add_argument("--threshold", type=float, help="call a row positive from here on (0.5 for probabilities)")
+    parser.add_argument("--group", metavar="COLUMN", help="rows that share this value count as one")
+    parser.add_argument("--group-by-prefix", action="store_true", help="ignore a closing _n in the group column")
+    parser.add_argument("--script", metavar="OUT.py", help="write a script that reproduces the scores")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -76,6 +102,10 @@ def build_parser() -> argparse.ArgumentParser:
         "foldwise",
         description="How good is my model, really? With no command, serves the dashboard and takes Streamlit's flags.",
     )
+    parser.add_argument(
+        "--models", dest="served", metavar="FILE.py", default=argparse.SUPPRESS,
+        help="with no command: a file whose MODELS dictionary joins the dashboard's models",
+    )  # fmt: skip
     parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(dest="command", required=True)
     parsers = {
@@ -83,7 +113,18 @@ def build_parser() -> argparse.ArgumentParser:
         for name, text in _COMMANDS.items()
     }
     for name, command in parsers.items():
-        _add_table_flags(command, needs_target=name != "inspect")
+        _add_file_flags(command)
+        if name != "score":
+            _add_problem_flags(command, needs_target=name != "inspect")
+        if name != "inspect":
+            _add_result_flags(command)
+    for name in ("evaluate", "tune", "compare"):
+        help_text = "put Foldwise's preprocessing in front of your own estimator"
+        parsers[name].add_argument("--preprocess", action="store_true", help=help_text)
+    parsers["compare"].add_argument(
+        "--model", required=True, action="extend", nargs="+", dest="models", help=_MODEL_HELP
+    )
+    _add_score_flags(parsers["score"])
     evaluating = parsers["evaluate"]
     tuning = parsers["tune"]
     _add_model_flags(evaluating)
@@ -92,6 +133,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     evaluating.add_argument("--rounds", type=int, help="of the bootstrap (default 200)")
     evaluating.add_argument("--test-share", type=float, help="of the holdouts (default 0.3)")
+    evaluating.add_argument("--test", metavar="FILE", help="a second table, to validate the model fitted on the first")
     evaluating.add_argument("--splits", action="store_true", help="with --json, include each split's rows")
     evaluating.add_argument("--script", metavar="OUT.py", help="write a script that reproduces the scores")
     _add_model_flags(tuning)

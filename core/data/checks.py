@@ -174,7 +174,9 @@ def _has_shared_prefixes(column: pd.Series) -> bool:
     return FEWEST_ROWS <= group_labels(column, True).nunique() <= column.nunique() / 2
 
 
-def _possible_groups(case: _Case) -> Iterator[Notice]:
+def _possible_groups(
+    case: _Case, harm: str = "one on both sides of a split makes scores too good."
+) -> Iterator[Notice]:
     spec = case.problem.spec
     if spec.group:
         return
@@ -190,7 +192,7 @@ def _possible_groups(case: _Case) -> Iterator[Notice]:
         message = (
             f"{what} repeats: {sizes.sum():,} rows share {len(sizes):,} values, "
             f"such as {quoted(as_label(sizes.index[0]))}. "
-            "If these are groups, such as patients, one on both sides of a split makes scores too good."
+            f"If these are groups, such as patients, {harm}"
         )
         features = tuple(feature for feature in case.problem.features if feature != name)
         changes = {"group": name, "group_by_prefix": by_prefix}
@@ -233,10 +235,20 @@ _CHECKS = (
 )  # fmt: skip
 
 
-def check(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
-    """Notices about a problem and the frame it was built from, the serious ones first."""
+def _case(frame: pd.DataFrame, problem: Problem) -> _Case:
     spec = problem.spec
     unfit = unfit_columns(frame, skipped=(spec.target, spec.group, spec.time))
-    used = frame if len(frame) == len(problem) else frame.iloc[problem.rows]
-    case = _Case(frame, used, problem, unfit)
+    return _Case(frame, frame if len(frame) == len(problem) else frame.iloc[problem.rows], problem, unfit)
+
+
+def check(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
+    """Notices about a problem and the frame it was built from, the serious ones first."""
+    case = _case(frame, problem)
     return sorted((notice for find in _CHECKS for notice in find(case)), key=lambda notice: not notice.serious)
+
+
+def check_groups(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
+    """For rows that are scored but never split."""
+    case = _case(frame, problem)
+    harm = "name that column as the group: otherwise the intervals are too narrow."
+    return [*_possible_groups(case, harm), *_idle_group(case)]

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from ..notices import Notice, counted, quoted
-from .checks import check
+from .checks import check, check_groups
+from .given import ROW_OF_X
 from .problem import Problem
 from .samples import sample_csv
 from .table import Reading, ReadOptions, Table
@@ -22,6 +23,8 @@ class Source:
     upload: bytes | None = None
     sample: str | None = None
 
+    FROM_FRAME = "a DataFrame"  # what the reading of such rows assumed, once they have been made a file
+
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, name: str = "data") -> "Source":
         """For rows that came from no file."""
@@ -31,6 +34,11 @@ class Source:
     def file(self) -> bytes | None:
         """What was read, if it is at hand."""
         return sample_csv(self.sample) if self.sample else self.upload
+
+    @property
+    def exists_only_here(self) -> bool:
+        """Whether its user has no such file, and needs it to run a script."""
+        return bool(self.sample) or self.FROM_FRAME in self.table.reading.assumed
 
     @property
     def key(self) -> str:
@@ -73,7 +81,17 @@ class Dataset:
     @cached_property
     def notices(self) -> list[Notice]:
         """What the reader assumed, and what could make a score lie."""
-        return [*self.table.notices, *check(self.table.frame, self.problem)] if self.has_table else []
+        if not self.has_table:
+            return []
+        found = check(self.table.frame, self.problem)
+        if self.problem.features == (ROW_OF_X,):
+            return [notice for notice in found if notice.column == self.problem.spec.target]
+        return [*self.table.notices, *found]
+
+    @property
+    def group_notices(self) -> list[Notice]:
+        """Only those about rows that seem to belong together. They hold even where nothing is learned."""
+        return check_groups(self.table.frame, self.problem)
 
     def is_same_as(self, other: "Dataset") -> bool:
         """The same file, giving the same numbers in the same roles."""

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from .. import limits
 from ..notices import InputError, counted, listed, look_up, quoted
+from .given import Given
 from .roles import guess_task, unfit_columns
 from .spec import CLASSIFICATION, REGRESSION, Spec
 from .table import arrow_text, as_label, as_labels, is_date, is_numeric, kind_of
@@ -33,6 +34,8 @@ class Problem:
     codes: np.ndarray  # rows × columns of positions in `levels`; missing is one past the last
     groups: np.ndarray | None = None
     time: np.ndarray | None = None  # ranks; rows of one moment share theirs
+    given: Given | None = None  # the table's own columns, which `rows` are positions in
+    given_names: tuple[str, ...] = ()  # the columns that an own estimator gets, in their order
 
     def __len__(self) -> int:
         return len(self.y)
@@ -73,6 +76,16 @@ class Problem:
                 for start in range(0, len(array), _HASHED_ROWS):
                     digest.update(array[start : start + _HASHED_ROWS].tobytes())
         return digest.hexdigest()[:20]
+
+    @property
+    def shipping_key(self) -> str:
+        """The fingerprint, which leaves `given` out, and a name for that."""
+        return f"{self.fingerprint}-{self.given.key}" if self.given else self.fingerprint
+
+    @cached_property
+    def arrays_only(self) -> "Problem":
+        """Without `given`."""
+        return replace(self, given=None) if self.given else self
 
     def subset(self, positions: np.ndarray) -> "Problem":
         """The same problem on some of its rows."""
@@ -242,6 +255,45 @@ def _coded(frame: pd.DataFrame, names: list[str]) -> tuple[dict[str, tuple[str, 
     return levels, codes
 
 
+def _with_features(
+    frame: pd.DataFrame, spec: Spec, rows: np.ndarray, y: np.ndarray, classes: tuple[str, ...]
+) -> Problem:
+    """`frame` holds only the usable rows."""
+    features = spec.features or ()
+    kinds = dict(zip(frame.columns, (dtype.kind for dtype in frame.dtypes)))
+    numeric_names = [name for name in features if kinds[name] in "iufM"]
+    levels, codes = _coded(frame, [name for name in features if kinds[name] not in "iufM"])
+    return Problem(spec, rows, y, classes, tuple(numeric_names), _amounts(frame, numeric_names), levels, codes)
+
+
+def _as_given(frame: pd.DataFrame, spec: Spec) -> Given:
+    positions = np.sort(frame.columns.get_indexer(spec.features))
+    return Given(frame, frame[spec.target], tuple(positions.tolist()))
+
+
+def problem_like(first: Problem, frame: pd.DataFrame) -> Problem:
+    """Other rows under the same spec and classes. They are only to be predicted, so few or one-sided ones will do."""
+    spec = replace(first.spec, time=None, keep_copies_together=False)
+    if spec.group not in frame or frame[spec.group].isna().any():
+        spec = replace(spec, group=None, group_by_prefix=False)
+    rows = usable_rows(frame, spec)
+    if not len(rows):
+        raise InputError(f"No row has a value for {quoted(spec.target)}. Fill it in: a score needs the truth.")
+    used = frame.iloc[rows]
+    if first.classes:
+        labels = as_labels(used[spec.target])
+        y = pd.Index(first.classes).get_indexer(labels).astype(np.int16)
+        if (y < 0).any():
+            raise InputError(
+                f"{quoted(spec.target)} holds {listed(labels[y < 0].unique())}, where the first table has only "
+                f"{listed(first.classes)}. Spell the classes alike, or take those rows out."
+            )
+    else:
+        y = as_numbers(used[spec.target])
+    groups = pd.factorize(group_labels(used[spec.group], spec.group_by_prefix))[0] if spec.group else None
+    return replace(_with_features(used, spec, rows, y, first.classes), groups=groups, given=_as_given(frame, spec))
+
+
 def build_problem(frame: pd.DataFrame, spec: Spec) -> Problem:
     """Settle what the spec leaves open, and refuse a table or a spec that no model could work with."""
     columns = dict.fromkeys(frame.columns)
@@ -262,19 +314,14 @@ def build_problem(frame: pd.DataFrame, spec: Spec) -> Problem:
             f"Only {counted(len(rows), 'row has', 'rows have')} a value for {quoted(spec.target)}, and at least "
             f"{FEWEST_ROWS} are needed. Choose another target or a longer table."
         )
-    frame = frame.iloc[rows] if len(rows) < len(frame) else frame
-    task = spec.task or guess_task(frame[spec.target])
-    y, classes = _target(frame[spec.target], task)
+    used = frame.iloc[rows] if len(rows) < len(frame) else frame
+    task = spec.task or guess_task(used[spec.target])
+    y, classes = _target(used[spec.target], task)
     spec = replace(spec, task=task, positive=_positive(classes, spec.positive), features=features)
-
-    kinds = dict(zip(frame.columns, (dtype.kind for dtype in frame.dtypes)))
-    numeric_names = [name for name in features if kinds[name] in "iufM"]
-    levels, codes = _coded(frame, [name for name in features if kinds[name] not in "iufM"])
-    return Problem(
-        spec, rows, y, classes, tuple(numeric_names),
-        numeric=_amounts(frame, numeric_names),
-        levels=levels,
-        codes=codes,
-        groups=_groups(frame, spec),
-        time=_time_ranks(frame[spec.time]) if spec.time else None,
-    )  # fmt: skip
+    return replace(
+        _with_features(used, spec, rows, y, classes),
+        groups=_groups(used, spec),
+        time=_time_ranks(used[spec.time]) if spec.time else None,
+        given=_as_given(frame, spec),
+        given_names=tuple(frame.columns.intersection(features)),
+    )

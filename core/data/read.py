@@ -92,7 +92,8 @@ def read_bytes(data: bytes, name: str, options: ReadOptions) -> Table:
     return Table(frame, name, hashlib.sha256(data).hexdigest(), reading)
 
 
-def _content(path: Path) -> bytes:
+def content_of(path: Path) -> bytes:
+    """Refuses a file that is too large or cannot be opened."""
     try:
         _require_size(path.stat().st_size, path.name)
         with path.open("rb") as file:
@@ -116,6 +117,6 @@ def read_table(source: str | os.PathLike[str] | bytes | IO[bytes], **options: An
         return read_bytes(source, "data", chosen)
     if isinstance(source, str | os.PathLike):
         path = Path(source)
-        return read_bytes(_content(path), path.name, chosen)
+        return read_bytes(content_of(path), path.name, chosen)
     name = Path(str(getattr(source, "name", "data"))).name
     return read_bytes(source.read(limits.FILE_BYTES + 1), name, chosen)

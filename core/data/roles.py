@@ -1,7 +1,7 @@
 """First guesses at what each column is for."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,9 @@ _ID_NAME = re.compile(
 )
 _DATE_NAME = re.compile(r"(?<![a-z])(date|datum|timestamp)(?![a-z])", re.I)
 _SUBJECT_NAME = re.compile(_SUBJECTS, re.I)
+_TRUTH_NAME = re.compile(r"(.*[\W_])?(true|truth|actual|observed|real|gold)([\W_].*)?", re.I)
+_PREDICTION_NAME = re.compile(r"pred|prob|score|risk|forecast|model|(?<![a-z])p(?![a-z])|hat$", re.I)
+_FEW_COLUMNS = 6
 _FIRST_ROWS = 50
 
 
@@ -63,6 +66,38 @@ def guess_task(target: pd.Series) -> str:
     if could_be_either_task(target) and looks_coded:
         return CLASSIFICATION
     return REGRESSION
+
+
+def guess_task_of_predictions(frame: pd.DataFrame, truth: str, predictions: Sequence[str]) -> str:
+    """A few whole numbers are classes if only they are predicted, and amounts if anything between them is."""
+    columns = [frame[name] for name in predictions if name in frame]
+    if not (columns and could_be_either_task(frame[truth])):
+        return guess_task(frame[truth])
+    if any(is_numeric(column) and not is_whole(column) and column.max() > 1 for column in columns):
+        return REGRESSION
+    return guess_task(frame[truth])
+
+
+def guess_truth(frame: pd.DataFrame) -> str:
+    """In a table of predictions: the column named like the truth, or else the plainest one not named like them."""
+    for pattern in (_TRUTH_NAME, _TARGET_NAME):
+        if named := [name for name in frame if pattern.fullmatch(name)]:
+            return named[0]
+    usable = [name for name in frame if unfit_as_feature(frame, name) is None] or list(frame.columns)
+    return min(usable, key=lambda name: (bool(_PREDICTION_NAME.search(name)), frame[name].nunique()))
+
+
+def guess_predictions(frame: pd.DataFrame, truth: str) -> tuple[str, ...]:
+    """Of the columns that could predict the truth: those named like predictions or, in a narrow table, all."""
+
+    def could_predict(name: str) -> bool:
+        if name == truth or names_a_subject(name) or unfit_as_feature(frame, name):
+            return False
+        return is_numeric(frame[name]) or bool(frame[name].dropna().isin(frame[truth]).all())
+
+    possible = [name for name in frame if could_predict(name)]
+    named = [name for name in possible if _PREDICTION_NAME.search(name)]
+    return tuple(named or (possible if frame.shape[1] <= _FEW_COLUMNS else ()))[:_FEW_COLUMNS]
 
 
 def _are_measures(first: np.ndarray, rows: int) -> np.ndarray:

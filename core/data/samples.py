@@ -7,6 +7,7 @@ from importlib.metadata import distribution
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from sklearn import datasets
 
 from ..notices import look_up
@@ -94,3 +95,14 @@ def sample_csv(name: str) -> bytes:
 def load_sample(name: str) -> Table:
     """Read once for the whole process, so nobody may change the table that comes back."""
     return read_bytes(sample_csv(name), f"{name}.csv", ReadOptions())
+
+
+def example_predictions() -> bytes:
+    """A file of simulated patients, whose true risk two scores see through more or less noise."""
+    random = np.random.default_rng(0)
+    log_odds = random.normal(-1, 2, 400)
+    outcome = np.where(random.random(400) < expit(log_odds), "yes", "no")
+    old = expit(0.6 * (log_odds + random.normal(0, 1.6, 400)) - 0.3)
+    new = expit(log_odds + random.normal(0, 0.5, 400))
+    frame = pd.DataFrame({"outcome": outcome, "old risk": old.round(3), "new risk": new.round(3)})
+    return frame.to_csv(index=False, lineterminator="\n").encode()

@@ -7,6 +7,7 @@ from typing import Self
 
 from .. import limits
 from ..data.dataset import Dataset
+from ..data.second_table import SecondTable
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, RECOMMENDED, Method
 from ..inference.recommended import RECOMMENDABLE
@@ -17,10 +18,11 @@ from ..resampling.plan import Plan
 from ..resampling.settings import Settings
 from ..running.fits import Cache, Cost, Request, cost_of, run_requests
 from ..running.runner import Runner
-from .defaults import default_methods, recommended_method
+from .defaults import default_methods, recommended_method, usual_methods
 from .differences import Facts, on_or_off
 from .evaluation import Evaluation, declined_notices
 from .experiment import Candidate, Experiment, metric_for
+from .external import EXTERNAL, predict_second
 from .result import ExperimentResult, Status, require_some_fit
 
 _KEPT_BYTES = 256 * limits.MB  # past this, predictions that no chosen method reads are not kept
@@ -35,6 +37,7 @@ class ComparisonDesign:
     recommended: str | None = None  # the method that gives the number to report
     left_off: tuple[str, ...] = ()  # classroom methods that the defaults passed over
     every_metric: bool = False  # where scores are kept in place of predictions, keep them on all metrics
+    second: SecondTable | None = None  # to validate one fit on all the rows in use
 
     def facts(self) -> Facts:
         """The recommended method is not among them: it is Foldwise's choice."""
@@ -48,6 +51,7 @@ class ComparisonDesign:
             "the bootstrap rounds": str(settings.rounds),
             "stratifying": on_or_off(settings.stratify),
             "shuffling": on_or_off(settings.shuffle),
+            "the second table": self.second.describe() if self.second else "none",
         }
 
 
@@ -70,6 +74,7 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         seed: int = 0,
         metric: str | None = None,
         every_metric: bool = False,
+        second: SecondTable | None = None,
     ) -> Self:
         """With no `methods`, the recommended one and the defaults. A tuned model leaves its search's test set out."""
         limits.require_seed(seed)
@@ -82,7 +87,7 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         left_off: tuple[str, ...] = ()
         if methods is None:
             methods = (RECOMMENDED, *default_methods(rows, candidate.recipe, settings, seed))
-            left_off = tuple(name for name, method in METHODS.items() if method.classroom and name not in methods)
+            left_off = tuple(method.name for method in usual_methods(candidate.recipe) if method.name not in methods)
         names = tuple(dict.fromkeys(methods))
         for name in names:
             look_up(dict.fromkeys([*METHODS, RECOMMENDED]), name, "method")
@@ -94,6 +99,7 @@ class Comparison(ExperimentResult[ComparisonDesign]):
             recommended=recommended_method(rows, candidate.recipe) if recommends else None,
             left_off=left_off,
             every_metric=every_metric,
+            second=second,
         )
         return cls(Experiment(dataset, (candidate,), design, seed, metric, sealed, origin=candidate.search))
 
@@ -101,6 +107,12 @@ class Comparison(ExperimentResult[ComparisonDesign]):
     def candidate(self) -> Candidate:
         """The one model."""
         return self.experiment.candidates[0]
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        """The first table, and any second."""
+        second = self.experiment.design.second
+        return [self.experiment.dataset, *([second.dataset] if second else [])]
 
     @property
     def methods(self) -> list[Method]:
@@ -143,7 +155,11 @@ class Comparison(ExperimentResult[ComparisonDesign]):
 
     def cost(self) -> Cost:
         """Of all its plans."""
-        return cost_of(self.experiment.rows, self.requests())
+        experiment = self.experiment
+        cost = cost_of(experiment.rows, self.requests())
+        if experiment.design.second:
+            return Cost(cost.fits + 1, cost.seconds + self.candidate.recipe.seconds(experiment.rows))
+        return cost
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
         """One for each finished plan."""
@@ -153,7 +169,10 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         for position, run in run_requests(self.experiment.rows, requests, runner, cache):
             runs[requests[position].plan.key] = run
             yield replace(self, runs=dict(runs))
-        require_some_fit(list(runs.values()))
+        require_some_fit(list(runs.values()), self.experiment.recipes)
+        if second := self.experiment.design.second:
+            runs[EXTERNAL] = predict_second(self.experiment.rows, second, self.candidate.recipe, runner)
+            yield replace(self, runs=dict(runs))
 
     @cached_property
     def _readings(self) -> dict[View, Evaluation]:
@@ -182,4 +201,4 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         """Of every method."""
         evaluation = self.read(View(level=level))
         recommended = {RECOMMENDED: evaluation.recommended} if evaluation.recommended else {}
-        return recommended | {estimate.method: estimate for estimate in evaluation.estimates}
+        return recommended | {estimate.method: estimate for estimate in evaluation.with_external}

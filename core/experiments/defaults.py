@@ -41,12 +41,19 @@ def _is_affordable(method: Method, problem: Problem, recipe: Recipe, settings: S
     return seconds <= _METHOD_SECONDS and stored <= _STORED_NUMBERS and not one_fit_per_row
 
 
+def usual_methods(recipe: Recipe) -> list[Method]:
+    """An own estimator's cost is unknown, so it gets one method of each family and not all their variants."""
+    if recipe.is_own:
+        return [METHODS[name] for name in ("holdout", "kfold", "bootstrap-oob")]
+    return [method for method in METHODS.values() if method.classroom]
+
+
 def default_methods(problem: Problem, recipe: Recipe, settings: Settings, seed: int) -> tuple[str, ...]:
-    """The classroom methods that suit these rows and are affordable."""
+    """The usual methods that suit these rows and are affordable."""
     return tuple(
         method.name
-        for method in METHODS.values()
-        if method.classroom and not method.declines(problem) and _is_affordable(method, problem, recipe, settings, seed)
+        for method in usual_methods(recipe)
+        if not method.declines(problem) and _is_affordable(method, problem, recipe, settings, seed)
     )
 
 

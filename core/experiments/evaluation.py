@@ -12,11 +12,12 @@ from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, Method
 from ..inference.recommended import RECOMMENDABLE, coverage_warnings, reason_for
 from ..inference.scorer import Scorer, View
-from ..notices import Notice, counted
+from ..notices import Notice, counted, quoted
 from ..predictions.metrics import METRICS, Metric
 from ..predictions.run import Run
 from ..resampling.plan import Plan
-from .result import fit_notices
+from .external import EXTERNAL, external_estimate, external_scorer
+from .result import fit_notices, leak_notices, splits_rows_itself
 
 if TYPE_CHECKING:
     from .comparison import Comparison
@@ -81,6 +82,9 @@ class Evaluation:
             meaning=method.meaning.format(train=f"{plans[0].train_share:.0%}"),
             plans=plans,
         )
+        if method.resamples and splits_rows_itself(self.comparison.candidate.recipe):
+            caveat = "Copies of a row leak across the model's own inner splits."
+            return replace(estimate, caveat=f"{estimate.caveat} {caveat}".strip(), warning="leaks")
         if self.scorer.problem.time is not None and method.name == "kfold":
             return replace(estimate, label="Forward chaining", meaning="the average score on the next stretch of time")
         return estimate
@@ -97,7 +101,36 @@ class Evaluation:
         name = self.comparison.experiment.design.recommended
         if name is None or not self.has_run(RECOMMENDABLE[name]):
             return None
-        return replace(self._estimate(RECOMMENDABLE[name]), reason=reason_for(self.scorer.problem, name))
+        reason = reason_for(self.scorer.problem, name, cost_is_known=not self.comparison.candidate.recipe.is_own)
+        return replace(self._estimate(RECOMMENDABLE[name]), reason=reason)
+
+    @cached_property
+    def external_scorer(self) -> Scorer | None:
+        """For the rows of the second table, once they have been predicted."""
+        second = self.comparison.experiment.design.second
+        return external_scorer(self.scorer, second) if second and EXTERNAL in self.comparison.runs else None
+
+    @cached_property
+    def external(self) -> Estimate | None:
+        """The score on the second table."""
+        scorer = self.external_scorer
+        return external_estimate(self.scorer.problem, scorer, self.comparison.runs[EXTERNAL]) if scorer else None
+
+    @property
+    def with_external(self) -> list[Estimate]:
+        """`estimates`, and then that on the second table."""
+        return [*self.estimates, *filter(None, [self.external])]
+
+    @property
+    def external_notices(self) -> list[Notice]:
+        """How the second table differs from the first, and why it has no score if it has none."""
+        second = self.comparison.experiment.design.second
+        notices = list(second.notices) if second else []
+        if self.external and not self.external.defined:
+            errors = self.comparison.runs[EXTERNAL].errors
+            why = f"The model failed on it: {quoted(errors[0])}" if errors else f"In it, {self.metric.undefined}."
+            notices.insert(0, Notice("undefined", f"The second table has no {self.metric.label}. {why}", serious=True))
+        return notices
 
     def _undefined_notices(self, estimate: Estimate) -> list[Notice]:
         run = self.runs_of(estimate.plans)[0]
@@ -138,7 +171,10 @@ class Evaluation:
             notices += coverage_warnings(self.scorer, best, self.runs_of(best.plans))
         for estimate in filter(None, [best, *self.estimates]):
             notices += [*estimate.plans[0].notices, *self._undefined_notices(estimate)]
-        notices += fit_notices(list(self.comparison.runs.values()))
+        notices += fit_notices([run for key, run in self.comparison.runs.items() if key != EXTERNAL])
+        bootstrapped = any(METHODS[estimate.method].resamples for estimate in self.estimates)
+        notices += leak_notices(self.comparison.candidate.recipe, self.scorer.problem, bootstrapped)
+        notices += self.external_notices
         return list({notice.message: notice for notice in notices}.values())
 
     @property
@@ -151,16 +187,20 @@ class Evaluation:
         experiment = self.comparison.experiment
         problem = experiment.rows
         rows = problem.rows if splits else None
+        estimates = [estimate.to_dict(rows) for estimate in self.estimates]
+        if self.external and self.external_scorer:
+            sides = [{"train": problem.rows.tolist(), "test": self.external_scorer.problem.rows.tolist()}]
+            estimates.append(self.external.to_dict() | ({"splits": sides} if splits else {}))
         return {
             "metric": self.metric.name,
             "task": problem.task,
-            "model": self.comparison.candidate.recipe.name,
+            "model": self.comparison.candidate.recipe.model.name,
             "positive": problem.spec.positive,
             "level": self.view.level,
             "seed": int(experiment.seed),
             "rows": len(problem),
             "features": list(problem.features),
-            "estimates": [estimate.to_dict(rows) for estimate in self.estimates],
+            "estimates": estimates,
             "recommended": self.recommended and self.recommended.to_dict(rows),
             "notices": [notice.to_dict() for notice in self.notices],
         }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..learning.recipe import Recipe
+from ..notices import quoted
 from ..predictions.metrics import Metric, choose_metric, metrics_for
 from .differences import Facts, dataset_differences, differences
 from .sealing import SealedRows
@@ -23,12 +24,17 @@ class Candidate:
     recipe: Recipe
     search: "Search | None" = None
     trial: int = 0
+    title: str = ""  # the name that a program gave it
+
+    def in_markdown(self, text: str) -> str:
+        """A text that names this model. What a user has named must stay text."""
+        return quoted(text) if self.title else self.recipe.in_markdown(text)
 
     @property
     def name(self) -> str:
         """Tells apart any two candidates that one workspace offers."""
         if self.search is None:
-            return self.recipe.model.label
+            return self.title or self.recipe.model.label
         place = f" in search {self.search.number}" if self.search.number else ""
         return f"{self.recipe.model.label} ({self._role}{place})"
 

@@ -15,7 +15,7 @@ from ..learning.hyperparameters import Dimension
 from ..learning.recipe import show
 from ..notices import Notice, counted, quoted
 from ..search.space import Space, position_of
-from .result import fit_notices
+from .result import fit_notices, leak_notices
 from .search import Search, Trial
 
 _EDGE = 0.05
@@ -105,7 +105,7 @@ class Edge:
 
 def _wider(search: Search, dimension: Dimension, best: Trial) -> tuple[str, Dimension] | None:
     """The end at which all the best trials lie, if they do, and the range with that end moved out."""
-    entry = search.recipe.model.tunable(search.rows.task)[dimension.name]
+    entry = search.recipe.hyperparameter(dimension.name, search.rows.task)
     tried = np.array([position_of(dimension, trial.params[dimension.name]) for trial in search.scored])
     tied = tried[[trial.score == best.score for trial in search.scored]]
     if dimension.is_log:
@@ -127,7 +127,7 @@ def edges(search: Search) -> list[Edge]:
         return []
     found = []
     for dimension in search.space:
-        moved = None if dimension.scale == "choice" else _wider(search, dimension, search.best)
+        moved = None if dimension.scale == "choice" or dimension.quantiles else _wider(search, dimension, search.best)
         if moved is None or moved[1] == dimension:
             continue
         end, wider = moved
@@ -184,6 +184,7 @@ def search_notices(search: Search) -> list[Notice]:
         notices.append(
             Notice("stopped-early", f"The search stopped after {len(search.trials):,} of {search.size:,} trials.")
         )
+    notices += leak_notices(search.recipe, search.rows)
     return [*notices, *search.plan.notices, *fit_notices([trial.run for trial in search.scored if trial.run])]
 
 

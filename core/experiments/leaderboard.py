@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,27 @@ from ..inference import splitting
 from ..inference.estimate import Estimate
 from ..inference.paired import Difference, holm, paired_difference, show_p
 from ..inference.scorer import Scorer, View
-from ..notices import Notice, in_words, quoted
+from ..learning.own import OwnRecipe
+from ..notices import Notice, in_words, listed, quoted
 from ..predictions.run import Run
-from .experiment import Candidate
-from .result import fit_notices
-from .summary import headline
+from .experiment import Candidate, Experiment
+from .result import fit_notices, leak_notices
+from .summary import headline, span
 
 if TYPE_CHECKING:
     from .model_comparison import ModelComparison
+
+
+def _column_notices(experiment: Experiment[Any]) -> list[Notice]:
+    """An own estimator picks its own columns, so it is also handed those that Foldwise would leave out."""
+    given = experiment.problem.given_names
+    raw = [
+        each.name for each in experiment.candidates if isinstance(each.recipe, OwnRecipe) and not each.recipe.preprocess
+    ]
+    if not (raw and (extra := [name for name in given if name not in experiment.problem.features])):
+        return []
+    message = f"{listed(raw)} got every column, while the other models leave out {listed(extra)}."
+    return [Notice("other-columns", message)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +48,11 @@ class Entry:
     def name(self) -> str:
         """The candidate's."""
         return self.candidate.name
+
+    @property
+    def mention(self) -> str:
+        """Its name, in Markdown."""
+        return self.candidate.in_markdown(self.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,11 +138,11 @@ class Leaderboard:
         leader = self.scored[0]
         metric = self.scorer.metric
         if leader.candidate.search:
-            lead = f"{leader.name} leads, but it was tuned on these rows, which flatters it."
+            lead = f"{leader.mention} leads, but it was tuned on these rows, which flatters it."
         else:
-            lead = f"{leader.name} leads ({metric.label} {metric.format(leader.estimate.score)})."
+            lead = f"{leader.mention} leads ({metric.label} {metric.format(leader.estimate.score)})."
         if self.unbeaten:
-            return f"{lead} Its lead over {' or '.join(entry.name for entry in self.unbeaten)} could be chance."
+            return f"{lead} Its lead over {' or '.join(entry.mention for entry in self.unbeaten)} could be chance."
         others = "the others" if self.winner else "the others that have a score"
         return f"{lead} It beats each of {others} by more than chance explains."
 
@@ -132,13 +150,11 @@ class Leaderboard:
         """Why some models cannot be compared with, if any cannot."""
         metric = self.scorer.metric
         reasons = []
-        if undefined := [entry.name for entry in self.entries if not entry.estimate.defined]:
+        if undefined := [entry.mention for entry in self.entries if not entry.estimate.defined]:
             reasons.append(f"{metric.label} is undefined for {in_words(undefined)}, where {metric.undefined}.")
         candidates = self.comparison.experiment.candidates
-        if failed := [
-            candidates[position].name for position, run in self.comparison.runs.items() if not run.sizes.any()
-        ]:
-            reasons.append(f"Every fit of {in_words(failed)} failed.")
+        if failed := [candidates[position] for position, run in self.comparison.runs.items() if not run.sizes.any()]:
+            reasons.append(f"Every fit of {in_words(each.in_markdown(each.name) for each in failed)} failed.")
         return " ".join(reasons)
 
     def verdict(self) -> str:
@@ -154,7 +170,7 @@ class Leaderboard:
             return f"**No clear winner.** {self._lead()}"
         if self.winner.candidate.search:
             return f"**Clear lead, to be confirmed on the test set.** {self._lead()}"
-        return f"**{self.winner.name} wins.** {self._lead()}"
+        return f"**{self.winner.mention} wins.** {self._lead()}"
 
     def tuning_remarks(self) -> list[str]:
         """For each tuned model, the estimate of its own search, with that estimate's caveat."""
@@ -163,7 +179,8 @@ class Leaderboard:
             if search := entry.candidate.search:
                 honest = search.honest_estimates(self.view.level)[0]
                 figure = headline(honest, search.scorer.metric, self.view.level)
-                remarks.append(f"{entry.candidate.describe()}. By {honest.label}: {figure}. {honest.caveat}".strip())
+                model = entry.candidate.in_markdown(entry.candidate.describe())
+                remarks.append(f"{model}. By {honest.label}: {figure}. {honest.caveat}".strip())
         return remarks
 
     def method_note(self) -> str:
@@ -181,12 +198,15 @@ class Leaderboard:
         metric = self.scorer.metric
         notices = list(self.comparison.plan.notices)
         for position, run in sorted(self.comparison.runs.items()):
-            name = experiment.candidates[position].name
+            candidate = experiment.candidates[position]
+            name = candidate.in_markdown(candidate.name)
+            notices += leak_notices(candidate.recipe, experiment.rows)
             notices += [replace(notice, message=f"{name}: {notice.message}") for notice in fit_notices([run])]
         for entry in self.scored:
             if undefined := int(np.isnan(entry.estimate.scores).sum()) - len(entry.run.errors):
-                message = f"{entry.name}: {metric.label} is undefined in {undefined} of {entry.run.fits} folds"
+                message = f"{entry.mention}: {metric.label} is undefined in {undefined} of {entry.run.fits} folds"
                 notices.append(Notice("undefined", f"{message}, where {metric.undefined}."))
+        notices += _column_notices(experiment)
         if time := experiment.problem.spec.time:
             notices.append(
                 Notice("coverage", f"{splitting.IN_TIME} The tests on {quoted(time)} order are a guide only.")
@@ -197,15 +217,14 @@ class Leaderboard:
         """A line for each pair, as text."""
         show = self.scorer.metric.format
 
-        def span(difference: Difference) -> str:
-            return f"{show(difference.low, True).removesuffix(' points')} to {show(difference.high, True)}"
-
         return pd.DataFrame(
             {
                 "Model": pair.first.name,
                 "Against": pair.second.name,
                 "Difference": show(pair.difference.mean, signed=True),
-                f"{self.view.level:.0%} corrected t": span(pair.difference),
+                f"{self.view.level:.0%} corrected t": span(
+                    pair.difference.low, pair.difference.high, self.scorer.metric
+                ),
                 "Holm p": show_p(pair.adjusted_p),
                 "Better": f"{pair.difference.better:.0%}",
                 "Equal": f"{pair.difference.equal:.0%}",

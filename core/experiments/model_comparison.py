@@ -66,11 +66,13 @@ class ModelComparison(ExperimentResult[FoldsDesign]):
 
     @classmethod
     def ask(cls, dataset: Dataset, candidates: Sequence[Candidate], seed: int = 0, metric: str | None = None) -> Self:
-        """The baseline is added."""
+        """The baseline is added, unless it is among them."""
         limits.require_seed(seed)
         if not candidates:
             raise InputError("Choose at least one model to set against the baseline.")
-        candidates = (*candidates, Candidate(Recipe(BASELINE, seed=seed)))
+        candidates = tuple(candidates)
+        if not any(candidate.recipe.name == BASELINE for candidate in candidates):
+            candidates += (Candidate(Recipe(BASELINE, seed=seed)),)
         sealed = _common_test_set(dataset, candidates, seed)
         rows = sealed.development
         recipes = [candidate.recipe for candidate in candidates]

@@ -7,8 +7,12 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import ClassVar, Generic, Self, TypeVar
 
+from ..data.dataset import Dataset
+from ..data.problem import Problem
 from ..inference.estimate import Estimate
-from ..notices import InputError, Notice, quoted
+from ..learning.own import OwnRecipe
+from ..learning.recipe import Recipe
+from ..notices import InputError, Notice, listed, quoted
 from ..predictions.run import Run
 from ..running.fits import Cache, Cost
 from ..running.runner import Runner
@@ -77,6 +81,11 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
 
     experiment: Experiment[KindOfDesign]
 
+    @property
+    def datasets(self) -> list[Dataset]:
+        """All that it read."""
+        return [self.experiment.dataset]
+
     def differences(self, wanted: Self) -> list[str]:
         """In what another run's experiment differs. If in anything, this result is stale beside it."""
         return self.experiment.differences(wanted.experiment)
@@ -89,11 +98,51 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
 SomeResult = TypeVar("SomeResult", bound=Result)
 
 
-def require_some_fit(runs: Sequence[Run]) -> None:
+def remedy_for(recipes: Sequence[Recipe]) -> str:
+    """What to try when no fit works. An own estimator most often trips over text or gaps."""
+    if any(isinstance(recipe, OwnRecipe) and not recipe.preprocess for recipe in recipes):
+        return (
+            "Your estimator gets the columns as they are. Check which are features, or put Foldwise's preprocessing "
+            "in front: `preprocess=True`, `--preprocess`, or **Preprocess** in the sidebar."
+        )
+    return "Change the model's settings or choose another model."
+
+
+def require_some_fit(runs: Sequence[Run], recipes: Sequence[Recipe] = ()) -> None:
     """Refuses runs in which every fit failed."""
     if all(len(run.errors) == run.fits for run in runs):
         reason = quoted(runs[0].errors[0].rstrip("."))
-        raise InputError(f"Every fit failed: {reason}. Change the model's settings or choose another model.")
+        raise InputError(f"Every fit failed: {reason}. {remedy_for(recipes)}")
+
+
+def splits_rows_itself(recipe: Recipe) -> bool:
+    """Whether it is an own estimator that holds rows back inside its fit."""
+    return isinstance(recipe, OwnRecipe) and bool(recipe.description.splitters)
+
+
+def leak_notices(recipe: Recipe, problem: Problem, bootstrapped: bool = False) -> list[Notice]:
+    """The ways in which an own estimator can get round Foldwise's splits."""
+    if not isinstance(recipe, OwnRecipe):
+        return []
+    own = recipe.description
+    notices = []
+    if own.frozen:
+        message = (
+            f"Part of {quoted(own.name)} is frozen, so it is never refitted. If it was fitted on any of these rows, "
+            "every score is too good."
+        )
+        notices.append(Notice("frozen", message, serious=True))
+    splits = f"{listed(own.splitters)} can split the rows again inside each fit"
+    if own.splitters and bootstrapped:
+        message = (
+            f"{splits}. A bootstrap resample holds copies of a row, which then leak across those inner splits and "
+            "mislead the model's choices. Trust k-fold and the number to report, not the bootstrap."
+        )
+        notices.append(Notice("bootstrap-leak", message, serious=True))
+    if own.splitters and (problem.groups is not None or problem.time is not None):
+        message = f"{splits}, and knows nothing of groups or time order. The scores stand, but its choices may be poor."
+        notices.append(Notice("inner-splits", message))
+    return notices
 
 
 def fit_notices(runs: Sequence[Run]) -> list[Notice]:

@@ -31,7 +31,7 @@ from ..search.strategies import STRATEGIES, Configuration, grid_axes
 from .differences import Facts, differences
 from .experiment import Candidate, Experiment, metric_for
 from .honest import honest_estimates
-from .result import ExperimentResult
+from .result import ExperimentResult, remedy_for
 from .sealing import TEST_SHARE, seal
 
 OUTER_FOLDS = 5
@@ -229,7 +229,7 @@ class Search(ExperimentResult[SearchDesign]):
 
     def _cost_of_trials(self) -> Cost:
         default = self._request({})
-        check_space(self.space, self.recipe.model, self.rows.task)
+        check_space(self.space, self.recipe, self.rows.task)
         sample = [default]
         for params in next(STRATEGIES["random"].propose(self.space, _SAMPLED_FOR_COST, 0)).candidates:
             with suppress(InputError):
@@ -309,6 +309,8 @@ class Search(ExperimentResult[SearchDesign]):
             except StopIteration:
                 break
         if not search.scored:
+            if self.recipe.is_own and search.default and search.default.error:
+                raise InputError(f"Every trial failed: {quoted(search.default.error)} {remedy_for([self.recipe])}")
             raise InputError(
                 f"Every trial failed: {quoted(search.trials[0].error)} Change the ranges, the metric or the model."
             )

@@ -7,7 +7,8 @@ from ..inference import splitting
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS
 from ..inference.scorer import Scorer
-from ..predictions.metrics import Metric
+from ..notices import quoted
+from ..predictions.metrics import PROBABILITIES, Metric
 from .evaluation import Evaluation
 
 FIGURE_COLUMNS = 6  # of the estimate table; the others hold sentences
@@ -19,20 +20,43 @@ def headline(estimate: Estimate, metric: Metric, level: float) -> str:
     return f"{text} ({level:.0%} interval {estimate.interval_text(metric)})" if estimate.interval else text
 
 
+def span(low: float, high: float, metric: Metric) -> str:
+    """The interval of a difference, as "-1.2 to +3.4 points"."""
+    return f"{metric.format(low, signed=True).removesuffix(' points')} to {metric.format(high, signed=True)}"
+
+
+def shortfall(estimate: Estimate, metric: Metric, required: float) -> str:
+    """Why the whole interval is not on the good side of a value. Empty if it is."""
+    if estimate.interval is None:
+        return "it has no interval"
+    worst = estimate.interval.low if metric.higher_is_better else estimate.interval.high
+    if metric.sign * (worst - required) >= 0:
+        return ""
+    side = "below" if metric.higher_is_better else "above"
+    return f"its interval for {metric.label}, {estimate.interval_text(metric)}, reaches {side} {required:g}"
+
+
 def provenance(estimate: Estimate) -> str:
     """What the headline estimates, and why by this method."""
     interval = f"Interval: {estimate.interval.name}. " if estimate.interval else ""
     return f"{interval}It estimates {estimate.meaning}. {estimate.reason} {estimate.caveat}".strip()
 
 
+def _no_skill(scorer: Scorer) -> str:
+    if scorer.metric.ranks_rows:
+        return "ranking at random"
+    if scorer.metric.needs == PROBABILITIES:
+        return "always giving the classes' shares"
+    return f"always guessing {'the commonest class' if scorer.problem.classes else 'the mean'}"
+
+
 def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
     """Whether the whole interval beats always guessing. Empty if there is no interval, or no such score."""
     if not (estimate.interval and np.isfinite(scorer.no_skill)):
         return ""
-    guess = "the commonest class" if scorer.problem.classes else "the mean"
     nearer_end = estimate.interval.low if scorer.metric.higher_is_better else estimate.interval.high
     verdict = "Clearly better" if scorer.metric.sign * (nearer_end - scorer.no_skill) > 0 else "Not clearly better"
-    return f"{verdict} than always guessing {guess} ({scorer.metric.format(scorer.no_skill)})."
+    return f"{verdict} than {_no_skill(scorer)} ({scorer.metric.format(scorer.no_skill)})."
 
 
 def with_recommended(evaluation: Evaluation) -> list[tuple[str, Estimate]]:
@@ -41,9 +65,28 @@ def with_recommended(evaluation: Evaluation) -> list[tuple[str, Estimate]]:
     return first + [(estimate.label, estimate) for estimate in evaluation.estimates]
 
 
+def on_second_table(evaluation: Evaluation) -> str:
+    """The external score beside the internal one, in Markdown. Empty if there is none."""
+    external = evaluation.external
+    second = evaluation.comparison.experiment.design.second
+    if not (second and external and external.defined):
+        return ""
+    metric = evaluation.metric
+    figure = headline(external, metric, evaluation.view.level)
+    text = f"**On the second table,** {quoted(second.dataset.source.name)}: {figure}."
+    best = evaluation.recommended
+    if not (best and best.interval and external.interval):
+        return text
+    if best.interval.low <= external.interval.high and external.interval.low <= best.interval.high:
+        return f"{text} That overlaps the first table's interval."
+    side = "better" if metric.sign * (external.score - best.score) > 0 else "worse"
+    return f"{text} That is clearly {side} than the first table suggests."
+
+
 def estimate_table(evaluation: Evaluation) -> pd.DataFrame:
     """A row for each method, the recommended one first. Scores are text, formatted as the metric is shown."""
     metric = evaluation.metric
+    external = [(evaluation.external.label, evaluation.external)] if evaluation.external else []
     return pd.DataFrame(
         {
             "Method": name,
@@ -56,7 +99,7 @@ def estimate_table(evaluation: Evaluation) -> pd.DataFrame:
             "Estimates": estimate.meaning,
             "Splitter": estimate.plans[0].splitter,
         }
-        for name, estimate in with_recommended(evaluation)
+        for name, estimate in with_recommended(evaluation) + external
     )
 
 

@@ -4,9 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..inference.estimate import plain_number
+from ..learning.hyperparameters import as_value
 from ..notices import Notice
 from .insights import edges, gain_notice, search_notices
 from .search import Search
+
+
+def _plain(params: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: [*map(as_value, value)] if isinstance(value, tuple | list) else as_value(value)
+        for name, value in params.items()
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,21 +48,20 @@ class Tuning:
         return {
             "metric": search.scorer.metric.name,
             "task": task,
-            "model": search.recipe.name,
+            "model": search.recipe.model.name,
+            "positive": search.rows.spec.positive,
             "strategy": search.settings.strategy,
             "seed": int(search.experiment.seed),
             "rows": len(search.experiment.problem),
             "test_rows": len(search.experiment.problem) - len(search.rows),
             "features": list(search.experiment.problem.features),
             "trials": [
-                {"params": trial.params, "score": plain_number(trial.score), "error": trial.error}
+                {"params": _plain(trial.params), "score": plain_number(trial.score), "error": trial.error}
                 for trial in search.trials
             ],
-            "best": {"params": search.best.params, "score": plain_number(search.best.score)},
+            "best": {"params": _plain(search.best.params), "score": plain_number(search.best.score)},
             "default": {
-                "params": {
-                    name: list(value) if isinstance(value, tuple) else value for name, value in defaults.items()
-                },
+                "params": _plain(defaults),
                 "score": plain_number(search.default.score) if search.default else None,
             },
             "recommended": search.honest_estimates(self.level)[0].to_dict(),

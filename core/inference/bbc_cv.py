@@ -74,7 +74,7 @@ def _winners_scores(
 def _outcomes(scorer: Scorer, run: Run) -> Outcomes:
     """Without the probabilities, which take most of the memory, unless the metric reads them."""
     outcomes = run.outcomes(scorer.problem)
-    return replace(outcomes, scores=None) if scorer.metric.needs == LABELS else outcomes
+    return replace(outcomes, scores=None, margins=None) if scorer.metric.needs == LABELS else outcomes
 
 
 def bbc_cv(scorer: Scorer, runs: Sequence[Run], seed: int) -> Estimate:

@@ -23,7 +23,7 @@ def part_of(problem: Problem, run: Run, positions: np.ndarray) -> Run:
     """Some of a run's predictions, as one split."""
     outcomes = run.outcomes(problem).take(positions)
     sizes = np.array([len(positions)])
-    return Run((Block(sizes, run.rows[positions], outcomes.predicted, outcomes.scores),))
+    return Run((Block(sizes, run.rows[positions], outcomes.predicted, outcomes.scores, margins=outcomes.margins),))
 
 
 def confusion(problem: Problem, run: Run) -> np.ndarray:

@@ -53,15 +53,21 @@ class Estimate:
             return "none"
         return f"{metric.format(self.interval.low)} to {metric.format(self.interval.high)}"
 
-    def to_dict(self, rows: np.ndarray | None = None) -> dict[str, Any]:
-        """With `rows`, each problem row's position in the table, the splits are included."""
+    def figures(self) -> dict[str, Any]:
+        """The score, the interval's ends and its name, for JSON."""
         interval = self.interval
-        result: dict[str, Any] = {
-            "method": self.method,
+        return {
             "score": plain_number(self.score),
             "low": interval and float(interval.low),
             "high": interval and float(interval.high),
             "interval": interval and interval.name,
+        }
+
+    def to_dict(self, rows: np.ndarray | None = None) -> dict[str, Any]:
+        """With `rows`, each problem row's position in the table, the splits are included."""
+        result: dict[str, Any] = {
+            "method": self.method,
+            **self.figures(),
             "fits": self.fits,
             "scores": [plain_number(score) for score in self.scores.tolist()],
             "estimates": self.meaning,

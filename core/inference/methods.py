@@ -48,6 +48,11 @@ class Method:
     needs_rows: bool = True  # False if each split's score is all that it reads
     fewest_units: int = 4
 
+    @property
+    def resamples(self) -> bool:
+        """Whether its training sets hold copies of rows."""
+        return self.name.startswith("bootstrap")
+
     def declines(self, problem: Problem, metric: Metric | None = None) -> str | None:
         """Why this method cannot be used here, if it cannot."""
         if problem.time is not None and not self.follows_time:

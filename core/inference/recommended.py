@@ -36,26 +36,28 @@ RECOMMENDABLE = {
 }
 
 
-def _reason(problem: Problem, method: str) -> str:
+def _reason(problem: Problem, method: str, cost_is_known: bool) -> str:
     size = f"{problem.unit_count:,} {unit_noun(problem)}"
     if method == "holdout":
-        return f"Each fit takes minutes, and with {size} one large test part is enough."
+        takes = "takes" if cost_is_known else "may take"
+        return f"Each fit {takes} minutes, and with {size} one large test part is enough."
     if method == "nested-cv":
         return f"With only {size} the fit itself varies, and nested CV measures this too."
     if problem.unit_count >= SMALL_DATA:
         return f"With {size}, 25 splits of 90/10 are enough for an interval that holds."
     if problem.unit_count < METHODS["nested-cv"].fewest_units:
         return f"{size} are too few to cross-validate inside folds."
-    return f"This model is slow, and the corrected t needs 25 fits where nested CV needs {_NESTED_FITS}."
+    slow = "is slow" if cost_is_known else "may be slow"
+    return f"This model {slow}, and the corrected t needs 25 fits where nested CV needs {_NESTED_FITS}."
 
 
-def reason_for(problem: Problem, method: str) -> str:
+def reason_for(problem: Problem, method: str, cost_is_known: bool = True) -> str:
     """Why this method was recommended for these rows."""
     if problem.time is not None:
         return "The rows are in time order, so each fit is tested only on rows that come after it."
     if problem.groups is None:
-        return _reason(problem, method)
-    return f"{_reason(problem, method)} Groups are kept whole, and the interval counts groups, not rows."
+        return _reason(problem, method, cost_is_known)
+    return f"{_reason(problem, method, cost_is_known)} Groups are kept whole, and the interval counts groups, not rows."
 
 
 def coverage_warnings(scorer: Scorer, estimate: Estimate, runs: Sequence[Run]) -> list[Notice]:

@@ -56,7 +56,7 @@ def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Inter
     outcomes = run.outcomes(problem)
     rows_are_independent = problem.groups is None and len(outcomes) == units
     if metric.ranks_rows and problem.positive is not None and rows_are_independent:
-        variance = intervals.delong_variance(outcomes.class_scores[:, problem.positive], outcomes.y == problem.positive)
+        variance = intervals.delong_variance(outcomes.ranking(problem.positive), outcomes.y == problem.positive)
         return scorer.symmetric(score, scorer.z * variance**0.5, "DeLong", size)
     resamples = resample_weights(problem.units[run.rows])
     resampled = known(np.concatenate([metric.weighted(outcomes, weights) for weights in resamples]))

@@ -1,11 +1,21 @@
 """Hyperparameters that can be tuned, each with the range worth trying."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from ..data.spec import TASKS
 
 Value = bool | int | float | str | None
 SCALES = ("linear", "log", "integer", "log-integer", "choice")
+
+
+def as_value(value: Any) -> Value:
+    """For JSON and for files, which hold no object: anything but a plain value becomes its repr."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    return value if isinstance(value, Value) else " ".join(repr(value).split())
 
 
 @dataclass(frozen=True)
@@ -17,11 +27,17 @@ class Dimension:
     low: float = 0.0
     high: float = 0.0
     choices: tuple[Value, ...] = ()
+    quantiles: tuple[float, ...] = ()  # evenly spaced, of a distribution that is not uniform on the scale
 
     @property
     def is_log(self) -> bool:
         """Whether equal steps along it are equal ratios."""
         return self.scale in ("log", "log-integer")
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its choices are all values that a file or a control can hold."""
+        return all(isinstance(choice, Value) for choice in self.choices)
 
     @property
     def is_whole(self) -> bool:

@@ -2,11 +2,12 @@
 
 import hashlib
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from math import comb
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 import cloudpickle
 import numpy as np
@@ -21,6 +22,7 @@ from ..data.spec import REGRESSION
 from ..notices import InputError, look_up, quoted
 from ..predictions.metrics import LABELS, PROBABILITIES, RANKING
 from .costs import Params, Size
+from .hyperparameters import Hyperparameter, as_value
 from .models import MODELS, Model, models_for
 from .preprocessing import encoded_width, preprocessor
 
@@ -53,6 +55,8 @@ class Recipe:
     params: Params = field(default_factory=dict)
     seed: int = 0
 
+    is_own: ClassVar[bool] = False  # see `own.OwnRecipe`
+
     @property
     def model(self) -> Model:
         """Its entry in the catalogue. An unknown name is refused here."""
@@ -63,10 +67,19 @@ class Recipe:
         """Equal only for recipes that fit alike. A repr would not do: it rounds arrays and cuts them short."""
         return hashlib.sha256(cloudpickle.dumps((self.name, sorted(self.params.items()), self.seed))).hexdigest()
 
+    @property
+    def plain_params(self) -> Params:
+        """As a file can hold them."""
+        return {name: as_value(value) for name, value in self.params.items()}
+
     def describe(self) -> str:
         """The model's name, and the parameters that were set."""
         settings = ", ".join(f"{name}={show(value)}" for name, value in self.params.items())
         return f"{self.model.label} ({settings})" if settings else self.model.label
+
+    def in_markdown(self, text: str) -> str:
+        """A text that names this model. What a user has named must stay text."""
+        return quoted(text) if self.is_own else text
 
     def settings(self, task: str) -> Params:
         """Every argument that differs from scikit-learn's default, and `degree` if features are expanded."""
@@ -81,6 +94,10 @@ class Recipe:
     def value_of(self, name: str, task: str) -> Any:
         """The value that a fit will use, whether it was chosen or is a default."""
         return {**_own_defaults(self.model.estimators[task][0]), **self.settings(task)}[name]
+
+    def hyperparameter(self, name: str, task: str) -> Hyperparameter:
+        """The entry of a parameter that can be searched over a range. Refuses any other."""
+        return look_up(self.model.tunable(task), name, f"tunable parameter of {self.name}")
 
     def degree(self, task: str) -> int:
         """Of the polynomial expansion; 0 for none."""
@@ -181,6 +198,11 @@ def _check_value(recipe: Recipe, name: str, value: Any, task: str) -> None:
         # Only its complaint about a parameter is of both kinds; any other is about the missing data.
         if isinstance(error, ValueError) and isinstance(error, TypeError):
             raise InputError(f"{quoted(name)} cannot be {quoted(value)}: {quoted(error)}") from None
+
+
+def shared_for(problem: Problem, recipes: Iterable[Recipe]) -> Problem:
+    """What workers need of a problem. Only own estimators read the user's own columns."""
+    return problem if any(recipe.is_own for recipe in recipes) else problem.arrays_only
 
 
 def show(value: Any) -> str:

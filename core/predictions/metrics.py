@@ -255,8 +255,9 @@ def choose_metric(name: str | None, task: str, classes: int, gives: int = PROBAB
             f"Choose from: {', '.join(metrics_for(task))}."
         )
     if metric.needs > gives:
+        needed = "probabilities" if metric.needs == PROBABILITIES else "probabilities or margins"
         raise InputError(
-            f"{metric.label} needs probabilities, and this model gives none. Choose another model, or a metric from: "
+            f"{metric.label} needs {needed}, and this model gives none. Choose another model, or a metric from: "
             f"{', '.join(metrics_for(task, gives))}."
         )
     if metric.terms is _brier_losses and classes == 2:

@@ -19,12 +19,20 @@ class Outcomes:
     classes: int
     positive: int | None
     centre: float  # near the mean target, so that its variance loses no digits
+    margins: np.ndarray | None = None  # for the second of two classes; if given, rows are ranked by these
 
     @classmethod
-    def of(cls, problem: Problem, rows: np.ndarray, predicted: np.ndarray, scores: np.ndarray | None) -> "Outcomes":
+    def of(
+        cls,
+        problem: Problem,
+        rows: np.ndarray,
+        predicted: np.ndarray,
+        scores: np.ndarray | None,
+        margins: np.ndarray | None = None,
+    ) -> "Outcomes":
         """Predictions for these positions in the problem, joined to their targets."""
         centre = 0.0 if problem.classes else float(problem.y.mean())
-        return cls(problem.y[rows], predicted, scores, len(problem.classes), problem.positive, centre)
+        return cls(problem.y[rows], predicted, scores, len(problem.classes), problem.positive, centre, margins)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -32,7 +40,8 @@ class Outcomes:
     def take(self, positions: np.ndarray | slice) -> "Outcomes":
         """Some of the rows. The positions count within these outcomes, not within the problem."""
         scores = None if self.scores is None else self.scores[positions]
-        return replace(self, y=self.y[positions], predicted=self.predicted[positions], scores=scores)
+        margins = None if self.margins is None else self.margins[positions]
+        return replace(self, y=self.y[positions], predicted=self.predicted[positions], scores=scores, margins=margins)
 
     @property
     def judged_classes(self) -> np.ndarray:
@@ -44,6 +53,12 @@ class Outcomes:
         """`scores`, for callers that know this to be a classification."""
         assert self.scores is not None
         return self.scores
+
+    def ranking(self, label: int) -> np.ndarray:
+        """Higher for the rows that seem more likely to be of this class."""
+        if self.margins is None:
+            return self.class_scores[:, label]
+        return self.margins if label == 1 else -self.margins
 
 
 def placements(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -> np.ndarray:
@@ -75,7 +90,7 @@ def auc_row_values(outcomes: Outcomes, segments: np.ndarray) -> np.ndarray:
     total = np.zeros(len(outcomes))
     for label in outcomes.judged_classes:
         positive = outcomes.y == label
-        placed = placements(outcomes.class_scores[:, label], positive, segments)
+        placed = placements(outcomes.ranking(label), positive, segments)
         positives = np.bincount(segments, positive)
         with np.errstate(invalid="ignore", divide="ignore"):
             auc = (np.bincount(segments, placed * positive) / positives)[segments]
@@ -88,7 +103,7 @@ def weighted_auc(outcomes: Outcomes, weights: np.ndarray) -> np.ndarray:
     """The AUC under each row of `weights`."""
     total = np.zeros(len(weights))
     for label in outcomes.judged_classes:
-        scores = outcomes.class_scores[:, label]
+        scores = outcomes.ranking(label)
         positive = outcomes.y == label
         negatives = np.flatnonzero(~positive)[np.argsort(scores[~positive])]
         left, right = (np.searchsorted(scores[negatives], scores[positive], side) for side in ("left", "right"))

@@ -23,15 +23,22 @@ class Block:
     unconverged: int = 0
     seconds: float = 0.0
     tested: dict[str, np.ndarray] = field(default_factory=dict)  # each split's score, kept in place of its rows
+    margins: np.ndarray | None = None  # of an own estimator that gives them beside its probabilities
 
     @property
     def nbytes(self) -> int:
         """The memory that its per-row arrays take, which caches and workspaces are limited by."""
-        return self.rows.nbytes + self.predicted.nbytes + (0 if self.scores is None else self.scores.nbytes)
+        return sum(each.nbytes for each in (self.rows, self.predicted, self.scores, self.margins) if each is not None)
 
     def outcomes(self, problem: Problem) -> Outcomes:
         """Its predictions beside the targets, which a block does not store."""
-        return Outcomes.of(problem, self.rows, self.predicted, self.scores)
+        return Outcomes.of(problem, self.rows, self.predicted, self.scores, self.margins)
+
+
+def ranking_of(scores: np.ndarray | None, margins: np.ndarray | None) -> np.ndarray:
+    """The margins or, for a fit that gave none, the scores of the second class."""
+    assert scores is not None
+    return scores[:, 1] if margins is None else margins
 
 
 def _joined(arrays: Sequence[np.ndarray]) -> np.ndarray:
@@ -53,6 +60,13 @@ class Run:
     def rows(self) -> np.ndarray:
         """Each prediction's position in the problem. A row appears as often as it was tested."""
         return _joined([block.rows for block in self.blocks])
+
+    @property
+    def margins(self) -> np.ndarray | None:
+        """Of all splits, if any gave them."""
+        if all(block.margins is None for block in self.blocks):
+            return None
+        return _joined([ranking_of(block.scores, block.margins) for block in self.blocks])
 
     @property
     def has_rows(self) -> bool:
@@ -88,7 +102,7 @@ class Run:
         """The predictions of all splits, end to end, beside the targets."""
         scores = [block.scores for block in self.blocks if block.scores is not None]
         predicted = _joined([block.predicted for block in self.blocks])
-        return Outcomes.of(problem, self.rows, predicted, _joined(scores) if scores else None)
+        return Outcomes.of(problem, self.rows, predicted, _joined(scores) if scores else None, self.margins)
 
     def scores(self, problem: Problem, metric: Metric) -> np.ndarray:
         """One for each split; NaN where the fit failed or the score is undefined."""

@@ -4,14 +4,18 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..data.dataset import Dataset
 from ..experiments import summary
+from ..experiments.evaluation import Evaluation
 from ..inference import diagnostics
-from ..notices import counted, listed, quoted
+from ..inference.estimate import Estimate
+from ..inference.scorer import Scorer
+from ..notices import Notice, counted, listed, quoted
 from ..predictions.metrics import PROBABILITIES
 from ..version import describe_versions, versions
 from .methods_text import estimator_of, preprocessing, sealing_sentence
@@ -67,34 +71,60 @@ _TEMPLATES.filters.update(
 )
 
 
+def render_card(
+    template: str,
+    dataset: Dataset,
+    scorer: Scorer,
+    estimate: Estimate,
+    subgroups: Mapping[str, Sequence[diagnostics.Slice]],
+    notices: Sequence[Notice],
+    answers: Mapping[str, str],
+    **more: Any,
+) -> str:
+    """Fill in the nine sections. `more` is what only this template needs."""
+    distinct = {notice.message: notice for notice in notices}
+    shared = {
+        "table": dataset.table,
+        "problem": dataset.problem,
+        "spec": dataset.problem.spec,
+        "scorer": scorer,
+        "metric": scorer.metric,
+        "estimate": estimate,
+        "level": f"{scorer.view.level:.0%}",
+        "answer": partial(_answer, answers),
+        "headline": summary.headline(estimate, scorer.metric, scorer.view.level),
+        "no_skill": summary.against_no_skill(estimate, scorer),
+        "versions": describe_versions(versions()),
+        "subgroups": subgroups,
+        "few_rows": FEW_ROWS,
+        "notices": sorted(distinct.values(), key=lambda notice: not notice.serious),
+    }
+    return _TEMPLATES.get_template(template).render(shared | more)
+
+
 def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[str]) -> str:
     """`answers` are to QUESTIONS; `factors` are the columns to score subgroups by."""
     dataset = subject.dataset
     problem = dataset.problem
-    scorer = subject.scorer
     recipe = subject.candidate.recipe
-    notices = {notice.message: notice for notice in [*dataset.notices, *subject.notices]}
-    return _TEMPLATES.get_template("card.md.jinja").render(
+    evaluation = subject.reading if isinstance(subject.reading, Evaluation) else None
+    return render_card(
+        "card.md.jinja",
+        dataset,
+        subject.scorer,
+        subject.estimate,
+        {name: diagnostics.slices(subject.scorer, subject.run, dataset.table.frame[name]) for name in factors},
+        [*dataset.notices, *subject.notices],
+        answers,
         subject=subject,
-        table=dataset.table,
-        problem=problem,
-        spec=problem.spec,
         recipe=recipe,
         search=subject.candidate.search,
-        scorer=scorer,
-        metric=scorer.metric,
-        estimate=subject.estimate,
-        level=f"{scorer.view.level:.0%}",
-        answer=partial(_answer, answers),
-        headline=summary.headline(subject.estimate, scorer.metric, scorer.view.level),
-        no_skill=summary.against_no_skill(subject.estimate, scorer),
         versions=subject.result.computed_with or describe_versions(versions()),
-        subgroups={name: diagnostics.slices(scorer, subject.run, dataset.table.frame[name]) for name in factors},
-        few_rows=FEW_ROWS,
         estimator=estimator_of(recipe, problem.task),
-        preprocessing=preprocessing(problem),
+        preprocessing=preprocessing(problem, recipe),
         counts=list(zip(problem.classes, np.bincount(problem.y).tolist())) if problem.classes else [],
         probabilities=recipe.gives(problem.task) == PROBABILITIES,
         sealing=sealing_sentence(subject),
-        notices=sorted(notices.values(), key=lambda notice: not notice.serious),
+        second=evaluation and evaluation.external and evaluation.comparison.experiment.design.second,
+        external=evaluation and summary.on_second_table(evaluation),
     )

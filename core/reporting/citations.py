@@ -27,6 +27,11 @@ PAPERS = {
         "Bergstra, J., Bardenet, R., Bengio, Y. & Kégl, B. (2011). Algorithms for hyper-parameter optimization. "
         "Advances in Neural Information Processing Systems, 24.",
     ),
+    "delong": Paper(
+        "DeLong, DeLong & Clarke-Pearson, 1988",
+        "DeLong, E. R., DeLong, D. M. & Clarke-Pearson, D. L. (1988). Comparing the areas under two or more correlated "
+        "receiver operating characteristic curves: a nonparametric approach. Biometrics, 44, 837–845.",
+    ),
     "efron": Paper(
         "Efron, 1983",
         "Efron, B. (1983). Estimating the error rate of a prediction rule: improvement on cross-validation. Journal "
@@ -46,6 +51,11 @@ PAPERS = {
         "Kohavi, 1995",
         "Kohavi, R. (1995). A study of cross-validation and bootstrap for accuracy estimation and model selection. "
         "Proceedings of the 14th International Joint Conference on Artificial Intelligence, 1137–1143.",
+    ),
+    "mcnemar": Paper(
+        "McNemar, 1947",
+        "McNemar, Q. (1947). Note on the sampling error of the difference between correlated proportions or "
+        "percentages. Psychometrika, 12, 153–157.",
     ),
     "nadeau": Paper(
         "Nadeau & Bengio, 2003",
@@ -73,8 +83,10 @@ PAPERS = {
     ),
 }
 
-# By the name of a method or a strategy.
+# By the name of a method, a strategy or a test.
 SOURCES = {
+    "DeLong": "delong",
+    "McNemar": "mcnemar",
     "kfold": "kohavi",
     "bootstrap-loo": "efron",
     "bootstrap-632": "efron",

@@ -13,11 +13,13 @@ from sklearn.preprocessing import FunctionTransformer
 
 from ..data.cells import MISSING
 from ..data.dataset import Dataset
-from ..data.problem import Problem
+from ..data.problem import Problem, as_numbers
 from ..data.table import Conversion, as_label
+from ..learning.own import OwnRecipe
 from ..learning.preprocessing import feature_frame, for_labels, for_numbers
-from ..learning.recipe import Recipe
-from ..notices import InputError, quoted
+from ..learning.recipe import Recipe, shared_for
+from ..notices import InputError, first_line, quoted
+from ..running.own_unit import Inputs, as_its_author_runs_it
 from ..running.runner import Failed, Runner, Task
 from .source_code import literal
 
@@ -31,8 +33,9 @@ class FinalModel:
     """A fitted pipeline, and its file."""
 
     dataset: Dataset
-    pipeline: Pipeline
-    file: bytes
+    recipe: Recipe
+    pipeline: Any
+    file: bytes  # empty for an own estimator: its code is the server's, and not for visitors to take away
     trusted: list[str]  # the types that skops asks its user to vouch for
 
     @property
@@ -49,11 +52,17 @@ class FinalModel:
         )
 
     def predictions(self, features: pd.DataFrame) -> pd.DataFrame:
-        """The predicted value and, if the model gives them, each class's probability."""
-        columns = {f"predicted {self.problem.spec.target}": self.pipeline.predict(features)}
-        if hasattr(self.pipeline, "predict_proba"):
-            chances = self.pipeline.predict_proba(features).T
-            columns |= {f"probability of {label}": column for label, column in zip(self.pipeline.classes_, chances)}
+        """The predicted value and any classes' probabilities. `features` are typed as the table is."""
+        if not isinstance(self.recipe, OwnRecipe) or self.recipe.preprocess:
+            features = features.assign(**{name: as_numbers(features[name]) for name in self.problem.numeric_names})
+            features = features.astype(dict.fromkeys(self.problem.levels, object))
+        try:
+            columns = {f"predicted {self.problem.spec.target}": np.ravel(self.pipeline.predict(features))}
+            if hasattr(self.pipeline, "predict_proba") and hasattr(self.pipeline, "classes_"):
+                chances = self.pipeline.predict_proba(features).T
+                columns |= {f"probability of {label}": each for label, each in zip(self.pipeline.classes_, chances)}
+        except Exception as error:
+            raise InputError(f"The model failed on these rows: {quoted(first_line(error))} Correct them.") from None
         return pd.DataFrame(columns)
 
 
@@ -121,16 +130,35 @@ def _fit(problem: Problem, unfitted: Pipeline, whole_numbers: bool) -> tuple[Pip
     return pipeline, file, skops.io.get_untrusted_types(data=file)
 
 
-def refit(dataset: Dataset, recipe: Recipe, runner: Runner) -> Iterator[FinalModel]:
+def _fit_own(problem: Problem, recipe: OwnRecipe) -> tuple[Any, bytes, list[str]] | Failed:
+    inputs = Inputs(problem, recipe)
+    rows = np.arange(len(problem))
+    estimator = recipe.pipeline(problem)
+    try:
+        with warnings.catch_warnings(action="ignore"), as_its_author_runs_it(recipe):
+            estimator.fit(inputs.features(rows), inputs.target(rows))
+    except Exception as error:
+        return Failed(quoted(first_line(error)))
+    return estimator, b"", []
+
+
+def _refitting(dataset: Dataset, recipe: Recipe) -> Task:
     """Classes that were whole numbers in the table are predicted as numbers; all others as text."""
     problem = dataset.problem
-    recipe.check(problem)
+    if isinstance(recipe, OwnRecipe):
+        return Task(_fit_own, (recipe,), fits=1, seconds=recipe.seconds(problem), foreign=True)
     was_numeric = dataset.table.kinds[problem.spec.target] == "numeric"
     whole_numbers = was_numeric and all(label.lstrip("-").isdecimal() for label in problem.classes)
-    unfitted = _reading_pipeline(dataset, recipe)
-    task = Task(_fit, (unfitted, whole_numbers), fits=1, seconds=recipe.seconds(problem))
+    return Task(_fit, (_reading_pipeline(dataset, recipe), whole_numbers), fits=1, seconds=recipe.seconds(problem))
+
+
+def refit(dataset: Dataset, recipe: Recipe, runner: Runner) -> Iterator[FinalModel]:
+    """On all usable rows, the test set too."""
+    problem = dataset.problem
+    recipe.check(problem)
+    task = _refitting(dataset, recipe)
     runner.expect(task.fits, task.seconds)
-    for _, result in runner.map(problem, [task]):
+    for _, result in runner.map(shared_for(problem, [recipe]), [task]):
         if isinstance(result, Failed):
             raise InputError(f"The model could not be fitted on all rows. {result.reason} Change its settings.")
-        yield FinalModel(dataset, *result)
+        yield FinalModel(dataset, recipe, *result)

@@ -1,12 +1,15 @@
 """The methods paragraph, in plain text, written from what actually ran."""
 
 from ..data.dataset import Dataset
+from ..data.given import ROW_OF_X
 from ..data.problem import Problem
 from ..experiments.evaluation import Evaluation
+from ..experiments.experiment import Candidate
 from ..experiments.leaderboard import Leaderboard
 from ..experiments.search import Search
 from ..inference.estimate import Estimate
 from ..inference.intervals import CORRECTED_T, LOG_SCALE, WILSON_FORM
+from ..learning.own import OwnRecipe
 from ..learning.preprocessing import MOST_LEVELS
 from ..learning.recipe import Recipe, arguments_for, show
 from ..notices import counted, in_words
@@ -24,7 +27,7 @@ _ESTIMATED_BY = {
     "bbc-cv": "bootstrap bias-corrected cross-validation",
     "search-in-each-split": "repeating the whole search inside each outer split",
 }
-_FORMS = {
+FORMS = {
     WILSON_FORM: "The Wilson form is the Wilson score interval at the sample size that the standard error implies.",
     LOG_SCALE: "The interval was formed on the logarithm of the loss, and transformed back.",
 }
@@ -39,8 +42,16 @@ def mid_sentence(label: str) -> str:
     return label[0].lower() + label[1:]
 
 
+def _named(candidate: Candidate, name: str) -> str:
+    """Within a sentence. A name that a user gave keeps its spelling."""
+    return f"“{name}”" if candidate.title or candidate.recipe.is_own else mid_sentence(name)
+
+
 def estimator_of(recipe: Recipe, task: str) -> str:
     """The scikit-learn class with its arguments, in words."""
+    if isinstance(recipe, OwnRecipe):
+        changes = ", ".join(f"{name}={show(value)}" for name, value in recipe.params.items())
+        return recipe.description.text + (f", with {changes}" if changes else "")
     estimator, _ = recipe.model.estimators[task]
     text = estimator.__name__
     if arguments := arguments_for(estimator, recipe.settings(task)):
@@ -60,8 +71,10 @@ def _about_labels(problem: Problem) -> str:
     return ", ".join(parts)
 
 
-def preprocessing(problem: Problem) -> str:
+def preprocessing(problem: Problem, recipe: Recipe) -> str:
     """In one sentence."""
+    if isinstance(recipe, OwnRecipe) and not recipe.preprocess:
+        return "The estimator was given the features as they were, and was fitted afresh on each split's training rows."
     spec = problem.spec
     parts = []
     if problem.numeric_names:
@@ -88,13 +101,13 @@ def sealing_sentence(subject: Subject) -> str:
     return looks_sentence(subject.looks)
 
 
-def _data(dataset: Dataset) -> list[str]:
+def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
     problem = dataset.problem
     spec = problem.spec
     kind = f"{len(problem.classes)} classes" if problem.classes else "a numeric target"
     if spec.positive is not None:
         kind += f", with “{spec.positive}” as positive"
-    features = counted(len(problem.features), "feature")
+    features = "a matrix of features" if problem.features == (ROW_OF_X,) else counted(len(problem.features), "feature")
     text = [f"We predicted “{spec.target}” ({kind}) from {features} in {len(problem):,} rows."]
     if lost := len(dataset.table.frame) - len(problem):
         lacking = "no target or no time" if spec.time else "no target"
@@ -108,7 +121,7 @@ def _data(dataset: Dataset) -> list[str]:
         text.append(f"We kept {in_words(together)} on one side of every split ({problem.unit_count:,} groups).")
     if spec.time:
         text.append(f"Training rows always preceded test rows in “{spec.time}”.")
-    return [*text, preprocessing(problem)]
+    return [*text, preprocessing(problem, recipe)]
 
 
 def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:
@@ -154,7 +167,7 @@ def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
     return [
         f"We estimated {mid_sentence(metric.label)} by {how}.",
         f"{result}; it estimates {estimate.meaning}.",
-        _FORMS.get(interval.form, "") if interval else "",
+        FORMS.get(interval.form, "") if interval else "",
         _GUARDED if method in ("nested-cv", "corrected-t") else "",
         estimate.caveat,
     ]
@@ -172,9 +185,24 @@ def result_sentence(subject: Subject) -> str:
     if estimate.interval:
         basis = f"{subject.scorer.view.level:.0%} confidence interval {estimate.interval_text(metric)}; {basis}"
     return (
-        f"For predicting “{problem.spec.target}” with {mid_sentence(subject.name)}, the estimated "
+        f"For predicting “{problem.spec.target}” with {_named(subject.candidate, subject.name)}, the estimated "
         f"{mid_sentence(metric.label)} was {metric.format(estimate.score)} ({basis})."
     )
+
+
+def _external(evaluation: Evaluation, papers: Bibliography) -> str:
+    estimate = evaluation.external
+    if not (estimate and estimate.defined and evaluation.external_scorer):
+        return ""
+    metric = evaluation.metric
+    text = (
+        f"We then fitted the model once on these rows, and validated it on {len(evaluation.external_scorer.problem):,} "
+        f"rows of a second table, where its {mid_sentence(metric.label)} was {metric.format(estimate.score)}"
+    )
+    if interval := estimate.interval:
+        text += f", with a {evaluation.view.level:.0%} interval of {estimate.interval_text(metric)}"
+        text += f" by {interval.name}{papers.cite(interval.method)}"
+    return f"{text}."
 
 
 def _other_methods(evaluation: Evaluation, papers: Bibliography) -> str:
@@ -188,7 +216,7 @@ def _other_methods(evaluation: Evaluation, papers: Bibliography) -> str:
 
 def _other_models(board: Leaderboard, papers: Bibliography) -> str:
     experiment = board.comparison.experiment
-    names = in_words(mid_sentence(candidate.name) for candidate in experiment.candidates)
+    names = in_words(_named(candidate, candidate.name) for candidate in experiment.candidates)
     return (
         f"We compared {names} on identical splits of the {len(experiment.rows):,} rows outside the test set "
         f"({board.comparison.plan.splitter}), by the corrected resampled t test{papers.cite('corrected-t')} with "
@@ -200,12 +228,14 @@ def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
     """`papers` collects what it cites."""
     candidate = subject.candidate
     estimator = estimator_of(candidate.recipe, subject.dataset.problem.task)
-    sentences = [*_data(subject.dataset), f"The model was {mid_sentence(subject.name)}: scikit-learn's {estimator}."]
+    maker = "" if candidate.recipe.is_own else "scikit-learn's "
+    sentences = _data(subject.dataset, candidate.recipe)
+    sentences.append(f"The model was {_named(candidate, subject.name)}: {maker}{estimator}.")
     if candidate.search:
         sentences += _search(candidate.search, candidate.trial, papers)
     sentences += _estimate(subject, papers)
     if isinstance(subject.reading, Evaluation):
-        sentences.append(_other_methods(subject.reading, papers))
+        sentences += [_external(subject.reading, papers), _other_methods(subject.reading, papers)]
     if isinstance(subject.reading, Leaderboard):
         sentences.append(_other_models(subject.reading, papers))
     if subject.result.experiment.sealed:

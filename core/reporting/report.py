@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from ..charts import comparison as comparison_charts
 from ..charts import models as model_charts
 from ..charts import search as search_charts
+from ..data.dataset import Dataset
 from ..data.table import as_labels
 from ..experiments import insights, summary
 from ..experiments.search import Search
@@ -23,6 +24,7 @@ from ..search.strategies import STRATEGIES
 from ..version import describe_versions, versions
 from .card import model_card
 from .citations import Bibliography
+from .markup import MARKDOWN, as_html
 from .methods_text import looks_sentence, methods_paragraph, sealing_sentence
 from .results import Results
 from .subject import Subject
@@ -31,18 +33,14 @@ SHOWN_ROWS = 1_000
 SHOWN_COLUMNS = 50
 SHOWN_TRIALS = 10
 
-_MARKDOWN = (
-    MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "link", "autolink", "reference"])
-)
 
-
-def _under_a_heading(text: str) -> Markup:
+def card_as_html(text: str) -> Markup:
     """A document inside the report: its title goes, and its sections move one level down."""
-    tokens = _MARKDOWN.parse(text.partition("\n")[2])
+    tokens = MARKDOWN.parse(text.partition("\n")[2])
     for token in tokens:
         if token.type.startswith("heading"):
             token.tag = "h3"
-    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    return Markup(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
 
 
 def _figure_json(figure: go.Figure) -> str:
@@ -57,7 +55,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     undefined=StrictUndefined,
 )
-_TEMPLATES.filters.update(markdown=lambda text: Markup(_MARKDOWN.renderInline(text)), figure_json=_figure_json)
+_TEMPLATES.filters.update(markdown=lambda text: Markup(as_html(text)), figure_json=_figure_json)
 _TEMPLATES.globals.update(
     summary=summary, insights=insights, comparison_charts=comparison_charts, model_charts=model_charts,
     search_charts=search_charts, strategies=STRATEGIES, Tuning=Tuning, describe_range=describe_range,
@@ -93,25 +91,37 @@ def _test_scores(results: Results) -> pd.DataFrame:
     )
 
 
+def render_report(template: str, dataset: Dataset, with_rows: bool, **values: Any) -> str:
+    """Fill in a template that extends the frame which all reports share."""
+    rows = dataset.table.frame.iloc[:SHOWN_ROWS, :SHOWN_COLUMNS]
+    return _TEMPLATES.get_template(template).render(
+        values,
+        dataset=dataset,
+        problem=dataset.problem,
+        rows=rows.apply(_cells).fillna("") if with_rows else None,
+        today=f"{datetime.now(UTC):%Y-%m-%d}",
+        versions=describe_versions(versions()),
+        plotly=Markup(get_plotlyjs()),
+    )
+
+
 def report_html(
     results: Results, subject: Subject, answers: Mapping[str, str], factors: Sequence[str], with_rows: bool = False
 ) -> str:
     """The headline, the paragraph and the card are the subject's; the other results follow as sections."""
     papers = Bibliography()
     paragraph = methods_paragraph(subject, papers)
-    rows = results.dataset.table.frame.iloc[:SHOWN_ROWS, :SHOWN_COLUMNS]
-    return _TEMPLATES.get_template("report.html.jinja").render(
+    return render_report(
+        "report.html.jinja",
+        results.dataset,
+        with_rows,
         results=results,
         subject=subject,
         paragraph=paragraph,
         references=papers.references,
-        card=_under_a_heading(model_card(subject, answers, factors)),
+        card=card_as_html(model_card(subject, answers, factors)),
         trials=_best_trials(results.search) if results.search else None,
         test_scores=_test_scores(results),
-        rows=rows.apply(_cells).fillna("") if with_rows else None,
         looks=looks_sentence(len(results.final_tests)),
         sealing=sealing_sentence(subject),
-        today=f"{datetime.now(UTC):%Y-%m-%d}",
-        versions=describe_versions(versions()),
-        plotly=Markup(get_plotlyjs()),
     )

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.dataset import Dataset
 from ..experiments.evaluation import Evaluation
 from ..experiments.experiment import Experiment
 from ..experiments.sealing import sealing_plan
@@ -25,7 +26,8 @@ from ..notices import InputError, counted
 from ..predictions.run import Run
 from ..resampling.plan import all_rows
 from ..search.strategies import STRATEGIES
-from .script_parts import script_settings, shared_values, splitter_code
+from .script_parts import file_of, script_settings, shared_values, splitter_code
+from .script_reading import reading_code
 from .source_code import literal, render, with_imports, wrapped
 from .subject import Subject
 
@@ -69,6 +71,24 @@ def _estimate_code(estimate: Estimate, scorer: Scorer, run: Run) -> str:
     return f"{_centre(estimate, scorer, run)}(run(splits({splitter})))"
 
 
+def _reading_both(first: Dataset, path: str | Path | None, second: Dataset, other: str | Path | None) -> dict[str, str]:
+    """If either file needs the long form of reading, both get it, so that their labels come out alike."""
+    tables = [(first, path), (second, other)]
+
+    def codes(may_be_short: bool) -> list[str]:
+        return [
+            reading_code(
+                each.table, each.problem, str(at or each.table.name), file_of(each.source, at) if may_be_short else None
+            )
+            for each, at in tables
+        ]
+
+    found = codes(may_be_short=True)
+    if not all(code.startswith("table = ") for code in found):
+        found = codes(may_be_short=False)
+    return dict(zip(("reading_code", "second_code"), found))
+
+
 def _one_model_script(
     experiment: Experiment[Any],
     recipe: Recipe,
@@ -76,6 +96,8 @@ def _one_model_script(
     estimates: dict[str, Estimate],
     runs: dict[str, Run],
     path: str | Path | None,
+    second: Dataset | None = None,
+    second_path: str | Path | None = None,
 ) -> str:
     """Prints each estimate under its name. `runs` are by the keys of the estimates' plans."""
     metric = scorer.metric
@@ -91,6 +113,7 @@ def _one_model_script(
     uses = _names_in(*lines.values(), *shared.values())
     uses["splits"] |= named["nested_cv"] or bool(experiment.sealed)
     uses["pooled_score"] |= named["nested_cv"] and metric.poolable
+    uses["mean_score"] |= bool(second)
 
     everything = experiment.problem
     sealing = sealing_plan(everything, experiment.sealed.seed) if experiment.sealed else all_rows(everything)
@@ -100,9 +123,10 @@ def _one_model_script(
     refits = rounds if "bootstrap-naive" in lines and "out_of_bag" in shared else 0
     small_classes = everything.time is None and any(plan.notices for plan in plans.values())
     undefined = any(np.isnan(estimate.scores).any() for estimate in estimates.values())
+    values = shared_values(experiment.dataset.source, path, [recipe], metric, planned, weighs=weighs)
     script = render(
         "comparison.py.jinja",
-        **shared_values(experiment.dataset.source, path, [recipe], metric, planned, weighs=weighs),
+        **values | (_reading_both(experiment.dataset, path, second, second_path) if second else {"second_code": ""}),
         lines=lines,
         shared=shared,
         uses=uses,
@@ -118,14 +142,20 @@ def _one_model_script(
     return with_imports(script)
 
 
-def comparison_script(evaluation: Evaluation, path: str | Path | None = None) -> str:
+def comparison_script(
+    evaluation: Evaluation, path: str | Path | None = None, second_path: str | Path | None = None
+) -> str:
     """Prints every method's score, and the recommended one."""
     comparison = evaluation.comparison
     estimates = {estimate.method: estimate for estimate in evaluation.estimates}
     if evaluation.recommended:
         estimates[RECOMMENDED] = evaluation.recommended
     recipe = comparison.candidate.recipe
-    return _one_model_script(comparison.experiment, recipe, evaluation.scorer, estimates, comparison.runs, path)
+    table = comparison.experiment.design.second
+    second = table.dataset if table and evaluation.external and evaluation.external.defined else None
+    return _one_model_script(
+        comparison.experiment, recipe, evaluation.scorer, estimates, comparison.runs, path, second, second_path
+    )
 
 
 def script_for(subject: Subject, path: str | Path | None = None) -> str:

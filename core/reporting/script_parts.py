@@ -3,14 +3,17 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
 import sklearn
 
 from ..data.dataset import Source
+from ..data.given import ROW_OF_X
 from ..data.problem import GROUP_SUFFIX, Problem
 from ..data.spec import REGRESSION
+from ..learning.own import OwnRecipe
 from ..learning.preprocessing import for_labels, for_numbers
 from ..learning.recipe import Recipe, arguments_for
 from ..learning.shortcuts.solvers import solver_for
@@ -18,7 +21,7 @@ from ..logistic import TAKES_ALPHA
 from ..predictions.metrics import LABELS, PROBABILITIES, Metric
 from ..resampling.plan import Plan, unit_classes
 from .script_reading import reading_code
-from .source_code import call, constructor
+from .source_code import call, constructor, literal
 
 _SCANNED_ROWS = 20_000_000
 _HITS = "mean((actual == c) & (predicted == c))"
@@ -70,7 +73,8 @@ def _fewest_classes(planned: Sequence[tuple[Problem, Plan]]) -> int:
     return min(len(np.unique(problem.y[train])) for problem, plan in planned for train, _ in plan)
 
 
-def _file_of(source: Source, path: str | Path | None) -> bytes | None:
+def file_of(source: Source, path: str | Path | None) -> bytes | None:
+    """The content of the file that the script will read, if it is at hand."""
     return Path(path).read_bytes() if path and Path(path).is_file() else source.file
 
 
@@ -81,6 +85,8 @@ def _exact_l1(problem: Problem, recipe: Recipe) -> bool:
 
 def script_settings(problem: Problem, recipe: Recipe) -> dict[str, Any]:
     """The estimator's arguments as a script writes them. A fit that the script solves exactly needs no SAGA."""
+    if recipe.is_own:
+        return dict(recipe.params)
     estimator, usual = recipe.model.estimators[problem.task]
     settings = arguments_for(estimator, recipe.settings(problem.task))
     if _exact_l1(problem, recipe):
@@ -96,8 +102,37 @@ def _output_method(recipes: Sequence[Recipe], task: str, metric: Metric) -> str:
     return methods.pop() if len(methods) == 1 else "either"
 
 
+def _own_source(recipe: OwnRecipe) -> str:
+    """Only a model that this very program was told of is named. A workspace file names no code."""
+    if not (recipe.template and recipe.template.source):
+        return 'runpy.run_path("own_model.py")["model"]'
+    kind, place, name, is_called = recipe.template.source
+    found = {
+        "module": f"getattr(import_module({literal(place)}), {literal(name)})",
+        "file": f"runpy.run_path({literal(place)})[{literal(name)}]",
+        "models": f'runpy.run_path({literal(place)})["MODELS"][{literal(name)}]',
+    }[kind]
+    return f"{found}()" if is_called else found
+
+
+def _own_model(problem: Problem, recipe: OwnRecipe, metric: Metric) -> dict[str, Any]:
+    printable = "".join(each if each.isprintable() else " " for each in recipe.description.text)
+    own = {
+        "text": wrap(printable, 100),
+        "code": _own_source(recipe),
+        "is_lost": not (recipe.template and recipe.template.source),
+        "params": recipe.params,
+        "seed": recipe.seed,
+        "stand_in": problem.features == (ROW_OF_X,),
+    }
+    raw = None if recipe.preprocess else list(problem.given_names)
+    return {"own": own, "raw": raw, "exact_l1": False, "output": "predict" if metric.needs == LABELS else "either"}
+
+
 def _model(problem: Problem, recipes: Sequence[Recipe], metric: Metric, searching: bool) -> dict[str, Any]:
     recipe = recipes[0]
+    if isinstance(recipe, OwnRecipe):
+        return _own_model(problem, recipe, metric)
     task = problem.task
     settings = script_settings(problem, recipe)
     steps = "estimator"
@@ -109,12 +144,26 @@ def _model(problem: Problem, recipes: Sequence[Recipe], metric: Metric, searchin
     exact_l1 = any(_exact_l1(problem, each) for each in recipes)
     name = "ExactLogistic" if exact_l1 else recipe.model.estimators[task][0].__name__
     return {
+        "own": None,
+        "raw": None,
         "estimator": call(name, indent=4 if searching else 0, **settings),
         "exact_l1": exact_l1,
         "strength": "1 / self.alpha" if TAKES_ALPHA else "self.C",
         "steps": steps,
         "degree": degree,
         "output": _output_method(recipes, task, metric),
+    }
+
+
+def metric_values(problem: Problem, metric: Metric, weighs: bool = False) -> dict[str, Any]:
+    """What score.py.jinja needs."""
+    formula = _FORMULAS[metric.name]
+    judged = "all" if problem.positive is None or metric.name == "balanced-accuracy" else "positive"
+    return {
+        "metric": metric,
+        "weighs": weighs,
+        "formula": formula if weighs else re.sub(r"(?<!\.)\bmean\(", "np.mean(", formula),
+        "judged": "JUDGED" in formula and judged,
     }
 
 
@@ -125,16 +174,15 @@ def shared_values(
     """What problem.py.jinja needs. The first of `planned` is on all rows, and the first recipe is the base."""
     table = source.table
     problem, _ = planned[0]
-    formula = _FORMULAS[metric.name]
     fewest = _fewest_classes(planned) if problem.classes else 2
     stratified = [rows for rows, plan in planned if plan.scheme.name == "holdouts" and rows.classes]
-    judged = "all" if problem.positive is None or metric.name == "balanced-accuracy" else "positive"
-    return _model(problem, recipes, metric, searching) | {
+    return {
+        **_model(problem, recipes, metric, searching),
+        **metric_values(problem, metric, weighs),
         "problem": problem,
-        "metric": metric,
         "searching": searching,
         "sklearn_version": sklearn.__version__,
-        "reading_code": reading_code(table, problem, str(path or table.name), _file_of(source, path)),
+        "reading_code": reading_code(table, problem, str(path or table.name), file_of(source, path)),
         "kinds": table.kinds,
         "loses_rows": len(problem) < len(table.frame),
         "date_features": [name for name in problem.numeric_names if table.kinds[name] == "date"],
@@ -144,7 +192,4 @@ def shared_values(
         "one_class": fewest == 1,
         "lost_class": fewest < len(problem.classes),
         "lone_class": any(1 in np.bincount(unit_classes(rows)) for rows in stratified),
-        "weighs": weighs,
-        "formula": formula if weighs else re.sub(r"(?<!\.)\bmean\(", "np.mean(", formula),
-        "judged": "JUDGED" in formula and judged,
     }

@@ -21,7 +21,7 @@ _CHECKED_BYTES = 20_000_000  # a larger file is not read a second time just to s
 
 def _used_columns(table: Table, problem: Problem) -> list[str]:
     spec = problem.spec
-    wanted = {spec.target, spec.group, spec.time, *problem.features}
+    wanted = {spec.target, spec.group, spec.time, *problem.features, *problem.given_names}
     return [name for name in table.frame.columns if name in wanted]
 
 

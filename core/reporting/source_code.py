@@ -14,10 +14,11 @@ from ..learning.models import MODELS
 from ..notices import InputError, quoted
 
 _WIDTH = 110
-_WHOLE_MODULES = {"io": "io", "re": "re", "warnings": "warnings", "arff": "arff", "np": "numpy as np",
-                  "pd": "pandas as pd", "pq": "pyarrow.parquet as pq"}  # fmt: skip
-_STANDARD = ("io", "re", "warnings", "itertools")
+_WHOLE_MODULES = {"io": "io", "re": "re", "runpy": "runpy", "sys": "sys", "warnings": "warnings", "arff": "arff",
+                  "np": "numpy as np", "pd": "pandas as pd", "pq": "pyarrow.parquet as pq"}  # fmt: skip
+_STANDARD = ("io", "re", "runpy", "sys", "warnings", "importlib", "itertools")
 _NAMES = {
+    "importlib": "import_module",
     "itertools": "combinations",
     "python_calamine": "CalamineWorkbook",
     "scipy.optimize": "minimize",

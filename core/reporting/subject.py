@@ -40,8 +40,13 @@ class Subject:
     @property
     def name(self) -> str:
         """For a reader who has not seen the workspace, and so knows no search by its number."""
-        label = self.candidate.recipe.model.label
+        label = self.candidate.title or self.candidate.recipe.model.label
         return f"{label} (tuned)" if self.candidate.search else label
+
+    @property
+    def mention(self) -> str:
+        """Its name, in Markdown."""
+        return self.candidate.in_markdown(self.name)
 
     @property
     def dataset(self) -> Dataset:

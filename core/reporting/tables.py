@@ -12,7 +12,7 @@ import pandas as pd
 from ..data.problem import Problem
 from ..experiments.insights import trial_table
 from ..experiments.summary import with_recommended
-from ..predictions.metrics import PROBABILITIES
+from ..predictions.metrics import LABELS, PROBABILITIES
 from ..resampling.plan import Plan
 from .results import Results
 from .subject import Subject
@@ -48,7 +48,8 @@ def _scored_splits(results: Results) -> Iterator[tuple[str, str, str, str, np.nd
     """Page, model, method, metric, and the score of each split."""
     if evaluation := results.evaluation:
         model = evaluation.comparison.candidate.describe()
-        for estimate in {estimate.method: estimate for _, estimate in with_recommended(evaluation)}.values():
+        estimates = [*filter(None, [evaluation.recommended]), *evaluation.with_external]
+        for estimate in {estimate.method: estimate for estimate in estimates}.values():
             yield "Compare", model, estimate.method, evaluation.metric.name, estimate.scores
     if search := results.search:
         metric = search.scorer.metric
@@ -120,9 +121,11 @@ def out_of_fold(subject: Subject) -> pd.DataFrame:
         actual = labels[actual]
         predicted = labels[predicted]
     columns = {"row": problem.rows[run.rows] + 1, "split": run.segments + 1, "actual": actual, "predicted": predicted}
-    kind = "probability" if subject.candidate.recipe.gives(problem.task) == PROBABILITIES else "margin"
-    scores = {f"{kind} of {label}": outcomes.class_scores[:, index] for index, label in enumerate(problem.classes)}
-    return pd.DataFrame(columns | scores).sort_values(["row", "split"])
+    gives = subject.candidate.recipe.gives(problem.task)
+    if gives != LABELS:
+        kind = "probability" if gives == PROBABILITIES else "margin"
+        columns |= {f"{kind} of {label}": scores for label, scores in zip(problem.classes, outcomes.class_scores.T)}
+    return pd.DataFrame(columns).sort_values(["row", "split"])
 
 
 @dataclass(frozen=True)
@@ -146,7 +149,7 @@ def exports(results: Results, subject: Subject) -> list[Export]:
                partial(split_scores, results)),
         Export("Fold assignments", "folds.csv", "The fold, or the side of each holdout, that each row fell in.",
                partial(fold_assignments, results)),
-        Export("Out-of-fold predictions", "predictions.csv", f"{subject.name}: {subject.plan.splitter}.",
+        Export("Out-of-fold predictions", "predictions.csv", f"{subject.mention}: {subject.plan.splitter}.",
                partial(out_of_fold, subject)),
     ]  # fmt: skip
     if results.search:

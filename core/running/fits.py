@@ -1,12 +1,12 @@
 """Turn "this recipe on that plan" into batches for the workers, reusing those already fitted."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from .. import limits
 from ..data.problem import Problem
-from ..learning.recipe import Recipe
+from ..learning.recipe import Recipe, shared_for
 from ..notices import InputError, counted
 from ..predictions.run import Block, Run
 from ..resampling.plan import Plan
@@ -18,6 +18,7 @@ from .unit import failed_block, fit_and_predict, fit_and_score
 Cache = dict[tuple[object, ...], Block]
 
 _BATCH_SECONDS = 0.08
+_FEWEST_OWN_BATCHES = 50  # an own estimator may be far slower than it looks, and must still fill every core
 _BATCH_CELLS = 60_000  # splits × rows: small enough for the solvers' arrays to stay in the processor's cache
 _CACHE_BYTES = 256 * limits.MB
 
@@ -47,6 +48,8 @@ class Request:
     def batches(self, problem: Problem) -> list[range]:
         """Cut by the request alone: batching by the number of workers would change the last digits."""
         size = max(min(int(_BATCH_SECONDS / self.fit_seconds(problem)), _BATCH_CELLS // len(problem)), 1)
+        if self.recipe.is_own:
+            size = min(size, max(self.plan.count // _FEWEST_OWN_BATCHES, 1))
         return [range(start, min(start + size, self.plan.count)) for start in range(0, self.plan.count, size)]
 
 
@@ -103,21 +106,23 @@ def run_requests(
     def key(position: int, batch: range) -> tuple[object, ...]:
         request = requests[position]
         metrics = request.training_metrics, request.only_scores
-        return problem.fingerprint, request.recipe.key, request.plan.key, metrics, batch
+        return shared_for(problem, [request.recipe]).shipping_key, request.recipe.key, request.plan.key, metrics, batch
 
     def task(position: int, batch: range) -> Task:
         request = requests[position]
         splits = [request.plan.split(index) for index in batch]
         arguments = (request.recipe, splits, request.training_metrics)
-        guess = len(batch) * seconds[position]
+        fitting = Task(fit_and_predict, arguments, len(batch), len(batch) * seconds[position], request.recipe.is_own)
         if request.only_scores:
-            return Task(fit_and_score, (*arguments, request.only_scores), fits=len(batch), seconds=guess)
-        return Task(fit_and_predict, arguments, fits=len(batch), seconds=guess)
+            return replace(fitting, function=fit_and_score, args=(*arguments, request.only_scores))
+        return fitting
 
     def finished(position: int) -> Iterator[tuple[int, Run]]:
         if len(blocks[position]) == len(batches[position]):
             yield position, Run(tuple(blocks[position][batch.start] for batch in batches[position]))
 
+    recipes = [request.recipe for request in requests]
+    runner.trusts_guess &= not any(recipe.is_own for recipe in recipes)
     pending = []
     fresh = Cache()
     for position in range(len(requests)):
@@ -129,7 +134,7 @@ def run_requests(
                 pending.append((position, batch))
         yield from finished(position)
     try:
-        for index, result in runner.map(problem, (task(*entry) for entry in pending)):
+        for index, result in runner.map(shared_for(problem, recipes), (task(*entry) for entry in pending)):
             position, batch = pending[index]
             block = failed_block(problem, len(batch), result.reason) if isinstance(result, Failed) else result
             blocks[position][batch.start] = block

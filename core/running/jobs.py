@@ -122,10 +122,11 @@ class Job(Generic[Outcome]):
             return 0.0
         expected = self.runner.seconds_expected
         done = self.runner.seconds_done
-        if not expected or self.place:
+        # A trusted guess counts as one second of evidence, so the first slow task does not set the pace.
+        evidence = 1 if self.runner.trusts_guess else 0
+        if not expected or self.place or not done + evidence:
             return None
-        # The guess counts as one second of evidence, so the first slow task does not set the pace.
-        return max(expected - done, 0.0) * (self.elapsed + 1) / (done + 1)
+        return max(expected - done, 0.0) * (self.elapsed + evidence) / (done + evidence)
 
     @property
     def place(self) -> int | None:

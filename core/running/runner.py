@@ -9,8 +9,9 @@ from itertools import chain, islice
 from queue import Empty
 from typing import Any
 
+from ..learning.own import CannotTravel
 from .cluster import ClusterLine, disconnect, scheduler_address
-from .shared_pool import shared_pool, stop_pool
+from .shared_pool import has_pool, shared_pool, stop_pool
 from .tasks import SHORT_SECONDS, Failed, Line, Raised, Task
 from .threads import one_thread
 
@@ -48,6 +49,7 @@ class Runner:
         self.fits_expected = self.fits_done = 0
         self.seconds_expected = self.seconds_done = 0.0
         self.place: int | None = None
+        self.trusts_guess = True
         self._seconds_here = 0.0
         self._on_cluster: dict[str, Any] = {}
 
@@ -79,28 +81,33 @@ class Runner:
             guessed += task.seconds
             if self.workers and (line := self._line(shared, task, guessed)):
                 with closing(line):
-                    yield from self._through(line, chain([(position, task)], numbered))
+                    yield from self._through(line, shared, chain([(position, task)], numbered))
                 return
-            began = time.monotonic()
-            with one_thread():
-                result = task(shared)
-            self._seconds_here += time.monotonic() - began
+            result = self._run_here(shared, task)
             self.count(task.fits, task.seconds)
             yield position, result
+
+    def _run_here(self, shared: Any, task: Task) -> Any:
+        began = time.monotonic()
+        with one_thread():
+            result = task(shared)
+        self._seconds_here += time.monotonic() - began
+        return result
 
     def _line(self, shared: Any, task: Task, guessed: float) -> Line | None:
         """None while the calling thread is the better place."""
         if address := scheduler_address():
             return ClusterLine(address, shared, self._on_cluster)
         ahead = max(self.seconds_expected - self.seconds_done, guessed)
-        if ahead < SHORT_SECONDS and self._seconds_here < SMALL_JOB_SECONDS:
+        is_small = ahead < SHORT_SECONDS and self._seconds_here < SMALL_JOB_SECONDS
+        if is_small and not (task.foreign and has_pool()):  # only in a worker can a stuck fit be stopped
             return None
         pool = shared_pool()
         if pool is None or (not pool.pids and task.seconds <= SHORT_SECONDS):
             return None
         return pool.open(shared)
 
-    def _through(self, line: Line, numbered: Iterator[tuple[int, Task]]) -> Iterator[tuple[int, Any]]:
+    def _through(self, line: Line, shared: Any, numbered: Iterator[tuple[int, Task]]) -> Iterator[tuple[int, Any]]:
         under_way: dict[int, Task] = {}
         try:
             while True:
@@ -115,6 +122,8 @@ class Runner:
                 except Empty:
                     self.place = line.place
                     continue
+                if isinstance(result, Raised) and isinstance(result.error, CannotTravel):
+                    result = self._run_here(shared, under_way[position])
                 if isinstance(result, Raised):
                     raise result.error
                 task = under_way.pop(position)

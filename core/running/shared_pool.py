@@ -44,6 +44,11 @@ def shared_pool() -> Pool | None:
         return slot.pool
 
 
+def has_pool() -> bool:
+    """Whether workers have been started."""
+    return _slot.get().pool is not None
+
+
 @atexit.register
 def stop_pool() -> None:
     """End this process's workers, if it has any."""

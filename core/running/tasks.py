@@ -22,6 +22,7 @@ class Task:
     args: tuple[Any, ...]
     fits: int
     seconds: float  # a rough guess, the same on every machine
+    foreign: bool = False  # it runs a user's estimator, so the guess may be far off
 
     def __call__(self, shared: Any) -> Any:
         """Running out of memory comes back as a `Failed`; any other error is raised."""
@@ -77,13 +78,13 @@ class Parcel:
 
     def __init__(self, shared: Any) -> None:
         self.packed: bytes = cloudpickle.dumps(shared)
-        self._name = type(shared).__name__, getattr(shared, "fingerprint", None)
+        self._name = type(shared).__name__, getattr(shared, "shipping_key", None)
 
     @cached_property
     def key(self) -> str:
-        """The data's own fingerprint if it has one, which saves hashing all of it."""
-        kind, fingerprint = self._name
-        return f"{kind}-{fingerprint or hashlib.sha256(self.packed).hexdigest()}"
+        """The data's own key if it has one, which saves hashing all of it."""
+        kind, key = self._name
+        return f"{kind}-{key or hashlib.sha256(self.packed).hexdigest()}"
 
 
 class Line(Protocol):

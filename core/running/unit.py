@@ -2,10 +2,11 @@
 
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
@@ -13,38 +14,21 @@ from sklearn.preprocessing import PolynomialFeatures
 from sklearn.tree import BaseDecisionTree
 
 from ..data.problem import Problem
+from ..learning.own import OwnRecipe
 from ..learning.recipe import Recipe
 from ..learning.shortcuts.designs import shared_designs, single_design
 from ..learning.shortcuts.features import preprocess
 from ..learning.shortcuts.solvers import Solver, solver_for
+from ..notices import first_line
 from ..predictions.metrics import METRICS
-from ..predictions.run import Block
+from ..predictions.run import Block, ranking_of
 from ..resampling.plan import Split
+from .fit import Fit, from_margins, in_all_classes
+from .own_unit import Inputs, fit_own
 
 
-class _Fit(NamedTuple):
-    """Predictions for a split's test rows, after those for its training rows if these were asked for."""
-
-    predicted: np.ndarray
-    scores: np.ndarray | None
-    converged: bool = True
-
-    @property
-    def finite(self) -> bool:
-        outputs = self.predicted if self.scores is None else self.scores
-        return bool(np.abs(outputs).max(initial=0) < 1e70)
-
-
-def _in_all_classes(problem: Problem, scores: np.ndarray, known: np.ndarray, absent: float = 0.0) -> np.ndarray:
-    if len(known) == len(problem.classes):
-        return scores
-    full = np.full((len(scores), len(problem.classes)), absent)
-    full[:, known] = scores
-    return full
-
-
-def _from_outputs(outputs: np.ndarray) -> _Fit:
-    return _Fit(outputs, None) if outputs.ndim == 1 else _Fit(outputs.argmax(axis=1), outputs)
+def _from_outputs(outputs: np.ndarray) -> Fit:
+    return Fit(outputs, None) if outputs.ndim == 1 else Fit(outputs.argmax(axis=1), outputs)
 
 
 def _by_classes_seen(problem: Problem, splits: Sequence[Split]) -> dict[tuple[int, ...], dict[int, np.ndarray]]:
@@ -57,7 +41,7 @@ def _by_classes_seen(problem: Problem, splits: Sequence[Split]) -> dict[tuple[in
     return alike
 
 
-def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], with_train: bool) -> dict[int, _Fit]:
+def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], with_train: bool) -> dict[int, Fit]:
     fits = {}
     for known, trains in _by_classes_seen(problem, splits).items():
         # A row of an unseen class has no weight, so any class number will do for it.
@@ -67,7 +51,7 @@ def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], w
                 outputs, solved = solver(designs, targets)
                 for index, output, done in zip(members, outputs, solved & designs.sound):
                     asked = output[np.concatenate(splits[index]) if with_train else splits[index].test]
-                    fit = _from_outputs(_in_all_classes(problem, asked, np.array(known)) if known else asked)
+                    fit = _from_outputs(in_all_classes(problem, asked, np.array(known)) if known else asked)
                     if done and fit.finite:
                         fits[index] = fit
     return fits
@@ -75,7 +59,7 @@ def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], w
 
 def _solve_alone(
     problem: Problem, recipe: Recipe, solver: Solver, features: np.ndarray, y: np.ndarray, first: int
-) -> _Fit | None:
+) -> Fit | None:
     if degree := recipe.degree(problem.task):
         features = PolynomialFeatures(degree, include_bias=False, order="F").fit_transform(features)
     known, targets = np.unique(y, return_inverse=True) if problem.classes else (y, y)
@@ -87,7 +71,7 @@ def _solve_alone(
         return None
     output = outputs[0, first:]
     if problem.classes:
-        output = _in_all_classes(problem, output, known)
+        output = in_all_classes(problem, output, known)
     return _from_outputs(output)
 
 
@@ -100,7 +84,7 @@ def _converged(estimator: Any) -> bool:
     return bool(most < 0 or np.max(used) < most)
 
 
-def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np.ndarray, first: int) -> _Fit:
+def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np.ndarray, first: int) -> Fit:
     estimator = recipe.estimator(problem.task)
     options = {}
     if isinstance(estimator, BaseDecisionTree):  # on a small table its checks cost as much as its fit
@@ -110,36 +94,50 @@ def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np
     asked = features[first:]
     converged = _converged(estimator)
     if not problem.classes:
-        return _Fit(estimator.predict(asked, **options), None, converged)
+        return Fit(estimator.predict(asked, **options), None, converged)
     if hasattr(estimator, "predict_proba"):
-        scores = _in_all_classes(problem, estimator.predict_proba(asked, **options), estimator.classes_)
+        scores = in_all_classes(problem, estimator.predict_proba(asked, **options), estimator.classes_)
         predicted = scores.argmax(axis=1) if recipe.model.predicts_likeliest else estimator.predict(asked)
-        return _Fit(predicted, scores, converged)
-    margins = estimator.decision_function(asked)
-    if margins.ndim == 1:
-        margins = np.column_stack([-margins, margins])
-    scores = _in_all_classes(problem, margins, estimator.classes_, absent=-1e30)
-    return _Fit(estimator.predict(asked), scores, converged)
+        return Fit(predicted, scores, converged)
+    scores = from_margins(problem, estimator.decision_function(asked), estimator.classes_)
+    return Fit(estimator.predict(asked), scores, converged)
 
 
-def _fit_alone(problem: Problem, recipe: Recipe, solver: Solver | None, split: Split, with_train: bool) -> _Fit:
+def _fit_alone(problem: Problem, recipe: Recipe, solver: Solver | None, split: Split, with_train: bool) -> Fit:
     y = problem.y[split.train]
     first = 0 if with_train else len(split.train)
     asked = len(split.train) + len(split.test) - first
-    if problem.classes and (not asked or y.min() == y.max()):
+    if problem.classes and y.min() == y.max():
         # Shown one class, any model can only answer with it.
-        return _from_outputs(_in_all_classes(problem, np.ones((asked, 1)), y[:1]))
-    if not asked:
-        return _Fit(np.empty(0), None)
+        return _from_outputs(in_all_classes(problem, np.ones((asked, 1)), y[:1]))
     features = preprocess(problem, *split)
     fit = _solve_alone(problem, recipe, solver, features, y, first) if solver else None
-    fit = fit or _fit_estimator(problem, recipe, features, y, first)
+    return fit or _fit_estimator(problem, recipe, features, y, first)
+
+
+def _fit_or_refuse(problem: Problem, fit_one: Callable[[Split, bool], Fit], split: Split, with_train: bool) -> Fit:
+    if not (with_train or len(split.test)):  # a resample that drew every row
+        return Fit(problem.y[:0], np.empty((0, len(problem.classes))) if problem.classes else None)
+    fit = fit_one(split, with_train)
     if not fit.finite:
         raise ValueError("The predictions are not finite numbers: the fit diverged, or no feature varies.")
     return fit
 
 
-def _stack(problem: Problem, parts: list[tuple[np.ndarray, _Fit | None, slice]]) -> Block:
+def _fitter(problem: Problem, recipe: Recipe, solver: Solver | None) -> Callable[[Split, bool], Fit]:
+    if not isinstance(recipe, OwnRecipe):
+        return partial(_fit_alone, problem, recipe, solver)
+    recipe.check(problem)  # an estimator that did not reach this worker is no failure of a fit
+    return partial(fit_own, problem, recipe, Inputs(problem, recipe))
+
+
+def _margins(done: list[tuple[np.ndarray, Fit, slice]]) -> np.ndarray | None:
+    if all(fit.margins is None for _, fit, _ in done):
+        return None
+    return np.concatenate([ranking_of(fit.scores, fit.margins)[part] for _, fit, part in done])
+
+
+def _stack(problem: Problem, parts: list[tuple[np.ndarray, Fit | None, slice]]) -> Block:
     done = [(rows, fit, part) for rows, fit, part in parts if fit is not None]
     scores = [fit.scores[part] for _, fit, part in done if fit.scores is not None]
     return Block(
@@ -149,6 +147,7 @@ def _stack(problem: Problem, parts: list[tuple[np.ndarray, _Fit | None, slice]])
             [problem.y[:0], *(fit.predicted[part] for _, fit, part in done)], dtype=problem.y.dtype
         ),
         scores=np.concatenate([np.empty((0, len(problem.classes))), *scores]) if problem.classes else None,
+        margins=_margins(done),
     )
 
 
@@ -162,10 +161,11 @@ def fit_and_predict(
     problem: Problem, recipe: Recipe, splits: Sequence[Split], training_metrics: Sequence[str] = ()
 ) -> Block:
     """Fit on each split's training rows and predict its test rows. A failure comes back as data."""
-    started = time.perf_counter()
     with_train = bool(training_metrics)
     solver = solver_for(problem, recipe)
-    fits = dict[int, _Fit]()
+    fit_one = _fitter(problem, recipe, solver)
+    started = time.perf_counter()  # only now: unpacking an own estimator may have loaded its library
+    fits = dict[int, Fit]()
     errors = []
     with (
         warnings.catch_warnings(action="ignore"),
@@ -177,9 +177,9 @@ def fit_and_predict(
         for index, split in enumerate(splits):
             if index not in fits:
                 try:
-                    fits[index] = _fit_alone(problem, recipe, solver, split, with_train)
+                    fits[index] = _fit_or_refuse(problem, fit_one, split, with_train)
                 except Exception as error:
-                    errors.append(str(error).strip().split("\n")[0] or type(error).__name__)
+                    errors.append(first_line(error))
 
     test_parts = []
     for index, (train, test) in enumerate(splits):
@@ -209,4 +209,4 @@ def fit_and_score(
     outcomes = block.outcomes(problem)
     empty = _stack(problem, [])
     tested = {name: METRICS[name].by_split(outcomes, block.sizes) for name in metrics}
-    return replace(block, rows=empty.rows, predicted=empty.predicted, scores=empty.scores, tested=tested)
+    return replace(block, rows=empty.rows, predicted=empty.predicted, scores=empty.scores, margins=None, tested=tested)

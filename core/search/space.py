@@ -5,12 +5,18 @@ from dataclasses import replace
 from math import exp, isfinite, log
 from typing import Any
 
+import numpy as np
+
 from ..learning.hyperparameters import SCALES, Dimension, Hyperparameter, Value
 from ..learning.models import Model
-from ..learning.recipe import show
+from ..learning.recipe import Recipe, show
 from ..notices import InputError, look_up, quoted
 
 Space = tuple[Dimension, ...]
+
+_UNIFORM_SCALES = {"uniform": "linear", "loguniform": "log", "reciprocal": "log", "randint": "integer"}
+_QUANTILES = 501
+_TAIL = 0.001  # of a distribution, cut off at each end
 
 
 def default_space(model: Model, task: str) -> Space:
@@ -23,21 +29,59 @@ def describe_range(dimension: Dimension) -> str:
     if dimension.scale == "choice":
         return f"{dimension.name} among {', '.join(map(show, dimension.choices))}"
     span = f"{dimension.name} from {show(dimension.low)} to {show(dimension.high)}"
+    if dimension.quantiles:
+        return f"{span}, drawn from the distribution given"
     return f"{span} on a log scale" if dimension.is_log else span
 
 
-def space_from(model: Model, task: str, wanted: Mapping[str, Any]) -> Space:
-    """Each name maps to None (its usual range), a list of choices, or a tuple (low, high) or (low, high, scale)."""
-    dimensions = []
-    for name, values in wanted.items():
-        if isinstance(values, list):
-            dimensions.append(Dimension(name, "choice", choices=tuple(values)))
-            continue
-        usual = look_up(model.tunable(task), name, f"tunable parameter of {model.name}").usual
-        if values is not None and not (isinstance(values, tuple) and len(values) in (2, 3)):
-            raise InputError(f"Give {quoted(name)} a list of choices, or a tuple (low, high) or (low, high, scale).")
-        dimensions.append(replace(usual, **dict(zip(("low", "high", "scale"), values or ()))))
-    return tuple(dimensions)
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _distributed(name: str, distribution: Any) -> Dimension:
+    """SciPy's three uniform families are scales. Any other distribution is kept as its quantiles."""
+    family = getattr(getattr(distribution, "dist", None), "name", "")
+    if family in _UNIFORM_SCALES:
+        low, high = distribution.support()
+        return Dimension(name, _UNIFORM_SCALES[family], _plain(low), _plain(high))
+    inverse = distribution.ppf if hasattr(distribution, "ppf") else distribution.icdf
+    try:
+        quantiles = inverse(np.linspace(_TAIL, 1 - _TAIL, _QUANTILES)).tolist()
+    except TypeError:
+        raise InputError(
+            f"The distribution of {quoted(name)} lacks its arguments, as in `loguniform(0.01, 100)`."
+        ) from None
+    is_whole = all(float(each).is_integer() for each in quantiles)
+    return Dimension(name, "integer" if is_whole else "linear", quantiles[0], quantiles[-1], quantiles=tuple(quantiles))
+
+
+def _dimension(recipe: Recipe, task: str, name: str, values: Any) -> Dimension:
+    if isinstance(values, list | range | np.ndarray):
+        if recipe.is_own:
+            recipe.hyperparameter(name, task)
+        return Dimension(name, "choice", choices=tuple(map(_plain, values)))
+    usual = recipe.hyperparameter(name, task).usual
+    has_usual_range = bool(usual.choices) or usual.low < usual.high
+    if hasattr(values, "ppf") or hasattr(values, "icdf"):
+        return _distributed(name, values)
+    if values is None and has_usual_range:
+        return usual
+    if not (isinstance(values, tuple) and len(values) in (2, 3)):
+        raise InputError(
+            f"Give {quoted(name)} a list of choices, a tuple (low, high) or (low, high, scale), or a distribution."
+        )
+    ends = [_plain(end) for end in values[:2]]
+    is_count = all(isinstance(end, int) for end in ends) and not isinstance(recipe.value_of(name, task), float)
+    if is_count and not has_usual_range:
+        usual = replace(usual, scale="integer")
+    return replace(usual, **dict(zip(("low", "high", "scale"), [*ends, *values[2:]])))
+
+
+def space_from(recipe: Recipe, task: str, wanted: Mapping[str, Any]) -> Space:
+    """Each name maps to None (its usual range), choices, (low, high), (low, high, scale) or a SciPy distribution."""
+    if not isinstance(wanted, Mapping):
+        raise InputError("`space` must map parameter names to ranges, as in `{'C': (0.01, 100, 'log')}`.")
+    return tuple(_dimension(recipe, task, name, values) for name, values in wanted.items())
 
 
 def parse_value(text: str) -> Value:
@@ -77,11 +121,12 @@ def with_end(dimension: Dimension, text: str, end: str) -> Dimension:
     return replace(dimension, low=value) if end == "low" else replace(dimension, high=value)
 
 
-def check_space(space: Space, model: Model, task: str) -> None:
+def check_space(space: Space, recipe: Recipe, task: str) -> None:
     """Refuse a space that is empty, or whose ranges the model cannot take, before any trial runs."""
     if not space:
-        hint = "Pick at least one." if model.tunable(task) else "Choose another model."
-        raise InputError(f"{model.label} has no hyperparameter to search. {hint}")
+        otherwise = "Name some in `space`." if recipe.is_own else "Choose another model."
+        hint = "Pick at least one." if recipe.model.tunable(task) else otherwise
+        raise InputError(f"{recipe.in_markdown(recipe.model.label)} has no hyperparameter to search. {hint}")
     for dimension in space:
         name = quoted(dimension.name)
         look_up(dict.fromkeys(SCALES), dimension.scale, "scale")
@@ -89,7 +134,7 @@ def check_space(space: Space, model: Model, task: str) -> None:
             if not dimension.choices:
                 raise InputError(f"{name} has no values to choose from. Give it at least one.")
             continue
-        entry = look_up(model.tunable(task), dimension.name, f"tunable parameter of {model.name}")
+        entry = recipe.hyperparameter(dimension.name, task)
         low, high = dimension.low, dimension.high
         if not all(isinstance(end, int | float) and isfinite(end) for end in (low, high)) or low >= high:
             raise InputError(
@@ -98,6 +143,8 @@ def check_space(space: Space, model: Model, task: str) -> None:
             )
         if dimension.is_log and low <= 0:
             raise InputError(f"A log scale cannot reach {low:g}. Start {name} above 0, or use a linear scale.")
+        if recipe.is_own:
+            continue  # what a name allows differs between libraries; a trial that it refuses fails
         if low < entry.least or high > entry.most:
             raise InputError(f"{name} must stay between {entry.least:g} and {entry.most:g}. Narrow its range.")
         if entry.usual.is_whole and not dimension.is_whole:
@@ -111,7 +158,9 @@ def value_at(dimension: Dimension, position: float) -> Value:
     # Whole numbers each get the stretch that rounds to them, the two ends included.
     margin = 0.499 if dimension.is_whole else 0
     low, high = dimension.low - margin, dimension.high + margin
-    if dimension.is_log and low > 0:
+    if dimension.quantiles:
+        value = float(np.interp(position, np.linspace(0, 1, len(dimension.quantiles)), dimension.quantiles))
+    elif dimension.is_log and low > 0:
         value = exp(log(low) + position * log(high / low))
     else:
         value = low + position * (high - low)
@@ -124,6 +173,8 @@ def position_of(dimension: Dimension, value: Any) -> float:
     """From 0 at the low end to 1 at the high one. A choice stands in the middle of its stretch."""
     if dimension.scale == "choice":
         return (dimension.choices.index(value) + 0.5) / len(dimension.choices)
+    if dimension.quantiles:
+        return float(np.interp(value, dimension.quantiles, np.linspace(0, 1, len(dimension.quantiles))))
     if dimension.is_log:
         return log(value / dimension.low) / log(dimension.high / dimension.low)
     return float((value - dimension.low) / (dimension.high - dimension.low))
@@ -138,7 +189,7 @@ def part_of(dimension: Dimension, start: float, stop: float) -> Dimension:
     """The stretch between two positions."""
     if dimension.scale == "choice":
         return dimension
-    return replace(dimension, low=value_at(dimension, start), high=value_at(dimension, stop))  # type: ignore[arg-type]
+    return replace(dimension, low=value_at(dimension, start), high=value_at(dimension, stop), quantiles=())  # type: ignore[arg-type]
 
 
 def within(space: Space, box: Mapping[str, Sequence[float]]) -> Space:
@@ -154,5 +205,5 @@ def _between(dimension: Dimension, first: float, second: float) -> Dimension:
     low, high = (min(max(end, dimension.low), dimension.high) for end in (low, high))
     low, high = (round(end) if dimension.is_whole else float(f"{end:.3g}") for end in (low, high))
     if low < high:
-        return replace(dimension, low=low, high=high)
+        return replace(dimension, low=low, high=high, quantiles=())
     return Dimension(dimension.name, "choice", choices=(low,))

@@ -16,7 +16,7 @@ from ..experiments.experiment import Candidate, metric_for
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, RECOMMENDED
 from ..inference.scorer import View
-from ..learning.recipe import Recipe
+from ..learning.recipe import Recipe, shared_for
 from ..notices import InputError, counted, quoted
 from ..predictions.metrics import Metric
 from ..resampling.plan import unit_noun
@@ -138,15 +138,16 @@ class Study:
             method = METHODS[recommended_method(self._typical_sample(population), self.recipe)]
             notes.append(f"Recommended here means: {method.label}, in Foldwise's guarded form.")
         runner.expect(cost.fits, cost.seconds)
+        runner.trusts_guess = not self.recipe.is_own
         fits = cost.fits // self.samples
         seconds = cost.seconds / self.samples
-        tasks = (Task(run_trial, (study, index), fits, seconds) for index in range(self.samples))
+        tasks = (Task(run_trial, (study, index), fits, seconds, self.recipe.is_own) for index in range(self.samples))
 
         done = np.zeros(self.samples, dtype=bool)
         errors = Counter[str]()
         truths = np.full(self.samples, np.nan)
         readings = np.full((self.samples, len(study.arms), 4), np.nan)
-        for index, trial in runner.map(population, tasks):
+        for index, trial in runner.map(shared_for(population, [self.recipe]), tasks):
             done[index] = True
             if isinstance(trial, Failed):
                 error = trial.reason

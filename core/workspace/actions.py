@@ -10,13 +10,13 @@ from typing_extensions import override
 from ..experiments.final_test import FinalTest
 from ..experiments.result import ExperimentResult, Result
 from ..experiments.search import Search
-from ..learning.hyperparameters import Dimension, Hyperparameter
-from ..learning.models import MODELS
-from ..notices import InputError, look_up
+from ..learning.hyperparameters import Dimension
+from ..notices import InputError, look_up, quoted
 from ..reporting.card import QUESTIONS
 from ..search.space import Space
 from .choices import Pick
 from .history import is_about
+from .offered import offered_recipes
 from .questions import offered_models
 from .value import Workspace
 
@@ -81,18 +81,15 @@ class EditRange(Action):
     edit: Callable[[Dimension], Dimension]
 
     @property
-    def _entry(self) -> Hyperparameter:
-        return MODELS[self.model].tunable(self.task)[self.name]
-
-    @property
     @override
     def label(self) -> str:
-        return f"the change to the range of {self._entry.label}"
+        return f"the change to the range of {quoted(self.name)}"
 
     @override
     def apply(self, workspace: Workspace) -> Workspace:
         chosen = workspace.choices.of(self.task).ranges.get(self.model, {})
-        edited = self.edit(chosen.get(self.name, self._entry.usual))
+        recipe = look_up(offered_recipes(workspace, self.task), self.model, "model")
+        edited = self.edit(chosen.get(self.name, recipe.hyperparameter(self.name, self.task).usual))
         return Choose((self.task, "ranges", self.model, self.name), edited).apply(workspace)
 
 

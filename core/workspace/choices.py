@@ -12,6 +12,7 @@ from ..inference.methods import METHODS
 from ..inference.scorer import View
 from ..learning.hyperparameters import Dimension, Value
 from ..learning.models import MODELS, models_for
+from ..learning.own import PREFIX
 from ..notices import look_up
 from ..predictions.metrics import metrics_for
 from ..resampling.settings import Settings
@@ -52,11 +53,13 @@ class TaskChoices:
             look_up(dict.fromkeys(metrics_for(task)), self.metric, "metric")
         picks = filter(None, [self.model, *(self.rivals or ())])
         models = {name: MODELS[name] for name in models_for(task)}
+        # Which own models exist depends on the server, so a choice of one can only wait for it.
         for name in [*(pick.model for pick in picks), self.searched_model, *self.studied_models.values()]:
-            look_up(models, name, "model")
+            if not name.startswith(PREFIX):
+                look_up(models, name, "model")
         for by_model in (self.params, self.searched, self.ranges, self.studied_params):
             for model, names in by_model.items():
-                for name in names:
+                for name in () if model.startswith(PREFIX) else names:
                     look_up(look_up(models, model, "model").tunable(task), name, "hyperparameter")
 
 
@@ -95,6 +98,7 @@ class Choices:
     study: StudyChoices = field(default_factory=StudyChoices)
     report_on: str | None = None  # a page
     picture_format: str = "png"
+    preprocessed: tuple[str, ...] = ()  # the own models that get Foldwise's preprocessing in front
 
     def __post_init__(self) -> None:
         limits.require_seed(self.seed)

@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 from .. import limits
 from ..data.dataset import Dataset
 from ..data.read import takes_options
-from ..experiments.result import Result, Status
+from ..experiments.result import ExperimentResult, Result, Status
+from ..experiments.timing import time_one_fit, timed_cost
 from ..learning.recipe import Recipe
 from ..notices import InputError
 from ..reporting.final_model import FinalModel, refit
-from ..running.fits import Cache
+from ..running.fits import Cache, Cost
 from ..running.jobs import CANCEL_SECONDS, Job
 from .actions import Action, begin, record, without_earlier_work
 from .footprint import footprint
@@ -25,6 +26,7 @@ Derived = TypeVar("Derived")
 
 UNDO_STEPS = 30
 REMEMBERED_TABS = 16
+TIMING_GLANCE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Desk:
         self._workspace = first_workspace()
         self._steps: list[_Step] = []
         self._seen: dict[str, Workspace] = {}  # what each tab last drew
+        self._timings: dict[tuple[str, str], Job[float]] = {}  # of own models, by recipe and rows
         self._fits: Cache = {}
         self._derived: dict[str, tuple[object, Any]] = {}
         self._lock = threading.RLock()
@@ -178,6 +181,20 @@ class Desk:
         job = self._refit
         return job if job and job.inputs[0].is_same_as(dataset) and job.inputs[1] == recipe else None
 
+    def timed(self, asked: ExperimentResult[Any], guess: Cost) -> Cost | None:
+        """The cost, with one fit of each own model timed in the background. None until all have been."""
+        experiment = asked.experiment
+        own = {(each.key, experiment.rows.fingerprint): each for each in experiment.recipes if each.is_own}
+        with self._lock:
+            for key in [key for key, job in self._timings.items() if job.running and key not in own]:
+                self._timings.pop(key).cancel()
+            for key in own.keys() - self._timings.keys():
+                self._timings[key] = Job("Timing one fit", partial(time_one_fit, experiment.rows, own[key]))
+            jobs = {key[0]: self._timings[key] for key in own}
+        if not all(job.wait(TIMING_GLANCE_SECONDS) for job in jobs.values()):
+            return None
+        return timed_cost(experiment, guess, {key: job.result or 0.0 for key, job in jobs.items()})
+
     def _require_room(self) -> None:
         """Nothing is dropped unasked, so a full workspace has to ask."""
         workspace = self._workspace
@@ -250,9 +267,12 @@ class Desk:
     def holds_work(self) -> bool:
         """Whether losing it would be worth a message."""
         workspace = self._workspace
-        return bool(workspace.history.started or workspace.card or any(each.source.upload for each in workspace.tables))
+        return bool(
+            workspace.history.started or workspace.card or any(not each.source.sample for each in workspace.tables)
+        )
 
     def close(self) -> None:
         """Cancel its jobs."""
-        for job in self._all_jobs():
+        for job in [*self._all_jobs(), *self._timings.values()]:
             job.cancel()
+        self._timings = {}

@@ -5,9 +5,19 @@ from functools import cached_property
 
 from ..data.dataset import Dataset, Source
 from ..data.problem import build_problem
+from ..data.second_table import SecondTable, second_table
 from ..data.spec import Spec
 from ..notices import InputError, Notice, quoted
 from .roles import Roles
+
+
+@dataclass(frozen=True)
+class ScoredColumns:
+    """The Predictions page's choices for one table. The truth is the table's target."""
+
+    predictions: tuple[str, ...] = ()
+    metric: str | None = None
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,8 @@ class OpenTable:
     roles: Roles
     factors: tuple[str, ...] | None = None  # the columns that the model card scores subgroups by
     report_rows: bool = False  # whether its rows may go into a report
+    second: Source | None = None  # to validate on
+    scored: ScoredColumns = ScoredColumns()
 
     @property
     def key(self) -> str:
@@ -47,6 +59,17 @@ class OpenTable:
         if isinstance(self._dataset_or_refusal, str):
             raise InputError(self._dataset_or_refusal)
         return self._dataset_or_refusal
+
+    @cached_property
+    def second_table(self) -> SecondTable | None:
+        """Raises if it does not fit this table's roles."""
+        return second_table(self.dataset, self.second) if self.second else None
+
+    @property
+    def predictions(self) -> tuple[str, ...]:
+        """The chosen columns of predictions that the table, as it is read now, holds beside its target."""
+        frame = self.source.table.frame
+        return tuple(name for name in self.scored.predictions if name in frame and name != self.spec.target)
 
     @property
     def waiting_choices(self) -> list[Notice]:

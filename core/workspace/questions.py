@@ -5,24 +5,30 @@ from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from ..data.problem import Problem
+from ..data.roles import guess_task_of_predictions
 from ..experiments import insights
 from ..experiments.comparison import Comparison
 from ..experiments.experiment import Candidate
 from ..experiments.leaderboard import Leaderboard
 from ..experiments.model_comparison import ModelComparison
+from ..experiments.scoring import Scoring
 from ..experiments.search import Search, SearchDesign, Trial
 from ..inference.methods import METHODS, RECOMMENDED
-from ..learning.models import BASELINE, MODELS, models_for
+from ..inference.scorer import View
+from ..learning.models import BASELINE, models_for
+from ..learning.own import PREFIX
 from ..learning.recipe import Recipe
-from ..notices import Notice, counted
+from ..notices import Notice, counted, quoted
+from ..predictions.metrics import metrics_for
 from ..reporting.results import Results
 from ..search.space import Space, default_space
 from ..studies import populations
 from ..studies.designs import DESIGNS
 from ..studies.result import StudyResult
 from ..studies.study import Study
-from .choices import ParamsByModel, Pick
+from .choices import ParamsByModel, Pick, TaskChoices
 from .history import is_about
+from .offered import offered_recipes
 from .value import Workspace
 
 _USUAL_RIVALS = ("knn", "tree")  # beside the task's first model
@@ -49,42 +55,51 @@ def pick_of(search: Search, trial: Trial) -> Pick:
 
 
 def offered_models(workspace: Workspace) -> dict[Pick, Candidate]:
-    """The catalogue's models, and then what the searches of this dataset found."""
-    seed = workspace.choices.seed
-    offered = {Pick(name): Candidate(Recipe(name, seed=seed)) for name in models_for(task_of(workspace))}
+    """The untuned models, and then what the searches of this dataset found."""
+    recipes = offered_recipes(workspace, task_of(workspace))
+    offered = {Pick(name): Candidate(recipe) for name, recipe in recipes.items()}
     for search in workspace.history.searches_of(workspace.table.dataset):
         for trial in filter(None, (search.best, simplest_trial(search))):
             offered[pick_of(search, trial)] = search.candidate(trial)
     return offered
 
 
+def _why_it_waits(pick: Pick) -> str:
+    if pick.search:
+        model = f"The model tuned in search {pick.search}"
+        return f"{model} belongs to other data. It comes back when that data is in use again."
+    return f"This server was not started with the model {quoted(pick.model.removeprefix(PREFIX))}."
+
+
 def waiting_picks(workspace: Workspace, picks: tuple[Pick | None, ...] | None) -> list[Notice]:
     """Says which of the chosen models are not on offer for the data in use."""
     offered = offered_models(workspace)
-    message = "The model tuned in search {} belongs to other data. It comes back when that data is in use again."
-    return [Notice("choice-waits", message.format(pick.search)) for pick in picks or () if pick and pick not in offered]
+    return [Notice("choice-waits", _why_it_waits(pick)) for pick in picks or () if pick and pick not in offered]
 
 
-def _recipe(model: str, task: str, typed: ParamsByModel, seed: int) -> Recipe:
+def _with_typed(recipe: Recipe, task: str, typed: ParamsByModel) -> Recipe:
     """Parameters stand in the catalogue's order, whichever was typed first."""
-    params = typed.get(model, {})
-    return Recipe(model, {name: params[name] for name in MODELS[model].tunable(task) if name in params}, seed)
+    params = typed.get(recipe.name, {})
+    return replace(recipe, params={name: params[name] for name in recipe.model.tunable(task) if name in params})
 
 
 def compared_pick(workspace: Workspace) -> Pick:
-    """A tuned model that is not on offer gives way to the same model untuned."""
+    """A tuned model that is not on offer gives way to the same model untuned, and that to the task's usual one."""
     task = task_of(workspace)
-    pick = workspace.choices.of(task).model or Pick(models_for(task)[0])
-    return pick if pick in offered_models(workspace) else Pick(pick.model)
+    usual = Pick(models_for(task)[0])
+    pick = workspace.choices.of(task).model or usual
+    offered = offered_models(workspace)
+    return next(each for each in (pick, Pick(pick.model), usual) if each in offered)
 
 
 def compared_model(workspace: Workspace) -> Candidate:
     """With the parameters that were typed for it."""
     pick = compared_pick(workspace)
+    candidate = offered_models(workspace)[pick]
     if pick.search:
-        return offered_models(workspace)[pick]
+        return candidate
     task = task_of(workspace)
-    return Candidate(_recipe(pick.model, task, workspace.choices.of(task).params, workspace.choices.seed))
+    return Candidate(_with_typed(candidate.recipe, task, workspace.choices.of(task).params))
 
 
 def comparison(workspace: Workspace) -> Comparison:
@@ -101,17 +116,36 @@ def comparison(workspace: Workspace) -> Comparison:
         choices.seed,
         choices.metric(task_of(workspace)),
         every_metric=True,
+        second=workspace.table.second_table,
     )
+
+
+def searchable(workspace: Workspace) -> dict[str, Recipe]:
+    """The models that have something to tune, or that a reopened search has tuned."""
+    task = task_of(workspace)
+    chosen = workspace.choices.of(task).searched_model
+    return {
+        name: each
+        for name, each in offered_recipes(workspace, task).items()
+        if each.model.tunable(task) or name == chosen
+    }
+
+
+def searched_recipe(workspace: Workspace) -> Recipe:
+    """An own model that this server lacks gives way to the usual one."""
+    offered = searchable(workspace)
+    return offered.get(workspace.choices.of(task_of(workspace)).searched_model) or offered[TaskChoices.searched_model]
 
 
 def searched_space(workspace: Workspace) -> Space:
     """The chosen hyperparameters of the chosen model, each over its chosen or its usual range."""
     task = task_of(workspace)
     chosen = workspace.choices.of(task)
-    model = MODELS[chosen.searched_model]
-    names = chosen.searched.get(model.name, [each.name for each in default_space(model, task)])
-    ranges = chosen.ranges.get(model.name, {})
-    return tuple(ranges.get(name, model.tunable(task)[name].usual) for name in names)
+    recipe = searched_recipe(workspace)
+    tunable = recipe.model.tunable(task)
+    names = chosen.searched.get(recipe.name, [each.name for each in default_space(recipe.model, task)])
+    ranges = chosen.ranges.get(recipe.name, {})
+    return tuple(ranges.get(name, tunable[name].usual) for name in names if name in tunable)
 
 
 def search(workspace: Workspace) -> Search:
@@ -119,7 +153,7 @@ def search(workspace: Workspace) -> Search:
     dataset = workspace.table.dataset
     choices = workspace.choices
     task = task_of(workspace)
-    recipe = Recipe(choices.of(task).searched_model, seed=choices.seed)
+    recipe = searched_recipe(workspace)
     space = searched_space(workspace)
     earlier = workspace.history.searches_of(dataset)
     informed = any(other.recipe.name == recipe.name and other.space != space for other in earlier)
@@ -157,6 +191,23 @@ def leaderboard(workspace: Workspace, models: ModelComparison) -> Leaderboard:
     return models.read(view, workspace.choices.ropes.get(models.experiment.metric_or_own(view.metric).name))
 
 
+def scored_task(workspace: Workspace) -> str:
+    """Of the predictions in the table in use."""
+    table = workspace.table
+    return table.spec.task or guess_task_of_predictions(table.source.table.frame, table.spec.target, table.predictions)
+
+
+def scoring(workspace: Workspace) -> Scoring | None:
+    """What the Predictions page shows; None until a column is chosen. A metric of the other task waits."""
+    table = workspace.table
+    if not table.predictions:
+        return None
+    task = scored_task(workspace)
+    spec = replace(table.spec, task=task, features=table.predictions, time=None, keep_copies_together=False)
+    view = View(table.scored.metric if table.scored.metric in metrics_for(task) else None, workspace.choices.level)
+    return Scoring.of(table.source, spec, view, table.scored.threshold, workspace.choices.seed)
+
+
 def studied_generator(workspace: Workspace) -> populations.Synthetic:
     """A design may fix the task."""
     chosen = workspace.choices.study
@@ -184,9 +235,9 @@ def studied_recipe(workspace: Workspace) -> Recipe:
     task = studied_task(workspace)
     chosen = workspace.choices.of(task)
     design = DESIGNS[workspace.choices.study.design]
-    usual = design.model if design.model in models_for(task) else None
-    model = chosen.studied_models.get(design.name) or usual or models_for(task)[0]
-    return _recipe(model, task, chosen.studied_params, workspace.choices.seed)
+    offered = offered_recipes(workspace, task)
+    model = next(name for name in (chosen.studied_models.get(design.name), design.model, *offered) if name in offered)
+    return _with_typed(offered[str(model)], task, chosen.studied_params)
 
 
 @lru_cache(maxsize=2)

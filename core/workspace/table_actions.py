@@ -12,12 +12,13 @@ from typing_extensions import override
 from ..data.cells import MISSING
 from ..data.dataset import Source
 from ..data.read import read_bytes
-from ..data.roles import guess_target
+from ..data.roles import guess_predictions, guess_target, guess_truth
 from ..data.samples import SAMPLES, load_sample
+from ..data.second_table import read_second
 from ..data.table import ReadOptions, Table
 from ..notices import InputError, Remedy, listed, look_up, quoted
 from .actions import Action
-from .open_table import OpenTable
+from .open_table import OpenTable, ScoredColumns
 from .roles import Roles
 from .value import Workspace
 
@@ -27,7 +28,7 @@ def _reopened(workspace: Workspace, sha256: str, name: str, **origin: Any) -> Wo
     for table in reversed(workspace.tables):
         source = table.source
         if source.table.sha256 == sha256:
-            if source.table.name != name:
+            if source.table.name != name or source.file is None:
                 table = replace(table, source=replace(source, table=replace(source.table, name=name), **origin))
             return workspace.using(table)
     return None
@@ -56,6 +57,25 @@ class Upload(Action):
         is_alike = list(table.frame) == list(workspace.table.source.table.frame)
         roles = workspace.table.roles if is_alike else Roles(guess_target(table.frame))
         return workspace.using(OpenTable(Source(table, self.options, upload=self.data), roles))
+
+
+@dataclass(frozen=True)
+class UploadPredictions(Upload):
+    """Add a file of predictions, and guess its truth and its columns to score."""
+
+    @override
+    def apply(self, workspace: Workspace) -> Workspace:
+        after = super().apply(workspace)
+        table = after.table
+        if table.predictions:
+            return after
+        frame = table.source.table.frame
+        is_new = all(other.key != table.key for other in workspace.tables)
+        if is_new and table.roles is not workspace.table.roles:
+            table = replace(table, roles=Roles(guess_truth(frame)))
+        if table.roles is workspace.table.roles and workspace.table.predictions:
+            return after.using(replace(table, scored=workspace.table.scored))
+        return after.using(replace(table, scored=ScoredColumns(guess_predictions(frame, table.spec.target))))
 
 
 @dataclass(frozen=True)
@@ -168,7 +188,11 @@ def _is_in(table: Table, marker: str) -> bool:
 
 
 def _read(source: Source, options: ReadOptions) -> Source:
-    return replace(source, table=read_bytes(source.file or b"", source.table.name, options), options=options)
+    if source.file is None:
+        raise InputError(
+            "A program saved this table as it had read it, without the file. Upload that to read it again."
+        )
+    return replace(source, table=read_bytes(source.file, source.table.name, options), options=options)
 
 
 @dataclass(frozen=True)
@@ -272,3 +296,41 @@ class ChooseForReport(TableAction):
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
         _require_columns(table, list(self.changes.get("factors", ())))
         return replace(table, **self.changes)
+
+
+@dataclass(frozen=True)
+class ChooseScored(TableAction):
+    """Set one of the Predictions page's choices."""
+
+    changes: dict[str, Any]  # to fields of ScoredColumns
+    control: str = "the predictions"
+
+    @property
+    @override
+    def label(self) -> str:
+        return f"the change to {self.control}"
+
+    @override
+    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
+        _require_columns(table, list(self.changes.get("predictions", ())))
+        return replace(table, scored=replace(table.scored, **self.changes))
+
+
+@dataclass(frozen=True)
+class UseSecond(TableAction):
+    """Give the table a second one to validate on or, with no `data`, take that away."""
+
+    name: str = ""
+    data: bytes | None = field(default=None, repr=False)
+
+    @property
+    @override
+    def label(self) -> str:
+        return "the change of the second table"
+
+    @override
+    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
+        if self.data is None:
+            return replace(table, second=None)
+        changed = replace(table, second=read_second(table.source, self.data, self.name))
+        return changed if changed.second_table else table  # reading it refuses one that does not fit

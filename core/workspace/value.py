@@ -37,7 +37,7 @@ class Workspace:
     @property
     def uploads(self) -> dict[str, str]:
         """A name for each uploaded table's key, the latest in use first. Files of one name are told apart."""
-        sources = [table.source for table in reversed(self.tables) if table.source.upload]
+        sources = [table.source for table in reversed(self.tables) if not table.source.sample]
         names = Counter(source.name for source in sources)
         return {
             source.key: source.name if names[source.name] == 1 else f"{source.name} ({source.table.sha256[:6]})"

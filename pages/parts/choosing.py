@@ -1,6 +1,7 @@
 """Controls that several pages share: the model and its parameters, the metric, the level and the seed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,9 @@ import streamlit as st
 
 from core.experiments.experiment import Candidate
 from core.inference.intervals import LEVELS
+from core.learning.own import OwnRecipe
 from core.learning.recipe import Recipe, show
+from core.notices import quoted
 from core.predictions.metrics import METRICS, metrics_for
 from core.search.space import parse_value
 from core.workspace.actions import AUTOMATIC, Choose
@@ -49,6 +52,32 @@ def model_options(offered: Mapping[Pick, Candidate]) -> tuple[dict[str, str], di
     return labels, {option_of(pick): pick for pick in offered}
 
 
+def about(recipe: Recipe, choices: Choices) -> None:
+    """What a model is and, for an own one, what it is given."""
+    if not isinstance(recipe, OwnRecipe):
+        st.caption(recipe.model.explanation)
+        return
+    st.caption(f"{quoted(recipe.description.text)} It gets the features chosen on the Data page.")
+    preprocessing_switches([recipe], choices)
+
+
+def preprocessing_switches(recipes: Iterable[Recipe], choices: Choices) -> None:
+    """One for each own model among them."""
+
+    def switch(name: str, is_on: bool) -> None:
+        others = tuple(other for other in session.desk().workspace.choices.preprocessed if other != name)
+        session.act(Choose(("preprocessed",), (*others, name) if is_on else others, "the preprocessing"))
+
+    for recipe in {recipe.name: recipe for recipe in recipes if recipe.is_own}.values():
+        bound(
+            st.checkbox,
+            f"Preprocess for {quoted(recipe.model.label)}",
+            value=recipe.name in choices.preprocessed,
+            change=partial(switch, recipe.name),
+            help="Fill gaps, scale numbers and encode labels first, as for Foldwise's own models.",
+        )
+
+
 def _choose_parameter(path: tuple[str, ...], label: str, usual: Any, entered: Any) -> None:
     value = parse_value(entered) if isinstance(entered, str) else entered
     is_usual = value in ("", usual)
@@ -62,9 +91,9 @@ def parameters(recipe: Recipe, task: str, kept_under: str) -> None:
         return
     with st.expander("Hyperparameters"):
         for name, entry in tunable.items():
-            usual = Recipe(recipe.name).value_of(name, task)
+            usual = replace(recipe, params={}).value_of(name, task)
             path = (task, kept_under, recipe.name, name)
-            label = f"{entry.label} (`{name}`)"
+            label = f"{entry.label} ({quoted(name)})"
             change = partial(_choose_parameter, path, entry.label, usual)
             common: dict[str, Any] = {"change": change, "help": entry.explanation, "key": ".".join(path)}
             if entry.usual.choices:

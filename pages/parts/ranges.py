@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 
 from core.learning.hyperparameters import Dimension
-from core.learning.models import MODELS
+from core.learning.recipe import Recipe
+from core.notices import quoted
 from core.search.space import on_scale, parse_values, scales_for, with_end
 from core.workspace import questions
 from core.workspace.actions import EditRange
@@ -28,8 +29,9 @@ def _with_values(dimension: Dimension, text: str) -> Dimension:
     return replace(dimension, choices=parse_values(text))
 
 
-def _edit(task: str, model: str, dimension: Dimension) -> None:
-    entry = MODELS[model].tunable(task)[dimension.name]
+def _edit(task: str, recipe: Recipe, dimension: Dimension) -> None:
+    model = recipe.name
+    entry = recipe.hyperparameter(dimension.name, task)
 
     def field(widget: Any, label: str, *args: Any, value: Any, changed: Change) -> None:
         def change(new: Any) -> None:
@@ -41,7 +43,7 @@ def _edit(task: str, model: str, dimension: Dimension) -> None:
         return on_scale(present, entry, scale)
 
     about, inputs = st.columns([2, 3], vertical_alignment="center")
-    about.markdown(f"**{entry.label}** `{entry.name}`  \n:small[{entry.explanation}]")
+    about.markdown(f"**{entry.label}** {quoted(entry.name)}  \n:small[{entry.explanation}]")
     with inputs, st.container(horizontal=True):
         if entry.usual.choices:
             field(st.multiselect, "Choices", entry.usual.choices, value=list(dimension.choices), changed=_with_choices)
@@ -58,15 +60,15 @@ def _edit(task: str, model: str, dimension: Dimension) -> None:
 def edit_ranges(workspace: Workspace) -> None:
     """Of the model that the Search page has chosen."""
     task = questions.task_of(workspace)
-    model = workspace.choices.of(task).searched_model
-    tunable = MODELS[model].tunable(task)
+    recipe = questions.searched_recipe(workspace)
+    tunable = recipe.model.tunable(task)
     space = questions.searched_space(workspace)
     session.choice(
         st.multiselect,
         "Hyperparameters to search",
-        {name: entry.label for name, entry in tunable.items()},
-        path=(task, "searched", model),
+        {name: name if recipe.is_own else entry.label for name, entry in tunable.items()},
+        path=(task, "searched", recipe.name),
         value=[dimension.name for dimension in space],
     )
     for dimension in space:
-        _edit(task, model, dimension)
+        _edit(task, recipe, dimension)

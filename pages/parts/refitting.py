@@ -63,10 +63,13 @@ def model_tab(subject: Subject) -> None:
     if job and job.running:
         running.progress(job)
     elif job and job.result:
-        _offer_file(job.result)
+        if job.result.file:
+            _offer_file(job.result)
         _new_rows(job.result)
     else:
-        st.markdown(f"Fit **{subject.name}** on all {len(dataset.problem):,} rows, to download it or predict new rows.")
+        st.markdown(
+            f"Fit **{subject.mention}** on all {len(dataset.problem):,} rows, to download it or predict new rows."
+        )
         st.button("Refit on all rows", icon=":material/play_arrow:", on_click=desk.start_refit, args=(dataset, recipe))
         if job and job.error:
             display.error(job.error)

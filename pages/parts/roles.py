@@ -18,7 +18,11 @@ LISTED_FEATURES = 500
 NO_COLUMN = "(none)"
 
 
-def _role(key: str, widget: Callable[..., Any], label: str, field: str, *args: Any, value: Any, **options: Any) -> None:
+def role_widget(
+    key: str, widget: Callable[..., Any], label: str, field: str, *args: Any, value: Any, **options: Any
+) -> None:
+    """For one field of the spec of the table that `key` names."""
+
     def change(new: Any) -> None:
         is_none = field in ("group", "time") and new == NO_COLUMN
         session.act(ChangeRoles(key, {field: None if is_none else new}, control=label.partition(":")[0]))
@@ -57,7 +61,7 @@ def role_widgets(table: OpenTable) -> None:
     spec = table.spec
     problem = None if table.refusal else table.dataset.problem
     others = [name for name in frame.columns if name != spec.target]
-    role = partial(_role, table.key)
+    role = partial(role_widget, table.key)
 
     role(st.selectbox, "Target: the column to predict", "target", frame.columns, value=spec.target)
     tasks = {task: task.capitalize() for task in TASKS}

@@ -26,6 +26,25 @@ REDRAW_SECONDS = 2.5
 REFRESH_SECONDS = {0: 0.5, 4: 1.5, 12: 4.0}
 
 
+def _await_timing(asked: Any, guess: Cost) -> None:
+    st.caption(f"{counted(guess.fits, 'fit')} · timing one…", width="content")
+    if session.desk().timed(asked, guess):
+        st.rerun()
+
+
+def _show_cost(asked: Result, guess: Cost) -> Cost:
+    """No formula knows an own model, so one fit of it is timed."""
+    cost: Cost | None = guess
+    if isinstance(asked, ExperimentResult) and any(recipe.is_own for recipe in asked.experiment.recipes):
+        cost = session.desk().timed(asked, guess)
+    if cost is None:
+        with st.container(width="content"):
+            st.fragment(_await_timing, run_every=1)(asked, guess)
+        return Cost(guess.fits, 0)
+    st.caption(f"{counted(cost.fits, 'fit')} · about {duration(cost.waiting_seconds)}", width="content")
+    return cost
+
+
 def run_button(bar: Any, label: str, workspace: Workspace, ask: Callable[[Workspace], SomeResult]) -> SomeResult | None:
     """With what a run would take. Returns what it would run; None, and says why, if it cannot."""
     button = partial(
@@ -36,9 +55,10 @@ def run_button(bar: Any, label: str, workspace: Workspace, ask: Callable[[Worksp
         cost: Cost = session.desk().derived(label, workspace, asked.cost)
     except InputError as error:
         button()  # not disabled: the click that leaves a corrected field must count
-        session.show_obstacle(str(error))
+        session.show_obstacle(error)
         return None
-    bar.caption(f"{counted(cost.fits, 'fit')} · about {duration(cost.waiting_seconds)}", width="content")
+    with bar:
+        cost = _show_cost(asked, cost)
     is_running = asked.kind in session.desk().jobs
     button(disabled=is_running)
     if cost.waiting_seconds > SLOW_SECONDS and not is_running:

@@ -56,7 +56,7 @@ def _what_mattered(search: Search) -> None:
     figures = {"Every trial as a line; drag along an axis to filter": charts.parallel_coordinates(search)}
     if shares := session.desk().derived("importances", search, lambda: insights.importances(search)):
         most = insights.label_of(search, max(shares, key=shares.__getitem__))
-        st.markdown(f"**{most}** mattered most within these ranges.")
+        st.markdown(f"**{search.recipe.in_markdown(most)}** mattered most within these ranges.")
         figures["Importance, by a forest fitted to the trials"] = charts.importance_bars(search, shares)
     display.titled_charts(figures)
 
@@ -102,6 +102,6 @@ def show_tabs(workspace: Workspace, search: Search, overlaid: list[Search]) -> N
         "What mattered": lambda: _what_mattered(search),
         "Simplest and overfitting": lambda: _simplest(workspace, search),
         "Table": lambda: _table(search),
-        "Show the code": lambda: show_code(search, None, lambda: search_script(search), "search.py"),
+        "Show the code": lambda: show_code(search.datasets, search, lambda: search_script(search), "search.py"),
     }
     display.open_tab(tabs, "search.tab")

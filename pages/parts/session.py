@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from core.experiments.result import Result
+from core.learning.own import NotKept
 from core.notices import InputError
 from core.workspace.actions import Action, Choose
 from core.workspace.desk import Desk
@@ -120,10 +121,14 @@ def show_refusal() -> None:
                 display.error(refusal)
 
 
-def show_obstacle(message: str) -> None:
+def show_obstacle(error: InputError) -> None:
     """Why nothing can run, unless a click on Run has just been refused in the same words."""
-    if message != st.session_state.get("session.shown_refusal"):
-        display.error(message)
+    if str(error) == st.session_state.get("session.shown_refusal"):
+        return
+    if isinstance(error, NotKept):
+        st.caption(f":material/info: {error}")  # nothing is wrong: the result is there to be read
+    else:
+        display.error(str(error))
 
 
 def title_bar(title: str) -> Any:

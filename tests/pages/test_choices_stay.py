@@ -10,6 +10,8 @@ from tab import Tab
 from core.data.samples import sample_csv
 from core.experiments.comparison import Comparison
 
+pytestmark = pytest.mark.once
+
 RANDOM = np.random.default_rng(0)
 PEOPLE = pd.DataFrame(
     {

@@ -19,6 +19,8 @@ from core.workspace import questions
 from core.workspace.actions import Choose, begin, record
 from core.workspace.table_actions import UseSample
 
+pytestmark = pytest.mark.once
+
 
 @pytest.fixture
 def visitor(desk):

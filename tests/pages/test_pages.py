@@ -150,6 +150,7 @@ def test_results_of_other_data_are_left_out_of_the_report(visitor, desk):
     assert "Run the default comparison" in visitor.buttons and not visitor.app.main.subheader
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("name", ["workspace-v1", "workspace-v1-used"])
 def test_every_result_of_a_file_of_format_1_can_be_looked_at(visitor, desk, name):
     desk.replace_with(open_workspace((Path(__file__).parents[1] / "fixtures" / f"{name}.zip").read_bytes())[0])

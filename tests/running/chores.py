@@ -129,7 +129,7 @@ class Counted:
     """Arrives as 2, and notes each arrival in a file."""
 
     def __init__(self, log):
-        self.fingerprint = str(log)
+        self.shipping_key = str(log)
 
     def __reduce__(self):
-        return signed, (self.fingerprint,)
+        return signed, (self.shipping_key,)

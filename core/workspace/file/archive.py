@@ -126,7 +126,7 @@ def read_frame(archive: zipfile.ZipFile, name: str) -> pd.DataFrame:
 
 
 def read_archive(archive: zipfile.ZipFile, index: dict[str, Any]) -> StoredWorkspace:
-    """Of the present version. A member that is named twice is read once."""
+    """Of format 2 or later. A member that is named twice is read once."""
 
     @cache
     def array(name: str) -> np.ndarray:

@@ -1,6 +1,7 @@
 """From a workspace to its file."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ...data.dataset import Dataset, Source
@@ -12,8 +13,11 @@ from ...experiments.model_comparison import ModelComparison
 from ...experiments.result import ExperimentResult, Result
 from ...experiments.search import Search
 from ...inference.estimate import plain_number
+from ...learning.hyperparameters import as_value
+from ...learning.own import OwnRecipe
 from ...predictions.metrics import METRICS
 from ...predictions.run import Run
+from ...search.space import Space
 from ...studies.result import StudyResult
 from ...version import describe_versions, versions
 from ..value import Workspace
@@ -49,13 +53,22 @@ def stored_run(run: Run) -> schema.StoredRun:
         errors=run.errors,
         unconverged=run.unconverged,
         seconds=run.seconds,
+        margins=run.margins,
     )
 
 
 def _stored_model(candidate: Candidate) -> schema.StoredModel:
     recipe = candidate.recipe
     search = candidate.search.number if candidate.search else 0
-    return schema.StoredModel(recipe.name, recipe.params, recipe.seed, search, candidate.trial)
+    stored = schema.StoredModel(recipe.name, recipe.plain_params, recipe.seed, search, candidate.trial, candidate.title)
+    if isinstance(recipe, OwnRecipe):
+        return replace(stored, own=recipe.description, preprocess=recipe.preprocess)
+    return stored
+
+
+def _stored_space(space: Space) -> Space:
+    """A program may search over objects, of which only a description can be kept."""
+    return tuple(replace(each, choices=tuple(map(as_value, each.choices))) for each in space)
 
 
 class _Packer:
@@ -97,6 +110,7 @@ class _Packer:
                     codes=problem.codes,
                     groups=problem.groups,
                     time=problem.time,
+                    given_names=problem.given_names,
                 )
             )
         return self._datasets[key]
@@ -131,17 +145,21 @@ class _Packer:
         design = search.experiment.design
         trials = [
             schema.StoredTrial(
-                trial.number, trial.params, trial.score, trial.error, self._run(trial.run) if trial.run else None
+                trial.number,
+                {name: as_value(value) for name, value in trial.params.items()},
+                trial.score,
+                trial.error,
+                self._run(trial.run) if trial.run else None,
             )
             for trial in filter(None, [search.default, *search.trials])
         ]
         return schema.StoredSearch(
-            space=design.space,
+            space=_stored_space(design.space),
             settings=design.settings,
             informed=design.informed,
             nested=design.nested,
             trials=trials,
-            boxes=search.boxes,
+            boxes=tuple(map(_stored_space, search.boxes)),
             outer=self._run(search.outer) if search.outer else None,
             **self._common(search),
         )
@@ -155,6 +173,8 @@ class _Packer:
             settings=design.settings,
             every_metric=design.every_metric,
             runs={key: self._run(run) for key, run in comparison.runs.items()},
+            second=self._dataset(design.second.dataset) if design.second else None,
+            second_notices=design.second.notices if design.second else (),
             **self._common(comparison),
         )
 
@@ -195,7 +215,14 @@ def save_workspace(workspace: Workspace) -> Iterator[bytes]:
     packer = _Packer(workspace.choices.level)
     stored = packer.stored
     stored.open_tables = [
-        schema.StoredOpenTable(packer.table(table.source), table.roles, table.factors, table.report_rows)
+        schema.StoredOpenTable(
+            packer.table(table.source),
+            table.roles,
+            table.factors,
+            table.report_rows,
+            packer.table(table.second) if table.second else None,
+            table.scored,
+        )
         for table in workspace.tables
     ]
     stored.choices = workspace.choices

@@ -1,7 +1,7 @@
-"""Workspace format 2: every key of `workspace.json`, as the fields of these records.
+"""Workspace format 3: every key of `workspace.json`, as the fields of these records.
 
 They are the file's own, and no class of the program is stored by its shape. A change here is a new format version,
-with a migration from this one.
+with a migration from this one. Format 2 needs none: each key that it lacks has a default here.
 """
 
 from dataclasses import dataclass, field
@@ -13,16 +13,18 @@ from ...data.spec import Spec
 from ...data.table import Conversion, Reading, ReadOptions
 from ...inference.curves import Curve, Decomposition
 from ...learning.hyperparameters import Dimension, Value
+from ...learning.own import Description
 from ...notices import Notice, Remedy
 from ...resampling.settings import Settings
 from ...search.settings import SearchSettings
 from ...studies.findings import Findings, Record
 from ...studies.populations import Synthetic
 from ..choices import Choices, StudyChoices, TaskChoices
+from ..open_table import ScoredColumns
 from ..roles import Roles
 
 FORMAT = "foldwise-workspace"
-VERSION = 2
+VERSION = 3
 
 # Plain groups of values that the records below hold, and the keys that each is stored with.
 KEYS: dict[type, str] = {
@@ -37,12 +39,14 @@ KEYS: dict[type, str] = {
     "scale encode",
     Settings: "k test_share holdout_repeats kfold_repeats rounds stratify shuffle",
     SearchSettings: "strategy trials scoring k seconds",
-    Dimension: "name scale low high choices",
+    Dimension: "name scale low high choices quantiles",
     Choices: "seed level holdout_interval kfold_interval methods splits search ropes classification regression study "
-    "report_on picture_format",
+    "report_on picture_format preprocessed",
     TaskChoices: "metric model params rivals searched_model searched ranges studied_models studied_params",
     StudyChoices: "design own_table generator size samples methods",
     Synthetic: "task features noise positive_share group_rows tail_df",
+    ScoredColumns: "predictions metric threshold",
+    Description: "name text tasks gives tunable splitters frozen",
     Curve: "metric values training held_out errors",
     Decomposition: "loss bias variance helpful",
     Findings: "design metric_name level model size noun planned source population seed truths records notes",
@@ -83,6 +87,8 @@ class StoredOpenTable:
     roles: Roles
     factors: tuple[str, ...] | None = None
     report_rows: bool = False
+    second: int | None = None
+    scored: ScoredColumns = field(default_factory=ScoredColumns)
 
 
 @dataclass
@@ -100,6 +106,7 @@ class StoredDataset:
     codes: np.ndarray
     groups: np.ndarray | None
     time: np.ndarray | None
+    given_names: tuple[str, ...] = ()
 
 
 @dataclass
@@ -120,6 +127,9 @@ class StoredModel:
     seed: int
     search: int = 0
     trial: int = 0
+    title: str = ""
+    own: Description | None = None
+    preprocess: bool = False
 
 
 @dataclass
@@ -148,6 +158,7 @@ class StoredRun:
     errors: list[str]
     unconverged: int
     seconds: float
+    margins: np.ndarray | None = None
 
 
 @dataclass(kw_only=True)
@@ -172,6 +183,8 @@ class StoredComparison(StoredResult):
     settings: Settings
     every_metric: bool
     runs: dict[str, StoredRun]
+    second: int | None = None  # a dataset, whose predictions are the run `external`
+    second_notices: tuple[Notice, ...] = ()
 
 
 @dataclass

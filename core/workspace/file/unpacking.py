@@ -9,11 +9,13 @@ import numpy as np
 from ...data.dataset import Dataset, Source
 from ...data.problem import Problem
 from ...data.samples import SAMPLES
+from ...data.second_table import SecondTable
 from ...data.spec import CLASSIFICATION
 from ...data.table import Table
 from ...experiments.comparison import Comparison, ComparisonDesign
 from ...experiments.curves import AlongDesign, ErrorAnalysis, ValidationCurve
 from ...experiments.experiment import Candidate, Experiment, NoDesign, OtherDesign
+from ...experiments.external import EXTERNAL
 from ...experiments.final_test import FinalTest
 from ...experiments.model_comparison import FoldsDesign, ModelComparison
 from ...experiments.result import Result, Status
@@ -22,9 +24,11 @@ from ...experiments.search import Search, SearchDesign, Trial
 from ...inference.curves import Curve
 from ...inference.methods import METHODS
 from ...inference.recommended import RECOMMENDABLE
+from ...learning import anatomy
 from ...learning.models import models_for
+from ...learning.own import PREFIX, OwnRecipe
 from ...learning.recipe import Recipe
-from ...predictions.metrics import METRICS
+from ...predictions.metrics import LABELS, METRICS, PROBABILITIES
 from ...predictions.run import Block, Run
 from ...resampling.plan import Split
 from ...studies.designs import DESIGNS
@@ -84,6 +88,7 @@ def problem_of(stored: schema.StoredDataset) -> Problem:
         codes=stored.codes,
         groups=stored.groups,
         time=stored.time,
+        given_names=stored.given_names,
     )
 
 
@@ -98,6 +103,9 @@ def _run(stored: schema.StoredRun, problem: Problem) -> Run:
         require(scores is not None and scores.shape == (len(rows), len(problem.classes)))
     require(all(each.shape == sizes.shape for each in [*stored.training.values(), *stored.tested.values()]))
 
+    margins = stored.margins
+    require(margins is None or (margins.shape == rows.shape and len(problem.classes) == 2))
+
     blocks = []
     first_split = first_row = 0
     for count in stored.batches:
@@ -111,12 +119,22 @@ def _run(stored: schema.StoredRun, problem: Problem) -> Run:
                 scores=None if scores is None else scores[tested],
                 training={name: each[splits] for name, each in stored.training.items()},
                 tested={name: each[splits] for name, each in stored.tested.items()},
+                margins=None if margins is None else margins[tested],
             )
         )
         first_split, first_row = splits.stop, tested.stop
     # Only the totals are ever read, so the first block may carry them.
     blocks[0] = replace(blocks[0], errors=tuple(stored.errors), unconverged=stored.unconverged, seconds=stored.seconds)
     return Run(tuple(blocks))
+
+
+def _recipe(stored: schema.StoredModel, task: str) -> Recipe:
+    if (own := stored.own) is None:
+        require(stored.model in models_for(task))
+        return Recipe(stored.model, stored.params, stored.seed)
+    require(stored.model == PREFIX + own.name and task in own.tasks and LABELS <= own.gives <= PROBABILITIES)
+    require(all(map(anatomy.is_known, own.tunable)))
+    return OwnRecipe(stored.model, stored.params, stored.seed, description=own, preprocess=stored.preprocess)
 
 
 def _curve(curve: Curve | None) -> Curve | None:
@@ -165,10 +183,9 @@ class _Unpacker:
         return self.results[kind, number]
 
     def _candidate(self, stored: schema.StoredModel, task: str) -> Candidate:
-        require(stored.model in models_for(task))
         search = self._earlier(Search.kind, stored.search) if stored.search else None
         require(search is None or any(trial.number == stored.trial for trial in search.scored))
-        return Candidate(Recipe(stored.model, stored.params, stored.seed), search, stored.trial)
+        return Candidate(_recipe(stored, task), search, stored.trial, stored.title)
 
     def _sealed(self, dataset: int, stored: schema.StoredTestSet) -> SealedRows:
         problem = self._datasets[dataset].problem
@@ -209,11 +226,18 @@ class _Unpacker:
 
     def comparison(self, stored: schema.StoredComparison) -> Comparison:
         require({*stored.methods, *stored.left_off} <= METHODS.keys() and stored.recommended in (None, *RECOMMENDABLE))
+        second = (
+            None if stored.second is None else SecondTable(_at(self._datasets, stored.second), stored.second_notices)
+        )
         design = ComparisonDesign(
-            stored.methods, stored.settings, stored.recommended, stored.left_off, stored.every_metric
+            stored.methods, stored.settings, stored.recommended, stored.left_off, stored.every_metric, second
         )
         experiment = self._experiment(stored.experiment, design)
-        runs = {key: _run(run, experiment.rows) for key, run in stored.runs.items()}
+        require(second.problem.classes == experiment.problem.classes if second else EXTERNAL not in stored.runs)
+        runs = {
+            key: _run(run, second.problem if second and key == EXTERNAL else experiment.rows)
+            for key, run in stored.runs.items()
+        }
         return Comparison(experiment, runs, **_common(stored))
 
     def model_comparison(self, stored: schema.StoredModelComparison) -> ModelComparison:
@@ -256,11 +280,16 @@ def unpack(stored: schema.StoredWorkspace) -> tuple[Workspace, dict[Result, sche
             unpacker.add(result)
             records[result] = record
     tables = tuple(
-        OpenTable(_at(unpacker.sources, each.table), each.roles, each.factors, each.report_rows)
+        OpenTable(
+            _at(unpacker.sources, each.table),
+            each.roles,
+            each.factors,
+            each.report_rows,
+            None if each.second is None else _at(unpacker.sources, each.second),
+            each.scored,
+        )
         for each in stored.open_tables
     )
-    require(
-        tables and all(len(each.source.table.frame) and (each.source.upload or each.source.sample) for each in tables)
-    )
+    require(tables and all(len(each.source.table.frame) for each in tables))
     history = History(tuple(records), stored.started, stored.picked)
     return Workspace(tables, stored.choices, history, stored.card, stored.card_file), records

@@ -1,0 +1,230 @@
+"""The public functions. They turn their arguments into the same experiments that the pages ask for."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from typing import Any, TypeVar
+
+from ..data.profile import describe_columns
+from ..data.roles import guess_task_of_predictions
+from ..data.spec import Spec
+from ..data.table import Table
+from ..experiments.comparison import Comparison
+from ..experiments.experiment import Candidate
+from ..experiments.model_comparison import ModelComparison
+from ..experiments.result import require_some_fit
+from ..experiments.search import Search, SearchDesign
+from ..inference.scorer import View
+from ..learning.own import OwnRecipe
+from ..notices import InputError, look_up
+from ..predictions.metrics import METRICS
+from ..resampling.settings import Settings
+from ..search.settings import SearchSettings
+from ..search.space import default_space, space_from
+from .inputs import Arguments, Wanted, column_of, dataset_of, recipe_of, second_of, several, wanted_model
+from .progress import finish
+from .results import Compared, Evaluated, Scored, Tuned
+
+Record = TypeVar("Record", Settings, View, SearchSettings)
+
+
+def _take(record: type[Record], options: dict[str, Any], **given: Any) -> Record:
+    return record(**given, **{entry.name: options.pop(entry.name) for entry in fields(record) if entry.name in options})
+
+
+def evaluate(
+    frame: Any,
+    target: Any,
+    model: Any = None,
+    params: Mapping[str, Any] | None = None,
+    methods: str | Iterable[str] | None = None,
+    metric: str | None = None,
+    task: str | None = None,
+    features: Iterable[str] | None = None,
+    group: Any = None,
+    time: Any = None,
+    seed: int = 0,
+    *,
+    preprocess: bool = False,
+    test: Any = None,
+    progress: bool = True,
+    **options: Any,
+) -> Evaluated:
+    """Estimate a model's score on new rows by several resampling methods. docs/reference.md lists the options.
+
+    `frame` and `target` are a table and a column's name, or X and y. `model` is a name, or any scikit-learn estimator.
+    """
+    options |= {"task": task, "features": features, "group": group, "time": time}
+    asked, view = ask_comparison(frame, target, model, params, methods, metric, seed, preprocess, test, **options)
+    return Evaluated(finish(asked, progress), view)
+
+
+def ask_comparison(
+    frame: Any,
+    target: Any,
+    model: Any = None,
+    params: Mapping[str, Any] | None = None,
+    methods: str | Iterable[str] | None = None,
+    metric: str | None = None,
+    seed: int = 0,
+    preprocess: bool = False,
+    test: Any = None,
+    **options: Any,
+) -> tuple[Comparison, View]:
+    """What `evaluate` would run, and how it would read it."""
+    settings = _take(Settings, options)
+    view = _take(View, options, metric=metric)
+    wanted = wanted_model(model, preprocess)
+    dataset = dataset_of(frame, target, [wanted], metric, options)
+    candidate = Candidate(recipe_of(dataset.problem, wanted, params, seed))
+    names = several(() if methods is None else methods)
+    second = second_of(dataset, test, wanted)
+    return Comparison.ask(dataset, candidate, names or None, settings, seed, metric, second=second), view
+
+
+def tune(
+    frame: Any,
+    target: Any,
+    model: Any = None,
+    strategy: str = "random",
+    trials: int = 40,
+    seed: int = 0,
+    *,
+    space: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
+    metric: str | None = None,
+    level: float = 0.95,
+    nested: bool = False,
+    preprocess: bool = False,
+    progress: bool = True,
+    **options: Any,
+) -> Tuned:
+    """Search hyperparameters, and estimate the winner's score without selection bias. See docs/reference.md."""
+    options |= {"strategy": strategy, "trials": trials}
+    asked, view = ask_search(frame, target, model, space, params, metric, level, nested, seed, preprocess, **options)
+    return Tuned(finish(asked, progress), view.level)
+
+
+def ask_search(
+    frame: Any,
+    target: Any,
+    model: Any = None,
+    space: Mapping[str, Any] | None = None,
+    params: Mapping[str, Any] | None = None,
+    metric: str | None = None,
+    level: float = 0.95,
+    nested: bool = False,
+    seed: int = 0,
+    preprocess: bool = False,
+    **options: Any,
+) -> tuple[Search, View]:
+    """What `tune` would run, and how it would read it."""
+    settings = _take(SearchSettings, options)
+    view = View(level=level)
+    wanted = wanted_model(model, preprocess)
+    dataset = dataset_of(frame, target, [wanted], metric, options)
+    task = dataset.problem.task
+    recipe = recipe_of(dataset.problem, wanted, params, seed)
+    if space is None:
+        dimensions = tuple(each for each in default_space(recipe.model, task) if each.name not in recipe.params)
+    else:
+        dimensions = space_from(recipe, task, space)
+    return Search.ask(dataset, recipe, SearchDesign(dimensions, settings, nested=nested), seed, metric), view
+
+
+def compare(
+    frame: Any,
+    target: Any,
+    models: Mapping[str, Any] | Iterable[Any],
+    metric: str | None = None,
+    *,
+    level: float = 0.95,
+    seed: int = 0,
+    preprocess: bool = False,
+    progress: bool = True,
+    **options: Any,
+) -> Compared:
+    """Score several models on identical splits, and say whether any lead is more than chance. See docs/reference.md."""
+    asked, view, names = ask_model_comparison(frame, target, models, metric, level, seed, preprocess, **options)
+    comparison = finish(asked, progress)
+    require_some_fit([comparison.runs[position] for position in range(len(names))], asked.experiment.recipes)
+    return Compared(comparison, view, names=names)
+
+
+def _by_name(models: Mapping[str, Any] | Iterable[Any], preprocess: bool) -> dict[str, Wanted]:
+    """In a list, a model is called by its name or its class, with a number from the second of a kind on."""
+    if isinstance(models, Mapping):
+        return {str(name): wanted_model(model, preprocess, str(name)) for name, model in models.items()}
+    found = {}
+    times: Counter[str] = Counter()
+    for model in [models] if hasattr(models, "fit") else several(models):
+        if isinstance(model, OwnRecipe):
+            name = model.description.name
+        else:
+            name = model if isinstance(model, str) else type(model).__name__
+        times[name] += 1
+        name += f" {times[name]}" if times[name] > 1 else ""
+        found[name] = wanted_model(model, preprocess, name)
+    return found
+
+
+def ask_model_comparison(
+    frame: Any,
+    target: Any,
+    models: Mapping[str, Any] | Iterable[Any],
+    metric: str | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    preprocess: bool = False,
+    **options: Any,
+) -> tuple[ModelComparison, View, tuple[str, ...]]:
+    """What `compare` would run, how it would read it, and what it would call the models."""
+    view = View(metric, level)
+    wanted = _by_name(models, preprocess)
+    if not wanted or None in wanted.values():
+        raise InputError("`models` must list names or estimators, or map a name to each: `{'old': model, ...}`.")
+    dataset = dataset_of(frame, target, list(wanted.values()), metric, options)
+    candidates = [
+        Candidate(recipe_of(dataset.problem, model, None, seed), title="" if name == model else name)
+        for name, model in wanted.items()
+    ]
+    return ModelComparison.ask(dataset, candidates, seed, metric), view, tuple(wanted)
+
+
+def score(
+    frame: Any,
+    truth: Any,
+    predictions: Any,
+    metric: str | None = None,
+    positive: Any = None,
+    group: Any = None,
+    threshold: float | None = None,
+    *,
+    task: str | None = None,
+    group_by_prefix: bool = False,
+    level: float = 0.95,
+    seed: int = 0,
+) -> Scored:
+    """Judge columns of predictions that were made elsewhere, with intervals and paired tests. See docs/reference.md."""
+    arguments = Arguments.of(frame, {"target": truth, "group": group})
+    table = arguments.source.table.frame
+    target = look_up({name: name for name in table.columns}, arguments.roles["target"], "column")
+    names = tuple(dict.fromkeys(column_of(table, name) for name in several(predictions)))
+    if task is None and metric is not None:
+        task = look_up(METRICS, metric, "metric").task
+    spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix)
+    spec = replace(spec, task=task or guess_task_of_predictions(table, target, names))
+    return Scored.of(arguments.source, spec, View(metric, level), threshold, seed)
+
+
+def inspect_table(table: Table, target: str | None = None, **options: Any) -> dict[str, Any]:
+    """How a file was read and, given a target, what could make its scores lie."""
+    dataset = None if target is None else dataset_of(table, target, [None], None, options)
+    problem = dataset.problem if dataset else None
+    return {
+        "rows": len(table.frame),
+        "columns": describe_columns(table.frame, problem, table.kinds),
+        "task": problem.task if problem else None,
+        "reading": table.reading.summary(),
+        "notices": [notice.to_dict() for notice in (dataset.notices if dataset else table.notices)],
+    }

@@ -1,0 +1,219 @@
+"""From a caller's table, arrays and models to the dataset and the recipes of an experiment."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_list_like
+from scipy import sparse
+
+from .. import limits
+from ..data.dataset import Dataset, Source
+from ..data.given import ROW_OF_X, Given
+from ..data.problem import Problem, build_problem
+from ..data.profile import as_frame
+from ..data.roles import could_be_either_task
+from ..data.second_table import SecondTable, second_table
+from ..data.spec import Spec
+from ..data.table import Table
+from ..learning.models import MODELS, models_for
+from ..learning.own import OwnRecipe, own_recipe
+from ..learning.recipe import Recipe
+from ..notices import InputError, look_up, quoted
+from ..predictions.metrics import METRICS
+
+Wanted = str | OwnRecipe | None  # a name in the catalogue, the user's own model, or the task's usual one
+
+_ROLES = {"target": "y", "group": "group", "time": "time"}  # and what each is called when it comes as values
+
+
+def several(values: Any) -> list[Any]:
+    """One name counts as a list of one."""
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def wanted_model(model: Any, preprocess: bool, name: str | None = None) -> Wanted:
+    """Refuses what is neither a name nor an estimator. The catalogue's models always get Foldwise's preprocessing."""
+    if model is None or isinstance(model, str):
+        return model
+    recipe = model if isinstance(model, OwnRecipe) else own_recipe(model, name)
+    return replace(recipe, preprocess=bool(preprocess))
+
+
+def takes_raw_columns(model: Wanted) -> bool:
+    """Whether it does its own choosing and preparing of columns."""
+    return isinstance(model, OwnRecipe) and not model.preprocess
+
+
+def recipe_of(problem: Problem, model: Wanted, params: Mapping[str, Any] | None, seed: int) -> Recipe:
+    """Refuses what cannot be fitted to this problem."""
+    limits.require_seed(seed)
+    if not isinstance(params or {}, Mapping):
+        raise InputError("`params` must map parameter names to values, as in `{'C': 1.0}`.")
+    plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in (params or {}).items()}
+    if isinstance(model, OwnRecipe):
+        recipe: Recipe = replace(model, params=plain, seed=int(seed))
+    else:
+        recipe = Recipe(models_for(problem.task)[0] if model is None else model, plain, int(seed))
+    recipe.check(problem)
+    return recipe
+
+
+def column_of(frame: pd.DataFrame, name: Any) -> Any:
+    """A whole number that names no column is a 0-based position."""
+    if name is None or str(name) in frame.columns:
+        return name if name is None else str(name)
+    return frame.columns[int(name)] if str(name).isdecimal() and int(name) < frame.shape[1] else str(name)
+
+
+def _are_values(role: Any) -> bool:
+    return is_list_like(role) and not isinstance(role, tuple)
+
+
+def _as_series(values: Any, role: str, rows: int) -> pd.Series:
+    if np.ndim(values) == 2 and np.shape(values)[1] == 1:
+        values = values.iloc[:, 0] if isinstance(values, pd.DataFrame) else np.ravel(values)
+    if np.ndim(values) != 1:
+        raise InputError(f"The {role} has the shape {np.shape(values)}. Give one value for each row.")
+    if len(values) != rows:
+        raise InputError(f"There are {rows:,} rows, but the {role} has {len(values):,} values. Give one for each row.")
+    return values if isinstance(values, pd.Series) else pd.Series(values)
+
+
+def _row_count(features: Any) -> int:
+    if not (is_list_like(features) or sparse.issparse(features)) or isinstance(features, Mapping | set):
+        raise InputError(
+            f"The data must be a DataFrame, an array or a sparse matrix, not a {type(features).__name__}. "
+            "Use read_table for a file."
+        )
+    return features.shape[0] if hasattr(features, "shape") else len(features)
+
+
+def _as_columns(features: Any, all_raw: bool) -> pd.DataFrame:
+    """Where no table can hold the features, and no model needs one, a column of positions stands in for them."""
+    if isinstance(features, pd.DataFrame):
+        return features.reset_index(drop=True)
+    if isinstance(features, pd.Series):
+        return features.reset_index(drop=True).to_frame("x" if features.name is None else features.name)
+    stand_in = pd.DataFrame({ROW_OF_X: np.arange(_row_count(features))})
+    if sparse.issparse(features):
+        if all_raw:
+            return stand_in
+        limits.require_shape(*features.shape)
+        features = features.toarray()
+    try:
+        frame = pd.DataFrame(features)
+        limits.require_shape(*frame.shape)
+    except ValueError as error:
+        if all_raw:
+            return stand_in
+        raise InputError(f"The features are no table of rows and columns: {quoted(error)} Reshape them.") from None
+    return frame.add_prefix("x") if isinstance(frame.columns, pd.RangeIndex) else frame
+
+
+@dataclass(frozen=True, eq=False)
+class Arguments:
+    """A caller's data as one table, beside the objects that it came in."""
+
+    source: Source
+    roles: dict[str, str | None]  # the columns of the target, the group and the time
+    features: Any  # as they were passed, perhaps with those columns among them
+    target: Any
+
+    @classmethod
+    def of(cls, data: Any, roles: dict[str, Any], all_raw: bool = False) -> "Arguments":
+        """Each role is a column's name or position, or else its values, which are matched to the rows by position."""
+        valued = {role: values for role, values in roles.items() if _are_values(values)}
+        features = data.frame if isinstance(data, Table) else data
+        if not valued:
+            source = Source(data) if isinstance(data, Table) else Source.of_frame(as_frame(data))
+            names = {role: column_of(source.table.frame, name) for role, name in roles.items()}
+            return cls(source, names, features, None)
+        rows = _row_count(features)
+        columns = _as_columns(features, all_raw)
+        series = {role: _as_series(values, role, rows) for role, values in valued.items()}
+        names = {}
+        for role, values in series.items():
+            names[role] = values.name if isinstance(values.name, str) else _ROLES[role]
+            while names[role] in columns:
+                names[role] += "_"
+            columns[names[role]] = values.reset_index(drop=True)
+        frame = as_frame(columns)
+        names |= {role: column_of(frame, name) for role, name in roles.items() if role not in valued}
+        target = series.get("target")
+        if target is not None and not isinstance(valued["target"], pd.Series | pd.DataFrame):
+            target = np.ravel(valued["target"])
+        return cls(Source.of_frame(frame), names, features.tocsr() if sparse.issparse(features) else features, target)
+
+    def given(self, names: Sequence[str]) -> Given:
+        """With these columns of the table as features."""
+        frame = self.source.table.frame
+        target = self.target
+        if target is None:
+            target = self.features.iloc[:, frame.columns.get_loc(self.roles["target"])]
+        has_columns = isinstance(self.features, pd.DataFrame | np.ndarray) and self.features.ndim == 2
+        if not has_columns or ROW_OF_X in names:
+            return Given(self.features, target)
+        return Given(self.features, target, tuple(frame.columns.get_indexer(names).tolist()))
+
+
+def implied_task(target: pd.Series, models: Sequence[Wanted], metric: str | None) -> str | None:
+    """An own estimator says what it is for. Whole numbers can be classes or amounts: a model or metric settles it."""
+    for model in models:
+        if isinstance(model, OwnRecipe) and len(model.description.tasks) == 1:
+            return model.description.tasks[0]
+    if not could_be_either_task(target):
+        return None
+    for model in models:
+        if isinstance(model, str) and len(tasks := look_up(MODELS, model, "model").estimators) == 1:
+            return next(iter(tasks))
+    return None if metric is None else look_up(METRICS, metric, "metric").task
+
+
+def dataset_of(
+    data: Any, target: Any, models: Sequence[Wanted], metric: str | None, options: dict[str, Any]
+) -> Dataset:
+    """`options` are the remaining fields of Spec. Unless features are named, an own estimator gets every column."""
+    for name in options:
+        look_up({entry.name: None for entry in fields(Spec)}, name, "option")
+    all_raw = all(map(takes_raw_columns, models))
+    arguments = Arguments.of(
+        data, {"target": target, "group": options.get("group"), "time": options.get("time")}, all_raw
+    )
+    frame = arguments.source.table.frame
+    look_up(dict.fromkeys(frame.columns), arguments.roles["target"], "column")
+    if options.get("features") is None:
+        raw = tuple(name for name in frame if name not in arguments.roles.values())
+        features = raw if all_raw else None
+    else:
+        raw = features = tuple(dict.fromkeys(column_of(frame, name) for name in several(options["features"])))
+    chosen: dict[str, Any] = {**options, **arguments.roles, "features": features}
+    spec = Spec(**chosen)
+    task = spec.task or implied_task(frame[spec.target], models, metric)
+    problem = build_problem(frame, replace(spec, task=task))
+    return Dataset(arguments.source, replace(problem, given=arguments.given(raw), given_names=raw))
+
+
+def second_of(first: Dataset, test: Any, model: Wanted) -> SecondTable | None:
+    """`test` is a table like the first or, as `(X, y)`, its features and target."""
+    if test is None:
+        return None
+    if isinstance(test, Source):
+        return second_table(first, test)
+    target = first.problem.spec.target
+    if not isinstance(test, Table | pd.DataFrame) and not (isinstance(test, tuple) and len(test) == 2):
+        raise InputError(
+            f"`test` must be a DataFrame or a pair `(X, y)`, not a {type(test).__name__}. Use read_table for a file."
+        )
+    data, values = test if isinstance(test, tuple) else (test, target)
+    arguments = Arguments.of(data, {"target": values}, takes_raw_columns(model))
+    source = arguments.source
+    if not isinstance(test, Table):
+        source = Source.of_frame(source.table.frame.rename(columns={arguments.roles["target"]: target}), "test")
+    second = second_table(first, source)
+    if isinstance(test, Table):
+        return second  # a file has no types of its own, so it takes the first table's
+    problem = replace(second.problem, given=arguments.given(first.problem.features))
+    return replace(second, dataset=Dataset(source, problem))

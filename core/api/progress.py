@@ -1,0 +1,75 @@
+"""Run a result while its caller waits: say what it will cost, show how far it is, and stop on Ctrl-C."""
+
+import sys
+from typing import Any
+
+from tqdm import tqdm
+
+from ..experiments.result import ExperimentResult, Status
+from ..running.jobs import Job, duration
+from ..workspace.history import OnATable
+
+LONG_SECONDS = 10
+_REDRAW_SECONDS = 0.2
+_QUIET_SECONDS = 1.0  # a job this quick needs no bar
+_LAYOUT = "{desc} {percentage:3.0f}%|{bar}|{postfix}"
+
+
+def _status(job: Job[Any]) -> str:
+    left = job.seconds_left
+    return job.fits_done + (f", about {duration(left)} left" if left else "")
+
+
+def _expected_seconds(asked: ExperimentResult[Any], job: Job[Any], guess: float) -> float | None:
+    """An own estimator's cost is unknown until its first fit has been timed."""
+    if not any(recipe.is_own for recipe in asked.experiment.recipes):
+        return guess
+    return None if job.runner.trusts_guess else job.seconds_left
+
+
+def _follow(asked: ExperimentResult[Any], job: Job[Any], hint: str) -> None:
+    """Everything goes to standard error; the bar only to a terminal or a notebook."""
+    cost = asked.cost()
+    has_bar = sys.stderr.isatty() or "ipykernel" in sys.modules
+    is_announced = has_bar and not hint  # the bar says as much
+    bar = tqdm(desc=job.label, total=1, bar_format=_LAYOUT, leave=False, disable=not has_bar, delay=_QUIET_SECONDS)
+    with bar:
+        while True:
+            seconds = _expected_seconds(asked, job, cost.waiting_seconds)
+            if not is_announced and seconds and seconds > LONG_SECONDS:
+                if job.elapsed > _QUIET_SECONDS:
+                    bar.clear()
+                print(f"{job.label}: {cost.fits:,} fits, about {duration(seconds)}.{hint}", file=sys.stderr)
+                is_announced = True
+            if job.wait(_REDRAW_SECONDS):
+                return
+            bar.set_postfix_str(_status(job), refresh=False)
+            bar.miniters = 0  # redraw even while a slow fit brings no progress
+            bar.update(job.fraction - bar.n)
+
+
+def watch(asked: OnATable, shown: bool = True, hint: str = "") -> OnATable:
+    """The result, complete or as far as it had come at a Ctrl-C."""
+    job = Job(asked.activity, asked.run)
+    try:
+        if shown:
+            _follow(asked, job, hint)
+        while not job.wait(_REDRAW_SECONDS):  # on Windows, an endless wait would not hear Ctrl-C
+            continue
+    except KeyboardInterrupt:
+        job.cancel()
+        job.wait()
+    if job.exception:
+        raise job.exception
+    result = job.result or asked
+    if result.status is not Status.COMPLETE and not result.has_numbers:
+        raise KeyboardInterrupt
+    return result
+
+
+def finish(asked: OnATable, shown: bool) -> OnATable:
+    """For programs, which must never take a part for the whole."""
+    result = watch(asked, shown)
+    if result.status is not Status.COMPLETE:
+        raise KeyboardInterrupt
+    return result

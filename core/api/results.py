@@ -1,0 +1,281 @@
+"""What the public functions return: a reading of a result that can show, tabulate and save itself."""
+
+import os
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..charts import comparison as comparison_charts
+from ..charts import models as model_charts
+from ..charts import search as search_charts
+from ..experiments import insights, summary
+from ..experiments.evaluation import Evaluation
+from ..experiments.leaderboard import Entry, Leaderboard
+from ..experiments.scoring import Scoring, pair_dict
+from ..experiments.tuning import Tuning
+from ..inference.estimate import Estimate
+from ..inference.fixed import Gap
+from ..notices import InputError, Notice, quoted
+from ..predictions.metrics import Metric
+from ..reporting.markup import as_html, as_plain_text
+from ..workspace.around import workspace_around
+from ..workspace.file.saving import save_workspace
+
+_SHOWN_TRIALS = 10
+
+
+class Shown(ABC):
+    """A sentence, short tables and a chart, in a notebook and in print."""
+
+    @abstractmethod
+    def sentences(self) -> list[str]:
+        """In Markdown, the answer first."""
+
+    @abstractmethod
+    def tables(self) -> list[pd.DataFrame]:
+        """As text."""
+
+    @abstractmethod
+    def remarks(self) -> list[Notice]:
+        """Its notices."""
+
+    @abstractmethod
+    def claims(self) -> tuple[Metric, dict[str, Estimate]]:
+        """The numbers to report, by what each is about."""
+
+    @abstractmethod
+    def plot(self) -> go.Figure:
+        """Its chart, as a Plotly figure."""
+
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """Its table, as numbers."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a workspace file, which the dashboard's Report page opens. It holds the table, and no own model."""
+        content = b"".join(save_workspace(workspace_around(self)))
+        try:
+            Path(path).write_bytes(content)
+        except OSError as error:
+            raise InputError(f"{quoted(path)} cannot be written: {error.strerror}. Choose another path.") from None
+
+    def _notes(self) -> list[str]:
+        return [f"{'Warning' if notice.serious else 'Note'}: {notice.message}" for notice in self.remarks()]
+
+    def __repr__(self) -> str:
+        tables = [table.to_string(index=False) for table in self.tables() if not table.empty]
+        parts = ["\n".join(map(as_plain_text, self.sentences())), *tables, "\n".join(self._notes())]
+        return "\n\n".join(filter(None, parts))
+
+    def _words_as_html(self) -> str:
+        paragraphs = [f"<p>{as_html(sentence)}</p>" for sentence in self.sentences()]
+        as_table = partial(pd.DataFrame.to_html, index=False, border=0)
+        tables = [as_table(table) for table in self.tables() if not table.empty]
+        notes = [f"<p><small>{as_html(note)}</small></p>" for note in self._notes()]
+        # These classes keep a notebook from reading a user's $ as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join([*paragraphs, *tables, *notes])}</div>'
+
+    def _ipython_display_(self) -> None:
+        """Jupyter draws the chart with its own Plotly, and so needs no network."""
+        from IPython.display import display
+
+        display({"text/html": self._words_as_html(), "text/plain": repr(self)}, raw=True)
+        display(self.plot())
+
+    def _repr_html_(self) -> str:
+        """For other notebooks, which take one piece of HTML."""
+        return self._words_as_html() + self.plot().to_html(full_html=False, include_plotlyjs="cdn")
+
+
+class Evaluated(Shown, Evaluation):
+    """What `evaluate` returns."""
+
+    def sentences(self) -> list[str]:
+        """The model, the number to report, and the score on a second table."""
+        candidate = self.comparison.candidate
+        sentences = [f"{candidate.in_markdown(candidate.describe())} on {len(self.scorer.problem):,} rows."]
+        if best := self.recommended:
+            headline = summary.headline(best, self.metric, self.view.level)
+            sentences += [
+                f"**{headline}**",
+                f"{summary.against_no_skill(best, self.scorer)} {summary.provenance(best)}".strip(),
+            ]
+        return [*sentences, *filter(None, [summary.on_second_table(self)])]
+
+    def tables(self) -> list[pd.DataFrame]:
+        """A line for each method."""
+        return [summary.estimate_table(self).iloc[:, : summary.FIGURE_COLUMNS]]
+
+    def remarks(self) -> list[Notice]:
+        """About the data and the methods."""
+        return self.notices
+
+    def claims(self) -> tuple[Metric, dict[str, Estimate]]:
+        """The recommended estimate or else each method's, and that on a second table."""
+        internal = [self.recommended] if self.recommended else self.estimates
+        return self.metric, {each.label: each for each in filter(None, [*internal, self.external])}
+
+    def plot(self) -> go.Figure:
+        """Every method's estimate and interval."""
+        return comparison_charts.interval_bars(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each method, the recommended one first."""
+        estimates = [*filter(None, [self.recommended]), *self.with_external]
+        return pd.DataFrame(
+            {"method": each.method, **each.figures(), "fits": each.fits, "recommended": each is self.recommended}
+            for each in estimates
+        )
+
+
+class Tuned(Shown, Tuning):
+    """What `tune` returns."""
+
+    def sentences(self) -> list[str]:
+        """The number to report, the winner, and the default settings."""
+        search = self.search
+        recipe = search.recipe
+        metric = search.scorer.metric
+        honest = search.honest_estimates(self.level)[0]
+        best = search.ranked[0]
+        winner = quoted(insights.describe_params(best))
+        return [
+            f"{recipe.in_markdown(recipe.describe())}, tuned on {len(search.rows):,} rows; the rest are sealed as a "
+            "test set.",
+            f"**{summary.headline(honest, metric, self.level)}**",
+            summary.provenance(honest),
+            f"Winner: {winner}. Its own score, {metric.format(best.score)}, is optimistic.",
+            f"Default settings: {metric.format(search.default.score if search.default else None)}.",
+        ]
+
+    def tables(self) -> list[pd.DataFrame]:
+        """The best trials."""
+        metric = self.search.scorer.metric
+        trials = insights.trial_table(self.search).head(_SHOWN_TRIALS)
+        return [trials.assign(**{metric.label: trials[metric.label].map(metric.format)})]
+
+    def remarks(self) -> list[Notice]:
+        """About the data and the search."""
+        return self.notices
+
+    def claims(self) -> tuple[Metric, dict[str, Estimate]]:
+        """The estimate that is free of the selection."""
+        honest = self.search.honest_estimates(self.level)[0]
+        return self.search.scorer.metric, {honest.label: honest}
+
+    def plot(self) -> go.Figure:
+        """The trials, on the first two hyperparameters."""
+        return search_charts.trial_scatter(self.search)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each trial, best first."""
+        return insights.trial_table(self.search).rename(columns={self.search.scorer.metric.label: "score"})
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Compared(Shown, Leaderboard):
+    """What `compare` returns."""
+
+    names: tuple[str, ...]  # of the models that were given; the baseline may follow them
+
+    def _estimate(self, position: int) -> Estimate:
+        return next((entry.estimate for entry in self.entries if entry.position == position), Estimate(float("nan")))
+
+    def _is_given(self, entry: Entry) -> bool:
+        return entry.position < len(self.names)
+
+    def sentences(self) -> list[str]:
+        """The verdict, and how it was reached."""
+        return [self.verdict(), self.method_note()]
+
+    def tables(self) -> list[pd.DataFrame]:
+        """A line for each model, and one for each pair."""
+        metric = self.scorer.metric
+        interval = f"{self.view.level:.0%} interval"
+        models = pd.DataFrame(
+            {
+                "Model": each.name,
+                metric.label: metric.format(each.estimate.score),
+                interval: each.estimate.interval_text(metric),
+            }
+            for each in self.entries
+        )
+        return [models, self.pair_table().iloc[:, :5]]
+
+    def remarks(self) -> list[Notice]:
+        """About the data and the fits."""
+        return [*self.comparison.experiment.dataset.notices, *self.notices]
+
+    def claims(self) -> tuple[Metric, dict[str, Estimate]]:
+        """Of every model that was given."""
+        return self.scorer.metric, {name: self._estimate(position) for position, name in enumerate(self.names)}
+
+    def plot(self) -> go.Figure:
+        """Every model's estimate and interval."""
+        return model_charts.leaderboard(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each model, in the order given."""
+        return pd.DataFrame({"name": name, **estimate.figures()} for name, estimate in self.claims()[1].items())
+
+    def _pair_dicts(self) -> list[dict[str, Any]]:
+        found = {}
+        for pair in self.pairs:
+            if self._is_given(pair.first) and self._is_given(pair.second):
+                first, second = sorted((pair.first.position, pair.second.position))
+                sign = 1 if first == pair.first.position else -1
+                low, high = sorted((sign * pair.difference.low, sign * pair.difference.high))
+                gap = Gap(sign * pair.difference.mean, low, high, pair.difference.p, "corrected t")
+                found[first, second] = pair_dict(self.names[first], self.names[second], gap, pair.adjusted_p)
+        return [found[positions] for positions in sorted(found)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, under the keys of docs/reference.md."""
+        experiment = self.comparison.experiment
+        winner = self.winner
+        return {
+            "metric": self.scorer.metric.name,
+            "task": experiment.problem.task,
+            "positive": experiment.problem.spec.positive,
+            "level": self.view.level,
+            "seed": int(experiment.seed),
+            "rows": len(experiment.problem),
+            "test_rows": len(experiment.problem) - len(experiment.rows),
+            "models": [{"name": name, **estimate.figures()} for name, estimate in self.claims()[1].items()],
+            "pairs": self._pair_dicts(),
+            "winner": self.names[winner.position] if winner and self._is_given(winner) else None,
+            "notices": [notice.to_dict() for notice in self.remarks()],
+        }
+
+
+class Scored(Shown, Scoring):
+    """What `score` returns."""
+
+    def sentences(self) -> list[str]:
+        """The verdict, and how it was reached."""
+        return [self.verdict(), self.method_note()]
+
+    def tables(self) -> list[pd.DataFrame]:
+        """A line for each column, and one for each pair."""
+        return [self.table(), self.pair_table()]
+
+    def remarks(self) -> list[Notice]:
+        """About the rows and the columns."""
+        return self.notices
+
+    def claims(self) -> tuple[Metric, dict[str, Estimate]]:
+        """Of every column."""
+        return self.scorer.metric, {column.name: each for column, each in zip(self.columns, self.estimates)}
+
+    def plot(self) -> go.Figure:
+        """Every column's score and interval."""
+        return model_charts.prediction_bars(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each column, in the order given."""
+        return pd.DataFrame(self.to_dict()["models"])

@@ -1,0 +1,100 @@
+"""Give a second table's columns the types and spellings of a first one's."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..notices import InputError, Notice, counted, listed, quoted
+from .cells import MISSING, NO_NUMBER, tidy
+from .dataset import Dataset
+from .dates import parse_dates
+from .numbers import parse_numbers
+from .problem import as_numbers
+from .table import Conversion, as_labels, is_date, is_numeric, kind_of
+
+
+def _values(texts: list[str], how: Conversion, name: str) -> np.ndarray:
+    """Of distinct cells. The first file's spelling settles whatever the cells themselves leave open."""
+    if how.kind == "date":
+        dates = parse_dates(texts, None, how.date_format or "ISO8601")
+        if dates is None or dates.values.isna().all():
+            dates = parse_dates(texts, how.date_format.startswith("%d"))
+        return as_numbers(pd.Series(dates.values, name=name)) if dates else np.full(len(texts), np.nan)
+    bare = [text.replace(how.unit, "").strip() for text in texts] if how.unit else texts
+    numbers = parse_numbers(bare, None, how.decimal)
+    # Amounts in another unit are not the amounts that the model learned from.
+    return np.full(len(texts), np.nan) if numbers.unit else numbers.values
+
+
+def _numbers(column: pd.Series, how: Conversion, notices: list[Notice]) -> np.ndarray:
+    name = str(column.name)
+    if column.dtype.kind in ("M" if how.kind == "date" else "iuf"):
+        values = as_numbers(column)
+    else:
+        cells = as_labels(column).map(tidy, na_action="ignore")
+        cells = cells.mask(cells.isin({*MISSING, *how.markers}) | cells.astype("str").str.lower().isin(NO_NUMBER))
+        texts = cells.dropna().unique().tolist()
+        found = pd.Series(_values(texts, how, name) if texts else [], texts, dtype=float)
+        if unread := found.index[found.isna()].tolist():
+            kind = "dates" if how.kind == "date" else "numbers"
+            message = (
+                f"{quoted(name)} holds {listed(unread, 3)}, which cannot be read like the {kind} "
+                "that the model learned from."
+            )
+            if found.isna().all():
+                raise InputError(f"{message} Write them as in the first file.")
+            notices.append(Notice("unreadable", f"{message} Such cells count as missing.", name, serious=True))
+        values = as_numbers(cells.astype(object).map(found).astype(float))
+    return np.where(np.isin(values, how.missing_values), np.nan, values)
+
+
+def _labels(column: pd.Series, how: Conversion, levels: tuple[str, ...], notices: list[Notice]) -> pd.Series:
+    known = {label.lower(): label for label in levels if label in ("True", "False")}
+
+    def read(cell: str) -> str | float:
+        if cell in seen:
+            return cell
+        label = how.renamed.get(cell.strip(), tidy(cell))
+        if label in absent:
+            return np.nan
+        return known.get(label.lower(), label)
+
+    seen = set(levels)
+    absent = {*MISSING, *how.markers} - seen
+    labels = as_labels(column).astype(object).map(read, na_action="ignore").astype(object)
+    if unseen := sorted(set(labels.dropna()) - seen):
+        message = (
+            f"{quoted(column.name)} has labels that the model never saw, in "
+            f"{counted(int(labels.isin(unseen).sum()), 'row')}: "
+            f"{listed(unseen, 3)}. Foldwise's preprocessing counts them as none of the known labels."
+        )
+        notices.append(Notice("unseen-label", message, str(column.name), serious=True))
+    return labels
+
+
+def _typed_like(values: np.ndarray, ours: pd.Series) -> pd.Series:
+    if is_date(ours):
+        return pd.Series(pd.to_datetime(values, unit="D")).dt.round("ms")
+    is_whole = ours.dtype.kind in "iu" and (values == np.round(values)).all()
+    return pd.Series(values.astype(np.int64) if is_whole else values)
+
+
+def read_alike(first: Dataset, cells: pd.DataFrame, names: Iterable[str]) -> tuple[pd.DataFrame, list[Notice]]:
+    """These columns of `cells`, in the first table's order, and the doubts that reading them raised."""
+    wanted = set(names)
+    notices: list[Notice] = []
+    columns = {}
+    for name, ours in first.table.frame.items():
+        if name not in wanted:
+            continue
+        how = first.table.reading.conversions.get(name) or Conversion(kind_of(ours))
+        how = replace(how, markers=(*how.markers, *first.source.options.missing))
+        if is_numeric(ours) or is_date(ours):
+            columns[name] = _typed_like(_numbers(cells[name], how, notices), ours)
+            continue
+        expects_repeats = how.kind != "text" and name in first.problem.features
+        levels = tuple(ours.dropna().unique())
+        columns[name] = _labels(cells[name], how, levels, notices if expects_repeats else []).astype("str")
+    return pd.DataFrame(columns), notices

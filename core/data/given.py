@@ -1,0 +1,53 @@
+"""The user's own features and target, untouched. An own estimator gets these, and not a problem's arrays."""
+
+import secrets
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# Stands in a table for features that no table can hold, such as a sparse matrix or pictures.
+ROW_OF_X = "row of X"
+
+
+def _take(values: Any, rows: np.ndarray) -> Any:
+    if isinstance(values, pd.DataFrame | pd.Series):
+        return values.iloc[rows]
+    if isinstance(values, list):
+        return [values[row] for row in rows]
+    return values[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """All rows of a table, with the caller's names, types and labels."""
+
+    table: Any  # a DataFrame or, with no `columns`, whatever an estimator takes
+    target: Any
+    columns: tuple[int, ...] | None = None  # the positions of the features in `table`
+    following: "Given | None" = None  # a second table, whose rows are numbered on from these
+    key: str = field(default_factory=lambda: secrets.token_hex(8), init=False)
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @cached_property
+    def features(self) -> Any:
+        """Of all rows."""
+        if self.columns is None:
+            return self.table
+        if isinstance(self.table, pd.DataFrame):
+            return self.table.iloc[:, list(self.columns)]
+        return self.table[:, list(self.columns)]
+
+    def features_of(self, rows: np.ndarray) -> Any:
+        """Of rows that all lie in one table."""
+        if self.following and rows[0] >= len(self):
+            return self.following.features_of(rows - len(self))
+        return _take(self.features, rows)
+
+    def target_of(self, rows: np.ndarray) -> Any:
+        """Of rows of the first table."""
+        return _take(self.target, rows)

@@ -1,0 +1,125 @@
+"""A second table, on which the model fitted on the first is validated."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..notices import InputError, Notice, counted, listed, quoted
+from .alike import read_alike
+from .dataset import Dataset, Source
+from .problem import Problem, problem_like
+from .read import read_bytes
+from .shift import overlap_notices, shift_notices
+from .table import ReadOptions
+
+
+@dataclass(frozen=True)
+class SecondTable:
+    """Its rows under the first table's spec, and how the two differ."""
+
+    dataset: Dataset
+    notices: tuple[Notice, ...]
+
+    @property
+    def problem(self) -> Problem:
+        """Its rows that have a target."""
+        return self.dataset.problem
+
+    def describe(self) -> str:
+        """Tells two files of one name apart."""
+        table = self.dataset.table
+        return f"{table.name} ({table.sha256[:6]})" if table.sha256 else table.name
+
+
+def read_second(first: Source, data: bytes, name: str) -> Source:
+    """Another site's file may have its own separator and decimal mark, so only the first's markers are carried over."""
+    headless = first.table.reading.format in ("text", "workbook") and not first.table.reading.header
+    options = ReadOptions(header=0 if headless else None, missing=first.options.missing)
+    table = read_bytes(data, name, options)
+    labelled = {column: kind for column, kind in first.table.kinds.items() if kind in ("categorical", "text")}
+    # Codes such as 007 must not become numbers just because this file holds no code with a letter.
+    if kinds := {column: kind for column, kind in labelled.items() if table.kinds.get(column) in ("numeric", "date")}:
+        options = replace(options, kinds=kinds)
+        table = read_bytes(data, name, options)
+    return Source(table, options, upload=data)
+
+
+def _require_columns(first: Problem, source: Source) -> None:
+    columns = source.table.frame.columns
+    name = quoted(source.name)
+    if first.spec.target not in columns:
+        raise InputError(
+            f"The second table, {name}, lacks the target {quoted(first.spec.target)}. Its columns are "
+            f"{listed(columns, 12)}. Add or rename it: a score needs the truth."
+        )
+    if missing := [column for column in first.features if column not in columns]:
+        raise InputError(
+            f"The second table, {name}, is missing {counted(len(missing), 'column')} that the model learns from: "
+            f"{listed(missing, 12)}. Add or rename them, or leave them out of the features."
+        )
+
+
+def _about_its_rows(first: Problem, second: Problem, total: int) -> list[Notice]:
+    notices = []
+    target = first.spec.target
+    if lost := total - len(second):
+        message = f"{lost:,} of the second table's {total:,} rows have no value for {quoted(target)} and were dropped."
+        notices.append(Notice("missing-target", message, target, serious=lost > total / 5))
+    if first.spec.group and not second.spec.group:
+        message = (
+            f"The second table's {quoted(first.spec.group)} is missing or has gaps, so its rows count as independent. "
+            "If they are not, its interval is too narrow."
+        )
+        notices.append(Notice("second-without-groups", message, first.spec.group, serious=True))
+    return notices
+
+
+def second_table(first: Dataset, source: Source) -> SecondTable:
+    """Refuses a table that lacks the target or a feature, or has classes that the first does not."""
+    spec = first.problem.spec
+    _require_columns(first.problem, source)
+    cells = source.table.frame
+    try:
+        frame, doubts = read_alike(first, cells, [spec.target, *first.problem.features])
+        if spec.group in cells and spec.group not in frame:
+            frame[spec.group] = cells[spec.group]
+        problem = problem_like(first.problem, frame)
+    except InputError as error:
+        raise InputError(f"In the second table, {quoted(source.name)}: {error}") from None
+    dataset = Dataset(source, problem)
+    reading = [
+        replace(each, message=f"Second table: {each.message}", remedy=None) for each in (*source.table.notices, *doubts)
+    ]
+    notices = [
+        *overlap_notices(first, dataset),
+        *shift_notices(first.problem, problem),
+        *_about_its_rows(first.problem, problem, len(cells)),
+        *reading,
+    ]
+    return SecondTable(dataset, tuple(notices))
+
+
+def joined(first: Problem, second: Problem) -> Problem:
+    """The first's rows and then the second's, for one split between them. A fit learns only the levels it trains on."""
+    levels = {name: tuple(sorted({*ours, *second.levels[name]})) for name, ours in first.levels.items()}
+
+    def recoded(problem: Problem) -> np.ndarray:
+        codes = np.empty_like(problem.codes)
+        for column, (name, both) in enumerate(levels.items()):
+            places = {level: place for place, level in enumerate(both)}
+            lookup = np.array([*(places[level] for level in problem.levels[name]), len(both)])
+            codes[:, column] = lookup[problem.codes[:, column]]
+        return codes
+
+    assert first.given is not None
+    return replace(
+        first,
+        rows=np.r_[first.rows, second.rows + len(first.given)],
+        y=np.r_[first.y, second.y],
+        numeric=np.asfortranarray(np.vstack([first.numeric, second.numeric])),
+        levels=levels,
+        codes=np.asfortranarray(np.vstack([recoded(first), recoded(second)])),
+        groups=None,
+        time=None,
+        given=replace(first.given, following=second.given),
+    )

@@ -1,0 +1,135 @@
+"""How a second table differs from the first, and what the two have in common."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from ..notices import InputError, Notice, counted, listed, quoted
+from .alike import read_alike
+from .dataset import Dataset
+from .given import ROW_OF_X
+from .problem import Problem, group_labels
+from .roles import counts_rows
+from .table import is_numeric, label_kind
+
+_LEAST_DISTANCE = 0.1  # a share of the rows; with many rows, far smaller shifts are significant but do not matter
+_FALSE_ALARMS = 0.01  # for all columns together
+_SMALLEST_COUNT = 5  # expected in a cell, for the chi-squared test
+_MOST_NOTICES = 5
+
+
+class _Shift(NamedTuple):
+    column: str
+    distance: float
+    p: float
+    change: str
+
+
+def _of_amounts(name: str, ours: np.ndarray, theirs: np.ndarray) -> Iterator[_Shift]:
+    """By Kolmogorov and Smirnov's distance. The gaps are compared on their own."""
+    gaps = [pd.Series(np.where(np.isnan(values), "(missing)", "filled")) for values in (ours, theirs)]
+    if any((each == "(missing)").any() for each in gaps):
+        yield from _of_labels(name, *gaps)
+    ours, theirs = ours[~np.isnan(ours)], theirs[~np.isnan(theirs)]
+    if min(len(ours), len(theirs)) > 1:
+        test = stats.ks_2samp(ours, theirs, method="asymp")
+        change = f"mean {ours.mean():,.4g} and sd {ours.std():,.3g}, now {theirs.mean():,.4g} and {theirs.std():,.3g}"
+        yield _Shift(name, test.statistic, test.pvalue, change)
+
+
+def _of_labels(name: str, ours: pd.Series, theirs: pd.Series) -> Iterator[_Shift]:
+    """By the total variation distance. Rare labels are pooled."""
+    counts = pd.concat([ours.value_counts(), theirs.value_counts()], axis=1, keys=[0, 1]).fillna(0).sort_index()
+    shares = counts / counts.sum()
+    is_common = counts.sum(axis=1) * counts.sum().min() / counts.sum().sum() >= _SMALLEST_COUNT
+    pooled = np.vstack([counts[is_common], counts[~is_common].sum()])
+    pooled = pooled[pooled.any(axis=1)]
+    if len(pooled) > 1:
+        distance = np.abs(np.diff(pooled / pooled.sum(axis=0))).sum() / 2
+        label = (shares[1] - shares[0]).abs().round(9).idxmax()
+        change = f"{quoted(label)} in {shares.loc[label, 0]:.0%} of the rows, now {shares.loc[label, 1]:.0%}"
+        yield _Shift(name, distance, stats.chi2_contingency(pooled).pvalue, change)
+
+
+def _labels(levels: tuple[str, ...], codes: np.ndarray) -> pd.Series:
+    return pd.Series(np.array([*levels, "(missing)"], dtype=object)[codes])
+
+
+def _shifts(first: Problem, second: Problem) -> Iterator[_Shift]:
+    target = first.spec.target
+    if first.classes:
+        yield from _of_labels(target, _labels(first.classes, first.y), _labels(first.classes, second.y))
+    else:
+        yield from _of_amounts(target, first.y, second.y)
+    for name, ours, theirs in zip(first.numeric_names, first.numeric.T, second.numeric.T):
+        if name != ROW_OF_X:
+            yield from _of_amounts(name, ours, theirs)
+    for (name, levels), ours, theirs in zip(first.levels.items(), first.codes.T, second.codes.T):
+        if label_kind(len(levels), len(ours)) == "categorical":
+            yield from _of_labels(name, _labels(levels, ours), _labels(second.levels[name], theirs))
+
+
+def shift_notices(first: Problem, second: Problem) -> list[Notice]:
+    """For the columns whose distribution has moved by more than a little, and more than chance explains."""
+    tested = list(_shifts(first, second))
+    clear = [each for each in tested if each.distance >= _LEAST_DISTANCE and each.p < _FALSE_ALARMS / len(tested)]
+    clear.sort(key=lambda shift: -shift.distance)
+    notices = [
+        Notice("shifted", f"{quoted(each.column)} has shifted in the second table: {each.change}.", each.column)
+        for each in clear[:_MOST_NOTICES]
+    ]
+    if rest := [each.column for each in clear[_MOST_NOTICES:]]:
+        notices.append(Notice("shifted", f"Also shifted in the second table: {listed(rest, 30)}.", rest[0]))
+    return notices
+
+
+def _row_hashes(frame: pd.DataFrame) -> pd.Series:
+    """Numbers are compared as 32-bit floats, since saving a file can change their last digits."""
+    columns = {}
+    for name, column in frame.items():
+        columns[name] = column.astype(np.float32) if is_numeric(column) else column.astype("str")
+    return pd.util.hash_pandas_object(pd.DataFrame(columns), index=False)
+
+
+def _shared_rows(first: Dataset, second: Dataset) -> np.ndarray:
+    """Judged on every column that both have: two patients may well agree in the few that a model uses."""
+    ours = first.table.frame.iloc[first.problem.rows]
+    cells = second.table.frame
+    theirs = {}
+    for name in ours.columns.intersection(cells.columns):
+        if not (counts_rows(first.table.frame[name]) and counts_rows(cells[name])):  # each file may number its own rows
+            with suppress(InputError):
+                theirs[name] = read_alike(first, cells, [name])[0][name].iloc[second.problem.rows]
+    is_shared = _row_hashes(pd.DataFrame(theirs)).isin(_row_hashes(ours[list(theirs)]))
+    return second.problem.rows[is_shared.to_numpy()]
+
+
+def _group_notices(first: Dataset, second: Dataset) -> list[Notice]:
+    spec = second.problem.spec
+    if not spec.group:
+        return []
+    ours, theirs = (set(group_labels(each.table.frame[spec.group], spec.group_by_prefix)) for each in (first, second))
+    if not (shared := sorted(ours & theirs, key=str)):
+        return []
+    message = (
+        f"{counted(len(shared), 'value')} of {quoted(spec.group)} stand in both tables: {listed(shared)}. "
+        "If they name the same groups, the score on the second table is too good."
+    )
+    return [Notice("groups-in-both", message, spec.group, serious=True)]
+
+
+def overlap_notices(first: Dataset, second: Dataset) -> list[Notice]:
+    """Rows and groups that stand in both tables. They are scored all the same."""
+    notices = _group_notices(first, second)
+    if first.problem.features != (ROW_OF_X,) and len(shared := _shared_rows(first, second)):
+        total = len(second.problem)
+        message = (
+            f"{len(shared):,} of the second table's {total:,} rows stand in both tables (its rows "
+            f"{listed((shared + 1).tolist())}). The model has seen them, which flatters its score there. Take them out."
+        )
+        notices.insert(0, Notice("rows-in-both", message, serious=True))
+    return notices

@@ -1,0 +1,28 @@
+"""A stopwatch for own estimators, whose cost no formula knows. It changes only the time that is shown."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..data.problem import Problem
+from ..learning.recipe import Recipe
+from ..resampling.holdouts import holdouts
+from ..running.fits import Cost, Request, run_all
+from ..running.runner import Runner
+from .experiment import Experiment
+
+_WORTH_REPEATING = 1.0  # seconds
+
+
+def time_one_fit(rows: Problem, recipe: Recipe, runner: Runner) -> Iterator[float]:
+    """On nine tenths of the rows. A first fit also loads code, so a quick one is timed again."""
+    request = Request(recipe, holdouts(rows, 0.1, 1, recipe.seed))
+    (run,) = run_all(rows, [request], runner)
+    if run.seconds < _WORTH_REPEATING:
+        run = min(run, *run_all(rows, [request], runner), key=lambda each: each.seconds)
+    yield run.seconds
+
+
+def timed_cost(experiment: Experiment[Any], guess: Cost, timed: Mapping[str, float]) -> Cost:
+    """`timed` holds one fit's seconds, by recipe key. Every model is fitted equally often."""
+    seconds = [timed[each.key] if each.is_own else each.seconds(experiment.rows) for each in experiment.recipes]
+    return Cost(guess.fits, guess.fits * sum(seconds) / len(seconds))

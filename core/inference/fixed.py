@@ -1,0 +1,131 @@
+"""Intervals and paired tests for predictions that are fixed, so that only the sample of rows is uncertain."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from ..predictions.outcomes import placements
+from ..predictions.run import Run
+from ..resampling.plan import unit_noun
+from . import guards, splitting
+from .estimate import Estimate
+from .paired import disagreement, mcnemar
+from .scorer import Scorer
+
+_MOST_ROUNDS = 1000
+_FEWEST_ROUNDS = 200
+_STEPS = 1e8  # rounds × rows: a long table gets fewer rounds
+_CELLS = 5_000_000  # of weights, handled at once
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The first's score minus the second's, on the same rows. All NaN if it cannot be told."""
+
+    difference: float
+    low: float
+    high: float
+    p: float
+    test: str
+
+
+def _uses_delong(scorer: Scorer) -> bool:
+    return scorer.problem.groups is None and scorer.metric.ranks_rows and scorer.problem.positive is not None
+
+
+def _uses_mcnemar(scorer: Scorer) -> bool:
+    return scorer.problem.groups is None and scorer.metric.proportion and scorer.metric.per_row
+
+
+def _resampled_scores(scorer: Scorer, runs: Sequence[Run], seed: int) -> np.ndarray:
+    """Runs × rounds. All runs meet the same resamples of rows or whole groups, which pairs them."""
+    units = scorer.problem.units[runs[0].rows]
+    rounds = int(np.clip(_STEPS / len(units), _FEWEST_ROUNDS, _MOST_ROUNDS))
+    outcomes = [run.outcomes(scorer.problem) for run in runs]
+    scores = []
+    for weights in splitting.resample_weights(units, rounds, seed):
+        for some in np.array_split(weights, max(weights.size // _CELLS, 1)):
+            scores.append([scorer.metric.weighted(each, some) for each in outcomes])
+    return np.concatenate(scores, axis=1)
+
+
+def _standard_error(resampled: np.ndarray, units: int) -> float:
+    """The bootstrap's variance is too small by (n − 1)/n, which matters with few groups."""
+    scores = splitting.known(resampled)
+    return float(scores.std(ddof=1) * (units / (units - 1)) ** 0.5) if len(scores) > 1 and units > 1 else np.nan
+
+
+def _by_resampling(scorer: Scorer, run: Run, resampled: np.ndarray) -> Estimate:
+    scores = run.scores(scorer.problem, scorer.metric)
+    score = float(scores[0])
+    if np.isnan(score):
+        return Estimate(score, None, scores)
+    units = scorer.problem.unit_count
+    error = _standard_error(resampled, units)
+    # With no spread to go by, a group's rows may all be one and the same.
+    size = (len(run.rows) if error > 1e-12 else units) * scorer.support(run)
+    name = f"resampled {unit_noun(scorer.problem)}"
+    interval = scorer.shaped(score, error, scorer.t(units), name, size, skewed=True, tail=guards.tail(scorer, run))
+    return Estimate(score, interval, scores)
+
+
+def estimates_of(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> list[Estimate]:
+    """Wilson for a share of independent rows, DeLong for their AUC, and otherwise resampling. Each run is one split."""
+    if _uses_delong(scorer) or (scorer.problem.groups is None and splitting.is_one_proportion(scorer)):
+        return [splitting.holdout(scorer, run) for run in runs]
+    return [_by_resampling(scorer, run, scores) for run, scores in zip(runs, _resampled_scores(scorer, runs, seed))]
+
+
+def _from_error(scorer: Scorer, difference: float, error: float, test: str, normal: bool = False) -> Gap:
+    units = scorer.problem.unit_count
+    if error < 1e-12 * abs(difference):
+        error = abs(difference) / units**0.5  # every row agrees, which is no more than so many rows can show
+    half_width = (scorer.z if normal else scorer.t(units)) * error
+    statistic = -abs(difference) / error if error else 0.0
+    p = 2 * float(special.ndtr(statistic) if normal else special.stdtr(units - 1, statistic))
+    return Gap(difference, difference - half_width, difference + half_width, p, test)
+
+
+def _delong(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
+    """DeLong et al.: the variance of a difference of AUCs is that of the differences of the rows' placements."""
+    problem = scorer.problem
+    assert problem.positive is not None
+    positive = problem.y[first.rows] == problem.positive
+    if min(positive.sum(), (~positive).sum()) < 2:
+        return Gap(difference, np.nan, np.nan, np.nan, "DeLong")
+    one_segment = np.zeros(len(positive), dtype=int)
+    placed = [
+        placements(run.outcomes(problem).ranking(problem.positive), positive, one_segment) for run in (first, second)
+    ]
+    apart = placed[0] - placed[1]
+    variance = sum(apart[side].var(ddof=1) / side.sum() for side in (positive, ~positive))
+    return _from_error(scorer, difference, variance**0.5, "DeLong", normal=True)
+
+
+def _mcnemar(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
+    """The exact test, with Bonett and Price's interval: it adds one row to each kind of disagreement."""
+    only_first, only_second = disagreement(scorer.problem, first, second)
+    size = len(first.rows) + 2
+    wins = (only_first + 1) / size
+    losses = (only_second + 1) / size
+    centre = scorer.metric.sign * (wins - losses)
+    half_width = scorer.z * ((wins + losses - centre**2) / size) ** 0.5
+    low = min(max(centre - half_width, -1), difference)
+    high = max(min(centre + half_width, 1), difference)
+    return Gap(difference, low, high, mcnemar(only_first, only_second), "McNemar")
+
+
+def gaps_between(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> dict[tuple[int, int], Gap]:
+    """For every two runs, by their positions, the earlier first."""
+    scores = [float(run.scores(scorer.problem, scorer.metric)[0]) for run in runs]
+    pairs = list(combinations(range(len(runs)), 2))
+    if _uses_delong(scorer) or _uses_mcnemar(scorer) or not pairs:
+        test = _delong if _uses_delong(scorer) else _mcnemar
+        return {(a, b): test(scorer, runs[a], runs[b], scores[a] - scores[b]) for a, b in pairs}
+    resampled = _resampled_scores(scorer, runs, seed)
+    name = f"resampled {unit_noun(scorer.problem)}"
+    errors = {(a, b): _standard_error(resampled[a] - resampled[b], scorer.problem.unit_count) for a, b in pairs}
+    return {(a, b): _from_error(scorer, scores[a] - scores[b], error, name) for (a, b), error in errors.items()}

@@ -1,0 +1,130 @@
+"""What can be told of a stranger's estimator from its parameters: what to tune, what it costs, and how it can leak."""
+
+from dataclasses import replace
+from numbers import Real
+from typing import Any, NamedTuple
+
+from sklearn.frozen import FrozenEstimator
+
+from . import costs
+from . import hyperparameters as common
+from .costs import Params, Size
+from .hyperparameters import Dimension, Hyperparameter, Value, as_value
+from .models import MODELS, Model
+
+_OVERHEAD_SECONDS = 0.005  # cloning, checking and indexing
+_INNER_FITS = 50  # taken for an estimator that cross-validates inside itself
+_USUAL_FOREST = {"n_estimators": 100, "max_features": "sqrt"}
+
+# Names that mean the same in most libraries, the most rewarding first.
+_KNOWN = {
+    entry.name: entry
+    for entry in (
+        common.inverse_penalty(1e-3, 1e3),
+        MODELS["knn"].hyperparameters[0],
+        common.learning_rate("learning_rate", 0.01, 1),
+        common.depth(20),
+        common.tree_count("n_estimators", "Trees", "How many trees there are."),
+        common.LEAF_SIZE,
+        Hyperparameter("Leaves", "The most leaves in one tree.", Dimension("num_leaves", "log-integer", 2, 128), 1, 2),
+        common.penalty_strength(1e-4, 1e2),
+    )
+}
+
+
+class Part(NamedTuple):
+    """A predictor inside an estimator. `model` is the catalogue's entry for its class, if there is one."""
+
+    model: Model | None
+    params: Params
+    fits: int
+
+
+def parameters(estimator: Any, deep: bool = True) -> Params:
+    """Under their `step__param` names. An object with only `fit` and `predict` has none."""
+    return dict(estimator.get_params(deep=deep)) if hasattr(estimator, "get_params") else {}
+
+
+def _own_name(name: str) -> str:
+    return name.rpartition("__")[2]
+
+
+def _nested(estimator: Any) -> list[Any]:
+    inner = [value for value in parameters(estimator).values() if hasattr(value, "fit") and not isinstance(value, type)]
+    return [estimator, *inner]
+
+
+def catalogue_entry(estimator: Any) -> Model | None:
+    """The model whose class is exactly this one's. A subclass may behave in any way."""
+    for model in MODELS.values():
+        if any(type(estimator) is kind for kind, _ in model.estimators.values()):
+            return model
+    return None
+
+
+def settings_for_workers(estimator: Any) -> Params:
+    """Changes that alter no prediction: one core for each fit, and an SVM's margins by class instead of by pair."""
+    wanted = {"n_jobs": 1, "decision_function_shape": "ovr"}
+    return {name: wanted[_own_name(name)] for name in parameters(estimator) if _own_name(name) in wanted}
+
+
+def tunable(estimator: Any) -> dict[str, Value]:
+    """The parameters for which Foldwise knows a range, with their values."""
+    found = parameters(estimator)
+    return {
+        name: as_value(value)
+        for known in _KNOWN
+        for name, value in found.items()
+        if _own_name(name) == known and (value is None or isinstance(value, Real))
+    }
+
+
+def is_known(name: str) -> bool:
+    """Whether `hyperparameter` has an entry for it."""
+    return _own_name(name) in _KNOWN
+
+
+def hyperparameter(name: str) -> Hyperparameter:
+    """The entry for one of `tunable`."""
+    entry = _KNOWN[_own_name(name)]
+    return replace(entry, usual=replace(entry.usual, name=name))
+
+
+def _cross_validates(settings: Params) -> bool:
+    return "cv" in settings and not (isinstance(settings["cv"], str) and settings["cv"] == "prefit")
+
+
+def _splits_rows(estimator: Any) -> bool:
+    settings = parameters(estimator, deep=False)
+    stops_early = settings.get("early_stopping", settings.get("n_iter_no_change"))
+    return _cross_validates(settings) or bool(stops_early) or settings.get("probability") is True
+
+
+def splitters(estimator: Any) -> tuple[str, ...]:
+    """The classes in it that can hold rows back: to search, to calibrate, or to stop early."""
+    return tuple(dict.fromkeys(type(each).__name__ for each in _nested(estimator) if _splits_rows(each)))
+
+
+def is_frozen(estimator: Any) -> bool:
+    """Whether a part keeps a fit that was made beforehand."""
+    return any(isinstance(each, FrozenEstimator) for each in _nested(estimator))
+
+
+def parts_of(estimator: Any) -> list[Part]:
+    """The innermost predictors, which do the work."""
+    everything = _nested(estimator)
+    fits = _INNER_FITS if any(_cross_validates(parameters(each, deep=False)) for each in everything) else 1
+    predictors = [each for each in everything if hasattr(each, "predict") and len(_nested(each)) == 1]
+    return [Part(catalogue_entry(each), parameters(each), fits) for each in predictors] or [Part(None, {}, fits)]
+
+
+def _part_seconds(part: Part, size: Size) -> float:
+    try:
+        return part.model.seconds(size, part.params) if part.model else costs.forest(size, _USUAL_FOREST)
+    except (TypeError, ZeroDivisionError):  # an unusable parameter, which the fit will complain of
+        return 0.0
+
+
+def seconds(parts: list[Part], size: Size) -> float:
+    """A formula, so that the choice of methods needs no clock. An unknown class counts as a forest."""
+    return sum(part.fits * (_OVERHEAD_SECONDS + max(_part_seconds(part, size), 0)) for part in parts)

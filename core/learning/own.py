@@ -1,0 +1,247 @@
+"""Any scikit-learn estimator as a recipe. Foldwise knows only what the estimator says of itself."""
+
+import re
+import secrets
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from math import inf
+from typing import Any
+
+import cloudpickle
+from sklearn import get_config
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+from typing_extensions import override
+
+from ..data.problem import Problem
+from ..data.spec import CLASSIFICATION, REGRESSION, TASKS
+from ..notices import InputError, first_line, look_up, quoted
+from ..predictions.metrics import LABELS, PROBABILITIES, RANKING
+from . import anatomy
+from .costs import Params
+from .hyperparameters import Dimension, Hyperparameter, Value, as_value
+from .models import Model
+from .preprocessing import preprocessor
+from .recipe import Recipe
+
+PREFIX = "own:"  # keeps an own model's name apart from the catalogue's
+
+_LONGEST_TEXT = 4_000
+
+
+class CannotTravel(Exception):
+    """A worker could not be given the estimator, so the caller's own process has to fit it."""
+
+
+class NotKept(InputError):
+    """The model is known only from a workspace file."""
+
+
+class Template:
+    """An unfitted estimator, to be cloned for each fit. It is packed on its own, so that failing to is no crash."""
+
+    def __init__(self, estimator: Any, source: tuple[str, ...] = ()) -> None:
+        self.source = source  # where a script finds it: ("module", module, name) or ("file", file, key)
+        self.config = get_config()  # the user's, such as `transform_output`, which a worker would not have
+        self.key = secrets.token_hex(8)
+        self._estimator = estimator
+        self._packed = b""
+
+    def __getstate__(self) -> dict[str, Any]:
+        if not self._packed:
+            try:
+                self._packed = cloudpickle.dumps(self._estimator)
+            except Exception:
+                self._packed = cloudpickle.dumps(None)
+        return vars(self) | {"_estimator": None}
+
+    @property
+    def estimator(self) -> Any:
+        """Never to be fitted or changed."""
+        if self._estimator is None:
+            try:
+                self._estimator = cloudpickle.loads(self._packed)
+            except Exception as error:
+                raise CannotTravel from error
+        if self._estimator is None:
+            raise CannotTravel
+        return self._estimator
+
+
+@dataclass(frozen=True)
+class Description:
+    """All that a workspace keeps of an own model."""
+
+    name: str
+    text: str = ""  # its repr
+    tasks: tuple[str, ...] = TASKS
+    gives: int = LABELS
+    tunable: dict[str, Value] = field(default_factory=dict)  # the hyperparameters with a usual range, and their values
+    splitters: tuple[str, ...] = ()  # the classes in it that split the rows themselves
+    frozen: bool = False  # part of it was fitted beforehand, and is never refitted
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnRecipe(Recipe):
+    """The user's estimator, with `params` set on it. Reopened from a workspace, it has no `template`."""
+
+    description: Description
+    preprocess: bool = False
+    template: Template | None = field(default=None, compare=False)
+
+    is_own = True
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the fields: what is cached holds the estimator, which has to travel inside its template."""
+        return {entry.name: getattr(self, entry.name) for entry in fields(self)}
+
+    @cached_property
+    def model(self) -> Model:
+        """An entry like the catalogue's."""
+        return Model(
+            name=self.description.name,
+            label=self.description.name,
+            explanation="An estimator of your own.",
+            estimators=dict.fromkeys(self.description.tasks, (BaseEstimator, {})),
+            seconds=lambda size, params: anatomy.seconds(self._parts, size),
+            hyperparameters=tuple(anatomy.hyperparameter(name) for name in self.description.tunable),
+        )
+
+    @cached_property
+    def key(self) -> str:
+        """Equal only for the very same estimator."""
+        return f"{self._kept.key} {self.preprocess} {super().key}"
+
+    @property
+    def _kept(self) -> Template:
+        if self.template is None:
+            raise NotKept(
+                f"{quoted(self.description.name)} came from a workspace file, which keeps a model's predictions but "
+                "not the model. To run again, choose another model, or start Foldwise with `--models`."
+            )
+        return self.template
+
+    @cached_property
+    def _parts(self) -> list[anatomy.Part]:
+        return anatomy.parts_of(self._configured)
+
+    @cached_property
+    def _configured(self) -> Any:
+        estimator = self._kept.estimator
+        if not self.params:
+            return estimator
+        try:
+            return clone(estimator).set_params(**clone(self.params, safe=False))
+        except Exception as error:
+            for name in self.params:
+                self._require_parameter(name)
+            raise InputError(f"The parameters cannot be set: {quoted(first_line(error))} Change them.") from None
+
+    def _require_parameter(self, name: str) -> Any:
+        return look_up(anatomy.parameters(self._kept.estimator), name, f"parameter of {quoted(self.description.name)}")
+
+    @override
+    def describe(self) -> str:
+        return super().describe() + (", after Foldwise's preprocessing" if self.preprocess else "")
+
+    @override
+    def settings(self, task: str) -> Params:
+        return dict(self.params)
+
+    @override
+    def value_of(self, name: str, task: str) -> Any:
+        known = {**self.description.tunable, **self.params}
+        return known[name] if name in known else as_value(self._require_parameter(name))
+
+    @override
+    def hyperparameter(self, name: str, task: str) -> Hyperparameter:
+        """Any parameter can be searched, over a range that the caller gives."""
+        if name in self.description.tunable:
+            return self.model.tunable(task)[name]
+        if self.template:
+            self._require_parameter(name)
+        return Hyperparameter(name, "", Dimension(name, "linear"), least=-inf, most=inf)
+
+    @override
+    def final_estimator(self, task: str) -> Any:
+        return clone(self._configured, safe=False)
+
+    @override
+    def pipeline(self, problem: Problem) -> Any:
+        """Unfitted: the estimator alone, unless preprocessing was asked for."""
+        estimator = self.final_estimator(problem.task)
+        return Pipeline([("prepare", preprocessor(problem)), ("model", estimator)]) if self.preprocess else estimator
+
+    @override
+    def gives(self, task: str) -> int:
+        if task == REGRESSION:
+            return LABELS
+        return _gives(self._configured) if self.params and self.template else self.description.gives
+
+    @override
+    def check(self, problem: Problem) -> None:
+        """Its size and time are unknown, so only the task and the parameters' names are judged."""
+        if problem.task not in self.description.tasks:
+            raise InputError(
+                f"{quoted(self.description.name)} is a model for {self.description.tasks[0]}, and this task is "
+                f"{problem.task}. Change the task, or choose another model."
+            )
+        self.final_estimator(problem.task)
+
+
+def _gives(estimator: Any) -> int:
+    if hasattr(estimator, "predict_proba"):
+        return PROBABILITIES
+    return RANKING if hasattr(estimator, "decision_function") else LABELS
+
+
+def _tasks(estimator: Any) -> tuple[str, ...]:
+    try:
+        kind = get_tags(estimator).estimator_type
+    except AttributeError:  # a class that does not inherit from scikit-learn's
+        return TASKS
+    return {"classifier": (CLASSIFICATION,), "regressor": (REGRESSION,)}.get(kind, TASKS)
+
+
+def _require_estimator(model: Any) -> None:
+    if isinstance(model, type):
+        raise InputError(f"{quoted(model.__name__)} is a class. Pass an instance: {quoted(model.__name__ + '()')}.")
+    kind = quoted(type(model).__name__)
+    if not callable(getattr(model, "fit", None)):
+        raise InputError(
+            f"A {kind} is no estimator: it has no `fit`. Pass a scikit-learn estimator, or a name such as `logistic`. "
+            "For predictions that already exist, use `score`."
+        )
+    if not callable(getattr(model, "predict", None)):
+        raise InputError(f"This {kind} has no `predict`. End it with a classifier or a regressor.")
+
+
+def _text_of(estimator: Any) -> str:
+    """On one line, and without memory addresses, which differ from run to run."""
+    return " ".join(re.sub(r" at 0x[0-9a-fA-F]+", "", repr(estimator)).split())[:_LONGEST_TEXT]
+
+
+def own_recipe(model: Any, name: str | None = None, source: tuple[str, ...] = ()) -> OwnRecipe:
+    """Refuses what is no estimator. The caller's object is never fitted or changed."""
+    _require_estimator(model)
+    name = type(model).__name__ if name is None else name
+    try:
+        estimator = clone(model, safe=False)
+        if settings := anatomy.settings_for_workers(estimator):
+            estimator.set_params(**settings)
+    except Exception as error:
+        raise InputError(
+            f"{quoted(name)} cannot be cloned, which every split needs: {quoted(first_line(error))} "
+            "Its `__init__` must only store each argument, under the argument's name."
+        ) from error
+    description = Description(
+        name=name,
+        text=_text_of(model),
+        tasks=_tasks(estimator),
+        gives=_gives(estimator),
+        tunable=anatomy.tunable(estimator),
+        splitters=anatomy.splitters(estimator),
+        frozen=anatomy.is_frozen(estimator),
+    )
+    return OwnRecipe(PREFIX + name, description=description, template=Template(estimator, source))

@@ -1,0 +1,17 @@
+"""Foldwise's Markdown, for places that do not render it."""
+
+from markdown_it import MarkdownIt
+
+# With no HTML, pictures or links, nothing in a text can fetch or run anything.
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "link", "autolink", "reference"])
+
+
+def as_html(sentence: str) -> str:
+    """With no paragraph around it."""
+    return str(MARKDOWN.renderInline(sentence))
+
+
+def as_plain_text(sentence: str) -> str:
+    """Without bold. What a user wrote keeps its backticks, as in every message."""
+    (line,) = MARKDOWN.parseInline(sentence)
+    return "".join(f"`{part.content}`" if part.type == "code_inline" else part.content for part in line.children or ())

@@ -1,0 +1,40 @@
+"""What one fit predicted, with a column for every class of the problem whichever of them the fit saw."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.problem import Problem
+
+_LOWEST_MARGIN = -1e30
+
+
+class Fit(NamedTuple):
+    """Predictions for a split's test rows, after those for its training rows if these were asked for."""
+
+    predicted: np.ndarray
+    scores: np.ndarray | None
+    converged: bool = True
+    margins: np.ndarray | None = None
+
+    @property
+    def finite(self) -> bool:
+        """False for a fit that diverged."""
+        outputs = self.predicted if self.scores is None else self.scores
+        return bool(np.abs(outputs).max(initial=0) < 1e70)
+
+
+def in_all_classes(problem: Problem, scores: np.ndarray, known: np.ndarray, absent: float = 0.0) -> np.ndarray:
+    """`known` numbers the columns of `scores`. A class that the fit never saw gets `absent`."""
+    if np.array_equal(known, range(len(problem.classes))):
+        return scores
+    full = np.full((len(scores), len(problem.classes)), absent)
+    full[:, known] = scores
+    return full
+
+
+def from_margins(problem: Problem, margins: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """A `decision_function` as scores. With two classes it has one column, which speaks for the second."""
+    if margins.ndim == 1:
+        margins = np.column_stack([-margins, margins])
+    return in_all_classes(problem, margins, known, absent=_LOWEST_MARGIN)

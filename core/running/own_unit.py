@@ -1,0 +1,153 @@
+"""One fit of a user's own estimator, as `cross_validate` would make it."""
+
+import random
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import config_context
+from sklearn.pipeline import Pipeline
+
+from ..data.given import Given
+from ..data.problem import Problem
+from ..data.table import as_label
+from ..learning.anatomy import catalogue_entry
+from ..learning.own import OwnRecipe
+from ..learning.preprocessing import feature_frame
+from ..predictions.metrics import LABELS, PROBABILITIES
+from ..resampling.plan import Split
+from .fit import Fit, from_margins, in_all_classes
+from .per_process import PerProcess
+
+_ROUNDING = 1e-6  # how far 32-bit probabilities may stray beyond 0 and 1
+_SAME_CLASS = {"True": "1", "False": "0", "1": "True", "0": "False"}  # XGBoost learns True and answers 1
+
+_random_lock = PerProcess(threading.RLock)
+
+
+@contextmanager
+def as_its_author_runs_it(recipe: OwnRecipe) -> Iterator[None]:
+    """With the user's scikit-learn settings, and the global generators seeded and afterwards put back.
+
+    `random_state=None` draws from those. Setting it instead would change LightGBM and XGBoost, to which None is a seed.
+    """
+    assert recipe.template is not None
+    with _random_lock.get(), config_context(**recipe.template.config):
+        numpy_state = np.random.get_state()
+        python_state = random.getstate()
+        np.random.seed(recipe.seed)
+        random.seed(recipe.seed)
+        try:
+            yield
+        finally:
+            np.random.set_state(numpy_state)
+            random.setstate(python_state)
+
+
+class Inputs:
+    """A problem's rows, as one recipe takes them."""
+
+    def __init__(self, problem: Problem, recipe: OwnRecipe) -> None:
+        self._problem = problem
+        self._given: Given | None = problem.given
+        self._prepared = feature_frame(problem) if recipe.preprocess or problem.given is None else None
+
+    def features(self, positions: np.ndarray) -> Any:
+        """The user's own columns, or those that Foldwise's preprocessing takes."""
+        if self._prepared is not None:
+            return self._prepared.iloc[positions]
+        assert self._given is not None
+        return self._given.features_of(self._problem.rows[positions])
+
+    def target(self, positions: np.ndarray) -> Any:
+        """The user's own labels. Generated rows have only their class numbers."""
+        if self._given is None:
+            return self._problem.y[positions]
+        return self._given.target_of(self._problem.rows[positions])
+
+
+def _class_numbers(problem: Problem, labels: Any) -> np.ndarray:
+    numbers = {label: number for number, label in enumerate(problem.classes)}
+    codes, distinct = pd.factorize(np.ravel(labels), use_na_sentinel=False)
+    found = []
+    for label in map(as_label, distinct.tolist()):
+        known = label if label in numbers else _SAME_CLASS.get(label)
+        if known not in numbers:
+            raise ValueError(f"It predicted {label!r}, which is not one of the target's classes.")
+        found.append(numbers[known])
+    return np.array(found)[codes]
+
+
+def _is_plain_pipeline(estimator: Any) -> bool:
+    """scikit-learn's or imbalanced-learn's. Any other subclass may predict in its own way."""
+    return type(estimator) is Pipeline or (
+        isinstance(estimator, Pipeline) and type(estimator).__module__ == "imblearn.pipeline"
+    )
+
+
+def _last_step(estimator: Any, features: Any) -> tuple[Any, Any]:
+    """A pipeline's predictor and its input, so that the rows are transformed once for all that is asked of it."""
+    while _is_plain_pipeline(estimator):
+        *transformers, estimator = (step for _, step in estimator.steps)
+        for transformer in transformers:
+            only_trains = hasattr(transformer, "fit_resample")
+            if transformer not in (None, "passthrough") and not only_trains:
+                features = transformer.transform(features)
+    return estimator, features
+
+
+def _require_shape(output: np.ndarray, shape: tuple[int, ...], method: str) -> np.ndarray:
+    if output.shape != shape:
+        raise ValueError(f"Its {method} gave an array of shape {output.shape}, where {shape} was expected.")
+    return output
+
+
+def _probabilities(estimator: Any, features: Any, shape: tuple[int, int]) -> np.ndarray:
+    chances = _require_shape(np.asarray(estimator.predict_proba(features), dtype=float), shape, "predict_proba")
+    is_valid = (chances >= -_ROUNDING) & (chances <= 1 + _ROUNDING)
+    if not is_valid.all():
+        raise ValueError("Its predict_proba gave values that are not probabilities from 0 to 1.")
+    return chances.clip(0, 1)
+
+
+def _classify(problem: Problem, estimator: Any, features: Any, rows: int, known: np.ndarray, gives: int) -> Fit:
+    def predict() -> np.ndarray:
+        return _require_shape(_class_numbers(problem, estimator.predict(features)), (rows,), "predict")
+
+    def decide() -> np.ndarray:
+        shape = (rows,) if len(known) == 2 else (rows, len(known))
+        return _require_shape(
+            np.asarray(estimator.decision_function(features), dtype=float), shape, "decision_function"
+        )
+
+    if gives == LABELS:
+        predicted = predict()
+        return Fit(predicted, np.eye(len(problem.classes))[predicted])
+    if gives != PROBABILITIES:
+        return Fit(predict(), from_margins(problem, decide(), known))
+    chances = _probabilities(estimator, features, (rows, len(known)))
+    entry = catalogue_entry(estimator)
+    predicted = known[chances.argmax(axis=1)] if entry and entry.predicts_likeliest else predict()
+    margins = None
+    # scikit-learn ranks by margins where there are any: probabilities round to 0 or 1, and then tie.
+    if len(problem.classes) == len(known) == 2 and hasattr(estimator, "decision_function"):
+        margins = decide() if known[1] == 1 else -decide()
+    return Fit(predicted, in_all_classes(problem, chances, known), margins=margins)
+
+
+def fit_own(problem: Problem, recipe: OwnRecipe, inputs: Inputs, split: Split, with_train: bool) -> Fit:
+    """A fresh clone, fitted on the training rows. Its own `predict` decides the class."""
+    asked = np.concatenate(split) if with_train else split.test
+    with as_its_author_runs_it(recipe):
+        fitted = recipe.pipeline(problem)
+        fitted.fit(inputs.features(split.train), inputs.target(split.train))
+        estimator, features = _last_step(fitted, inputs.features(asked))
+        if not problem.classes:
+            predicted = np.asarray(estimator.predict(features), dtype=float)
+            return Fit(_require_shape(predicted.ravel(), asked.shape, "predict"), None)
+        seen = getattr(estimator, "classes_", None)
+        known = _class_numbers(problem, np.unique(inputs.target(split.train)) if seen is None else seen)
+        return _classify(problem, estimator, features, len(asked), known, recipe.gives(problem.task))

@@ -1,0 +1,132 @@
+"""A workspace around one result of the library, with the controls set as they would have been to get it."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from ..data.dataset import Dataset, Source
+from ..data.spec import Spec
+from ..data.table import Conversion, Reading, Table, kind_of
+from ..experiments.evaluation import Evaluation
+from ..experiments.leaderboard import Leaderboard
+from ..experiments.result import ExperimentResult, Status
+from ..experiments.scoring import Scoring
+from ..experiments.search import Search
+from ..experiments.tuning import Tuning
+from ..inference.scorer import View
+from ..learning.models import BASELINE
+from ..learning.own import OwnRecipe
+from ..notices import InputError
+from .actions import begin, changed, record
+from .choices import Choices, Pick
+from .open_table import OpenTable, ScoredColumns
+from .roles import Roles
+from .value import Workspace
+
+Changes = dict[tuple[str, ...], Any]
+
+
+def _as_file(source: Source) -> Source:
+    """A DataFrame came from no file. It becomes a Parquet one, which a script can then read."""
+    if source.table.reading.format != "frame":
+        return source
+    frame = source.table.frame
+    content = pd.DataFrame.to_parquet(frame, index=False)
+    reading = Reading(
+        "parquet",
+        width=frame.shape[1],
+        kept_columns=list(range(frame.shape[1])),
+        conversions={name: Conversion(kind_of(column)) for name, column in frame.items()},
+        assumed=[Source.FROM_FRAME],
+    )
+    table = Table(frame, f"{source.table.name}.parquet", hashlib.sha256(content).hexdigest(), reading)
+    return Source(table, upload=content)
+
+
+def _roles(spec: Spec, frame: pd.DataFrame) -> Roles:
+    """Those that give this very spec, with its features in their order."""
+    chosen = {name: value for name, value in vars(spec).items() if name != "features" and value is not None}
+    roles = Roles(spec.target).with_changes(spec.target, chosen)
+    if roles.spec(frame).features == spec.features:
+        return roles
+    features = spec.features or ()
+    return replace(roles, taken_in=features, left_out=tuple(frame.columns.difference(features)))
+
+
+def _choices(changes: Changes) -> Choices:
+    choices = Choices()
+    for path, value in changes.items():
+        with suppress(InputError):  # a program may set what no control can; the page then calls the result stale
+            choices = changed(choices, path, value)
+    return choices
+
+
+def _of_comparison(evaluation: Evaluation) -> Changes:
+    experiment = evaluation.comparison.experiment
+    task = experiment.problem.task
+    recipe = experiment.recipes[0]
+    return {
+        (task, "model"): Pick(recipe.name),
+        **{(task, "params", recipe.name, name): value for name, value in recipe.plain_params.items()},
+        ("methods",): experiment.design.methods,
+        ("splits",): experiment.design.settings,
+        ("holdout_interval",): evaluation.view.holdout_interval,
+        ("kfold_interval",): evaluation.view.kfold_interval,
+    }
+
+
+def _of_search(search: Search) -> Changes:
+    task = search.rows.task
+    model = search.recipe.name
+    tunable = [each for each in search.space if each.name in search.recipe.model.tunable(task) and each.is_plain]
+    return {
+        (task, "searched_model"): model,
+        (task, "searched", model): tuple(each.name for each in tunable),
+        **{(task, "ranges", model, each.name): each for each in tunable},
+        ("search",): search.settings,
+    }
+
+
+def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) -> Workspace:
+    experiment = result.experiment
+    dataset = Dataset(_as_file(experiment.dataset.source), experiment.problem)
+    table = OpenTable(dataset.source, _roles(dataset.problem.spec, dataset.table.frame))
+    design = experiment.design
+    if second := getattr(design, "second", None):
+        table = replace(table, second=_as_file(second.dataset.source))
+        design = replace(design, second=replace(second, dataset=replace(second.dataset, source=table.second)))
+    preprocessed = tuple(each.name for each in experiment.recipes if isinstance(each, OwnRecipe) and each.preprocess)
+    changes |= {
+        ("seed",): int(experiment.seed),
+        ("level",): view.level,
+        (dataset.problem.task, "metric"): experiment.metric,
+        ("preprocessed",): preprocessed,
+    }
+    result = replace(result, experiment=replace(experiment, dataset=dataset, design=design), status=Status.COMPLETE)
+    return record(*begin(Workspace((table,), _choices(changes)), result))
+
+
+def _around_scoring(scoring: Scoring) -> Workspace:
+    source = _as_file(scoring.dataset.source)
+    spec = scoring.scorer.problem.spec
+    threshold = None if scoring.threshold is None else float(scoring.threshold)
+    scored = ScoredColumns(spec.features or (), scoring.scorer.metric.name, threshold)
+    table = OpenTable(source, _roles(spec, source.table.frame), scored=scored)
+    return Workspace((table,), Choices(seed=int(scoring.seed), level=scoring.scorer.view.level))
+
+
+def workspace_around(reading: object) -> Workspace:
+    """`reading` is what `evaluate`, `tune`, `compare` or `score` returned."""
+    if isinstance(reading, Evaluation):
+        return _around_result(reading.comparison, reading.view, _of_comparison(reading))
+    if isinstance(reading, Tuning):
+        return _around_result(reading.search, View(level=reading.level), _of_search(reading.search))
+    if isinstance(reading, Leaderboard):
+        experiment = reading.comparison.experiment
+        rivals = tuple(Pick(recipe.name) for recipe in experiment.recipes if recipe.name != BASELINE)
+        return _around_result(reading.comparison, reading.view, {(experiment.problem.task, "rivals"): rivals})
+    assert isinstance(reading, Scoring)
+    return _around_scoring(reading)

@@ -1,0 +1,27 @@
+"""The models that a workspace can choose from, before any is tuned."""
+
+from dataclasses import replace
+
+from ..experiments.result import ExperimentResult
+from ..learning.models import models_for
+from ..learning.named import served_models
+from ..learning.own import OwnRecipe
+from ..learning.recipe import Recipe
+from .value import Workspace
+
+
+def _remembered(workspace: Workspace) -> dict[str, OwnRecipe]:
+    """Own models of earlier results. They cannot run, but a reopened file's controls can show them."""
+    results = [result for result in workspace.history.results if isinstance(result, ExperimentResult)]
+    recipes = [recipe for result in results for recipe in result.experiment.recipes if isinstance(recipe, OwnRecipe)]
+    return {recipe.name: replace(recipe, params={}) for recipe in recipes}
+
+
+def offered_recipes(workspace: Workspace, task: str) -> dict[str, Recipe]:
+    """By name: the catalogue's, with the task's usual one first, and then those that the server was started with."""
+    choices = workspace.choices
+    offered = {name: Recipe(name, seed=choices.seed) for name in models_for(task)}
+    for name, recipe in (_remembered(workspace) | served_models()).items():
+        if task in recipe.description.tasks:
+            offered[name] = replace(recipe, seed=choices.seed, preprocess=name in choices.preprocessed)
+    return offered

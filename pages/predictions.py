@@ -1,0 +1,155 @@
+"""Predictions: judge labels, probabilities, scores or amounts that were made elsewhere."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.charts import models as charts
+from core.data.samples import example_predictions
+from core.data.spec import TASKS
+from core.experiments.scoring import Scoring
+from core.inference import diagnostics
+from core.notices import InputError
+from core.predictions.columns import CHANCES, SCORES, USUAL_THRESHOLD
+from core.predictions.metrics import LABELS, METRICS, metrics_for
+from core.workspace import questions
+from core.workspace.table_actions import ChooseScored, UploadPredictions
+from core.workspace.value import Workspace
+from pages.parts import choosing, reading, session
+from pages.parts.predictions import scoring_of
+from pages.parts.roles import NO_COLUMN, role_widget
+from pages.server.uploads import uploader
+from pages.widgets import display
+from pages.widgets.inputs import bound, look_at
+
+
+def upload(name: str, data: bytes) -> None:
+    """It becomes the table in use."""
+    session.act(UploadPredictions(name, data))
+
+
+def sidebar(workspace: Workspace, scoring: Scoring | None) -> None:
+    """It works also while nothing can be scored, since it is the way out of that."""
+    table = workspace.table
+    key = table.key
+    spec = table.spec
+    columns = table.source.table.frame.columns
+    others = [name for name in columns if name != spec.target]
+    task = questions.scored_task(workspace)
+    role = partial(role_widget, key)
+
+    def scored(widget: Any, label: str, field: str, *args: Any, **options: Any) -> None:
+        def change(new: Any) -> None:
+            session.act(ChooseScored(key, {field: tuple(new) if isinstance(new, list) else new}, label))
+
+        bound(widget, label, *args, change=change, **options)
+
+    uploader("Upload predictions", upload, "A table with the truth in one column, and predictions in others.")
+    role(st.selectbox, "Truth: what really happened", "target", columns, value=spec.target)
+    scored(st.multiselect, "Predictions", "predictions", others, value=list(table.predictions))
+    metrics = {name: METRICS[name].label for name in metrics_for(task)}
+    metric = scoring.scorer.metric.name if scoring else table.scored.metric
+    scored(st.selectbox, "Metric", "metric", metrics, value=metric if metric in metrics else None)
+    with st.container():
+        problem = workspace.dataset.problem if workspace.dataset else None
+        if problem and problem.positive is not None:
+            help_text = "The class that probabilities and scores speak for."
+            role(
+                st.selectbox, "Positive class", "positive", problem.classes, value=problem.spec.positive, help=help_text
+            )
+            if scoring is None or scoring.scorer.metric.needs == LABELS:
+                scored(
+                    st.number_input,
+                    "Threshold",
+                    "threshold",
+                    value=table.scored.threshold,
+                    format="%g",
+                    step=0.05,
+                    placeholder=f"{USUAL_THRESHOLD} for probabilities",
+                    help="A row is called positive from this value on.",
+                )
+    with st.expander("Groups, task and confidence"):
+        help_text = "Rows that share this value, such as one patient's, count as one in the intervals."
+        role(st.selectbox, "Group column", "group", [NO_COLUMN, *others], value=spec.group or NO_COLUMN, help=help_text)
+        role(
+            st.segmented_control, "Task", "task", {each: each.capitalize() for each in TASKS}, value=task, required=True
+        )
+        choosing.level(workspace.choices)
+
+
+def errors_tab(scoring: Scoring) -> None:
+    """Where one column is right and wrong."""
+    problem = scoring.scorer.problem
+    columns = {column.name: column for column, _ in scoring.ranked}
+    column = columns[look_at("Look at", {name: name for name in columns}, "predictions.column", width=300)]
+    if not problem.classes:
+        display.titled_charts(charts.regression_charts(problem, column.run))
+        return
+    figures = {}
+    if column.has_decisions:
+        figures["Confusion matrix"] = charts.confusion_matrix(problem, column.run)
+    if column.kind in (CHANCES, SCORES) and (
+        curves := diagnostics.class_curves(problem, column.run, column.kind == CHANCES)
+    ):
+        figures |= charts.class_charts(curves)
+    titles = list(figures)
+    for start in range(0, len(titles), 2):
+        display.titled_charts({title: figures[title] for title in titles[start : start + 2]})
+
+
+def numbers_tab(scoring: Scoring) -> None:
+    """Each column, and each pair."""
+    display.small_table(scoring.table())
+    if scoring.pairs:
+        display.small_table(scoring.pair_table())
+        st.caption("Each difference is measured on the same rows. Holm's p allows for testing every pair.")
+
+
+def show(scoring: Scoring) -> None:
+    """The verdict first."""
+    st.caption(scoring.dataset.describe())
+    with st.spinner("Scoring"):
+        verdict = scoring.verdict()
+    st.container(border=True, key="verdict").markdown(verdict)
+    display.chart(charts.prediction_bars(scoring), "predictions")
+    display.show_notices(scoring.notices)
+    st.caption(scoring.method_note())
+    display.open_tab({"Numbers": numbers_tab, "Errors and curves": errors_tab}, "predictions.tab", scoring)
+
+
+def introduction() -> None:
+    """What the page is for, and the quickest way to see it."""
+    st.markdown(
+        "Judge a model that Foldwise did not fit: a published risk score, a colleague's network, last year's forecast."
+        "\n\n1. **Upload** a table in the sidebar, with the truth in one column and predictions in others."
+        "\n2. **Pick** those columns: labels, probabilities, ranking scores or amounts."
+        "\n3. **Read** each one's score with its interval, and whether any lead is more than chance."
+    )
+    st.button(
+        "Try it on simulated patients",
+        type="primary",
+        icon=":material/play_arrow:",
+        on_click=lambda: upload("simulated-patients.csv", example_predictions()),
+    )
+
+
+def page() -> None:
+    """From top to bottom."""
+    workspace = session.draw()
+    session.title_bar("Judge predictions")
+    reading.unread_widgets()
+    scoring = None
+    try:
+        scoring = scoring_of(workspace)
+    except InputError as error:
+        display.error(str(error))
+    with st.sidebar:
+        sidebar(workspace, scoring)
+    if scoring:
+        show(scoring)
+    elif not workspace.table.predictions:
+        introduction()
+
+
+page()
