@@ -21,10 +21,10 @@ def _status(job: Job[Any]) -> str:
 
 
 def _expected_seconds(asked: ExperimentResult[Any], job: Job[Any], guess: float) -> float | None:
-    """An own estimator's cost is unknown until its first fit has been timed."""
+    """An own estimator's cost is unknown until its first fits have been timed."""
     if not any(recipe.is_own for recipe in asked.experiment.recipes):
         return guess
-    return None if job.runner.trusts_guess else job.seconds_left
+    return job.seconds_left if len(job.runner.paces) > 1 else None
 
 
 def _follow(asked: ExperimentResult[Any], job: Job[Any], hint: str) -> None:

@@ -92,7 +92,7 @@ def second_table(first: Dataset, source: Source) -> SecondTable:
     ]
     notices = [
         *overlap_notices(first, dataset),
-        *shift_notices(first.problem, problem),
+        *shift_notices(first, problem),
         *_about_its_rows(first.problem, problem, len(cells)),
         *reading,
     ]

@@ -13,8 +13,8 @@ from .alike import read_alike
 from .dataset import Dataset
 from .given import ROW_OF_X
 from .problem import Problem, group_labels
-from .roles import counts_rows
-from .table import is_numeric, label_kind
+from .roles import counts_rows, unfit_columns
+from .table import is_numeric
 
 _LEAST_DISTANCE = 0.1  # a share of the rows; with many rows, far smaller shifts are significant but do not matter
 _FALSE_ALARMS = 0.01  # for all columns together
@@ -66,16 +66,18 @@ def _shifts(first: Problem, second: Problem) -> Iterator[_Shift]:
     else:
         yield from _of_amounts(target, first.y, second.y)
     for name, ours, theirs in zip(first.numeric_names, first.numeric.T, second.numeric.T):
-        if name != ROW_OF_X:
-            yield from _of_amounts(name, ours, theirs)
+        yield from _of_amounts(name, ours, theirs)
     for (name, levels), ours, theirs in zip(first.levels.items(), first.codes.T, second.codes.T):
-        if label_kind(len(levels), len(ours)) == "categorical":
-            yield from _of_labels(name, _labels(levels, ours), _labels(second.levels[name], theirs))
+        yield from _of_labels(name, _labels(levels, ours), _labels(second.levels[name], theirs))
 
 
-def shift_notices(first: Problem, second: Problem) -> list[Notice]:
+def shift_notices(first: Dataset, second: Problem) -> list[Notice]:
     """For the columns whose distribution has moved by more than a little, and more than chance explains."""
-    tested = list(_shifts(first, second))
+    unfit = unfit_columns(first.table.frame, skipped=(second.spec.target,))
+    bound_to_differ = {
+        name for name, reason in unfit.items() if reason in ("row-number", "id-like", "free-text", "date")
+    }
+    tested = [shift for shift in _shifts(first.problem, second) if shift.column not in bound_to_differ]
     clear = [each for each in tested if each.distance >= _LEAST_DISTANCE and each.p < _FALSE_ALARMS / len(tested)]
     clear.sort(key=lambda shift: -shift.distance)
     notices = [

@@ -138,9 +138,8 @@ class Scoring:
         if not self.pairs:
             return f"**{name}: {figure}.** {skill}".strip()
         if self.winner:
-            return (
-                f"**{name} wins:** {figure}. It beats each of the others by more than chance explains. {skill}".strip()
-            )
+            others = quoted(self.ranked[1][0].name) if len(self.columns) == 2 else "each of the others"
+            return f"**{name} wins:** {figure}. It beats {others} by more than chance explains. {skill}".strip()
         rivals = " or ".join(quoted(column.name) for column in self.unbeaten)
         return f"**No clear winner.** {name} leads: {figure}. Its lead over {rivals} could be chance. {skill}".strip()
 
@@ -158,7 +157,7 @@ class Scoring:
         """What a column's cells were taken for, in plain text."""
         if column.kind not in (CHANCES, SCORES):
             return column.kind
-        cut = "" if column.threshold is None else f", called so from {column.threshold:g}"
+        cut = "" if column.threshold is None else f", cut at {column.threshold:g}"
         return f"{column.kind} for “{self.scorer.problem.spec.positive}”{cut}"
 
     def table(self) -> pd.DataFrame:

@@ -63,9 +63,15 @@ def catalogue_entry(estimator: Any) -> Model | None:
 
 
 def settings_for_workers(estimator: Any) -> Params:
-    """Changes that alter no prediction: one core for each fit, and an SVM's margins by class instead of by pair."""
+    """Changes that alter no prediction: one core for each fit, an SVM's margins by class, and a quiet LightGBM."""
     wanted = {"n_jobs": 1, "decision_function_shape": "ovr"}
-    return {name: wanted[_own_name(name)] for name in parameters(estimator) if _own_name(name) in wanted}
+    found = parameters(estimator)
+    settings = {name: wanted[_own_name(name)] for name in found if _own_name(name) in wanted}
+    for prefix, part in {"": estimator, **{f"{name}__": value for name, value in found.items()}}.items():
+        # Unless told otherwise it prints dozens of lines for each of hundreds of fits.
+        if type(part).__module__ == "lightgbm.sklearn" and not {"verbose", "verbosity"} & parameters(part).keys():
+            settings[f"{prefix}verbose"] = -1
+    return settings
 
 
 def tunable(estimator: Any) -> dict[str, Value]:

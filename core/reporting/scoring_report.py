@@ -11,6 +11,12 @@ from .citations import Bibliography
 from .methods_text import FORMS, mid_sentence
 from .report import card_as_html, render_report
 
+_IN_PROSE = {
+    "DeLong": "DeLong's method",
+    "McNemar": "McNemar's exact test",
+    "Wilson": "Wilson's score method",
+}
+
 
 def scoring_sentence(scoring: Scoring) -> str:
     """For an abstract or a results section."""
@@ -38,11 +44,16 @@ def scoring_paragraph(scoring: Scoring, papers: Bibliography) -> str:
     sentences.append(scoring_sentence(scoring))
     intervals = {estimate.interval.name: estimate.interval for estimate in scoring.estimates if estimate.interval}
     for name, interval in intervals.items():
-        sentences += [f"Intervals are by {name}{papers.cite(interval.method)}.", FORMS.get(interval.form, "")]
+        sentences += [
+            f"Intervals are by {_IN_PROSE.get(name, name)}{papers.cite(interval.method)}.",
+            FORMS.get(interval.form, ""),
+        ]
     if scoring.pairs:
         test = scoring.pairs[0].gap.test
         holm = f", with Holm's adjustment{papers.cite('holm')}" if len(scoring.pairs) > 1 else ""
-        sentences.append(f"Differences were tested on the same rows, by {test}{papers.cite(test)}{holm}.")
+        sentences.append(
+            f"Differences were tested on the same rows, by {_IN_PROSE.get(test, test)}{papers.cite(test)}{holm}."
+        )
     sentences += [
         f"The scores estimate performance on new rows from the same source. {UNSEEN}",
         f"We used Foldwise {versions()['Foldwise']}, with random seed {scoring.seed}.",

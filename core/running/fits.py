@@ -138,6 +138,8 @@ def run_requests(
             position, batch = pending[index]
             block = failed_block(problem, len(batch), result.reason) if isinstance(result, Failed) else result
             blocks[position][batch.start] = block
+            if requests[position].recipe.is_own:
+                runner.paces.append(block.seconds / (len(batch) * seconds[position]))
             if cache is not None:
                 fresh[key(position, batch)] = block
             yield from finished(position)

@@ -5,14 +5,17 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
+from statistics import median_low
 from typing import Any, Generic, TypeVar
 
 from ..notices import InputError
 from .runner import Cancelled, Runner
+from .shared_pool import worker_count
 
 Outcome = TypeVar("Outcome")
 
 CANCEL_SECONDS = 1.0
+_LATEST_PACES = 20
 THREAD_NAME = "foldwise-job"
 UNEXPECTED = "Something went wrong inside Foldwise. Your data and settings are kept; try again or change a setting."
 OUT_OF_MEMORY = "Foldwise ran out of memory. Use fewer rows, columns or rounds, and try again."
@@ -122,6 +125,9 @@ class Job(Generic[Outcome]):
             return 0.0
         expected = self.runner.seconds_expected
         done = self.runner.seconds_done
+        if (paces := self.runner.paces[-_LATEST_PACES:]) and not self.place:
+            # The lower of two, since a worker's first fit also loads code.
+            return max(expected - done, 0.0) * median_low(paces) / max(worker_count(), 1)
         # A trusted guess counts as one second of evidence, so the first slow task does not set the pace.
         evidence = 1 if self.runner.trusts_guess else 0
         if not expected or self.place or not done + evidence:

@@ -50,6 +50,7 @@ class Runner:
         self.seconds_expected = self.seconds_done = 0.0
         self.place: int | None = None
         self.trusts_guess = True
+        self.paces: list[float] = []  # of an own estimator's tasks: the seconds taken, over those guessed
         self._seconds_here = 0.0
         self._on_cluster: dict[str, Any] = {}
 

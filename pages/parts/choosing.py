@@ -57,7 +57,9 @@ def about(recipe: Recipe, choices: Choices) -> None:
     if not isinstance(recipe, OwnRecipe):
         st.caption(recipe.model.explanation)
         return
-    st.caption(f"{quoted(recipe.description.text)} It gets the features chosen on the Data page.")
+    st.caption(
+        "Your own estimator. It gets the features chosen on the Data page.", help=quoted(recipe.description.text)
+    )
     preprocessing_switches([recipe], choices)
 
 
