@@ -137,9 +137,10 @@ def _wait(what: str, seconds: float, most: float) -> Line:
 
 
 def _browser() -> Iterator[Line]:
-    run, rerun, redraw = clicks.on_compare()
-    yield _wait("Click to chart, default comparison", run, 2)
-    yield _wait(f"Rerun for another confidence level (drawn after {redraw:.2f} s)", rerun, 0.3)
+    run, shuffle, redraw = clicks.on_compare()
+    yield _wait("Compare: Run comparison to the last paint", run, 1.5)
+    yield _wait("Compare: Shuffle again to the last paint", shuffle, 0.7)
+    yield _wait("Compare: another confidence level to the last paint", redraw, 0.3)
 
 
 def _truth_lab() -> Iterator[Line]:

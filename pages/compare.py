@@ -1,4 +1,4 @@
-"""Compare: one model under every resampling method, with one number to report."""
+"""Compare: holdout, k-fold and the bootstrap side by side, under one number to report."""
 
 from typing import Any
 
@@ -8,16 +8,18 @@ from core import limits
 from core.charts.comparison import distribution, fold_scores, interval_bars
 from core.experiments import summary
 from core.experiments.comparison import Comparison
-from core.experiments.defaults import advice_on_k
 from core.experiments.evaluation import Evaluation
+from core.inference.estimate import Estimate
 from core.inference.methods import METHODS
 from core.inference.scorer import HOLDOUT_INTERVALS, KFOLD_INTERVALS
+from core.notices import counted
 from core.reporting.script import comparison_script
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
-from pages.parts import choosing, running, session
+from pages.parts import choosing, running, session, stage
 from pages.parts.code import show_code
+from pages.parts.presenting import present_switch
 from pages.parts.second import second_table_widgets
 from pages.widgets import display
 from pages.widgets.inputs import bound, look_at
@@ -46,7 +48,7 @@ def model_widgets(workspace: Workspace) -> None:
 
 
 def split_widgets(workspace: Workspace) -> None:
-    """The seed, and how many splits each method makes."""
+    """The seed, and the settings that have no place in the three columns."""
     problem = workspace.table.dataset.problem
     splits = workspace.choices.splits
 
@@ -54,11 +56,8 @@ def split_widgets(workspace: Workspace) -> None:
         session.choice(widget, label, *bounds, path=("splits", name), **{"value": getattr(splits, name)} | options)
 
     choosing.seed(workspace.choices)
-    setting(st.number_input, "Folds (k)", "k", 2, limits.ROWS, value=splits.folds(problem), help=advice_on_k(problem))
-    setting(st.slider, "Test share of the holdouts", "test_share", 0.05, 0.5, step=0.05, format="percent")
     setting(st.number_input, "Holdout repeats", "holdout_repeats", 2, limits.REPEATS)
     setting(st.number_input, "K-fold repeats", "kfold_repeats", 1, limits.REPEATS)
-    setting(st.number_input, "Bootstrap rounds", "rounds", 2, limits.ROUNDS)
     setting(st.checkbox, "Stratify by class", "stratify", disabled=not problem.classes)
     setting(st.checkbox, "Shuffle", "shuffle", help="Off: the holdout and k-fold cut the rows in file order.")
 
@@ -78,7 +77,7 @@ def sidebar(workspace: Workspace, asked: Comparison | None) -> None:
         session.choice(st.multiselect, "Methods", labels, path=("methods",), value=shown)
         st.button(
             "Let Foldwise choose",
-            help="The classroom methods that suit the data, as far as they are quick enough.",
+            help="Holdout, k-fold and the bootstrap, and their variants as far as they are quick enough.",
             disabled=choices.methods is None,
             on_click=session.act,
             args=(Choose(("methods",), None, "Methods"),),
@@ -104,37 +103,41 @@ def read(workspace: Workspace, comparison: Comparison) -> Evaluation:
     return comparison.read(workspace.choices.view(comparison.experiment.problem.task))
 
 
-def lead(evaluation: Evaluation) -> None:
-    """The number to report, and every method's bar."""
+def honest_estimate(evaluation: Evaluation) -> Estimate | None:
+    """For a tuned model, its search's estimate, if that is on the metric in view."""
+    search = evaluation.comparison.candidate.search
+    if search is None or search.scorer.metric != evaluation.metric:
+        return None
+    return search.honest_estimates(evaluation.view.level)[0]
+
+
+def lead(evaluation: Evaluation, warnings: int = 0) -> None:
+    """The number to report, which no shuffle changes."""
     candidate = evaluation.comparison.candidate
     name = candidate.in_markdown(candidate.describe())
     level = evaluation.view.level
-    honest = None
+    below = f":orange[:material/warning: {counted(warnings, 'warning')} below.]" if warnings else ""
     if search := candidate.search:
-        remark = (
-            f"**{name},** so the methods below tend to be optimistic; they leave out the sealed test "
-            "set. This number comes from the search and allows for the tuning."
+        remark = f"{name}. This number allows for the tuning; those below do not, and tend to be optimistic."
+        if honest_estimate(evaluation) is None:
+            remark += f" For one in {evaluation.metric.label}, search by that metric."
+        display.headline(search.honest_estimates(level)[0], search.scorer.metric, level, remark, below)
+    elif (best := evaluation.recommended) and best.defined:
+        display.headline(
+            best, evaluation.metric, level, f"{name}.", summary.against_no_skill(best, evaluation.scorer), below
         )
-        found = search.honest_estimates(level)[0]
-        if search.scorer.metric == evaluation.metric:
-            honest = found
-        else:
-            remark += f" For such a number in {evaluation.metric.label}, search by that metric."
-        display.headline(found, search.scorer.metric, level, remark)
-    elif best := evaluation.recommended:
-        remark = f"**{name}.** {summary.against_no_skill(best, evaluation.scorer)}"
-        display.headline(best, evaluation.metric, level, remark)
     else:
-        st.markdown(f"**{name}.** The method that gives the number to report has not finished.")
+        st.container(border=True).markdown(f"**No number to report.** {name}. {summary.why_no_number(evaluation)}")
     if external := summary.on_second_table(evaluation):
         st.markdown(external)
-    if evaluation.estimates or evaluation.recommended:
-        display.chart(interval_bars(evaluation, honest), "intervals")
 
 
 def live(comparison: Comparison) -> None:
     """The methods that have finished so far."""
-    lead(read(session.desk().workspace, comparison))
+    workspace = session.desk().workspace
+    if (evaluation := read(workspace, comparison)).recommended or comparison.candidate.search:
+        lead(evaluation)
+    stage.draw(workspace, comparison, "Still running…")
 
 
 def split_scores(evaluation: Evaluation) -> None:
@@ -155,50 +158,78 @@ def split_scores(evaluation: Evaluation) -> None:
         st.caption("The spread of the splits' scores is not a confidence interval: the splits share their rows.")
 
 
-def details(evaluation: Evaluation) -> None:
-    """All below the chart."""
-    display.show_notices(evaluation.own_notices)
-    with st.expander("What each method does, and what to beware of", icon=":material/help:"):
-        display.bullets(summary.meanings(evaluation))
-        st.caption("The Lessons menu shows the holdout, k-fold, the bootstrap and intervals step by step.")
-    if sentences := summary.why_they_differ(evaluation):
-        st.subheader("Why the methods differ", anchor=False)
-        display.bullets(sentences)
-    st.caption(advice_on_k(evaluation.scorer.problem))
-    split_scores(evaluation)
-    st.subheader("All estimates", anchor=False)
+def all_methods(evaluation: Evaluation) -> None:
+    """Every variant under its family, and why they differ."""
+    display.chart(interval_bars(evaluation, honest_estimate(evaluation)), "intervals")
+    st.caption(
+        "Point at a dot for the method's name in the papers, and its formula. A dotted interval is not to be trusted."
+    )
+    display.bullets(summary.why_they_differ(evaluation))
+
+
+def numbers(evaluation: Evaluation) -> None:
+    """Under the papers' names."""
     display.small_table(summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS])
     if conditions := summary.holdout_conditions(evaluation):
         marks = [f":green[✓] {text}" if holds else f":red[✗] {text} fails" for text, holds in conditions]
         needs = "The holdout's normal approximation (under **Intervals**) needs, for m test rows and a score p:"
         st.caption(f"{needs} {' · '.join(marks)}")
-    with (code := st.expander("Show the code", icon=":material/code:", key="compare.code", on_change="rerun")):
-        if code.open:
-            show_code(evaluation.comparison.datasets, evaluation, lambda: comparison_script(evaluation), "compare.py")
+    display.bullets(summary.meanings(evaluation))
 
 
-def introduction(asked: Comparison) -> None:
-    """What the button will do."""
-    st.markdown("**Run comparison** scores the model by each of these methods, and recommends one number to report.")
-    methods = (METHODS[name] for name in asked.experiment.design.methods)
-    display.bullets([f"**{method.label}.** {method.explanation}" for method in methods])
-    display.show_notices(asked.read().absences)
+def code(evaluation: Evaluation) -> None:
+    """A script that prints the same scores."""
+    show_code(evaluation.comparison.datasets, evaluation, lambda: comparison_script(evaluation), "compare.py")
+
+
+def details(evaluation: Evaluation) -> None:
+    """Each is one click away, and is drawn only then."""
+    display.show_notices(evaluation.own_notices)
+    sections = {
+        "All methods, and why they differ": all_methods,
+        "Scores split by split": split_scores,
+        "All numbers, and what each estimates": numbers,
+        "Show the code": code,
+    }
+    for title, draw in sections.items():
+        if (section := st.expander(title, key=f"compare.{draw.__name__}", on_change="rerun")).open:
+            with section:
+                draw(evaluation)
+
+
+def invitation(asked: Comparison | None) -> None:
+    """In the place of the number to report."""
+    if asked:
+        with st.container(border=True, gap=None, key="headline"):
+            st.subheader("Three ways to test a model on rows it has not seen", anchor=False)
+            st.markdown("Each line is one split of your table, and each cell a row. **Run comparison** scores them.")
 
 
 def page() -> None:
     """From top to bottom."""
     workspace = session.draw()
+    stage.styles()
     bar = session.title_bar("Compare methods")
+    with bar:
+        present_switch()
     session.require_dataset(workspace)
     with st.container():
         asked = running.run_button(bar, "Run comparison", workspace, questions.comparison)
     with st.sidebar:
         sidebar(workspace, asked)
-    if shown := running.result_frame(workspace, Comparison, asked, live):
-        lead(read(workspace, shown))
-        details(read(workspace, shown))
-    elif asked and Comparison.kind not in session.desk().jobs:
-        introduction(asked)
+    with st.container(gap="xxsmall"):
+        shown = running.result_frame(workspace, Comparison, asked, live)
+        if shown:
+            evaluation = read(workspace, shown)
+            lead(evaluation, sum(notice.serious for notice in evaluation.own_notices))
+        elif Comparison.kind not in session.desk().jobs:
+            invitation(asked)
+    if shown:
+        stage.play(shown)
+        details(evaluation)
+    elif Comparison.kind not in session.desk().jobs:
+        with st.container():
+            stage.draw(workspace, asked, "Not run yet")
 
 
 page()

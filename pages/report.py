@@ -165,7 +165,7 @@ def show(workspace: Workspace, results: Results, subject: Subject, factors: list
         report = partial(report_html, results, subject, card, factors, workspace.table.report_rows)
         download("Report (HTML)", report, named("report.html"), primary=True)
         download("Model card", partial(model_card, subject, card, factors), named("model-card.md"))
-    remark = f"**{subject.mention}.** {summary.against_no_skill(subject.estimate, subject.scorer)}"
+    remark = f"{subject.mention}. {summary.against_no_skill(subject.estimate, subject.scorer)}"
     display.headline(subject.estimate, subject.scorer.metric, subject.scorer.view.level, remark)
     warn_of_old_card(workspace)
     script_name = "search.py" if subject.candidate.search else "compare.py"

@@ -18,6 +18,7 @@ from core.workspace import questions
 from core.workspace.actions import ChooseRanges
 from core.workspace.value import Workspace
 from pages.parts import choosing, final_test, running, search_tabs, session
+from pages.parts.presenting import present_switch
 from pages.parts.ranges import edit_ranges
 from pages.widgets import display
 
@@ -81,21 +82,14 @@ def live(search: Search) -> None:
         display.chart(charts.best_so_far(search), "live-best")
 
 
-def score_cards(search: Search, level: float) -> None:
-    """The number to report, the winner's own, and the default settings'."""
+def score_cards(search: Search) -> None:
+    """The winner with its own score, and the default settings'."""
     metric = search.scorer.metric
-    honest = search.honest_estimates(level)[0]
-    st.metric(
-        f"**Report this:** {honest.label}",
-        f"{metric.label} {metric.format(honest.score)}",
-        f"{level:.0%} interval {honest.interval_text(metric)}",
-        help=summary.provenance(honest),
-        delta_color="off",
-        delta_arrow="off",
-        border=True,
-    )
+    best = search.ranked[0]
+    winner = search.recipe_for(best.params)
+    st.markdown(f"**Winner:** {winner.in_markdown(winner.describe())}")
     why = "It was picked for scoring best on these very rows, so some of its lead is luck."
-    st.metric("Winner's own score (optimistic)", metric.format(search.ranked[0].score), help=why, border=True)
+    st.metric("Its own score (optimistic)", metric.format(best.score), help=why, border=True)
     default = metric.format(search.default.score) if search.default else "not run"
     st.metric("Default settings, same splits", default, border=True)
 
@@ -133,11 +127,8 @@ def next_steps(workspace: Workspace, search: Search) -> None:
         (tested,) = look.estimates(view)
         score = summary.headline(tested, look.scorer(view).metric, level)
         st.success(f"**Test set:** {score}. {summary.provenance(tested)}", icon=":material/lock_open:")
-    honest, *others = search.honest_estimates(level)
-    for other in others:
+    for other in search.honest_estimates(level)[1:]:
         st.caption(f"By {other.label}, which needs no refits: {summary.headline(other, search.scorer.metric, level)}.")
-    if honest.caveat:
-        st.caption(f"{honest.label}: {honest.caveat}")
 
 
 def offer_wider(workspace: Workspace, search: Search) -> None:
@@ -174,12 +165,12 @@ def trial_map(search: Search, overlaid: list[Search]) -> None:
 
 def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
     """A search that has a winner."""
-    gain = insights.gain_notice(search)
-    winner = search.recipe_for(search.ranked[0].params)
-    st.markdown(f"**Winner:** {winner.in_markdown(winner.describe())}. {gain.message if gain else ''}")
+    level = workspace.choices.level
+    remark = f"It allows for the luck of being picked.  \n{insights.gain_sentence(search, level)}"
+    display.headline(search.honest_estimates(level)[0], search.scorer.metric, level, remark)
     cards, picture = st.columns([1, 2])
     with cards:
-        score_cards(search, workspace.choices.level)
+        score_cards(search)
     with picture:
         trial_map(search, overlaid)
     next_steps(workspace, search)
@@ -195,6 +186,8 @@ def page() -> None:
     """From top to bottom."""
     workspace = session.draw()
     bar = session.title_bar("Search hyperparameters")
+    with bar:
+        present_switch()
     session.require_dataset(workspace)
     with st.container():
         asked = running.run_button(bar, "Run search", workspace, questions.search)

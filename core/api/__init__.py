@@ -21,7 +21,17 @@ from ..predictions.metrics import METRICS
 from ..resampling.settings import Settings
 from ..search.settings import SearchSettings
 from ..search.space import default_space, space_from
-from .inputs import Arguments, Wanted, column_of, dataset_of, recipe_of, second_of, several, wanted_model
+from .inputs import (
+    Arguments,
+    Wanted,
+    column_of,
+    dataset_of,
+    has_a_value_for_each_row,
+    recipe_of,
+    second_of,
+    several,
+    wanted_model,
+)
 from .progress import finish
 from .results import Compared, Evaluated, Scored, Tuned
 
@@ -206,10 +216,15 @@ def score(
     seed: int = 0,
 ) -> Scored:
     """Judge columns of predictions that were made elsewhere, with intervals and paired tests. See docs/reference.md."""
-    arguments = Arguments.of(frame, {"target": truth, "group": group})
+    roles = {"target": truth, "group": group}
+    if has_a_value_for_each_row(predictions, frame):
+        roles["predictions"] = predictions
+    arguments = Arguments.of(frame, roles)
     table = arguments.source.table.frame
     target = look_up({name: name for name in table.columns}, arguments.roles["target"], "column")
-    names = tuple(dict.fromkeys(column_of(table, name) for name in several(predictions)))
+    names = tuple(
+        dict.fromkeys(column_of(table, name) for name in several(arguments.roles.get("predictions", predictions)))
+    )
     if task is None and metric is not None:
         task = look_up(METRICS, metric, "metric").task
     spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix)

@@ -11,8 +11,8 @@ from scipy import sparse
 
 from .. import limits
 from ..data.dataset import Dataset, Source
-from ..data.given import ROW_OF_X, Given
-from ..data.problem import Problem, build_problem
+from ..data.given import ALONE, CATEGORY, ROW_OF_X, Given
+from ..data.problem import Problem, as_given, build_problem
 from ..data.profile import as_frame
 from ..data.roles import could_be_either_task
 from ..data.second_table import SecondTable, second_table
@@ -26,7 +26,12 @@ from ..predictions.metrics import METRICS
 
 Wanted = str | OwnRecipe | None  # a name in the catalogue, the user's own model, or the task's usual one
 
-_ROLES = {"target": "y", "group": "group", "time": "time"}  # and what each is called when it comes as values
+_ROLES = {
+    "target": "y",
+    "group": "group",
+    "time": "time",
+    "predictions": "predictions",
+}  # and what each is called when it comes as values
 
 
 def several(values: Any) -> list[Any]:
@@ -69,7 +74,15 @@ def column_of(frame: pd.DataFrame, name: Any) -> Any:
 
 
 def _are_values(role: Any) -> bool:
-    return is_list_like(role) and not isinstance(role, tuple)
+    return bool(is_list_like(role))
+
+
+def has_a_value_for_each_row(given: Any, data: Any) -> bool:
+    """Whether it is a column of values, and not a list of the table's columns."""
+    frame = data.frame if isinstance(data, Table) else data
+    if not (isinstance(frame, pd.DataFrame) and _are_values(given) and hasattr(given, "__len__")):
+        return False
+    return len(given) == len(frame) and not all(isinstance(name, str) and name in frame for name in given)
 
 
 def _as_series(values: Any, role: str, rows: int) -> pd.Series:
@@ -126,11 +139,12 @@ class Arguments:
     def of(cls, data: Any, roles: dict[str, Any], all_raw: bool = False) -> "Arguments":
         """Each role is a column's name or position, or else its values, which are matched to the rows by position."""
         valued = {role: values for role, values in roles.items() if _are_values(values)}
-        features = data.frame if isinstance(data, Table) else data
+        features: Any = data.frame if isinstance(data, Table) else data
         if not valued:
             source = Source(data) if isinstance(data, Table) else Source.of_frame(as_frame(data))
             names = {role: column_of(source.table.frame, name) for role, name in roles.items()}
             return cls(source, names, features, None)
+        features = list(features) if isinstance(features, tuple) else features
         rows = _row_count(features)
         columns = _as_columns(features, all_raw)
         series = {role: _as_series(values, role, rows) for role, values in valued.items()}
@@ -147,6 +161,14 @@ class Arguments:
             target = np.ravel(valued["target"])
         return cls(Source.of_frame(frame), names, features.tocsr() if sparse.issparse(features) else features, target)
 
+    def forms(self) -> dict[str, str]:
+        """What the plain table forgets of the columns, and an estimator may depend on."""
+        if isinstance(self.features, pd.DataFrame):
+            names = zip(self.source.table.frame.columns, self.features.dtypes)
+            return {name: CATEGORY for name, dtype in names if isinstance(dtype, pd.CategoricalDtype)}
+        is_flat = not sparse.issparse(self.features) and np.ndim(next(iter(self.features))) == 0
+        return {self.source.table.frame.columns[0]: ALONE} if is_flat else {}
+
     def given(self, names: Sequence[str]) -> Given:
         """With these columns of the table as features."""
         frame = self.source.table.frame
@@ -154,6 +176,8 @@ class Arguments:
         if target is None:
             target = self.features.iloc[:, frame.columns.get_loc(self.roles["target"])]
         has_columns = isinstance(self.features, pd.DataFrame | np.ndarray) and self.features.ndim == 2
+        if isinstance(self.features, list) and len(names) < len(set(frame) - set(self.roles.values())):
+            return Given(frame[list(names)].to_numpy().tolist(), target)
         if not has_columns or ROW_OF_X in names:
             return Given(self.features, target)
         return Given(self.features, target, tuple(frame.columns.get_indexer(names).tolist()))
@@ -193,7 +217,35 @@ def dataset_of(
     spec = Spec(**chosen)
     task = spec.task or implied_task(frame[spec.target], models, metric)
     problem = build_problem(frame, replace(spec, task=task))
-    return Dataset(arguments.source, replace(problem, given=arguments.given(raw), given_names=raw))
+    given = (
+        as_given(frame, spec.target, raw)
+        if isinstance(data, Table) and arguments.target is None
+        else arguments.given(raw)
+    )
+    return Dataset(arguments.source, replace(problem, given=given, given_names=raw, given_forms=arguments.forms()))
+
+
+def _like_the_first(first: Dataset, features: Any) -> Any:
+    """Columns without names are matched by position, so there must be as many, in the same kind of container."""
+    assert first.problem.given is not None
+    ours = first.problem.given.table
+    if not (hasattr(ours, "shape") and hasattr(features, "shape")):
+        return features
+    if isinstance(ours, pd.DataFrame):
+        if isinstance(features, pd.DataFrame):
+            return features
+        ours = first.problem.given.features
+    if features.shape[1:] != ours.shape[1:]:
+        raise InputError(
+            f"The second table's features have the shape {features.shape}, and the first's {ours.shape}. "
+            "Give both the same columns, in the same order."
+        )
+    if sparse.issparse(ours):
+        return sparse.csr_array(features)
+    dense = features.toarray() if sparse.issparse(features) else features
+    if isinstance(ours, pd.DataFrame):
+        return pd.DataFrame(dense, columns=ours.columns)
+    return np.asarray(dense) if isinstance(ours, np.ndarray) else dense
 
 
 def second_of(first: Dataset, test: Any, model: Wanted) -> SecondTable | None:
@@ -208,12 +260,16 @@ def second_of(first: Dataset, test: Any, model: Wanted) -> SecondTable | None:
             f"`test` must be a DataFrame or a pair `(X, y)`, not a {type(test).__name__}. Use read_table for a file."
         )
     data, values = test if isinstance(test, tuple) else (test, target)
+    if isinstance(test, tuple):
+        data = _like_the_first(first, data)
     arguments = Arguments.of(data, {"target": values}, takes_raw_columns(model))
     source = arguments.source
     if not isinstance(test, Table):
-        source = Source.of_frame(source.table.frame.rename(columns={arguments.roles["target"]: target}), "test")
+        frame = source.table.frame
+        truth = frame.get(arguments.roles["target"])
+        source = Source.of_frame(frame if truth is None else frame.assign(**{target: truth}), "test")
     second = second_table(first, source)
     if isinstance(test, Table):
         return second  # a file has no types of its own, so it takes the first table's
-    problem = replace(second.problem, given=arguments.given(first.problem.features))
+    problem = replace(second.problem, given=arguments.given(first.problem.given_names))
     return replace(second, dataset=Dataset(source, problem))

@@ -149,6 +149,7 @@ class Tuned(Shown, Tuning):
             "test set.",
             f"**{summary.headline(honest, metric, self.level)}**",
             summary.provenance(honest),
+            insights.gain_sentence(search, self.level),
             f"Winner: {winner}. Its own score, {metric.format(best.score)}, is optimistic.",
             f"Default settings: {metric.format(search.default.score if search.default else None)}.",
         ]

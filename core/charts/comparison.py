@@ -1,6 +1,7 @@
 """Charts of one model under several resampling methods."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,19 +11,20 @@ from ..experiments.evaluation import Evaluation
 from ..experiments.summary import with_recommended
 from ..inference import intervals
 from ..inference.estimate import Estimate
-from ..inference.methods import METHODS
+from ..inference.methods import FAMILIES, METHODS
 from ..inference.scorer import Scorer
 from .style import GREY, RED, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
 
 
 class Bar(NamedTuple):
-    """One row of `bar_chart`. A doubtful estimate gets a hollow dot."""
+    """One row of `bar_chart`. A doubtful estimate is hollow and dotted; a heading has no estimate."""
 
     name: str
-    estimate: Estimate
-    colour: str
-    note: str
+    estimate: Estimate | None = None
+    colour: str = GREY
+    note: str = ""
     doubtful: bool = False
+    tooltip: str = ""
 
 
 def _extent(values: Sequence[float], margin: float = 0.06) -> list[float]:
@@ -36,8 +38,10 @@ def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None)
     metric = scorer.metric
     traces = []
     shapes = []
-    ends = [bar.estimate.score for bar in bars if bar.estimate.defined]
-    for row, (name, estimate, colour, _, doubtful) in enumerate(bars):
+    ends = [bar.estimate.score for bar in bars if bar.estimate and bar.estimate.defined]
+    for row, (name, estimate, colour, _, doubtful, tooltip) in enumerate(bars):
+        if estimate is None:
+            continue
         marker = {
             "color": colour,
             "size": 11,
@@ -51,11 +55,24 @@ def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None)
             "mode": "markers",
             "marker": marker,
             "name": literal(name),
-            "hovertext": hover,
+            "hovertext": tooltip or hover,
             "hoverinfo": "text",
         }
         if interval := estimate.interval:
-            trace["error_x"] = whiskers([estimate.score], [interval.low], [interval.high], colour)
+            if doubtful:
+                dotted = {"color": colour, "dash": "dot", "width": 2.5}
+                traces.append(
+                    {
+                        "x": [interval.low, interval.high],
+                        "y": [row, row],
+                        "mode": "lines",
+                        "line": dotted,
+                        "hoverinfo": "skip",
+                        "showlegend": False,
+                    }
+                )
+            else:
+                trace["error_x"] = whiskers([estimate.score], [interval.low], [interval.high], colour)
             ends += [interval.low, interval.high]
         traces.append(trace | {"showlegend": False})
     if band and band.interval:
@@ -86,7 +103,10 @@ def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None)
     return figure(
         traces,
         metric_axis(metric, scorer.problem, range=_extent(ends or [0, 1]), showgrid=True),
-        {**rows, "ticktext": [literal(bar.name, 50) for bar in bars]},
+        {
+            **rows,
+            "ticktext": [literal(bar.name, 50) if bar.estimate else f"<b>{literal(bar.name)}</b>" for bar in bars],
+        },
         height=110 + max(24 * len(bars), min(40 * len(bars), 240)),
         shapes=shapes,
         yaxis2=notes,
@@ -94,24 +114,42 @@ def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None)
     )
 
 
-def _interval_note(estimate: Estimate, scorer: Scorer) -> str:
-    name = estimate.interval.name if estimate.interval else "no interval"
+def method_tooltip(estimate: Estimate, scorer: Scorer) -> str:
+    """What the page leaves out: the method's name in the papers, its formula, and its interval's."""
+    lines = [f"<b>{estimate.label}: {scorer.metric.format(estimate.score)}</b>"]
+    if interval := estimate.interval:
+        lines.append(f"{scorer.view.level:.0%} interval {estimate.interval_text(scorer.metric)}, by {interval.name}")
+    method = METHODS.get(estimate.method)
+    formula = f"Formula: {method.formula}." if method and scorer.problem.time is None else ""
+    for sentence in filter(None, [formula, f"It estimates {estimate.meaning}.", estimate.caveat]):
+        lines += wrap(sentence, 60)
+    return "<br>".join(lines)
+
+
+def _method_bar(name: str, estimate: Estimate, colour: str, scorer: Scorer) -> Bar:
     warning = f" <b>⚠</b> {estimate.warning}" if estimate.warning else ""
-    return f"<b>{scorer.metric.format(estimate.score)}</b>  {name}{warning}"
+    note = f"<b>{scorer.metric.format(estimate.score)}</b>{warning}"
+    return Bar(name, estimate, colour, note, bool(estimate.caveat), method_tooltip(estimate, scorer))
 
 
 def interval_bars(evaluation: Evaluation, honest: Estimate | None = None) -> go.Figure:
-    """`honest` is a search's estimate for a tuned model, on the same metric."""
+    """Every method under its family. `honest` is a search's estimate for a tuned model, on the same metric."""
     scorer = evaluation.scorer
-    bars = [
-        Bar(name, estimate, METHODS[estimate.method].colour, _interval_note(estimate, scorer), bool(estimate.caveat))
-        for name, estimate in with_recommended(evaluation)
-    ]
+    best = honest or evaluation.recommended
+    bars = []
+    if best:
+        colour = METHODS.get(best.method, METHODS["nested-cv"]).colour
+        bars.append(_method_bar("★ The number to report", best, colour, scorer))
     if external := evaluation.external:
-        bars.append(Bar(external.label, external, RED, _interval_note(external, scorer), bool(external.caveat)))
-    if honest:
-        bars.insert(0, Bar(f"★ {honest.label}", honest, METHODS["nested-cv"].colour, _interval_note(honest, scorer)))
-    return bar_chart(scorer, bars, honest or evaluation.recommended)
+        bars.append(_method_bar(external.label, external, RED, scorer))
+    others = [estimate for _, estimate in with_recommended(evaluation) if estimate is not best]
+    for family in FAMILIES:
+        members = [(METHODS[each.method], each) for each in others if METHODS[each.method].family == family]
+        bars += [Bar(family)] if members else []
+        for method, estimate in members:
+            name = method.plain if estimate.label == method.label else estimate.label
+            bars.append(_method_bar(name, estimate, method.colour, scorer))
+    return bar_chart(scorer, bars, best)
 
 
 def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
@@ -137,7 +175,7 @@ def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
     )
 
 
-def _bin_edges(scores: np.ndarray, bins: int = 24) -> np.ndarray:
+def bin_edges(scores: np.ndarray, bins: int = 24) -> np.ndarray:
     """Scores of equal-sized test sets lie on a lattice, and bins that cut across it would show a false comb."""
     distinct = np.unique(scores.round(12))
     if len(distinct) == 1:
@@ -153,7 +191,7 @@ def distribution(estimate: Estimate, scorer: Scorer) -> go.Figure:
     level = scorer.view.level
     colour = METHODS[estimate.method].colour
     scores = estimate.known_scores
-    counts, edges = np.histogram(scores, _bin_edges(scores))
+    counts, edges = np.histogram(scores, bin_edges(scores))
     traces: list[dict[str, Any]] = [
         {
             "type": "bar",

@@ -7,6 +7,7 @@ from ..data.problem import Problem
 from .style import BLUE, axis, figure, literal
 
 _MOST_CLASSES = 30
+_MOST_UPRIGHT = 6  # more bars lie on their side, where their names stay readable
 
 
 def target_distribution(problem: Problem) -> go.Figure:
@@ -28,6 +29,11 @@ def target_distribution(problem: Problem) -> go.Figure:
     shown = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CLASSES])
     shares = [f"{count:,} ({count / len(problem):.0%})" for count in counts[shown]]
     title = target if len(shown) == len(counts) else f"{target} (the {len(shown)} largest of {len(counts)} classes)"
+    if len(shown) > _MOST_UPRIGHT:
+        names = [literal(problem.classes[label], 30) for label in shown]
+        lying = {"orientation": "h", "x": counts[shown], "hovertext": shares, "hoverinfo": "text"}
+        rows = axis("", tickvals=list(range(len(shown))), ticktext=names, autorange="reversed")
+        return figure([bar | lying], axis(f"Rows of each {title}"), rows, height=90 + 18 * len(shown))
     classes = axis(
         title, tickvals=list(range(len(shown))), ticktext=[literal(problem.classes[label], 20) for label in shown]
     )
@@ -43,6 +49,6 @@ def target_distribution(problem: Problem) -> go.Figure:
             }
         ],
         classes,
-        axis("Rows"),
+        axis("Rows", showgrid=False),
         height=260,
     )

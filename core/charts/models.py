@@ -96,7 +96,7 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
     counts = confusion(problem, run)
     labels = {
         "tickvals": list(range(len(counts))),
-        "ticktext": [literal(label, 22) for label in problem.classes],
+        "ticktext": [literal(label, 30) for label in problem.classes],
         "showgrid": False,
     }
     trace = {
@@ -110,14 +110,14 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
         "xgap": 2,
         "ygap": 2,
         "colorscale": [[0, "#EDF4FA"], [1, "#4FA3DB"]],
-        "textfont": {"color": "#0F161D", "size": 14 if len(counts) <= 8 else 10},
+        "textfont": {"color": "#0F161D", "size": 14 if len(counts) <= 8 else 12},
         "hovertemplate": "%{text:,} predictions, %{z:.0%} of their class<extra></extra>",
     }
     return figure(
         [trace],
         axis("Predicted", **labels),
         axis("Actual", **labels, autorange="reversed"),
-        height=min(260 + 20 * len(counts), 700),
+        height=min(260 + 24 * len(counts), 900),
     )
 
 

@@ -1,6 +1,7 @@
 """Charts of a hyperparameter search."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import log10
 from typing import Any
 
@@ -93,7 +94,7 @@ def trial_scatter(
     x = x or search.space[0].name
     y = y or search.space[min(1, len(search.space) - 1)].name
     if x == y:
-        return score_against(search, x, height=350)
+        return score_against(search, x, 350, earlier)
     across = _dimension(search, x)
     up = _dimension(search, y)
     traces = []
@@ -107,9 +108,16 @@ def trial_scatter(
             **_hover(source, trials),
         }
 
-    for other in earlier:
+    for index, other in enumerate(earlier, 1):
         placeable = [trial for trial in other.scored if all(_fits(dimension, trial) for dimension in (across, up))]
-        traces.append(points(placeable, "Earlier search", {"symbol": "diamond-open", "color": GREY, "size": 8}, other))
+        traces.append(
+            points(
+                placeable,
+                other.title,
+                {"symbol": "diamond-open", "color": PALETTE[index % len(PALETTE)], "size": 8},
+                other,
+            )
+        )
     for stage, box in enumerate(search.boxes, 2):
         sides = {part.name: _sides(part) for part in box}
         left, right = sides[x]
@@ -126,13 +134,27 @@ def trial_scatter(
         traces.append(points(failed, "Failed", {"symbol": "x", "color": GREY, "size": 9}))
     if best := search.best:
         traces.append(_winner(search, _at(across, [best]), _at(up, [best])))
+    across, up = (_spanning(each, earlier) for each in (across, up))
     return figure(traces, _axis(search, across), _axis(search, up), height=350, dragmode="select", showlegend=True)
 
 
 def _fits(dimension: Dimension, trial: Trial) -> bool:
-    return dimension.name in trial.params and (
-        not dimension.choices or trial.params[dimension.name] in dimension.choices
-    )
+    """Whether another search's trial has a place on this axis."""
+    if dimension.name not in trial.params:
+        return False
+    value = trial.params[dimension.name]
+    if dimension.choices:
+        return value in dimension.choices
+    return isinstance(value, int | float) and (value > 0 or not dimension.is_log)
+
+
+def _spanning(dimension: Dimension, others: Sequence[Search]) -> Dimension:
+    """Wide enough for their trials too."""
+    values = [trial.params[dimension.name] for other in others for trial in other.scored if _fits(dimension, trial)]
+    if dimension.choices:
+        return dimension
+    ends = np.array([dimension.low, dimension.high, *values], dtype=float)
+    return replace(dimension, low=ends.min(), high=ends.max())
 
 
 def _sides(part: Dimension) -> tuple[float, float]:
@@ -152,18 +174,23 @@ def _score_axis(scorer: Scorer, scores: Sequence[float]) -> dict[str, Any]:
     return metric_axis(scorer.metric, scorer.problem)
 
 
-def score_against(search: Search, name: str, height: int = 300) -> go.Figure:
+def score_against(search: Search, name: str, height: int = 300, earlier: Sequence[Search] = ()) -> go.Figure:
     """Every trial's score against one hyperparameter. The others vary too, unlike in a validation curve."""
     dimension = _dimension(search, name)
     trials = search.scored
     scores = [trial.score for trial in trials]
     marker = {**_colours(search, trials), "showscale": False, "size": 10, "line": _RIM}
     traces = [{"x": _at(dimension, trials), "y": scores, "name": "Trial", "marker": marker, **_hover(search, trials)}]
+    for index, other in enumerate(earlier, 1):
+        placeable = [trial for trial in other.scored if _fits(dimension, trial)]
+        diamonds = {"symbol": "diamond-open", "color": PALETTE[index % len(PALETTE)], "size": 8}
+        places = {"x": _at(dimension, placeable), "y": [trial.score for trial in placeable]}
+        traces.append({**places, "name": other.title, "marker": diamonds, **_hover(other, placeable)})
     if best := search.best:
         traces.append(_winner(search, _at(dimension, [best]), [best.score]))
     return figure(
         traces,
-        _axis(search, dimension),
+        _axis(search, _spanning(dimension, earlier)),
         _score_axis(search.scorer, scores),
         height,
         shapes=_default_line(search),
@@ -183,7 +210,7 @@ def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> g
         "showlegend": False,
     }
     traces = [{**dots, **_hover(search, trials)}]
-    for index, (name, shown) in enumerate([("Best so far", search), *earlier]):
+    for index, (name, shown) in enumerate([(search.title if earlier else "Best so far", search), *earlier]):
         line = {"shape": "hv", "color": PALETTE[index % len(PALETTE)], "width": 3}
         numbers = [trial.number for trial in shown.trials]
         traces.append(

@@ -118,7 +118,7 @@ def _judged(printout: _Printout, required: float) -> _Printout:
     if not metric.low <= required <= metric.high:
         raise InputError(
             f"{metric.label} runs from {metric.low:g} to {metric.high:g}, so --require cannot be {required:g}. "
-            "Give a share such as 0.8, not a percentage."
+            "Give a value in that range; 80% is 0.8."
         )
     reasons = {name: shortfall(estimate, metric, required) for name, estimate in estimates.items()}
     shortfalls = [f"Requirement not met by {name}: {reason}." for name, reason in reasons.items() if reason]

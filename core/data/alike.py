@@ -81,6 +81,15 @@ def _typed_like(values: np.ndarray, ours: pd.Series) -> pd.Series:
     return pd.Series(values.astype(np.int64) if is_whole else values)
 
 
+def _with_truth_values_like(ours: pd.Series, theirs: pd.Series) -> pd.Series:
+    """One table may write True and False where the other writes 1 and 0."""
+    if is_numeric(ours) and theirs.dtype == "str" and theirs.dropna().isin(["True", "False"]).all():
+        return theirs.map({"True": 1.0, "False": 0.0}).astype(float)
+    if ours.dtype == "str" and ours.dropna().isin(["True", "False"]).all():
+        return as_labels(theirs).replace({"1": "True", "0": "False"})
+    return theirs
+
+
 def read_alike(first: Dataset, cells: pd.DataFrame, names: Iterable[str]) -> tuple[pd.DataFrame, list[Notice]]:
     """These columns of `cells`, in the first table's order, and the doubts that reading them raised."""
     wanted = set(names)
@@ -91,10 +100,11 @@ def read_alike(first: Dataset, cells: pd.DataFrame, names: Iterable[str]) -> tup
             continue
         how = first.table.reading.conversions.get(name) or Conversion(kind_of(ours))
         how = replace(how, markers=(*how.markers, *first.source.options.missing))
+        theirs = _with_truth_values_like(ours, cells[name])
         if is_numeric(ours) or is_date(ours):
-            columns[name] = _typed_like(_numbers(cells[name], how, notices), ours)
+            columns[name] = _typed_like(_numbers(theirs, how, notices), ours)
             continue
         expects_repeats = how.kind != "text" and name in first.problem.features
         levels = tuple(ours.dropna().unique())
-        columns[name] = _labels(cells[name], how, levels, notices if expects_repeats else []).astype("str")
+        columns[name] = _labels(theirs, how, levels, notices if expects_repeats else []).astype("str")
     return pd.DataFrame(columns), notices

@@ -10,6 +10,22 @@ import pandas as pd
 
 # Stands in a table for features that no table can hold, such as a sparse matrix or pictures.
 ROW_OF_X = "row of X"
+# How a column was passed: as a pandas category, or on its own and not in a table.
+CATEGORY, ALONE = "category", "alone"
+
+
+def holds_booleans(column: pd.Series) -> bool:
+    """Whether a column of labels is one that `pd.read_csv` would make booleans of."""
+    return (
+        column.dtype == "str"
+        and str(column.iloc[0]) in ("True", "False")
+        and bool(column.isin(["True", "False"]).all())
+    )
+
+
+def with_booleans(column: pd.Series) -> pd.Series:
+    """Foldwise reads True and False as labels. An own estimator expects what pandas would give it."""
+    return column == "True" if holds_booleans(column) else column
 
 
 def _take(values: Any, rows: np.ndarray) -> Any:
@@ -27,6 +43,7 @@ class Given:
     table: Any  # a DataFrame or, with no `columns`, whatever an estimator takes
     target: Any
     columns: tuple[int, ...] | None = None  # the positions of the features in `table`
+    is_from_file: bool = False
     following: "Given | None" = None  # a second table, whose rows are numbered on from these
     key: str = field(default_factory=lambda: secrets.token_hex(8), init=False)
 
@@ -39,7 +56,9 @@ class Given:
         if self.columns is None:
             return self.table
         if isinstance(self.table, pd.DataFrame):
-            return self.table.iloc[:, list(self.columns)]
+            chosen = self.table.iloc[:, list(self.columns)]
+            labelled = chosen.select_dtypes("str") if self.is_from_file else {}
+            return chosen.assign(**{name: with_booleans(chosen[name]) for name in labelled})
         return self.table[:, list(self.columns)]
 
     def features_of(self, rows: np.ndarray) -> Any:

@@ -1,7 +1,8 @@
 """A table and a spec, frozen into the arrays that every later step works on."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from .. import limits
 from ..notices import InputError, counted, listed, look_up, quoted
-from .given import Given
+from .given import Given, with_booleans
 from .roles import guess_task, unfit_columns
 from .spec import CLASSIFICATION, REGRESSION, Spec
 from .table import arrow_text, as_label, as_labels, is_date, is_numeric, kind_of
@@ -36,6 +37,7 @@ class Problem:
     time: np.ndarray | None = None  # ranks; rows of one moment share theirs
     given: Given | None = None  # the table's own columns, which `rows` are positions in
     given_names: tuple[str, ...] = ()  # the columns that an own estimator gets, in their order
+    given_forms: dict[str, str] = field(default_factory=dict)  # of those that were not passed as plain columns
 
     def __len__(self) -> int:
         return len(self.y)
@@ -266,15 +268,17 @@ def _with_features(
     return Problem(spec, rows, y, classes, tuple(numeric_names), _amounts(frame, numeric_names), levels, codes)
 
 
-def _as_given(frame: pd.DataFrame, spec: Spec) -> Given:
-    positions = np.sort(frame.columns.get_indexer(spec.features))
-    return Given(frame, frame[spec.target], tuple(positions.tolist()))
+def as_given(frame: pd.DataFrame, target: str, features: Sequence[str]) -> Given:
+    """These columns of a table that Foldwise has read, for an own estimator."""
+    positions = frame.columns.get_indexer(features)
+    return Given(frame, with_booleans(frame[target]), tuple(positions.tolist()), is_from_file=True)
 
 
 def problem_like(first: Problem, frame: pd.DataFrame) -> Problem:
     """Other rows under the same spec and classes. They are only to be predicted, so few or one-sided ones will do."""
     spec = replace(first.spec, time=None, keep_copies_together=False)
-    if spec.group not in frame or frame[spec.group].isna().any():
+    group = frame.get(spec.group)
+    if group is None or group.isna().any() or group_labels(group, spec.group_by_prefix).nunique() < FEWEST_ROWS:
         spec = replace(spec, group=None, group_by_prefix=False)
     rows = usable_rows(frame, spec)
     if not len(rows):
@@ -291,7 +295,11 @@ def problem_like(first: Problem, frame: pd.DataFrame) -> Problem:
     else:
         y = as_numbers(used[spec.target])
     groups = pd.factorize(group_labels(used[spec.group], spec.group_by_prefix))[0] if spec.group else None
-    return replace(_with_features(used, spec, rows, y, first.classes), groups=groups, given=_as_given(frame, spec))
+    return replace(
+        _with_features(used, spec, rows, y, first.classes),
+        groups=groups,
+        given=as_given(frame, spec.target, first.given_names),
+    )
 
 
 def build_problem(frame: pd.DataFrame, spec: Spec) -> Problem:
@@ -318,10 +326,11 @@ def build_problem(frame: pd.DataFrame, spec: Spec) -> Problem:
     task = spec.task or guess_task(used[spec.target])
     y, classes = _target(used[spec.target], task)
     spec = replace(spec, task=task, positive=_positive(classes, spec.positive), features=features)
+    in_order = tuple(frame.columns.intersection(features))
     return replace(
         _with_features(used, spec, rows, y, classes),
         groups=_groups(used, spec),
         time=_time_ranks(used[spec.time]) if spec.time else None,
-        given=_as_given(frame, spec),
-        given_names=tuple(frame.columns.intersection(features)),
+        given=as_given(frame, spec.target, in_order),
+        given_names=in_order,
     )

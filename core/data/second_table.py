@@ -10,7 +10,7 @@ from .dataset import Dataset, Source
 from .problem import Problem, problem_like
 from .read import read_bytes
 from .shift import overlap_notices, shift_notices
-from .table import ReadOptions
+from .table import ReadOptions, Table
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,13 @@ class SecondTable:
 
 
 def read_second(first: Source, data: bytes, name: str) -> Source:
-    """Another site's file may have its own separator and decimal mark, so only the first's markers are carried over."""
-    headless = first.table.reading.format in ("text", "workbook") and not first.table.reading.header
-    options = ReadOptions(header=0 if headless else None, missing=first.options.missing)
+    """Another site's file may have its own dialect, so the first only settles what this one leaves open."""
+    options = ReadOptions(missing=first.options.missing)
     table = read_bytes(data, name, options)
+    marks = first.table.reading.decimal_marks
+    if table.reading.format == "text" and len(marks) == 1 and not table.reading.decimal_marks:
+        options = replace(options, decimal=marks[0])  # which settles whether 3,173 is thousands
+        table = read_bytes(data, name, options)
     labelled = {column: kind for column, kind in first.table.kinds.items() if kind in ("categorical", "text")}
     # Codes such as 007 must not become numbers just because this file holds no code with a letter.
     if kinds := {column: kind for column, kind in labelled.items() if table.kinds.get(column) in ("numeric", "date")}:
@@ -59,6 +62,16 @@ def _require_columns(first: Problem, source: Source) -> None:
         )
 
 
+def _require_same_units(first: Table, second: Table) -> None:
+    for name, theirs in second.reading.conversions.items():
+        ours = first.reading.conversions.get(name)
+        if ours and ours.unit and theirs.unit and ours.unit != theirs.unit:
+            raise InputError(
+                f"{quoted(name)} is in {quoted(ours.unit)} in the first table, and in {quoted(theirs.unit)} in the "
+                "second. Convert one of them."
+            )
+
+
 def _about_its_rows(first: Problem, second: Problem, total: int) -> list[Notice]:
     notices = []
     target = first.spec.target
@@ -67,8 +80,8 @@ def _about_its_rows(first: Problem, second: Problem, total: int) -> list[Notice]
         notices.append(Notice("missing-target", message, target, serious=lost > total / 5))
     if first.spec.group and not second.spec.group:
         message = (
-            f"The second table's {quoted(first.spec.group)} is missing or has gaps, so its rows count as independent. "
-            "If they are not, its interval is too narrow."
+            f"The second table's {quoted(first.spec.group)} is missing, has gaps or names too few groups, so "
+            "its rows count as independent. Its interval then says nothing of other groups."
         )
         notices.append(Notice("second-without-groups", message, first.spec.group, serious=True))
     return notices
@@ -78,6 +91,7 @@ def second_table(first: Dataset, source: Source) -> SecondTable:
     """Refuses a table that lacks the target or a feature, or has classes that the first does not."""
     spec = first.problem.spec
     _require_columns(first.problem, source)
+    _require_same_units(first.table, source.table)
     cells = source.table.frame
     try:
         frame, doubts = read_alike(first, cells, [spec.target, *first.problem.features])

@@ -17,6 +17,7 @@ from .roles import counts_rows, unfit_columns
 from .table import is_numeric
 
 _LEAST_DISTANCE = 0.1  # a share of the rows; with many rows, far smaller shifts are significant but do not matter
+_LEAST_DOUBLING = 0.02
 _FALSE_ALARMS = 0.01  # for all columns together
 _SMALLEST_COUNT = 5  # expected in a cell, for the chi-squared test
 _MOST_NOTICES = 5
@@ -50,6 +51,10 @@ def _of_labels(name: str, ours: pd.Series, theirs: pd.Series) -> Iterator[_Shift
     pooled = pooled[pooled.any(axis=1)]
     if len(pooled) > 1:
         distance = np.abs(np.diff(pooled / pooled.sum(axis=0))).sum() / 2
+        # From 1% to 9% is a short distance, but no small change.
+        smaller, larger = shares[is_common].min(axis=1), shares[is_common].max(axis=1)
+        if ((larger >= 2 * smaller) & (larger - smaller >= _LEAST_DOUBLING)).any():
+            distance = max(distance, _LEAST_DISTANCE)
         label = (shares[1] - shares[0]).abs().round(9).idxmax()
         change = f"{quoted(label)} in {shares.loc[label, 0]:.0%} of the rows, now {shares.loc[label, 1]:.0%}"
         yield _Shift(name, distance, stats.chi2_contingency(pooled).pvalue, change)
@@ -97,17 +102,45 @@ def _row_hashes(frame: pd.DataFrame) -> pd.Series:
     return pd.util.hash_pandas_object(pd.DataFrame(columns), index=False)
 
 
-def _shared_rows(first: Dataset, second: Dataset) -> np.ndarray:
-    """Judged on every column that both have: two patients may well agree in the few that a model uses."""
-    ours = first.table.frame.iloc[first.problem.rows]
+def _tells_rows_apart(ours: pd.Series, theirs: pd.Series) -> bool:
+    """Not if it only names the table, as a site's does, or if each table numbers its own rows with it."""
+    is_numbering = all(counts_rows(column) and column.min() <= 1 for column in (ours, theirs))
+    return not is_numbering and ours.nunique(dropna=False) > 1
+
+
+def _shared_rows(first: Dataset, second: Dataset) -> tuple[np.ndarray, float]:
+    """Those of the second, and the share that would match by chance: as often as the first's rows match each other.
+
+    They are judged on every column that both have, since two patients may well agree in the few that a model uses.
+    """
+    ours = first.table.frame
     cells = second.table.frame
     theirs = {}
     for name in ours.columns.intersection(cells.columns):
-        if not (counts_rows(first.table.frame[name]) and counts_rows(cells[name])):  # each file may number its own rows
+        if _tells_rows_apart(ours[name], cells[name]):
             with suppress(InputError):
                 theirs[name] = read_alike(first, cells, [name])[0][name].iloc[second.problem.rows]
-    is_shared = _row_hashes(pd.DataFrame(theirs)).isin(_row_hashes(ours[list(theirs)]))
-    return second.problem.rows[is_shared.to_numpy()]
+    known = _row_hashes(ours[list(theirs)].iloc[first.problem.rows])
+    is_shared = _row_hashes(pd.DataFrame(theirs)).isin(known).to_numpy()
+    return second.problem.rows[is_shared], float(known.duplicated(keep=False).mean())
+
+
+def _row_notices(first: Dataset, second: Dataset) -> list[Notice]:
+    shared, by_chance = _shared_rows(first, second)
+    if not len(shared):
+        return []
+    total = len(second.problem)
+    found = f"{len(shared):,} of the second table's {total:,} rows"
+    which = f"(its rows {listed((shared + 1).tolist())})"
+    if stats.binom.sf(len(shared) - 1, total, by_chance) > _FALSE_ALARMS:
+        message = (
+            f"{found} equal one of the first {which}. That may be chance: the first's rows equal each other as often."
+        )
+        return [Notice("rows-in-both", message)]
+    message = (
+        f"{found} stand in both tables {which}. The model has seen them, which flatters its score there. Take them out."
+    )
+    return [Notice("rows-in-both", message, serious=True)]
 
 
 def _group_notices(first: Dataset, second: Dataset) -> list[Notice]:
@@ -126,12 +159,5 @@ def _group_notices(first: Dataset, second: Dataset) -> list[Notice]:
 
 def overlap_notices(first: Dataset, second: Dataset) -> list[Notice]:
     """Rows and groups that stand in both tables. They are scored all the same."""
-    notices = _group_notices(first, second)
-    if first.problem.features != (ROW_OF_X,) and len(shared := _shared_rows(first, second)):
-        total = len(second.problem)
-        message = (
-            f"{len(shared):,} of the second table's {total:,} rows stand in both tables (its rows "
-            f"{listed((shared + 1).tolist())}). The model has seen them, which flatters its score there. Take them out."
-        )
-        notices.insert(0, Notice("rows-in-both", message, serious=True))
-    return notices
+    rows = [] if first.problem.features == (ROW_OF_X,) else _row_notices(first, second)
+    return rows + _group_notices(first, second)

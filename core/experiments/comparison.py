@@ -9,7 +9,7 @@ from .. import limits
 from ..data.dataset import Dataset
 from ..data.second_table import SecondTable
 from ..inference.estimate import Estimate
-from ..inference.methods import METHODS, RECOMMENDED, Method
+from ..inference.methods import METHODS, RECOMMENDED, TRIO, Method
 from ..inference.recommended import RECOMMENDABLE
 from ..inference.scorer import View
 from ..notices import InputError, look_up
@@ -75,8 +75,12 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         metric: str | None = None,
         every_metric: bool = False,
         second: SecondTable | None = None,
+        always: Iterable[str] = (),
     ) -> Self:
-        """With no `methods`, the recommended one and the defaults. A tuned model leaves its search's test set out."""
+        """With no `methods`, the recommended one, the defaults, and those of `always` however slow they are.
+
+        A tuned model leaves its search's test set out.
+        """
         limits.require_seed(seed)
         sealed = candidate.search.experiment.sealed if candidate.search else None
         rows = sealed.development if sealed else dataset.problem
@@ -86,7 +90,8 @@ class Comparison(ExperimentResult[ComparisonDesign]):
 
         left_off: tuple[str, ...] = ()
         if methods is None:
-            methods = (RECOMMENDED, *default_methods(rows, candidate.recipe, settings, seed))
+            wanted = {*default_methods(rows, candidate.recipe, settings, seed), *always}
+            methods = (RECOMMENDED, *(name for name in METHODS if name in wanted and not METHODS[name].declines(rows)))
             left_off = tuple(method.name for method in usual_methods(candidate.recipe) if method.name not in methods)
         names = tuple(dict.fromkeys(methods))
         for name in names:
@@ -126,7 +131,7 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         return method.plans(self.experiment.rows, self.experiment.design.settings, self.experiment.seed)
 
     def requests(self) -> list[Request]:
-        """Each plan once, however many methods share it."""
+        """Each plan once, however many methods share it. The main methods come first, and among them the cheap."""
         experiment = self.experiment
         rows = experiment.rows
         metric = experiment.metric_or_own(None)
@@ -141,7 +146,12 @@ class Comparison(ExperimentResult[ComparisonDesign]):
             for plan in self.plans_of(method):
                 plans.setdefault(plan.key, plan)
                 users.setdefault(plan.key, []).append(method)
-        return [self._request(plan, users[key]) for key, plan in plans.items()]
+        leading = {*TRIO, experiment.design.recommended}
+
+        def turn(request: Request) -> tuple[bool, float]:
+            return not any(method.name in leading for method in users[request.plan.key]), request.seconds(rows)
+
+        return sorted((self._request(plan, users[key]) for key, plan in plans.items()), key=turn)
 
     def _request(self, plan: Plan, users: list[Method]) -> Request:
         experiment = self.experiment

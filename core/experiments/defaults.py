@@ -6,7 +6,8 @@ These rules consult the cost formulas once, when an experiment is made. The expe
 from .. import limits
 from ..data.problem import Problem
 from ..inference.guards import SMALL_DATA
-from ..inference.methods import METHODS, Method
+from ..inference.methods import METHODS, TRIO, Method
+from ..inference.recommended import inner_rows
 from ..learning.recipe import Recipe
 from ..resampling.plan import unit_noun
 from ..resampling.settings import Settings
@@ -26,7 +27,8 @@ def recommended_method(problem: Problem, recipe: Recipe) -> str:
     seconds = recipe.seconds(problem)
     if problem.unit_count >= SMALL_DATA:
         return "holdout" if seconds > _REPEATED_FIT_SECONDS else "corrected-t"
-    if seconds > _NESTED_FIT_SECONDS or METHODS["nested-cv"].declines(problem):
+    has_rows_enough = recipe.fewest_rows(problem.task) <= inner_rows(problem)
+    if seconds > _NESTED_FIT_SECONDS or not has_rows_enough or METHODS["nested-cv"].declines(problem):
         return "corrected-t"
     return "nested-cv"
 
@@ -44,7 +46,7 @@ def _is_affordable(method: Method, problem: Problem, recipe: Recipe, settings: S
 def usual_methods(recipe: Recipe) -> list[Method]:
     """An own estimator's cost is unknown, so it gets one method of each family and not all their variants."""
     if recipe.is_own:
-        return [METHODS[name] for name in ("holdout", "kfold", "bootstrap-oob")]
+        return [METHODS[name] for name in TRIO]
     return [method for method in METHODS.values() if method.classroom]
 
 

@@ -90,10 +90,20 @@ class Evaluation:
         return estimate
 
     @cached_property
+    def _by_method(self) -> dict[str, Estimate]:
+        return {}
+
+    def estimate_by(self, method: Method) -> Estimate:
+        """Of a method that has run. Each is worked out when it is first asked for."""
+        if method.name not in self._by_method:
+            self._by_method[method.name] = self._estimate(method)
+        return self._by_method[method.name]
+
+    @cached_property
     def estimates(self) -> list[Estimate]:
         """Of the chosen methods that apply and have finished."""
         methods = (METHODS[name] for name in self.comparison.experiment.design.methods)
-        return [self._estimate(method) for method in methods if self.has_run(method)]
+        return [self.estimate_by(method) for method in methods if self.has_run(method)]
 
     @cached_property
     def recommended(self) -> Estimate | None:
@@ -101,7 +111,9 @@ class Evaluation:
         name = self.comparison.experiment.design.recommended
         if name is None or not self.has_run(RECOMMENDABLE[name]):
             return None
-        reason = reason_for(self.scorer.problem, name, cost_is_known=not self.comparison.candidate.recipe.is_own)
+        recipe = self.comparison.candidate.recipe
+        problem = self.scorer.problem
+        reason = reason_for(problem, name, not recipe.is_own, recipe.fewest_rows(problem.task))
         return replace(self._estimate(RECOMMENDABLE[name]), reason=reason)
 
     @cached_property

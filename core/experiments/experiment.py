@@ -139,5 +139,6 @@ class Experiment(Generic[KindOfDesign]):
 
 def metric_for(problem: Problem, recipes: list[Recipe], name: str | None) -> Metric:
     """The named metric, or the task's usual one. Refuses one that a model cannot be scored on."""
-    gives = min(recipe.gives(problem.task) for recipe in recipes)
-    return choose_metric(name, problem.task, len(problem.classes), gives)
+    weakest = min(recipes, key=lambda recipe: recipe.gives(problem.task))
+    model = weakest.in_markdown(weakest.model.label) if len(recipes) > 1 else "this model"
+    return choose_metric(name, problem.task, len(problem.classes), weakest.gives(problem.task), model)

@@ -48,5 +48,6 @@ def external_estimate(first: Problem, scorer: Scorer, run: Run) -> Estimate:
         seconds=run.seconds,
         meaning="the score of the one model fitted on the first table, on rows like those of the second",
         caveat=splitting.IN_TIME if first.time is not None else estimate.caveat,
+        warning="time order" if first.time is not None else "",
         plans=(_plan(first, scorer.problem),),
     )

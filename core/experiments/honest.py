@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..inference import splitting
-from ..inference.bbc_cv import bbc_cv
+from ..inference.bbc_cv import bbc_cv, gain_over_rival
 from ..inference.estimate import Estimate
 from ..inference.scorer import Scorer, View
 from ..predictions.run import Run
@@ -19,7 +19,7 @@ _MEANING = "the score on new rows of the model that this search picks"
 def _with_caveat(estimate: Estimate, search: "Search", sees_all_rows: bool) -> Estimate:
     """`sees_all_rows` if the candidates were proposed with the help of the rows that score them."""
     if search.rows.time is not None:
-        return replace(estimate, caveat=splitting.IN_TIME)
+        return replace(estimate, caveat=splitting.IN_TIME, warning="time order")
     if search.experiment.design.informed:
         why = "the ranges follow an earlier search of these rows"
     elif sees_all_rows:
@@ -32,7 +32,7 @@ def _with_caveat(estimate: Estimate, search: "Search", sees_all_rows: bool) -> E
 def _by_resampling(search: "Search", scorer: Scorer) -> Estimate:
     runs = [trial.run for trial in search.scored if trial.run]
     estimate = replace(
-        bbc_cv(scorer, runs, search.experiment.seed),
+        bbc_cv(scorer, runs[0], search.resampled),
         method="bbc-cv",
         label="BBC-CV",
         fits=len(runs) * search.plan.count,
@@ -53,6 +53,13 @@ def _by_nesting(search: "Search", scorer: Scorer, outer: Run) -> Estimate:
         reason="The whole search was repeated on each outer training set, and its winner scored on the rest.",
     )
     return _with_caveat(estimate, search, sees_all_rows=False)
+
+
+def gain_of(search: "Search", level: float) -> Estimate:
+    """Tuned minus default. Undefined if the default settings could not be scored."""
+    assert search.ranked[0].run is not None
+    gain = gain_over_rival(replace(search.scorer, view=View(level=level)), search.ranked[0].run, search.resampled)
+    return _with_caveat(gain, search, sees_all_rows=STRATEGIES[search.settings.strategy].adaptive)
 
 
 def honest_estimates(search: "Search", level: float) -> list[Estimate]:

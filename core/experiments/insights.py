@@ -17,6 +17,7 @@ from ..notices import Notice, counted, quoted
 from ..search.space import Space, position_of
 from .result import fit_notices, leak_notices
 from .search import Search, Trial
+from .summary import span
 
 _EDGE = 0.05
 _NEXT_TO_NOTHING = 0.25  # standard errors
@@ -155,6 +156,23 @@ def widened_in_vain(search: Search, earlier: Sequence[Search]) -> bool:
     return False
 
 
+def gain_sentence(search: Search, level: float) -> str:
+    """Whether tuning beat the default settings, in Markdown."""
+    gain = search.gain(level)
+    metric = search.scorer.metric
+    if gain.interval is None:
+        return "The default settings could not be scored, so there is nothing to set tuning against."
+    low, high = gain.interval.low, gain.interval.high
+    figure = f"{metric.format(gain.score, signed=True)} ({level:.0%} interval {span(low, high, metric)})"
+    if min(metric.sign * low, metric.sign * high) > 0:
+        verdict = "Tuning beat the defaults"
+    elif max(metric.sign * low, metric.sign * high) < 0:
+        verdict = "Tuning did worse than the defaults"
+    else:
+        verdict = "Tuning did not clearly beat the defaults"
+    return f"**{verdict}:** {figure} in {metric.label}."
+
+
 def gain_notice(search: Search) -> Notice | None:
     """Says so when the default settings do as well as tuning."""
     best = search.best
@@ -165,7 +183,7 @@ def gain_notice(search: Search) -> Notice | None:
     scored = f"the default settings score {metric.format(default.score)}"
     if metric.sign * (best.score - default.score) <= 0:
         return Notice("tuning-did-not-help", f"Tuning did not help: {scored}, and no trial beat that.")
-    if metric.sign * (search.honest_estimates()[0].score - default.score) <= 0:
+    if metric.sign * search.gain().score <= 0:
         message = (
             f"Tuning did not help: {scored}, and the winner's lead is gone once the luck of being picked is removed."
         )

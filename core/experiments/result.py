@@ -1,5 +1,6 @@
 """What came of an experiment. A result starts empty, and running it yields ever more complete copies."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,8 @@ from ..predictions.run import Run
 from ..running.fits import Cache, Cost
 from ..running.runner import Runner
 from .experiment import Experiment, KindOfDesign
+
+_ABOUT_COLUMNS = re.compile(r"convert|NaN|dtype|column|KeyError|feature", re.IGNORECASE)
 
 
 class Status(StrEnum):
@@ -98,21 +101,24 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
 SomeResult = TypeVar("SomeResult", bound=Result)
 
 
-def remedy_for(recipes: Sequence[Recipe]) -> str:
-    """What to try when no fit works. An own estimator most often trips over text or gaps."""
-    if any(isinstance(recipe, OwnRecipe) and not recipe.preprocess for recipe in recipes):
+def remedy_for(recipes: Sequence[Recipe], error: str) -> str:
+    """What to try when no fit works."""
+    own = [recipe for recipe in recipes if isinstance(recipe, OwnRecipe)]
+    if not own:
+        return "Change the model's settings or choose another model."
+    if _ABOUT_COLUMNS.search(error) and not all(recipe.preprocess for recipe in own):
         return (
             "Your estimator gets the columns as they are. Check which are features, or put Foldwise's preprocessing "
             "in front: `preprocess=True`, `--preprocess`, or **Preprocess** in the sidebar."
         )
-    return "Change the model's settings or choose another model."
+    return "Make `fit(X, y)` and `predict(X)` work on this table: your labels are passed as they are, and nothing more."
 
 
 def require_some_fit(runs: Sequence[Run], recipes: Sequence[Recipe] = ()) -> None:
     """Refuses runs in which every fit failed."""
     if all(len(run.errors) == run.fits for run in runs):
         reason = quoted(runs[0].errors[0].rstrip("."))
-        raise InputError(f"Every fit failed: {reason}. {remedy_for(recipes)}")
+        raise InputError(f"Every fit failed: {reason}. {remedy_for(recipes, reason)}")
 
 
 def splits_rows_itself(recipe: Recipe) -> bool:

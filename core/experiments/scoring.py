@@ -19,7 +19,7 @@ from ..inference.paired import holm, show_p
 from ..inference.recommended import coverage_warnings
 from ..inference.scorer import Scorer, View
 from ..notices import InputError, Notice, counted, in_words, listed, quoted
-from ..predictions.columns import CHANCES, CLASSES, SCORES, Column, kind_of_predictions, read_column
+from ..predictions.columns import CHANCES, CLASSES, SCORES, Column, as_predictions, kind_of_predictions, read_column
 from ..predictions.metrics import METRICS, choose_metric
 from ..resampling.plan import unit_noun
 from . import summary
@@ -81,12 +81,18 @@ class Scoring:
         _require_columns(spec)
         dataset = _complete_rows(source, spec)
         problem = dataset.problem
-        cells = [source.table.frame[name].iloc[problem.rows] for name in problem.features]
+        units = {name: how.unit for name, how in source.table.reading.conversions.items()}
+        frame = source.table.frame.iloc[problem.rows]
+        cells = [as_predictions(problem, frame[name], units.get(name, "")) for name in problem.features]
         name = view.metric
         if name is None and threshold is None and SCORES in [kind_of_predictions(problem, each) for each in cells]:
             name = "roc-auc"
         metric = choose_metric(name, problem.task, len(problem.classes))
-        columns = tuple(read_column(problem, each, metric, threshold) for each in cells)
+        threshold = None if threshold is None else float(threshold)
+        columns = tuple(
+            replace(read_column(problem, each, metric, threshold), in_percent=units.get(each.name) == "%")
+            for each in cells
+        )
         return cls(dataset, columns, Scorer(problem, metric, View(metric.name, view.level)), threshold, seed)
 
     @cached_property
@@ -158,7 +164,8 @@ class Scoring:
         if column.kind not in (CHANCES, SCORES):
             return column.kind
         cut = "" if column.threshold is None else f", cut at {column.threshold:g}"
-        return f"{column.kind} for “{self.scorer.problem.spec.positive}”{cut}"
+        kind = "percentages" if column.in_percent else column.kind
+        return f"{kind} for “{self.scorer.problem.spec.positive}”{cut}"
 
     def table(self) -> pd.DataFrame:
         """A line for each column, as text."""
@@ -230,6 +237,11 @@ class Scoring:
         if lost := total - len(problem):
             message = f"{lost:,} of {total:,} rows lack the truth or a prediction, and are left out for every column."
             notices.append(Notice("missing-prediction", message, serious=lost > total / 5))
+        if self.threshold is not None and not any(column.kind in (CHANCES, SCORES) for column in self.columns):
+            notices.append(Notice("threshold", "The threshold is not used: no column holds probabilities or scores."))
+        if len(problem.classes) > 2 and self.scorer.metric.proportion and not self.scorer.metric.per_row:
+            message = f"With {len(problem.classes)} classes none is positive: {self.scorer.metric.label} is their mean."
+            notices.append(Notice("macro-average", message))
         notices += self.dataset.group_notices
         for column, estimate in zip(self.columns, self.estimates):
             notices += self._column_notices(column) + coverage_warnings(self.scorer, estimate, [column.run])

@@ -15,6 +15,7 @@ from .. import limits
 from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..inference import splitting
+from ..inference.bbc_cv import Rounds, resample_search
 from ..inference.estimate import Estimate
 from ..inference.scorer import Scorer
 from ..learning.recipe import Recipe
@@ -30,7 +31,7 @@ from ..search.space import Space, check_space, describe_range
 from ..search.strategies import STRATEGIES, Configuration, grid_axes
 from .differences import Facts, differences
 from .experiment import Candidate, Experiment, metric_for
-from .honest import honest_estimates
+from .honest import gain_of, honest_estimates
 from .result import ExperimentResult, remedy_for
 from .sealing import TEST_SHARE, seal
 
@@ -199,6 +200,16 @@ class Search(ExperimentResult[SearchDesign]):
         return same_data and self.experiment.metric == other.experiment.metric
 
     @cached_property
+    def resampled(self) -> Rounds:
+        """BBC-CV's rounds, with the default settings as the rival. Needs a scored trial."""
+        runs = [trial.run for trial in self.scored if trial.run]
+        return resample_search(self.scorer, runs, self.experiment.seed, self.default.run if self.default else None)
+
+    def gain(self, level: float = 0.95) -> Estimate:
+        """What tuning adds to the default settings' score, free of the luck of being picked."""
+        return gain_of(self, level)
+
+    @cached_property
     def _honest(self) -> dict[float, list[Estimate]]:
         return {}
 
@@ -310,7 +321,8 @@ class Search(ExperimentResult[SearchDesign]):
                 break
         if not search.scored:
             if self.recipe.is_own and search.default and search.default.error:
-                raise InputError(f"Every trial failed: {quoted(search.default.error)} {remedy_for([self.recipe])}")
+                error = search.default.error
+                raise InputError(f"Every trial failed: {quoted(error)} {remedy_for([self.recipe], error)}")
             raise InputError(
                 f"Every trial failed: {quoted(search.trials[0].error)} Change the ranges, the metric or the model."
             )

@@ -59,10 +59,26 @@ def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
     return f"{verdict} than {_no_skill(scorer)} ({scorer.metric.format(scorer.no_skill)})."
 
 
+def _is_repeat(estimate: Estimate, best: Estimate | None) -> bool:
+    return best is not None and (estimate.method, estimate.interval) == (best.method, best.interval)
+
+
 def with_recommended(evaluation: Evaluation) -> list[tuple[str, Estimate]]:
-    """Every estimate under the name that charts and tables give it."""
-    first = [(f"★ {evaluation.recommended.label}", evaluation.recommended)] if evaluation.recommended else []
-    return first + [(estimate.label, estimate) for estimate in evaluation.estimates]
+    """Every estimate under the name that tables give it. One that equals the recommended one is not repeated."""
+    best = evaluation.recommended
+    first = [(f"★ {best.label}", best)] if best else []
+    return first + [(each.label, each) for each in evaluation.estimates if not _is_repeat(each, best)]
+
+
+def why_no_number(evaluation: Evaluation) -> str:
+    """In Markdown, for a comparison whose recommended estimate is missing or undefined."""
+    if evaluation.comparison.experiment.design.recommended is None:
+        return "Only the methods that were named have run."
+    if (best := evaluation.recommended) is None:
+        return "The run stopped before the method that gives it had finished."
+    if errors := [error for run in evaluation.runs_of(best.plans) for error in run.errors]:
+        return f"Its fits failed: {quoted(errors[0])}"
+    return f"{evaluation.metric.label} is undefined, because {evaluation.metric.undefined}. Choose another metric."
 
 
 def on_second_table(evaluation: Evaluation) -> str:

@@ -1,6 +1,7 @@
 """A search, read at one confidence level."""
 
 from dataclasses import dataclass
+from math import isfinite
 from typing import Any
 
 from ..inference.estimate import plain_number
@@ -10,11 +11,14 @@ from .insights import edges, gain_notice, search_notices
 from .search import Search
 
 
+def _for_json(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return [*map(_for_json, value)]
+    return str(value) if isinstance(value, float) and not isfinite(value) else as_value(value)
+
+
 def _plain(params: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: [*map(as_value, value)] if isinstance(value, tuple | list) else as_value(value)
-        for name, value in params.items()
-    }
+    return {name: _for_json(value) for name, value in params.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,7 @@ class Tuning:
         search = self.search
         task = search.rows.task
         assert search.best is not None
+        gain = search.gain(self.level).figures()
         defaults = {dimension.name: search.recipe.value_of(dimension.name, task) for dimension in search.space}
         return {
             "metric": search.scorer.metric.name,
@@ -65,5 +70,6 @@ class Tuning:
                 "score": plain_number(search.default.score) if search.default else None,
             },
             "recommended": search.honest_estimates(self.level)[0].to_dict(),
+            "gain": {"difference": gain["score"], "low": gain["low"], "high": gain["high"]},
             "notices": [notice.to_dict() for notice in self.notices],
         }

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ..predictions.metrics import LABELS, Metric
 from ..predictions.outcomes import Outcomes
 from ..predictions.run import Run
 from .estimate import Estimate
+from .intervals import around
 from .scorer import Scorer
 from .splitting import known, resample_weights
 
@@ -77,20 +79,47 @@ def _outcomes(scorer: Scorer, run: Run) -> Outcomes:
     return replace(outcomes, scores=None, margins=None) if scorer.metric.needs == LABELS else outcomes
 
 
-def bbc_cv(scorer: Scorer, runs: Sequence[Run], seed: int) -> Estimate:
+class Rounds(NamedTuple):
+    """For each resample, scores on the rows that it left out: of its winner, and of a rival that is never picked."""
+
+    winner: np.ndarray
+    rival: np.ndarray | None
+
+
+def resample_search(scorer: Scorer, runs: Sequence[Run], seed: int, rival: Run | None = None) -> Rounds:
     """Again and again: resample the rows, pick the best candidate on them, and score it on the rows not drawn."""
-    if scorer.metric.root_of:
-        return scorer.rooted(bbc_cv(scorer.squared, runs, seed))
+    scorer = scorer.squared
     first = runs[0]
     candidates = [_outcomes(scorer, run) for run in runs]
-    resamples = resample_weights(scorer.problem.units[first.rows], rounds_for(scorer.metric, runs), seed)
-    batches = [_winners_scores(scorer.metric, candidates, first.sizes, weights) for weights in resamples]
-    scores = known(np.concatenate(batches))
+    winners = []
+    rivals = []
+    for weights in resample_weights(scorer.problem.units[first.rows], rounds_for(scorer.metric, runs), seed):
+        winners.append(_winners_scores(scorer.metric, candidates, first.sizes, weights))
+        if rival:
+            rivals.append(_scores(scorer.metric, [_outcomes(scorer, rival)], first.sizes, weights == 0)[:, 0])
+    return Rounds(np.concatenate(winners), np.concatenate(rivals) if rival else None)
+
+
+def bbc_cv(scorer: Scorer, run: Run, rounds: Rounds) -> Estimate:
+    """The winners' mean score. `run` is that of any candidate."""
+    if scorer.metric.root_of:
+        return scorer.rooted(bbc_cv(scorer.squared, run, rounds))
+    scores = known(rounds.winner)
     if len(scores) < 2:
         return Estimate(np.nan)
     centre = scorer.clip(scores.mean())
-    units = scorer.units_in(first)
+    units = scorer.units_in(run)
     error = scores.std(ddof=1)
-    size = units * scorer.support(first)
+    size = units * scorer.support(run)
     interval = scorer.shaped(centre, error, scorer.quantile(units), "BBC-CV", size, skewed=True)
     return Estimate(centre, interval)
+
+
+def gain_over_rival(scorer: Scorer, run: Run, rounds: Rounds) -> Estimate:
+    """The winner's score minus the rival's, on the same rows, none of which helped to pick the winner."""
+    power = 0.5 if scorer.metric.root_of else 1
+    gains = np.empty(0) if rounds.rival is None else known(rounds.winner**power - rounds.rival**power)
+    if len(gains) < 2:
+        return Estimate(np.nan)
+    half_width = scorer.quantile(scorer.units_in(run)) * gains.std(ddof=1)
+    return Estimate(float(gains.mean()), around(float(gains.mean()), float(half_width), "BBC-CV"))

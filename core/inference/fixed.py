@@ -1,7 +1,7 @@
 """Intervals and paired tests for predictions that are fixed, so that only the sample of rows is uncertain."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -12,11 +12,12 @@ from ..predictions.run import Run
 from ..resampling.plan import unit_noun
 from . import guards, splitting
 from .estimate import Estimate
-from .paired import disagreement, mcnemar
+from .paired import mcnemar
 from .scorer import Scorer
 
 _MOST_ROUNDS = 1000
 _FEWEST_ROUNDS = 200
+_FEW_IN_A_CLASS = 10  # below this, DeLong's normal quantile finds winners that are not there
 _STEPS = 1e8  # rounds × rows: a long table gets fewer rounds
 _CELLS = 5_000_000  # of weights, handled at once
 
@@ -37,7 +38,13 @@ def _uses_delong(scorer: Scorer) -> bool:
 
 
 def _uses_mcnemar(scorer: Scorer) -> bool:
-    return scorer.problem.groups is None and scorer.metric.proportion and scorer.metric.per_row
+    """It needs a share of rows that are the same for both: all of them, or those of one class."""
+    of_one_class = scorer.metric.name in ("recall", "specificity")
+    return (
+        scorer.problem.groups is None
+        and splitting.is_one_proportion(scorer)
+        and (scorer.metric.per_row or of_one_class)
+    )
 
 
 def _resampled_scores(scorer: Scorer, runs: Sequence[Run], seed: int) -> np.ndarray:
@@ -79,14 +86,15 @@ def estimates_of(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> list[Est
     return [_by_resampling(scorer, run, scores) for run, scores in zip(runs, _resampled_scores(scorer, runs, seed))]
 
 
-def _from_error(scorer: Scorer, difference: float, error: float, test: str, normal: bool = False) -> Gap:
-    units = scorer.problem.unit_count
+def _from_error(scorer: Scorer, difference: float, error: float, size: float, quantile_size: float, test: str) -> Gap:
+    """`size` counts the units that the metric rests on. The t quantile is that of a mean of `quantile_size` values."""
     if error < 1e-12 * abs(difference):
-        error = abs(difference) / units**0.5  # every row agrees, which is no more than so many rows can show
-    half_width = (scorer.z if normal else scorer.t(units)) * error
-    statistic = -abs(difference) / error if error else 0.0
-    p = 2 * float(special.ndtr(statistic) if normal else special.stdtr(units - 1, statistic))
-    return Gap(difference, difference - half_width, difference + half_width, p, test)
+        error = abs(difference) / size**0.5  # every unit agrees, which is no more than so many can show
+    half_width = scorer.t(quantile_size) * error
+    p = 2 * float(special.stdtr(max(quantile_size - 1, 1), -abs(difference) / error if error else 0.0))
+    widest = scorer.metric.high - scorer.metric.low
+    low, high = np.clip([difference - half_width, difference + half_width], -widest, widest).tolist()
+    return Gap(difference, low, high, p, test)
 
 
 def _delong(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
@@ -94,7 +102,8 @@ def _delong(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
     problem = scorer.problem
     assert problem.positive is not None
     positive = problem.y[first.rows] == problem.positive
-    if min(positive.sum(), (~positive).sum()) < 2:
+    rarer = int(min(positive.sum(), (~positive).sum()))
+    if rarer < 2:
         return Gap(difference, np.nan, np.nan, np.nan, "DeLong")
     one_segment = np.zeros(len(positive), dtype=int)
     placed = [
@@ -102,13 +111,22 @@ def _delong(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
     ]
     apart = placed[0] - placed[1]
     variance = sum(apart[side].var(ddof=1) / side.sum() for side in (positive, ~positive))
-    return _from_error(scorer, difference, variance**0.5, "DeLong", normal=True)
+    return _from_error(scorer, difference, variance**0.5, rarer, rarer if rarer < _FEW_IN_A_CLASS else np.inf, "DeLong")
 
 
 def _mcnemar(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
     """The exact test, with Bonett and Price's interval: it adds one row to each kind of disagreement."""
-    only_first, only_second = disagreement(scorer.problem, first, second)
-    size = len(first.rows) + 2
+    problem = scorer.problem
+    y = problem.y[first.rows]
+    counted = {"recall": y == problem.positive, "specificity": y != problem.positive}.get(
+        scorer.metric.name, slice(None)
+    )
+    first_right, second_right = ((run.outcomes(problem).predicted == y)[counted] for run in (first, second))
+    if np.isnan(difference):
+        return Gap(difference, np.nan, np.nan, np.nan, "McNemar")
+    only_first = int((first_right & ~second_right).sum())
+    only_second = int((second_right & ~first_right).sum())
+    size = len(first_right) + 2
     wins = (only_first + 1) / size
     losses = (only_second + 1) / size
     centre = scorer.metric.sign * (wins - losses)
@@ -126,6 +144,11 @@ def gaps_between(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> dict[tup
         test = _delong if _uses_delong(scorer) else _mcnemar
         return {(a, b): test(scorer, runs[a], runs[b], scores[a] - scores[b]) for a, b in pairs}
     resampled = _resampled_scores(scorer, runs, seed)
-    name = f"resampled {unit_noun(scorer.problem)}"
-    errors = {(a, b): _standard_error(resampled[a] - resampled[b], scorer.problem.unit_count) for a, b in pairs}
-    return {(a, b): _from_error(scorer, scores[a] - scores[b], error, name) for (a, b), error in errors.items()}
+    units = scorer.problem.unit_count
+    gaps = {}
+    for a, b in pairs:
+        size = max(min(units, len(runs[a].rows) * min(scorer.support(runs[a]), scorer.support(runs[b]))), 2)
+        error = _standard_error(resampled[a] - resampled[b], units)
+        gap = _from_error(scorer, scores[a] - scores[b], error, size, size, f"resampled {unit_noun(scorer.problem)}")
+        gaps[a, b] = gap if np.isfinite(gap.difference + error) else replace(gap, p=np.nan)
+    return gaps

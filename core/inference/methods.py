@@ -16,6 +16,8 @@ from .estimate import Estimate
 from .scorer import Scorer
 
 RECOMMENDED = "recommended"
+TRIO = ("holdout", "kfold", "bootstrap-oob")  # the one method that stands for each family
+HOLDOUT, KFOLD, BOOTSTRAP, SEEN = FAMILIES = ("Holdout", "K-fold", "Bootstrap", "Scored on rows it has seen")
 SMALL_TEST_SHARE = 0.1
 CORRECTED_T_SPLITS = 25
 HALVINGS = 25
@@ -34,6 +36,9 @@ class Method:
     name: str
     label: str
     explanation: str
+    family: str
+    plain: str  # its name within the family, in words that need no paper
+    formula: str
     meaning: str  # what it estimates; {train} is the training share
     colour: str  # one hue for each family, from Okabe and Ito's colour-blind-safe palette
     plans: Callable[[Problem, Settings, int], tuple[Plan, ...]]  # the first one's splits are the ones scored
@@ -124,6 +129,9 @@ METHODS = {
             "resubstitution",
             "Training score",
             "Fit on all rows and score on the same rows.",
+            family=SEEN,
+            plain="Training score",
+            formula="the score of one fit on its own rows",
             meaning=_SEEN,
             colour="#8C8C8C",
             plans=_all_rows,
@@ -134,6 +142,9 @@ METHODS = {
             "holdout",
             "Holdout",
             "Fit on one part of the rows and score on the rest, once.",
+            family=HOLDOUT,
+            plain="One split",
+            formula="the score on the test rows",
             meaning="the score on new rows of the one model fitted on {train} of the rows",
             colour="#E69F00",
             plans=_holdout,
@@ -145,6 +156,9 @@ METHODS = {
             "repeated-holdout",
             "Repeated holdout",
             "The mean of many random holdouts.",
+            family=HOLDOUT,
+            plain="Many splits, averaged",
+            formula="mean ± t · sd · √(1/J + test/train); Nadeau and Bengio",
             meaning=_AVERAGE,
             colour="#D55E00",
             plans=_repeated_holdout,
@@ -155,6 +169,9 @@ METHODS = {
             "kfold",
             "K-fold",
             "Cut the rows into k folds; each is tested once by a fit on the others.",
+            family=KFOLD,
+            plain="Each fold tested once",
+            formula="mean ± t · sd · √(1/k + 1/(k − 1))",
             meaning=_AVERAGE,
             colour="#1F83C4",
             plans=_kfold,
@@ -167,6 +184,9 @@ METHODS = {
             "repeated-kfold",
             "Repeated k-fold",
             "K-fold several times, with different shuffles.",
+            family=KFOLD,
+            plain="Again, with new shuffles",
+            formula="mean ± t · sd · √(1/(rk) + 1/(k − 1))",
             meaning=_AVERAGE,
             colour="#56B4E9",
             plans=_repeated_kfold,
@@ -177,6 +197,9 @@ METHODS = {
             "loocv",
             "Leave-one-out",
             "Each row is tested by a fit on all the others.",
+            family=KFOLD,
+            plain="Leave one out",
+            formula="mean ± z · sd / √n over the rows' losses; Bayle et al.",
             meaning="the average score on new rows of models fitted on all rows but one",
             colour="#7183E0",
             plans=_leave_one_out,
@@ -187,6 +210,9 @@ METHODS = {
             "bootstrap-naive",
             "Bootstrap, naive",
             "Fit on a resample and score on that resample.",
+            family=SEEN,
+            plain="Bootstrap, on its own resample",
+            formula="mean ± t · sd of the rounds",
             meaning=_SEEN,
             colour="#A8997F",
             plans=_bootstrap,
@@ -200,6 +226,9 @@ METHODS = {
             "bootstrap-oob",
             "Bootstrap, out-of-bag",
             "Fit on a resample and score on the rows that it left out.",
+            family=BOOTSTRAP,
+            plain="Tested on the rows left out",
+            formula="mean ± t · sd of the rounds",
             meaning=_RESAMPLED,
             colour="#009E73",
             plans=_bootstrap,
@@ -211,6 +240,9 @@ METHODS = {
             "bootstrap-loo",
             "Bootstrap, leave-one-out",
             "Each row's mean loss over the resamples without it.",
+            family=BOOTSTRAP,
+            plain="Averaged row by row",
+            formula="Efron's Err₁: the mean over rows of each row's mean loss",
             meaning=_RESAMPLED,
             colour="#3DB8A0",
             plans=_bootstrap,
@@ -221,6 +253,9 @@ METHODS = {
             "bootstrap-loo-single",
             "Bootstrap, one row aside",
             "Set one row aside, resample the others, score that row.",
+            family=BOOTSTRAP,
+            plain="One row set aside",
+            formula="the mean loss of the rows set aside",
             meaning=_RESAMPLED,
             colour="#74B566",
             plans=_bootstrap_one_aside,
@@ -231,6 +266,9 @@ METHODS = {
             "bootstrap-632",
             "Bootstrap .632",
             "A fixed blend of the training score and the leave-one-out bootstrap.",
+            family=BOOTSTRAP,
+            plain=".632 blend",
+            formula="0.368 · training + 0.632 · left out; Efron",
             meaning=_FINAL_MODEL,
             colour="#4E9A3F",
             plans=_bootstrap_and_all_rows,
@@ -240,6 +278,9 @@ METHODS = {
             "bootstrap-632plus",
             "Bootstrap .632+",
             "The .632 blend, trusting the training score less as overfitting grows.",
+            family=BOOTSTRAP,
+            plain=".632 blend, allowing for overfitting",
+            formula="(1 − w) · training + w · left out, w = 0.632 / (1 − 0.368 R); Efron and Tibshirani",
             meaning=_FINAL_MODEL,
             colour="#23857A",
             plans=_bootstrap_and_all_rows,
@@ -249,6 +290,9 @@ METHODS = {
             "corrected-t",
             "Corrected resampled t",
             "25 splits of 90/10, with a variance that allows for their overlap.",
+            family=HOLDOUT,
+            plain="Many small test parts",
+            formula="mean ± t · sd · √(1/25 + 1/9); Nadeau and Bengio",
             meaning=_AVERAGE,
             colour="#CC79A7",
             plans=_small_holdouts,
@@ -260,6 +304,9 @@ METHODS = {
             "conservative-z",
             "Conservative Z",
             "Takes its error from how far two halves of the rows disagree.",
+            family=HOLDOUT,
+            plain="Checked on two halves",
+            formula="mean ± z · √(Σ(a − b)² / 2M) over M halvings; Nadeau and Bengio",
             meaning=_AVERAGE,
             colour="#B58BD6",
             plans=_whole_and_halves,
@@ -271,6 +318,9 @@ METHODS = {
             "nested-cv",
             "Nested CV interval",
             "Cross-validation inside each fold measures how far cross-validation errs.",
+            family=KFOLD,
+            plain="Folds within folds",
+            formula="the error is how far inner folds miss outer ones; Bates, Hastie and Tibshirani",
             meaning=_FINAL_MODEL,
             colour="#B5569B",
             plans=_outer_and_inner_folds,

@@ -20,6 +20,11 @@ _FEWEST_IN_A_CLASS = 5
 _NESTED_FITS = nested.REPEATS * nested.FOLDS * (nested.FOLDS + 1) // 2
 
 
+def inner_rows(problem: Problem) -> int:
+    """The rows that a fit without two of nested CV's folds can count on."""
+    return max(len(problem) * (nested.FOLDS - 2) // nested.FOLDS - 1, 1)
+
+
 def _guarded_nested(scorer: Scorer, plans: Sequence[Plan], runs: Sequence[Run]) -> Estimate:
     return nested.nested_cv(scorer, runs[0], runs[1], guarded=True)
 
@@ -51,10 +56,12 @@ def _reason(problem: Problem, method: str, cost_is_known: bool) -> str:
     return f"This model {slow}, and the corrected t needs 25 fits where nested CV needs {_NESTED_FITS}."
 
 
-def reason_for(problem: Problem, method: str, cost_is_known: bool = True) -> str:
+def reason_for(problem: Problem, method: str, cost_is_known: bool = True, fewest_rows: int = 1) -> str:
     """Why this method was recommended for these rows."""
     if problem.time is not None:
         return "The rows are in time order, so each fit is tested only on rows that come after it."
+    if method == "corrected-t" and problem.unit_count < SMALL_DATA and fewest_rows > inner_rows(problem):
+        return f"This model needs {fewest_rows:,} rows to learn from, which nested CV's inner fits would not have."
     if problem.groups is None:
         return _reason(problem, method, cost_is_known)
     return f"{_reason(problem, method, cost_is_known)} Groups are kept whole, and the interval counts groups, not rows."

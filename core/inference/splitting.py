@@ -86,7 +86,7 @@ def holdout(scorer: Scorer, run: Run) -> Estimate:
         caveat = "Too narrow: the conditions of the normal approximation do not hold."
         return replace(estimate, caveat=caveat, warning="too narrow")
     if scorer.problem.time is not None:
-        return replace(estimate, caveat=IN_TIME)
+        return replace(estimate, caveat=IN_TIME, warning="time order")
     return estimate
 
 
@@ -214,7 +214,7 @@ def forward_chaining(scorer: Scorer, run: Run) -> Estimate:
     steps = known(scores)
     half_width = scorer.t(len(steps)) * steps.std(ddof=1) / len(steps) ** 0.5 if len(steps) > 1 else np.nan
     interval = scorer.symmetric(score, half_width, "t over the steps, no coverage claimed")
-    return Estimate(score, interval, scores, caveat=IN_TIME, pooled=pooled)
+    return Estimate(score, interval, scores, caveat=IN_TIME, pooled=pooled, warning="time order")
 
 
 def conservative_z(scorer: Scorer, whole: Run, halves: Run) -> Estimate:

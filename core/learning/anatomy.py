@@ -1,10 +1,13 @@
 """What can be told of a stranger's estimator from its parameters: what to tune, what it costs, and how it can leak."""
 
 from dataclasses import replace
+from itertools import islice
 from numbers import Real
 from typing import Any, NamedTuple
 
+from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import ParameterGrid
 
 from . import costs
 from . import hyperparameters as common
@@ -13,6 +16,7 @@ from .hyperparameters import Dimension, Hyperparameter, Value, as_value
 from .models import MODELS, Model
 
 _OVERHEAD_SECONDS = 0.005  # cloning, checking and indexing
+_CANDIDATES = 30
 _INNER_FITS = 50  # taken for an estimator that cross-validates inside itself
 _USUAL_FOREST = {"n_estimators": 100, "max_features": "sqrt"}
 
@@ -94,6 +98,18 @@ def hyperparameter(name: str) -> Hyperparameter:
     """The entry for one of `tunable`."""
     entry = _KNOWN[_own_name(name)]
     return replace(entry, usual=replace(entry.usual, name=name))
+
+
+def searched_candidates(estimator: Any) -> list[Any]:
+    """Some of the estimators that a search may end up as. None if it is no search, or its settings cannot be set."""
+    grids: Any = getattr(estimator, "param_grid", None) or getattr(estimator, "param_distributions", None)
+    try:
+        grids = [grids] if isinstance(grids, dict) else list(grids)
+        listed = [{name: values for name, values in grid.items() if isinstance(values, list | tuple)} for grid in grids]
+        settings = [each for grid in listed for each in islice(ParameterGrid(grid), _CANDIDATES)]
+        return [clone(estimator.estimator).set_params(**clone(each, safe=False)) for each in settings]
+    except (TypeError, ValueError, AttributeError):
+        return []
 
 
 def _cross_validates(settings: Params) -> bool:

@@ -62,6 +62,19 @@ class Hyperparameter:
         """As scikit-learn spells it; `label` is for people."""
         return self.usual.name
 
+    @property
+    def accepted(self) -> str:
+        """As "a whole number, such as 1 or 50"."""
+        usual = self.usual
+        if usual.choices:
+            return f"one of {', '.join(map(str, usual.choices))}"
+        return f"{'a whole number' if usual.is_whole else 'a number'}, such as {usual.low:g} or {usual.high:g}"
+
+    def as_meant(self, typed: Value) -> Value:
+        """To scikit-learn a share of `1` is one feature. Whoever types it under this label means all of them."""
+        is_share = self.usual.scale == "linear" and self.most == 1
+        return float(typed) if is_share and type(typed) is int else typed
+
 
 def choice(name: str, *choices: Value) -> Dimension:
     """An axis of listed values, with nothing in between."""

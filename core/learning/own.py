@@ -10,6 +10,7 @@ from typing import Any
 import cloudpickle
 from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import StackingClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from typing_extensions import override
@@ -191,9 +192,22 @@ class OwnRecipe(Recipe):
 
 
 def _gives(estimator: Any) -> int:
-    if hasattr(estimator, "predict_proba"):
+    if candidates := anatomy.searched_candidates(estimator):
+        return min(map(_gives, candidates))
+    if type(estimator) is Pipeline:
+        return _gives(estimator[-1])
+    stacks_by_default = isinstance(estimator, StackingClassifier) and estimator.final_estimator is None
+    if hasattr(estimator, "predict_proba") or stacks_by_default:
         return PROBABILITIES
     return RANKING if hasattr(estimator, "decision_function") else LABELS
+
+
+def takes_pairs(estimator: Any) -> bool:
+    """Whether its features are kernels or distances, with a column for each row."""
+    try:
+        return bool(get_tags(estimator).input_tags.pairwise)
+    except AttributeError:
+        return False
 
 
 def _tasks(estimator: Any) -> tuple[str, ...]:
@@ -213,7 +227,8 @@ def _require_estimator(model: Any) -> None:
             f"A {kind} is no estimator: it has no `fit`. Pass a scikit-learn estimator, or a name such as `logistic`. "
             "For predictions that already exist, use `score`."
         )
-    if not callable(getattr(model, "predict", None)):
+    last = model[-1] if isinstance(model, Pipeline) and model.steps else model
+    if not (hasattr(last, "predict") or hasattr(type(last), "predict")):  # some have it only once they are fitted
         raise InputError(f"This {kind} has no `predict`. End it with a classifier or a regressor.")
 
 

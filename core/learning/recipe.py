@@ -130,6 +130,10 @@ class Recipe:
             return LABELS
         return PROBABILITIES if hasattr(self.final_estimator(task), "predict_proba") else RANKING
 
+    def fewest_rows(self, task: str) -> int:
+        """That one fit needs to learn from."""
+        return int(self.value_of("n_neighbors", task)) if self.name == "knn" else 1
+
     def size(self, problem: Problem, rows: int | None = None) -> Size:
         """What the estimator will see, when trained on all rows or on `rows` of them."""
         columns = encoded_width(problem)
@@ -156,6 +160,8 @@ class Recipe:
             if name in _REFUSED and value:
                 raise InputError(f"{quoted(name)} cannot be switched on. {_REFUSED[name]} Leave it out.")
             _check_value(self, name, value, task)
+        if self.params and (fewest := self.fewest_rows(task)) >= len(problem):
+            raise InputError(f"{fewest:,} neighbours need more than the {len(problem):,} rows there are. Choose fewer.")
         size = self.size(problem)
         if self.degree(task) and size.columns > limits.POLYNOMIAL_TERMS:
             raise InputError(
@@ -197,7 +203,8 @@ def _check_value(recipe: Recipe, name: str, value: Any, task: str) -> None:
     except Exception as error:
         # Only its complaint about a parameter is of both kinds; any other is about the missing data.
         if isinstance(error, ValueError) and isinstance(error, TypeError):
-            raise InputError(f"{quoted(name)} cannot be {quoted(value)}: {quoted(error)}") from None
+            why = f"Give {tunable.accepted}." if tunable else quoted(error)
+            raise InputError(f"{quoted(name)} cannot be {quoted(value)}. {why}") from None
 
 
 def shared_for(problem: Problem, recipes: Iterable[Recipe]) -> Problem:

@@ -25,6 +25,7 @@ class Column:
     kind: str  # what its cells were taken for
     run: Run
     threshold: float | None = None  # from which a row is called positive, if the metric asks for that
+    in_percent: bool = False  # the file wrote its probabilities with a % sign
     has_decisions: bool = True  # False for ranking scores with no threshold
 
 
@@ -35,6 +36,14 @@ def _class_numbers(problem: Problem, cells: pd.Series) -> np.ndarray:
     if set(problem.classes) == set(_AS_NUMBER.values()):
         labels = labels.replace(_AS_NUMBER)
     return pd.Index(problem.classes).get_indexer(labels)[codes]
+
+
+def as_predictions(problem: Problem, cells: pd.Series, unit: str) -> pd.Series:
+    """Numbers that are held as text become numbers, and a class's percentage its probability."""
+    if cells.dtype == "str" and (_class_numbers(problem, cells) < 0).any():
+        numbers = pd.to_numeric(cells, errors="coerce")
+        cells = numbers if np.isfinite(numbers).all() else cells
+    return cells / 100 if unit == "%" and problem.classes and is_numeric(cells) else cells
 
 
 def kind_of_predictions(problem: Problem, cells: pd.Series) -> str:
@@ -104,10 +113,13 @@ def read_column(problem: Problem, cells: pd.Series, metric: Metric, threshold: f
         assert problem.positive is not None
         values = cells.to_numpy(float)
         cut = USUAL_THRESHOLD if threshold is None else threshold
-        predicted = np.where(values >= cut, problem.positive, 1 - problem.positive)
+        is_called = cells.to_numpy() >= cut  # in the column's own precision, in which 0.7 is 0.7
+        predicted = np.where(is_called, problem.positive, 1 - problem.positive)
         scores = np.empty((len(values), 2))
         scores[:, problem.positive] = values
         scores[:, 1 - problem.positive] = 1 - values if kind == CHANCES else -values
     has_decisions = kind != SCORES or threshold is not None
     block = Block(np.array([len(problem)]), np.arange(len(problem)), predicted, scores)
-    return Column(str(cells.name), kind, Run((block,)), cut if metric.needs == LABELS else None, has_decisions)
+    return Column(
+        str(cells.name), kind, Run((block,)), cut if metric.needs == LABELS else None, has_decisions=has_decisions
+    )

@@ -246,7 +246,9 @@ def metrics_for(task: str, gives: int = PROBABILITIES) -> list[str]:
     return [name for name, metric in METRICS.items() if metric.task == task and metric.needs <= gives]
 
 
-def choose_metric(name: str | None, task: str, classes: int, gives: int = PROBABILITIES) -> Metric:
+def choose_metric(
+    name: str | None, task: str, classes: int, gives: int = PROBABILITIES, model: str = "this model"
+) -> Metric:
     """The named metric or the task's default. Refuses one of another task, or one that needs more than `gives`."""
     metric = look_up(METRICS, metrics_for(task)[0] if name is None else name, "metric")
     if metric.task != task:
@@ -257,7 +259,7 @@ def choose_metric(name: str | None, task: str, classes: int, gives: int = PROBAB
     if metric.needs > gives:
         needed = "probabilities" if metric.needs == PROBABILITIES else "probabilities or margins"
         raise InputError(
-            f"{metric.label} needs {needed}, and this model gives none. Choose another model, or a metric from: "
+            f"{metric.label} needs {needed}, and {model} gives none. Choose another model, or a metric from: "
             f"{', '.join(metrics_for(task, gives))}."
         )
     if metric.terms is _brier_losses and classes == 2:

@@ -1,5 +1,7 @@
 """The methods paragraph, in plain text, written from what actually ran."""
 
+import numpy as np
+
 from ..data.dataset import Dataset
 from ..data.given import ROW_OF_X
 from ..data.problem import Problem
@@ -32,7 +34,7 @@ FORMS = {
     LOG_SCALE: "The interval was formed on the logarithm of the loss, and transformed back.",
 }
 _GUARDED = "Foldwise widens this interval in situations where its simulations found the plain one too narrow."
-_SCALING = {"standard": " and were standardised", "minmax": " and were scaled to the range 0 to 1", "none": ""}
+_SCALING = {"standard": "were standardised", "minmax": "were scaled to the range 0 to 1"}
 
 
 def mid_sentence(label: str) -> str:
@@ -77,11 +79,16 @@ def preprocessing(problem: Problem, recipe: Recipe) -> str:
         return "The estimator was given the features as they were, and was fitted afresh on each split's training rows."
     spec = problem.spec
     parts = []
-    if problem.numeric_names:
+    done = [_SCALING[spec.scale]] if spec.scale in _SCALING else []
+    if np.isnan(problem.numeric).any():
         fill = "most frequent value" if spec.impute == "most_frequent" else spec.impute
-        parts.append(f"numeric features had any missing values replaced by the {fill}{_SCALING[spec.scale]}")
+        done.insert(0, f"had missing values replaced by the {fill}")
+    if problem.numeric_names and done:
+        parts.append(f"numeric features {in_words(done)}")
     if problem.levels:
         parts.append(_about_labels(problem))
+    if not parts:
+        return "The features were used as they were."
     return f"Using only the training rows of each split, {'; '.join(parts)}."
 
 
@@ -205,15 +212,6 @@ def _external(evaluation: Evaluation, papers: Bibliography) -> str:
     return f"{text}."
 
 
-def _other_methods(evaluation: Evaluation, papers: Bibliography) -> str:
-    names = []
-    for estimate in evaluation.estimates:
-        # The catalogue says "Bootstrap, naive", which in a sentence is "naive bootstrap".
-        name = " ".join(reversed(mid_sentence(estimate.label).split(", ")))
-        names.append(name + papers.cite(_method_of(estimate, evaluation.scorer.problem)))
-    return f"For comparison we also computed: {'; '.join(names)}." if names else ""
-
-
 def _other_models(board: Leaderboard, papers: Bibliography) -> str:
     experiment = board.comparison.experiment
     names = in_words(_named(candidate, candidate.name) for candidate in experiment.candidates)
@@ -235,7 +233,7 @@ def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
         sentences += _search(candidate.search, candidate.trial, papers)
     sentences += _estimate(subject, papers)
     if isinstance(subject.reading, Evaluation):
-        sentences += [_external(subject.reading, papers), _other_methods(subject.reading, papers)]
+        sentences.append(_external(subject.reading, papers))
     if isinstance(subject.reading, Leaderboard):
         sentences.append(_other_models(subject.reading, papers))
     if subject.result.experiment.sealed:

@@ -16,6 +16,8 @@ def _predicted(scoring: Scoring, position: int) -> str:
     cells = f"table[{literal(column.name)}]"
     if column.kind == AMOUNTS:
         return f"{cells}.to_numpy(float)"
+    if column.kind != CLASSES:
+        cells = f"pd.to_numeric({cells})" + (" / 100" if column.in_percent else "")
     if scoring.scorer.metric.needs != LABELS:
         return f"np.eye(2)[as_classes({cells})]" if column.kind == CLASSES else f"by_class({cells})"
     if column.kind == CLASSES:

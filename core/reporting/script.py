@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..data.dataset import Dataset
+from ..data.given import ROW_OF_X
 from ..experiments.evaluation import Evaluation
 from ..experiments.experiment import Experiment
 from ..experiments.sealing import sealing_plan
@@ -153,6 +154,8 @@ def comparison_script(
     recipe = comparison.candidate.recipe
     table = comparison.experiment.design.second
     second = table.dataset if table and evaluation.external and evaluation.external.defined else None
+    if evaluation.scorer.problem.features == (ROW_OF_X,):
+        second = None  # its features are in no file
     return _one_model_script(
         comparison.experiment, recipe, evaluation.scorer, estimates, comparison.runs, path, second, second_path
     )

@@ -1,5 +1,6 @@
 """What both scripts share: the problem, the model, the metric and scikit-learn's splitters, as source."""
 
+import ast
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 import sklearn
 
 from ..data.dataset import Source
-from ..data.given import ROW_OF_X
+from ..data.given import ALONE, CATEGORY, ROW_OF_X, holds_booleans
 from ..data.problem import GROUP_SUFFIX, Problem
 from ..data.spec import REGRESSION
 from ..learning.own import OwnRecipe
@@ -18,6 +19,7 @@ from ..learning.preprocessing import for_labels, for_numbers
 from ..learning.recipe import Recipe, arguments_for
 from ..learning.shortcuts.solvers import solver_for
 from ..logistic import TAKES_ALPHA
+from ..notices import InputError, quoted
 from ..predictions.metrics import LABELS, PROBABILITIES, Metric
 from ..resampling.plan import Plan, unit_classes
 from .script_reading import reading_code
@@ -83,10 +85,22 @@ def _exact_l1(problem: Problem, recipe: Recipe) -> bool:
     return recipe.settings(problem.task).get("solver") == "saga" and solver_for(problem, recipe) is not None
 
 
+def _as_it_was(value: Any) -> Any:
+    """A workspace file keeps only the repr of what is not a plain value."""
+    if not (isinstance(value, str) and value.endswith((")", "]", "}", ">"))):
+        return value
+    try:
+        return ast.literal_eval(value)
+    except (ValueError, SyntaxError):
+        raise InputError(
+            f"The parameter {quoted(value)} is an object, which cannot be written into a script."
+        ) from None
+
+
 def script_settings(problem: Problem, recipe: Recipe) -> dict[str, Any]:
     """The estimator's arguments as a script writes them. A fit that the script solves exactly needs no SAGA."""
     if recipe.is_own:
-        return dict(recipe.params)
+        return {name: _as_it_was(value) for name, value in recipe.params.items()}
     estimator, usual = recipe.model.estimators[problem.task]
     settings = arguments_for(estimator, recipe.settings(problem.task))
     if _exact_l1(problem, recipe):
@@ -121,9 +135,11 @@ def _own_model(problem: Problem, recipe: OwnRecipe, metric: Metric) -> dict[str,
         "text": wrap(printable, 100),
         "code": _own_source(recipe),
         "is_lost": not (recipe.template and recipe.template.source),
-        "params": recipe.params,
+        "params": script_settings(problem, recipe),
         "seed": recipe.seed,
         "stand_in": problem.features == (ROW_OF_X,),
+        "categories": [name for name in problem.given_names if problem.given_forms.get(name) == CATEGORY],
+        "is_series": ALONE in problem.given_forms.values(),
     }
     raw = None if recipe.preprocess else list(problem.given_names)
     return {"own": own, "raw": raw, "exact_l1": False, "output": "predict" if metric.needs == LABELS else "either"}
@@ -184,6 +200,7 @@ def shared_values(
         "sklearn_version": sklearn.__version__,
         "reading_code": reading_code(table, problem, str(path or table.name), file_of(source, path)),
         "kinds": table.kinds,
+        "booleans": [name for name in (problem.spec.target, *problem.given_names) if holds_booleans(table.frame[name])],
         "loses_rows": len(problem) < len(table.frame),
         "date_features": [name for name in problem.numeric_names if table.kinds[name] == "date"],
         "group_suffix": GROUP_SUFFIX,

@@ -15,7 +15,7 @@ from ..data.given import Given
 from ..data.problem import Problem
 from ..data.table import as_label
 from ..learning.anatomy import catalogue_entry
-from ..learning.own import OwnRecipe
+from ..learning.own import OwnRecipe, takes_pairs
 from ..learning.preprocessing import feature_frame
 from ..predictions.metrics import LABELS, PROBABILITIES
 from ..resampling.plan import Split
@@ -138,13 +138,20 @@ def _classify(problem: Problem, estimator: Any, features: Any, rows: int, known:
     return Fit(predicted, in_all_classes(problem, chances, known), margins=margins)
 
 
+def _to_rows(pairs: Any, rows: np.ndarray) -> Any:
+    return pairs.iloc[:, rows] if isinstance(pairs, pd.DataFrame) else pairs[:, rows]
+
+
 def fit_own(problem: Problem, recipe: OwnRecipe, inputs: Inputs, split: Split, with_train: bool) -> Fit:
     """A fresh clone, fitted on the training rows. Its own `predict` decides the class."""
     asked = np.concatenate(split) if with_train else split.test
     with as_its_author_runs_it(recipe):
         fitted = recipe.pipeline(problem)
-        fitted.fit(inputs.features(split.train), inputs.target(split.train))
-        estimator, features = _last_step(fitted, inputs.features(asked))
+        learned, features = inputs.features(split.train), inputs.features(asked)
+        if takes_pairs(fitted):
+            learned, features = (_to_rows(each, problem.rows[split.train]) for each in (learned, features))
+        fitted.fit(learned, inputs.target(split.train))
+        estimator, features = _last_step(fitted, features)
         if not problem.classes:
             predicted = np.asarray(estimator.predict(features), dtype=float)
             return Fit(_require_shape(predicted.ravel(), asked.shape, "predict"), None)

@@ -55,6 +55,15 @@ def _distributed(name: str, distribution: Any) -> Dimension:
     return Dimension(name, "integer" if is_whole else "linear", quantiles[0], quantiles[-1], quantiles=tuple(quantiles))
 
 
+def _own_scale(usual: Dimension, ends: list[Any], present: Value) -> str:
+    """Whole ends mean a count, unless the present value is a fraction or they are 0 and 1."""
+    is_whole = all(isinstance(end, int) for end in ends)
+    if usual.low < usual.high:
+        return "linear" if usual.is_whole and not is_whole else usual.scale
+    is_share = isinstance(present, float) or (present is None and ends == [0, 1])
+    return "integer" if is_whole and not is_share else "linear"
+
+
 def _dimension(recipe: Recipe, task: str, name: str, values: Any) -> Dimension:
     if isinstance(values, list | range | np.ndarray):
         if recipe.is_own:
@@ -71,9 +80,8 @@ def _dimension(recipe: Recipe, task: str, name: str, values: Any) -> Dimension:
             f"Give {quoted(name)} a list of choices, a tuple (low, high) or (low, high, scale), or a distribution."
         )
     ends = [_plain(end) for end in values[:2]]
-    is_count = all(isinstance(end, int) for end in ends) and not isinstance(recipe.value_of(name, task), float)
-    if is_count and not has_usual_range:
-        usual = replace(usual, scale="integer")
+    if recipe.is_own:
+        usual = replace(usual, scale=_own_scale(usual, ends, recipe.value_of(name, task)))
     return replace(usual, **dict(zip(("low", "high", "scale"), [*ends, *values[2:]])))
 
 

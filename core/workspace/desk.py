@@ -1,7 +1,7 @@
 """Where one visitor's workspace lies, with all that cannot be a value: running jobs, caches, and Undo."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +10,9 @@ from typing import Any, TypeVar
 from .. import limits
 from ..data.dataset import Dataset
 from ..data.read import takes_options
+from ..experiments.comparison import Comparison
 from ..experiments.result import ExperimentResult, Result, Status
+from ..experiments.shuffles import Shuffles
 from ..experiments.timing import time_one_fit, timed_cost
 from ..learning.recipe import Recipe
 from ..notices import InputError
@@ -55,6 +57,7 @@ class Desk:
         self._refit: Job[FinalModel] | None = (
             None  # a fitted model is no result: it can be made again, and is not saved
         )
+        self.shuffling: Job[Shuffles] | None = None  # play, which is no result either
         self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
         self._workspace = first_workspace()
         self._steps: list[_Step] = []
@@ -163,6 +166,8 @@ class Desk:
             if asked.kind in self.jobs:
                 raise InputError(f"Another {asked.kind} is still running. Wait for it, or cancel it.")
             self._require_room()
+            if self.shuffling and isinstance(asked, Comparison):
+                self.shuffling.cancel()
             self._workspace, numbered = begin(workspace, asked)
             if any(step.replaced_history for step in self._steps):
                 self._steps = []  # going back to before the file was opened would erase this run
@@ -180,6 +185,29 @@ class Desk:
         """The job that fits, or has fitted, this model on these rows."""
         job = self._refit
         return job if job and job.inputs[0].is_same_as(dataset) and job.inputs[1] == recipe else None
+
+    def shuffles_of(self, comparison: Comparison) -> Shuffles:
+        """As far as it has been shuffled. Only the comparison that was shuffled last keeps its ghosts."""
+        job = self.shuffling
+        return (job.result or job.inputs) if job and job.inputs.base is comparison else Shuffles.of(comparison)
+
+    def _play(
+        self, comparison: Comparison, label: str, step: Callable[..., Iterator[Shuffles]], amount: int
+    ) -> Job[Shuffles]:
+        with self._lock:
+            shuffles = self.shuffles_of(comparison)
+            if self.shuffling:
+                self.shuffling.cancel()
+            self.shuffling = Job(label, partial(step, shuffles, amount), shuffles)
+            return self.shuffling
+
+    def shuffle(self, comparison: Comparison, times: int) -> Job[Shuffles]:
+        """Draw its splits again, in the background."""
+        return self._play(comparison, "Shuffling", Shuffles.again, times)
+
+    def resize(self, comparison: Comparison, size: int) -> Job[Shuffles]:
+        """Show it on a sample of so many rows or groups."""
+        return self._play(comparison, "Sampling", Shuffles.resized, size)
 
     def timed(self, asked: ExperimentResult[Any], guess: Cost) -> Cost | None:
         """The cost, with one fit of each own model timed in the background. None until all have been."""
@@ -211,6 +239,7 @@ class Desk:
         with self._lock:
             self._stop_jobs()
             self._workspace = without_earlier_work(self.workspace)
+            self.shuffling = None
             self._steps = []
             self._seen = {}
             self.drop_derived()
@@ -251,7 +280,7 @@ class Desk:
         self._derived = {}
 
     def _all_jobs(self) -> list[Job[Any]]:
-        return [*self.jobs.values(), *filter(None, [self._refit])]
+        return [*self.jobs.values(), *filter(None, [self._refit, self.shuffling])]
 
     @property
     def nbytes(self) -> int:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from .. import limits
 from ..data.problem import Problem
 from ..data.roles import guess_task_of_predictions
 from ..experiments import insights
@@ -13,7 +14,7 @@ from ..experiments.leaderboard import Leaderboard
 from ..experiments.model_comparison import ModelComparison
 from ..experiments.scoring import Scoring
 from ..experiments.search import Search, SearchDesign, Trial
-from ..inference.methods import METHODS, RECOMMENDED
+from ..inference.methods import METHODS, RECOMMENDED, TRIO
 from ..inference.scorer import View
 from ..learning.models import BASELINE, models_for
 from ..learning.own import PREFIX
@@ -31,7 +32,7 @@ from .history import is_about
 from .offered import offered_recipes
 from .value import Workspace
 
-_USUAL_RIVALS = ("knn", "tree")  # beside the task's first model
+_USUAL_RIVALS = ("tree", "forest")  # beside the task's first model
 _USUAL_SAMPLE = 100
 
 _simplest: "WeakKeyDictionary[Search, Trial | None]" = WeakKeyDictionary()
@@ -80,7 +81,10 @@ def waiting_picks(workspace: Workspace, picks: tuple[Pick | None, ...] | None) -
 def _with_typed(recipe: Recipe, task: str, typed: ParamsByModel) -> Recipe:
     """Parameters stand in the catalogue's order, whichever was typed first."""
     params = typed.get(recipe.name, {})
-    return replace(recipe, params={name: params[name] for name in recipe.model.tunable(task) if name in params})
+    tunable = recipe.model.tunable(task)
+    return replace(
+        recipe, params={name: entry.as_meant(params[name]) for name, entry in tunable.items() if name in params}
+    )
 
 
 def compared_pick(workspace: Workspace) -> Pick:
@@ -117,6 +121,7 @@ def comparison(workspace: Workspace) -> Comparison:
         choices.metric(task_of(workspace)),
         every_metric=True,
         second=workspace.table.second_table,
+        always=TRIO,
     )
 
 
@@ -145,7 +150,8 @@ def searched_space(workspace: Workspace) -> Space:
     tunable = recipe.model.tunable(task)
     names = chosen.searched.get(recipe.name, [each.name for each in default_space(recipe.model, task)])
     ranges = chosen.ranges.get(recipe.name, {})
-    return tuple(ranges.get(name, tunable[name].usual) for name in names if name in tunable)
+    space = (ranges.get(name, tunable[name].usual) for name in names if name in tunable)
+    return tuple(replace(each, choices=tuple(map(tunable[each.name].as_meant, each.choices))) for each in space)
 
 
 def search(workspace: Workspace) -> Search:
@@ -173,7 +179,9 @@ def rival_picks(workspace: Workspace) -> list[Pick]:
         offered = offered_rivals(workspace)
         return [pick for pick in chosen if pick in offered]
     latest = workspace.history.searches_of(workspace.table.dataset)[-1:]
-    usual = [Pick(name) for name in (models_for(task)[0], *_USUAL_RIVALS)]
+    problem = workspace.table.dataset.problem
+    affordable = [name for name in _USUAL_RIVALS if Recipe(name).seconds(problem) <= limits.FIT_SECONDS]
+    usual = [Pick(name) for name in (models_for(task)[0], *affordable)]
     return usual + [pick_of(search, search.ranked[0]) for search in latest]
 
 

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.data.dataset import Dataset
+from core.notices import InputError
 
 from ..server.downloads import download
 from . import session
@@ -18,7 +19,11 @@ def show_code(datasets: Sequence[Dataset], key: object, write: Callable[[], str]
     if not datasets[0].has_table:
         st.markdown("A script reads the original file, and the workspace file did not keep this result's.")
         return
-    script = session.desk().derived("script", key, write)
+    try:
+        script = session.desk().derived("script", key, write)
+    except InputError as error:
+        st.markdown(str(error))
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         download("Download the script", lambda: script, file_name)
         for label, dataset in zip(("Download its data", "Download the second table"), datasets):

@@ -19,6 +19,7 @@ from ..widgets import display
 from ..widgets.inputs import bound, look_at
 from . import final_test, running, session
 
+_FEW_CLASSES = 6
 _NO_TABLE = "This needs the table, and the workspace file did not keep this result's."
 
 
@@ -57,7 +58,8 @@ def _errors(workspace: Workspace, board: Leaderboard) -> None:
     if not rows.classes:
         display.titled_charts(charts.regression_charts(rows, entry.run))
         return
-    left, right = st.columns([2, 3])
+    # Many classes need the page's whole width for their names.
+    left, right = st.columns([2, 3]) if len(rows.classes) <= _FEW_CLASSES else (st.container(), st.container())
     with left:
         display.chart(charts.confusion_matrix(rows, entry.run), "confusion")
     with right:

@@ -80,7 +80,8 @@ def _status(job: Job[Any]) -> str:
     return " · ".join(parts)
 
 
-def _pace() -> float:
+def pace() -> float:
+    """Seconds between two looks at a running job."""
     running = jobs_running()
     return max(seconds for least, seconds in REFRESH_SECONDS.items() if running >= least)
 
@@ -90,13 +91,18 @@ def _cancel(job: Job[Any]) -> None:
     job.wait(2 * CANCEL_SECONDS)  # so that this very click shows the end
 
 
-def _watch(job: Job[Any], live: Callable[[Any], object] | None, pace: float, drawn: dict[str, Any]) -> None:
-    session.desk()  # watching counts as being there
-    if not job.running or pace != _pace():
-        st.rerun()
+def progress_bar(job: Job[Any]) -> None:
+    """How far a job is just now, and Cancel."""
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(job.fraction, _status(job))
         st.button("Cancel", key=f"cancel.{job.label}", icon=":material/stop_circle:", on_click=_cancel, args=(job,))
+
+
+def _watch(job: Job[Any], live: Callable[[Any], object] | None, seconds: float, drawn: dict[str, Any]) -> None:
+    session.desk()  # watching counts as being there
+    if not job.running or seconds != pace():
+        st.rerun()
+    progress_bar(job)
     if live and job.result is not None and job.result.has_numbers:
         if not drawn or job.elapsed - drawn["at"] > REDRAW_SECONDS:
             drawn.update(at=job.elapsed, result=job.result)
@@ -105,8 +111,8 @@ def _watch(job: Job[Any], live: Callable[[Any], object] | None, pace: float, dra
 
 def progress(job: Job[Any], live: Callable[[Any], object] | None = None) -> None:
     """A running job's bar and Cancel, with `live` drawing its partial results. The page is drawn again when it ends."""
-    pace = _pace()
-    st.fragment(_watch, run_every=pace)(job, live, pace, {})
+    seconds = pace()
+    st.fragment(_watch, run_every=seconds)(job, live, seconds, {})
     if not job.running:
         st.rerun()
 

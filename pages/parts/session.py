@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import streamlit as st
@@ -24,6 +24,7 @@ Ask = Callable[[Workspace], Result]
 DESKS = Registry(Desk, shrink=Desk.drop_derived, holds_work=lambda desk: desk.holds_work)
 GLANCE_SECONDS = 0.05
 QUICK_SECONDS = 1.5
+FOLLOWING_SECONDS = 5.0
 
 
 def desk() -> Desk:
@@ -59,6 +60,21 @@ def run(ask: Ask, page: str | None = None) -> None:
     st.session_state["session.next_page"] = page
 
 
+def run_if_quick(ask: Ask) -> None:
+    """For callbacks of controls that are played with: update the result on screen, unless that would mean a wait."""
+    workspace = desk().workspace
+    with suppress(InputError):  # the page says why nothing can run
+        asked = ask(workspace)
+        has_result = workspace.history.showable(type(asked)) and asked.kind not in desk().jobs
+        if has_result and asked.cost().seconds < FOLLOWING_SECONDS:
+            run(ask)
+
+
+def has_refusal() -> bool:
+    """Whether a callback was refused, and the page has yet to say so."""
+    return "session.refusal" in st.session_state
+
+
 def _start(ask: Ask) -> None:
     """Waits a moment: for a quick job to end, or for a long one's first result."""
     job = desk().start(ask(desk().seen_in(_tab())))
@@ -73,7 +89,7 @@ def draw() -> Workspace:
         with refusals():
             desk().undo(_tab())
     ask = st.session_state.pop("session.run", None)
-    if ask and "session.refusal" not in st.session_state:
+    if ask and not has_refusal():
         with refusals():
             _start(ask)
     workspace = desk().draw(_tab())

@@ -59,10 +59,12 @@ def bullets(lines: Sequence[str]) -> None:
 
 
 def headline(estimate: Estimate, metric: Metric, level: float, *remarks: str) -> None:
-    """The number to report, and what it estimates."""
-    with st.container(border=True, gap="xxsmall", key="headline"):
-        st.subheader(summary.headline(estimate, metric, level), anchor=False)
-        st.markdown(" ".join([*remarks, summary.provenance(estimate)]).strip())
+    """The number to report. How it came about is in its tooltip; a caveat is not."""
+    how = f"**{estimate.label}.** {summary.provenance(estimate)}"
+    caveat = f":orange[:material/warning:] {estimate.caveat}" if estimate.caveat else ""
+    with st.container(border=True, gap=None, key="headline"):
+        st.subheader(summary.headline(estimate, metric, level), anchor=False, help=how)
+        st.markdown(" ".join(["**Report this.**", *remarks, caveat]).strip())
 
 
 def error(message: str) -> None:

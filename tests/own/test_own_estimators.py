@@ -15,7 +15,7 @@ from scipy import sparse, stats
 from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris, make_classification, make_regression
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
@@ -23,14 +23,14 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from strangers import Cautious, by_method, codes, patients, pipeline, splits_of
 from xgboost import XGBClassifier
 
-from core import InputError, compare, evaluate, tune
+from core import InputError, compare, evaluate, read_table, tune
 from core.api import ask_comparison
 from core.running.runner import Runner
 from core.running.shared_pool import shared_pool
@@ -92,23 +92,12 @@ def test_it_gets_every_column_and_scores_as_in_cross_val_score(model, metric):
             Y,
             "roc-auc",
         ),
+        (StackingClassifier([("inner", LogisticRegression())], cv=2), X, Y, "log-loss"),
+        (GridSearchCV(Pipeline([("last", None)]), {"last": [LinearSVC()]}, cv=2), X, Y, "accuracy"),
+        (SVC(kernel="precomputed"), X @ X.T, Y, "accuracy"),
         (Ridge(), *make_regression(60, 3, noise=5, random_state=0), "rmse"),
     ],
-    ids=[
-        "lightgbm",
-        "lightgbm-amounts",
-        "xgboost",
-        "xgboost-classes",
-        "smote",
-        "grid",
-        "sparse",
-        "series",
-        "list",
-        "cubes",
-        "ties",
-        "saturated",
-        "ridge",
-    ],
+    ids=lambda value: type(value).__name__,
 )
 def test_other_libraries_and_other_kinds_of_x(model, features, target, metric):
     result = evaluate(features, target, model=model, methods="kfold", k=3, metric=metric)
@@ -322,3 +311,17 @@ def test_compare_has_no_winner_if_a_model_never_fits():
     found = compare(FRAME, "ill", ["logistic", LogisticRegression()]).to_dict()
     assert (found["winner"], found["models"][1]["score"]) == (None, None)
     assert "fit-failed" in [notice["code"] for notice in found["notices"]]
+
+
+def test_booleans_in_a_file_reach_it_as_pandas_would_read_them():
+    frame = pd.DataFrame({"old": FRAME["age"] > 50, "dose": FRAME["dose"], "ill": FRAME["ill"] == "yes"})
+    model = XGBClassifier(n_estimators=3, n_jobs=1)
+    result = evaluate(read_table(frame.to_csv(index=False).encode()), "ill", model, methods="kfold", k=2)
+    assert_like_scikit_learn(result, model, frame.drop(columns="ill"), frame["ill"], "accuracy")
+
+
+def test_features_pick_from_a_list_of_lists_and_fractions_stay_fractions():
+    picked = [by_method(evaluate(rows, Y, SVC(), features=[1], methods="holdout")) for rows in (X, X.tolist())]
+    assert picked[0] == picked[1]
+    trials = tune(X, Y, DecisionTreeClassifier(), space={"min_samples_leaf": (0.05, 0.3)}, trials=3, k=2).to_frame()
+    assert trials["min_samples_leaf"].between(0.05, 0.3).all()

@@ -11,8 +11,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 from strangers import Cautious, by_method, patients, pipeline
+from xgboost import XGBClassifier
 
 from core import InputError, compare, evaluate, read_table, score, tune
 from core.api import progress
@@ -35,12 +38,24 @@ SECOND = patients(40, seed=1)
 NAME = "<img src=x>![a](b)\n$x$"
 RISKS = FRAME.assign(**{NAME: (FRAME["age"] / 100).round(3), "guess": np.roll(FRAME["ill"], 1), "points": FRAME["age"]})
 SPARSE = sparse.csr_array(FRAME[["age"]].to_numpy())
+TYPED = FRAME[["id", "ward"]].assign(old=FRAME["age"] > 50, ill=FRAME["ill"] == "yes")
 FEW = {"methods": ["recommended", "kfold"], "k": 3}
 CALLS = {
     "own": lambda: evaluate(FRAME, "ill", Cautious(), {"cut": 0.4}, metric="f1", test=SECOND, **FEW),
     "sparse": lambda: evaluate(SPARSE, FRAME["ill"], Slow(), metric="roc-auc", **FEW),
     "preprocessed": lambda: evaluate(
         FRAME, "ill", Slow(), preprocess=True, metric="brier", group=FRAME["id"] // 2, **FEW
+    ),
+    "types": lambda: evaluate(
+        TYPED, "ill", XGBClassifier(n_estimators=2, enable_categorical=True), time="id", test=TYPED[:30], k=3
+    ),
+    "texts": lambda: evaluate(
+        FRAME["note"],
+        FRAME["ill"],
+        make_pipeline(CountVectorizer(), Slow()),
+        {"slow__class_weight": {"no": 2}},
+        time=FRAME["id"],
+        k=3,
     ),
     "file": lambda: evaluate(
         read_table("rows.csv"), "age", "ridge", {"alpha": 3.0}, features=["ward", "dose"], time="id", test=SECOND
@@ -54,6 +69,8 @@ OWN_MODEL = {
     "own": "from strangers import Cautious; model = Cautious()",
     "sparse": "from test_results_travel import SPARSE as X, Slow; model = Slow()",
     "preprocessed": "from test_results_travel import Slow; model = Slow()",
+    "types": "from xgboost import XGBClassifier; model = XGBClassifier(n_estimators=2, enable_categorical=True)",
+    "texts": "from test_results_travel import *; model = make_pipeline(CountVectorizer(), Slow())",
     "tune": "from strangers import pipeline; model = pipeline()",
     "compare": "from strangers import Cautious; model = Cautious(0.5)",
 }

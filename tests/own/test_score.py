@@ -7,7 +7,7 @@ from scipy import special, stats
 from sklearn import metrics
 from strangers import codes
 
-from core import InputError, score
+from core import InputError, read_table, score
 from core.data.roles import guess_predictions, guess_truth
 
 
@@ -187,3 +187,24 @@ def test_what_cannot_be_scored_is_refused_with_its_cause(column, options, messag
 def test_an_upload_is_guessed(names, truth, predictions):
     frame = FRAME.set_axis(names, axis=1).assign(patient_id=range(200))
     assert (guess_truth(frame), guess_predictions(frame, truth)) == (truth, predictions)
+
+
+@pytest.mark.parametrize(("events", "found", "p"), [(3, 0, 0.25), (5, 0, 0.0625), (20, 16, 0.125), (5, 5, 1)])
+def test_few_events_give_no_false_winner(events, found, p):
+    frame = pd.DataFrame(
+        {name: (np.arange(200) < count) * 1 for name, count in (("y", events), ("a", events), ("b", found))}
+    )
+    result = score(frame, "y", ["a", "b"], "recall").to_dict()
+    (pair,) = result["pairs"]
+    assert (pair["p"], result["winner"]) == (pytest.approx(p), None) and -1 <= pair["low"] < pair["high"] <= 1
+    if events == 3:
+        assert score(frame, "y", ["a", "b"], "roc-auc").to_dict()["winner"] is None
+
+
+def test_probabilities_in_any_form_give_the_same_score():
+    tenths = FRAME["new"].round(1)
+    expected = metrics.accuracy_score(FRAME["y"] == "yes", tenths >= 0.7)
+    percent = read_table(FRAME.assign(p=tenths.map("{:.0%}".format)).to_csv(index=False).encode())
+    forms = [(FRAME.assign(p=tenths.astype(kind)), "p") for kind in ("float32", "str", "category")]
+    for frame, predictions in [*forms, (percent, "p"), (FRAME, tenths.to_numpy()), (FRAME, list(tenths))]:
+        assert score(frame, "y", predictions, threshold=0.7).to_dict()["models"][0]["score"] == pytest.approx(expected)

@@ -7,6 +7,8 @@ from sklearn.metrics import roc_auc_score, root_mean_squared_error
 from strangers import by_method, codes, patients, pipeline, splits_of
 
 from core import InputError, evaluate, read_table
+from core.data.dataset import Source
+from core.data.second_table import read_second
 from core.learning.preprocessing import feature_frame
 
 FIRST = patients(200)
@@ -104,3 +106,39 @@ def test_one_class_has_an_accuracy_but_no_auc():
 def test_a_table_that_does_not_fit_is_refused(second, message):
     with pytest.raises(InputError, match=message):
         validated(second)
+
+
+def test_columns_without_names_must_be_as_many():
+    X, y = FIRST[["age"]].to_numpy(), FIRST["age"] + 1
+    with pytest.raises(InputError, match=r"shape \(200, 2\), and the first's \(200, 1\)"):
+        evaluate(X, y, Ridge(), methods="holdout", test=(np.c_[X, X], y))
+
+
+def test_true_and_one_are_the_same_value_in_either_table():
+    def written(frame, kind):
+        return frame.assign(old=(frame["age"] > 50).astype(kind), ill=(frame["ill"] == "yes").astype(kind))[
+            ["old", "ill"]
+        ]
+
+    kinds = [(bool, bool), (bool, int), (int, bool)]
+    assert (
+        len({by_method(validated(written(SECOND, b), written(FIRST, a)))["external"]["score"] for a, b in kinds}) == 1
+    )
+
+
+def test_the_first_file_settles_a_doubtful_comma_and_other_units_are_refused():
+    first = Source(read_table(FIRST.to_csv(sep=";", decimal=",", index=False).encode()))
+    assert read_second(first, b"dose\till\n3,173\tno\n1,250\tyes\n", "b").table.frame["dose"].tolist() == [3.173, 1.25]
+    kilos, pounds = (
+        read_table(FIRST.assign(age=FIRST["age"].astype(str) + unit).to_csv().encode()) for unit in (" kg", " lb")
+    )
+    with pytest.raises(InputError, match="in `kg` in the first table, and in `lb`"):
+        validated(pounds, kilos)
+
+
+def test_rows_that_match_by_chance_are_no_warning_but_copies_under_another_site_are():
+    def is_warned(first, second):
+        return any(each.code == "rows-in-both" and each.serious for each in validated(second, first).notices)
+
+    assert not is_warned(FIRST[["ward", "ill"]], SECOND[["ward", "ill"]])
+    assert is_warned(FIRST.assign(site="A"), FIRST[:50].assign(site="B"))

@@ -111,6 +111,7 @@ class _Packer:
                     groups=problem.groups,
                     time=problem.time,
                     given_names=problem.given_names,
+                    given_forms=problem.given_forms,
                 )
             )
         return self._datasets[key]

@@ -107,6 +107,7 @@ class StoredDataset:
     groups: np.ndarray | None
     time: np.ndarray | None
     given_names: tuple[str, ...] = ()
+    given_forms: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass

@@ -89,6 +89,7 @@ def problem_of(stored: schema.StoredDataset) -> Problem:
         groups=stored.groups,
         time=stored.time,
         given_names=stored.given_names,
+        given_forms=stored.given_forms,
     )
 
 

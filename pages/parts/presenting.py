@@ -1,0 +1,11 @@
+"""Presentation mode for the pages that a lecture shows."""
+
+from pathlib import Path
+
+import streamlit as st
+
+
+def present_switch() -> None:
+    """The address keeps it, as in the lessons, so that a link can open a page for the projector."""
+    if st.toggle("Present", key="present", bind="query-params", help="Large type, with no menu and no sidebar."):
+        st.html(Path(__file__).with_suffix(".css"))

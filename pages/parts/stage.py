@@ -1,0 +1,197 @@
+"""The Compare page's picture: holdout, k-fold and the bootstrap in three columns, and Shuffle again."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from core import limits
+from core.charts.trio import side_by_side
+from core.experiments import trio
+from core.experiments.comparison import Comparison
+from core.experiments.defaults import advice_on_k
+from core.experiments.evaluation import Evaluation
+from core.experiments.result import Status
+from core.experiments.shuffles import MANY, Shuffles, sample_sizes, why_it_cannot_shuffle
+from core.inference.methods import METHODS, TRIO
+from core.resampling.plan import unit_noun
+from core.workspace import questions
+from core.workspace.actions import Choose
+from core.workspace.value import Workspace
+
+from ..widgets import display
+from ..widgets.inputs import bound
+from ..widgets.split_picture import split_picture
+from . import running, session
+
+_LEGEND = {trio.TRAINED: "trained", trio.DRAWN_TWICE: "drawn twice+", trio.TESTED: "tested"}
+_CHANGED = "stage.changed"
+
+
+def styles() -> None:
+    """Once for the page."""
+    st.html(Path(__file__).with_suffix(".css"))
+
+
+def _change(field: str, label: str, scale: float, value: float) -> None:
+    """A quick comparison follows its control at once."""
+    session.act(Choose(("splits", field), value if scale == 1 else round(value * scale, 4), label))
+    session.run_if_quick(questions.comparison)
+    st.session_state[_CHANGED] = True
+
+
+def _control(workspace: Workspace, method: str) -> None:
+    """The method's main setting."""
+    problem = workspace.table.dataset.problem
+    splits = workspace.choices.splits
+
+    def field(label: str, name: str, *bounds: int, scale: float = 1, **options: Any) -> None:
+        is_declined = bool(METHODS[method].declines(problem))
+        bound(
+            st.number_input,
+            label,
+            *bounds,
+            change=partial(_change, name, label, scale),
+            disabled=is_declined,
+            **options,
+        )
+
+    if method == "holdout":
+        field("Test %", "test_share", 1, 99, scale=0.01, value=round(splits.test_share * 100), step=5, width=165)
+    elif method == "kfold":
+        field("Folds", "k", 2, limits.ROWS, value=splits.folds(problem), help=advice_on_k(problem), width=180)
+    else:
+        field("Rounds", "rounds", 2, limits.ROUNDS, value=splits.rounds, step=50, width=175)
+
+
+def _pictures(evaluation: Evaluation, lanes: list[trio.Lane]) -> list[list[str]]:
+    def draw() -> list[list[str]]:
+        rows = trio.pictured_rows(evaluation.scorer.problem, lanes[TRIO.index("kfold")].plan)
+        return [trio.split_cells(lane.plan, rows) if lane.plan else [] for lane in lanes]
+
+    key = (evaluation.scorer.problem.fingerprint, [lane.plan and lane.plan.key for lane in lanes])
+    return session.desk().derived("split pictures", key, draw)
+
+
+def _picture_data(evaluation: Evaluation, lane: trio.Lane, cells: list[str]) -> dict[str, Any]:
+    count = lane.plan.count if lane.plan else 0
+    scores = lane.estimate.scores[: len(cells)] if lane.estimate else np.full(len(cells), np.nan)
+    captions = [f"{lane.split_name} {number:,} of {count:,}" for number in range(1, len(cells) + 1)]
+    if lane.estimate:
+        captions = [f"{name}: {evaluation.metric.format(score)}" for name, score in zip(captions, scores)]
+    has_dot = ~np.isnan(scores)
+    return {
+        "cells": cells,
+        "captions": captions,
+        "dots": [int(position) if drawn else None for position, drawn in zip(has_dot.cumsum() - 1, has_dot)],
+        "legend": {letter: words for letter, words in _LEGEND.items() if letter in "".join(cells)},
+        "colour": lane.method.colour,
+        "sentence": lane.sentence,
+        "noun": lane.split_name.lower(),
+        "summary": f"{lane.title}: each line is a split, and each cell one of the table's rows.",
+    }
+
+
+def _columns(workspace: Workspace, evaluation: Evaluation | None, lanes: list[trio.Lane]) -> None:
+    pictures = _pictures(evaluation, lanes) if evaluation else []
+    for place, column in enumerate(st.container(key="lanes").columns(len(TRIO), gap="small")):
+        method = METHODS[TRIO[place]]
+        with column, st.container(gap="xxsmall"):
+            with st.container(
+                horizontal=True, vertical_alignment="center", horizontal_alignment="distribute", gap=None
+            ):
+                st.markdown(f"#### {lanes[place].title if lanes else method.family}", anchors=False, width="content")
+                _control(workspace, method.name)
+            if evaluation:
+                split_picture(place, _picture_data(evaluation, lanes[place], pictures[place]))
+
+
+def _chart(evaluation: Evaluation, lanes: list[trio.Lane], shuffles: Shuffles | None, waiting: str) -> None:
+    ghosts = {name: shuffles.earlier_scores(name, evaluation.metric) for name in TRIO} if shuffles else {}
+    original = trio.lanes_of(shuffles.base.read(evaluation.view)) if shuffles else []
+    figure = side_by_side(lanes, evaluation.scorer, ghosts, original, waiting)
+    with st.container(key="stage_chart", height=240, border=False):
+        display.chart(figure, "side-by-side", height="stretch")
+
+
+def _shuffle(shown: Comparison, times: int) -> None:
+    with session.refusals():
+        session.desk().shuffle(shown, times).wait(session.QUICK_SECONDS if times == 1 else 0)
+
+
+def _resize(shown: Comparison, size: int) -> None:
+    with session.refusals():
+        session.desk().resize(shown, size).wait(session.QUICK_SECONDS)
+
+
+def _on_screen(act: Any, amount: int) -> None:
+    """A callback must not hold on to a result."""
+    if shown := session.desk().workspace.shown(Comparison):
+        act(shown, amount)
+
+
+def _shuffling(shuffles: Shuffles, evaluation: Evaluation, lanes: list[trio.Lane]) -> None:
+    problem = shuffles.base.experiment.rows
+    obstacle = why_it_cannot_shuffle(shuffles.base)
+    scores = {lane.method.name: lane.estimate.score for lane in lanes if lane.estimate}
+    sentence = shuffles.sentence(scores, evaluation.metric)
+    button = partial(st.button, on_click=_on_screen, disabled=bool(obstacle))
+    with st.container(key="shuffling", horizontal=True, vertical_alignment="center"):
+        button("Shuffle again", icon=":material/shuffle:", args=(_shuffle, 1), shortcut="PageDown")
+        button(f"× {MANY}", args=(_shuffle, MANY), help=f"Shuffle {MANY} times.")
+        if sentence:
+            st.markdown(sentence, width="stretch")
+        else:
+            st.caption(obstacle or "Same rows, new random splits. Which estimate will move most?", width="stretch")
+        if len(sizes := sample_sizes(problem)) > 1:
+            bound(
+                st.select_slider,
+                unit_noun(problem).capitalize(),
+                {size: f"{size:,} {unit_noun(problem)}" for size in sizes},
+                value=shuffles.size,
+                change=partial(_on_screen, _resize),
+                label_visibility="collapsed",
+                width=150,
+                key="stage.size",
+            )
+
+
+def draw(workspace: Workspace, comparison: Comparison | None, waiting: str, shuffles: Shuffles | None = None) -> None:
+    """With no comparison, only the controls; with one that has not run, also the splits that it would make."""
+    evaluation = None
+    if comparison:
+        evaluation = (shuffles.latest if shuffles else comparison).read(
+            workspace.choices.view(comparison.experiment.problem.task)
+        )
+    lanes = trio.lanes_of(evaluation) if evaluation else []
+    with st.container(key="stage", gap="xxsmall"):
+        _columns(workspace, evaluation, lanes)
+        if evaluation:
+            _chart(evaluation, lanes, shuffles, waiting)
+        if evaluation and shuffles:
+            _shuffling(shuffles, evaluation, lanes)
+
+
+def _playing(pace: float | None) -> None:
+    desk = session.desk()
+    workspace = desk.workspace
+    shown = workspace.shown(Comparison)
+    job = desk.shuffling if shown and desk.shuffling and desk.shuffling.inputs.base is shown else None
+    is_running = bool(job and job.running)
+    if st.session_state.pop(_CHANGED, False) or shown is None or is_running != bool(pace) or session.has_refusal():
+        st.rerun()
+    draw(workspace, shown, "" if shown.status is Status.COMPLETE else "Did not finish", desk.shuffles_of(shown))
+    if job and is_running:
+        running.progress_bar(job)
+    elif job and job.error:
+        display.error(job.error)
+
+
+def play(shown: Comparison) -> None:
+    """For a result. Shuffling draws only this part of the page again."""
+    st.session_state.pop(_CHANGED, None)
+    job = session.desk().shuffling
+    pace = running.pace() if job and job.running and job.inputs.base is shown else None
+    st.fragment(_playing, run_every=pace)(pace)
