@@ -184,7 +184,6 @@ def code(evaluation: Evaluation) -> None:
 
 def details(evaluation: Evaluation) -> None:
     """Each is one click away, and is drawn only then."""
-    display.show_notices(evaluation.own_notices)
     sections = {
         "All methods, and why they differ": all_methods,
         "Scores split by split": split_scores,
@@ -221,11 +220,13 @@ def page() -> None:
         shown = running.result_frame(workspace, Comparison, asked, live)
         if shown:
             evaluation = read(workspace, shown)
-            lead(evaluation, sum(notice.serious for notice in evaluation.own_notices))
+            notices = shown.notices_on(evaluation.metric)
+            lead(evaluation, sum(notice.serious for notice in notices))
         elif Comparison.kind not in session.desk().jobs:
             invitation(asked)
     if shown:
         stage.play(shown)
+        display.show_notices(notices)
         details(evaluation)
     elif Comparison.kind not in session.desk().jobs:
         with st.container():

@@ -63,6 +63,7 @@ class Analyst(Visitor):
 
     def shown_numbers(self) -> list[list[str]]:
         """Each method's name, score and interval on the Compare page."""
+        self.set("All numbers, and what each estimates")
         return [row[:3] for row in self.tables()[-1]]
 
     def right_numbers(self) -> list[list[str]]:

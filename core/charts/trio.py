@@ -15,9 +15,9 @@ from .style import GREY, faded, figure, literal, metric_axis, rule
 Trace = dict[str, Any]
 
 # Across a lane, which is 1 wide.
-_SCORES = (0.06, 0.36)
-_ESTIMATE = 0.46
-_GHOSTS = (0.74, 0.96)
+_SCORES = (0.04, 0.33)
+_ESTIMATE = 0.44
+_GHOSTS = (0.76, 0.98)
 _MOST_DOTS = 300
 
 
@@ -62,7 +62,7 @@ def _histogram(place: int, lane: Lane, scores: np.ndarray) -> Trace:
     }
 
 
-def _estimate(place: int, lane: Lane, estimate: Estimate, scorer: Scorer, size: int) -> Trace:
+def _estimate(place: int, lane: Lane, estimate: Estimate, scorer: Scorer) -> Trace:
     """An interval that is not to be trusted is dotted, around a hollow dot."""
     colour = lane.method.colour
     interval = estimate.interval
@@ -84,7 +84,7 @@ def _estimate(place: int, lane: Lane, estimate: Estimate, scorer: Scorer, size: 
         },
         "text": [low if has_room else "", f" <b>{score}</b>", f"{high}{warning}" if has_room else warning],
         "textposition": ["bottom center", "middle right", "top center"],
-        "textfont": {"size": [size - 1, size + 3, size - 1]},
+        "textfont": {"size": [12, 16, 12]},
         "cliponaxis": False,
         "hovertext": method_tooltip(estimate, scorer),
         "hoverinfo": "text",
@@ -131,7 +131,6 @@ def side_by_side(
     ghosts: Mapping[str, np.ndarray] | None = None,
     keep_in_view: Sequence[Lane] = (),
     waiting: str = "",
-    text_size: int = 13,
 ) -> go.Figure:
     """`ghosts` are by method. The axis also spans `keep_in_view`, so that it holds still from shuffle to shuffle.
 
@@ -150,7 +149,7 @@ def side_by_side(
             traces.append(_histogram(place, lane, estimate.known_scores))
         if len((dots := _dots(place, lane, estimate.scores, scorer))["y"]):
             traces.append(dots)
-        traces.append(_estimate(place, lane, estimate, scorer, text_size))
+        traces.append(_estimate(place, lane, estimate, scorer))
         labels[place + np.mean(_SCORES)] = f"{lane.split_name}s".lower() if len(estimate.scores) > 1 else "one score"
         labels[place + _ESTIMATE + 0.06] = f"<b>{literal(lane.title)}</b>"
         if len(earlier := (ghosts or {}).get(lane.method.name, np.empty(0))):
@@ -162,19 +161,19 @@ def side_by_side(
         "tickvals": list(labels),
         "ticktext": list(labels.values()),
         "tickangle": 0,
-        "tickfont": {"size": text_size - 1},
+        "tickfont": {"size": 12},
         "ticklabeloverflow": "allow",
         "automargin": False,
     }
-    up = metric_axis(scorer.metric, range=_range(values, scorer), nticks=6, tickfont={"size": text_size - 1})
-    up["title"] |= {"font": {"size": text_size}, "standoff": 6}
+    up = metric_axis(scorer.metric, range=_range(values, scorer), nticks=6, tickfont={"size": 12})
+    up["title"] |= {"font": {"size": 13}, "standoff": 30}
     still = {"showgrid": False, "zeroline": False, "fixedrange": True}
     return figure(
         traces or [{"x": [None], "y": [None]}],
         across | still,
-        up | {"fixedrange": True, "showgrid": True, "showticklabels": bool(values)},
+        up | {"fixedrange": True, "automargin": False, "showgrid": True, "showticklabels": bool(values)},
         height=240,
-        margin={"l": 5 * text_size, "r": 2, "t": 4, "b": 2 * text_size},
+        margin={"l": 72, "r": 2, "t": 4, "b": 26},
         shapes=[rule(border, upright=True, colour=faded(GREY, 0.25), dash="solid") for border in range(1, len(lanes))],
         annotations=notes,
         showlegend=False,

@@ -12,7 +12,8 @@ from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, RECOMMENDED, TRIO, Method
 from ..inference.recommended import RECOMMENDABLE
 from ..inference.scorer import View
-from ..notices import InputError, look_up
+from ..notices import InputError, Notice, look_up
+from ..predictions.metrics import Metric
 from ..predictions.run import Run
 from ..resampling.plan import Plan
 from ..resampling.settings import Settings
@@ -192,6 +193,10 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         """On any metric and at any level, with no new fit."""
         view = replace(view, metric=self.experiment.metric_or_own(view.metric).name)
         return self._readings.setdefault(view, Evaluation(self, view))
+
+    def notices_on(self, metric: Metric) -> list[Notice]:
+        """They do not depend on the level, so a new one need not work out every method again."""
+        return self.read(View(metric.name)).own_notices
 
     @property
     def has_numbers(self) -> bool:

@@ -183,7 +183,7 @@ def gain_notice(search: Search) -> Notice | None:
     scored = f"the default settings score {metric.format(default.score)}"
     if metric.sign * (best.score - default.score) <= 0:
         return Notice("tuning-did-not-help", f"Tuning did not help: {scored}, and no trial beat that.")
-    if metric.sign * search.gain().score <= 0:
+    if metric.sign * (search.honest_estimates()[0].score - default.score) <= 0:
         message = (
             f"Tuning did not help: {scored}, and the winner's lead is gone once the luck of being picked is removed."
         )

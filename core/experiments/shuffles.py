@@ -135,7 +135,10 @@ class Shuffles:
             scores = splitting.known(np.r_[self.earlier_scores(name, metric), latest])
             if len(scores) > 1:
                 distance = metric.format(np.ptp(scores), signed=True).removeprefix("+")
-                moves.append(f"{METHODS[name].family.lower()} {'' if moves else 'moved '}by **{distance}**")
+                family = METHODS[name].family.lower()
+                moves.append(
+                    f"{family} **{distance.removesuffix(' points')}**" if moves else f"{family} moved **{distance}**"
+                )
         if not moves:
             return f"The three columns now use only {rows}." if self.is_sample else ""
         return f"Over {len(self.ghosts) + 1} shuffles{f' of {rows}' if self.is_sample else ''}, {in_words(moves)}."

@@ -185,6 +185,8 @@ def _overfitting(training: Estimate, anchor: Estimate, metric: Metric) -> str:
     is_better = metric.sign * (training.score - anchor.score) > 0
     if is_better and anchor.interval and not anchor.covers(training.score):
         reading = "the model fits its own rows better than new ones, which is overfitting"
+    elif is_better:
+        reading = "that is within its interval, so there is no clear sign of overfitting"
     else:
         reading = "there is little sign of overfitting"
     return f"The training score is {_gap(training, anchor, metric)}: {reading}."

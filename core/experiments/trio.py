@@ -1,5 +1,6 @@
 """Holdout, k-fold and the bootstrap: the three methods that the Compare page sets side by side, in plain words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,7 +32,7 @@ class Lane:
 def _in_time(method: Method, plan: Plan) -> str:
     if method.name == "holdout":
         return "1 fit, tested on the latest rows. One stretch of time may be lucky."
-    return f"{counted(plan.count, 'fit')}, each tested on what came next. The first ones have few rows to learn from."
+    return f"Forward chaining: {counted(plan.count, 'fit')}, each tested on what came next. The first have few rows."
 
 
 def _sentence(method: Method, plan: Plan, problem: Problem) -> str:
@@ -67,16 +68,25 @@ def lanes_of(evaluation: Evaluation) -> list[Lane]:
     return [_lane(evaluation, METHODS[name]) for name in TRIO]
 
 
-def pictured_rows(problem: Problem, folds: Plan | None) -> np.ndarray:
-    """A few positions, evenly spread: in time order or else by fold, which draws k-fold as a staircase."""
+def pictured_rows(problem: Problem, lanes: Sequence[Lane]) -> np.ndarray:
+    """A few positions, in time order or else by fold, which draws k-fold as a staircase.
+
+    They are spread evenly over the folds and the holdout's two sides, so that the picture has the true shares.
+    """
+    holdout, folds, _ = (lane.plan for lane in lanes)
     order = np.zeros(len(problem)) if problem.time is None else problem.time
+    is_tested = np.zeros(len(problem))
     if problem.time is None and folds:
         order = np.full(len(problem), PICTURED_SPLITS)
         for index in range(min(folds.count, PICTURED_SPLITS)):
             order[folds.split(index).test] = index
+    if holdout:
+        is_tested[holdout.split(0).test] = 1
     count = min(PICTURED_ROWS, len(problem))
     middles = (np.arange(count) + 0.5) * len(problem) / count
-    return np.lexsort((problem.units, order))[middles.astype(int)]
+    # The two sides take turns at coming first, or the smaller one would always fall between two middles.
+    chosen = np.lexsort((problem.units, is_tested != order % 2, order))[middles.astype(int)]
+    return chosen[np.lexsort((problem.units[chosen], order[chosen]))]
 
 
 def _copies(side: np.ndarray, rows: np.ndarray) -> np.ndarray:

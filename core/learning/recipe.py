@@ -161,7 +161,9 @@ class Recipe:
                 raise InputError(f"{quoted(name)} cannot be switched on. {_REFUSED[name]} Leave it out.")
             _check_value(self, name, value, task)
         if self.params and (fewest := self.fewest_rows(task)) >= len(problem):
-            raise InputError(f"{fewest:,} neighbours need more than the {len(problem):,} rows there are. Choose fewer.")
+            raise InputError(
+                f"`n_neighbors` of {fewest:,} needs more than the {len(problem):,} rows there are. Choose fewer."
+            )
         size = self.size(problem)
         if self.degree(task) and size.columns > limits.POLYNOMIAL_TERMS:
             raise InputError(

@@ -9,3 +9,5 @@ def present_switch() -> None:
     """The address keeps it, as in the lessons, so that a link can open a page for the projector."""
     if st.toggle("Present", key="present", bind="query-params", help="Large type, with no menu and no sidebar."):
         st.html(Path(__file__).with_suffix(".css"))
+        script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+        st.container(key="clicker").html(f"<script>{script}</script>", unsafe_allow_javascript=True)

@@ -68,7 +68,7 @@ def _control(workspace: Workspace, method: str) -> None:
 
 def _pictures(evaluation: Evaluation, lanes: list[trio.Lane]) -> list[list[str]]:
     def draw() -> list[list[str]]:
-        rows = trio.pictured_rows(evaluation.scorer.problem, lanes[TRIO.index("kfold")].plan)
+        rows = trio.pictured_rows(evaluation.scorer.problem, lanes)
         return [trio.split_cells(lane.plan, rows) if lane.plan else [] for lane in lanes]
 
     key = (evaluation.scorer.problem.fingerprint, [lane.plan and lane.plan.key for lane in lanes])
@@ -102,7 +102,7 @@ def _columns(workspace: Workspace, evaluation: Evaluation | None, lanes: list[tr
             with st.container(
                 horizontal=True, vertical_alignment="center", horizontal_alignment="distribute", gap=None
             ):
-                st.markdown(f"#### {lanes[place].title if lanes else method.family}", anchors=False, width="content")
+                st.markdown(f"#### {method.family}", anchors=False, width="content")
                 _control(workspace, method.name)
             if evaluation:
                 split_picture(place, _picture_data(evaluation, lanes[place], pictures[place]))
@@ -139,7 +139,7 @@ def _shuffling(shuffles: Shuffles, evaluation: Evaluation, lanes: list[trio.Lane
     sentence = shuffles.sentence(scores, evaluation.metric)
     button = partial(st.button, on_click=_on_screen, disabled=bool(obstacle))
     with st.container(key="shuffling", horizontal=True, vertical_alignment="center"):
-        button("Shuffle again", icon=":material/shuffle:", args=(_shuffle, 1), shortcut="PageDown")
+        button("Shuffle again", icon=":material/shuffle:", args=(_shuffle, 1), key="shuffle")
         button(f"× {MANY}", args=(_shuffle, MANY), help=f"Shuffle {MANY} times.")
         if sentence:
             st.markdown(sentence, width="stretch")

@@ -45,7 +45,7 @@ def chart(page, key):
 
 def test_upload_search_compare_and_refresh(server, page):
     page.goto(server)
-    expect(page.get_by_text("Sample data: Gorman")).to_be_visible()
+    expect(page.get_by_text("Sample data: the complete records")).to_be_visible()
     upload(page, "birds.csv", sample_csv("penguins"))
     expect(page.get_by_text("birds.csv: 344 rows")).to_be_visible()
     choose(page, "Target", "sex")
@@ -59,7 +59,7 @@ def test_upload_search_compare_and_refresh(server, page):
     expect(trials.locator(".scatterlayer .point")).to_have_count(41)  # and the ring around the winner
     expect(trials).to_contain_text("Round 3 box")
     press(page, "Use the winner in Compare")
-    expect(page.locator(".st-key-headline")).to_contain_text("tuned on these rows")
+    expect(page.locator(".st-key-headline")).to_contain_text("allows for the tuning")
 
     choose(page, "Model", "Logistic regression")
     expect(page.get_by_text("Stale:")).to_be_visible()
@@ -67,7 +67,9 @@ def test_upload_search_compare_and_refresh(server, page):
     expected = evaluate(read_table(sample_csv("penguins")), "sex", methods=["recommended"])
     sentence = headline(expected.recommended, expected.metric, 0.95)
     expect(page.get_by_text(sentence)).to_be_visible()
-    expect(chart(page, "intervals").locator(".errorbar path")).to_have_count(12)
+    page.get_by_text("All methods, and why").click()
+    expect(chart(page, "intervals").locator(".scatterlayer .point")).to_have_count(13)
+    page.get_by_text("Scores split by split").click()
     expect(chart(page, "folds").locator(".scatterlayer .point")).to_have_count(10)
     expect(chart(page, "distribution")).to_contain_text("95% t interval")
 
@@ -125,7 +127,6 @@ def test_a_dragged_box_narrows_the_next_search(server, page):
 
 def test_a_click_that_leaves_a_field_counts(server, page):
     page.goto(f"{server}/compare")
-    page.get_by_text("Splits", exact=True).click()
     folds = page.get_by_role("spinbutton", name="Folds")
     run = page.get_by_role("button", name="Run comparison")
     folds.fill("5000")
@@ -135,11 +136,50 @@ def test_a_click_that_leaves_a_field_counts(server, page):
     expect(page.get_by_test_id("stAlertContentError")).to_have_count(1)
     folds.fill("5")
     run.click()
-    expect(chart(page, "folds").locator(".scatterlayer .point")).to_have_count(5)
+    expect(page.locator(".splits").nth(1).locator(".stripe")).to_have_count(5)
+    expect(page.get_by_text("Comparison 1")).to_be_visible()
     folds.fill("7")
     press(page, "Undo")
     expect(folds).to_have_value("5")
     expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+
+
+def test_the_lecture_on_compare(server, page):
+    page.goto(f"{server}/compare")
+    press(page, "Run comparison")
+    shuffle = page.get_by_role("button", name="Shuffle again")
+    expect(shuffle).to_be_in_viewport(ratio=1)
+    headline = page.locator(".st-key-headline").inner_text()
+    stage = chart(page, "side-by-side")
+    folds = page.locator(".splits").nth(1)
+    expected = evaluate(read_table(sample_csv("pima")), "diabetes", methods="kfold").estimates[0].scores
+
+    expect(stage).to_contain_text("K-fold")
+    settle(page)
+    folds.locator(".stripe").nth(3).hover()
+    expect(folds).to_contain_text(f"Fold 4 of 10: {expected[3]:.1%}")
+    assert stage.locator(".point.lit").evaluate("dot => [...dot.parentNode.children].indexOf(dot)") == 3
+    folds.get_by_role("button", name="Next fold").click()
+    expect(folds).to_contain_text(f"Fold 1 of 10: {expected[0]:.1%}")
+
+    press(page, "× 20")
+    expect(page.get_by_text("Over 21 shuffles, holdout moved")).to_be_visible()
+    settle(page)
+    page.get_by_text("Present", exact=True).click()
+    expect(page.get_by_test_id("stHeader")).to_be_hidden()
+    settle(page)
+    page.keyboard.press("PageDown")
+    expect(page.get_by_text("Over 22 shuffles")).to_be_in_viewport(ratio=1)
+    page.get_by_role("slider").press("ArrowLeft")
+    expect(page.get_by_text("use only 200 of 392 rows")).to_be_visible()
+    assert page.locator(".st-key-headline").inner_text() == headline
+
+    page.get_by_text("Present", exact=True).click()
+    page.set_viewport_size({"width": 1024, "height": 720})
+    go_to(page, "Report")
+    go_to(page, "Predictions")
+    press(page, "Try it on simulated patients")
+    expect(chart(page, "predictions").locator(".ytick text")).to_have_text(["new risk", "old risk"])
 
 
 def test_awkward_text_stays_text(server, page):

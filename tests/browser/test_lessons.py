@@ -57,7 +57,7 @@ def test_predict_step_reveal_share_and_reset(page, server):
     page.get_by_text("Use a deep tree").click()
     expect_numbers(page, scene, deep=True)
     page.get_by_text("Use my table").click()
-    expect(page.get_by_text("Your table: a random 200 of 344 rows")).to_be_visible()
+    expect(page.get_by_text("Your table: a random 200 of 392 rows")).to_be_visible()
     page.get_by_role("button", name="Share").click()
     dialog = page.get_by_role("dialog")
     expect(dialog.locator("pre")).to_have_text(f"{server}/lesson-holdout?scene=Lottery&deep=true&reveal=true")

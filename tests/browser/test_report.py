@@ -40,6 +40,9 @@ def test_the_report_works_offline(new_page, tmp_path):
         with page.expect_download() as started:
             page.get_by_label(f"Save as {kind}").first.click()
         assert Path(started.value.path()).read_bytes().startswith(start)
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator(".main-svg").first.bounding_box()["width"] == 920  # drawn for the paper, not for the window
     assert not complaints
 
 
@@ -59,7 +62,7 @@ def test_one_click_gives_a_report_that_another_visitor_reopens(new_page, server)
     upload(other, "Open a workspace", "work.zip", file)
     expect(other.locator(HEADLINE)).to_have_text(shown)
     other.get_by_role("link", name="Compare").click()
-    expect(other.get_by_text("Why the methods differ")).to_be_visible()
+    expect(other.get_by_text("All methods, and why")).to_be_visible()
     expect(other.locator(HEADLINE)).to_have_text(shown)
     assert not other.get_by_text("Stale:").count()
 

@@ -198,7 +198,7 @@ def test_the_sentences_follow_the_result():
         return " ".join(summary.why_they_differ(evaluate(line(200), "y", model, methods=["resubstitution", "kfold"])))
 
     assert "which is overfitting" in said("tree")
-    assert "little sign of overfitting" in said("linear")
+    assert "no clear sign of overfitting" in said("linear")
 
 
 @pytest.mark.parametrize(
@@ -211,7 +211,7 @@ def test_the_sentences_follow_the_result():
         ({"methods": ["jackknife"]}, "no method named"),
         ({"params": {"C": -1}}, "must lie between"),
         ({"params": {"depth": 2}}, "no parameter of logistic"),
-        ({"model": "knn", "params": {"n_neighbors": 900}, "methods": ["kfold"]}, "Every fit failed"),
+        ({"model": "knn", "params": {"n_neighbors": 340}, "methods": ["kfold"]}, "Every fit failed"),
         ({"features": ["species"]}, "cannot also be a feature"),
         ({"k": 400}, "number of rows, 344"),
         ({"seed": -1}, "seed must be"),

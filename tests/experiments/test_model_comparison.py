@@ -117,7 +117,7 @@ def test_there_is_no_verdict_until_every_model_has_a_score():
 
     by_precision = board_of(PENGUINS, Recipe("logistic"), metric="precision")
     assert by_precision.verdict().startswith("**No verdict.** Precision is undefined for Baseline")
-    failing = board_of(PENGUINS, Recipe("logistic"), Recipe("knn", {"n_neighbors": 900}))
+    failing = board_of(PENGUINS, Recipe("logistic"), Recipe("knn", {"n_neighbors": 270}))
     assert failing.verdict().startswith("**No verdict.** Every fit of Nearest neighbours failed")
     assert by_precision.winner is None and failing.winner is None
 

@@ -93,7 +93,7 @@ def test_it_gets_every_column_and_scores_as_in_cross_val_score(model, metric):
             "roc-auc",
         ),
         (StackingClassifier([("inner", LogisticRegression())], cv=2), X, Y, "log-loss"),
-        (GridSearchCV(Pipeline([("last", None)]), {"last": [LinearSVC()]}, cv=2), X, Y, "accuracy"),
+        (GridSearchCV(Pipeline([("last", None)]), {"last": [LinearSVC()]}, scoring="accuracy", cv=2), X, Y, "accuracy"),
         (SVC(kernel="precomputed"), X @ X.T, Y, "accuracy"),
         (Ridge(), *make_regression(60, 3, noise=5, random_state=0), "rmse"),
     ],

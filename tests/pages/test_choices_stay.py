@@ -169,7 +169,7 @@ def test_undo_takes_back_actions_one_by_one_and_never_a_result(visitor, desk):
     visitor.press("Undo")
     assert "the target (`sex`, now `churn`)" in visitor.text
     visitor.press("Undo")
-    assert visitor.table.source.sample == "penguins" and visitor.widget("button", "Undo").disabled
+    assert visitor.table.source.sample == "pima" and visitor.widget("button", "Undo").disabled
     assert "`people.csv` · predicting `sex`" in visitor.text
 
 

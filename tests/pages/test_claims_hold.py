@@ -57,7 +57,7 @@ def test_a_cancelled_or_failed_run_leaves_the_last_result_standing(visitor, desk
     visitor.run()
     assert visitor.headline == first and "cancelled before anything had finished. Comparison 1 is shown" in visitor.text
     visitor.set("selectbox", "Model", "knn")
-    visitor.set("text_input", "Neighbours", "900")
+    visitor.set("text_input", "Neighbours", "299")
     visitor.press("Run comparison")
     assert visitor.headline == first and "Comparison 3 failed. Every fit failed" in visitor.text
 

@@ -98,4 +98,4 @@ def test_predictions_are_uploaded_judged_and_reported(desk):
     assert verdict in visitor.text and "ROC curve" in visitor.text
     desk.replace_with(open_workspace(file_of(desk.workspace))[0])
     visitor.visit("report")
-    assert verdict in visitor.text and "McNemar" not in visitor.text and "resampled rows" in visitor.text
+    assert verdict in visitor.text and "McNemar" in visitor.text

@@ -25,7 +25,7 @@ def visits(rows=90):
 def test_a_bad_upload_keeps_the_data(visitor, data, message):
     visitor.upload(data)
     assert message in visitor.app.error[0].value
-    assert visitor.table.source.table.name == "penguins.csv"
+    assert visitor.table.source.table.name == "pima.csv"
 
 
 def test_a_file_that_cannot_be_read_can_be_tried_with_another_encoding(visitor):
@@ -60,7 +60,7 @@ def test_remedies_take_one_click(visitor):
 def test_an_impossible_task_is_explained_and_can_be_undone(visitor):
     visitor.set("button_group", "Task", "regression")
     assert "not amounts" in visitor.app.error[0].value
-    visitor.set("selectbox", "Target", "body_mass_g")
+    visitor.set("selectbox", "Target", "bmi")
     assert "an amount" in visitor.text
 
 
@@ -71,11 +71,13 @@ def test_results_go_stale_with_the_data_or_the_settings_but_not_with_the_view(vi
     assert visitor.app.subheader[0].value.startswith("Log loss")
     assert "Stale" not in visitor.text
     visitor.set("number_input", "Folds", 5)
-    assert "the number of folds (`10`, now `5`)" in visitor.text
+    assert "Comparison 2" in visitor.text and "Stale" not in visitor.text  # a quick one follows its columns' controls
+    visitor.set("number_input", "K-fold repeats", 2)
+    assert "the k-fold repeats (`5`, now `2`)" in visitor.text
     visitor.visit("data")
     visitor.upload(sample_csv("iris"))
     visitor.visit("compare")
-    assert "the file (`penguins.csv`, now `mine.csv`)" in visitor.text
+    assert "the file (`pima.csv`, now `mine.csv`)" in visitor.text
     assert visitor.widget("number_input", "Folds").value == 5
 
 
@@ -98,7 +100,7 @@ def test_every_tab_works_for_amounts_with_groups_and_in_time_order(visitor, role
     visitor.set("number_input", "Trials", 10)
     visitor.press("Run search")
     visitor.press("Start")
-    assert "Search inside each split" in visitor.app.metric[0].label
+    assert "Search inside each split" in visitor.app.main.subheader[0].help
     for tab in [tab.label for tab in visitor.app.tabs]:
         visitor.visit("search", tab)
     visitor.visit("search", "Simplest and overfitting")

@@ -1,5 +1,7 @@
 """A workspace as plain values: all that a user could see of it."""
 
+from dataclasses import replace
+
 from core.experiments.result import ExperimentResult
 from core.workspace.file.saving import shown_figures
 
@@ -11,6 +13,11 @@ def figures(workspace):
     return {title: found for title, found in shown.items() if found}
 
 
+def _design(design):
+    second = getattr(design, "second", None)
+    return replace(design, second=(second.describe(), second.problem.fingerprint, second.notices)) if second else design
+
+
 def _question(result):
     if not isinstance(result, ExperimentResult):
         return result.design, result.findings and result.findings.facts()
@@ -19,7 +26,7 @@ def _question(result):
     return (
         (source.name, source.table.sha256, source.options, experiment.problem.fingerprint, experiment.rows.fingerprint),
         [(each.name, each.recipe) for each in experiment.candidates],
-        (experiment.design, experiment.seed, experiment.metric, experiment.origin and experiment.origin.title),
+        (_design(experiment.design), experiment.seed, experiment.metric, experiment.origin and experiment.origin.title),
     )
 
 
