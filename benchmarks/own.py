@@ -26,7 +26,7 @@ from core import evaluate
 from core.running.shared_pool import worker_count
 
 MOST_RATIO = 1.1
-TURNS = 5
+TURNS = 7
 
 
 def table(rows: int) -> pd.DataFrame:

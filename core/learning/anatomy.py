@@ -66,6 +66,12 @@ def catalogue_entry(estimator: Any) -> Model | None:
     return None
 
 
+def follows_its_probabilities(estimator: Any) -> bool:
+    """Whether its class is known to predict and rank by them, so that asking again would only cost time."""
+    entry = catalogue_entry(estimator)
+    return entry.predicts_likeliest if entry else type(estimator).__module__ == "lightgbm.sklearn"
+
+
 def settings_for_workers(estimator: Any) -> Params:
     """Changes that alter no prediction: one core for each fit, an SVM's margins by class, and a quiet LightGBM."""
     wanted = {"n_jobs": 1, "decision_function_shape": "ovr"}

@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline
 from ..data.given import Given
 from ..data.problem import Problem
 from ..data.table import as_label
-from ..learning.anatomy import catalogue_entry
+from ..learning.anatomy import follows_its_probabilities
 from ..learning.own import OwnRecipe, takes_pairs
 from ..learning.preprocessing import feature_frame
 from ..predictions.metrics import LABELS, PROBABILITIES
@@ -129,13 +129,14 @@ def _classify(problem: Problem, estimator: Any, features: Any, rows: int, known:
     if gives != PROBABILITIES:
         return Fit(predict(), from_margins(problem, decide(), known))
     chances = _probabilities(estimator, features, (rows, len(known)))
-    entry = catalogue_entry(estimator)
-    predicted = known[chances.argmax(axis=1)] if entry and entry.predicts_likeliest else predict()
+    scores = in_all_classes(problem, chances, known)
+    if follows_its_probabilities(estimator):
+        return Fit(known[chances.argmax(axis=1)], scores)
     margins = None
     # scikit-learn ranks by margins where there are any: probabilities round to 0 or 1, and then tie.
     if len(problem.classes) == len(known) == 2 and hasattr(estimator, "decision_function"):
         margins = decide() if known[1] == 1 else -decide()
-    return Fit(predicted, in_all_classes(problem, chances, known), margins=margins)
+    return Fit(predict(), scores, margins=margins)
 
 
 def _to_rows(pairs: Any, rows: np.ndarray) -> Any:

@@ -89,6 +89,7 @@ def _picture_data(evaluation: Evaluation, lane: trio.Lane, cells: list[str]) -> 
         "legend": {letter: words for letter, words in _LEGEND.items() if letter in "".join(cells)},
         "colour": lane.method.colour,
         "sentence": lane.sentence,
+        "score": evaluation.metric.format(lane.estimate.score) if lane.estimate else "",
         "noun": lane.split_name.lower(),
         "summary": f"{lane.title}: each line is a split, and each cell one of the table's rows.",
     }

@@ -5,7 +5,7 @@
 //       captions  for each split, its name and score
 //       dots      for each split, the position of its dot in the lane, or null
 //       legend    letter → words
-//       colour, sentence, summary
+//       colour, score, sentence, noun, summary
 
 const STRIPES = 10
 const SVG = "http://www.w3.org/2000/svg"
@@ -37,7 +37,7 @@ export default function ({data, parentElement}) {
     root.style.setProperty("--method", data.colour)
     parentElement.querySelector(".splits")?.remove()
     parentElement.append(root)
-    root.append(make("p", "sentence", data.sentence))
+    root.append(make("p", "score", data.score), make("p", "sentence", data.sentence))
     if (!data.cells.length) return
 
     const count = data.cells.length

@@ -135,7 +135,7 @@ def test_a_cancelled_search_says_so_stays_and_is_repeated_only_as_far_as_it_came
     assert "Search 2 was cancelled" in refreshed.text and "stopped after 4 of 300 trials" in refreshed.text
     assert "with 4 trials each" in refreshed.text and "**125 fits, about" in refreshed.text
     refreshed.press("Start")
-    assert "Search inside each split" in refreshed.app.metric[0].label
+    assert "Search inside each split" in refreshed.app.main.subheader[0].help
 
 
 def test_a_cancelled_comparison_of_models_has_no_verdict_and_no_place_in_the_report(visitor, desk):
