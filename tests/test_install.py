@@ -107,6 +107,7 @@ def test_the_example_notebook_runs_and_each_result_shows_its_sentence_table_and_
     assert all("<table" in html and "<strong>" in html for html in results)
 
 
+@pytest.mark.once
 def test_a_faulty_file_of_models_stops_the_server_with_its_cause(target, tmp_path):
     (tmp_path / "mine.py").write_text("MODELS = {'mine': 3}")
     command = [target / "bin" / "foldwise", "--models", "mine.py", "--server.headless=true", "--server.port=0"]

@@ -111,7 +111,7 @@ def _fit_alone(problem: Problem, recipe: Recipe, solver: Solver | None, split: S
         # Shown one class, any model can only answer with it.
         return _from_outputs(in_all_classes(problem, np.ones((asked, 1)), y[:1]))
     if (fewest := recipe.fewest_rows(problem.task)) > len(y):
-        raise ValueError(f"Some splits train on fewer rows than the {fewest:,} neighbours that were asked for.")
+        raise ValueError(f"Some splits train on fewer rows than the {fewest:,} neighbours of n_neighbors.")
     features = preprocess(problem, *split)
     fit = _solve_alone(problem, recipe, solver, features, y, first) if solver else None
     return fit or _fit_estimator(problem, recipe, features, y, first)

@@ -70,6 +70,14 @@ def run_if_quick(ask: Ask) -> None:
             run(ask)
 
 
+def is_up_to_date() -> bool:
+    """For a part that is drawn alone: whether the rest of this tab still shows the present workspace."""
+    try:
+        return desk().seen_in(_tab()) == desk().workspace
+    except InputError:
+        return False
+
+
 def has_refusal() -> bool:
     """Whether a callback was refused, and the page has yet to say so."""
     return "session.refusal" in st.session_state

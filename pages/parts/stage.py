@@ -59,7 +59,8 @@ def _control(workspace: Workspace, method: str) -> None:
         )
 
     if method == "holdout":
-        field("Test %", "test_share", 1, 99, scale=0.01, value=round(splits.test_share * 100), step=5, width=165)
+        percent = min(max(round(splits.test_share * 100), 1), 99)  # a program may have saved a share beyond these
+        field("Test %", "test_share", 1, 99, scale=0.01, value=percent, step=5, width=165)
     elif method == "kfold":
         field("Folds", "k", 2, limits.ROWS, value=splits.folds(problem), help=advice_on_k(problem), width=180)
     else:
@@ -129,7 +130,7 @@ def _resize(shown: Comparison, size: int) -> None:
 
 def _on_screen(act: Any, amount: int) -> None:
     """A callback must not hold on to a result."""
-    if shown := session.desk().workspace.shown(Comparison):
+    if session.is_up_to_date() and (shown := session.desk().workspace.shown(Comparison)):
         act(shown, amount)
 
 
@@ -163,9 +164,8 @@ def draw(workspace: Workspace, comparison: Comparison | None, waiting: str, shuf
     """With no comparison, only the controls; with one that has not run, also the splits that it would make."""
     evaluation = None
     if comparison:
-        evaluation = (shuffles.latest if shuffles else comparison).read(
-            workspace.choices.view(comparison.experiment.problem.task)
-        )
+        view = workspace.choices.view(comparison.experiment.problem.task)
+        evaluation = (shuffles.latest if shuffles else comparison).read(view)
     lanes = trio.lanes_of(evaluation) if evaluation else []
     with st.container(key="stage", gap="xxsmall"):
         _columns(workspace, evaluation, lanes)
@@ -181,8 +181,9 @@ def _playing(pace: float | None) -> None:
     shown = workspace.shown(Comparison)
     job = desk.shuffling if shown and desk.shuffling and desk.shuffling.inputs.base is shown else None
     is_running = bool(job and job.running)
-    if st.session_state.pop(_CHANGED, False) or shown is None or is_running != bool(pace) or session.has_refusal():
-        st.rerun()
+    has_news = st.session_state.pop(_CHANGED, False) or session.has_refusal() or is_running != bool(pace)
+    if has_news or shown is None or not session.is_up_to_date():
+        st.rerun()  # or the columns could stand under another result's headline
     draw(workspace, shown, "" if shown.status is Status.COMPLETE else "Did not finish", desk.shuffles_of(shown))
     if job and is_running:
         running.progress_bar(job)

@@ -149,6 +149,7 @@ def stranded_class(monkeypatch):
     return module.Stranded
 
 
+@pytest.mark.once
 def test_the_same_seed_gives_the_same_numbers_wherever_the_fits_run(monkeypatch):
     lock = threading.Lock()
 

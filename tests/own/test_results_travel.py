@@ -33,6 +33,8 @@ from core.reporting.tables import exports
 from core.workspace import questions
 from core.workspace.file.opening import open_workspace
 
+pytestmark = pytest.mark.once
+
 FRAME = patients(60)
 SECOND = patients(40, seed=1)
 NAME = "<img src=x>![a](b)\n$x$"

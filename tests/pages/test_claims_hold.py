@@ -186,3 +186,16 @@ def test_a_full_workspace_asks_before_anything_is_dropped(visitor, desk, monkeyp
     visitor.press("Clear")
     assert [result.title for result in desk.workspace.history.results] == [search.title, "Comparison 3"]
     assert desk.start(questions.comparison(desk.workspace)).inputs.number == 4
+
+
+def test_an_old_tab_does_not_shuffle_a_result_that_it_has_not_shown(visitor, desk):
+    visitor.visit("compare")
+    visitor.press("Run comparison")
+    other = Tab(desk)
+    other.visit("compare")
+    other.set("selectbox", "Model", "tree")
+    other.press("Run comparison")
+    visitor.press("Shuffle again")
+    assert desk.shuffling is None and visitor.headline == other.headline
+    visitor.press("Shuffle again")
+    assert "Over 2 shuffles" in visitor.text and visitor.headline == other.headline

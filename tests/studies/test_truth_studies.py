@@ -136,7 +136,7 @@ def test_what_cannot_be_studied_is_refused_with_the_reason():
     with pytest.raises(InputError, match="No method is chosen"):
         study_of("methods", "tree", size=20).cost(table)
     failing = replace(
-        study_of("methods", "knn", ["kfold"], size=20, samples=5), recipe=Recipe("knn", {"n_neighbors": 40})
+        study_of("methods", "knn", ["kfold"], size=20, samples=5), recipe=Recipe("knn", {"n_neighbors": 19})
     )
     with pytest.raises(InputError, match=r"No method gave estimates.*n_neighbors"):
         failing.completed(table)
