@@ -11,6 +11,7 @@ from ..data.problem import Problem
 from ..inference import splitting
 from ..inference.methods import METHODS, TRIO
 from ..inference.scorer import Scorer
+from ..learning.own import OwnRecipe
 from ..notices import in_words
 from ..predictions.metrics import Metric
 from ..resampling.plan import unit_classes, unit_noun
@@ -43,8 +44,16 @@ def _sample(problem: Problem, size: int, seed: int) -> Problem:
     return problem.subset(np.flatnonzero(np.isin(problem.units, turns.argsort(kind="stable")[:size])))
 
 
+def can_refit(comparison: Comparison) -> bool:
+    """Not if its model is an own one that came from a workspace file."""
+    recipe = comparison.candidate.recipe
+    return not (isinstance(recipe, OwnRecipe) and recipe.template is None)
+
+
 def why_it_cannot_shuffle(comparison: Comparison) -> str:
-    """Empty if a new seed would give new splits."""
+    """Empty if a new seed would give new splits, and the model is there to be fitted on them."""
+    if not can_refit(comparison):
+        return "Shuffling needs the model, which the workspace file does not hold."
     if comparison.experiment.rows.time is not None:
         return "Rows in time order are never shuffled."
     return "" if comparison.experiment.design.settings.shuffle else "Shuffling is switched off, under **Splits**."

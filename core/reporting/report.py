@@ -94,6 +94,7 @@ def _test_scores(results: Results) -> pd.DataFrame:
 def render_report(template: str, dataset: Dataset, with_rows: bool, **values: Any) -> str:
     """Fill in a template that extends the frame which all reports share."""
     rows = dataset.table.frame.iloc[:SHOWN_ROWS, :SHOWN_COLUMNS]
+    rows = rows.set_axis(pd.RangeIndex(1, len(rows) + 1, name="Row"))
     return _TEMPLATES.get_template(template).render(
         values,
         dataset=dataset,

@@ -14,7 +14,7 @@ from core.experiments.comparison import Comparison
 from core.experiments.defaults import advice_on_k
 from core.experiments.evaluation import Evaluation
 from core.experiments.result import Status
-from core.experiments.shuffles import MANY, Shuffles, sample_sizes, why_it_cannot_shuffle
+from core.experiments.shuffles import MANY, Shuffles, can_refit, sample_sizes, why_it_cannot_shuffle
 from core.inference.methods import METHODS, TRIO
 from core.resampling.plan import unit_noun
 from core.workspace import questions
@@ -147,7 +147,7 @@ def _shuffling(shuffles: Shuffles, evaluation: Evaluation, lanes: list[trio.Lane
             st.markdown(sentence, width="stretch")
         else:
             st.caption(obstacle or "Same rows, new random splits. Which estimate will move most?", width="stretch")
-        if len(sizes := sample_sizes(problem)) > 1:
+        if len(sizes := sample_sizes(problem)) > 1 and can_refit(shuffles.base):
             bound(
                 st.select_slider,
                 unit_noun(problem).capitalize(),

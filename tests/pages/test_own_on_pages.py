@@ -72,6 +72,7 @@ def test_a_served_model_joins_every_list_and_outlives_its_server_as_a_descriptio
         visitor.visit(page)
         assert not [each.value for each in visitor.app.error] and "Stale" not in visitor.text
     assert visitor.headline == headline and "On the second table" in visitor.text
+    assert visitor.widget("button", "Shuffle again").disabled
     visitor.press("Run comparison")
     assert "keeps a model's predictions but not the model" in visitor.app.error[0].value
 

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 import pytest
+from loops import run_to_end
 
 from core import limits
 from core.limits import MB
@@ -39,7 +40,7 @@ class Server:
         return space
 
     def reserve(self, visitor, megabytes, start=CSV):
-        asyncio.run(self.admission.reserve(visitor, visitor, int(megabytes * MB), start))
+        run_to_end(self.admission.reserve(visitor, visitor, int(megabytes * MB), start))
 
 
 @pytest.fixture
@@ -61,7 +62,7 @@ def test_an_upload_waits_for_those_being_read(server, monkeypatch):
         server.admission.release("first")
         await waiting
 
-    asyncio.run(second())
+    run_to_end(second())
 
 
 def test_waiting_ends_in_a_message_and_holds_up_no_small_file(server):

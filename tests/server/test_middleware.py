@@ -5,6 +5,7 @@ import logging
 from types import SimpleNamespace
 
 import pytest
+from loops import run_to_end
 from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
@@ -33,7 +34,7 @@ def call(app, method="GET", query="", headers=None, chunks=(b"",), hangs_up=Fals
     async def send(message):
         sent.append(message)
 
-    asyncio.run(app({**scope, "headers": Headers(headers or {}).raw}, receive, send))
+    run_to_end(app({**scope, "headers": Headers(headers or {}).raw}, receive, send))
     return SimpleNamespace(
         status=sent[0]["status"],
         headers=Headers(raw=sent[0]["headers"]),
