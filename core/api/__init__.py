@@ -12,7 +12,6 @@ from ..data.table import Table
 from ..experiments.comparison import Comparison
 from ..experiments.experiment import Candidate
 from ..experiments.model_comparison import ModelComparison
-from ..experiments.result import require_some_fit
 from ..experiments.search import Search, SearchDesign
 from ..inference.scorer import View
 from ..learning.own import OwnRecipe
@@ -156,9 +155,7 @@ def compare(
 ) -> Compared:
     """Score several models on identical splits, and say whether any lead is more than chance. See docs/reference.md."""
     asked, view, names = ask_model_comparison(frame, target, models, metric, level, seed, preprocess, **options)
-    comparison = finish(asked, progress)
-    require_some_fit([comparison.runs[position] for position in range(len(names))], asked.experiment.recipes)
-    return Compared(comparison, view, names=names)
+    return Compared(finish(asked, progress), view, names=names)
 
 
 def _by_name(models: Mapping[str, Any] | Iterable[Any], preprocess: bool) -> dict[str, Wanted]:

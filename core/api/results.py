@@ -16,6 +16,7 @@ from ..charts import search as search_charts
 from ..experiments import insights, summary
 from ..experiments.evaluation import Evaluation
 from ..experiments.leaderboard import Entry, Leaderboard
+from ..experiments.result import Status, require_some_fit
 from ..experiments.scoring import Scoring, pair_dict
 from ..experiments.tuning import Tuning
 from ..inference.estimate import Estimate
@@ -183,6 +184,12 @@ class Compared(Shown, Leaderboard):
     """What `compare` returns."""
 
     names: tuple[str, ...]  # of the models that were given; the baseline may follow them
+
+    def __post_init__(self) -> None:
+        """The baseline always fits, and alone it answers nothing."""
+        if self.comparison.status is Status.COMPLETE:
+            given = [self.comparison.runs[position] for position in range(len(self.names))]
+            require_some_fit(given, self.comparison.experiment.recipes)
 
     def _estimate(self, position: int) -> Estimate:
         return next((entry.estimate for entry in self.entries if entry.position == position), Estimate(float("nan")))

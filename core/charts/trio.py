@@ -45,6 +45,13 @@ def _dots(place: int, lane: Lane, scores: np.ndarray, scorer: Scorer) -> Trace:
     }
 
 
+def dot_positions(lane: Lane) -> list[int | None]:
+    """For each pictured split, its place among the lane's dots. One without a score has no dot."""
+    scores = lane.estimate.scores[:PICTURED_SPLITS] if lane.estimate else np.empty(0)
+    has_dot = ~np.isnan(scores)
+    return [int(position) if drawn else None for position, drawn in zip(has_dot.cumsum() - 1, has_dot)]
+
+
 def _histogram(place: int, lane: Lane, scores: np.ndarray) -> Trace:
     """Lying on its side, so that it shares the axis."""
     counts, edges = np.histogram(scores, bin_edges(scores, bins=14))

@@ -18,7 +18,7 @@ from ..data.dataset import Source
 from ..data.read import content_of, read_table
 from ..data.second_table import read_second
 from ..data.table import ReadOptions, Table
-from ..experiments.result import Result, Status, require_some_fit
+from ..experiments.result import Result, Status
 from ..experiments.summary import shortfall
 from ..learning.named import model_named
 from ..notices import InputError, Notice, quoted
@@ -89,8 +89,6 @@ def _tune(table: Table, flags: Flags) -> _Printout:
 def _compare(table: Table, flags: Flags) -> _Printout:
     asked, view, names = ask_model_comparison(table, **flags)
     comparison = watch(asked, hint=_HINT)
-    if comparison.status is Status.COMPLETE:
-        require_some_fit([comparison.runs[position] for position in range(len(names))], asked.experiment.recipes)
     return _printout(Compared(comparison, view, names=names), comparison)
 
 

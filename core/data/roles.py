@@ -69,13 +69,10 @@ def guess_task(target: pd.Series) -> str:
 
 
 def guess_task_of_predictions(frame: pd.DataFrame, truth: str, predictions: Sequence[str]) -> str:
-    """A few whole numbers are classes if only they are predicted, and amounts if anything between them is."""
+    """As for any target, except that a few whole numbers are amounts if values between them are predicted."""
     columns = [frame[name] for name in predictions if name in frame]
-    if not (columns and could_be_either_task(frame[truth])):
-        return guess_task(frame[truth])
-    if any(is_numeric(column) and not is_whole(column) and column.max() > 1 for column in columns):
-        return REGRESSION
-    return guess_task(frame[truth])
+    has_amounts = any(is_numeric(column) and not is_whole(column) and column.max() > 1 for column in columns)
+    return REGRESSION if has_amounts and could_be_either_task(frame[truth]) else guess_task(frame[truth])
 
 
 def guess_truth(frame: pd.DataFrame) -> str:

@@ -9,6 +9,7 @@ from ..data.problem import Problem
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, TRIO, Method
 from ..notices import counted
+from ..predictions.metrics import Metric
 from ..resampling.plan import Plan, unit_noun
 from .evaluation import Evaluation
 
@@ -102,3 +103,12 @@ def split_cells(plan: Plan, rows: np.ndarray) -> list[str]:
         letters = np.select([_copies(test, rows) > 0, drawn > 1, drawn == 1], [TESTED, DRAWN_TWICE, TRAINED], UNUSED)
         pictures.append("".join(letters))
     return pictures
+
+
+def split_captions(lane: Lane, metric: Metric) -> list[str]:
+    """As "Fold 4 of 10: 79.5%", for each pictured split. One that has not run has only its name."""
+    count = lane.plan.count if lane.plan else 0
+    names = [f"{lane.split_name} {index + 1:,} of {count:,}" for index in range(min(count, PICTURED_SPLITS))]
+    if lane.estimate is None:
+        return names
+    return [f"{name}: {metric.format(score)}" for name, score in zip(names, lane.estimate.scores)]

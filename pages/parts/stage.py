@@ -4,11 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from core import limits
-from core.charts.trio import side_by_side
+from core.charts.trio import dot_positions, side_by_side
 from core.experiments import trio
 from core.experiments.comparison import Comparison
 from core.experiments.defaults import advice_on_k
@@ -77,16 +76,10 @@ def _pictures(evaluation: Evaluation, lanes: list[trio.Lane]) -> list[list[str]]
 
 
 def _picture_data(evaluation: Evaluation, lane: trio.Lane, cells: list[str]) -> dict[str, Any]:
-    count = lane.plan.count if lane.plan else 0
-    scores = lane.estimate.scores[: len(cells)] if lane.estimate else np.full(len(cells), np.nan)
-    captions = [f"{lane.split_name} {number:,} of {count:,}" for number in range(1, len(cells) + 1)]
-    if lane.estimate:
-        captions = [f"{name}: {evaluation.metric.format(score)}" for name, score in zip(captions, scores)]
-    has_dot = ~np.isnan(scores)
     return {
         "cells": cells,
-        "captions": captions,
-        "dots": [int(position) if drawn else None for position, drawn in zip(has_dot.cumsum() - 1, has_dot)],
+        "captions": trio.split_captions(lane, evaluation.metric),
+        "dots": dot_positions(lane),
         "legend": {letter: words for letter, words in _LEGEND.items() if letter in "".join(cells)},
         "colour": lane.method.colour,
         "sentence": lane.sentence,
