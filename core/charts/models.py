@@ -115,7 +115,9 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
     }
     return figure(
         [trace],
-        axis("Predicted", **labels),
+        axis(
+            "Predicted", **labels, tickangle=-45 if len(counts) > 6 else None
+        ),  # leaning right, the last would be lost
         axis("Actual", **labels, autorange="reversed"),
         height=min(260 + 24 * len(counts), 900),
     )

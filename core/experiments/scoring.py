@@ -207,9 +207,6 @@ class Scoring:
                 f"{quoted(problem.spec.positive)}. It is scored as given. Check the positive class."
             )
             messages.append(("reversed", message, True))
-        if column.kind == SCORES:
-            message = f"{name} has values outside 0 to 1, so it is read as a ranking score and not as probabilities."
-            messages.append(("ranking-score", message, False))
         if column.kind == CLASSES and metric.ranks_rows:
             message = (
                 f"{name} holds only labels, so its AUC is its balanced accuracy. Its probabilities would do better."
@@ -237,6 +234,11 @@ class Scoring:
         if lost := total - len(problem):
             message = f"{lost:,} of {total:,} rows lack the truth or a prediction, and are left out for every column."
             notices.append(Notice("missing-prediction", message, serious=lost > total / 5))
+        if ranking := [column.name for column in self.columns if column.kind == SCORES]:
+            message = (
+                f"Read as ranking scores, not as probabilities, for having values outside 0 to 1: {listed(ranking)}."
+            )
+            notices.append(Notice("ranking-score", message, ranking[0]))
         if self.threshold is not None and not any(column.kind in (CHANCES, SCORES) for column in self.columns):
             notices.append(Notice("threshold", "The threshold is not used: no column holds probabilities or scores."))
         if len(problem.classes) > 2 and self.scorer.metric.proportion and not self.scorer.metric.per_row:
