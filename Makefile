@@ -39,7 +39,7 @@ bench: install-dev
 	$(BIN)/python -m benchmarks.lessons
 
 coverage-study: install-dev
-	$(BIN)/python -m benchmarks.coverage
+	$(BIN)/python -m benchmarks.coverage --out docs/coverage.csv
 
 load: install-dev
 	$(BIN)/python -m benchmarks.load --visitors 100 150 200

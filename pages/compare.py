@@ -68,6 +68,7 @@ def sidebar(workspace: Workspace, asked: Comparison | None) -> None:
     with st.container():
         model_widgets(workspace)
     choosing.metric(choices, questions.task_of(workspace))
+    choosing.class_weights(choices, questions.task_of(workspace))
     choosing.level(choices)
     second_table_widgets(workspace.table)
     with st.expander("Methods"):

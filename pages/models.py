@@ -39,6 +39,7 @@ def sidebar(workspace: Workspace) -> None:
         untuned = [rivals[pick].recipe for pick in questions.rival_picks(workspace) if not pick.search]
         choosing.preprocessing_switches(untuned, choices)
     choosing.metric(choices, task)
+    choosing.class_weights(choices, task)
     choosing.level(choices)
     choosing.seed(choices)
     running.history_picker(workspace, workspace.shown(ModelComparison), describe)
@@ -71,7 +72,7 @@ def page() -> None:
     if shown := running.result_frame(workspace, ModelComparison, asked):
         leaderboard = questions.leaderboard(workspace, shown)
         show(leaderboard)
-        display.open_tab(model_tabs.TABS, "models.tab", workspace, leaderboard)
+        display.open_tab(model_tabs.tabs_for(leaderboard), "models.tab", workspace, leaderboard)
     elif asked and ModelComparison.kind not in session.desk().jobs:
         st.markdown(
             "**Compare models** scores these on identical splits, and says whether any lead is more than chance."

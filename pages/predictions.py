@@ -9,19 +9,20 @@ from core.charts import models as charts
 from core.data.samples import example_predictions
 from core.data.spec import TASKS
 from core.experiments.scoring import Scoring
-from core.inference import diagnostics
 from core.notices import InputError
-from core.predictions.columns import CHANCES, SCORES, USUAL_THRESHOLD
+from core.predictions.columns import USUAL_THRESHOLD
 from core.predictions.metrics import LABELS, METRICS, metrics_for
 from core.workspace import questions
 from core.workspace.table_actions import ChooseScored, UploadPredictions
 from core.workspace.value import Workspace
-from pages.parts import choosing, reading, session
+from pages.parts import choosing, reading, scorecard_tabs, session
 from pages.parts.predictions import scoring_of
 from pages.parts.roles import NO_COLUMN, role_widget
 from pages.server.uploads import uploader
 from pages.widgets import display
 from pages.widgets.inputs import bound, look_at
+
+COLUMN = "predictions.column"
 
 
 def upload(name: str, data: bytes) -> None:
@@ -67,7 +68,9 @@ def sidebar(workspace: Workspace, scoring: Scoring | None) -> None:
                     format="%g",
                     step=0.05,
                     placeholder=f"{USUAL_THRESHOLD} for probabilities",
-                    help="A row is called positive from this value on.",
+                    help="A row is called positive from this value on. "
+                    "This is for a threshold that was fixed beforehand; "
+                    "to choose one on these rows, use the Threshold tab.",
                 )
     with st.expander("Groups, task and confidence"):
         help_text = "Rows that share this value, such as one patient's, count as one in the intervals."
@@ -80,22 +83,13 @@ def sidebar(workspace: Workspace, scoring: Scoring | None) -> None:
 
 def errors_tab(scoring: Scoring) -> None:
     """Where one column is right and wrong."""
-    problem = scoring.scorer.problem
-    columns = {column.name: column for column, _ in scoring.ranked}
-    column = columns[look_at("Look at", {name: name for name in columns}, "predictions.column", width=300)]
-    if not problem.classes:
-        display.titled_charts(charts.regression_charts(problem, column.run))
+    columns = {column.name: column for column, _ in scoring.ranked if column.has_decisions}
+    if not columns:
+        st.markdown("Ranking scores call no row right or wrong until they have a threshold.")
         return
-    figures = {}
-    if column.has_decisions:
-        figures["Confusion matrix"] = charts.confusion_matrix(problem, column.run)
-    if column.kind in (CHANCES, SCORES) and (
-        curves := diagnostics.class_curves(problem, column.run, column.kind == CHANCES)
-    ):
-        figures |= charts.class_charts(curves)
-    titles = list(figures)
-    for start in range(0, len(titles), 2):
-        display.titled_charts({title: figures[title] for title in titles[start : start + 2]})
+    column = columns[look_at("Look at", {name: name for name in columns}, COLUMN, width=260)]
+    with st.container(width=420 + 30 * len(scoring.scorer.problem.classes)):
+        display.chart(charts.confusion_matrix(scoring.scorer.problem, column.run), "confusion-matrix")
 
 
 def numbers_tab(scoring: Scoring) -> None:
@@ -104,6 +98,23 @@ def numbers_tab(scoring: Scoring) -> None:
     if scoring.pairs:
         display.small_table(scoring.pair_table())
         st.caption("Each difference is measured on the same rows. Holm's p allows for testing every pair.")
+
+
+def tabs(workspace: Workspace, scoring: Scoring) -> None:
+    """Only two classes have a threshold, and only classes a confusion matrix."""
+    cards = scoring.ranked_scorecards
+    classes = scoring.scorer.problem.classes
+    travels = "It goes into the model card and the script, on the Report page."
+    found = {
+        "Scorecard": partial(scorecard_tabs.scorecard, cards, COLUMN),
+        "Numbers": partial(numbers_tab, scoring),
+        "Curves": partial(scorecard_tabs.curves, cards, COLUMN),
+    }
+    if len(classes) == 2:
+        found["Threshold"] = partial(scorecard_tabs.threshold, workspace.table, scoring.by_rule, COLUMN, travels)
+    if classes:
+        found["Errors"] = partial(errors_tab, scoring)
+    display.open_tab(found, "predictions.tab")
 
 
 def show(scoring: Scoring) -> None:
@@ -115,7 +126,6 @@ def show(scoring: Scoring) -> None:
     display.chart(charts.prediction_bars(scoring), "predictions")
     display.show_notices(scoring.notices)
     st.caption(scoring.method_note())
-    display.open_tab({"Numbers": numbers_tab, "Errors and curves": errors_tab}, "predictions.tab", scoring)
 
 
 def introduction() -> None:
@@ -148,6 +158,7 @@ def page() -> None:
         sidebar(workspace, scoring)
     if scoring:
         show(scoring)
+        tabs(workspace, scoring)
     elif not workspace.table.predictions:
         introduction()
 

@@ -91,8 +91,10 @@ def answer(question: str, file: str, text: str) -> None:
     session.act(AnswerCard(question, text, file))
 
 
-def card_tab(subject: Subject | Scoring, card: dict[str, str], factors: list[str], write: Callable[..., str]) -> None:
-    """The questions that only a person can answer, beside the card."""
+def card_tab(
+    subject: Subject | Scoring, card: dict[str, str], factors: list[str], write: Callable[..., str], *more: object
+) -> None:
+    """The questions that only a person can answer, beside the card. `more` is whatever else `write` depends on."""
     fields, preview = st.columns([2, 3], gap="medium")
     with fields:
         st.caption("Only you can answer these. An empty one is marked as not filled in.")
@@ -107,7 +109,7 @@ def card_tab(subject: Subject | Scoring, card: dict[str, str], factors: list[str
                 height=72,
             )
     with preview, st.container(border=True, height=820):
-        text = session.desk().derived("card", (subject, card, factors), lambda: write(subject, card, factors))
+        text = session.desk().derived("card", (subject, card, factors, more), lambda: write(subject, card, factors))
         st.markdown(f"\n{text}".replace("\n#", "\n####"), anchors=False)
 
 
@@ -135,16 +137,21 @@ def show_scoring(workspace: Workspace, scoring: Scoring, factors: list[str], bar
     """The same for predictions that were made elsewhere, which have no splits and no model."""
     card = workspace.card
     named = scoring.dataset.source.named
+    decisions = session.desk().derived(
+        "decisions", (scoring, workspace.table.rules), lambda: questions.scored_decisions(workspace, scoring)
+    )
+    write_card = partial(scoring_card, decisions=decisions)
+    write_script = partial(scoring_script, scoring, decisions=decisions)
     with bar:
-        report = partial(scoring_html, scoring, card, factors, workspace.table.report_rows)
+        report = partial(scoring_html, scoring, card, factors, workspace.table.report_rows, decisions)
         download("Report (HTML)", report, named("report.html"), primary=True)
-        download("Model card", partial(scoring_card, scoring, card, factors), named("model-card.md"))
+        download("Model card", partial(write_card, scoring, card, factors), named("model-card.md"))
     st.container(border=True).markdown(scoring.verdict())
     warn_of_old_card(workspace)
     tabs = {
         "Methods paragraph": lambda: methods_tab(scoring_sentence(scoring), scoring_methods(scoring)),
-        "Model card": lambda: card_tab(scoring, card, factors, scoring_card),
-        "Code": lambda: show_code([scoring.dataset], scoring, lambda: scoring_script(scoring), "score.py"),
+        "Model card": lambda: card_tab(scoring, card, factors, write_card, decisions),
+        "Code": lambda: show_code([scoring.dataset], (scoring, decisions), write_script, "score.py"),
     }
     display.open_tab(tabs, "report.scoring.tab")
 
@@ -167,6 +174,8 @@ def show(workspace: Workspace, results: Results, subject: Subject, factors: list
         download("Model card", partial(model_card, subject, card, factors), named("model-card.md"))
     remark = f"{subject.mention}. {summary.against_no_skill(subject.estimate, subject.scorer)}"
     display.headline(subject.estimate, subject.scorer.metric, subject.scorer.view.level, remark)
+    if subject.decision:
+        st.markdown(f"{subject.decision.sentence()} The score above is at the usual threshold; the card has both.")
     warn_of_old_card(workspace)
     script_name = "search.py" if subject.candidate.search else "compare.py"
     tabs = {

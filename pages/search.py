@@ -45,6 +45,7 @@ def sidebar(workspace: Workspace) -> None:
         setting(st.number_input, "Time budget in seconds", "seconds", 1, 86_400, placeholder="No limit")
         choosing.seed(choices)
     choosing.metric(choices, task)
+    choosing.class_weights(choices, task)
     choosing.level(choices)
     running.history_picker(workspace, workspace.shown(Search), search_tabs.describe)
 

@@ -97,6 +97,7 @@ def sidebar(workspace: Workspace, design: Design) -> None:
             )
     with st.expander("More settings"):
         choosing.seed(choices)
+        choosing.class_weights(choices, task)
         if not design.arms:
             choosing.level(choices)
 
@@ -135,7 +136,7 @@ def hawkins_charts(findings: Findings) -> None:
     st.caption("Published by Hawkins, Basak and Mills (2003), on other data: compare the pattern, not the sizes.")
 
 
-CHARTS = {"methods": method_charts, "kohavi": kohavi_charts, "hawkins": hawkins_charts}
+CHARTS = {"methods": method_charts, "harrell": method_charts, "kohavi": kohavi_charts, "hawkins": hawkins_charts}
 
 
 def show(result: StudyResult) -> None:

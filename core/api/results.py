@@ -17,10 +17,12 @@ from ..experiments import insights, summary
 from ..experiments.evaluation import Evaluation
 from ..experiments.leaderboard import Entry, Leaderboard
 from ..experiments.result import Status, require_some_fit
+from ..experiments.scorecard_tables import class_notes, class_table, scorecard_notes, scorecard_table
 from ..experiments.scoring import Scoring, pair_dict
 from ..experiments.tuning import Tuning
 from ..inference.estimate import Estimate
 from ..inference.fixed import Gap
+from ..inference.scorecard import Scorecard, with_scorecards
 from ..notices import InputError, Notice, quoted
 from ..predictions.metrics import Metric
 from ..reporting.markup import as_html, as_plain_text
@@ -28,6 +30,10 @@ from ..workspace.around import workspace_around
 from ..workspace.file.saving import save_workspace
 
 _SHOWN_TRIALS = 10
+
+
+def _with_notes(table: pd.DataFrame, notes: list[str]) -> str:
+    return "\n".join([table.to_string(index=False), *map(as_plain_text, notes)])
 
 
 class Shown(ABC):
@@ -56,6 +62,20 @@ class Shown(ABC):
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
         """Its table, as numbers."""
+
+    @abstractmethod
+    def cards(self) -> list[list[Scorecard]]:
+        """Its scorecards. Those about the same rows stand together."""
+
+    def scorecard_text(self) -> str:
+        """As `--scorecard` prints them."""
+        parts = []
+        for cards in filter(None, self.cards()):
+            parts += [_with_notes(scorecard_table(cards), scorecard_notes(cards))]
+            parts += [
+                f"{card.name}\n{_with_notes(class_table(card), class_notes(card))}" for card in cards if card.by_class
+            ]
+        return "\n\n".join(parts)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a workspace file, which the dashboard's Report page opens. It holds the table, and no own model."""
@@ -121,6 +141,10 @@ class Evaluated(Shown, Evaluation):
         internal = [self.recommended] if self.recommended else self.estimates
         return self.metric, {each.label: each for each in filter(None, [*internal, self.external])}
 
+    def cards(self) -> list[list[Scorecard]]:
+        """The first table's, and the second's."""
+        return [[card] for card in (self.scorecard, self.external_scorecard) if card]
+
     def plot(self) -> go.Figure:
         """Every method's estimate and interval."""
         return comparison_charts.interval_bars(self)
@@ -169,6 +193,10 @@ class Tuned(Shown, Tuning):
         """The estimate that is free of the selection."""
         honest = self.search.honest_estimates(self.level)[0]
         return self.search.scorer.metric, {honest.label: honest}
+
+    def cards(self) -> list[list[Scorecard]]:
+        """The winner's."""
+        return [[self.search.scorecard(self.level)]]
 
     def plot(self) -> go.Figure:
         """The trials, on the first two hyperparameters."""
@@ -223,6 +251,10 @@ class Compared(Shown, Leaderboard):
         """Of every model that was given."""
         return self.scorer.metric, {name: self._estimate(position) for position, name in enumerate(self.names)}
 
+    def cards(self) -> list[list[Scorecard]]:
+        """Best first."""
+        return [self.scorecards]
+
     def plot(self) -> go.Figure:
         """Every model's estimate and interval."""
         return model_charts.leaderboard(self)
@@ -242,11 +274,11 @@ class Compared(Shown, Leaderboard):
                 found[first, second] = pair_dict(self.names[first], self.names[second], gap, pair.adjusted_p)
         return [found[positions] for positions in sorted(found)]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
         """Plain values, under the keys of docs/reference.md."""
         experiment = self.comparison.experiment
         winner = self.winner
-        return {
+        values = {
             "metric": self.scorer.metric.name,
             "task": experiment.problem.task,
             "positive": experiment.problem.spec.positive,
@@ -259,6 +291,8 @@ class Compared(Shown, Leaderboard):
             "winner": self.names[winner.position] if winner and self._is_given(winner) else None,
             "notices": [notice.to_dict() for notice in self.remarks()],
         }
+        cards = self.comparison.scorecards(self.view.level)
+        return with_scorecards(values, [*map(cards.get, range(len(self.names)))]) if scorecard else values
 
 
 class Scored(Shown, Scoring):
@@ -279,6 +313,10 @@ class Scored(Shown, Scoring):
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
         """Of every column."""
         return self.scorer.metric, {column.name: each for column, each in zip(self.columns, self.estimates)}
+
+    def cards(self) -> list[list[Scorecard]]:
+        """In the order given."""
+        return [self.scorecards]
 
     def plot(self) -> go.Figure:
         """Every column's score and interval."""

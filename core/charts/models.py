@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from textwrap import wrap
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,15 +11,13 @@ from ..experiments.final_test import FinalTest
 from ..experiments.leaderboard import Entry, Leaderboard
 from ..experiments.scoring import Scoring
 from ..inference.curves import Curve, Decomposition
-from ..inference.diagnostics import ClassCurves, Slice, confusion
+from ..inference.diagnostics import Slice, confusion
 from ..inference.scorer import Scorer, View
 from ..learning.models import BASELINE
 from ..predictions.run import Run
 from .comparison import Bar, bar_chart
 from .search import curve_traces
-from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, axis, faded, figure, literal, metric_axis, rule, thinned
-
-_DIAGONAL = {"mode": "lines", "line": {"color": GREY, "dash": "dash"}, "hoverinfo": "skip"}
+from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, axis, faded, figure, literal, metric_axis
 
 
 def _colour(entry: Entry) -> str:
@@ -121,68 +118,6 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
         axis("Actual", **labels, autorange="reversed"),
         height=min(260 + 24 * len(counts), 900),
     )
-
-
-def _class_chart(curves: Sequence[ClassCurves], part: str, guide: dict[str, Any], x: str, y: str) -> go.Figure:
-    traces = [{**_DIAGONAL, **guide}]
-    for curve, colour in zip(curves, PALETTE):
-        across, up = getattr(curve, part)
-        shown = thinned(len(across), 500)
-        mode = "lines+markers" if part == "calibration" else "lines"
-        traces.append(
-            {
-                "x": across[shown],
-                "y": up[shown],
-                "name": literal(curve.label, 20),
-                "mode": mode,
-                "line": {"color": colour},
-            }
-        )
-    return figure(traces, axis(x, range=[-0.02, 1.02]), axis(y, range=[-0.02, 1.02]), height=340)
-
-
-def class_charts(curves: Sequence[ClassCurves]) -> dict[str, go.Figure]:
-    """By title. Calibration needs probabilities."""
-    diagonal = {"x": [0, 1], "y": [0, 1]}
-    share = float(np.mean([curve.share for curve in curves]))
-    charts = {
-        "ROC curve": _class_chart(
-            curves, "roc", {**diagonal, "name": "Chance"}, "False positive rate", "True positive rate"
-        ),
-        "Precision and recall": _class_chart(
-            curves, "precision_recall", {"x": [0, 1], "y": [share, share], "name": "Chance"}, "Recall", "Precision"
-        ),
-    }
-    if curves[0].calibration:
-        charts["Calibration"] = _class_chart(
-            curves, "calibration", {**diagonal, "name": "Perfect"}, "Predicted probability", "Observed share"
-        )
-    return charts
-
-
-def regression_charts(problem: Problem, run: Run) -> dict[str, go.Figure]:
-    """By title: predicted against actual, and the residuals. Very many predictions are thinned out."""
-    outcomes = run.outcomes(problem)
-    target = literal(problem.spec.target, 30)
-    shown = outcomes.take(thinned(len(outcomes)))
-    name = "One prediction" if len(shown) == len(outcomes) else f"{len(shown):,} of {len(outcomes):,} predictions"
-    dots = {"mode": "markers", "name": name, "marker": {"color": faded(BLUE, 0.45), "size": 5}}
-    ends = [shown.y.min(), shown.y.max()]
-    predicted = axis(f"Predicted {target}")
-    return {
-        "Predicted against actual": figure(
-            [{**dots, "x": shown.y, "y": shown.predicted}, {**_DIAGONAL, "x": ends, "y": ends, "name": "Perfect"}],
-            axis(f"Actual {target}"),
-            predicted,
-        ),
-        "Residuals": figure(
-            [{**dots, "x": shown.predicted, "y": shown.y - shown.predicted}],
-            predicted,
-            axis("Actual − predicted"),
-            shapes=[rule(0, upright=False)],
-            showlegend=True,
-        ),
-    }
 
 
 def slice_bars(scorer: Scorer, slices: Sequence[Slice]) -> go.Figure:

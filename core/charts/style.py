@@ -48,7 +48,7 @@ def metric_title(metric: Metric, problem: Problem | None = None) -> str:
     if metric.high == np.inf and not problem.classes:
         squared = ", squared" if metric.name == "mse" else ""
         return f"{metric.label} (in units of {literal(problem.spec.target, 30)}{squared})"
-    if metric.proportion and not metric.per_row and metric.name != "balanced-accuracy":
+    if metric.by_class:
         which = "mean over classes" if problem.positive is None else f"positive: {literal(problem.spec.positive, 30)}"
         return f"{metric.label} ({which})"
     return metric.label

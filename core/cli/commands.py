@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..api import ask_comparison, ask_model_comparison, ask_search, inspect_table, score
 from ..api.progress import watch
-from ..api.results import Compared, Evaluated, Scored, Shown, Tuned
+from ..api.results import Compared, Evaluated, Scored, Tuned
 from ..data.dataset import Source
 from ..data.read import content_of, read_table
 from ..data.second_table import read_second
@@ -39,7 +39,7 @@ Flags = dict[str, Any]
 class _Printout:
     values: dict[str, Any]  # for --json
     text: str
-    shown: Shown | None = None
+    shown: Evaluated | Tuned | Compared | Scored | None = None
     cancelled: bool = False
     script: Callable[[Path], str] | None = None  # takes the data file
     shortfalls: list[str] = field(default_factory=list)  # of --require
@@ -113,6 +113,7 @@ def _judged(printout: _Printout, required: float) -> _Printout:
     """Every number to report must have its whole interval on the good side."""
     assert printout.shown is not None
     metric, estimates = printout.shown.claims()
+    metric.require_direction("be judged by --require")
     if not metric.low <= required <= metric.high:
         raise InputError(
             f"{metric.label} runs from {metric.low:g} to {metric.high:g}, so --require cannot be {required:g}. "
@@ -123,6 +124,14 @@ def _judged(printout: _Printout, required: float) -> _Printout:
     met = "" if shortfalls else f"\n\nRequirement met: the whole interval is on the good side of {required:g}."
     values = printout.values | {"requirement": {"value": required, "met": not shortfalls}}
     return replace(printout, values=values, text=printout.text + met, shortfalls=shortfalls)
+
+
+def _with_scorecard(printout: _Printout) -> _Printout:
+    assert printout.shown is not None
+    values = printout.shown.to_dict(scorecard=True)
+    if "estimates" in values:  # which may hold their splits
+        values |= {key: printout.values[key] for key in ("estimates", "recommended")}
+    return replace(printout, values=values, text=f"{printout.text}\n\n{printout.shown.scorecard_text()}")
 
 
 def _as_arguments(flags: Flags, table: Table, missing: list[str]) -> Flags:
@@ -146,11 +155,14 @@ def _carry_out(flags: Flags) -> _Printout:
     path = Path(flags.pop("file"))
     script = flags.pop("script", None)
     required = flags.pop("require", None)
+    scorecard = flags.pop("scorecard", False)
     if required is not None and not isfinite(required):
         raise InputError("--require takes a number, such as 0.8.")
     reading = {name: flags.pop(name) for name in READING if name in flags}
     table = read_table(path, kinds=_pairs(flags.pop("type", []), "--type"), **reading)
     printout = command(table, _as_arguments(flags, table, reading.get("missing", [])))
+    if scorecard:
+        printout = _with_scorecard(printout)
     if script and printout.script:
         _write_script(printout.script(path.resolve()), Path(script), [path, Path(flags.get("test", path))])
     printout = replace(printout, text=f"{table.reading.summary()}\n{printout.text}")

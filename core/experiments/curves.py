@@ -116,6 +116,7 @@ class ErrorAnalysis(ExperimentResult[NoDesign]):
     @classmethod
     def ask(cls, comparison: ModelComparison, candidate: Candidate, metric: str) -> Self:
         """On the rows of the comparison that the model took part in."""
+        comparison.experiment.metric_or_own(metric).require_direction("show whether more rows would help")
         return cls(replace(comparison.experiment.follow_up(comparison, [candidate], NoDesign()), metric=metric))
 
     def _shrinking(self) -> list[Request]:

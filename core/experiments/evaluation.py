@@ -8,16 +8,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..data.problem import Problem
+from ..inference.bootstraps import MEMORISES
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, Method
 from ..inference.recommended import RECOMMENDABLE, coverage_warnings, reason_for
+from ..inference.scorecard import Scorecard, with_scorecard
 from ..inference.scorer import Scorer, View
 from ..notices import Notice, counted, quoted
 from ..predictions.metrics import METRICS, Metric
 from ..predictions.run import Run
 from ..resampling.plan import Plan
+from . import scorecards
 from .external import EXTERNAL, external_estimate, external_scorer
-from .result import fit_notices, leak_notices, splits_rows_itself
+from .result import fit_notices, leak_notices, splits_rows_itself, weight_notices
 
 if TYPE_CHECKING:
     from .comparison import Comparison
@@ -117,6 +120,16 @@ class Evaluation:
         return replace(self._estimate(RECOMMENDABLE[name]), reason=reason)
 
     @cached_property
+    def scorecard(self) -> Scorecard | None:
+        """Every metric, by the recommended method or else the first that was named."""
+        return scorecards.of_evaluation(self)
+
+    @cached_property
+    def external_scorecard(self) -> Scorecard | None:
+        """Every metric, on the second table."""
+        return scorecards.of_second_table(self)
+
+    @cached_property
     def external_scorer(self) -> Scorer | None:
         """For the rows of the second table, once they have been predicted."""
         second = self.comparison.experiment.design.second
@@ -183,10 +196,12 @@ class Evaluation:
             notices += coverage_warnings(self.scorer, best, self.runs_of(best.plans))
         for estimate in filter(None, [best, *self.estimates]):
             notices += [*estimate.plans[0].notices, *self._undefined_notices(estimate)]
+        if any(estimate.caveat.startswith(MEMORISES) for estimate in self.estimates):
+            notices.append(Notice("memorises", f"The optimism bootstrap fails here. {MEMORISES}", serious=True))
         notices += fit_notices([run for key, run in self.comparison.runs.items() if key != EXTERNAL])
         bootstrapped = any(METHODS[estimate.method].resamples for estimate in self.estimates)
         notices += leak_notices(self.comparison.candidate.recipe, self.scorer.problem, bootstrapped)
-        notices += self.external_notices
+        notices += weight_notices(self.comparison.experiment.recipes) + self.external_notices
         return list({notice.message: notice for notice in notices}.values())
 
     @property
@@ -194,7 +209,7 @@ class Evaluation:
         """Those about the data, and then its own."""
         return [*self.comparison.experiment.dataset.notices, *self.own_notices]
 
-    def to_dict(self, splits: bool = False) -> dict[str, Any]:
+    def to_dict(self, splits: bool = False, scorecard: bool = False) -> dict[str, Any]:
         """Plain values, under the keys of docs/reference.md."""
         experiment = self.comparison.experiment
         problem = experiment.rows
@@ -203,7 +218,7 @@ class Evaluation:
         if self.external and self.external_scorer:
             sides = [{"train": problem.rows.tolist(), "test": self.external_scorer.problem.rows.tolist()}]
             estimates.append(self.external.to_dict() | ({"splits": sides} if splits else {}))
-        return {
+        values = {
             "metric": self.metric.name,
             "task": problem.task,
             "model": self.comparison.candidate.recipe.model.name,
@@ -216,3 +231,8 @@ class Evaluation:
             "recommended": self.recommended and self.recommended.to_dict(rows),
             "notices": [notice.to_dict() for notice in self.notices],
         }
+        if scorecard:
+            values = with_scorecard(values, self.scorecard)
+        if scorecard and experiment.design.second:
+            values = with_scorecard(values, self.external_scorecard, "external_scorecard")
+        return values

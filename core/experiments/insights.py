@@ -15,7 +15,7 @@ from ..learning.hyperparameters import Dimension
 from ..learning.recipe import show
 from ..notices import Notice, counted, quoted
 from ..search.space import Space, position_of
-from .result import fit_notices, leak_notices
+from .result import fit_notices, leak_notices, weight_notices
 from .search import Search, Trial
 from .summary import span
 
@@ -202,7 +202,7 @@ def search_notices(search: Search) -> list[Notice]:
         notices.append(
             Notice("stopped-early", f"The search stopped after {len(search.trials):,} of {search.size:,} trials.")
         )
-    notices += leak_notices(search.recipe, search.rows)
+    notices += leak_notices(search.recipe, search.rows) + weight_notices([search.recipe])
     return [*notices, *search.plan.notices, *fit_notices([trial.run for trial in search.scored if trial.run])]
 
 

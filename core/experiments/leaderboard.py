@@ -9,15 +9,19 @@ import numpy as np
 import pandas as pd
 
 from ..inference import splitting
+from ..inference.doubts import Doubt, doubts_about
 from ..inference.estimate import Estimate
 from ..inference.paired import Difference, holm, paired_difference, show_p
+from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer, View
+from ..learning.models import BASELINE
 from ..learning.own import OwnRecipe
 from ..notices import Notice, in_words, listed, quoted
 from ..predictions.run import Run
+from .decisions import rule_key
 from .experiment import Candidate, Experiment
-from .result import fit_notices, leak_notices
-from .summary import headline, span
+from .result import fit_notices, leak_notices, weight_notices
+from .summary import headline, nearest_to_ideal, span
 
 if TYPE_CHECKING:
     from .model_comparison import ModelComparison
@@ -50,6 +54,11 @@ class Entry:
         return self.candidate.name
 
     @property
+    def is_baseline(self) -> bool:
+        """Whether it is the model that ignores the features."""
+        return self.candidate.recipe.name == BASELINE
+
+    @property
     def mention(self) -> str:
         """Its name, in Markdown."""
         return self.candidate.in_markdown(self.name)
@@ -79,17 +88,25 @@ class Leaderboard:
         experiment = self.comparison.experiment
         return Scorer(experiment.rows, experiment.metric_or_own(self.view.metric), self.view)
 
+    def estimate_of(self, scorer: Scorer, run: Run) -> Estimate:
+        """Of one model's predictions, on any metric."""
+        return splitting.over_folds(scorer, self.comparison.plan, run, self.comparison.experiment.design.pooled)
+
     @cached_property
     def entries(self) -> list[Entry]:
-        """Best first, and those whose score is undefined last."""
+        """Best first, and those whose score is undefined last. Calibration is no contest with the baseline."""
         candidates = self.comparison.experiment.candidates
+        metric = self.scorer.metric
         entries = [
-            Entry(candidates[position], position, run, splitting.over_folds(self.scorer, self.comparison.plan, run))
+            Entry(candidates[position], position, run, self.estimate_of(self.scorer, run))
             for position, run in sorted(self.comparison.runs.items())
             if run.sizes.any()
         ]
-        sign = self.scorer.metric.sign
-        return sorted(entries, key=lambda entry: -sign * entry.estimate.score if entry.estimate.defined else np.inf)
+        if metric.ideal is not None:
+            entries = [entry for entry in entries if not entry.is_baseline] or entries
+        return sorted(
+            entries, key=lambda entry: -metric.merit(entry.estimate.score) if entry.estimate.defined else np.inf
+        )
 
     @property
     def scored(self) -> list[Entry]:
@@ -97,11 +114,31 @@ class Leaderboard:
         return [entry for entry in self.entries if entry.estimate.defined]
 
     @property
+    def scorecards(self) -> list[Scorecard]:
+        """Best first. The baseline stands beside each of them, and needs none of its own."""
+        cards = self.comparison.scorecards(self.view.level)
+        rivals = [entry for entry in self.entries if not entry.is_baseline] or self.entries
+        return [cards[entry.position] for entry in rivals]
+
+    @property
+    def by_rule(self) -> dict[str, Scorecard]:
+        """The same, by the keys of their rules for a threshold."""
+        candidates = self.comparison.experiment.candidates
+        return {rule_key(self.scorer.problem, candidates[card.position].describe()): card for card in self.scorecards}
+
+    @property
     def rope(self) -> float:
         """Differences smaller than this do not matter: 0.01, or 1% of the no-skill loss where the metric has a unit."""
         if self.chosen_rope is not None:
             return self.chosen_rope
+        if self.scorer.metric.ideal is not None:
+            return 0.1
         return 0.01 if self.scorer.metric.high <= 2 else float(f"{0.01 * self.scorer.no_skill:.2g}")
+
+    def _fold_values(self, run: Run) -> np.ndarray:
+        """What each fold adds to the score. A small fold's own F1 or R² would be noisy, or undefined."""
+        values = self.scorer.metric.row_values(run.outcomes(self.scorer.problem), run.segments)
+        return splitting.split_means(values, run)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -110,10 +147,12 @@ class Leaderboard:
             return []
         plan = self.comparison.plan
         test_to_train = plan.test_share / plan.train_share
+        folds = {entry: self._fold_values(entry.run) for entry in self.scored}
         tested = []
         for first, second in combinations(self.scored, 2):
-            by_fold = splitting.known(first.estimate.scores - second.estimate.scores)
+            by_fold = splitting.known(folds[first] - folds[second])
             if len(by_fold) > 1:
+                by_fold += first.estimate.score - second.estimate.score - by_fold.mean()
                 sign = self.scorer.metric.sign
                 tested.append(
                     (first, second, paired_difference(by_fold, test_to_train, self.rope, self.view.level, sign))
@@ -131,8 +170,8 @@ class Leaderboard:
     @property
     def winner(self) -> Entry | None:
         """The leader, if every model has a score and it clearly beats them all."""
-        all_scored = len(self.scored) == len(self.comparison.experiment.candidates)
-        return self.scored[0] if all_scored and not self.unbeaten else None
+        is_contest = self.comparison.has_answer and self.pairs and self.scorer.metric.ideal is None
+        return self.scored[0] if is_contest and not (self._without_score() or self.unbeaten) else None
 
     def _lead(self) -> str:
         leader = self.scored[0]
@@ -150,7 +189,9 @@ class Leaderboard:
         """Why some models cannot be compared with, if any cannot."""
         metric = self.scorer.metric
         reasons = []
-        if undefined := [entry.mention for entry in self.entries if not entry.estimate.defined]:
+        # The baseline's one answer never has a precision or an MCC, which says nothing about the others.
+        contestants = [entry for entry in self.entries if not entry.is_baseline or len(self.scored) < 2]
+        if undefined := [entry.mention for entry in contestants if not entry.estimate.defined]:
             reasons.append(f"{metric.label} is undefined for {in_words(undefined)}, where {metric.undefined}.")
         candidates = self.comparison.experiment.candidates
         if failed := [candidates[position] for position, run in self.comparison.runs.items() if not run.sizes.any()]:
@@ -164,8 +205,12 @@ class Leaderboard:
         if finished < planned:
             return f"**No verdict:** the run stopped after {finished} of {planned} models. Run it again to get one."
         if reasons := self._without_score():
-            among_the_rest = f" Among the rest, {self._lead()}" if len(self.scored) > 1 else ""
+            among_the_rest = (
+                f" Among the rest, {self._lead()}" if self.pairs and self.scorer.metric.ideal is None else ""
+            )
             return f"**No verdict.** {reasons}{among_the_rest}"
+        if self.scorer.metric.ideal is not None:
+            return nearest_to_ideal(self.scored[0].mention, self.scored[0].estimate, self.scorer)
         if self.winner is None:
             return f"**No clear winner.** {self._lead()}"
         if self.winner.candidate.search:
@@ -192,6 +237,12 @@ class Leaderboard:
         )
 
     @property
+    def doubts(self) -> list[Doubt]:
+        """About the intervals of the models and of their differences."""
+        rivals = [entry for entry in self.scored if not entry.is_baseline]
+        return list(dict.fromkeys(doubt for entry in rivals for doubt in doubts_about(self.scorer, entry.run)))
+
+    @property
     def notices(self) -> list[Notice]:
         """About the splits and each model's fits."""
         experiment = self.comparison.experiment
@@ -206,7 +257,8 @@ class Leaderboard:
             if undefined := int(np.isnan(entry.estimate.scores).sum()) - len(entry.run.errors):
                 message = f"{entry.mention}: {metric.label} is undefined in {undefined} of {entry.run.fits} folds"
                 notices.append(Notice("undefined", f"{message}, where {metric.undefined}."))
-        notices += _column_notices(experiment)
+        notices += weight_notices(experiment.recipes)
+        notices += [doubt.notice for doubt in self.doubts] + _column_notices(experiment)
         if time := experiment.problem.spec.time:
             notices.append(
                 Notice("coverage", f"{splitting.IN_TIME} The tests on {quoted(time)} order are a guide only.")
@@ -217,7 +269,7 @@ class Leaderboard:
         """A line for each pair, as text."""
         show = self.scorer.metric.format
 
-        return pd.DataFrame(
+        table = pd.DataFrame(
             {
                 "Model": pair.first.name,
                 "Against": pair.second.name,
@@ -232,3 +284,4 @@ class Leaderboard:
             }
             for pair in self.pairs
         )
+        return table if self.scorer.metric.ideal is None else table.iloc[:, :5]  # neither direction is the better

@@ -10,6 +10,7 @@ import numpy as np
 from .. import limits
 from ..data.dataset import Dataset
 from ..inference.estimate import Estimate
+from ..inference.scorecard import Scorecard
 from ..inference.scorer import View
 from ..learning.models import BASELINE
 from ..learning.recipe import Recipe
@@ -23,6 +24,7 @@ from .differences import Facts
 from .experiment import Candidate, Experiment, metric_for
 from .leaderboard import Leaderboard
 from .result import ExperimentResult
+from .scorecards import of_leaderboard
 from .sealing import SealedRows, seal
 
 _REPEATS = 3
@@ -36,6 +38,7 @@ class FoldsDesign:
 
     k: int
     repeats: int
+    pooled: bool = True  # as the confusion matrix counts; workspaces before format 4 took the mean over the folds
 
     def facts(self) -> Facts:
         """None: both are Foldwise's choice."""
@@ -113,6 +116,23 @@ class ModelComparison(ExperimentResult[FoldsDesign]):
     def has_answer(self) -> bool:
         """Whether all have had their turn."""
         return self.has_numbers and len(self.runs) == len(self.experiment.candidates)
+
+    @property
+    def baseline_run(self) -> Run | None:
+        """Once it has been scored."""
+        recipes = self.experiment.recipes
+        runs = (run for position, run in self.runs.items() if recipes[position].name == BASELINE)
+        return next((run for run in runs if run.sizes.any()), None)
+
+    @cached_property
+    def _scorecards(self) -> dict[float, dict[int, Scorecard]]:
+        return {}
+
+    def scorecards(self, level: float) -> dict[int, Scorecard]:
+        """Of each scored candidate, by its position. They hold every metric, so a change of metric keeps them."""
+        if level not in self._scorecards:
+            self._scorecards[level] = of_leaderboard(self.read(View(level=level)))
+        return self._scorecards[level]
 
     @cached_property
     def _readings(self) -> dict[tuple[View, float | None], Leaderboard]:

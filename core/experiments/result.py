@@ -163,3 +163,14 @@ def fit_notices(runs: Sequence[Run]) -> list[Notice]:
         message = f"{unconverged:,} of {total:,} fits reached `max_iter` unconverged; more might score better."
         notices.append(Notice("not-converged", message))
     return notices
+
+
+def weight_notices(recipes: Sequence[Recipe]) -> list[Notice]:
+    """What balanced class weights do to the probabilities."""
+    if not any(recipe.is_balanced for recipe in recipes):
+        return []
+    message = (
+        "Balanced class weights overstate the probability of a rare class, which spoils calibration, log loss and net "
+        "benefit. A lower threshold finds as many of its rows without that."
+    )
+    return [Notice("class-weights", message)]

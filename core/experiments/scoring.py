@@ -17,12 +17,15 @@ from ..inference.estimate import Estimate, plain_number
 from ..inference.fixed import Gap, estimates_of, gaps_between
 from ..inference.paired import holm, show_p
 from ..inference.recommended import coverage_warnings
+from ..inference.scorecard import Scorecard, with_scorecards
 from ..inference.scorer import Scorer, View
 from ..notices import InputError, Notice, counted, in_words, listed, quoted
 from ..predictions.columns import CHANCES, CLASSES, SCORES, Column, as_predictions, kind_of_predictions, read_column
 from ..predictions.metrics import METRICS, choose_metric
 from ..resampling.plan import unit_noun
 from . import summary
+from .decisions import rule_key
+from .scorecards import of_column
 
 MOST_COLUMNS = 50
 MEANING = "the score of these predictions on new rows from the same source"
@@ -104,9 +107,27 @@ class Scoring:
     @property
     def ranked(self) -> list[tuple[Column, Estimate]]:
         """Best first, and those whose score is undefined last."""
-        sign = self.scorer.metric.sign
+        merit = self.scorer.metric.merit
         scored = zip(self.columns, self.estimates)
-        return sorted(scored, key=lambda each: -sign * each[1].score if each[1].defined else np.inf)
+        return sorted(scored, key=lambda each: -merit(each[1].score) if each[1].defined else np.inf)
+
+    @cached_property
+    def scorecards(self) -> list[Scorecard]:
+        """One for each column."""
+        return [
+            of_column(self.scorer, column, self.seed, position, self.threshold)
+            for position, column in enumerate(self.columns)
+        ]
+
+    @property
+    def ranked_scorecards(self) -> list[Scorecard]:
+        """Best first."""
+        return [self.scorecards[self.columns.index(column)] for column, _ in self.ranked]
+
+    @property
+    def by_rule(self) -> dict[str, Scorecard]:
+        """Best first, by the keys of their rules for a threshold."""
+        return {rule_key(self.scorer.problem, f"column {card.name}"): card for card in self.ranked_scorecards}
 
     @cached_property
     def pairs(self) -> list[ScoredPair]:
@@ -129,7 +150,7 @@ class Scoring:
     @property
     def winner(self) -> Column | None:
         """The leader, if there are rivals and it clearly beats them all."""
-        return self.ranked[0][0] if self.pairs and not self.unbeaten else None
+        return self.ranked[0][0] if self.pairs and not self.unbeaten and self.scorer.metric.ideal is None else None
 
     def verdict(self) -> str:
         """In Markdown, the answer first."""
@@ -143,6 +164,8 @@ class Scoring:
         skill = summary.against_no_skill(estimate, self.scorer)
         if not self.pairs:
             return f"**{name}: {figure}.** {skill}".strip()
+        if metric.ideal is not None:
+            return summary.nearest_to_ideal(name, estimate, self.scorer)
         if self.winner:
             others = quoted(self.ranked[1][0].name) if len(self.columns) == 2 else "each of the others"
             return f"**{name} wins:** {figure}. It beats {others} by more than chance explains. {skill}".strip()
@@ -208,9 +231,7 @@ class Scoring:
             )
             messages.append(("reversed", message, True))
         if column.kind == CLASSES and metric.ranks_rows:
-            message = (
-                f"{name} holds only labels, so its AUC is its balanced accuracy. Its probabilities would do better."
-            )
+            message = f"{name} holds only labels, which rank the rows coarsely. Its probabilities would do better."
             messages.append(("labels-as-ranking", message, True))
         if column.threshold is not None and np.ptp(outcomes.predicted) == 0:
             message = f"At the threshold {column.threshold:g}, {name} puts every row in one class. Choose another."
@@ -241,7 +262,7 @@ class Scoring:
             notices.append(Notice("ranking-score", message, ranking[0]))
         if self.threshold is not None and not any(column.kind in (CHANCES, SCORES) for column in self.columns):
             notices.append(Notice("threshold", "The threshold is not used: no column holds probabilities or scores."))
-        if len(problem.classes) > 2 and self.scorer.metric.proportion and not self.scorer.metric.per_row:
+        if len(problem.classes) > 2 and self.scorer.metric.by_class:
             message = f"With {len(problem.classes)} classes none is positive: {self.scorer.metric.label} is their mean."
             notices.append(Notice("macro-average", message))
         notices += self.dataset.group_notices
@@ -249,10 +270,10 @@ class Scoring:
             notices += self._column_notices(column) + coverage_warnings(self.scorer, estimate, [column.run])
         return list({notice.message: notice for notice in notices}.values())
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
         """Plain values, under the keys of docs/reference.md."""
         problem = self.scorer.problem
-        return {
+        values = {
             "metric": self.scorer.metric.name,
             "task": problem.task,
             "positive": problem.spec.positive,
@@ -266,6 +287,7 @@ class Scoring:
             "winner": self.winner and self.winner.name,
             "notices": [notice.to_dict() for notice in self.notices],
         }
+        return with_scorecards(values, self.scorecards) if scorecard else values
 
 
 def pair_dict(first: str, second: str, gap: Gap, adjusted_p: float) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from ..data.problem import Problem
 from ..inference import splitting
 from ..inference.bbc_cv import Rounds, resample_search
 from ..inference.estimate import Estimate
+from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer
 from ..learning.recipe import Recipe
 from ..notices import InputError, quoted
@@ -33,6 +34,7 @@ from .differences import Facts, differences
 from .experiment import Candidate, Experiment, metric_for
 from .honest import gain_of, honest_estimates
 from .result import ExperimentResult, remedy_for
+from .scorecards import of_search
 from .sealing import TEST_SHARE, seal
 
 OUTER_FOLDS = 5
@@ -96,9 +98,10 @@ class Search(ExperimentResult[SearchDesign]):
     ) -> Self:
         """`recipe` holds the parameters that stay fixed. Without `sealing`, the caller has a test set of its own."""
         limits.require_seed(seed)
-        metric = metric_for(dataset.problem, [recipe], metric).name
+        chosen = metric_for(dataset.problem, [recipe], metric)
+        chosen.require_direction("steer a search")
         sealed = seal(dataset.problem, seed) if sealing else None
-        return cls(Experiment(dataset, (Candidate(recipe),), design, seed, metric, sealed))
+        return cls(Experiment(dataset, (Candidate(recipe),), design, seed, chosen.name, sealed))
 
     def again_over(self, space: Space) -> Self:
         """A new search that differs from this one only in its ranges."""
@@ -218,6 +221,14 @@ class Search(ExperimentResult[SearchDesign]):
         if level not in self._honest:
             self._honest[level] = honest_estimates(self, level)
         return self._honest[level]
+
+    @cached_property
+    def _scorecards(self) -> dict[float, Scorecard]:
+        return {}
+
+    def scorecard(self, level: float = 0.95) -> Scorecard:
+        """The winner's, free of selection bias. Needs a scored trial."""
+        return self._scorecards.setdefault(level, of_search(self, level))
 
     def figures(self, level: float) -> dict[str, Estimate]:
         """The honest estimates, and the winner's own score."""

@@ -45,6 +45,8 @@ def provenance(estimate: Estimate) -> str:
 def _no_skill(scorer: Scorer) -> str:
     if scorer.metric.ranks_rows:
         return "ranking at random"
+    if scorer.metric.chance is not None:
+        return "guessing"
     if scorer.metric.needs == PROBABILITIES:
         return "always giving the classes' shares"
     return f"always guessing {'the commonest class' if scorer.problem.classes else 'the mean'}"
@@ -52,11 +54,24 @@ def _no_skill(scorer: Scorer) -> str:
 
 def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
     """Whether the whole interval beats always guessing. Empty if there is no interval, or no such score."""
-    if not (estimate.interval and np.isfinite(scorer.no_skill)):
+    if estimate.interval and (ideal := scorer.metric.ideal) is not None:
+        return f"Its interval {'holds' if estimate.covers(ideal) else 'misses'} the ideal of {ideal:g}."
+    if not (estimate.interval and np.isfinite(scorer.no_skill)) or (
+        scorer.no_skill in (0, 1) and scorer.metric.counts_one_class
+    ):
         return ""
     nearer_end = estimate.interval.low if scorer.metric.higher_is_better else estimate.interval.high
     verdict = "Clearly better" if scorer.metric.sign * (nearer_end - scorer.no_skill) > 0 else "Not clearly better"
     return f"{verdict} than {_no_skill(scorer)} ({scorer.metric.format(scorer.no_skill)})."
+
+
+def nearest_to_ideal(name: str, estimate: Estimate, scorer: Scorer) -> str:
+    """In place of a verdict, on a metric that has no better direction. `name` is in Markdown, as the result is."""
+    figure = headline(estimate, scorer.metric, scorer.view.level)
+    return (
+        f"**No winner on calibration alone,** which even a useless model can have. {name} is nearest to the ideal: "
+        f"{figure}. {against_no_skill(estimate, scorer)}"
+    ).strip()
 
 
 def _is_repeat(estimate: Estimate, best: Estimate | None) -> bool:
@@ -81,6 +96,12 @@ def why_no_number(evaluation: Evaluation) -> str:
     return f"{evaluation.metric.label} is undefined, because {evaluation.metric.undefined}. Choose another metric."
 
 
+def _side(gap: float, metric: Metric) -> str:
+    if metric.ideal is not None:
+        return "higher" if gap > 0 else "lower"
+    return "better" if metric.sign * gap > 0 else "worse"
+
+
 def on_second_table(evaluation: Evaluation) -> str:
     """The external score beside the internal one, in Markdown. Empty if there is none."""
     external = evaluation.external
@@ -95,7 +116,7 @@ def on_second_table(evaluation: Evaluation) -> str:
         return text
     if best.interval.low <= external.interval.high and external.interval.low <= best.interval.high:
         return f"{text} That overlaps the first table's interval."
-    side = "better" if metric.sign * (external.score - best.score) > 0 else "worse"
+    side = _side(external.score - best.score, metric)
     return f"{text} That is clearly {side} than the first table suggests."
 
 
@@ -162,7 +183,7 @@ def holdout_conditions(evaluation: Evaluation) -> list[tuple[str, bool]]:
 def _gap(estimate: Estimate, anchor: Estimate, metric: Metric) -> str:
     gap = estimate.score - anchor.score
     size = metric.format(abs(gap), signed=True).removeprefix("+")
-    return f"{size} {'better' if metric.sign * gap > 0 else 'worse'} than {anchor.label.lower()}"
+    return f"{size} {_side(gap, metric)} than {anchor.label.lower()}"
 
 
 def _their_range(fair: list[Estimate], best: Estimate | None, anchor: Estimate, metric: Metric) -> str:
@@ -222,6 +243,8 @@ def why_they_differ(evaluation: Evaluation) -> list[str]:
     sentences = []
     if len(fair) > 1:
         sentences.append(_their_range(fair, evaluation.recommended, anchor, metric))
+    if metric.ideal is not None:
+        return sentences  # the rest speak of better and worse
     if "resubstitution" in found:
         sentences.append(_overfitting(found["resubstitution"], anchor, metric))
     if "holdout" in found and "repeated-holdout" in found and len(found["repeated-holdout"].known_scores):

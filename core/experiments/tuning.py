@@ -5,6 +5,7 @@ from math import isfinite
 from typing import Any
 
 from ..inference.estimate import plain_number
+from ..inference.scorecard import with_scorecard
 from ..learning.hyperparameters import as_value
 from ..notices import Notice
 from .insights import edges, gain_notice, search_notices
@@ -43,14 +44,14 @@ class Tuning:
         """Those about the data, and then its own."""
         return [*self.search.experiment.dataset.notices, *self.own_notices]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
         """Plain values, under the keys of docs/reference.md."""
         search = self.search
         task = search.rows.task
         assert search.best is not None
         gain = search.gain(self.level).figures()
         defaults = {dimension.name: search.recipe.value_of(dimension.name, task) for dimension in search.space}
-        return {
+        values = {
             "metric": search.scorer.metric.name,
             "task": task,
             "model": search.recipe.model.name,
@@ -73,3 +74,4 @@ class Tuning:
             "gain": {"difference": gain["score"], "low": gain["low"], "high": gain["high"]},
             "notices": [notice.to_dict() for notice in self.notices],
         }
+        return with_scorecard(values, search.scorecard(self.level)) if scorecard else values

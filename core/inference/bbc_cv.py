@@ -19,11 +19,13 @@ _FEWEST_ROUNDS = 200
 _STEPS = 2e10  # rounds × predictions: a large search gets fewer rounds
 _RANKING_STEPS = 50  # weighing a prediction for the AUC, against adding up its loss
 _CELLS = 1_000_000  # handled at once
+_RESCORED_CELLS = 500_000  # rounds × predictions, for each further metric
+_FEWEST_RESCORED = 50
 
 
 def rounds_for(metric: Metric, runs: Sequence[Run]) -> int:
     """How often the rows are resampled."""
-    steps_per_prediction = 1 if metric.poolable else _RANKING_STEPS
+    steps_per_prediction = _RANKING_STEPS if metric.statistic else 1
     steps = len(runs[0].rows) * len(runs) * steps_per_prediction
     return int(np.clip(_STEPS / steps, _FEWEST_ROUNDS, _MOST_ROUNDS))
 
@@ -54,23 +56,29 @@ def _mean_over_folds(
 def _scores(metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Rounds × candidates."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        if metric.poolable:
-            return _pooled_scores(metric, candidates, weights)
-        return _mean_over_folds(metric, candidates, sizes, weights)
+        if not metric.poolable:
+            return _mean_over_folds(metric, candidates, sizes, weights)
+        if metric.statistic:
+            return np.column_stack([metric.weighted(outcomes, weights) for outcomes in candidates])
+        return _pooled_scores(metric, candidates, weights)
 
 
-def _winners_scores(
-    metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    """For each round: the score, on the rows not drawn, of the candidate that is best on those drawn."""
+def _winners(metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each round, the candidate that is best on the rows drawn."""
     drawn = _scores(metric, candidates, sizes, weights)
     # Rounding keeps the last bit of a sum from deciding between candidates that tie.
-    winners = np.nan_to_num(metric.sign * drawn.astype(np.float32), nan=-np.inf).argmax(axis=1)
-    left_out = np.empty(len(weights))
+    return np.nan_to_num(metric.sign * drawn.astype(np.float32), nan=-np.inf).argmax(axis=1)
+
+
+def _left_out(
+    metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray, winners: np.ndarray
+) -> np.ndarray:
+    """For each round, its winner's score on the rows not drawn."""
+    scores = np.empty(len(weights))
     for winner in np.unique(winners):
         won = winners == winner
-        left_out[won] = _scores(metric, [candidates[winner]], sizes, weights[won] == 0)[:, 0]
-    return left_out
+        scores[won] = _scores(metric, [candidates[winner]], sizes, weights[won] == 0)[:, 0]
+    return scores
 
 
 def _outcomes(scorer: Scorer, run: Run) -> Outcomes:
@@ -83,7 +91,8 @@ class Rounds(NamedTuple):
     """For each resample, scores on the rows that it left out: of its winner, and of a rival that is never picked."""
 
     winner: np.ndarray
-    rival: np.ndarray | None
+    rival: np.ndarray | None = None
+    picked: np.ndarray | None = None  # each winner's position among the candidates
 
 
 def resample_search(scorer: Scorer, runs: Sequence[Run], seed: int, rival: Run | None = None) -> Rounds:
@@ -93,21 +102,35 @@ def resample_search(scorer: Scorer, runs: Sequence[Run], seed: int, rival: Run |
     candidates = [_outcomes(scorer, run) for run in runs]
     winners = []
     rivals = []
+    picked = []
     for weights in resample_weights(scorer.problem.units[first.rows], rounds_for(scorer.metric, runs), seed):
-        winners.append(_winners_scores(scorer.metric, candidates, first.sizes, weights))
+        picked.append(_winners(scorer.metric, candidates, first.sizes, weights))
+        winners.append(_left_out(scorer.metric, candidates, first.sizes, weights, picked[-1]))
         if rival:
             rivals.append(_scores(scorer.metric, [_outcomes(scorer, rival)], first.sizes, weights == 0)[:, 0])
-    return Rounds(np.concatenate(winners), np.concatenate(rivals) if rival else None)
+    return Rounds(np.concatenate(winners), np.concatenate(rivals) if rival else None, np.concatenate(picked))
 
 
-def bbc_cv(scorer: Scorer, run: Run, rounds: Rounds) -> Estimate:
-    """The winners' mean score. `run` is that of any candidate."""
+def rescored(scorer: Scorer, runs: Sequence[Run], seed: int, rounds: Rounds) -> Rounds:
+    """The same winners on the same rows, scored on another metric than picked them. A long table gets fewer rounds."""
+    assert rounds.picked is not None
+    scorer = scorer.squared
+    first = runs[0]
+    picked = rounds.picked[: max(_RESCORED_CELLS // len(first.rows), _FEWEST_RESCORED)]
+    weights = np.concatenate([*resample_weights(scorer.problem.units[first.rows], len(picked), seed)])
+    distinct, winners = np.unique(picked, return_inverse=True)
+    candidates = [_outcomes(scorer, runs[position]) for position in distinct]
+    return Rounds(_left_out(scorer.metric, candidates, first.sizes, weights, winners))
+
+
+def bbc_cv(scorer: Scorer, run: Run, rounds: Rounds, centre: float | None = None) -> Estimate:
+    """The winners' mean score, unless the `centre` is known. `run` is that of any candidate."""
     if scorer.metric.root_of:
         return scorer.rooted(bbc_cv(scorer.squared, run, rounds))
     scores = known(rounds.winner)
     if len(scores) < 2:
         return Estimate(np.nan)
-    centre = scorer.clip(scores.mean())
+    centre = scorer.clip(scores.mean()) if centre is None else centre
     units = scorer.units_in(run)
     error = scores.std(ddof=1)
     size = units * scorer.support(run)

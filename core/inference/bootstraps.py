@@ -4,12 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..predictions.metrics import METRICS
 from ..predictions.run import Run
+from ..resampling.plan import Plan
 from .estimate import Estimate
 from .scorer import Scorer
 from .splitting import known, mean_of
 
 _SPREAD = "t × sd of the rounds"
+_NOTICEABLE = 0.02  # of the rows, or of the target's variance
+
+MEMORISES = (
+    "Too optimistic: this model memorises its training rows. Most of the original rows are also in each resample, so "
+    "the correction misses most of the optimism. Trust k-fold instead."
+)
 
 
 def _with_spread(scorer: Scorer, centre: float, scores: np.ndarray) -> Estimate:
@@ -37,6 +45,8 @@ def averaged_by_row(scorer: Scorer, run: Run) -> float:
     problem = scorer.problem
     metric = scorer.metric
     times = np.bincount(run.rows, minlength=len(problem))
+    if metric.statistic:
+        return scorer.clip(float(metric.weighted(run.outcomes(problem), 1 / times[run.rows][None])[0]))
     totals = [
         (1 / times[block.rows]) @ metric.terms(block.outcomes(problem)) for block in run.blocks if len(block.rows)
     ]
@@ -102,3 +112,43 @@ def blended(scorer: Scorer, run: Run, on_all_rows: Run, plus: bool) -> Estimate:
         return estimate
     caveat = "Can be optimistic, above all for models that memorise their training rows."
     return replace(estimate, caveat=caveat, warning="can be optimistic")
+
+
+def _memorises(scorer: Scorer, run: Run, on_all_rows: Run) -> bool:
+    """Whether leaving a third of the rows out of a fit doubles the error on all of them."""
+    error = replace(scorer, metric=METRICS["accuracy" if scorer.problem.classes else "r2"])
+    apparent, original = (1 - mean_of(each.scores(error.problem, error.metric)) for each in (on_all_rows, run))
+    return bool(original > max(2 * apparent, apparent + _NOTICEABLE))
+
+
+def _on_own_resamples(scorer: Scorer, plan: Plan, run: Run) -> np.ndarray:
+    """Each fit predicted every row, so those of its resample are among them."""
+    scores = []
+    splits = iter(plan)
+    for block in run.blocks:
+        starts = np.cumsum(block.sizes) - block.sizes
+        drawn = [
+            start + train[: len(train) * bool(size)] for start, size, (train, _) in zip(starts, block.sizes, splits)
+        ]
+        outcomes = block.outcomes(scorer.problem).take(np.concatenate(drawn))
+        scores.append(scorer.metric.by_split(outcomes, np.array([len(rows) for rows in drawn])))
+    return np.concatenate(scores)
+
+
+def optimism_corrected(scorer: Scorer, plan: Plan, run: Run, on_all_rows: Run) -> Estimate:
+    """Harrell: the apparent score, less what fits gain on their own resample over the original rows.
+
+    That gain is a resample's own error of estimate, so its sd over the rounds is the standard error.
+    """
+    scores = run.scores(scorer.problem, scorer.metric)
+    optimism = known(_on_own_resamples(scorer, plan, run) - scores)
+    apparent = on_all_rows.scores(scorer.problem, scorer.metric)[0]
+    if len(optimism) < 2 or np.isnan(apparent):
+        return Estimate(np.nan, None, scores)
+    centre = scorer.clip(apparent - optimism.mean())
+    units = scorer.problem.unit_count
+    size = units * scorer.support(on_all_rows)
+    interval = scorer.shaped(centre, optimism.std(ddof=1), scorer.t(len(optimism)), "sd of the optimism", size, True)
+    if _memorises(scorer, run, on_all_rows):
+        return Estimate(centre, interval, scores, caveat=MEMORISES, warning="optimistic")
+    return Estimate(centre, interval, scores)

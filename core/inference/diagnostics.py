@@ -1,21 +1,17 @@
 """Where a model is right and wrong, from its stored out-of-fold predictions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.calibration import calibration_curve
-from sklearn.metrics import precision_recall_curve, roc_curve
 
 from ..data.problem import Problem
 from ..data.table import as_labels
-from ..predictions.metrics import METRICS
 from ..predictions.run import Block, Run
 from . import splitting
 from .estimate import Estimate
 from .scorer import Scorer
 
-_CLASS_METRICS = ("precision", "recall", "specificity", "f1")
 _MOST_SLICES = 20
 
 
@@ -40,59 +36,8 @@ def about_the_counts(problem: Problem, run: Run) -> str:
     repeats = round(len(run.rows) / len(np.unique(run.rows)))
     each = f", {repeats} for each row" if repeats > 1 else ""
     return (
-        f"The matrix counts the leaderboard's own {counts.sum():,} held-out predictions{each}, "
-        f"of which {counts.trace() / counts.sum():.1%} are right."
+        f"The matrix counts {counts.sum():,} predictions{each}, of which {counts.trace() / counts.sum():.1%} are right."
     )
-
-
-def class_table(problem: Problem, run: Run) -> pd.DataFrame:
-    """Precision, recall, specificity and F1 of each class against the rest, and their unweighted mean."""
-    outcomes = run.outcomes(problem)
-    tested = np.unique(run.rows)
-    labels = [*problem.classes, "Macro average"]
-    views = [replace(outcomes, positive=label) for label in [*range(len(problem.classes)), None]]
-    rows = [*np.bincount(problem.y[tested], minlength=len(problem.classes)), len(tested)]
-    scores = {METRICS[name].label: [METRICS[name].score(view) for view in views] for name in _CLASS_METRICS}
-    return pd.DataFrame({"Class": labels, "Rows": rows, **scores})
-
-
-@dataclass(frozen=True, eq=False)
-class ClassCurves:
-    """One class against the rest; each curve is (x, y)."""
-
-    label: str
-    share: float
-    roc: tuple[np.ndarray, np.ndarray]
-    precision_recall: tuple[np.ndarray, np.ndarray]
-    calibration: tuple[np.ndarray, np.ndarray] | None
-
-
-def _one_against_rest(label: str, actual: np.ndarray, scores: np.ndarray, probabilities: bool) -> ClassCurves:
-    false_positive_rate, true_positive_rate, _ = roc_curve(actual, scores)
-    precision, recall, _ = precision_recall_curve(actual, scores)
-    calibration = None
-    if probabilities:
-        observed, predicted = calibration_curve(actual, scores.clip(0, 1), n_bins=10, strategy="quantile")
-        calibration = (predicted, observed)
-    return ClassCurves(
-        label,
-        share=float(actual.mean()),
-        roc=(false_positive_rate, true_positive_rate),
-        precision_recall=(recall, precision),
-        calibration=calibration,
-    )
-
-
-def class_curves(problem: Problem, run: Run, probabilities: bool, most: int = 8) -> list[ClassCurves]:
-    """For the positive class, or the commonest classes."""
-    outcomes = run.outcomes(problem)
-    counts = np.bincount(outcomes.y, minlength=len(problem.classes))
-    commonest = sorted(outcomes.judged_classes, key=lambda label: -counts[label])[:most]
-    return [
-        _one_against_rest(problem.classes[label], outcomes.y == label, outcomes.class_scores[:, label], probabilities)
-        for label in sorted(commonest)
-        if 0 < counts[label] < len(outcomes)
-    ]
 
 
 def sliceable(frame: pd.DataFrame, problem: Problem) -> list[str]:

@@ -10,16 +10,13 @@ from scipy import special
 from ..predictions.outcomes import placements
 from ..predictions.run import Run
 from ..resampling.plan import unit_noun
-from . import guards, splitting
+from . import guards, intervals, splitting
 from .estimate import Estimate
 from .paired import mcnemar
 from .scorer import Scorer
 
-_MOST_ROUNDS = 1000
-_FEWEST_ROUNDS = 200
+_MOST_RESAMPLED = 5_000  # rows; with more, the delta method gives the same error at a hundredth of the cost
 _FEW_IN_A_CLASS = 10  # below this, DeLong's normal quantile finds winners that are not there
-_STEPS = 1e8  # rounds × rows: a long table gets fewer rounds
-_CELLS = 5_000_000  # of weights, handled at once
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class Gap:
 
 
 def _uses_delong(scorer: Scorer) -> bool:
-    return scorer.problem.groups is None and scorer.metric.ranks_rows and scorer.problem.positive is not None
+    return scorer.problem.groups is None and splitting.is_one_auc(scorer)
 
 
 def _uses_mcnemar(scorer: Scorer) -> bool:
@@ -47,34 +44,42 @@ def _uses_mcnemar(scorer: Scorer) -> bool:
     )
 
 
-def _resampled_scores(scorer: Scorer, runs: Sequence[Run], seed: int) -> np.ndarray:
-    """Runs × rounds. All runs meet the same resamples of rows or whole groups, which pairs them."""
-    units = scorer.problem.units[runs[0].rows]
-    rounds = int(np.clip(_STEPS / len(units), _FEWEST_ROUNDS, _MOST_ROUNDS))
-    outcomes = [run.outcomes(scorer.problem) for run in runs]
-    scores = []
-    for weights in splitting.resample_weights(units, rounds, seed):
-        for some in np.array_split(weights, max(weights.size // _CELLS, 1)):
-            scores.append([scorer.metric.weighted(each, some) for each in outcomes])
-    return np.concatenate(scores, axis=1)
+class _Errors:
+    """Standard errors of runs on the same rows, and of their differences. Whole groups count as one."""
+
+    def __init__(self, scorer: Scorer, runs: Sequence[Run], seed: int) -> None:
+        self._units = scorer.problem.units[runs[0].rows]
+        self._count = scorer.problem.unit_count
+        # A resample can separate the classes, and then has no calibration slope.
+        self._resamples = len(self._units) <= _MOST_RESAMPLED and scorer.metric.ideal is None
+        self.name = f"resampled {unit_noun(scorer.problem)}" if self._resamples else "delta method"
+        outcomes = [run.outcomes(scorer.problem) for run in runs]
+        if self._resamples:
+            weights = np.concatenate([*splitting.resample_weights(self._units, seed=seed)])
+            self._values = [scorer.metric.weighted(each, weights) for each in outcomes]
+        else:
+            self._values = [scorer.metric.row_values(each, runs[0].segments) for each in outcomes]
+
+    def of(self, first: int, minus: int | None = None) -> float:
+        """Runs are named by their positions. All meet the same resamples, which pairs them."""
+        values = self._values[first] if minus is None else self._values[first] - self._values[minus]
+        if not self._resamples:
+            return intervals.clustered_error(values, self._units)
+        scores = splitting.known(values)
+        if len(scores) < 2 or self._count < 2:
+            return np.nan
+        # The bootstrap's variance is too small by (n − 1)/n, which matters with few groups.
+        return float(scores.std(ddof=1) * (self._count / (self._count - 1)) ** 0.5)
 
 
-def _standard_error(resampled: np.ndarray, units: int) -> float:
-    """The bootstrap's variance is too small by (n − 1)/n, which matters with few groups."""
-    scores = splitting.known(resampled)
-    return float(scores.std(ddof=1) * (units / (units - 1)) ** 0.5) if len(scores) > 1 and units > 1 else np.nan
-
-
-def _by_resampling(scorer: Scorer, run: Run, resampled: np.ndarray) -> Estimate:
+def _from_spread(scorer: Scorer, run: Run, error: float, name: str) -> Estimate:
     scores = run.scores(scorer.problem, scorer.metric)
     score = float(scores[0])
     if np.isnan(score):
         return Estimate(score, None, scores)
     units = scorer.problem.unit_count
-    error = _standard_error(resampled, units)
     # With no spread to go by, a group's rows may all be one and the same.
     size = (len(run.rows) if error > 1e-12 else units) * scorer.support(run)
-    name = f"resampled {unit_noun(scorer.problem)}"
     interval = scorer.shaped(score, error, scorer.t(units), name, size, skewed=True, tail=guards.tail(scorer, run))
     return Estimate(score, interval, scores)
 
@@ -83,7 +88,8 @@ def estimates_of(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> list[Est
     """Wilson for a share of independent rows, DeLong for their AUC, and otherwise resampling. Each run is one split."""
     if _uses_delong(scorer) or (scorer.problem.groups is None and splitting.is_one_proportion(scorer)):
         return [splitting.holdout(scorer, run) for run in runs]
-    return [_by_resampling(scorer, run, scores) for run, scores in zip(runs, _resampled_scores(scorer, runs, seed))]
+    errors = _Errors(scorer, runs, seed)
+    return [_from_spread(scorer, run, errors.of(position), errors.name) for position, run in enumerate(runs)]
 
 
 def _from_error(scorer: Scorer, difference: float, error: float, size: float, quantile_size: float, test: str) -> Gap:
@@ -143,12 +149,12 @@ def gaps_between(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> dict[tup
     if _uses_delong(scorer) or _uses_mcnemar(scorer) or not pairs:
         test = _delong if _uses_delong(scorer) else _mcnemar
         return {(a, b): test(scorer, runs[a], runs[b], scores[a] - scores[b]) for a, b in pairs}
-    resampled = _resampled_scores(scorer, runs, seed)
+    errors = _Errors(scorer, runs, seed)
     units = scorer.problem.unit_count
     gaps = {}
     for a, b in pairs:
         size = max(min(units, len(runs[a].rows) * min(scorer.support(runs[a]), scorer.support(runs[b]))), 2)
-        error = _standard_error(resampled[a] - resampled[b], units)
-        gap = _from_error(scorer, scores[a] - scores[b], error, size, size, f"resampled {unit_noun(scorer.problem)}")
+        error = errors.of(a, minus=b)
+        gap = _from_error(scorer, scores[a] - scores[b], error, size, size, errors.name)
         gaps[a, b] = gap if np.isfinite(gap.difference + error) else replace(gap, p=np.nan)
     return gaps

@@ -13,6 +13,7 @@ SMALL_DATA = 500
 T_ON_SMALL_DATA = 1.15
 T_NEAR_NO_SKILL = 1.4
 NESTED_NEAR_NO_SKILL = 1.15
+BAND_OVER_FITS = 1.15
 LEAST_EXTRAPOLATED_LOSS = 2 / 3  # as a share of the outer folds' loss
 _NEAR = 3  # standard errors
 _TAIL_PER_SKEWNESS = 2.0
@@ -29,7 +30,7 @@ def near_no_skill(scorer: Scorer, score: float, error: float) -> bool:
 
 def _has_long_tail(metric: Metric) -> bool:
     """Squared errors and log losses do. Absolute errors were measured to need no more than the log scale."""
-    return metric.high - metric.low == np.inf and metric.name != "mae"
+    return metric.high - metric.low == np.inf and metric.name != "mae" and metric.ideal is None
 
 
 def tail(scorer: Scorer, run: Run) -> float:

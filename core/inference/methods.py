@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..data.problem import Problem
 from ..predictions.metrics import Metric
 from ..predictions.run import Run
-from ..resampling.bootstrap import bootstrap, bootstrap_one_aside
+from ..resampling.bootstrap import bootstrap, bootstrap_on_all_rows, bootstrap_one_aside
 from ..resampling.folds import fold_pairs, kfold, leave_one_out
 from ..resampling.holdouts import holdouts, holdouts_in_halves
 from ..resampling.plan import Plan, all_rows, unit_noun
@@ -51,6 +51,7 @@ class Method:
     scores_training: bool = False
     tests_unseen_rows: bool = True
     needs_rows: bool = True  # False if each split's score is all that it reads
+    needs_direction: bool = False  # it must know which of two scores is the better
     fewest_units: int = 4
 
     @property
@@ -62,8 +63,10 @@ class Method:
         """Why this method cannot be used here, if it cannot."""
         if problem.time is not None and not self.follows_time:
             return "it would not keep every training row before the test rows in time"
-        if self.pools and metric and not metric.poolable:
+        if self.pools and metric and metric.statistic:
             return f"a single row has no {metric.label}, and pooling rows from different fits biases it"
+        if self.needs_direction and metric and metric.ideal is not None:
+            return f"{metric.label} is no better for being higher or lower"
         if problem.unit_count < self.fewest_units:
             return f"it needs at least {self.fewest_units} {unit_noun(problem)}"
         return None
@@ -104,6 +107,10 @@ def _bootstrap_one_aside(problem: Problem, settings: Settings, seed: int) -> tup
 
 def _bootstrap_and_all_rows(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
     return (*_bootstrap(problem, settings, seed), all_rows(problem))
+
+
+def _bootstrap_on_all_rows(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
+    return bootstrap_on_all_rows(problem, settings.rounds, seed), all_rows(problem)
 
 
 def _small_holdouts(problem: Problem, settings: Settings, seed: int) -> tuple[Plan, ...]:
@@ -285,6 +292,21 @@ METHODS = {
             colour="#23857A",
             plans=_bootstrap_and_all_rows,
             estimate=lambda scorer, plans, runs: bootstraps.blended(scorer, runs[0], runs[1], plus=True),
+            needs_direction=True,
+        ),
+        Method(
+            "bootstrap-optimism",
+            "Bootstrap, optimism-corrected",
+            "The training score, less the optimism that fits show on their own resamples. It fails for models that "
+            "memorise, such as deep trees, forests and one nearest neighbour.",
+            family=BOOTSTRAP,
+            plain="Training score less its optimism",
+            formula="training − mean(on its resample − on all rows); Harrell",
+            meaning=_FINAL_MODEL,
+            colour="#8AA832",
+            plans=_bootstrap_on_all_rows,
+            estimate=lambda scorer, plans, runs: bootstraps.optimism_corrected(scorer, plans[0], runs[0], runs[1]),
+            classroom=False,
         ),
         Method(
             "corrected-t",

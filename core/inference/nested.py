@@ -123,7 +123,7 @@ def _guarded(scorer: Scorer, nested: Nested, outer: Run, scores: np.ndarray) -> 
     centre = nested.centre
     error = nested.error
     overshoots = False
-    if not metric.proportion:
+    if not metric.proportion and metric.ideal is None:
         inner_loss = scorer.as_loss(nested.inner)
         outer_loss = scorer.as_loss(nested.outer)
         loss = scorer.as_loss(centre)

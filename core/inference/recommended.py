@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ..data.problem import Problem
-from ..notices import Notice, quoted
+from ..notices import Notice
 from ..predictions.run import Run
 from ..resampling.plan import Plan, unit_noun
-from . import guards, nested, splitting
+from . import nested, splitting
+from .doubts import FEWEST_UNITS, doubts_about
 from .estimate import Estimate
 from .guards import SMALL_DATA
 from .methods import METHODS
+from .scorecard import clipping_notices
 from .scorer import Scorer
 
-_FEWEST_UNITS = 30
-_FEWEST_IN_A_CLASS = 5
 _NESTED_FITS = nested.REPEATS * nested.FOLDS * (nested.FOLDS + 1) // 2
 
 
@@ -69,31 +67,14 @@ def reason_for(problem: Problem, method: str, cost_is_known: bool = True, fewest
 
 def coverage_warnings(scorer: Scorer, estimate: Estimate, runs: Sequence[Run]) -> list[Notice]:
     """Situations in which the recommended interval is not known to hold."""
-    problem = scorer.problem
     metric = scorer.metric
-    units = problem.unit_count
-    noun = unit_noun(problem)
-    notices = []
-    if units < _FEWEST_UNITS:
-        message = f"With {units} {noun}, no interval is known to hold. Treat it as a rough guide."
-        return [Notice("coverage", message, serious=True)]
-    if problem.time is not None:
-        return []  # its interval claims no coverage
-    if problem.classes and metric.proportion and not metric.per_row:
-        counts = [len(np.unique(problem.units[problem.y == label])) for label in range(len(problem.classes))]
-        if min(counts) < _FEWEST_IN_A_CLASS:
-            message = (
-                f"{metric.label} depends on the class {quoted(problem.classes[np.argmin(counts)])}, which is in only "
-                f"{min(counts)} of the {noun}. No interval is known to hold with so few: treat it as a rough guide."
-            )
-            notices.append(Notice("coverage", message, problem.spec.target, serious=True))
-    if not problem.classes and guards.has_heavy_tail(scorer, runs[0]):
-        remedy = "" if metric.name == "mae" else " MAE is steadier."
-        message = (
-            f"A few very large errors dominate {metric.label}, and new rows may bring larger ones. With such heavy "
-            f"tails any interval can miss more often than it should, mostly by being optimistic.{remedy}"
-        )
-        notices.append(Notice("coverage", message, serious=True))
+    units = scorer.problem.unit_count
+    noun = unit_noun(scorer.problem)
+    notices = [doubt.notice for doubt in doubts_about(scorer, runs[0])]
+    if metric.ideal is not None:
+        notices += clipping_notices(scorer, runs[0])
+    if units < FEWEST_UNITS or scorer.problem.time is not None:
+        return notices
     if estimate.method == "nested-cv" and estimate.pooled:
         message = (
             f"This model does far worse on slightly fewer {noun}, so the score is that of fits on 80% of them, and "

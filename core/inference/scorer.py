@@ -8,7 +8,7 @@ import numpy as np
 from .. import limits
 from ..data.problem import Problem
 from ..notices import look_up
-from ..predictions.metrics import METRICS, Metric
+from ..predictions.metrics import METRICS, Metric, choose_metric
 from ..predictions.outcomes import Outcomes
 from ..predictions.run import Run
 from . import intervals
@@ -58,6 +58,10 @@ class Scorer:
     @cached_property
     def no_skill(self) -> float:
         """The score of always answering with the commonest class, or the mean."""
+        if self.metric.ideal is not None:
+            return np.nan  # guessing the classes' shares is perfectly calibrated
+        if self.metric.chance is not None:
+            return self.metric.chance
         y = self.problem.y
         if self.problem.classes:
             shares = np.bincount(y, minlength=len(self.problem.classes)) / len(y)
@@ -81,6 +85,15 @@ class Scorer:
         if interval is not None:
             interval = replace(interval, low=interval.low**0.5, high=interval.high**0.5)
         return replace(estimate, score=estimate.score**0.5, interval=interval, scores=estimate.scores**0.5)
+
+    def on(self, name: str) -> "Scorer":
+        """The same rows and level, on another metric."""
+        return replace(self, metric=choose_metric(name, self.problem.task, len(self.problem.classes)))
+
+    def for_class(self, label: int) -> "Scorer":
+        """With this class as the positive one, against all the others."""
+        spec = replace(self.problem.spec, positive=self.problem.classes[label])
+        return replace(self, problem=replace(self.problem, spec=spec))
 
     def units_in(self, run: Run) -> int:
         """How many different rows, or groups, were tested. Testing one again adds no evidence."""
@@ -122,14 +135,23 @@ class Scorer:
     @property
     def _scale(self) -> float:
         """The size of a poor score's loss."""
-        if self.metric.high <= 1:
+        if self.metric.high <= 1 or self.metric.ideal is not None:
             return 1.0
         return self.no_skill or 1.0
+
+    def _as_share(self, score: float) -> float:
+        """Of the way from the metric's lowest value to its highest. Only MCC starts below 0."""
+        return (score - self.metric.low) / (self.metric.high - self.metric.low)
+
+    def _from_shares(self, interval: Interval) -> Interval:
+        span = self.metric.high - self.metric.low
+        return replace(interval, low=self.metric.low + span * interval.low, high=self.metric.low + span * interval.high)
 
     def _without_spread(self, centre: float, units: float) -> Interval:
         """Scores that did not vary are no proof of certainty."""
         if self.metric.proportion:
-            return intervals.wilson(centre, max(units, 1), self.z, "Wilson (the scores did not vary)")
+            name = "Wilson (the scores did not vary)"
+            return self._from_shares(intervals.wilson(self._as_share(centre), max(units, 1), self.z, name))
         # So many rows could still hide this share of others, each as wrong as the no-skill answer.
         unseen = self.z**2 / (units + self.z**2)
         if self.metric.root_of:
@@ -157,8 +179,11 @@ class Scorer:
         if not np.isfinite([centre, error]).all():
             return None
         if self.metric.proportion:
-            interval = intervals.wilson_form(centre, error, quantile, max(size, 1), name)
-        elif not skewed:
+            error /= self.metric.high - self.metric.low
+            interval = self._from_shares(
+                intervals.wilson_form(self._as_share(centre), error, quantile, max(size, 1), name)
+            )
+        elif not skewed or self.metric.ideal is not None:
             interval = intervals.around(centre, quantile * error, name)
         else:
             interval = self._on_log_scale(centre, error, quantile, name, tail)

@@ -41,6 +41,11 @@ def is_one_proportion(scorer: Scorer) -> bool:
     return metric.per_row or (metric.counts_one_class and scorer.problem.positive is not None)
 
 
+def is_one_auc(scorer: Scorer) -> bool:
+    """Whether the score is the AUC of one class against the rest, which DeLong's variance is for."""
+    return scorer.metric.name == "roc-auc" and scorer.problem.positive is not None
+
+
 def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Interval | None:
     """The first that applies: Wilson or normal for a proportion, normal for a mean loss, DeLong, the bootstrap."""
     problem = scorer.problem
@@ -55,9 +60,12 @@ def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Inter
         return scorer.symmetric(score, scorer.quantile(units) * scorer.row_error(run), "normal approximation", size)
     outcomes = run.outcomes(problem)
     rows_are_independent = problem.groups is None and len(outcomes) == units
-    if metric.ranks_rows and problem.positive is not None and rows_are_independent:
+    if is_one_auc(scorer) and rows_are_independent:
+        assert problem.positive is not None
         variance = intervals.delong_variance(outcomes.ranking(problem.positive), outcomes.y == problem.positive)
         return scorer.symmetric(score, scorer.z * variance**0.5, "DeLong", size)
+    if metric.ideal is not None:
+        return scorer.symmetric(score, scorer.t(units) * scorer.row_error(run), "delta method", size)
     resamples = resample_weights(problem.units[run.rows])
     resampled = known(np.concatenate([metric.weighted(outcomes, weights) for weights in resamples]))
     if not len(resampled):
@@ -149,21 +157,29 @@ def corrected_t(scorer: Scorer, plan: Plan, run: Run, guarded: bool = False) -> 
     return Estimate(score, interval, scores)
 
 
-def _guarded_t(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
-    """Pools ratios such as R² and F1, which small test parts bias, and never goes below the per-row error."""
+def split_means(values: np.ndarray, run: Run) -> np.ndarray:
+    """Of per-row values; NaN for a split that has no rows."""
+    with np.errstate(invalid="ignore"):
+        return np.bincount(run.segments, values, run.fits) / run.sizes
+
+
+def _guarded_t(scorer: Scorer, plan: Plan, run: Run, pooled: bool = False) -> Estimate:
+    """Pools ratios such as R² and F1, which small test parts bias, and never goes below the per-row error.
+
+    With `pooled`, means of losses are pooled too, so that every row counts alike whatever the size of its fold.
+    """
     if scorer.metric.root_of:
-        return replace(scorer.rooted(_guarded_t(scorer.squared, plan, run)), pooled=True)
+        return replace(scorer.rooted(_guarded_t(scorer.squared, plan, run, pooled)), pooled=True)
     problem = scorer.problem
     metric = scorer.metric
     scores = run.scores(problem, metric)
-    pooled = metric.poolable and not metric.per_row
+    pooled = metric.poolable and (pooled or not metric.per_row)
     score = metric.score(run.outcomes(problem)) if pooled else mean_of(scores)
     if np.isnan(score):
         return Estimate(score, None, scores)
     values = metric.row_values(run.outcomes(problem), run.segments)
     units = problem.unit_count
-    with np.errstate(invalid="ignore"):
-        by_split = known(np.bincount(run.segments, values, run.fits) / run.sizes)
+    by_split = known(split_means(values, run))
     if len(by_split) < 2:
         return Estimate(score, None, scores, pooled=pooled)
     error = intervals.corrected_error(by_split, plan.test_share / plan.train_share)
@@ -190,11 +206,11 @@ def repeated_holdout(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
     return replace(estimate, caveat=caveat, warning="too narrow")
 
 
-def over_folds(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
+def over_folds(scorer: Scorer, plan: Plan, run: Run, pooled: bool = False) -> Estimate:
     """The most trustworthy interval that plain folds allow."""
     if scorer.problem.time is not None:
         return forward_chaining(scorer, run)
-    return corrected_t(scorer, plan, run, guarded=True)
+    return _guarded_t(scorer, plan, run, pooled)
 
 
 def cross_validation(scorer: Scorer, plan: Plan, run: Run) -> Estimate:

@@ -3,7 +3,7 @@
 import hashlib
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from math import comb
 from numbers import Real
@@ -18,7 +18,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from .. import limits, logistic
 from ..data.problem import Problem
-from ..data.spec import REGRESSION
+from ..data.spec import CLASSIFICATION, REGRESSION
 from ..notices import InputError, look_up, quoted
 from ..predictions.metrics import LABELS, PROBABILITIES, RANKING
 from .costs import Params, Size
@@ -71,6 +71,18 @@ class Recipe:
     def plain_params(self) -> Params:
         """As a file can hold them."""
         return {name: as_value(value) for name, value in self.params.items()}
+
+    @property
+    def is_balanced(self) -> bool:
+        """Whether it gives every class the same total weight."""
+        return str(self.params.get("class_weight")) == "balanced"
+
+    def balanced(self) -> "Recipe":
+        """With balanced class weights, if it is a classifier of the catalogue that takes weights."""
+        estimator, _ = self.model.estimators.get(CLASSIFICATION, (None, None))
+        if self.is_own or estimator is None or "class_weight" not in _own_defaults(estimator):
+            return self
+        return replace(self, params={**self.params, "class_weight": "balanced"})
 
     def describe(self) -> str:
         """The model's name, and the parameters that were set."""

@@ -8,7 +8,7 @@ import pandas as pd
 from ..data.problem import Problem
 from ..data.table import as_labels, is_date, is_numeric
 from ..notices import InputError, listed, quoted
-from .metrics import LABELS, PROBABILITIES, RANKING, Metric
+from .metrics import LABELS, METRICS, PROBABILITIES, RANKING, Metric, metrics_for
 from .run import Block, Run
 
 USUAL_THRESHOLD = 0.5
@@ -27,6 +27,12 @@ class Column:
     threshold: float | None = None  # from which a row is called positive, if the metric asks for that
     in_percent: bool = False  # the file wrote its probabilities with a % sign
     has_decisions: bool = True  # False for ranking scores with no threshold
+
+    def metrics(self, problem: Problem) -> list[str]:
+        """Those that it can be scored on. Labels could be read as a ranking, but only as a very coarse one."""
+        gives = {CHANCES: PROBABILITIES, SCORES: RANKING}.get(self.kind, LABELS)
+        names = metrics_for(problem.task, gives)
+        return [name for name in names if self.has_decisions or METRICS[name].needs != LABELS]
 
 
 def _class_numbers(problem: Problem, cells: pd.Series) -> np.ndarray:

@@ -1,18 +1,20 @@
 """The metric catalogue.
 
-A metric other than AUC is a function (`combine`) of the means of a few per-row `terms`. Scoring thousands of splits,
-pooling them, reweighting rows and linearising for a standard error then need no code of their own for each metric.
-An undefined score is NaN, never 0.
+Most metrics are a function (`combine`) of the means of a few per-row `terms`. Scoring thousands of splits, pooling
+them, reweighting rows and linearising for a standard error then need no code of their own for each metric. The others
+bring a `Statistic`. An undefined score is NaN, never 0.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..data.spec import CLASSIFICATION, REGRESSION
 from ..notices import InputError, look_up
+from . import calibration, precision_recall
 from .outcomes import Outcomes, auc_row_values, weighted_auc
 
 LABELS, RANKING, PROBABILITIES = range(3)  # what a model gives; each includes those before it
@@ -22,6 +24,13 @@ Array = np.ndarray
 
 def _only_term(means: Array) -> Array:
     return means[..., 0]
+
+
+class Statistic(NamedTuple):
+    """A score that depends on all the rows at once, through their ranks or a regression."""
+
+    row_values: Callable[[Outcomes, Array], Array]  # whose mean in each numbered segment is that segment's score
+    weighted: Callable[[Outcomes, Array], Array]
 
 
 @dataclass(frozen=True)
@@ -38,28 +47,44 @@ class Metric:
     low: float = 0.0
     high: float = 1.0
     needs: int = LABELS
-    proportion: bool = False  # behaves like a share of successes, so the Wilson form applies
+    proportion: bool = False  # behaves like a share of the way from `low` to `high`, so the Wilson form applies
     support: Callable[[Array], float] = lambda means: 1.0  # the share of rows in a proportion's denominator
     root_of: str = ""
     undefined: str = "a class is missing from the test rows"
     percent: bool = False
-    ranks_rows: bool = False  # it compares rows with each other, and so has no terms of single rows
+    statistic: Statistic | None = None  # with one, `terms` serve only `support`
+    poolable: bool = True  # predictions of different fits may be scored as one set
+    by_class: bool = False  # it is about the positive class or, with none, the mean over the classes
+    chance: float | None = None  # its value for guessing, where a constant guess leaves it undefined
+    ideal: float | None = None  # it can be too high and too low, so it has no better direction
     counts_one_class: bool = False  # with two classes, it is one count of rows over another
 
     @property
-    def poolable(self) -> bool:
-        """Predictions of different fits may be scored as one set. Their ranks may not: each fit has its own scale."""
-        return not self.ranks_rows
+    def ranks_rows(self) -> bool:
+        """It reads only the order of the rows' scores."""
+        return self.needs == RANKING
 
     @property
     def per_row(self) -> bool:
         """The metric is a mean of per-row losses, or the root of one."""
-        return self.poolable and (self.combine is _only_term or bool(self.root_of))
+        return not self.statistic and (self.combine is _only_term or bool(self.root_of))
 
     @property
     def sign(self) -> int:
         """Multiply a score by this, and higher is better."""
         return 1 if self.higher_is_better else -1
+
+    def merit(self, scores: Any) -> Any:
+        """Higher for better scores, whichever way the metric runs."""
+        return self.sign * scores if self.ideal is None else -abs(scores - self.ideal)
+
+    def require_direction(self, purpose: str) -> None:
+        """Refuses a metric that is no better for being higher or lower."""
+        if self.ideal is not None:
+            raise InputError(
+                f"{self.label} is best at {self.ideal:g}, not when it is highest or lowest, so it cannot {purpose}. "
+                "Choose `log-loss` or `brier`, which reward good calibration."
+            )
 
     def format(self, value: float | None, signed: bool = False) -> str:
         """As it is shown. `signed` is for differences, which for a percentage are in points."""
@@ -91,11 +116,11 @@ class Metric:
         scores = np.full(len(sizes), np.nan)
         filled = sizes > 0
         if filled.any():
-            if self.poolable:
-                terms = self.terms(outcomes)
-            else:
+            if self.statistic:
                 segments = np.repeat(np.arange(len(sizes)), sizes)
-                terms = self.row_values(outcomes, segments)[:, None]
+                terms = self.statistic.row_values(outcomes, segments)[:, None]
+            else:
+                terms = self.terms(outcomes)
             starts = np.cumsum(sizes) - sizes
             sums = np.add.reduceat(terms, starts[filled], axis=0, dtype=float)
             scores[filled] = np.clip(self.from_means(sums / sizes[filled, None]), self.low, self.high)
@@ -103,15 +128,15 @@ class Metric:
 
     def weighted(self, outcomes: Outcomes, weights: Array) -> Array:
         """One score for each row of `weights`."""
-        if self.ranks_rows:
-            return weighted_auc(outcomes, weights)
+        if self.statistic:
+            return self.statistic.weighted(outcomes, weights)
         with np.errstate(invalid="ignore"):
             return self.from_means(weights @ self.terms(outcomes).astype(float) / weights.sum(axis=1, keepdims=True))
 
     def row_values(self, outcomes: Outcomes, segments: Array) -> Array:
         """Per-row losses or, for other metrics, their first-order stand-ins. `segments` numbers the fits."""
-        if self.ranks_rows:
-            return auc_row_values(outcomes, segments)
+        if self.statistic:
+            return self.statistic.row_values(outcomes, np.zeros_like(segments) if self.poolable else segments)
         terms = self.terms(outcomes).astype(float)
         if self.combine is _only_term:
             return terms[:, 0]
@@ -124,8 +149,8 @@ class Metric:
 
     def no_information(self, outcomes: Outcomes) -> float:
         """The score if these predictions were dealt to the rows at random (Efron's γ), without forming all pairs."""
-        if self.ranks_rows:
-            return 0.5
+        if self.statistic:  # dealt at random, every score meets every class alike: it is as if all rows tied
+            return self.score(replace(outcomes, scores=np.zeros_like(outcomes.class_scores), margins=None))
         y = outcomes.y
         predicted = outcomes.predicted
         if self.task == CLASSIFICATION:
@@ -163,7 +188,41 @@ def _class_ratio(ratio: Callable[[Array, Array, Array], tuple[Array, Array]]) ->
         denominators = ratio(*np.split(means, 3, axis=-1))[1]
         return float(len(denominators) ** 2 / np.sum(1 / np.maximum(denominators, 1e-12)))
 
-    return {"task": CLASSIFICATION, "terms": _class_counts, "combine": combine, "support": support, "proportion": True}
+    shared = {"task": CLASSIFICATION, "terms": _class_counts, "proportion": True, "by_class": True}
+    return shared | {"combine": combine, "support": support}
+
+
+def _counts_of_all_classes(outcomes: Outcomes) -> Array:
+    return _class_counts(replace(outcomes, positive=None))
+
+
+def _matthews(means: Array) -> Array:
+    """Gorodkin's form, which for two classes is the correlation of the predicted with the actual class."""
+    hit, predicted, actual = np.split(means, 3, axis=-1)
+    variances = (1 - (predicted**2).sum(axis=-1)) * (1 - (actual**2).sum(axis=-1))
+    covariance = (hit - predicted * actual).sum(axis=-1)
+    return np.where(variances > 1e-14, covariance / np.sqrt(variances), np.nan)
+
+
+def _matthews_support(means: Array) -> float:
+    """With a rare class, one mistake moves it as much as one in four times that class's rows moves a share."""
+    actual = np.split(means, 3)[2]
+    return float(2 * (1 - (actual**2).sum()))
+
+
+def _memberships(outcomes: Outcomes) -> Array:
+    return outcomes.y[:, None] == outcomes.judged_classes
+
+
+def _positives_support(shares: Array) -> float:
+    return float(len(shares) ** 2 / np.sum(1 / np.maximum(shares, 1e-12)))
+
+
+def _calibration(regression: calibration.Regression, ideal: float) -> dict[str, Any]:
+    """Fields of a coefficient of the calibration regression."""
+    statistic = Statistic(partial(calibration.row_values, regression), partial(calibration.weighted, regression))
+    shared = {"task": CLASSIFICATION, "terms": _memberships, "needs": PROBABILITIES, "by_class": True}
+    return shared | {"low": -np.inf, "high": np.inf, "statistic": statistic, "ideal": ideal}
 
 
 def _ranked_support(shares: Array) -> float:
@@ -199,7 +258,7 @@ def _r2(means: Array) -> Array:
 
 
 _RECALL = _class_ratio(lambda hit, predicted, actual: (hit, actual))
-_MEAN_RECALL: dict[str, Any] = _RECALL | {"terms": lambda outcomes: _class_counts(replace(outcomes, positive=None))}
+_MEAN_RECALL: dict[str, Any] = _RECALL | {"terms": _counts_of_all_classes, "by_class": False}
 _LOSS: dict[str, Any] = {"higher_is_better": False, "high": np.inf}
 
 METRICS = {
@@ -220,16 +279,33 @@ METRICS = {
         Metric("specificity", "Specificity", "Of the negative rows, the share that were called negative.",
                **_class_ratio(lambda hit, predicted, actual: (1 - actual - predicted + hit, 1 - actual)), percent=True,
                counts_one_class=True),
+        Metric("npv", "NPV", "Negative predictive value: of the rows called negative, the share that are.",
+               **_class_ratio(lambda hit, predicted, actual: (1 - actual - predicted + hit, 1 - predicted)),
+               percent=True, counts_one_class=True, undefined="no row is called negative"),
         Metric("f1", "F1", "The harmonic mean of precision and recall.",
                **_class_ratio(lambda hit, predicted, actual: (2 * hit, (predicted + actual) * (actual > 0)))
                | {"support": _class_ratio(lambda hit, predicted, actual: (hit, predicted + actual - hit))["support"]}),
+        Metric("mcc", "MCC", "Matthews correlation of predicted and actual class: 1 is perfect, and 0 is chance.",
+               CLASSIFICATION, _counts_of_all_classes, _matthews, low=-1.0, proportion=True, support=_matthews_support,
+               chance=0.0, undefined="only one class is predicted, or only one occurs"),
+        # Each fit has its own scale, and pooling their ranks would bias the AUC.
         Metric("roc-auc", "ROC AUC", "The chance that a positive row is ranked above a negative one.", CLASSIFICATION,
-               lambda outcomes: outcomes.y[:, None] == outcomes.judged_classes, needs=RANKING, proportion=True,
-               support=_ranked_support, ranks_rows=True),
+               _memberships, needs=RANKING, proportion=True, support=_ranked_support, by_class=True, poolable=False,
+               statistic=Statistic(auc_row_values, weighted_auc)),
+        Metric("average-precision", "Average precision", "The mean precision as each positive row is reached.",
+               CLASSIFICATION, _memberships, needs=RANKING, proportion=True, support=_positives_support, by_class=True,
+               statistic=Statistic(precision_recall.row_values, precision_recall.weighted)),
         Metric("log-loss", "Log loss", "The mean of −log(probability given to the true class).", CLASSIFICATION,
                _log_losses, needs=PROBABILITIES, **_LOSS),
         Metric("brier", "Brier score", "The mean squared error of the probabilities.", CLASSIFICATION, _brier_losses,
                higher_is_better=False, high=2.0, needs=PROBABILITIES),
+        Metric("calibration-slope", "Calibration slope",
+               "Ideally 1. Under 1, the probabilities are too extreme; over 1, too timid.",
+               **_calibration(calibration.slopes, ideal=1.0),
+               undefined="the probabilities do not vary, or separate the classes perfectly"),
+        Metric("calibration-intercept", "Calibration intercept",
+               "Ideally 0, with the slope held at 1. Under 0, the probabilities are too high; over 0, too low.",
+               **_calibration(calibration.intercepts, ideal=0.0)),
         Metric("rmse", "RMSE", "The root of the mean squared error, in the target's unit.", REGRESSION, _squared_errors,
                lambda means: np.sqrt(means[..., 0]), root_of="mse", **_LOSS),
         Metric("mse", "MSE", "The mean squared error, in the target's unit squared.", REGRESSION, _squared_errors,

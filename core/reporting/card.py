@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..data.dataset import Dataset
-from ..experiments import summary
+from ..experiments import scorecard_tables, summary
 from ..experiments.evaluation import Evaluation
 from ..inference import diagnostics
 from ..inference.estimate import Estimate
@@ -71,6 +72,17 @@ _TEMPLATES.filters.update(
 )
 
 
+def _markdown_table(frame: pd.DataFrame) -> str:
+    """Any cell may hold a user's text."""
+    lines = [list(frame.columns), *frame.to_numpy(dtype="object").tolist()]
+    head, *body = ["| " + " | ".join(as_text(" ".join(str(cell).split())) for cell in line) + " |" for line in lines]
+    return "\n".join([head, "|" + "---|" * frame.shape[1], *body])
+
+
+_TEMPLATES.filters["table"] = _markdown_table
+_TEMPLATES.globals["tables"] = scorecard_tables
+
+
 def render_card(
     template: str,
     dataset: Dataset,
@@ -117,6 +129,8 @@ def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[s
         [*dataset.notices, *subject.notices],
         answers,
         subject=subject,
+        scorecard=subject.scorecard,
+        decisions=[subject.decision] if subject.decision else [],
         recipe=recipe,
         search=subject.candidate.search,
         versions=subject.result.computed_with or describe_versions(versions()),

@@ -42,6 +42,12 @@ PAPERS = {
         "Efron, B. & Tibshirani, R. (1997). Improvements on cross-validation: the .632+ bootstrap method. Journal "
         "of the American Statistical Association, 92, 548–560.",
     ),
+    "harrell": Paper(
+        "Harrell, Lee & Mark, 1996",
+        "Harrell, F. E., Lee, K. L. & Mark, D. B. (1996). Multivariable prognostic models: issues in developing "
+        "models, evaluating assumptions and adequacy, and measuring and reducing errors. Statistics in Medicine, 15, "
+        "361–387.",
+    ),
     "holm": Paper(
         "Holm, 1979",
         "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
@@ -91,6 +97,7 @@ SOURCES = {
     "bootstrap-loo": "efron",
     "bootstrap-632": "efron",
     "bootstrap-632plus": "efron-plus",
+    "bootstrap-optimism": "harrell",
     "corrected-t": "nadeau",
     "conservative-z": "nadeau",
     "nested-cv": "bates",

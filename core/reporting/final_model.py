@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -15,6 +16,7 @@ from ..data.cells import MISSING
 from ..data.dataset import Dataset
 from ..data.problem import Problem, as_numbers
 from ..data.table import Conversion, as_label
+from ..experiments.decisions import Cut
 from ..learning.own import OwnRecipe
 from ..learning.preprocessing import feature_frame, for_labels, for_numbers
 from ..learning.recipe import Recipe, shared_for
@@ -116,13 +118,25 @@ def _reading_pipeline(dataset: Dataset, recipe: Recipe) -> Pipeline:
     return pipeline
 
 
-def _fit(problem: Problem, unfitted: Pipeline, whole_numbers: bool) -> tuple[Pipeline, bytes, list[str]] | Failed:
+def _cutting(estimator: Any, cut: Cut | None, problem: Problem, target: Any) -> Any:
+    """Unfitted, with the threshold in its `predict`."""
+    if cut is None:
+        return estimator
+    positive = np.asarray(target)[problem.y == problem.positive][:1].tolist()[0]
+    response = "predict_proba" if cut.on_probabilities else "decision_function"
+    return FixedThresholdClassifier(estimator, threshold=cut.threshold, pos_label=positive, response_method=response)
+
+
+def _fit(
+    problem: Problem, unfitted: Pipeline, whole_numbers: bool, cut: Cut | None
+) -> tuple[Pipeline, bytes, list[str]] | Failed:
     import skops.io  # slow to import: it lists all of scikit-learn
 
     try:
         with warnings.catch_warnings(action="ignore"):
             features = feature_frame(problem)
-            pipeline = unfitted.fit(features, _original_target(problem, whole_numbers))
+            target = _original_target(problem, whole_numbers)
+            pipeline = _cutting(unfitted, cut, problem, target).fit(features, target)
             pipeline.predict(features.head(1))
     except ValueError as error:
         return Failed(quoted(str(error).partition("\n")[0]))
@@ -130,10 +144,10 @@ def _fit(problem: Problem, unfitted: Pipeline, whole_numbers: bool) -> tuple[Pip
     return pipeline, file, skops.io.get_untrusted_types(data=file)
 
 
-def _fit_own(problem: Problem, recipe: OwnRecipe) -> tuple[Any, bytes, list[str]] | Failed:
+def _fit_own(problem: Problem, recipe: OwnRecipe, cut: Cut | None) -> tuple[Any, bytes, list[str]] | Failed:
     inputs = Inputs(problem, recipe)
     rows = np.arange(len(problem))
-    estimator = recipe.pipeline(problem)
+    estimator = _cutting(recipe.pipeline(problem), cut, problem, inputs.target(rows))
     try:
         with warnings.catch_warnings(action="ignore"), as_its_author_runs_it(recipe):
             estimator.fit(inputs.features(rows), inputs.target(rows))
@@ -142,21 +156,21 @@ def _fit_own(problem: Problem, recipe: OwnRecipe) -> tuple[Any, bytes, list[str]
     return estimator, b"", []
 
 
-def _refitting(dataset: Dataset, recipe: Recipe) -> Task:
+def _refitting(dataset: Dataset, recipe: Recipe, cut: Cut | None) -> Task:
     """Classes that were whole numbers in the table are predicted as numbers; all others as text."""
     problem = dataset.problem
     if isinstance(recipe, OwnRecipe):
-        return Task(_fit_own, (recipe,), fits=1, seconds=recipe.seconds(problem), foreign=True)
+        return Task(_fit_own, (recipe, cut), fits=1, seconds=recipe.seconds(problem), foreign=True)
     was_numeric = dataset.table.kinds[problem.spec.target] == "numeric"
     whole_numbers = was_numeric and all(label.lstrip("-").isdecimal() for label in problem.classes)
-    return Task(_fit, (_reading_pipeline(dataset, recipe), whole_numbers), fits=1, seconds=recipe.seconds(problem))
+    return Task(_fit, (_reading_pipeline(dataset, recipe), whole_numbers, cut), fits=1, seconds=recipe.seconds(problem))
 
 
-def refit(dataset: Dataset, recipe: Recipe, runner: Runner) -> Iterator[FinalModel]:
+def refit(dataset: Dataset, recipe: Recipe, runner: Runner, cut: Cut | None = None) -> Iterator[FinalModel]:
     """On all usable rows, the test set too."""
     problem = dataset.problem
     recipe.check(problem)
-    task = _refitting(dataset, recipe)
+    task = _refitting(dataset, recipe, cut)
     runner.expect(task.fits, task.seconds)
     for _, result in runner.map(shared_for(problem, [recipe]), [task]):
         if isinstance(result, Failed):

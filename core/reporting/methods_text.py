@@ -5,6 +5,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.given import ROW_OF_X
 from ..data.problem import Problem
+from ..experiments.decisions import Decision
 from ..experiments.evaluation import Evaluation
 from ..experiments.experiment import Candidate
 from ..experiments.leaderboard import Leaderboard
@@ -212,6 +213,25 @@ def _external(evaluation: Evaluation, papers: Bibliography) -> str:
     return f"{text}."
 
 
+def _optimism(evaluation: Evaluation, papers: Bibliography) -> str:
+    """Clinical journals ask for this figure by name."""
+    for estimate in evaluation.estimates:
+        if estimate.method == "bootstrap-optimism" and estimate.defined:
+            score = evaluation.metric.format(estimate.score)
+            return (
+                f"The bootstrap correction for optimism{papers.cite(estimate.method)}, with "
+                f"{estimate.plans[0].count:,} resamples, gave {score}. {estimate.caveat}"
+            ).strip()
+    return ""
+
+
+def _threshold(decision: Decision, papers: Bibliography) -> str:
+    return (
+        f"We chose a decision threshold of {decision.threshold:g} on the held-out predictions, and corrected its "
+        f"scores for that choice by bootstrap bias-corrected cross-validation{papers.cite('bbc-cv')}."
+    )
+
+
 def _other_models(board: Leaderboard, papers: Bibliography) -> str:
     experiment = board.comparison.experiment
     names = in_words(_named(candidate, candidate.name) for candidate in experiment.candidates)
@@ -233,9 +253,11 @@ def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
         sentences += _search(candidate.search, candidate.trial, papers)
     sentences += _estimate(subject, papers)
     if isinstance(subject.reading, Evaluation):
-        sentences.append(_external(subject.reading, papers))
+        sentences += [_optimism(subject.reading, papers), _external(subject.reading, papers)]
     if isinstance(subject.reading, Leaderboard):
         sentences.append(_other_models(subject.reading, papers))
+    if subject.decision:
+        sentences.append(_threshold(subject.decision, papers))
     if subject.result.experiment.sealed:
         sentences.append(looks_sentence(subject.looks))
     sentences.append(

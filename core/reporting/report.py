@@ -12,10 +12,11 @@ from plotly.offline import get_plotlyjs
 
 from ..charts import comparison as comparison_charts
 from ..charts import models as model_charts
+from ..charts import scorecard as scorecard_charts
 from ..charts import search as search_charts
 from ..data.dataset import Dataset
 from ..data.table import as_labels
-from ..experiments import insights, summary
+from ..experiments import insights, scorecard_tables, summary
 from ..experiments.search import Search
 from ..experiments.tuning import Tuning
 from ..learning.recipe import show
@@ -59,6 +60,7 @@ _TEMPLATES.filters.update(markdown=lambda text: Markup(as_html(text)), figure_js
 _TEMPLATES.globals.update(
     summary=summary, insights=insights, comparison_charts=comparison_charts, model_charts=model_charts,
     search_charts=search_charts, strategies=STRATEGIES, Tuning=Tuning, describe_range=describe_range,
+    tables=scorecard_tables, scorecard_charts=scorecard_charts,
 )  # fmt: skip
 
 

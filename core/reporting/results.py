@@ -1,6 +1,7 @@
 """The results that a report and its tables bring together. Each section is drawn from one of them alone."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..data.dataset import Dataset
@@ -11,7 +12,8 @@ from ..experiments.leaderboard import Leaderboard
 from ..experiments.model_comparison import ModelComparison
 from ..experiments.search import Search
 from ..inference.scorer import View
-from .subject import Subject, subject_of
+from ..inference.thresholds import Rule
+from .subject import Subject, subject_of, subjects_with_thresholds
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Results:
     final_tests: tuple[FinalTest, ...] = ()  # every look at a test set of these rows, whatever its features
     search_count: int = 0  # on this dataset
     rope: float | None = None
+    rules: Mapping[str, Rule] = field(default_factory=dict)  # for thresholds
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -39,9 +42,11 @@ class Results:
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:
-        """By the page that each came from. The first is the default."""
+        """By the page that each came from. The first is the default: a model with a threshold, if there is one."""
         results = {"Compare": self.comparison, "Search": self.search, "Models": self.models}
         found = {
             page: subject_of(result, self.view, len(self.final_tests)) for page, result in results.items() if result
         }
-        return {page: subject for page, subject in found.items() if subject}
+        board = self.leaderboard
+        decided = subjects_with_thresholds(board, self.rules, len(self.final_tests)) if board else {}
+        return decided | {page: subject for page, subject in found.items() if subject and page not in decided}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..experiments.decisions import Decision
 from ..experiments.scoring import UNSEEN, Scoring
 from ..inference import diagnostics
 from ..notices import in_words
@@ -68,18 +69,26 @@ def scoring_methods(scoring: Scoring) -> str:
     return "\n".join([paragraph, "", "References", *papers.references]) if papers.references else paragraph
 
 
-def scoring_card(scoring: Scoring, answers: Mapping[str, str], factors: Sequence[str]) -> str:
+def scoring_card(
+    scoring: Scoring, answers: Mapping[str, str], factors: Sequence[str], decisions: Sequence[Decision] = ()
+) -> str:
     """About the leading column. `factors` are the columns to score subgroups by."""
     column, estimate = scoring.ranked[0]
     frame = scoring.dataset.table.frame
     subgroups = {name: diagnostics.slices(scoring.scorer, column.run, frame[name]) for name in factors}
     return render_card(
         "scoring_card.md.jinja", scoring.dataset, scoring.scorer, estimate, subgroups, scoring.notices, answers,
-        scoring=scoring, column=column,
+        scoring=scoring, column=column, scorecard=scoring.ranked_scorecards[0], decisions=decisions,
     )  # fmt: skip
 
 
-def scoring_html(scoring: Scoring, answers: Mapping[str, str], factors: Sequence[str], with_rows: bool = False) -> str:
+def scoring_html(
+    scoring: Scoring,
+    answers: Mapping[str, str],
+    factors: Sequence[str],
+    with_rows: bool = False,
+    decisions: Sequence[Decision] = (),
+) -> str:
     """One file that needs no network."""
     papers = Bibliography()
     return render_report(
@@ -89,5 +98,6 @@ def scoring_html(scoring: Scoring, answers: Mapping[str, str], factors: Sequence
         scoring=scoring,
         paragraph=scoring_paragraph(scoring, papers),
         references=papers.references,
-        card=card_as_html(scoring_card(scoring, answers, factors)),
+        decisions=decisions,
+        card=card_as_html(scoring_card(scoring, answers, factors, decisions)),
     )

@@ -12,8 +12,10 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.given import ROW_OF_X
+from ..experiments.decisions import Decision
 from ..experiments.evaluation import Evaluation
 from ..experiments.experiment import Experiment
+from ..experiments.leaderboard import Leaderboard
 from ..experiments.sealing import sealing_plan
 from ..experiments.search import Search
 from ..inference import nested
@@ -41,6 +43,7 @@ _ESTIMATES = {
     "bootstrap-loo-single": "pooled_score(run(one_aside({rounds})))",
     "bootstrap-632": "point_632(score(y, seen), {left_out})",
     "bootstrap-632plus": "point_632_plus(score(y, seen), {left_out}, no_information(seen))",
+    "bootstrap-optimism": "optimism_corrected(score(y, seen), resamples({rounds}))",
 }
 _SHARED = {"seen": "predict(np.arange(len(y)), np.arange(len(y)))", "out_of_bag": "run(resamples({rounds}))"}
 
@@ -99,6 +102,7 @@ def _one_model_script(
     path: str | Path | None,
     second: Dataset | None = None,
     second_path: str | Path | None = None,
+    decision: Decision | None = None,
 ) -> str:
     """Prints each estimate under its name. `runs` are by the keys of the estimates' plans."""
     metric = scorer.metric
@@ -139,6 +143,8 @@ def _one_model_script(
         noisy=undefined or small_classes or any(run.unconverged for run in used),
         bounds=f"{literal(metric.low)}, {literal(metric.high)}",
         nested_folds=nested.FOLDS,
+        cut=decision and decision.cut,
+        cut_splitter=decision and splitter_code(scorer.problem, next(iter(plans.values()))),
     )
     return with_imports(script)
 
@@ -164,12 +170,14 @@ def comparison_script(
 def script_for(subject: Subject, path: str | Path | None = None) -> str:
     """The script that prints the subject's own estimate, as `recommended`."""
     if isinstance(subject.result, Search):
-        return search_script(subject.result, path)
+        return search_script(subject.result, path, subject)
     if isinstance(subject.reading, Evaluation):
         return comparison_script(subject.reading, path)
     estimates = {subject.estimate.method: subject.estimate, RECOMMENDED: subject.estimate}
     runs = {subject.plan.key: subject.run}
-    return _one_model_script(subject.result.experiment, subject.candidate.recipe, subject.scorer, estimates, runs, path)
+    experiment = subject.result.experiment
+    recipe = subject.candidate.recipe
+    return _one_model_script(experiment, recipe, subject.scorer, estimates, runs, path, decision=subject.decision)
 
 
 def _changes(search: Search, params: dict[str, Any]) -> dict[str, Any]:
@@ -195,7 +203,17 @@ def _list_of_splitters(searches: list[Search]) -> str:
     return wrapped("[", splitters, "]")
 
 
-def search_script(search: Search, path: str | Path | None = None) -> str:
+def _threshold_values(search: Search, subject: Subject | None) -> dict[str, Any]:
+    """A tuned model got its threshold on the folds of the models that it was compared with."""
+    if not (subject and subject.cut and isinstance(subject.reading, Leaderboard)):
+        return {"cut": None}
+    comparison = subject.reading.comparison
+    splitter = splitter_code(search.rows, comparison.plan).replace("SEED", str(comparison.experiment.seed))
+    params = next(trial.params for trial in search.trials if trial.number == subject.candidate.trial)
+    return {"cut": subject.cut, "cut_splitter": splitter, "cut_candidate": _changes(search, params)}
+
+
+def search_script(search: Search, path: str | Path | None = None, subject: Subject | None = None) -> str:
     """Scores the candidates that the search tried, and prints its honest estimates."""
     if not search.scored:
         raise InputError("The search has no scored trial yet. Run it first.")
@@ -227,6 +245,7 @@ def search_script(search: Search, path: str | Path | None = None) -> str:
     script = render(
         "search.py.jinja",
         **shared_values(experiment.dataset.source, path, recipes, metric, planned, searching=True),
+        **_threshold_values(search, subject),
         uses=uses,
         seed=int(experiment.seed),
         candidates=[_changes(search, trial.params) for trial in search.scored],

@@ -20,6 +20,7 @@ from ..learning.recipe import Recipe, arguments_for
 from ..learning.shortcuts.solvers import solver_for
 from ..logistic import TAKES_ALPHA
 from ..notices import InputError, quoted
+from ..predictions.calibration import CLIP
 from ..predictions.metrics import LABELS, PROBABILITIES, Metric
 from ..resampling.plan import Plan, unit_classes
 from .script_reading import reading_code
@@ -29,6 +30,7 @@ _SCANNED_ROWS = 20_000_000
 _HITS = "mean((actual == c) & (predicted == c))"
 _RECALL = f"return np.mean([{_HITS} / mean(actual == c) for c in JUDGED])"
 _SQUARES = "mean((actual - predicted) ** 2)"
+_CALIBRATION = "return np.mean([calibration(actual == c, predicted[:, c], weights) for c in JUDGED])"
 _FORMULAS = {
     "accuracy": "return mean(predicted == actual)",
     "error": "return mean(predicted != actual)",
@@ -36,6 +38,14 @@ _FORMULAS = {
     "precision": f"return np.mean([{_HITS} / mean(predicted == c) for c in JUDGED])",
     "recall": _RECALL,
     "specificity": "return np.mean([mean((actual != c) & (predicted != c)) / mean(actual != c) for c in JUDGED])",
+    "npv": "return np.mean([mean((actual != c) & (predicted != c)) / mean(predicted != c) for c in JUDGED])",
+    "mcc": "real, called = np.array([[mean(each == c) for c in range(len(classes))] for each in (actual, predicted)])"
+    "\n    spread = (1 - real @ real) * (1 - called @ called)\n    "
+    "return (mean(actual == predicted) - real @ called) / np.sqrt(spread) if spread > 1e-14 else np.nan",
+    "average-precision": "if not np.isin(JUDGED, actual).all():\n        return np.nan\n    "
+    "return np.mean([average_precision_score(actual == c, predicted[:, c], sample_weight=weights) for c in JUDGED])",
+    "calibration-slope": _CALIBRATION,
+    "calibration-intercept": _CALIBRATION,
     "f1": "if not np.isin(JUDGED, actual).all():\n        return np.nan\n    "
     f"return np.mean([2 * {_HITS} / (mean(actual == c) + mean(predicted == c)) for c in JUDGED])",
     "roc-auc": "return np.mean([auc(actual == c, predicted[:, c]) for c in JUDGED])",
@@ -171,6 +181,10 @@ def _model(problem: Problem, recipes: Sequence[Recipe], metric: Metric, searchin
     }
 
 
+def _unweighted(formula: str) -> str:
+    return re.sub(r", (sample_weight=)?weights", "", re.sub(r"(?<!\.)\bmean\(", "np.mean(", formula))
+
+
 def metric_values(problem: Problem, metric: Metric, weighs: bool = False) -> dict[str, Any]:
     """What score.py.jinja needs."""
     formula = _FORMULAS[metric.name]
@@ -178,7 +192,8 @@ def metric_values(problem: Problem, metric: Metric, weighs: bool = False) -> dic
     return {
         "metric": metric,
         "weighs": weighs,
-        "formula": formula if weighs else re.sub(r"(?<!\.)\bmean\(", "np.mean(", formula),
+        "clip": CLIP,
+        "formula": formula if weighs else _unweighted(formula),
         "judged": "JUDGED" in formula and judged,
     }
 

@@ -1,18 +1,22 @@
 """The one model that a headline, a paragraph, a card and a script are about, read from one result."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..data.dataset import Dataset
 from ..experiments.comparison import Comparison
+from ..experiments.decisions import Cut, Decision, decisions_for
 from ..experiments.evaluation import Evaluation
 from ..experiments.experiment import Candidate
-from ..experiments.leaderboard import Leaderboard
+from ..experiments.leaderboard import Entry, Leaderboard
 from ..experiments.model_comparison import ModelComparison
 from ..experiments.search import Search
 from ..experiments.tuning import Tuning
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS
+from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer, View
+from ..inference.thresholds import Rule
 from ..notices import Notice
 from ..predictions.run import Run
 from ..resampling.plan import Plan
@@ -34,8 +38,10 @@ class Subject:
     plan: Plan  # behind `run`
     run: Run
     notices: list[Notice]
+    scorecard: Scorecard
     reading: Evaluation | Leaderboard | None = None  # the methods or models that it stood among
     looks: int = 0  # at the test set of these rows, by any experiment
+    decision: Decision | None = None  # the threshold that was chosen for it
 
     @property
     def name(self) -> str:
@@ -47,6 +53,17 @@ class Subject:
     def mention(self) -> str:
         """Its name, in Markdown."""
         return self.candidate.in_markdown(self.name)
+
+    @property
+    def cut(self) -> Cut | None:
+        """Where its refitted model cuts, if not where it would by itself."""
+        return self.decision.cut if self.decision else None
+
+    @property
+    def scorecards(self) -> list[Scorecard]:
+        """Its own first, and then those of any models that were scored on the same folds."""
+        rivals = self.reading.scorecards if isinstance(self.reading, Leaderboard) and not self.candidate.search else []
+        return list(dict.fromkeys([self.scorecard, *rivals]))
 
     @property
     def dataset(self) -> Dataset:
@@ -73,6 +90,7 @@ def _tuned(candidate: Candidate, search: Search, level: float) -> Subject:
         plan=search.plan,
         run=run,
         notices=Tuning(search).own_notices,
+        scorecard=search.scorecard(level),
     )
 
 
@@ -82,7 +100,7 @@ def _compared(evaluation: Evaluation) -> Subject | None:
     if candidate.search:
         return replace(_tuned(candidate, candidate.search, evaluation.view.level), reading=evaluation)
     best = evaluation.recommended
-    if best is None:
+    if best is None or evaluation.scorecard is None:
         return None
     # K-fold tests every row; 25 random tenths miss some.
     folds = [each.plans[0] for each in evaluation.estimates if METHODS[each.method].chart == "folds"]
@@ -96,23 +114,21 @@ def _compared(evaluation: Evaluation) -> Subject | None:
         plan=plan,
         run=comparison.runs[plan.key],
         notices=evaluation.own_notices,
+        scorecard=evaluation.scorecard,
         reading=evaluation,
     )
 
 
-def _leader(board: Leaderboard) -> Subject | None:
+def _of_entry(board: Leaderboard, entry: Entry) -> Subject:
     comparison = board.comparison
-    if not (comparison.has_answer and board.scored):
-        return None
-    leader = board.scored[0]
-    if search := leader.candidate.search:
-        return replace(_tuned(leader.candidate, search, board.view.level), reading=board)
+    if search := entry.candidate.search:
+        return replace(_tuned(entry.candidate, search, board.view.level), reading=board)
     plan = comparison.plan
     estimate = replace(
-        leader.estimate,
+        entry.estimate,
         method="kfold",
         label="K-fold" if board.scorer.problem.time is None else "Forward chaining",
-        caveat=f"{leader.estimate.caveat} {_PICKED}".strip(),
+        caveat=f"{entry.estimate.caveat} {_PICKED if entry is board.scored[0] else ''}".strip(),
         fits=plan.count,
         meaning=f"the average score on new rows of models fitted on {plan.train_share:.0%} of the rows outside the "
         "test set",
@@ -120,13 +136,14 @@ def _leader(board: Leaderboard) -> Subject | None:
     )
     return Subject(
         result=comparison,
-        candidate=leader.candidate,
+        candidate=entry.candidate,
         estimate=estimate,
         scorer=board.scorer,
         splits=plan,
         plan=plan,
-        run=leader.run,
+        run=entry.run,
         notices=board.notices,
+        scorecard=comparison.scorecards(board.view.level)[entry.position],
         reading=board,
     )
 
@@ -140,5 +157,17 @@ def subject_of(result: Reportable, view: View, looks: int = 0) -> Subject | None
     elif isinstance(result, Comparison):
         subject = _compared(result.read(view))
     else:
-        subject = _leader(result.read(view))
+        board = result.read(view)
+        subject = _of_entry(board, board.scored[0]) if result.has_answer and board.scored else None
     return replace(subject, looks=looks) if subject and subject.estimate.defined else None
+
+
+def subjects_with_thresholds(board: Leaderboard, rules: Mapping[str, Rule], looks: int) -> dict[str, Subject]:
+    """One for each model that has been given a threshold. The leader's goes by the page's name."""
+    found = {}
+    for decision in decisions_for(board.by_rule, rules):
+        for entry in board.scored:
+            if entry.position == decision.card.position:
+                page = "Models" if entry is board.scored[0] else f"Models, number {board.scored.index(entry) + 1}"
+                found[page] = replace(_of_entry(board, entry), looks=looks, decision=decision)
+    return found

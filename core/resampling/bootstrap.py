@@ -1,5 +1,7 @@
 """Resamples drawn with replacement. Each round has a random stream of its own."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..data.problem import Problem
@@ -33,6 +35,19 @@ def bootstrap(problem: Problem, rounds: int, seed: int) -> Plan:
         test_share=out_of_bag_share(units),
         train_share=1,
         scheme=Scheme("bootstrap"),
+    )
+
+
+def bootstrap_on_all_rows(problem: Problem, rounds: int, seed: int) -> Plan:
+    """The resamples of `bootstrap`, each tested on every original row, drawn or not."""
+    plan = bootstrap(problem, rounds, seed)
+    rows = np.arange(len(problem))
+    return replace(
+        plan,
+        key=f"on-all-rows({rounds},{seed})",
+        splitter=f"{plan.splitter}, each scored on itself and on all rows",
+        split=lambda index: Split(plan.split(index).train, rows),
+        test_share=1,
     )
 
 

@@ -143,6 +143,17 @@ def _to_rows(pairs: Any, rows: np.ndarray) -> Any:
     return pairs.iloc[:, rows] if isinstance(pairs, pd.DataFrame) else pairs[:, rows]
 
 
+def predict_own(problem: Problem, recipe: OwnRecipe, fitted: Any, target: Any, features: Any, rows: int) -> Fit:
+    """For so many rows of features. `target` is what it was fitted on."""
+    estimator, features = _last_step(fitted, features)
+    if not problem.classes:
+        predicted = np.asarray(estimator.predict(features), dtype=float)
+        return Fit(_require_shape(predicted.ravel(), (rows,), "predict"), None)
+    seen = getattr(estimator, "classes_", None)
+    known = _class_numbers(problem, np.unique(target) if seen is None else seen)
+    return _classify(problem, estimator, features, rows, known, recipe.gives(problem.task))
+
+
 def fit_own(problem: Problem, recipe: OwnRecipe, inputs: Inputs, split: Split, with_train: bool) -> Fit:
     """A fresh clone, fitted on the training rows. Its own `predict` decides the class."""
     asked = np.concatenate(split) if with_train else split.test
@@ -151,11 +162,6 @@ def fit_own(problem: Problem, recipe: OwnRecipe, inputs: Inputs, split: Split, w
         learned, features = inputs.features(split.train), inputs.features(asked)
         if takes_pairs(fitted):
             learned, features = (_to_rows(each, problem.rows[split.train]) for each in (learned, features))
-        fitted.fit(learned, inputs.target(split.train))
-        estimator, features = _last_step(fitted, features)
-        if not problem.classes:
-            predicted = np.asarray(estimator.predict(features), dtype=float)
-            return Fit(_require_shape(predicted.ravel(), asked.shape, "predict"), None)
-        seen = getattr(estimator, "classes_", None)
-        known = _class_numbers(problem, np.unique(inputs.target(split.train)) if seen is None else seen)
-        return _classify(problem, estimator, features, len(asked), known, recipe.gives(problem.task))
+        target = inputs.target(split.train)
+        fitted.fit(learned, target)
+        return predict_own(problem, recipe, fitted, target, features, len(asked))

@@ -84,6 +84,16 @@ def _converged(estimator: Any) -> bool:
     return bool(most < 0 or np.max(used) < most)
 
 
+def predict_with(problem: Problem, recipe: Recipe, fitted: Any, asked: Any, **options: Any) -> Fit:
+    """What a fitted model of the catalogue says of these rows."""
+    if not problem.classes:
+        return Fit(fitted.predict(asked, **options), None)
+    if hasattr(fitted, "predict_proba"):
+        scores = in_all_classes(problem, fitted.predict_proba(asked, **options), fitted.classes_)
+        return Fit(scores.argmax(axis=1) if recipe.model.predicts_likeliest else fitted.predict(asked), scores)
+    return Fit(fitted.predict(asked), from_margins(problem, fitted.decision_function(asked), fitted.classes_))
+
+
 def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np.ndarray, first: int) -> Fit:
     estimator = recipe.estimator(problem.task)
     options = {}
@@ -91,16 +101,8 @@ def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np
         features = features.astype(np.float32)
         options = {"check_input": False}
     estimator.fit(features[: len(y)], y, **options)
-    asked = features[first:]
-    converged = _converged(estimator)
-    if not problem.classes:
-        return Fit(estimator.predict(asked, **options), None, converged)
-    if hasattr(estimator, "predict_proba"):
-        scores = in_all_classes(problem, estimator.predict_proba(asked, **options), estimator.classes_)
-        predicted = scores.argmax(axis=1) if recipe.model.predicts_likeliest else estimator.predict(asked)
-        return Fit(predicted, scores, converged)
-    scores = from_margins(problem, estimator.decision_function(asked), estimator.classes_)
-    return Fit(estimator.predict(asked), scores, converged)
+    fit = predict_with(problem, recipe, estimator, features[first:], **options)
+    return fit._replace(converged=_converged(estimator))
 
 
 def _fit_alone(problem: Problem, recipe: Recipe, solver: Solver | None, split: Split, with_train: bool) -> Fit:

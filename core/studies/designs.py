@@ -1,4 +1,4 @@
-"""The catalogue of study designs: the user's own choice of methods, and two classic studies."""
+"""The catalogue of study designs: the user's own choice of methods, and three classic studies."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,15 @@ from ..notices import InputError, look_up, quoted
 from ..resampling.settings import Settings
 from .findings import Findings
 from .study import Arm
-from .verdicts import KOHAVI_FOLDS, RECOMMENDED_LABEL, compare_folds, compare_holdouts, kfold_label, trust
+from .verdicts import (
+    KOHAVI_FOLDS,
+    RECOMMENDED_LABEL,
+    compare_folds,
+    compare_holdouts,
+    judge_optimism,
+    kfold_label,
+    trust,
+)
 
 # True R² minus its estimate, as mean and sd, in the order of the design's arms.
 HAWKINS_PUBLISHED = ((0.010, 0.149), (0.028, 0.184), (0.055, 0.305), (0.123, 0.504))
@@ -40,6 +48,11 @@ def _hawkins_arms() -> tuple[Arm, ...]:
         Arm(f"Holdout of {count} more", METHODS["holdout"].colour, further_units=count) for count in (50, 20, 10)
     )
     return (method_arm("loocv"), *holdouts)
+
+
+def _harrell_arms() -> tuple[Arm, ...]:
+    names = ("resubstitution", "bootstrap-optimism", "bootstrap-632plus", "kfold")
+    return tuple(method_arm(name, Settings(rounds=50)) for name in names)
 
 
 @dataclass(frozen=True)
@@ -85,5 +98,9 @@ DESIGNS = {
                "rows, 75 times, and compared the true R² with leave-one-out q² and with holdouts of 50, 20 and 10 "
                "further rows.",
                compare_holdouts, _hawkins_arms(), task=REGRESSION, metric="r2", size=100, samples=75, model="ridge"),
+        Design("harrell", "Harrell 1996",
+               "Does the optimism bootstrap remove the optimism? Harrell, Lee and Mark (1996) recommend it for "
+               "regression models. Try it on a tree, which memorises its rows, and then on a linear model.",
+               judge_optimism, _harrell_arms(), samples=50, model="tree"),
     )
 }  # fmt: skip

@@ -13,6 +13,7 @@ HOLDS = "holds"
 UNCLEAR = "unclear"
 MISSES = "misses"
 ENOUGH_SAMPLES = 30
+_MOST_OPTIMISM_LEFT = 0.25
 _CLEARLY_NARROWER = 0.9  # of a dozen intervals, some slightly narrower one will hold by luck
 
 
@@ -45,6 +46,8 @@ def _lean(record: Record, metric: Metric) -> str:
     if not is_biased(record):
         return "shows no clear bias"
     direction = "optimistic" if record.bias * metric.sign > 0 else "pessimistic"
+    if metric.ideal is not None:
+        direction = "too high" if record.bias > 0 else "too low"
     return f"is {direction} by {amount(metric, record.bias)}"
 
 
@@ -146,3 +149,19 @@ def compare_holdouts(findings: Findings) -> list[str]:
     others = (f"{r.label}: {amount(findings.metric, r.rmse)}, {against_first(r)}." for r in holdouts)
     lead = f"**{first.label}** is typically off the true R² by {amount(findings.metric, first.rmse)}."
     return [" ".join([lead, *others])]
+
+
+def judge_optimism(findings: Findings) -> list[str]:
+    """The verdict on Harrell's bootstrap: how much of the training score's optimism it leaves."""
+    metric = findings.metric
+    named = {record.label: record for record in findings.scored}
+    seen, corrected = (named.get(METHODS[name].label) for name in ("resubstitution", "bootstrap-optimism"))
+    if not (seen and corrected):
+        return [_closest(findings)]
+    share_left = corrected.bias / seen.bias if is_biased(seen) and is_biased(corrected) else 0.0
+    if share_left > _MOST_OPTIMISM_LEFT:
+        answer = f"**The optimism bootstrap fails here:** it leaves {share_left:.0%} of the optimism."
+    else:
+        answer = f"**The optimism bootstrap {'works' if is_biased(seen) else 'has little to correct'} here.**"
+    leans = f"The training score {_lean(seen, metric)}, and the corrected one {_lean(corrected, metric)}."
+    return [f"{answer} {leans}", _closest(findings)]

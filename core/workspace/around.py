@@ -104,6 +104,7 @@ def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) 
         ("level",): view.level,
         (dataset.problem.task, "metric"): experiment.metric,
         ("preprocessed",): preprocessed,
+        ("balanced",): any(recipe.is_balanced and not recipe.is_own for recipe in experiment.recipes),
     }
     result = replace(result, experiment=replace(experiment, dataset=dataset, design=design), status=Status.COMPLETE)
     return record(*begin(Workspace((table,), _choices(changes)), result))

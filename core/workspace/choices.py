@@ -99,6 +99,7 @@ class Choices:
     report_on: str | None = None  # a page
     picture_format: str = "png"
     preprocessed: tuple[str, ...] = ()  # the own models that get Foldwise's preprocessing in front
+    balanced: bool = False  # class weights, for the catalogue's classifiers that take them
 
     def __post_init__(self) -> None:
         limits.require_seed(self.seed)

@@ -11,6 +11,7 @@ from .. import limits
 from ..data.dataset import Dataset
 from ..data.read import takes_options
 from ..experiments.comparison import Comparison
+from ..experiments.decisions import Cut
 from ..experiments.result import ExperimentResult, Result, Status
 from ..experiments.shuffles import Shuffles
 from ..experiments.timing import time_one_fit, timed_cost
@@ -174,17 +175,17 @@ class Desk:
             job = self.jobs[asked.kind] = Job(asked.activity, partial(numbered.run, cache=self._fits), numbered)
             return job
 
-    def start_refit(self, dataset: Dataset, recipe: Recipe) -> None:
+    def start_refit(self, dataset: Dataset, recipe: Recipe, cut: Cut | None = None) -> None:
         """Fit a model on all rows, in place of any earlier one."""
         if self._refit:
             self._refit.cancel()
         self.new_rows = None
-        self._refit = Job("Refitting", partial(refit, dataset, recipe), (dataset, recipe))
+        self._refit = Job("Refitting", partial(refit, dataset, recipe, cut=cut), (dataset, recipe, cut))
 
-    def refit_of(self, dataset: Dataset, recipe: Recipe) -> Job[FinalModel] | None:
+    def refit_of(self, dataset: Dataset, recipe: Recipe, cut: Cut | None = None) -> Job[FinalModel] | None:
         """The job that fits, or has fitted, this model on these rows."""
         job = self._refit
-        return job if job and job.inputs[0].is_same_as(dataset) and job.inputs[1] == recipe else None
+        return job if job and job.inputs[0].is_same_as(dataset) and job.inputs[1:] == (recipe, cut) else None
 
     def shuffles_of(self, comparison: Comparison) -> Shuffles:
         """As far as it has been shuffled. Only the comparison that was shuffled last keeps its ghosts."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..data.spec import CLASSIFICATION
 from ..experiments.result import ExperimentResult
 from ..learning.models import models_for
 from ..learning.named import served_models
@@ -21,6 +22,8 @@ def offered_recipes(workspace: Workspace, task: str) -> dict[str, Recipe]:
     """By name: the catalogue's, with the task's usual one first, and then those that the server was started with."""
     choices = workspace.choices
     offered = {name: Recipe(name, seed=choices.seed) for name in models_for(task)}
+    if choices.balanced and task == CLASSIFICATION:
+        offered = {name: recipe.balanced() for name, recipe in offered.items()}
     for name, recipe in (_remembered(workspace) | served_models()).items():
         if task in recipe.description.tasks:
             offered[name] = replace(recipe, seed=choices.seed, preprocess=name in choices.preprocessed)

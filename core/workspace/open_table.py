@@ -1,12 +1,13 @@
 """A table in a workspace, with all that the user has chosen for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..data.dataset import Dataset, Source
 from ..data.problem import build_problem
 from ..data.second_table import SecondTable, second_table
 from ..data.spec import Spec
+from ..inference.thresholds import Rule
 from ..notices import InputError, Notice, quoted
 from .roles import Roles
 
@@ -30,6 +31,7 @@ class OpenTable:
     report_rows: bool = False  # whether its rows may go into a report
     second: Source | None = None  # to validate on
     scored: ScoredColumns = ScoredColumns()
+    rules: dict[str, Rule] = field(default_factory=dict)  # for thresholds, by `decisions.rule_key`
 
     @property
     def key(self) -> str:

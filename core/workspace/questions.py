@@ -9,6 +9,7 @@ from ..data.problem import Problem
 from ..data.roles import guess_task_of_predictions
 from ..experiments import insights
 from ..experiments.comparison import Comparison
+from ..experiments.decisions import Decision, decisions_for
 from ..experiments.experiment import Candidate
 from ..experiments.leaderboard import Leaderboard
 from ..experiments.model_comparison import ModelComparison
@@ -82,9 +83,8 @@ def _with_typed(recipe: Recipe, task: str, typed: ParamsByModel) -> Recipe:
     """Parameters stand in the catalogue's order, whichever was typed first."""
     params = typed.get(recipe.name, {})
     tunable = recipe.model.tunable(task)
-    return replace(
-        recipe, params={name: entry.as_meant(params[name]) for name, entry in tunable.items() if name in params}
-    )
+    in_order = {name: entry.as_meant(params[name]) for name, entry in tunable.items() if name in params}
+    return replace(recipe, params=in_order | recipe.params)
 
 
 def compared_pick(workspace: Workspace) -> Pick:
@@ -199,6 +199,11 @@ def leaderboard(workspace: Workspace, models: ModelComparison) -> Leaderboard:
     return models.read(view, workspace.choices.ropes.get(models.experiment.metric_or_own(view.metric).name))
 
 
+def scored_decisions(workspace: Workspace, scored: Scoring) -> list[Decision]:
+    """The thresholds that have been chosen for its columns."""
+    return decisions_for(scored.by_rule, workspace.table.rules)
+
+
 def scored_task(workspace: Workspace) -> str:
     """Of the predictions in the table in use."""
     table = workspace.table
@@ -305,5 +310,6 @@ def report(workspace: Workspace) -> tuple[Results, list[str]]:
         tuple(workspace.history.looks_at(dataset)),
         len(workspace.history.searches_of(dataset)),
         workspace.choices.ropes.get(str(view.metric)),
+        workspace.table.rules,
     )
     return results, [result.title.lower() for result in elsewhere]

@@ -16,6 +16,7 @@ from ..data.roles import guess_predictions, guess_target, guess_truth
 from ..data.samples import SAMPLES, load_sample
 from ..data.second_table import read_second
 from ..data.table import ReadOptions, Table
+from ..inference.thresholds import Rule
 from ..notices import InputError, Remedy, listed, look_up, quoted
 from .actions import Action
 from .open_table import OpenTable, ScoredColumns
@@ -314,6 +315,24 @@ class ChooseScored(TableAction):
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
         _require_columns(table, list(self.changes.get("predictions", ())))
         return replace(table, scored=replace(table.scored, **self.changes))
+
+
+@dataclass(frozen=True)
+class ChooseRule(TableAction):
+    """Change how one model's threshold is chosen."""
+
+    name: str
+    changes: dict[str, Any]  # to fields of Rule
+
+    @property
+    @override
+    def label(self) -> str:
+        return "the change to the threshold"
+
+    @override
+    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
+        rule = replace(table.rules.get(self.name, Rule()), **self.changes)
+        return replace(table, rules={**table.rules, self.name: rule})
 
 
 @dataclass(frozen=True)

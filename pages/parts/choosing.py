@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.spec import CLASSIFICATION
 from core.experiments.experiment import Candidate
 from core.inference.intervals import LEVELS
 from core.learning.own import OwnRecipe
@@ -39,6 +40,18 @@ def metric(choices: Choices, task: str) -> None:
     meanings = "\n\n".join(f"**{each.label}:** {each.explanation}" for each in metrics)
     labels = {each.name: each.label for each in metrics}
     session.choice(st.selectbox, "Metric", labels, path=(task, "metric"), value=choices.metric(task), help=meanings)
+
+
+def class_weights(choices: Choices, task: str) -> None:
+    """One switch for all pages."""
+    if task != CLASSIFICATION:
+        return
+    help_text = (
+        "Every class gets the same total weight in a fit. That finds more rows of a rare class, but overstates its "
+        "probability, so calibration suffers. Nearest neighbours, naive Bayes, the neural network, your own models and "
+        "those already tuned stay as they are."
+    )
+    session.choice(st.toggle, "Balanced class weights", path=("balanced",), value=choices.balanced, help=help_text)
 
 
 def option_of(pick: Pick) -> str:

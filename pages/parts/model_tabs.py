@@ -5,27 +5,32 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.charts import models as charts
+from core.charts.scorecard import importance_bars
 from core.experiments.curves import ErrorAnalysis
 from core.experiments.final_test import FinalTest
+from core.experiments.importance import Importance
 from core.experiments.leaderboard import Entry, Leaderboard
 from core.experiments.model_comparison import ModelComparison
 from core.inference import curves, diagnostics
-from core.notices import quoted
-from core.predictions.metrics import PROBABILITIES
+from core.notices import InputError, quoted
 from core.workspace.actions import AUTOMATIC, Choose
+from core.workspace.history import is_about
 from core.workspace.value import Workspace
 
 from ..widgets import display
 from ..widgets.inputs import bound, look_at
-from . import final_test, running, session
+from . import final_test, running, scorecard_tabs, session
 
+Tab = Callable[[Workspace, Leaderboard], None]
+
+_ENTRY = "models.entry"
 _FEW_CLASSES = 6
 _NO_TABLE = "This needs the table, and the workspace file did not keep this result's."
 
 
 def _pick_entry(board: Leaderboard) -> Entry:
     entries = {entry.name: entry for entry in board.entries}
-    return entries[look_at("Look at", {name: name for name in entries}, "models.entry", width=300)]
+    return entries[look_at("Look at", {name: name for name in entries}, _ENTRY, width=300)]
 
 
 def _pairs(workspace: Workspace, board: Leaderboard) -> None:
@@ -34,6 +39,8 @@ def _pairs(workspace: Workspace, board: Leaderboard) -> None:
         return
     display.table(board.pair_table())
     metric = board.scorer.metric
+    if metric.ideal is not None:
+        return
     path = ("ropes", metric.name)
     field, note = st.columns([1, 5], vertical_alignment="bottom")
     with field:
@@ -52,27 +59,35 @@ def _pairs(workspace: Workspace, board: Leaderboard) -> None:
     )
 
 
+def _scorecard(workspace: Workspace, board: Leaderboard) -> None:
+    scorecard_tabs.scorecard(board.scorecards, _ENTRY)
+
+
+def _curves(workspace: Workspace, board: Leaderboard) -> None:
+    scorecard_tabs.curves(board.scorecards, _ENTRY)
+
+
+def _threshold(workspace: Workspace, board: Leaderboard) -> None:
+    if not is_about(board.comparison, workspace.dataset):
+        st.markdown("A threshold belongs to the data in use, and this result is about other data. Run it again.")
+        return
+    travels = "It goes into this model's card, script and predictions for new rows, on the Report page."
+    scorecard_tabs.threshold(workspace.table, board.by_rule, _ENTRY, travels)
+
+
 def _errors(workspace: Workspace, board: Leaderboard) -> None:
     entry = _pick_entry(board)
     rows = board.scorer.problem
     if not rows.classes:
-        display.titled_charts(charts.regression_charts(rows, entry.run))
+        _hardest_rows(board, entry)
         return
     # Many classes need the page's whole width for their names.
     left, right = st.columns([2, 3]) if len(rows.classes) <= _FEW_CLASSES else (st.container(), st.container())
     with left:
         display.chart(charts.confusion_matrix(rows, entry.run), "confusion")
+        st.caption(f"{diagnostics.about_the_counts(rows, entry.run)} The scorecard counts the same ones.")
     with right:
-        by_class = diagnostics.class_table(rows, entry.run)
-        formats = dict.fromkeys(by_class.columns[2:], st.column_config.NumberColumn(format="%.3f"))
-        display.table(by_class, column_config=formats, placeholder="undefined")
-        st.caption(
-            f"{diagnostics.about_the_counts(rows, entry.run)} Each class is set against the rest, and the macro "
-            "average weighs all classes alike."
-        )
-    has_probabilities = entry.candidate.recipe.gives(rows.task) == PROBABILITIES
-    if class_curves := diagnostics.class_curves(rows, entry.run, has_probabilities):
-        display.titled_charts(charts.class_charts(class_curves))
+        _hardest_rows(board, entry)
 
 
 def _by_column(workspace: Workspace, board: Leaderboard) -> None:
@@ -88,17 +103,40 @@ def _by_column(workspace: Workspace, board: Leaderboard) -> None:
     st.caption(f"{board.view.level:.0%} intervals for each {quoted(name)}. Among many, one may stand out by chance.")
 
 
-def _hardest_rows(workspace: Workspace, board: Leaderboard) -> None:
+def _hardest_rows(board: Leaderboard, entry: Entry) -> None:
     dataset = board.comparison.experiment.dataset
+    st.markdown("**Hardest rows**")
     if not dataset.has_table:
         st.markdown(_NO_TABLE)
         return
-    hardest = diagnostics.hardest_rows(board.scorer.problem, _pick_entry(board).run, dataset.table.frame)
+    hardest = diagnostics.hardest_rows(board.scorer.problem, entry.run, dataset.table.frame)
     if hardest.empty:
         st.markdown("No row was ever predicted wrongly.")
         return
-    display.table(hardest)
+    display.table(hardest, height=300 if len(hardest) > 7 else "content")
     st.caption("Rows count from 1, in the table as read. A row that is always wrong may have a wrong label.")
+
+
+def _importance(workspace: Workspace, board: Leaderboard) -> None:
+    metric = board.scorer.metric
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        position = _pick_entry(board).position
+
+        def ask(seen: Workspace) -> Importance:
+            comparison = seen.on_screen(ModelComparison)
+            return Importance.ask(comparison, comparison.experiment.candidates[position])
+
+        found = workspace.history.answering(ask(workspace))
+        if not (found and found.has_numbers):
+            st.button("Measure which columns matter", on_click=session.run, args=(ask,))
+    if running.follow(workspace, Importance):
+        return
+    running.show_ending(found, None)
+    if found and found.has_numbers:
+        st.markdown(found.verdict(metric))
+        display.show_notices(found.notices)
+        display.chart(importance_bars(found, metric), "importance")
+        st.caption(found.method_note())
 
 
 def _error_analysis(workspace: Workspace, board: Leaderboard) -> None:
@@ -148,11 +186,29 @@ def _test_set(workspace: Workspace, board: Leaderboard) -> None:
         display.table(look.mcnemar_table())
 
 
-TABS: dict[str, Callable[[Workspace, Leaderboard], None]] = {
-    "Pairs": _pairs,
-    "Errors": _errors,
-    "By column": _by_column,
-    "Hardest rows": _hardest_rows,
-    "More data? Bias and variance": _error_analysis,
-    "Test set": _test_set,
-}
+def _or_why_not(draw: Tab) -> Tab:
+    """For a tab that some metrics rule out."""
+
+    def tab(workspace: Workspace, board: Leaderboard) -> None:
+        try:
+            draw(workspace, board)
+        except InputError as refusal:
+            st.markdown(str(refusal))
+
+    return tab
+
+
+def tabs_for(board: Leaderboard) -> dict[str, Tab]:
+    """By title. Only two classes have a threshold."""
+    threshold = {"Threshold": _threshold} if len(board.scorer.problem.classes) == 2 else {}
+    return {
+        "Scorecard": _scorecard,
+        "Pairs": _pairs,
+        "Curves": _curves,
+        **threshold,
+        "Errors": _errors,
+        "By column": _by_column,
+        "Importance": _or_why_not(_importance),
+        "More data? Bias and variance": _or_why_not(_error_analysis),
+        "Test set": _test_set,
+    }

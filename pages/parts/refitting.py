@@ -48,7 +48,7 @@ def _offer_file(model: final_model.FinalModel) -> None:
     dates = [name for name in model.problem.numeric_names if model.dataset.table.kinds[name] == "date"]
     in_days = f", but {listed(dates)} as days since 1970" if dates else ""
     st.caption(
-        "A plain scikit-learn Pipeline: load it with the same scikit-learn version, trusting the types listed. It "
+        "A plain scikit-learn model: load it with the same scikit-learn version, trusting the types listed. It "
         f"takes numbers and labels as `pd.read_csv` gives them{in_days}. Some models, such as nearest neighbours, "
         "contain their training rows."
     )
@@ -59,7 +59,7 @@ def model_tab(subject: Subject) -> None:
     desk = session.desk()
     dataset = subject.dataset
     recipe = subject.candidate.recipe
-    job = desk.refit_of(dataset, recipe)
+    job = desk.refit_of(dataset, recipe, subject.cut)
     if job and job.running:
         running.progress(job)
     elif job and job.result:
@@ -70,6 +70,11 @@ def model_tab(subject: Subject) -> None:
         st.markdown(
             f"Fit **{subject.mention}** on all {len(dataset.problem):,} rows, to download it or predict new rows."
         )
-        st.button("Refit on all rows", icon=":material/play_arrow:", on_click=desk.start_refit, args=(dataset, recipe))
+        st.button(
+            "Refit on all rows",
+            icon=":material/play_arrow:",
+            on_click=desk.start_refit,
+            args=(dataset, recipe, subject.cut),
+        )
         if job and job.error:
             display.error(job.error)

@@ -26,12 +26,15 @@ def chart(figure: go.Figure, key: str, **options: Any) -> Any:
     return st.plotly_chart(figure, key=f"chart.{key}", config=config, **options)
 
 
-def titled_charts(figures: dict[str, go.Figure]) -> None:
-    """Side by side."""
-    for column, (title, figure) in zip(st.columns(len(figures)), figures.items()):
-        with column:
-            st.markdown(f"**{title}**")
-            chart(figure, title.lower().replace(" ", "-"))
+def titled_charts(figures: dict[str, go.Figure], across: int | None = None) -> None:
+    """Side by side, all in one row unless only so many may stand `across`."""
+    titled = list(figures.items())
+    across = across or len(titled)
+    for start in range(0, len(titled), across):
+        for column, (title, figure) in zip(st.columns(across), titled[start:]):
+            with column:
+                st.markdown(f"**{title}**")
+                chart(figure, title.lower().replace(" ", "-"))
 
 
 def open_tab(tabs: Mapping[str, Callable[..., None]], key: str, *args: Any) -> None:
@@ -56,6 +59,12 @@ def small_table(frame: pd.DataFrame) -> None:
 def bullets(lines: Sequence[str]) -> None:
     """Of Markdown."""
     st.markdown("\n".join(f"- {line}" for line in lines))
+
+
+def notes(lines: Sequence[str]) -> None:
+    """Small print, in Markdown."""
+    if lines:
+        st.caption("  \n".join(lines))
 
 
 def headline(estimate: Estimate, metric: Metric, level: float, *remarks: str) -> None:

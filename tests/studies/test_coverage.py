@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from benchmarks.situations import Situation
 
 from benchmarks.coverage import measure
-from benchmarks.situations import Situation
 from core.data.dataset import Dataset
 from core.data.problem import Problem
 from core.experiments.comparison import Comparison

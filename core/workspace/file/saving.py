@@ -9,6 +9,7 @@ from ...experiments.comparison import Comparison
 from ...experiments.curves import ErrorAnalysis, ValidationCurve
 from ...experiments.experiment import Candidate
 from ...experiments.final_test import FinalTest
+from ...experiments.importance import Importance
 from ...experiments.model_comparison import ModelComparison
 from ...experiments.result import ExperimentResult, Result
 from ...experiments.search import Search
@@ -185,6 +186,7 @@ class _Packer:
         return schema.StoredModelComparison(
             k=experiment.design.k,
             repeats=experiment.design.repeats,
+            pooled=experiment.design.pooled,
             runs=[runs.get(position) for position in range(len(experiment.candidates))],
             **self._common(comparison),
         )
@@ -206,6 +208,9 @@ class _Packer:
             schema.StoredErrorAnalysis(curve=each.curve, decomposition=each.decomposition, **self._common(each))
             for each in history.of(ErrorAnalysis)
         ]
+        stored.importances = [
+            schema.StoredImportance(losses=each.losses, **self._common(each)) for each in history.of(Importance)
+        ]
         stored.studies = [
             schema.StoredStudy(each.design, each.findings, **self._common(each)) for each in history.of(StudyResult)
         ]
@@ -223,6 +228,7 @@ def save_workspace(workspace: Workspace) -> Iterator[bytes]:
             table.report_rows,
             packer.table(table.second) if table.second else None,
             table.scored,
+            table.rules,
         )
         for table in workspace.tables
     ]

@@ -1,7 +1,7 @@
-"""Workspace format 3: every key of `workspace.json`, as the fields of these records.
+"""Workspace format 4: every key of `workspace.json`, as the fields of these records.
 
 They are the file's own, and no class of the program is stored by its shape. A change here is a new format version,
-with a migration from this one. Format 2 needs none: each key that it lacks has a default here.
+with a migration from this one. Formats 2 and 3 need none: each key that they lack has a default here.
 """
 
 from dataclasses import dataclass, field
@@ -12,6 +12,7 @@ import pandas as pd
 from ...data.spec import Spec
 from ...data.table import Conversion, Reading, ReadOptions
 from ...inference.curves import Curve, Decomposition
+from ...inference.thresholds import Rule
 from ...learning.hyperparameters import Dimension, Value
 from ...learning.own import Description
 from ...notices import Notice, Remedy
@@ -24,7 +25,7 @@ from ..open_table import ScoredColumns
 from ..roles import Roles
 
 FORMAT = "foldwise-workspace"
-VERSION = 3
+VERSION = 4
 
 # Plain groups of values that the records below hold, and the keys that each is stored with.
 KEYS: dict[type, str] = {
@@ -41,11 +42,12 @@ KEYS: dict[type, str] = {
     SearchSettings: "strategy trials scoring k seconds",
     Dimension: "name scale low high choices quantiles",
     Choices: "seed level holdout_interval kfold_interval methods splits search ropes classification regression study "
-    "report_on picture_format preprocessed",
+    "report_on picture_format preprocessed balanced",
     TaskChoices: "metric model params rivals searched_model searched ranges studied_models studied_params",
     StudyChoices: "design own_table generator size samples methods",
     Synthetic: "task features noise positive_share group_rows tail_df",
     ScoredColumns: "predictions metric threshold",
+    Rule: "way threshold miss_cost alarm_cost recall",
     Description: "name text tasks gives tunable splitters frozen",
     Curve: "metric values training held_out errors",
     Decomposition: "loss bias variance helpful",
@@ -89,6 +91,7 @@ class StoredOpenTable:
     report_rows: bool = False
     second: int | None = None
     scored: ScoredColumns = field(default_factory=ScoredColumns)
+    rules: dict[str, Rule] = field(default_factory=dict)
 
 
 @dataclass
@@ -221,6 +224,7 @@ class StoredModelComparison(StoredResult):
     k: int
     repeats: int
     runs: list[StoredRun | None]
+    pooled: bool = False
 
 
 @dataclass
@@ -250,6 +254,14 @@ class StoredErrorAnalysis(StoredResult):
 
 
 @dataclass
+class StoredImportance(StoredResult):
+    """`losses` are by metric: columns × shuffles."""
+
+    experiment: StoredExperiment
+    losses: dict[str, np.ndarray]
+
+
+@dataclass
 class StoredStudy(StoredResult):
     """Of the Truth lab."""
 
@@ -275,4 +287,5 @@ class StoredWorkspace:
     final_tests: list[StoredFinalTest] = field(default_factory=list)
     validation_curves: list[StoredValidationCurve] = field(default_factory=list)
     error_analyses: list[StoredErrorAnalysis] = field(default_factory=list)
+    importances: list[StoredImportance] = field(default_factory=list)
     studies: list[StoredStudy] = field(default_factory=list)

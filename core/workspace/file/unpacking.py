@@ -17,6 +17,7 @@ from ...experiments.curves import AlongDesign, ErrorAnalysis, ValidationCurve
 from ...experiments.experiment import Candidate, Experiment, NoDesign, OtherDesign
 from ...experiments.external import EXTERNAL
 from ...experiments.final_test import FinalTest
+from ...experiments.importance import Importance
 from ...experiments.model_comparison import FoldsDesign, ModelComparison
 from ...experiments.result import Result, Status
 from ...experiments.sealing import SealedRows
@@ -242,7 +243,7 @@ class _Unpacker:
         return Comparison(experiment, runs, **_common(stored))
 
     def model_comparison(self, stored: schema.StoredModelComparison) -> ModelComparison:
-        experiment = self._experiment(stored.experiment, FoldsDesign(stored.k, stored.repeats))
+        experiment = self._experiment(stored.experiment, FoldsDesign(stored.k, stored.repeats, stored.pooled))
         require(len(stored.runs) == len(experiment.candidates) and experiment.sealed)
         runs = {position: _run(run, experiment.rows) for position, run in enumerate(stored.runs) if run}
         return ModelComparison(experiment, runs, **_common(stored))
@@ -260,6 +261,11 @@ class _Unpacker:
         experiment = self._experiment(stored.experiment, NoDesign())
         return ErrorAnalysis(experiment, _curve(stored.curve), stored.decomposition, **_common(stored))
 
+    def importance(self, stored: schema.StoredImportance) -> Importance:
+        result = Importance(self._experiment(stored.experiment, NoDesign()), stored.losses, **_common(stored))
+        require(all(each.ndim == 2 and len(each) == len(result.columns) for each in stored.losses.values()))
+        return result
+
 
 def unpack(stored: schema.StoredWorkspace) -> tuple[Workspace, dict[Result, schema.StoredResult]]:
     """The workspace, and the record that each of its results was made from."""
@@ -271,6 +277,7 @@ def unpack(stored: schema.StoredWorkspace) -> tuple[Workspace, dict[Result, sche
         (stored.final_tests, unpacker.final_test),
         (stored.validation_curves, unpacker.validation_curve),
         (stored.error_analyses, unpacker.error_analysis),
+        (stored.importances, unpacker.importance),
         (stored.studies, _study),
     ]
     records = {}
@@ -288,6 +295,7 @@ def unpack(stored: schema.StoredWorkspace) -> tuple[Workspace, dict[Result, sche
             each.report_rows,
             None if each.second is None else _at(unpacker.sources, each.second),
             each.scored,
+            each.rules,
         )
         for each in stored.open_tables
     )

@@ -1,0 +1,113 @@
+"""One sample's readings where Foldwise fits the model. The truth is the score of that model fitted on the sample."""
+
+from dataclasses import replace
+
+from core.data.dataset import Dataset
+from core.data.problem import Problem
+from core.experiments.comparison import Comparison
+from core.experiments.experiment import Candidate, Experiment
+from core.experiments.model_comparison import FoldsDesign, ModelComparison
+from core.experiments.search import Search, SearchDesign
+from core.inference import splitting
+from core.inference.guards import SMALL_DATA
+from core.inference.methods import METHODS, RECOMMENDED
+from core.inference.recommended import coverage_warnings
+from core.inference.scorer import View
+from core.learning.recipe import Recipe
+from core.search.settings import SearchSettings
+from core.search.space import default_space
+from core.studies.populations import take_sample
+
+from .cells import Figure, Reading, Readings, ends_of
+from .figures import bands_of, card_readings, thresholds_of
+from .situations import Situation, halves
+
+_OPTIMISM_METRICS = ("accuracy", "roc-auc", "brier", "calibration-slope")
+
+
+def evaluated(population: Problem, situation: Situation, seed: int, index: int) -> Readings:
+    """The number to report; what a slow model would get instead; and Harrell's bootstrap."""
+    recipe = situation.recipe(index)
+    sample = take_sample(population, recipe, situation.size, seed, index)
+    methods = [RECOMMENDED, "corrected-t", "kfold", *["bootstrap-optimism"] * situation.optimism]
+    dataset = Dataset.without_table(sample.problem)
+    comparison = Comparison.ask(dataset, Candidate(recipe), methods, seed=sample.seed).completed()
+    is_nested = comparison.experiment.design.recommended == "nested-cv"
+    (holdouts,) = comparison.plans_of(METHODS["corrected-t"])
+    (folds,) = comparison.plans_of(METHODS["kfold"])
+    card = comparison.read().scorecard
+    assert card is not None
+    readings = card_readings("evaluate", replace(card, metrics=situation.metrics), sample.truth)
+    for name in situation.metrics:
+        evaluation = comparison.read(View(name))
+        scorer = evaluation.scorer
+        ours = readings[Figure("evaluate", name)]
+        for method in ["corrected-t", "kfold", *["nested-cv"] * is_nested]:
+            ours.rivals[method] = ends_of(evaluation.estimate_by(METHODS[method]))
+        ours.rivals["wald"] = ends_of(splitting.wald(scorer, comparison.runs[folds.key]))
+        if is_nested and situation.size < SMALL_DATA:
+            run = comparison.runs[holdouts.key]
+            slow = replace(splitting.corrected_t(scorer, holdouts, run, guarded=True), method="corrected-t")
+            warned = any(notice.code == "coverage" for notice in coverage_warnings(scorer, slow, [run]))
+            readings[Figure("evaluate, slow model", name)] = replace(ours, ends=ends_of(slow), warned=warned)
+        if situation.optimism and name in _OPTIMISM_METRICS:
+            harrell = evaluation.estimate_by(METHODS["bootstrap-optimism"])
+            readings[Figure("bootstrap-optimism", name)] = replace(
+                ours, ends=ends_of(harrell), warned=bool(harrell.caveat)
+            )
+    return readings
+
+
+def _on_folds(problem: Problem, recipes: list[Recipe], seed: int) -> ModelComparison:
+    """As the Models page runs it on the rows outside the test set."""
+    design = FoldsDesign(k=min(len(problem) // 5, 10), repeats=3)
+    candidates = tuple(map(Candidate, recipes))
+    metric = "accuracy" if problem.classes else "rmse"
+    return ModelComparison(Experiment(Dataset.without_table(problem), candidates, design, seed, metric))
+
+
+def compared(population: Problem, situation: Situation, seed: int, index: int) -> Readings:
+    """The Models page. With no rival named, the same learner on two equally useful sets of features."""
+    recipes = [
+        situation.recipe(index),
+        Recipe(situation.rival, seed=index) if situation.rival else situation.recipe(index),
+    ]
+    populations = [population, population] if situation.rival else halves(population)
+    samples = [take_sample(each, recipe, situation.size, seed, index) for each, recipe in zip(populations, recipes)]
+    runs = [_on_folds(each.problem, [recipe], each.seed).completed().runs[0] for each, recipe in zip(samples, recipes)]
+    first = samples[0]
+    comparison = replace(_on_folds(first.problem, recipes, first.seed), runs=dict(enumerate(runs)))
+
+    card = replace(comparison.scorecards(0.95)[0], metrics=situation.metrics)
+    readings = card_readings("compare", card, first.truth)
+    readings |= bands_of("compare", card, first.truth) | thresholds_of("compare", card, first.truth)
+    for name in situation.metrics:
+        board = comparison.read(View(name))
+        scorer = board.scorer
+        rivals = readings[Figure("compare", name)].rivals
+        rivals["corrected-t"] = ends_of(splitting.corrected_t(scorer, comparison.plan, runs[0]))
+        rivals["wald"] = ends_of(splitting.wald(scorer, runs[0]))
+        for pair in board.pairs:
+            truths = [scorer.metric.score(each.truth) for each in samples]
+            readings[Figure("compare, difference", name)] = Reading(
+                truths[pair.first.position] - truths[pair.second.position],
+                (pair.difference.low, pair.difference.high),
+                warned=bool(board.doubts),
+                winner=None if situation.rival or scorer.metric.ideal is not None else board.winner is not None,
+            )
+    return readings
+
+
+def tuned(population: Problem, situation: Situation, seed: int, index: int) -> Readings:
+    """A random search. The truth is that of its winner, refitted on the rows that the search saw."""
+    recipe = situation.recipe(index)
+    default = take_sample(population, recipe, situation.size, seed, index)
+    space = tuple(each for each in default_space(recipe.model, population.task) if each.name not in recipe.params)
+    design = SearchDesign(space, SearchSettings(trials=situation.trials))
+    dataset = Dataset.without_table(default.problem)
+    search = Search.ask(dataset, recipe, design, default.seed, sealing=False).completed()
+    winner = take_sample(population, search.recipe_for(search.ranked[0].params), situation.size, seed, index)
+    readings = card_readings("tune", replace(search.scorecard(), metrics=situation.metrics), winner.truth)
+    metric = search.scorer.metric
+    gain = metric.score(winner.truth) - metric.score(default.truth)
+    return readings | {Figure("tune, gain", metric.name): Reading(gain, ends_of(search.gain()))}

@@ -1,0 +1,173 @@
+"""The populations, sample sizes and models of the coverage benchmark."""
+
+import os
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from core.data.problem import Problem, build_problem
+from core.data.read import read_table
+from core.data.spec import CLASSIFICATION, REGRESSION, Spec
+from core.learning.recipe import Recipe
+from core.predictions.metrics import metrics_for
+from core.resampling.plan import unit_classes
+from core.studies.populations import Synthetic
+
+SYNTHETIC = {
+    "two classes": Synthetic(),
+    "20 features": Synthetic(features=20),
+    "near-perfect": Synthetic(noise=0.15),
+    "pure noise": Synthetic(noise=1.0),
+    "10% positive": Synthetic(positive_share=0.1),
+    "groups of 5": Synthetic(group_rows=5),
+    "linear": Synthetic(REGRESSION, noise=0.4),
+    "linear, 20 features": Synthetic(REGRESSION, 20, noise=0.4),
+    "linear, pure noise": Synthetic(REGRESSION, noise=1.0),
+    "linear, groups of 5": Synthetic(REGRESSION, noise=0.4, group_rows=5),
+    "linear, t(3) errors": Synthetic(REGRESSION, noise=0.4, tail_df=3),
+}
+REAL = {
+    "card default": ("Default.xlsx", Spec("default", CLASSIFICATION)),
+    "churn": ("Telco-Customer-Churn.csv", Spec("Churn", CLASSIFICATION)),
+    "chess": ("kr-vs-kp.arff", Spec("class", CLASSIFICATION)),
+    "coast, 4 classes": ("housing.csv", Spec("ocean_proximity", CLASSIFICATION)),
+    "wine grades, 4 classes": ("winequality-red.csv", Spec("quality", CLASSIFICATION)),
+    "housing": ("housing.csv", Spec("median_house_value", REGRESSION)),
+    "red wine": ("winequality-red.csv", Spec("quality", REGRESSION)),
+}
+
+
+@dataclass(frozen=True)
+class Situation:
+    command: str  # whose intervals are measured: evaluate, compare, tune or score
+    population: str
+    size: int  # rows, or groups
+    model: str
+    samples: int = 400
+    params: dict[str, Any] = field(default_factory=dict)
+    every_metric: bool = True  # or only accuracy, AUC and F1
+    optimism: bool = False  # also run Harrell's bootstrap
+    rival: str = ""  # the other model of a comparison
+    trials: int = 0  # of a random search, whose winner is then judged
+
+    @property
+    def name(self) -> str:
+        return f"{self.command} {self.population} {self.size} {self.model} {self.rival}".strip()
+
+    def line(self) -> dict[str, object]:
+        return {"population": self.population, "n": self.size, "model": self.model, "rival": self.rival}
+
+    def recipe(self, seed: int) -> Recipe:
+        return Recipe(self.model, self.params, seed)
+
+    @property
+    def metrics(self) -> list[str]:
+        """Error rate and MSE are left out: their intervals are those of accuracy and RMSE."""
+        task = SYNTHETIC[self.population].task if self.population in SYNTHETIC else REAL[self.population][1].task
+        if task == CLASSIFICATION and not self.every_metric:
+            return ["accuracy", "roc-auc", "f1"]
+        return [name for name in metrics_for(str(task)) if name not in ("error", "mse")]
+
+    def problem(self, seed: int) -> Problem | None:
+        """None for a real table that is not at hand."""
+        if self.population in SYNTHETIC:
+            return SYNTHETIC[self.population].population(self.size, seed)
+        name, spec = REAL[self.population]
+        folder = os.environ.get("FOLDWISE_REAL_FILES")
+        if not folder:
+            return None
+        frame = read_table(Path(folder, name)).frame
+        if "classes" in self.population:  # most samples would lack the rarest, and so have no AUC or F1
+            frame = frame[frame.groupby(spec.target)[spec.target].transform("size") > 0.02 * len(frame)]
+        return build_problem(frame, spec)
+
+
+def twinned(population: Problem, seed: int) -> Problem:
+    """With a second set of features that is exactly as useful as the first: those of another unit, side by side."""
+    random = np.random.default_rng(seed)
+    partners = np.arange(population.unit_count)
+    classes = unit_classes(population) if population.classes else np.zeros(len(partners))
+    for label in np.unique(classes):
+        partners[classes == label] = random.permutation(partners[classes == label])
+    rows = np.arange(len(population)).reshape(len(partners), -1)[partners].ravel()
+    return replace(
+        population,
+        y=population.y if population.classes else population.y + population.y[rows],
+        numeric=np.hstack([population.numeric, population.numeric[rows]]),
+        codes=np.hstack([population.codes, population.codes[rows]]),
+    )
+
+
+def halves(twins: Problem) -> list[Problem]:
+    """The two problems that `twinned` put side by side."""
+    sets = zip(np.hsplit(twins.numeric, 2), np.hsplit(twins.codes, 2))
+    return [replace(twins, numeric=numeric, codes=codes) for numeric, codes in sets]
+
+
+evaluate, compare, tune, score = (partial(Situation, command) for command in ("evaluate", "compare", "tune", "score"))
+
+SITUATIONS = (
+    score("two classes", 50, "logistic"),
+    score("two classes", 500, "logistic"),
+    score("near-perfect", 200, "logistic"),
+    score("10% positive", 100, "logistic"),
+    score("card default", 1000, "logistic"),
+    score("churn", 200, "forest"),
+    score("groups of 5", 40, "logistic"),
+    score("coast, 4 classes", 200, "logistic"),
+    score("linear", 50, "ridge"),
+    score("linear, groups of 5", 40, "ridge"),
+    score("linear, t(3) errors", 200, "ridge"),
+    score("housing", 500, "ridge"),
+    compare("two classes", 50, "logistic"),
+    compare("two classes", 500, "logistic"),
+    compare("20 features", 100, "logistic", rival="naive-bayes"),
+    compare("pure noise", 100, "logistic"),
+    compare("10% positive", 300, "logistic"),
+    compare("groups of 5", 40, "logistic"),
+    compare("two classes", 200, "tree", 300),
+    compare("two classes", 200, "knn", 300, rival="logistic"),
+    compare("coast, 4 classes", 200, "logistic", 200),
+    compare("linear", 50, "ridge"),
+    compare("linear", 500, "ridge"),
+    compare("linear, groups of 5", 40, "ridge"),
+    compare("housing", 200, "ridge", 300, rival="tree"),
+    tune("pure noise", 100, "knn", 200, trials=20),
+    tune("20 features", 100, "tree", 200, trials=15),
+    tune("10% positive", 300, "logistic", 200, {"l1_ratio": 0}, trials=10),
+    tune("groups of 5", 40, "knn", 200, trials=10),
+    tune("linear, 20 features", 50, "ridge", trials=20),
+    tune("housing", 100, "ridge", trials=20),
+    evaluate("two classes", 30, "logistic", every_metric=False),
+    evaluate("two classes", 50, "logistic"),
+    evaluate("two classes", 2000, "logistic", 300),
+    evaluate("20 features", 100, "logistic", optimism=True),
+    evaluate("near-perfect", 50, "logistic", every_metric=False),
+    evaluate("near-perfect", 500, "logistic"),
+    evaluate("pure noise", 100, "logistic"),
+    evaluate("pure noise", 500, "logistic", every_metric=False),
+    evaluate("10% positive", 100, "logistic"),
+    evaluate("10% positive", 500, "logistic", optimism=True),
+    evaluate("groups of 5", 40, "logistic", 300),
+    evaluate("card default", 500, "logistic"),
+    evaluate("coast, 4 classes", 500, "logistic", 200),
+    evaluate("wine grades, 4 classes", 100, "logistic", 200, every_metric=False),
+    evaluate("linear", 50, "ridge"),
+    evaluate("linear", 2000, "ridge"),
+    evaluate("linear, 20 features", 50, "ridge"),
+    evaluate("linear, pure noise", 100, "ridge"),
+    evaluate("linear, groups of 5", 50, "ridge"),
+    evaluate("linear, t(3) errors", 100, "ridge"),
+    evaluate("linear, t(3) errors", 500, "ridge"),
+    evaluate("housing", 100, "ridge"),
+    evaluate("housing", 500, "ridge"),
+    evaluate("red wine", 50, "ridge"),
+    evaluate("chess", 100, "tree", 200, every_metric=False, optimism=True),
+    evaluate("churn", 500, "tree", 200),
+    evaluate("two classes", 500, "knn", 200),
+    evaluate("housing", 2000, "knn", 200),
+    evaluate("two classes", 500, "forest", 200, {"n_estimators": 10}),
+)

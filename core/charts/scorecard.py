@@ -1,0 +1,176 @@
+"""Charts that go with a scorecard: curves with their bands, the threshold, and the columns' importance."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..experiments.decisions import Decision
+from ..experiments.importance import Importance
+from ..inference import bands
+from ..inference.bands import Band
+from ..inference.scorecard import Scorecard
+from ..predictions.metrics import METRICS, Metric
+from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, PINK, axis, faded, figure, literal, rule, thinned, whiskers
+
+MOST_OVERLAID = 6
+MOST_COLUMNS = 20
+
+_UNIT = [-0.02, 1.02]
+_HEIGHT = 380
+
+
+def _colour(card: Scorecard) -> str:
+    return PALETTE[card.position % len(PALETTE)]
+
+
+def _guide(name: str, x: Any, y: Any, dash: str = "dash") -> dict[str, Any]:
+    return {"x": x, "y": y, "name": name, "mode": "lines", "line": {"color": GREY, "dash": dash}, "hoverinfo": "skip"}
+
+
+def _banded(band: Band, name: str, colour: str, mode: str = "lines") -> list[dict[str, Any]]:
+    """A click on the legend hides the line together with its band."""
+    shade = {
+        "x": np.r_[band.x, band.x[::-1]],
+        "y": np.r_[band.high, band.low[::-1]],
+        "mode": "lines",
+        "line": {"width": 0},
+        "fill": "toself",
+        "fillcolor": faded(colour, 0.16),
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    line = {
+        "x": band.x,
+        "y": band.y,
+        "name": name,
+        "mode": mode,
+        "line": {"color": colour, "width": 2.5},
+        "customdata": np.column_stack([band.low, band.high]),
+        "hovertemplate": "%{y:.3~g} (%{customdata[0]:.3~g} to %{customdata[1]:.3~g}) at %{x:.3~g}",
+    }
+    return [trace | {"legendgroup": f"{colour} {name}"} for trace in (shade, line)]
+
+
+def overlaid(cards: Sequence[Scorecard], label: int) -> list[Scorecard]:
+    """The first few that have curves for this class."""
+    return [card for card in cards if card.has_curves(label)][:MOST_OVERLAID]
+
+
+def curve_charts(cards: Sequence[Scorecard], label: int) -> dict[str, go.Figure]:
+    """By title, for one class against the rest. Calibration and net benefit need probabilities."""
+    share = float(np.mean(cards[0].scorer.problem.y == label))
+    charts = {}
+
+    def chart(title: str, guides: list[dict[str, Any]], x: str, y: str, heights: list[float] = _UNIT) -> None:
+        mode = "lines+markers" if title == bands.CALIBRATION else "lines"
+        drawn = [
+            trace
+            for card in overlaid(cards, label)
+            if title in card.curves(label)
+            for trace in _banded(card.curves(label)[title], literal(card.name, 24), _colour(card), mode)
+        ]
+        if drawn:
+            charts[title] = figure(drawn + guides, axis(x, range=_UNIT), axis(y, range=heights), _HEIGHT)
+
+    chart(bands.ROC, [_guide("Chance", [0, 1], [0, 1])], "False positive rate", "True positive rate")
+    chart(bands.PRECISION_RECALL, [_guide("Chance", [0, 1], [share, share])], "Recall", "Precision")
+    chart(bands.CALIBRATION, [_guide("Perfect", [0, 1], [0, 1])], "Predicted probability", "Observed share")
+    policies = [
+        _guide("Treat all", bands.THRESHOLDS, bands.benefit_of_all(share)),
+        _guide("Treat none", [0, 1], [0, 0], "dot"),
+    ]
+    chart(bands.NET_BENEFIT, policies, "Threshold probability", "Net benefit", [-0.25 * share, 1.2 * share])
+    return charts
+
+
+def amount_charts(card: Scorecard) -> dict[str, go.Figure]:
+    """By title: predicted against actual, and the residuals. Very many predictions are thinned out."""
+    problem = card.scorer.problem
+    outcomes = card.run.outcomes(problem)
+    target = literal(problem.spec.target, 30)
+    shown = outcomes.take(thinned(len(outcomes)))
+    name = "One prediction" if len(shown) == len(outcomes) else f"{len(shown):,} of {len(outcomes):,} predictions"
+    dots = {"mode": "markers", "name": name, "marker": {"color": faded(GREY, 0.4), "size": 5}}
+    ends = [shown.y.min(), shown.y.max()]
+    predicted = axis(f"Predicted {target}")
+    mean = _banded(card.residuals, "Mean residual", _colour(card), "lines+markers")
+    return {
+        "Predicted against actual": figure(
+            [
+                {
+                    **dots,
+                    "x": shown.y,
+                    "y": shown.predicted,
+                    "marker": {"color": faded(_colour(card), 0.45), "size": 5},
+                },
+                _guide("Perfect", ends, ends),
+            ],
+            axis(f"Actual {target}"),
+            predicted,
+        ),
+        "Residuals": figure(
+            [{**dots, "x": shown.predicted, "y": shown.y - shown.predicted}, *mean],
+            predicted,
+            axis("Actual − predicted"),
+            shapes=[rule(0, upright=False)],
+        ),
+    }
+
+
+def charts_of(cards: Sequence[Scorecard]) -> dict[str, go.Figure]:
+    """For a report, which cannot ask: the first model's amounts, or the curves of the positive or the rarest class."""
+    problem = cards[0].scorer.problem
+    if not problem.classes:
+        return amount_charts(cards[0])
+    return curve_charts(cards, cards[0].class_of_interest)
+
+
+def threshold_chart(decision: Decision) -> go.Figure:
+    """What each threshold would give on these rows."""
+    cuts = decision.card.cuts
+    colours = {"recall": BLUE, "precision": ORANGE, "specificity": GREEN}
+    traces = [
+        {
+            "x": cuts.candidates,
+            "y": cuts.curve(METRICS[name]),
+            "name": METRICS[name].label,
+            "mode": "lines",
+            "line": {"color": colour, "shape": "vh"},
+        }
+        for name, colour in colours.items()
+    ]
+    low, high, _ = decision.span
+    return figure(
+        traces,
+        axis("Threshold", range=[low, high]),
+        axis("On these rows", range=_UNIT, tickformat=".0%"),
+        height=308,
+        shapes=[rule(decision.threshold, upright=True, colour=PINK, dash="solid")],
+    )
+
+
+def importance_bars(importance: Importance, metric: Metric) -> go.Figure:
+    """The columns that matter most, each with one sd of its shuffles."""
+    ranking = importance.ranking(metric)
+    shown = ranking.head(MOST_COLUMNS)
+    means = shown["mean"].to_numpy()
+    places = list(range(len(shown)))
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": means,
+        "y": places,
+        "marker": {"color": faded(BLUE, 0.7)},
+        "error_x": whiskers(means, means - shown["sd"], means + shown["sd"], GREY, thickness=1.5),
+        "hoverinfo": "x",
+    }
+    some = f" (the first {len(shown)} of {len(ranking):,} columns)" if len(shown) < len(ranking) else ""
+    return figure(
+        [trace],
+        axis(f"How much worse {metric.label} gets{some}", tickformat=".1~%" if metric.percent else ",.4~g"),
+        {"tickvals": places, "ticktext": [literal(name, 40) for name in shown.index], "autorange": "reversed"},
+        height=120 + 24 * len(shown),
+        shapes=[rule(0, upright=True)],
+    )

@@ -1,0 +1,150 @@
+"""A model's held-out predictions under a rule for the threshold: what it does here, and what to expect of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+
+from ..data.problem import Problem
+from ..inference.estimate import Estimate
+from ..inference.scorecard import Line, Scorecard
+from ..inference.thresholds import BY_COSTS, BY_HAND, BY_RECALL, Rule
+from ..notices import quoted
+from ..predictions.metrics import METRICS
+from ..predictions.run import Run
+from .scorecard_tables import cell, notes_on
+
+# These peak at some threshold, which can be found by luck. The others only rise or fall with it.
+_PEAKED = ("accuracy", "balanced-accuracy", "f1", "mcc")
+_SHOWN = ("recall", "precision", "specificity", "npv", *_PEAKED)
+
+
+class Cut(NamedTuple):
+    """All that a fitted model needs to know of a decision."""
+
+    threshold: float
+    on_probabilities: bool  # or else on margins
+
+
+def rule_key(problem: Problem, model: str) -> str:
+    """Names a rule among a table's. Another target or positive class has rules of its own."""
+    return f"{model!r} for {problem.spec.target!r} = {problem.spec.positive!r}"
+
+
+def can_be_cut(card: Scorecard) -> bool:
+    """It needs scores for one class of two, and held-out rows of both."""
+    return len(card.scorer.problem.classes) == 2 and card.has_curves(card.scorer.problem.positive)
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """Of a scorecard that `can_be_cut`. Nothing is refitted."""
+
+    card: Scorecard
+    rule: Rule
+
+    @property
+    def usual(self) -> float:
+        """Where the model cuts by itself."""
+        if self.card.threshold is not None:
+            return self.card.threshold
+        return 0.5 if self.card.has_probabilities else 0.0
+
+    @cached_property
+    def threshold(self) -> float:
+        """From this score on, a row is called positive."""
+        if self.rule.way != BY_HAND:
+            return self.card.cuts.threshold_for(self.rule)
+        return self.usual if self.rule.threshold is None else self.rule.threshold
+
+    @property
+    def cut(self) -> Cut:
+        """For the refitted model."""
+        return Cut(self.threshold, self.card.has_probabilities)
+
+    @property
+    def span(self) -> tuple[float, float, float]:
+        """The lowest and highest threshold worth trying, and a step between them."""
+        cuts = self.card.cuts
+        ends = (0.0, 1.0) if self.card.has_probabilities else cuts.candidates[[0, -1]].tolist()
+        return min(ends[0], self.threshold), max(ends[1], self.threshold), 10.0**-cuts.decimals
+
+    @property
+    def is_chosen(self) -> bool:
+        """Otherwise these are the decisions that the scorecard counts."""
+        return self.rule.is_set or "accuracy" not in self.card.metrics
+
+    @cached_property
+    def run(self) -> Run:
+        """The predictions, as they are called."""
+        return self.card.cuts.at(self.threshold) if self.is_chosen else self.card.run
+
+    def naive(self, name: str) -> float:
+        """On the rows that the threshold was chosen on."""
+        return METRICS[name].score(self.run.outcomes(self.card.scorer.problem))
+
+    def corrected(self, name: str) -> Estimate:
+        """A hand may have looked for a peak, so it is credited with no more than the search for that peak is worth."""
+        cuts = self.card.cuts
+        if self.rule.way != BY_HAND:
+            return cuts.corrected(self.rule, name)
+        fixed = cuts.fixed(self.threshold, name)
+        if name not in _PEAKED:
+            return fixed
+        searched = cuts.corrected(METRICS[name], name)
+        return searched if searched.score < fixed.score else fixed
+
+    @cached_property
+    def lines(self) -> dict[str, Line]:
+        """What to expect on new rows."""
+        if not self.is_chosen:
+            return {name: self.card.line(name) for name in _SHOWN}
+        return {name: Line.of(self.card.scorer.on(name), self.corrected(name), self.run) for name in _SHOWN}
+
+    def table(self) -> pd.DataFrame:
+        """A line for each metric, as text."""
+        labels = [line.metric.label for line in self.lines.values()]
+        cells = [*map(cell, self.lines.values())]
+        if not self.is_chosen:
+            return pd.DataFrame({"Metric": labels, "Score": cells})
+        naive = [line.metric.format(self.naive(name)) for name, line in self.lines.items()]
+        return pd.DataFrame({"Metric": labels, "On these rows": naive, "Corrected for the choice": cells})
+
+    def _why(self) -> str:
+        rule = self.rule
+        if rule.way == BY_COSTS:
+            naive, corrected = self.card.cuts.cost(rule)
+            return (
+                f"That is cheapest where a miss costs {rule.miss_cost:g} and a false alarm {rule.alarm_cost:g}: "
+                f"{naive:.3g} for each of these rows, or {corrected:.3g} corrected for the choice."
+            )
+        if rule.way == BY_RECALL:
+            return f"That is the highest threshold that reaches a recall of {100 * rule.recall:g}% on these rows."
+        return "It was set by hand." if rule.is_set else "No threshold has been chosen."
+
+    def sentence(self) -> str:
+        """The rule and its reason, in Markdown."""
+        score = "probability" if self.card.has_probabilities else "score"
+        positive = quoted(self.card.scorer.problem.spec.positive)
+        return f"**A row is called {positive} from a {score} of {self.threshold:g} on.** {self._why()}"
+
+    def notes(self) -> list[str]:
+        """For under the table, in Markdown."""
+        level = f"In brackets, {self.card.scorer.view.level:.0%} intervals."
+        how = "A threshold chosen on these rows flatters them. The correction is BBC-CV over the thresholds"
+        if self.rule.way == BY_HAND:
+            how += ": no score is credited beyond what a search for its best threshold is worth"
+        first = f"{level} {how}." if self.is_chosen else level
+        return [
+            first,
+            *notes_on((line.metric.label, line) for line in self.lines.values()),
+            *filter(None, [self.card.caveat]),
+        ]
+
+
+def decisions_for(cards: Mapping[str, Scorecard], rules: Mapping[str, Rule]) -> list[Decision]:
+    """Of those scorecards for which a threshold has been chosen. Both are by `rule_key`."""
+    chosen = [(card, rules[key]) for key, card in cards.items() if key in rules and rules[key].is_set]
+    return [Decision(card, rule) for card, rule in chosen if can_be_cut(card)]

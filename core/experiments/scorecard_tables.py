@@ -1,0 +1,108 @@
+"""Scorecards as tables of text, with the notes that belong under them."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..inference.doubts import doubts_about
+from ..inference.scorecard import Line, Scorecard
+from ..notices import in_words, listed, quoted
+from ..predictions.metrics import LABELS, METRICS, Metric
+
+MARK = "⚠"
+
+
+def cell(line: Line) -> str:
+    """As "84.6% (81.2% to 88.0%)". A mark sends the reader to the notes."""
+    estimate = line.estimate
+    score = line.metric.format(estimate.score)
+    if estimate.interval is None:
+        return score
+    return f"{score} ({estimate.interval_text(line.metric)}) {MARK if line.doubt else ''}".strip()
+
+
+def _baseline(line: Line) -> str:
+    return line.metric.format(line.baseline) if line.metric.ideal is None else f"ideal: {line.metric.ideal:g}"
+
+
+def _lacking(metric: Metric) -> str:
+    return "needs a threshold" if metric.needs == LABELS else "needs probabilities"
+
+
+def scorecard_table(cards: Sequence[Scorecard]) -> pd.DataFrame:
+    """A line for each metric, and a column for each model. They must be about the same rows."""
+    rows = []
+    for name, metric in METRICS.items():
+        if lines := [card.lines[name] for card in cards if name in card.lines]:
+            cells = [cell(card.lines[name]) if name in card.lines else _lacking(metric) for card in cards]
+            rows.append([metric.label, *cells, _baseline(lines[0])])
+    names = [card.name for card in cards]
+    models = [f"{name} " if name in ("Metric", "Baseline") else name for name in names]  # no two columns alike
+    return pd.DataFrame(rows, columns=["Metric", *models, "Baseline"])
+
+
+def class_table(card: Scorecard) -> pd.DataFrame:
+    """A line for each class against the rest. Empty unless there are three or more."""
+    problem = card.scorer.problem
+    counts = np.bincount(problem.y, minlength=len(problem.classes)) if card.by_class else ()
+    return pd.DataFrame(
+        {"Class": label, "Rows": count} | {line.metric.label: cell(line) for line in lines.values()}
+        for (label, lines), count in zip(card.by_class.items(), counts)
+    )
+
+
+def notes_on(lines: Iterable[tuple[str, Line]]) -> list[str]:
+    """One for each reason, naming the figures that it holds for."""
+    figures: dict[str, list[str]] = {}
+    for name, line in lines:
+        if line.reason:
+            figures.setdefault(f"Undefined where {line.reason}", []).append(name)
+        if line.doubt:
+            figures.setdefault(f"{MARK} Only a rough guide, since {line.doubt}", []).append(name)
+    return [f"{why}: {in_words(dict.fromkeys(names))}." for why, names in figures.items()]
+
+
+def _about_the_classes(card: Scorecard) -> list[str]:
+    problem = card.scorer.problem
+    if not problem.classes:
+        return []
+    if problem.positive is not None:
+        return [f"The positive class is {quoted(problem.spec.positive)}."]
+    return [f"Figures about one class, such as recall, are means over the {len(problem.classes)} classes."]
+
+
+def scorecard_notes(cards: Sequence[Scorecard]) -> list[str]:
+    """For `scorecard_table`, in Markdown."""
+    lines = [line for card in cards for line in card.lines.values()]
+    notes = [" ".join([f"In brackets, {cards[0].scorer.view.level:.0%} intervals.", *_about_the_classes(cards[0])])]
+    notes += notes_on((line.metric.label, line) for line in lines)
+    if lacking := [line.metric.label for line in lines if np.isnan(line.baseline) and line.metric.ideal is None]:
+        notes.append(f"The baseline gives every row one class, so it has no {in_words(dict.fromkeys(lacking))}.")
+    for card in cards:
+        remarks = filter(None, [card.caveat, *(notice.message for notice in card.notices)])
+        notes += [f"{quoted(card.name)}: {remark}" if len(cards) > 1 else remark for remark in remarks]
+    return notes
+
+
+def class_notes(card: Scorecard) -> list[str]:
+    """For `class_table`, in Markdown."""
+    return notes_on((quoted(label), line) for label, lines in card.by_class.items() for line in lines.values())
+
+
+def band_notes(cards: Sequence[Scorecard], label: int | None, left_out: Sequence[str] = ()) -> list[str]:
+    """For the curves of this class, or of amounts, in Markdown."""
+    scorer = cards[0].scorer
+    bands = f"Bands are {scorer.view.level:.0%} intervals at each point, not for a whole curve at once."
+    if label is None:
+        notes = [f"Residuals are averaged in bins of about equal size. {bands}"]
+        scorer = scorer.on("mae")
+    else:
+        notes = [f"For {quoted(scorer.problem.classes[label])} against the rest. {bands}"]
+        scorer = scorer.for_class(label).on("recall")
+    if any(card.has_probabilities for card in cards):
+        notes.append("Net benefit counts true positives for each row, less false ones at the odds of the threshold.")
+    doubts = dict.fromkeys(doubt.brief for card in cards for doubt in doubts_about(scorer, card.run))
+    notes += [f"{MARK} The bands are only a rough guide, since {doubt}." for doubt in doubts]
+    notes += [f"{quoted(card.name)}: {caveat}" for card in cards if (caveat := card.curve_caveat or card.caveat)]
+    return [*notes, f"Not drawn: {listed(left_out)}."] if left_out else notes

@@ -1,0 +1,73 @@
+"""Where an interval is not known to hold. docs/coverage.md has the measurements behind each rule."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..notices import Notice, quoted
+from ..predictions.run import Run
+from ..resampling.plan import unit_noun
+from . import guards
+from .scorer import Scorer
+
+FEWEST_UNITS = 30
+_FEWEST_IN_A_CLASS = 5
+
+
+class Doubt(NamedTuple):
+    """One reason not to take an interval at its word."""
+
+    brief: str  # for a table, where it stands for several metrics
+    message: str  # in Markdown
+    column: str | None = None
+
+    @property
+    def notice(self) -> Notice:
+        """For the figure that a page leads with."""
+        return Notice("coverage", self.message, self.column, serious=True)
+
+
+def _few_units(scorer: Scorer) -> Doubt | None:
+    problem = scorer.problem
+    if problem.unit_count >= FEWEST_UNITS:
+        return None
+    few = f"{problem.unit_count} {unit_noun(problem)}"
+    return Doubt(f"there are only {few}", f"With {few}, no interval is known to hold. Treat it as a rough guide.")
+
+
+def _rare_class(scorer: Scorer) -> Doubt | None:
+    problem = scorer.problem
+    metric = scorer.metric
+    if not problem.classes or metric.per_row:
+        return None
+    counts = np.array([len(np.unique(problem.units[problem.y == label])) for label in range(len(problem.classes))])
+    if problem.positive is not None and len(counts) > 2:  # one class against the rest
+        counts = np.where(np.arange(len(counts)) == problem.positive, counts, problem.unit_count)
+    if counts.min() >= _FEWEST_IN_A_CLASS:
+        return None
+    noun = unit_noun(problem)
+    message = (
+        f"{metric.label} depends on the class {quoted(problem.classes[counts.argmin()])}, which is in only "
+        f"{counts.min()} of the {noun}. No interval is known to hold with so few: treat it as a rough guide."
+    )
+    return Doubt(f"a class has under {_FEWEST_IN_A_CLASS} {noun}", message, problem.spec.target)
+
+
+def _heavy_tail(scorer: Scorer, run: Run) -> Doubt | None:
+    if scorer.problem.classes or not guards.has_heavy_tail(scorer, run):
+        return None
+    remedy = "" if scorer.metric.name == "mae" else " MAE is steadier."
+    message = (
+        f"A few very large errors dominate {scorer.metric.label}, and new rows may bring larger ones. With such heavy "
+        f"tails any interval can miss more often than it should, mostly by being optimistic.{remedy}"
+    )
+    return Doubt("a few very large errors dominate", message)
+
+
+def doubts_about(scorer: Scorer, run: Run) -> list[Doubt]:
+    """About any interval that is made from these predictions."""
+    if few := _few_units(scorer):
+        return [few]
+    if scorer.problem.time is not None:
+        return []  # its interval claims no coverage
+    return list(filter(None, [_rare_class(scorer), _heavy_tail(scorer, run)]))

@@ -1,0 +1,178 @@
+"""Every metric that applies to one model's predictions, each with its interval and beside the baseline."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from ..notices import Notice
+from ..predictions import calibration
+from ..predictions.metrics import Metric
+from ..predictions.run import Run
+from . import bands
+from .doubts import doubts_about
+from .estimate import Estimate, plain_number
+from .scorer import Scorer
+from .thresholds import Cuts
+
+CLASS_METRICS = ("precision", "recall", "specificity", "f1", "roc-auc")
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One figure of a scorecard."""
+
+    metric: Metric
+    estimate: Estimate
+    baseline: float  # NaN where a model that ignores the features has no such score
+    reason: str = ""  # why the figure is undefined
+    doubt: str = ""  # why its interval is only a rough guide
+
+    @classmethod
+    def of(cls, scorer: Scorer, estimate: Estimate, run: Run, baseline: float = np.nan) -> Self:
+        """With whatever has to be said of an estimate from these predictions."""
+        metric = scorer.metric
+        if not estimate.defined:
+            return cls(metric, estimate, baseline, reason=estimate.reason or metric.undefined)
+        doubts = doubts_about(scorer, run) if estimate.interval and run.has_rows else []
+        return cls(metric, estimate, baseline, doubt="; ".join(doubt.brief for doubt in doubts))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, under the keys of docs/reference.md."""
+        return self.estimate.figures() | {
+            "baseline": plain_number(self.baseline),
+            "reason": self.reason or None,
+            "caveat": self.doubt or None,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    """One model's. Nothing is worked out until it is read, and nothing is refitted."""
+
+    name: str
+    scorer: Scorer  # gives the rows and the level; its own metric plays no part
+    run: Run  # the held-out predictions that its curves are drawn from
+    metrics: Sequence[str]
+    estimate: Callable[[Scorer], Estimate]
+    baseline: Callable[[Scorer], float] = lambda scorer: scorer.no_skill
+    caveat: str = ""  # that holds for all its figures
+    position: int = 0  # among the models that it is compared with
+    curve_caveat: str = ""  # in place of `caveat`, where `run` is not what the figures come from
+    threshold: float | None = None  # that its decisions were made at, if that was stated
+
+    _lines: dict[str, Line] = field(default_factory=dict, init=False)
+    _curves: dict[int, dict[str, bands.Band]] = field(default_factory=dict, init=False)
+
+    def _line(self, scorer: Scorer) -> Line:
+        baseline = self.baseline(scorer) if scorer.metric.ideal is None else np.nan
+        return Line.of(scorer, self.estimate(scorer), self.run, baseline)
+
+    def line(self, name: str) -> Line:
+        """Of one of its metrics."""
+        if name not in self._lines:
+            self._lines[name] = self._line(self.scorer.on(name))
+        return self._lines[name]
+
+    @property
+    def lines(self) -> dict[str, Line]:
+        """By the metric's name. With three classes or more, those about a class are means over the classes."""
+        return {name: self.line(name) for name in self.metrics}
+
+    def lines_of(self, label: int) -> dict[str, Line]:
+        """Of one class against the rest."""
+        scorer = self.scorer.for_class(label)
+        return {name: self._line(scorer.on(name)) for name in CLASS_METRICS if name in self.metrics}
+
+    @cached_property
+    def by_class(self) -> dict[str, dict[str, Line]]:
+        """Of every class, if there are three or more."""
+        classes = self.scorer.problem.classes
+        return {label: self.lines_of(number) for number, label in enumerate(classes) if len(classes) > 2}
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Otherwise any scores that it has only rank the rows."""
+        return "brier" in self.metrics
+
+    @property
+    def class_of_interest(self) -> int:
+        """The positive class or, of three or more, the rarest."""
+        problem = self.scorer.problem
+        if problem.positive is not None:
+            return problem.positive
+        labels, counts = np.unique(problem.y, return_counts=True)
+        return int(labels[counts.argmin()])
+
+    def has_curves(self, label: int | None) -> bool:
+        """They need scores, and held-out rows both of this class and of others."""
+        if "roc-auc" not in self.metrics:
+            return False
+        actual = self.scorer.problem.y[self.run.rows] == label
+        return bool(actual.any() and not actual.all())
+
+    def curves(self, label: int) -> dict[str, bands.Band]:
+        """By title, for a class that `has_curves`."""
+        if label not in self._curves:
+            wanted = bands.OF_RANKINGS | (bands.OF_PROBABILITIES if self.has_probabilities else {})
+            self._curves[label] = {
+                title: curve(self.scorer.for_class(label), self.run) for title, curve in wanted.items()
+            }
+        return self._curves[label]
+
+    @cached_property
+    def residuals(self) -> bands.Band:
+        """For amounts."""
+        return bands.residuals(self.scorer, self.run)
+
+    @cached_property
+    def cuts(self) -> Cuts:
+        """For two classes."""
+        return Cuts(self.scorer, self.run)
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        """About figures that only a scorecard shows."""
+        if not self.has_probabilities or not self.run.has_rows:
+            return []
+        return clipping_notices(self.scorer, self.run)
+
+    def to_dict(self, key: str = "scorecard") -> dict[str, Any]:
+        """The keys that `scorecard=True` adds."""
+
+        def plain(lines: dict[str, Line]) -> dict[str, Any]:
+            return {name: line.to_dict() for name, line in lines.items()}
+
+        by_class = {label: plain(lines) for label, lines in self.by_class.items()}
+        return {key: plain(self.lines)} | ({f"{key}_by_class": by_class} if by_class else {})
+
+
+def clipping_notices(scorer: Scorer, run: Run) -> list[Notice]:
+    """Says so if probabilities of 0 or 1 had to be moved, to have a logit."""
+    if not len(run.rows) or not (share := calibration.certain_share(run.outcomes(scorer.problem))):
+        return []
+    some = f"{share:.0%}" if share >= 0.01 else "Under 1%"
+    message = (
+        f"{some} of the probabilities are 0 or 1. Calibration slope and intercept clip them by "
+        f"{calibration.CLIP:g}, and depend on that choice."
+    )
+    return [Notice("clipped", message)]
+
+
+def with_notices(values: dict[str, Any], cards: Sequence[Scorecard]) -> dict[str, Any]:
+    """A result's JSON, with those notices of these scorecards that it lacks."""
+    found = [notice.to_dict() for card in cards for notice in card.notices]
+    return values | {"notices": list({each["message"]: each for each in values["notices"] + found}.values())}
+
+
+def with_scorecard(values: dict[str, Any], card: Scorecard | None, key: str = "scorecard") -> dict[str, Any]:
+    """The JSON of a result about one model."""
+    return with_notices(values | card.to_dict(key), [card]) if card else values | {key: None}
+
+
+def with_scorecards(values: dict[str, Any], cards: Sequence[Scorecard | None]) -> dict[str, Any]:
+    """The JSON of a result about several, with one card for each of its `models`."""
+    models = [model | (card.to_dict() if card else {"scorecard": None}) for model, card in zip(values["models"], cards)]
+    return with_notices(values | {"models": models}, [card for card in cards if card])
