@@ -8,15 +8,18 @@ import pandas as pd
 import pytest
 
 from core import InputError, evaluate, tune
-from core.charts import comparison, models, search
+from core.charts import comparison, models, scorecard, search
 from core.experiments import insights, summary
 from core.experiments.curves import ErrorAnalysis, ValidationCurve
+from core.experiments.decisions import Decision, can_be_cut
 from core.experiments.final_test import FinalTest
 from core.experiments.model_comparison import ModelComparison
+from core.experiments.scorecard_tables import class_table, scorecard_table
 from core.inference import curves, diagnostics
 from core.inference.methods import METHODS
+from core.inference.thresholds import BY_COSTS, BY_RECALL, Rule
 from core.learning.models import models_for
-from core.predictions.metrics import PROBABILITIES, metrics_for
+from core.predictions.metrics import metrics_for
 from core.search.strategies import STRATEGIES
 
 CASES = max(int(os.environ.get("FOLDWISE_RANDOM_CASES", 40)), 40)
@@ -140,6 +143,22 @@ def check_tune(seed):
         search.validation_chart(tuning.search, name, ValidationCurve.ask(tuning.search, name).completed().curve)
 
 
+def check_scorecard(card):
+    json.dumps(card.to_dict(), allow_nan=False)
+    for line in card.lines.values():
+        assert_valid(line.estimate.to_dict(), line.metric)
+        assert line.estimate.defined or line.reason
+    assert "nan" not in scorecard_table([card]).to_string() + class_table(card).to_string()
+    if not card.scorer.problem.classes:
+        scorecard.amount_charts(card)
+    elif card.has_curves(card.class_of_interest):
+        scorecard.curve_charts([card], card.class_of_interest)
+    for rule in (Rule(threshold=0.3), Rule(BY_COSTS), Rule(BY_RECALL)) if can_be_cut(card) else ():
+        decision = Decision(card, rule)
+        assert "nan" not in decision.sentence() + decision.table().to_string()
+        scorecard.threshold_chart(decision)
+
+
 def check_compare_models(seed):
     frame, options, _ = random_case(seed, WITH_A_TEST_SET)
     evaluation = evaluate(frame, methods=["holdout"], **options)
@@ -153,9 +172,8 @@ def check_compare_models(seed):
         assert_valid(entry.estimate.to_dict(), evaluation.metric)
         diagnostics.hardest_rows(rows, entry.run, frame)
         models.slice_bars(board.scorer, diagnostics.slices(board.scorer, entry.run, frame.iloc[:, 0].isna()))
-        if rows.classes:
-            diagnostics.class_table(rows, entry.run)
-            diagnostics.class_curves(rows, entry.run, entry.candidate.recipe.gives(rows.task) == PROBABILITIES)
+    for card in board.scorecards:
+        check_scorecard(card)
     FinalTest.ask(comparison, comparison.experiment.candidates).completed().mcnemar_table()
     curves.more_data_verdict(
         ErrorAnalysis.ask(comparison, experiment.candidates[0], experiment.metric).completed().curve

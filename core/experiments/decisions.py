@@ -110,7 +110,7 @@ class Decision:
         if not self.is_chosen:
             return pd.DataFrame({"Metric": labels, "Score": cells})
         naive = [line.metric.format(self.naive(name)) for name, line in self.lines.items()]
-        return pd.DataFrame({"Metric": labels, "On these rows": naive, "Corrected for the choice": cells})
+        return pd.DataFrame({"Metric": labels, "On these rows": naive, "Corrected": cells})
 
     def _why(self) -> str:
         rule = self.rule

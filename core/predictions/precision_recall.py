@@ -42,7 +42,7 @@ def _one_class(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -
 def row_values(outcomes: Outcomes, segments: np.ndarray) -> np.ndarray:
     """Per-row values whose mean in a segment is its average precision, and whose spread gives its variance."""
     labels = outcomes.judged_classes
-    return sum(_one_class(outcomes.ranking(label), outcomes.y == label, segments) for label in labels) / len(labels)
+    return np.mean([_one_class(outcomes.ranking(label), outcomes.y == label, segments) for label in labels], axis=0)
 
 
 def weighted(outcomes: Outcomes, weights: np.ndarray) -> np.ndarray:

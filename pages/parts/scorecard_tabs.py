@@ -76,8 +76,8 @@ def _rule_widgets(table_key: str, name: str, decision: Decision) -> None:
         setting(st.slider, "Threshold", "threshold", low, high, value=decision.threshold, step=step, format="%g")
     elif rule.way == BY_COSTS:
         help_text = "Of a positive row that is called negative. Only the ratio of the two costs matters."
-        setting(st.number_input, "Cost of a miss", "miss_cost", step=1.0, format="%g", width=170, help=help_text)
-        setting(st.number_input, "Cost of a false alarm", "alarm_cost", step=1.0, format="%g", width=170)
+        setting(st.number_input, "Cost of a miss", "miss_cost", step=1.0, format="%g", width=130, help=help_text)
+        setting(st.number_input, "Cost of a false alarm", "alarm_cost", step=1.0, format="%g", width=130)
     else:
         setting(st.slider, "Recall to reach", "recall", 0.01, 1.0, step=0.01, format="percent")
     reset = ChooseRule(table_key, name, vars(Rule()))
@@ -89,13 +89,13 @@ def threshold(table: OpenTable, cards: Mapping[str, Scorecard], key: str, travel
     if not (usable := {card: name for name, card in cards.items() if can_be_cut(card)}):
         st.markdown("A threshold needs probabilities or scores, and rows of both classes.")
         return
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         card = _pick(list(usable), key)
         decision = Decision(card, table.rules.get(usable[card], Rule()))
         _rule_widgets(table.key, usable[card], decision)
     st.markdown(decision.sentence())
     problem = card.scorer.problem
-    matrix, trade, numbers = st.columns([3, 4, 5])
+    matrix, trade, numbers = st.columns([3, 4, 6])
     with matrix:
         display.chart(confusion_matrix(problem, decision.run), "threshold-confusion")
     with trade:

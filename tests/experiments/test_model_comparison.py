@@ -76,18 +76,21 @@ def test_two_equally_good_models_seldom_give_a_winner():
 def test_class_scores_agree_with_the_confusion_matrix_and_scikit_learn(board):
     problem = board.scorer.problem
     run = board.entries[0].run
-    outcomes, counts, table = (
-        run.outcomes(problem),
-        diagnostics.confusion(problem, run),
-        diagnostics.class_table(problem, run),
-    )
+    outcomes = run.outcomes(problem)
+    counts = diagnostics.confusion(problem, run)
+    card = board.scorecards[0]
+    by_class = list(card.by_class.values())
     assert counts.sum() == 3 * len(problem)
     assert counts.trace() / counts.sum() == approx(board.entries[0].estimate.score, abs=5e-4)
     assert np.array_equal(counts, metrics.confusion_matrix(outcomes.y, outcomes.predicted))
-    assert table.Recall[:3].tolist() == approx((counts.diagonal() / counts.sum(axis=1)).tolist())
-    assert table.Precision[3] == approx(metrics.precision_score(outcomes.y, outcomes.predicted, average="macro"))
+    assert [lines["recall"].estimate.score for lines in by_class] == approx(
+        (counts.diagonal() / counts.sum(axis=1)).tolist()
+    )
+    assert card.line("precision").estimate.score == approx(
+        metrics.precision_score(outcomes.y, outcomes.predicted, average="macro")
+    )
     rest = counts[1:, :]
-    assert table.Specificity[0] == approx(rest[:, 1:].sum() / rest.sum())
+    assert by_class[0]["specificity"].estimate.score == approx(rest[:, 1:].sum() / rest.sum())
 
 
 def test_slices_count_each_row_once_however_often_it_was_predicted(board):

@@ -95,7 +95,7 @@ def test_predictions_are_uploaded_judged_and_reported(desk):
     assert "give a threshold" in visitor.app.error[0].value
     visitor.set("number_input", "Threshold", 0.6)
     verdict = score(frame, "ill", ["risk", "points"], "recall", threshold=0.6).verdict()
-    visitor.visit("predictions", "Errors and curves")
+    visitor.visit("predictions", "Curves")
     assert verdict in visitor.text and "ROC curve" in visitor.text
     desk.replace_with(open_workspace(file_of(desk.workspace))[0])
     visitor.visit("report")

@@ -8,6 +8,8 @@ import pandas as pd
 from core.data.table import ReadOptions
 from core.experiments.curves import ErrorAnalysis, ValidationCurve
 from core.experiments.final_test import FinalTest
+from core.experiments.importance import Importance
+from core.inference.thresholds import BY_COSTS
 from core.learning.hyperparameters import Dimension
 from core.resampling.settings import Settings
 from core.search.settings import SearchSettings
@@ -16,7 +18,7 @@ from core.workspace.actions import AnswerCard, Choose
 from core.workspace.choices import Pick
 from core.workspace.desk import Desk
 from core.workspace.file.saving import save_workspace
-from core.workspace.table_actions import ChangeRoles, Upload, change_features
+from core.workspace.table_actions import ChangeRoles, ChooseRule, Upload, change_features
 
 TARGET = 'a"b'
 CLASSES = ("<=50K", ">50K")
@@ -84,6 +86,8 @@ def full_workspace():
     models = finish(desk, questions.model_comparison(desk.workspace))
     finish(desk, ValidationCurve.ask(search, "n_neighbors"))
     finish(desk, ErrorAnalysis.ask(models, models.experiment.candidates[0], "accuracy"))
+    finish(desk, Importance.ask(models, models.experiment.candidates[0]))
+    desk.act(ChooseRule(table.key, next(iter(models.read().by_rule)), {"way": BY_COSTS, "miss_cost": 3.0}))
     finish(desk, FinalTest.ask(search, [search.candidate(search.best)]))
     finish(desk, FinalTest.ask(models, models.experiment.candidates))
     finish(desk, questions.study(desk.workspace))

@@ -1,10 +1,13 @@
 """Small seeded cells of the coverage benchmark, and the warnings for where no interval holds."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from benchmarks.situations import Situation
 
-from benchmarks.coverage import measure
+from benchmarks.coverage.cells import Cell, Figure, Reading
+from benchmarks.coverage.situations import Situation
+from benchmarks.coverage.study import measure
 from core.data.dataset import Dataset
 from core.data.problem import Problem
 from core.experiments.comparison import Comparison
@@ -17,7 +20,7 @@ from core.studies.populations import Synthetic
 
 
 def cells_of(*situation, **more):
-    return {cell.metric: cell for cell in measure(Situation(*situation, **more), 11, 1.0, Runner(workers=False))}
+    return {cell.figure: cell for cell in measure(Situation(*situation, **more), 11, 1.0, Runner(workers=False))}
 
 
 def compared(problem, model):
@@ -30,10 +33,19 @@ def first_rows(generator, count):
 
 @pytest.mark.once
 def test_the_recommended_interval_holds_on_small_data_and_so_does_the_one_for_slow_models():
-    for cell in cells_of("linear", 50, "ridge", 100).values():
-        assert cell.recommended.judged.all()
-        assert cell.recommended.coverage >= 0.9 and cell.slow.coverage >= 0.9
-        assert 0.8 < cell.width_ratio(cell.recommended) < 1.3
+    cells = cells_of("evaluate", "linear", 50, "ridge", 100)
+    assert {figure.interval for figure in cells} == {"evaluate", "evaluate, slow model"}
+    for cell in cells.values():
+        assert len(cell.readings) == 100 and cell.coverage >= 0.9
+        assert cell.narrowest()[1] < 1.5
+
+
+def test_a_cell_counts_misses_warnings_winners_and_the_narrowest_interval_that_covers():
+    rivals = {"narrow and wrong": (2, 2.1), "narrower": (-0.5, 0.5)}
+    hit, miss = Reading(0, (-1, 1), rivals=rivals, winner=False), Reading(0, (1, 3), rivals=rivals, winner=True)
+    cell = Cell(Figure("score", "f1"), [hit] * 8 + [miss, replace(miss, warned=True)])
+    assert (cell.coverage, cell.silent_misses, cell.false_winners) == pytest.approx((0.8, 0.1, 0.2))
+    assert cell.narrowest() == ("narrower", 2)
 
 
 @pytest.mark.once

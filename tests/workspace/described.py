@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from core.experiments.importance import Importance
 from core.experiments.result import ExperimentResult
 from core.workspace.file.saving import shown_figures
 
@@ -41,6 +44,7 @@ def described(workspace):
                 each.roles,
                 each.factors,
                 each.report_rows,
+                each.rules,
             )
             for each in workspace.tables
         ],
@@ -50,4 +54,8 @@ def described(workspace):
         "numbering": (workspace.history.started, workspace.history.picked),
         "results": {each.title: (each.status, each.error, _question(each)) for each in workspace.history.results},
         "figures": figures(workspace),
+        "importances": [
+            {name: np.nan_to_num(losses).tolist() for name, losses in each.losses.items()}
+            for each in workspace.history.of(Importance)
+        ],
     }
