@@ -186,7 +186,7 @@ def test_evaluate():
 
 
 def test_tune():
-    assert_enough_pass(check_tune, range(10_000, 10_000 + CASES // 2), share=0.25)  # a search needs the most rows
+    assert_enough_pass(check_tune, range(10_000, 10_000 + CASES), share=0.25)  # a search needs the most rows
 
 
 def test_compare_models():

@@ -99,7 +99,8 @@ class Cell:
     def line(self) -> dict[str, object]:
         rival, ratio = self.narrowest()
         return {
-            **self.figure._asdict(),
+            "interval": self.figure.interval,
+            "metric": self.figure.metric,
             "samples": len(self.readings),
             "mean_truth": float(f"{mean_of(self.truths):.4g}"),
             "target": self.target,

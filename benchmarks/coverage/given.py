@@ -7,6 +7,7 @@ import numpy as np
 from core.data.problem import Problem
 from core.experiments.scorecards import of_column
 from core.inference import splitting
+from core.inference.doubts import doubts_about
 from core.inference.fixed import gaps_between
 from core.inference.scorer import Scorer
 from core.predictions.columns import AMOUNTS, CHANCES, Column
@@ -19,7 +20,7 @@ from core.studies.populations import draw
 
 from .cells import Figure, Reading, Readings, ends_of
 from .figures import bands_of, card_readings, thresholds_of
-from .situations import Situation, halves
+from .situations import Situation, halves, partner_rows, twinned
 
 _LEARNED_FROM = 300
 
@@ -33,11 +34,11 @@ class Predicted:
     shipping_key: str
 
     @classmethod
-    def of(cls, twinned: Problem, situation: Situation, seed: int) -> "Predicted":
-        """One fit predicts from each half of the features."""
-        first, second = halves(twinned)
+    def of(cls, population: Problem, situation: Situation, seed: int) -> "Predicted":
+        """One fit predicts from each row's own features, and from its partner's."""
+        first, second = halves(twinned(population, seed))
         learned = draw(first, _LEARNED_FROM, np.random.default_rng(seed)).train
-        rest = np.setdiff1d(np.arange(len(first)), learned)
+        rest = np.setdiff1d(np.arange(len(first)), np.r_[learned, partner_rows(population, seed)[learned]])
         columns = []
         for half in (first, second):
             arrays = {
@@ -70,13 +71,10 @@ def scored(predicted: Predicted, situation: Situation, seed: int, index: int) ->
     for name in situation.metrics:
         on_metric = scorer.on(name)
         ours = readings[Figure("score", name)]
-        taught = ends_of(splitting.holdout(on_metric, runs[0]))
-        readings[Figure("test set", name)] = Reading(ours.truth, taught, ours.warned, {"score": ours.ends})
-        ours.rivals["holdout"] = taught
+        ours.rivals["holdout"] = ends_of(splitting.holdout(on_metric, runs[0]))
         gap = gaps_between(on_metric, runs)[0, 1]
         difference = ours.truth - on_metric.metric.score(predicted.columns[1])
         winner = bool(gap.p < 0.05) if on_metric.metric.ideal is None else None
-        readings[Figure("score, difference", name)] = Reading(
-            difference, (gap.low, gap.high), ours.warned, winner=winner
-        )
+        warned = any(doubts_about(on_metric, run) for run in runs)
+        readings[Figure("score, difference", name)] = Reading(difference, (gap.low, gap.high), warned, winner=winner)
     return readings

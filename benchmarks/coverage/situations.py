@@ -85,14 +85,20 @@ class Situation:
         return build_problem(frame, spec)
 
 
-def twinned(population: Problem, seed: int) -> Problem:
-    """With a second set of features that is exactly as useful as the first: those of another unit, side by side."""
+def partner_rows(population: Problem, seed: int) -> np.ndarray:
+    """Pairs off the units within each class. An odd one is its own partner."""
     random = np.random.default_rng(seed)
     partners = np.arange(population.unit_count)
     classes = unit_classes(population) if population.classes else np.zeros(len(partners))
     for label in np.unique(classes):
-        partners[classes == label] = random.permutation(partners[classes == label])
-    rows = np.arange(len(population)).reshape(len(partners), -1)[partners].ravel()
+        members = random.permutation(np.flatnonzero(classes == label))
+        partners[members] = members[::-1]
+    return np.arange(len(population)).reshape(len(partners), -1)[partners].ravel()
+
+
+def twinned(population: Problem, seed: int) -> Problem:
+    """With a second set of features that is exactly as useful as the first: those of a partner, side by side."""
+    rows = partner_rows(population, seed)
     return replace(
         population,
         y=population.y if population.classes else population.y + population.y[rows],

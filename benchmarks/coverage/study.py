@@ -24,7 +24,7 @@ def measure(situation: Situation, seed: int, share: float, runner: Runner) -> li
     shared: Any = situation.problem(seed)
     if shared is None:
         return []
-    if situation.command in ("compare", "score") and not situation.rival:
+    if situation.command == "compare" and not situation.rival:
         shared = twinned(shared, seed)
     if situation.command == "score":
         shared = given.Predicted.of(shared, situation, seed)

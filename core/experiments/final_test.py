@@ -10,7 +10,9 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..inference import splitting
+from ..inference.doubts import doubts_about
 from ..inference.estimate import Estimate
+from ..inference.fixed import estimates_of
 from ..inference.paired import disagreement, holm, mcnemar, show_p
 from ..inference.scorer import Scorer, View
 from ..predictions.run import Run
@@ -29,6 +31,7 @@ class FinalTest(ExperimentResult[NoDesign]):
     activity = "Scoring the test set"
 
     runs: tuple[Run, ...] = ()
+    guarded: bool = True  # a look from an older workspace file keeps the textbook interval that it showed
 
     @classmethod
     def ask(cls, origin: ExperimentResult[Any], candidates: Sequence[Candidate]) -> Self:
@@ -83,12 +86,18 @@ class FinalTest(ExperimentResult[NoDesign]):
     def estimates(self, view: View = View()) -> list[Estimate]:  # noqa: B008 (it is frozen)
         """One for each candidate, on any metric, with no further look."""
         meaning = "the score on new rows of this one refitted model"
-        return [
-            replace(
-                splitting.holdout(self.scorer(view), run), method="test-set", label="Test set", fits=1, meaning=meaning
-            )
-            for run in self.runs
-        ]
+        estimates = [self._estimate(self.scorer(view), run) for run in self.runs]
+        return [replace(each, method="test-set", label="Test set", fits=1, meaning=meaning) for each in estimates]
+
+    def _estimate(self, scorer: Scorer, run: Run) -> Estimate:
+        """As `score` would give it for the tested rows."""
+        if not self.guarded or scorer.problem.time is not None:
+            return splitting.holdout(scorer, run)
+        scorer = replace(scorer, problem=scorer.problem.subset(run.rows))
+        run = Run((replace(run.blocks[0], rows=np.arange(len(run.rows))),))
+        (estimate,) = estimates_of(scorer, [run])
+        doubts = doubts_about(scorer, run) if estimate.interval else []
+        return replace(estimate, caveat=" ".join(f"Only a rough guide, since {doubt.brief}." for doubt in doubts))
 
     def figures(self, level: float) -> dict[str, Estimate]:
         """Of every candidate."""

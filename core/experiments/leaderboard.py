@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..inference import splitting
+from ..inference import guards, intervals, splitting
 from ..inference.doubts import Doubt, doubts_about
 from ..inference.estimate import Estimate
 from ..inference.paired import Difference, holm, paired_difference, show_p
@@ -140,6 +140,11 @@ class Leaderboard:
         values = self.scorer.metric.row_values(run.outcomes(self.scorer.problem), run.segments)
         return splitting.split_means(values, run)
 
+    def _is_near_no_skill(self, entry: Entry, fold_values: np.ndarray, test_to_train: float) -> bool:
+        values = splitting.known(fold_values)
+        error = intervals.corrected_error(values, test_to_train) if len(values) > 1 else np.nan
+        return guards.near_no_skill(self.scorer, entry.estimate.score, guards.T_NEAR_NO_SKILL * error)
+
     @cached_property
     def pairs(self) -> list[Pair]:
         """Every two models that were both scored on at least two folds. None until all have had their turn."""
@@ -148,15 +153,16 @@ class Leaderboard:
         plan = self.comparison.plan
         test_to_train = plan.test_share / plan.train_share
         folds = {entry: self._fold_values(entry.run) for entry in self.scored}
+        unskilled = {entry for entry in self.scored if self._is_near_no_skill(entry, folds[entry], test_to_train)}
         tested = []
         for first, second in combinations(self.scored, 2):
             by_fold = splitting.known(folds[first] - folds[second])
             if len(by_fold) > 1:
                 by_fold += first.estimate.score - second.estimate.score - by_fold.mean()
                 sign = self.scorer.metric.sign
-                tested.append(
-                    (first, second, paired_difference(by_fold, test_to_train, self.rope, self.view.level, sign))
-                )
+                guard = guards.T_NEAR_NO_SKILL if {first, second} <= unskilled else 1
+                difference = paired_difference(by_fold, test_to_train, self.rope, self.view.level, sign, guard)
+                tested.append((first, second, difference))
         adjusted = holm([difference.p for _, _, difference in tested])
         return [Pair(*pair, float(p)) for pair, p in zip(tested, adjusted)]
 

@@ -34,14 +34,13 @@ def _errors(run: Run, resampled: np.ndarray) -> np.ndarray:
 
 
 def _of_shares(scorer: Scorer, x: np.ndarray, shares: np.ndarray, errors: np.ndarray, rows: np.ndarray) -> Band:
-    """In Wilson form. `rows` counts those that each point is a share of."""
-    quantile = scorer.quantile(scorer.problem.unit_count)
+    """In Wilson form, with a correction for continuity. `rows` counts those that each point is a share of."""
+    quantile = scorer.t(scorer.problem.unit_count)
     shares = shares.clip(0, 1)
-    ends = [
-        intervals.wilson_form(share, error, quantile, max(size, 1), "")
-        for share, error, size in zip(shares, errors, np.broadcast_to(rows, x.shape))
-    ]
-    return Band(x, shares, np.array([each.low for each in ends]), np.array([each.high for each in ends]))
+    rows = np.broadcast_to(np.maximum(rows, 1), x.shape)
+    ends = [intervals.wilson_form(share, error, quantile, size, "") for share, error, size in zip(shares, errors, rows)]
+    low, high = np.array([(each.low, each.high) for each in ends]).T
+    return Band(x, shares, (low - 0.5 / rows).clip(0), (high + 0.5 / rows).clip(max=1))
 
 
 def _actual(scorer: Scorer, run: Run) -> np.ndarray:
@@ -109,7 +108,7 @@ def net_benefit(scorer: Scorer, run: Run) -> Band:
     sums = resampled_confusions(scorer.problem, run, _actual(scorer, run), _chances(scorer, run), THRESHOLDS)
     benefits = _benefits(sums.observed)
     errors = _errors(run, _benefits(sums.drawn))
-    quantile = scorer.quantile(scorer.problem.unit_count)
+    quantile = scorer.t(scorer.problem.unit_count)
     # Resamples never hold a kind of row that the table lacks, so each side allows for one more.
     one_row = 1 / sums.observed.sum(axis=-1)
     below = quantile * np.hypot(errors, one_row * THRESHOLDS / (1 - THRESHOLDS))

@@ -18,6 +18,7 @@ MEMORISES = (
     "Too optimistic: this model memorises its training rows. Most of the original rows are also in each resample, so "
     "the correction misses most of the optimism. Trust k-fold instead."
 )
+_OVERFITS = "Can be optimistic and too narrow: the model overfits, and so large a correction tends to fall short."
 
 
 def _with_spread(scorer: Scorer, centre: float, scores: np.ndarray) -> Estimate:
@@ -151,4 +152,6 @@ def optimism_corrected(scorer: Scorer, plan: Plan, run: Run, on_all_rows: Run) -
     interval = scorer.shaped(centre, optimism.std(ddof=1), scorer.t(len(optimism)), "sd of the optimism", size, True)
     if _memorises(scorer, run, on_all_rows):
         return Estimate(centre, interval, scores, caveat=MEMORISES, warning="optimistic")
+    if abs(optimism.mean()) > optimism.std(ddof=1):
+        return Estimate(centre, interval, scores, caveat=_OVERFITS, warning="can be too narrow")
     return Estimate(centre, interval, scores)

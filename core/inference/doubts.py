@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..notices import Notice, quoted
+from ..predictions import calibration
+from ..predictions.metrics import PROBABILITIES
 from ..predictions.run import Run
 from ..resampling.plan import unit_noun
 from . import guards
@@ -12,6 +14,9 @@ from .scorer import Scorer
 
 FEWEST_UNITS = 30
 _FEWEST_IN_A_CLASS = 5
+_FEWEST_PREDICTED = 10
+_FEWEST_ERRORS = 5
+_MOST_CLIPPED = 0.1
 
 
 class Doubt(NamedTuple):
@@ -53,6 +58,35 @@ def _rare_class(scorer: Scorer) -> Doubt | None:
     return Doubt(f"a class has under {_FEWEST_IN_A_CLASS} {noun}", message, problem.spec.target)
 
 
+def _rough(scorer: Scorer, why: str) -> Doubt:
+    return Doubt(why, f"The interval for {scorer.metric.label} is only a rough guide, since {why}.")
+
+
+def _rarely_predicted(scorer: Scorer, run: Run) -> Doubt | None:
+    """Precision and MCC divide by a count of predictions. Only Wilson's interval holds where that is small."""
+    problem = scorer.problem
+    has_wilson = scorer.metric.name == "precision" and problem.positive is not None and run.fits == 1
+    if scorer.metric.name not in ("precision", "mcc") or has_wilson:
+        return None
+    outcomes = run.outcomes(problem)
+    rarest = min(np.mean(outcomes.predicted == label) for label in outcomes.judged_classes)
+    if rarest * len(problem) >= _FEWEST_PREDICTED:
+        return None
+    return _rough(scorer, f"a class is predicted for under {_FEWEST_PREDICTED} rows")
+
+
+def _too_sure(scorer: Scorer, run: Run) -> Doubt | None:
+    """Scores of probabilities hang on the rare rows where a sure model is wrong."""
+    if not scorer.problem.classes or scorer.metric.needs != PROBABILITIES:
+        return None
+    outcomes = run.outcomes(scorer.problem)
+    if scorer.metric.ideal is not None and calibration.certain_share(outcomes) > _MOST_CLIPPED:
+        return _rough(scorer, "many probabilities are 0 or 1")
+    if np.mean(outcomes.predicted != outcomes.y) * len(scorer.problem) < _FEWEST_ERRORS:
+        return _rough(scorer, f"under {_FEWEST_ERRORS} rows are predicted wrongly")
+    return None
+
+
 def _heavy_tail(scorer: Scorer, run: Run) -> Doubt | None:
     if scorer.problem.classes or not guards.has_heavy_tail(scorer, run):
         return None
@@ -70,4 +104,5 @@ def doubts_about(scorer: Scorer, run: Run) -> list[Doubt]:
         return [few]
     if scorer.problem.time is not None:
         return []  # its interval claims no coverage
-    return list(filter(None, [_rare_class(scorer), _heavy_tail(scorer, run)]))
+    found = [_rare_class(scorer) or _rarely_predicted(scorer, run), _too_sure(scorer, run), _heavy_tail(scorer, run)]
+    return list(filter(None, found))

@@ -17,6 +17,8 @@ from .scorer import Scorer
 
 _MOST_RESAMPLED = 5_000  # rows; with more, the delta method gives the same error at a hundredth of the cost
 _FEW_IN_A_CLASS = 10  # below this, DeLong's normal quantile finds winners that are not there
+_FEW_MISPLACED = 3  # of the rarer class's rows, as the AUC counts them
+_PLACED_PER_ROW = 2  # a placement is a share and not a yes or no, so a row is worth more than one trial
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,12 @@ def _uses_mcnemar(scorer: Scorer) -> bool:
     )
 
 
+def _sides(scorer: Scorer, run: Run) -> tuple[np.ndarray, int]:
+    """Which rows are positive, and how many the rarer side has."""
+    positive = scorer.problem.y[run.rows] == scorer.problem.positive
+    return positive, int(min(positive.sum(), (~positive).sum()))
+
+
 class _Errors:
     """Standard errors of runs on the same rows, and of their differences. Whole groups count as one."""
 
@@ -63,6 +71,9 @@ class _Errors:
     def of(self, first: int, minus: int | None = None) -> float:
         """Runs are named by their positions. All meet the same resamples, which pairs them."""
         values = self._values[first] if minus is None else self._values[first] - self._values[minus]
+        return self._error_of(values) * (guards.FIXED_ON_SMALL_DATA if self._count < guards.SMALL_DATA else 1)
+
+    def _error_of(self, values: np.ndarray) -> float:
         if not self._resamples:
             return intervals.clustered_error(values, self._units)
         scores = splitting.known(values)
@@ -84,9 +95,23 @@ def _from_spread(scorer: Scorer, run: Run, error: float, name: str) -> Estimate:
     return Estimate(score, interval, scores)
 
 
+def _auc(scorer: Scorer, run: Run) -> Estimate:
+    """DeLong's interval as published or, where it would rest on a few misplaced rows, in Wilson form."""
+    estimate = splitting.holdout(scorer, run)
+    positive, rarer = _sides(scorer, run)
+    if not (estimate.interval and rarer * min(estimate.score, 1 - estimate.score) < _FEW_MISPLACED):
+        return estimate
+    assert scorer.problem.positive is not None
+    variance = intervals.delong_variance(run.outcomes(scorer.problem).ranking(scorer.problem.positive), positive)
+    interval = scorer.shaped(estimate.score, variance**0.5, scorer.z, "DeLong", _PLACED_PER_ROW * rarer)
+    return replace(estimate, interval=interval)
+
+
 def estimates_of(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> list[Estimate]:
     """Wilson for a share of independent rows, DeLong for their AUC, and otherwise resampling. Each run is one split."""
-    if _uses_delong(scorer) or (scorer.problem.groups is None and splitting.is_one_proportion(scorer)):
+    if _uses_delong(scorer):
+        return [_auc(scorer, run) for run in runs]
+    if scorer.problem.groups is None and splitting.is_one_proportion(scorer):
         return [splitting.holdout(scorer, run) for run in runs]
     errors = _Errors(scorer, runs, seed)
     return [_from_spread(scorer, run, errors.of(position), errors.name) for position, run in enumerate(runs)]
@@ -107,8 +132,7 @@ def _delong(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
     """DeLong et al.: the variance of a difference of AUCs is that of the differences of the rows' placements."""
     problem = scorer.problem
     assert problem.positive is not None
-    positive = problem.y[first.rows] == problem.positive
-    rarer = int(min(positive.sum(), (~positive).sum()))
+    positive, rarer = _sides(scorer, first)
     if rarer < 2:
         return Gap(difference, np.nan, np.nan, np.nan, "DeLong")
     one_segment = np.zeros(len(positive), dtype=int)
@@ -155,6 +179,8 @@ def gaps_between(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> dict[tup
     for a, b in pairs:
         size = max(min(units, len(runs[a].rows) * min(scorer.support(runs[a]), scorer.support(runs[b]))), 2)
         error = errors.of(a, minus=b)
+        if scorer.metric.proportion:  # resamples hold no disagreement that the rows lack, so allow for one more
+            error = np.hypot(error, (scorer.metric.high - scorer.metric.low) / size)
         gap = _from_error(scorer, scores[a] - scores[b], error, size, size, errors.name)
         gaps[a, b] = gap if np.isfinite(gap.difference + error) else replace(gap, p=np.nan)
     return gaps

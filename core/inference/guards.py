@@ -14,6 +14,7 @@ T_ON_SMALL_DATA = 1.15
 T_NEAR_NO_SKILL = 1.4
 NESTED_NEAR_NO_SKILL = 1.15
 BAND_OVER_FITS = 1.15
+FIXED_ON_SMALL_DATA = 1.1
 LEAST_EXTRAPOLATED_LOSS = 2 / 3  # as a share of the outer folds' loss
 _NEAR = 3  # standard errors
 _TAIL_PER_SKEWNESS = 2.0
@@ -25,7 +26,8 @@ def near_no_skill(scorer: Scorer, score: float, error: float) -> bool:
     """With little signal, all splits share the sample's chance patterns, so their spread understates the error."""
     if scorer.metric.per_row and not scorer.problem.classes:
         return False  # the error of MSE or MAE comes mostly from the targets' own spread
-    return bool(abs(score - scorer.no_skill) < _NEAR * error)
+    no_skill = 0 if scorer.metric.name == "calibration-slope" else scorer.no_skill
+    return bool(abs(score - no_skill) < _NEAR * error)
 
 
 def _has_long_tail(metric: Metric) -> bool:

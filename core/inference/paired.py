@@ -25,12 +25,15 @@ class Difference:
 
 
 def paired_difference(
-    differences: np.ndarray, test_to_train: float, rope: float, level: float = 0.95, sign: int = 1
+    differences: np.ndarray, test_to_train: float, rope: float, level: float = 0.95, sign: int = 1, guard: float = 1
 ) -> Difference:
-    """The corrected t, and its Bayesian reading (Benavoli et al.) for a region of practical equivalence of ± `rope`."""
+    """The corrected t, and its Bayesian reading (Benavoli et al.) for a region of practical equivalence of ± `rope`.
+
+    `guard` multiplies the standard error.
+    """
     mean = float(differences.mean())
     df = len(differences) - 1
-    error = max(intervals.corrected_error(differences, test_to_train), 1e-150)
+    error = max(guard * intervals.corrected_error(differences, test_to_train), 1e-150)
     half_width = intervals.t_value(level, df) * error
     p = 2 * float(special.stdtr(df, -abs(mean) / error))
     gain = sign * mean

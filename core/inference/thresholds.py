@@ -1,7 +1,7 @@
 """Where to cut a model's scores, and what that cut is worth on new rows once the luck of choosing it is taken away."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from math import floor, isfinite, log10
 
@@ -137,7 +137,17 @@ class Cuts:
         """BBC-CV, with the thresholds as its candidates."""
         scorer = self.scorer.on(metric)
         rounds = Rounds(_on_confusions(scorer.metric, self._left_out(goal)))
-        return bbc_cv(scorer, self.at(self.threshold_for(goal)), rounds)
+        threshold = self.threshold_for(goal)
+        estimate = bbc_cv(scorer, self.at(threshold), rounds)
+        # Resamples pick other thresholds than the table does, and its own pick may be as good as it looks.
+        as_it_looks = self.fixed(threshold, metric).interval
+        if not (estimate.interval and as_it_looks):
+            return estimate
+        ends = {
+            "low": min(estimate.interval.low, as_it_looks.low),
+            "high": max(estimate.interval.high, as_it_looks.high),
+        }
+        return replace(estimate, interval=replace(estimate.interval, **ends))
 
     def fixed(self, threshold: float, metric: str) -> Estimate:
         """At a threshold that these rows had no part in choosing, with an interval of the same kind."""

@@ -228,7 +228,8 @@ def _optimism(evaluation: Evaluation, papers: Bibliography) -> str:
 def _threshold(decision: Decision, papers: Bibliography) -> str:
     return (
         f"We chose a decision threshold of {decision.threshold:g} on the held-out predictions, and corrected its "
-        f"scores for that choice by bootstrap bias-corrected cross-validation{papers.cite('bbc-cv')}."
+        f"scores for that choice by bootstrap bias-corrected cross-validation{papers.cite('bbc-cv')}. "
+        "All other scores are at the usual threshold."
     )
 
 

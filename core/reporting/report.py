@@ -84,7 +84,7 @@ def _test_scores(results: Results) -> pd.DataFrame:
             "Look": look,
             "Model": candidate.name,
             "Score": summary.headline(estimate, test.scorer(view).metric, view.level),
-            "Interval": estimate.interval.name if estimate.interval else "",
+            "Interval": f"{estimate.interval.name}. {estimate.caveat}".strip(". ") if estimate.interval else "",
         }
         for look, test in enumerate(results.final_tests, 1)
         # A look taken with other features still counts, but its scores are not this dataset's.

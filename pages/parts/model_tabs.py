@@ -178,6 +178,7 @@ def _test_set(workspace: Workspace, board: Leaderboard) -> None:
     final_test.open_button(workspace, _ask_final_test)
     if look := final_test.look(workspace, _ask_final_test(workspace)):
         display.chart(charts.final_test_bars(look, board.view), "test-set")
+        display.notes(list(dict.fromkeys(each.caveat for each in look.estimates(board.view) if each.caveat)))
         problem = look.experiment.problem
         if problem.classes and problem.groups is None:
             st.markdown("**McNemar's exact test**")

@@ -165,7 +165,7 @@ def test_no_method_puts_a_group_on_both_sides():
         overlaps = [
             set(frame.patient[split["train"]]) & set(frame.patient[split["test"]]) for split in estimate["splits"]
         ]
-        assert any(overlaps) == (name == "resubstitution")
+        assert any(overlaps) == (name in ("resubstitution", "bootstrap-optimism"))
 
 
 def test_in_time_order_training_comes_first_and_other_methods_are_declined():

@@ -297,9 +297,10 @@ def test_compare_keeps_the_order_given_and_is_the_corrected_t_on_shared_splits()
     assert by_name["*old*"] == pytest.approx(theirs)
     apart = theirs - by_name["new"]
     error = apart.std(ddof=1) * (1 / 30 + 1 / 9) ** 0.5
-    assert pair["difference"] == pytest.approx(old["score"] - new["score"]) == apart.mean()
-    assert (pair["low"], pair["high"]) == pytest.approx(stats.t.interval(0.9, 29, apart.mean(), error))
-    assert pair["p"] == pytest.approx(2 * stats.t.sf(abs(apart.mean()) / error, 29))
+    mean = np.average(apart, weights=[len(test) for _, test in result.comparison.plan])  # every row counts alike
+    assert pair["difference"] == pytest.approx(old["score"] - new["score"]) == mean
+    assert (pair["low"], pair["high"]) == pytest.approx(stats.t.interval(0.9, 29, mean, error))
+    assert pair["p"] == pytest.approx(2 * stats.t.sf(abs(mean) / error, 29))
 
 
 def test_compare_names_a_list_and_declares_no_winner_between_equals():

@@ -37,7 +37,8 @@ def test_the_recommended_interval_holds_on_small_data_and_so_does_the_one_for_sl
     assert {figure.interval for figure in cells} == {"evaluate", "evaluate, slow model"}
     for cell in cells.values():
         assert len(cell.readings) == 100 and cell.coverage >= 0.9
-        assert cell.narrowest()[1] < 1.5
+        nested = np.array([each.rivals["nested-cv"] for each in cell.readings])
+        assert 0.8 < np.diff(cell.ends).mean() / np.diff(nested).mean() < 1.5
 
 
 def test_a_cell_counts_misses_warnings_winners_and_the_narrowest_interval_that_covers():
@@ -79,7 +80,7 @@ def test_a_perfect_model_still_gets_an_interval_of_some_width_inside_the_range(t
     x = np.arange(rows) % 2
     problem = Problem.from_arrays(x[:, None] * 1.0, x, 2 * (task == "classification"))
     comparison = compared(problem, "logistic" if problem.classes else "linear")
-    for name in metrics_for(task):
+    for name in set(metrics_for(task)) - {"calibration-slope"}:  # separated classes have no slope
         evaluation = comparison.read(View(name))
         metric, best = evaluation.metric, evaluation.recommended
         assert metric.low <= best.interval.low <= best.score <= best.interval.high <= metric.high, name
@@ -93,6 +94,9 @@ def test_a_perfect_model_still_gets_an_interval_of_some_width_inside_the_range(t
         (Synthetic(group_rows=5), 100, "accuracy", "With 20 groups"),
         (Synthetic(positive_share=0.03), 100, "f1", "depends on the class"),
         (Synthetic(positive_share=0.03), 100, "accuracy", None),
+        (Synthetic(positive_share=0.1), 100, "precision", "predicted for under 10"),
+        (Synthetic(noise=0.15), 100, "brier", "predicted wrongly"),
+        (Synthetic(), 100, "brier", None),
         (Synthetic("regression", tail_df=3), 600, "rmse", "heavy tails"),
         (Synthetic("regression", tail_df=3), 600, "mae", None),
         (Synthetic("regression"), 600, "rmse", None),

@@ -197,7 +197,7 @@ class _Packer:
         stored.comparisons = [self._comparison(each) for each in history.of(Comparison)]
         stored.model_comparisons = [self._model_comparison(each) for each in history.of(ModelComparison)]
         stored.final_tests = [
-            schema.StoredFinalTest(runs=[*map(self._run, each.runs)], **self._common(each))
+            schema.StoredFinalTest(runs=[*map(self._run, each.runs)], guarded=each.guarded, **self._common(each))
             for each in history.of(FinalTest)
         ]
         stored.validation_curves = [

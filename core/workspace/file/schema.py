@@ -233,6 +233,7 @@ class StoredFinalTest(StoredResult):
 
     experiment: StoredExperiment
     runs: list[StoredRun]
+    guarded: bool = False
 
 
 @dataclass

@@ -251,7 +251,8 @@ class _Unpacker:
     def final_test(self, stored: schema.StoredFinalTest) -> FinalTest:
         experiment = self._experiment(stored.experiment, NoDesign())
         require(len(stored.runs) in (0, len(experiment.candidates)) and experiment.sealed)
-        return FinalTest(experiment, tuple(_run(run, experiment.problem) for run in stored.runs), **_common(stored))
+        runs = tuple(_run(run, experiment.problem) for run in stored.runs)
+        return FinalTest(experiment, runs, stored.guarded, **_common(stored))
 
     def validation_curve(self, stored: schema.StoredValidationCurve) -> ValidationCurve:
         experiment = self._experiment(stored.experiment, AlongDesign(stored.name))
