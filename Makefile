@@ -34,6 +34,7 @@ types-%: install-dev
 bench: install-dev
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.own
+	$(BIN)/python -m benchmarks.scorecard
 	$(BIN)/python -m benchmarks.large
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.lessons

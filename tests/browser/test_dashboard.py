@@ -180,6 +180,17 @@ def test_the_lecture_on_compare(server, page):
     go_to(page, "Predictions")
     press(page, "Try it on simulated patients")
     expect(chart(page, "predictions").locator(".ytick text")).to_have_text(["new risk", "old risk"])
+    expect(page.get_by_text("Calibration slope").first).to_be_attached()
+
+    press(page, "Threshold", "tab")
+    counts = chart(page, "threshold-confusion")
+    usual = counts.text_content()
+    page.get_by_role("slider").press("ArrowLeft")
+    expect(page.get_by_text("It was set by hand.")).to_be_visible()
+    expect(page.get_by_text("Corrected", exact=True)).to_be_visible()
+    expect(counts).not_to_have_text(usual)
+    press(page, "Reset")
+    expect(counts).to_have_text(usual)
 
 
 def test_awkward_text_stays_text(server, page):

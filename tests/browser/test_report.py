@@ -32,7 +32,7 @@ def test_the_report_works_offline(new_page, tmp_path):
     page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
     page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     page.goto(path.as_uri())
-    expect(page.locator(".js-plotly-plot")).to_have_count(6)
+    expect(page.locator(".js-plotly-plot")).to_have_count(10)
     text = page.locator("body").inner_text()
     assert all(words in text for words in (TARGET, *CLASSES, *LABELS))
     page.locator(".js-plotly-plot").first.hover()
