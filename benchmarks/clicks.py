@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Locator, Page, sync_playwright
@@ -46,7 +47,8 @@ _STOPWATCH = """([words, patience, untilStill]) => {
 def _visitors() -> Iterator[tuple[Server, Callable[[str], Iterator[Page]]]]:
     """A server, and a way to bring new visitors to a page: by way of the home page, with nothing cached."""
     with serving() as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        chromium = shutil.which("chromium") or shutil.which("chromium-headless-shell")
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
         wait_for(lambda: not any(worker.cpu_percent(0.3) for worker in server.workers()), "the workers to start")
 
         def arriving(title: str) -> Iterator[Page]:
@@ -93,3 +95,20 @@ def in_truth_lab() -> tuple[float, float]:
             page.wait_for_function("() => document.body.textContent.includes('· 100 samples of')", polling=200)
             ends.append(page.evaluate("performance.now() - window.clicked") / 1000)
     return median(firsts), median(ends)
+
+
+def forest_on(table: Path) -> float:
+    """Median seconds from Run comparison to the last paint, for a forest with the default methods."""
+    waits = []
+    with _visitors() as (_, arriving):
+        for page in arriving("Data"):
+            page.locator("input[type=file]").set_input_files(table)
+            page.get_by_text(f"{table.name}: ").wait_for()
+            page.get_by_role("link", name="Compare").first.click()
+            page.get_by_role("button", name="Run comparison").wait_for()
+            page.wait_for_selector(_IDLE)
+            page.get_by_role("combobox", name="Model").first.click()
+            page.get_by_role("option", name="Random forest").click()
+            run = page.get_by_role("button", name="Run comparison")
+            waits.append(_wait_after(page, run, "Random forest", "Shuffle again"))
+    return median(waits)

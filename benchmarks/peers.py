@@ -114,7 +114,7 @@ def _from_converged(frame: pd.DataFrame, scores: np.ndarray, splits: Sequence[An
 def warm_up(frame: pd.DataFrame) -> None:
     """Start both sides' workers, or keep them from going idle."""
     _peer_scores(frame, ESTIMATORS["forest"], [(frame.index[:100], frame.index[100:])] * 2 * CORES)
-    evaluate(frame, "y", "tree", methods="bootstrap-oob")
+    evaluate(frame, "y", "forest", methods="bootstrap-oob")
 
 
 def against_cross_validate(
@@ -140,11 +140,13 @@ def against_mlxtend(frame: pd.DataFrame) -> Race:
     return Race(ours, peer, abs(scores.mean() - peer_scores.mean()), 4 * error)
 
 
-def against_randomized_search(frame: pd.DataFrame, model: str, space: dict[str, None] | None = None) -> Race:
+def against_randomized_search(
+    frame: pd.DataFrame, model: str, space: dict[str, None] | None = None, trials: int = 60
+) -> Race:
     """The peer gets the same rows, folds and candidates, and is spared its refit."""
 
     def work() -> Any:
-        tuning = tune(frame, "y", model, "random", 60, space=space)
+        tuning = tune(frame, "y", model, "random", trials, space=space)
         tuning.to_dict()
         return tuning.search
 

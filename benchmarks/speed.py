@@ -22,6 +22,7 @@ from .tables import many_classes, passengers, with_cabins
 SHORT, LONG = 20_000, 200_000
 NO_SLOWER = 0.95
 _KFOLD_AND_BOOTSTRAP = ("kfold", "bootstrap-oob")
+_NEED_REAL_FILES = {"real", "forests", "forest-click"}
 
 Line = tuple[list[str], bool]  # its cells, and whether it meets its target
 
@@ -85,7 +86,17 @@ def _real(file: str, target: str, *left_out: str) -> pd.DataFrame:
 
 
 _titanic = partial(_real, "titanic_train.csv", "Survived", "PassengerId", "Name", "Ticket")
+_heart = partial(_real, "Heart.csv", "AHD", "column_0")
+_wine = partial(_real, "winequality-red.csv", "quality")
+_telco = partial(_real, "Telco-Customer-Churn.csv", "Churn", "customerID")
 _housing = partial(_real, "housing.csv", "median_house_value")
+
+
+def _forest(name: str, target: float, table: Callable[[], pd.DataFrame], rounds: int) -> Row:
+    work = f"{name}, 10-fold + {rounds} bootstraps: forest"
+    options = {"methods": _KFOLD_AND_BOOTSTRAP, "rounds": rounds, "task": "classification"}
+    return _resampled(f"forest-{name.split()[-1].lower()}", work, target, table, "forest", **options)
+
 
 GROUPS = {
     "small": [
@@ -110,6 +121,27 @@ GROUPS = {
             methods=["kfold"],
         ),
         _resampled("pooled", "1,101 fits, pooled levels: logistic", 25, lambda: with_cabins(passengers()), "logistic"),
+    ],
+    "forests": [
+        _forest("Heart", 20, _heart, 200),
+        _forest("Titanic", 8, lambda: _titanic("Cabin"), 200),
+        _forest("Red wine", 8, _wine, 200),
+        _forest("Telco", 2.5, _telco, 50),
+        _resampled(
+            "forest-long",
+            f"{LONG:,} rows, holdout: forest",
+            1,
+            partial(passengers, LONG),
+            "forest",
+            methods=["holdout"],
+        ),
+        Row(
+            "forest-search",
+            "Titanic, search, 40 × 5: forest",
+            "`RandomizedSearchCV`",
+            12,
+            lambda: peers.against_randomized_search(_titanic("Cabin"), "forest", trials=40),
+        ),
     ],
     "real": [
         _resampled("titanic", "Titanic, 1,101 fits: logistic", 25, lambda: _titanic("Cabin"), "logistic"),
@@ -149,7 +181,12 @@ def _truth_lab() -> Iterator[Line]:
     yield _wait("Truth lab, default study: click to the end", last, 30)
 
 
-OTHERS = {"growth": _growth, "browser": _browser, "truth-lab": _truth_lab}
+def _forest_click() -> Iterator[Line]:
+    seconds = clicks.forest_on(Path(os.environ["FOLDWISE_REAL_FILES"], "Heart.csv"))
+    yield _wait("Heart, forest, Compare's defaults: click to the end", seconds, 8)
+
+
+OTHERS = {"forest-click": _forest_click, "growth": _growth, "browser": _browser, "truth-lab": _truth_lab}
 
 
 def _print_table(header: list[str], measures: list[Callable[[], Iterator[Line]]]) -> int:
@@ -167,12 +204,14 @@ def main() -> int:
     names = list(dict.fromkeys([*GROUPS, *OTHERS, *(row.name for rows in GROUPS.values() for row in rows)]))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of: {', '.join(names)}")
-    chosen = set(parser.parse_args().names) or {"small", "search", "long", "awkward", *OTHERS}
+    at_hand = {*GROUPS, *OTHERS} - (set() if os.environ.get("FOLDWISE_REAL_FILES") else _NEED_REAL_FILES)
+    chosen = set(parser.parse_args().names) or at_hand
     if unknown := chosen - set(names):
         parser.error(f"no such row: {', '.join(unknown)}")
     rows = [row for group, members in GROUPS.items() for row in members if {group, row.name} & chosen]
-    if any(row in GROUPS["real"] for row in rows) and not os.environ.get("FOLDWISE_REAL_FILES"):
-        parser.error("set FOLDWISE_REAL_FILES to the folder of titanic_train.csv and housing.csv")
+    groups = chosen | {group for group, members in GROUPS.items() if set(members) & set(rows)}
+    if groups & _NEED_REAL_FILES and not os.environ.get("FOLDWISE_REAL_FILES"):
+        parser.error("set FOLDWISE_REAL_FILES to the folder of the real tables")
     os.environ["FOLDWISE_WORKERS"] = str(peers.CORES)
     os.environ.pop("FOLDWISE_SCHEDULER", None)
     warnings.simplefilter("ignore", ConvergenceWarning)  # the peer's; the score difference shows if it matters

@@ -35,7 +35,7 @@ def recommended_method(problem: Problem, recipe: Recipe) -> str:
 
 def _is_affordable(method: Method, problem: Problem, recipe: Recipe, settings: Settings, seed: int) -> bool:
     plan = method.plans(problem, settings, seed)[0]
-    seconds = Request(recipe, plan).seconds(problem)
+    seconds = plan.count * recipe.seconds(problem, Request(recipe, plan).training_rows(problem))
     if method.essential or plan.count == 1:
         return seconds <= limits.FIT_SECONDS
     stored = plan.count * plan.test_share * len(problem) * (len(problem.classes) + 2)

@@ -299,7 +299,7 @@ class Search(ExperimentResult[SearchDesign]):
                 requests.append(self._request(params))
                 accepted.append((number, params))
             except InputError as error:
-                runner.count(self.plan.count, 0)
+                runner.spare(self.plan.count, 0)
                 yield Trial(number, params, np.nan, str(error).replace("`", ""))
         for position, run in run_requests(self.rows, requests, runner, cache):
             yield self._trial(*accepted[position], run)

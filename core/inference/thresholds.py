@@ -143,11 +143,9 @@ class Cuts:
         as_it_looks = self.fixed(threshold, metric).interval
         if not (estimate.interval and as_it_looks):
             return estimate
-        ends = {
-            "low": min(estimate.interval.low, as_it_looks.low),
-            "high": max(estimate.interval.high, as_it_looks.high),
-        }
-        return replace(estimate, interval=replace(estimate.interval, **ends))
+        low = min(estimate.interval.low, as_it_looks.low)
+        high = max(estimate.interval.high, as_it_looks.high)
+        return replace(estimate, interval=replace(estimate.interval, low=low, high=high))
 
     def fixed(self, threshold: float, metric: str) -> Estimate:
         """At a threshold that these rows had no part in choosing, with an interval of the same kind."""

@@ -89,8 +89,7 @@ def tree(size: Size, params: Params) -> float:
     return 5e-4 + _growing(size.rows, size.columns, params)
 
 
-def forest(size: Size, params: Params) -> float:
-    """Each tree sees only a resample's distinct rows, and at each question only some of the columns."""
+def _forest_growing(size: Size, params: Params) -> float:
     share = params["max_features"]
     if share is None:
         columns = float(size.columns)
@@ -98,7 +97,17 @@ def forest(size: Size, params: Params) -> float:
         columns = size.columns * share
     else:
         columns = size.columns**0.5
-    return 0.002 + params["n_estimators"] * (1e-3 + 0.7 * _growing(size.rows, columns, params))
+    return 0.7 * _growing(size.rows, columns, params)
+
+
+def forest(size: Size, params: Params) -> float:
+    """Each tree sees only a resample's distinct rows, and at each question only some of the columns."""
+    return 0.002 + params["n_estimators"] * (1e-3 + _forest_growing(size, params))
+
+
+def compiled_forest(size: Size, params: Params) -> float:
+    """By the kernel of `shortcuts`. Only batches and the time shown rest on this, never a choice of methods."""
+    return 1e-3 + params["n_estimators"] * (5e-6 + 0.35 * _forest_growing(size, params))
 
 
 def boosting(size: Size, params: Params) -> float:

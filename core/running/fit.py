@@ -38,3 +38,12 @@ def from_margins(problem: Problem, margins: np.ndarray, known: np.ndarray) -> np
     if margins.ndim == 1:
         margins = np.column_stack([-margins, margins])
     return in_all_classes(problem, margins, known, absent=_LOWEST_MARGIN)
+
+
+def from_outputs(problem: Problem, outputs: np.ndarray, known: np.ndarray | None) -> Fit:
+    """Amounts, or the probabilities of the `known` classes, of which the likeliest is predicted."""
+    if not problem.classes:
+        return Fit(outputs, None)
+    assert known is not None
+    scores = in_all_classes(problem, outputs, known)
+    return Fit(scores.argmax(axis=1), scores)

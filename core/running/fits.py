@@ -1,15 +1,19 @@
 """Turn "this recipe on that plan" into batches for the workers, reusing those already fitted."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from .. import limits
 from ..data.problem import Problem
+from ..learning import costs
 from ..learning.recipe import Recipe, shared_for
+from ..learning.shortcuts import trees
 from ..notices import InputError, counted
 from ..predictions.run import Block, Run
 from ..resampling.plan import Plan
+from .families import family_of, fit_family
 from .jobs import duration
 from .runner import Failed, Runner, Task
 from .shared_pool import worker_count
@@ -20,6 +24,7 @@ Cache = dict[tuple[object, ...], Block]
 _BATCH_SECONDS = 0.08
 _FEWEST_OWN_BATCHES = 50  # an own estimator may be far slower than it looks, and must still fill every core
 _BATCH_CELLS = 60_000  # splits × rows: small enough for the solvers' arrays to stay in the processor's cache
+_LONGEST_SHARED_FIT = limits.FIT_SECONDS / 10  # a fit that is stopped must not take smaller ones with it
 _CACHE_BYTES = 256 * limits.MB
 
 
@@ -37,9 +42,16 @@ class Request:
         predictions = 0 if self.only_scores else len(problem) * self.plan.count * self.plan.test_share
         return predictions * (12 + 8 * len(problem.classes))
 
+    def training_rows(self, problem: Problem) -> int:
+        """In one split, on average."""
+        return max(round(len(problem) * self.plan.train_share), 1)
+
     def fit_seconds(self, problem: Problem) -> float:
-        """A guess for one split, from the size of its training part."""
-        return self.recipe.seconds(problem, max(round(len(problem) * self.plan.train_share), 1))
+        """A guess for one split, by the path that will most likely run."""
+        recipe, rows = self.recipe, self.training_rows(problem)
+        if recipe.name == "forest" and trees.likely_covers(recipe.final_estimator(problem.task), problem.y):
+            return costs.compiled_forest(recipe.size(problem, rows), recipe.settings(problem.task))
+        return recipe.seconds(problem, rows)
 
     def seconds(self, problem: Problem) -> float:
         """A guess for all the splits, on one core."""
@@ -95,54 +107,79 @@ def _remember(cache: Cache, fresh: Cache) -> None:
             excess -= dropped.nbytes + 1000
 
 
+def _families(problem: Problem, requests: Sequence[Request], seconds: Sequence[float]) -> list[list[int]]:
+    """The positions of requests that share their fits, the slowest first. Most requests are a family of one."""
+    families: dict[object, list[int]] = {}
+    for position, request in enumerate(requests):
+        may_share = not request.only_scores and seconds[position] < _LONGEST_SHARED_FIT
+        name = family_of(request.recipe, problem.task) if may_share else None
+        families.setdefault((name, request.plan.key, request.training_metrics) if name else position, []).append(
+            position
+        )
+    return [sorted(family, key=lambda position: -seconds[position]) for family in families.values()]
+
+
+def _task(requests: Sequence[Request], batch: range, seconds: float) -> Task:
+    """For these splits of one family."""
+    first = requests[0]
+    splits = [first.plan.split(index) for index in batch]
+    task = partial(Task, fits=len(requests) * len(batch), seconds=seconds, foreign=first.recipe.is_own)
+    if len(requests) > 1:
+        return task(fit_family, ([request.recipe for request in requests], splits, first.training_metrics))
+    if first.only_scores:
+        return task(fit_and_score, (first.recipe, splits, first.training_metrics, first.only_scores))
+    return task(fit_and_predict, (first.recipe, splits, first.training_metrics))
+
+
 def run_requests(
     problem: Problem, requests: Sequence[Request], runner: Runner, cache: Cache | None = None
 ) -> Iterator[tuple[int, Run]]:
     """Yield (position of the request, its run) as each completes. The caller has announced the cost."""
-    batches = [request.batches(problem) for request in requests]
-    blocks: list[dict[int, Block]] = [{} for _ in requests]
     seconds = [request.fit_seconds(problem) for request in requests]
+    families = _families(problem, requests, seconds)
+    batches = {position: requests[family[0]].batches(problem) for family in families for position in family}
+    blocks: list[dict[int, Block]] = [{} for _ in requests]
 
     def key(position: int, batch: range) -> tuple[object, ...]:
         request = requests[position]
         metrics = request.training_metrics, request.only_scores
         return shared_for(problem, [request.recipe]).shipping_key, request.recipe.key, request.plan.key, metrics, batch
 
-    def task(position: int, batch: range) -> Task:
-        request = requests[position]
-        splits = [request.plan.split(index) for index in batch]
-        arguments = (request.recipe, splits, request.training_metrics)
-        fitting = Task(fit_and_predict, arguments, len(batch), len(batch) * seconds[position], request.recipe.is_own)
-        if request.only_scores:
-            return replace(fitting, function=fit_and_score, args=(*arguments, request.only_scores))
-        return fitting
+    def task(members: list[int], batch: range) -> Task:
+        return _task([requests[position] for position in members], batch, len(batch) * seconds[members[0]])
 
-    def finished(position: int) -> Iterator[tuple[int, Run]]:
-        if len(blocks[position]) == len(batches[position]):
-            yield position, Run(tuple(blocks[position][batch.start] for batch in batches[position]))
+    def finished(members: list[int]) -> Iterator[tuple[int, Run]]:
+        for position in sorted(members):
+            if len(blocks[position]) == len(batches[position]):
+                yield position, Run(tuple(blocks[position][batch.start] for batch in batches[position]))
 
     recipes = [request.recipe for request in requests]
     runner.trusts_guess &= not any(recipe.is_own for recipe in recipes)
     pending = []
     fresh = Cache()
-    for position in range(len(requests)):
-        for batch in batches[position]:
-            if cache and (block := cache.get(key(position, batch))):
-                blocks[position][batch.start] = block
-                runner.count(len(batch), len(batch) * seconds[position])
-            else:
-                pending.append((position, batch))
-        yield from finished(position)
+    for family in families:
+        for batch in batches[family[0]]:
+            for position in family:
+                if cache and (block := cache.get(key(position, batch))):
+                    blocks[position][batch.start] = block
+            members = [position for position in family if batch.start not in blocks[position]]
+            # Of a family, only the slowest that is not cached takes time.
+            spared = sum(seconds[position] for position in family if [position] != members[:1])
+            runner.spare(len(batch) * (len(family) - len(members)), len(batch) * spared)
+            pending += [(members, batch)] if members else []
+        yield from finished(family)
     try:
         for index, result in runner.map(shared_for(problem, recipes), (task(*entry) for entry in pending)):
-            position, batch = pending[index]
-            block = failed_block(problem, len(batch), result.reason) if isinstance(result, Failed) else result
-            blocks[position][batch.start] = block
-            if requests[position].recipe.is_own:
-                runner.paces.append(block.seconds / (len(batch) * seconds[position]))
-            if cache is not None:
-                fresh[key(position, batch)] = block
-            yield from finished(position)
+            members, batch = pending[index]
+            if isinstance(result, Failed):
+                result = failed_block(problem, len(batch), result.reason)
+            for position, block in zip(members, result if isinstance(result, list) else [result] * len(members)):
+                blocks[position][batch.start] = block
+                if requests[position].recipe.is_own:
+                    runner.paces.append(block.seconds / (len(batch) * seconds[position]))
+                if cache is not None:
+                    fresh[key(position, batch)] = block
+            yield from finished(members)
     finally:
         if cache is not None:
             _remember(cache, fresh)

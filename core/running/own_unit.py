@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import validate_data
 
 from ..data.given import Given
 from ..data.problem import Problem
@@ -17,6 +18,7 @@ from ..data.table import as_label
 from ..learning.anatomy import follows_its_probabilities
 from ..learning.own import OwnRecipe, takes_pairs
 from ..learning.preprocessing import feature_frame
+from ..learning.shortcuts.trees import FORESTS, Grove, grove_for
 from ..predictions.metrics import LABELS, PROBABILITIES
 from ..resampling.plan import Split
 from .fit import Fit, from_margins, in_all_classes
@@ -154,7 +156,41 @@ def predict_own(problem: Problem, recipe: OwnRecipe, fitted: Any, target: Any, f
     return _classify(problem, estimator, features, rows, known, recipe.gives(problem.task))
 
 
-def fit_own(problem: Problem, recipe: OwnRecipe, inputs: Inputs, split: Split, with_train: bool) -> Fit:
+def _ends_in_a_forest(estimator: Any) -> bool:
+    """Only scikit-learn's very own classes: a subclass may fit in another way."""
+    if type(estimator) is Pipeline and estimator.memory is None:
+        estimator = estimator[-1]
+    return type(estimator) in FORESTS
+
+
+def _fit_up_to_the_forest(unfitted: Any, learned: Any, target: Any) -> Grove | None:
+    """The steps before a forest, and the forest too unless the kernel can grow it."""
+    forest = unfitted
+    if type(unfitted) is Pipeline:
+        forest = unfitted[-1]
+        learned = unfitted[:-1].fit_transform(learned, target) if len(unfitted) > 1 else learned
+    if not (grove := grove_for(forest, learned, target)):
+        forest.fit(learned, target)
+        return None
+    validate_data(forest, learned, skip_check_array=True)  # it refuses some names of columns
+    return grove
+
+
+def _predict_grown(problem: Problem, grove: Grove, fitted: Any, features: Any) -> Fit | None:
+    forest, features = _last_step(fitted, features)
+    validate_data(forest, features, reset=False, skip_check_array=True)
+    if not grove.takes(features):
+        return None
+    outputs = next(grove.predictions(features))
+    if grove.classes is None:
+        return Fit(outputs, None)
+    known = _class_numbers(problem, grove.classes)
+    return Fit(known[outputs.argmax(axis=1)], in_all_classes(problem, outputs, known))
+
+
+def fit_own(
+    problem: Problem, recipe: OwnRecipe, inputs: Inputs, split: Split, with_train: bool, shortcut: bool = True
+) -> Fit:
     """A fresh clone, fitted on the training rows. Its own `predict` decides the class."""
     asked = np.concatenate(split) if with_train else split.test
     with as_its_author_runs_it(recipe):
@@ -163,5 +199,9 @@ def fit_own(problem: Problem, recipe: OwnRecipe, inputs: Inputs, split: Split, w
         if takes_pairs(fitted):
             learned, features = (_to_rows(each, problem.rows[split.train]) for each in (learned, features))
         target = inputs.target(split.train)
-        fitted.fit(learned, target)
+        if not (shortcut and _ends_in_a_forest(fitted)):
+            fitted.fit(learned, target)
+        elif grove := _fit_up_to_the_forest(fitted, learned, target):
+            fit = _predict_grown(problem, grove, fitted, features)
+            return fit or fit_own(problem, recipe, inputs, split, with_train, shortcut=False)
         return predict_own(problem, recipe, fitted, target, features, len(asked))

@@ -71,13 +71,13 @@ class PoolLine:
 
 
 class _Worker:
-    def __init__(self, on_answer: Callable[..., object], on_end: Callable[..., object]) -> None:
+    def __init__(self, on_answer: Callable[..., object], on_end: Callable[..., object], warm: bool) -> None:
         self.ready: psutil.Process | None = None  # once it has loaded its libraries
         self.line: PoolLine | None = None  # whose tickets it has
         self.tickets: deque[_Ticket] = deque()
         self.since = time.monotonic()  # when it was started, and later when its first ticket began
         self.held: dict[str, int] = {}  # the size of each parcel it has, the longest unused first
-        self.process = WorkerProcess(partial(on_answer, self), partial(on_end, self))
+        self.process = WorkerProcess(partial(on_answer, self), partial(on_end, self), warm)
 
     def take_next(self, line: PoolLine) -> None:
         parcel = line.parcel
@@ -109,10 +109,11 @@ class _Worker:
 
 
 class Pool:
-    """Starts `size` workers at once, and replaces any that it loses."""
+    """Starts `size` workers at once, and replaces any that it loses. `warm` ones load the trees' kernel unasked."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, warm: bool = False) -> None:
         self.size = size
+        self._warm = warm
         self._posts: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._workers: list[_Worker] = []
         self._lines: list[PoolLine] = []
@@ -201,7 +202,8 @@ class Pool:
     def _replace_lost_workers(self) -> None:
         while len(self._workers) < self.size and self._failed_starts < ATTEMPTS * self.size:
             try:
-                self._workers.append(_Worker(partial(self.post, self._answered), partial(self.post, self._died)))
+                on_answer, on_end = partial(self.post, self._answered), partial(self.post, self._died)
+                self._workers.append(_Worker(on_answer, on_end, self._warm))
             except OSError:  # no memory, or no file handle, for a new process
                 self._failed_starts += 1
         if not self._workers:

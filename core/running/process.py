@@ -25,7 +25,7 @@ _PROGRAM = f"""
 import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 from {worker.__name__} import serve
-serve(parent=int(sys.argv[1]))
+serve(parent=int(sys.argv[1]), warm=sys.argv[2] == "True")
 """
 
 
@@ -39,11 +39,11 @@ def _unpacked(answer: bytes) -> Any:
 class WorkerProcess:
     """Its pipes are served by two threads, so that a stuck worker never blocks the caller."""
 
-    def __init__(self, on_answer: Callable[[Any], object], on_end: Callable[[], object]) -> None:
+    def __init__(self, on_answer: Callable[[Any], object], on_end: Callable[[], object], warm: bool) -> None:
         """The first answer is the worker's process id; `on_end` follows the last."""
         import_path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
         self._child = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM, str(os.getpid())],
+            [sys.executable, "-P", "-c", _PROGRAM, str(os.getpid()), str(warm)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **ENVIRONMENT, "PYTHONPATH": import_path},

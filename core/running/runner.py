@@ -10,6 +10,7 @@ from queue import Empty
 from typing import Any
 
 from ..learning.own import CannotTravel
+from ..learning.shortcuts import trees
 from .cluster import ClusterLine, disconnect, scheduler_address
 from .shared_pool import has_pool, shared_pool, stop_pool
 from .tasks import SHORT_SECONDS, Failed, Line, Raised, Task
@@ -27,9 +28,10 @@ class Cancelled(Exception):
 
 @contextmanager
 def warm_workers() -> Iterator[None]:
-    """For a server's lifetime: workers stand ready, and its own arithmetic takes one thread."""
+    """For a server's lifetime: workers and the trees' kernel stand ready, and its own arithmetic takes one thread."""
     if not scheduler_address():
-        shared_pool()
+        shared_pool(warm=True)
+    trees.warm_up()
     try:
         with one_thread():
             gc.freeze()  # or every full collection, which stops all visitors, would walk the loaded libraries
@@ -60,9 +62,14 @@ class Runner:
         self.seconds_expected += seconds
 
     def count(self, fits: int, seconds: float) -> None:
-        """Announced work is done, or turned out not to be needed."""
+        """Announced work is done."""
         self.fits_done += fits
         self.seconds_done += seconds
+
+    def spare(self, fits: int, seconds: float) -> None:
+        """Announced work turned out not to be needed, which says nothing of the pace of the rest."""
+        self.fits_done += fits
+        self.seconds_expected -= seconds
 
     def check(self) -> None:
         """Raise `Cancelled` if the job was asked to stop. Long work calls this between its steps."""

@@ -35,12 +35,12 @@ def worker_count() -> int:
     return max(min(machine.cores(), limits.MEMORY // MEMORY_PER_WORKER), 1)
 
 
-def shared_pool() -> Pool | None:
+def shared_pool(warm: bool = False) -> Pool | None:
     """Starts the workers on first use. None if there are to be none."""
     slot = _slot.get()
     with slot.lock:
         if slot.pool is None and (size := worker_count()):
-            slot.pool = Pool(size)
+            slot.pool = Pool(size, warm)
         return slot.pool
 
 

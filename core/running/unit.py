@@ -1,9 +1,9 @@
-"""The one fit-and-predict unit. Exact solvers take the splits they can; scikit-learn takes the rest."""
+"""The one fit-and-predict unit. Exact shortcuts take the splits they can; scikit-learn takes the rest."""
 
 import time
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,16 +19,13 @@ from ..learning.recipe import Recipe
 from ..learning.shortcuts.designs import shared_designs, single_design
 from ..learning.shortcuts.features import preprocess
 from ..learning.shortcuts.solvers import Solver, solver_for
+from ..learning.shortcuts.trees import grove_for
 from ..notices import first_line
 from ..predictions.metrics import METRICS
 from ..predictions.run import Block, ranking_of
 from ..resampling.plan import Split
-from .fit import Fit, from_margins, in_all_classes
+from .fit import Fit, from_margins, from_outputs, in_all_classes
 from .own_unit import Inputs, fit_own
-
-
-def _from_outputs(outputs: np.ndarray) -> Fit:
-    return Fit(outputs, None) if outputs.ndim == 1 else Fit(outputs.argmax(axis=1), outputs)
 
 
 def _by_classes_seen(problem: Problem, splits: Sequence[Split]) -> dict[tuple[int, ...], dict[int, np.ndarray]]:
@@ -51,7 +48,7 @@ def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], w
                 outputs, solved = solver(designs, targets)
                 for index, output, done in zip(members, outputs, solved & designs.sound):
                     asked = output[np.concatenate(splits[index]) if with_train else splits[index].test]
-                    fit = _from_outputs(in_all_classes(problem, asked, np.array(known)) if known else asked)
+                    fit = from_outputs(problem, asked, np.array(known))
                     if done and fit.finite:
                         fits[index] = fit
     return fits
@@ -69,10 +66,7 @@ def _solve_alone(
         return None
     if not solved[0]:
         return None
-    output = outputs[0, first:]
-    if problem.classes:
-        output = in_all_classes(problem, output, known)
-    return _from_outputs(output)
+    return from_outputs(problem, outputs[0, first:], known)
 
 
 def _converged(estimator: Any) -> bool:
@@ -94,8 +88,20 @@ def predict_with(problem: Problem, recipe: Recipe, fitted: Any, asked: Any, **op
     return Fit(fitted.predict(asked), from_margins(problem, fitted.decision_function(asked), fitted.classes_))
 
 
+def grown(
+    problem: Problem, estimator: Any, learned: np.ndarray, y: np.ndarray, asked: np.ndarray, sizes: Sequence[int] = ()
+) -> list[Fit]:
+    """By the compiled kernel: of the whole tree or forest, or of so many first trees. Empty if it cannot."""
+    grove = grove_for(estimator, learned, y)
+    if not (grove and grove.takes(asked)):
+        return []
+    return [from_outputs(problem, outputs, grove.classes) for outputs in grove.predictions(asked, sizes)]
+
+
 def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np.ndarray, first: int) -> Fit:
     estimator = recipe.estimator(problem.task)
+    if fits := grown(problem, estimator, features[: len(y)], y, features[first:]):
+        return fits[0]
     options = {}
     if isinstance(estimator, BaseDecisionTree):  # on a small table its checks cost as much as its fit
         features = features.astype(np.float32)
@@ -111,7 +117,7 @@ def _fit_alone(problem: Problem, recipe: Recipe, solver: Solver | None, split: S
     asked = len(split.train) + len(split.test) - first
     if problem.classes and y.min() == y.max():
         # Shown one class, any model can only answer with it.
-        return _from_outputs(in_all_classes(problem, np.ones((asked, 1)), y[:1]))
+        return from_outputs(problem, np.ones((asked, 1)), y[:1])
     if (fewest := recipe.fewest_rows(problem.task)) > len(y):
         raise ValueError(f"Some splits train on fewer rows than the {fewest:,} neighbours of n_neighbors.")
     features = preprocess(problem, *split)
@@ -161,21 +167,35 @@ def failed_block(problem: Problem, splits: int, reason: str) -> Block:
     return replace(empty, errors=(reason,) * splits)
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Around fits: no warnings, and no checks of the data and the parameters, which were made beforehand."""
+    with (
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+        config_context(assume_finite=True, skip_parameter_validation=True),
+    ):
+        yield
+
+
 def fit_and_predict(
-    problem: Problem, recipe: Recipe, splits: Sequence[Split], training_metrics: Sequence[str] = ()
+    problem: Problem,
+    recipe: Recipe,
+    splits: Sequence[Split],
+    training_metrics: Sequence[str] = (),
+    ready: dict[int, Fit] | None = None,
 ) -> Block:
-    """Fit on each split's training rows and predict its test rows. A failure comes back as data."""
+    """Fit on each split's training rows and predict its test rows. A failure comes back as data.
+
+    `ready` holds, by position, the fits that came out of a larger model's.
+    """
     with_train = bool(training_metrics)
     solver = solver_for(problem, recipe)
     fit_one = _fitter(problem, recipe, solver)
     started = time.perf_counter()  # only now: unpacking an own estimator may have loaded its library
-    fits = dict[int, Fit]()
+    fits = dict(ready or {})
     errors = []
-    with (
-        warnings.catch_warnings(action="ignore"),
-        np.errstate(all="ignore"),
-        config_context(assume_finite=True, skip_parameter_validation=True),  # both were checked once, beforehand
-    ):
+    with quietly():
         if solver and not recipe.degree(problem.task):
             fits = _solve_together(problem, solver, splits, with_train)
         for index, split in enumerate(splits):

@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, NamedTuple
 import cloudpickle
 import psutil
 
+from ..learning.shortcuts import trees
 from .tasks import OUT_OF_MEMORY, Raised
 from .threads import one_thread
 
@@ -64,8 +65,8 @@ def _send(answers: BinaryIO, answer: bytes) -> None:
     answers.flush()
 
 
-def serve(parent: int) -> None:
-    """Say our process id when ready, then obey orders until the parent has gone."""
+def serve(parent: int, warm: bool) -> None:
+    """Say our process id when ready, then obey orders until the parent has gone. `warm` loads the trees' kernel."""
     answers = _take_standard_output()
     threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
     _give_way_to_the_pages()
@@ -76,6 +77,8 @@ def serve(parent: int) -> None:
     with one_thread(), suppress(EOFError, BrokenPipeError):
         gc.freeze()
         _send(answers, pickle.dumps(os.getpid()))
+        if warm:
+            trees.warm_up()
         while True:
             keep, data, task = pickle.load(sys.stdin.buffer)
             held = {key: held[key] for key in keep if key in held}

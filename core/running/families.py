@@ -1,0 +1,120 @@
+"""Trials that differ only in size share one fit.
+
+A forest holds every smaller forest, boosting holds its shorter runs, and the nearest 50 rows hold the nearest 5.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..data.problem import Problem
+from ..learning.recipe import Recipe
+from ..learning.shortcuts import neighbours
+from ..learning.shortcuts.features import preprocess
+from ..predictions.run import Block
+from ..resampling.plan import Split
+from .fit import Fit, from_outputs
+from .unit import fit_and_predict, grown, predict_with, quietly
+
+
+class _Work(NamedTuple):
+    """One split, for the largest of a family."""
+
+    problem: Problem
+    recipe: Recipe
+    estimator: Any
+    learned: np.ndarray
+    y: np.ndarray
+    asked: np.ndarray
+    sizes: list[int]  # rising
+
+    def predicted_by(self, fitted: Any) -> Fit:
+        return predict_with(self.problem, self.recipe, fitted, self.asked)
+
+
+def _smaller_forests(work: _Work) -> Iterator[Fit]:
+    if fits := grown(work.problem, work.estimator, work.learned, work.y, work.asked, work.sizes):
+        yield from fits
+        return
+    forest = work.estimator.fit(work.learned, work.y)
+    trees = forest.estimators_
+    for size in work.sizes:
+        forest.estimators_, forest.n_estimators = trees[:size], size
+        yield work.predicted_by(forest)
+
+
+def _shorter_runs(work: _Work) -> Iterator[Fit]:
+    fitted = work.estimator.fit(work.learned, work.y)
+    stages = fitted.staged_predict_proba if work.problem.classes else fitted.staged_predict
+    for size, outputs in enumerate(stages(work.asked), 1):
+        if size in work.sizes:
+            yield from_outputs(work.problem, outputs, getattr(fitted, "classes_", None))
+
+
+def _fewer_neighbours(work: _Work) -> Iterator[Fit]:
+    if fitted := neighbours.searched(work.estimator, work.learned, work.y, work.asked):
+        for fitted.n_neighbors in work.sizes:
+            yield work.predicted_by(fitted)
+
+
+class _Kind(NamedTuple):
+    size: str  # the parameter in which a family's members differ
+    fits: Callable[[_Work], Iterator[Fit]]  # one for each size, or none
+
+
+_KINDS = {
+    "forest": _Kind("n_estimators", _smaller_forests),
+    "boosting": _Kind("max_iter", _shorter_runs),
+    "knn": _Kind("n_neighbors", _fewer_neighbours),
+}
+
+
+def _size_of(recipe: Recipe, task: str) -> int:
+    return int(recipe.value_of(_KINDS[recipe.name].size, task))
+
+
+def family_of(recipe: Recipe, task: str) -> str | None:
+    """A name that is equal for recipes that can share their fits. None for one that is fitted alone."""
+    if recipe.name not in _KINDS:
+        return None
+    size = _KINDS[recipe.name].size
+    others = {name: value for name, value in recipe.params.items() if name != size}
+    is_seeded = isinstance(recipe.settings(task).get("random_state", 0), Integral)
+    searches_otherwise = recipe.name == "knn" and others.keys() - {"weights"}
+    return Recipe(recipe.name, others, recipe.seed).key if is_seeded and not searches_otherwise else None
+
+
+def _fits_by_size(
+    problem: Problem, largest: Recipe, sizes: list[int], split: Split, with_train: bool
+) -> dict[int, Fit]:
+    y = problem.y[split.train]
+    if problem.classes and y.min() == y.max():
+        return {}
+    features = preprocess(problem, *split)
+    asked = features[0 if with_train else len(y) :]
+    work = _Work(problem, largest, largest.estimator(problem.task), features[: len(y)], y, asked, sizes)
+    return {size: fit for size, fit in zip(sizes, _KINDS[largest.name].fits(work)) if fit.finite}
+
+
+def fit_family(
+    problem: Problem, recipes: Sequence[Recipe], splits: Sequence[Split], training_metrics: Sequence[str]
+) -> list[Block]:
+    """What `fit_and_predict` gives for each of the recipes."""
+    started = time.perf_counter()
+    sizes = [_size_of(recipe, problem.task) for recipe in recipes]
+    largest = recipes[int(np.argmax(sizes))]
+    ready: dict[int, dict[int, Fit]] = {size: {} for size in sorted(sizes)}
+    for index, split in enumerate(splits):
+        with quietly(), suppress(Exception):  # each is then fitted alone, and fails for its own reason
+            for size, fit in _fits_by_size(problem, largest, list(ready), split, bool(training_metrics)).items():
+                ready[size][index] = fit
+    share = (time.perf_counter() - started) / len(recipes)
+    blocks = [
+        fit_and_predict(problem, each, splits, training_metrics, ready[size]) for each, size in zip(recipes, sizes)
+    ]
+    return [replace(block, seconds=block.seconds + share) for block in blocks]
