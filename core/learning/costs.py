@@ -68,11 +68,15 @@ def sgd(size: Size, params: Params) -> float:
     return 1e-3 + size.outputs * (7e-4 + 8e-7 * size.rows + 3e-8 * size.cells)
 
 
-def neighbours(size: Size, params: Params) -> float:
-    """The time goes into predicting, and grows with the square of the rows."""
+def _searching(size: Size) -> float:
     # Up to 15 columns scikit-learn searches a tree, which is slower than all distances unless there are very few.
     per_pair = 1e-9 * (size.columns / 12) ** 3 if size.columns <= 15 else 2e-10 + 1e-11 * size.columns
-    return 1.4e-3 + 2e-6 * size.rows + 5e-9 * size.cells + per_pair * size.rows**2
+    return per_pair * size.rows**2
+
+
+def neighbours(size: Size, params: Params) -> float:
+    """The time goes into predicting, and grows with the square of the rows."""
+    return 1.4e-3 + 2e-6 * size.rows + 5e-9 * size.cells + _searching(size)
 
 
 def naive_bayes(size: Size, params: Params) -> float:
@@ -106,7 +110,7 @@ def forest(size: Size, params: Params) -> float:
 
 
 def compiled_forest(size: Size, params: Params) -> float:
-    """By the kernel of `shortcuts`. Only batches and the time shown rest on this, never a choice of methods."""
+    """By the kernel of `shortcuts`. No choice of methods may rest on this."""
     return 1e-3 + params["n_estimators"] * (5e-6 + 0.35 * _forest_growing(size, params))
 
 
@@ -126,3 +130,11 @@ def network(size: Size, params: Params) -> float:
     """Taken to run all its epochs. Small batches cost more, since each step has an overhead."""
     batch = params["batch_size"] if isinstance(params.get("batch_size"), int) else 200
     return params["max_iter"] * (3e-4 + size.rows * (1.2e-6 + 2e-8 * size.columns + 1.5e-4 / batch))
+
+
+def more_predictions(model: str, size: Size, asked: float) -> float:
+    """The formulas allow for predicting a ninth as many rows as are learned. This is what `asked` rows add or save."""
+    ninths = 9 * asked / size.rows - 1
+    if model == "knn":
+        return ninths * (5e-7 * size.rows + 0.9 * _searching(size))
+    return ninths * 0.15 * (svm(size, {}) - svm(size._replace(rows=0), {})) if model == "svm" else 0.0

@@ -51,7 +51,8 @@ class Request:
         recipe, rows = self.recipe, self.training_rows(problem)
         if recipe.name == "forest" and trees.likely_covers(recipe.final_estimator(problem.task), problem.y):
             return costs.compiled_forest(recipe.size(problem, rows), recipe.settings(problem.task))
-        return recipe.seconds(problem, rows)
+        asked = len(problem) * self.plan.test_share + (rows if self.training_metrics else 0)
+        return recipe.seconds(problem, rows) + costs.more_predictions(recipe.name, recipe.size(problem, rows), asked)
 
     def seconds(self, problem: Problem) -> float:
         """A guess for all the splits, on one core."""

@@ -123,16 +123,16 @@ class Job(Generic[Outcome]):
         """None until there is something to go by."""
         if not self.running:
             return 0.0
-        expected = self.runner.seconds_expected
-        done = self.runner.seconds_done
-        if (paces := self.runner.paces[-_LATEST_PACES:]) and not self.place:
-            # The lower of two, since a worker's first fit also loads code.
-            return max(expected - done, 0.0) * median_low(paces) / max(worker_count(), 1)
-        # A trusted guess counts as one second of evidence, so the first slow task does not set the pace.
-        evidence = 1 if self.runner.trusts_guess else 0
-        if not expected or self.place or not done + evidence:
+        runner = self.runner
+        work = max(runner.seconds_expected - runner.seconds_done, 0.0)
+        if not runner.seconds_expected or self.place:
             return None
-        return max(expected - done, 0.0) * (self.elapsed + evidence) / (done + evidence)
+        by_guess = work / max(worker_count(), 1)
+        if paces := runner.paces[-_LATEST_PACES:]:
+            return by_guess * median_low(paces)  # the lower of two, since a worker's first fit also loads code
+        if (by_clock := runner.pace.seconds_for(work)) is not None:
+            return by_clock
+        return by_guess if runner.trusts_guess else None
 
     @property
     def place(self) -> int | None:

@@ -12,6 +12,7 @@ from typing import Any
 from ..learning.own import CannotTravel
 from ..learning.shortcuts import trees
 from .cluster import ClusterLine, disconnect, scheduler_address
+from .pace import Pace
 from .shared_pool import has_pool, shared_pool, stop_pool
 from .tasks import SHORT_SECONDS, Failed, Line, Raised, Task
 from .threads import one_thread
@@ -52,8 +53,10 @@ class Runner:
         self.seconds_expected = self.seconds_done = 0.0
         self.place: int | None = None
         self.trusts_guess = True
+        self.pace = Pace()
         self.paces: list[float] = []  # of an own estimator's tasks: the seconds taken, over those guessed
         self._seconds_here = 0.0
+        self._was_served = False
         self._on_cluster: dict[str, Any] = {}
 
     def expect(self, fits: int, seconds: float) -> None:
@@ -65,6 +68,7 @@ class Runner:
         """Announced work is done."""
         self.fits_done += fits
         self.seconds_done += seconds
+        self.pace.note(self.seconds_done)
 
     def spare(self, fits: int, seconds: float) -> None:
         """Announced work turned out not to be needed, which says nothing of the pace of the rest."""
@@ -129,6 +133,8 @@ class Runner:
                     position, result = line.results.get(timeout=POLL_SECONDS)
                 except Empty:
                     self.place = line.place
+                    if self.place and not self._was_served:  # a queue, or workers that start, say nothing of the pace
+                        self.pace.start(self.seconds_done)
                     continue
                 if isinstance(result, Raised) and isinstance(result.error, CannotTravel):
                     result = self._run_here(shared, under_way[position])
@@ -136,6 +142,7 @@ class Runner:
                     raise result.error
                 task = under_way.pop(position)
                 self.place = None
+                self._was_served = True
                 self.count(task.fits, task.seconds)
                 yield position, result
         finally:
