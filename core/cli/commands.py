@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from tqdm import tqdm
 
 from ..api import ask_comparison, ask_model_comparison, ask_search, inspect_table, score
+from ..api.inputs import dataset_of
 from ..api.progress import watch
 from ..api.results import Compared, Evaluated, Scored, Tuned
 from ..data.dataset import Source
@@ -21,11 +23,13 @@ from ..data.table import ReadOptions, Table
 from ..experiments.result import Result, Status
 from ..experiments.summary import shortfall
 from ..learning.named import model_named
+from ..lessons.tables import own_table
 from ..notices import InputError, Notice, quoted
 from ..reporting.scoring_script import scoring_script
 from ..reporting.script import comparison_script
 from ..running.jobs import explained
 from ..search.space import parse_value
+from ..site.files import Site, write_site
 from . import BAD_INPUT, INTERRUPTED, NOT_MET
 from .flags import READING, build_parser
 
@@ -150,17 +154,38 @@ def _as_arguments(flags: Flags, table: Table, missing: list[str]) -> Flags:
     return flags
 
 
-def _carry_out(flags: Flags) -> _Printout:
-    command = _COMMANDS[flags.pop("command")]
+def _read(path: Path, flags: Flags) -> Table:
+    """Takes the flags for reading out of `flags`."""
+    reading = {name: flags.pop(name) for name in READING if name in flags}
+    return read_table(path, kinds=_pairs(flags.pop("type", []), "--type"), **reading)
+
+
+def _lessons(flags: Flags) -> _Printout:
+    folder = Path(flags.pop("export"))
+    if flags and not {"data", "target"} <= flags.keys():
+        raise InputError("To teach on your own table, give both --data FILE and --target COLUMN.")
+    problem, lines = None, []
+    if flags:
+        table = _read(Path(flags.pop("data")), flags)
+        dataset = dataset_of(table, flags.pop("target"), [None], None, flags)
+        problem = dataset.problem
+        lines = [table.reading.summary(), *(f"Note: {notice.message}" for notice in dataset.notices)]
+        lines += [own_table(problem).note, "The site shows figures computed from these rows to all who can open it."]
+    site = Site(problem)
+    write_site(tqdm(site.files(site.names), total=len(site.names), unit="file", disable=None, leave=False), folder)
+    return _Printout({}, "\n".join([*lines, f"Open {folder / 'index.html'}, or put the whole folder on a web host."]))
+
+
+def _carry_out(command: Callable[[Table, Flags], _Printout], flags: Flags) -> _Printout:
     path = Path(flags.pop("file"))
     script = flags.pop("script", None)
     required = flags.pop("require", None)
     scorecard = flags.pop("scorecard", False)
     if required is not None and not isfinite(required):
         raise InputError("--require takes a number, such as 0.8.")
-    reading = {name: flags.pop(name) for name in READING if name in flags}
-    table = read_table(path, kinds=_pairs(flags.pop("type", []), "--type"), **reading)
-    printout = command(table, _as_arguments(flags, table, reading.get("missing", [])))
+    missing = flags.get("missing", [])
+    table = _read(path, flags)
+    printout = command(table, _as_arguments(flags, table, missing))
     if scorecard:
         printout = _with_scorecard(printout)
     if script and printout.script:
@@ -175,10 +200,11 @@ def _carry_out(flags: Flags) -> _Printout:
 def run(arguments: list[str]) -> int:
     """Carry out one command, and return the exit status."""
     flags = vars(build_parser().parse_args(arguments))
+    name = flags.pop("command")
     as_json = flags.pop("json", False)
     try:
         with redirect_stdout(sys.stderr):  # what a user's model prints is no part of the result
-            printout = _carry_out(flags)
+            printout = _lessons(flags) if name == "lessons" else _carry_out(_COMMANDS[name], flags)
     except (InputError, MemoryError) as error:
         print(explained(error), file=sys.stderr)
         return BAD_INPUT

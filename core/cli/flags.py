@@ -35,6 +35,10 @@ READING = (
 def _add_file_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--json", action="store_true", help="print the result as JSON, and nothing else")
+    _add_reading_flags(parser)
+
+
+def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
     reading = parser.add_argument_group("reading the file")
     reading.add_argument("--separator", help=f"one character, or: {', '.join(SEPARATORS)}")
     reading.add_argument("--header", type=int, metavar="ROW", help="the row of the names, from 1; 0 for none")
@@ -97,6 +101,13 @@ def _add_score_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--script", metavar="OUT.py", help="write a script that reproduces the scores")
 
 
+def _add_lessons_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--export", required=True, metavar="DIR", help="the folder to write")
+    parser.add_argument("--data", metavar="FILE", help="teach on this table where a scene can; needs --target")
+    _add_reading_flags(parser)
+    _add_problem_flags(parser, needs_target=False)
+
+
 def build_parser() -> argparse.ArgumentParser:
     """A flag that is not given is left out, so that the functions' own defaults hold."""
     parser = argparse.ArgumentParser(
@@ -143,4 +154,6 @@ def build_parser() -> argparse.ArgumentParser:
     tuning.add_argument("--scoring", help=" or ".join(SCORINGS))
     tuning.add_argument("--seconds", type=float, help="a time budget")
     tuning.add_argument("--nested", action="store_true", help="also repeat the whole search inside each outer split")
+    help_text = "write the lessons as a static site, which needs no Python"
+    _add_lessons_flags(commands.add_parser("lessons", help=help_text, argument_default=argparse.SUPPRESS))
     return parser

@@ -87,9 +87,9 @@ def many_fits(flexibility: int, sample: int, noise: float, seed: int) -> Result:
         return Step(str(count), caption, marks)
 
     if bias > variance:
-        verdict = "Bias leads: the fits agree, and are wrong together"
+        verdict = "Bias leads: the fits are wrong together more than they differ"
     else:
-        verdict = "Variance leads: the fits are right on average, but each chases its own sample"
+        verdict = "Variance leads: each fit chases its own sample"
     sizes = columns([bias, variance], [TEST, TRAIN], ".3f")
     return Result(
         [
@@ -123,7 +123,8 @@ def u_shape(flexibility: int, sample: int, noise: float, seed: int) -> Result:
     at = flexibility - 1
     floor = noise**2
     total = floor + bias + variance
-    best = int(measured.argmin())
+    best = int(total.argmin())
+    by_luck = "" if measured.argmin() == best else f", whose luck puts its own lowest at {measured.argmin() + 1}"
     marks = [
         Mark("area", *band(DEGREES, 0, floor), FAINT, "Noise", opacity=0.4),
         Mark("area", *band(DEGREES, floor, floor + bias), TEST, "Bias²", opacity=0.65),
@@ -136,7 +137,7 @@ def u_shape(flexibility: int, sample: int, noise: float, seed: int) -> Result:
         [Panel(f"Averaged over {SAMPLES} samples of {sample} rows", degrees, Axis("Mean squared error", 0, 1), marks)],
         f"Flexibility trades bias for variance, and their sum is lowest at **degree {best + 1}**. "
         "The three parts add up to "
-        f"the test error measured on new rows. No model gets below the noise, {floor:.2f}.",
+        f"about the test error measured on new rows{by_luck}. No model gets below the noise, {floor:.2f}.",
         [
             rf"\text{{degree {flexibility}: noise}} + \text{{bias}}^2 + \text{{variance}} = {floor:.3f} + "
             rf"{bias[at]:.3f} + {variance[at]:.3f} = {total[at]:.3f}",

@@ -1,11 +1,20 @@
-"""Every lesson, in teaching order. Pages, tests and benchmarks all list them from here."""
+"""Every lesson, in teaching order. Pages, the site, tests and benchmarks all list them from here."""
 
-from . import bias_variance, bootstrap, confidence, holdout, honest_testing, kfold, overfitting, search_race
+from . import (
+    bias_variance,
+    bootstrap,
+    confidence,
+    holdout,
+    honest_testing,
+    kfold,
+    learning,
+    metrics,
+    model_card,
+    overfitting,
+    search_race,
+)
 
-LESSONS = {
-    module.LESSON.slug: module.LESSON
-    for module in (overfitting, bias_variance, search_race, holdout, confidence, bootstrap, kfold, honest_testing)
-}
+_FIRST_LECTURE = (learning, overfitting, bias_variance, search_race)
+_SECOND_LECTURE = (holdout, confidence, bootstrap, kfold, honest_testing, metrics, model_card)
 
-# (lesson, scene or quiz), as Next and Previous walk through them.
-STOPS = [(lesson.slug, stop) for lesson in LESSONS.values() for stop in lesson.stops]
+LESSONS = {module.LESSON.slug: module.LESSON for module in (*_FIRST_LECTURE, *_SECOND_LECTURE)}

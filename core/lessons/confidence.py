@@ -294,8 +294,8 @@ LESSON = Lesson(
             "What is the interval for your own test result?",
             calculator,
             (
-                number("right", "Right answers", low=0, high=1_000_000, default=109),
-                number("total", "Test rows", low=1, high=1_000_000, default=134),
+                number("right", "Right answers", low=0, high=1_000_000, default=109, examples=range(135)),
+                number("total", "Test rows", low=1, high=1_000_000, default=134, examples=(10, 20, 50, 100, 134)),
                 _LEVEL,
             ),
         ),

@@ -57,7 +57,7 @@ def groups(visits: int, seed: int) -> Result:
     moral = (
         "Its nearest neighbour is then the same person. Keep each group on one side."
         if leaked
-        else "With one visit each, rows are patients and the two splits agree."
+        else "With one visit each, rows are patients and the two ways are the same."
     )
     return Result(
         [

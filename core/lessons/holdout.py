@@ -126,7 +126,7 @@ def rare_class(rare: int, held: float, seed: int) -> Result:
     problem = Problem.from_arrays(np.zeros((ROWS, 1)), np.arange(ROWS) < rare, classes=2)
     tested = round(held * ROWS)
     plain, stratified = (
-        np.bincount(np.minimum(_class_counts(problem, held, seed, stratify)[:, 1], 5), minlength=6) / SPLITS
+        np.bincount(np.minimum(_class_counts(problem, held, seed, stratify)[:, 1], 5), minlength=6)
         for stratify in (False, True)
     )
     chance = comb(ROWS - rare, tested) / comb(ROWS, tested)
@@ -134,38 +134,40 @@ def rare_class(rare: int, held: float, seed: int) -> Result:
         Mark(
             "bars",
             np.arange(6) + shift,
-            shares,
+            splits,
             colour,
             name,
-            text=[f"{s:.0%}" if s else "" for s in shares],
+            text=[str(count or "") for count in splits],
             size=0.36,
             secret=secret,
         )
-        for shares, shift, colour, name, secret in (
+        for splits, shift, colour, name, secret in (
             (plain, -0.2, TEST, "Plain random", True),
             (stratified, 0.2, GOOD, "Stratified", False),
         )
     ]
     counts = named_axis(["none", "1", "2", "3", "4", "5 or more"], "Rare rows in the test set")
-    cure = "Even stratifying cannot divide so few rows: hold out more" if stratified[0] else "Stratified, it never did"
+    cure = "Stratified, it never vanished"
+    if stratified[0]:
+        cure = f"Stratified, it vanished in {stratified[0]}: so few rows cannot be divided, so hold out more"
     return Result(
         [
             Panel(
                 f"{rare} rare rows in {ROWS}; {tested} rows are tested",
                 counts,
-                Axis(f"Share of {SPLITS} splits", 0, 1.12, ".0%"),
+                Axis(f"Splits, of {SPLITS}", 0, 1.12 * SPLITS),
                 marks,
             )
         ],
-        f"The rare class vanished from the test set in **{plain[0] * SPLITS:.0f} of {SPLITS}** plain splits "
-        f"({chance * SPLITS:.0f} on average). There its recall "
+        f"The rare class vanished from the test set in **{plain[0]} of {SPLITS}** plain splits "
+        f"(chance alone expects {chance * SPLITS:.0f}). Without it, its recall "
         f"is undefined, and a model that never predicts it can score 100%. {cure}.",
         [
             rf"P(\text{{none tested}}) = \tbinom{{{ROWS - rare}}}{{{tested}}} \big/ \tbinom{{{ROWS}}}{{{tested}}} = "
             rf"{percent(chance)}"
         ],
-        facts={"plain": plain[0], "stratified": stratified[0], "chance": chance},
-        answer=int(np.digitize(plain[0], [0.05, 0.25])),
+        facts={"plain": plain[0] / SPLITS, "stratified": stratified[0] / SPLITS, "chance": chance},
+        answer=int(np.digitize(plain[0] / SPLITS, [0.05, 0.25])),
     )
 
 

@@ -39,7 +39,8 @@ TEST_ROWS = 30
 NEW_ROWS = 2000
 SELECTION_ROWS = 60
 FOLDS = 5
-_VERDICT = ("About 50%", "60 to 70%", "Over 70%")
+_CLEARLY = 0.03  # a smaller gap between two accuracies makes no point
+_VERDICT = ("Under 60%", "60 to 70%", "Over 70%")
 
 
 def recipe(data: Data, split: tuple[float, float], seed: int) -> Result:
@@ -137,7 +138,11 @@ def tuning_on_test(tries: int, seed: int) -> Result:
         [Panel(f"We keep the best on the test set: {scores[best]:.0%}", *axes, marks)],
         f"Every feature is pure noise. The best of {tries} scored **{scores[best]:.0%}** on the test set and "
         f"**{truth:.0%}** on new rows. "
-        "A test set that picks the winner has become a development set, and its score rewards luck.",
+        + (
+            "A test set that picks the winner has become a development set, and its score rewards luck."
+            if scores[best] - truth > _CLEARLY
+            else "So few candidates found no luck to reward. Try more."
+        ),
         [
             rf"\text{{one candidate: }} 50\% \pm \sqrt{{0.25 / {TEST_ROWS}}} = 50\% \pm "
             rf"{percent((0.25 / TEST_ROWS) ** 0.5)}",
@@ -145,7 +150,7 @@ def tuning_on_test(tries: int, seed: int) -> Result:
             rf"\text{{{points(scores[best] - truth)}}}",
         ],
         facts={"claimed": scores[best], "truth": truth},
-        answer=int(np.digitize(truth, [0.58, 0.7])),
+        answer=int(np.digitize(truth, [0.6, 0.7])),
     )
 
 
@@ -178,8 +183,8 @@ def selecting_first(offered: int, keep: int, seed: int) -> Result:
                 bars,
             )
         ],
-        f"Every feature is pure noise, yet cross-validation says **{before:.0%}**: "
-        "the selection had already seen the test folds' labels. "
+        f"Every feature is pure noise. Cross-validation says **{before:.0%}** "
+        "after a selection that had already seen the test folds' labels. "
         f"Selecting inside each fold gives **{inside:.0%}**, and new rows **{truth:.0%}**. "
         "Whatever learns belongs inside the split.",
         [
@@ -187,7 +192,7 @@ def selecting_first(offered: int, keep: int, seed: int) -> Result:
             rf"\text{{{points(before - truth)}}}"
         ],
         facts={"claimed": before, "inside": inside, "truth": truth},
-        answer=int(np.digitize(truth, [0.58, 0.7])),
+        answer=int(np.digitize(truth, [0.6, 0.7])),
     )
 
 
@@ -219,7 +224,7 @@ LESSON = Lesson(
                 slider("keep", "Features kept", (5, 10, 20), default=20),
                 SEED,
             ),
-            guess=Guess("Cross-validation looks splendid. What will new rows give?", _VERDICT),
+            guess=Guess("Cross-validation gives the red score. What will new rows give?", _VERDICT),
         ),
         GROUPS,
         TIME,

@@ -175,8 +175,8 @@ def choosing_k(choose: int, seed: int) -> Result:
             panel("Spread", Axis(f"Points of sd over {SAMPLES} samples", -1, 14), 100 * spread, TEST, ".1f"),
         ],
         f"With k = {choose}, each fit sees {ROWS - ROWS // choose} of {ROWS} rows, "
-        f"so the estimate is **{points(bias[at])}** too low; it scatters by "
-        f"**{points(spread[at])}**. A larger k buys less bias with more work. Beyond 10 it gains little: "
+        f"so the estimate is **{points(abs(bias[at]))}** too {'low' if bias[at] >= 0 else 'high'}; it scatters by "
+        f"**{points(spread[at])}**. A larger k tends to buy less bias with more work. Beyond 10 it gains little: "
         "only more rows would.",
         [
             rf"\text{{training rows}} = n\,\tfrac{{k - 1}}{{k}} = {ROWS} \times \tfrac{{{choose - 1}}}{{{choose}}} = "

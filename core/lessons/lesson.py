@@ -1,7 +1,9 @@
 """The records that a lesson is made of."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlencode
 
@@ -9,6 +11,7 @@ from .picture import Panel
 from .tables import Data
 
 QUIZ = "Quiz"
+CODE = "Code"
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,18 @@ class Control:
     kind: Literal["slider", "choice", "switch", "number"]
     options: Mapping[Any, Any]  # setting → the value computed with; for a number, its least and greatest
     default: Any
+    examples: tuple[int, ...] = ()  # the settings of a number that are computed ahead
+
+    @property
+    def stored(self) -> list[Any]:
+        """The settings that the static site holds."""
+        return list(self.examples or self.options)
+
+    def accepts(self, setting: Any) -> bool:
+        """Whether a visitor's browser may ask for this."""
+        if self.kind == "number":
+            return type(setting) is int and min(self.options) <= setting <= max(self.options)
+        return isinstance(setting, str | bool) and setting in self.options
 
     def value(self, setting: Any) -> Any:
         """What the compute function is given for this setting."""
@@ -41,12 +56,12 @@ def switch(name: str, label: str) -> Control:
     return Control(name, label, "switch", options={False: False, True: True}, default=False)
 
 
-def number(name: str, label: str, low: int, high: int, default: int) -> Control:
+def number(name: str, label: str, low: int, high: int, default: int, examples: Iterable[int]) -> Control:
     """A whole number to be typed, from `low` to `high`."""
-    return Control(name, label, "number", {low: low, high: high}, default)
+    return Control(name, label, "number", {low: low, high: high}, default, tuple(examples))
 
 
-SEED = number("seed", "Seed", low=0, high=9999, default=0)
+SEED = number("seed", "Seed", low=0, high=9999, default=0, examples=range(3))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +95,21 @@ class Scene:
     table: Callable[[], Data] | None = None  # the built-in one, where the user's own may take its place
     needs_classes: bool = False
 
+    @property
+    def seeds(self) -> list[int]:
+        """That are stored. A scene that draws nothing at random needs only one."""
+        return SEED.stored if SEED in self.controls else [SEED.default]
+
+    def takes(self, data: Data) -> bool:
+        """Whether it can run on a user's table."""
+        return self.table is not None and (bool(data.problem.classes) or not self.needs_classes)
+
+    def stored_settings(self, seed: int) -> Iterator[dict[str, Any]]:
+        """Every combination of its controls' stored settings, for one seed."""
+        choices = [[seed] if control is SEED else control.stored for control in self.controls]
+        for settings in product(*choices):
+            yield {control.name: setting for control, setting in zip(self.controls, settings)}
+
     def run(self, settings: Mapping[str, Any] | None = None, data: Data | None = None) -> Result:
         """Controls that `settings` leaves out take their defaults. `data` replaces the built-in table."""
         settings = settings or {}
@@ -105,7 +135,7 @@ def question(prompt: str, right: int, *options: tuple[str, str]) -> Question:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """A page of the Lessons section: some scenes, and then a quiz."""
+    """A page of the Lessons section: some scenes, a quiz, and then the same in scikit-learn."""
 
     slug: str
     title: str
@@ -120,8 +150,13 @@ class Lesson:
 
     @property
     def stops(self) -> list[str]:
-        """The labels that Next and Previous step through; the quiz comes last."""
-        return [*(scene.label for scene in self.scenes), QUIZ]
+        """The labels that Next and Previous step through; the quiz and the code come last."""
+        return [*(scene.label for scene in self.scenes), QUIZ, CODE]
+
+    @property
+    def code(self) -> str:
+        """A few lines of scikit-learn that do what the lesson showed."""
+        return (Path(__file__).parent / "snippets" / f"{self.slug.replace('-', '_')}.py").read_text(encoding="utf-8")
 
     @property
     def controls(self) -> dict[str, Control]:
@@ -129,7 +164,7 @@ class Lesson:
         return {control.name: control for scene in self.scenes for control in scene.controls}
 
     def scene(self, label: str) -> Scene:
-        """By its label. The quiz is a stop, but no scene."""
+        """By its label. The quiz and the code are stops, but no scenes."""
         return self.scenes[self.stops.index(label)]
 
     def link(self, stop: str, settings: Mapping[str, Any] | None = None) -> str:

@@ -66,7 +66,7 @@ def held_out_share(fraction: float, seed: int) -> Result:
             Panel("The trade", HELD_OUT, Axis("Points of accuracy", -0.5, 16), trade),
         ],
         f"Holding out {fraction:.0%} leaves {ROWS * (1 - fraction):.0f} rows to learn from, "
-        f"which costs **{points(pessimism[at])}**, "
+        f"which {'costs' if pessimism[at] >= 0 else 'by luck gains'} **{points(abs(pessimism[at]))}**, "
         f"and {ROWS * fraction:.0f} to test on, so scores scatter by **{points(spread[at])}**. "
         "A larger test set steadies "
         "the score, until the model starves.",

@@ -1,7 +1,7 @@
 """What a scene draws, as plain numbers. Colours are roles, which the chart turns into the theme's own."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -72,6 +72,10 @@ class Panel:
     steps: Sequence[Step] = ()
     opens_on_last: bool = True
     width: float = 1.0  # relative to the scene's other panels
+
+    def hiding(self, kind: str) -> "Panel":
+        """With all marks of this kind kept secret."""
+        return replace(self, marks=[replace(mark, secret=mark.kind == kind) for mark in self.marks])
 
 
 def pieces(parts: Iterable[tuple[Any, Any]]) -> tuple[np.ndarray, np.ndarray]:

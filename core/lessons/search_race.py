@@ -72,12 +72,14 @@ def one_race(budget: int, seed: int) -> Result:
         ]
         axes = Axis("Important setting", -0.05, 1.05, ticks={}), Axis("Unimportant setting", -0.19, 1.05, ticks={})
         panels.append(Panel(f"{STRATEGIES[name].label}: best {scores.max():.1%}", *axes, marks))
+    top = f"{max(best.values()):.1%}"
+    winners = [STRATEGIES[name].label for name, score in best.items() if f"{score:.1%}" == top]
+    outcome = f"{winners[0]} wins this race" if len(winners) == 1 else "This race is a tie"
     return Result(
         panels,
         f"The green ridge peaks at {PEAK:.0%}. With {budget} trials each, "
         f"the grid tries only **{distinct['grid']} values** of the setting that "
-        f"matters and random search **{distinct['random']}**. {STRATEGIES[max(best, key=best.__getitem__)].label} wins "
-        "this race, but one race is mostly luck.",
+        f"matters and random search **{distinct['random']}**. {outcome}, but one race is mostly luck.",
         [
             rf"\text{{grid: }} \sqrt{{{budget}}} = {distinct['grid']}\text{{ values}}",
             rf"P(\text{{random hits the best 5\% of the space}}) = 1 - 0.95^{{{budget}}} = "

@@ -6,6 +6,7 @@ from functools import cache, cached_property, lru_cache, wraps
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..data.problem import Problem, build_problem
 from ..data.samples import SAMPLES, load_sample
@@ -16,7 +17,7 @@ from ..notices import InputError, counted, quoted
 from ..predictions.metrics import METRICS, Metric
 from ..predictions.run import Run
 from ..resampling.holdouts import holdouts
-from ..resampling.plan import Plan, Split, unit_noun
+from ..resampling.plan import Plan, Split, unit_classes, unit_noun
 from ..running.fits import Request, run_all
 from .picture import Axis
 from .worlds import scores_of, two_clouds
@@ -25,8 +26,10 @@ MOST_ROWS = 200
 MOST_COLUMNS = 40
 MOST_CLASSES = 10
 FEWEST_UNITS = 20
-_QUICK_FIT_SECONDS = 1e-3
+FEWEST_IN_A_CLASS = 10
+_MOST_WEIGHTS = 120  # of a logistic regression that is quick enough for a slider
 _NEW_ROWS = 4000
+AMOUNTS_FOR_CLASSES = "This scene needs classes, and your target is an amount."
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +46,10 @@ class Data:
         return METRICS["accuracy" if self.problem.classes else "mae"]
 
     def learner(self, flexible: bool = False) -> Recipe:
-        """A deep tree if `flexible`; else a linear model, or naive Bayes where that would be too slow for a slider."""
+        """A deep tree if `flexible`, or else a linear model."""
         if flexible:
             return Recipe("tree")
-        if not self.problem.classes:
-            return Recipe("ridge")
-        quick = Recipe("logistic").seconds(self.problem) < _QUICK_FIT_SECONDS
-        return Recipe("logistic" if quick else "naive-bayes")
+        return Recipe("logistic" if self.problem.classes else "ridge")
 
     def run(self, learner: Recipe, plan: Plan, with_training: bool = False) -> Run:
         """Fit in this thread. One failed fit refuses the whole scene, whose picture would otherwise have holes."""
@@ -126,8 +126,17 @@ def sample(name: str) -> Data:
     return Data(problem, f"{SAMPLES[name].label}, {len(problem)} rows.")
 
 
-def _fewer_rows(problem: Problem) -> Problem:
+def _in_drawing_order(problem: Problem) -> tuple[np.ndarray, bool]:
+    """The units at random; and whether some had to be moved up, since a class would otherwise have had too few."""
     order = np.random.default_rng(0).permutation(problem.unit_count)
+    if not problem.classes:
+        return order, False
+    is_needed = pd.Series(order).groupby(unit_classes(problem)[order]).cumcount().to_numpy() < FEWEST_IN_A_CLASS
+    is_drawn = np.cumsum(np.bincount(problem.units)[order]) <= MOST_ROWS
+    return np.r_[order[is_needed], order[~is_needed]], bool((is_needed & ~is_drawn).any())
+
+
+def _fewer_rows(problem: Problem, order: np.ndarray) -> Problem:
     chosen = order[np.cumsum(np.bincount(problem.units)[order]) <= MOST_ROWS]
     if len(chosen) < FEWEST_UNITS:
         raise InputError(
@@ -138,7 +147,8 @@ def _fewer_rows(problem: Problem) -> Problem:
 
 def _fewer_features(problem: Problem) -> Problem:
     widths = [min(len(problem.levels[name]), MOST_LEVELS) if name in problem.levels else 1 for name in problem.features]
-    names = tuple(name for name, total in zip(problem.features, np.cumsum(widths)) if total <= MOST_COLUMNS)
+    most = max(min(MOST_COLUMNS, _MOST_WEIGHTS // max(len(problem.classes), 1)), widths[0])
+    names = tuple(name for name, total in zip(problem.features, np.cumsum(widths)) if total <= most)
     return replace(
         problem,
         spec=replace(problem.spec, features=names),
@@ -155,11 +165,17 @@ def own_table(problem: Problem) -> Data:
         raise InputError("Your rows are in time order, and this lesson shuffles rows.")
     if len(problem.classes) > MOST_CLASSES:
         raise InputError(f"Lessons show up to {MOST_CLASSES} classes; your table has {len(problem.classes)}.")
-    small = _fewer_features(_fewer_rows(problem))
+    order, is_topped_up = _in_drawing_order(problem)
+    small = _fewer_features(_fewer_rows(problem, order))
     if np.ptp(small.y) == 0:
         raise InputError(f"A sample of {len(small)} of your rows holds only one value of the target.")
     rows = f"all {len(small)}" if len(small) == len(problem) else f"a random {len(small)} of {len(problem):,}"
     features = counted(len(problem.features), "feature")
     if len(small.features) < len(problem.features):
         features = f"the first {len(small.features)} of {features}"
-    return Data(small, f"Your table: {rows} rows, {features}{'' if small.groups is None else ', groups kept whole'}.")
+    note = f"Your table: {rows} rows, {features}{'' if small.groups is None else ', groups kept whole'}."
+    if is_topped_up:
+        note += (
+            f" Rare classes got up to {FEWEST_IN_A_CLASS} {unit_noun(problem)} each, which is more than their share."
+        )
+    return Data(small, note)

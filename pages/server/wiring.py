@@ -13,6 +13,7 @@ from .cookie import VisitorCookie
 from .downloads import Downloads
 from .process import allow_open_files, log_without_data
 from .receiving import Uploads
+from .site import LessonSite
 from .visitors import Registry
 
 SWEEP_SECONDS = 20
@@ -21,6 +22,7 @@ SWEEP_SECONDS = 20
 def middleware(registry: Registry[Any]) -> list[Middleware]:
     """The layers that a request passes on its way to Streamlit, the outermost first."""
     return [
+        Middleware(LessonSite),
         Middleware(Downloads),
         Middleware(VisitorCookie, on_restart=registry.note_restart),
         Middleware(Uploads, admission=Admission(registry)),

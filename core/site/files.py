@@ -1,0 +1,126 @@
+"""The site's files. The same bytes go into a folder, into a zip, and out of the dashboard's server."""
+
+import base64
+import gzip
+import io
+import json
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader
+from plotly.offline import get_plotlyjs
+
+from ..data.problem import Problem
+from ..lessons.catalogue import LESSONS
+from ..lessons.tables import own_table
+from ..notices import InputError, quoted
+from ..running.runner import Failed, Runner, Task
+from .outline import outline
+from .views import view_of
+
+_PLAYER = Path(__file__).with_name("player")
+# Browsers refuse modules to a page that was opened from disk, so the parts are joined into one plain script.
+_PARTS = ("elements", "loading", "place", "controls", "charts", "scene", "closing", "share", "player")
+_TEMPLATES = Environment(loader=FileSystemLoader(_PLAYER), autoescape=True)
+_SCENE_SECONDS = 0.5
+
+# File name → lesson, position of the scene, seed. Each file holds all stored settings of the other controls.
+SCENE_FILES = {
+    f"scenes/{slug}-{position}-{seed}.js": (slug, position, seed)
+    for slug, lesson in LESSONS.items()
+    for position, scene in enumerate(lesson.scenes)
+    for seed in scene.seeds
+}
+
+
+def _packed(content: str) -> bytes:
+    """Not every host compresses what it sends, so the player unpacks its large files itself."""
+    return gzip.compress(content.encode(), mtime=0)
+
+
+def _scene_file(problem: Problem | None, name: str) -> bytes:
+    """A script, since a page on disk may load those, but may fetch no JSON."""
+    slug, position, seed = SCENE_FILES[name]
+    scene = LESSONS[slug].scenes[position]
+    data = own_table(problem) if problem and scene.table else None
+    run = partial(scene.run, data=data if data and scene.takes(data) else None)
+    views = [view_of(run, settings) for settings in scene.stored_settings(seed)]
+    packed = _packed(json.dumps(views, separators=(",", ":"), allow_nan=False))
+    return f'document.currentScript.packed = "{base64.b64encode(packed).decode()}"\n'.encode()
+
+
+def _text(name: str) -> str:
+    return (_PLAYER / name).read_text(encoding="utf-8")
+
+
+class Site:
+    """`problem` takes the place of the built-in tables. If `served`, a dashboard answers the player's Share."""
+
+    def __init__(self, problem: Problem | None = None, served: bool = False) -> None:
+        self._problem = problem
+        self._data = own_table(problem) if problem else None
+        self._served = served
+        pages = {f"{lesson.path}.html": partial(self._page, "lesson", lesson=lesson) for lesson in LESSONS.values()}
+        self._makers: dict[str, Callable[[], bytes]] = {
+            "index.html": partial(self._page, "index", lessons=LESSONS.values()),
+            **pages,
+            "player.js": self._script,
+            "player.css": lambda: _text("player.css").encode(),
+            "plotly.js": lambda: get_plotlyjs().encode(),
+            "plotly.packed": lambda: _packed(get_plotlyjs()),
+        }
+
+    @property
+    def names(self) -> list[str]:
+        """Of all its files."""
+        return [*self._makers, *SCENE_FILES]
+
+    def _page(self, template: str, **values: object) -> bytes:
+        return _TEMPLATES.get_template(f"{template}.html.jinja").render(values).encode()
+
+    def _script(self) -> bytes:
+        constants = f"const LESSONS = {json.dumps(outline(self._data))}\nconst SERVED = {json.dumps(self._served)}\n"
+        parts = "\n".join(_text(f"{part}.js") for part in _PARTS)
+        return f'"use strict"\n{{\n{constants}\n{parts}}}\n'.encode()
+
+    def file(self, name: str) -> bytes:
+        """The content of one of `names`."""
+        return dict(self.files([name]))[name]
+
+    def files(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Each name with its content, as soon as that is ready. The workers compute the scenes."""
+        scenes = []
+        for name in names:
+            if name in SCENE_FILES:
+                scenes.append(name)
+            else:
+                yield name, self._makers[name]()
+        tasks = [Task(_scene_file, (name,), 1, _SCENE_SECONDS) for name in scenes]
+        for position, content in Runner().map(self._problem, tasks):
+            if isinstance(content, Failed):
+                raise InputError(content.reason)
+            yield scenes[position], content
+
+
+def write_site(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
+    """An earlier export is overwritten. Another site's front page is not."""
+    try:
+        if (folder / "index.html").exists() and not (folder / "plotly.packed").exists():
+            raise InputError(f"{quoted(folder)} holds an index.html of its own. Export to a new folder.")
+        (folder / "scenes").mkdir(parents=True, exist_ok=True)
+        # All are computed first, so that Ctrl-C leaves no mixture of two exports.
+        for name, content in list(files):
+            (folder / name).write_bytes(content)
+    except OSError as error:
+        raise InputError(f"{quoted(folder)} cannot be written: {error.strerror}. Choose another folder.") from None
+
+
+def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
+    """It unpacks into one folder."""
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
+        for name, content in files:
+            writer.writestr(f"foldwise-lessons/{name}", content)
+    return archive.getvalue()

@@ -1,0 +1,55 @@
+// Loads Plotly and the stored scenes, from a web host or from disk.
+
+const SITE = new URL(".", document.currentScript.src)
+const loaded = new Map()
+
+/** Each file is asked for once, unless that failed. */
+function once(name, load) {
+    if (!loaded.has(name)) {
+        loaded.set(name, load().catch(error => {
+            loaded.delete(name)
+            throw error
+        }))
+    }
+    return loaded.get(name)
+}
+
+function runScript(src) {
+    return new Promise((resolve, reject) => {
+        const script = make("script", {src, onload: () => resolve(script), onerror: reject})
+        document.head.append(script)
+    })
+}
+
+const unpacked = stream => new Response(stream.pipeThrough(new DecompressionStream("gzip")))
+
+async function runPackedPlotly() {
+    const response = await fetch(new URL("plotly.packed", SITE))
+    const source = new Blob([await unpacked(response.body).blob()], {type: "text/javascript;charset=utf-8"})
+    await runScript(URL.createObjectURL(source))
+}
+
+/** The packed copy is a third of the size, but a page on disk may not fetch it, and a strict host may refuse it. */
+const plotly = () => once("plotly", async () => {
+    const runPlain = () => runScript(new URL("plotly.js", SITE))
+    await (SITE.protocol === "file:" ? runPlain() : runPackedPlotly().catch(runPlain))
+    return window.Plotly
+})
+
+/** All stored views of one scene for one seed. */
+function storedViews(lesson, scene, seed = 0) {
+    const name = `scenes/${lesson.slug}-${lesson.scenes.indexOf(scene)}-${seed}.js`
+    return once(name, async () => {
+        const script = await runScript(new URL(name, SITE))
+        script.remove()
+        const bytes = Uint8Array.from(atob(script.packed), letter => letter.charCodeAt(0))
+        return unpacked(new Blob([bytes]).stream()).json()
+    })
+}
+
+const isStored = (scene, settings) => scene.controls.every(({name, stored}) => stored.includes(settings[name]))
+
+async function storedView(lesson, scene, settings) {
+    const views = await storedViews(lesson, scene, settings.seed)
+    return views.find(view => scene.controls.every(({name}) => view.settings[name] === settings[name]))
+}

@@ -1,0 +1,45 @@
+// Puts the player of core/site on a dashboard page. It sends Python two things:
+//   request  a scene and its settings, which come back with their `view`;
+//   link     another lesson's address, to go there.
+
+const hosts = new WeakMap()
+
+function load(tag, properties) {
+    return new Promise((onload, onerror) => {
+        document.head.append(Object.assign(document.createElement(tag), properties, {onload, onerror}))
+    })
+}
+
+function startHost({parentElement, data, setStateValue, setTriggerValue}) {
+    const root = parentElement.appendChild(document.createElement("div"))
+    const host = {
+        open: (path, query) => setTriggerValue("link", `${path}?${query}`),
+        compute: request => new Promise(resolve => {
+            host.waiting = {ticket: Math.random(), resolve}
+            setStateValue("request", {...request, ticket: host.waiting.ticket})
+        }),
+    }
+    window.foldwiseSite ??= Promise.all([
+        load("link", {rel: "stylesheet", href: "lessons/player.css"}),
+        load("script", {src: "lessons/player.js"}),
+    ])
+    const player = window.foldwiseSite.then(
+        () => new FoldwisePlayer(root, data.slug, host),
+        () => void (root.textContent = "The lesson could not be loaded. Check the connection, then reload the page."),
+    )
+    host.stop = () => {
+        hosts.delete(parentElement)
+        root.remove()
+        player.then(started => started?.remove())
+    }
+    return host
+}
+
+// Streamlit calls this again with each answer.
+export default function (component) {
+    const {parentElement, data} = component
+    if (!hosts.has(parentElement)) hosts.set(parentElement, startHost(component))
+    const host = hosts.get(parentElement)
+    if (host.waiting && host.waiting.ticket === data.request?.ticket) host.waiting.resolve(data.view)
+    return host.stop
+}

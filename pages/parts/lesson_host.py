@@ -1,0 +1,44 @@
+"""Hosts the lessons' player in the dashboard, and computes the views that the site does not store."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl
+
+import streamlit as st
+
+from core.lessons.lesson import Lesson
+from core.lessons.tables import Data, own_table
+from core.site.requests import answer
+
+from . import session
+
+
+@cache
+def _source(suffix: str) -> str:
+    return Path(__file__).with_suffix(suffix).read_text(encoding="utf-8")
+
+
+def _own_table() -> Data:
+    problem = session.desk().workspace.table.dataset.problem
+    data: Data = session.desk().derived("lessons", problem, lambda: own_table(problem))
+    return data
+
+
+def _nothing() -> None:
+    """A component reports only those values for which it has a callback."""
+
+
+def show_lesson(lesson: Lesson, pages: Mapping[str, st.Page]) -> None:
+    """The player keeps the address and the answers itself. lesson_host.js says what it sends."""
+    key = f"player_{lesson.slug}"
+    sent: Mapping[str, Any] = st.session_state.get(key) or {}
+    data = {"slug": lesson.slug}
+    if request := sent.get("request"):
+        data |= {"request": request, "view": answer(lesson, request, _own_table)}
+    host = st.components.v2.component("lesson", js=_source(".js"), css=_source(".css"), isolate_styles=False)
+    link = host(key=key, data=data, on_request_change=_nothing, on_link_change=_nothing).get("link")
+    path, _, query = str(link).partition("?")
+    if path in pages:
+        st.switch_page(pages[path], query_params=parse_qsl(query))
