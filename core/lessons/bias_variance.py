@@ -240,7 +240,7 @@ LESSON = Lesson(
     "Bias and variance",
     "target",
     (
-        Scene("Many fits", "What if we had drawn a different sample?", many_fits, _CURVE),
+        Scene("Many fits", "What if we had drawn a different sample?", many_fits, _CURVE, apart=("sample", "noise")),
         Scene(
             "The U shape",
             "What is test error made of?",

@@ -298,6 +298,7 @@ LESSON = Lesson(
                 number("total", "Test rows", low=1, high=1_000_000, default=134, examples=(10, 20, 50, 100, 134)),
                 _LEVEL,
             ),
+            apart=("total",),
         ),
     ),
     (

@@ -101,8 +101,8 @@ def inductive_bias(world: str, seed: int) -> Result:
         scores[name] = float(np.mean(predicted == y[POINTS:]))
         marks = [
             Mark("field", _SIDE, _SIDE, TEST, opacity=0.3, style=TRAIN, z=predicted.reshape(len(_SIDE), -1)),
-            Mark("dots", *seen[known].T, TEST, size=0.85),
-            Mark("dots", *seen[~known].T, TRAIN, size=0.85, style="square"),
+            Mark("dots", seen[known, 0], seen[known, 1], TEST, size=0.85),
+            Mark("dots", seen[~known, 0], seen[~known, 1], TRAIN, size=0.85, style="square"),
         ]
         panels.append(
             Panel(f"{name}: {scores[name]:.0%} right", Axis(f"Assumes {assumes}", -1, 1, ticks={}), axis, marks)

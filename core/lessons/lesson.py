@@ -94,20 +94,20 @@ class Scene:
     guess: Guess | None = None
     table: Callable[[], Data] | None = None  # the built-in one, where the user's own may take its place
     needs_classes: bool = False
-
-    @property
-    def seeds(self) -> list[int]:
-        """That are stored. A scene that draws nothing at random needs only one."""
-        return SEED.stored if SEED in self.controls else [SEED.default]
+    apart: tuple[str, ...] = ()  # controls whose settings are stored in separate files, where one would be large
 
     def takes(self, data: Data) -> bool:
         """Whether it can run on a user's table."""
         return self.table is not None and (bool(data.problem.classes) or not self.needs_classes)
 
-    def stored_settings(self, seed: int) -> Iterator[dict[str, Any]]:
-        """Every combination of its controls' stored settings, for one seed."""
-        choices = [[seed] if control is SEED else control.stored for control in self.controls]
-        for settings in product(*choices):
+    @property
+    def filed_by(self) -> list[Control]:
+        """The controls that decide which of the site's files holds a setting."""
+        return [control for control in self.controls if control is SEED or control.name in self.apart]
+
+    def stored_settings(self) -> Iterator[dict[str, Any]]:
+        """Every combination of its controls' stored settings."""
+        for settings in product(*(control.stored for control in self.controls)):
             yield {control.name: setting for control, setting in zip(self.controls, settings)}
 
     def run(self, settings: Mapping[str, Any] | None = None, data: Data | None = None) -> Result:

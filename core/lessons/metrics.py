@@ -80,11 +80,13 @@ def confusion(ill: float, seed: int) -> Result:
     matrix = _matrix(counts, f"{ROWS:,} new patients")
     return Result(
         [Panel(f"{ill:.0%} are ill", names, Axis("", 0, 1.1, ".0%"), bars), matrix.hiding("labels")],
-        f"Accuracy is **{counts.accuracy:.1%}**, and calling everyone well would score **{1 - ill:.1%}**. The model finds "
-        f"**{counts.recall:.1%}** of the ill. The rarer a class, the less accuracy says about it: read the matrix.",
+        f"Accuracy is **{counts.accuracy:.1%}**, and calling everyone well would score **{1 - ill:.1%}**. "
+        f"The model finds **{counts.recall:.1%}** of the ill. The rarer a class, the less accuracy says about it: "
+        "read the matrix.",
         [
             rf"\text{{accuracy}} = \tfrac{{{counts.found} + {counts.cleared}}}{{{ROWS}}} = {percent(counts.accuracy)}",
-            rf"\text{{recall}} = \tfrac{{{counts.found}}}{{{counts.found} + {counts.missed}}} = {percent(counts.recall)}",
+            rf"\text{{recall}} = \tfrac{{{counts.found}}}{{{counts.found} + {counts.missed}}}"
+            f" = {percent(counts.recall)}",
         ],
         facts={"counts": counts},
         answer=int(np.digitize(counts.recall, [0.4, 0.7])),
@@ -145,9 +147,9 @@ def roc(ill: float, seed: int) -> Result:
             Panel(f"ROC: area {area:.2f}", Axis("False alarms, of the well", -0.02, 1, ".0%"), _titled("Recall"), rocs),
             Panel(f"Average precision {average:.2f}", _titled("Recall"), _titled("Precision"), precisions),
         ],
-        f"With {ill:.0%} ill, the area under the ROC curve is **{area:.2f}** and average precision is **{average:.2f}**. "
-        "ROC judges each class by its own size, so rarity hardly moves it. Precision falls with rarity, since a small "
-        "share of the many well outnumbers the ill.",
+        f"With {ill:.0%} ill, the area under the ROC curve is **{area:.2f}** and average precision is "
+        f"**{average:.2f}**. ROC judges each class by its own size, so rarity hardly moves it. Precision falls with "
+        "rarity, since a small share of the many well outnumbers the ill.",
         [r"\text{AUC} = P(\text{an ill patient is ranked above a well one})"],
         facts={"auc": area, "average_precision": average},
     )

@@ -60,8 +60,8 @@ def subgroups(children: float, seed: int) -> Result:
     axes = Axis("Accuracy, with its 95% interval", 0.28, 1.02, ".0%"), named_axis(list(groups)[::-1])
     return Result(
         [Panel(f"{children:.0%} of the patients are children", *axes, marks)],
-        f"The model is right for **{scores['Everyone']:.0%}** of all patients, **{scores['Adults']:.0%}** of adults and "
-        f"**{scores['Children']:.0%}** of children. {moral}. A model card reports each group, with its interval.",
+        f"The model is right for **{scores['Everyone']:.0%}** of all patients, **{scores['Adults']:.0%}** of adults "
+        f"and **{scores['Children']:.0%}** of children. {moral}. A model card reports each group, with its interval.",
         [
             rf"{percent(scores['Everyone'])} = {1 - children:g} \times {percent(scores['Adults'])} + "
             rf"{children:g} \times {percent(scores['Children'])}"

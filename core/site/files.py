@@ -8,12 +8,14 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader
 from plotly.offline import get_plotlyjs
 
 from ..data.problem import Problem
 from ..lessons.catalogue import LESSONS
+from ..lessons.lesson import Scene
 from ..lessons.tables import own_table
 from ..notices import InputError, quoted
 from ..running.runner import Failed, Runner, Task
@@ -26,13 +28,25 @@ _PARTS = ("elements", "loading", "place", "controls", "charts", "scene", "closin
 _TEMPLATES = Environment(loader=FileSystemLoader(_PLAYER), autoescape=True)
 _SCENE_SECONDS = 0.5
 
-# File name → lesson, position of the scene, seed. Each file holds all stored settings of the other controls.
-SCENE_FILES = {
-    f"scenes/{slug}-{position}-{seed}.js": (slug, position, seed)
-    for slug, lesson in LESSONS.items()
-    for position, scene in enumerate(lesson.scenes)
-    for seed in scene.seeds
-}
+
+class _Stored(NamedTuple):
+    scene: Scene
+    settings: list[dict[str, Any]]
+
+
+def _scene_files() -> dict[str, _Stored]:
+    """loading.js spells the same names: the lesson, the scene's position, and that of each setting it is filed by."""
+    files: dict[str, _Stored] = {}
+    for slug, lesson in LESSONS.items():
+        for position, scene in enumerate(lesson.scenes):
+            for settings in scene.stored_settings():
+                places = [control.stored.index(settings[control.name]) for control in scene.filed_by]
+                name = "-".join(map(str, [slug, position, *places]))
+                files.setdefault(f"scenes/{name}.js", _Stored(scene, [])).settings.append(settings)
+    return files
+
+
+SCENE_FILES = _scene_files()
 
 
 def _packed(content: str) -> bytes:
@@ -42,11 +56,10 @@ def _packed(content: str) -> bytes:
 
 def _scene_file(problem: Problem | None, name: str) -> bytes:
     """A script, since a page on disk may load those, but may fetch no JSON."""
-    slug, position, seed = SCENE_FILES[name]
-    scene = LESSONS[slug].scenes[position]
+    scene, stored = SCENE_FILES[name]
     data = own_table(problem) if problem and scene.table else None
     run = partial(scene.run, data=data if data and scene.takes(data) else None)
-    views = [view_of(run, settings) for settings in scene.stored_settings(seed)]
+    views = [view_of(run, settings) for settings in stored]
     packed = _packed(json.dumps(views, separators=(",", ":"), allow_nan=False))
     return f'document.currentScript.packed = "{base64.b64encode(packed).decode()}"\n'.encode()
 

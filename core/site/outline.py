@@ -34,6 +34,7 @@ def _scene(scene: Scene, data: Data | None) -> Entry:
         "label": scene.label,
         "question": as_html(scene.question),
         "controls": [_control(control) for control in scene.controls],
+        "filedBy": [_control(control) for control in scene.filed_by],
         "guess": scene.guess and {"prompt": as_html(scene.guess.prompt), "options": scene.guess.options},
         "table": _table_note(scene, data),
     }

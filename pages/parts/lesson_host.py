@@ -34,7 +34,7 @@ def show_lesson(lesson: Lesson, pages: Mapping[str, st.Page]) -> None:
     """The player keeps the address and the answers itself. lesson_host.js says what it sends."""
     key = f"player_{lesson.slug}"
     sent: Mapping[str, Any] = st.session_state.get(key) or {}
-    data = {"slug": lesson.slug}
+    data: dict[str, Any] = {"slug": lesson.slug}
     if request := sent.get("request"):
         data |= {"request": request, "view": answer(lesson, request, _own_table)}
     host = st.components.v2.component("lesson", js=_source(".js"), css=_source(".css"), isolate_styles=False)

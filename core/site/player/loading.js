@@ -36,9 +36,10 @@ const plotly = () => once("plotly", async () => {
     return window.Plotly
 })
 
-/** All stored views of one scene for one seed. */
-function storedViews(lesson, scene, seed = 0) {
-    const name = `scenes/${lesson.slug}-${lesson.scenes.indexOf(scene)}-${seed}.js`
+/** All the views of the file that holds these settings. */
+function storedViews(lesson, scene, settings) {
+    const places = scene.filedBy.map(({name, stored}) => stored.indexOf(settings[name]))
+    const name = `scenes/${[lesson.slug, lesson.scenes.indexOf(scene), ...places].join("-")}.js`
     return once(name, async () => {
         const script = await runScript(new URL(name, SITE))
         script.remove()
@@ -50,6 +51,6 @@ function storedViews(lesson, scene, seed = 0) {
 const isStored = (scene, settings) => scene.controls.every(({name, stored}) => stored.includes(settings[name]))
 
 async function storedView(lesson, scene, settings) {
-    const views = await storedViews(lesson, scene, settings.seed)
+    const views = await storedViews(lesson, scene, settings)
     return views.find(view => scene.controls.every(({name}) => view.settings[name] === settings[name]))
 }
