@@ -1,95 +1,95 @@
-"""How long a lesson takes to open and to answer a control, by Chromium's clock, and what it costs the server."""
+"""What a student waits for, by Chromium's clock, on an exported site behind a host that compresses nothing."""
 
 import shutil
 import sys
-import time
+import tempfile
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Page, sync_playwright
-from threadpoolctl import threadpool_limits
+from playwright.sync_api import Browser, Page, sync_playwright
 
-from core.charts.lessons import Look, panel_figure
 from core.lessons.catalogue import LESSONS
-from core.lessons.lesson import SEED, Lesson, Scene
+from core.lessons.lesson import Lesson, Scene
+from core.site.files import Site, write_site
 
-from .serving.server import Server, serving
+MOST_BYTES, CONTROL_SECONDS = 2_000_000, 0.1
+_DRAWN = ".lesson-scene[aria-busy=false]"
+_TRANSFERRED = "performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)"
 
-OPEN_SECONDS, CONTROL_SECONDS = 2.0, 1.0
-_PATIENCE_MS = 60_000
-_IDLE = "[data-testid=stApp][data-test-script-state=notRunning]"
-
-# Resolves at the first frame that shows a chart other than the present one, timed from a key or the start.
-_STOPWATCH = """(fromKey) => {
-    const drawn = () => [...document.querySelectorAll('.stPlotlyChart .trace path')].map(p => p.outerHTML).join('')
-    const before = drawn()
-    window.waited = new Promise((resolve, reject) => {
-        const look = start => {
-            const waited = (performance.now() - start) / 1000, now = drawn()
-            if (now && now !== before) resolve(waited)
-            else if (waited > 60) reject(new Error('No chart came'))
-            else requestAnimationFrame(() => look(start))
-        }
-        if (fromKey) addEventListener('keydown', key => look(key.timeStamp), {once: true, capture: true})
-        else look(0)
-    })
+# From a key or a click until the frame that holds the new scene has been painted.
+_STOPWATCH = """() => {
+    const scene = document.querySelector('.lesson-scene')
+    let start
+    for (const kind of ['keydown', 'click']) addEventListener(kind, event => start ??= event.timeStamp, true)
+    window.waited = new Promise(resolve => new MutationObserver(() => {
+        if (scene.ariaBusy !== 'false') return
+        requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)))
+    }).observe(scene, {attributeFilter: ['aria-busy']}))
 }"""
 
 
-def _uncached_seconds(scene: Scene) -> float:
-    """CPU time for a seed that nobody has asked for, which is the most that any control recomputes."""
-    scene.run()
-    costs = []
-    for seed in (1, 2, 3):
-        began = time.process_time()
-        for panel in scene.run({SEED.name: seed}).panels:
-            panel_figure(panel, Look("black"))
-        costs.append(time.process_time() - began)
-    return median(costs)
+class _QuietHost(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
 
 
-def _waited(page: Page) -> float:
-    seconds = float(page.evaluate("window.waited"))
-    page.wait_for_selector(_IDLE)
-    page.wait_for_timeout(500)
-    return seconds
+def _control_waits(page: Page, scene: Scene) -> list[float]:
+    """For each control, moved once to a setting that has not been shown."""
+    waits = []
+    controls = page.locator(".lesson-controls")
+    for control in scene.controls:
+        page.evaluate(_STOPWATCH)
+        if control.kind == "choice":
+            controls.get_by_role("radio", name=control.stored[1], exact=True).click()
+        elif control.kind == "switch":
+            controls.get_by_label(control.label).click()
+        else:
+            is_last = control.default == control.stored[-1]
+            keys = ("ArrowRight", "ArrowLeft") if control.kind == "slider" else ("ArrowDown", "ArrowUp")
+            controls.get_by_label(control.label, exact=True).last.press(keys[is_last])
+        waits.append(float(page.evaluate("window.waited")))
+    return waits
 
 
-def _open(page: Page, server: Server, lesson: Lesson) -> float:
-    page.goto(f"http://127.0.0.1:{server.port}/{lesson.link(lesson.stops[0])}&present=true&reveal=true")
-    return _waited(page)
+def _visit(browser: Browser, site: str, lesson: Lesson, scene: Scene) -> tuple[int, float, list[float]]:
+    """By a new student: the bytes and the seconds until the scene shows, and the waits for its controls."""
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
+        page = context.new_page()
+        page.goto(f"{site}/{lesson.link(scene.label).replace('?', '.html?')}&present=true&reveal=true")
+        page.wait_for_selector(_DRAWN)
+        seconds, size = page.evaluate("performance.now() / 1000"), page.evaluate(_TRANSFERRED)
+        page.wait_for_timeout(300)
+        return size, seconds, _control_waits(page, scene)
 
 
-def _moves(page: Page, server: Server) -> tuple[float, float]:
-    """The wait for a new setting, and the server's CPU time for one that it has seen."""
-    slider, waits, costs = page.get_by_role("slider").first, [], []
-    for key in ("ArrowLeft", "ArrowRight") * 2:
-        page.evaluate(_STOPWATCH, True)
-        before = server.cpu_seconds()
-        slider.press(key)
-        waits.append(_waited(page))
-        costs.append(server.cpu_seconds() - before)
-    return waits[0], median(costs[1:])
+def _table(browser: Browser, site: str) -> bool:
+    print("| Lesson | Largest first load | Slowest opening | Control, median | Control, slowest |\n" + "|---" * 5 + "|")
+    met = True
+    for lesson in LESSONS.values():
+        sizes, openings, by_scene = zip(*(_visit(browser, site, lesson, scene) for scene in lesson.scenes))
+        waits = [wait for of_scene in by_scene for wait in of_scene]
+        met &= max(sizes) <= MOST_BYTES and max(waits) <= CONTROL_SECONDS
+        opening = f"{max(sizes) / 1e6:.2f} MB | {max(openings):.1f} s"
+        print(f"| {lesson.title} | {opening} | {median(waits):.3f} s | {max(waits):.3f} s |", flush=True)
+    return met
 
 
 def main() -> int:
-    with threadpool_limits(1):
-        dearest = {slug: max(map(_uncached_seconds, lesson.scenes)) for slug, lesson in LESSONS.items()}
-    slow = False
-    with serving() as server, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(_PATIENCE_MS)
-        page.add_init_script(f"({_STOPWATCH})(false)")
-        first = _open(page, server, next(iter(LESSONS.values())))
-        print(f"First visit, with a new server and an empty browser cache: {first:.2f} s\n")
-        print("| Lesson | Opens by link | Answers a control | CPU, cached | CPU, dearest scene uncached |")
-        print("|---|---|---|---|---|")
-        for slug, lesson in LESSONS.items():
-            opening, (control, cached) = _open(page, server, lesson), _moves(page, server)
-            slow |= opening > OPEN_SECONDS or control > CONTROL_SECONDS
-            costs = f"{cached * 1000:.0f} ms | {dearest[slug] * 1000:.0f} ms"
-            print(f"| {lesson.title} | {opening:.2f} s | {control:.2f} s | {costs} |", flush=True)
-    print(f"\nTargets: {OPEN_SECONDS:g} s to open, {CONTROL_SECONDS:g} s for a control: {'missed' if slow else 'met'}")
-    return int(slow)
+    site = Site()
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        write_site(site.files(site.names), Path(folder))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium"), args=["--disable-gpu"]
+        )
+        with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietHost, directory=folder)) as host:
+            threading.Thread(target=host.serve_forever, daemon=True).start()
+            met = _table(browser, f"http://127.0.0.1:{host.server_port}")
+            host.shutdown()
+    print(f"\nTargets: {MOST_BYTES / 1e6:g} MB, and {CONTROL_SECONDS:g} s for a control: {'met' if met else 'missed'}")
+    return int(not met)
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from .serving.classroom import classroom
 from .serving.server import serving
 
 PARTS = ("class", "uploads", "faults", "crowd", "series")
-USUAL_CLASS, LARGEST_CLASS, LONGEST_SECONDS = 100, 500, 600
-LATER_SECONDS, UPLOADERS = 45, 10
+USUAL_CLASS, LARGEST_CLASS, LONGEST_SECONDS = 1_000, 5_000, 600
+UPLOADERS = 10
 USUAL_SERIES, LONGEST_SERIES = 60, 500
 
 
@@ -29,7 +29,7 @@ def _classes(sizes: list[int], seconds: int) -> bool:
     """Whether the first class held. The others are there to find where the server breaks."""
     rows, errors = [], Counter[str]()
     for at, visitors in enumerate(sizes):
-        row, its_errors = classroom(visitors, min(seconds, LATER_SECONDS) if at else seconds)
+        row, its_errors = classroom(visitors, seconds)
         if not at:
             _heading(*row)
         _row(*row.values())
@@ -69,7 +69,7 @@ def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks.load", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--visitors", nargs="+", type=int, default=[USUAL_CLASS], help="the size of each class")
-    parser.add_argument("--seconds", type=int, default=120, help=f"for the first class; later ones get {LATER_SECONDS}")
+    parser.add_argument("--seconds", type=int, default=60, help="within which a class arrives")
     parser.add_argument("--series", type=int, default=USUAL_SERIES, help="how many uploads in a row")
     flags = parser.parse_args()
     if not 1 <= flags.series <= LONGEST_SERIES:

@@ -1,6 +1,7 @@
 """Truth lab: on a population whose truth is known, which method was right?"""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -13,7 +14,7 @@ from core.resampling.plan import unit_noun
 from core.studies import populations
 from core.studies.designs import DESIGNS, METHOD_NAMES, Design, method_arm
 from core.studies.findings import Findings
-from core.studies.result import StudyResult
+from core.studies.result import StudyResult, side_by_side
 from core.studies.study import FEWEST_SAMPLES
 from core.workspace import questions
 from core.workspace.actions import Choose
@@ -133,7 +134,11 @@ def hawkins_charts(findings: Findings) -> None:
     """Our errors beside the published ones."""
     display.chart(truth.hawkins_chart(findings), "hawkins")
     display.table(truth.hawkins_table(findings))
-    st.caption("Published by Hawkins, Basak and Mills (2003), on other data: compare the pattern, not the sizes.")
+    st.caption(
+        "Published by Hawkins, Basak and Mills (2003), on other data: compare the pattern, not the sizes. Their "
+        "question was how far single estimates stray, so this study shows no intervals. **Which method is right?** "
+        "measures those."
+    )
 
 
 CHARTS = {"methods": method_charts, "harrell": method_charts, "kohavi": kohavi_charts, "hawkins": hawkins_charts}
@@ -155,6 +160,12 @@ def show(result: StudyResult) -> None:
         st.caption(
             "Typical error is the root mean squared error. ± is one simulation error; brackets hold a 95% range."
         )
+
+
+def show_together(studies: dict[str, Findings]) -> None:
+    """This study beside earlier ones."""
+    display.chart(truth.studies_chart(studies), "studies")
+    st.caption("The latest studies of this design and metric. **Show study** in the sidebar opens any one in full.")
 
 
 def page() -> None:
@@ -189,7 +200,12 @@ def page() -> None:
         running.show_ending(workspace.history.latest(StudyResult), shown)
         if shown:
             display.stale_banner(shown.differences(asked) if asked else [])
-            show(shown)
+            studies = side_by_side(shown, workspace.history.showable(StudyResult))
+            tabs = {"This study": partial(show, shown), "Side by side": partial(show_together, studies)}
+            if len(studies) > 1:
+                display.open_tab(tabs, "truth.view")
+            else:
+                show(shown)
         else:
             st.markdown(f"{design.explanation} Press **Run study** to start.")
 

@@ -1,125 +1,83 @@
-"""A class works through the lessons while one more visitor runs a long forest search."""
+"""A hall of students opens the lessons' site while one more visitor runs a long forest search."""
 
 import random
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
+import requests
 
 from core.lessons.catalogue import LESSONS
-from core.lessons.lesson import Control, Scene
+from core.lessons.lesson import Lesson
 from core.limits import MB
+from core.site.files import SCENE_FILES
 
 from .analyst import Analyst
-from .server import Server, serving
-from .visitor import Visitor
+from .server import PATIENCE_SECONDS, Server, serving
 
-PAUSE_SECONDS = 15.0
-NEW_SCENE_SHARE = 0.25
-MOST_P95_SECONDS, MOST_BYTES = 3.0, 3072 * MB
+MOST_P95_SECONDS, MOST_BYTES = 1.0, 3072 * MB
 SEARCH_ROWS = 2_000
-SCENES = [(lesson, scene) for lesson in LESSONS.values() for scene in lesson.scenes]
+MOST_AT_ONCE = 200
 
 
-@dataclass
-class Tally:
-    openings: list[float] = field(default_factory=list)
-    reruns: list[float] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
+def _files_of(lesson: Lesson) -> list[str]:
+    """All that a browser with an empty cache needs for the first scene."""
+    first = lesson.scenes[0]
+    usual = {control.name: control.default for control in first.controls}
+    scene = next(name for name, stored in SCENE_FILES.items() if stored.scene is first and usual in stored.settings)
+    return [f"{lesson.path}.html", "player.css", "player.js", "plotly.packed", scene]
 
 
-def _another_setting(control: Control, present: object, chance: random.Random) -> object:
-    options = list(control.options)
-    if control.kind == "number":
-        options = [
-            value for value in range(control.default - 9, control.default + 10) if options[0] <= value <= options[1]
-        ]
-    return chance.choice([option for option in options if option != present])
+def _student(server: Server, files: list[str], due: float) -> float:
+    """The wait counts from when they were due, so a queue among our own threads counts too."""
+    time.sleep(max(due - time.monotonic(), 0))
+    with requests.Session() as browser:
+        browser.trust_env = False  # no proxy
+        for name in files:
+            browser.get(f"http://127.0.0.1:{server.port}/lessons/{name}", timeout=PATIENCE_SECONDS).raise_for_status()
+    return time.monotonic() - due
 
 
-def _timed(times: list[float], action: Callable[..., None], *args: object) -> None:
+def _arrivals(server: Server, threads: ThreadPoolExecutor, visitors: int, seconds: float) -> list[Future[float]]:
+    chance = random.Random(0)
+    lessons = [_files_of(lesson) for lesson in LESSONS.values()]
     began = time.monotonic()
-    action(*args)
-    times.append(time.monotonic() - began)
-
-
-def _moves(student: Visitor, chance: random.Random, tally: Tally) -> Iterator[Scene]:
-    """Each step makes one move, and gives the scene that should then be on screen."""
-    lesson, scene = chance.choice(SCENES)
-    settings: dict[str, object] = {}
-    _timed(tally.openings, student.open, lesson.link(scene.label))
-    while True:
-        settings = {control.name: settings.get(control.name, control.default) for control in scene.controls}
-        yield scene
-        if chance.random() > NEW_SCENE_SHARE:
-            control = chance.choice(scene.controls)
-            settings[control.name] = _another_setting(control, settings[control.name], chance)
-            _timed(tally.reruns, student.set, control.label, settings[control.name])
-            continue
-        before, (lesson, scene) = lesson, chance.choice(SCENES)
-        if lesson is not before:
-            settings = {}
-            _timed(tally.reruns, student.go, lesson.path)
-        if scene.question not in student.text:
-            _timed(tally.reruns, student.set, "Scene", scene.label)
-
-
-def _student(server: Server, number: int, end: float, tally: Tally) -> None:
-    chance = random.Random(number)
-    due = time.monotonic() + chance.uniform(0, PAUSE_SECONDS)
-    with Visitor(server) as student:
-        moves = _moves(student, chance, tally)
-        try:
-            while max(due, time.monotonic()) < end:
-                time.sleep(max(due - time.monotonic(), 0))
-                scene = next(moves)
-                if scene.question not in student.text or not (student.all("plotly_chart") or student.all("alert")):
-                    tally.errors.append(f"The scene {scene.label!r} was not drawn")
-                # From when the last move was due, so that a slow answer does not slow the pace.
-                due += PAUSE_SECONDS * chance.uniform(2 / 3, 4 / 3)
-        except Exception as error:
-            tally.errors.append(f"{type(error).__name__}: {error}")
-        tally.errors += student.errors
-        time.sleep(max(end - time.monotonic(), 0))
+    delays = sorted(chance.uniform(0, seconds) for _ in range(visitors))
+    return [threads.submit(_student, server, chance.choice(lessons), began + delay) for delay in delays]
 
 
 def classroom(visitors: int, seconds: float) -> tuple[dict[str, str], list[str]]:
-    """One row of figures, from a fresh server with nothing cached; and the errors."""
-    tally, memory = Tally(), []
-    with serving() as server, Analyst(server, 0, SEARCH_ROWS) as analyst, ThreadPoolExecutor(visitors) as threads:
+    """One row of figures, from a fresh server that has computed no scene; and the errors."""
+    errors, memory = [], []
+    with serving() as server, Analyst(server, 0, SEARCH_ROWS) as analyst, ThreadPoolExecutor(MOST_AT_ONCE) as threads:
         analyst.arrive()
         analyst.start_long_search()
         analyst.watch(lambda: analyst.fits_done)
         began, cpu, fits = time.monotonic(), server.cpu_seconds(), analyst.fits_done
-        students = [threads.submit(_student, server, number, began + seconds, tally) for number in range(visitors)]
+        students = _arrivals(server, threads, visitors, seconds)
 
-        def class_is_over() -> bool:
+        def all_have_it() -> bool:
             memory.append(server.memory())
             return all(student.done() for student in students)
 
         try:
-            analyst.watch(class_is_over, seconds + 120)
+            analyst.watch(all_have_it, seconds + 120)
         except TimeoutError as error:
-            tally.errors.append(f"The search did not last: {error}")
+            errors.append(f"The search did not last: {error}")
         cpu, took, fits = server.cpu_seconds() - cpu, time.monotonic() - began, analyst.fits_done - fits
-        errors = tally.errors + analyst.errors + ["A traceback in the log"] * server.log.count('  File "')
-    median, p95, slowest = np.percentile(tally.reruns or [np.nan], [50, 95, 100])
-    opening = np.percentile(tally.openings or [np.nan], 95)
-    quick = p95 < MOST_P95_SECONDS and opening < MOST_P95_SECONDS
+        errors += [repr(student.exception()) for student in students if student.exception()]
+        errors += analyst.errors + ["A traceback in the log"] * server.log.count('  File "')
+    waits = [student.result() for student in students if not student.exception()]
+    median, p95, slowest = np.percentile(waits or [np.nan], [50, 95, 100])
     return {
-        "Visitors": str(visitors),
-        "Seconds": f"{seconds:.0f}",
-        "Reruns": f"{len(tally.reruns):,}",
+        "Students": f"{visitors:,}",
+        "Within": f"{seconds:.0f} s",
         "Errors": str(len(errors)),
         "Median": f"{median:.2f} s",
         "p95": f"{p95:.2f} s",
         "Slowest": f"{slowest:.1f} s",
-        "First page, p95": f"{opening:.2f} s",
         "Peak memory": f"{max(memory) / MB:,.0f} MB",
         "Server CPU": f"{cpu / took:.0%}",
-        "CPU per page": f"{1000 * cpu / max(len(tally.reruns + tally.openings), 1):.0f} ms",
         "Search fits": f"{fits:,}",
-        "Holds": "yes" if quick and not errors and max(memory) < MOST_BYTES else "**no**",
+        "Holds": "yes" if p95 < MOST_P95_SECONDS and not errors and max(memory) < MOST_BYTES else "**no**",
     }, errors

@@ -1,6 +1,6 @@
 """Charts and the table of the Truth lab."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from ..predictions.metrics import Metric
 from ..studies.designs import HAWKINS_PUBLISHED
 from ..studies.findings import Findings, Record, sd_of
 from ..studies.verdicts import KOHAVI_FOLDS, amount, kfold_label, standing
-from .style import GREY, RED, axis, faded, figure, rule, whiskers
+from .style import GREY, PALETTE, RED, axis, faded, figure, literal, rule, whiskers
 
 LADDER_RUNGS = 100
 _MOST_DOTS = 150
@@ -85,6 +85,34 @@ def coverage_chart(findings: Findings) -> go.Figure:
     return figure(
         traces, x, _method_axis([record.label for record in records]), _height(len(records)),
         shapes=[rule(findings.level, upright=True)], showlegend=False, margin={"l": 10, "r": 10, "t": 8, "b": 10},
+    )  # fmt: skip
+
+
+def studies_chart(studies: Mapping[str, Findings]) -> go.Figure:
+    """The bias ± one sd of each method, in several studies of one metric. Coverage is written beside each."""
+    metric = next(iter(studies.values())).metric
+    scale = _scale(metric)
+    methods = list(dict.fromkeys(record.label for findings in studies.values() for record in findings.scored))
+    shifts = np.linspace(-0.5, 0.5, len(studies) + 2)[1:-1]
+    traces, shares = [], []
+    for (label, findings), shift, colour, symbol in zip(studies.items(), shifts, PALETTE, _SYMBOLS):
+        for at, record in enumerate(findings.scored):
+            row = methods.index(record.label) + shift
+            marker = {"color": colour, "size": 10, "symbol": symbol}
+            bias, spread = scale * record.bias, scale * record.spread
+            traces.append(
+                _mean_and_sd(bias, spread, row, colour, literal(label, 150), marker=marker, showlegend=not at)
+            )
+            if record.judged.any():
+                shares.append(
+                    {"text": f"covers {record.coverage:.0%}", "y": row, "x": 1, "xref": "paper", "xanchor": "left",
+                     "showarrow": False, "font": {"color": colour, "size": 12}}
+                )  # fmt: skip
+    return figure(
+        traces, _gap_axis("Estimate − truth, mean ± sd", metric), _method_axis(methods),
+        height=110 + 20 * len(studies) + 15 * (len(studies) + 1) * len(methods),
+        shapes=[rule(0, upright=True)], annotations=shares, margin={"l": 10, "r": 90, "t": 10, "b": 56},
+        legend={"orientation": "v", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False},
     )  # fmt: skip
 
 

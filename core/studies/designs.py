@@ -67,8 +67,9 @@ class Design:
     task: str | None = None
     metric: str | None = None
     size: int | None = None
+    usual_size: int = 100  # where the size is the user's to choose
     samples: int = 100
-    model: str | None = None  # the one that the study used; the user may choose another
+    model: str | None = None  # one that shows the study's point; the user may choose another
 
     def check(self, table: Problem) -> None:
         """Refuse a table whose task is not the one that the study was about."""
@@ -91,8 +92,10 @@ DESIGNS = {
                "of the model fitted on that sample.", trust),
         Design("kohavi", "Kohavi 1995",
                "How many folds, and stratified or not? Kohavi (1995) measured the bias and sd of cross-validation "
-               "and of the .632 bootstrap, on tables such as chess, soybean and mushroom.",
-               compare_folds, _kohavi_arms(), task=CLASSIFICATION, metric="accuracy", samples=50, model="tree"),
+               "and of the .632 bootstrap, on tables such as chess, soybean and mushroom. Two folds learn from half "
+               "the rows, which costs most while a model is still improving quickly, so the samples are small.",
+               compare_folds, _kohavi_arms(), task=CLASSIFICATION, metric="accuracy", usual_size=40,
+               model="naive-bayes"),
         Design("hawkins", "Hawkins 2003",
                "Leave-one-out or a small holdout? Hawkins, Basak and Mills (2003) fitted ridge regression on 100 "
                "rows, 75 times, and compared the true R² with leave-one-out q² and with holdouts of 50, 20 and 10 "

@@ -1,6 +1,6 @@
 """A study as a result, so that it runs and is kept like any other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,6 +12,8 @@ from ..running.runner import Runner
 from .designs import DESIGNS
 from .findings import Findings
 from .study import Study
+
+MOST_SIDE_BY_SIDE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,3 +65,28 @@ class StudyResult(Result):
         if not changes and self.findings.population != population.fingerprint:
             return ["the population's rows"]
         return changes
+
+
+def side_by_side(shown: StudyResult, results: Sequence[StudyResult]) -> dict[str, Findings]:
+    """`shown` and the latest others of its design and metric, oldest first, each named by what sets it apart."""
+    assert shown.findings is not None
+    metric = shown.findings.metric.name
+    alike = [
+        other
+        for other in results
+        if other.number != shown.number
+        and other.design == shown.design
+        and other.findings
+        and other.findings.metric.name == metric
+    ]
+    chosen = sorted([*alike[1 - MOST_SIDE_BY_SIDE :], shown], key=lambda result: result.number)
+    findings = {result.title: result.findings for result in chosen if result.findings}
+    facts = {title: each.facts() for title, each in findings.items()}
+    # The chart's rows already show which methods each had.
+    names = [name for name in shown.findings.facts() if name != "the methods"]
+    differing = [name for name in names if len({each.get(name) for each in facts.values()}) > 1]
+
+    def label(title: str) -> str:
+        return " · ".join([title, *(f"{name.removeprefix('the ')} {facts[title].get(name, '')}" for name in differing)])
+
+    return {label(title): each for title, each in findings.items()}

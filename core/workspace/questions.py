@@ -34,7 +34,6 @@ from .offered import offered_recipes
 from .value import Workspace
 
 _USUAL_RIVALS = ("tree", "forest")  # beside the task's first model
-_USUAL_SAMPLE = 100
 
 _simplest: "WeakKeyDictionary[Search, Trial | None]" = WeakKeyDictionary()
 
@@ -239,12 +238,13 @@ def studied_size(workspace: Workspace) -> int:
         largest = populations.largest_sample(workspace.table.dataset.problem)
     else:
         largest = studied_generator(workspace).largest_sample
-    usual = min(_USUAL_SAMPLE, max(largest // 2, populations.SMALLEST_SAMPLE))
-    return DESIGNS[chosen.design].size or chosen.size or usual
+    design = DESIGNS[chosen.design]
+    usual = min(design.usual_size, max(largest // 2, populations.SMALLEST_SAMPLE))
+    return design.size or chosen.size or usual
 
 
 def studied_recipe(workspace: Workspace) -> Recipe:
-    """The chosen model, or the one that the design's authors used."""
+    """The chosen model, or the design's own."""
     task = studied_task(workspace)
     chosen = workspace.choices.of(task)
     design = DESIGNS[workspace.choices.study.design]

@@ -14,6 +14,16 @@ def test_a_study_runs_goes_stale_and_gives_way_to_a_preset(server, page):
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
     expect(page.get_by_text("Stale:")).to_be_hidden()
 
+    size = page.get_by_role("spinbutton", name="Rows in a sample")
+    size.fill("40")
+    size.press("Enter")
+    expect(page.get_by_text("Stale:")).to_be_visible()
+    run.click()
+    expect(page.get_by_text("· 5 samples of 40 rows")).to_be_visible()
+    page.get_by_role("tab", name="Side by side").click()
+    expect(page.locator(".legendtext")).to_have_text(["Study 1 · sample size 100", "Study 2 · sample size 40"])
+    page.screenshot(path="/tmp/s/truth.png")
+
     page.get_by_text("My table").click()
     expect(page.get_by_text("Stale:")).to_be_visible()
 

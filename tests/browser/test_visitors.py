@@ -10,6 +10,7 @@ from benchmarks.serving.neighbours import compare_alongside, nothing_on_disk
 from benchmarks.serving.server import ON_LOOPBACK, serving
 from benchmarks.serving.visitor import Visitor
 from core.lessons.catalogue import LESSONS
+from core.site.files import Site
 from pages.server.downloads import GONE
 
 
@@ -45,18 +46,14 @@ def test_a_download_is_only_for_its_owner_and_only_while_its_button_shows(shared
         assert GONE in owner.http.get(url).text
 
 
-@pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
-def test_a_deep_link_opens_a_lesson_that_answers_a_control(shared_server, lesson):
-    scene = lesson.scenes[0]
-    control = scene.controls[0]
-    lower = [*control.options][[*control.options].index(control.default) - 1]
-    with Visitor(shared_server) as tab:
-        tab.open(f"{lesson.link(scene.label, {'seed': 3})}&present=true&reveal=true")
-        result = scene.run({"seed": 3})
-        assert result.takeaway in tab.text and len(tab.all("plotly_chart")) == len(result.panels)
-        tab.set(control.label, lower)
-        assert scene.run({"seed": 3, control.name: lower}).takeaway in tab.text
-        assert not tab.errors
+def test_the_server_holds_the_lessons_as_a_site(shared_server):
+    with Visitor(shared_server) as student:
+        site = f"http://{student.host}/lessons"
+        assert all(f"{lesson.path}.html" in student.http.get(site).text for lesson in LESSONS.values())
+        scene = student.http.get(f"{site}/scenes/intervals-1.js")
+        assert scene.content == Site().file("scenes/intervals-1.js")
+        assert student.http.get(scene.url, headers={"If-None-Match": scene.headers["ETag"]}).status_code == 304
+        assert student.http.get(f"{site}/scenes/nowhere.js").status_code == 404
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on open files")

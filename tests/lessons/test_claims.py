@@ -198,3 +198,26 @@ def test_shuffling_flatters_grouped_and_ordered_rows(seed):
     drifting, steady = (facts("testing", "Time", drift=drift, seed=seed) for drift in ("1", "0"))
     assert 1.3 * drifting["shuffled"] < min(drifting["forward"], drifting["future"])
     assert steady["shuffled"] == pytest.approx(steady["forward"], rel=0.2)
+
+
+@seeds
+def test_training_error_flatters_less_with_more_rows_and_no_bias_suits_every_shape(seed):
+    scene = LESSONS["learning"].scene("The problem")
+    size = scene.controls[0]
+    few, many = (scene.run({size.name: size.stored[at], "seed": seed}).facts for at in (0, -1))
+    assert few["expected"] - few["training"] > many["expected"] - many["training"] > 0
+    scene = LESSONS["learning"].scene("Inductive bias")
+    slope, corner, ring = (
+        scene.run({scene.controls[0].name: shape, "seed": seed}).facts for shape in scene.controls[0].stored
+    )
+    assert slope["Logistic"] > slope["Tree"] and corner["Tree"] > corner["Logistic"]
+    assert ring["1 neighbour"] > ring["Logistic"]
+
+
+@seeds
+def test_rarity_lowers_precision_and_leaves_the_roc_area(seed):
+    scene = LESSONS["metrics"].scene("ROC")
+    ill = scene.controls[0]
+    rare, common = (scene.run({ill.name: ill.stored[at], "seed": seed}).facts for at in (0, -1))
+    assert rare["auc"] == pytest.approx(common["auc"], abs=0.06)
+    assert rare["average_precision"] < common["average_precision"] - 0.3

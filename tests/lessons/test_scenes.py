@@ -1,14 +1,13 @@
 """What every scene owes the room, on built-in tables and on a user's own."""
 
 import json
-from collections import Counter
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from core.charts.lessons import Look, panel_figure
+from core.charts.lessons import panel_chart
 from core.data.problem import build_problem
 from core.data.samples import load_sample
 from core.data.spec import Spec
@@ -17,13 +16,12 @@ from core.lessons.picture import Axis, Mark, Panel
 from core.lessons.tables import own_table
 from core.notices import InputError
 
-LOOK = Look("#000000")
 SCENES = {f"{lesson.slug}/{scene.label}": scene for lesson in LESSONS.values() for scene in lesson.scenes}
 HOSTILE = "<b>$x$</b>"
 
 
-def figures(result, revealed=True):
-    return [panel_figure(panel, LOOK, revealed) for panel in result.panels]
+def figures(result):
+    return [panel_chart(panel) for panel in result.panels]
 
 
 def axes(result):
@@ -39,7 +37,8 @@ def shown(result):
 def test_every_control_changes_the_scene_and_leaves_the_axes(scene):
     usual = scene.run()
     for figure in figures(usual):
-        go.Figure(figure)  # Plotly's own check of every property
+        steps = [trace for step in figure["steps"][:1] for trace in step["data"]]
+        go.Figure([*steps, *figure["data"]], figure["layout"])  # Plotly's own check of every property
     for control in scene.controls:
         ends = [control.default + 1] if control.kind == "number" else [[*control.options][at] for at in (0, -1)]
         for setting in set(ends) - {control.default}:
@@ -52,15 +51,16 @@ def test_every_control_changes_the_scene_and_leaves_the_axes(scene):
 def test_a_prediction_has_an_answer_that_the_chart_holds_back(name):
     result = SCENES[name].run()
     assert result.answer in range(len(SCENES[name].guess.options))
-    assert [figure["data"] for figure in figures(result, False)] != [figure["data"] for figure in figures(result)]
+    assert any(panel.steps or any(mark.secret for mark in panel.marks) for panel in result.panels)
 
 
-def test_a_name_means_one_control_in_all_lessons():
-    """Streamlit keeps a widget's value by its name, even from page to page."""
-    controls = {control for scene in SCENES.values() for control in scene.controls}
-    names = Counter([*(control.name for control in controls), "scene", "present", "reveal"])
-    assert max(names.values()) == 1
-    assert all(control.kind == "number" or control.default in control.options for control in controls)
+@pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
+def test_a_name_means_one_control_in_a_lesson(lesson):
+    """The address holds all of a lesson's settings, by name."""
+    controls = {control for scene in lesson.scenes for control in scene.controls}
+    names = [*(control.name for control in controls), "scene", "present", "reveal"]
+    assert len(set(names)) == len(names)
+    assert all(control.default in control.stored for control in controls)
 
 
 def test_a_link_holds_only_changed_controls():
@@ -70,7 +70,7 @@ def test_a_link_holds_only_changed_controls():
 
 def test_a_dot_beyond_the_axis_stays_in_sight():
     panel = Panel("", Axis("", 0, 1), Axis("", 0, 1), [Mark("dots", [0.5, 0.5], [0.5, 7])])
-    [trace] = panel_figure(panel, LOOK)["data"]
+    [trace] = panel_chart(panel)["data"]
     assert trace["y"] == [0.5, 1] and trace["marker"]["symbol"] == ["circle", "triangle-up"]
 
 
@@ -94,7 +94,7 @@ OWN = {
 def test_scenes_run_on_a_users_table(make):
     data = own_table(make())
     for scene in SCENES.values():
-        if scene.table and (data.problem.classes or not scene.needs_classes):
+        if scene.takes(data):
             result = scene.run(data=data)
             assert shown(result) != shown(scene.run()) and "undefined" not in shown(result)
             assert HOSTILE not in json.dumps(figures(result))

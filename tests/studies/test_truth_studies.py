@@ -19,6 +19,7 @@ from core.running.runner import Runner
 from core.studies.designs import DESIGNS
 from core.studies.findings import Record
 from core.studies.populations import Synthetic, check_population, take_sample
+from core.studies.result import StudyResult, side_by_side
 from core.studies.study import Study
 from core.studies.verdicts import HOLDS, MISSES, UNCLEAR, standing
 
@@ -140,3 +141,30 @@ def test_what_cannot_be_studied_is_refused_with_the_reason():
     )
     with pytest.raises(InputError, match=r"No method gave estimates.*n_neighbors"):
         failing.completed(table)
+
+
+@pytest.mark.once
+def test_kohavis_defaults_show_that_two_folds_are_pessimistic():
+    design = DESIGNS["kohavi"]
+    study = study_of("kohavi", design.model, size=design.usual_size, arms=design.arms[0:3:2])
+    two, ten = study.completed(Synthetic().population(design.usual_size)).records
+    assert two.bias < -3 * two.bias_error and two.bias < ten.bias - 0.02
+
+
+def test_studies_stand_side_by_side_under_what_sets_them_apart():
+    population = Synthetic().population(60)
+
+    def result(number, design="methods", model="logistic", **changes):
+        study = study_of(design, model, ["holdout"], samples=3, **{"size": 40, **changes})
+        return StudyResult(design, study.completed(population), number=number)
+
+    results = [result(1), result(2, size=60), result(3, metric="roc-auc"), result(4, model="tree")]
+    studies = side_by_side(results[1], results)
+    assert list(studies) == [
+        "Study 1 · model Logistic regression · sample size 40",
+        "Study 2 · model Logistic regression · sample size 60",
+        "Study 4 · model Decision tree · sample size 40",
+    ]
+    drawn = [trace.x[0] for trace in truth.studies_chart(studies).data]
+    assert drawn == [100 * results[at].findings.records[0].bias for at in (0, 1, 3)]
+    assert list(side_by_side(results[2], results)) == ["Study 3"]
