@@ -9,9 +9,10 @@ from pages.parts.lesson_host import show_lesson
 
 
 def lesson_pages() -> list[st.Page]:
-    """In the catalogue's order. Each page knows the others, since Next can lead into another lesson."""
-    pages: dict[str, st.Page] = {}
-    for lesson in LESSONS.values():
-        script = partial(show_lesson, lesson, pages)
-        pages[lesson.path] = st.Page(script, title=lesson.title, icon=f":material/{lesson.icon}:", url_path=lesson.path)
-    return list(pages.values())
+    """In the catalogue's order."""
+    return [
+        st.Page(
+            partial(show_lesson, lesson), title=lesson.title, icon=f":material/{lesson.icon}:", url_path=lesson.path
+        )
+        for lesson in LESSONS.values()
+    ]

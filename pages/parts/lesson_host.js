@@ -1,6 +1,5 @@
-// Puts the player of core/site on a dashboard page. It sends Python two things:
-//   request  a scene and its settings, which come back with their `view`;
-//   link     another lesson's address, to go there.
+// Puts the player of core/site on a dashboard page. It sends Python a `request`, a scene and its settings, which
+// comes back with its `view`.
 
 const hosts = new WeakMap()
 
@@ -10,10 +9,18 @@ function load(tag, properties) {
     })
 }
 
-function startHost({parentElement, data, setStateValue, setTriggerValue}) {
+/** Streamlit follows the address as it does after Back. Its own `switch_page` would leave a stray step in the history. */
+function open(path, query) {
+    const address = new URL(path, location)
+    address.search = query
+    history.pushState({}, "", address)
+    dispatchEvent(new PopStateEvent("popstate"))
+}
+
+function startHost({parentElement, data, setStateValue}) {
     const root = parentElement.appendChild(document.createElement("div"))
     const host = {
-        open: (path, query) => setTriggerValue("link", `${path}?${query}`),
+        open,
         compute: request => new Promise(resolve => {
             host.waiting = {ticket: Math.random(), resolve}
             setStateValue("request", {...request, ticket: host.waiting.ticket})

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl
 
 import streamlit as st
 
@@ -30,7 +29,7 @@ def _nothing() -> None:
     """A component reports only those values for which it has a callback."""
 
 
-def show_lesson(lesson: Lesson, pages: Mapping[str, st.Page]) -> None:
+def show_lesson(lesson: Lesson) -> None:
     """The player keeps the address and the answers itself. lesson_host.js says what it sends."""
     key = f"player_{lesson.slug}"
     sent: Mapping[str, Any] = st.session_state.get(key) or {}
@@ -38,7 +37,4 @@ def show_lesson(lesson: Lesson, pages: Mapping[str, st.Page]) -> None:
     if request := sent.get("request"):
         data |= {"request": request, "view": answer(lesson, request, _own_table)}
     host = st.components.v2.component("lesson", js=_source(".js"), css=_source(".css"), isolate_styles=False)
-    link = host(key=key, data=data, on_request_change=_nothing, on_link_change=_nothing).get("link")
-    path, _, query = str(link).partition("?")
-    if path in pages:
-        st.switch_page(pages[path], query_params=parse_qsl(query))
+    host(key=key, data=data, on_request_change=_nothing)

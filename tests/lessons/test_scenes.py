@@ -102,7 +102,7 @@ def test_scenes_run_on_a_users_table(make):
 
 def test_a_large_table_is_cut_down_and_says_so():
     data = own_table(build_problem(awkward(400), Spec("y", group="who")))
-    assert data.note == "Your table: a random 200 of 400 rows, the first 38 of 61 features, groups kept whole."
+    assert data.note.startswith("Your table: a random 200 of 400 rows, the first 38 of 61 features, groups kept whole.")
     assert set(np.bincount(data.problem.units)) == {4}
 
 

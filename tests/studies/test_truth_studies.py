@@ -155,7 +155,7 @@ def test_studies_stand_side_by_side_under_what_sets_them_apart():
     population = Synthetic().population(60)
 
     def result(number, design="methods", model="logistic", **changes):
-        study = study_of(design, model, ["holdout"], samples=3, **{"size": 40, **changes})
+        study = study_of(design, model, ["holdout"], samples=5, **{"size": 40, **changes})
         return StudyResult(design, study.completed(population), number=number)
 
     results = [result(1), result(2, size=60), result(3, metric="roc-auc"), result(4, model="tree")]
