@@ -122,10 +122,10 @@ def lead(evaluation: Evaluation, warnings: int = 0) -> None:
         remark = f"{name}. This number allows for the tuning; those below do not, and tend to be optimistic."
         if honest_estimate(evaluation) is None:
             remark += f" For one in {evaluation.metric.label}, search by that metric."
-        display.headline(search.honest_estimates(level)[0], search.scorer.metric, level, remark, below)
+        display.headline(search.honest_estimates(level)[0], search.scorer, level, remark, below)
     elif (best := evaluation.recommended) and best.defined:
         display.headline(
-            best, evaluation.metric, level, f"{name}.", summary.against_no_skill(best, evaluation.scorer), below
+            best, evaluation.scorer, level, f"{name}.", summary.against_no_skill(best, evaluation.scorer), below
         )
     else:
         st.container(border=True).markdown(f"**No number to report.** {name}. {summary.why_no_number(evaluation)}")

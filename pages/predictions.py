@@ -17,7 +17,7 @@ from core.workspace.table_actions import ChooseScored, UploadPredictions
 from core.workspace.value import Workspace
 from pages.parts import choosing, reading, scorecard_tabs, session
 from pages.parts.predictions import scoring_of
-from pages.parts.roles import NO_COLUMN, role_widget
+from pages.parts.roles import NO_COLUMN, positive_widget, role_widget
 from pages.server.uploads import uploader
 from pages.widgets import display
 from pages.widgets.inputs import bound, look_at
@@ -54,24 +54,22 @@ def sidebar(workspace: Workspace, scoring: Scoring | None) -> None:
     scored(st.selectbox, "Metric", "metric", metrics, value=metric if metric in metrics else None)
     with st.container():
         problem = workspace.dataset.problem if workspace.dataset else None
-        if problem and problem.positive is not None:
-            help_text = "The class that probabilities and scores speak for."
-            role(
-                st.selectbox, "Positive class", "positive", problem.classes, value=problem.spec.positive, help=help_text
+        if problem and problem.classes:
+            positive_widget(table.key, problem, "The class that probabilities and scores speak for.")
+        has_positive = problem is not None and problem.positive is not None
+        if has_positive and (scoring is None or scoring.scorer.metric.needs == LABELS):
+            scored(
+                st.number_input,
+                "Threshold",
+                "threshold",
+                value=table.scored.threshold,
+                format="%g",
+                step=0.05,
+                placeholder=f"{USUAL_THRESHOLD} for probabilities",
+                help="A row is called positive from this value on. "
+                "This is for a threshold that was fixed beforehand; "
+                "to choose one on these rows, use the Threshold tab.",
             )
-            if scoring is None or scoring.scorer.metric.needs == LABELS:
-                scored(
-                    st.number_input,
-                    "Threshold",
-                    "threshold",
-                    value=table.scored.threshold,
-                    format="%g",
-                    step=0.05,
-                    placeholder=f"{USUAL_THRESHOLD} for probabilities",
-                    help="A row is called positive from this value on. "
-                    "This is for a threshold that was fixed beforehand; "
-                    "to choose one on these rows, use the Threshold tab.",
-                )
     with st.expander("Groups, task and confidence"):
         help_text = "Rows that share this value, such as one patient's, count as one in the intervals."
         role(st.selectbox, "Group column", "group", [NO_COLUMN, *others], value=spec.group or NO_COLUMN, help=help_text)

@@ -126,10 +126,10 @@ def next_steps(workspace: Workspace, search: Search) -> None:
     if look := final_test.look(workspace, ask_final_test(workspace)):
         view = View(workspace.choices.metric(search.rows.task), level)
         (tested,) = look.estimates(view)
-        score = summary.headline(tested, look.scorer(view).metric, level)
+        score = summary.headline(tested, look.scorer(view), level)
         st.success(f"**Test set:** {score}. {summary.provenance(tested)}", icon=":material/lock_open:")
     for other in search.honest_estimates(level)[1:]:
-        st.caption(f"By {other.label}, which needs no refits: {summary.headline(other, search.scorer.metric, level)}.")
+        st.caption(f"By {other.label}, which needs no refits: {summary.headline(other, search.scorer, level)}.")
 
 
 def offer_wider(workspace: Workspace, search: Search) -> None:
@@ -168,7 +168,7 @@ def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
     """A search that has a winner."""
     level = workspace.choices.level
     remark = f"It allows for the luck of being picked.  \n{insights.gain_sentence(search, level)}"
-    display.headline(search.honest_estimates(level)[0], search.scorer.metric, level, remark)
+    display.headline(search.honest_estimates(level)[0], search.scorer, level, remark)
     cards, picture = st.columns([1, 2])
     with cards:
         score_cards(search)

@@ -10,14 +10,16 @@ from pandas.api.types import is_list_like
 from scipy import sparse
 
 from .. import limits
+from ..data.cells import tidy
+from ..data.checks import lone_classes
 from ..data.dataset import Dataset, Source
+from ..data.frames import in_pandas, index_names, read_frame, untyped_table, with_index
 from ..data.given import ALONE, CATEGORY, ROW_OF_X, Given
 from ..data.problem import Problem, as_given, build_problem
-from ..data.profile import as_frame
 from ..data.roles import could_be_either_task
 from ..data.second_table import SecondTable, second_table
 from ..data.spec import Spec
-from ..data.table import Table
+from ..data.table import ReadOptions, Table
 from ..learning.models import MODELS, models_for
 from ..learning.own import OwnRecipe, own_recipe
 from ..learning.recipe import Recipe
@@ -70,6 +72,8 @@ def column_of(frame: pd.DataFrame, name: Any) -> Any:
     """A whole number that names no column is a 0-based position."""
     if name is None or str(name) in frame.columns:
         return name if name is None else str(name)
+    if tidy(str(name)) in frame.columns:
+        return tidy(str(name))
     return frame.columns[int(name)] if str(name).isdecimal() and int(name) < frame.shape[1] else str(name)
 
 
@@ -79,7 +83,7 @@ def _are_values(role: Any) -> bool:
 
 def has_a_value_for_each_row(given: Any, data: Any) -> bool:
     """Whether it is a column of values, and not a list of the table's columns."""
-    frame = data.frame if isinstance(data, Table) else data
+    frame = data.frame if isinstance(data, Table) else in_pandas(data)
     if not (isinstance(frame, pd.DataFrame) and _are_values(given) and hasattr(given, "__len__")):
         return False
     return len(given) == len(frame) and not all(isinstance(name, str) and name in frame for name in given)
@@ -92,6 +96,8 @@ def _as_series(values: Any, role: str, rows: int) -> pd.Series:
         raise InputError(f"The {role} has the shape {np.shape(values)}. Give one value for each row.")
     if len(values) != rows:
         raise InputError(f"There are {rows:,} rows, but the {role} has {len(values):,} values. Give one for each row.")
+    if hasattr(values, "__arrow_c_stream__") and not isinstance(values, pd.Series):
+        return pd.Series.from_arrow(values).rename(getattr(values, "name", None) or None)
     return values if isinstance(values, pd.Series) else pd.Series(values)
 
 
@@ -136,12 +142,18 @@ class Arguments:
     target: Any
 
     @classmethod
-    def of(cls, data: Any, roles: dict[str, Any], all_raw: bool = False) -> "Arguments":
+    def of(cls, data: Any, roles: dict[str, Any], all_raw: bool = False, typed: bool = True) -> "Arguments":
         """Each role is a column's name or position, or else its values, which are matched to the rows by position."""
         valued = {role: values for role, values in roles.items() if _are_values(values)}
-        features: Any = data.frame if isinstance(data, Table) else data
+        data = in_pandas(data)
+        index = index_names(data)
+        features: Any = data.frame if isinstance(data, Table) else with_index(data)
+
+        def source_of(frame: Any) -> Source:
+            return Source(read_frame(frame, ReadOptions(), index) if typed else untyped_table(frame))
+
         if not valued:
-            source = Source(data) if isinstance(data, Table) else Source.of_frame(as_frame(data))
+            source = Source(data) if isinstance(data, Table) else source_of(features)
             names = {role: column_of(source.table.frame, name) for role, name in roles.items()}
             return cls(source, names, features, None)
         features = list(features) if isinstance(features, tuple) else features
@@ -154,12 +166,12 @@ class Arguments:
             while names[role] in columns:
                 names[role] += "_"
             columns[names[role]] = values.reset_index(drop=True)
-        frame = as_frame(columns)
-        names |= {role: column_of(frame, name) for role, name in roles.items() if role not in valued}
+        source = source_of(columns)
+        names = {role: column_of(source.table.frame, name) for role, name in (roles | names).items()}
         target = series.get("target")
         if target is not None and not isinstance(valued["target"], pd.Series | pd.DataFrame):
             target = np.ravel(valued["target"])
-        return cls(Source.of_frame(frame), names, features.tocsr() if sparse.issparse(features) else features, target)
+        return cls(source, names, features.tocsr() if sparse.issparse(features) else features, target)
 
     def forms(self) -> dict[str, str]:
         """What the plain table forgets of the columns, and an estimator may depend on."""
@@ -196,6 +208,13 @@ def implied_task(target: pd.Series, models: Sequence[Wanted], metric: str | None
     return None if metric is None else look_up(METRICS, metric, "metric").task
 
 
+def _require_real_classes(problem: Problem, metric: str | None) -> None:
+    """A slip in one row would move a mean over the classes by a third."""
+    is_by_class = metric in METRICS and METRICS[str(metric)].by_class
+    if is_by_class and problem.positive is None and (trouble := lone_classes(problem)):
+        raise InputError(trouble)
+
+
 def dataset_of(
     data: Any, target: Any, models: Sequence[Wanted], metric: str | None, options: dict[str, Any]
 ) -> Dataset:
@@ -208,15 +227,17 @@ def dataset_of(
     )
     frame = arguments.source.table.frame
     look_up(dict.fromkeys(frame.columns), arguments.roles["target"], "column")
+    reading = arguments.source.table.reading
     if options.get("features") is None:
-        raw = tuple(name for name in frame if name not in arguments.roles.values())
+        raw = tuple(name for name in frame if name not in (*arguments.roles.values(), *reading.set_aside))
         features = raw if all_raw else None
     else:
         raw = features = tuple(dict.fromkeys(column_of(frame, name) for name in several(options["features"])))
     chosen: dict[str, Any] = {**options, **arguments.roles, "features": features}
     spec = Spec(**chosen)
     task = spec.task or implied_task(frame[spec.target], models, metric)
-    problem = build_problem(frame, replace(spec, task=task))
+    problem = build_problem(frame, replace(spec, task=task), reading)
+    _require_real_classes(problem, metric)
     given = (
         as_given(frame, spec.target, raw)
         if isinstance(data, Table) and arguments.target is None
@@ -255,6 +276,7 @@ def second_of(first: Dataset, test: Any, model: Wanted) -> SecondTable | None:
     if isinstance(test, Source):
         return second_table(first, test)
     target = first.problem.spec.target
+    test = (in_pandas(test[0]), *test[1:]) if isinstance(test, tuple) and test else in_pandas(test)
     if not isinstance(test, Table | pd.DataFrame) and not (isinstance(test, tuple) and len(test) == 2):
         raise InputError(
             f"`test` must be a DataFrame or a pair `(X, y)`, not a {type(test).__name__}. Use read_table for a file."
@@ -262,7 +284,7 @@ def second_of(first: Dataset, test: Any, model: Wanted) -> SecondTable | None:
     data, values = test if isinstance(test, tuple) else (test, target)
     if isinstance(test, tuple):
         data = _like_the_first(first, data)
-    arguments = Arguments.of(data, {"target": values}, takes_raw_columns(model))
+    arguments = Arguments.of(data, {"target": values}, takes_raw_columns(model), typed=False)
     source = arguments.source
     if not isinstance(test, Table):
         frame = source.table.frame

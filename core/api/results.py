@@ -121,7 +121,7 @@ class Evaluated(Shown, Evaluation):
         candidate = self.comparison.candidate
         sentences = [f"{candidate.in_markdown(candidate.describe())} on {len(self.scorer.problem):,} rows."]
         if best := self.recommended:
-            headline = summary.headline(best, self.metric, self.view.level)
+            headline = summary.headline(best, self.scorer, self.view.level)
             sentences += [
                 f"**{headline}**",
                 f"{summary.against_no_skill(best, self.scorer)} {summary.provenance(best)}".strip(),
@@ -172,7 +172,7 @@ class Tuned(Shown, Tuning):
         return [
             f"{recipe.in_markdown(recipe.describe())}, tuned on {len(search.rows):,} rows; the rest are sealed as a "
             "test set.",
-            f"**{summary.headline(honest, metric, self.level)}**",
+            f"**{summary.headline(honest, search.scorer, self.level)}**",
             summary.provenance(honest),
             insights.gain_sentence(search, self.level),
             f"Winner: {winner}. Its own score, {metric.format(best.score)}, is optimistic.",

@@ -157,6 +157,10 @@ def _as_arguments(flags: Flags, table: Table, missing: list[str]) -> Flags:
 def _read(path: Path, flags: Flags) -> Table:
     """Takes the flags for reading out of `flags`."""
     reading = {name: flags.pop(name) for name in READING if name in flags}
+    reading["missing_in"] = {}
+    for text in flags.pop("missing_in", []):
+        for name, marker in _pairs([text], "--missing-in").items():
+            reading["missing_in"][name] = (*reading["missing_in"].get(name, ()), marker)
     return read_table(path, kinds=_pairs(flags.pop("type", []), "--type"), **reading)
 
 

@@ -48,6 +48,7 @@ def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
     reading.add_argument(
         "--missing", action="append", metavar="MARKER", help="also read this as missing: -200, or --missing=-9,9"
     )
+    reading.add_argument("--missing-in", action="append", metavar="COLUMN=MARKER", help="the same, in one column")
     reading.add_argument("--type", action="append", metavar="COLUMN=KIND", help=", ".join(KINDS))
     reading.add_argument("--day-first", action="store_true")
     reading.add_argument("--month-first", action="store_false", dest="day_first")

@@ -1,7 +1,7 @@
 """What in the data could make a score lie, and what Foldwise left out of it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,8 @@ from ..notices import Notice, Remedy, counted, listed, quoted
 from .leaks import combined_leak, leak_sample, single_leaks, threshold_leak
 from .problem import FEWEST_ROWS, GROUP_SUFFIX, Problem, as_numbers, group_labels
 from .roles import could_be_either_task, counts_rows, is_day_count, names_a_subject, unfit_columns
-from .spec import CLASSIFICATION, REGRESSION
+from .spec import CLASSIFICATION, MOST_LEVELS, REGRESSION
+from .subjects import subject_column
 from .table import as_label, as_labels, kind_of
 
 USUAL_FOLDS = 10
@@ -154,6 +155,48 @@ def _class_sizes(case: _Case) -> Iterator[Notice]:
         yield Notice("small-class", message + single, target)
 
 
+def _lone_classes(case: _Case) -> Iterator[Notice]:
+    if trouble := lone_classes(case.problem):
+        yield Notice("lone-class", trouble, case.problem.spec.target, serious=True)
+
+
+def _assumed_positive(case: _Case) -> Iterator[Notice]:
+    problem = case.problem
+    if not problem.assumes_positive:
+        return
+    spec = problem.spec
+    other = next(label for label in problem.classes if label != spec.positive)
+    rows = int((problem.y == problem.positive).sum())
+    why = f"being the rarer ({rows:,} of {len(problem):,} rows)" if 2 * rows < len(problem) else "for want of a choice"
+    message = (
+        f"{quoted(spec.positive)} is taken as the positive class, {why}. Recall, precision and F1 are about it. "
+        f"If {quoted(other)} is the class of interest, make it the positive one."
+    )
+    yield Notice("positive-assumed", message, spec.target, Remedy("Take the other class", spec={"positive": other}))
+
+
+def _pooled_levels(case: _Case) -> Iterator[Notice]:
+    problem = case.problem
+    if problem.spec.encode != "onehot":
+        return
+    many = [
+        (name, codes)
+        for (name, levels), codes in zip(problem.levels.items(), problem.codes.T)
+        if len(levels) >= MOST_LEVELS
+    ]
+    pooled = {name: np.sort(np.bincount(codes))[: 1 - MOST_LEVELS] for name, codes in many}
+    if shares := {name: sizes.sum() / len(problem) for name, sizes in pooled.items() if np.count_nonzero(sizes) > 1}:
+        worst = max(shares, key=shares.__getitem__)
+        others = f" The same goes for {listed(name for name in shares if name != worst)}." if len(shares) > 1 else ""
+        message = (
+            f"{quoted(worst)} has {len(problem.levels[worst]):,} labels. Foldwise's preprocessing keeps the commonest "
+            f"{MOST_LEVELS - 1} and pools the rest, which hold {shares[worst]:.0%} of the rows.{others} "
+            "If they matter, scores are too poor: the encoding `onehot-all` keeps every label."
+        )
+        remedy = Remedy("Keep every label", spec={"encode": "onehot-all"})
+        yield Notice("pooled-levels", message, worst, remedy, serious=bool(shares[worst] > 0.2))
+
+
 def _whole_number_target(case: _Case) -> Iterator[Notice]:
     name = case.problem.spec.target
     target = case.used[name]
@@ -174,32 +217,40 @@ def _has_shared_prefixes(column: pd.Series) -> bool:
     return FEWEST_ROWS <= group_labels(column, True).nunique() <= column.nunique() / 2
 
 
+def _group_notice(case: _Case, name: str, evidence: str, harm: str) -> Notice | None:
+    by_prefix = _has_shared_prefixes(case.used[name])
+    labels = group_labels(case.used[name], True) if by_prefix else case.used[name]
+    sizes = labels.value_counts()
+    share = sizes[sizes > 1].sum() / len(labels)
+    if len(sizes) < FEWEST_ROWS or share < 0.05 or sizes.sum() < len(labels) / 2:
+        return None
+    what = f"{quoted(name)} without its closing number" if by_prefix else quoted(name)
+    message = (
+        f"{what} repeats: {sizes.sum():,} rows share {len(sizes):,} values, "
+        f"such as {quoted(as_label(sizes.index[0]))}{evidence}. If these are groups, such as patients, {harm}"
+    )
+    features = tuple(feature for feature in case.problem.features if feature != name)
+    changes = {"group": name, "group_by_prefix": by_prefix}
+    if len(features) < len(case.problem.features):
+        changes["features"] = features
+    remedy = Remedy("Keep each group together", spec=changes) if features and labels.notna().all() else None
+    return Notice("possible-group", message, name, remedy, serious=bool(share > 0.5))
+
+
 def _possible_groups(
-    case: _Case, harm: str = "one on both sides of a split makes scores too good."
+    case: _Case, harm: str = "one on both sides of a split makes scores too good.", skipped: Container[str] = ()
 ) -> Iterator[Notice]:
     spec = case.problem.spec
     if spec.group:
         return
-    names = [name for name in case.used if case.unfit.get(name) == "id-like" or names_a_subject(name)]
-    for name in [name for name in names if name not in (spec.target, spec.time)][:_MOST_OF_A_KIND]:
-        by_prefix = _has_shared_prefixes(case.used[name])
-        labels = group_labels(case.used[name], True) if by_prefix else case.used[name]
-        sizes = labels.value_counts()
-        share = sizes[sizes > 1].sum() / len(labels)
-        if len(sizes) < FEWEST_ROWS or share < 0.05 or sizes.sum() < len(labels) / 2:
-            continue
-        what = f"{quoted(name)} without its closing number" if by_prefix else quoted(name)
-        message = (
-            f"{what} repeats: {sizes.sum():,} rows share {len(sizes):,} values, "
-            f"such as {quoted(as_label(sizes.index[0]))}. "
-            f"If these are groups, such as patients, {harm}"
-        )
-        features = tuple(feature for feature in case.problem.features if feature != name)
-        changes = {"group": name, "group_by_prefix": by_prefix}
-        if len(features) < len(case.problem.features):
-            changes["features"] = features
-        remedy = Remedy("Keep each group together", spec=changes) if features and labels.notna().all() else None
-        yield Notice("possible-group", message, name, remedy, serious=bool(share > 0.5))
+    columns = [name for name in case.used if name not in (spec.target, spec.time) and name not in skipped]
+    named = [name for name in columns if case.unfit.get(name) == "id-like" or names_a_subject(name)]
+    notices = [notice for name in named[:_MOST_OF_A_KIND] if (notice := _group_notice(case, name, "", harm))]
+    yield from notices
+    if not any(notice.serious for notice in notices):
+        name = subject_column(case.used, case.problem, (name for name in columns if name not in named))
+        if name and (notice := _group_notice(case, name, ", and nearly always their outcome", harm)):
+            yield notice
 
 
 def _idle_group(case: _Case) -> Iterator[Notice]:
@@ -230,8 +281,8 @@ def _possible_time(case: _Case) -> Iterator[Notice]:
 
 
 _CHECKS = (
-    _leaks, _possible_groups, _idle_group, _possible_time, _duplicates, _class_sizes, _dropped_rows,
-    _whole_number_target, _infinite_values, _left_out_columns,
+    _leaks, _possible_groups, _idle_group, _possible_time, _duplicates, _assumed_positive, _lone_classes,
+    _class_sizes, _dropped_rows, _pooled_levels, _whole_number_target, _infinite_values, _left_out_columns,
 )  # fmt: skip
 
 
@@ -241,14 +292,28 @@ def _case(frame: pd.DataFrame, problem: Problem) -> _Case:
     return _Case(frame, frame if len(frame) == len(problem) else frame.iloc[problem.rows], problem, unfit)
 
 
+def lone_classes(problem: Problem) -> str:
+    """What is wrong, if single rows turn two classes into more. Empty otherwise."""
+    sizes = np.bincount(problem.y, minlength=len(problem.classes)) if problem.classes else np.zeros(0)
+    lone = [label for label, size in zip(problem.classes, sizes) if size == 1]
+    if not lone or len(lone) != len(sizes) - 2 or len(lone) > len(problem) / 50:
+        return ""
+    return (
+        f"{quoted(problem.spec.target)} has two classes, and {listed(lone)} in one row{' each' if lone[1:] else ''}. "
+        "In a mean over the classes, such a row weighs as much as a whole class. Correct it or read it as missing; "
+        "if it is real, name the positive class."
+    )
+
+
 def check(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
     """Notices about a problem and the frame it was built from, the serious ones first."""
     case = _case(frame, problem)
     return sorted((notice for find in _CHECKS for notice in find(case)), key=lambda notice: not notice.serious)
 
 
-def check_groups(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
+def check_scored(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
     """For rows that are scored but never split."""
     case = _case(frame, problem)
     harm = "name that column as the group: otherwise the intervals are too narrow."
-    return [*_possible_groups(case, harm), *_idle_group(case)]
+    groups = _possible_groups(case, harm, skipped=problem.features)
+    return [*_assumed_positive(case), *_lone_classes(case), *groups, *_idle_group(case)]

@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..notices import InputError, Notice, Remedy, counted, listed, look_up, quoted
+from ..notices import InputError, Notice, counted, listed, look_up, quoted
 from .conversion import TextColumn
 from .numbers import marks_shown
 from .plain import grouped_numbers, plain_labels
+from .survey_codes import CODES, code_notice, codes_in
 from .table import Conversion, Reading, ReadOptions, in_blocks, kind_of
-
-_SENTINELS = frozenset({-9999, -999, -200, -99, -9, 999, 9999, 99999})
 
 
 def _convert(
@@ -37,6 +36,15 @@ def _convert(
     return converted or column.as_labels()
 
 
+def _options_for(name: str, options: ReadOptions, reading: Reading) -> ReadOptions:
+    """With what was said of this one column, by the user or else by its file."""
+    if name in options.missing_in:
+        options = replace(options, missing=(*options.missing, *options.missing_in[name]))
+    if name in reading.declared_kinds and name not in options.kinds:
+        options = replace(options, kinds={**options.kinds, name: reading.declared_kinds[name]})
+    return options
+
+
 def _missing_values(options: ReadOptions) -> tuple[float, ...]:
     values = []
     for marker in options.missing:
@@ -56,23 +64,6 @@ def _without_non_values(name: str, column: pd.Series, missing: tuple[float, ...]
     return pd.Series(np.where(unusable, np.nan, values)) if unusable.any() else column
 
 
-def _sentinels(values: np.ndarray) -> list[int]:
-    """A round number that repeats, far outside the rest of its column, is usually a code for "missing"."""
-    found = []
-    for extreme in _SENTINELS & {np.fmin.reduce(values), np.fmax.reduce(values)}:
-        rest = values[(values != extreme) & ~np.isnan(values)].astype(float)
-        repeats = len(rest) and (values == extreme).sum() > 1
-        if repeats and (np.abs(rest - extreme).min() > np.ptp(rest) or extreme < 0 <= rest.min()):
-            found.append(int(extreme))
-    return found
-
-
-def _note_sentinel(code: int, names: list[str], options: ReadOptions, reading: Reading) -> None:
-    message = f"{code} repeats in {listed(names, 3)}, far from the other values. It may be a code for a missing value."
-    remedy = Remedy(f"Read {code} as missing", reading={"missing": (*options.missing, str(code))})
-    reading.notices.append(Notice("missing-code", message, names[0], remedy, serious=True))
-
-
 def _pool_notices(reading: Reading, most: int = 8) -> None:
     """A wide table can raise the same doubt a thousand times."""
     by_code = defaultdict(list)
@@ -90,14 +81,14 @@ def _finished_numbers(raw: pd.DataFrame, options: ReadOptions) -> set[str]:
     if options.missing:
         return set()
     numbers = raw.select_dtypes(["integer", "floating"], exclude="timedelta")
-    suspects = [*_SENTINELS, np.inf, -np.inf]
+    suspects = [*CODES, np.inf, -np.inf]
     is_suspect = numbers.min().isin(suspects) | numbers.max().isin(suspects)
-    return set(numbers.columns[~is_suspect]) - set(options.kinds)
+    return set(numbers.columns[~is_suspect]) - {*options.kinds, *options.missing_in}
 
 
 def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> pd.DataFrame:
     """Each column as numbers, dates or labels. `reading` records how, and any doubt."""
-    for name in (*options.kinds, *options.merge_labels):
+    for name in (*options.kinds, *options.merge_labels, *options.missing_in):
         look_up(dict.fromkeys(raw.columns), name, "column")
     marks = set(reading.decimal_marks)
     for _, texts in raw.select_dtypes("str").items():
@@ -107,26 +98,29 @@ def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> p
 
     columns = {}
     suspects = defaultdict(list)
-    missing = _missing_values(options)
-    finished = _finished_numbers(raw, options)
+    finished = _finished_numbers(raw, options) - set(reading.declared_kinds)
     for name in raw:
         if name in finished:
             reading.conversions[name] = Conversion("numeric", reading.parsed_decimal)
             continue
-        column, conversion = _convert(name, raw[name], marks, options, reading)
+        own = _options_for(name, options, reading)
+        missing = _missing_values(own)
+        column, conversion = _convert(name, raw[name], marks, own, reading)
         if conversion.kind == "numeric":
             column = _without_non_values(name, column, missing, reading)
             conversion = replace(conversion, missing_values=missing) if missing else conversion
-            for code in _sentinels(column.to_numpy()):
-                suspects[code].append(name)
+            if codes := codes_in(column.to_numpy()):
+                suspects[codes].append(name)
         columns[name] = column
         reading.conversions[name] = conversion
-    for code, names in suspects.items():
-        _note_sentinel(code, names, options, reading)
+    reading.notices += [code_notice(codes, names, options) for codes, names in suspects.items()]
     if any(conversion.decimal == "," for conversion in reading.conversions.values()):
         reading.assumed.append("decimal comma")
     if options.missing:
         reading.assumed.append(f"{listed(options.missing)} as missing")
+    if options.missing_in:
+        markers = dict.fromkeys(marker for markers in options.missing_in.values() for marker in markers)
+        reading.assumed.append(f"{listed(markers)} as missing in {listed(options.missing_in)}")
     _pool_notices(reading)
     parts = [raw.drop(columns=list(columns)), pd.DataFrame(columns, index=raw.index, copy=False)]
     return in_blocks(pd.concat(parts, axis=1)[list(raw.columns)])

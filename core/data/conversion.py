@@ -12,6 +12,7 @@ from ..notices import Notice, Remedy, counted, listed, quoted
 from .cells import DATE, MISSING, NO_NUMBER, tidy
 from .dates import Dates, parse_dates
 from .numbers import Numbers, is_measure, parse_column, parse_numbers
+from .slips import slips_among
 from .table import Conversion, Reading, ReadOptions, as_label, as_labels, label_kind
 
 _MOSTLY = 0.8
@@ -192,16 +193,33 @@ class TextColumn:
             text = f"has the label {quoted(totals[0])}. Its rows were kept; remove them if they sum up other rows."
             self.note("total-rows", text)
 
+    def _set_slips_aside(self) -> None:
+        """As with a stray word among numbers, they become missing. In the target, each would be a class."""
+        slips = slips_among(dict(zip(self.first, self.counts.tolist())))
+        if not slips:
+            return
+        is_slip = self.tidied.isin(slips)
+        text = (
+            f"has {listed(slips, 3)} in {counted(int(self.counts[is_slip].sum()), 'row')}, probably mistyped for "
+            f"{listed(dict.fromkeys(slips.values()), 3)}. Such cells were read as missing; correct them to use them."
+        )
+        kinds = {**self.options.kinds, self.name: "categorical"}
+        self.note("mistyped-label", text, "Keep them as written", serious=True, kinds=kinds)
+        self.present[np.flatnonzero(self.present)[is_slip]] = False
+        self.markers += tuple(slips)
+        self.written, self.tidied, self.counts = self.written[~is_slip], self.tidied[~is_slip], self.counts[~is_slip]
+
     def as_labels(self) -> tuple[pd.Series, Conversion]:
         """The reading that always succeeds. Spellings that nearly match are merged only on request."""
-        labels = self.tidied
         if not self.wanted and self.reading.format != "arff":
             self._note_odd_labels()
+            self._set_slips_aside()
+        labels = self.tidied
         kind = self.wanted or label_kind(len(labels), int(self.counts.sum()))
         if len(labels) <= 6 and {label.lower() for label in labels} <= {"true", "false"}:
             labels = labels.str.capitalize()
         elif kind == "categorical":
-            labels = pd.Index(self._reconcile_spellings(self.cells), dtype="str")
+            labels = pd.Index(self._reconcile_spellings(labels.tolist()), dtype="str")
         changed = self.written != labels
         renamed = dict(zip(self.written[changed], labels[changed]))
         return self.spread(labels), Conversion(kind, renamed=renamed, markers=self.markers)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..notices import Notice, counted, quoted
-from .checks import check, check_groups
+from .checks import check, check_scored
 from .given import ROW_OF_X
 from .problem import Problem
 from .samples import sample_csv
@@ -89,9 +89,9 @@ class Dataset:
         return [*self.table.notices, *found]
 
     @property
-    def group_notices(self) -> list[Notice]:
-        """Only those about rows that seem to belong together. They hold even where nothing is learned."""
-        return check_groups(self.table.frame, self.problem)
+    def scoring_notices(self) -> list[Notice]:
+        """Only those that hold even where nothing is learned."""
+        return check_scored(self.table.frame, self.problem)
 
     def is_same_as(self, other: "Dataset") -> bool:
         """The same file, giving the same numbers in the same roles."""

@@ -11,14 +11,14 @@ import arff
 import pandas as pd
 
 from .. import limits
-from ..notices import InputError, quoted
-from .cells import tidy
-from .layout import NO_ROWS, require_short_cells, unique_names
+from ..notices import InputError, Notice, quoted
+from .frames import plain_frame
+from .layout import NO_ROWS, named, require_short_cells
 from .parquet import open_parquet, parquet_frame
 from .table import Reading, ReadOptions
 from .text import Text, as_text
 
-__all__ = ["ARFF_REPAIRS", "open_parquet", "read_arff", "read_parquet"]
+__all__ = ["ARFF_REPAIRS", "open_parquet", "plain_arff_line", "read_arff", "read_parquet"]
 
 _ATTRIBUTE = r"""(?im)^([ \t]*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
 # Unlike Weka, liac-arff knows no dates, cuts an integer attribute's 1.7 to 1, and wants a space after a keyword.
@@ -40,13 +40,24 @@ _ARFF_FAULTS: dict[type, str] = {
     arff.BadNumericalValue: "a word where its attribute declares a number",
     csv.Error: f"a value longer than the limit of {limits.CELL_CHARACTERS:,} characters",
 }
+_WEIGHT = re.compile(rb"(?m)\{[\d.eE+-]+\}(?<!\{1\})[ \t]*(%.*)?\r?$")
 _BATCH_CELLS = 2_000_000  # as Python objects, cells take several times the memory that they do in a frame
 
 
-def _named(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    reading.width = frame.shape[1]
-    reading.kept_columns = list(range(reading.width))
-    return frame.set_axis(unique_names([tidy(str(name)) for name in frame.columns], reading), axis=1)
+def plain_arff_line(line: str) -> str:
+    """Weka also takes a closing comment, a row's weight in braces, and spaces or tabs between the values."""
+    quotation = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+    line = line.strip()
+    if "%" in line:
+        line = re.sub(rf"({quotation})|(?:^|\s+)%.*", r"\1", line)
+    if line.endswith("}") and not line.startswith("@"):
+        line = re.sub(r"[\s,]+\{[\d.eE+-]+\}$", "", line)
+    if line.startswith(("@", "{")):
+        return line
+    bare = re.sub(quotation, "", line) if "'" in line or '"' in line else line
+    if "\t" in bare or "," not in bare:
+        return ",".join(re.findall(rf"{quotation}|[^\s,]+", line))
+    return line
 
 
 class _ArffLines:
@@ -62,10 +73,8 @@ class _ArffLines:
         for line in self.text.lines():
             self.number += 1
             self.line = line.strip()
-            if self.line.startswith("@"):
-                yield self._declaration(self.line)
-            else:
-                yield self.line
+            plain = plain_arff_line(self.line)
+            yield self._declaration(plain) if plain.startswith("@") else plain
 
     def _declaration(self, line: str) -> str:
         self._note_date_format(line)
@@ -124,15 +133,20 @@ def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFra
     batches = list(_arff_batches(lines, parsed))
     if not batches:
         raise InputError(NO_ROWS)
+    if _WEIGHT.search(re.split(rb"(?im)^\s*@data", text.utf8, maxsplit=1)[-1]):
+        message = "Some rows have a weight in braces. Foldwise takes no weights: each row counts once."
+        reading.notices.append(Notice("row-weights", message, serious=True))
     frame = pd.concat(batches, ignore_index=True).set_axis(names, axis=1)
     require_short_cells(frame)
-    return _named(frame, reading)
+    return named(frame, reading)
 
 
 def read_parquet(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
     """The columns of a Parquet file. Times with a zone become UTC."""
     reading.assumed.append("Parquet")
-    frame = _named(parquet_frame(data), reading)
+    frame = named(parquet_frame(data), reading)
+    ordered = list(frame.select_dtypes("category"))
+    frame[ordered] = plain_frame(frame[ordered], reading)
     require_short_cells(frame)
     for name in frame.select_dtypes("datetimetz"):
         frame[name] = frame[name].dt.tz_convert(None)

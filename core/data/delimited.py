@@ -12,6 +12,7 @@ from ..notices import InputError, Notice, counted, quoted
 from .cells import Row
 from .header import HEAD_ROWS, find_top
 from .layout import NO_ROWS, cut_out
+from .orange import orange_top
 from .parsing import parse_rows, too_wide
 from .separator import HINT, choose_separator, row_reader, split_rows
 from .table import SEPARATORS, Reading, ReadOptions
@@ -105,7 +106,7 @@ def read_delimited(data: bytes, options: ReadOptions, reading: Reading) -> pd.Da
     reading.assumed.insert(0, f"{separator_name.removesuffix('s')}-separated text")
 
     rows, starts = _first_rows(lines, reading.separator)
-    top = find_top(rows, options, reading)
+    top = orange_top(rows, options, reading) or find_top(rows, options, reading)
     reading.skipped = starts[top.first_data]
     text = Text(whole.utf8, start=len("".join(lines[: reading.skipped]).encode()))
     sample = rows[top.first_data :]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from .. import limits
 from ..notices import InputError, Notice, counted, listed, quoted
-from .cells import Row, cell_at
+from .cells import Row, cell_at, tidy
 from .footer import without_footer
 from .table import Reading, ReadOptions, arrow_text, as_label
 
@@ -36,6 +36,13 @@ def unique_names(names: Row, reading: Reading) -> Row:
         seen.add(new)
         result.append(new)
     return result
+
+
+def named(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    """For a format that declares its columns: all of them, under tidy and unique names."""
+    reading.width = frame.shape[1]
+    reading.kept_columns = list(range(reading.width))
+    return frame.set_axis(unique_names([tidy(str(name)) for name in frame.columns], reading), axis=1)
 
 
 def _texts(body: pd.DataFrame) -> Iterator[tuple[int, pa.Array | pa.ChunkedArray]]:

@@ -19,6 +19,8 @@ _MOST_GRADES = 6
 _UNEXPLAINED_ALONE = 1e-3  # shares of the target's variance
 _UNEXPLAINED_TOGETHER = 1e-4
 _MISTAKES = 0.01  # share of the mistakes made by always guessing the largest class
+_SLIPS = 0.15  # the same share, for a column that says the same as the target and was keyed in by hand
+_NEAR_RANKS = 0.02  # of the rows
 
 
 def leak_sample(problem: Problem) -> Problem:
@@ -48,7 +50,13 @@ def _tracks_amounts(values: np.ndarray, y: np.ndarray) -> bool:
     pair = np.column_stack([values[filled], y[filled]])
     if 1 - _standardised(pair).prod(axis=1).sum() ** 2 < _UNEXPLAINED_ALONE:
         return True
-    return bool(1 - _standardised(rankdata(pair, axis=0)).prod(axis=1).sum() ** 2 < _UNEXPLAINED_TOGETHER)
+    ranks = rankdata(pair, axis=0) / (len(pair) + 1)
+    if 1 - _standardised(ranks).prod(axis=1).sum() ** 2 < _UNEXPLAINED_TOGETHER:
+        return True
+    # A few slips spoil any correlation, and leave the other rows' ranks nearly as they were.
+    near = max(np.mean(np.abs(ranks[:, 0] - theirs) <= _NEAR_RANKS) for theirs in (ranks[:, 1], 1 - ranks[:, 1]))
+    is_mostly_tied = np.unique(pair[:, 1], return_counts=True)[1].max() > len(pair) / 2
+    return bool(near >= 0.95 and not is_mostly_tied)
 
 
 def _levels_decide(codes: np.ndarray, problem: Problem) -> bool:
@@ -80,12 +88,26 @@ def _ranges_decide(problem: Problem) -> np.ndarray:
     return (changes <= len(np.unique(y)) - 1 + 2 * _MISTAKES * at_stake) & (at_stake >= 8)
 
 
+def _restates(values: np.ndarray, problem: Problem) -> bool:
+    """One value for each class or, with two classes, one value for either, as in a refund of 0. A few slips aside."""
+    codes = np.unique(values, return_inverse=True)[1]
+    classes = len(problem.classes)
+    commonest = np.argsort(-np.bincount(codes), kind="stable")[: classes - 1]
+    places = np.full(codes.max() + 1, classes - 1)
+    places[commonest] = np.arange(len(commonest))
+    counts = np.bincount(places[codes] * classes + problem.y, minlength=classes**2).reshape(classes, classes)
+    mistakes = len(problem) - counts.max(axis=1).sum()
+    at_stake = len(problem) - counts.sum(axis=0).max()
+    return bool(at_stake >= _FEWEST_ROWS and mistakes <= min(_SLIPS * at_stake, 0.04 * len(problem)))
+
+
 def single_leaks(problem: Problem) -> list[str]:
     """Features that each tell the target almost perfectly on their own. Too few rows give none."""
     if len(problem) < _FEWEST_ROWS:
         return []
     if problem.classes:
-        suspects = np.flatnonzero(_ranges_decide(problem))
+        restating = [_restates(values, problem) for values in problem.numeric.T[:_MOST_TERMS]]
+        suspects = np.union1d(np.flatnonzero(_ranges_decide(problem)), np.flatnonzero(restating))
     else:
         # Ranks are costly on a wide table, so only columns that move with the target are ranked.
         order = np.argsort(problem.y)
@@ -93,7 +115,11 @@ def single_leaks(problem: Problem) -> list[str]:
         moving = np.flatnonzero(np.abs(steps.sum(axis=0)) >= 0.5 * np.abs(steps).sum(axis=0))
         suspects = np.array([c for c in moving if _tracks_amounts(problem.numeric[:, c], problem.y)], dtype=int)
     names = [problem.numeric_names[column] for column in suspects]
-    return names + [name for name, codes in zip(problem.levels, problem.codes.T) if _levels_decide(codes, problem)]
+    for position, (name, codes) in enumerate(zip(problem.levels, problem.codes.T)):
+        may_restate = problem.classes and position < _MOST_TERMS
+        if _levels_decide(codes, problem) or (may_restate and _restates(codes, problem)):
+            names.append(name)
+    return names
 
 
 def _terms(features: np.ndarray, y: np.ndarray) -> list[int]:

@@ -147,6 +147,6 @@ def parquet_frame(data: bytes) -> pd.DataFrame:
     for position, kind in enumerate(table.schema.types):
         if pa.types.is_decimal(kind) and kind.scale > 0:  # whole ones may be codes, too long for a float
             frame.isetitem(position, frame.iloc[:, position].astype(float))
-        elif pa.types.is_dictionary(kind) or pa.types.is_nested(kind) or _is_bytes(kind):
+        elif (pa.types.is_dictionary(kind) and not kind.ordered) or pa.types.is_nested(kind) or _is_bytes(kind):
             frame.isetitem(position, as_labels(frame.iloc[:, position]))
     return frame

@@ -12,9 +12,10 @@ import pyarrow.compute as pc
 from .. import limits
 from ..notices import InputError, counted, listed, look_up, quoted
 from .given import Given, with_booleans
+from .positive import plain_yes, positive_class
 from .roles import guess_task, unfit_columns
 from .spec import CLASSIFICATION, REGRESSION, Spec
-from .table import arrow_text, as_label, as_labels, is_date, is_numeric, kind_of
+from .table import Reading, arrow_text, as_label, as_labels, is_date, is_numeric, kind_of
 
 GROUP_SUFFIX = r"[_\-. ]\d+$"
 FEWEST_ROWS = 4
@@ -38,6 +39,8 @@ class Problem:
     given: Given | None = None  # the table's own columns, which `rows` are positions in
     given_names: tuple[str, ...] = ()  # the columns that an own estimator gets, in their order
     given_forms: dict[str, str] = field(default_factory=dict)  # of those that were not passed as plain columns
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of ordered categories that are encoded by rank
+    assumes_positive: bool = False  # nobody named the positive class, and the labels are no plain yes and no
 
     def __len__(self) -> int:
         return len(self.y)
@@ -54,7 +57,7 @@ class Problem:
 
     @property
     def positive(self) -> int | None:
-        """The positive class of a two-class problem."""
+        """The class that is judged against the other, or against the rest."""
         return None if self.spec.positive is None else self.classes.index(self.spec.positive)
 
     @cached_property
@@ -73,6 +76,8 @@ class Problem:
     def fingerprint(self) -> str:
         """A name for this problem that changes with any of its values or choices."""
         digest = hashlib.sha256(repr((self.spec, self.classes)).encode())
+        if self.orders:
+            digest.update(repr(self.orders).encode())
         for array in (self.rows, self.y, self.numeric, self.codes, self.groups, self.time):
             if array is not None:
                 for start in range(0, len(array), _HASHED_ROWS):
@@ -132,9 +137,9 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> np.ndarray:
     return np.flatnonzero(np.all([_is_filled(frame[name]) for name in (spec.target, spec.time) if name], axis=0))
 
 
-def default_features(frame: pd.DataFrame, spec: Spec) -> tuple[str, ...]:
+def default_features(frame: pd.DataFrame, spec: Spec, set_aside: Sequence[str] = ()) -> tuple[str, ...]:
     """Every column that has no other role and is fit to be a feature."""
-    taken = (spec.target, spec.group, spec.time)
+    taken = (spec.target, spec.group, spec.time, *set_aside)
     unfit = unfit_columns(frame, skipped=taken)
     if fit := tuple(name for name in frame if name not in unfit and name not in taken):
         return fit
@@ -164,18 +169,6 @@ def _target(column: pd.Series, task: str) -> tuple[np.ndarray, tuple[str, ...]]:
             f"{name} has {len(classes):,} different values in {len(column):,} rows: too many to be classes. {remedy}."
         )
     return codes.astype(np.int16), tuple(as_label(label) for label in classes.tolist())
-
-
-def _positive(classes: tuple[str, ...], wanted: object) -> str | None:
-    if len(classes) != 2:
-        return None
-    if wanted is not None:
-        return look_up({label: label for label in classes}, as_label(wanted), "class")
-    negative = ("no", "not", "non", "normal", "negative", "none", "healthy", "legitimate")
-    first_word = classes[1].lower().replace("-", " ").split(" ")[0]
-    if first_word in negative:
-        return classes[0]
-    return classes[1]
 
 
 def group_labels(column: pd.Series, by_prefix: bool) -> pd.Series:
@@ -214,8 +207,10 @@ def _joined(groups: np.ndarray, copies: np.ndarray) -> np.ndarray:
     return pd.factorize(csgraph.connected_components(links, directed=False)[1][groups])[0]
 
 
-def _time_ranks(column: pd.Series) -> np.ndarray:
-    if kind_of(column) not in ("numeric", "date"):
+def _time_ranks(column: pd.Series, order: tuple[str, ...] | None) -> np.ndarray:
+    if order:
+        column = column.map({label: rank for rank, label in enumerate(order)})
+    elif kind_of(column) not in ("numeric", "date"):
         dates = pd.to_datetime(as_labels(column), format="ISO8601", errors="coerce", utc=True)
         if dates.isna().any():
             example = quoted(column[dates.isna()].iloc[0])
@@ -299,18 +294,21 @@ def problem_like(first: Problem, frame: pd.DataFrame) -> Problem:
         _with_features(used, spec, rows, y, first.classes),
         groups=groups,
         given=as_given(frame, spec.target, first.given_names),
+        orders=first.orders,
     )
 
 
-def build_problem(frame: pd.DataFrame, spec: Spec) -> Problem:
+def build_problem(frame: pd.DataFrame, spec: Spec, reading: Reading | None = None) -> Problem:
     """Settle what the spec leaves open, and refuse a table or a spec that no model could work with."""
+    reading = reading or Reading("frame")
     columns = dict.fromkeys(frame.columns)
     for name in (spec.target, spec.group, spec.time, *(spec.features or ())):
         if name is not None:
             look_up(columns, name, "column")
     if spec.target in (spec.features or ()):
         raise InputError(f"The target {quoted(spec.target)} cannot also be a feature. Take it out of the features.")
-    features = default_features(frame, spec) if spec.features is None else tuple(dict.fromkeys(spec.features))
+    named = default_features(frame, spec, reading.set_aside) if spec.features is None else spec.features
+    features = tuple(dict.fromkeys(named))
     if not features:
         others = listed(name for name in frame if name != spec.target)
         raise InputError(
@@ -325,12 +323,16 @@ def build_problem(frame: pd.DataFrame, spec: Spec) -> Problem:
     used = frame.iloc[rows] if len(rows) < len(frame) else frame
     task = spec.task or guess_task(used[spec.target])
     y, classes = _target(used[spec.target], task)
-    spec = replace(spec, task=task, positive=_positive(classes, spec.positive), features=features)
+    assumes_positive = len(classes) == 2 and spec.positive is None and plain_yes(classes) is None
+    spec = replace(spec, task=task, positive=positive_class(classes, y, spec.positive), features=features)
+    orders = {name: order for name, order in reading.orders.items() if frame[name].dtype == "str"}
     in_order = tuple(frame.columns.intersection(features))
     return replace(
         _with_features(used, spec, rows, y, classes),
         groups=_groups(used, spec),
-        time=_time_ranks(used[spec.time]) if spec.time else None,
+        time=_time_ranks(used[spec.time], orders.get(spec.time)) if spec.time else None,
         given=as_given(frame, spec.target, in_order),
         given_names=in_order,
+        orders={name: order for name, order in orders.items() if name in features and spec.encode == "ordinal"},
+        assumes_positive=assumes_positive,
     )

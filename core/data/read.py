@@ -3,25 +3,32 @@
 import hashlib
 import os
 import re
+from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import pandas as pd
 
 from .. import limits
-from ..notices import InputError, quoted
+from ..notices import InputError, look_up, quoted
 from .columns import type_columns
 from .declared import read_arff, read_parquet
 from .delimited import read_delimited
+from .frames import in_pandas, index_names, read_frame, with_index
+from .packages import PACKAGES, read_package
+from .packed import unpacked
 from .refusals import Damaged, OneColumn, OutOfMemory
 from .table import Reading, ReadOptions, Table
 from .workbook import read_workbook
 
 _READERS = {"text": read_delimited, "workbook": read_workbook, "arff": read_arff, "parquet": read_parquet}
+_READERS |= dict.fromkeys(PACKAGES, read_package)
 _NOT_TABLES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0": "a picture",
     rb"%PDF": "a PDF",
-    rb"\x1f\x8b|7z\xbc\xaf|Rar!|\xfd7zXZ|BZh\d1AY": "a compressed archive",
+    rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|.{257}ustar": "an archive that must be unpacked first",
+    rb"\x1f\x8b|\xfd7zXZ|BZh\d1AY": "an archive inside an archive",
     rb"\x80[\x02-\x05]": "a Python pickle, which Foldwise never opens",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml)": "a web page or XML",
     rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': "JSON",
@@ -31,10 +38,13 @@ _REMEDY = "Save the table as CSV, Excel, ARFF or Parquet and use that file."
 
 def _format_of(data: bytes, name: str) -> str:
     for signature, what in _NOT_TABLES.items():
-        if re.match(signature, data[:200], re.DOTALL):
+        if re.match(signature, data[:300], re.DOTALL):
             raise InputError(f"{quoted(name)} is {what}, not a table. {_REMEDY}")
     if data.startswith(b"PK\x03\x04") and b"xl/workbook" not in data and b"opendocument.spreadsheet" not in data:
-        raise InputError(f"{quoted(name)} is a zip archive or a damaged workbook, not a table. {_REMEDY}")
+        raise InputError(f"{quoted(name)} is an archive inside an archive, or a damaged workbook. {_REMEDY}")
+    for ending, package in PACKAGES.items():
+        if re.match(package.signature, data[:300], re.DOTALL):
+            return ending
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "workbook"
     if data.startswith(b"PAR1") and b"\0" in data:
@@ -47,7 +57,9 @@ def _format_of(data: bytes, name: str) -> str:
 def takes_options(data: bytes, name: str) -> bool:
     """Whether a file that was refused might be read with another separator, encoding or header row."""
     try:
-        return 0 < len(data.strip()) <= limits.FILE_BYTES and _format_of(data, name) in ("text", "workbook")
+        _require_size(len(data), name)
+        data = unpacked(data, Reading(""))
+        return bool(data.strip()) and _format_of(data, name) in ("text", "workbook")
     except InputError:
         return False
 
@@ -71,16 +83,24 @@ def _require_table(raw: pd.DataFrame, name: str) -> None:
         )
 
 
+def _read(data: bytes, name: str, options: ReadOptions, reading: Reading) -> pd.DataFrame:
+    data = unpacked(data, reading)
+    if not data or data.isspace():
+        raise InputError(f"{quoted(name)} is empty. Choose a file with a table in it.")
+    reading.format = _format_of(data, reading.member or name)
+    raw = _READERS[reading.format](data, options, reading)
+    if reading.member:
+        reading.assumed.append(f"from {quoted(reading.member)} in the archive")
+    _require_table(raw, name)
+    return type_columns(raw, options, reading)
+
+
 def read_bytes(data: bytes, name: str, options: ReadOptions) -> Table:
     """Read a file's content. `name` is what messages call the file."""
     _require_size(len(data), name)
-    if not data or data.isspace():
-        raise InputError(f"{quoted(name)} is empty. Choose a file with a table in it.")
-    reading = Reading(_format_of(data, name))
+    reading = Reading("")
     try:
-        raw = _READERS[reading.format](data, options, reading)
-        _require_table(raw, name)
-        frame = type_columns(raw, options, reading)
+        frame = _read(data, name, options, reading)
     except Damaged as error:
         raise InputError(
             f"{quoted(name)} is damaged: {error}. Download or save it again, and use that copy."
@@ -108,15 +128,23 @@ def _markers(missing: object) -> tuple[str, ...]:
     return (str(missing),)
 
 
-def read_table(source: str | os.PathLike[str] | bytes | IO[bytes], **options: Any) -> Table:
-    """Read a path, bytes or a binary file. `options` override what the reader would assume: see ReadOptions."""
-    if "missing" in options:
-        options["missing"] = _markers(options["missing"])
+def read_table(source: Any, **options: Any) -> Table:
+    """Read a path, bytes, a binary file or a table in memory. `options` override what the reader would assume."""
+    missing = options.pop("missing", ())
+    if isinstance(missing, Mapping):
+        options["missing_in"] = {name: _markers(markers) for name, markers in missing.items()}
+    else:
+        options["missing"] = _markers(missing)
+    for option in options:
+        look_up({entry.name: None for entry in fields(ReadOptions)}, option, "option")
     chosen = ReadOptions(**options)
     if isinstance(source, bytes):
         return read_bytes(source, "data", chosen)
     if isinstance(source, str | os.PathLike):
         path = Path(source)
         return read_bytes(content_of(path), path.name, chosen)
+    if isinstance(source, pd.DataFrame) or not hasattr(source, "read"):
+        source = in_pandas(source)
+        return read_frame(with_index(source), chosen, index_names(source))
     name = Path(str(getattr(source, "name", "data"))).name
     return read_bytes(source.read(limits.FILE_BYTES + 1), name, chosen)

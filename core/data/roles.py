@@ -20,6 +20,7 @@ _ID_NAME = re.compile(
     r"|unnamed: \d+|row ?names?|__index_level_\d__)|.*[a-z]I[dD]"
 )
 _DATE_NAME = re.compile(r"(?<![a-z])(date|datum|timestamp)(?![a-z])", re.I)
+_YEARS_NAME = re.compile(r"(?<![a-z])(year|yr|age)s?(?![a-z])", re.I)  # a table may have one row for each
 _SUBJECT_NAME = re.compile(_SUBJECTS, re.I)
 _TRUTH_NAME = re.compile(r"(.*[\W_])?(true|truth|actual|observed|real|gold)([\W_].*)?", re.I)
 _PREDICTION_NAME = re.compile(r"pred|prob|score|risk|forecast|model|(?<![a-z])p(?![a-z])|hat$", re.I)
@@ -104,7 +105,7 @@ def _are_measures(first: np.ndarray, rows: int) -> np.ndarray:
     highest = np.fmax.reduce(first, axis=0)
     has_fractions = (first > np.floor(first)).any(axis=0)
     has_repeats = (first[1:] == first[:-1]).any(axis=0)
-    numbers_no_rows = (lowest < 10_000) & (has_repeats | (highest > 1.5 * rows))
+    numbers_no_rows = (lowest < 10_000) & (has_repeats | (highest - lowest > 1.5 * rows))
     return (lowest < highest) & (has_fractions | numbers_no_rows)
 
 
@@ -129,9 +130,11 @@ def _is_row_number(frame: pd.DataFrame, name: str) -> bool:
         return False
     if _is_unnamed(frame, name):
         return True
-    # Rows that were filtered out leave gaps.
-    has_few_gaps = column.is_unique and column.is_monotonic_increasing and 20 <= np.ptp(column) < 1.5 * len(column)
-    return column.min() in (0, 1) and (has_few_gaps or counts_rows(column))
+    # Rows that were filtered out leave gaps. No measure comes so close to using each number once.
+    has_few_gaps = column.is_unique and 20 <= np.ptp(column) < 1.5 * len(column)
+    if column.min() in (0, 1):
+        return has_few_gaps or counts_rows(column)
+    return has_few_gaps and not _YEARS_NAME.search(name)
 
 
 def _is_unnamed(frame: pd.DataFrame, name: str) -> bool:

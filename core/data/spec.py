@@ -7,7 +7,8 @@ from ..notices import InputError, look_up
 CLASSIFICATION, REGRESSION = TASKS = ("classification", "regression")
 IMPUTERS = {"median": "Median", "mean": "Mean", "most_frequent": "Most frequent"}
 SCALERS = {"standard": "Standardise", "minmax": "Range 0 to 1", "none": "None"}
-ENCODERS = {"onehot": "One-hot", "ordinal": "Ordinal"}
+ENCODERS = {"onehot": "One-hot", "onehot-all": "One-hot, no labels pooled", "ordinal": "Ordinal"}
+MOST_LEVELS = 30  # one-hot columns for one feature; the rarest levels share the last
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class ReadOptions:
     sheet: str | None = None
     day_first: bool | None = None
     missing: tuple[str, ...] = ()
+    missing_in: dict[str, tuple[str, ...]] = field(default_factory=dict)  # further markers, for single columns
     kinds: dict[str, str] = field(default_factory=dict)
     merge_labels: tuple[str, ...] = ()  # columns in which labels that differ only in spelling are one
     keep_footer: bool = False  # also keeps comment lines and a row of units
@@ -72,6 +73,12 @@ class Reading:
     decimal_marks: tuple[str, ...] = ()  # those without which some number in the file makes no sense
     parsed_decimal: str = "."  # the mark of the columns that pandas typed itself
     declared_dates: dict[str, str] = field(default_factory=dict)  # formats that the file gives for its columns
+    declared_kinds: dict[str, str] = field(default_factory=dict)  # and types
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of the labels of ordered categories
+    target: str = ""  # the column that the file marks as the one to predict
+    set_aside: tuple[str, ...] = ()  # columns that are no features unless they are asked for
+    packing: tuple[str, ...] = ()  # the modules that unpack the file, the outermost first
+    member: str = ""  # of a zip archive
     conversions: dict[str, Conversion] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)

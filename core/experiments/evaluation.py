@@ -201,7 +201,7 @@ class Evaluation:
         notices += fit_notices([run for key, run in self.comparison.runs.items() if key != EXTERNAL])
         bootstrapped = any(METHODS[estimate.method].resamples for estimate in self.estimates)
         notices += leak_notices(self.comparison.candidate.recipe, self.scorer.problem, bootstrapped)
-        notices += weight_notices(self.comparison.experiment.recipes) + self.external_notices
+        notices += weight_notices(self.comparison.experiment.recipes, self.scorer.problem) + self.external_notices
         return list({notice.message: notice for notice in notices}.values())
 
     @property

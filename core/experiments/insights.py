@@ -170,7 +170,7 @@ def gain_sentence(search: Search, level: float) -> str:
         verdict = "Tuning did worse than the defaults"
     else:
         verdict = "Tuning did not clearly beat the defaults"
-    return f"**{verdict}:** {figure} in {metric.label}."
+    return f"**{verdict}:** {figure} in {search.scorer.title}."
 
 
 def gain_notice(search: Search) -> Notice | None:
@@ -202,7 +202,7 @@ def search_notices(search: Search) -> list[Notice]:
         notices.append(
             Notice("stopped-early", f"The search stopped after {len(search.trials):,} of {search.size:,} trials.")
         )
-    notices += leak_notices(search.recipe, search.rows) + weight_notices([search.recipe])
+    notices += leak_notices(search.recipe, search.rows) + weight_notices([search.recipe], search.rows)
     return [*notices, *search.plan.notices, *fit_notices([trial.run for trial in search.scored if trial.run])]
 
 

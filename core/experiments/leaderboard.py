@@ -185,7 +185,7 @@ class Leaderboard:
         if leader.candidate.search:
             lead = f"{leader.mention} leads, but it was tuned on these rows, which flatters it."
         else:
-            lead = f"{leader.mention} leads ({metric.label} {metric.format(leader.estimate.score)})."
+            lead = f"{leader.mention} leads ({self.scorer.title} {metric.format(leader.estimate.score)})."
         if self.unbeaten:
             return f"{lead} Its lead over {' or '.join(entry.mention for entry in self.unbeaten)} could be chance."
         others = "the others" if self.winner else "the others that have a score"
@@ -229,7 +229,7 @@ class Leaderboard:
         for entry in self.entries:
             if search := entry.candidate.search:
                 honest = search.honest_estimates(self.view.level)[0]
-                figure = headline(honest, search.scorer.metric, self.view.level)
+                figure = headline(honest, search.scorer, self.view.level)
                 model = entry.candidate.in_markdown(entry.candidate.describe())
                 remarks.append(f"{model}. By {honest.label}: {figure}. {honest.caveat}".strip())
         return remarks
@@ -263,7 +263,7 @@ class Leaderboard:
             if undefined := int(np.isnan(entry.estimate.scores).sum()) - len(entry.run.errors):
                 message = f"{entry.mention}: {metric.label} is undefined in {undefined} of {entry.run.fits} folds"
                 notices.append(Notice("undefined", f"{message}, where {metric.undefined}."))
-        notices += weight_notices(experiment.recipes)
+        notices += weight_notices(experiment.recipes, experiment.problem)
         notices += [doubt.notice for doubt in self.doubts] + _column_notices(experiment)
         if time := experiment.problem.spec.time:
             notices.append(

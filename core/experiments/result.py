@@ -11,9 +11,10 @@ from typing import ClassVar, Generic, Self, TypeVar
 from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..inference.estimate import Estimate
+from ..learning.by_class import weights_by_position
 from ..learning.own import OwnRecipe
 from ..learning.recipe import Recipe
-from ..notices import InputError, Notice, listed, quoted
+from ..notices import InputError, Notice, in_words, listed, quoted
 from ..predictions.run import Run
 from ..running.fits import Cache, Cost
 from ..running.runner import Runner
@@ -165,8 +166,13 @@ def fit_notices(runs: Sequence[Run]) -> list[Notice]:
     return notices
 
 
-def weight_notices(recipes: Sequence[Recipe]) -> list[Notice]:
-    """What balanced class weights do to the probabilities."""
+def weight_notices(recipes: Sequence[Recipe], problem: Problem) -> list[Notice]:
+    """Which labels got weights that were keyed by position, and what balanced ones do to the probabilities."""
+    for recipe in recipes:
+        if not recipe.is_own and (weights := weights_by_position(recipe.params, problem.classes)):
+            given = in_words(f"{quoted(label)} weighs {weight:g}" for label, weight in weights.items())
+            message = f"`class_weight` names no label, so its keys were taken as positions: {given}. Use the labels."
+            return [Notice("class-weights", message, serious=True)]
     if not any(recipe.is_balanced for recipe in recipes):
         return []
     message = (

@@ -68,7 +68,8 @@ def _about_the_classes(card: Scorecard) -> list[str]:
     if not problem.classes:
         return []
     if problem.positive is not None:
-        return [f"The positive class is {quoted(problem.spec.positive)}."]
+        rest = f", against the other {len(problem.classes) - 1}" if len(problem.classes) > 2 else ""
+        return [f"The positive class is {quoted(problem.spec.positive)}{rest}."]
     return [f"Figures about one class, such as recall, are means over the {len(problem.classes)} classes."]
 
 

@@ -20,7 +20,16 @@ from ..inference.recommended import coverage_warnings
 from ..inference.scorecard import Scorecard, with_scorecards
 from ..inference.scorer import Scorer, View
 from ..notices import InputError, Notice, counted, in_words, listed, quoted
-from ..predictions.columns import CHANCES, CLASSES, SCORES, Column, as_predictions, kind_of_predictions, read_column
+from ..predictions.columns import (
+    CHANCES,
+    CLASSES,
+    SCORES,
+    Column,
+    against_the_rest,
+    as_predictions,
+    kind_of_predictions,
+    read_column,
+)
 from ..predictions.metrics import METRICS, choose_metric
 from ..resampling.plan import unit_noun
 from . import summary
@@ -44,7 +53,7 @@ class ScoredPair:
 
 def _complete_rows(source: Source, spec: Spec) -> Dataset:
     """The columns of predictions take the place of features. All are scored on the same rows."""
-    problem = build_problem(source.table.frame, spec)
+    problem = build_problem(source.table.frame, spec, source.table.reading)
     has_gap = np.isnan(problem.numeric).any(axis=1)
     has_gap |= (problem.codes == [len(levels) for levels in problem.levels.values()]).any(axis=1)
     if (complete := int((~has_gap).sum())) < FEWEST_ROWS:
@@ -87,6 +96,7 @@ class Scoring:
         units = {name: how.unit for name, how in source.table.reading.conversions.items()}
         frame = source.table.frame.iloc[problem.rows]
         cells = [as_predictions(problem, frame[name], units.get(name, "")) for name in problem.features]
+        problem, cells = against_the_rest(problem, cells)
         name = view.metric
         if name is None and threshold is None and SCORES in [kind_of_predictions(problem, each) for each in cells]:
             name = "roc-auc"
@@ -97,6 +107,11 @@ class Scoring:
             for each in cells
         )
         return cls(dataset, columns, Scorer(problem, metric, View(metric.name, view.level)), threshold, seed)
+
+    @property
+    def has_rest(self) -> bool:
+        """Whether the classes other than the positive one were taken as one."""
+        return self.scorer.problem.classes != self.dataset.problem.classes
 
     @cached_property
     def estimates(self) -> list[Estimate]:
@@ -160,7 +175,7 @@ class Scoring:
         if undefined := [column.name for column, each in self.ranked if not each.defined]:
             why = f"{metric.label} is undefined for {listed(undefined)}, where {metric.undefined}"
             return f"**No verdict.** {why}. Choose another metric."
-        figure = summary.headline(estimate, metric, self.scorer.view.level)
+        figure = summary.headline(estimate, self.scorer, self.scorer.view.level)
         skill = summary.against_no_skill(estimate, self.scorer)
         if not self.pairs:
             return f"**{name}: {figure}.** {skill}".strip()
@@ -262,10 +277,13 @@ class Scoring:
             notices.append(Notice("ranking-score", message, ranking[0]))
         if self.threshold is not None and not any(column.kind in (CHANCES, SCORES) for column in self.columns):
             notices.append(Notice("threshold", "The threshold is not used: no column holds probabilities or scores."))
-        if len(problem.classes) > 2 and self.scorer.metric.by_class:
+        if problem.positive is None and self.scorer.metric.by_class:
             message = f"With {len(problem.classes)} classes none is positive: {self.scorer.metric.label} is their mean."
             notices.append(Notice("macro-average", message))
-        notices += self.dataset.group_notices
+        if self.has_rest:
+            message = f"Every figure is for {quoted(problem.spec.positive)} against the other classes taken as one."
+            notices.append(Notice("against-the-rest", message, problem.spec.target))
+        notices += self.dataset.scoring_notices
         for column, estimate in zip(self.columns, self.estimates):
             notices += self._column_notices(column) + coverage_warnings(self.scorer, estimate, [column.run])
         return list({notice.message: notice for notice in notices}.values())

@@ -14,9 +14,10 @@ from .evaluation import Evaluation
 FIGURE_COLUMNS = 6  # of the estimate table; the others hold sentences
 
 
-def headline(estimate: Estimate, metric: Metric, level: float) -> str:
-    """As "Accuracy 84.6% (95% interval 81.2% to 88.0%)"."""
-    text = f"{metric.label} {metric.format(estimate.score)}"
+def headline(estimate: Estimate, scorer: Scorer, level: float) -> str:
+    """As "Accuracy 84.6% (95% interval 81.2% to 88.0%)", in Markdown."""
+    metric = scorer.metric
+    text = f"{scorer.title} {metric.format(estimate.score)}"
     return f"{text} ({level:.0%} interval {estimate.interval_text(metric)})" if estimate.interval else text
 
 
@@ -67,7 +68,7 @@ def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
 
 def nearest_to_ideal(name: str, estimate: Estimate, scorer: Scorer) -> str:
     """In place of a verdict, on a metric that has no better direction. `name` is in Markdown, as the result is."""
-    figure = headline(estimate, scorer.metric, scorer.view.level)
+    figure = headline(estimate, scorer, scorer.view.level)
     return (
         f"**No winner on calibration alone,** which even a useless model can have. {name} is nearest to the ideal: "
         f"{figure}. {against_no_skill(estimate, scorer)}"
@@ -109,7 +110,7 @@ def on_second_table(evaluation: Evaluation) -> str:
     if not (second and external and external.defined):
         return ""
     metric = evaluation.metric
-    figure = headline(external, metric, evaluation.view.level)
+    figure = headline(external, evaluation.scorer, evaluation.view.level)
     text = f"**On the second table,** {quoted(second.dataset.source.name)}: {figure}."
     best = evaluation.recommended
     if not (best and best.interval and external.interval):

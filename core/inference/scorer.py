@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import limits
 from ..data.problem import Problem
-from ..notices import look_up
+from ..notices import look_up, quoted
 from ..predictions.metrics import METRICS, Metric, choose_metric
 from ..predictions.outcomes import Outcomes
 from ..predictions.run import Run
@@ -89,6 +89,16 @@ class Scorer:
     def on(self, name: str) -> "Scorer":
         """The same rows and level, on another metric."""
         return replace(self, metric=choose_metric(name, self.problem.task, len(self.problem.classes)))
+
+    @property
+    def title(self) -> str:
+        """The metric's name in Markdown, with the class that it is about."""
+        spec = self.problem.spec
+        has_rest = len(self.problem.classes) > 2
+        is_symmetric = self.metric.name == "roc-auc" and not has_rest
+        if spec.positive is None or not self.metric.by_class or is_symmetric:
+            return self.metric.label
+        return f"{self.metric.label} for {quoted(spec.positive)}{' against the rest' if has_rest else ''}"
 
     def for_class(self, label: int) -> "Scorer":
         """With this class as the positive one, against all the others."""

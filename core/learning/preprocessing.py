@@ -11,9 +11,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
 
 from ..data.problem import Problem
-from ..data.spec import Spec
+from ..data.spec import MOST_LEVELS, Spec
 
-MOST_LEVELS = 30  # columns for one feature; the rarest levels share the last
 UNSEEN_CODE = -1
 MISSING_CODE = -2
 
@@ -28,25 +27,39 @@ def for_numbers(spec: Spec) -> Pipeline:
 
 def for_labels(spec: Spec) -> OneHotEncoder | OrdinalEncoder:
     """A gap is a level of its own, and a level that training never saw is none of the known ones."""
-    if spec.encode == "onehot":
-        return OneHotEncoder(handle_unknown="ignore", max_categories=MOST_LEVELS, sparse_output=False)
+    if spec.encode != "ordinal":
+        most = MOST_LEVELS if spec.encode == "onehot" else None
+        return OneHotEncoder(handle_unknown="ignore", max_categories=most, sparse_output=False)
     return OrdinalEncoder(
         handle_unknown="use_encoded_value", unknown_value=UNSEEN_CODE, encoded_missing_value=MISSING_CODE
     )
 
 
+def for_ranks(problem: Problem) -> OrdinalEncoder:
+    """The order was declared, and is not learned. A gap counts as a level that the order lacks."""
+    orders = [list(order) for order in problem.orders.values()]
+    return OrdinalEncoder(categories=orders, handle_unknown="use_encoded_value", unknown_value=UNSEEN_CODE)
+
+
+def unordered(problem: Problem) -> list[str]:
+    """The features that `for_labels` encodes."""
+    return [name for name in problem.levels if name not in problem.orders]
+
+
 def preprocessor(problem: Problem) -> ColumnTransformer:
     """Unfitted, so that each fit learns it from its own training rows."""
     numbers = ("numbers", for_numbers(problem.spec), list(problem.numeric_names))
-    labels = ("labels", for_labels(problem.spec), list(problem.levels))
-    return ColumnTransformer([numbers, labels])
+    labels = ("labels", for_labels(problem.spec), unordered(problem))
+    ranks = [("ranks", for_ranks(problem), list(problem.orders))] if problem.orders else []
+    return ColumnTransformer([numbers, labels, *ranks])
 
 
 def encoded_width(problem: Problem) -> int:
     """About how many columns come out."""
     if problem.spec.encode == "ordinal":
         return len(problem.features)
-    return len(problem.numeric_names) + sum(min(len(levels), MOST_LEVELS) for levels in problem.levels.values())
+    most = MOST_LEVELS if problem.spec.encode == "onehot" else len(problem)
+    return len(problem.numeric_names) + sum(min(len(levels), most) for levels in problem.levels.values())
 
 
 def feature_frame(problem: Problem) -> pd.DataFrame:

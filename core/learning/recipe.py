@@ -2,7 +2,7 @@
 
 import hashlib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from math import comb
@@ -21,6 +21,7 @@ from ..data.problem import Problem
 from ..data.spec import CLASSIFICATION, REGRESSION
 from ..notices import InputError, look_up, quoted
 from ..predictions.metrics import LABELS, PROBABILITIES, RANKING
+from .by_class import keyed_for_fit
 from .costs import Params, Size
 from .hyperparameters import Hyperparameter, as_value
 from .models import MODELS, Model, models_for
@@ -132,9 +133,13 @@ class Recipe:
             return TransformedTargetRegressor(estimator, transformer=StandardScaler())
         return estimator
 
+    def for_fit(self, problem: Problem, seen_as: Sequence[Any] | None = None) -> "Recipe":
+        """With the classes in its parameters called as a fit sees them. See `keyed_for_fit`."""
+        return replace(self, params=keyed_for_fit(self.params, problem.classes, seen_as))
+
     def pipeline(self, problem: Problem) -> Pipeline:
         """Unfitted, with the problem's preprocessing in front."""
-        return Pipeline([("prepare", preprocessor(problem)), ("model", self.estimator(problem.task))])
+        return Pipeline([("prepare", preprocessor(problem)), ("model", self.for_fit(problem).estimator(problem.task))])
 
     def gives(self, task: str) -> int:
         """The most that its predictions hold (labels, a ranking or probabilities), which limits the metrics."""
@@ -167,7 +172,7 @@ class Recipe:
                 f"{model.label} cannot do {task}. Change the task, or choose from: {', '.join(models_for(task))}."
             )
         estimator, defaults = model.estimators[task]
-        for name, value in self.params.items():
+        for name, value in self.for_fit(problem).params.items():
             look_up({**_own_defaults(estimator), **defaults}, name, f"parameter of {model.name}")
             if name in _REFUSED and value:
                 raise InputError(f"{quoted(name)} cannot be switched on. {_REFUSED[name]} Leave it out.")

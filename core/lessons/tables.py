@@ -10,8 +10,7 @@ import pandas as pd
 
 from ..data.problem import Problem, build_problem
 from ..data.samples import SAMPLES, load_sample
-from ..data.spec import Spec
-from ..learning.preprocessing import MOST_LEVELS
+from ..data.spec import MOST_LEVELS, Spec
 from ..learning.recipe import Recipe
 from ..notices import InputError, counted, quoted
 from ..predictions.metrics import METRICS, Metric
@@ -155,6 +154,7 @@ def _fewer_features(problem: Problem) -> Problem:
         numeric_names=tuple(name for name in problem.numeric_names if name in names),
         numeric=problem.numeric[:, [name in names for name in problem.numeric_names]],
         levels={name: levels for name, levels in problem.levels.items() if name in names},
+        orders={name: order for name, order in problem.orders.items() if name in names},
         codes=problem.codes[:, np.array([name in names for name in problem.levels], dtype=bool)],
     )
 

@@ -1,6 +1,6 @@
 """Predictions that were made elsewhere: from a column of a table to a `Run`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -52,6 +52,21 @@ def as_predictions(problem: Problem, cells: pd.Series, unit: str) -> pd.Series:
     return cells / 100 if unit == "%" and problem.classes and is_numeric(cells) else cells
 
 
+def against_the_rest(problem: Problem, columns: list[pd.Series]) -> tuple[Problem, list[pd.Series]]:
+    """One class's probabilities say nothing of the others, so with such a column those become one class."""
+    if len(problem.classes) <= 2 or problem.positive is None:
+        return problem, columns
+    numbers = [_class_numbers(problem, cells) for cells in columns]
+    if not any(is_numeric(cells) and (found < 0).any() for cells, found in zip(columns, numbers)):
+        return problem, columns
+    classes = (f"not {problem.spec.positive}", str(problem.spec.positive))
+    relabelled = []
+    for cells, found in zip(columns, numbers):
+        labels = pd.Series(np.where(found == problem.positive, classes[1], classes[0]), cells.index, name=cells.name)
+        relabelled.append(labels if (found >= 0).all() else cells)
+    return replace(problem, y=(problem.y == problem.positive).astype(np.int16), classes=classes), relabelled
+
+
 def kind_of_predictions(problem: Problem, cells: pd.Series) -> str:
     """From its values alone. Refuses a column that cannot predict this truth."""
     name = quoted(cells.name)
@@ -65,10 +80,12 @@ def kind_of_predictions(problem: Problem, cells: pd.Series) -> str:
     is_unknown = _class_numbers(problem, cells) < 0
     if not is_unknown.any():
         return CLASSES
-    if is_numeric(cells) and problem.positive is not None:
+    if is_numeric(cells) and len(problem.classes) == 2:
         return CHANCES if cells.between(0, 1).all() else SCORES
     remedy = (
-        "With more than two classes, give the predicted class." if is_numeric(cells) else "Spell the classes alike."
+        "With more than two classes, give the predicted class, or name the positive class that these numbers are for."
+        if is_numeric(cells)
+        else "Spell the classes alike."
     )
     raise InputError(
         f"{name} holds {listed(as_labels(cells[is_unknown]).unique(), 4)}, which {truth} lacks: its labels are "
@@ -79,7 +96,7 @@ def kind_of_predictions(problem: Problem, cells: pd.Series) -> str:
 def _gives(problem: Problem, cells: pd.Series, kind: str) -> int:
     if kind == CHANCES:
         return PROBABILITIES
-    return RANKING if is_numeric(cells) and problem.positive is not None else LABELS
+    return RANKING if is_numeric(cells) and len(problem.classes) == 2 else LABELS
 
 
 def _require_usable(problem: Problem, cells: pd.Series, kind: str, metric: Metric, threshold: float | None) -> None:

@@ -104,7 +104,7 @@ def render_card(
         "estimate": estimate,
         "level": f"{scorer.view.level:.0%}",
         "answer": partial(_answer, answers),
-        "headline": summary.headline(estimate, scorer.metric, scorer.view.level),
+        "headline": summary.headline(estimate, scorer, scorer.view.level),
         "no_skill": summary.against_no_skill(estimate, scorer),
         "versions": describe_versions(versions()),
         "subgroups": subgroups,

@@ -18,7 +18,7 @@ from ..data.problem import Problem, as_numbers
 from ..data.table import Conversion, as_label
 from ..experiments.decisions import Cut
 from ..learning.own import OwnRecipe
-from ..learning.preprocessing import feature_frame, for_labels, for_numbers
+from ..learning.preprocessing import feature_frame, for_labels, for_numbers, for_ranks
 from ..learning.recipe import Recipe, shared_for
 from ..notices import InputError, first_line, quoted
 from ..running.own_unit import Inputs, as_its_author_runs_it
@@ -68,11 +68,12 @@ class FinalModel:
         return pd.DataFrame(columns)
 
 
+def _original_classes(problem: Problem, whole_numbers: bool) -> list[int | str]:
+    return [int(label) if whole_numbers else label for label in problem.classes]
+
+
 def _original_target(problem: Problem, whole_numbers: bool) -> np.ndarray:
-    if not problem.classes:
-        return problem.y
-    labels = [int(label) for label in problem.classes] if whole_numbers else problem.classes
-    return np.array(labels)[problem.y]
+    return np.array(_original_classes(problem, whole_numbers))[problem.y] if problem.classes else problem.y
 
 
 def _label_spellings(levels: tuple[str, ...], how: Conversion) -> Spellings:
@@ -96,11 +97,12 @@ def _after(calls: list[methodcaller], transformer: Any) -> Pipeline:
     return make_pipeline(*map(FunctionTransformer, calls), transformer)
 
 
-def _reading_pipeline(dataset: Dataset, recipe: Recipe) -> Pipeline:
+def _reading_pipeline(dataset: Dataset, recipe: Recipe, whole_numbers: bool) -> Pipeline:
     """The recipe's pipeline, taking the columns as `pd.read_csv` makes them. It tidies them by pandas's own methods."""
     problem = dataset.problem
     conversions = dataset.table.reading.conversions
-    pipeline = recipe.pipeline(problem)
+    estimator = recipe.for_fit(problem, _original_classes(problem, whole_numbers)).estimator(problem.task)
+    pipeline = recipe.pipeline(problem).set_params(model=estimator)
     as_objects = methodcaller("astype", "object")
 
     has_gaps = np.isnan(problem.numeric).any(axis=0)
@@ -115,6 +117,8 @@ def _reading_pipeline(dataset: Dataset, recipe: Recipe) -> Pipeline:
         stripped = methodcaller("map", methodcaller("strip"), "ignore")
         calls = [as_text, stripped, as_objects, methodcaller("replace", labels)]
         pipeline.set_params(prepare__labels=_after(calls, for_labels(problem.spec)))
+        if problem.orders:
+            pipeline.set_params(prepare__ranks=_after(calls, for_ranks(problem)))
     return pipeline
 
 
@@ -163,7 +167,12 @@ def _refitting(dataset: Dataset, recipe: Recipe, cut: Cut | None) -> Task:
         return Task(_fit_own, (recipe, cut), fits=1, seconds=recipe.seconds(problem), foreign=True)
     was_numeric = dataset.table.kinds[problem.spec.target] == "numeric"
     whole_numbers = was_numeric and all(label.lstrip("-").isdecimal() for label in problem.classes)
-    return Task(_fit, (_reading_pipeline(dataset, recipe), whole_numbers, cut), fits=1, seconds=recipe.seconds(problem))
+    return Task(
+        _fit,
+        (_reading_pipeline(dataset, recipe, whole_numbers), whole_numbers, cut),
+        fits=1,
+        seconds=recipe.seconds(problem),
+    )
 
 
 def refit(dataset: Dataset, recipe: Recipe, runner: Runner, cut: Cut | None = None) -> Iterator[FinalModel]:

@@ -5,6 +5,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.given import ROW_OF_X
 from ..data.problem import Problem
+from ..data.spec import MOST_LEVELS
 from ..experiments.decisions import Decision
 from ..experiments.evaluation import Evaluation
 from ..experiments.experiment import Candidate
@@ -13,7 +14,6 @@ from ..experiments.search import Search
 from ..inference.estimate import Estimate
 from ..inference.intervals import CORRECTED_T, LOG_SCALE, WILSON_FORM
 from ..learning.own import OwnRecipe
-from ..learning.preprocessing import MOST_LEVELS
 from ..learning.recipe import Recipe, arguments_for, show
 from ..notices import counted, in_words
 from ..search.space import describe_range
@@ -65,11 +65,13 @@ def estimator_of(recipe: Recipe, task: str) -> str:
 
 
 def _about_labels(problem: Problem) -> str:
-    one_hot = problem.spec.encode == "onehot"
+    one_hot = problem.spec.encode != "ordinal"
     parts = [f"categorical features were {'one-hot' if one_hot else 'ordinally'} encoded"]
     if (problem.codes == [len(levels) for levels in problem.levels.values()]).any():
         parts.append("with “missing” as a level")
-    if one_hot and any(len(levels) >= MOST_LEVELS for levels in problem.levels.values()):
+    if problem.orders:
+        parts.append("ordered ones in their declared order")
+    if problem.spec.encode == "onehot" and any(len(levels) >= MOST_LEVELS for levels in problem.levels.values()):
         parts.append("with rare levels pooled")
     return ", ".join(parts)
 
@@ -114,7 +116,7 @@ def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
     spec = problem.spec
     kind = f"{len(problem.classes)} classes" if problem.classes else "a numeric target"
     if spec.positive is not None:
-        kind += f", with “{spec.positive}” as positive"
+        kind += f", with “{spec.positive}” as positive{' against the rest' if len(problem.classes) > 2 else ''}"
     features = "a matrix of features" if problem.features == (ROW_OF_X,) else counted(len(problem.features), "feature")
     text = [f"We predicted “{spec.target}” ({kind}) from {features} in {len(problem):,} rows."]
     if lost := len(dataset.table.frame) - len(problem):

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ..data.alike import read_alike
 from ..data.delimited import read_delimited
+from ..data.packed import unpacked
 from ..data.read import read_bytes
 from ..data.refusals import OneColumn
 from ..data.table import Reading, ReadOptions, Table
@@ -37,7 +38,7 @@ def _cells(
             return table.frame, table.reading
     reading = Reading("text")
     # With any type given, the reader leaves every cell as text.
-    return read_delimited(data, replace(options, kinds={"": "text"}), reading), reading
+    return read_delimited(unpacked(data, reading), replace(options, kinds={"": "text"}), reading), reading
 
 
 def _named_cells(
@@ -45,7 +46,7 @@ def _named_cells(
 ) -> tuple[pd.DataFrame, Reading]:
     problem = model.problem
     headless = table.reading.format in ("text", "workbook") and not table.reading.header
-    alike = replace(options, kinds={}, merge_labels=(), sheet=None)
+    alike = replace(options, kinds={}, merge_labels=(), missing_in={}, sheet=None)
     attempts = [alike, ReadOptions(header=1, keep_footer=options.keep_footer), ReadOptions()]
     if headless:
         attempts.append(replace(alike, header=0))

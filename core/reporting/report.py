@@ -25,7 +25,7 @@ from ..search.strategies import STRATEGIES
 from ..version import describe_versions, versions
 from .card import model_card
 from .citations import Bibliography
-from .markup import MARKDOWN, as_html
+from .markup import MARKDOWN, as_html, as_plain_text
 from .methods_text import looks_sentence, methods_paragraph, sealing_sentence
 from .results import Results
 from .subject import Subject
@@ -83,7 +83,7 @@ def _test_scores(results: Results) -> pd.DataFrame:
         {
             "Look": look,
             "Model": candidate.name,
-            "Score": summary.headline(estimate, test.scorer(view).metric, view.level),
+            "Score": as_plain_text(summary.headline(estimate, test.scorer(view), view.level)),
             "Interval": f"{estimate.interval.name}. {estimate.caveat}".strip(". ") if estimate.interval else "",
         }
         for look, test in enumerate(results.final_tests, 1)

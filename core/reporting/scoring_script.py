@@ -42,6 +42,7 @@ def scoring_script(scoring: Scoring, path: str | Path | None = None, decisions: 
         problem=problem,
         reading_code=reading_code(source.table, problem, str(path or source.table.name), file_of(source, path)),
         lines=lines,
+        has_rest=scoring.has_rest,
         cuts=[(each.card.name, _numbers(scoring.columns[each.card.position]), each.threshold) for each in decisions],
         code=" ".join(lines.values()),
     )

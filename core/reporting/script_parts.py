@@ -15,7 +15,7 @@ from ..data.given import ALONE, CATEGORY, ROW_OF_X, holds_booleans
 from ..data.problem import GROUP_SUFFIX, Problem
 from ..data.spec import REGRESSION
 from ..learning.own import OwnRecipe
-from ..learning.preprocessing import for_labels, for_numbers
+from ..learning.preprocessing import for_labels, for_numbers, unordered
 from ..learning.recipe import Recipe, arguments_for
 from ..learning.shortcuts.solvers import solver_for
 from ..logistic import TAKES_ALPHA
@@ -112,7 +112,7 @@ def script_settings(problem: Problem, recipe: Recipe) -> dict[str, Any]:
     if recipe.is_own:
         return {name: _as_it_was(value) for name, value in recipe.params.items()}
     estimator, usual = recipe.model.estimators[problem.task]
-    settings = arguments_for(estimator, recipe.settings(problem.task))
+    settings = arguments_for(estimator, recipe.for_fit(problem).settings(problem.task))
     if _exact_l1(problem, recipe):
         return settings | {name: usual[name] for name in ("solver", "tol")}
     return settings
@@ -220,6 +220,8 @@ def shared_values(
         "date_features": [name for name in problem.numeric_names if table.kinds[name] == "date"],
         "group_suffix": GROUP_SUFFIX,
         "for_numbers": constructor(for_numbers(problem.spec)),
+        "unordered": unordered(problem),
+        "time_order": table.reading.orders.get(problem.spec.time or ""),
         "for_labels": constructor(for_labels(problem.spec)),
         "one_class": fewest == 1,
         "lost_class": fewest < len(problem.classes),

@@ -3,6 +3,7 @@
 import io
 import re
 from collections import defaultdict
+from inspect import getsource
 from itertools import groupby
 from typing import Any
 
@@ -10,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.dates import FIRST_SHORT_YEAR, ZONE
-from ..data.declared import ARFF_REPAIRS
+from ..data.declared import ARFF_REPAIRS, plain_arff_line
+from ..data.packages import PACKAGES
 from ..data.problem import Problem
 from ..data.table import Conversion, Table, as_labels
 from ..data.workbook import MERGED
@@ -34,7 +36,7 @@ def _same(read: pd.Series, ours: pd.Series) -> bool:
 def _plain_options(table: Table, names: list[str], source: bytes | None) -> dict[str, Any] | None:
     """Arguments with which read_csv alone gives the same columns, found by trying them on the file."""
     reading = table.reading
-    if source is None or reading.format != "text" or len(source) > _CHECKED_BYTES:
+    if source is None or reading.format != "text" or reading.packing or len(source) > _CHECKED_BYTES:
         return None
     usual = {"sep": ",", "encoding": "utf_8", "decimal": "."}
     found = {"sep": reading.separator, "encoding": reading.encoding, "decimal": reading.parsed_decimal}
@@ -77,6 +79,17 @@ def _stretches(positions: list[int]) -> str:
     return wrapped("[", (f"*range({run[0]}, {run[-1] + 1})" if len(run) > 1 else str(run[0]) for run in runs), "]")
 
 
+def _functions(format_name: str) -> list[str]:
+    """The source of those that Foldwise itself reads this format with."""
+    if format_name == "arff":
+        return [getsource(plain_arff_line)]
+    if format_name not in PACKAGES:
+        return []
+    from ..data.package_process import read_r, read_stat, with_labels  # slow to import
+
+    return [getsource(with_labels), getsource(read_r if format_name == "rds" else read_stat)]
+
+
 def reading_code(table: Table, problem: Problem, path: str, source: bytes | None) -> str:
     """Code that leaves the columns in use in `table`, with one row for each row of the table as read."""
     reading = table.reading
@@ -94,6 +107,8 @@ def reading_code(table: Table, problem: Problem, path: str, source: bytes | None
         converted=converted, helpers={code.split("(")[0] for code in converted}, markers=sorted(markers),
         dropped=_stretches(reading.dropped_rows), arff_repairs=ARFF_REPAIRS, zone=ZONE,
         first_short_year=FIRST_SHORT_YEAR, merged=MERGED in reading.assumed,
+        functions=_functions(reading.format), is_package=reading.format in PACKAGES,
+        labelled=[positions[name] for name in names if name in reading.orders],
         with_commas=[positions[name] for name, how in conversions.items() if how.decimal == ","],
         encoding="utf_8_sig" if reading.encoding == "utf_8" else reading.encoding,
     )  # fmt: skip

@@ -14,9 +14,9 @@ from ..learning.models import MODELS
 from ..notices import InputError, quoted
 
 _WIDTH = 110
-_WHOLE_MODULES = {"io": "io", "re": "re", "runpy": "runpy", "sys": "sys", "warnings": "warnings", "arff": "arff",
-                  "np": "numpy as np", "pd": "pandas as pd", "pq": "pyarrow.parquet as pq"}  # fmt: skip
-_STANDARD = ("io", "re", "runpy", "sys", "warnings", "importlib", "itertools")
+_STANDARD = ("bz2", "gzip", "io", "lzma", "re", "runpy", "sys", "warnings", "zipfile", "importlib", "itertools")
+_WHOLE_MODULES = {name: name for name in (*_STANDARD, "arff", "pyreadstat", "rdata")}
+_WHOLE_MODULES |= {"np": "numpy as np", "pd": "pandas as pd", "pq": "pyarrow.parquet as pq"}
 _NAMES = {
     "importlib": "import_module",
     "itertools": "combinations",

@@ -97,7 +97,8 @@ def _fits_by_size(
         return {}
     features = preprocess(problem, *split)
     asked = features[0 if with_train else len(y) :]
-    work = _Work(problem, largest, largest.estimator(problem.task), features[: len(y)], y, asked, sizes)
+    estimator = largest.for_fit(problem).estimator(problem.task)
+    work = _Work(problem, largest, estimator, features[: len(y)], y, asked, sizes)
     return {size: fit for size, fit in zip(sizes, _KINDS[largest.name].fits(work)) if fit.finite}
 
 

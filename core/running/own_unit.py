@@ -71,12 +71,23 @@ class Inputs:
         return self._given.target_of(self._problem.rows[positions])
 
 
+def _spellings(problem: Problem) -> dict[str, int]:
+    """The classes as the user's own target writes them, perhaps with a space in front."""
+    if problem.given is None:
+        return {}
+    ours = problem.rows < len(problem.given)
+    return dict(zip(map(as_label, np.ravel(problem.given.target_of(problem.rows[ours])).tolist()), problem.y[ours]))
+
+
 def _class_numbers(problem: Problem, labels: Any) -> np.ndarray:
     numbers = {label: number for number, label in enumerate(problem.classes)}
     codes, distinct = pd.factorize(np.ravel(labels), use_na_sentinel=False)
     found = []
     for label in map(as_label, distinct.tolist()):
         known = label if label in numbers else _SAME_CLASS.get(label)
+        if known not in numbers:
+            numbers |= _spellings(problem)
+            known = label
         if known not in numbers:
             raise ValueError(f"It predicted {label!r}, which is not one of the target's classes.")
         found.append(numbers[known])

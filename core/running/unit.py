@@ -99,7 +99,7 @@ def grown(
 
 
 def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np.ndarray, first: int) -> Fit:
-    estimator = recipe.estimator(problem.task)
+    estimator = recipe.for_fit(problem).estimator(problem.task)
     if fits := grown(problem, estimator, features[: len(y)], y, features[first:]):
         return fits[0]
     options = {}

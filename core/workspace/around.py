@@ -40,7 +40,9 @@ def _as_file(source: Source) -> Source:
         width=frame.shape[1],
         kept_columns=list(range(frame.shape[1])),
         conversions={name: Conversion(kind_of(column)) for name, column in frame.items()},
+        orders=source.table.reading.orders,
         assumed=[Source.FROM_FRAME],
+        notices=[replace(notice, remedy=None) for notice in source.table.notices],  # the cells as written are gone
     )
     table = Table(frame, f"{source.table.name}.parquet", hashlib.sha256(content).hexdigest(), reading)
     return Source(table, upload=content)

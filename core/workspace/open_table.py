@@ -46,7 +46,8 @@ class OpenTable:
     @cached_property
     def _dataset_or_refusal(self) -> Dataset | str:
         try:
-            return Dataset(self.source, build_problem(self.source.table.frame, self.spec))
+            table = self.source.table
+            return Dataset(self.source, build_problem(table.frame, self.spec, table.reading))
         except InputError as error:
             return str(error)
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ..data.problem import default_features
 from ..data.roles import guess_target
 from ..data.spec import Spec
-from ..data.table import as_labels
+from ..data.table import Table, as_labels
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,11 @@ class Roles:
     impute: str = "median"
     scale: str = "standard"
     encode: str = "onehot"
+
+    @classmethod
+    def guessed(cls, table: Table) -> Self:
+        """For a table that has just been read: those that its file declares, or else a guess at the target."""
+        return cls(table.reading.target or guess_target(table.frame), left_out=table.reading.set_aside)
 
     def _without_features(self, frame: pd.DataFrame) -> Spec:
         target = self.target if self.target in frame else guess_target(frame)
@@ -81,5 +86,6 @@ class Roles:
         if "task" in changes:
             changes["tasks"] = {**self.tasks, target: changes.pop("task")}
         if "positive" in changes:
-            changes["positives"] = {**self.positives, target: changes.pop("positive")}
+            positives = {**self.positives, target: changes.pop("positive")}
+            changes["positives"] = {name: label for name, label in positives.items() if label is not None}
         return replace(self, **changes)

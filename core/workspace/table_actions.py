@@ -12,7 +12,7 @@ from typing_extensions import override
 from ..data.cells import MISSING
 from ..data.dataset import Source
 from ..data.read import read_bytes
-from ..data.roles import guess_predictions, guess_target, guess_truth
+from ..data.roles import guess_predictions, guess_truth
 from ..data.samples import SAMPLES, load_sample
 from ..data.second_table import read_second
 from ..data.table import ReadOptions, Table
@@ -56,7 +56,7 @@ class Upload(Action):
         table = read_bytes(self.data, self.name, self.options)
         # A file with the same columns is most likely a corrected copy.
         is_alike = list(table.frame) == list(workspace.table.source.table.frame)
-        roles = workspace.table.roles if is_alike else Roles(guess_target(table.frame))
+        roles = workspace.table.roles if is_alike else Roles.guessed(table)
         return workspace.using(OpenTable(Source(table, self.options, upload=self.data), roles))
 
 
@@ -279,7 +279,7 @@ class UseSheet(TableAction):
             if (read.sha256, read.reading.sheet) == (table.source.table.sha256, self.sheet):
                 return other
         source = _read(table.source, ReadOptions(sheet=self.sheet))
-        return OpenTable(source, Roles(guess_target(source.table.frame)))
+        return OpenTable(source, Roles.guessed(source.table))
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,10 @@ from ..widgets.inputs import bound, look_at
 from . import session
 
 _AUTOMATIC = "Automatic"
-_FORMATS = "CSV, TSV, .data, .txt, Excel, OpenDocument, ARFF or Parquet. It stays in the server's memory only."
+_FORMATS = (
+    "CSV and other text, Excel, OpenDocument, SPSS, Stata, SAS, R, Orange, ARFF or Parquet, also inside .zip or .gz. "
+    "It stays in the server's memory only."
+)
 _OVERRIDES: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": ("Separator", {name: name.capitalize() for name in SEPARATORS}),
     "header": ("Header row", {0: "No header"} | {row: f"Row {row}" for row in range(1, 101)}),

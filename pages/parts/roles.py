@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.problem import Problem
 from core.data.roles import guess_task
 from core.data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
 from core.workspace.open_table import OpenTable
@@ -16,6 +17,7 @@ from . import session
 
 LISTED_FEATURES = 500
 NO_COLUMN = "(none)"
+NO_CLASS = "(none: the mean over the classes)"
 
 
 def role_widget(
@@ -24,10 +26,24 @@ def role_widget(
     """For one field of the spec of the table that `key` names."""
 
     def change(new: Any) -> None:
-        is_none = field in ("group", "time") and new == NO_COLUMN
+        is_none = (field, new) in (("group", NO_COLUMN), ("time", NO_COLUMN), ("positive", NO_CLASS))
         session.act(ChangeRoles(key, {field: None if is_none else new}, control=label.partition(":")[0]))
 
     bound(widget, label, *args, value=value, change=change, **options)
+
+
+def positive_widget(key: str, problem: Problem, help_text: str) -> None:
+    """Of three classes or more, one may be judged against the rest, and none need be."""
+    has_rest = len(problem.classes) > 2
+    role_widget(
+        key,
+        st.selectbox,
+        "Positive class",
+        "positive",
+        [NO_CLASS, *problem.classes] if has_rest else problem.classes,
+        value=problem.spec.positive or NO_CLASS,
+        help=f"{help_text} It is judged against all the others." if has_rest else help_text,
+    )
 
 
 def _features(table: OpenTable, others: list[str]) -> None:
@@ -67,11 +83,8 @@ def role_widgets(table: OpenTable) -> None:
     tasks = {task: task.capitalize() for task in TASKS}
     role(st.segmented_control, "Task", "task", tasks, value=spec.task or guess_task(frame[spec.target]), required=True)
     with st.empty():  # a place of its own, or the expanders below would close as it comes and goes
-        if problem and problem.positive is not None:
-            help_text = "The class that precision, recall and F1 are about."
-            role(
-                st.selectbox, "Positive class", "positive", problem.classes, value=problem.spec.positive, help=help_text
-            )
+        if problem and problem.classes:
+            positive_widget(table.key, problem, "The class that precision, recall and F1 are about.")
     with st.expander("Features"):
         _features(table, others)
     with st.expander("Groups and time order"):

@@ -17,7 +17,8 @@ from .visitors import Registry
 # Memory at the peak of reading, as a multiple of the file's size and on top of the file itself.
 TEXT_GROWTH = 8
 PACKED_GROWTH = 40
-PACKED_STARTS = (b"PK\x03\x04", b"PAR1")  # workbooks and workspace files are zip archives; Parquet
+# Zip archives, such as workbooks and workspace files; Parquet; gzip, bzip2 and xz; SPSS.
+PACKED_STARTS = (b"PK\x03\x04", b"PAR1", b"\x1f\x8b", b"BZh", b"\xfd7z", b"$FL")
 
 # Shares of the limit.
 SMALL_SHARE = 0.01  # an upload below it is weighed against the workspaces alone

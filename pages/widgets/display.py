@@ -9,8 +9,8 @@ import streamlit as st
 
 from core.experiments import summary
 from core.inference.estimate import Estimate
+from core.inference.scorer import Scorer
 from core.notices import Notice, in_words
-from core.predictions.metrics import Metric
 
 PICTURE_FORMAT = "picture_format"  # in the session's state
 
@@ -67,12 +67,12 @@ def notes(lines: Sequence[str]) -> None:
         st.caption("  \n".join(lines))
 
 
-def headline(estimate: Estimate, metric: Metric, level: float, *remarks: str) -> None:
+def headline(estimate: Estimate, scorer: Scorer, level: float, *remarks: str) -> None:
     """The number to report. How it came about is in its tooltip; a caveat is not."""
     how = f"**{estimate.label}.** {summary.provenance(estimate)}"
     caveat = f":orange[:material/warning:] {estimate.caveat}" if estimate.caveat else ""
     with st.container(border=True, gap=None, key="headline"):
-        st.subheader(summary.headline(estimate, metric, level), anchor=False, help=how)
+        st.subheader(summary.headline(estimate, scorer, level), anchor=False, help=how)
         st.markdown(" ".join(["**Report this.**", *remarks, caveat]).strip())
 
 

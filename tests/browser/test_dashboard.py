@@ -65,7 +65,7 @@ def test_upload_search_compare_and_refresh(server, page):
     expect(page.get_by_text("Stale:")).to_be_visible()
     press(page, "Run comparison")
     expected = evaluate(read_table(sample_csv("penguins")), "sex", methods=["recommended"])
-    sentence = headline(expected.recommended, expected.metric, 0.95)
+    sentence = headline(expected.recommended, expected.scorer, 0.95)
     expect(page.get_by_text(sentence)).to_be_visible()
     page.get_by_text("All methods, and why").click()
     expect(chart(page, "intervals").locator(".scatterlayer .point")).to_have_count(13)

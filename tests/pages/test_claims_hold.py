@@ -39,7 +39,7 @@ def cancelled_after(desk, ask, steps):
 
 
 def honest(search):
-    return summary.headline(search.honest_estimates()[0], search.scorer.metric, 0.95)
+    return summary.headline(search.honest_estimates()[0], search.scorer, 0.95)
 
 
 def searched(visitor, **settings):

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...data.problem import Problem
-from ..preprocessing import MOST_LEVELS
+from ...data.spec import MOST_LEVELS
 from .features import level_slots
 
 _MOST_PRODUCTS = 4_000_000

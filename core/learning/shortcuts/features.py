@@ -6,7 +6,8 @@ Its sums run in the same order as StandardScaler's, because the last bit decides
 import numpy as np
 
 from ...data.problem import Problem
-from ..preprocessing import MISSING_CODE, MOST_LEVELS, UNSEEN_CODE
+from ...data.spec import MOST_LEVELS
+from ..preprocessing import MISSING_CODE, UNSEEN_CODE
 
 _EPS = np.finfo(float).eps
 
@@ -58,16 +59,21 @@ def level_slots(counts: np.ndarray, pool: bool) -> np.ndarray:
 def preprocess(problem: Problem, train: np.ndarray, test: np.ndarray) -> np.ndarray:
     """The features of the training rows, followed by those of the test rows."""
     rows = np.concatenate([train, test])
-    one_hot = problem.spec.encode == "onehot"
     encoded = []
-    for column, levels in enumerate(problem.levels.values()):
+    ranked = {}
+    for column, (name, levels) in enumerate(problem.levels.items()):
         codes = problem.codes[:, column][rows]
-        slots = level_slots(np.bincount(codes[: len(train)], minlength=len(levels) + 1), one_hot)
-        if one_hot:
+        counts = np.bincount(codes[: len(train)], minlength=len(levels) + 1)
+        slots = level_slots(counts, pool=problem.spec.encode == "onehot")
+        if name in problem.orders:
+            ranks: dict[str | None, int] = {level: rank for rank, level in enumerate(problem.orders[name])}
+            ranked[name] = np.array([ranks.get(level, UNSEEN_CODE) for level in (*levels, None)])[codes][None]
+        elif problem.spec.encode != "ordinal":
             encoded.append(slots[codes] == np.arange(slots.max() + 1)[:, None])
         else:
             for_gaps = MISSING_CODE if slots[-1] >= 0 else UNSEEN_CODE
             encoded.append(np.where(codes == len(levels), for_gaps, slots[codes])[None])
+    encoded += [ranked[name] for name in problem.orders]
     numbers = len(problem.numeric_names)
     features = np.empty((numbers + sum(map(len, encoded)), len(rows)))
     _numeric(problem, rows, len(train), features[:numbers])

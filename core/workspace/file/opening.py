@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from cattrs import BaseValidationError
 
+from ...data.positive import positive_class
 from ...data.refusals import Damaged
 from ...experiments.comparison import Comparison
 from ...experiments.model_comparison import ModelComparison
@@ -23,7 +24,7 @@ from ..value import Workspace
 from . import format_1, schema
 from .archive import read_archive, read_index
 from .saving import shown_figures
-from .unpacking import unpack
+from .unpacking import problem_of, unpack
 from .values import Unsound, require
 
 _UNCHANGED = "Your present workspace is unchanged."
@@ -87,6 +88,16 @@ def _remarks(workspace: Workspace, records: dict[Result, schema.StoredResult]) -
     return remarks
 
 
+def _keep_positive_classes(stored: schema.StoredWorkspace) -> None:
+    """Before format 5, the default was not the rarer class. Where results rest on that default, it becomes a choice."""
+    for dataset in reversed(stored.datasets):
+        problem = problem_of(dataset)
+        if problem.spec.positive not in (None, positive_class(problem.classes, problem.y, None)):
+            for table in stored.open_tables:
+                if table.table == dataset.table:
+                    table.roles.positives.setdefault(problem.spec.target, str(problem.spec.positive))
+
+
 def _open(data: bytes) -> tuple[Workspace, list[str]]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         index = read_index(archive)
@@ -96,6 +107,8 @@ def _open(data: bytes) -> tuple[Workspace, list[str]]:
                 f"to version {schema.VERSION}. Update Foldwise to open it."
             )
         stored = format_1.migrate(archive, index) if index["version"] == 1 else read_archive(archive, index)
+    if index["version"] < 5:
+        _keep_positive_classes(stored)
     workspace, records = unpack(stored)
     if index["version"] == 1 and any(map(_splits_differ, records)):
         # That format drew its test sets again from the seed, so the predictions would meet the wrong rows.

@@ -113,6 +113,8 @@ class _Packer:
                     time=problem.time,
                     given_names=problem.given_names,
                     given_forms=problem.given_forms,
+                    orders=problem.orders,
+                    assumes_positive=problem.assumes_positive,
                 )
             )
         return self._datasets[key]

@@ -25,13 +25,14 @@ from ..open_table import ScoredColumns
 from ..roles import Roles
 
 FORMAT = "foldwise-workspace"
-VERSION = 4
+VERSION = 5
 
 # Plain groups of values that the records below hold, and the keys that each is stored with.
 KEYS: dict[type, str] = {
-    ReadOptions: "separator header decimal encoding sheet day_first missing kinds merge_labels keep_footer",
+    ReadOptions: "separator header decimal encoding sheet day_first missing missing_in kinds merge_labels keep_footer",
     Reading: "format encoding separator sheet sheets header skipped width kept_columns dropped_rows decimal_marks "
-    "parsed_decimal declared_dates conversions assumed left_out notices",
+    "parsed_decimal declared_dates declared_kinds orders target set_aside packing member conversions assumed "
+    "left_out notices",
     Conversion: "kind decimal decorated unit date_format renamed markers missing_values",
     Notice: "code message column remedy serious",
     Remedy: "label reading spec",
@@ -111,6 +112,8 @@ class StoredDataset:
     time: np.ndarray | None
     given_names: tuple[str, ...] = ()
     given_forms: dict[str, str] = field(default_factory=dict)
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    assumes_positive: bool = False
 
 
 @dataclass

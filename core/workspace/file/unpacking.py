@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...data.dataset import Dataset, Source
+from ...data.packed import PACKING_MODULES
 from ...data.problem import Problem
 from ...data.samples import SAMPLES
 from ...data.second_table import SecondTable
@@ -57,6 +58,8 @@ def _require_positions(array: np.ndarray, below: float, length: int | None = Non
 def _source(stored: schema.StoredTable) -> Source:
     table = Table(stored.frame, stored.name, stored.sha256, stored.reading)
     require(list(stored.frame) == list(table.kinds) and len(stored.reading.kept_columns) == stored.frame.shape[1])
+    # A script names these as code.
+    require(set(stored.reading.packing) <= PACKING_MODULES)
     require(stored.sample is None or stored.sample in SAMPLES)
     return Source(table, stored.options, stored.upload, stored.sample)
 
@@ -71,6 +74,7 @@ def problem_of(stored: schema.StoredDataset) -> Problem:
         _require_positions(stored.y, len(stored.classes))
     require(spec.positive in (None, *stored.classes))
     require(sorted(spec.features or ()) == sorted([*stored.numeric_names, *stored.levels]))
+    require(stored.orders.keys() <= stored.levels.keys())
     require(stored.numeric.shape == (rows, len(stored.numeric_names)))
     require(stored.codes.shape == (rows, len(stored.levels)))
     for codes, levels in zip(stored.codes.T, stored.levels.values()):
@@ -91,6 +95,8 @@ def problem_of(stored: schema.StoredDataset) -> Problem:
         time=stored.time,
         given_names=stored.given_names,
         given_forms=stored.given_forms,
+        orders=stored.orders,
+        assumes_positive=stored.assumes_positive,
     )
 
 

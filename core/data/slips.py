@@ -1,0 +1,38 @@
+"""Labels that were mistyped: very rare, and one keystroke from a common one."""
+
+from itertools import combinations, zip_longest
+
+_MOST_LABELS = 12
+_MOST_ROWS = 3
+_TIMES_COMMONER = 20
+
+
+def _is_word(label: str) -> bool:
+    """Codes such as A1, NY or B+ differ by one character on purpose."""
+    is_short_code = len(label) <= 3 and label.isupper()
+    return label[-1:].isalpha() and not is_short_code and not any(map(str.isdigit, label))
+
+
+def _one_keystroke_apart(first: str, second: str) -> bool:
+    """A letter more, fewer or other, or two letters swapped. People seldom slip on the first."""
+    same = next((at for at, (ours, theirs) in enumerate(zip_longest(first, second)) if ours != theirs), 0)
+    ours, theirs = first[same:], second[same:]
+    is_swapped = ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]
+    is_near = ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:] or is_swapped
+    return same > 0 and is_near and first.lower() != second.lower()
+
+
+def slips_among(counts: dict[str, int]) -> dict[str, str]:
+    """Each slip, and the label that it resembles. `counts` are the rows of each label."""
+    if len(counts) > _MOST_LABELS or min(counts.values(), default=0) > _MOST_ROWS:
+        return {}
+    words = list(filter(_is_word, counts))
+    common = [label for label in words if counts[label] > _MOST_ROWS]
+    if any(_one_keystroke_apart(*pair) for pair in combinations(common, 2)):
+        return {}  # as with Mr and Mrs, near labels are meant to differ here
+    return {
+        label: meant
+        for label in words
+        for meant in common
+        if counts[label] <= min(_MOST_ROWS, counts[meant] / _TIMES_COMMONER) and _one_keystroke_apart(label, meant)
+    }
