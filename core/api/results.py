@@ -126,6 +126,8 @@ class Evaluated(Shown, Evaluation):
                 f"**{headline}**",
                 f"{summary.against_no_skill(best, self.scorer)} {summary.provenance(best)}".strip(),
             ]
+        elif self.scorer.title != self.metric.label:
+            sentences.append(f"The scores are {self.scorer.title}.")
         return [*sentences, *filter(None, [summary.on_second_table(self)])]
 
     def tables(self) -> list[pd.DataFrame]:

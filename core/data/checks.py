@@ -190,7 +190,7 @@ def _pooled_levels(case: _Case) -> Iterator[Notice]:
         others = f" The same goes for {listed(name for name in shares if name != worst)}." if len(shares) > 1 else ""
         message = (
             f"{quoted(worst)} has {len(problem.levels[worst]):,} labels. Foldwise's preprocessing keeps the commonest "
-            f"{MOST_LEVELS - 1} and pools the rest, which hold {shares[worst]:.0%} of the rows.{others} "
+            f"{MOST_LEVELS - 1} and pools the rest, which are in {shares[worst]:.1%} of the rows.{others} "
             "If they matter, scores are too poor: the encoding `onehot-all` keeps every label."
         )
         remedy = Remedy("Keep every label", spec={"encode": "onehot-all"})

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 
 import pandas as pd
 
@@ -107,6 +108,7 @@ def read_delimited(data: bytes, options: ReadOptions, reading: Reading) -> pd.Da
 
     rows, starts = _first_rows(lines, reading.separator)
     top = orange_top(rows, options, reading) or find_top(rows, options, reading)
+    options = replace(options, kinds=reading.declared_kinds | options.kinds)
     reading.skipped = starts[top.first_data]
     text = Text(whole.utf8, start=len("".join(lines[: reading.skipped]).encode()))
     sample = rows[top.first_data :]

@@ -40,7 +40,7 @@ def read_r(data: bytes) -> tuple:
     }
     with warnings.catch_warnings(action="ignore"):  # about classes that it reads as their parents, such as tibbles
         found = rdata.read_rds(io.BytesIO(data), constructor_dict=classes)
-    objects = found.values() if isinstance(found, dict) else [found]
+    objects = found.values() if data.startswith(b"RDX") else [found]  # an .RData file holds objects by name
     tables = [each for each in objects if isinstance(each, pd.DataFrame)]
     return (tables[0] if len(tables) == 1 else None), {}
 

@@ -12,6 +12,7 @@ from .table import is_date, is_numeric
 _MOST_ROWS = 50_000
 _MOST_COLUMNS = 100
 _FEWEST_SUBJECTS = 10
+_LARGEST = 0.2  # share of the rows that one subject may have
 _ALIKE = 0.4  # of the distance between any two rows
 _STANDARD_ERRORS = 3.5  # by which chance must be beaten: many columns are tried
 
@@ -28,7 +29,9 @@ def _unlikeness(column: pd.Series, problem: Problem) -> float:
     order = np.flatnonzero(codes >= 0)
     order = order[np.argsort(codes[order], kind="stable")]  # the rows come shuffled, and stay so within a value
     share_value = np.diff(codes[order]) == 0
-    if min(len(values), share_value.sum()) < _FEWEST_SUBJECTS:
+    if min(len(values), share_value.sum()) < _FEWEST_SUBJECTS or np.bincount(codes[order]).max() > _LARGEST * len(
+        order
+    ):
         return np.inf
     anywhere = _distances(problem.y, np.arange(len(problem)), bool(problem.classes))
     outcomes = _distances(problem.y, order, bool(problem.classes))

@@ -25,7 +25,7 @@ def _predicted(scoring: Scoring, position: int) -> str:
     if column.kind != CLASSES:
         cells = _numbers(column)
     if scoring.scorer.metric.needs != LABELS:
-        return f"np.eye(2)[as_classes({cells})]" if column.kind == CLASSES else f"by_class({cells})"
+        return f"np.eye(len(classes))[as_classes({cells})]" if column.kind == CLASSES else f"by_class({cells})"
     if column.kind == CLASSES:
         return f"as_classes({cells})"
     return f"np.where({cells} >= {literal(column.threshold)}, POSITIVE, 1 - POSITIVE)"

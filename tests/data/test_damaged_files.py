@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data import declared, parquet, parsing, sheet_process, sheets
+from core.data import apart, declared, parquet, parsing, sheet_process, sheets
 from core.data.read import read_table
 from core.notices import InputError
 from tests.data.test_reading_formats import rezipped, workbook
@@ -122,7 +122,7 @@ def failing_with(error):
         ("arff", declared.arff, "load"),
         ("parquet", parquet.pq, "ParquetFile"),
         ("xlsx", zipfile, "ZipFile"),
-        ("xls", sheets.psutil, "Popen"),
+        ("xls", apart.psutil, "Popen"),
     ],
 )
 def test_an_unexpected_error_is_not_blamed_on_the_file(kind, library, function, error, monkeypatch):

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from core.data.checks import check
+from core.data.frames import untyped_table
 from core.data.problem import build_problem
-from core.data.profile import as_frame, describe_columns
+from core.data.profile import describe_columns
 from core.data.roles import guess_target
 from core.data.samples import SAMPLES, load_sample
 from core.data.spec import Spec
@@ -116,7 +117,7 @@ def test_a_callers_frame_is_made_plain_and_left_unchanged():
         },
         index=list("aabb"),
     )
-    before, frame = odd.copy(), as_frame(odd)
+    before, frame = odd.copy(), untyped_table(odd).frame
     described = describe_columns(frame, build_problem(frame, Spec("y", time="5")))
     assert [tuple(column.values()) for column in described] == [
         ("0", "numeric", 1, "feature"),
@@ -142,7 +143,7 @@ def test_a_callers_frame_is_made_plain_and_left_unchanged():
 )
 def test_unusable_frames_are_refused(data, cause):
     with pytest.raises(InputError, match=cause):
-        build_problem(as_frame(data), Spec("y"))
+        build_problem(untyped_table(data).frame, Spec("y"))
 
 
 @pytest.mark.parametrize("name", SAMPLES)

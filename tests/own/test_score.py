@@ -116,7 +116,8 @@ def test_copying_each_row_within_a_group_adds_no_certainty(metric):
         return np.array([each["high"] - each["low"] for each in [*found["models"], *found["pairs"]]])
 
     copies = FRAME.assign(patient=range(200)).loc[np.arange(200).repeat(9)]
-    assert widths(copies, group="patient") == pytest.approx(widths(FRAME), rel=0.1)
+    ratios = widths(copies, group="patient") / widths(FRAME)
+    assert ((ratios > 0.95) & (ratios < 1.2)).all()  # a resampled interval is a tenth wider than Wilson's or DeLong's
     assert "possible-group" in codes(score(copies, "y", "old", metric))
 
 

@@ -192,8 +192,8 @@ def test_a_fault_of_our_own_is_not_blamed_on_the_file(file, monkeypatch):
 
 
 def test_a_newer_file_says_so(file):
-    with pytest.raises(InputError, match="version 5, from a newer Foldwise"):
-        open_workspace(rewritten(file, {"workspace.json": {"format": "foldwise-workspace", "version": 5}}))
+    with pytest.raises(InputError, match="version 99, from a newer Foldwise"):
+        open_workspace(rewritten(file, {"workspace.json": {"format": "foldwise-workspace", "version": 99}}))
 
 
 def test_oversized_files_are_refused_before_they_are_unpacked(file, monkeypatch):

@@ -1,0 +1,152 @@
+"""Whatever moves a score has a notice, and ordinary data has none."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core import InputError, evaluate, read_table
+from core.api import inspect_table
+
+
+def people(rows=300, seed=0):
+    rng = np.random.default_rng(seed)
+    a, b = rng.normal(size=(2, rows)).round(3)
+    return pd.DataFrame({"a": a, "b": b, "y": np.where(a + rng.normal(size=rows) > 1, "yes", "no")})
+
+
+def flagged(frame, code):
+    return [each["column"] for each in inspect_table(read_table(frame), "y")["notices"] if each["code"] == code]
+
+
+def visits(subjects, seed, times=4):
+    rng = np.random.default_rng(seed)
+    frame = subjects.loc[subjects.index.repeat(rng.integers(2, 2 * times - 1, len(subjects)))]
+    return frame.assign(a=frame.a + rng.normal(0, 0.2, len(frame)), b=frame.b + rng.normal(0, 0.2, len(frame)))
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("form", ["numbers", "text", "cases first", "amounts", "outcome changes"])
+def test_repeated_subjects_are_noticed_under_any_name(form, seed):
+    rng = np.random.default_rng(seed)
+    subjects = people(50, seed).assign(k=rng.choice(9000, 50, replace=False), age=rng.integers(40, 60, 50))
+    if form == "text":
+        subjects["k"] = "CDISC01-" + subjects.k.astype(str) + "x"
+    if form == "cases first":
+        subjects = subjects.sort_values("y").assign(k=np.arange(3001, 3051))
+    frame = visits(subjects, seed).sample(frac=1, random_state=seed)
+    if form == "amounts":
+        frame["y"] = rng.normal(size=50)[frame.index] + rng.normal(0, 0.4, len(frame))
+    if form == "outcome changes":
+        frame["y"] = np.where((frame.y == "yes") ^ (rng.random(len(frame)) < 0.03), "yes", "no")
+    assert flagged(frame, "possible-group") == ["k"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_strong_predictor_or_a_chance_repeat_is_no_subject(seed):
+    rng = np.random.default_rng(seed)
+    counts = {f"c{column}": rng.integers(0, 150, 200) for column in range(30)}
+    frame = people(200, seed).assign(age=rng.integers(20, 80, 200), **counts)
+    for y in (frame.age + rng.normal(0, 3, 200) > 50, frame.age + rng.normal(0, 3, 200)):
+        assert flagged(frame.assign(y=y), "possible-group") == []
+
+
+def test_pooled_levels_have_a_notice_and_a_way_out():
+    rng = np.random.default_rng(2)
+    shop = rng.integers(0, 80, 1600)
+    frame = pd.DataFrame({"shop": [f"s{i}" for i in shop], "y": rng.normal(size=80)[shop] + rng.normal(0, 0.25, 1600)})
+    pooled, kept = (evaluate(frame, "y", methods="kfold", metric="r2", encode=how) for how in ("onehot", "onehot-all"))
+    assert pooled.estimates[0].score < 0.6 and kept.estimates[0].score > 0.9
+    remedies = [
+        [each.remedy.spec for each in found.notices if each.code == "pooled-levels"] for found in (pooled, kept)
+    ]
+    assert remedies == [[{"encode": "onehot-all"}], []]
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        ([1, 2, 3, 4, 5, 99], ("99",)),
+        ([1, 2, 3, 4, 5, 9], ("9",)),
+        ([1, 2, 8, 9], ("8", "9")),
+        ([*range(11), 77, 88, 99], ("77", "88", "99")),
+        ([18, 40, 65, 99, 998, 999], ("998", "999")),
+        ([-9, -8, -1, 1, 2, 3], ("-9", "-8", "-1")),
+        ([-1, 0, 12, 30, 45], ("-1",)),
+        ([-99, -1.5, 0.3, 2.1], ("-99",)),
+        ([-9, 1, 2, 3, 99], ("-9", "99")),
+        ([18, 40, 65, 80, 99], None),
+        (range(1, 10), None),
+        ([-1, 0, 1], None),
+        ([-1, 1], None),
+        (range(-5, 6), None),
+        (range(-9, 30), None),
+    ],
+)
+def test_survey_codes(values, codes):
+    table = read_table(people().assign(q=np.resize(list(values), 300)))
+    assert [each.remedy.reading["missing_in"]["q"] for each in table.notices] == ([codes] if codes else [])
+
+
+@pytest.mark.parametrize("slip", ["noo", "yse", "ye", "yws"])
+def test_a_mistyped_label_is_no_class_unless_it_is_kept(slip):
+    frame = people()
+    frame.loc[7, "y"] = slip
+    found = evaluate(frame, "y", methods="kfold", metric="roc-auc")
+    expected = evaluate(frame.drop(index=7), "y", methods="kfold", metric="roc-auc")
+    assert found.estimates[0].score == expected.estimates[0].score
+    notice = next(each for each in found.notices if each.code == "mistyped-label")
+    assert f"`{slip}` in 1 row" in notice.message
+    assert read_table(frame, **notice.remedy.reading).frame.y[7] == slip
+
+
+@pytest.mark.parametrize(
+    "labels", [["Mr", "Mrs", "Ms"], ["NY", "CA", "NV"], ["male", "x", "female"], ["g1", "h", "g2"]]
+)
+def test_a_rare_label_that_is_meant_stays(labels):
+    assert read_table(people().assign(q=[*np.resize(labels[:2], 299), labels[2]])).frame.q.notna().all()
+
+
+def test_a_lone_third_class_is_refused_only_in_a_mean_over_classes():
+    frame = people().assign(y=lambda frame: (frame.y == "yes") * 1)
+    frame.loc[7, "y"] = 11
+    with pytest.raises(InputError, match="two classes, and `11` in one row"):
+        evaluate(frame, "y", metric="f1")
+    for options in ({"metric": "accuracy"}, {"metric": "f1", "positive": 1}):
+        assert "lone-class" in [each.code for each in evaluate(frame, "y", methods="kfold", **options).notices]
+
+
+@pytest.mark.parametrize("form", ["label", "flag", "amount", "filled", "copy"])
+def test_a_column_that_restates_the_target_but_for_slips(form):
+    frame = people()
+    slips = frame.index % 50 == 0
+    said = (frame.y == "yes") ^ slips
+    if form == "copy":
+        frame["y"] = frame.a + frame.b**2
+    frame["q"] = {
+        "label": lambda: np.where(said, "paid", "unpaid"),
+        "flag": lambda: said * 1,
+        "amount": lambda: np.where(said, 20 + frame.b.abs(), 0),
+        "filled": lambda: frame.b.where(said),
+        "copy": lambda: np.where(slips, 0, 100 * frame.y),
+    }[form]()
+    assert flagged(frame, "leak") == ["q"]
+
+
+def test_a_good_predictor_is_no_leak():
+    frame = people()
+    assert flagged(frame.assign(q=(frame.y == "yes") ^ (frame.index % 10 == 0)), "leak") == []
+    assert flagged(frame.assign(y=frame.a + 0.1 * np.random.default_rng(1).normal(size=300)), "leak") == []
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        np.arange(1001, 1301),
+        np.arange(20240300, 20240000, -1),
+        np.random.default_rng(0).permutation(np.arange(500, 860))[:300],
+    ],
+    ids=["from 1001", "falling", "shuffled, with gaps"],
+)
+def test_a_running_number_is_left_out_wherever_it_starts(numbers):
+    assert flagged(people().assign(slip=numbers), "row-number") == ["slip"]
+    assert flagged(people().assign(year=numbers), "row-number") == []
