@@ -35,7 +35,7 @@ bench: install-dev
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.own
 	$(BIN)/python -m benchmarks.scorecard
-	$(BIN)/python -m benchmarks.time_left
+	$(BIN)/python -m benchmarks.time_left --longest 25
 	$(BIN)/python -m benchmarks.large
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.lessons
@@ -44,7 +44,7 @@ coverage-study: install-dev
 	$(BIN)/python -m benchmarks.coverage --out docs/coverage.csv
 
 load: install-dev
-	$(BIN)/python -m benchmarks.load --visitors 1000 3000
+	$(BIN)/python -m benchmarks.load --visitors 1000 2000
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

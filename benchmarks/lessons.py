@@ -24,10 +24,13 @@ _STOPWATCH = """() => {
     const scene = document.querySelector('.lesson-scene')
     let start
     for (const kind of ['keydown', 'click']) addEventListener(kind, event => start ??= event.timeStamp, true)
-    window.waited = new Promise(resolve => new MutationObserver(() => {
-        if (scene.ariaBusy !== 'false') return
-        requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)))
-    }).observe(scene, {attributeFilter: ['aria-busy']}))
+    window.waited = new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error('The control changed nothing.')), 10000)
+        new MutationObserver(() => {
+            if (scene.ariaBusy !== 'false') return
+            requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)))
+        }).observe(scene, {attributeFilter: ['aria-busy']})
+    })
 }"""
 
 
@@ -43,7 +46,8 @@ def _control_waits(page: Page, scene: Scene) -> list[float]:
     for control in scene.controls:
         page.evaluate(_STOPWATCH)
         if control.kind == "choice":
-            controls.get_by_role("radio", name=control.stored[1], exact=True).click()
+            other = next(setting for setting in control.stored if setting != control.default)
+            controls.get_by_role("radio", name=other, exact=True).click()
         elif control.kind == "switch":
             controls.get_by_label(control.label).click()
         else:

@@ -28,8 +28,8 @@ def _heading(*names: str) -> None:
 def _classes(sizes: list[int], seconds: int) -> bool:
     """Whether the first class held. The others are there to find where the server breaks."""
     rows, errors = [], Counter[str]()
-    for at, visitors in enumerate(sizes):
-        row, its_errors = classroom(visitors, seconds)
+    for at, (visitors, shown) in enumerate([*((size, True) for size in sizes), (sizes[0], False)]):
+        row, its_errors = classroom(visitors, seconds, shown)
         if not at:
             _heading(*row)
         _row(*row.values())

@@ -46,10 +46,12 @@ def _arrivals(server: Server, threads: ThreadPoolExecutor, visitors: int, second
     return [threads.submit(_student, server, chance.choice(lessons), began + delay) for delay in delays]
 
 
-def classroom(visitors: int, seconds: float) -> tuple[dict[str, str], list[str]]:
-    """One row of figures, from a fresh server that has computed no scene; and the errors."""
+def classroom(visitors: int, seconds: float, shown: bool) -> tuple[dict[str, str], list[str]]:
+    """One row of figures from a fresh server, and the errors. If `shown`, the lecturer has opened each lesson once."""
     errors, memory = [], []
     with serving() as server, Analyst(server, 0, SEARCH_ROWS) as analyst, ThreadPoolExecutor(MOST_AT_ONCE) as threads:
+        for lesson in LESSONS.values() if shown else ():
+            _student(server, _files_of(lesson), due=0)
         analyst.arrive()
         analyst.start_long_search()
         analyst.watch(lambda: analyst.fits_done)
@@ -71,6 +73,7 @@ def classroom(visitors: int, seconds: float) -> tuple[dict[str, str], list[str]]
     median, p95, slowest = np.percentile(waits or [np.nan], [50, 95, 100])
     return {
         "Students": f"{visitors:,}",
+        "Lessons opened before": "yes" if shown else "no",
         "Within": f"{seconds:.0f} s",
         "Errors": str(len(errors)),
         "Median": f"{median:.2f} s",

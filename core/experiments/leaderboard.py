@@ -160,7 +160,7 @@ class Leaderboard:
             if len(by_fold) > 1:
                 by_fold += first.estimate.score - second.estimate.score - by_fold.mean()
                 sign = self.scorer.metric.sign
-                guard = guards.T_NEAR_NO_SKILL if {first, second} <= unskilled else 1
+                guard = guards.of_difference(self.scorer, both_unskilled={first, second} <= unskilled)
                 difference = paired_difference(by_fold, test_to_train, self.rope, self.view.level, sign, guard)
                 tested.append((first, second, difference))
         adjusted = holm([difference.p for _, _, difference in tested])

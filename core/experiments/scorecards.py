@@ -94,7 +94,8 @@ def of_leaderboard(board: "Leaderboard") -> dict[int, Scorecard]:
             return scorer.no_skill
         figure = scorer.metric.name, scorer.problem.positive
         if figure not in baselines:
-            baselines[figure] = board.estimate_of(scorer, comparison.baseline_run).score
+            pooled = comparison.experiment.design.pooled
+            baselines[figure] = splitting.score_over_folds(scorer, comparison.plan, comparison.baseline_run, pooled)
         return baselines[figure]
 
     def card(position: int, run: Run) -> Scorecard:

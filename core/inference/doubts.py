@@ -45,7 +45,8 @@ def _rare_class(scorer: Scorer) -> Doubt | None:
     metric = scorer.metric
     if not problem.classes or metric.per_row:
         return None
-    counts = np.array([len(np.unique(problem.units[problem.y == label])) for label in range(len(problem.classes))])
+    by_unit = (np.bincount(problem.units[problem.y == label]) for label in range(len(problem.classes)))
+    counts = np.array([np.count_nonzero(rows) for rows in by_unit])
     if problem.positive is not None and len(counts) > 2:  # one class against the rest
         counts = np.where(np.arange(len(counts)) == problem.positive, counts, problem.unit_count)
     if counts.min() >= _FEWEST_IN_A_CLASS:
@@ -63,10 +64,9 @@ def _rough(scorer: Scorer, why: str) -> Doubt:
 
 
 def _rarely_predicted(scorer: Scorer, run: Run) -> Doubt | None:
-    """Precision and MCC divide by a count of predictions. Only Wilson's interval holds where that is small."""
+    """Precision and MCC divide by a count of predictions."""
     problem = scorer.problem
-    has_wilson = scorer.metric.name == "precision" and problem.positive is not None and run.fits == 1
-    if scorer.metric.name not in ("precision", "mcc") or has_wilson:
+    if scorer.metric.name not in ("precision", "mcc"):
         return None
     outcomes = run.outcomes(problem)
     rarest = min(np.mean(outcomes.predicted == label) for label in outcomes.judged_classes)

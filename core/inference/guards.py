@@ -13,6 +13,7 @@ SMALL_DATA = 500
 T_ON_SMALL_DATA = 1.15
 T_NEAR_NO_SKILL = 1.4
 NESTED_NEAR_NO_SKILL = 1.15
+AVERAGE_PRECISION_GAP = 1.15
 BAND_OVER_FITS = 1.15
 FIXED_ON_SMALL_DATA = 1.1
 LEAST_EXTRAPOLATED_LOSS = 2 / 3  # as a share of the outer folds' loss
@@ -28,6 +29,14 @@ def near_no_skill(scorer: Scorer, score: float, error: float) -> bool:
         return False  # the error of MSE or MAE comes mostly from the targets' own spread
     no_skill = 0 if scorer.metric.name == "calibration-slope" else scorer.no_skill
     return bool(abs(score - no_skill) < _NEAR * error)
+
+
+def of_difference(scorer: Scorer, both_unskilled: bool) -> float:
+    """The factor on the corrected t's standard error of two models' difference."""
+    if both_unskilled:
+        return T_NEAR_NO_SKILL
+    is_small = scorer.problem.unit_count < SMALL_DATA
+    return AVERAGE_PRECISION_GAP if is_small and scorer.metric.name == "average-precision" else 1
 
 
 def _has_long_tail(metric: Metric) -> bool:

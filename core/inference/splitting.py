@@ -206,6 +206,13 @@ def repeated_holdout(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
     return replace(estimate, caveat=caveat, warning="too narrow")
 
 
+def score_over_folds(scorer: Scorer, plan: Plan, run: Run, pooled: bool) -> float:
+    """The score of `over_folds`. Where that is pooled, its interval need not be worked out."""
+    if pooled and scorer.metric.poolable and scorer.problem.time is None:
+        return scorer.metric.score(run.outcomes(scorer.problem))
+    return over_folds(scorer, plan, run, pooled).score
+
+
 def over_folds(scorer: Scorer, plan: Plan, run: Run, pooled: bool = False) -> Estimate:
     """The most trustworthy interval that plain folds allow."""
     if scorer.problem.time is not None:
