@@ -76,7 +76,8 @@ def _about_the_classes(card: Scorecard) -> list[str]:
 def scorecard_notes(cards: Sequence[Scorecard]) -> list[str]:
     """For `scorecard_table`, in Markdown."""
     lines = [line for card in cards for line in card.lines.values()]
-    notes = [" ".join([f"In brackets, {cards[0].scorer.view.level:.0%} intervals.", *_about_the_classes(cards[0])])]
+    level = f"In brackets, {cards[0].scorer.view.level:.0%} intervals, made to err on the wide side."
+    notes = [" ".join([level, *_about_the_classes(cards[0])])]
     notes += notes_on((line.metric.label, line) for line in lines)
     if lacking := [line.metric.label for line in lines if np.isnan(line.baseline) and line.metric.ideal is None]:
         notes.append(f"The baseline gives every row one class, so it has no {in_words(dict.fromkeys(lacking))}.")

@@ -187,6 +187,7 @@ LESSON = Lesson(
                 "How far apart will the best and the worst of 200 splits be?", ("Under 5%", "5 to 15%", "Over 15%")
             ),
             table=patients,
+            apart=("share",),
         ),
         Scene(
             "Stratifying",

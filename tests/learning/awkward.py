@@ -64,6 +64,7 @@ def preparation(frame, impute="median", scale="standard", encode="onehot"):
     scaler = {"standard": StandardScaler(), "minmax": MinMaxScaler(), "none": "passthrough"}[scale]
     encoder = {
         "onehot": OneHotEncoder(handle_unknown="ignore", max_categories=30, sparse_output=False),
+        "onehot-all": OneHotEncoder(handle_unknown="ignore", sparse_output=False),
         "ordinal": OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2),
     }[encode]
     numbers = make_pipeline(SimpleImputer(strategy=impute, keep_empty_features=True), scaler)
