@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
+from sklearn.linear_model import Lasso
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.tree import BaseDecisionTree
 
@@ -85,7 +86,10 @@ def predict_with(problem: Problem, recipe: Recipe, fitted: Any, asked: Any, **op
     if hasattr(fitted, "predict_proba"):
         scores = in_all_classes(problem, fitted.predict_proba(asked, **options), fitted.classes_)
         return Fit(scores.argmax(axis=1) if recipe.model.predicts_likeliest else fitted.predict(asked), scores)
-    return Fit(fitted.predict(asked), from_margins(problem, fitted.decision_function(asked), fitted.classes_))
+    margins = fitted.decision_function(asked)
+    sign_decides = margins.ndim == 1 and margins.all()  # which saves an SVM a second pass over its support vectors
+    predicted = fitted.classes_[(margins > 0).astype(int)] if sign_decides else fitted.predict(asked)
+    return Fit(predicted, from_margins(problem, margins, fitted.classes_))
 
 
 def grown(
@@ -106,6 +110,8 @@ def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np
     if isinstance(estimator, BaseDecisionTree):  # on a small table its checks cost as much as its fit
         features = features.astype(np.float32)
         options = {"check_input": False}
+    if isinstance(estimator, Lasso) and len(y) > features.shape[1]:
+        estimator.set_params(precompute=True)  # the same steps, taken on the columns' products and not on every row
     estimator.fit(features[: len(y)], y, **options)
     fit = predict_with(problem, recipe, estimator, features[first:], **options)
     return fit._replace(converged=_converged(estimator))

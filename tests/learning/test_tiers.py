@@ -10,9 +10,10 @@ from awkward import TROUBLES, fitted, outputs, outputs_of, preparation, problem_
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
+from sklearn.svm import SVC
 
 from core.data.spec import ENCODERS, IMPUTERS, SCALERS
 from core.learning.recipe import Recipe
@@ -77,6 +78,22 @@ def test_ridge_matches(seed, troubles, options, alpha):
 @given(seeds, troubles, options)
 def test_least_squares_matches(seed, troubles, options):
     assert_same(table(seed, 0, troubles), Recipe("linear"), LinearRegression(), **options)
+
+
+@EXAMPLES
+@given(seeds, troubles, options, st.sampled_from([1e-4, 0.01, 1.0]))
+def test_lasso_on_the_columns_products_matches(seed, troubles, options, alpha):
+    assert_same(table(seed, 0, troubles), Recipe("lasso", {"alpha": alpha}), Lasso(alpha), tolerance=1e-8, **options)
+
+
+@pytest.mark.parametrize("varies", [True, False])
+def test_an_svm_predicts_by_its_margins_as_it_would_itself(varies):
+    """Constant features and equal classes give margins of exactly 0, which have no sign."""
+    frame = table(0, 2)[["a", "y"]].assign(y=np.arange(48) % 2)
+    frame = frame if varies else frame.assign(a=np.r_[np.ones(40), np.full(8, np.nan)])
+    problem, split = problem_of(frame), Split(np.arange(40), np.arange(40, 48))
+    expected = fitted(frame, SVC(), split.train).predict(frame.drop(columns="y").iloc[split.test])
+    assert_array_equal(fit_and_predict(problem, Recipe("svm"), [split]).predicted, expected)
 
 
 @EXAMPLES
