@@ -134,7 +134,7 @@ def _is_row_number(frame: pd.DataFrame, name: str) -> bool:
     has_few_gaps = column.is_unique and 20 <= np.ptp(column) < 1.5 * len(column)
     if column.min() in (0, 1):
         return has_few_gaps or counts_rows(column)
-    return has_few_gaps and not _YEARS_NAME.search(name)
+    return has_few_gaps and not (_YEARS_NAME.search(name) or is_day_count(frame, name))
 
 
 def _is_unnamed(frame: pd.DataFrame, name: str) -> bool:

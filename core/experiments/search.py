@@ -249,6 +249,7 @@ class Search(ExperimentResult[SearchDesign]):
         metric_for(self.rows, [recipe], self.experiment.metric)
         return Request(recipe, self.plan)
 
+    @cached_property
     def _cost_of_trials(self) -> Cost:
         default = self._request({})
         check_space(self.space, self.recipe, self.rows.task)
@@ -261,7 +262,7 @@ class Search(ExperimentResult[SearchDesign]):
 
     def cost(self) -> Cost:
         """Of what is left to run, guessed from a sample of configurations."""
-        own = Cost(0, 0.0) if self._repeated else self._cost_of_trials()
+        own = Cost(0, 0.0) if self._repeated else self._cost_of_trials
         if not self.experiment.design.nested:
             return own
         inner = next((self._repeated or self).inner_searches()).cost()
@@ -301,6 +302,9 @@ class Search(ExperimentResult[SearchDesign]):
             except InputError as error:
                 runner.spare(self.plan.count, 0)
                 yield Trial(number, params, np.nan, str(error).replace("`", ""))
+        # These were announced at the mean cost of a sample of trials. Now their own is known.
+        announced = len(numbered) * self._cost_of_trials.seconds / (self.size + 1)
+        runner.expect(0, sum(request.seconds(self.rows) for request in requests) - announced)
         for position, run in run_requests(self.rows, requests, runner, cache):
             yield self._trial(*accepted[position], run)
 

@@ -116,7 +116,7 @@ class Job(Generic[Outcome]):
         if self.state == "done":
             return 1.0
         expected = self.runner.seconds_expected
-        return min(self.runner.seconds_done / expected, 1.0) if expected else 0.0
+        return min(self.runner.seconds_done / expected, 1.0) if expected > 0 else 0.0
 
     @property
     def seconds_left(self) -> float | None:

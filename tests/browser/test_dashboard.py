@@ -185,7 +185,7 @@ def test_the_lecture_on_compare(server, page):
     press(page, "Threshold", "tab")
     counts = chart(page, "threshold-confusion")
     usual = counts.text_content()
-    page.get_by_role("slider").press("ArrowLeft")
+    page.get_by_role("slider").press("Home")
     expect(page.get_by_text("It was set by hand.")).to_be_visible()
     expect(page.get_by_text("Corrected", exact=True)).to_be_visible()
     expect(counts).not_to_have_text(usual)

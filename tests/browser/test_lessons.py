@@ -17,7 +17,7 @@ LOTTERY, STRATIFYING, RARE_CLASS = LESSONS["holdout"].scenes[:3]
 def folder(tmp_path_factory):
     """With only the scenes that these tests open."""
     site, path = Site(), tmp_path_factory.mktemp("site")
-    opened = re.compile(r"scenes/(holdout-[012]-0|holdout-2-1|kfold-0-0)\.js")
+    opened = re.compile(r"scenes/(holdout-0-.-0|holdout-[12]-0|holdout-2-1|kfold-0-0)\.js")
     write_site(site.files(name for name in site.names if name not in SCENE_FILES or opened.match(name)), path)
     return path
 

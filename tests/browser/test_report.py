@@ -42,7 +42,8 @@ def test_the_report_works_offline(new_page, tmp_path):
         assert Path(started.value.path()).read_bytes().startswith(start)
     page.set_viewport_size({"width": 390, "height": 700})
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator(".main-svg").first.bounding_box()["width"] == 920  # drawn for the paper, not for the window
+    widths = {drawing.bounding_box()["width"] for drawing in page.locator(".main-svg").all()}
+    assert widths == {450, 920}  # half of the paper or all of it, whatever the window
     assert not complaints
 
 

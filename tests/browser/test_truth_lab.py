@@ -22,7 +22,6 @@ def test_a_study_runs_goes_stale_and_gives_way_to_a_preset(server, page):
     expect(page.get_by_text("· 5 samples of 40 rows")).to_be_visible()
     page.get_by_role("tab", name="Side by side").click()
     expect(page.locator(".legendtext")).to_have_text(["Study 1 · sample size 100", "Study 2 · sample size 40"])
-    page.screenshot(path="/tmp/s/truth.png")
 
     page.get_by_text("My table").click()
     expect(page.get_by_text("Stale:")).to_be_visible()

@@ -134,7 +134,7 @@ def test_a_callers_frame_is_made_plain_and_left_unchanged():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ([[1, 2]], "must be a pandas DataFrame"),
+        ([[1, 2]], "must be a table of pandas"),
         (AMOUNTS[["a", "a", "y"]], "More than one column"),
         (AMOUNTS[["y"]], "two columns"),
         (AMOUNTS[:0], "no rows"),
@@ -151,7 +151,7 @@ def test_samples_are_sound(name):
     table = load_sample(name)
     assert guess_target(table.frame) == SAMPLES[name].target
     assert not table.notices
-    assert set(notices(table.frame, Spec(SAMPLES[name].target))) <= {"duplicates", "imbalance"}
+    assert set(notices(table.frame, Spec(SAMPLES[name].target))) <= {"duplicates", "imbalance", "positive-assumed"}
 
 
 def test_measures_named_like_identifiers_and_separate_clusters_raise_nothing():

@@ -8,11 +8,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from core.data.dataset import Dataset
+from core.experiments.search import Search, SearchDesign
+from core.learning.hyperparameters import Dimension
 from core.learning.recipe import Recipe
 from core.resampling.folds import kfold
 from core.running import families, unit
 from core.running.fits import Cache, Request, run_all
 from core.running.runner import Runner
+from core.search.settings import SearchSettings
 
 EXAMPLES = settings(max_examples=int(os.environ.get("FOLDWISE_EXAMPLES", 10)), derandomize=True, deadline=None)
 KINDS = [
@@ -63,6 +67,16 @@ def test_a_family_is_fitted_once_for_each_split(kind, monkeypatch):
     assert not any(run.errors for run in runs)
     assert len(prepared) == 4
     assert runner.fits_done == runner.fits_expected == 12
+    assert runner.seconds_done == pytest.approx(runner.seconds_expected)
+
+
+@pytest.mark.parametrize("strategy", ["random", "tpe"])
+def test_a_search_with_shared_fits_always_has_work_left_until_it_ends(strategy):
+    dataset = Dataset.without_table(problem_of(table(0, 2)))
+    design = SearchDesign((Dimension("max_iter", "log-integer", 1, 9),), SearchSettings(strategy, trials=12))
+    runner = Runner(workers=False)
+    for _ in Search.ask(dataset, Recipe("boosting", {"max_iter": 2}), design).run(runner):
+        assert runner.seconds_done <= runner.seconds_expected + 1e-9
     assert runner.seconds_done == pytest.approx(runner.seconds_expected)
 
 
