@@ -84,7 +84,7 @@ def test_a_deep_link_and_a_job_that_outlives_a_refresh_until_cancelled(server, p
     page.goto(f"{server}/search")
     expect(page.get_by_role("heading", name="Search hyperparameters")).to_be_visible()
     expect(page.get_by_test_id("stSidebarNav")).to_have_count(0)
-    choose(page, "Model", "Random forest")
+    choose(page, "Model", "Neural network")
     page.get_by_role("spinbutton", name="Trials").fill("2000")
     page.keyboard.press("Enter")
     expect(page.get_by_text("10,005 fits")).to_be_visible()
@@ -189,7 +189,7 @@ def test_the_lecture_on_compare(server, page):
     expect(page.get_by_text("It was set by hand.")).to_be_visible()
     expect(page.get_by_text("Corrected", exact=True)).to_be_visible()
     expect(counts).not_to_have_text(usual)
-    press(page, "Reset")
+    press(page, re.compile("^Reset$"))
     expect(counts).to_have_text(usual)
 
 
