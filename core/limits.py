@@ -3,7 +3,7 @@
 from numbers import Integral
 
 from . import machine
-from .notices import InputError, quoted
+from .notices import InputError, described, quoted
 
 MB = 1024 * 1024
 
@@ -46,7 +46,7 @@ WORKSPACES_BYTES = min(4096 * MB, MEMORY // 2)
 def require_whole(value: object, name: str, low: int, high: int) -> None:
     """Refuse all but an integer from `low` to `high`, ends included. True and False do not count."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quoted(value)}.")
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {described(value)}.")
 
 
 def require_share(value: object, name: str) -> None:

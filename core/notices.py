@@ -50,6 +50,11 @@ def quoted(value: object) -> str:
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
+def described(value: object) -> str:
+    """A refused value, so that the text `1` cannot be taken for the number."""
+    return f"the text {quoted(value)}" if isinstance(value, str) else quoted(value)
+
+
 def first_line(error: BaseException) -> str:
     """What somebody else's code said as it failed. A `KeyError` says only the key, so other kinds are named."""
     line = str(error).strip().split("\n")[0]

@@ -1,8 +1,9 @@
 """The public functions. They turn their arguments into the same experiments that the pages ask for."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
+from inspect import signature
 from typing import Any, TypeVar
 
 from ..data.profile import describe_columns
@@ -16,7 +17,7 @@ from ..experiments.search import Search, SearchDesign
 from ..inference.scorer import View
 from ..learning.own import OwnRecipe
 from ..notices import InputError, look_up
-from ..predictions.metrics import METRICS
+from ..predictions.metrics import metric_named
 from ..resampling.settings import Settings
 from ..search.settings import SearchSettings
 from ..search.space import default_space, space_from
@@ -41,6 +42,14 @@ def _take(record: type[Record], options: dict[str, Any], **given: Any) -> Record
     return record(**given, **{entry.name: options.pop(entry.name) for entry in fields(record) if entry.name in options})
 
 
+def _require_known(options: dict[str, Any], function: Callable[..., Any], *records: type) -> None:
+    """The refusal lists all that the function takes, and not only what is left for `Spec`."""
+    named = [name for name in signature(function).parameters if name not in ("frame", "options")]
+    known = dict.fromkeys([*named, *(entry.name for record in (*records, Spec) for entry in fields(record))])
+    for name in options:
+        look_up(known, name, "option")
+
+
 def evaluate(
     frame: Any,
     target: Any,
@@ -63,6 +72,7 @@ def evaluate(
 
     `frame` and `target` are a table and a column's name, or X and y. `model` is a name, or any scikit-learn estimator.
     """
+    _require_known(options, evaluate, Settings, View)
     options |= {"task": task, "features": features, "group": group, "time": time}
     asked, view = ask_comparison(frame, target, model, params, methods, metric, seed, preprocess, test, **options)
     return Evaluated(finish(asked, progress), view)
@@ -109,6 +119,7 @@ def tune(
     **options: Any,
 ) -> Tuned:
     """Search hyperparameters, and estimate the winner's score without selection bias. See docs/reference.md."""
+    _require_known(options, tune, SearchSettings)
     options |= {"strategy": strategy, "trials": trials}
     asked, view = ask_search(frame, target, model, space, params, metric, level, nested, seed, preprocess, **options)
     return Tuned(finish(asked, progress), view.level)
@@ -154,6 +165,7 @@ def compare(
     **options: Any,
 ) -> Compared:
     """Score several models on identical splits, and say whether any lead is more than chance. See docs/reference.md."""
+    _require_known(options, compare)
     asked, view, names = ask_model_comparison(frame, target, models, metric, level, seed, preprocess, **options)
     return Compared(finish(asked, progress), view, names=names)
 
@@ -223,7 +235,7 @@ def score(
         dict.fromkeys(column_of(table, name) for name in several(arguments.roles.get("predictions", predictions)))
     )
     if task is None and metric is not None:
-        task = look_up(METRICS, metric, "metric").task
+        task = metric_named(metric).task
     spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix)
     spec = replace(spec, task=task or guess_task_of_predictions(table, target, names))
     return Scored.of(arguments.source, spec, View(metric, level), threshold, seed)

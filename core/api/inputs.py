@@ -1,6 +1,6 @@
 """From a caller's table, arrays and models to the dataset and the recipes of an experiment."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -23,8 +23,8 @@ from ..data.table import ReadOptions, Table
 from ..learning.models import MODELS, models_for
 from ..learning.own import OwnRecipe, own_recipe
 from ..learning.recipe import Recipe
-from ..notices import InputError, look_up, quoted
-from ..predictions.metrics import METRICS
+from ..notices import InputError, Notice, counted, look_up, quoted
+from ..predictions.metrics import METRICS, metric_named
 
 Wanted = str | OwnRecipe | None  # a name in the catalogue, the user's own model, or the task's usual one
 
@@ -93,12 +93,31 @@ def _as_series(values: Any, role: str, rows: int) -> pd.Series:
     if np.ndim(values) == 2 and np.shape(values)[1] == 1:
         values = values.iloc[:, 0] if isinstance(values, pd.DataFrame) else np.ravel(values)
     if np.ndim(values) != 1:
-        raise InputError(f"The {role} has the shape {np.shape(values)}. Give one value for each row.")
+        of_classes = ": of `predict_proba`, the positive class's column" if role == "predictions" else ""
+        raise InputError(
+            f"The values for `{role}` have the shape {np.shape(values)}. Give one for each row{of_classes}."
+        )
     if len(values) != rows:
-        raise InputError(f"There are {rows:,} rows, but the {role} has {len(values):,} values. Give one for each row.")
+        raise InputError(
+            f"There are {rows:,} rows, but the {role} has {counted(len(values), 'value')}. "
+            "Give one for each row, or the name of one column as text."
+        )
     if hasattr(values, "__arrow_c_stream__") and not isinstance(values, pd.Series):
         return pd.Series.from_arrow(values).rename(getattr(values, "name", None) or None)
     return values if isinstance(values, pd.Series) else pd.Series(values)
+
+
+def _order_notices(features: Any, series: Iterable[tuple[str, pd.Series]]) -> Iterator[Notice]:
+    """Whoever is used to pandas expects rows to be matched by their index."""
+    if not isinstance(features, pd.DataFrame | pd.Series):
+        return
+    for name, values in series:
+        if not values.index.equals(features.index) and set(values.index) == set(features.index):
+            message = (
+                f"{quoted(name)} has the table's index in another order, and was matched to the rows by position. "
+                "To match by the index, pass `values.loc[table.index]`."
+            )
+            yield Notice("index-order", message, name, serious=True)
 
 
 def _row_count(features: Any) -> int:
@@ -167,6 +186,8 @@ class Arguments:
                 names[role] += "_"
             columns[names[role]] = values.reset_index(drop=True)
         source = source_of(columns)
+        indexed = ((names[role], values) for role, values in valued.items() if isinstance(values, pd.Series))
+        source.table.notices.extend(_order_notices(features, indexed))
         names = {role: column_of(source.table.frame, name) for role, name in (roles | names).items()}
         target = series.get("target")
         if target is not None and not isinstance(valued["target"], pd.Series | pd.DataFrame):
@@ -205,7 +226,7 @@ def implied_task(target: pd.Series, models: Sequence[Wanted], metric: str | None
     for model in models:
         if isinstance(model, str) and len(tasks := look_up(MODELS, model, "model").estimators) == 1:
             return next(iter(tasks))
-    return None if metric is None else look_up(METRICS, metric, "metric").task
+    return None if metric is None else metric_named(metric).task
 
 
 def _require_real_classes(problem: Problem, metric: str | None) -> None:

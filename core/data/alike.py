@@ -12,6 +12,7 @@ from .dataset import Dataset
 from .dates import parse_dates
 from .numbers import parse_numbers
 from .problem import as_numbers
+from .survey_codes import code_notices
 from .table import Conversion, as_labels, is_date, is_numeric, kind_of
 
 
@@ -107,4 +108,5 @@ def read_alike(first: Dataset, cells: pd.DataFrame, names: Iterable[str]) -> tup
         expects_repeats = how.kind != "text" and name in first.problem.features
         levels = tuple(ours.dropna().unique())
         columns[name] = _labels(theirs, how, levels, notices if expects_repeats else []).astype("str")
-    return pd.DataFrame(columns), notices
+    numbers = {name: column for name, column in columns.items() if is_numeric(column)}
+    return pd.DataFrame(columns), [*notices, *code_notices(numbers, first.source.options)]

@@ -11,8 +11,8 @@ from ..notices import InputError, Notice, counted, listed, look_up, quoted
 from .conversion import TextColumn
 from .numbers import marks_shown
 from .plain import grouped_numbers, plain_labels
-from .survey_codes import CODES, code_notice, codes_in
-from .table import Conversion, Reading, ReadOptions, in_blocks, kind_of
+from .survey_codes import CODES, code_notices
+from .table import Conversion, Reading, ReadOptions, as_label, in_blocks, kind_of
 
 
 def _convert(
@@ -40,6 +40,9 @@ def _options_for(name: str, options: ReadOptions, reading: Reading) -> ReadOptio
     """With what was said of this one column, by the user or else by its file."""
     if name in options.missing_in:
         options = replace(options, missing=(*options.missing, *options.missing_in[name]))
+    if labels := reading.value_labels.get(name):  # a marker may name a label by its code
+        coded = (labels[code] for code in map(as_label, _missing_values(options)) if code in labels)
+        options = replace(options, missing=(*options.missing, *coded))
     if name in reading.declared_kinds and name not in options.kinds:
         options = replace(options, kinds={**options.kinds, name: reading.declared_kinds[name]})
     return options
@@ -97,7 +100,7 @@ def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> p
     reading.decimal_marks = tuple(sorted(marks))
 
     columns = {}
-    suspects = defaultdict(list)
+    numbers = {}
     finished = _finished_numbers(raw, options) - set(reading.declared_kinds)
     for name in raw:
         if name in finished:
@@ -109,11 +112,12 @@ def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> p
         if conversion.kind == "numeric":
             column = _without_non_values(name, column, missing, reading)
             conversion = replace(conversion, missing_values=missing) if missing else conversion
-            if codes := codes_in(column.to_numpy()):
-                suspects[codes].append(name)
+            numbers[name] = column
+        elif labels := reading.value_labels.get(name):
+            numbers[name] = column.map({label: float(code) for code, label in labels.items()}).astype(float)
         columns[name] = column
         reading.conversions[name] = conversion
-    reading.notices += [code_notice(codes, names, options) for codes, names in suspects.items()]
+    reading.notices += code_notices(numbers, options)
     if any(conversion.decimal == "," for conversion in reading.conversions.values()):
         reading.assumed.append("decimal comma")
     if options.missing:

@@ -201,7 +201,8 @@ class TextColumn:
         is_slip = self.tidied.isin(slips)
         text = (
             f"has {listed(slips, 3)} in {counted(int(self.counts[is_slip].sum()), 'row')}, probably mistyped for "
-            f"{listed(dict.fromkeys(slips.values()), 3)}. Such cells were read as missing; correct them to use them."
+            f"{listed(dict.fromkeys(slips.values()), 3)}. Such cells were read as missing. Correct them or, if they "
+            "are meant, read the column as categorical."
         )
         kinds = {**self.options.kinds, self.name: "categorical"}
         self.note("mistyped-label", text, "Keep them as written", serious=True, kinds=kinds)

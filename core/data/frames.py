@@ -67,10 +67,16 @@ def _names(data: pd.DataFrame) -> pd.Index:
     return names if tidied.has_duplicates else tidied
 
 
+def _with_named_dates(data: pd.DataFrame) -> pd.DataFrame:
+    is_unnamed_dates = isinstance(data.index, pd.DatetimeIndex | pd.PeriodIndex) and data.index.name is None
+    return data.rename_axis("index") if is_unnamed_dates else data
+
+
 def index_names(data: Any) -> list[str]:
-    """The named levels of a DataFrame's index, which can then be the group or the time."""
+    """The named levels of a DataFrame's index, which can then be the group or the time. Dates are called `index`."""
     if not isinstance(data, pd.DataFrame):
         return []
+    data = _with_named_dates(data)
     levels = [name for name in data.index.names if isinstance(name, str) and data.index.names.count(name) == 1]
     taken = {tidy(_as_text(name)) for name in data.columns} if levels else set()
     return [name for name in levels if tidy(name) not in taken]
@@ -78,8 +84,10 @@ def index_names(data: Any) -> list[str]:
 
 def with_index(data: Any) -> Any:
     """With those levels as its last columns."""
-    levels = index_names(data)
-    return data.assign(**{name: data.index.get_level_values(name) for name in levels}) if levels else data
+    if not (levels := index_names(data)):
+        return data
+    index = _with_named_dates(data).index
+    return data.assign(**{name: index.get_level_values(name) for name in levels})
 
 
 def untyped_table(data: Any, name: str = "data") -> Table:
@@ -87,7 +95,7 @@ def untyped_table(data: Any, name: str = "data") -> Table:
     if not isinstance(data, pd.DataFrame):
         raise InputError(
             f"The data must be a table of pandas, Polars or Arrow, not a {type(data).__name__}. "
-            "Use read_table for a file."
+            "Make a DataFrame of it or, for a file, give its path to read_table."
         )
     limits.require_shape(*data.shape)
     if data.shape[1] < 2:

@@ -8,6 +8,7 @@ import pandas as pd
 from .. import limits
 from ..notices import InputError, Notice, listed, quoted
 from .apart import ask
+from .cells import tidy
 from .frames import plain_frame
 from .layout import NO_ROWS, named, require_short_cells
 from .refusals import Damaged
@@ -66,8 +67,13 @@ def read_package(data: bytes, options: ReadOptions, reading: Reading) -> pd.Data
     frame = plain_frame(named(table, reading), reading)
     require_short_cells(frame)
     for name, labels in answer["labels"].items():
-        if name in frame and name not in as_codes and is_numeric(frame[name]):
+        if name not in frame or name in as_codes:
+            continue
+        if is_numeric(frame[name]):
             _note_partly_labelled(frame[name], labels, reading)
+        else:
+            numbered = {code: label for code, label in labels.items() if not isinstance(code, str)}
+            reading.value_labels[name] = {as_label(code): tidy(label) for code, label in numbered.items()}
     if answer["labels"]:
         reading.assumed.append("value labels in place of codes")
     return frame

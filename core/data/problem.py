@@ -159,7 +159,8 @@ def _target(column: pd.Series, task: str) -> tuple[np.ndarray, tuple[str, ...]]:
     if task != CLASSIFICATION:
         if kind != "numeric":
             raise InputError(
-                f"{name} holds labels such as {quoted(column.iloc[0])}, not amounts. Choose classification."
+                f"{name} holds labels such as {quoted(column.iloc[0])}, not amounts. Choose classification or, "
+                "if they stand for numbers, read the column as numeric."
             )
         return as_numbers(column), ()
     codes, classes = pd.factorize(column if kind == "numeric" else as_labels(column), sort=True)
@@ -298,6 +299,17 @@ def problem_like(first: Problem, frame: pd.DataFrame) -> Problem:
     )
 
 
+def _require_rows(frame: pd.DataFrame, spec: Spec, usable: int) -> None:
+    if usable >= FEWEST_ROWS:
+        return
+    lacks_times = _is_filled(frame[spec.target]).sum() >= FEWEST_ROWS
+    name, role = (spec.time, "time column") if lacks_times else (spec.target, "target")
+    raise InputError(
+        f"Only {counted(usable, 'row has', 'rows have')} a value for {quoted(name)}, and at least "
+        f"{FEWEST_ROWS} are needed. Choose another {role} or a longer table."
+    )
+
+
 def build_problem(frame: pd.DataFrame, spec: Spec, reading: Reading | None = None) -> Problem:
     """Settle what the spec leaves open, and refuse a table or a spec that no model could work with."""
     reading = reading or Reading("frame")
@@ -315,10 +327,11 @@ def build_problem(frame: pd.DataFrame, spec: Spec, reading: Reading | None = Non
             f"No feature is left to learn from. Choose at least one: the other columns are {others or 'none'}."
         )
     rows = usable_rows(frame, spec)
-    if len(rows) < FEWEST_ROWS:
+    _require_rows(frame, spec, len(rows))
+    if spec.target in reading.conversions and spec.positive in reading.conversions[spec.target].markers:
         raise InputError(
-            f"Only {counted(len(rows), 'row has', 'rows have')} a value for {quoted(spec.target)}, and at least "
-            f"{FEWEST_ROWS} are needed. Choose another target or a longer table."
+            f"{quoted(spec.positive)} was read as missing, so it cannot be the positive class. Name another or, "
+            f"if it was taken for a typing mistake, read {quoted(spec.target)} as categorical."
         )
     used = frame.iloc[rows] if len(rows) < len(frame) else frame
     task = spec.task or guess_task(used[spec.target])

@@ -27,10 +27,11 @@ _READERS |= dict.fromkeys(PACKAGES, read_package)
 _NOT_TABLES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0": "a picture",
     rb"%PDF": "a PDF",
+    rb"ARROW1\0|FEA1\0|\x89HDF|SQLite format 3|\x93NUMPY|MATLAB \d": ("a Feather, HDF5, SQLite, NumPy or MATLAB file"),
     rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|.{257}ustar": "an archive that must be unpacked first",
     rb"\x1f\x8b|\xfd7zXZ|BZh\d1AY": "an archive inside an archive",
     rb"\x80[\x02-\x05]": "a Python pickle, which Foldwise never opens",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml)": "a web page or XML",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table\b|\?xml)": "a web page or XML",
     rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': "JSON",
 }
 _REMEDY = "Save the table as CSV, Excel, ARFF or Parquet and use that file."
@@ -39,7 +40,7 @@ _REMEDY = "Save the table as CSV, Excel, ARFF or Parquet and use that file."
 def _format_of(data: bytes, name: str) -> str:
     for signature, what in _NOT_TABLES.items():
         if re.match(signature, data[:300], re.DOTALL):
-            raise InputError(f"{quoted(name)} is {what}, not a table. {_REMEDY}")
+            raise InputError(f"{quoted(name)} is {what}, not a table that Foldwise reads. {_REMEDY}")
     if data.startswith(b"PK\x03\x04") and b"xl/workbook" not in data and b"opendocument.spreadsheet" not in data:
         raise InputError(f"{quoted(name)} is an archive inside an archive, or a damaged workbook. {_REMEDY}")
     for ending, package in PACKAGES.items():
@@ -129,7 +130,7 @@ def _markers(missing: object) -> tuple[str, ...]:
 
 
 def read_table(source: Any, **options: Any) -> Table:
-    """Read a path, bytes, a binary file or a table in memory. `options` override what the reader would assume."""
+    """Read a path, bytes, an open file or a table in memory. `options` override what the reader would assume."""
     missing = options.pop("missing", ())
     if isinstance(missing, Mapping):
         options["missing_in"] = {name: _markers(markers) for name, markers in missing.items()}
@@ -147,4 +148,5 @@ def read_table(source: Any, **options: Any) -> Table:
         source = in_pandas(source)
         return read_frame(with_index(source), chosen, index_names(source))
     name = Path(str(getattr(source, "name", "data"))).name
-    return read_bytes(source.read(limits.FILE_BYTES + 1), name, chosen)
+    content = source.read(limits.FILE_BYTES + 1)
+    return read_bytes(content.encode() if isinstance(content, str) else content, name, chosen)

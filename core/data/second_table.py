@@ -101,9 +101,8 @@ def second_table(first: Dataset, source: Source) -> SecondTable:
     except InputError as error:
         raise InputError(f"In the second table, {quoted(source.name)}: {error}") from None
     dataset = Dataset(source, problem)
-    reading = [
-        replace(each, message=f"Second table: {each.message}", remedy=None) for each in (*source.table.notices, *doubts)
-    ]
+    its_own = [each for each in source.table.notices if each.code != "missing-code"]  # `doubts` has those that remain
+    reading = [replace(each, message=f"Second table: {each.message}", remedy=None) for each in (*its_own, *doubts)]
     notices = [
         *overlap_notices(first, dataset),
         *shift_notices(first, problem),

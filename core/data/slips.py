@@ -1,5 +1,6 @@
 """Labels that were mistyped: very rare, and one keystroke from a common one."""
 
+import re
 from itertools import combinations, zip_longest
 
 _MOST_LABELS = 12
@@ -8,9 +9,9 @@ _TIMES_COMMONER = 20
 
 
 def _is_word(label: str) -> bool:
-    """Codes such as A1, NY or B+ differ by one character on purpose."""
-    is_short_code = len(label) <= 3 and label.isupper()
-    return label[-1:].isalpha() and not is_short_code and not any(map(str.isdigit, label))
+    """Codes such as A1, NY, B+ or stage IIIB differ by one character on purpose."""
+    is_code = re.search(r"(^[A-Z]{1,3}|[\W_][A-Z]{1,3}|\b[IVX]+[A-Da-d]?)$", label)
+    return label[-1:].isalpha() and not is_code and not any(map(str.isdigit, label))
 
 
 def _one_keystroke_apart(first: str, second: str) -> bool:

@@ -75,6 +75,7 @@ class Reading:
     declared_dates: dict[str, str] = field(default_factory=dict)  # formats that the file gives for its columns
     declared_kinds: dict[str, str] = field(default_factory=dict)  # and types
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of the labels of ordered categories
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # that took the place of their codes
     target: str = ""  # the column that the file marks as the one to predict
     set_aside: tuple[str, ...] = ()  # columns that are no features unless they are asked for
     packing: tuple[str, ...] = ()  # the modules that unpack the file, the outermost first

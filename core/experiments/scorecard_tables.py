@@ -37,9 +37,11 @@ def scorecard_table(cards: Sequence[Scorecard]) -> pd.DataFrame:
         if lines := [card.lines[name] for card in cards if name in card.lines]:
             cells = [cell(card.lines[name]) if name in card.lines else _lacking(metric) for card in cards]
             rows.append([metric.label, *cells, _baseline(lines[0])])
+    positive = cards[0].scorer.problem.spec.positive
+    first = "Metric" if positive is None else f"Metric (positive class: {positive})"
     names = [card.name for card in cards]
-    models = [f"{name} " if name in ("Metric", "Baseline") else name for name in names]  # no two columns alike
-    return pd.DataFrame(rows, columns=["Metric", *models, "Baseline"])
+    models = [f"{name} " if name in (first, "Baseline") else name for name in names]  # no two columns alike
+    return pd.DataFrame(rows, columns=[first, *models, "Baseline"])
 
 
 def class_table(card: Scorecard) -> pd.DataFrame:

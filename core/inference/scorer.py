@@ -96,8 +96,10 @@ class Scorer:
         spec = self.problem.spec
         has_rest = len(self.problem.classes) > 2
         is_symmetric = self.metric.name == "roc-auc" and not has_rest
-        if spec.positive is None or not self.metric.by_class or is_symmetric:
+        if not self.metric.by_class or is_symmetric:
             return self.metric.label
+        if spec.positive is None:
+            return f"{self.metric.label} (mean over {len(self.problem.classes)} classes)"
         return f"{self.metric.label} for {quoted(spec.positive)}{' against the rest' if has_rest else ''}"
 
     def for_class(self, label: int) -> "Scorer":

@@ -35,10 +35,11 @@ def for_labels(spec: Spec) -> OneHotEncoder | OrdinalEncoder:
     )
 
 
-def for_ranks(problem: Problem) -> OrdinalEncoder:
-    """The order was declared, and is not learned. A gap counts as a level that the order lacks."""
+def for_ranks(problem: Problem) -> Pipeline:
+    """The order was declared, and is not learned. Gaps are filled as in numbers: they lie at neither end."""
     orders = [list(order) for order in problem.orders.values()]
-    return OrdinalEncoder(categories=orders, handle_unknown="use_encoded_value", unknown_value=UNSEEN_CODE)
+    encoder = OrdinalEncoder(categories=orders, handle_unknown="use_encoded_value", unknown_value=np.nan)
+    return make_pipeline(encoder, SimpleImputer(strategy=problem.spec.impute, keep_empty_features=True))
 
 
 def unordered(problem: Problem) -> list[str]:

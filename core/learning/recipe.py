@@ -19,7 +19,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from .. import limits, logistic
 from ..data.problem import Problem
 from ..data.spec import CLASSIFICATION, REGRESSION
-from ..notices import InputError, look_up, quoted
+from ..notices import InputError, described, look_up, quoted
 from ..predictions.metrics import LABELS, PROBABILITIES, RANKING
 from .by_class import keyed_for_fit
 from .costs import Params, Size
@@ -223,7 +223,9 @@ def _check_value(recipe: Recipe, name: str, value: Any, task: str) -> None:
         # Only its complaint about a parameter is of both kinds; any other is about the missing data.
         if isinstance(error, ValueError) and isinstance(error, TypeError):
             why = f"Give {tunable.accepted}." if tunable else quoted(error)
-            raise InputError(f"{quoted(name)} cannot be {quoted(value)}. {why}") from None
+            if isinstance(value, str) and value.startswith("{"):
+                why = """Write a mapping as JSON, in quotes that the shell keeps: `'{"yes": 5}'`."""
+            raise InputError(f"{quoted(name)} cannot be {described(value)}. {why}") from None
 
 
 def shared_for(problem: Problem, recipes: Iterable[Recipe]) -> Problem:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.spec import CLASSIFICATION, REGRESSION
-from ..notices import InputError, look_up
+from ..notices import InputError, look_up, quoted
 from . import calibration, precision_recall
 from .outcomes import Outcomes, auc_row_values, weighted_auc
 
@@ -322,11 +322,22 @@ def metrics_for(task: str, gives: int = PROBABILITIES) -> list[str]:
     return [name for name, metric in METRICS.items() if metric.task == task and metric.needs <= gives]
 
 
+# By its spelling, the closest name to "sensitivity" is that of its opposite.
+_OTHER_NAMES = {"sensitivity": "recall", "tpr": "recall", "tnr": "specificity", "ppv": "precision", "auc": "roc-auc"}
+
+
+def metric_named(name: object) -> Metric:
+    """Refuses an unknown name."""
+    if ours := _OTHER_NAMES.get(str(name).lower()):
+        raise InputError(f"There is no metric named {quoted(name)}. Foldwise calls it `{ours}`.")
+    return look_up(METRICS, name, "metric")
+
+
 def choose_metric(
     name: str | None, task: str, classes: int, gives: int = PROBABILITIES, model: str = "this model"
 ) -> Metric:
     """The named metric or the task's default. Refuses one of another task, or one that needs more than `gives`."""
-    metric = look_up(METRICS, metrics_for(task)[0] if name is None else name, "metric")
+    metric = metric_named(metrics_for(task)[0] if name is None else name)
     if metric.task != task:
         raise InputError(
             f"{metric.label} is a metric for {metric.task}, and this task is {task}. "

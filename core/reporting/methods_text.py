@@ -70,7 +70,7 @@ def _about_labels(problem: Problem) -> str:
     if (problem.codes == [len(levels) for levels in problem.levels.values()]).any():
         parts.append("with “missing” as a level")
     if problem.orders:
-        parts.append("ordered ones in their declared order")
+        parts.append("ordered ones in their declared order and with gaps imputed")
     if problem.spec.encode == "onehot" and any(len(levels) >= MOST_LEVELS for levels in problem.levels.values()):
         parts.append("with rare levels pooled")
     return ", ".join(parts)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .. import limits
 from ..data.problem import Problem
+from ..notices import InputError
 
 USUAL_FOLDS = 10
 
@@ -27,6 +28,8 @@ class Settings:
         limits.require_whole(self.kfold_repeats, "The number of k-fold repeats", 1, limits.REPEATS)
         limits.require_whole(self.rounds, "The number of bootstrap rounds", 2, limits.ROUNDS)
         limits.require_share(self.test_share, "The test share")
+        if isinstance(self.stratify, str) or isinstance(self.shuffle, str):  # "no" would count as true
+            raise InputError("`stratify` and `shuffle` must be True or False, not text.")
 
     def folds(self, problem: Problem) -> int:
         """The chosen k or else ten, as far as there are units for ten."""

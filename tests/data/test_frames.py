@@ -106,6 +106,14 @@ def test_ordered_categories_are_encoded_by_rank():
     assert found == pytest.approx(np.abs(predicted - frame.y).mean())
 
 
+def test_gaps_in_an_ordered_category_are_filled_like_gaps_in_numbers():
+    frame = dosed()[["dose", "y"]]
+    frame.loc[::7, "dose"] = None
+    ranks = frame.assign(dose=frame.dose.cat.codes.replace(-1, np.nan))
+    found, expected = (result(each, "y", "linear", encode="ordinal")["estimates"][0] for each in (frame, ranks))
+    assert found["score"] == pytest.approx(expected["score"])
+
+
 @pytest.mark.parametrize("encode", ["ordinal", "onehot-all"])
 def test_the_short_cut_encodes_as_scikit_learn_does(encode):
     frame = dosed().assign(shop=[f"s{row % 45}" for row in range(120)])

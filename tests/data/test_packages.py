@@ -71,6 +71,28 @@ def test_a_labelled_column_can_be_read_as_its_codes(tmp_path):
     check_reading(path, "ill", kinds={"mood": "numeric"})
 
 
+@pytest.mark.parametrize("missing", [[9], {"ill": [9]}, ["refused"]])
+def test_a_labelled_value_is_made_missing_by_its_code_or_its_label(tmp_path, missing):
+    path = tmp_path / "survey.sav"
+    frame = survey().drop(columns="trust").assign(ill=np.resize([1.0, 2, 2, 1, 2, 9], 60))
+    pyreadstat.write_sav(frame, path, variable_value_labels={"ill": {1: "yes", 2: "no", 9: "refused"}})
+    assert codes(read_table(path)) == ["missing-code"]
+    table = read_table(path, missing=missing)
+    assert (table.frame.ill.value_counts().to_dict(), codes(table)) == ({"no": 30, "yes": 20}, [])
+    check_reading(path, "ill", missing=missing)
+
+
+def test_a_file_that_was_opened_as_text():
+    pd.testing.assert_frame_equal(read_table(io.StringIO(CSV.decode())).frame, read_table(CSV).frame)
+
+
+def test_a_format_that_is_not_read_is_named(tmp_path):
+    survey().to_feather(tmp_path / "a")
+    for source, cause in ((tmp_path / "a", "Feather"), (survey().to_html().encode(), "web page")):
+        with pytest.raises(InputError, match=cause):
+            read_table(source)
+
+
 def test_old_stata_files_and_their_dates(tmp_path):
     days = pd.date_range("2024-03-14", periods=60)
     survey().assign(seen=days).to_stata(tmp_path / "a", version=114, write_index=False, convert_dates={"seen": "td"})

@@ -74,6 +74,12 @@ def test_pooled_levels_have_a_notice_and_a_way_out():
         ([-1, 0, 12, 30, 45], ("-1",)),
         ([-99, -1.5, 0.3, 2.1], ("-99",)),
         ([-9, 1, 2, 3, 99], ("-9", "99")),
+        ([*range(18, 80), 99], ("99",)),
+        ([18.5, 22.1, 31.4, 999.9], ("999.9",)),
+        ([*np.resize(range(18, 80), 299), 999], ("999",)),
+        ([*np.resize(range(18, 80), 299), -999], ("-999",)),
+        ([*np.resize(range(18, 40), 299), 99], None),
+        ([*range(60, 97), 99], None),
         ([18, 40, 65, 80, 99], None),
         (range(1, 10), None),
         ([-1, 0, 1], None),
@@ -100,7 +106,15 @@ def test_a_mistyped_label_is_no_class_unless_it_is_kept(slip):
 
 
 @pytest.mark.parametrize(
-    "labels", [["Mr", "Mrs", "Ms"], ["NY", "CA", "NV"], ["male", "x", "female"], ["g1", "h", "g2"]]
+    "labels",
+    [
+        ["Mr", "Mrs", "Ms"],
+        ["NY", "CA", "NV"],
+        ["male", "x", "female"],
+        ["g1", "h", "g2"],
+        ["stage IIA", "stage IV", "stage IIB"],
+        ["IIIA", "none", "IIIB"],
+    ],
 )
 def test_a_rare_label_that_is_meant_stays(labels):
     assert read_table(people().assign(q=[*np.resize(labels[:2], 299), labels[2]])).frame.q.notna().all()
@@ -150,3 +164,57 @@ def test_a_good_predictor_is_no_leak():
 def test_a_running_number_is_left_out_wherever_it_starts(numbers):
     assert flagged(people().assign(slip=numbers), "row-number") == ["slip"]
     assert flagged(people().assign(year=numbers), "row-number") == []
+
+
+def test_a_positive_class_that_was_taken_for_a_slip_is_explained():
+    frame = people().assign(y=[*np.resize(["Iran", "Peru"], 298), "Iraq", "Iraq"])
+    with pytest.raises(InputError, match=r"`Iraq` was read as missing.* as categorical"):
+        evaluate(frame, "y", positive="Iraq")
+    kept = evaluate(read_table(frame, kinds={"y": "categorical"}), "y", methods="holdout", positive="Iraq")
+    assert kept.to_dict()["rows"] == 300
+
+
+def test_a_mean_over_classes_is_called_one():
+    frame = people()
+    frame.loc[:1, "y"] = "Yes"
+    assert "Recall (mean over 3 classes)" in str(evaluate(frame, "y", methods="kfold", metric="recall"))
+
+
+@pytest.mark.parametrize("read", [read_table, pd.DataFrame])
+def test_a_code_in_the_second_table_is_noticed_once(read):
+    second = people(60, seed=1)
+    second.loc[:3, "a"] = -999
+    notices = evaluate(people(), "y", methods="holdout", test=read(second)).notices
+    assert [each.column for each in notices if each.code == "missing-code"] == ["a"]
+
+
+def test_a_series_in_another_order_is_noticed():
+    frame = people()
+    for y, expected in ((frame.y, False), (frame.y.to_numpy(), False), (frame.y.sort_values(), True)):
+        notices = evaluate(frame[["a", "b"]], y, methods="holdout").notices
+        assert any(each.code == "index-order" for each in notices) == expected
+
+
+def test_an_unnamed_index_of_dates_is_offered_as_the_time():
+    frame = people().set_index(pd.date_range("2000", periods=300))
+    assert flagged(frame, "possible-time") == ["index"]
+    found = evaluate(frame, "y", time="index", methods="holdout").to_dict(splits=True)
+    assert found["features"] == ["a", "b"]
+    assert min(found["estimates"][0]["splits"][0]["test"]) == 210
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"metric": "sensitivity"}, "calls it `recall`"),
+        ({"time": "empty"}, "a value for `empty`.* another time column"),
+        ({"method": "kfold"}, "Did you mean `methods`"),
+        ({"group": ["a", "b"]}, "the name of one column"),
+        ({"params": {"C": "1"}}, "cannot be the text `1`"),
+        ({"params": {"class_weight": "{yes:5}"}}, "as JSON"),
+        ({"stratify": "no"}, "True or False"),
+    ],
+)
+def test_a_refusal_names_the_real_cause(options, cause):
+    with pytest.raises(InputError, match=cause):
+        evaluate(people().assign(empty=np.nan), "y", **options)

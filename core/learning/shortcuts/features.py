@@ -24,13 +24,18 @@ def _fill_value(known: np.ndarray, strategy: str) -> float:
     return float(values[counts.argmax()])
 
 
+def _fill_gaps(columns: np.ndarray, trained: int, strategy: str) -> None:
+    missing = np.isnan(columns)
+    for column in np.flatnonzero(missing.any(axis=1)):
+        known = columns[column, :trained][~missing[column, :trained]]
+        columns[column, missing[column]] = _fill_value(known, strategy)
+
+
 def _numeric(problem: Problem, rows: np.ndarray, trained: int, out: np.ndarray) -> None:
     """Fill `out` (features × rows), learning from its first `trained` rows."""
     out[:] = problem.numeric.T[:, rows]
-    missing = np.isnan(out)
+    _fill_gaps(out, trained, problem.spec.impute)
     train = out[:, :trained]
-    for column in np.flatnonzero(missing.any(axis=1)):
-        out[column, missing[column]] = _fill_value(train[column, ~missing[column, :trained]], problem.spec.impute)
     if problem.spec.scale == "standard":
         mean = train.sum(axis=1) / trained
         out -= mean[:, None]
@@ -67,7 +72,8 @@ def preprocess(problem: Problem, train: np.ndarray, test: np.ndarray) -> np.ndar
         slots = level_slots(counts, pool=problem.spec.encode == "onehot")
         if name in problem.orders:
             ranks: dict[str | None, int] = {level: rank for rank, level in enumerate(problem.orders[name])}
-            ranked[name] = np.array([ranks.get(level, UNSEEN_CODE) for level in (*levels, None)])[codes][None]
+            ranked[name] = np.array([ranks.get(level, np.nan) for level in (*levels, None)], float)[codes][None]
+            _fill_gaps(ranked[name], len(train), problem.spec.impute)
         elif problem.spec.encode != "ordinal":
             encoded.append(slots[codes] == np.arange(slots.max() + 1)[:, None])
         else:

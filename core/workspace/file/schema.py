@@ -31,8 +31,8 @@ VERSION = 5
 KEYS: dict[type, str] = {
     ReadOptions: "separator header decimal encoding sheet day_first missing missing_in kinds merge_labels keep_footer",
     Reading: "format encoding separator sheet sheets header skipped width kept_columns dropped_rows decimal_marks "
-    "parsed_decimal declared_dates declared_kinds orders target set_aside packing member conversions assumed "
-    "left_out notices",
+    "parsed_decimal declared_dates declared_kinds orders value_labels target set_aside packing member conversions "
+    "assumed left_out notices",
     Conversion: "kind decimal decorated unit date_format renamed markers missing_values",
     Notice: "code message column remedy serious",
     Remedy: "label reading spec",
