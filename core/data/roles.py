@@ -19,7 +19,7 @@ _ID_NAME = re.compile(
     rf"|({_SUBJECTS}|row|sample|record|case|order)[\W_]*(id|no\.?|nr\.?|num|number|code|key|index|#)"
     r"|unnamed: \d+|row ?names?|__index_level_\d__)|.*[a-z]I[dD]"
 )
-_DATE_NAME = re.compile(r"(?<![a-z])(date|datum|timestamp)(?![a-z])", re.I)
+_DATE_NAME = re.compile(r"(?<![a-z])(date|datum|timestamp|dt)(?![a-z])|(date|day)$", re.I)
 _YEARS_NAME = re.compile(r"(?<![a-z])(year|yr|age)s?(?![a-z])", re.I)  # a table may have one row for each
 _SUBJECT_NAME = re.compile(_SUBJECTS, re.I)
 _TRUTH_NAME = re.compile(r"(.*[\W_])?(true|truth|actual|observed|real|gold)([\W_].*)?", re.I)

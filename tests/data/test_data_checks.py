@@ -54,6 +54,7 @@ FAULTS = {
     "recordings": ("possible-group", CLASSES.assign(name=[f"S{row // 5}_{row % 5}" for row in ROWS])),
     "dates": ("possible-time", AMOUNTS.assign(day=pd.date_range("2024", periods=200))),
     "serial dates": ("possible-time", AMOUNTS.assign(date=45_000 + ROWS)),
+    "serial days": ("possible-time", AMOUNTS.assign(orderday=45_000 + 2 * ROWS)),
     "row numbers": ("row-number", AMOUNTS.assign(n=ROWS + 1)),
     "identifiers": ("id-like", AMOUNTS.assign(code=[f"C{row}" for row in ROWS])),
     "remarks": ("free-text", AMOUNTS.assign(remark=[f"note {row} here" for row in ROWS])),
