@@ -97,6 +97,5 @@ def thresholds_of(where: str, card: Scorecard, truth: Outcomes) -> Readings:
         decision = Decision(card, rule)
         cut = replace(truth, predicted=(truth.class_scores[:, 1] >= decision.threshold).astype(int))
         for name in ("balanced-accuracy", "recall", "precision"):
-            line = Line.of(card.scorer.on(name), decision.corrected(name), decision.run)
-            readings[Figure(f"{where}, threshold {label}", name)] = _reading(line, cut)
+            readings[Figure(f"{where}, threshold {label}", name)] = _reading(decision.line(name), cut)
     return readings

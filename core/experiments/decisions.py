@@ -1,7 +1,7 @@
 """A model's held-out predictions under a rule for the threshold: what it does here, and what to expect of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -96,12 +96,26 @@ class Decision:
         searched = cuts.corrected(METRICS[name], name)
         return searched if searched.score < fixed.score else fixed
 
+    def _may_shift_when_refitted(self) -> bool:
+        """With no signal, a fit's scores are its own noise, and the refitted model's fall elsewhere around a cut."""
+        if self.card.run.fits == 1:
+            return False
+        auc = self.card.line("roc-auc").estimate.interval
+        return auc is not None and auc.low <= 0.5
+
+    def line(self, name: str) -> Line:
+        """What to expect of one metric on new rows."""
+        if not self.is_chosen:
+            return self.card.line(name)
+        line = Line.of(self.card.scorer.on(name), self.corrected(name), self.run)
+        if name in ("recall", "specificity") and not line.doubt and self._may_shift_when_refitted():
+            return replace(line, doubt="the model ranks rows no better than chance might")
+        return line
+
     @cached_property
     def lines(self) -> dict[str, Line]:
-        """What to expect on new rows."""
-        if not self.is_chosen:
-            return {name: self.card.line(name) for name in _SHOWN}
-        return {name: Line.of(self.card.scorer.on(name), self.corrected(name), self.run) for name in _SHOWN}
+        """Of every metric that follows the threshold."""
+        return {name: self.line(name) for name in _SHOWN}
 
     def table(self) -> pd.DataFrame:
         """A line for each metric, as text."""

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from sklearn import metrics
 
-from core import InputError, read_table, score
+from core import InputError, compare, read_table, score
 from core.experiments.decisions import Decision
 from core.inference import diagnostics
 from core.inference.thresholds import BY_COSTS, BY_RECALL, Rule
@@ -51,6 +51,14 @@ def test_on_noise_the_best_threshold_flatters_and_the_correction_does_not():
         naive.append(decision.naive("balanced-accuracy"))
         corrected.append(decision.corrected("balanced-accuracy").score)
     assert np.mean(naive) > 0.55 and np.mean(corrected) == approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize(("signal", "is_doubted"), [(0, True), (2, False)])
+def test_the_recall_at_a_threshold_is_doubted_for_a_model_with_no_skill(signal, is_doubted):
+    ill = np.arange(100) % 2
+    features = np.random.default_rng(0).normal(size=(100, 3)) + signal * ill[:, None]
+    (card,) = compare(features, ill, ["logistic"]).scorecards
+    assert ("no better than chance" in " ".join(Decision(card, Rule(BY_RECALL)).notes())) == is_doubted
 
 
 @pytest.mark.parametrize("wrong", [{"miss_cost": 0}, {"recall": 1.5}, {"threshold": np.inf}, {"way": "luck"}])
