@@ -33,13 +33,13 @@ def killed_worker_and_closed_tab(server: Server) -> list[Finding]:
         leaving.open("compare")
         leaving.finish()
         wait_for(lambda: len(set(server.workers()) - {victim}) == WORKERS, "a new worker")
-    findings = []
-    for what, analyst, happened in (
-        ("A worker is killed in mid-run", staying, in_mid_run),
-        ("A tab is closed in mid-run and opened again", leaving, True),
-    ):
-        same = not analyst.errors and analyst.shown_numbers() == analyst.right_numbers()
-        findings.append((what, "the numbers equal `evaluate`" if same else "wrong numbers", same and happened))
+        findings = []
+        for what, analyst, happened in (
+            ("A worker is killed in mid-run", staying, in_mid_run),
+            ("A tab is closed in mid-run and opened again", leaving, True),
+        ):
+            same = not analyst.errors and analyst.shown_numbers() == analyst.right_numbers()
+            findings.append((what, "the numbers equal `evaluate`" if same else "wrong numbers", same and happened))
     return findings
 
 
