@@ -1,5 +1,6 @@
 """The context in which stored predictions are read: the rows, the metric and the confidence level."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -93,6 +94,10 @@ class Scorer:
     @property
     def title(self) -> str:
         """The metric's name in Markdown, with the class that it is about."""
+        return self.title_with(quoted)
+
+    def title_with(self, quote: Callable[[str], str]) -> str:
+        """The same, with the class's label set off in another way."""
         spec = self.problem.spec
         has_rest = len(self.problem.classes) > 2
         is_symmetric = self.metric.name == "roc-auc" and not has_rest
@@ -100,7 +105,7 @@ class Scorer:
             return self.metric.label
         if spec.positive is None:
             return f"{self.metric.label} (mean over {len(self.problem.classes)} classes)"
-        return f"{self.metric.label} for {quoted(spec.positive)}{' against the rest' if has_rest else ''}"
+        return f"{self.metric.label} for {quote(spec.positive)}{' against the rest' if has_rest else ''}"
 
     def for_class(self, label: int) -> "Scorer":
         """With this class as the positive one, against all the others."""

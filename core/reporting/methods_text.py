@@ -196,7 +196,7 @@ def result_sentence(subject: Subject) -> str:
         basis = f"{subject.scorer.view.level:.0%} confidence interval {estimate.interval_text(metric)}; {basis}"
     return (
         f"For predicting “{problem.spec.target}” with {_named(subject.candidate, subject.name)}, the estimated "
-        f"{mid_sentence(metric.label)} was {metric.format(estimate.score)} ({basis})."
+        f"{mid_sentence(subject.scorer.title_with('“{}”'.format))} was {metric.format(estimate.score)} ({basis})."
     )
 
 

@@ -17,7 +17,7 @@ from . import session
 
 LISTED_FEATURES = 500
 NO_COLUMN = "(none)"
-NO_CLASS = "(none: the mean over the classes)"
+NO_CLASS = "(mean of all classes)"
 
 
 def role_widget(

@@ -18,11 +18,13 @@ from core.data.spec import Spec
 from core.experiments.comparison import Comparison
 from core.learning.recipe import Recipe
 from core.reporting.final_model import refit
+from core.reporting.methods_text import result_sentence
 from core.reporting.scoring_script import scoring_script
 from core.running.runner import Runner
 from core.workspace import questions
 from core.workspace.file.opening import open_workspace
 from core.workspace.roles import Roles
+from tests.reporting.awkward import results_of
 from tests.reporting.test_scripts import check_comparison, run
 
 FOLDS = StratifiedKFold(10, shuffle=True, random_state=0)
@@ -166,3 +168,11 @@ def test_an_older_workspace_keeps_the_class_that_its_results_are_about(tmp_path,
     workspace, _ = open_workspace((tmp_path / "old.zip").read_bytes())
     assert workspace.dataset.problem.spec.positive == "legit"
     assert workspace.shown(Comparison).differences(questions.comparison(workspace)) == []
+
+
+@pytest.mark.parametrize(("positive", "words"), [("b", "for “b” against the rest"), (None, "(mean over 3 classes)")])
+def test_the_sentence_for_an_abstract_says_which_class(positive, words, tmp_path):
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=60), "y": list("abc") * 20})
+    evaluate(frame, "y", metric="recall", positive=positive).save(tmp_path / "saved.zip")
+    results = results_of(open_workspace((tmp_path / "saved.zip").read_bytes())[0])
+    assert f"recall {words} was" in result_sentence(results.subjects["Compare"])
