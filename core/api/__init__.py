@@ -43,7 +43,7 @@ def _take(record: type[Record], options: dict[str, Any], **given: Any) -> Record
 
 
 def _require_known(options: dict[str, Any], function: Callable[..., Any], *records: type) -> None:
-    """The refusal lists all that the function takes, and not only what is left for `Spec`."""
+    """The refusal lists the function's own parameters too, and the fields of `Spec` and of these records."""
     named = [name for name in signature(function).parameters if name not in ("frame", "options")]
     known = dict.fromkeys([*named, *(entry.name for record in (*records, Spec) for entry in fields(record))])
     for name in options:
@@ -243,6 +243,7 @@ def score(
 
 def inspect_table(table: Table, target: str | None = None, **options: Any) -> dict[str, Any]:
     """How a file was read and, given a target, what could make its scores lie."""
+    _require_known(options, inspect_table)
     dataset = None if target is None else dataset_of(table, target, [None], None, options)
     problem = dataset.problem if dataset else None
     return {

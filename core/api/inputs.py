@@ -1,7 +1,7 @@
 """From a caller's table, arrays and models to the dataset and the recipes of an experiment."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -240,8 +240,6 @@ def dataset_of(
     data: Any, target: Any, models: Sequence[Wanted], metric: str | None, options: dict[str, Any]
 ) -> Dataset:
     """`options` are the remaining fields of Spec. Unless features are named, an own estimator gets every column."""
-    for name in options:
-        look_up({entry.name: None for entry in fields(Spec)}, name, "option")
     all_raw = all(map(takes_raw_columns, models))
     arguments = Arguments.of(
         data, {"target": target, "group": options.get("group"), "time": options.get("time")}, all_raw

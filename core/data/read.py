@@ -27,7 +27,7 @@ _READERS |= dict.fromkeys(PACKAGES, read_package)
 _NOT_TABLES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0": "a picture",
     rb"%PDF": "a PDF",
-    rb"ARROW1\0|FEA1\0|\x89HDF|SQLite format 3|\x93NUMPY|MATLAB \d": ("a Feather, HDF5, SQLite, NumPy or MATLAB file"),
+    rb"ARROW1\0|FEA1\0|\x89HDF|SQLite format 3|\x93NUMPY|MATLAB \d": "a Feather, HDF5, SQLite, NumPy or MATLAB file",
     rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|.{257}ustar": "an archive that must be unpacked first",
     rb"\x1f\x8b|\xfd7zXZ|BZh\d1AY": "an archive inside an archive",
     rb"\x80[\x02-\x05]": "a Python pickle, which Foldwise never opens",
