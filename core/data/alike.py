@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ..notices import InputError, Notice, counted, listed, quoted
+from .arrays import as_numbers
 from .cells import MISSING, NO_NUMBER, tidy
 from .dataset import Dataset
 from .dates import parse_dates
 from .numbers import parse_numbers
-from .problem import as_numbers
 from .survey_codes import code_notices
 from .table import Conversion, as_labels, is_date, is_numeric, kind_of
 

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..notices import Notice, Remedy, counted, listed, quoted
+from .arrays import FEWEST_ROWS, GROUP_SUFFIX, as_numbers, group_labels
 from .leaks import combined_leak, leak_sample, single_leaks, threshold_leak
-from .problem import FEWEST_ROWS, GROUP_SUFFIX, Problem, as_numbers, group_labels
+from .problem import Problem
 from .roles import could_be_either_task, counts_rows, is_day_count, names_a_subject, unfit_columns
 from .spec import CLASSIFICATION, MOST_LEVELS, REGRESSION
 from .subjects import subject_column

@@ -10,9 +10,10 @@ from scipy import stats
 
 from ..notices import InputError, Notice, counted, listed, quoted
 from .alike import read_alike
+from .arrays import group_labels
 from .dataset import Dataset
 from .given import ROW_OF_X
-from .problem import Problem, group_labels
+from .problem import Problem
 from .roles import counts_rows, unfit_columns
 from .table import is_numeric
 

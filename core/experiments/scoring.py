@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from .. import limits
+from ..data.arrays import FEWEST_ROWS
 from ..data.dataset import Dataset, Source
-from ..data.problem import FEWEST_ROWS, build_problem
+from ..data.problem import build_problem
 from ..data.spec import Spec
 from ..inference.estimate import Estimate, plain_number
 from ..inference.fixed import Gap, estimates_of, gaps_between

@@ -12,9 +12,10 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from ..data.arrays import as_numbers
 from ..data.cells import MISSING
 from ..data.dataset import Dataset
-from ..data.problem import Problem, as_numbers
+from ..data.problem import Problem
 from ..data.table import Conversion, as_label
 from ..experiments.decisions import Cut
 from ..learning.own import OwnRecipe

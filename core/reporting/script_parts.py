@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import sklearn
 
+from ..data.arrays import GROUP_SUFFIX
 from ..data.dataset import Source
 from ..data.given import ALONE, CATEGORY, ROW_OF_X, holds_booleans
-from ..data.problem import GROUP_SUFFIX, Problem
+from ..data.problem import Problem
 from ..data.spec import REGRESSION
 from ..learning.own import OwnRecipe
 from ..learning.preprocessing import for_labels, for_numbers, unordered
