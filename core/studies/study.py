@@ -15,7 +15,7 @@ from ..experiments.differences import Facts
 from ..experiments.experiment import Candidate, metric_for
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, RECOMMENDED
-from ..inference.scorer import View
+from ..inference.scorer import Scorer, View
 from ..learning.recipe import Recipe, shared_for
 from ..notices import InputError, counted, quoted
 from ..predictions.metrics import Metric
@@ -133,6 +133,8 @@ class Study:
         declined = self._declined(population, metric)
         study = replace(self, arms=tuple(arm for arm in self.arms if arm not in declined))
         notes = [notice.message for notice in check_population(population, self.size)]
+        if (title := Scorer(population, metric).title_with("“{}”".format)) != metric.label:
+            notes.append(f"The scores are {title}.")
         notes += [f"{arm.label} is declined, because {reason}." for arm, reason in declined.items()]
         if any(arm.method == RECOMMENDED for arm in study.arms):
             method = METHODS[recommended_method(self._typical_sample(population), self.recipe)]

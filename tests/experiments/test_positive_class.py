@@ -21,6 +21,8 @@ from core.reporting.final_model import refit
 from core.reporting.methods_text import result_sentence
 from core.reporting.scoring_script import scoring_script
 from core.running.runner import Runner
+from core.studies.designs import method_arm
+from core.studies.study import Study
 from core.workspace import questions
 from core.workspace.file.opening import open_workspace
 from core.workspace.roles import Roles
@@ -176,3 +178,9 @@ def test_the_sentence_for_an_abstract_says_which_class(positive, words, tmp_path
     evaluate(frame, "y", metric="recall", positive=positive).save(tmp_path / "saved.zip")
     results = results_of(open_workspace((tmp_path / "saved.zip").read_bytes())[0])
     assert f"recall {words} was" in result_sentence(results.subjects["Compare"])
+
+
+def test_a_study_says_which_class():
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=200), "y": ["fraud", *["legit"] * 3] * 50})
+    study = Study("methods", Recipe("logistic"), (method_arm("holdout"),), size=40, samples=5, metric="recall")
+    assert "The scores are Recall for “fraud”." in study.completed(build_problem(frame, Spec("y"))).notes
