@@ -36,7 +36,7 @@ class Notice:
 
     def to_dict(self) -> dict[str, Any]:
         """The notice as it appears in JSON output."""
-        return {"code": self.code, "column": self.column, "message": self.message}
+        return {"code": self.code, "column": self.column, "message": self.message, "serious": self.serious}
 
 
 def quoted(value: object) -> str:

@@ -253,6 +253,7 @@ def dataset_of(
     else:
         raw = features = tuple(dict.fromkeys(column_of(frame, name) for name in several(options["features"])))
     chosen: dict[str, Any] = {**options, **arguments.roles, "features": features}
+    chosen["accept"] = tuple(several(options.get("accept") or ()))
     spec = Spec(**chosen)
     task = spec.task or implied_task(frame[spec.target], models, metric)
     problem = build_problem(frame, replace(spec, task=task), reading)

@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..data.doubt import CODES
 from ..data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
 from ..data.table import KINDS, SEPARATORS
 from ..inference.methods import METHODS, RECOMMENDED
@@ -68,6 +69,10 @@ def _add_problem_flags(parser: argparse.ArgumentParser, needs_target: bool) -> N
     problem.add_argument("--group-by-prefix", action="store_true", help="ignore a closing _n in the group column")
     problem.add_argument("--time", metavar="COLUMN", help="always train on earlier rows")
     problem.add_argument("--keep-copies-together", action="store_true")
+    problem.add_argument(
+        "--accept", action="append", metavar="CODE",
+        help=f"rule a doubt out, and take the other answer: {', '.join(CODES)}",
+    )  # fmt: skip
     for flag, choices in (("--impute", IMPUTERS), ("--scale", SCALERS), ("--encode", ENCODERS)):
         problem.add_argument(flag, help=", ".join(choices))
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..notices import InputError, look_up
+from .doubt import CODES
 
 CLASSIFICATION, REGRESSION = TASKS = ("classification", "regression")
 IMPUTERS = {"median": "Median", "mean": "Mean", "most_frequent": "Most frequent"}
@@ -26,6 +27,7 @@ class Spec:
     impute: str = "median"
     scale: str = "standard"
     encode: str = "onehot"
+    accept: tuple[str, ...] = ()  # the doubts that the user has ruled out, each as `code` or `code:column`
 
     def __post_init__(self) -> None:
         if self.task is not None:
@@ -33,5 +35,7 @@ class Spec:
         look_up(IMPUTERS, self.impute, "imputation")
         look_up(SCALERS, self.scale, "scaling")
         look_up(ENCODERS, self.encode, "encoding")
+        for answer in self.accept:
+            look_up(dict.fromkeys(CODES), str(answer).partition(":")[0], "doubt")
         if self.target in (self.group, self.time):
             raise InputError("The target cannot also be the group or time column. Choose another column for it.")

@@ -28,9 +28,9 @@ class Roles:
     group_by_prefix: bool = False
     time: str | None = None
     keep_copies_together: bool = False
-    impute: str = "median"
-    scale: str = "standard"
-    encode: str = "onehot"
+    impute: str = Spec.impute
+    scale: str = Spec.scale
+    encode: str = Spec.encode
 
     @classmethod
     def guessed(cls, table: Table) -> Self:
