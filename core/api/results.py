@@ -13,7 +13,9 @@ import plotly.graph_objects as go
 from ..charts import comparison as comparison_charts
 from ..charts import models as model_charts
 from ..charts import search as search_charts
+from ..data.doubt import Verdict, with_verdict
 from ..experiments import insights, summary
+from ..experiments.doubts import decisive_doubts, other_answer
 from ..experiments.evaluation import Evaluation
 from ..experiments.leaderboard import Entry, Leaderboard
 from ..experiments.result import Status, require_some_fit
@@ -23,6 +25,7 @@ from ..experiments.tuning import Tuning
 from ..inference.estimate import Estimate
 from ..inference.fixed import Gap
 from ..inference.scorecard import Scorecard, with_scorecards
+from ..inference.scorer import Scorer
 from ..notices import InputError, Notice, quoted
 from ..predictions.metrics import Metric
 from ..reporting.markup import as_html, as_plain_text
@@ -56,6 +59,22 @@ class Shown(ABC):
         """The numbers to report, by what each is about."""
 
     @abstractmethod
+    def subject(self) -> Scorer:
+        """The rows and the metric that its numbers are about."""
+
+    def objections(self) -> list[str]:
+        """Why it can meet no requirement, whatever its numbers are."""
+        return []
+
+    def _answer(self) -> list[str]:
+        """Its sentences, and then the question and the other answer of each doubt that changed it."""
+        scorer = self.subject()
+        return self.sentences() + [
+            f"{other_answer(doubt, scorer.metric)} If so, pass `accept=[{doubt.code!r}]` or `--accept {doubt.code}`."
+            for doubt in with_verdict(scorer.problem.doubts, Verdict.DECISIVE)
+        ]
+
+    @abstractmethod
     def plot(self) -> go.Figure:
         """Its chart, as a Plotly figure."""
 
@@ -86,15 +105,18 @@ class Shown(ABC):
             raise InputError(f"{quoted(path)} cannot be written: {error.strerror}. Choose another path.") from None
 
     def _notes(self) -> list[str]:
-        return [f"{'Warning' if notice.serious else 'Note'}: {notice.message}" for notice in self.remarks()]
+        doubts = self.subject().problem.doubts
+        said = " ".join([*self.sentences(), *(doubt.outcome for doubt in with_verdict(doubts, Verdict.DECISIVE))])
+        notices = (notice for notice in self.remarks() if notice.message not in said)
+        return [f"{'Warning' if notice.serious else 'Note'}: {notice.message}" for notice in notices]
 
     def __repr__(self) -> str:
         tables = [table.to_string(index=False) for table in self.tables() if not table.empty]
-        parts = ["\n".join(map(as_plain_text, self.sentences())), *tables, "\n".join(self._notes())]
+        parts = ["\n".join(map(as_plain_text, self._answer())), *tables, "\n".join(self._notes())]
         return "\n\n".join(filter(None, parts))
 
     def _words_as_html(self) -> str:
-        paragraphs = [f"<p>{as_html(sentence)}</p>" for sentence in self.sentences()]
+        paragraphs = [f"<p>{as_html(sentence)}</p>" for sentence in self._answer()]
         as_table = partial(pd.DataFrame.to_html, index=False, border=0)
         tables = [as_table(table) for table in self.tables() if not table.empty]
         notes = [f"<p><small>{as_html(note)}</small></p>" for note in self._notes()]
@@ -126,8 +148,8 @@ class Evaluated(Shown, Evaluation):
                 f"**{headline}**",
                 f"{summary.against_no_skill(best, self.scorer)} {summary.provenance(best)}".strip(),
             ]
-        elif self.scorer.title != self.metric.label:
-            sentences.append(f"The scores are {self.scorer.title}.")
+        elif self.scorer.full_title != self.metric.label:
+            sentences.append(f"The scores are {self.scorer.full_title}.")
         return [*sentences, *filter(None, [summary.on_second_table(self)])]
 
     def tables(self) -> list[pd.DataFrame]:
@@ -142,6 +164,21 @@ class Evaluated(Shown, Evaluation):
         """The recommended estimate or else each method's, and that on a second table."""
         internal = [self.recommended] if self.recommended else self.estimates
         return self.metric, {each.label: each for each in filter(None, [*internal, self.external])}
+
+    def subject(self) -> Scorer:
+        """The rows in use, on the metric that it is read on."""
+        return self.scorer
+
+    def objections(self) -> list[str]:
+        """Methods that were named must include one that does not flatter, on rows that allow a sound number."""
+        if self.recommended:
+            return []
+        if self.objection:
+            return [self.objection]
+        if all(estimate.flatters for estimate in self.estimates):
+            faults = " ".join(f"{estimate.label}: {estimate.caveat}" for estimate in self.estimates)
+            return [f"{faults} Add the method `recommended` or `kfold`."]
+        return []
 
     def cards(self) -> list[list[Scorecard]]:
         """The first table's, and the second's."""
@@ -195,6 +232,10 @@ class Tuned(Shown, Tuning):
         """The estimate that is free of the selection."""
         honest = self.search.honest_estimates(self.level)[0]
         return self.search.scorer.metric, {honest.label: honest}
+
+    def subject(self) -> Scorer:
+        """The rows outside the test set, on the metric that picked the winner."""
+        return self.search.scorer
 
     def cards(self) -> list[list[Scorecard]]:
         """The winner's."""
@@ -253,6 +294,10 @@ class Compared(Shown, Leaderboard):
         """Of every model that was given."""
         return self.scorer.metric, {name: self._estimate(position) for position, name in enumerate(self.names)}
 
+    def subject(self) -> Scorer:
+        """The rows outside the test set, on the metric that it is read on."""
+        return self.scorer
+
     def cards(self) -> list[list[Scorecard]]:
         """Best first."""
         return [self.scorecards]
@@ -291,6 +336,7 @@ class Compared(Shown, Leaderboard):
             "models": [{"name": name, **estimate.figures()} for name, estimate in self.claims()[1].items()],
             "pairs": self._pair_dicts(),
             "winner": self.names[winner.position] if winner and self._is_given(winner) else None,
+            "doubts": decisive_doubts(experiment.rows, self.scorer.metric),
             "notices": [notice.to_dict() for notice in self.remarks()],
         }
         cards = self.comparison.scorecards(self.view.level)
@@ -315,6 +361,10 @@ class Scored(Shown, Scoring):
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
         """Of every column."""
         return self.scorer.metric, {column.name: each for column, each in zip(self.columns, self.estimates)}
+
+    def subject(self) -> Scorer:
+        """The scored rows, on the metric that they are judged by."""
+        return self.scorer
 
     def cards(self) -> list[list[Scorecard]]:
         """In the order given."""

@@ -124,8 +124,10 @@ def _judged(printout: _Printout, required: float) -> _Printout:
             "Give a value in that range; 80% is 0.8."
         )
     reasons = {name: shortfall(estimate, metric, required) for name, estimate in estimates.items()}
-    shortfalls = [f"Requirement not met by {name}: {reason}." for name, reason in reasons.items() if reason]
-    met = "" if shortfalls else f"\n\nRequirement met: the whole interval is on the good side of {required:g}."
+    scope = f" {scope}" if (scope := printout.shown.subject().problem.scope) else ""
+    shortfalls = [f"Requirement not met{scope}. {objection}" for objection in printout.shown.objections()]
+    shortfalls += [f"Requirement not met by {name}{scope}: {reason}." for name, reason in reasons.items() if reason]
+    met = "" if shortfalls else f"\n\nRequirement met{scope}: the whole interval is on the good side of {required:g}."
     values = printout.values | {"requirement": {"value": required, "met": not shortfalls}}
     return replace(printout, values=values, text=printout.text + met, shortfalls=shortfalls)
 

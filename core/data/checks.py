@@ -1,23 +1,20 @@
-"""What in the data could make a score lie, and what Foldwise left out of it."""
+"""What a user should know about the rows and columns in use. What may flatter a score is a doubt: see `doubts`."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..notices import Notice, Remedy, counted, listed, quoted
-from .arrays import FEWEST_ROWS, GROUP_SUFFIX, as_numbers, group_labels
-from .leaks import combined_leak, leak_sample, single_leaks, threshold_leak
+from .arrays import group_labels
+from .doubts.subjects import has_shared_prefixes
 from .problem import Problem
-from .roles import could_be_either_task, counts_rows, is_day_count, names_a_subject, unfit_columns
+from .roles import could_be_either_task, unfit_columns
 from .spec import CLASSIFICATION, MOST_LEVELS, REGRESSION
-from .subjects import subject_column
-from .table import as_label, as_labels, kind_of
 
 USUAL_FOLDS = 10
-_MOST_OF_A_KIND = 5  # more notices than this about one thing become one
 _UNFIT = {
     "empty": "has no values",
     "constant": "has the same value in every row",
@@ -35,39 +32,30 @@ class _Case:
     problem: Problem
     unfit: dict[str, str]  # the reason for each column that makes a poor feature
 
-    def without(self, names: list[str]) -> Remedy | None:
-        """The remedy that leaves these features out, if any would remain."""
-        dropped = set(names)
-        rest = tuple(name for name in self.problem.features if name not in dropped)
-        if not rest:
-            return None
-        label = "Leave it out" if len(names) == 1 else "Leave them out"
-        return Remedy(label, spec={"features": rest})
 
-
-def _batches(names: list[str]) -> list[list[str]]:
-    """A few columns get a notice each, and many share one."""
-    if len(names) > _MOST_OF_A_KIND:
-        return [names]
-    return [[name] for name in names]
+def _identifiers_as_features(case: _Case) -> Iterator[Notice]:
+    features = case.problem.features
+    for name, reason in case.unfit.items():
+        if name in features and reason in ("id-like", "row-number") and len(features) > 1:
+            message = f"{quoted(name)} is a feature, but {_UNFIT[reason]}."
+            remedy = Remedy("Leave it out", spec={"features": tuple(other for other in features if other != name)})
+            yield Notice("identifier-as-feature", message, name, remedy)
 
 
 def _left_out_columns(case: _Case) -> Iterator[Notice]:
+    """One line for all of them. Its code is their reason, if they share one."""
     features = set(case.problem.features)
     by_reason = defaultdict(list)
     for name, reason in case.unfit.items():
         if name not in features:
             by_reason[reason].append(name)
-        elif reason in ("id-like", "row-number") and len(features) > 1:
-            message = (
-                f"{quoted(name)} is a feature, but {_UNFIT[reason]}. If it follows the target, scores will flatter."
-            )
-            yield Notice("identifier-as-feature", message, name, case.without([name]))
-    for reason, names in by_reason.items():
-        for batch in _batches(names):
-            subject, label = ("was left out: it", "Use it") if len(batch) == 1 else ("were left out: each", "Use them")
-            remedy = Remedy(f"{label} anyway", spec={"features": (*case.problem.features, *batch)})
-            yield Notice(reason, f"{listed(batch)} {subject} {_UNFIT[reason]}.", batch[0], remedy)
+    if not by_reason:
+        return
+    names = [name for batch in by_reason.values() for name in batch]
+    parts = [f"{'each of ' if batch[1:] else ''}{listed(batch)} {_UNFIT[why]}" for why, batch in by_reason.items()]
+    code = next(iter(by_reason)) if len(by_reason) == 1 else "left-out"
+    remedy = None if names[1:] else Remedy("Use it anyway", spec={"features": (*case.problem.features, *names)})
+    yield Notice(code, f"Left out of the features: {'; '.join(parts)}.", names[0], remedy)
 
 
 def _dropped_rows(case: _Case) -> Iterator[Notice]:
@@ -90,48 +78,6 @@ def _infinite_values(case: _Case) -> Iterator[Notice]:
     if names := list(numbers.columns[counts > 0]):
         message = f"{counted(int(counts.sum()), 'infinite value')} in {listed(names)} counted as missing."
         yield Notice("infinite", message, names[0])
-
-
-def _leaks(case: _Case) -> Iterator[Notice]:
-    sample = leak_sample(case.problem)
-    target = case.problem.spec.target
-    advice = "If that is not known at the time of predicting, every score is too good."
-    alone = single_leaks(sample)
-    for batch in _batches(alone):
-        subject = f"{quoted(batch[0])} alone" if len(batch) == 1 else f"Each of {listed(batch)}"
-        message = f"{subject} gives {quoted(target)} away almost exactly. {advice}"
-        yield Notice("leak", message, batch[0], case.without(batch), serious=True)
-    column = case.frame[target].iloc[sample.rows]
-    amounts = as_numbers(column) if kind_of(column) == "numeric" else sample.y.astype(float)
-    if together := combined_leak(sample, amounts, alone) or threshold_leak(sample, alone):
-        message = f"A weighted sum of {listed(together)} gives {quoted(target)} away almost exactly. {advice}"
-        yield Notice("leak", message, together[0], case.without(together), serious=True)
-
-
-def _duplicates(case: _Case) -> Iterator[Notice]:
-    """Whole rows count: two patients may well agree in the few columns that a model uses."""
-    spec = case.problem.spec
-    if spec.keep_copies_together or spec.time:
-        return
-    numbering = {name for name, why in case.unfit.items() if why == "row-number" or counts_rows(case.frame[name])}
-    names = [name for name in case.used if name not in numbering and name != spec.group]
-    # A few columns rule out most rows, which spares comparing all of a wide table.
-    alike = np.arange(len(case.used))
-    for count in (2, 8):
-        alike = alike[case.used[names[:count]].iloc[alike].duplicated(keep=False).to_numpy()]
-    if not len(alike):
-        return
-    rows = case.used[names].iloc[alike]
-    hashes = pd.DataFrame({"row": pd.util.hash_pandas_object(rows, index=False), "unit": case.problem.units[alike]})
-    if copies := int(hashes.drop_duplicates().duplicated("row").sum()):
-        share = copies / len(case.used)
-        message = (
-            f"{counted(copies, 'row is a duplicate', 'rows are duplicates')} of an earlier row ({share:.1%}). "
-            "A copy on each side of a split lets a model score by memory."
-        )
-        distinct = len(case.used) - copies
-        remedy = Remedy("Keep copies together", spec={"keep_copies_together": True})
-        yield Notice("duplicates", message, None, remedy if distinct >= FEWEST_ROWS else None, serious=share >= 0.05)
 
 
 def _class_sizes(case: _Case) -> Iterator[Notice]:
@@ -212,78 +158,20 @@ def _whole_number_target(case: _Case) -> Iterator[Notice]:
         yield Notice("task-unsure", message, name, Remedy(f"Treat as {other}", spec={"task": task}))
 
 
-def _has_shared_prefixes(column: pd.Series) -> bool:
-    if kind_of(column) == "numeric" or not as_labels(column.head(200)).str.contains(GROUP_SUFFIX).all():
-        return False
-    return FEWEST_ROWS <= group_labels(column, True).nunique() <= column.nunique() / 2
-
-
-def _group_notice(case: _Case, name: str, evidence: str, harm: str) -> Notice | None:
-    by_prefix = _has_shared_prefixes(case.used[name])
-    labels = group_labels(case.used[name], True) if by_prefix else case.used[name]
-    sizes = labels.value_counts()
-    share = sizes[sizes > 1].sum() / len(labels)
-    if len(sizes) < FEWEST_ROWS or share < 0.05 or sizes.sum() < len(labels) / 2:
-        return None
-    what = f"{quoted(name)} without its closing number" if by_prefix else quoted(name)
-    message = (
-        f"{what} repeats: {sizes.sum():,} rows share {len(sizes):,} values, "
-        f"such as {quoted(as_label(sizes.index[0]))}{evidence}. If these are groups, such as patients, {harm}"
-    )
-    features = tuple(feature for feature in case.problem.features if feature != name)
-    changes = {"group": name, "group_by_prefix": by_prefix}
-    if len(features) < len(case.problem.features):
-        changes["features"] = features
-    remedy = Remedy("Keep each group together", spec=changes) if features and labels.notna().all() else None
-    return Notice("possible-group", message, name, remedy, serious=bool(share > 0.5))
-
-
-def _possible_groups(
-    case: _Case, harm: str = "one on both sides of a split makes scores too good.", skipped: Container[str] = ()
-) -> Iterator[Notice]:
-    spec = case.problem.spec
-    if spec.group:
-        return
-    columns = [name for name in case.used if name not in (spec.target, spec.time) and name not in skipped]
-    named = [name for name in columns if case.unfit.get(name) == "id-like" or names_a_subject(name)]
-    notices = [notice for name in named[:_MOST_OF_A_KIND] if (notice := _group_notice(case, name, "", harm))]
-    yield from notices
-    if not any(notice.serious for notice in notices):
-        name = subject_column(case.used, case.problem, (name for name in columns if name not in named))
-        if name and (notice := _group_notice(case, name, ", and nearly always their outcome", harm)):
-            yield notice
-
-
 def _idle_group(case: _Case) -> Iterator[Notice]:
     spec = case.problem.spec
     if spec.group and group_labels(case.used[spec.group], spec.group_by_prefix).is_unique:
         message = f"No value of the group column {quoted(spec.group)} repeats, so it keeps no rows together."
         remedy = Remedy("Use no group", spec={"group": None, "group_by_prefix": False})
-        if _has_shared_prefixes(case.used[spec.group]):
+        if has_shared_prefixes(case.used[spec.group]):
             message += " Without their closing number, the values do repeat."
             remedy = Remedy("Group without the closing number", spec={"group_by_prefix": True})
-        yield Notice("group-never-repeats", message, spec.group, remedy, serious=True)
-
-
-def _possible_time(case: _Case) -> Iterator[Notice]:
-    dates = [name for name, reason in case.unfit.items() if reason == "date"]
-    dates += [name for name in case.problem.numeric_names if is_day_count(case.used, name)]
-    if case.problem.spec.time:
-        return
-    for name in [name for name in dates if case.used[name].nunique() >= FEWEST_ROWS][:2]:
-        moments = case.used[name].dropna()
-        in_order = moments.is_monotonic_increasing or moments.is_monotonic_decreasing
-        message = (
-            f"{quoted(name)} holds dates{', and the rows are in their order' if in_order else ''}. If the model is to "
-            "predict the future, shuffled splits flatter it: they train on rows later than those they test."
-        )
-        remedy = Remedy("Test on later rows", spec={"time": name})
-        yield Notice("possible-time", message, name, remedy, serious=in_order)
+        yield Notice("group-never-repeats", message, spec.group, remedy)
 
 
 _CHECKS = (
-    _leaks, _possible_groups, _idle_group, _possible_time, _duplicates, _assumed_positive, _lone_classes,
-    _class_sizes, _dropped_rows, _pooled_levels, _whole_number_target, _infinite_values, _left_out_columns,
+    _idle_group, _assumed_positive, _lone_classes, _class_sizes, _dropped_rows, _pooled_levels, _whole_number_target,
+    _infinite_values, _identifiers_as_features, _left_out_columns,
 )  # fmt: skip
 
 
@@ -315,6 +203,4 @@ def check(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
 def check_scored(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
     """For rows that are scored but never split."""
     case = _case(frame, problem)
-    harm = "name that column as the group: otherwise the intervals are too narrow."
-    groups = _possible_groups(case, harm, skipped=problem.features)
-    return [*_assumed_positive(case), *_lone_classes(case), *groups, *_idle_group(case)]
+    return [*_assumed_positive(case), *_lone_classes(case), *_idle_group(case)]

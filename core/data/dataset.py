@@ -1,6 +1,6 @@
 """A table together with where it came from, and the problem that is posed on it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -8,8 +8,10 @@ import pandas as pd
 
 from ..notices import Notice, counted, quoted
 from .checks import check, check_scored
+from .doubt import Doubt
+from .doubts.finding import find_doubts
 from .given import ROW_OF_X
-from .problem import Problem
+from .problem import Problem, build_problem
 from .samples import sample_csv
 from .table import Reading, ReadOptions, Table
 
@@ -62,6 +64,7 @@ class Dataset:
 
     source: Source
     problem: Problem
+    asked: Problem | None = None  # the problem as it was posed, where a doubt has put a more cautious one in its place
 
     @classmethod
     def without_table(cls, problem: Problem, name: str = "generated rows") -> "Dataset":
@@ -78,9 +81,33 @@ class Dataset:
         """Scripts, slices and the data checks need one."""
         return not self.table.frame.empty
 
+    @property
+    def posed(self) -> Problem:
+        """The problem as its user posed it, whatever the doubts have made of it since."""
+        return self.asked or self.problem
+
+    @cached_property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """With their verdicts, if they have been measured, and otherwise as the checks find them."""
+        problem = self.problem
+        if problem.doubts or not self.has_table or problem.features == (ROW_OF_X,):
+            return problem.doubts
+        if not set(problem.given_names) <= set(problem.features):  # an own estimator gets further columns
+            spec = replace(problem.spec, features=problem.given_names)
+            problem = build_problem(self.table.frame, spec, self.table.reading)
+        return find_doubts(self.table.frame, problem)
+
     @cached_property
     def notices(self) -> list[Notice]:
-        """What the reader assumed, and what could make a score lie."""
+        """What the reader assumed, what the checks found, and what became of each doubt."""
+        doubts = [doubt.notice for doubt in self.doubts]
+        if self.problem.predates_doubts:  # its results stand beside doubts that nobody measured
+            doubts = [replace(notice, serious=True) for notice in doubts]
+        return [*doubts, *self.plain_notices]
+
+    @cached_property
+    def plain_notices(self) -> list[Notice]:
+        """The notices that are not about a doubt."""
         if not self.has_table:
             return []
         found = check(self.table.frame, self.problem)
@@ -94,8 +121,8 @@ class Dataset:
         return check_scored(self.table.frame, self.problem)
 
     def is_same_as(self, other: "Dataset") -> bool:
-        """The same file, giving the same numbers in the same roles."""
-        return (self.source.key, self.problem.fingerprint) == (other.source.key, other.problem.fingerprint)
+        """The same file, giving the same numbers in the same roles, as they were posed."""
+        return (self.source.key, self.posed.fingerprint) == (other.source.key, other.posed.fingerprint)
 
     def describe(self) -> str:
         """The line that says what a result is about."""

@@ -1,7 +1,7 @@
 """The user's own features and target, untouched. An own estimator gets these, and not a problem's arrays."""
 
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -60,6 +60,25 @@ class Given:
             labelled = chosen.select_dtypes("str") if self.is_from_file else {}
             return chosen.assign(**{name: with_booleans(chosen[name]) for name in labelled})
         return self.table[:, list(self.columns)]
+
+    def with_features(self, kept: list[int]) -> "Given":
+        """With only the features at these places."""
+        if isinstance(self.table, list):
+            return replace(self, table=[[row[place] for place in kept] for row in self.table])
+        columns = self.columns or range(self.table.shape[1])
+        return replace(self, columns=tuple(columns[place] for place in kept))
+
+    def with_shuffled(self, places: list[int]) -> "Given":
+        """The features at these places are dealt to the rows at random, so that they tell nothing."""
+        order = np.random.default_rng(0).permutation(len(self))
+        if isinstance(self.features, pd.DataFrame):
+            features = self.features.copy()
+            for place in places:
+                features.isetitem(place, features.iloc[order, place].array)
+        else:
+            features = np.array(self.features)
+            features[:, places] = features[np.ix_(order, places)]
+        return Given(features, self.target)
 
     def features_of(self, rows: np.ndarray) -> Any:
         """Of rows that all lie in one table."""

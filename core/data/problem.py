@@ -1,7 +1,7 @@
 """A table and a spec, frozen into the arrays that every later step works on."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -19,12 +19,15 @@ from .arrays import (
     target_array,
     time_ranks,
 )
+from .doubt import Doubt, Verdict, with_verdict
 from .given import Given, with_booleans
 from .positive import plain_yes, positive_class
 from .roles import guess_task, unfit_columns
 from .spec import CLASSIFICATION, REGRESSION, Spec
 from .table import Reading, as_labels, is_numeric
 
+FEWEST_GROUPS = 8  # for an interval, or for a test set
+_UNEQUAL = 0.25  # the sd of the groups' sizes, over their mean
 _HASHED_ROWS = 10_000  # at a time, so that a large table is never copied whole
 
 
@@ -47,6 +50,8 @@ class Problem:
     given_forms: dict[str, str] = field(default_factory=dict)  # of those that were not passed as plain columns
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of ordered categories that are encoded by rank
     assumes_positive: bool = False  # nobody named the positive class, and the labels are no plain yes and no
+    doubts: tuple[Doubt, ...] = ()  # once they have been measured; `spec` then follows the decisive ones
+    predates_doubts: bool = False  # from a workspace before format 6, whose results keep the numbers that they showed
 
     def __len__(self) -> int:
         return len(self.y)
@@ -79,6 +84,26 @@ class Problem:
         return int(self.units.max()) + 1
 
     @cached_property
+    def units_by_class(self) -> np.ndarray:
+        """How many units hold each class. A group counts for every class that it holds."""
+        holds = np.zeros((len(self.classes), self.unit_count), dtype=bool)
+        holds[self.y, self.units] = True
+        return holds.sum(axis=1)
+
+    @cached_property
+    def has_unequal_groups(self) -> bool:
+        """Whether splits of as many groups hold such different numbers of rows that they must not count alike."""
+        if self.groups is None or self.predates_doubts:
+            return False
+        sizes = np.bincount(self.units)
+        return bool(sizes.std() > _UNEQUAL * sizes.mean())
+
+    @property
+    def scope(self) -> str:
+        """What its scores are about, in Markdown, where a doubt has decided that: "on new patients"."""
+        return ", ".join(doubt.scope for doubt in reversed(with_verdict(self.doubts, Verdict.DECISIVE)))
+
+    @cached_property
     def fingerprint(self) -> str:
         """A name for this problem that changes with any of its values or choices."""
         digest = hashlib.sha256(repr((self.spec, self.classes)).encode())
@@ -104,6 +129,13 @@ class Problem:
         """The same problem on some of its rows."""
         arrays = {name: getattr(self, name) for name in ("rows", "y", "numeric", "codes", "groups", "time")}
         return replace(self, **{name: array[positions] for name, array in arrays.items() if array is not None})
+
+    def given_like(self, other: "Problem", gone: Container[str]) -> "Problem":
+        """An own estimator gets what it would get of the other problem, less the columns that are `gone`."""
+        kept = [place for place, name in enumerate(other.given_names) if name not in gone]
+        given = other.given.with_features(kept) if other.given and len(kept) < len(other.given_names) else other.given
+        names = tuple(other.given_names[place] for place in kept)
+        return replace(self, given=given, given_names=names, given_forms=other.given_forms)
 
     @classmethod
     def from_arrays(

@@ -1,15 +1,16 @@
 """A second table, on which the model fitted on the first is validated."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..notices import InputError, Notice, counted, listed, quoted
 from .alike import read_alike
 from .dataset import Dataset, Source
+from .overlap import without_overlap
 from .problem import Problem, problem_like
 from .read import read_bytes
-from .shift import overlap_notices, shift_notices
+from .shift import shift_notices
 from .table import ReadOptions, Table
 
 
@@ -19,10 +20,23 @@ class SecondTable:
 
     dataset: Dataset
     notices: tuple[Notice, ...]
+    _followed: dict[str, "SecondTable"] = field(default_factory=dict, compare=False)
+
+    def following(self, first: Dataset) -> "SecondTable":
+        """Under the features and groups that the doubts about the first table have led to."""
+        if first.asked is None:
+            return self
+        if (key := first.problem.fingerprint) not in self._followed:
+            second = second_table(first, self.dataset.source)
+            names = first.asked.given_names
+            gone = set(names) - set(first.problem.given_names)
+            problem = second.problem.given_like(replace(self.problem, given_names=names), gone)
+            self._followed[key] = SecondTable(Dataset(self.dataset.source, problem), second.notices)
+        return self._followed[key]
 
     @property
     def problem(self) -> Problem:
-        """Its rows that have a target."""
+        """Its rows that have a target, and that the first table does not hold."""
         return self.dataset.problem
 
     def describe(self) -> str:
@@ -100,16 +114,16 @@ def second_table(first: Dataset, source: Source) -> SecondTable:
         problem = problem_like(first.problem, frame)
     except InputError as error:
         raise InputError(f"In the second table, {quoted(source.name)}: {error}") from None
-    dataset = Dataset(source, problem)
+    scored, overlap = without_overlap(first, Dataset(source, problem))
     its_own = [each for each in source.table.notices if each.code != "missing-code"]  # `doubts` has those that remain
     reading = [replace(each, message=f"Second table: {each.message}", remedy=None) for each in (*its_own, *doubts)]
     notices = [
-        *overlap_notices(first, dataset),
-        *shift_notices(first, problem),
+        *overlap,
+        *shift_notices(first, scored),
         *_about_its_rows(first.problem, problem, len(cells)),
         *reading,
     ]
-    return SecondTable(dataset, tuple(notices))
+    return SecondTable(Dataset(source, scored), tuple(notices))
 
 
 def joined(first: Problem, second: Problem) -> Problem:

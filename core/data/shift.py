@@ -1,21 +1,16 @@
-"""How a second table differs from the first, and what the two have in common."""
+"""How a second table differs from the first."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ..notices import InputError, Notice, counted, listed, quoted
-from .alike import read_alike
-from .arrays import group_labels
+from ..notices import Notice, listed, quoted
 from .dataset import Dataset
-from .given import ROW_OF_X
 from .problem import Problem
-from .roles import counts_rows, unfit_columns
-from .table import is_numeric
+from .roles import unfit_columns
 
 _LEAST_DISTANCE = 0.1  # a share of the rows; with many rows, far smaller shifts are significant but do not matter
 _LEAST_DOUBLING = 0.02
@@ -93,72 +88,3 @@ def shift_notices(first: Dataset, second: Problem) -> list[Notice]:
     if rest := [each.column for each in clear[_MOST_NOTICES:]]:
         notices.append(Notice("shifted", f"Also shifted in the second table: {listed(rest, 30)}.", rest[0]))
     return notices
-
-
-def _row_hashes(frame: pd.DataFrame) -> pd.Series:
-    """Numbers are compared as 32-bit floats, since saving a file can change their last digits."""
-    columns = {}
-    for name, column in frame.items():
-        columns[name] = column.astype(np.float32) if is_numeric(column) else column.astype("str")
-    return pd.util.hash_pandas_object(pd.DataFrame(columns), index=False)
-
-
-def _tells_rows_apart(ours: pd.Series, theirs: pd.Series) -> bool:
-    """Not if it only names the table, as a site's does, or if each table numbers its own rows with it."""
-    is_numbering = all(counts_rows(column) and column.min() <= 1 for column in (ours, theirs))
-    return not is_numbering and ours.nunique(dropna=False) > 1
-
-
-def _shared_rows(first: Dataset, second: Dataset) -> tuple[np.ndarray, float]:
-    """Those of the second, and the share that would match by chance: as often as the first's rows match each other.
-
-    They are judged on every column that both have, since two patients may well agree in the few that a model uses.
-    """
-    ours = first.table.frame
-    cells = second.table.frame
-    theirs = {}
-    for name in ours.columns.intersection(cells.columns):
-        if _tells_rows_apart(ours[name], cells[name]):
-            with suppress(InputError):
-                theirs[name] = read_alike(first, cells, [name])[0][name].iloc[second.problem.rows]
-    known = _row_hashes(ours[list(theirs)].iloc[first.problem.rows])
-    is_shared = _row_hashes(pd.DataFrame(theirs)).isin(known).to_numpy()
-    return second.problem.rows[is_shared], float(known.duplicated(keep=False).mean())
-
-
-def _row_notices(first: Dataset, second: Dataset) -> list[Notice]:
-    shared, by_chance = _shared_rows(first, second)
-    if not len(shared):
-        return []
-    total = len(second.problem)
-    found = f"{len(shared):,} of the second table's {total:,} rows"
-    which = f"(its rows {listed((shared + 1).tolist())})"
-    if stats.binom.sf(len(shared) - 1, total, by_chance) > _FALSE_ALARMS:
-        message = (
-            f"{found} equal one of the first {which}. That may be chance: the first's rows equal each other as often."
-        )
-        return [Notice("rows-in-both", message)]
-    message = (
-        f"{found} stand in both tables {which}. The model has seen them, which flatters its score there. Take them out."
-    )
-    return [Notice("rows-in-both", message, serious=True)]
-
-
-def _group_notices(first: Dataset, second: Dataset) -> list[Notice]:
-    spec = second.problem.spec
-    if not spec.group:
-        return []
-    ours, theirs = (set(group_labels(each.table.frame[spec.group], spec.group_by_prefix)) for each in (first, second))
-    if not (shared := sorted(ours & theirs, key=str)):
-        return []
-    message = (
-        f"{counted(len(shared), 'value')} of {quoted(spec.group)} stand in both tables: {listed(shared)}. "
-        "If they name the same groups, the score on the second table is too good."
-    )
-    return [Notice("groups-in-both", message, spec.group, serious=True)]
-
-
-def overlap_notices(first: Dataset, second: Dataset) -> list[Notice]:
-    """Rows and groups that stand in both tables. They are scored all the same."""
-    rows = [] if first.problem.features == (ROW_OF_X,) else _row_notices(first, second)
-    return rows + _group_notices(first, second)

@@ -1,8 +1,8 @@
 """One model under several resampling methods."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 from .. import limits
@@ -70,19 +70,27 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         cls,
         dataset: Dataset,
         candidate: Candidate,
-        methods: Iterable[str] | None = None,
+        methods: Sequence[str] | None = None,
         settings: Settings = Settings(),  # noqa: B008 (it is frozen)
         seed: int = 0,
         metric: str | None = None,
         every_metric: bool = False,
         second: SecondTable | None = None,
-        always: Iterable[str] = (),
+        always: Sequence[str] = (),
     ) -> Self:
         """With no `methods`, the recommended one, the defaults, and those of `always` however slow they are.
 
-        A tuned model leaves its search's test set out.
+        A tuned model keeps its search's verdicts on the doubts, and leaves that search's test set out.
         """
         limits.require_seed(seed)
+        ask_of = None
+        if candidate.search:
+            dataset = candidate.search.experiment.dataset
+        else:
+            ask_of = partial(
+                cls.ask, candidate=candidate, methods=methods, settings=settings, seed=seed, metric=metric,
+                every_metric=every_metric, second=second, always=always,
+            )  # fmt: skip
         sealed = candidate.search.experiment.sealed if candidate.search else None
         rows = sealed.development if sealed else dataset.problem
         candidate.recipe.check(rows)
@@ -105,9 +113,11 @@ class Comparison(ExperimentResult[ComparisonDesign]):
             recommended=recommended_method(rows, candidate.recipe) if recommends else None,
             left_off=left_off,
             every_metric=every_metric,
-            second=second,
+            second=second and second.following(dataset),
         )
-        return cls(Experiment(dataset, (candidate,), design, seed, metric, sealed, origin=candidate.search))
+        return cls(
+            Experiment(dataset, (candidate,), design, seed, metric, sealed, origin=candidate.search), ask_of=ask_of
+        )
 
     @property
     def candidate(self) -> Candidate:

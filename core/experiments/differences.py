@@ -27,7 +27,7 @@ def on_or_off(flag: bool) -> str:
 
 
 def _roles(dataset: Dataset) -> Facts:
-    spec = dataset.problem.spec
+    spec = dataset.posed.spec
     return {
         "the task": dataset.problem.task,
         "the positive class": spec.positive or "none",
@@ -35,6 +35,7 @@ def _roles(dataset: Dataset) -> Facts:
         "ignoring a group's closing number": on_or_off(spec.group_by_prefix),
         "the time column": spec.time or "none",
         "keeping duplicates together": on_or_off(spec.keep_copies_together),
+        "the doubts ruled out": ", ".join(spec.accept) or "none",
         "the filling of gaps": IMPUTERS[spec.impute],
         "the scaling": SCALERS[spec.scale],
         "the encoding": ENCODERS[spec.encode],
@@ -42,8 +43,8 @@ def _roles(dataset: Dataset) -> Facts:
 
 
 def _feature_changes(then: Dataset, now: Dataset) -> list[str]:
-    before = set(then.problem.features)
-    after = set(now.problem.features)
+    before = set(then.posed.features)
+    after = set(now.posed.features)
     changes = []
     if added := sorted(after - before):
         changes.append(f"with {listed(added, 3)}")

@@ -14,11 +14,13 @@ from ..inference.methods import METHODS, Method
 from ..inference.recommended import RECOMMENDABLE, coverage_warnings, reason_for
 from ..inference.scorecard import Scorecard, with_scorecard
 from ..inference.scorer import Scorer, View
+from ..inference.soundness import why_doubt_remains, why_fits_fall_short, why_groups_fall_short, withheld
 from ..notices import Notice, counted, quoted
 from ..predictions.metrics import METRICS, Metric
 from ..predictions.run import Run
 from ..resampling.plan import Plan
 from . import scorecards
+from .doubts import decisive_doubts
 from .external import EXTERNAL, external_estimate, external_scorer
 from .result import fit_notices, leak_notices, splits_rows_itself, weight_notices
 
@@ -77,17 +79,17 @@ class Evaluation:
         else:
             estimate = Estimate(np.nan, None, np.full(runs[0].fits, np.nan))
         estimate = replace(
-            estimate,
+            withheld(estimate, why_fits_fall_short(self.scorer.problem, runs)),
             method=method.name,
             label=method.label,
             fits=sum(run.fits for run in runs),
             seconds=sum(run.seconds for run in runs),
-            meaning=method.meaning.format(train=f"{plans[0].train_share:.0%}"),
+            meaning=method.meaning.format(train=f"{plans[0].trained_share(self.scorer.problem):.0%}"),
             plans=plans,
         )
         if method.resamples and splits_rows_itself(self.comparison.candidate.recipe):
             caveat = "Copies of a row leak across the model's own inner splits."
-            return replace(estimate, caveat=f"{estimate.caveat} {caveat}".strip(), warning="leaks")
+            return replace(estimate, caveat=f"{estimate.caveat} {caveat}".strip(), warning="leaks", flatters=True)
         if self.scorer.problem.time is not None and method.name == "kfold":
             return replace(estimate, label="Forward chaining", meaning="the average score on the next stretch of time")
         return estimate
@@ -117,7 +119,13 @@ class Evaluation:
         recipe = self.comparison.candidate.recipe
         problem = self.scorer.problem
         reason = reason_for(problem, name, not recipe.is_own, recipe.fewest_rows(problem.task))
-        return replace(self._estimate(RECOMMENDABLE[name]), reason=reason)
+        estimate = self._estimate(RECOMMENDABLE[name])
+        return withheld(replace(estimate, reason=estimate.reason or reason), self.objection)
+
+    @property
+    def objection(self) -> str:
+        """Why no method can give a sound number on these rows, in Markdown. Empty if one can."""
+        return why_doubt_remains(self.scorer.problem) or why_groups_fall_short(self.scorer.problem)
 
     @cached_property
     def scorecard(self) -> Scorecard | None:
@@ -151,13 +159,15 @@ class Evaluation:
         """How the second table differs from the first, and why it has no score if it has none."""
         second = self.comparison.experiment.design.second
         notices = list(second.notices) if second else []
-        if self.external and not self.external.defined:
+        if self.external and not self.external.defined and not self.external.is_withheld:
             errors = self.comparison.runs[EXTERNAL].errors
             why = f"The model failed on it: {quoted(errors[0])}" if errors else f"In it, {self.metric.undefined}."
             notices.insert(0, Notice("undefined", f"The second table has no {self.metric.label}. {why}", serious=True))
         return notices
 
     def _undefined_notices(self, estimate: Estimate) -> list[Notice]:
+        if estimate.is_withheld:
+            return []
         run = self.runs_of(estimate.plans)[0]
         what = f"{self.metric.label} is undefined where {self.metric.undefined}"
         if not estimate.defined and run.sizes.any():
@@ -192,6 +202,8 @@ class Evaluation:
         """About the methods and their fits."""
         notices = self.absences
         best = self.recommended
+        if best is None and (too_few := why_groups_fall_short(self.scorer.problem)):
+            notices.append(Notice("coverage", too_few, serious=True))
         if best and best.defined:
             notices += coverage_warnings(self.scorer, best, self.runs_of(best.plans))
         for estimate in filter(None, [best, *self.estimates]):
@@ -229,6 +241,7 @@ class Evaluation:
             "features": list(problem.features),
             "estimates": estimates,
             "recommended": self.recommended and self.recommended.to_dict(rows),
+            "doubts": decisive_doubts(problem, self.metric),
             "notices": [notice.to_dict() for notice in self.notices],
         }
         if scorecard:

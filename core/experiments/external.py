@@ -10,6 +10,7 @@ from ..inference import splitting
 from ..inference.estimate import Estimate
 from ..inference.fixed import estimates_of
 from ..inference.scorer import Scorer
+from ..inference.soundness import why_doubt_remains, withheld
 from ..learning.recipe import Recipe
 from ..predictions.run import Run
 from ..resampling.plan import Plan, Split, fixed
@@ -41,7 +42,7 @@ def external_estimate(first: Problem, scorer: Scorer, run: Run) -> Estimate:
     """The fit is fixed, so the interval is that of any predictions made elsewhere."""
     estimate = Estimate(np.nan, None, np.array([np.nan])) if run.errors else estimates_of(scorer, [run])[0]
     return replace(
-        estimate,
+        withheld(estimate, why_doubt_remains(scorer.problem) or why_doubt_remains(first)),
         method=EXTERNAL,
         label="Second table",
         fits=1,

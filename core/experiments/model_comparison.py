@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -45,6 +45,21 @@ class FoldsDesign:
         return {}
 
 
+def _common_dataset(dataset: Dataset, candidates: Sequence[Candidate]) -> Dataset:
+    """A tuned model can only be compared under the verdicts of its own search, on which its test set rests."""
+    for search in (candidate.search for candidate in candidates if candidate.search):
+        tuned_on = search.experiment.dataset
+        if not dataset.problem.doubts:
+            dataset = tuned_on
+        elif dataset.problem.fingerprint != tuned_on.problem.fingerprint:
+            scope = dataset.problem.scope or tuned_on.problem.scope
+            raise InputError(
+                f"Some of these models must be scored {scope}, which search {search.number} and they do not share. "
+                "Take its model off the list, or answer the question on the Data page and search again."
+            )
+    return dataset
+
+
 def _common_test_set(dataset: Dataset, candidates: Sequence[Candidate], seed: int) -> SealedRows:
     """A tuned model has seen every row outside its own search's test set, so that set is the only one it can keep."""
     searches = [candidate.search for candidate in candidates if candidate.search]
@@ -73,6 +88,8 @@ class ModelComparison(ExperimentResult[FoldsDesign]):
         limits.require_seed(seed)
         if not candidates:
             raise InputError("Choose at least one model to set against the baseline.")
+        ask_of = partial(cls.ask, candidates=candidates, seed=seed, metric=metric)
+        dataset = _common_dataset(dataset, candidates)
         candidates = tuple(candidates)
         if not any(candidate.recipe.name == BASELINE for candidate in candidates):
             candidates += (Candidate(Recipe(BASELINE, seed=seed)),)
@@ -84,7 +101,9 @@ class ModelComparison(ExperimentResult[FoldsDesign]):
         k = int(np.clip(min(len(rows) // _SMALLEST_FOLD, rows.unit_count), 2, 10))
         seconds = sum(recipe.seconds(rows) for recipe in recipes) * k * _REPEATS
         design = FoldsDesign(k, _REPEATS if seconds < _REPEATED_SECONDS else 1)
-        return cls(Experiment(dataset, candidates, design, seed, metric_for(rows, recipes, metric).name, sealed))
+        return cls(
+            Experiment(dataset, candidates, design, seed, metric_for(rows, recipes, metric).name, sealed), ask_of=ask_of
+        )
 
     @cached_property
     def plan(self) -> Plan:

@@ -3,12 +3,14 @@
 import re
 from abc import ABC, abstractmethod
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from ..data.dataset import Dataset
+from ..data.doubt import Verdict, with_verdict
 from ..data.problem import Problem
 from ..inference.estimate import Estimate
 from ..learning.by_class import weights_by_position
@@ -18,6 +20,7 @@ from ..notices import InputError, Notice, in_words, listed, quoted
 from ..predictions.run import Run
 from ..running.fits import Cache, Cost
 from ..running.runner import Runner
+from .examination import Examination
 from .experiment import Experiment, KindOfDesign
 
 _ABOUT_COLUMNS = re.compile(r"convert|NaN|dtype|column|KeyError|feature", re.IGNORECASE)
@@ -67,10 +70,14 @@ class Result(ABC):
         """As "Search 2"."""
         return f"{self.kind.capitalize()} {self.number}"
 
+    def examined(self, runner: Runner, cache: Cache | None) -> Self:
+        """What is to be run, once the doubts about its data have been measured."""
+        return self
+
     def run(self, runner: Runner, cache: Cache | None = None) -> Iterator[Self]:
         """Its steps, and then the complete result."""
-        latest = self
-        for latest in self.steps(runner, cache):
+        latest = examined = self.examined(runner, cache)
+        for latest in examined.steps(runner, cache):
             yield latest
         yield replace(latest, status=Status.COMPLETE)
 
@@ -84,6 +91,28 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
     """A result on a user's table. Whatever shows it reads the file, model, metric and seed from `experiment`."""
 
     experiment: Experiment[KindOfDesign]
+    # Asks the same question of a more cautious dataset. A follow-up has none: it keeps the data of its origin.
+    ask_of: Callable[[Dataset], Any] | None = field(default=None, kw_only=True)
+
+    def examination(self, runner: Runner, cache: Cache) -> Examination:
+        """Of its dataset, with its own models."""
+        experiment = self.experiment
+        return Examination(experiment.dataset, experiment.recipes, experiment.rows.rows, experiment.seed, runner, cache)
+
+    def examined(self, runner: Runner, cache: Cache | None) -> Self:
+        """The same question, asked the cautious way where a doubt changes the answer."""
+        dataset = self.experiment.dataset
+        if self.ask_of is None or not dataset.doubts:
+            return replace(self, ask_of=None)
+        dataset = self.examination(runner, Cache() if cache is None else cache).examined()
+        try:
+            asked: Self = self.ask_of(dataset)
+            asked.cost()
+        except InputError as error:
+            doubts = [f"{doubt.outcome} {doubt.way_on}" for doubt in with_verdict(dataset.doubts, Verdict.DECISIVE)]
+            raise InputError(" ".join([str(error), *doubts])) from None
+        experiment = replace(asked.experiment, origin=self.experiment.origin)
+        return replace(asked, experiment=experiment, number=self.number, ask_of=None)
 
     @property
     def datasets(self) -> list[Dataset]:
@@ -92,6 +121,10 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
 
     def differences(self, wanted: Self) -> list[str]:
         """In what another run's experiment differs. If in anything, this result is stale beside it."""
+        dataset = self.experiment.dataset
+        if dataset.asked and wanted.ask_of and dataset.is_same_as(wanted.experiment.dataset):
+            with suppress(InputError):  # Foldwise's own choices, such as the methods, follow the cautious problem
+                wanted = wanted.ask_of(dataset)
         return self.experiment.differences(wanted.experiment)
 
     def figures(self, level: float) -> dict[str, Estimate]:
@@ -153,12 +186,13 @@ def leak_notices(recipe: Recipe, problem: Problem, bootstrapped: bool = False) -
 
 
 def fit_notices(runs: Sequence[Run]) -> list[Notice]:
-    """Failures, each reason once, and fits that ran out of iterations."""
+    """Failures, with their commonest reasons, and fits that ran out of iterations."""
     total = sum(run.fits for run in runs)
     failures = Counter(error for run in runs for error in run.errors)
     notices = []
-    for error, count in failures.most_common(3):
-        message = f"{count:,} of {total:,} fits failed and are left out of the scores: {quoted(error)}"
+    if failures:
+        reasons = listed((error for error, _ in failures.most_common()), 3)
+        message = f"{failures.total():,} of {total:,} fits failed and are left out of the scores: {reasons}"
         notices.append(Notice("fit-failed", message, serious=True))
     if unconverged := sum(run.unconverged for run in runs):
         message = f"{unconverged:,} of {total:,} fits reached `max_iter` unconverged; more might score better."

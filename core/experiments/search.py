@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import prod
 from typing import Self
 
@@ -31,6 +31,7 @@ from ..search.settings import SCORINGS, SearchSettings
 from ..search.space import Space, check_space, describe_range
 from ..search.strategies import STRATEGIES, Configuration, grid_axes
 from .differences import Facts, differences
+from .examination import Examination, corners
 from .experiment import Candidate, Experiment, metric_for
 from .honest import gain_of, honest_estimates
 from .result import ExperimentResult, remedy_for
@@ -101,12 +102,15 @@ class Search(ExperimentResult[SearchDesign]):
         chosen = metric_for(dataset.problem, [recipe], metric)
         chosen.require_direction("steer a search")
         sealed = seal(dataset.problem, seed) if sealing else None
-        return cls(Experiment(dataset, (Candidate(recipe),), design, seed, chosen.name, sealed))
+        ask_of = partial(cls.ask, recipe=recipe, design=design, seed=seed, metric=metric, sealing=sealing)
+        return cls(Experiment(dataset, (Candidate(recipe),), design, seed, chosen.name, sealed), ask_of=ask_of)
 
     def again_over(self, space: Space) -> Self:
         """A new search that differs from this one only in its ranges."""
+        experiment = self.experiment
         design = SearchDesign(space, self.settings, informed=True)
-        return type(self)(replace(self.experiment, design=design, origin=self))
+        ask_of = partial(self.ask, recipe=self.recipe, design=design, seed=experiment.seed, metric=experiment.metric)
+        return type(self)(replace(experiment, design=design, origin=self), ask_of=ask_of)
 
     def nested(self) -> Self:
         """A new search that takes over these trials, and has only the outer splits left to run."""
@@ -200,6 +204,7 @@ class Search(ExperimentResult[SearchDesign]):
     def comparable_with(self, other: "Search") -> bool:
         """Whether their scores can stand on one axis."""
         same_data = self.experiment.dataset.is_same_as(other.experiment.dataset)
+        same_data &= self.experiment.problem.scope == other.experiment.problem.scope
         return same_data and self.experiment.metric == other.experiment.metric
 
     @cached_property
@@ -248,6 +253,14 @@ class Search(ExperimentResult[SearchDesign]):
         recipe.check(self.rows)
         metric_for(self.rows, [recipe], self.experiment.metric)
         return Request(recipe, self.plan)
+
+    def examination(self, runner: Runner, cache: Cache) -> Examination:
+        """With the settings that a search might well pick: the default ones may not memorise as its winner does."""
+        recipes = [self.recipe]
+        for params in corners(self.space):
+            with suppress(InputError):
+                recipes.append(self._request(params).recipe)
+        return replace(super().examination(runner, cache), recipes=recipes).with_best_model(self.scorer.metric)
 
     @cached_property
     def _cost_of_trials(self) -> Cost:

@@ -72,7 +72,9 @@ def _ghost_of(comparison: Comparison) -> Ghost:
             scores = run.scores(scorer.problem, scorer.metric)
             is_folds = method.name == "kfold"
             ghost[method.name, name] = (
-                splitting.centre_of(scorer, run, scores)[0] if is_folds else splitting.mean_of(scores)
+                splitting.centre_of(scorer, run, scores)[0]
+                if is_folds
+                else splitting.mean_over_splits(scorer, run, scores)
             )
     return ghost
 

@@ -17,7 +17,9 @@ FIGURE_COLUMNS = 6  # of the estimate table; the others hold sentences
 def headline(estimate: Estimate, scorer: Scorer, level: float) -> str:
     """As "Accuracy 84.6% (95% interval 81.2% to 88.0%)", in Markdown."""
     metric = scorer.metric
-    text = f"{scorer.title} {metric.format(estimate.score)}"
+    if estimate.is_withheld:
+        return "No number to report"
+    text = f"{scorer.full_title}{':' if scorer.problem.scope else ''} {metric.format(estimate.score)}"
     return f"{text} ({level:.0%} interval {estimate.interval_text(metric)})" if estimate.interval else text
 
 
@@ -28,6 +30,8 @@ def span(low: float, high: float, metric: Metric) -> str:
 
 def shortfall(estimate: Estimate, metric: Metric, required: float) -> str:
     """Why the whole interval is not on the good side of a value. Empty if it is."""
+    if estimate.is_withheld:
+        return f"it has no sound number. {estimate.reason.rstrip('.')}"
     if estimate.interval is None:
         return "it has no interval"
     worst = estimate.interval.low if metric.higher_is_better else estimate.interval.high
@@ -39,6 +43,8 @@ def shortfall(estimate: Estimate, metric: Metric, required: float) -> str:
 
 def provenance(estimate: Estimate) -> str:
     """What the headline estimates, and why by this method."""
+    if estimate.is_withheld:
+        return estimate.reason
     interval = f"Interval: {estimate.interval.name}. " if estimate.interval else ""
     return f"{interval}It estimates {estimate.meaning}. {estimate.reason} {estimate.caveat}".strip()
 
@@ -92,6 +98,8 @@ def why_no_number(evaluation: Evaluation) -> str:
         return "Only the methods that were named have run."
     if (best := evaluation.recommended) is None:
         return "The run stopped before the method that gives it had finished."
+    if best.is_withheld:
+        return best.reason
     if errors := [error for run in evaluation.runs_of(best.plans) for error in run.errors]:
         return f"Its fits failed: {quoted(errors[0])}"
     return f"{evaluation.metric.label} is undefined, because {evaluation.metric.undefined}. Choose another metric."
@@ -107,6 +115,8 @@ def on_second_table(evaluation: Evaluation) -> str:
     """The external score beside the internal one, in Markdown. Empty if there is none."""
     external = evaluation.external
     second = evaluation.comparison.experiment.design.second
+    if external and external.is_withheld:
+        return f"**No number for the second table.** {external.reason}"
     if not (second and external and external.defined):
         return ""
     metric = evaluation.metric

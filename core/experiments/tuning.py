@@ -8,6 +8,7 @@ from ..inference.estimate import plain_number
 from ..inference.scorecard import with_scorecard
 from ..learning.hyperparameters import as_value
 from ..notices import Notice
+from .doubts import decisive_doubts
 from .insights import edges, gain_notice, search_notices
 from .search import Search
 
@@ -72,6 +73,7 @@ class Tuning:
             },
             "recommended": search.honest_estimates(self.level)[0].to_dict(),
             "gain": {"difference": gain["score"], "low": gain["low"], "high": gain["high"]},
+            "doubts": decisive_doubts(search.rows, search.scorer.metric),
             "notices": [notice.to_dict() for notice in self.notices],
         }
         return with_scorecard(values, search.scorecard(self.level)) if scorecard else values

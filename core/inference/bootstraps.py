@@ -9,7 +9,7 @@ from ..predictions.run import Run
 from ..resampling.plan import Plan
 from .estimate import Estimate
 from .scorer import Scorer
-from .splitting import known, mean_of
+from .splitting import known, mean_of, mean_over_splits
 
 _SPREAD = "t × sd of the rounds"
 _NOTICEABLE = 0.02  # of the rows, or of the target's variance
@@ -32,13 +32,13 @@ def naive(scorer: Scorer, run: Run) -> Estimate:
     """Each fit scored on its own resample: here to show how optimistic that is."""
     scores = run.training_scores(scorer.metric)
     caveat = "Optimistic and too narrow: each fit is scored on the rows it saw."
-    return replace(_with_spread(scorer, mean_of(scores), scores), caveat=caveat, warning="optimistic")
+    return replace(_with_spread(scorer, mean_of(scores), scores), caveat=caveat, warning="optimistic", flatters=True)
 
 
 def out_of_bag(scorer: Scorer, run: Run) -> Estimate:
     """The mean over rounds of each fit's score on the rows that its resample missed, about 37% of them."""
     scores = run.scores(scorer.problem, scorer.metric)
-    return _with_spread(scorer, mean_of(scores), scores)
+    return _with_spread(scorer, mean_over_splits(scorer, run, scores), scores)
 
 
 def averaged_by_row(scorer: Scorer, run: Run) -> float:
@@ -98,7 +98,7 @@ def blended(scorer: Scorer, run: Run, on_all_rows: Run, plus: bool) -> Estimate:
     outcomes = on_all_rows.outcomes(scorer.problem)
     scores = run.scores(scorer.problem, scorer.metric)
     training = loss.metric.score(outcomes)
-    left_out = averaged_by_row(loss, run) if loss.metric.poolable else mean_of(scores)
+    left_out = averaged_by_row(loss, run) if loss.metric.poolable else mean_over_splits(scorer, run, scores)
     if np.isnan(training + left_out):
         return Estimate(np.nan, None, scores)
     if plus:
@@ -112,7 +112,7 @@ def blended(scorer: Scorer, run: Run, on_all_rows: Run, plus: bool) -> Estimate:
     if plus:
         return estimate
     caveat = "Can be optimistic, above all for models that memorise their training rows."
-    return replace(estimate, caveat=caveat, warning="can be optimistic")
+    return replace(estimate, caveat=caveat, warning="can be optimistic", flatters=True)
 
 
 def _memorises(scorer: Scorer, run: Run, on_all_rows: Run) -> bool:
@@ -151,7 +151,7 @@ def optimism_corrected(scorer: Scorer, plan: Plan, run: Run, on_all_rows: Run) -
     size = units * scorer.support(on_all_rows)
     interval = scorer.shaped(centre, optimism.std(ddof=1), scorer.t(len(optimism)), "sd of the optimism", size, True)
     if _memorises(scorer, run, on_all_rows):
-        return Estimate(centre, interval, scores, caveat=MEMORISES, warning="optimistic")
+        return Estimate(centre, interval, scores, caveat=MEMORISES, warning="optimistic", flatters=True)
     if abs(optimism.mean()) > optimism.std(ddof=1):
-        return Estimate(centre, interval, scores, caveat=_OVERFITS, warning="can be too narrow")
+        return Estimate(centre, interval, scores, caveat=_OVERFITS, warning="can be too narrow", flatters=True)
     return Estimate(centre, interval, scores)

@@ -45,8 +45,7 @@ def _rare_class(scorer: Scorer) -> Doubt | None:
     metric = scorer.metric
     if not problem.classes or metric.per_row:
         return None
-    by_unit = (np.bincount(problem.units[problem.y == label]) for label in range(len(problem.classes)))
-    counts = np.array([np.count_nonzero(rows) for rows in by_unit])
+    counts = problem.units_by_class
     if problem.positive is not None and len(counts) > 2:  # one class against the rest
         counts = np.where(np.arange(len(counts)) == problem.positive, counts, problem.unit_count)
     if counts.min() >= _FEWEST_IN_A_CLASS:

@@ -30,7 +30,9 @@ class Estimate:
     fits: int = 0
     seconds: float = 0.0
     meaning: str = ""  # what it estimates
-    reason: str = ""  # of a recommended estimate: why this method
+    reason: str = ""  # why a recommended estimate has this method, or why a withheld one has no score
+    is_withheld: bool = False  # a score could be computed, but it would not be sound
+    flatters: bool = False  # its method is known to give too good a score here, or too narrow an interval
     plans: tuple[Plan, ...] = ()
 
     @property

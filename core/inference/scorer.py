@@ -96,6 +96,11 @@ class Scorer:
         """The metric's name in Markdown, with the class that it is about."""
         return self.title_with(quoted)
 
+    @property
+    def full_title(self) -> str:
+        """The title, with what the scores are about where a doubt has decided that: "Accuracy on new patients"."""
+        return f"{self.title} {self.problem.scope}".strip()
+
     def title_with(self, quote: Callable[[str], str]) -> str:
         """The same, with the class's label set off in another way."""
         spec = self.problem.spec

@@ -26,11 +26,29 @@ def mean_of(scores: np.ndarray) -> float:
     return float(known(scores).mean()) if len(known(scores)) else np.nan
 
 
+def by_their_rows(scorer: Scorer, run: Run, scores: np.ndarray) -> np.ndarray:
+    """The splits' scores, moved so that their mean and spread count each split by its rows, where groups are unequal.
+
+    Otherwise nine folds of one small site each would outvote the fold that holds most of the rows.
+    """
+    is_known = ~np.isnan(scores)
+    if not (scorer.problem.has_unequal_groups and is_known.any()):
+        return scores
+    weights = run.sizes / run.sizes[is_known].mean()
+    centre = np.average(scores[is_known], weights=weights[is_known])
+    return centre + weights * (scores - centre)
+
+
+def mean_over_splits(scorer: Scorer, run: Run, scores: np.ndarray) -> float:
+    """The mean of the splits' known scores. With unequal groups, each split counts by its rows."""
+    return mean_of(by_their_rows(scorer, run, scores))
+
+
 def training_score(scorer: Scorer, run: Run) -> Estimate:
     """One fit, scored on the rows that it learned from. It gets no interval."""
     scores = run.scores(scorer.problem, scorer.metric)
     caveat = "Optimistic: the model has seen every row that it is scored on."
-    return Estimate(scores[0], None, scores, caveat, warning="optimistic")
+    return Estimate(scores[0], None, scores, caveat, warning="optimistic", flatters=True)
 
 
 def is_one_proportion(scorer: Scorer) -> bool:
@@ -92,7 +110,7 @@ def holdout(scorer: Scorer, run: Run) -> Estimate:
     estimate = Estimate(score, _holdout_interval(scorer, run, score), scores)
     if scorer.view.holdout_interval == "normal" and not all(met for _, met in normal_conditions(scorer, run, score)):
         caveat = "Too narrow: the conditions of the normal approximation do not hold."
-        return replace(estimate, caveat=caveat, warning="too narrow")
+        return replace(estimate, caveat=caveat, warning="too narrow", flatters=True)
     if scorer.problem.time is not None:
         return replace(estimate, caveat=IN_TIME, warning="time order")
     return estimate
@@ -121,7 +139,7 @@ def centre_of(scorer: Scorer, run: Run, scores: np.ndarray) -> tuple[float, bool
     plain_mean = metric.per_row and not metric.root_of  # which small splits do not bias
     if too_small and metric.poolable and not plain_mean:
         return metric.score(run.outcomes(scorer.problem)), True
-    return mean_of(scores), False
+    return mean_over_splits(scorer, run, scores), False
 
 
 def wald(scorer: Scorer, run: Run) -> Estimate:
@@ -132,7 +150,7 @@ def wald(scorer: Scorer, run: Run) -> Estimate:
     units = scorer.units_in(run)
     sizes_differ = np.ptp(run.sizes) > 0
     pooled = scorer.metric.poolable and (not scorer.metric.per_row or sizes_differ)
-    score = scorer.metric.score(run.outcomes(scorer.problem)) if pooled else mean_of(scores)
+    score = scorer.metric.score(run.outcomes(scorer.problem)) if pooled else mean_over_splits(scorer, run, scores)
     if np.isnan(score):
         return Estimate(score, None, scores)
     half_width = scorer.quantile(units) * scorer.row_error(run)
@@ -150,7 +168,7 @@ def corrected_t(scorer: Scorer, plan: Plan, run: Run, guarded: bool = False) -> 
         return wald(scorer, run)
     if len(known(scores)) < 2:
         return Estimate(score, None, scores)
-    error = intervals.corrected_error(known(scores), plan.test_share / plan.train_share)
+    error = intervals.corrected_error(known(by_their_rows(scorer, run, scores)), plan.test_share / plan.train_share)
     units = scorer.problem.unit_count
     quantile = scorer.t(min(len(known(scores)), units))
     interval = scorer.shaped(score, error, quantile, intervals.CORRECTED_T, size=units * scorer.support(run))
@@ -173,13 +191,13 @@ def _guarded_t(scorer: Scorer, plan: Plan, run: Run, pooled: bool = False) -> Es
     problem = scorer.problem
     metric = scorer.metric
     scores = run.scores(problem, metric)
-    pooled = metric.poolable and (pooled or not metric.per_row)
-    score = metric.score(run.outcomes(problem)) if pooled else mean_of(scores)
+    pooled = metric.poolable and (pooled or problem.has_unequal_groups or not metric.per_row)
+    score = metric.score(run.outcomes(problem)) if pooled else mean_over_splits(scorer, run, scores)
     if np.isnan(score):
         return Estimate(score, None, scores)
     values = metric.row_values(run.outcomes(problem), run.segments)
     units = problem.unit_count
-    by_split = known(split_means(values, run))
+    by_split = known(by_their_rows(scorer, run, split_means(values, run)))
     if len(by_split) < 2:
         return Estimate(score, None, scores, pooled=pooled)
     error = intervals.corrected_error(by_split, plan.test_share / plan.train_share)
@@ -203,7 +221,7 @@ def repeated_holdout(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
     if plan.test_share <= 0.15:
         return replace(estimate, caveat="", warning="")
     caveat = "Too narrow with so large a test share: the correction needs splits near 90/10."
-    return replace(estimate, caveat=caveat, warning="too narrow")
+    return replace(estimate, caveat=caveat, warning="too narrow", flatters=True)
 
 
 def score_over_folds(scorer: Scorer, plan: Plan, run: Run, pooled: bool) -> float:
@@ -234,7 +252,7 @@ def forward_chaining(scorer: Scorer, run: Run) -> Estimate:
     """The mean over steps in time. Its t interval shows how the steps differ, and claims no coverage."""
     scores = run.scores(scorer.problem, scorer.metric)
     (score, pooled) = centre_of(scorer, run, scores)
-    steps = known(scores)
+    steps = known(by_their_rows(scorer, run, scores))
     half_width = scorer.t(len(steps)) * steps.std(ddof=1) / len(steps) ** 0.5 if len(steps) > 1 else np.nan
     interval = scorer.symmetric(score, half_width, "t over the steps, no coverage claimed")
     return Estimate(score, interval, scores, caveat=IN_TIME, pooled=pooled, warning="time order")

@@ -4,6 +4,7 @@
 """
 
 import re
+import textwrap
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ from ..notices import InputError, counted
 from ..predictions.run import Run
 from ..resampling.plan import all_rows
 from ..search.strategies import STRATEGIES
+from .markup import as_plain_text
 from .script_parts import file_of, script_settings, shared_values, splitter_code
 from .script_reading import reading_code
 from .source_code import literal, render, with_imports, wrapped
@@ -64,8 +66,10 @@ def _centre(estimate: Estimate, scorer: Scorer, run: Run) -> str:
 
 
 def _estimate_code(estimate: Estimate, scorer: Scorer, run: Run) -> str:
-    if len(run.errors) == run.fits:
+    if len(run.errors) == run.fits or estimate.is_withheld:
         return "np.nan"
+    if estimate.method == "bootstrap-naive" and scorer.problem.has_unequal_groups:  # its rounds count alike
+        return f"np.nanmean([mean_score(run([(train, train)])) for train, _ in resamples({run.fits})])"
     if estimate.method in _ESTIMATES:
         left_out = "score_by_row(out_of_bag)" if scorer.metric.poolable else "mean_score(out_of_bag)"
         return _ESTIMATES[estimate.method].format(rounds=run.fits, left_out=left_out)
@@ -91,6 +95,22 @@ def _reading_both(first: Dataset, path: str | Path | None, second: Dataset, othe
     if not all(code.startswith("table = ") for code in found):
         found = codes(may_be_short=False)
     return dict(zip(("reading_code", "second_code"), found))
+
+
+def _doubt_lines(dataset: Dataset) -> list[str]:
+    """For comments. A column's name must neither end one nor keep the script from being saved anywhere."""
+    text = " ".join(as_plain_text(doubt.outcome) for doubt in dataset.problem.doubts)
+    text = text.replace("“", '"').replace("”", '"')
+    return textwrap.wrap(text.encode("unicode_escape").decode(), 116)
+
+
+def _unseen_rows(second: Dataset) -> str:
+    """Code for the positions of the second table's scored rows, if any of its rows are not among them."""
+    rows = second.problem.rows
+    if len(rows) == len(second.table.frame):
+        return ""
+    stretches = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+    return wrapped("np.r_[", [f"{each[0]}:{each[-1] + 1}" for each in stretches], "]")
 
 
 def _one_model_script(
@@ -127,12 +147,16 @@ def _one_model_script(
     used = [runs[key] for key in plans]
     refits = rounds if "bootstrap-naive" in lines and "out_of_bag" in shared else 0
     small_classes = everything.time is None and any(plan.notices for plan in plans.values())
+    small_classes |= bool(everything.classes) and everything.groups is not None
     undefined = any(np.isnan(estimate.scores).any() for estimate in estimates.values())
     values = shared_values(experiment.dataset.source, path, [recipe], metric, planned, weighs=weighs)
     script = render(
         "comparison.py.jinja",
         **values | (_reading_both(experiment.dataset, path, second, second_path) if second else {"second_code": ""}),
         lines=lines,
+        doubt_lines=_doubt_lines(experiment.dataset),
+        unequal=scorer.problem.has_unequal_groups,
+        unseen=second and _unseen_rows(second),
         shared=shared,
         uses=uses,
         sealer=experiment.sealed and splitter_code(everything, sealing),
@@ -250,6 +274,8 @@ def search_script(search: Search, path: str | Path | None = None, subject: Subje
         seed=int(experiment.seed),
         candidates=[_changes(search, trial.params) for trial in search.scored],
         centre=centre,
+        doubt_lines=_doubt_lines(experiment.dataset),
+        unequal=search.rows.has_unequal_groups,
         sealer=experiment.sealed and splitter_code(problem, sealing),
         splitter=splitter_code(search.rows, search.plan),
         inner=inner and _list_of_splitters(inner),
@@ -262,6 +288,9 @@ def search_script(search: Search, path: str | Path | None = None, subject: Subje
         rounds=rounds_for(metric, scored_runs),
         failures=False,
         fits=f"{len(runs) * search.plan.count * (1 + len(inner)):,}",
-        noisy=not metric.per_row or any(run.unconverged for run in runs) or bool(search.plan.notices),
+        noisy=not metric.per_row
+        or any(run.unconverged for run in runs)
+        or bool(search.plan.notices)
+        or problem.groups is not None,
     )
     return with_imports(script)

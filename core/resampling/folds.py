@@ -45,11 +45,11 @@ def _assigner(problem: Problem, *how: Any) -> Callable[[], np.ndarray]:
 
 
 def _splitter_notices(problem: Problem, k: int) -> tuple[Notice, ...]:
-    counts = np.bincount(unit_classes(problem), minlength=len(problem.classes))
     noun = unit_noun(problem)
-    if counts.max() < k:
-        return (Notice("splitter", f"No class has {k} {noun}, so plain {k}-fold ran instead of stratified."),)
-    if small := [label for label, count in zip(problem.classes, counts) if count < k]:
+    if not can_stratify(problem, k):
+        reason = f"No class has {k} rows" if problem.groups is None else "The groups are too few"
+        return (Notice("splitter", f"{reason}, so plain {k}-fold ran instead of stratified."),)
+    if small := [label for label, count in zip(problem.classes, problem.units_by_class) if count < k]:
         message = f"Stratified {k}-fold ran, but some folds test none of {listed(small)}: fewer than {k} {noun} each."
         return (Notice("splitter", message, problem.spec.target),)
     return ()

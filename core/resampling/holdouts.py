@@ -61,6 +61,9 @@ def holdouts(
     scheme = f"{1 - share:.0%}/{share:.0%} split".replace("%/", "/")
     if repeats > 1:
         scheme += f" × {repeats}"
+    elif problem.has_unequal_groups:
+        rows = int(flags()[0][problem.units].sum())
+        scheme += f" of the groups ({len(problem) - rows:,} rows to train on and {rows:,} to test)"
     return Plan(
         key=f"holdouts({tested},{repeats},{seed},{stratified},{shuffle})",
         splitter=described(problem, scheme, stratified, shuffle),

@@ -10,11 +10,13 @@ from ..notices import InputError, Notice
 from .plan import Plan, Scheme, Split, fixed
 
 
-def _split(problem: Problem, earlier: np.ndarray, later: np.ndarray, seed: int) -> Split:
+def _split(problem: Problem, earlier: np.ndarray, later: np.ndarray, seed: int, step: int = 0) -> Split:
     if problem.groups is not None:
         # A group on both sides of the cut must give one up: half of them train, and the others test.
         both = np.intersect1d(problem.units[earlier], problem.units[later])
         both = np.random.default_rng(seed).permutation(both)
+        if step % 2 and not problem.predates_doubts:  # the halves take turns, or one of them would never be tested
+            both = both[::-1]
         earlier = earlier & ~np.isin(problem.units, both[: len(both) // 2])
         later = later & ~np.isin(problem.units, both[len(both) // 2 :])
     return Split(earlier.nonzero()[0], later.nonzero()[0])
@@ -55,11 +57,19 @@ def forward_chain(problem: Problem, k: int, seed: int) -> Plan:
     if steps < 2:
         return latest_rows(problem, share=0.5, seed=seed)
     windows = (test for _, test in TimeSeriesSplit(steps).split(np.arange(moments)))
-    splits = [_split(problem, ranks < window[0], np.isin(ranks, window), seed) for window in windows]
+    splits = [
+        _split(problem, ranks < window[0], np.isin(ranks, window), seed, step) for step, window in enumerate(windows)
+    ]
     message = (
         "The rows are in time order, so forward chaining ran in place of k-fold: "
         f"{steps} steps, each trained on earlier rows only."
     )
+    if problem.groups is not None:
+        tested = len(np.unique(problem.units[np.concatenate([split.test for split in splits])]))
+        message += (
+            " In each step, a group either trains or is tested; "
+            f"{tested:,} of the {problem.unit_count:,} groups are tested in some step."
+        )
     plan = _plan(
         problem,
         f"forward({steps},{seed})",

@@ -43,6 +43,12 @@ class Plan:
     def __iter__(self) -> Iterator[Split]:
         return map(self.split, range(self.count))
 
+    def trained_share(self, problem: Problem) -> float:
+        """The share of the rows that a fit learns from. One split of unequal groups can be far from `train_share`."""
+        if self.count == 1 and problem.has_unequal_groups:
+            return len(self.split(0).train) / len(problem)
+        return self.train_share
+
 
 def from_units(problem: Problem, in_train: np.ndarray, in_test: np.ndarray) -> Split:
     """From flags on the independent units to their rows."""

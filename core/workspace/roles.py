@@ -31,6 +31,7 @@ class Roles:
     impute: str = Spec.impute
     scale: str = Spec.scale
     encode: str = Spec.encode
+    accepted: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the doubts that were ruled out, by target
 
     @classmethod
     def guessed(cls, table: Table) -> Self:
@@ -55,6 +56,7 @@ class Roles:
             impute=self.impute,
             scale=self.scale,
             encode=self.encode,
+            accept=self.accepted.get(target, ()),
         )
 
     def spec(self, frame: pd.DataFrame) -> Spec:
@@ -81,11 +83,14 @@ class Roles:
         return replace(self, left_out=tuple(left_out), taken_in=tuple(taken_in))
 
     def with_changes(self, target: str, changes: dict[str, Any]) -> Self:
-        """`changes` are to fields of `Spec`, the features aside. A task or a positive class is `target`'s."""
+        """`changes` are to fields of `Spec`, the features aside. Task, positive class and answers are `target`'s."""
         changes = dict(changes)
         if "task" in changes:
             changes["tasks"] = {**self.tasks, target: changes.pop("task")}
         if "positive" in changes:
             positives = {**self.positives, target: changes.pop("positive")}
             changes["positives"] = {name: label for name, label in positives.items() if label is not None}
+        if "accept" in changes:
+            accepted = {**self.accepted, target: changes.pop("accept")}
+            changes["accepted"] = {name: answers for name, answers in accepted.items() if answers}
         return replace(self, **changes)

@@ -79,7 +79,7 @@ class _Packer:
         self.stored = schema.StoredWorkspace()
         self._level = level
         self._tables: dict[Source, int] = {}
-        self._datasets: dict[tuple[Source, str], int] = {}
+        self._datasets: dict[tuple[object, ...], int] = {}
         self._runs: dict[Run, schema.StoredRun] = {}
 
     def table(self, source: Source) -> int:
@@ -95,7 +95,8 @@ class _Packer:
 
     def _dataset(self, dataset: Dataset) -> int:
         problem = dataset.problem
-        key = (dataset.source, problem.fingerprint)
+        asked = self._dataset(Dataset(dataset.source, dataset.asked)) if dataset.asked else None
+        key = (dataset.source, problem.fingerprint, repr(problem.doubts), asked, problem.predates_doubts)
         if key not in self._datasets:
             self._datasets[key] = len(self.stored.datasets)
             self.stored.datasets.append(
@@ -115,6 +116,9 @@ class _Packer:
                     given_forms=problem.given_forms,
                     orders=problem.orders,
                     assumes_positive=problem.assumes_positive,
+                    doubts=problem.doubts,
+                    asked=asked,
+                    predates_doubts=problem.predates_doubts,
                 )
             )
         return self._datasets[key]

@@ -1,7 +1,7 @@
-"""Workspace format 4: every key of `workspace.json`, as the fields of these records.
+"""Workspace format 6: every key of `workspace.json`, as the fields of these records.
 
 They are the file's own, and no class of the program is stored by its shape. A change here is a new format version,
-with a migration from this one. Formats 2 and 3 need none: each key that they lack has a default here.
+with a migration from this one. Formats 2 to 5 need little: each key that they lack has a default here.
 """
 
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from ...data.doubt import Doubt
 from ...data.spec import Spec
 from ...data.table import Conversion, Reading, ReadOptions
 from ...inference.curves import Curve, Decomposition
@@ -25,7 +26,7 @@ from ..open_table import ScoredColumns
 from ..roles import Roles
 
 FORMAT = "foldwise-workspace"
-VERSION = 5
+VERSION = 6
 
 # Plain groups of values that the records below hold, and the keys that each is stored with.
 KEYS: dict[type, str] = {
@@ -36,9 +37,10 @@ KEYS: dict[type, str] = {
     Conversion: "kind decimal decorated unit date_format renamed markers missing_values",
     Notice: "code message column remedy serious",
     Remedy: "label reading spec",
-    Spec: "target task positive features group group_by_prefix time keep_copies_together impute scale encode",
+    Spec: "target task positive features group group_by_prefix time keep_copies_together impute scale encode accept",
+    Doubt: "code columns finding question caution scope by_prefix verdict obstacle scores_if_accepted",
     Roles: "target tasks positives left_out taken_in group group_by_prefix time keep_copies_together impute "
-    "scale encode",
+    "scale encode accepted",
     Settings: "k test_share holdout_repeats kfold_repeats rounds stratify shuffle",
     SearchSettings: "strategy trials scoring k seconds",
     Dimension: "name scale low high choices quantiles",
@@ -114,6 +116,9 @@ class StoredDataset:
     given_forms: dict[str, str] = field(default_factory=dict)
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
     assumes_positive: bool = False
+    doubts: tuple[Doubt, ...] = ()
+    asked: int | None = None  # the earlier dataset that a decisive doubt has made this one from
+    predates_doubts: bool = True  # as in every file that lacks this key
 
 
 @dataclass

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...data.dataset import Dataset, Source
+from ...data.doubt import CODES
 from ...data.packed import PACKING_MODULES
 from ...data.problem import Problem
 from ...data.samples import SAMPLES
@@ -72,6 +73,7 @@ def problem_of(stored: schema.StoredDataset) -> Problem:
     require(stored.y.ndim == 1 and (spec.task == CLASSIFICATION) == bool(stored.classes))
     if stored.classes:
         _require_positions(stored.y, len(stored.classes))
+    require(all(doubt.code in CODES for doubt in stored.doubts))
     require(spec.positive in (None, *stored.classes))
     require(sorted(spec.features or ()) == sorted([*stored.numeric_names, *stored.levels]))
     require(stored.orders.keys() <= stored.levels.keys())
@@ -97,6 +99,8 @@ def problem_of(stored: schema.StoredDataset) -> Problem:
         given_forms=stored.given_forms,
         orders=stored.orders,
         assumes_positive=stored.assumes_positive,
+        doubts=stored.doubts,
+        predates_doubts=stored.predates_doubts,
     )
 
 
@@ -177,7 +181,10 @@ class _Unpacker:
     def __init__(self, stored: schema.StoredWorkspace) -> None:
         self.sources = [_source(table) for table in stored.tables]
         self.results: dict[tuple[str, int], Result] = {}
-        self._datasets = [Dataset(_at(self.sources, each.table), problem_of(each)) for each in stored.datasets]
+        self._datasets: list[Dataset] = []
+        for each in stored.datasets:
+            asked = None if each.asked is None else _at(self._datasets, each.asked).problem
+            self._datasets.append(Dataset(_at(self.sources, each.table), problem_of(each), asked))
         self._test_sets: dict[tuple[int, int, bytes], SealedRows] = {}
         for dataset in self._datasets:
             require(not dataset.has_table or dataset.problem.rows.max() < len(dataset.table.frame))

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression
 
-from .. import logistic
-from .problem import Problem
+from ... import logistic
+from ..problem import Problem
 
 _FEWEST_ROWS = 20  # below this, chance alone separates classes
 _MOST_ROWS = 5_000

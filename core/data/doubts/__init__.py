@@ -1,0 +1,1 @@
+"""The checks that find doubts in a table, and the cautious way to learn from it."""

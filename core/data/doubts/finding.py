@@ -1,0 +1,59 @@
+"""Run every check that can raise a doubt."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..doubt import Doubt, Verdict
+from ..problem import Problem
+from ..roles import counts_rows, unfit_columns
+from .copies import copied_rows, copies_doubt
+from .follow_up import follow_up_doubts
+from .hindsight import leak_doubts
+from .subjects import subject_doubts
+from .time_order import time_doubts
+
+_FEWEST_ROWS = 20  # below this, nothing can be told from noise
+
+
+def _copies(used: pd.DataFrame, problem: Problem, unfit: dict[str, str]) -> np.ndarray:
+    """Whole rows count, since two patients may well agree in the few columns that a model uses.
+
+    A copy may have been given a new number, so columns that never repeat are passed over.
+    """
+    spec = problem.spec
+    if spec.keep_copies_together:
+        return np.zeros(len(used), dtype=bool)
+    numbering = [name for name, why in unfit.items() if why in ("row-number", "id-like") and used[name].is_unique]
+    numbering += [name for name in unfit if counts_rows(used[name])]
+    return copied_rows(used.drop(columns=[*numbering, *filter(None, [spec.group])]), problem)
+
+
+def find_doubts(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
+    """The doubts about a problem and the table that it was built from, in the order in which they are measured."""
+    if len(problem) < _FEWEST_ROWS:
+        return ()
+    spec = problem.spec
+    used = frame if len(frame) == len(problem) else frame.iloc[problem.rows]
+    unfit = unfit_columns(frame, skipped=(spec.target, spec.group, spec.time))
+    identifiers = [name for name, why in unfit.items() if why in ("id-like", "row-number")]
+
+    is_copy = _copies(used, problem, unfit)
+    if is_copy.any():
+        # In a table that was pasted twice every identifier repeats, which is no sign of subjects.
+        subjects = subject_doubts(used[~is_copy], problem.subset(np.flatnonzero(~is_copy)), identifiers)
+    else:
+        subjects = subject_doubts(used, problem, identifiers)
+    follow_up = follow_up_doubts(used, problem)
+    explained = [name for doubt in (*subjects, *follow_up) for name in doubt.columns]
+    doubts = [
+        *leak_doubts(frame, problem, identifiers, explained),
+        *follow_up,
+        *time_doubts(used, problem),
+        *([copies_doubt(is_copy)] if is_copy.any() else []),
+        *subjects,
+    ]
+    return tuple(
+        replace(doubt, verdict=Verdict.ACCEPTED) if doubt.is_ruled_out_by(spec.accept) else doubt for doubt in doubts
+    )

@@ -1,0 +1,116 @@
+"""Find the columns that name repeated subjects: by what they are called, or by how alike their rows are."""
+
+import re
+from collections.abc import Container, Iterator
+
+import numpy as np
+import pandas as pd
+
+from ...notices import quoted
+from ..arrays import FEWEST_ROWS, GROUP_SUFFIX, group_labels
+from ..doubt import GROUP, Doubt
+from ..problem import FEWEST_GROUPS, Problem
+from ..roles import is_whole, names_a_subject
+from ..table import as_labels, is_date, is_numeric, kind_of
+
+_SUBJECT = re.compile("subject|patient|participant|respondent|student|user|customer|client|speaker|animal", re.I)
+_MOST_DOUBTS = 3
+_MOST_ROWS = 20_000
+_MOST_COLUMNS = 100
+_FEWEST_SUBJECTS = 10
+_LARGEST = 0.2  # share of the rows that one subject may have
+_ALIKE = 0.4  # of the distance between any two rows
+_STANDARD_ERRORS = 3.5  # by which chance must be beaten: many columns are tried
+
+
+def has_shared_prefixes(column: pd.Series) -> bool:
+    """Whether labels such as `S01_1` and `S01_2` repeat once their closing number is taken off."""
+    if kind_of(column) == "numeric" or not as_labels(column.head(200)).str.contains(GROUP_SUFFIX).all():
+        return False
+    return FEWEST_ROWS <= group_labels(column, True).nunique() <= column.nunique() / 2
+
+
+def _distances(values: np.ndarray, order: np.ndarray, are_labels: bool) -> np.ndarray:
+    """From each row to the next in this order."""
+    steps = np.diff(values[order], axis=0)
+    return (steps != 0).astype(float) if are_labels else np.nan_to_num(steps) ** 2
+
+
+def _features_jump(problem: Problem, name: str, order: np.ndarray, share_value: np.ndarray) -> bool:
+    """Whether most other features are far closer within a value of this column than from one value to the next."""
+    numbers = problem.numeric[:, [other != name for other in problem.numeric_names]][:, :_MOST_COLUMNS]
+    labels = problem.codes[:, [other != name for other in problem.levels]][:, :_MOST_COLUMNS]
+    steps = np.hstack([_distances(numbers, order, are_labels=False), _distances(labels, order, are_labels=True)])
+    jumps = steps[share_value].mean(axis=0) < _ALIKE**2 * steps[~share_value].mean(axis=0)
+    return bool(jumps.size and jumps.mean() >= 0.5)
+
+
+def _holds_subjects(column: pd.Series, problem: Problem) -> bool:
+    """Whether the rows of one value are alike in outcome, and can be told from other rows by their features.
+
+    The rows of one shop share their outcome too, but nothing else. Such a column is a good feature, and no doubt.
+    """
+    codes, values = pd.factorize(column, sort=True)
+    order = np.flatnonzero(codes >= 0)
+    order = order[np.argsort(codes[order], kind="stable")]  # the rows come shuffled, and stay so within a value
+    share_value = np.diff(codes[order]) == 0
+    if min(len(values), share_value.sum()) < _FEWEST_SUBJECTS:
+        return False
+    if np.bincount(codes[order]).max() > _LARGEST * len(order):
+        return False
+    anywhere = _distances(problem.y, np.arange(len(problem)), bool(problem.classes))
+    within = _distances(problem.y, order, bool(problem.classes))[share_value].mean()
+    error = anywhere.std() / np.sqrt(share_value.sum())
+    if within >= anywhere.mean() - _STANDARD_ERRORS * error:
+        return False
+    # The rows of one age are alike too, but hardly more so than those of the next age. A subject's features jump.
+    return _features_jump(problem, str(column.name), order, share_value)
+
+
+def _unnamed_subjects(used: pd.DataFrame, problem: Problem, names: list[str]) -> Iterator[str]:
+    rows = np.random.default_rng(0).permutation(len(problem))[:_MOST_ROWS]
+    some = problem.subset(rows)
+    for name in names[:_MOST_COLUMNS]:
+        column = used[name].iloc[rows]
+        is_measure = is_date(column) or (is_numeric(column) and not is_whole(column))
+        if not is_measure and _holds_subjects(column, some):
+            yield name
+
+
+def _doubt_about(column: pd.Series) -> Doubt | None:
+    """None unless enough of the column's values repeat."""
+    name = quoted(column.name)
+    subject = _SUBJECT.search(str(column.name))
+    by_prefix = has_shared_prefixes(column)
+    sizes = (group_labels(column, True) if by_prefix else column).value_counts()
+    # A `type_id` of five values is a category, but five patients are still patients.
+    fewest = FEWEST_ROWS if subject else FEWEST_GROUPS
+    if len(sizes) < fewest or sizes[sizes > 1].sum() < 0.05 * len(column) or sizes.sum() < len(column) / 2:
+        return None
+    what = f"{name}, without its closing number," if by_prefix else name
+    subjects = f"{subject[0].lower()}s" if subject else f"{name} groups"
+    return Doubt(
+        GROUP,
+        (str(column.name),),
+        finding=f"{what} repeats: {sizes.sum():,} rows share {len(sizes):,} values.",
+        question=f"Will the model only be used on these same {subjects}?",
+        caution=f"keeping the rows of each {name} together",
+        scope=f"on new {subjects}",
+        by_prefix=by_prefix,
+    )
+
+
+def subject_doubts(used: pd.DataFrame, problem: Problem, identifiers: Container[str]) -> list[Doubt]:
+    """The columns of the problem's rows that may name subjects. Named subjects come first, and then small groups."""
+    spec = problem.spec
+    if spec.group and problem.unit_count < len(problem):  # a group that never repeats is as good as none
+        return []
+    columns = [name for name in used if name not in (spec.target, spec.time)]
+    named = [name for name in columns if name in identifiers or name == spec.group or names_a_subject(name)]
+    unnamed = _unnamed_subjects(used, problem, [name for name in columns if name not in named])
+    doubts = filter(None, (_doubt_about(used[name]) for name in [*named[:_MOST_COLUMNS], *unnamed]))
+
+    def turn(doubt: Doubt) -> tuple[bool, int]:
+        return not _SUBJECT.search(doubt.columns[0]), -used[doubt.column].nunique()
+
+    return sorted(doubts, key=turn)[:_MOST_DOUBTS]

@@ -1,0 +1,29 @@
+"""The doubts that changed a result, as they are shown beside it: the question, and the other answer."""
+
+from typing import Any
+
+from ..data.doubt import Doubt, Verdict, with_verdict
+from ..data.problem import Problem
+from ..predictions.metrics import Metric
+
+
+def other_answer(doubt: Doubt, metric: Metric) -> str:
+    """What was found, the question, and the score that a yes would give, in Markdown."""
+    score = doubt.scores_if_accepted.get(metric.name)
+    then = "" if score is None else f" Then it is about {metric.format(score)}."
+    return f"{doubt.finding} {doubt.question}{then}"
+
+
+def decisive_doubts(problem: Problem, metric: Metric) -> list[dict[str, Any]]:
+    """Those that changed the result, under the keys of docs/reference.md."""
+    return [
+        {
+            "code": doubt.code,
+            "column": doubt.column,
+            "columns": list(doubt.columns),
+            "question": doubt.question,
+            "scope": doubt.scope,
+            "score_if_accepted": doubt.scores_if_accepted.get(metric.name),
+        }
+        for doubt in with_verdict(problem.doubts, Verdict.DECISIVE)
+    ]

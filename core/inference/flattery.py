@@ -1,0 +1,60 @@
+"""Whether a lenient run flatters a model, beyond noise, when set against a cautious run on the same rows."""
+
+import numpy as np
+
+from ..data.problem import Problem
+from ..predictions.metrics import LABELS, METRICS, PROBABILITIES, RANKING, Metric
+from ..predictions.run import Run
+from .intervals import clustered_error, t_value
+
+_LEVEL = 0.995  # several doubts, models and metrics are tried, and false alarms must stay rare
+_LEAST_SHARE = 0.03  # of the cautious loss; with very many rows, far smaller gaps are beyond noise
+_TOO_NARROW = 1.4  # a 95% interval that is narrower by this factor covers 84% of the time
+
+# Accuracy is blind to a rare class, so a second metric looks at the finest output that the model gives.
+_BESIDE_ACCURACY = {LABELS: "balanced-accuracy", RANKING: "roc-auc", PROBABILITIES: "brier"}
+
+
+def _judges(problem: Problem, gives: int) -> list[Metric]:
+    """Never the metric in view: that can be changed later, with no new fit."""
+    names = ("accuracy", _BESIDE_ACCURACY[gives]) if problem.classes else ("mae", "mse")
+    return [METRICS[name] for name in names]
+
+
+def _row_losses(problem: Problem, run: Run, metric: Metric) -> np.ndarray:
+    """One for each row of the problem, and NaN where it was not predicted."""
+    values = metric.row_values(run.outcomes(problem), run.segments)
+    losses = np.full(len(problem), np.nan)
+    losses[run.rows] = 1 - values if metric.higher_is_better else values
+    return losses
+
+
+def _scores_too_well(careful: np.ndarray, easy: np.ndarray, cautious: Problem, lenient: Problem) -> bool:
+    """The gap must be no chance, more than the lenient score's own standard error, and large enough to matter."""
+    gaps = careful - easy
+    units = len(np.unique(cautious.units[~np.isnan(gaps)]))
+    if units < 2:
+        return False
+    by_chance = t_value(_LEVEL, units - 1) * clustered_error(gaps, cautious.units)
+    least = max(by_chance, clustered_error(easy, lenient.units), _LEAST_SHARE * np.nanmean(careful))
+    return bool(np.nanmean(gaps) > least)
+
+
+def interval_is_too_narrow(losses: np.ndarray, groups: np.ndarray, units: np.ndarray) -> bool:
+    """Whether the standard error is clearly larger when `groups` count as the independent units, and not `units`."""
+    noise = 3 / np.sqrt(2 * len(np.unique(groups)))  # three standard errors of a ratio that rests on so many groups
+    return bool(clustered_error(losses, groups) > max(_TOO_NARROW, 1 + noise) * clustered_error(losses, units))
+
+
+def flatters(lenient: Problem, easy: Run, cautious: Problem, careful: Run, gives: int) -> bool:
+    """Whether the run on the lenient problem has too good a score, or too narrow an interval."""
+    if not (len(easy.rows) and len(careful.rows)):
+        return False
+    for metric in _judges(cautious, gives):
+        easy_losses = _row_losses(lenient, easy, metric)
+        if _scores_too_well(_row_losses(cautious, careful, metric), easy_losses, cautious, lenient):
+            return True
+        # Rows in time order get no interval that claims to cover.
+        if cautious.time is None and interval_is_too_narrow(easy_losses, cautious.units, lenient.units):
+            return True
+    return False

@@ -1,0 +1,49 @@
+"""When there is no sound number. An estimate is then withheld, with the reason and the way on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.doubt import Verdict, with_verdict
+from ..data.problem import FEWEST_GROUPS, Problem
+from ..notices import quoted
+from ..predictions.run import Run
+from .estimate import Estimate
+
+
+def mostly_failed(run: Run) -> bool:
+    """Whether more than half of its fits failed. Those that survive are then no fair sample of the splits."""
+    return 2 * len(run.errors) > run.fits
+
+
+def why_fits_fall_short(problem: Problem, runs: Sequence[Run]) -> str:
+    """Why no estimate can be made from these runs, in Markdown. Empty if one can."""
+    for run in [] if problem.predates_doubts else filter(mostly_failed, runs):
+        return (
+            f"{len(run.errors):,} of {run.fits:,} fits failed, and the rest are no fair sample: "
+            f"{quoted(run.errors[0].rstrip('.'))}. Mend the model or its settings, or choose another."
+        )
+    return ""
+
+
+def why_doubt_remains(problem: Problem) -> str:
+    """The doubt about these rows that could not be measured, with its question. Empty if there is none."""
+    return " ".join(doubt.notice.message for doubt in with_verdict(problem.doubts, Verdict.UNANSWERABLE))
+
+
+def why_groups_fall_short(problem: Problem) -> str:
+    """Why these groups give no interval. Empty if they do, or if the rows have none."""
+    if problem.groups is None or problem.unit_count >= FEWEST_GROUPS or problem.predates_doubts:
+        return ""
+    return (
+        f"{problem.unit_count} groups cannot give an interval for new groups; at least {FEWEST_GROUPS} are needed. "
+        "Report each group's own score, which the method `loocv` gives, or collect more groups."
+    )
+
+
+def withheld(estimate: Estimate, why: str) -> Estimate:
+    """The estimate without its score and interval, if there is a reason. Its splits' scores stay."""
+    if not why:
+        return estimate
+    return replace(estimate, score=np.nan, interval=None, caveat="", warning="", reason=why, is_withheld=True)

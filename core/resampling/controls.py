@@ -1,0 +1,46 @@
+"""Two plans that differ only in the matter of one doubt.
+
+Training on fewer rows lowers a score by itself, so the lenient plan's fits get as many rows as the cautious plan's.
+"""
+
+import numpy as np
+
+from ..data.problem import Problem
+from .folds import kfold
+from .plan import Plan, Split, fixed
+
+FOLDS = 5
+
+
+def quick_folds(problem: Problem, seed: int) -> Plan:
+    """The one k-fold by which doubts are measured. In time order, it is forward chaining."""
+    return kfold(problem, min(FOLDS, problem.unit_count), seed)
+
+
+def _halves(lenient: Problem, test: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
+    """Each half of a stretch of time is tested while the other half may be learned from."""
+    side = random.permutation(lenient.unit_count)[lenient.units[test]] % 2
+    return [half for half in (test[side == 0], test[side == 1]) if len(half)]
+
+
+def _control(lenient: Problem, test: np.ndarray, size: int, random: np.random.Generator) -> Split:
+    """Trains on `size` of the rows that the lenient problem allows beside these test rows."""
+    is_allowed = ~np.isin(lenient.units, lenient.units[test])
+    if lenient.time is not None:
+        is_allowed &= lenient.time < lenient.time[test].min()
+    return Split(np.sort(random.permutation(np.flatnonzero(is_allowed))[:size]), test)
+
+
+def both_ways(cautious: Problem, lenient: Problem, seed: int) -> tuple[Plan, Plan]:
+    """A plan for each of two problems on the same rows. Both test the same rows, each of them once."""
+    plan = quick_folds(cautious, seed)
+    if cautious.time is None:
+        return plan, quick_folds(lenient, seed)
+    steps = list(plan)[plan.count // 3 :]  # the first step has too few rows for a steady fit
+    random = np.random.default_rng(seed)
+    controls = []
+    for train, test in steps:
+        parts = _halves(lenient, test, random) if lenient.time is None else [test]
+        controls += [_control(lenient, part, len(train), random) for part in parts]
+    key = f"{cautious.fingerprint},{seed}"
+    return fixed(f"later({key})", "", steps, len(cautious)), fixed(f"controls({key})", "", controls, len(lenient))
