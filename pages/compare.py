@@ -17,7 +17,7 @@ from core.reporting.script import comparison_script
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
-from pages.parts import choosing, running, session, stage
+from pages.parts import choosing, doubts, running, session, stage
 from pages.parts.code import show_code
 from pages.parts.presenting import present_switch
 from pages.parts.second import second_table_widgets
@@ -221,8 +221,9 @@ def page() -> None:
         shown = running.result_frame(workspace, Comparison, asked, live)
         if shown:
             evaluation = read(workspace, shown)
-            notices = shown.notices_on(evaluation.metric)
+            notices = [*shown.notices_on(evaluation.metric), *shown.experiment.dataset.quiet_doubts]
             lead(evaluation, sum(notice.serious for notice in notices))
+            doubts.beside(workspace, shown, evaluation.metric, questions.comparison)
         elif Comparison.kind not in session.desk().jobs:
             invitation(asked)
     if shown:

@@ -11,7 +11,7 @@ from core.notices import Notice, counted, quoted
 from core.workspace import questions
 from core.workspace.open_table import OpenTable
 from core.workspace.table_actions import apply_remedy
-from pages.parts import reading, roles, session
+from pages.parts import doubts, reading, roles, session
 from pages.server.visitors import RULE
 from pages.widgets import display
 
@@ -89,8 +89,9 @@ def page() -> None:
         overview(dataset.problem)
     else:
         display.error(table.refusal)
-    notices = [*table.waiting_choices, *(dataset.notices if dataset else table.source.table.notices)]
+    notices = [*table.waiting_choices, *(dataset.plain_notices if dataset else table.source.table.notices)]
     notice_box(table, [notice for notice in notices if notice.serious])
+    doubts.before_a_run(table)
     left, right = st.columns(2)
     with left:
         if dataset:

@@ -9,7 +9,7 @@ from core.notices import counted
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
-from pages.parts import choosing, model_tabs, running, session
+from pages.parts import choosing, doubts, model_tabs, running, session
 from pages.widgets import display
 from pages.widgets.inputs import bound
 
@@ -45,19 +45,20 @@ def sidebar(workspace: Workspace) -> None:
     running.history_picker(workspace, workspace.shown(ModelComparison), describe)
 
 
-def show(board: Leaderboard) -> None:
+def show(workspace: Workspace, board: Leaderboard) -> None:
     """The verdict, and the charts behind it."""
     with st.container(border=True, gap="xxsmall"):
         st.markdown(board.verdict())
         for remark in board.tuning_remarks():
             st.caption(remark)
+    doubts.beside(workspace, board.comparison, board.scorer.metric, questions.model_comparison)
     left, right = st.columns([3, 2])
     with left:
         display.chart(charts.leaderboard(board), "leaderboard")
         st.caption(board.method_note())
     with right:
         display.chart(charts.paired_lines(board), "paired")
-    display.show_notices(board.notices)
+    display.show_notices([*board.notices, *board.comparison.experiment.dataset.quiet_doubts])
 
 
 def page() -> None:
@@ -71,7 +72,7 @@ def page() -> None:
         sidebar(workspace)
     if shown := running.result_frame(workspace, ModelComparison, asked):
         leaderboard = questions.leaderboard(workspace, shown)
-        show(leaderboard)
+        show(workspace, leaderboard)
         display.open_tab(model_tabs.tabs_for(leaderboard), "models.tab", workspace, leaderboard)
     elif asked and ModelComparison.kind not in session.desk().jobs:
         st.markdown(

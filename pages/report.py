@@ -27,7 +27,7 @@ from core.workspace.actions import AnswerCard
 from core.workspace.choices import PICTURE_FORMATS
 from core.workspace.table_actions import ChooseForReport
 from core.workspace.value import Workspace
-from pages.parts import running, session
+from pages.parts import doubts, running, session
 from pages.parts.code import show_code
 from pages.parts.predictions import scoring_of
 from pages.parts.refitting import model_tab
@@ -35,6 +35,12 @@ from pages.parts.saving import workspace_box
 from pages.server.downloads import download
 from pages.widgets import display
 from pages.widgets.inputs import bound
+
+ASKS: dict[type, session.Ask] = {
+    Comparison: questions.comparison,
+    Search: questions.search,
+    ModelComparison: questions.model_comparison,
+}
 
 
 def pick_page(workspace: Workspace, names: dict[str, str]) -> str | None:
@@ -174,6 +180,7 @@ def show(workspace: Workspace, results: Results, subject: Subject, factors: list
         download("Model card", partial(model_card, subject, card, factors), named("model-card.md"))
     remark = f"{subject.mention}. {summary.against_no_skill(subject.estimate, subject.scorer)}"
     display.headline(subject.estimate, subject.scorer, subject.scorer.view.level, remark)
+    doubts.beside(workspace, subject.result, subject.scorer.metric, ASKS[type(subject.result)])
     if subject.decision:
         st.markdown(f"{subject.decision.sentence()} The score above is at the usual threshold; the card has both.")
     warn_of_old_card(workspace)
@@ -230,16 +237,18 @@ def page() -> None:
     subject = current.subjects.get(str(chosen))
     running.subject_line(workspace, subject.result if subject else None)
     with st.container():
-        is_comparing = running.follow(workspace, Comparison)
+        is_running = any(running.follow(workspace, kind) for kind in ASKS)
         if elsewhere:
             st.warning(
                 f"**Stale:** left out, for being about other data: {in_words(elsewhere)}.", icon=":material/history:"
             )
     if subject:
         show(workspace, current, subject, factors, bar)
-    elif not is_comparing:
-        for kind in (Comparison, Search, ModelComparison):
+    elif not is_running:
+        for kind in ASKS:
             running.show_ending(workspace.history.latest(kind), None)
+        if evaluation := current.evaluation:
+            st.container(border=True).markdown(f"**No number to report.** {summary.why_no_number(evaluation)}")
         introduction()
 
 

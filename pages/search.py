@@ -17,7 +17,7 @@ from core.search.strategies import STRATEGIES
 from core.workspace import questions
 from core.workspace.actions import ChooseRanges
 from core.workspace.value import Workspace
-from pages.parts import choosing, final_test, running, search_tabs, session
+from pages.parts import choosing, doubts, final_test, running, search_tabs, session
 from pages.parts.presenting import present_switch
 from pages.parts.ranges import edit_ranges
 from pages.widgets import display
@@ -169,6 +169,7 @@ def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
     level = workspace.choices.level
     remark = f"It allows for the luck of being picked.  \n{insights.gain_sentence(search, level)}"
     display.headline(search.honest_estimates(level)[0], search.scorer, level, remark)
+    doubts.beside(workspace, search, search.scorer.metric, questions.search)
     cards, picture = st.columns([1, 2])
     with cards:
         score_cards(search)
@@ -177,7 +178,7 @@ def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
     next_steps(workspace, search)
     offer_wider(workspace, search)
     search_tabs.show_tabs(workspace, search, overlaid)
-    display.show_notices(insights.search_notices(search))
+    display.show_notices([*insights.search_notices(search), *search.experiment.dataset.quiet_doubts])
     st.caption(
         f"Scored on {len(search.rows):,} rows by {search.plan.splitter}. The test set took no part in the search."
     )

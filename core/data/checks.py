@@ -93,7 +93,7 @@ def _class_sizes(case: _Case) -> Iterator[Notice]:
             f"{baseline:.{1 if baseline < 0.999 else 4}%} of the time. "
             "Judge accuracy against that baseline, or use balanced accuracy."
         )
-        yield Notice("imbalance", message, target, serious=bool(baseline >= 0.9))
+        yield Notice("imbalance", message, target)
     if small := [index for index in np.argsort(sizes, kind="stable") if sizes[index] < USUAL_FOLDS]:
         shown = ", ".join(f"{quoted(classes[index])} ({counted(sizes[index], 'row')})" for index in small[:4])
         more = f" and {len(small) - 4} more" if len(small) > 4 else ""

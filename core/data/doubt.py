@@ -60,7 +60,7 @@ class Doubt:
         caution = self.caution[0].upper() + self.caution[1:]
         done = {
             Verdict.OPEN: f"Whether {self.caution} changes the score has not been measured; a new run measures it.",
-            Verdict.ACCEPTED: f"The question “{self.question}” was answered with yes, so nothing was done about it.",
+            Verdict.ACCEPTED: f"{self.question} The answer given was yes, so nothing was changed.",
             Verdict.HARMLESS: f"{caution} made no clear difference, so nothing was changed.",
             Verdict.DECISIVE: f"{caution} changed the answer, so the score is the one {self.scope}.",
             Verdict.SUPERSEDED: "Another column has already taken this role.",

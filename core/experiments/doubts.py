@@ -4,6 +4,7 @@ from typing import Any
 
 from ..data.doubt import Doubt, Verdict, with_verdict
 from ..data.problem import Problem
+from ..inference.scorer import Scorer
 from ..predictions.metrics import Metric
 
 
@@ -12,6 +13,11 @@ def other_answer(doubt: Doubt, metric: Metric) -> str:
     score = doubt.scores_if_accepted.get(metric.name)
     then = "" if score is None else f" Then it is about {metric.format(score)}."
     return f"{doubt.finding} {doubt.question}{then}"
+
+
+def other_answers(scorer: Scorer) -> list[str]:
+    """For a document: the other answer of each doubt that changed the scores of these rows."""
+    return [other_answer(doubt, scorer.metric) for doubt in with_verdict(scorer.problem.doubts, Verdict.DECISIVE)]
 
 
 def decisive_doubts(problem: Problem, metric: Metric) -> list[dict[str, Any]]:

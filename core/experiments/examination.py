@@ -33,6 +33,8 @@ from ..search.strategies import Configuration
 
 _SAMPLE_SIZES = (50_000, 10_000, 3_000)
 _FIT_SECONDS = 0.3  # by the cost formulas; a slower model is measured on a sample
+_REPEATS = 3
+_REPEATED_FIT_SECONDS = 0.03  # a quicker model's folds are repeated, which shows smaller gaps
 _LARGEST_SAMPLED_GROUP = 30
 
 
@@ -94,12 +96,16 @@ class Examination:
     def _slowest_fit(self, problem: Problem, size: int) -> float:
         return max(recipe.seconds(problem, min(size, len(problem))) for recipe in self._models)
 
+    def _repeats(self, problem: Problem) -> int:
+        is_known = not any(recipe.is_own for recipe in self._models)  # no formula knows what an own model costs
+        return _REPEATS if is_known and self._slowest_fit(problem, len(problem)) <= _REPEATED_FIT_SECONDS else 1
+
     def _runs(self, problem: Problem, plan: Plan) -> list[Run]:
         return run_all(problem, [Request(recipe, plan) for recipe in self._models], self.runner, self.cache)
 
     def _both_ways(self, cautious: Problem, lenient: Problem) -> tuple[bool, str]:
         """Whether the lenient problem flatters a model, and why the cautious one's fits fail, if they do."""
-        careful_plan, easy_plan = both_ways(cautious, lenient, self.seed)
+        careful_plan, easy_plan = both_ways(cautious, lenient, self.seed, self._repeats(lenient))
         runs = list(zip(self._models, self._runs(cautious, careful_plan), self._runs(lenient, easy_plan)))
         task = cautious.task
         matters = any(flatters(lenient, easy, cautious, careful, each.gives(task)) for each, careful, easy in runs)
@@ -146,7 +152,7 @@ class Examination:
     def _quick_scores(self, problem: Problem) -> list[dict[str, float]]:
         """For each model, its score on every metric by one quick k-fold."""
         problem = self._sample(problem)
-        plan = quick_folds(problem, self.seed)
+        plan = quick_folds(problem, self.seed, self._repeats(problem))
         found = []
         for recipe, run in zip(self._models, self._runs(problem, plan)):
             names = metrics_for(problem.task, recipe.gives(problem.task)) if len(run.rows) else []

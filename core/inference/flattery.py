@@ -9,7 +9,7 @@ from .intervals import clustered_error, t_value
 
 _LEVEL = 0.995  # several doubts, models and metrics are tried, and false alarms must stay rare
 _LEAST_SHARE = 0.03  # of the cautious loss; with very many rows, far smaller gaps are beyond noise
-_TOO_NARROW = 1.4  # a 95% interval that is narrower by this factor covers 84% of the time
+_TOO_NARROW = 1.25  # a 95% interval that is narrower by this factor covers 88% of the time
 
 # Accuracy is blind to a rare class, so a second metric looks at the finest output that the model gives.
 _BESIDE_ACCURACY = {LABELS: "balanced-accuracy", RANKING: "roc-auc", PROBABILITIES: "brier"}
@@ -22,21 +22,24 @@ def _judges(problem: Problem, gives: int) -> list[Metric]:
 
 
 def _row_losses(problem: Problem, run: Run, metric: Metric) -> np.ndarray:
-    """One for each row of the problem, and NaN where it was not predicted."""
+    """For each row of the problem, its mean over the repeats. It is NaN for a row that was never predicted."""
     values = metric.row_values(run.outcomes(problem), run.segments)
-    losses = np.full(len(problem), np.nan)
-    losses[run.rows] = 1 - values if metric.higher_is_better else values
-    return losses
+    losses = 1 - values if metric.higher_is_better else values
+    with np.errstate(invalid="ignore"):
+        return np.bincount(run.rows, losses, len(problem)) / np.bincount(run.rows, minlength=len(problem))
 
 
-def _scores_too_well(careful: np.ndarray, easy: np.ndarray, cautious: Problem, lenient: Problem) -> bool:
-    """The gap must be no chance, more than the lenient score's own standard error, and large enough to matter."""
+def _scores_too_well(careful: np.ndarray, easy: np.ndarray, units: np.ndarray) -> bool:
+    """The gap must be no chance, more than the lenient score's own standard error, and large enough to matter.
+
+    If the doubt is harmless, the lenient problem's `units` are independent, so chance is measured on those.
+    """
     gaps = careful - easy
-    units = len(np.unique(cautious.units[~np.isnan(gaps)]))
-    if units < 2:
+    count = len(np.unique(units[~np.isnan(gaps)]))
+    if count < 2:
         return False
-    by_chance = t_value(_LEVEL, units - 1) * clustered_error(gaps, cautious.units)
-    least = max(by_chance, clustered_error(easy, lenient.units), _LEAST_SHARE * np.nanmean(careful))
+    by_chance = t_value(_LEVEL, count - 1) * clustered_error(gaps, units)
+    least = max(by_chance, clustered_error(easy, units), _LEAST_SHARE * np.nanmean(careful))
     return bool(np.nanmean(gaps) > least)
 
 
@@ -52,7 +55,7 @@ def flatters(lenient: Problem, easy: Run, cautious: Problem, careful: Run, gives
         return False
     for metric in _judges(cautious, gives):
         easy_losses = _row_losses(lenient, easy, metric)
-        if _scores_too_well(_row_losses(cautious, careful, metric), easy_losses, cautious, lenient):
+        if _scores_too_well(_row_losses(cautious, careful, metric), easy_losses, lenient.units):
             return True
         # Rows in time order get no interval that claims to cover.
         if cautious.time is None and interval_is_too_narrow(easy_losses, cautious.units, lenient.units):

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..data.dataset import Dataset
 from ..experiments import scorecard_tables, summary
+from ..experiments.doubts import other_answers
 from ..experiments.evaluation import Evaluation
 from ..inference import diagnostics
 from ..inference.estimate import Estimate
@@ -129,6 +130,7 @@ def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[s
         [*dataset.notices, *subject.notices],
         answers,
         subject=subject,
+        other_answers=other_answers(subject.scorer),
         scorecard=subject.scorecard,
         decisions=[subject.decision] if subject.decision else [],
         recipe=recipe,

@@ -11,7 +11,13 @@ def as_html(sentence: str) -> str:
     return str(MARKDOWN.renderInline(sentence))
 
 
-def as_plain_text(sentence: str) -> str:
-    """Without bold. What a user wrote keeps its backticks, as in every message."""
+def as_plain_text(sentence: str, quotes: str = "`{}`") -> str:
+    """Without bold. What a user wrote keeps its backticks, as in every message, or gets other `quotes`."""
     (line,) = MARKDOWN.parseInline(sentence)
-    return "".join(f"`{part.content}`" if part.type == "code_inline" else part.content for part in line.children or ())
+    parts = line.children or ()
+    return "".join(quotes.format(part.content) if part.type == "code_inline" else part.content for part in parts)
+
+
+def in_prose(sentence: str) -> str:
+    """As plain text for a paper, where names stand in quotation marks."""
+    return as_plain_text(sentence, "“{}”")

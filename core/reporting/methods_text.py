@@ -20,6 +20,7 @@ from ..search.space import describe_range
 from ..search.strategies import STRATEGIES
 from ..version import versions
 from .citations import Bibliography
+from .markup import in_prose
 from .subject import Subject
 
 _ESTIMATED_BY = {
@@ -131,7 +132,7 @@ def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
         text.append(f"We kept {in_words(together)} on one side of every split ({problem.unit_count:,} groups).")
     if spec.time:
         text.append(f"Training rows always preceded test rows in “{spec.time}”.")
-    return [*text, preprocessing(problem, recipe)]
+    return [*text, *map(in_prose, (doubt.outcome for doubt in dataset.doubts)), preprocessing(problem, recipe)]
 
 
 def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:
@@ -159,6 +160,17 @@ def _method_of(estimate: Estimate, problem: Problem) -> str:
     return estimate.method
 
 
+def _scope(subject: Subject) -> str:
+    scope = in_prose(subject.scorer.problem.scope)
+    return f" {scope}" if scope else ""
+
+
+def _warnings(subject: Subject) -> list[str]:
+    """Whatever the pages warn of, a reader of the paragraph must hear too."""
+    notices = [*subject.dataset.plain_notices, *subject.notices]
+    return [f"Caution: {in_prose(notice.message)}" for notice in notices if notice.serious]
+
+
 def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
     estimate = subject.estimate
     metric = subject.scorer.metric
@@ -175,7 +187,7 @@ def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
         if interval.method == CORRECTED_T:
             result += papers.cite("corrected-t")
     return [
-        f"We estimated {mid_sentence(metric.label)} by {how}.",
+        f"We estimated {mid_sentence(metric.label)}{_scope(subject)} by {how}.",
         f"{result}; it estimates {estimate.meaning}.",
         FORMS.get(interval.form, "") if interval else "",
         _GUARDED if method in ("nested-cv", "corrected-t") else "",
@@ -196,7 +208,8 @@ def result_sentence(subject: Subject) -> str:
         basis = f"{subject.scorer.view.level:.0%} confidence interval {estimate.interval_text(metric)}; {basis}"
     return (
         f"For predicting “{problem.spec.target}” with {_named(subject.candidate, subject.name)}, the estimated "
-        f"{mid_sentence(subject.scorer.title_with('“{}”'.format))} was {metric.format(estimate.score)} ({basis})."
+        f"{mid_sentence(subject.scorer.title_with('“{}”'.format))}{_scope(subject)} "
+        f"was {metric.format(estimate.score)} ({basis})."
     )
 
 
@@ -263,6 +276,7 @@ def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
         sentences.append(_threshold(subject.decision, papers))
     if subject.result.experiment.sealed:
         sentences.append(looks_sentence(subject.looks))
+    sentences += _warnings(subject)
     sentences.append(
         f"We used Foldwise {versions()['Foldwise']} and scikit-learn {versions()['scikit-learn']}"
         f"{papers.cite('pedregosa')}, with random seed {subject.seed}."

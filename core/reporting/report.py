@@ -17,6 +17,7 @@ from ..charts import search as search_charts
 from ..data.dataset import Dataset
 from ..data.table import as_labels
 from ..experiments import insights, scorecard_tables, summary
+from ..experiments.doubts import other_answers
 from ..experiments.search import Search
 from ..experiments.tuning import Tuning
 from ..learning.recipe import show
@@ -116,9 +117,10 @@ def report_html(
     paragraph = methods_paragraph(subject, papers)
     return render_report(
         "report.html.jinja",
-        results.dataset,
+        subject.dataset,
         with_rows,
         results=results,
+        other_answers=other_answers(subject.scorer),
         subject=subject,
         paragraph=paragraph,
         references=papers.references,

@@ -12,9 +12,9 @@ from .plan import Plan, Split, fixed
 FOLDS = 5
 
 
-def quick_folds(problem: Problem, seed: int) -> Plan:
-    """The one k-fold by which doubts are measured. In time order, it is forward chaining."""
-    return kfold(problem, min(FOLDS, problem.unit_count), seed)
+def quick_folds(problem: Problem, seed: int, repeats: int = 1) -> Plan:
+    """The k-fold by which doubts are measured. In time order, it is forward chaining."""
+    return kfold(problem, min(FOLDS, problem.unit_count), seed, repeats)
 
 
 def _halves(lenient: Problem, test: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
@@ -31,11 +31,11 @@ def _control(lenient: Problem, test: np.ndarray, size: int, random: np.random.Ge
     return Split(np.sort(random.permutation(np.flatnonzero(is_allowed))[:size]), test)
 
 
-def both_ways(cautious: Problem, lenient: Problem, seed: int) -> tuple[Plan, Plan]:
-    """A plan for each of two problems on the same rows. Both test the same rows, each of them once."""
-    plan = quick_folds(cautious, seed)
+def both_ways(cautious: Problem, lenient: Problem, seed: int, repeats: int) -> tuple[Plan, Plan]:
+    """A plan for each of two problems on the same rows. Both test the same rows. Time order has no repeats."""
+    plan = quick_folds(cautious, seed, repeats)
     if cautious.time is None:
-        return plan, quick_folds(lenient, seed)
+        return plan, quick_folds(lenient, seed, repeats)
     steps = list(plan)[plan.count // 3 :]  # the first step has too few rows for a steady fit
     random = np.random.default_rng(seed)
     controls = []

@@ -157,7 +157,7 @@ def subject_line(workspace: Workspace, result: ExperimentResult[Any] | None) -> 
     if result:
         parts.insert(0, result.title)
     is_in_use = dataset.is_same_as(workspace.table.dataset)
-    if is_in_use and (serious := sum(notice.serious for notice in workspace.table.dataset.notices)):
+    if is_in_use and (serious := sum(notice.serious for notice in workspace.table.dataset.plain_notices)):
         parts.append(f":orange[:material/warning: {counted(serious, 'warning')} on the Data page]")
     st.caption(" · ".join(parts))
 

@@ -69,6 +69,9 @@ def notes(lines: Sequence[str]) -> None:
 
 def headline(estimate: Estimate, scorer: Scorer, level: float, *remarks: str) -> None:
     """The number to report. How it came about is in its tooltip; a caveat is not."""
+    if estimate.is_withheld:
+        st.container(border=True).markdown(f"**No number to report.** {estimate.reason}")
+        return
     how = f"**{estimate.label}.** {summary.provenance(estimate)}"
     caveat = f":orange[:material/warning:] {estimate.caveat}" if estimate.caveat else ""
     with st.container(border=True, gap=None, key="headline"):

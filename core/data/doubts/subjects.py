@@ -19,7 +19,7 @@ _MOST_ROWS = 20_000
 _MOST_COLUMNS = 100
 _FEWEST_SUBJECTS = 10
 _LARGEST = 0.2  # share of the rows that one subject may have
-_ALIKE = 0.4  # of the distance between any two rows
+_ALIKE = 0.3  # of the squared distance to the rows of the next value
 _STANDARD_ERRORS = 3.5  # by which chance must be beaten: many columns are tried
 
 
@@ -41,7 +41,7 @@ def _features_jump(problem: Problem, name: str, order: np.ndarray, share_value: 
     numbers = problem.numeric[:, [other != name for other in problem.numeric_names]][:, :_MOST_COLUMNS]
     labels = problem.codes[:, [other != name for other in problem.levels]][:, :_MOST_COLUMNS]
     steps = np.hstack([_distances(numbers, order, are_labels=False), _distances(labels, order, are_labels=True)])
-    jumps = steps[share_value].mean(axis=0) < _ALIKE**2 * steps[~share_value].mean(axis=0)
+    jumps = steps[share_value].mean(axis=0) < _ALIKE * steps[~share_value].mean(axis=0)
     return bool(jumps.size and jumps.mean() >= 0.5)
 
 
@@ -59,11 +59,16 @@ def _holds_subjects(column: pd.Series, problem: Problem) -> bool:
     if np.bincount(codes[order]).max() > _LARGEST * len(order):
         return False
     anywhere = _distances(problem.y, np.arange(len(problem)), bool(problem.classes))
-    within = _distances(problem.y, order, bool(problem.classes))[share_value].mean()
+    outcomes = _distances(problem.y, order, bool(problem.classes))
+    within = outcomes[share_value].mean()
     error = anywhere.std() / np.sqrt(share_value.sum())
     if within >= anywhere.mean() - _STANDARD_ERRORS * error:
         return False
-    # The rows of one age are alike too, but hardly more so than those of the next age. A subject's features jump.
+    # The rows of one age are alike too, but hardly more so than those of the next age. From one subject's number to
+    # the next, the outcome jumps, or else the other features do.
+    next_value = outcomes[~share_value].mean()
+    if is_numeric(column) and within < _ALIKE * next_value and next_value > anywhere.mean() / 2:
+        return True
     return _features_jump(problem, str(column.name), order, share_value)
 
 

@@ -13,6 +13,7 @@ from ..table import is_date, is_numeric
 _CLOCK = re.compile(r"(year|yr|quarter|month|week|day|hour|period|time|date|t)([\W_]*(no|nr|number|index|step))?", re.I)
 _BIRTH = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.I)
 _FEWEST_MOMENTS = 8
+_FEWEST_STEPS = 20  # of a number; with fewer, it is rather a trait of the cases, such as a car's model year
 _MOST_UNDATED = 0.2  # of the rows; with more gaps it is the date of something that need not happen
 _MOST_DOUBTS = 2
 
@@ -32,7 +33,9 @@ def _tells_the_time(used: pd.DataFrame, name: str) -> bool:
     # A table may also be sorted by a duration, whose steps are uneven.
     steps = column.drop_duplicates().diff().abs().dropna()
     slack = 0 if is_whole(column) else 0.05
-    return bool(((steps - steps.median()).abs() <= slack * steps.median()).mean() >= 0.9)
+    return len(steps) >= _FEWEST_STEPS and bool(
+        ((steps - steps.median()).abs() <= slack * steps.median()).mean() >= 0.9
+    )
 
 
 def _doubt_about(column: pd.Series) -> Doubt:

@@ -1,0 +1,29 @@
+"""The actions that answer a doubt's question."""
+
+from ..data.doubt import Doubt
+from ..data.doubts.caution import cautious_spec
+from ..notices import Remedy
+from .open_table import OpenTable
+from .table_actions import ChangeRoles, TableAction, apply_remedy
+
+_CONTROL = "the answer to a question"
+
+
+def rule_out(table: OpenTable, doubt: Doubt) -> TableAction:
+    """A yes: the doubt does not apply, and the table is used as it stands."""
+    accept = tuple(dict.fromkeys([*table.spec.accept, doubt.answer]))
+    return ChangeRoles(table.key, {"accept": accept}, control=_CONTROL)
+
+
+def take_back(table: OpenTable, doubt: Doubt) -> TableAction:
+    """The doubt is open again, and the next run measures it."""
+    accept = tuple(answer for answer in table.spec.accept if not doubt.is_ruled_out_by([answer]))
+    return ChangeRoles(table.key, {"accept": accept}, control=_CONTROL)
+
+
+def confirm(table: OpenTable, doubt: Doubt) -> TableAction:
+    """A no: the columns get the cautious roles for good, whether or not that changes a score."""
+    before = vars(table.spec)
+    after = vars(cautious_spec(table.spec, [doubt]))
+    changes = {name: value for name, value in after.items() if value != before[name]}
+    return apply_remedy(table, Remedy("", spec=changes))
