@@ -8,14 +8,12 @@ import pandas as pd
 
 from ..notices import Notice, counted, quoted
 from .checks import check, check_scored
-from .doubt import Doubt, Verdict
+from .doubt import Doubt
 from .doubts.finding import find_doubts
 from .given import ROW_OF_X
 from .problem import Problem, build_problem
 from .samples import sample_csv
 from .table import Reading, ReadOptions, Table
-
-_CHANGE_NOTHING = (Verdict.OPEN, Verdict.HARMLESS, Verdict.SUPERSEDED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,13 +100,13 @@ class Dataset:
     @cached_property
     def notices(self) -> list[Notice]:
         """What the reader assumed, what the checks found, and what became of each doubt."""
-        telling = [doubt.notice for doubt in self.doubts if doubt.verdict not in _CHANGE_NOTHING]
+        telling = [doubt.notice for doubt in self.doubts if not doubt.is_quiet]
         return [*telling, *self.quiet_doubts, *self.plain_notices]
 
     @property
     def quiet_doubts(self) -> list[Notice]:
         """A line for each doubt that changed nothing. Beside a result that predates measuring, it is a warning."""
-        doubts = [doubt for doubt in self.doubts if doubt.verdict in _CHANGE_NOTHING]
+        doubts = [doubt for doubt in self.doubts if doubt.is_quiet]
         return [replace(doubt.notice, serious=self.problem.predates_doubts) for doubt in doubts]
 
     @cached_property

@@ -93,7 +93,7 @@ def _without_shared_groups(first: Dataset, second: Dataset) -> tuple[Problem, li
         GROUP,
         (str(spec.group),),
         finding=f"Both tables hold {counted(len(shared), 'value')} of {name}: {listed(shared)}.",
-        question="Are they other groups that only share a name, or will the model only be used on these same ones?",
+        question="Are they other groups that only share a name, or will you only predict for these same ones?",
         caution="leaving their rows out of the second table",
         scope=f"on new {name} groups",
     )

@@ -8,10 +8,15 @@ from ..inference.scorer import Scorer
 from ..predictions.metrics import Metric
 
 
+def about(doubt: Doubt, metric: Metric) -> str:
+    """The score that a yes would give, as "about 86.0%". Empty if it has none on this metric."""
+    score = doubt.scores_if_accepted.get(metric.name)
+    return "" if score is None else f"about {metric.format(score)}"
+
+
 def other_answer(doubt: Doubt, metric: Metric) -> str:
     """What was found, the question, and the score that a yes would give, in Markdown."""
-    score = doubt.scores_if_accepted.get(metric.name)
-    then = "" if score is None else f" Then it is about {metric.format(score)}."
+    then = f" Then it is {score}." if (score := about(doubt, metric)) else ""
     return f"{doubt.finding} {doubt.question}{then}"
 
 

@@ -104,7 +104,10 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
         dataset = self.experiment.dataset
         if self.ask_of is None or not dataset.doubts:
             return replace(self, ask_of=None)
+        ahead = self.cost()
+        runner.expect(*ahead)  # so that the progress bar knows what is still to come; the steps announce it again
         dataset = self.examination(runner, Cache() if cache is None else cache).examined()
+        runner.expect(-ahead.fits, -ahead.seconds)
         try:
             asked: Self = self.ask_of(dataset)
             asked.cost()

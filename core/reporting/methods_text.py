@@ -123,6 +123,7 @@ def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
     if lost := len(dataset.table.frame) - len(problem):
         lacking = "no target or no time" if spec.time else "no target"
         text.append(f"We excluded {counted(lost, 'further row')} with {lacking}.")
+    text += [in_prose(doubt.outcome) for doubt in dataset.doubts]
     together = []
     if spec.group:
         together.append(f"rows of the same “{spec.group}”")
@@ -132,7 +133,7 @@ def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
         text.append(f"We kept {in_words(together)} on one side of every split ({problem.unit_count:,} groups).")
     if spec.time:
         text.append(f"Training rows always preceded test rows in “{spec.time}”.")
-    return [*text, *map(in_prose, (doubt.outcome for doubt in dataset.doubts)), preprocessing(problem, recipe)]
+    return [*text, preprocessing(problem, recipe)]
 
 
 def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:

@@ -23,7 +23,7 @@ def known_in_time_doubt(code: str, names: list[str], finding: str) -> Doubt:
         code,
         tuple(names),
         finding=finding,
-        question=f"Will {shown} be known at the time of predicting?",
+        question=f"Will you know {shown} when you predict?",
         caution=f"leaving {shown} out",
         scope=f"without {shown}",
     )
@@ -68,9 +68,9 @@ def leak_doubts(frame: pd.DataFrame, problem: Problem, identifiers: list[str], e
     findings = []
     if alone:
         subject = f"{quoted(alone[0])} alone" if len(alone) == 1 else f"Each of {listed(alone)}"
-        findings.append(f"{subject} gives {target} away almost exactly.")
+        findings.append(f"{subject} gives {target} away.")
     if together:
-        findings.append(f"A weighted sum of {listed(together)} gives {target} away almost exactly.")
+        findings.append(f"A weighted sum of {listed(together)} gives {target} away.")
     if numbering:
         findings.append(f"The rows are numbered by {listed(numbering)} in an order that follows {target}.")
     return [known_in_time_doubt(LEAK, [*alone, *together, *numbering], " ".join(findings))] if findings else []

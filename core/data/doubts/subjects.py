@@ -92,15 +92,18 @@ def _doubt_about(column: pd.Series) -> Doubt | None:
     fewest = FEWEST_ROWS if subject else FEWEST_GROUPS
     if len(sizes) < fewest or sizes[sizes > 1].sum() < 0.05 * len(column) or sizes.sum() < len(column) / 2:
         return None
-    what = f"{name}, without its closing number," if by_prefix else name
-    subjects = f"{subject[0].lower()}s" if subject else f"{name} groups"
+    what = f"{name}, less its closing number," if by_prefix else name
+    finding = f"Each {what} has about {sizes.median():,.0f} rows."
+    if sizes.median() < 2:
+        finding = f"{sizes[sizes > 1].sum():,} rows share their {what} with another."
+    subject_noun = f"{subject[0].lower()}s" if subject else "groups"
     return Doubt(
         GROUP,
         (str(column.name),),
-        finding=f"{what} repeats: {sizes.sum():,} rows share {len(sizes):,} values.",
-        question=f"Will the model only be used on these same {subjects}?",
+        finding=finding,
+        question=f"Will you only predict for these same {subject_noun}?",
         caution=f"keeping the rows of each {name} together",
-        scope=f"on new {subjects}",
+        scope=f"on new {subject_noun}" if subject else f"on new {name} groups",
         by_prefix=by_prefix,
     )
 

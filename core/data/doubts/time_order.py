@@ -13,7 +13,7 @@ from ..table import is_date, is_numeric
 _CLOCK = re.compile(r"(year|yr|quarter|month|week|day|hour|period|time|date|t)([\W_]*(no|nr|number|index|step))?", re.I)
 _BIRTH = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.I)
 _FEWEST_MOMENTS = 8
-_FEWEST_STEPS = 20  # of a number; with fewer, it is rather a trait of the cases, such as a car's model year
+_FEWEST_STEPS = 20  # of a number; with fewer it is a trait of the cases, such as a car's model year
 _MOST_UNDATED = 0.2  # of the rows; with more gaps it is the date of something that need not happen
 _MOST_DOUBTS = 2
 
@@ -33,9 +33,8 @@ def _tells_the_time(used: pd.DataFrame, name: str) -> bool:
     # A table may also be sorted by a duration, whose steps are uneven.
     steps = column.drop_duplicates().diff().abs().dropna()
     slack = 0 if is_whole(column) else 0.05
-    return len(steps) >= _FEWEST_STEPS and bool(
-        ((steps - steps.median()).abs() <= slack * steps.median()).mean() >= 0.9
-    )
+    is_usual = (steps - steps.median()).abs() <= slack * steps.median()
+    return bool(len(steps) >= _FEWEST_STEPS and is_usual.mean() >= 0.9)
 
 
 def _doubt_about(column: pd.Series) -> Doubt:
@@ -45,7 +44,7 @@ def _doubt_about(column: pd.Series) -> Doubt:
         TIME,
         (str(column.name),),
         finding=finding,
-        question="Will the model only fill gaps within this same period?",
+        question="Will you only predict within this same period, never ahead?",
         caution="testing only on later rows",
         scope="on later dates" if is_date(column) else "in later periods",
     )
