@@ -13,6 +13,7 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -36,7 +37,7 @@ def _first_table(sizes: dict[str, int], visible: list[str]) -> str:
 def _content(sheet: CalamineSheet, most_cells: int, most_text: int) -> dict[str, Any]:
     """A sheet's measures, and its cells if those are within the limits."""
     if sheet.end is None:
-        return {"shape": (0, 0), "text": 0, "rows": [], "merged": []}
+        return {"shape": (0, 0), "text": 0, "rows": []}
     last_row, last_column = sheet.end
     content: dict[str, Any] = {"shape": (last_row + 1, last_column + 1)}
     if (last_row + 1) * (last_column + 1) > most_cells:
@@ -47,19 +48,29 @@ def _content(sheet: CalamineSheet, most_cells: int, most_text: int) -> dict[str,
         if content["text"] > most_text:
             return content
     content["rows"] = sheet.to_python(skip_empty_area=False)
-    content["merged"] = sheet.merged_cell_ranges or []
     return content
+
+
+def _with_merged(workbook: CalamineWorkbook, name: str, most_cells: int, most_text: int) -> dict[str, Any]:
+    """A sheet's content, and the corners of its merged cells."""
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # in an .ods file
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        merged = []
+    return _content(sheet, most_cells, most_text) | {"merged": merged}
 
 
 def _read(data: bytes, wanted: str | None, most_cells: int, most_text: int) -> dict[str, Any]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
-    sizes = {sheet.name: _size(workbook.get_sheet_by_name(sheet.name)) for sheet in worksheets}
+    sizes = {sheet.name: _size(workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)) for sheet in worksheets}
     name = wanted or _first_table(sizes, visible)
     found: dict[str, Any] = {"sizes": sizes, "sheet": name}
     if name in sizes:
-        found |= _content(workbook.get_sheet_by_name(name), most_cells, most_text)
+        found |= _with_merged(workbook, name, most_cells, most_text)
     return found
 
 
