@@ -1,11 +1,12 @@
 """From a caller's table, arrays and models to the dataset and the recipes of an experiment."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import is_list_like
 from scipy import sparse
 
@@ -18,12 +19,12 @@ from ..data.given import ALONE, CATEGORY, ROW_OF_X, Given
 from ..data.problem import Problem, as_given, build_problem
 from ..data.roles import could_be_either_task
 from ..data.second_table import SecondTable, second_table
-from ..data.spec import Spec
+from ..data.spec import REGRESSION, Spec
 from ..data.table import ReadOptions, Table
 from ..learning.models import MODELS, models_for
 from ..learning.own import OwnRecipe, own_recipe
 from ..learning.recipe import Recipe
-from ..notices import InputError, Notice, counted, look_up, quoted
+from ..notices import InputError, counted, look_up, quoted
 from ..predictions.metrics import METRICS, metric_named
 
 Wanted = str | OwnRecipe | None  # a name in the catalogue, the user's own model, or the task's usual one
@@ -103,21 +104,19 @@ def _as_series(values: Any, role: str, rows: int) -> pd.Series:
             "Give one for each row, or the name of one column as text."
         )
     if hasattr(values, "__arrow_c_stream__") and not isinstance(values, pd.Series):
-        return pd.Series.from_arrow(values).rename(getattr(values, "name", None) or None)
+        return in_pandas(pa.table({role: pa.chunked_array(values)}))[role].rename(getattr(values, "name", None) or None)
     return values if isinstance(values, pd.Series) else pd.Series(values)
 
 
-def _order_notices(features: Any, series: Iterable[tuple[str, pd.Series]]) -> Iterator[Notice]:
-    """Whoever is used to pandas expects rows to be matched by their index."""
-    if not isinstance(features, pd.DataFrame | pd.Series):
+def _require_same_order(features: Any, values: Any, role: str) -> None:
+    """Pandas would match such rows by their index, and scikit-learn by position. Either may be what is meant."""
+    if not (isinstance(features, pd.DataFrame | pd.Series) and isinstance(values, pd.DataFrame | pd.Series)):
         return
-    for name, values in series:
-        if not values.index.equals(features.index) and set(values.index) == set(features.index):
-            message = (
-                f"{quoted(name)} has the table's index in another order, and was matched to the rows by position. "
-                "To match by the index, pass `values.loc[table.index]`."
-            )
-            yield Notice("index-order", message, name, serious=True)
+    if not values.index.equals(features.index) and set(values.index) == set(features.index):
+        raise InputError(
+            f"The values for `{role}` have the table's index in another order. To match them to the rows by the "
+            "index, pass `values.loc[table.index]`; to match them by position, `values.to_numpy()`."
+        )
 
 
 def _row_count(features: Any) -> int:
@@ -181,13 +180,12 @@ class Arguments:
         series = {role: _as_series(values, role, rows) for role, values in valued.items()}
         names = {}
         for role, values in series.items():
+            _require_same_order(features, valued[role], role)
             names[role] = values.name if isinstance(values.name, str) else _ROLES[role]
             while names[role] in columns:
                 names[role] += "_"
             columns[names[role]] = values.reset_index(drop=True)
         source = source_of(columns)
-        indexed = ((names[role], values) for role, values in valued.items() if isinstance(values, pd.Series))
-        source.table.notices.extend(_order_notices(features, indexed))
         names = {role: column_of(source.table.frame, name) for role, name in (roles | names).items()}
         target = series.get("target")
         if target is not None and not isinstance(valued["target"], pd.Series | pd.DataFrame):
@@ -208,6 +206,9 @@ class Arguments:
         target = self.target
         if target is None:
             target = self.features.iloc[:, frame.columns.get_loc(self.roles["target"])]
+        how = self.source.table.reading.conversions.get(str(self.roles["target"]))
+        if how and how.renamed and pd.Series(np.ravel(target)).nunique() > frame[self.roles["target"]].nunique():
+            target = frame[self.roles["target"]]  # it must not learn yes and Yes as two classes
         has_columns = isinstance(self.features, pd.DataFrame | np.ndarray) and self.features.ndim == 2
         if isinstance(self.features, list) and len(names) < len(set(frame) - set(self.roles.values())):
             return Given(frame[list(names)].to_numpy().tolist(), target)
@@ -236,6 +237,15 @@ def _require_real_classes(problem: Problem, metric: str | None) -> None:
         raise InputError(trouble)
 
 
+def require_classes(task: str | None, target: str, positive: Any) -> None:
+    """Refuse a positive class for an amount, which has none."""
+    if positive is not None and task == REGRESSION:
+        raise InputError(
+            f"{quoted(target)} is predicted as an amount, so {quoted(positive)} cannot be its positive class. Leave "
+            "`positive` out or, if its values are classes, set the task to `classification`."
+        )
+
+
 def dataset_of(
     data: Any, target: Any, models: Sequence[Wanted], metric: str | None, options: dict[str, Any]
 ) -> Dataset:
@@ -257,6 +267,7 @@ def dataset_of(
     spec = Spec(**chosen)
     task = spec.task or implied_task(frame[spec.target], models, metric)
     problem = build_problem(frame, replace(spec, task=task), reading)
+    require_classes(problem.task, spec.target, spec.positive)
     _require_real_classes(problem, metric)
     given = (
         as_given(frame, spec.target, raw)
@@ -314,4 +325,4 @@ def second_of(first: Dataset, test: Any, model: Wanted) -> SecondTable | None:
     if isinstance(test, Table):
         return second  # a file has no types of its own, so it takes the first table's
     problem = replace(second.problem, given=arguments.given(first.problem.given_names))
-    return replace(second, dataset=Dataset(source, problem))
+    return replace(second, dataset=replace(second.dataset, problem=problem))

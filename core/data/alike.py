@@ -8,12 +8,16 @@ import pandas as pd
 
 from ..notices import InputError, Notice, counted, listed, quoted
 from .arrays import as_numbers
-from .cells import MISSING, NO_NUMBER, tidy
-from .dataset import Dataset
+from .cells import MISSING, NO_NUMBER, tidy, unquoted
+from .conversion import BOUND
+from .dataset import Dataset, Source
 from .dates import parse_dates
-from .numbers import parse_numbers
-from .survey_codes import code_notices
-from .table import Conversion, as_labels, is_date, is_numeric, kind_of
+from .numbers import parse_numbers, without_multiples
+from .periods import period_form
+from .questions import codes_matter
+from .spellings import respelled
+from .survey_codes import code_notices, codes_in
+from .table import Conversion, Table, as_labels, is_date, is_numeric, kind_of
 
 
 def _values(texts: list[str], how: Conversion, name: str) -> np.ndarray:
@@ -21,12 +25,16 @@ def _values(texts: list[str], how: Conversion, name: str) -> np.ndarray:
     if how.kind == "date":
         dates = parse_dates(texts, None, how.date_format or "ISO8601")
         if dates is None or dates.values.isna().all():
-            dates = parse_dates(texts, how.date_format.startswith("%d"))
+            dates = parse_dates(texts, how.date_format.startswith("%d"), period_form(texts) or "")
         return as_numbers(pd.Series(dates.values, name=name)) if dates else np.full(len(texts), np.nan)
+    factors = np.ones(len(texts))
+    if how.multiples:
+        cells, factors = without_multiples(pd.Index(texts))
+        texts = cells.tolist()
     bare = [text.replace(how.unit, "").strip() for text in texts] if how.unit else texts
     numbers = parse_numbers(bare, None, how.decimal)
     # Amounts in another unit are not the amounts that the model learned from.
-    return np.full(len(texts), np.nan) if numbers.unit else numbers.values
+    return np.full(len(texts), np.nan) if numbers.unit else numbers.values * factors
 
 
 def _numbers(column: pd.Series, how: Conversion, notices: list[Notice]) -> np.ndarray:
@@ -34,7 +42,7 @@ def _numbers(column: pd.Series, how: Conversion, notices: list[Notice]) -> np.nd
     if column.dtype.kind in ("M" if how.kind == "date" else "iuf"):
         values = as_numbers(column)
     else:
-        cells = as_labels(column).map(tidy, na_action="ignore")
+        cells = as_labels(column).map(lambda cell: unquoted(tidy(cell)), na_action="ignore")
         cells = cells.mask(cells.isin({*MISSING, *how.markers}) | cells.astype("str").str.lower().isin(NO_NUMBER))
         texts = cells.dropna().unique().tolist()
         found = pd.Series(_values(texts, how, name) if texts else [], texts, dtype=float)
@@ -57,7 +65,7 @@ def _labels(column: pd.Series, how: Conversion, levels: tuple[str, ...], notices
     def read(cell: str) -> str | float:
         if cell in seen:
             return cell
-        label = how.renamed.get(cell.strip(), tidy(cell))
+        label = how.renamed.get(cell.strip(), unquoted(tidy(cell)))
         if label in absent:
             return np.nan
         return known.get(label.lower(), label)
@@ -65,6 +73,7 @@ def _labels(column: pd.Series, how: Conversion, levels: tuple[str, ...], notices
     seen = set(levels)
     absent = {*MISSING, *how.markers} - seen
     labels = as_labels(column).astype(object).map(read, na_action="ignore").astype(object)
+    labels = labels.replace(respelled(labels.dropna().unique(), seen))
     if unseen := sorted(set(labels.dropna()) - seen):
         message = (
             f"{quoted(column.name)} has labels that the model never saw, in "
@@ -108,5 +117,53 @@ def read_alike(first: Dataset, cells: pd.DataFrame, names: Iterable[str]) -> tup
         expects_repeats = how.kind != "text" and name in first.problem.features
         levels = tuple(ours.dropna().unique())
         columns[name] = _labels(theirs, how, levels, notices if expects_repeats else []).astype("str")
-    numbers = {name: column for name, column in columns.items() if is_numeric(column)}
-    return pd.DataFrame(columns), [*notices, *code_notices(numbers, first.source.options)]
+    codes = {name: codes_in(column.to_numpy()) for name, column in columns.items() if is_numeric(column)}
+    return pd.DataFrame(columns), [*notices, *code_notices(codes, first.source.options)]
+
+
+def _labelled_like(ours: pd.Series, theirs: pd.Series, how: Conversion) -> tuple[pd.Series, Conversion]:
+    known = set(ours.dropna().unique())
+    if lost := [marker for marker in how.markers if marker in known and marker in MISSING]:
+        if len(how.markers) > 1:
+            raise InputError(
+                f"{quoted(lost[0])} is a label of {quoted(ours.name)} in the first table, but here it cannot be told "
+                "from the missing cells. Give that label another name in both tables."
+            )
+        theirs = theirs.fillna(lost[0])
+        how = replace(how, markers=())
+    spelled = respelled(theirs.dropna().unique(), known)
+    renamed = {written: spelled.get(label, label) for written, label in how.renamed.items()}
+    return theirs.replace(spelled), replace(how, renamed=renamed | spelled)
+
+
+def with_labels_of(first: Table, second: Source) -> Source:
+    """A second table that was read on its own, with the first one's labels: its `NA`, and its `yes` for `Yes`."""
+    table = second.table
+    frame = table.frame.copy(deep=False)
+    conversions = dict(table.reading.conversions)
+    for name in first.frame.select_dtypes("str").columns.intersection(list(conversions)):
+        if frame[name].dtype == "str" and first.kinds.get(name) == "categorical":
+            frame[name], conversions[name] = _labelled_like(first.frame[name], frame[name], conversions[name])
+    if conversions == table.reading.conversions:
+        return second
+    reading = replace(table.reading, conversions=conversions)
+    return replace(second, table=replace(table, frame=frame, reading=reading))
+
+
+def require_plain_amounts(first: Dataset, second: Table, amounts: pd.Series) -> None:
+    """Refuse a second table's target for what a first one's would be asked about. `amounts` are it, as read."""
+    name = first.problem.spec.target
+    if first.problem.classes:
+        return
+    codes = tuple(code for code in codes_in(amounts.to_numpy()) if not (first.table.frame[name] == float(code)).any())
+    unread = as_labels(second.frame[name][amounts.isna()]).dropna().unique()
+    how = first.table.reading.conversions.get(name, Conversion("numeric"))
+    bounds = [cell for cell in unread if BOUND.search(cell) and second.frame[name].dtype == "str"]
+    if name in second.reading.conversions:
+        bounds += second.reading.conversions[name].doubts.get("words-in-numbers", ())
+    bounds = [cell for cell in bounds if cell not in how.markers and name not in first.source.options.kinds]
+    if cells := bounds or (codes if codes and codes_matter(amounts, codes) else ()):
+        raise InputError(
+            f"The target {quoted(name)} holds {listed(cells, 3)}, unlike the amounts that the model learned from. "
+            "Correct such cells or, to drop their rows, empty them or read them as missing."
+        )

@@ -17,6 +17,10 @@ _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 # A formatted but empty cell closes itself, and costs calamine nothing.
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,9})(\d{1,12})"[^>]*(?<!/)>')
 _SHARED_TEXT = re.compile(rb't="s"[^<>]*>\s*<(?:\w+:)?v>(\d{1,12})<')
+# A formula whose result is empty text has t="str", and is no gap.
+_BARE_FORMULA = re.compile(
+    rb'<c r="([A-Z]{1,3})(\d{1,7})"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
 _ENCRYPTED = 0x1  # among the flags of an archive's member
 _GARBLED = "it starts like a workbook, but its content is cut short or garbled"
 
@@ -136,3 +140,21 @@ def require_openable(data: bytes) -> None:
             _require_ods_sheets(_content(archive, member))
         elif "worksheets/" in member.filename:
             _require_xlsx_sheet(_content(archive, member), shared_sizes)
+
+
+def bare_formulas(data: bytes, sheet: str) -> list[tuple[int, int]]:
+    """The cells of an .xlsx sheet that hold a formula but not its result, as (row, column) from 0."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    members = {member.filename: member for member in archive.infolist()}
+
+    def attributes(name: str) -> list[dict[str, str]]:
+        elements = _elements(_content(archive, members[name])) if name in members else ()
+        return [{key.rpartition("}")[2]: value for key, value in each.attrib.items()} for each in elements]
+
+    link = next((each.get("id") for each in attributes("xl/workbook.xml") if each.get("name") == sheet), None)
+    paths = [each.get("Target", "") for each in attributes("xl/_rels/workbook.xml.rels") if each.get("Id", "") == link]
+    member = members.get("xl/" + paths[0].removeprefix("/xl/")) if paths else None
+    xml = _content(archive, member) if member else b""
+    if b"<f" not in xml:
+        return []
+    return [(int(cell[2]) - 1, _column_number(cell[1]) - 1) for cell in _BARE_FORMULA.finditer(xml)]

@@ -36,7 +36,7 @@ def target_array(column: pd.Series, task: str) -> tuple[np.ndarray, tuple[str, .
             f"{name} holds only one class or value, {quoted(as_label(column.iloc[0]))}. Choose a target that varies."
         )
     if kind == "date":
-        raise InputError(f"{name} holds dates, which cannot be a target. Choose another column.")
+        raise InputError(f"{name} holds dates, which cannot be a target. Choose another column, or read it as labels.")
     if task != CLASSIFICATION:
         if kind != "numeric":
             raise InputError(
@@ -100,7 +100,7 @@ def time_ranks(column: pd.Series, order: tuple[str, ...] | None) -> np.ndarray:
             example = quoted(column[dates.isna()].iloc[0])
             raise InputError(
                 f"{quoted(column.name)} holds {example}, which has no order in time. "
-                "Choose a column of dates or numbers."
+                "Choose a column of dates or numbers, or write its cells as in `2024-03-14`, `2024-03` or `2024Q1`."
             )
         column = dates
     ranks = pd.factorize(column, sort=True)[0]

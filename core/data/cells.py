@@ -37,6 +37,12 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
 
 
+def unquoted(cell: str) -> str:
+    """Weka and SQL put single quotation marks around a value."""
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == "'" and "'" not in cell[1:-1]
+    return cell[1:-1] if is_quoted else cell
+
+
 def is_value(cell: str) -> bool:
     """A number or a date: something that a column's name seldom is."""
     return bool(_AMOUNT.fullmatch(cell) or DATE.fullmatch(cell))

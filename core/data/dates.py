@@ -7,9 +7,12 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
+from .periods import PERIODS, period_starts
+
 # A zone's name, as in "1:05 PM EST", is dropped: such names are ambiguous, and pandas turns GMT+1 the wrong way.
 ZONE = r"(:\d\d(?: [AP]M)?) (?:GMT[+-][\d:]+|[A-Z]{3,4})$"
 FIRST_SHORT_YEAR = 1950  # as in spreadsheets; Python's own 1969 would put the sixties after the nineties
+_FEWEST_TO_TELL = 8  # different dates, before their order says anything about their format
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def _read(cells: list[str], form: str) -> pd.DatetimeIndex:
 def _against_year_first(cells: list[str], found: Dates) -> Dates:
     """24-01-05 is also the 5th of January 2024. The order of the rows can tell."""
     short = re.match(r"%[dm](.)%[dm].%y", found.format)
-    if not short or len(cells) < 8 or found.in_order:
+    if not short or len(cells) < _FEWEST_TO_TELL or found.in_order:
         return found
     form = short[1].join(("%y", "%m", "%d")) + found.format[short.end() :]
     if (values := _read(cells, form)).isna().any():
@@ -71,19 +74,40 @@ def _against_year_first(cells: list[str], found: Dates) -> Dates:
     return other if other.in_order else replace(found, may_start_with_year=True)
 
 
-def parse_dates(cells: list[str], day_first: bool | None, declared: str = "") -> Dates | None:
-    """Read distinct cells in the one format that fits most of them."""
+def _likelier(readings: list[tuple[str, pd.DatetimeIndex]], cells: list[str]) -> Dates:
+    """Of readings that fit equally many cells: one that the dates bear out, or else the first, with an example."""
+    form, first = readings[0]
+    differs = [(values != first) & first.notna() for _, values in readings]
+    swapped = next((cells[each.argmax()] for each in differs if each.any()), "")
+    if swapped and len(cells) >= _FEWEST_TO_TELL:
+        # The first of each month is likelier than the first twelve days of each January.
+        for form_of_months, values in readings:
+            if values.day.nunique() == 1 and values.year.nunique() > 1:
+                return Dates(values, form_of_months, "")
+        in_order = [dates for each, values in readings if (dates := Dates(values, each, swapped)).in_order]
+        if in_order:
+            return in_order[0]
+    return Dates(first, form, swapped)
+
+
+def _parse_periods(cells: list[str], form: str) -> Dates:
+    """Read distinct cells in one of the forms of PERIODS."""
+    return Dates(pd.DatetimeIndex(period_starts(pd.Series(cells, dtype="str"), PERIODS[form])), form, "")
+
+
+def parse_dates(cells: list[str], day_first: bool | None, declared: str = "", european: bool = False) -> Dates | None:
+    """Read distinct cells in the one format that fits most of them. A `european` file puts the day first."""
+    if declared in PERIODS:
+        return _parse_periods(cells, declared)
     cells = pd.Index(cells).str.replace(ZONE, r"\1", regex=True).tolist()
     # With nothing else to go by, 01.02.2024 is European and 01/02/2024 American.
-    likelier = "." in cells[0][:3]
+    likelier = european or "." in cells[0][:3]
     orders = (likelier, not likelier) if day_first is None else (day_first,)
     guesses = dict.fromkeys(form for order in orders for cell in cells[:5] for form in _formats(cell, order))
     formats = [declared] if declared else guesses
     readings = [(form, _read(cells, form)) for form in formats]
     if not readings:
         return None
-    form, best = max(readings, key=lambda reading: reading[1].notna().sum())
-    rivals = [values for _, values in readings if values.notna().sum() == best.notna().sum()]
-    swapped = (cell for values in rivals for cell, differs in zip(cells, (values != best) & best.notna()) if differs)
-    found = Dates(best, form, next(swapped, ""))
+    most = max(values.notna().sum() for _, values in readings)
+    found = _likelier([(form, values) for form, values in readings if values.notna().sum() == most], cells)
     return found if declared or day_first is not None else _against_year_first(cells, found)

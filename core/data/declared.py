@@ -11,14 +11,15 @@ import arff
 import pandas as pd
 
 from .. import limits
-from ..notices import InputError, Notice, quoted
+from ..notices import InputError, Notice, listed, quoted
+from .cells import tidy
 from .frames import plain_frame
 from .layout import NO_ROWS, named, require_short_cells
 from .parquet import open_parquet, parquet_frame
-from .table import Reading, ReadOptions
+from .table import Reading, ReadOptions, is_date
 from .text import Text, as_text
 
-__all__ = ["ARFF_REPAIRS", "open_parquet", "plain_arff_line", "read_arff", "read_parquet"]
+__all__ = ["ARFF_REPAIRS", "open_parquet", "plain_arff_line", "read_arff", "read_parquet", "with_text_gaps"]
 
 _ATTRIBUTE = r"""(?im)^([ \t]*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
 # Unlike Weka, liac-arff knows no dates, cuts an integer attribute's 1.7 to 1, and wants a space after a keyword.
@@ -41,6 +42,7 @@ _ARFF_FAULTS: dict[type, str] = {
     csv.Error: f"a value longer than the limit of {limits.CELL_CHARACTERS:,} characters",
 }
 _WEIGHT = re.compile(rb"(?m)\{[\d.eE+-]+\}(?<!\{1\})[ \t]*(%.*)?\r?$")
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 _BATCH_CELLS = 2_000_000  # as Python objects, cells take several times the memory that they do in a frame
 
 
@@ -60,6 +62,14 @@ def plain_arff_line(line: str) -> str:
     return line
 
 
+def with_text_gaps(line: str, texts: list[int]) -> str:
+    """A sparse row leaves out its zeros. Text has no zero, so what it leaves out of these columns is missing."""
+    if not (texts and line.startswith("{")):
+        return line
+    gaps = ", ".join(f"{column} ?" for column in texts)  # the row's own values come later, and so count
+    return "{" + gaps + ("" if line[1:].strip() == "}" else ", ") + line[1:]
+
+
 class _ArffLines:
     """The lines of an ARFF file as liac-arff needs them, with a record of how far it has read."""
 
@@ -68,13 +78,14 @@ class _ArffLines:
         self.number = 0
         self.line = ""
         self.date_formats: dict[str, str] = {}
+        self.texts: list[int] = []  # the columns of text and dates, once they have been declared
 
     def __iter__(self) -> Iterator[str]:
         for line in self.text.lines():
             self.number += 1
             self.line = line.strip()
             plain = plain_arff_line(self.line)
-            yield self._declaration(plain) if plain.startswith("@") else plain
+            yield self._declaration(plain) if plain.startswith("@") else with_text_gaps(plain, self.texts)
 
     def _declaration(self, line: str) -> str:
         self._note_date_format(line)
@@ -129,6 +140,7 @@ def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFra
         parsed = arff.load(lines, return_type=arff.DENSE_GEN)  # reads as far as @data
     names = [name for name, _ in parsed["attributes"]]
     limits.require_lines(text.line_count() - lines.number, len(names), limits.CELLS)
+    lines.texts = [column for column, (_, kind) in enumerate(parsed["attributes"]) if kind == "STRING"]
     reading.declared_dates = lines.date_formats
     batches = list(_arff_batches(lines, parsed))
     if not batches:
@@ -141,13 +153,27 @@ def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFra
     return named(frame, reading)
 
 
+def _without_row_numbers(frame: pd.DataFrame, index: list[str], reading: Reading) -> pd.DataFrame:
+    """As in a DataFrame, an unnamed index is left out, unless it holds dates. Any other is no feature."""
+    names = {name: name for name in map(tidy, index) if name in frame}
+    for name in [name for name in names if _UNNAMED_INDEX.fullmatch(name)]:
+        if is_date(frame[name]) and "index" not in frame:
+            frame = frame.rename(columns={name: "index"})
+            names[name] = "index"
+        else:
+            del reading.kept_columns[frame.columns.get_loc(name)], names[name]
+            frame = frame.drop(columns=name)
+            reading.left_out.append("an unnamed index")
+    reading.set_aside = tuple(names.values())
+    if names:
+        reading.assumed.append(f"{listed(reading.set_aside)} as the index and no feature")
+    return frame
+
+
 def read_parquet(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
-    """The columns of a Parquet file. Times with a zone become UTC."""
+    """The columns of a Parquet file, typed as those of a DataFrame are."""
     reading.assumed.append("Parquet")
-    frame = named(parquet_frame(data), reading)
-    ordered = list(frame.select_dtypes("category"))
-    frame[ordered] = plain_frame(frame[ordered], reading)
+    frame, index = parquet_frame(data)
+    frame = plain_frame(_without_row_numbers(named(frame, reading), index, reading), reading)
     require_short_cells(frame)
-    for name in frame.select_dtypes("datetimetz"):
-        frame[name] = frame[name].dt.tz_convert(None)
     return frame

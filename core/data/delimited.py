@@ -85,7 +85,9 @@ def _note_swallowed_rows(frame: pd.DataFrame, reading: Reading) -> None:
         return
     for name, column in frame.select_dtypes("str").items():
         for cell in column[column.str.contains("\n", regex=False)].head(1000):
-            if cell.count(reading.separator) == cell.count("\n") * (reading.width - 1):
+            whole_rows = cell.split("\n")[1:-1]
+            are_rows = all(line.count(reading.separator) == reading.width - 1 for line in whole_rows)
+            if are_rows and cell.count(reading.separator) == cell.count("\n") * (reading.width - 1):
                 message = (
                     f"A cell of {quoted(name)} that starts {quoted(cell[:30])} seems to hold whole rows. "
                     "Look for a stray quotation mark there, and remove it."

@@ -4,25 +4,46 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from .. import limits
 from ..notices import InputError, listed
 from .cells import tidy
 from .columns import type_columns
+from .numbering import exceeds_floats
 from .table import Reading, ReadOptions, Table, as_label, as_labels
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
+def with_long_numbers(frame: pd.DataFrame, table: Any) -> pd.DataFrame:
+    """Arrow makes floats of whole numbers with gaps. Those too long for a float get their digits back from `table`."""
+    for name, column in zip(table.column_names, table.columns):
+        is_lossy = column.null_count and str(column.type) in ("int64", "uint64")
+        if is_lossy and list(frame).count(name) == 1 and frame[name].abs().max() >= 2**53:
+            frame[name] = pd.array(column.to_pylist(), dtype="Int64" if str(column.type) == "int64" else "UInt64")
+    return frame
+
+
 def in_pandas(data: Any) -> Any:
     """A table of Arrow, Polars or any library that speaks Arrow, as a DataFrame. All else stays as it is."""
     is_table = hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema")
-    return pd.DataFrame.from_arrow(data) if is_table and not isinstance(data, pd.DataFrame) else data
+    if not is_table or isinstance(data, pd.DataFrame):
+        return data
+    table = pa.table(data)
+    return with_long_numbers(table.to_pandas(), table)
 
 
 def _is_plain(dtype: Any) -> bool:
     return dtype == "str" or (isinstance(dtype, np.dtype) and dtype.kind in "iufM" and dtype != np.float16)
+
+
+def _has_long_numbers(values: pd.Series, content: str) -> bool:
+    is_whole = content == "integer" or (
+        content == "decimal" and all(str(value).lstrip("-").isdigit() for value in values)
+    )
+    return is_whole and exceeds_floats(values)
 
 
 def _plain_column(column: pd.Series, reading: Reading) -> pd.Series:
@@ -39,6 +60,8 @@ def _plain_column(column: pd.Series, reading: Reading) -> pd.Series:
     if types.is_timedelta64_dtype(column):
         return column.dt.total_seconds()
     content = types.infer_dtype(column.dropna())
+    if content in _NUMBERS and _has_long_numbers(column.dropna(), content):
+        return as_labels(column)  # and from there typed like the same digits in a file
     if content in _NUMBERS:
         return pd.Series(column.astype(object).where(column.notna(), np.nan), dtype=float)
     if content in ("datetime", "datetime64", "date"):

@@ -133,7 +133,9 @@ def _guess_header(head: _Head) -> tuple[int, bool, str]:
         return start, is_header, "Every column is text, so a header cannot be told by its type."
     if (named := _named_row(head)) is not None:
         recurring = head.recurring(named)
-        if named == start and sum(recurring) >= head.words_and_values(named)[0] and rows.count(rows[named]) == 1:
+        # One name may recur by chance, as `y` does above y and n.
+        mostly_recur = sum(recurring) >= max(head.words_and_values(named)[0], len(recurring) / 2)
+        if named == start and mostly_recur and rows.count(rows[named]) == 1:
             return named, False, "The first row has words among the numbers, but so do later rows."
         doubt = "Rows above it look like data." if sum(map(head.is_data, range(named))) > 2 else ""
         return named, True, doubt

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from .. import limits
 from ..notices import InputError, Notice, counted, listed, quoted
-from .cells import Row, cell_at, tidy
+from .cells import Row, cell_at, tidy, unquoted
 from .footer import without_footer
 from .table import Reading, ReadOptions, arrow_text, as_label
 
@@ -124,7 +124,7 @@ def cut_out(
     if _has_row_names(body, names, blank, like_r):
         names = ["", *names]
         reading.assumed.append("row names in the first column")
-    names = [" ".join(cell_at(names, column).split()) for column in range(reading.width)]
+    names = [" ".join(unquoted(cell_at(names, column)).split()) for column in range(reading.width)]
 
     keep = np.ones(rows, dtype=bool)
     for what, found in (

@@ -21,6 +21,8 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’]\d{3})+)(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}((\.\d{3})+|([ '’]\d{3})+)(,\d*)?"),
 }
+MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "mn": 1e6, "B": 1e9, "bn": 1e9}
+MULTIPLE = rf"(?<=\d) ?({'|'.join(MULTIPLES)})(?=\W*$)"
 _INFINITE = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -79,6 +81,30 @@ def simple_number(decimal: str) -> str:
 def is_measure(cell: str) -> bool:
     """A number with a unit after it."""
     return bool(re.fullmatch(r"-?\d[\d.,]*\s?[^\d\s.,+-]{1,6}", cell))
+
+
+def has_multiples(cells: list[str]) -> bool:
+    """Whether cells such as 1.5k or $2M stand for 1,500 and 2,000,000. Alone, K may be kelvin and M molar."""
+    found = [match[1] for cell in cells if (match := re.search(MULTIPLE, cell))]
+    letters = set(found)
+    if letters <= {"B"}:  # as in flat 12B
+        return bool(letters) and bool(re.search(CURRENCY, cells[0]))
+    is_mixed = len(letters) > 1 or any(cell[-1].isdigit() for cell in cells if cell)
+    return is_mixed or not letters <= {"K", "M"} or bool(re.search(CURRENCY, cells[0]))
+
+
+def without_multiples(cells: pd.Index) -> tuple[pd.Index, np.ndarray]:
+    """The cells without a closing k, M or B, and the factor that each one had."""
+    factors = cells.str.extract(MULTIPLE, expand=False).map(MULTIPLES).to_numpy(dtype=float, na_value=1)
+    return cells.str.replace(MULTIPLE, "", regex=True), factors
+
+
+def mark_of_thousands(cells: list[str]) -> str:
+    """The mark in 1.200, if 950 stands beside it. Whoever writes decimals to the last zero would write 950.000."""
+    marked = [cell for cell in cells if "." in cell or "," in cell]
+    are_alike = all(map(_EITHER_WAY.fullmatch, marked)) and len({cell[-4] for cell in marked}) == 1
+    has_hundreds = any(re.fullmatch(r"[1-9]\d\d", cell) for cell in cells)
+    return marked[0][-4] if are_alike and has_hundreds and any(cell.endswith("0") for cell in marked) else ""
 
 
 def marks_shown(cells: list[str]) -> set[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 
 from .. import limits
 from ..notices import InputError, quoted
+from .frames import with_long_numbers
 from .refusals import Damaged
 from .table import as_labels
 
@@ -124,18 +126,39 @@ def _is_bytes(kind: pa.DataType) -> bool:
     return kind in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(kind)
 
 
-def _to_pandas(table: pa.Table) -> pd.DataFrame:
-    """Parquet can hold values that Python cannot, such as a day in the year 10000."""
+def as_written(table: Any) -> pd.DataFrame:
+    """The columns of an Arrow table, with the types that pandas noted and Parquet itself does not keep."""
+    frame = with_long_numbers(table.replace_schema_metadata().to_pandas(use_threads=False), table)
+    for about in (table.schema.pandas_metadata or {}).get("columns", []):
+        name = about.get("field_name")
+        if list(frame).count(name) != 1:
+            continue
+        if about["pandas_type"] == "categorical" and frame[name].dtype != "category":
+            frame[name] = pd.Categorical(frame[name], ordered=about["metadata"]["ordered"])
+        if about["numpy_type"].startswith("period[") and frame[name].dtype.kind in "if":
+            ordinals = frame[name].dropna().astype("int64")
+            periods = pd.PeriodIndex.from_ordinals(ordinals, freq=about["numpy_type"][7:-1])
+            frame[name] = pd.Series(periods, ordinals.index)
+    for name in frame.select_dtypes("timedelta"):
+        frame[name] = frame[name].dt.total_seconds()
+    for name in frame.columns[[isinstance(dtype, pd.PeriodDtype) for dtype in frame.dtypes]]:
+        frame[name] = frame[name].dt.to_timestamp()
+    return frame
+
+
+def _to_pandas(table: pa.Table) -> tuple[pd.DataFrame, list[str]]:
+    """Parquet can hold values that Python cannot, such as a day in the year 10000, and pandas' notes can be garbled."""
     try:
-        return table.replace_schema_metadata().to_pandas(use_threads=False)
-    except (ValueError, OverflowError, pa.ArrowNotImplementedError) as error:
+        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+        return as_written(table), [name for name in index if name in table.column_names]
+    except (ValueError, OverflowError, KeyError, pa.ArrowNotImplementedError) as error:
         raise InputError(
             f"A value in the Parquet file could not be converted: {quoted(error)}. Correct it, or remove its column."
         ) from error
 
 
-def parquet_frame(data: bytes) -> pd.DataFrame:
-    """A user's Parquet file, within the limits for a table."""
+def parquet_frame(data: bytes) -> tuple[pd.DataFrame, list[str]]:
+    """A user's Parquet file, within the limits for a table, and the columns that were the index of a DataFrame."""
     file = _open(data)
     limits.require_shape(file.metadata.num_rows, file.metadata.num_columns)
     limits.require_unpacked(_declared_bytes(file))
@@ -143,10 +166,10 @@ def parquet_frame(data: bytes) -> pd.DataFrame:
         limits.require_unpacked(size)
         limits.require_text(size)
     table = _unpack(file)
-    frame = _to_pandas(table)
+    frame, index = _to_pandas(table)
     for position, kind in enumerate(table.schema.types):
         if pa.types.is_decimal(kind) and kind.scale > 0:  # whole ones may be codes, too long for a float
             frame.isetitem(position, frame.iloc[:, position].astype(float))
-        elif (pa.types.is_dictionary(kind) and not kind.ordered) or pa.types.is_nested(kind) or _is_bytes(kind):
+        elif pa.types.is_nested(kind) or _is_bytes(kind):
             frame.isetitem(position, as_labels(frame.iloc[:, position]))
-    return frame
+    return frame, index

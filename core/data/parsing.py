@@ -11,12 +11,14 @@ import pandas as pd
 from .. import limits
 from ..notices import InputError, counted, quoted
 from .cells import MISSING, Row, cell_at
+from .numbering import are_numbered_labels, may_be_numbered, twins
 from .numbers import marks_shown
 from .separator import row_reader
 from .table import Reading, ReadOptions, in_blocks
 from .text import Text
 
 _SURELY_TEXT = re.compile(r"(?!true|false|inf|nan)[^\W\d]|\d+[-/]\d|.*([$€£%]|,\d+\.|\.\d+,)", re.IGNORECASE)
+_CLOSING_ZERO = re.compile(rb"\.[1-9]00?\b")
 _END = "\ue000"  # a character that means nothing, and so is no separator
 
 
@@ -131,6 +133,22 @@ def _mistyped(body: pd.DataFrame, text: Text, numeric: set[int], reading: Readin
     return wrong
 
 
+def _numbered(body: pd.DataFrame, text: Text, sample: list[Row], reading: Reading) -> set[int]:
+    """The columns of numbers in which pandas has dropped a zero that may matter, as that of 2.10."""
+
+    def is_suspect(column: int) -> bool:
+        cells = (cell for row in sample if (cell := cell_at(row, column)) not in MISSING)
+        return may_be_numbered(cells) and bool((np.modf(body[column].to_numpy())[0] > 0).any())
+
+    floats = body.select_dtypes("float") if reading.parsed_decimal == "." else ()
+    suspects = list(filter(is_suspect, floats))
+    if not suspects or not _CLOSING_ZERO.search(text.utf8, text.start):
+        return set()
+    texts = _parse(text, body.shape[1], set(suspects), set(suspects), reading)
+    distinct = {column: [cell.strip() for cell in texts[column].dropna().unique().tolist()] for column in suspects}
+    return {column for column, cells in distinct.items() if are_numbered_labels(cells) or twins(cells)}
+
+
 def parse_rows(
     text: Text, sample: list[Row], names: Row, width: int, options: ReadOptions, reading: Reading
 ) -> pd.DataFrame:
@@ -140,7 +158,7 @@ def parse_rows(
     # Naming a column as text slows pandas, so only those it could take for numbers are named.
     as_text = {column for column in others if not any(_SURELY_TEXT.match(cell_at(row, column)) for row in sample[:20])}
     body = _parse(text, width, numeric, as_text, reading)
-    if wrong := _mistyped(body, text, numeric, reading):
+    if wrong := _mistyped(body, text, numeric, reading) | _numbered(body, text, sample, reading):
         del body
         body = _parse(text, width, numeric - wrong, others | wrong, reading)
     return body

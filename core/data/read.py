@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +60,15 @@ def takes_options(data: bytes, name: str) -> bool:
     try:
         _require_size(len(data), name)
         data = unpacked(data, Reading(""))
-        return bool(data.strip()) and _format_of(data, name) in ("text", "workbook")
+        return bool(data.strip()) and _format_of(data, name) in (
+            "text",
+            "workbook",
+            "arff",
+            "sav",
+            "dta",
+            "sas7bdat",
+            "xport",
+        )
     except InputError:
         return False
 
@@ -149,4 +157,6 @@ def read_table(source: Any, **options: Any) -> Table:
         return read_frame(with_index(source), chosen, index_names(source))
     name = Path(str(getattr(source, "name", "data"))).name
     content = source.read(limits.FILE_BYTES + 1)
-    return read_bytes(content.encode() if isinstance(content, str) else content, name, chosen)
+    if isinstance(content, str):
+        return read_bytes(content.encode(), name, replace(chosen, encoding=None))  # whoever opened it has decoded it
+    return read_bytes(content, name, chosen)

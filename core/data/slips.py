@@ -1,6 +1,7 @@
-"""Labels that were mistyped: very rare, and one keystroke from a common one."""
+"""Labels that may be mistyped: very rare, and one keystroke from a common one."""
 
 import re
+from collections.abc import Iterable
 from itertools import combinations, zip_longest
 
 _MOST_LABELS = 12
@@ -21,6 +22,11 @@ def _one_keystroke_apart(first: str, second: str) -> bool:
     is_swapped = ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]
     is_near = ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:] or is_swapped
     return same > 0 and is_near and first.lower() != second.lower()
+
+
+def are_plain_answers(labels: Iterable[str]) -> bool:
+    """Whether labels are just a yes and a no, beside which no third one is meant."""
+    return {label.lower() for label in labels} in ({"yes", "no"}, {"true", "false"}, {"positive", "negative"})
 
 
 def slips_among(counts: dict[str, int]) -> dict[str, str]:

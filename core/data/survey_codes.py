@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 
 from ..notices import Notice, Remedy, in_words, listed
 from .table import ReadOptions, as_label
@@ -14,9 +13,9 @@ _HIGH: set[float] = {
     code for nines in (99, 999, 9999, 99999, 999999) for code in (nines // 9 * 7, nines // 9 * 8, nines - 4)
 }
 _HIGH |= {nines - step for nines in (99, 999, 9999, 99999, 999999) for step in range(4)}
-_HIGH |= {99.9, 99.99, 999.9, 999.99, 9999.9}
+_HIGH |= {99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 9999999, 99999999, 999999999}
 _ON_SCALES = {7, 8, 9}
-_LOW = {-200, *range(-9, 0), *(-code for code in _HIGH)}
+_LOW = {-200, -999.25, -32768, *range(-9, 0), *(-code for code in _HIGH)}
 CODES = frozenset(_HIGH | _ON_SCALES | _LOW)
 _MOST_STEPS = 11  # of a scale of answers
 _UNLIKELY = 777  # from here on, even one row is unlikely to hit a code by chance
@@ -33,7 +32,7 @@ def _at_the_top(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
         rest, codes = distinct[:first], distinct[first:]
         gap = codes[0] - rest[-1]
         rows = counts[first:].sum()
-        is_far = gap > np.ptp(rest) and (rows > 1 or codes[0] >= _UNLIKELY or _is_scale(rest))
+        is_far = gap > max(np.ptp(rest), codes[0] / 10) and (rows > 1 or codes[0] >= _UNLIKELY or _is_scale(rest))
         is_heap = rows >= 3 and len(rest) > 10 and gap > rest[-1] - rest[-10]
         if _HIGH.issuperset(codes) and (is_far or is_heap):
             return codes
@@ -53,14 +52,18 @@ def _at_the_bottom(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
             continue
         # -1, 0, 1 and -2 to 2 are scales of their own, and so is -1 against 1.
         is_lopsided = codes[0] <= -7 or (len(rest) > 1 and rest[0] >= 1) or rest[-1] >= 5 * -codes[0]
+        if codes[0] > -7 and len(codes) > 1 and rest[0] == 0:
+            continue  # measurements that scatter a little below zero
         is_far = codes[-1] <= -7 and rest[0] - codes[-1] > np.ptp(rest)
-        if (rest[0] >= 0 and is_lopsided and _LOW.isdisjoint(rest)) or is_far:
+        is_heap = codes[-1] <= -77 and counts[:first].sum() >= 3 and len(rest) > 10
+        is_heap = is_heap and rest[0] - codes[-1] > rest[9] - rest[0]
+        if (rest[0] >= 0 and is_lopsided and _LOW.isdisjoint(rest)) or is_far or is_heap:
             return codes
     return distinct[:0]
 
 
-def _codes_in(values: np.ndarray) -> tuple[str, ...]:
-    """Of one column of numbers, as text."""
+def codes_in(values: np.ndarray) -> tuple[str, ...]:
+    """The suspected codes in one column of numbers, as text."""
     if CODES.isdisjoint({np.fmin.reduce(values), np.fmax.reduce(values)}):
         return ()
     distinct, counts = np.unique(values[~np.isnan(values)].astype(float), return_counts=True)
@@ -78,13 +81,13 @@ def _notice(codes: tuple[str, ...], names: list[str], options: ReadOptions) -> N
     )
     marked = {name: (*options.missing_in.get(name, ()), *codes) for name in names}
     remedy = Remedy(f"Read {shown} as missing", reading={"missing_in": options.missing_in | marked})
-    return Notice("missing-code", message, names[0], remedy, serious=True)
+    return Notice("missing-code", message, names[0], remedy, serious=not set(names) <= set(options.kinds))
 
 
-def code_notices(columns: Mapping[str, pd.Series], options: ReadOptions) -> list[Notice]:
-    """For columns of numbers. Those with the same codes share a notice."""
+def code_notices(codes: Mapping[str, tuple[str, ...]], options: ReadOptions) -> list[Notice]:
+    """From each column's suspected codes. Columns with the same ones share a notice."""
     suspects = defaultdict(list)
-    for name, column in columns.items():
-        if codes := _codes_in(column.to_numpy()):
-            suspects[codes].append(name)
-    return [_notice(codes, names, options) for codes, names in suspects.items()]
+    for name, found in codes.items():
+        if found:
+            suspects[found].append(name)
+    return [_notice(found, names, options) for found, names in suspects.items()]

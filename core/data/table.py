@@ -50,10 +50,12 @@ class Conversion:
     decimal: str = "."
     decorated: bool = False  # thousands marks, units or unusual signs had to be removed
     unit: str = ""
-    date_format: str = ""
+    date_format: str = ""  # a format of `pd.to_datetime`, or one of PERIODS
     renamed: dict[str, str] = field(default_factory=dict)
     markers: tuple[str, ...] = ()  # the cells that were read as missing
     missing_values: tuple[float, ...] = ()  # numbers made missing after conversion, as infinite ones always are
+    multiples: bool = False  # a closing k, M or B stood for thousands, millions or billions
+    doubts: dict[str, tuple[str, ...]] = field(default_factory=dict)  # cells to ask about in a target, by notice
 
 
 @dataclass

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from .. import limits
-from ..notices import Notice, listed, quoted
-from .archives import require_openable
+from ..notices import Notice, counted, listed, quoted
+from .archives import bare_formulas, require_openable
 from .cells import tidy
 from .header import HEAD_ROWS, find_top
 from .layout import cut_out
@@ -56,6 +56,19 @@ def _note_sheet(sheet: Sheet, options: ReadOptions, reading: Reading) -> None:
         reading.notices.append(Notice("other-sheets", message))
 
 
+def _note_bare_formulas(data: bytes, frame: pd.DataFrame, rows: int, reading: Reading) -> None:
+    """A program that writes a formula often leaves it to a spreadsheet to work out the result."""
+    names = dict(zip(reading.kept_columns, frame.columns))
+    used = set(range(rows)) - set(reading.dropped_rows)
+    cells = bare_formulas(data, reading.sheet)
+    if columns := [names[column] for row, column in cells if row - reading.skipped in used and column in names]:
+        message = (
+            f"{counted(len(columns), 'formula')} in {listed(dict.fromkeys(columns), 3)} had no stored result, and "
+            "counted as missing. Open the workbook in a spreadsheet program and save it, which stores the results."
+        )
+        reading.notices.append(Notice("bare-formulas", message, columns[0], serious=True))
+
+
 def _as_text(row: list[Any]) -> list[str]:
     texts = [as_label(cell) for cell in row]
     limits.require_cell(max(texts, key=len))
@@ -79,4 +92,6 @@ def read_workbook(data: bytes, options: ReadOptions, reading: Reading) -> pd.Dat
     for name, (_, stored) in zip(frame.columns, kept.items()):
         if frame[name].dtype == "str":
             frame[name] = _with_fractions(frame[name], stored.tolist())
+    if data.startswith(b"PK"):
+        _note_bare_formulas(data, frame, len(cells), reading)
     return frame

@@ -3,6 +3,7 @@
 import io
 import re
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from inspect import getsource
 from itertools import groupby
 from typing import Any
@@ -11,8 +12,12 @@ import numpy as np
 import pandas as pd
 
 from ..data.dates import FIRST_SHORT_YEAR, ZONE
-from ..data.declared import ARFF_REPAIRS, plain_arff_line
-from ..data.packages import PACKAGES
+from ..data.declared import ARFF_REPAIRS, plain_arff_line, with_text_gaps
+from ..data.frames import with_long_numbers
+from ..data.numbers import MULTIPLE, MULTIPLES
+from ..data.packages import PACKAGES, package_options
+from ..data.parquet import as_written
+from ..data.periods import PERIODS, period_starts
 from ..data.problem import Problem
 from ..data.table import Conversion, Table, as_labels
 from ..data.workbook import MERGED
@@ -58,12 +63,16 @@ def _plain_options(table: Table, names: list[str], source: bytes | None) -> dict
 
 
 def _converter(conversion: Conversion, column: pd.Series, markers: set[str]) -> str:
+    if conversion.date_format in PERIODS:
+        pattern = literal(PERIODS[conversion.date_format])
+        return f"period_starts(table[name].str.strip(\"'\"), {pattern}).dt.tz_localize('UTC')"
     if conversion.kind == "date":
         return call("dates", "table[name]", format=conversion.date_format or "ISO8601")
     if conversion.kind == "numeric":
         given: dict[str, Any] = {
             "decimal": conversion.decimal.replace(".", ""),
             "unit": conversion.unit,
+            "multiples": MULTIPLES if conversion.multiples else None,
             "missing": [*conversion.missing_values, *(cell for cell in conversion.markers if re.search(r"\d", cell))],
         }
         name = "amounts" if conversion.decorated else "numbers"
@@ -79,15 +88,28 @@ def _stretches(positions: list[int]) -> str:
     return wrapped("[", (f"*range({run[0]}, {run[-1] + 1})" if len(run) > 1 else str(run[0]) for run in runs), "]")
 
 
-def _functions(format_name: str) -> list[str]:
-    """The source of those that Foldwise itself reads this format with."""
+def _readers(format_name: str) -> list[Callable[..., Any]]:
     if format_name == "arff":
-        return [getsource(plain_arff_line)]
+        return [plain_arff_line, with_text_gaps]
+    if format_name == "parquet":
+        return [with_long_numbers, as_written]
     if format_name not in PACKAGES:
         return []
-    from ..data.package_process import read_r, read_stat, with_labels  # slow to import
+    from ..data import package_process as package  # slow to import
 
-    return [getsource(with_labels), getsource(read_r if format_name == "rds" else read_stat)]
+    shared: list[Callable[..., Any]] = [package.with_labels, package.stata_dates]
+    if format_name == "rds":
+        return [*shared, package.r_column, package.r_frame, package.r_labelled, package.r_factor, package.read_r]
+    return [*shared, package.with_dates, package.read_stat]
+
+
+def _functions(format_name: str, conversions: Iterable[Conversion]) -> list[str]:
+    """The source of those that Foldwise itself reads this format and these columns with."""
+    functions = _readers(format_name)
+    if any(how.date_format in PERIODS for how in conversions):
+        functions.append(period_starts)
+    # A script does not import `Any`.
+    return [getsource(function).replace(": Any", "").replace(" -> Any", "") for function in functions]
 
 
 def reading_code(table: Table, problem: Problem, path: str, source: bytes | None) -> str:
@@ -107,8 +129,8 @@ def reading_code(table: Table, problem: Problem, path: str, source: bytes | None
         converted=converted, helpers={code.split("(")[0] for code in converted}, markers=sorted(markers),
         dropped=_stretches(reading.dropped_rows), arff_repairs=ARFF_REPAIRS, zone=ZONE,
         first_short_year=FIRST_SHORT_YEAR, merged=MERGED in reading.assumed,
-        functions=_functions(reading.format), is_package=reading.format in PACKAGES,
+        multiple=MULTIPLE, functions=_functions(reading.format, conversions.values()),
+        stat_options=package_options(reading.format, reading.encoding), is_package=reading.format in PACKAGES,
         labelled=[positions[name] for name in names if name in reading.orders],
         with_commas=[positions[name] for name, how in conversions.items() if how.decimal == ","],
-        encoding="utf_8_sig" if reading.encoding == "utf_8" else reading.encoding,
     )  # fmt: skip

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.questions import Question
 from core.data.samples import SAMPLES
 from core.data.table import ENCODINGS, KINDS, SEPARATORS, ReadOptions
 from core.notices import quoted
@@ -91,6 +92,17 @@ def unread_widgets() -> None:
         if upload := session.desk().unread:
             with st.expander(f"Try reading {quoted(upload.name)} another way", icon=":material/settings:"):
                 _overrides(upload.options, _try_unread, "unread")
+
+
+def question_box(table: OpenTable, question: Question) -> None:
+    """What must be known before anything is learned, with a button for each answer."""
+    with st.container(border=True):
+        st.markdown(f":orange[:material/help:] {question.text}")
+        with st.container(horizontal=True):
+            for number, answer in enumerate(question.answers):
+                action = actions.apply_remedy(table, answer.remedy(question.column, table.source.options))
+                st.button(answer.label, key=f"answer.{number}", on_click=session.act, args=(action,))
+        st.caption("Or correct those cells, and upload the file again.")
 
 
 def _column_type(key: str, kinds: dict[str, str]) -> None:

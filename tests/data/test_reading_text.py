@@ -151,7 +151,7 @@ def test_column_names(text, names):
         (("None", "1", "2", "None"), ["None", "1", "2", "None"], ["numbers-as-labels"]),
         ((*range(11), *["None"] * 5), [*range(11), *[None] * 5], ["none-in-numbers"]),
         (("US", "NA", "DE"), ["US", "NA", "DE"], ["na-label"]),
-        (("Yes", "yes", "no"), ["Yes", "yes", "no"], ["similar-labels"]),
+        (("Yes", "yes", "no"), ["Yes", "Yes", "no"], ["similar-labels"]),
         (("01234", "90210"), ["01234", "90210"], ["codes"]),
         (("12345678901234567891", "12345678901234567892"), ["12345678901234567891", "12345678901234567892"], ["codes"]),
     ],
@@ -192,7 +192,7 @@ def test_doubts_are_voiced(text, code):
     [
         ("v;n\n3.750;1\n4.250;2\n", "ambiguous-number", [3750, 4250]),
         ("v,n\n01/02/2024,1\n03/04/2024,2\n", "ambiguous-date", list(pd.to_datetime(["2024-02-01", "2024-04-03"]))),
-        ("v,n\nyes,1\nYes,2\nyes,3\n", "similar-labels", ["yes"] * 3),
+        ("v,n\nAa,1\nAA,2\nAa,3\n", "similar-labels", ["Aa"] * 3),
         ("v,n\n-200,1\n2,2\n-200,3\n3,5\n", "missing-code", [2, 3]),
         ("v,n\n007,1\n012,2\n", "codes", [7, 12]),
         ("v,n\na,1\nb,2\nTotal,3\n", "footer", ["a", "b", "Total"]),

@@ -83,6 +83,9 @@ def test_pooled_levels_have_a_notice_and_a_way_out():
         ([18, 40, 65, 80, 99], None),
         (range(1, 10), None),
         ([-1, 0, 1], None),
+        ([-3, -1, *range(60)], None),
+        ([95, 96, 97], None),
+        ([-999, *range(-50, 2000, 20)], ("-999",)),
         ([-1, 1], None),
         (range(-5, 6), None),
         (range(-9, 30), None),
@@ -167,16 +170,16 @@ def test_a_running_number_is_left_out_wherever_it_starts(numbers):
 
 
 def test_a_positive_class_that_was_taken_for_a_slip_is_explained():
-    frame = people().assign(y=[*np.resize(["Iran", "Peru"], 298), "Iraq", "Iraq"])
-    with pytest.raises(InputError, match=r"`Iraq` was read as missing.* as categorical"):
-        evaluate(frame, "y", positive="Iraq")
-    kept = evaluate(read_table(frame, kinds={"y": "categorical"}), "y", methods="holdout", positive="Iraq")
+    frame = people().assign(y=[*np.resize(["yes", "no"], 298), "not", "not"])
+    with pytest.raises(InputError, match=r"`not` was read as missing.* as categorical"):
+        evaluate(frame, "y", positive="not")
+    kept = evaluate(read_table(frame, kinds={"y": "categorical"}), "y", methods="holdout", positive="not")
     assert kept.to_dict()["rows"] == 300
 
 
 def test_a_mean_over_classes_is_called_one():
     frame = people()
-    frame.loc[:1, "y"] = "Yes"
+    frame.loc[:1, "y"] = "maybe"
     assert "Recall (mean over 3 classes)" in str(evaluate(frame, "y", methods="kfold", metric="recall"))
 
 
@@ -188,11 +191,14 @@ def test_a_code_in_the_second_table_is_noticed_once(read):
     assert [each.column for each in notices if each.code == "missing-code"] == ["a"]
 
 
-def test_a_series_in_another_order_is_noticed():
+def test_a_series_in_another_order_is_refused():
     frame = people()
-    for y, expected in ((frame.y, False), (frame.y.to_numpy(), False), (frame.y.sort_values(), True)):
-        notices = evaluate(frame[["a", "b"]], y, methods="holdout").notices
-        assert any(each.code == "index-order" for each in notices) == expected
+    features, shuffled = frame[["a", "b"]], frame.y.sort_values()
+    for y in (shuffled, shuffled.to_frame()):
+        with pytest.raises(InputError, match=r"index in another order.*values.loc\[table.index\]"):
+            evaluate(features, y)
+    found = evaluate(features, shuffled.loc[features.index], methods="holdout")
+    assert found.estimates[0].score == evaluate(frame, "y", methods="holdout").estimates[0].score
 
 
 def test_an_unnamed_index_of_dates_is_offered_as_the_time():
