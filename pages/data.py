@@ -69,6 +69,7 @@ def page() -> None:
     workspace = session.draw()
     table = workspace.table
     dataset = workspace.dataset
+    question = table.question
     with st.sidebar:
         reading.source_widgets(workspace)
         roles.role_widgets(table)
@@ -87,9 +88,12 @@ def page() -> None:
     file_line(table)
     if dataset:
         overview(dataset.problem)
+    elif question:
+        reading.question_box(table, question)
     else:
         display.error(table.refusal)
     notices = [*table.waiting_choices, *(dataset.notices if dataset else table.source.table.notices)]
+    notices = [notice for notice in notices if not question or notice.column != question.column]
     notice_box(table, [notice for notice in notices if notice.serious])
     left, right = st.columns(2)
     with left:

@@ -28,6 +28,7 @@ from .inputs import (
     dataset_of,
     has_a_value_for_each_row,
     recipe_of,
+    require_classes,
     second_of,
     several,
     wanted_model,
@@ -238,6 +239,7 @@ def score(
         task = metric_named(metric).task
     spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix)
     spec = replace(spec, task=task or guess_task_of_predictions(table, target, names))
+    require_classes(spec.task, target, positive)
     return Scored.of(arguments.source, spec, View(metric, level), threshold, seed)
 
 

@@ -21,6 +21,7 @@ from .arrays import (
 )
 from .given import Given, with_booleans
 from .positive import plain_yes, positive_class
+from .questions import require_answers
 from .roles import guess_task, unfit_columns
 from .spec import CLASSIFICATION, REGRESSION, Spec
 from .table import Reading, as_labels, is_numeric
@@ -212,6 +213,7 @@ def build_problem(frame: pd.DataFrame, spec: Spec, reading: Reading | None = Non
         raise InputError(
             f"No feature is left to learn from. Choose at least one: the other columns are {others or 'none'}."
         )
+    require_answers(frame, spec, reading)
     rows = usable_rows(frame, spec)
     _require_rows(frame, spec, len(rows))
     if spec.target in reading.conversions and spec.positive in reading.conversions[spec.target].markers:

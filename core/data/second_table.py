@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..notices import InputError, Notice, counted, listed, quoted
-from .alike import read_alike
+from .alike import read_alike, require_plain_amounts, with_labels_of
 from .dataset import Dataset, Source
 from .problem import Problem, problem_like
 from .read import read_bytes
@@ -92,9 +92,11 @@ def second_table(first: Dataset, source: Source) -> SecondTable:
     spec = first.problem.spec
     _require_columns(first.problem, source)
     _require_same_units(first.table, source.table)
-    cells = source.table.frame
     try:
+        source = with_labels_of(first.table, source)
+        cells = source.table.frame
         frame, doubts = read_alike(first, cells, [spec.target, *first.problem.features])
+        require_plain_amounts(first, source.table, frame[spec.target])
         if spec.group in cells and spec.group not in frame:
             frame[spec.group] = cells[spec.group]
         problem = problem_like(first.problem, frame)

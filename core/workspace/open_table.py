@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ..data.dataset import Dataset, Source
 from ..data.problem import build_problem
+from ..data.questions import Question, open_question
 from ..data.second_table import SecondTable, second_table
 from ..data.spec import Spec
 from ..inference.thresholds import Rule
@@ -55,6 +56,11 @@ class OpenTable:
     def refusal(self) -> str:
         """Why nothing can be learned from it as it stands; empty if something can."""
         return self._dataset_or_refusal if isinstance(self._dataset_or_refusal, str) else ""
+
+    @property
+    def question(self) -> Question | None:
+        """What the user must say about the cells of the target or the group, before anything can be learned."""
+        return open_question(self.source.table.frame, self.spec, self.source.table.reading)
 
     @property
     def dataset(self) -> Dataset:

@@ -167,7 +167,8 @@ class ChangeRoles(TableAction):
             roles = roles.with_features(table.source.table.frame, self.added, self.removed)
         changed = replace(table, roles=roles)
         # Clearing the features in order to pick others must be possible; any other dead end is refused.
-        if self.changes and changed.refusal and not table.refusal and changed.spec.features:
+        is_dead_end = changed.refusal and changed.spec.features and not changed.question
+        if self.changes and is_dead_end and not table.refusal:
             raise InputError(f"{changed.refusal} Nothing was changed.")
         return changed
 

@@ -98,7 +98,7 @@ def test_one_class_has_an_accuracy_but_no_auc():
     [
         (SECOND.drop(columns=["age", "ward"]), "missing 2 columns that the model learns from: `age`, `ward`"),
         (SECOND.drop(columns="ill"), "lacks the target `ill`"),
-        (SECOND.assign(ill=SECOND["ill"].str.upper()), "where the first table has only `no`, `yes`"),
+        (SECOND.assign(ill=SECOND["ill"].str[0]), "where the first table has only `no`, `yes`"),
         (SECOND.assign(age="old"), "`age` holds `old`"),
         ("second.csv", "Use read_table"),
     ],

@@ -33,7 +33,7 @@ KEYS: dict[type, str] = {
     Reading: "format encoding separator sheet sheets header skipped width kept_columns dropped_rows decimal_marks "
     "parsed_decimal declared_dates declared_kinds orders value_labels target set_aside packing member conversions "
     "assumed left_out notices",
-    Conversion: "kind decimal decorated unit date_format renamed markers missing_values",
+    Conversion: "kind decimal decorated unit date_format renamed markers missing_values multiples doubts",
     Notice: "code message column remedy serious",
     Remedy: "label reading spec",
     Spec: "target task positive features group group_by_prefix time keep_copies_together impute scale encode",
