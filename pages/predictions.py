@@ -1,5 +1,6 @@
 """Predictions: judge labels, probabilities, scores or amounts that were made elsewhere."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,15 +9,19 @@ import streamlit as st
 from core.charts import models as charts
 from core.data.samples import example_predictions
 from core.data.spec import TASKS
+from core.experiments.scored_columns import PredictionTable
 from core.experiments.scoring import Scoring
-from core.notices import InputError
-from core.predictions.columns import USUAL_THRESHOLD
-from core.predictions.metrics import LABELS, METRICS, metrics_for
+from core.notices import InputError, quoted
+from core.predictions.columns import USUAL_THRESHOLD, with_strays
+from core.predictions.direction import UnknownDirection
+from core.predictions.forms import CHANCES
+from core.predictions.metrics import METRICS, metrics_for
 from core.workspace import questions
-from core.workspace.table_actions import ChooseScored, UploadPredictions
+from core.workspace.open_table import OpenTable
+from core.workspace.prediction_actions import ChoosePercent, ChooseScored, ChooseTruth, FixThreshold, UploadPredictions
 from core.workspace.value import Workspace
 from pages.parts import choosing, reading, scorecard_tabs, session
-from pages.parts.predictions import scoring_of
+from pages.parts.predictions import readable_predictions, scoring_of
 from pages.parts.roles import NO_COLUMN, positive_widget, role_widget
 from pages.server.uploads import uploader
 from pages.widgets import display
@@ -30,7 +35,49 @@ def upload(name: str, data: bytes) -> None:
     session.act(UploadPredictions(name, data))
 
 
-def sidebar(workspace: Workspace, scoring: Scoring | None) -> None:
+def column_widgets(table: OpenTable, predictions: PredictionTable, name: str) -> None:
+    """Draw what can be said of one column of probabilities or scores. A threshold that is in force is always shown."""
+    form = predictions.forms[name]
+    if predictions.could_be_percent(name):
+        bound(
+            st.checkbox,
+            f"{quoted(name)} is in percent",
+            value=form.in_percent,
+            change=lambda new: session.act(ChoosePercent(table.key, name, new)),
+            help="Then 20 is a probability of 0.2, and calibration is judged too. Otherwise it only ranks the rows.",
+        )
+    usual, step = ("None", 1.0)
+    if form.kind == CHANCES:
+        usual, step = (f"{USUAL_THRESHOLD}", 0.05)
+    if form.in_percent and not predictions.has_percent_sign(name):
+        usual, step = (f"{USUAL_THRESHOLD:.0%}", 5.0)
+    bound(
+        st.number_input,
+        f"Threshold for {quoted(name)}",
+        value=table.scored.fixed_thresholds.get(name),
+        change=lambda new: session.act(FixThreshold(table.key, name, new)),
+        format="%g",
+        step=step,
+        placeholder=usual,
+        help="A row is called positive from this value on, for accuracy, recall and their like. This is for a "
+        "threshold that was fixed beforehand; to choose one on these rows, use the Threshold tab.",
+    )
+
+
+def class_widgets(workspace: Workspace, scoring: Scoring | None, asks_direction: bool) -> None:
+    """Draw the positive class, and the controls of each column that speaks for it."""
+    predictions = scoring.predictions if scoring else readable_predictions(workspace)
+    if predictions is None or not predictions.problem.classes:
+        return
+    problem = scoring.dataset.problem if scoring else predictions.problem
+    if asks_direction and problem.assumes_positive:  # show no class, so that either can be picked
+        problem = replace(problem, spec=replace(problem.spec, positive=None))
+    positive_widget(workspace.table.key, problem, "The class that probabilities and scores speak for.")
+    for name in predictions.graded:
+        column_widgets(workspace.table, predictions, name)
+
+
+def sidebar(workspace: Workspace, scoring: Scoring | None, asks_direction: bool) -> None:
     """It works also while nothing can be scored, since it is the way out of that."""
     table = workspace.table
     key = table.key
@@ -47,29 +94,19 @@ def sidebar(workspace: Workspace, scoring: Scoring | None) -> None:
         bound(widget, label, *args, change=change, **options)
 
     uploader("Upload predictions", upload, "A table with the truth in one column, and predictions in others.")
-    role(st.selectbox, "Truth: what really happened", "target", columns, value=spec.target)
+    bound(
+        st.selectbox,
+        "Truth: what really happened",
+        columns,
+        value=None if table.scored.awaits_truth else spec.target,
+        change=lambda name: session.act(ChooseTruth(key, name)) if name else None,
+    )
     scored(st.multiselect, "Predictions", "predictions", others, value=list(table.predictions))
     metrics = {name: METRICS[name].label for name in metrics_for(task)}
     metric = scoring.scorer.metric.name if scoring else table.scored.metric
     scored(st.selectbox, "Metric", "metric", metrics, value=metric if metric in metrics else None)
     with st.container():
-        problem = workspace.dataset.problem if workspace.dataset else None
-        if problem and problem.classes:
-            positive_widget(table.key, problem, "The class that probabilities and scores speak for.")
-        has_positive = problem is not None and problem.positive is not None
-        if has_positive and (scoring is None or scoring.scorer.metric.needs == LABELS):
-            scored(
-                st.number_input,
-                "Threshold",
-                "threshold",
-                value=table.scored.threshold,
-                format="%g",
-                step=0.05,
-                placeholder=f"{USUAL_THRESHOLD} for probabilities",
-                help="A row is called positive from this value on. "
-                "This is for a threshold that was fixed beforehand; "
-                "to choose one on these rows, use the Threshold tab.",
-            )
+        class_widgets(workspace, scoring, asks_direction)
     with st.expander("Groups, task and confidence"):
         help_text = "Rows that share this value, such as one patient's, count as one in the intervals."
         role(st.selectbox, "Group column", "group", [NO_COLUMN, *others], value=spec.group or NO_COLUMN, help=help_text)
@@ -86,8 +123,9 @@ def errors_tab(scoring: Scoring) -> None:
         st.markdown("Ranking scores call no row right or wrong until they have a threshold.")
         return
     column = columns[look_at("Look at", {name: name for name in columns}, COLUMN, width=260)]
-    with st.container(width=420 + 30 * len(scoring.scorer.problem.classes)):
-        display.chart(charts.confusion_matrix(scoring.scorer.problem, column.run), "confusion-matrix")
+    problem = with_strays(scoring.scorer.problem, column)
+    with st.container(width=420 + 30 * len(problem.classes)):
+        display.chart(charts.confusion_matrix(problem, column.run), "confusion-matrix")
 
 
 def numbers_tab(scoring: Scoring) -> None:
@@ -95,7 +133,7 @@ def numbers_tab(scoring: Scoring) -> None:
     display.small_table(scoring.table())
     if scoring.pairs:
         display.small_table(scoring.pair_table())
-        st.caption("Each difference is measured on the same rows. Holm's p allows for testing every pair.")
+        st.caption("Each difference is measured on the rows that both predict. Holm's p allows for testing every pair.")
 
 
 def tabs(workspace: Workspace, scoring: Scoring) -> None:
@@ -142,22 +180,38 @@ def introduction() -> None:
     )
 
 
+def ask(question: str) -> None:
+    """Put a question that only the user can answer, in place of a score."""
+    st.info(question, icon=":material/help:")
+
+
 def page() -> None:
     """From top to bottom."""
     workspace = session.draw()
     session.title_bar("Judge predictions")
     reading.unread_widgets()
+    table = workspace.table
     scoring = None
+    asks_direction = False
     try:
         scoring = scoring_of(workspace)
+    except UnknownDirection as question:
+        asks_direction = True
+        ask(str(question))
     except InputError as error:
         display.error(str(error))
     with st.sidebar:
-        sidebar(workspace, scoring)
+        sidebar(workspace, scoring, asks_direction)
     if scoring:
         show(scoring)
         tabs(workspace, scoring)
-    elif not workspace.table.predictions:
+    elif table.scored.awaits_truth:
+        ask(
+            f"Which column of {quoted(table.source.name)} says what really happened? Pick the **Truth** in the sidebar."
+        )
+    elif not table.predictions:
+        if table.source.upload:
+            ask(f"Which columns predict {quoted(table.spec.target)}? Pick the **Predictions** in the sidebar.")
         introduction()
 
 

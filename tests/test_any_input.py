@@ -174,7 +174,7 @@ def check_compare_models(seed):
         models.slice_bars(board.scorer, diagnostics.slices(board.scorer, entry.run, frame.iloc[:, 0].isna()))
     for card in board.scorecards:
         check_scorecard(card)
-    FinalTest.ask(comparison, comparison.experiment.candidates).completed().mcnemar_table()
+    FinalTest.ask(comparison, comparison.experiment.candidates).completed().pair_table()
     curves.more_data_verdict(
         ErrorAnalysis.ask(comparison, experiment.candidates[0], experiment.metric).completed().curve
     )

@@ -6,6 +6,9 @@ from dataclasses import fields, replace
 from inspect import signature
 from typing import Any, TypeVar
 
+import numpy as np
+import pandas as pd
+
 from ..data.profile import describe_columns
 from ..data.roles import guess_task_of_predictions
 from ..data.spec import Spec
@@ -13,6 +16,7 @@ from ..data.table import Table
 from ..experiments.comparison import Comparison
 from ..experiments.experiment import Candidate
 from ..experiments.model_comparison import ModelComparison
+from ..experiments.scored_columns import PredictionTable
 from ..experiments.search import Search, SearchDesign
 from ..inference.scorer import View
 from ..learning.own import OwnRecipe
@@ -210,6 +214,17 @@ def ask_model_comparison(
     return ModelComparison.ask(dataset, candidates, seed, metric), view, tuple(wanted)
 
 
+def _in_percent(table: pd.DataFrame, names: tuple[str, ...], percent: Any) -> dict[str, bool]:
+    """What `percent` says of each column. True spares those from 0 to 1, unless no column goes higher."""
+    if percent is None:
+        return {}
+    if not isinstance(percent, bool | np.bool_):
+        return dict.fromkeys(names, False) | {column_of(table, name): True for name in several(percent)}
+    highest = {name: pd.to_numeric(table[name], errors="coerce").max() for name in names if name in table}
+    above_one = [name for name, value in highest.items() if value > 1]
+    return dict.fromkeys(above_one or names, bool(percent))
+
+
 def score(
     frame: Any,
     truth: Any,
@@ -217,8 +232,9 @@ def score(
     metric: str | None = None,
     positive: Any = None,
     group: Any = None,
-    threshold: float | None = None,
+    threshold: float | Mapping[Any, float] | None = None,
     *,
+    percent: Any = None,
     task: str | None = None,
     group_by_prefix: bool = False,
     level: float = 0.95,
@@ -238,7 +254,10 @@ def score(
         task = metric_named(metric).task
     spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix)
     spec = replace(spec, task=task or guess_task_of_predictions(table, target, names))
-    return Scored.of(arguments.source, spec, View(metric, level), threshold, seed)
+    if isinstance(threshold, Mapping):
+        threshold = {column_of(table, name): value for name, value in threshold.items()}
+    read = PredictionTable.of(arguments.source, spec, _in_percent(table, names, percent))
+    return Scored.of(read, View(metric, level), threshold, seed)
 
 
 def inspect_table(table: Table, target: str | None = None, **options: Any) -> dict[str, Any]:

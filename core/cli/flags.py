@@ -1,6 +1,9 @@
 """The commands' flags."""
 
 import argparse
+from typing import Any
+
+from typing_extensions import override
 
 from ..data.doubt import CODES
 from ..data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
@@ -31,6 +34,31 @@ READING = (
     "merge_labels",
     "keep_footer",
 )
+
+
+class _Threshold(argparse.Action):
+    """Collects one number for all columns, or a dictionary with a number for each."""
+
+    @override
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
+        column, _, text = values.rpartition("=")
+        try:
+            threshold = float(text)
+        except ValueError:
+            raise argparse.ArgumentError(self, f"give a number or COLUMN=NUMBER, not {values!r}") from None
+        earlier = getattr(namespace, self.dest, {})
+        if not isinstance(earlier, dict) or (earlier and not column):
+            raise argparse.ArgumentError(self, "give one number for all columns, or COLUMN=NUMBER for each")
+        setattr(namespace, self.dest, earlier | {column: threshold} if column else threshold)
+
+
+class _Percent(argparse.Action):
+    """Collects the names of columns, or True if none is named."""
+
+    @override
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
+        earlier = getattr(namespace, self.dest, [])
+        setattr(namespace, self.dest, [*earlier, *values] if values and earlier is not True else True)
 
 
 def _add_file_flags(parser: argparse.ArgumentParser) -> None:
@@ -101,7 +129,14 @@ def _add_score_flags(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
     parser.add_argument("--task", help=" or ".join(TASKS))
     parser.add_argument("--positive", metavar="CLASS", help="the class that probabilities and scores speak for")
-    parser.add_argument("--threshold", type=float, help="call a row positive from here on (0.5 for probabilities)")
+    parser.add_argument(
+        "--threshold", action=_Threshold, metavar="[COLUMN=]VALUE",
+        help="call a row positive from here on (0.5 for probabilities); for all columns, or once for each",
+    )  # fmt: skip
+    parser.add_argument(
+        "--percent", action=_Percent, nargs="*", metavar="COLUMN",
+        help="risks from 0 to 100 are percentages: in these columns or, with none named, in all that pass 1",
+    )  # fmt: skip
     parser.add_argument("--group", metavar="COLUMN", help="rows that share this value count as one")
     parser.add_argument("--group-by-prefix", action="store_true", help="ignore a closing _n in the group column")
     parser.add_argument("--script", metavar="OUT.py", help="write a script that reproduces the scores")

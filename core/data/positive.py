@@ -7,11 +7,15 @@ import numpy as np
 from ..notices import look_up
 from .cells import tidy
 from .table import as_label
+from .words import words_in
 
 _YES_AND_NO = {
     ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"), ("1", "0"), ("1", "-1"), ("+1", "-1"), ("+", "-"),
     ("positive", "negative"), ("pos", "neg"),
 }  # fmt: skip
+_CHANCE_WORDS = {"p", "pr", "prob", "proba", "probability", "chance", "class"}
+_NEGATIONS = {"no", "not", "non"}
+_SAME_MEANING = {"dead": "died", "death": "died", "die": "died", "mortality": "died"}
 
 
 def _are_yes_and_no(yes: str, no: str) -> bool:
@@ -40,3 +44,38 @@ def positive_class(classes: tuple[str, ...], y: np.ndarray, wanted: object) -> s
         return None
     first, second = np.bincount(y, minlength=2)
     return plain_yes(classes) or classes[0 if first < second else 1]
+
+
+def _stems(text: str) -> list[str]:
+    """`fail`, `failed` and `failure` have one stem."""
+    words = (_SAME_MEANING.get(word, word) for word in words_in(text))
+    return [re.sub(r"(?<=\w{4})(ed|ing|ure|al|e|(?<!s)s)$", "", word) for word in words]
+
+
+def _mention(name: str, label: str) -> slice | None:
+    """The words of a name that spell a label."""
+    words, wanted = _stems(name), _stems(label)
+    for start in range(len(words) if wanted else 0):
+        found = slice(start, start + len(wanted))
+        if words[found] != wanted:
+            continue
+        # The 1 of `model 1` and the no of `risk_no_age` are no classes, but those of `p_1` and `prob_no` are.
+        is_short = len(label) <= 2 or not any(map(str.isalpha, label))
+        if not is_short or (start > 0 and words[start - 1] in _CHANCE_WORDS and found.stop == len(words)):
+            return found
+    return None
+
+
+def class_in_name(classes: tuple[str, ...], name: str) -> str | None:
+    """The class that a column's name speaks of: `passed` for `p_passed`, and the other class for `p_not_passed`."""
+    mentions = {label: found for label in classes if (found := _mention(name, label))}
+    if not mentions:
+        return None
+    label, longest = max(mentions.items(), key=lambda mention: mention[1].stop - mention[1].start)
+    # `not spam` holds `spam`, but `spam_or_ham` speaks of both.
+    others = [found for other, found in mentions.items() if other != label]
+    if any(found == longest or found.start < longest.start or found.stop > longest.stop for found in others):
+        return None
+    if not _NEGATIONS.intersection(words_in(name)[: longest.start][-1:]):
+        return label
+    return classes[1 - classes.index(label)] if len(classes) == 2 else None

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from .identifiers import FEWEST_TIES, is_serial_number, names_a_number
 from .spec import CLASSIFICATION, REGRESSION
 from .table import arrow_text, is_numeric, kind_of, label_kind
 
@@ -14,18 +15,23 @@ _TARGET_NAME = re.compile(
     r"target|class|label|y|outcome|response|diagnosis|survived|species|churn|status|default", re.I
 )
 _SUBJECTS = "subject|subj|patient|participant|respondent|student|person|user|customer|client|speaker|animal"
+_NUMBERED = f"{_SUBJECTS}|pat|pt|patienten|employee|member|account|row|sample|record|case|order"
 _ID_NAME = re.compile(
-    rf"(?i:(.*[\W_])?(id|uuid)|subject|subj|patient|participant|index"
-    rf"|({_SUBJECTS}|row|sample|record|case|order)[\W_]*(id|no\.?|nr\.?|num|number|code|key|index|#)"
+    rf"(?i:(.*[\W_])?(id|uuid|mrn|ssn)|subject|subj|patient|participant|index|seqn|usubjid|id[\W_]*({_NUMBERED})"
+    rf"|({_NUMBERED}|id|nhs|medical[\W_]*record)[\W_]*(id|no\.?|nr\.?|nbr|num|number|nummer|code|key|index|#)"
     r"|unnamed: \d+|row ?names?|__index_level_\d__)|.*[a-z]I[dD]"
 )
 _DATE_NAME = re.compile(r"(?<![a-z])(date|datum|timestamp|dt)(?![a-z])|(date|day)$", re.I)
 _YEARS_NAME = re.compile(r"(?<![a-z])(year|yr|age)s?(?![a-z])", re.I)  # a table may have one row for each
 _SUBJECT_NAME = re.compile(_SUBJECTS, re.I)
-_TRUTH_NAME = re.compile(r"(.*[\W_])?(true|truth|actual|observed|real|gold)([\W_].*)?", re.I)
-_PREDICTION_NAME = re.compile(r"pred|prob|score|risk|forecast|model|(?<![a-z])p(?![a-z])|hat$", re.I)
-_FEW_COLUMNS = 6
-_FIRST_ROWS = 50
+# A bare `weight` is more often a body's or a car's. The last line holds the names that large surveys use.
+_WEIGHT_NAME = re.compile(
+    r"(sample|sampling|samp|survey|svy|case|row|obs|observation|instance|example|class|design|frequency|freq"
+    r"|probability|propensity|ipw|iptw|importance|post[\W_]*strat(ification)?)[\W_]*(weight|wght|wgt|wt)s?"
+    r"|ipw|iptw|ipcw|pweight|dweight|anweight|pspwght|fnlwgt|perwt|hhwt|wtssall|wt(mec|int)[24]yr",
+    re.I,
+)
+_FIRST_ROWS = 200
 
 
 def names_a_subject(name: str) -> bool:
@@ -44,6 +50,11 @@ def is_whole(column: pd.Series) -> bool:
 def is_day_count(frame: pd.DataFrame, name: str) -> bool:
     """Dates that lost their format: a spreadsheet's 45296, a Unix time, or 20240105."""
     return bool(_DATE_NAME.search(name)) and is_numeric(frame[name]) and frame[name].min() > 20_000
+
+
+def is_row_weight(frame: pd.DataFrame, name: str) -> bool:
+    """Whether a column says how much each row counts, as `sample_weight` does. It is often made from the target."""
+    return bool(_WEIGHT_NAME.fullmatch(name)) and is_numeric(frame[name]) and not (frame[name] < 0).any()
 
 
 def guess_target(frame: pd.DataFrame) -> str:
@@ -76,28 +87,6 @@ def guess_task_of_predictions(frame: pd.DataFrame, truth: str, predictions: Sequ
     return REGRESSION if has_amounts and could_be_either_task(frame[truth]) else guess_task(frame[truth])
 
 
-def guess_truth(frame: pd.DataFrame) -> str:
-    """In a table of predictions: the column named like the truth, or else the plainest one not named like them."""
-    for pattern in (_TRUTH_NAME, _TARGET_NAME):
-        if named := [name for name in frame if pattern.fullmatch(name)]:
-            return named[0]
-    usable = [name for name in frame if unfit_as_feature(frame, name) is None] or list(frame.columns)
-    return min(usable, key=lambda name: (bool(_PREDICTION_NAME.search(name)), frame[name].nunique()))
-
-
-def guess_predictions(frame: pd.DataFrame, truth: str) -> tuple[str, ...]:
-    """Of the columns that could predict the truth: those named like predictions or, in a narrow table, all."""
-
-    def could_predict(name: str) -> bool:
-        if name == truth or names_a_subject(name) or unfit_as_feature(frame, name):
-            return False
-        return is_numeric(frame[name]) or bool(frame[name].dropna().isin(frame[truth]).all())
-
-    possible = [name for name in frame if could_predict(name)]
-    named = [name for name in possible if _PREDICTION_NAME.search(name)]
-    return tuple(named or (possible if frame.shape[1] <= _FEW_COLUMNS else ()))[:_FEW_COLUMNS]
-
-
 def _are_measures(first: np.ndarray, rows: int) -> np.ndarray:
     """For each column, whether its first numbers already clear it, which spares counting its distinct values."""
     first = np.sort(np.where(np.isfinite(first), first, np.nan), axis=0)
@@ -105,7 +94,8 @@ def _are_measures(first: np.ndarray, rows: int) -> np.ndarray:
     highest = np.fmax.reduce(first, axis=0)
     has_fractions = (first > np.floor(first)).any(axis=0)
     has_repeats = (first[1:] == first[:-1]).any(axis=0)
-    numbers_no_rows = (lowest < 10_000) & (has_repeats | (highest - lowest > 1.5 * rows))
+    is_sparse = highest - lowest > max(1.5 * rows, rows**2 / (2 * FEWEST_TIES))
+    numbers_no_rows = (lowest < 10_000) & (has_repeats | is_sparse)
     return (lowest < highest) & (has_fractions | numbers_no_rows)
 
 
@@ -116,7 +106,8 @@ def _has_repeating_labels(column: pd.Series) -> bool:
 
 
 def _is_suspect(frame: pd.DataFrame, name: str) -> bool:
-    return names_a_subject(name) or _is_unnamed(frame, name)
+    is_telling = names_a_subject(name) or names_a_number(name) or bool(_WEIGHT_NAME.fullmatch(name))
+    return is_telling or _is_unnamed(frame, name)
 
 
 def counts_rows(column: pd.Series) -> bool:
@@ -143,7 +134,7 @@ def _is_unnamed(frame: pd.DataFrame, name: str) -> bool:
 
 
 def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
-    """Why a column is left out by default (empty, constant, date, row-number, id-like, free-text), if it is."""
+    """Why a column is left out by default (empty, constant, date, weight, row-number, id-like, free-text)."""
     column = frame[name]
     kind = kind_of(column)
     if kind == "numeric" and not _is_suspect(frame, name):
@@ -158,12 +149,16 @@ def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
         return "constant"
     if kind == "date":
         return "date"
+    if is_row_weight(frame, name):
+        return "weight"
     whole = is_whole(column)
     if _is_row_number(frame, name):
         return "row-number"
     if (whole or kind != "numeric") and _ID_NAME.fullmatch(name) and distinct > min(10, filled - 1):
         return "id-like"
     if whole and name == "column_0" and distinct > max(30, 0.9 * filled) and column.min() >= 10_000:
+        return "id-like"
+    if whole and distinct >= 0.98 * filled and is_serial_number(column, is_first=name == frame.columns[0]):
         return "id-like"
     if kind != "text":
         return None

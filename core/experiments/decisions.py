@@ -50,7 +50,12 @@ class Decision:
         """Where the model cuts by itself."""
         if self.card.threshold is not None:
             return self.card.threshold
-        return 0.5 if self.card.has_probabilities else 0.0
+        if self.card.has_probabilities:
+            return 0.5
+        # A margin changes sides at 0. A score of points has no such place, so its slider starts in the middle.
+        candidates = self.card.cuts.candidates
+        is_margin = "accuracy" in self.card.metrics or candidates[0] < 0 < candidates[-1]
+        return 0.0 if is_margin else float(candidates[len(candidates) // 2])
 
     @cached_property
     def threshold(self) -> float:
@@ -135,8 +140,11 @@ class Decision:
                 f"{naive:.3g} for each of these rows, or {corrected:.3g} corrected for the choice."
             )
         if rule.way == BY_RECALL:
-            return f"That is the highest threshold that reaches a recall of {100 * rule.recall:g}% on these rows."
-        return "It was set by hand." if rule.is_set else "No threshold has been chosen."
+            goal = f"a recall of {100 * rule.recall:g}% on these rows"
+            return f"Of the {len(self.card.cuts.candidates)} thresholds tried, that is the highest to reach {goal}."
+        if rule.is_set:
+            return "It was set by hand."
+        return "No threshold has been chosen." if self.card.threshold is None else "It was fixed beforehand."
 
     def sentence(self) -> str:
         """The rule and its reason, in Markdown."""

@@ -1,8 +1,7 @@
 """One look at the test set: models refitted on all the other rows, and scored on it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,15 +11,20 @@ from ..data.dataset import Dataset
 from ..inference import splitting
 from ..inference.doubts import doubts_about
 from ..inference.estimate import Estimate
-from ..inference.fixed import estimates_of
-from ..inference.paired import disagreement, holm, mcnemar, show_p
+from ..inference.fixed import estimates_of, gaps_between, on_rows
+from ..inference.paired import holm
 from ..inference.scorer import Scorer, View
+from ..inference.thresholds import Cuts, Rule
+from ..predictions.metrics import LABELS
 from ..predictions.run import Run
 from ..resampling.plan import Plan, fixed
 from ..running.fits import Cache, Cost, Request, cost_of, run_all
 from ..running.runner import Runner
+from .decisions import decisions_for
 from .experiment import Candidate, NoDesign
+from .leaderboard import Leaderboard
 from .result import ExperimentResult, require_some_fit
+from .scoring import gap_cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,7 @@ class FinalTest(ExperimentResult[NoDesign]):
 
     runs: tuple[Run, ...] = ()
     guarded: bool = True  # a look from an older workspace file keeps the textbook interval that it showed
+    thresholds: dict[int, float] = field(default_factory=dict)  # that it is read at, by the candidates' positions
 
     @classmethod
     def ask(cls, origin: ExperimentResult[Any], candidates: Sequence[Candidate]) -> Self:
@@ -70,9 +75,48 @@ class FinalTest(ExperimentResult[NoDesign]):
 
     def covers(self, wanted: "FinalTest") -> bool:
         """Whether it holds all that `wanted` would find, so that no further look is needed."""
-        own, other = self.experiment, wanted.experiment
-        same_rows = own.dataset.is_same_as(other.dataset) and own.rows.fingerprint == other.rows.fingerprint
-        return same_rows and all(recipe in own.recipes for recipe in other.recipes)
+        recipes = self.experiment.recipes
+        return self._shares_test_set(wanted) and all(recipe in recipes for recipe in wanted.experiment.recipes)
+
+    def _shares_test_set(self, result: ExperimentResult[Any]) -> bool:
+        own, other = self.experiment, result.experiment
+        return own.dataset.is_same_as(other.dataset) and own.rows.fingerprint == other.rows.fingerprint
+
+    def at_thresholds(self, board: Leaderboard | None, rules: Mapping[str, Rule]) -> Self:
+        """The same look, with each model cut at the threshold that was chosen for it on the board's folds."""
+        # With another test set, those folds would hold rows of this one.
+        if board is None or not self._shares_test_set(board.comparison):
+            return self
+        compared = board.comparison.experiment.recipes
+        chosen = [(compared[each.card.position], each.threshold) for each in decisions_for(board.by_rule, rules)]
+        thresholds = {
+            position: threshold
+            for position, own in enumerate(self.experiment.recipes)
+            for recipe, threshold in chosen
+            if recipe == own
+        }
+        runs = list(self.runs)
+        for position, threshold in thresholds.items():
+            runs[position] = Cuts(self.scorer(View()), runs[position]).at(threshold)
+        return replace(self, runs=tuple(runs), thresholds=thresholds)
+
+    def names(self, view: View) -> list[str]:
+        """Each candidate's name and, where the metric depends on it, its chosen threshold."""
+        names = [candidate.name for candidate in self.experiment.candidates]
+        if self.scorer(view).metric.needs == LABELS:
+            for position, threshold in self.thresholds.items():
+                names[position] += f", cut at {threshold:g}"
+        return names
+
+    def notes(self, view: View) -> list[str]:
+        """What to bear in mind of its scores, in Markdown."""
+        notes = list(dict.fromkeys(each.caveat for each in self.estimates(view) if each.caveat))
+        if self.thresholds and self.scorer(view).metric.needs == LABELS:
+            notes.append(
+                "The cuts are those of the Threshold tab, chosen on the other rows. One that is moved to suit these "
+                "scores makes them optimistic."
+            )
+        return notes
 
     def narrowed_to(self, wanted: "FinalTest") -> Self:
         """The same look, with only the candidates of `wanted`, which it covers."""
@@ -93,8 +137,7 @@ class FinalTest(ExperimentResult[NoDesign]):
         """As `score` would give it for the tested rows."""
         if not self.guarded or scorer.problem.time is not None:
             return splitting.holdout(scorer, run)
-        scorer = replace(scorer, problem=scorer.problem.subset(run.rows))
-        run = Run((replace(run.blocks[0], rows=np.arange(len(run.rows))),))
+        scorer, (run,) = on_rows(scorer, [run], run.rows)
         (estimate,) = estimates_of(scorer, [run])
         doubts = doubts_about(scorer, run) if estimate.interval else []
         return replace(estimate, caveat=" ".join(f"Only a rough guide, since {doubt.brief}." for doubt in doubts))
@@ -103,22 +146,15 @@ class FinalTest(ExperimentResult[NoDesign]):
         """Of every candidate."""
         return {f"model {number}": estimate for number, estimate in enumerate(self.estimates(View(level=level)), 1)}
 
-    def mcnemar_table(self) -> pd.DataFrame:
-        """For regression, and with groups, the same test counts who errs less on each unit: a sign test."""
-        candidates = self.experiment.candidates
-        pairs = list(combinations(range(len(candidates)), 2))
-        counts = [disagreement(self.experiment.problem, self.runs[first], self.runs[second]) for first, second in pairs]
-        exact = [mcnemar(*count) for count in counts]
+    def pair_table(self, view: View = View()) -> pd.DataFrame:  # noqa: B008 (it is frozen)
+        """Every two candidates, tested on the view's metric as `score` would test them."""
+        scorer = self.scorer(view)
+        names = self.names(view)
+        gaps = gaps_between(scorer, self.runs)
+        adjusted = holm([np.nan_to_num(gap.p, nan=1) for gap in gaps.values()])
         return pd.DataFrame(
-            {
-                "Model": candidates[first].name,
-                "Against": candidates[second].name,
-                "Only it does better": wins,
-                "Only the other": losses,
-                "Exact p": show_p(p),
-                "Holm p": show_p(adjusted),
-            }
-            for (first, second), (wins, losses), p, adjusted in zip(pairs, counts, exact, holm(exact))
+            {"Model": names[first], "Against": names[second]} | gap_cells(gap, p, scorer.metric, view.level)
+            for ((first, second), gap), p in zip(gaps.items(), adjusted)
         )
 
 

@@ -31,7 +31,7 @@ def _lacking(metric: Metric) -> str:
 
 
 def scorecard_table(cards: Sequence[Scorecard]) -> pd.DataFrame:
-    """A line for each metric, and a column for each model. They must be about the same rows."""
+    """A line for each metric, and a column for each model. The baseline is that of the first one's rows."""
     rows = []
     for name, metric in METRICS.items():
         if lines := [card.lines[name] for card in cards if name in card.lines]:
@@ -83,8 +83,11 @@ def scorecard_notes(cards: Sequence[Scorecard]) -> list[str]:
     notes += notes_on((line.metric.label, line) for line in lines)
     if lacking := [line.metric.label for line in lines if np.isnan(line.baseline) and line.metric.ideal is None]:
         notes.append(f"The baseline gives every row one class, so it has no {in_words(dict.fromkeys(lacking))}.")
+    is_uneven = len({len(card.scorer.problem) for card in cards}) > 1
     for card in cards:
-        remarks = filter(None, [card.caveat, *(notice.message for notice in card.notices)])
+        rows = f"Scored on {len(card.scorer.problem):,} rows." if is_uneven else ""
+        cut = "" if card.threshold is None else f"Figures such as recall are at the threshold {card.threshold:g}."
+        remarks = filter(None, [rows, cut, card.caveat, *(notice.message for notice in card.notices)])
         notes += [f"{quoted(card.name)}: {remark}" if len(cards) > 1 else remark for remark in remarks]
     return notes
 

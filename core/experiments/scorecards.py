@@ -9,12 +9,12 @@ import numpy as np
 from ..inference import splitting
 from ..inference.bbc_cv import bbc_cv, rescored
 from ..inference.estimate import Estimate
-from ..inference.fixed import estimates_of
+from ..inference.fixed import estimates_of, on_rows
 from ..inference.methods import METHODS, Method
 from ..inference.recommended import RECOMMENDABLE
 from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer, View
-from ..predictions.columns import Column
+from ..predictions.columns import Column, for_the_other_class
 from ..predictions.metrics import metrics_for
 from ..predictions.run import Run
 from .external import EXTERNAL
@@ -74,13 +74,17 @@ def _of_fixed(run: Run, seed: int, scorer: Scorer) -> Estimate:
     return estimates_of(scorer, [run], seed)[0]
 
 
-def of_column(
-    scorer: Scorer, column: Column, seed: int, position: int = 0, threshold: float | None = None
-) -> Scorecard:
-    """On the metrics that its kind of predictions allows."""
+def of_column(scorer: Scorer, column: Column, seed: int, position: int = 0) -> Scorecard:
+    """On its own rows, and on the metrics that its kind of predictions allows."""
+    run = column.run
+    if len(run.rows) < len(scorer.problem):
+        scorer, (run,) = on_rows(scorer, [run], run.rows)
+    threshold = column.threshold
+    if threshold is not None and column.is_turned:
+        threshold = float(for_the_other_class(np.array(threshold), column.form))
+    estimate = partial(_of_fixed, run, seed)
     metrics = column.metrics(scorer.problem)
-    estimate = partial(_of_fixed, column.run, seed)
-    return Scorecard(column.name, scorer, column.run, metrics, estimate, position=position, threshold=threshold)
+    return Scorecard(column.name, scorer, run, metrics, estimate, position=position, threshold=threshold)
 
 
 def of_leaderboard(board: "Leaderboard") -> dict[int, Scorecard]:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
+from ..data.arrays import FEWEST_ROWS
 from ..predictions.outcomes import placements
-from ..predictions.run import Run
+from ..predictions.run import Block, Run
 from ..resampling.plan import unit_noun
 from . import guards, intervals, splitting
 from .estimate import Estimate
@@ -30,6 +32,31 @@ class Gap:
     high: float
     p: float
     test: str
+    rows: int = 0  # that it was measured on
+
+
+def on_rows(scorer: Scorer, runs: Sequence[Run], rows: np.ndarray) -> tuple[Scorer, list[Run]]:
+    """The scorer and the runs as if the problem had only these rows. Each run is one split, and predicts them all."""
+    narrowed = []
+    for run in runs:
+        part = run.outcomes(scorer.problem).take(pd.Index(run.rows).get_indexer(rows))
+        block = Block(np.array([len(rows)]), np.arange(len(rows)), part.predicted, part.scores, margins=part.margins)
+        narrowed.append(Run((block,)))
+    return replace(scorer, problem=scorer.problem.subset(rows)), narrowed
+
+
+def counts_negative_calls(scorer: Scorer) -> bool:
+    """Whether the metric takes every row that is not called positive to be called the other of two classes."""
+    return scorer.metric.name in ("specificity", "npv") and len(scorer.problem.classes) == 2
+
+
+def _as_counted(scorer: Scorer, run: Run) -> Run:
+    """A label that is neither of two classes must not pass for a negative call."""
+    if not counts_negative_calls(scorer):
+        return run
+    (block,) = run.blocks
+    assert scorer.problem.positive is not None
+    return Run((replace(block, predicted=np.where(block.predicted > 1, scorer.problem.positive, block.predicted)),))
 
 
 def _uses_delong(scorer: Scorer) -> bool:
@@ -109,6 +136,7 @@ def _auc(scorer: Scorer, run: Run) -> Estimate:
 
 def estimates_of(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> list[Estimate]:
     """Wilson for a share of independent rows, DeLong for their AUC, and otherwise resampling. Each run is one split."""
+    runs = [_as_counted(scorer, run) for run in runs]
     if _uses_delong(scorer):
         return [_auc(scorer, run) for run in runs]
     if scorer.problem.groups is None and splitting.is_one_proportion(scorer):
@@ -166,8 +194,8 @@ def _mcnemar(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
     return Gap(difference, low, high, mcnemar(only_first, only_second), "McNemar")
 
 
-def gaps_between(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> dict[tuple[int, int], Gap]:
-    """For every two runs, by their positions, the earlier first."""
+def _gaps_on_all_rows(scorer: Scorer, runs: Sequence[Run], seed: int) -> dict[tuple[int, int], Gap]:
+    runs = [_as_counted(scorer, run) for run in runs]
     scores = [float(run.scores(scorer.problem, scorer.metric)[0]) for run in runs]
     pairs = list(combinations(range(len(runs)), 2))
     if _uses_delong(scorer) or _uses_mcnemar(scorer) or not pairs:
@@ -184,3 +212,19 @@ def gaps_between(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> dict[tup
         gap = _from_error(scorer, scores[a] - scores[b], error, size, size, errors.name)
         gaps[a, b] = gap if np.isfinite(gap.difference + error) else replace(gap, p=np.nan)
     return gaps
+
+
+def _gap_on_shared_rows(scorer: Scorer, first: Run, second: Run, seed: int) -> Gap:
+    rows = np.intersect1d(first.rows, second.rows)
+    if len(rows) < FEWEST_ROWS:
+        return Gap(np.nan, np.nan, np.nan, np.nan, "none", len(rows))
+    return replace(_gaps_on_all_rows(*on_rows(scorer, [first, second], rows), seed)[0, 1], rows=len(rows))
+
+
+def gaps_between(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> dict[tuple[int, int], Gap]:
+    """For every two runs, by their positions, the earlier first. Each gap is measured on the rows that both predict."""
+    rows = runs[0].rows
+    if all(np.array_equal(run.rows, rows) for run in runs):
+        gaps = _gaps_on_all_rows(*on_rows(scorer, runs, rows), seed)
+        return {pair: replace(gap, rows=len(rows)) for pair, gap in gaps.items()}
+    return {(a, b): _gap_on_shared_rows(scorer, runs[a], runs[b], seed) for a, b in combinations(range(len(runs)), 2)}

@@ -89,7 +89,9 @@ class Cuts:
         """Rising, from one that calls every row positive to one that calls none."""
         scale = 10.0**self.decimals
         steps = np.floor(landmarks(self._actual, self.scores) * scale)
-        return np.unique(np.r_[steps[0] - 1, steps, steps[-1] + 1] / scale).round(self.decimals)
+        # Rounding may lift the first step above the lowest score, which only then needs a step below it.
+        below = [steps[0] - 1] if steps[0] / scale > self.scores.min() else []
+        return np.unique(np.r_[below, steps, steps[-1] + 1] / scale).round(self.decimals)
 
     @cached_property
     def _sums(self) -> Sums:
@@ -113,7 +115,7 @@ class Cuts:
         assert positive is not None
         predicted = np.where(self.scores >= threshold, positive, 1 - positive)
         scores = self.run.outcomes(self.scorer.problem).scores
-        return Run((Block(self.run.sizes, self.run.rows, predicted, scores),))
+        return Run((Block(self.run.sizes, self.run.rows, predicted, scores, margins=self.run.margins),))
 
     def _picks(self, goal: Rule | Metric, confusions: np.ndarray) -> np.ndarray:
         """The position of the candidate that serves the goal best on these rows."""

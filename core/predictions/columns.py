@@ -6,143 +6,109 @@ import numpy as np
 import pandas as pd
 
 from ..data.problem import Problem
-from ..data.table import as_labels, is_date, is_numeric
+from ..data.table import as_labels, is_numeric
 from ..notices import InputError, listed, quoted
+from .forms import AMOUNTS, CHANCES, CLASSES, SCORES, Form
 from .metrics import LABELS, METRICS, PROBABILITIES, RANKING, Metric, metrics_for
 from .run import Block, Run
 
 USUAL_THRESHOLD = 0.5
-AMOUNTS, CLASSES, CHANCES, SCORES = "amounts", "labels", "probabilities", "ranking scores"
-
-_AS_NUMBER = {"True": "1", "False": "0"}
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One model's predictions."""
+    """One model's predictions. Its run holds only the rows that it has a value for."""
 
     name: str
-    kind: str  # what its cells were taken for
+    form: Form
     run: Run
-    threshold: float | None = None  # from which a row is called positive, if the metric asks for that
-    in_percent: bool = False  # the file wrote its probabilities with a % sign
-    has_decisions: bool = True  # False for ranking scores with no threshold
+    threshold: float | None = None  # as the user fixed it, on the scale of `form.values`
+    is_turned: bool = False  # its values speak for the class that is not positive
+
+    @property
+    def cut(self) -> float | None:
+        """The value from which a row is called the class that the column speaks for, if there is one."""
+        if self.threshold is None and self.form.kind == CHANCES:
+            return USUAL_THRESHOLD
+        return self.threshold
+
+    @property
+    def has_decisions(self) -> bool:
+        """Whether it calls each row a class or an amount, as ranking scores with no threshold do not."""
+        return self.form.kind != SCORES or self.threshold is not None
 
     def metrics(self, problem: Problem) -> list[str]:
         """Those that it can be scored on. Labels could be read as a ranking, but only as a very coarse one."""
-        gives = {CHANCES: PROBABILITIES, SCORES: RANKING}.get(self.kind, LABELS)
+        gives = {CHANCES: PROBABILITIES, SCORES: RANKING}.get(self.form.kind, LABELS)
         names = metrics_for(problem.task, gives)
         return [name for name in names if self.has_decisions or METRICS[name].needs != LABELS]
 
 
-def _class_numbers(problem: Problem, cells: pd.Series) -> np.ndarray:
-    """-1 where a cell is no class."""
-    codes, distinct = pd.factorize(cells)
-    labels = as_labels(pd.Series(distinct))
-    if set(problem.classes) == set(_AS_NUMBER.values()):
-        labels = labels.replace(_AS_NUMBER)
-    return pd.Index(problem.classes).get_indexer(labels)[codes]
+def for_the_other_class(values: np.ndarray, form: Form) -> np.ndarray:
+    """What probabilities or scores for one of two classes say of the other."""
+    return 1 - values if form.kind == CHANCES else -values
 
 
-def as_predictions(problem: Problem, cells: pd.Series, unit: str) -> pd.Series:
-    """Numbers that are held as text become numbers, and a class's percentage its probability."""
-    if cells.dtype == "str" and (_class_numbers(problem, cells) < 0).any():
-        numbers = pd.to_numeric(cells, errors="coerce")
-        cells = numbers if np.isfinite(numbers).all() else cells
-    return cells / 100 if unit == "%" and problem.classes and is_numeric(cells) else cells
-
-
-def against_the_rest(problem: Problem, columns: list[pd.Series]) -> tuple[Problem, list[pd.Series]]:
-    """One class's probabilities say nothing of the others, so with such a column those become one class."""
-    if len(problem.classes) <= 2 or problem.positive is None:
-        return problem, columns
-    numbers = [_class_numbers(problem, cells) for cells in columns]
-    if not any(is_numeric(cells) and (found < 0).any() for cells, found in zip(columns, numbers)):
-        return problem, columns
+def against_the_rest(problem: Problem) -> Problem:
+    """One class's probabilities say nothing of the others, so those become one class."""
     classes = (f"not {problem.spec.positive}", str(problem.spec.positive))
-    relabelled = []
-    for cells, found in zip(columns, numbers):
-        labels = pd.Series(np.where(found == problem.positive, classes[1], classes[0]), cells.index, name=cells.name)
-        relabelled.append(labels if (found >= 0).all() else cells)
-    return replace(problem, y=(problem.y == problem.positive).astype(np.int16), classes=classes), relabelled
+    return replace(problem, y=(problem.y == problem.positive).astype(np.int16), classes=classes)
 
 
-def kind_of_predictions(problem: Problem, cells: pd.Series) -> str:
-    """From its values alone. Refuses a column that cannot predict this truth."""
-    name = quoted(cells.name)
-    truth = quoted(problem.spec.target)
-    if is_date(cells) or not (problem.classes or is_numeric(cells)):
-        raise InputError(
-            f"{name} holds {quoted(cells.iloc[0])}, which is no prediction of {truth}. Choose another column."
-        )
-    if not problem.classes:
-        return AMOUNTS
-    is_unknown = _class_numbers(problem, cells) < 0
-    if not is_unknown.any():
-        return CLASSES
-    if is_numeric(cells) and len(problem.classes) == 2:
-        return CHANCES if cells.between(0, 1).all() else SCORES
-    remedy = (
-        "With more than two classes, give the predicted class, or name the positive class that these numbers are for."
-        if is_numeric(cells)
-        else "Spell the classes alike."
-    )
-    raise InputError(
-        f"{name} holds {listed(as_labels(cells[is_unknown]).unique(), 4)}, which {truth} lacks: its labels are "
-        f"{listed(problem.classes)}. {remedy}"
-    )
+def with_strays(problem: Problem, column: Column) -> Problem:
+    """The problem with one more class for a column's labels that the truth lacks, so that a matrix can show them."""
+    strays = column.form.strays
+    if not strays:
+        return problem
+    return replace(problem, classes=(*problem.classes, strays[0] if len(strays) == 1 else "(others)"))
 
 
-def _gives(problem: Problem, cells: pd.Series, kind: str) -> int:
-    if kind == CHANCES:
-        return PROBABILITIES
-    return RANKING if is_numeric(cells) and len(problem.classes) == 2 else LABELS
-
-
-def _require_usable(problem: Problem, cells: pd.Series, kind: str, metric: Metric, threshold: float | None) -> None:
-    name = quoted(cells.name)
-    if kind == SCORES and (metric.needs == PROBABILITIES or (metric.needs == LABELS and threshold is None)):
-        stray = listed(as_labels(cells[~cells.between(0, 1)].drop_duplicates().head(3)))
-        outside = f"{name} runs from {cells.min():g} to {cells.max():g}, and probabilities lie between 0 and 1"
-        if metric.needs == PROBABILITIES:
+def require_usable(problem: Problem, values: pd.Series, form: Form, metric: Metric, threshold: float | None) -> None:
+    """Refuse a column that does not give what the metric needs."""
+    name = quoted(values.name)
+    if form.kind == CLASSES:
+        can_rank = is_numeric(values) and len(problem.classes) == 2 and not form.strays
+        if metric.needs > (RANKING if can_rank else LABELS):
+            needed = "probabilities" if metric.needs == PROBABILITIES else "probabilities or scores"
             raise InputError(
-                f"{metric.label} needs probabilities. {outside}. Correct values such as {stray}, divide percentages by "
-                "100, or judge it as a ranking score by `roc-auc`."
+                f"{metric.label} needs {needed}, and {name} holds only labels. Choose another column, or a metric "
+                "such as `accuracy`."
             )
-        raise InputError(
-            f"{outside}. Nor does it hold only the labels of {quoted(problem.spec.target)}, {listed(problem.classes)}. "
-            f"Correct values such as {stray}. If it is a score, give a threshold, or choose the metric `roc-auc`."
-        )
-    if metric.needs > _gives(problem, cells, kind):
-        needed = "probabilities" if metric.needs == PROBABILITIES else "probabilities or scores"
-        raise InputError(
-            f"{metric.label} needs {needed}, and {name} holds only labels. Choose another column, or a metric such as "
-            "`accuracy`."
-        )
+    if form.kind != SCORES or metric.needs == RANKING or (metric.needs == LABELS and threshold is not None):
+        return
+    if form.bands:
+        cause = f"{name} holds bands of risk, which count as 1 ({quoted(form.bands[0])}) to {len(form.bands)}."
+    else:
+        strays = listed(as_labels(values[~values.between(0, 1)].drop_duplicates().head(3)))
+        cause = f"{name} holds values such as {strays}, and probabilities lie between 0 and 1."
+        if values.between(0, 100).all():
+            cause += " If they are percentages, say so with `percent`."
+    if metric.needs == PROBABILITIES:
+        raise InputError(f"{metric.label} needs probabilities. {cause} A ranking score can be judged by `roc-auc`.")
+    raise InputError(
+        f"{metric.label} needs a class for each row. {cause} For a ranking score, give a threshold, or choose the "
+        "metric `roc-auc`."
+    )
 
 
-def read_column(problem: Problem, cells: pd.Series, metric: Metric, threshold: float | None) -> Column:
-    """`cells` are those of the problem's rows. Probabilities and scores speak for the positive class."""
-    kind = kind_of_predictions(problem, cells)
-    _require_usable(problem, cells, kind, metric, threshold)
-    cut = None
+def read_column(problem: Problem, values: pd.Series, form: Form, threshold: float | None, is_turned: bool) -> Column:
+    """`values` are indexed by their positions among the problem's rows."""
+    column = Column(str(values.name), form, Run(()), threshold, is_turned)
+    classes = len(problem.classes)
     scores = None
-    if kind == AMOUNTS:
-        predicted = cells.to_numpy(float)
-    elif kind == CLASSES:
-        predicted = _class_numbers(problem, cells)
-        scores = np.eye(len(problem.classes))[predicted]
+    if form.kind == AMOUNTS:
+        predicted = values.to_numpy(float)
+    elif form.kind == CLASSES:
+        predicted = pd.Index(problem.classes).get_indexer(values)
+        predicted[predicted < 0] = classes  # a stray label comes one past the last class, and so is never right
+        scores = np.eye(classes + 1, classes)[predicted]
     else:
         assert problem.positive is not None
-        values = cells.to_numpy(float)
-        cut = USUAL_THRESHOLD if threshold is None else threshold
-        is_called = cells.to_numpy() >= cut  # in the column's own precision, in which 0.7 is 0.7
-        predicted = np.where(is_called, problem.positive, 1 - problem.positive)
+        spoken_for = 1 - problem.positive if is_turned else problem.positive
+        is_called = values.to_numpy() >= (column.cut or 0)  # in the column's own precision, in which 0.7 is 0.7
+        predicted = np.where(is_called, spoken_for, 1 - spoken_for)
         scores = np.empty((len(values), 2))
-        scores[:, problem.positive] = values
-        scores[:, 1 - problem.positive] = 1 - values if kind == CHANCES else -values
-    has_decisions = kind != SCORES or threshold is not None
-    block = Block(np.array([len(problem)]), np.arange(len(problem)), predicted, scores)
-    return Column(
-        str(cells.name), kind, Run((block,)), cut if metric.needs == LABELS else None, has_decisions=has_decisions
-    )
+        scores[:, spoken_for] = values.to_numpy(float)
+        scores[:, 1 - spoken_for] = for_the_other_class(values.to_numpy(float), form)
+    block = Block(np.array([len(values)]), values.index.to_numpy(), predicted, scores)
+    return replace(column, run=Run((block,)))

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..data.arrays import FEWEST_ROWS
 from ..experiments.decisions import Decision
 from ..experiments.scoring import UNSEEN, Scoring
 from ..inference import diagnostics
 from ..notices import in_words
+from ..predictions.metrics import LABELS
 from ..version import versions
 from .card import render_card
 from .citations import Bibliography
@@ -26,7 +28,12 @@ def scoring_sentence(scoring: Scoring) -> str:
     parts = []
     for column, estimate in zip(scoring.columns, scoring.estimates):
         interval = f" ({scorer.view.level:.0%} confidence interval {estimate.interval_text(metric)})"
-        parts.append(f"{metric.format(estimate.score)} for “{column.name}”{interval if estimate.interval else ''}")
+        part = f"{metric.format(estimate.score)} for “{column.name}”"
+        if metric.needs == LABELS and column.cut is not None:
+            part += f" at a threshold of {column.cut:g}"
+        if len(column.run.rows) < len(scorer.problem):
+            part += f" on the {len(column.run.rows):,} that it predicts"
+        parts.append(part + interval if estimate.interval else part)
     target = scorer.problem.spec.target
     name = mid_sentence(metric.label)
     return f"In predicting “{target}” on {len(scorer.problem):,} rows, the {name} was {in_words(parts)}."
@@ -39,7 +46,7 @@ def scoring_paragraph(scoring: Scoring, papers: Bibliography) -> str:
     columns = in_words(f"“{column.name}” ({scoring.read_as(column)})" for column in scoring.columns)
     sentences = [f"We scored predictions of “{spec.target}” that had been made beforehand: {columns}."]
     if lost := len(scoring.dataset.table.frame) - len(problem):
-        sentences.append(f"We excluded {lost:,} of the table's rows, for lacking the truth or a prediction.")
+        sentences.append(f"We excluded {lost:,} of the table's rows, for lacking the truth or any prediction.")
     if spec.group:
         sentences.append(f"Rows of the same “{spec.group}” were resampled together ({problem.unit_count:,} groups).")
     sentences.append(scoring_sentence(scoring))
@@ -49,12 +56,11 @@ def scoring_paragraph(scoring: Scoring, papers: Bibliography) -> str:
             f"Intervals are by {_IN_PROSE.get(name, name)}{papers.cite(interval.method)}.",
             FORMS.get(interval.form, ""),
         ]
-    if scoring.pairs:
-        test = scoring.pairs[0].gap.test
+    if tests := [pair.gap.test for pair in scoring.pairs if pair.gap.rows >= FEWEST_ROWS]:
+        test = tests[0]
         holm = f", with Holm's adjustment{papers.cite('holm')}" if len(scoring.pairs) > 1 else ""
-        sentences.append(
-            f"Differences were tested on the same rows, by {_IN_PROSE.get(test, test)}{papers.cite(test)}{holm}."
-        )
+        rows = "the rows that both columns predict" if scoring.has_gaps else "the same rows"
+        sentences.append(f"Differences were tested on {rows}, by {_IN_PROSE.get(test, test)}{papers.cite(test)}{holm}.")
     sentences += [
         f"The scores estimate performance on new rows from the same source. {UNSEEN}",
         f"We used Foldwise {versions()['Foldwise']}, with random seed {scoring.seed}.",

@@ -20,6 +20,8 @@ from ..inference.scorer import View
 from ..learning.models import BASELINE
 from ..learning.own import OwnRecipe
 from ..notices import InputError
+from ..predictions.columns import Column
+from ..predictions.forms import has_percent_sign
 from .actions import begin, changed, record
 from .choices import Choices, Pick
 from .open_table import OpenTable, ScoredColumns
@@ -112,11 +114,24 @@ def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) 
     return record(*begin(Workspace((table,), _choices(changes)), result))
 
 
+def _as_typed(column: Column, source: Source) -> float:
+    """A column's threshold as its field would hold it."""
+    assert column.threshold is not None
+    if column.form.in_percent and not has_percent_sign(source.table.reading, column.name):
+        return round(100 * column.threshold, 12)
+    return column.threshold
+
+
 def _around_scoring(scoring: Scoring) -> Workspace:
     source = _as_file(scoring.dataset.source)
     spec = scoring.scorer.problem.spec
-    threshold = None if scoring.threshold is None else float(scoring.threshold)
-    scored = ScoredColumns(spec.features or (), scoring.scorer.metric.name, threshold)
+    scored = ScoredColumns(
+        spec.features or (),
+        scoring.scorer.metric.name,
+        thresholds={each.name: _as_typed(each, source) for each in scoring.columns if each.threshold is not None},
+        # A table in memory forgets its % signs as it becomes a file.
+        percent={column.name: column.form.in_percent for column in scoring.columns if column.form.is_graded},
+    )
     table = OpenTable(source, _roles(spec, source.table.frame), scored=scored)
     return Workspace((table,), Choices(seed=int(scoring.seed), level=scoring.scorer.view.level))
 

@@ -18,7 +18,17 @@ class ScoredColumns:
 
     predictions: tuple[str, ...] = ()
     metric: str | None = None
-    threshold: float | None = None
+    threshold: float | None = None  # for all columns, as files before format 6 have it
+    thresholds: dict[str, float] = field(default_factory=dict)  # that were fixed beforehand, by column
+    percent: dict[str, bool] = field(default_factory=dict)  # whether risks from 0 to 100 are percentages, by column
+    risks_by_auc: bool = False  # with no metric chosen; files before format 6 judge probabilities by accuracy
+    awaits_truth: bool = False  # the upload did not show which column it is
+
+    @property
+    def fixed_thresholds(self) -> dict[str, float]:
+        """Those that the user has typed, by column."""
+        for_all = {} if self.threshold is None else dict.fromkeys(self.predictions, self.threshold)
+        return for_all | self.thresholds
 
 
 @dataclass(frozen=True)
@@ -30,7 +40,7 @@ class OpenTable:
     factors: tuple[str, ...] | None = None  # the columns that the model card scores subgroups by
     report_rows: bool = False  # whether its rows may go into a report
     second: Source | None = None  # to validate on
-    scored: ScoredColumns = ScoredColumns()
+    scored: ScoredColumns = field(default_factory=ScoredColumns)
     rules: dict[str, Rule] = field(default_factory=dict)  # for thresholds, by `decisions.rule_key`
 
     @property

@@ -13,6 +13,7 @@ from ..experiments.decisions import Decision, decisions_for
 from ..experiments.experiment import Candidate
 from ..experiments.leaderboard import Leaderboard
 from ..experiments.model_comparison import ModelComparison
+from ..experiments.scored_columns import PredictionTable
 from ..experiments.scoring import Scoring
 from ..experiments.search import Search, SearchDesign, Trial
 from ..inference.methods import METHODS, RECOMMENDED, TRIO
@@ -209,15 +210,28 @@ def scored_task(workspace: Workspace) -> str:
     return table.spec.task or guess_task_of_predictions(table.source.table.frame, table.spec.target, table.predictions)
 
 
-def scoring(workspace: Workspace) -> Scoring | None:
-    """What the Predictions page shows; None until a column is chosen. A metric of the other task waits."""
+def prediction_table(workspace: Workspace) -> PredictionTable | None:
+    """The columns that the Predictions page scores; None until they and the truth are chosen."""
     table = workspace.table
-    if not table.predictions:
+    if not table.predictions or table.scored.awaits_truth:
         return None
     task = scored_task(workspace)
     spec = replace(table.spec, task=task, features=table.predictions, time=None, keep_copies_together=False)
-    view = View(table.scored.metric if table.scored.metric in metrics_for(task) else None, workspace.choices.level)
-    return Scoring.of(table.source, spec, view, table.scored.threshold, workspace.choices.seed)
+    percent = {name: said for name, said in table.scored.percent.items() if name in table.predictions}
+    return PredictionTable.of(table.source, spec, percent)
+
+
+def scoring(workspace: Workspace) -> Scoring | None:
+    """What the Predictions page shows. A metric of the other task waits, as does another column's threshold."""
+    if (predictions := prediction_table(workspace)) is None:
+        return None
+    scored = workspace.table.scored
+    thresholds = {name: value for name, value in scored.fixed_thresholds.items() if name in predictions.graded}
+    metric = scored.metric if scored.metric in metrics_for(predictions.problem.task) else None
+    # Risks are seldom meant to be cut at 0.5. Where the outcome is rare, all of them would tie there.
+    if metric is None and scored.risks_by_auc and len(predictions.graded) == len(predictions.forms):
+        metric = "roc-auc"
+    return Scoring.of(predictions, View(metric, workspace.choices.level), thresholds, workspace.choices.seed)
 
 
 def studied_generator(workspace: Workspace) -> populations.Synthetic:

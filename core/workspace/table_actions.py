@@ -12,14 +12,13 @@ from typing_extensions import override
 from ..data.cells import MISSING
 from ..data.dataset import Source
 from ..data.read import read_bytes
-from ..data.roles import guess_predictions, guess_truth
 from ..data.samples import SAMPLES, load_sample
 from ..data.second_table import read_second
 from ..data.table import ReadOptions, Table
 from ..inference.thresholds import Rule
 from ..notices import InputError, Remedy, listed, look_up, quoted
 from .actions import Action
-from .open_table import OpenTable, ScoredColumns
+from .open_table import OpenTable
 from .roles import Roles
 from .value import Workspace
 
@@ -58,25 +57,6 @@ class Upload(Action):
         is_alike = list(table.frame) == list(workspace.table.source.table.frame)
         roles = workspace.table.roles if is_alike else Roles.guessed(table)
         return workspace.using(OpenTable(Source(table, self.options, upload=self.data), roles))
-
-
-@dataclass(frozen=True)
-class UploadPredictions(Upload):
-    """Add a file of predictions, and guess its truth and its columns to score."""
-
-    @override
-    def apply(self, workspace: Workspace) -> Workspace:
-        after = super().apply(workspace)
-        table = after.table
-        if table.predictions:
-            return after
-        frame = table.source.table.frame
-        is_new = all(other.key != table.key for other in workspace.tables)
-        if is_new and table.roles is not workspace.table.roles:
-            table = replace(table, roles=Roles(guess_truth(frame)))
-        if table.roles is workspace.table.roles and workspace.table.predictions:
-            return after.using(replace(table, scored=workspace.table.scored))
-        return after.using(replace(table, scored=ScoredColumns(guess_predictions(frame, table.spec.target))))
 
 
 @dataclass(frozen=True)
@@ -137,7 +117,8 @@ class TableAction(Action):
         """The table afterwards."""
 
 
-def _require_columns(table: OpenTable, names: list[str | None]) -> None:
+def require_columns(table: OpenTable, names: list[str | None]) -> None:
+    """Refuse a name that is none of the table's columns."""
     columns = dict.fromkeys(table.source.table.frame.columns)
     for name in names:
         if name is not None:
@@ -161,7 +142,7 @@ class ChangeRoles(TableAction):
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
         named = [self.changes.get(role) for role in ("target", "group", "time")]
-        _require_columns(table, [*named, *self.added])
+        require_columns(table, [*named, *self.added])
         roles = table.roles.with_changes(table.spec.target, self.changes)
         if self.added or self.removed:
             roles = roles.with_features(table.source.table.frame, self.added, self.removed)
@@ -239,7 +220,7 @@ class Retype(TableAction):
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
-        _require_columns(table, [self.column])
+        require_columns(table, [self.column])
         kinds = {**table.source.options.kinds, self.column: self.kind}
         return ReadAgain(self.key, {"kinds": kinds}).change(table, workspace)
 
@@ -295,26 +276,8 @@ class ChooseForReport(TableAction):
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
-        _require_columns(table, list(self.changes.get("factors", ())))
+        require_columns(table, list(self.changes.get("factors", ())))
         return replace(table, **self.changes)
-
-
-@dataclass(frozen=True)
-class ChooseScored(TableAction):
-    """Set one of the Predictions page's choices."""
-
-    changes: dict[str, Any]  # to fields of ScoredColumns
-    control: str = "the predictions"
-
-    @property
-    @override
-    def label(self) -> str:
-        return f"the change to {self.control}"
-
-    @override
-    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
-        _require_columns(table, list(self.changes.get("predictions", ())))
-        return replace(table, scored=replace(table.scored, **self.changes))
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,14 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from core.charts.models import final_test_bars
 from core.experiments.final_test import FinalTest, repeated_looks_warning
+from core.experiments.leaderboard import Leaderboard
 from core.notices import counted
+from core.workspace.history import is_about
 from core.workspace.value import Workspace
 
+from ..widgets import display
 from . import running, session
 
 
@@ -37,3 +41,13 @@ def look(workspace: Workspace, asked: FinalTest) -> FinalTest | None:
     if warning := repeated_looks_warning(len(workspace.history.looks_at(asked.experiment.dataset))):
         st.warning(warning, icon=":material/visibility:")
     return found
+
+
+def show_scores(workspace: Workspace, board: Leaderboard, found: FinalTest) -> None:
+    """Draw each model's score at its chosen threshold, and the paired tests on the same metric."""
+    if is_about(board.comparison, workspace.dataset):
+        found = found.at_thresholds(board, workspace.table.rules)
+    display.chart(final_test_bars(found, board.view), "test-set")
+    display.notes(found.notes(board.view))
+    st.markdown(f"**Differences in {found.scorer(board.view).title}**")
+    display.small_table(found.pair_table(board.view))

@@ -19,7 +19,6 @@ from core.experiments.final_test import FinalTest
 from core.experiments.model_comparison import ModelComparison
 from core.experiments.sealing import seal
 from core.inference import curves, diagnostics
-from core.inference.paired import disagreement
 from core.inference.scorer import View
 from core.learning.recipe import Recipe
 from core.reporting.subject import subject_of
@@ -137,9 +136,9 @@ def test_the_test_set_scores_refits_on_all_other_rows():
     models = asked(PENGUINS, Recipe("logistic"))
     opening = FinalTest.ask(models, models.experiment.candidates).completed()
     model, baseline = opening.estimates()
-    wins, losses = disagreement(PENGUINS, *opening.runs)
-    assert (wins - losses) / 69 == approx(model.score - baseline.score)
-    assert opening.mcnemar_table()["Exact p"][0] == "< 0.001"
+    pair = opening.pair_table().iloc[0]
+    assert pair["Difference"] == f"{100 * (model.score - baseline.score):+.1f} points"
+    assert (pair["Holm p"], pair["Test"]) == ("< 0.001", "McNemar")
     assert opening.concerns(Dataset.without_table(build_problem(FRAME, Spec("species"))))
     assert not opening.concerns(Dataset.without_table(models.experiment.rows))
 

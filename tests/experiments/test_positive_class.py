@@ -90,7 +90,7 @@ def test_every_answer_names_the_class():
         evaluate(frame, "y", metric="recall", methods="kfold"),
         tune(frame, "y", metric="recall", trials=3),
         compare(frame, "y", ["logistic", "tree"], "recall"),
-        score(frame.assign(p=1 / (1 + np.exp(1 - frame.a))), "y", "p", "recall"),
+        score(frame.assign(called=np.where(frame.a > 1, "fraud", "legit")), "y", "called", "recall"),
     ]
     for answer in answers:
         assert "Recall for `fraud`" in " ".join(answer.sentences())

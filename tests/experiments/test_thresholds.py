@@ -3,15 +3,19 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy import stats
 from sklearn import metrics
 
 from core import InputError, compare, read_table, score
 from core.experiments.decisions import Decision
+from core.experiments.final_test import FinalTest
 from core.inference import diagnostics
+from core.inference.scorer import View
 from core.inference.thresholds import BY_COSTS, BY_RECALL, Rule
 from core.predictions.metrics import METRICS
 from core.reporting.card import model_card
 from core.reporting.final_model import refit
+from core.reporting.report import report_html
 from core.reporting.scoring_script import scoring_script
 from core.reporting.script import script_for
 from core.running.runner import Runner
@@ -94,6 +98,31 @@ def test_it_travels_into_the_card_the_script_and_predictions_for_new_rows(model,
     FRAME.to_csv(path := tmp_path / "risks.csv", index=False)
     counts = run(script_for(subject, path))[0]["counts"]
     assert np.array_equal(counts, diagnostics.confusion(subject.scorer.problem, subject.decision.run))
+
+
+def test_the_test_set_is_read_at_the_chosen_threshold_and_tested_on_the_chosen_metric():
+    desk, board = desk_with("logistic")
+    desk.act(ChooseRule(desk.workspace.table.key, next(iter(board.by_rule)), {"way": BY_RECALL, "recall": 0.9}))
+    desk.act(Choose(("classification", "metric"), "recall"))
+    look = finish(desk, FinalTest.ask(board.comparison, board.comparison.experiment.candidates))
+    results = results_of(desk.workspace)
+    threshold = results.subjects["Models"].decision.threshold
+    outcomes = look.runs[0].outcomes(look.experiment.problem)
+    found = outcomes.scores[outcomes.y == 1, 1] >= threshold
+    view = View("recall")
+
+    cut = look.at_thresholds(board, desk.workspace.table.rules)
+    assert cut.estimates(view)[0].score == approx(found.mean()) and found.mean() > look.estimates(view)[0].score
+    pair = cut.pair_table(view).iloc[0]  # against the baseline, which finds none
+    assert pair["Difference"] == f"{100 * found.mean():+.1f} points"
+    assert pair["Holm p"] == "< 0.001" and stats.binomtest(0, int(found.sum())).pvalue < 0.001
+    section = report_html(results, results.subjects["Models"], {}, []).partition(f"cut at {threshold:g}")[2]
+    assert f"{found.mean():.1%}" in section[:200]
+
+
+def test_no_threshold_for_probabilities_is_negative():
+    frame = FRAME.assign(risk=FRAME.risk.mask(FRAME.index % 9 == 0, 0))
+    assert decided(frame, Rule(BY_COSTS, miss_cost=1000)).threshold == 0
 
 
 def test_it_travels_into_the_script_for_a_column(tmp_path):

@@ -8,7 +8,6 @@ from sklearn import metrics
 from strangers import codes
 
 from core import InputError, read_table, score
-from core.data.roles import guess_predictions, guess_truth
 
 
 def risks(rows=200, seed=0):
@@ -142,13 +141,6 @@ def test_a_reversed_score_is_reported_as_given():
     assert {"reversed", "ranking-score"} <= set(codes(result))
 
 
-def test_a_gap_in_one_column_takes_the_row_from_all_and_says_so():
-    gappy = FRAME.assign(old=FRAME["old"].mask(np.arange(200) < 10))
-    result = score(gappy, "y", ["old", "new"])
-    assert result.to_dict()["models"] == score(FRAME[10:], "y", ["old", "new"]).to_dict()["models"]
-    assert "10 of 200 rows" in repr(result)
-
-
 def test_an_undefined_score_is_null_with_its_reason():
     result = score(FRAME.assign(never="no"), "y", ["never", "new"], "precision")
     found = result.to_dict()
@@ -161,7 +153,7 @@ def test_an_undefined_score_is_null_with_its_reason():
     [
         (FRAME["new"] * 100, {"metric": "brier"}, "probabilities lie between 0 and 1"),
         (FRAME["new"] - 0.1, {"metric": "accuracy"}, "give a threshold"),
-        (FRAME["y"].replace({"yes": "Yes"}), {}, "holds `Yes`, which `y` lacks"),
+        (FRAME["y"].replace({"yes": "ill"}), {}, "holds `ill`, which `y` lacks"),
         (FRAME["y"], {"metric": "roc-auc"}, "holds only labels"),
         (FRAME["new"], {"positive": "maybe"}, "no class named `maybe`"),
         (FRAME["new"], {"metric": "rmse"}, "holds labels"),
@@ -175,19 +167,6 @@ def test_an_undefined_score_is_null_with_its_reason():
 def test_what_cannot_be_scored_is_refused_with_its_cause(column, options, message):
     with pytest.raises(InputError, match=message):
         score(FRAME.assign(guess=column), "y", **{"predictions": "guess"} | options)
-
-
-@pytest.mark.parametrize(
-    ("names", "truth", "predictions"),
-    [
-        (["y_true", "y_pred", "age"], "y_true", ("y_pred",)),
-        (["died", "old", "new"], "died", ("old", "new")),
-        (["Outcome", "risk A", "risk B"], "Outcome", ("risk A", "risk B")),
-    ],
-)
-def test_an_upload_is_guessed(names, truth, predictions):
-    frame = FRAME.set_axis(names, axis=1).assign(patient_id=range(200))
-    assert (guess_truth(frame), guess_predictions(frame, truth)) == (truth, predictions)
 
 
 @pytest.mark.parametrize(("events", "found", "p"), [(3, 0, 0.25), (5, 0, 0.0625), (20, 16, 0.125), (5, 5, 1)])

@@ -88,15 +88,36 @@ def test_predictions_are_uploaded_judged_and_reported(desk):
     visitor.visit("predictions")
     frame = pd.DataFrame({"ill": FRAME["ill"], "risk": FRAME["age"] / 100, "points": np.arange(60) % 7 * 10})
     visitor.upload(frame, "risks.csv")
-    assert score(frame, "ill", "risk").verdict() in visitor.text
+    assert score(frame, "ill", "risk", "roc-auc").verdict() in visitor.text
     visitor.set("multiselect", "Predictions", ["risk", "points"])
     assert score(frame, "ill", ["risk", "points"]).verdict() in visitor.text
     visitor.set("selectbox", "Metric", "recall")
     assert "give a threshold" in visitor.app.error[0].value
-    visitor.set("number_input", "Threshold", 0.6)
-    verdict = score(frame, "ill", ["risk", "points"], "recall", threshold=0.6).verdict()
+    visitor.set("number_input", "Threshold for `points`", 30)
+    visitor.set("selectbox", "Metric", "roc-auc")
+    assert visitor.widget("number_input", "Threshold for `points`").value == 30
+    visitor.set("selectbox", "Metric", "recall")
+    verdict = score(frame, "ill", ["risk", "points"], "recall", threshold={"points": 30}).verdict()
     visitor.visit("predictions", "Curves")
     assert verdict in visitor.text and "ROC curve" in visitor.text
     desk.replace_with(open_workspace(file_of(desk.workspace))[0])
     visitor.visit("report")
     assert verdict in visitor.text and "McNemar" in visitor.text
+
+
+def test_predictions_ask_what_the_table_does_not_settle(desk):
+    random = np.random.default_rng(0)
+    smokes = random.random(200) < 0.5
+    risk = (20 + 45 * smokes + random.uniform(0, 20, 200)).round()
+    kind = np.where(100 * random.random(200) < risk, "viral", "other")
+    frame = pd.DataFrame({"smokes": smokes, "kind": kind, "risk": risk})
+    visitor = Tab(desk)
+    visitor.visit("predictions")
+    visitor.upload(frame, "risks.csv")
+    assert "says what really happened" in visitor.text and visitor.widget("selectbox", "Truth").value is None
+    visitor.set("selectbox", "Truth", "kind")
+    assert "Which class do high values" in visitor.text and visitor.widget("selectbox", "Positive").value is None
+    visitor.set("selectbox", "Positive", "viral")
+    visitor.set("checkbox", "`risk` is in percent", True)
+    visitor.set("selectbox", "Metric", "brier")
+    assert f"Brier score {np.mean((risk / 100 - (kind == 'viral')) ** 2):.3f}" in visitor.text
