@@ -10,7 +10,8 @@ from core.inference import splitting
 from core.inference.doubts import doubts_about
 from core.inference.fixed import gaps_between
 from core.inference.scorer import Scorer
-from core.predictions.columns import AMOUNTS, CHANCES, Column
+from core.predictions.columns import Column
+from core.predictions.forms import AMOUNTS, CHANCES, Form
 from core.predictions.metrics import choose_metric
 from core.predictions.outcomes import Outcomes
 from core.predictions.run import Block, Run
@@ -63,7 +64,7 @@ def scored(predicted: Predicted, situation: Situation, seed: int, index: int) ->
 
     truth = predicted.columns[0]
     scorer = Scorer(problem, choose_metric(None, problem.task, len(problem.classes)))
-    card = of_column(scorer, Column("first", CHANCES if problem.classes else AMOUNTS, runs[0]), seed=0)
+    card = of_column(scorer, Column("first", Form(CHANCES if problem.classes else AMOUNTS), runs[0]), seed=0)
     card = replace(card, metrics=situation.metrics)
     readings = (
         card_readings("score", card, truth) | bands_of("score", card, truth) | thresholds_of("score", card, truth)

@@ -16,7 +16,7 @@ from ..data.dataset import Dataset, Source
 from ..data.frames import in_pandas, index_names, read_frame, untyped_table, with_index
 from ..data.given import ALONE, CATEGORY, ROW_OF_X, Given
 from ..data.problem import Problem, as_given, build_problem
-from ..data.roles import could_be_either_task
+from ..data.roles import could_be_either_task, is_row_weight
 from ..data.second_table import SecondTable, second_table
 from ..data.spec import Spec
 from ..data.table import ReadOptions, Table
@@ -248,7 +248,8 @@ def dataset_of(
     look_up(dict.fromkeys(frame.columns), arguments.roles["target"], "column")
     reading = arguments.source.table.reading
     if options.get("features") is None:
-        raw = tuple(name for name in frame if name not in (*arguments.roles.values(), *reading.set_aside))
+        taken = (*arguments.roles.values(), *reading.set_aside)
+        raw = tuple(name for name in frame if name not in taken and not is_row_weight(frame, name))
         features = raw if all_raw else None
     else:
         raw = features = tuple(dict.fromkeys(column_of(frame, name) for name in several(options["features"])))

@@ -39,9 +39,9 @@ def final_test_bars(test: FinalTest, view: View) -> go.Figure:
     """Each model's score on the test set."""
     scorer = test.scorer(view)
     bars = []
-    for candidate, estimate in zip(test.experiment.candidates, test.estimates(view)):
+    for name, estimate in zip(test.names(view), test.estimates(view)):
         interval = estimate.interval.name if estimate.interval else ""
-        bars.append(Bar(candidate.name, estimate, BLUE, f"<b>{scorer.metric.format(estimate.score)}</b>  {interval}"))
+        bars.append(Bar(name, estimate, BLUE, f"<b>{scorer.metric.format(estimate.score)}</b>  {interval}"))
     return bar_chart(scorer, bars)
 
 

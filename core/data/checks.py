@@ -22,6 +22,7 @@ _UNFIT = {
     "empty": "has no values",
     "constant": "has the same value in every row",
     "date": "holds dates, and later dates are ones a model has never seen",
+    "weight": "says how much each row counts, which is no fact about the row. All rows count alike here",
     "row-number": "only numbers the rows",
     "id-like": "looks like an identifier, which a model could only memorise",
     "free-text": "is free text that hardly repeats",

@@ -199,7 +199,8 @@ def _counts_of_all_classes(outcomes: Outcomes) -> Array:
 def _matthews(means: Array) -> Array:
     """Gorodkin's form, which for two classes is the correlation of the predicted with the actual class."""
     hit, predicted, actual = np.split(means, 3, axis=-1)
-    variances = (1 - (predicted**2).sum(axis=-1)) * (1 - (actual**2).sum(axis=-1))
+    stray = 1 - predicted.sum(axis=-1)  # the share of predictions that are none of the classes
+    variances = (1 - (predicted**2).sum(axis=-1) - stray**2) * (1 - (actual**2).sum(axis=-1))
     covariance = (hit - predicted * actual).sum(axis=-1)
     return np.where(variances > 1e-14, covariance / np.sqrt(variances), np.nan)
 

@@ -79,17 +79,18 @@ def _best_trials(search: Search) -> pd.DataFrame:
 
 def _test_scores(results: Results) -> pd.DataFrame:
     view = results.view
+    tests = [test.at_thresholds(results.leaderboard, results.rules) for test in results.final_tests]
     return pd.DataFrame(
         {
             "Look": look,
-            "Model": candidate.name,
+            "Model": name,
             "Score": as_plain_text(summary.headline(estimate, test.scorer(view), view.level)),
             "Interval": f"{estimate.interval.name}. {estimate.caveat}".strip(". ") if estimate.interval else "",
         }
-        for look, test in enumerate(results.final_tests, 1)
+        for look, test in enumerate(tests, 1)
         # A look taken with other features still counts, but its scores are not this dataset's.
         if test.experiment.dataset.is_same_as(results.dataset)
-        for candidate, estimate in zip(test.experiment.candidates, test.estimates(view))
+        for name, estimate in zip(test.names(view), test.estimates(view))
     )
 
 

@@ -28,7 +28,7 @@ _NAMES = {
     "sklearn.base": "clone",
     "sklearn.compose": "ColumnTransformer TransformedTargetRegressor",
     "sklearn.impute": "SimpleImputer",
-    "sklearn.metrics": "average_precision_score",
+    "sklearn.metrics": "average_precision_score matthews_corrcoef",
     "sklearn.model_selection": "KFold LeaveOneOut PredefinedSplit RepeatedKFold RepeatedStratifiedKFold ShuffleSplit "
     "StratifiedKFold StratifiedShuffleSplit TimeSeriesSplit",
     "sklearn.pipeline": "make_pipeline",

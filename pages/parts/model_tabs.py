@@ -177,14 +177,7 @@ def _test_set(workspace: Workspace, board: Leaderboard) -> None:
     st.markdown("A fifth of the rows is sealed. Opening it refits every model on the other rows and scores each once.")
     final_test.open_button(workspace, _ask_final_test)
     if look := final_test.look(workspace, _ask_final_test(workspace)):
-        display.chart(charts.final_test_bars(look, board.view), "test-set")
-        display.notes(list(dict.fromkeys(each.caveat for each in look.estimates(board.view) if each.caveat)))
-        problem = look.experiment.problem
-        if problem.classes and problem.groups is None:
-            st.markdown("**McNemar's exact test**")
-        else:
-            st.markdown("**Sign test** (McNemar's test, on which model errs less for each row or group)")
-        display.table(look.mcnemar_table())
+        final_test.show_scores(workspace, board, look)
 
 
 def _or_why_not(draw: Tab) -> Tab:
