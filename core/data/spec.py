@@ -8,8 +8,13 @@ from .doubt import CODES
 CLASSIFICATION, REGRESSION = TASKS = ("classification", "regression")
 IMPUTERS = {"median": "Median", "mean": "Mean", "most_frequent": "Most frequent"}
 SCALERS = {"standard": "Standardise", "minmax": "Range 0 to 1", "none": "None"}
-ENCODERS = {"onehot": "One-hot", "onehot-all": "One-hot, no labels pooled", "ordinal": "Ordinal"}
-MOST_LEVELS = 30  # one-hot columns for one feature; the rarest levels share the last
+ENCODERS = {
+    "auto": "One-hot, or target if many",
+    "onehot": "One-hot, rare ones pooled",
+    "onehot-all": "One-hot, no labels pooled",
+    "ordinal": "Ordinal",
+}
+MOST_LEVELS = 30  # one-hot columns for one feature; past this, `auto` encodes by the target and `onehot` pools
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Spec:
     keep_copies_together: bool = False
     impute: str = "median"
     scale: str = "standard"
-    encode: str = "onehot"
+    encode: str = "auto"
     accept: tuple[str, ...] = ()  # the doubts that the user has ruled out, each as `code` or `code:column`
 
     def __post_init__(self) -> None:

@@ -3,26 +3,33 @@
 Scripts are written from these objects, the model for download is made of them, and `shortcuts` is held to them.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_integer_dtype
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
+from sklearn.model_selection import PredefinedSplit
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler, TargetEncoder
 
 from ..data.problem import Problem
 from ..data.spec import MOST_LEVELS, Spec
 
 UNSEEN_CODE = -1
 MISSING_CODE = -2
+SMOOTHING = 1.0  # a level's mean target counts this many more rows, which lie at the mean of all rows
+INNER_FOLDS = 5
+
+
+def _scalers(spec: Spec) -> list[StandardScaler | MinMaxScaler]:
+    return {"standard": [StandardScaler()], "minmax": [MinMaxScaler()], "none": []}[spec.scale]
 
 
 def for_numbers(spec: Spec) -> Pipeline:
     """Fill the gaps, then scale."""
-    imputer = SimpleImputer(strategy=spec.impute, keep_empty_features=True)
-    if spec.scale == "none":
-        return make_pipeline(imputer)
-    return make_pipeline(imputer, StandardScaler() if spec.scale == "standard" else MinMaxScaler())
+    return make_pipeline(SimpleImputer(strategy=spec.impute, keep_empty_features=True), *_scalers(spec))
 
 
 def for_labels(spec: Spec) -> OneHotEncoder | OrdinalEncoder:
@@ -42,17 +49,52 @@ def for_ranks(problem: Problem) -> Pipeline:
     return make_pipeline(encoder, SimpleImputer(strategy=problem.spec.impute, keep_empty_features=True))
 
 
+def inner_folds(problem: Problem, train: np.ndarray) -> np.ndarray:
+    """Give each training row a fold, the same as its copies in a resample and as the rest of its group."""
+    units = problem.units[train]
+    if units.min() == units.max():  # a single group can only be split by its rows
+        units = np.arange(len(train))
+    distinct, positions = np.unique(units, return_inverse=True)
+    return np.random.default_rng(0).permutation(len(distinct))[positions] % INNER_FOLDS
+
+
+def for_many_labels(problem: Problem, train: np.ndarray | None = None) -> Pipeline:
+    """Replace each level by its mean target, then scale. Without `train`, the inner folds are left to the caller.
+
+    A training row gets the mean from the other inner folds, or the model would find the row's own answer in it.
+    """
+    encoder = TargetEncoder(target_type="auto" if problem.classes else "continuous", smooth=SMOOTHING)
+    if train is not None:
+        encoder.set_params(cv=PredefinedSplit(inner_folds(problem, train)))
+    return make_pipeline(encoder, *_scalers(problem.spec))
+
+
+def target_encoded(problem: Problem) -> list[str]:
+    """The features that `for_many_labels` encodes: a column for each level would be slow, and too thin to learn."""
+    if problem.spec.encode != "auto":
+        return []
+    return [name for name, levels in (problem.first_levels or problem.levels).items() if len(levels) > MOST_LEVELS]
+
+
 def unordered(problem: Problem) -> list[str]:
     """The features that `for_labels` encodes."""
-    return [name for name in problem.levels if name not in problem.orders]
+    others = {*problem.orders, *target_encoded(problem)}
+    return [name for name in problem.levels if name not in others]
 
 
-def preprocessor(problem: Problem) -> ColumnTransformer:
-    """Unfitted, so that each fit learns it from its own training rows."""
-    numbers = ("numbers", for_numbers(problem.spec), list(problem.numeric_names))
-    labels = ("labels", for_labels(problem.spec), unordered(problem))
-    ranks = [("ranks", for_ranks(problem), list(problem.orders))] if problem.orders else []
-    return ColumnTransformer([numbers, labels, *ranks])
+def preprocessor(problem: Problem, train: np.ndarray | None = None) -> ColumnTransformer:
+    """Unfitted, so that each fit learns it from its own training rows: those at the positions `train`, or all."""
+    if train is None:
+        train = np.arange(len(problem))
+    parts = [
+        ("numbers", for_numbers(problem.spec), list(problem.numeric_names)),
+        ("labels", for_labels(problem.spec), unordered(problem)),
+    ]
+    if problem.orders:
+        parts.append(("ranks", for_ranks(problem), list(problem.orders)))
+    if many := target_encoded(problem):
+        parts.append(("means", for_many_labels(problem, train), many))
+    return ColumnTransformer(parts)
 
 
 def encoded_width(problem: Problem) -> int:
@@ -60,7 +102,9 @@ def encoded_width(problem: Problem) -> int:
     if problem.spec.encode == "ordinal":
         return len(problem.features)
     most = MOST_LEVELS if problem.spec.encode == "onehot" else len(problem)
-    return len(problem.numeric_names) + sum(min(len(levels), most) for levels in problem.levels.values())
+    one_hot = sum(min(len(problem.levels[name]), most) for name in unordered(problem))
+    means_each = len(problem.classes) if len(problem.classes) > 2 else 1
+    return len(problem.numeric_names) + one_hot + means_each * len(target_encoded(problem))
 
 
 def feature_frame(problem: Problem) -> pd.DataFrame:
@@ -69,3 +113,8 @@ def feature_frame(problem: Problem) -> pd.DataFrame:
     for (name, levels), codes in zip(problem.levels.items(), problem.codes.T):
         columns[name] = pd.Series(np.array([*levels, np.nan], dtype=object)[codes], dtype=object)
     return pd.DataFrame(columns)
+
+
+def widened(target: Any) -> Any:
+    """The target with whole numbers in 64 bits, since `TargetEncoder` fails on short ones."""
+    return target.astype(np.int64) if is_integer_dtype(target) else target

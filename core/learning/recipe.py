@@ -23,7 +23,7 @@ from ..notices import InputError, described, look_up, quoted
 from ..predictions.metrics import LABELS, PROBABILITIES, RANKING
 from .by_class import keyed_for_fit
 from .costs import Params, Size
-from .hyperparameters import Hyperparameter, as_value
+from .hyperparameters import Hyperparameter, as_value, unlisted
 from .models import MODELS, Model, models_for
 from .preprocessing import encoded_width, preprocessor
 
@@ -109,8 +109,9 @@ class Recipe:
         return {**_own_defaults(self.model.estimators[task][0]), **self.settings(task)}[name]
 
     def hyperparameter(self, name: str, task: str) -> Hyperparameter:
-        """The entry of a parameter that can be searched over a range. Refuses any other."""
-        return look_up(self.model.tunable(task), name, f"tunable parameter of {self.name}")
+        """The entry of a parameter, for a search. Refuses a name that the model does not have."""
+        others = {other: unlisted(other) for other in _own_defaults(self.model.estimators[task][0])}
+        return look_up(others | self.model.tunable(task), name, f"parameter of {self.name}")
 
     def degree(self, task: str) -> int:
         """Of the polynomial expansion; 0 for none."""
@@ -137,9 +138,10 @@ class Recipe:
         """With the classes in its parameters called as a fit sees them. See `keyed_for_fit`."""
         return replace(self, params=keyed_for_fit(self.params, problem.classes, seen_as))
 
-    def pipeline(self, problem: Problem) -> Pipeline:
-        """Unfitted, with the problem's preprocessing in front."""
-        return Pipeline([("prepare", preprocessor(problem)), ("model", self.for_fit(problem).estimator(problem.task))])
+    def pipeline(self, problem: Problem, train: np.ndarray | None = None) -> Pipeline:
+        """Unfitted, with the problem's preprocessing in front. It is to be fitted on `train`, or else on all rows."""
+        estimator = self.for_fit(problem).estimator(problem.task)
+        return Pipeline([("prepare", preprocessor(problem, train)), ("model", estimator)])
 
     def gives(self, task: str) -> int:
         """The most that its predictions hold (labels, a ranking or probabilities), which limits the metrics."""

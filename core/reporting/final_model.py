@@ -19,7 +19,7 @@ from ..data.problem import Problem
 from ..data.table import Conversion, as_label
 from ..experiments.decisions import Cut
 from ..learning.own import OwnRecipe
-from ..learning.preprocessing import feature_frame, for_labels, for_numbers, for_ranks
+from ..learning.preprocessing import feature_frame, for_labels, for_many_labels, for_numbers, for_ranks, target_encoded
 from ..learning.recipe import Recipe, shared_for
 from ..notices import InputError, first_line, quoted
 from ..running.own_unit import Inputs, as_its_author_runs_it
@@ -120,6 +120,8 @@ def _reading_pipeline(dataset: Dataset, recipe: Recipe, whole_numbers: bool) -> 
         pipeline.set_params(prepare__labels=_after(calls, for_labels(problem.spec)))
         if problem.orders:
             pipeline.set_params(prepare__ranks=_after(calls, for_ranks(problem)))
+        if target_encoded(problem):
+            pipeline.set_params(prepare__means=_after(calls, for_many_labels(problem, np.arange(len(problem)))))
     return pipeline
 
 

@@ -16,7 +16,7 @@ from ..data.given import ALONE, CATEGORY, ROW_OF_X, holds_booleans
 from ..data.problem import Problem
 from ..data.spec import REGRESSION
 from ..learning.own import OwnRecipe
-from ..learning.preprocessing import for_labels, for_numbers, unordered
+from ..learning.preprocessing import INNER_FOLDS, for_labels, for_many_labels, for_numbers, target_encoded, unordered
 from ..learning.recipe import Recipe, arguments_for
 from ..learning.shortcuts.solvers import solver_for
 from ..logistic import TAKES_ALPHA
@@ -111,7 +111,7 @@ def _as_it_was(value: Any) -> Any:
 def script_settings(problem: Problem, recipe: Recipe) -> dict[str, Any]:
     """The estimator's arguments as a script writes them. A fit that the script solves exactly needs no SAGA."""
     if recipe.is_own:
-        return {name: _as_it_was(value) for name, value in recipe.params.items()}
+        return {name: _as_it_was(value) for name, value in recipe.settings(problem.task).items()}
     estimator, usual = recipe.model.estimators[problem.task]
     settings = arguments_for(estimator, recipe.for_fit(problem).settings(problem.task))
     if _exact_l1(problem, recipe):
@@ -208,8 +208,9 @@ def shared_values(
     problem, _ = planned[0]
     fewest = _fewest_classes(planned) if problem.classes else 2
     stratified = [rows for rows, plan in planned if plan.scheme.name == "holdouts" and rows.classes]
+    model = _model(problem, recipes, metric, searching)
     return {
-        **_model(problem, recipes, metric, searching),
+        **model,
         **metric_values(problem, metric, weighs),
         "problem": problem,
         "searching": searching,
@@ -224,6 +225,9 @@ def shared_values(
         "unordered": unordered(problem),
         "time_order": table.reading.orders.get(problem.spec.time or ""),
         "for_labels": constructor(for_labels(problem.spec)),
+        "many_labels": [] if model["raw"] else target_encoded(problem),
+        "for_many_labels": constructor(for_many_labels(problem)),
+        "inner_folds": INNER_FOLDS,
         "one_class": fewest == 1,
         "lost_class": fewest < len(problem.classes),
         "lone_class": any(1 in np.bincount(unit_classes(rows)) for rows in stratified),

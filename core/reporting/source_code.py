@@ -32,7 +32,8 @@ _NAMES = {
     "sklearn.model_selection": "KFold LeaveOneOut PredefinedSplit RepeatedKFold RepeatedStratifiedKFold ShuffleSplit "
     "StratifiedKFold StratifiedShuffleSplit TimeSeriesSplit",
     "sklearn.pipeline": "make_pipeline",
-    "sklearn.preprocessing": "MinMaxScaler OneHotEncoder OrdinalEncoder PolynomialFeatures StandardScaler",
+    "sklearn.preprocessing": "MinMaxScaler OneHotEncoder OrdinalEncoder PolynomialFeatures StandardScaler "
+    "TargetEncoder",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()} | {
     estimator.__name__: ".".join(estimator.__module__.split(".")[:2])

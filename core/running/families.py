@@ -15,7 +15,7 @@ import numpy as np
 from ..data.problem import Problem
 from ..learning.recipe import Recipe
 from ..learning.shortcuts import neighbours
-from ..learning.shortcuts.features import preprocess
+from ..learning.shortcuts.features import preprocess_split
 from ..predictions.run import Block
 from ..resampling.plan import Split
 from .fit import Fit, from_outputs
@@ -95,10 +95,9 @@ def _fits_by_size(
     y = problem.y[split.train]
     if problem.classes and y.min() == y.max():
         return {}
-    features = preprocess(problem, *split)
-    asked = features[0 if with_train else len(y) :]
+    features, first = preprocess_split(problem, *split, with_train)
     estimator = largest.for_fit(problem).estimator(problem.task)
-    work = _Work(problem, largest, estimator, features[: len(y)], y, asked, sizes)
+    work = _Work(problem, largest, estimator, features[: len(y)], y, features[first:], sizes)
     return {size: fit for size, fit in zip(sizes, _KINDS[largest.name].fits(work)) if fit.finite}
 
 

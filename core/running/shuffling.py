@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..data.problem import Problem
 from ..learning.own import OwnRecipe
-from ..learning.preprocessing import feature_frame
+from ..learning.preprocessing import feature_frame, widened
 from ..learning.recipe import Recipe
 from ..notices import first_line
 from ..predictions.metrics import METRICS
@@ -26,14 +26,14 @@ SHUFFLES = 5
 
 def _fitted(problem: Problem, recipe: Recipe, split: Split) -> tuple[pd.DataFrame, Callable[[pd.DataFrame], Fit]]:
     """The held-out rows as the model takes them, and what predicts such rows."""
-    pipeline = recipe.pipeline(problem)
+    pipeline = recipe.pipeline(problem, split.train)
     if isinstance(recipe, OwnRecipe):
         inputs = Inputs(problem, recipe)
         target = inputs.target(split.train)
         pipeline.fit(inputs.features(split.train), target)
         return inputs.features(split.test), lambda rows: predict_own(problem, recipe, pipeline, target, rows, len(rows))
     features = feature_frame(problem)
-    pipeline.fit(features.iloc[split.train], problem.y[split.train])
+    pipeline.fit(features.iloc[split.train], widened(problem.y[split.train]))
     return features.iloc[split.test], partial(predict_with, problem, recipe, pipeline)
 
 

@@ -18,7 +18,7 @@ from ..data.problem import Problem
 from ..learning.own import OwnRecipe
 from ..learning.recipe import Recipe
 from ..learning.shortcuts.designs import shared_designs, single_design
-from ..learning.shortcuts.features import preprocess
+from ..learning.shortcuts.features import preprocess_split
 from ..learning.shortcuts.solvers import Solver, solver_for
 from ..learning.shortcuts.trees import grove_for
 from ..notices import first_line
@@ -119,14 +119,13 @@ def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np
 
 def _fit_alone(problem: Problem, recipe: Recipe, solver: Solver | None, split: Split, with_train: bool) -> Fit:
     y = problem.y[split.train]
-    first = 0 if with_train else len(split.train)
-    asked = len(split.train) + len(split.test) - first
+    asked = len(split.test) + (len(split.train) if with_train else 0)
     if problem.classes and y.min() == y.max():
         # Shown one class, any model can only answer with it.
         return from_outputs(problem, np.ones((asked, 1)), y[:1])
     if (fewest := recipe.fewest_rows(problem.task)) > len(y):
         raise ValueError(f"Some splits train on fewer rows than the {fewest:,} neighbours of n_neighbors.")
-    features = preprocess(problem, *split)
+    features, first = preprocess_split(problem, *split, with_train)
     fit = _solve_alone(problem, recipe, solver, features, y, first) if solver else None
     return fit or _fit_estimator(problem, recipe, features, y, first)
 

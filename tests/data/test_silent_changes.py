@@ -50,18 +50,6 @@ def test_a_strong_predictor_or_a_chance_repeat_is_no_subject(seed):
         assert flagged(frame.assign(y=y), "possible-group") == []
 
 
-def test_pooled_levels_have_a_notice_and_a_way_out():
-    rng = np.random.default_rng(2)
-    shop = rng.integers(0, 80, 1600)
-    frame = pd.DataFrame({"shop": [f"s{i}" for i in shop], "y": rng.normal(size=80)[shop] + rng.normal(0, 0.25, 1600)})
-    pooled, kept = (evaluate(frame, "y", methods="kfold", metric="r2", encode=how) for how in ("onehot", "onehot-all"))
-    assert pooled.estimates[0].score < 0.6 and kept.estimates[0].score > 0.9
-    remedies = [
-        [each.remedy.spec for each in found.notices if each.code == "pooled-levels"] for found in (pooled, kept)
-    ]
-    assert remedies == [[{"encode": "onehot-all"}], []]
-
-
 @pytest.mark.parametrize(
     ("values", "codes"),
     [

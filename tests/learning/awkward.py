@@ -7,8 +7,9 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
+from sklearn.model_selection import PredefinedSplit
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler, TargetEncoder
 
 from core.data.problem import build_problem
 from core.data.spec import Spec
@@ -58,22 +59,43 @@ def some_splits(rows, seed=0):
     ]
 
 
-def preparation(frame, impute="median", scale="standard", encode="onehot"):
+def inner_folds(train):
+    """Five, and a row's copies share theirs."""
+    distinct = sorted(set(train))
+    fold_of = dict(zip(distinct, np.random.default_rng(0).permutation(len(distinct)) % 5))
+    return PredefinedSplit([fold_of[row] for row in train])
+
+
+def preparation(frame, train, impute="median", scale="standard", encode="auto"):
     features = frame.drop(columns="y")
     numeric = list(features.select_dtypes("number"))
     scaler = {"standard": StandardScaler(), "minmax": MinMaxScaler(), "none": "passthrough"}[scale]
     encoder = {
+        "auto": OneHotEncoder(handle_unknown="ignore", sparse_output=False),
         "onehot": OneHotEncoder(handle_unknown="ignore", max_categories=30, sparse_output=False),
         "onehot-all": OneHotEncoder(handle_unknown="ignore", sparse_output=False),
         "ordinal": OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-2),
     }[encode]
     numbers = make_pipeline(SimpleImputer(strategy=impute, keep_empty_features=True), scaler)
-    return ColumnTransformer([("n", numbers, numeric), ("c", encoder, list(features.columns.drop(numeric)))])
+    labels = features.columns.drop(numeric)
+    many = [name for name in labels if encode == "auto" and features[name].nunique() > 30]
+    by_target = TargetEncoder(
+        target_type="continuous" if frame.y.dtype == float else "auto", smooth=1, cv=inner_folds(train)
+    )
+    return ColumnTransformer(
+        [
+            ("n", numbers, numeric),
+            ("c", encoder, list(labels.drop(many))),
+            ("m", make_pipeline(by_target, scaler), many),
+        ]
+    )
 
 
 def fitted(frame, estimator, train, **options):
     with warnings.catch_warnings(action="ignore"):
-        return make_pipeline(preparation(frame, **options), clone(estimator)).fit(frame.iloc[train], frame.y[train])
+        return make_pipeline(preparation(frame, train, **options), clone(estimator)).fit(
+            frame.iloc[train], frame.y[train]
+        )
 
 
 def outputs(frame, estimator, splits, **options):

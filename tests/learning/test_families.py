@@ -60,8 +60,8 @@ def test_each_member_gets_its_own_predictions(kind, seed, classes, troubles, has
 def test_a_family_is_fitted_once_for_each_split(kind, monkeypatch):
     problem = problem_of(table(0, 2))
     monkeypatch.setattr(unit, "_fit_estimator", None)
-    prepared, real = [], families.preprocess
-    monkeypatch.setattr(families, "preprocess", lambda *args: prepared.append(1) or real(*args))
+    prepared, real = [], families.preprocess_split
+    monkeypatch.setattr(families, "preprocess_split", lambda *args: prepared.append(1) or real(*args))
     runner = Runner(workers=False)
     runs = run_all(problem, [Request(recipe, kfold(problem, 4, 0)) for recipe in family(kind, [3, 9, 5])], runner)
     assert not any(run.errors for run in runs)

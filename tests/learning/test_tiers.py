@@ -53,7 +53,10 @@ def handed_over(monkeypatch):
 def test_every_preprocessing_matches_on_all_troubles_at_once(options):
     frame = table(0, 2, TROUBLES.keys() - {"wide"})
     for train, test in some_splits(len(frame)):
-        expected = preparation(frame, **options).fit(frame.iloc[train]).transform(frame.iloc[np.r_[train, test]])
+        prepare = preparation(frame, train, **options)
+        expected = np.vstack(
+            [prepare.fit_transform(frame.iloc[train], frame.y[train]), prepare.transform(frame.iloc[test])]
+        )
         assert_allclose(preprocess(problem_of(frame, **options), train, test), expected, atol=1e-7)
 
 
@@ -138,7 +141,7 @@ def test_splits_that_pool_the_same_levels_share_a_basis(monkeypatch):
     alone, real = [], unit._fit_alone
     monkeypatch.setattr(unit, "_fit_alone", lambda *args: alone.append(args) or real(*args))
     splits = list(leave_one_out(problem_of(frame)))[:24]
-    assert_same(frame, Recipe("logistic"), converged(), splits)
+    assert_same(frame, Recipe("logistic"), converged(), splits, encode="onehot")
     assert 0 < len(alone) <= 8
 
 

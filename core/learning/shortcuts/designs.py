@@ -14,6 +14,7 @@ import numpy as np
 
 from ...data.problem import Problem
 from ...data.spec import MOST_LEVELS
+from ..preprocessing import target_encoded
 from .features import level_slots
 
 _MOST_PRODUCTS = 4_000_000
@@ -153,6 +154,8 @@ _bases: "WeakKeyDictionary[Problem, dict[bytes, _SharedBasis]]" = WeakKeyDiction
 
 def _pooling(problem: Problem, train: np.ndarray) -> dict[int, np.ndarray]:
     """Where these training rows put the levels of each feature that has enough of them to be pooled."""
+    if problem.spec.encode != "onehot":
+        return {}
     return {
         column: level_slots(np.bincount(problem.codes[:, column][train], minlength=len(levels) + 1), pool=True)
         for column, levels in enumerate(problem.levels.values())
@@ -162,7 +165,8 @@ def _pooling(problem: Problem, train: np.ndarray) -> dict[int, np.ndarray]:
 
 def shared_designs(problem: Problem, trains: dict[int, np.ndarray]) -> Iterator[tuple[list[int], Designs]]:
     """The splits that can share a basis, in sets that pool the same levels. The others are left out."""
-    if (problem.spec.impute, problem.spec.scale, problem.spec.encode) != ("median", "standard", "onehot"):
+    is_one_hot = problem.spec.encode in ("auto", "onehot") and not target_encoded(problem)
+    if not is_one_hot or (problem.spec.impute, problem.spec.scale) != ("median", "standard"):
         return
     alike: dict[bytes, list[int]] = {}
     for index, train in trains.items():

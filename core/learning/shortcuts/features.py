@@ -3,11 +3,13 @@
 Its sums run in the same order as StandardScaler's, because the last bit decides ties between neighbours.
 """
 
+from itertools import product
+
 import numpy as np
 
 from ...data.problem import Problem
 from ...data.spec import MOST_LEVELS
-from ..preprocessing import MISSING_CODE, UNSEEN_CODE
+from ..preprocessing import MISSING_CODE, SMOOTHING, UNSEEN_CODE, inner_folds, target_encoded
 
 _EPS = np.finfo(float).eps
 
@@ -31,18 +33,16 @@ def _fill_gaps(columns: np.ndarray, trained: int, strategy: str) -> None:
         columns[column, missing[column]] = _fill_value(known, strategy)
 
 
-def _numeric(problem: Problem, rows: np.ndarray, trained: int, out: np.ndarray) -> None:
-    """Fill `out` (features × rows), learning from its first `trained` rows."""
-    out[:] = problem.numeric.T[:, rows]
-    _fill_gaps(out, trained, problem.spec.impute)
+def _scale(out: np.ndarray, trained: int, scale: str) -> None:
+    """Scale `out` (features × rows) in place, learning from its first `trained` rows."""
     train = out[:, :trained]
-    if problem.spec.scale == "standard":
+    if scale == "standard":
         mean = train.sum(axis=1) / trained
         out -= mean[:, None]
         variance = ((train**2).sum(axis=1) - train.sum(axis=1) ** 2 / trained) / trained
         constant = variance <= trained * _EPS * variance + (trained * mean * _EPS) ** 2
         out /= np.sqrt(np.where(constant, 1, variance))[:, None]
-    elif problem.spec.scale == "minmax":
+    elif scale == "minmax":
         low = train.min(axis=1)
         spread = np.ptp(train, axis=1)
         factor = 1 / np.where(spread < 10 * _EPS, 1, spread)
@@ -61,12 +61,44 @@ def level_slots(counts: np.ndarray, pool: bool) -> np.ndarray:
     return slots
 
 
+def _level_means(codes: np.ndarray, target: np.ndarray, levels: int) -> np.ndarray:
+    """Each level's smoothed mean target. A level without rows gets the mean of all rows."""
+    sums = np.full(levels, SMOOTHING * target.mean())
+    np.add.at(sums, codes, target)
+    return sums / (np.bincount(codes, minlength=levels) + SMOOTHING)
+
+
+def _target_means(problem: Problem, names: list[str], train: np.ndarray, test: np.ndarray) -> np.ndarray:
+    """What `preprocessing.for_many_labels` gives, as features × rows."""
+    y = problem.y[train]
+    targets = [y]
+    if problem.classes:
+        seen = np.unique(y)
+        targets = [(y == label).astype(float) for label in (seen if len(seen) > 2 else seen[-1:])]
+    folds = inner_folds(problem, train)
+    # Laid out as TargetEncoder's output is, which decides the order of the scaler's sums.
+    means = np.empty((len(names) * len(targets), len(train) + len(test)), order="F")
+    for out, (name, target) in zip(means, product(names, targets)):
+        codes = problem.codes[:, list(problem.levels).index(name)]
+        learned = codes[train]
+        levels = len(problem.levels[name]) + 1
+        for fold in range(folds.max() + 1):
+            inside = folds == fold
+            out[: len(train)][inside] = _level_means(learned[~inside], target[~inside], levels)[learned[inside]]
+        out[len(train) :] = _level_means(learned, target, levels)[codes[test]]
+    _scale(means, len(train), problem.spec.scale)
+    return means
+
+
 def preprocess(problem: Problem, train: np.ndarray, test: np.ndarray) -> np.ndarray:
     """The features of the training rows, followed by those of the test rows."""
     rows = np.concatenate([train, test])
     encoded = []
     ranked = {}
+    many = target_encoded(problem)
     for column, (name, levels) in enumerate(problem.levels.items()):
+        if name in many:
+            continue
         codes = problem.codes[:, column][rows]
         counts = np.bincount(codes[: len(train)], minlength=len(levels) + 1)
         slots = level_slots(counts, pool=problem.spec.encode == "onehot")
@@ -80,9 +112,22 @@ def preprocess(problem: Problem, train: np.ndarray, test: np.ndarray) -> np.ndar
             for_gaps = MISSING_CODE if slots[-1] >= 0 else UNSEEN_CODE
             encoded.append(np.where(codes == len(levels), for_gaps, slots[codes])[None])
     encoded += [ranked[name] for name in problem.orders]
+    if many:
+        encoded.append(_target_means(problem, many, train, test))
     numbers = len(problem.numeric_names)
     features = np.empty((numbers + sum(map(len, encoded)), len(rows)))
-    _numeric(problem, rows, len(train), features[:numbers])
+    features[:numbers] = problem.numeric.T[:, rows]
+    _fill_gaps(features[:numbers], len(train), problem.spec.impute)
+    _scale(features[:numbers], len(train), problem.spec.scale)
     if encoded:
         np.concatenate(encoded, out=features[numbers:])
     return features.T
+
+
+def preprocess_split(problem: Problem, train: np.ndarray, test: np.ndarray, with_train: bool) -> tuple[np.ndarray, int]:
+    """The features, with the training rows first, and the position from which they are to be predicted."""
+    if not with_train:
+        return preprocess(problem, train, test), len(train)
+    if target_encoded(problem):  # a row is learned with the other folds' means, but predicted with those of all rows
+        return preprocess(problem, train, np.concatenate([train, test])), len(train)
+    return preprocess(problem, train, test), 0
