@@ -51,3 +51,37 @@ def arguments(params: Params) -> Params:
         return params
     others = {name: value for name, value in params.items() if name != "C"}
     return {"alpha": _inverse("C", params["C"]), **others}
+
+
+def _with_both_spellings(parts: Params) -> dict[str, Any]:
+    """Of the parts of a user's estimator, by prefix, those that take `C` and `alpha` but refuse to be given both."""
+    return {prefix: part for prefix, part in parts.items() if TAKES_ALPHA and isinstance(part, LogisticRegression)}
+
+
+def _has_c(part: Any) -> bool:
+    return isinstance(getattr(part, "C", None), Real)
+
+
+def overruled_alphas(parts: Params) -> list[str]:
+    """The `alpha` of each part that was given a `C`. It is the same hyperparameter, and must not be searched too."""
+    return [f"{prefix}alpha" for prefix, part in _with_both_spellings(parts).items() if _has_c(part)]
+
+
+def strengths(parts: Params) -> Params:
+    """Each part's `C` and `alpha` as numbers, whichever of the two it was given."""
+    found: Params = {}
+    for prefix, part in _with_both_spellings(parts).items():
+        c = part.C if _has_c(part) else _inverse("alpha", part.alpha)
+        found |= {f"{prefix}C": c, f"{prefix}alpha": _inverse("C", c)}
+    return found
+
+
+def with_one_strength(params: Params, parts: Params) -> Params:
+    """`params`, where setting a part's `C` or `alpha` also puts the other one back to its default."""
+    params = dict(params)
+    for prefix, part in _with_both_spellings(parts).items():
+        defaults = LogisticRegression().get_params()
+        for chosen, other in (("C", "alpha"), ("alpha", "C")):
+            if prefix + chosen in params and getattr(part, other, None) != defaults.get(other):
+                params.setdefault(prefix + other, defaults[other])
+    return params

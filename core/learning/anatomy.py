@@ -6,9 +6,10 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from sklearn.base import clone
-from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import ParameterGrid
+from sklearn.utils.validation import has_fit_parameter
 
+from .. import logistic
 from . import costs
 from . import hyperparameters as common
 from .costs import Params, Size
@@ -58,6 +59,17 @@ def _nested(estimator: Any) -> list[Any]:
     return [estimator, *inner]
 
 
+def parts_by_prefix(estimator: Any) -> dict[str, Any]:
+    """The estimator and all that it holds, each under what its own parameters' names start with."""
+    return {"": estimator} | {f"{name}__": value for name, value in parameters(estimator).items()}
+
+
+def is_argument_of_fit(estimator: Any, name: str) -> bool:
+    """Whether `name`, such as `step__sample_weight`, is something that `fit` takes, and no parameter."""
+    part = parts_by_prefix(estimator).get(name.removesuffix(_own_name(name)))
+    return name not in parameters(estimator) and has_fit_parameter(part, _own_name(name))
+
+
 def catalogue_entry(estimator: Any) -> Model | None:
     """The model whose class is exactly this one's. A subclass may behave in any way."""
     for model in MODELS.values():
@@ -77,7 +89,7 @@ def settings_for_workers(estimator: Any) -> Params:
     wanted = {"n_jobs": 1, "decision_function_shape": "ovr"}
     found = parameters(estimator)
     settings = {name: wanted[_own_name(name)] for name in found if _own_name(name) in wanted}
-    for prefix, part in {"": estimator, **{f"{name}__": value for name, value in found.items()}}.items():
+    for prefix, part in parts_by_prefix(estimator).items():
         # Unless told otherwise it prints dozens of lines for each of hundreds of fits.
         if type(part).__module__ == "lightgbm.sklearn" and not {"verbose", "verbosity"} & parameters(part).keys():
             settings[f"{prefix}verbose"] = -1
@@ -87,6 +99,8 @@ def settings_for_workers(estimator: Any) -> Params:
 def tunable(estimator: Any) -> dict[str, Value]:
     """The parameters for which Foldwise knows a range, with their values."""
     found = parameters(estimator)
+    for name in logistic.overruled_alphas(parts_by_prefix(estimator)):
+        del found[name]
     return {
         name: as_value(value)
         for known in _KNOWN
@@ -125,17 +139,14 @@ def _cross_validates(settings: Params) -> bool:
 def _splits_rows(estimator: Any) -> bool:
     settings = parameters(estimator, deep=False)
     stops_early = settings.get("early_stopping", settings.get("n_iter_no_change"))
+    if stops_early == "auto":  # histogram boosting then stops early only on long tables, where it costs next to nothing
+        stops_early = False
     return _cross_validates(settings) or bool(stops_early) or settings.get("probability") is True
 
 
 def splitters(estimator: Any) -> tuple[str, ...]:
     """The classes in it that can hold rows back: to search, to calibrate, or to stop early."""
     return tuple(dict.fromkeys(type(each).__name__ for each in _nested(estimator) if _splits_rows(each)))
-
-
-def is_frozen(estimator: Any) -> bool:
-    """Whether a part keeps a fit that was made beforehand."""
-    return any(isinstance(each, FrozenEstimator) for each in _nested(estimator))
 
 
 def parts_of(estimator: Any) -> list[Part]:

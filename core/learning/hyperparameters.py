@@ -1,6 +1,7 @@
 """Hyperparameters that can be tuned, each with the range worth trying."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,11 @@ class Hyperparameter:
 def choice(name: str, *choices: Value) -> Dimension:
     """An axis of listed values, with nothing in between."""
     return Dimension(name, "choice", choices=choices)
+
+
+def unlisted(name: str) -> Hyperparameter:
+    """A parameter with no usual range and no known limits, which is searched over a range that the user gives."""
+    return Hyperparameter(name, "", Dimension(name, "linear"), least=-inf, most=inf)
 
 
 def inverse_penalty(low: float, high: float, tasks: tuple[str, ...] = TASKS) -> Hyperparameter:

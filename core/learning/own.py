@@ -4,10 +4,10 @@ import re
 import secrets
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from math import inf
 from typing import Any
 
 import cloudpickle
+import numpy as np
 from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import StackingClassifier
@@ -15,13 +15,15 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from typing_extensions import override
 
+from .. import logistic
 from ..data.problem import Problem
 from ..data.spec import CLASSIFICATION, REGRESSION, TASKS
 from ..notices import InputError, first_line, look_up, quoted
 from ..predictions.metrics import LABELS, PROBABILITIES, RANKING
 from . import anatomy
 from .costs import Params
-from .hyperparameters import Dimension, Hyperparameter, Value, as_value
+from .fresh import holds_data, require_unfitted
+from .hyperparameters import Hyperparameter, Value, as_value, unlisted
 from .models import Model
 from .preprocessing import preprocessor
 from .recipe import Recipe
@@ -46,6 +48,7 @@ class Template:
         self.source = source  # where a script finds it: ("module", module, name) or ("file", file, key)
         self.config = get_config()  # the user's, such as `transform_output`, which a worker would not have
         self.key = secrets.token_hex(8)
+        self.holds_data = holds_data(estimator)
         self._estimator = estimator
         self._packed = b""
 
@@ -80,7 +83,7 @@ class Description:
     gives: int = LABELS
     tunable: dict[str, Value] = field(default_factory=dict)  # the hyperparameters with a usual range, and their values
     splitters: tuple[str, ...] = ()  # the classes in it that split the rows themselves
-    frozen: bool = False  # part of it was fitted beforehand, and is never refitted
+    frozen: bool = False  # part of it was never refitted; only a workspace from before that was refused has this
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,15 +135,28 @@ class OwnRecipe(Recipe):
         estimator = self._kept.estimator
         if not self.params:
             return estimator
-        try:
-            return clone(estimator).set_params(**clone(self.params, safe=False))
-        except Exception as error:
-            for name in self.params:
-                self._require_parameter(name)
-            raise InputError(f"The parameters cannot be set: {quoted(first_line(error))} Change them.") from None
+        estimator = clone(estimator, safe=False)
+        # A step is replaced before its own parameters are set.
+        for name, value in sorted(self.settings("").items(), key=lambda setting: setting[0].count("__")):
+            self._require_parameter(name, estimator)
+            try:
+                estimator.set_params(**{name: clone(value, safe=False)})
+            except Exception as error:
+                raise InputError(f"{quoted(name)} cannot be set: {quoted(first_line(error))} Change it.") from None
+        require_unfitted(list(map(anatomy.parameters(estimator).get, self.params)), self.description.name)
+        return estimator
 
-    def _require_parameter(self, name: str) -> Any:
-        return look_up(anatomy.parameters(self._kept.estimator), name, f"parameter of {quoted(self.description.name)}")
+    def _require_parameter(self, name: str, estimator: Any) -> Any:
+        """Its value. LightGBM and XGBoost would take any name, and ignore those that they do not know."""
+        if anatomy.is_argument_of_fit(estimator, name):
+            raise InputError(
+                f"{quoted(name)} is an argument of `fit`, and only the estimator's parameters can be set. "
+                "Leave it out; to weight the classes, set `class_weight`."
+            )
+        try:
+            return look_up(anatomy.parameters(estimator), name, f"parameter of {quoted(self.description.name)}")
+        except InputError as refusal:
+            raise InputError(f"{refusal} To use any other, pass it as you make the estimator.") from None
 
     @override
     def describe(self) -> str:
@@ -148,12 +164,17 @@ class OwnRecipe(Recipe):
 
     @override
     def settings(self, task: str) -> Params:
-        return dict(self.params)
+        if not (self.template and self.params):
+            return dict(self.params)
+        return logistic.with_one_strength(self.params, anatomy.parts_by_prefix(self._kept.estimator))
 
     @override
     def value_of(self, name: str, task: str) -> Any:
         known = {**self.description.tunable, **self.params}
-        return known[name] if name in known else as_value(self._require_parameter(name))
+        if name in known:
+            return known[name]
+        value = self._require_parameter(name, self._configured)
+        return as_value(logistic.strengths(anatomy.parts_by_prefix(self._configured)).get(name, value))
 
     @override
     def hyperparameter(self, name: str, task: str) -> Hyperparameter:
@@ -161,18 +182,20 @@ class OwnRecipe(Recipe):
         if name in self.description.tunable:
             return self.model.tunable(task)[name]
         if self.template:
-            self._require_parameter(name)
-        return Hyperparameter(name, "", Dimension(name, "linear"), least=-inf, most=inf)
+            self._require_parameter(name, self._configured)
+        return anatomy.hyperparameter(name) if anatomy.is_known(name) else unlisted(name)
 
     @override
     def final_estimator(self, task: str) -> Any:
         return clone(self._configured, safe=False)
 
     @override
-    def pipeline(self, problem: Problem) -> Any:
+    def pipeline(self, problem: Problem, train: np.ndarray | None = None) -> Any:
         """Unfitted: the estimator alone, unless preprocessing was asked for."""
         estimator = self.final_estimator(problem.task)
-        return Pipeline([("prepare", preprocessor(problem)), ("model", estimator)]) if self.preprocess else estimator
+        if not self.preprocess:
+            return estimator
+        return Pipeline([("prepare", preprocessor(problem, train)), ("model", estimator)])
 
     @override
     def gives(self, task: str) -> int:
@@ -250,6 +273,7 @@ def own_recipe(model: Any, name: str | None = None, source: tuple[str, ...] = ()
             f"{quoted(name)} cannot be cloned, which every split needs: {quoted(first_line(error))} "
             "Its `__init__` must only store each argument, under the argument's name."
         ) from error
+    require_unfitted(estimator, name)
     description = Description(
         name=name,
         text=_text_of(model),
@@ -257,6 +281,5 @@ def own_recipe(model: Any, name: str | None = None, source: tuple[str, ...] = ()
         gives=_gives(estimator),
         tunable=anatomy.tunable(estimator),
         splitters=anatomy.splitters(estimator),
-        frozen=anatomy.is_frozen(estimator),
     )
     return OwnRecipe(PREFIX + name, description=description, template=Template(estimator, source))

@@ -17,7 +17,7 @@ from ..data.problem import Problem
 from ..data.table import as_label
 from ..learning.anatomy import follows_its_probabilities
 from ..learning.own import OwnRecipe, takes_pairs
-from ..learning.preprocessing import feature_frame
+from ..learning.preprocessing import feature_frame, target_encoded, widened
 from ..learning.shortcuts.trees import FORESTS, Grove, grove_for
 from ..predictions.metrics import LABELS, PROBABILITIES
 from ..resampling.plan import Split
@@ -25,6 +25,8 @@ from .fit import Fit, from_margins, in_all_classes
 from .per_process import PerProcess
 
 _ROUNDING = 1e-6  # how far 32-bit probabilities may stray beyond 0 and 1
+_PROBED_ROWS = 200
+_KNOWING = 0.2  # of the error of guessing, which no unfitted model gets below by luck
 _SAME_CLASS = {"True": "1", "False": "0", "1": "True", "0": "False"}  # XGBoost learns True and answers 1
 
 _random_lock = PerProcess(threading.RLock)
@@ -56,6 +58,7 @@ class Inputs:
         self._problem = problem
         self._given: Given | None = problem.given
         self._prepared = feature_frame(problem) if recipe.preprocess or problem.given is None else None
+        self._encodes_by_target = recipe.preprocess and bool(target_encoded(problem))
 
     def features(self, positions: np.ndarray) -> Any:
         """The user's own columns, or those that Foldwise's preprocessing takes."""
@@ -67,8 +70,10 @@ class Inputs:
     def target(self, positions: np.ndarray) -> Any:
         """The user's own labels. Generated rows have only their class numbers."""
         if self._given is None:
-            return self._problem.y[positions]
-        return self._given.target_of(self._problem.rows[positions])
+            target = self._problem.y[positions]
+        else:
+            target = self._given.target_of(self._problem.rows[positions])
+        return widened(target) if self._encodes_by_target else target
 
 
 def _spellings(problem: Problem) -> dict[str, int]:
@@ -199,13 +204,37 @@ def _predict_grown(problem: Problem, grove: Grove, fitted: Any, features: Any) -
     return Fit(known[outputs.argmax(axis=1)], in_all_classes(problem, outputs, known))
 
 
+def _refuse_if_it_knows(problem: Problem, recipe: OwnRecipe, inputs: Inputs) -> None:
+    """Some earlier fits cannot be told from starting weights by looking, but they answer well before any `fit`."""
+    rows = np.arange(0, len(problem), max(len(problem) // _PROBED_ROWS, 1))
+    y = problem.y[rows]
+    try:
+        with as_its_author_runs_it(recipe):
+            predicted = recipe.pipeline(problem).predict(inputs.features(rows))
+        if problem.classes:
+            error = np.mean(_class_numbers(problem, predicted) != y)
+            guessing_error = 1 - np.bincount(y).max() / len(y)
+        else:
+            error = np.mean((np.ravel(predicted) - y) ** 2)
+            guessing_error = y.var()
+    except Exception:  # as it should, having learned nothing
+        return
+    if error < _KNOWING * guessing_error:
+        raise ValueError(
+            "It knows these rows before it is fitted, so it carries an earlier fit. Pass a new object that has never "
+            "been fitted, or judge a fixed model's predictions with score."
+        )
+
+
 def fit_own(
     problem: Problem, recipe: OwnRecipe, inputs: Inputs, split: Split, with_train: bool, shortcut: bool = True
 ) -> Fit:
     """A fresh clone, fitted on the training rows. Its own `predict` decides the class."""
     asked = np.concatenate(split) if with_train else split.test
+    if recipe.template and recipe.template.holds_data:
+        _refuse_if_it_knows(problem, recipe, inputs)
     with as_its_author_runs_it(recipe):
-        fitted = recipe.pipeline(problem)
+        fitted = recipe.pipeline(problem, split.train)
         learned, features = inputs.features(split.train), inputs.features(asked)
         if takes_pairs(fitted):
             learned, features = (_to_rows(each, problem.rows[split.train]) for each in (learned, features))

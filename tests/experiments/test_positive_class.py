@@ -154,13 +154,13 @@ def test_class_weights_in_the_script_the_command_and_the_final_model(tmp_path, c
     assert model[-1].class_weight == {"ill": 1, "well": 20}
 
 
-def test_weights_for_no_class_are_refused_and_positions_are_named():
+def test_weights_for_no_class_are_refused_and_so_are_positions():
     with pytest.raises(InputError, match="no class named `0`"):
         kfold(cases(1, 2), params={"class_weight": {0: 20, 1: 1}})
     with pytest.raises(InputError, match="Did you mean `fraud`"):
         kfold(cases(), params={"class_weight": {"Fraud": 20}})
-    notices = kfold(cases(), params={"class_weight": {0: 20, 1: 1}}).notices
-    assert any("`fraud` weighs 20" in each.message for each in notices)
+    with pytest.raises(InputError, match=r"`class_weight` goes by the target's own labels.*`fraud`, `legit`"):
+        kfold(cases(), params={"class_weight": {0: 20, 1: 1}})
 
 
 def test_an_older_workspace_keeps_the_class_that_its_results_are_about(tmp_path, monkeypatch):

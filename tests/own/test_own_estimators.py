@@ -15,9 +15,8 @@ from scipy import sparse, stats
 from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris, make_classification, make_regression
-from sklearn.ensemble import RandomForestClassifier, StackingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier, StackingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -191,7 +190,15 @@ def test_an_estimator_that_splits_rows_is_said_to_leak_under_the_bootstrap_only(
     assert ["leak" in (each["caveat"] or "") for each in by_method(leaking).values()] == [False, True]
     assert "bootstrap-leak" not in codes(evaluate(X, Y, search, methods="holdout"))
     assert "bootstrap-leak" not in codes(evaluate(X, Y, SVC(), methods="bootstrap-oob", rounds=2))
-    assert "frozen" in codes(evaluate(X, Y, FrozenEstimator(SVC().fit(X, Y)), methods="holdout"))
+
+
+def test_the_bootstrap_is_no_default_where_it_leaks():
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 9]}, cv=2)
+    asked, view = ask_comparison(X, Y, search)
+    assert asked.experiment.design.methods == ("holdout", "kfold")
+    (absence,) = asked.read(view).absences
+    assert "inside each fit" in absence.message and not absence.serious
+    assert "bootstrap-oob" in ask_comparison(X, Y, HistGradientBoostingClassifier())[0].experiment.design.methods
 
 
 class Plain:

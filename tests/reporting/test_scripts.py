@@ -124,7 +124,7 @@ def test_every_metric(file, metric):
         {"shuffle": False, "stratify": False, "impute": "mean", "scale": "minmax", "encode": "ordinal"},
         {"features": ["day", FEATURES[3]], "keep_copies_together": True, "group": "patient", "scale": "none"},
         {"metric": "precision", "positive": "<=50K", "k": 15, "methods": ["kfold"]},
-        {"params": {"C": np.inf, "class_weight": {0: 1, 1: 3}}},
+        {"params": {"C": np.inf, "class_weight": {"<=50K": 1, ">50K": 3}}},
     ],
 )
 def test_options(file, options):
