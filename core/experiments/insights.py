@@ -14,7 +14,8 @@ from ..inference.splitting import known
 from ..learning.hyperparameters import Dimension
 from ..learning.recipe import show
 from ..notices import Notice, counted, quoted
-from ..search.space import Space, position_of
+from ..search.space import Space, entry_for, position_of
+from .model_notices import model_notices
 from .result import fit_notices, leak_notices, weight_notices
 from .search import Search, Trial
 from .summary import span
@@ -106,7 +107,7 @@ class Edge:
 
 def _wider(search: Search, dimension: Dimension, best: Trial) -> tuple[str, Dimension] | None:
     """The end at which all the best trials lie, if they do, and the range with that end moved out."""
-    entry = search.recipe.hyperparameter(dimension.name, search.rows.task)
+    entry = entry_for(search.recipe, search.rows.task, dimension)
     tried = np.array([position_of(dimension, trial.params[dimension.name]) for trial in search.scored])
     tied = tried[[trial.score == best.score for trial in search.scored]]
     if dimension.is_log:
@@ -118,7 +119,10 @@ def _wider(search: Search, dimension: Dimension, best: Trial) -> tuple[str, Dime
     if tied.min() >= min(1 - _EDGE, tried.max()) > 0.5:
         return "upper", replace(dimension, high=min(higher, entry.most))
     if tied.max() <= max(_EDGE, tried.min()) < 0.5:
-        return "lower", replace(dimension, low=max(lower, entry.least))
+        least = entry.least
+        if least == -np.inf and dimension.low >= 0:  # few parameters take negative values, and few counts take 0
+            least = min(dimension.low, 1) if dimension.is_whole else 0
+        return "lower", replace(dimension, low=max(lower, least))
     return None
 
 
@@ -193,16 +197,17 @@ def gain_notice(search: Search) -> Notice | None:
 
 def search_notices(search: Search) -> list[Notice]:
     """All but the edges and the gain, which pages show with their own controls."""
-    failures = Counter(trial.error for trial in search.trials if trial.error)
-    notices = [
-        Notice("trial-failed", f"{counted(count, 'trial')} failed and rank last: {quoted(error)}")
-        for error, count in failures.most_common(3)
-    ]
+    notices = []
+    if failures := Counter(trial.error for trial in search.trials if trial.error):
+        ((commonest, _),) = failures.most_common(1)
+        why = f": {quoted(commonest)}" if len(failures) == 1 else f", for reasons such as {quoted(commonest)}"
+        notices.append(Notice("trial-failed", f"{counted(failures.total(), 'trial')} failed and rank last{why}"))
     if len(search.trials) < search.size:
         notices.append(
             Notice("stopped-early", f"The search stopped after {len(search.trials):,} of {search.size:,} trials.")
         )
     notices += leak_notices(search.recipe, search.rows) + weight_notices([search.recipe], search.rows)
+    notices += model_notices([search.recipe], search.rows, search.space)
     return [*notices, *search.plan.notices, *fit_notices([trial.run for trial in search.scored if trial.run])]
 
 

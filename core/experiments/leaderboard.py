@@ -20,6 +20,8 @@ from ..notices import Notice, in_words, listed, quoted
 from ..predictions.run import Run
 from .decisions import rule_key
 from .experiment import Candidate, Experiment
+from .honest import estimate_for
+from .model_notices import model_notices
 from .result import fit_notices, leak_notices, weight_notices
 from .summary import headline, nearest_to_ideal, span
 
@@ -224,11 +226,11 @@ class Leaderboard:
         return f"**{self.winner.mention} wins.** {self._lead()}"
 
     def tuning_remarks(self) -> list[str]:
-        """For each tuned model, the estimate of its own search, with that estimate's caveat."""
+        """For each tuned model, the estimate from its own search, with that estimate's caveat."""
         remarks = []
         for entry in self.entries:
             if search := entry.candidate.search:
-                honest = search.honest_estimates(self.view.level)[0]
+                honest = estimate_for(search, entry.candidate.trial, self.view.level)
                 figure = headline(honest, search.scorer, self.view.level)
                 model = entry.candidate.in_markdown(entry.candidate.describe())
                 remarks.append(f"{model}. By {honest.label}: {figure}. {honest.caveat}".strip())
@@ -264,6 +266,7 @@ class Leaderboard:
                 message = f"{entry.mention}: {metric.label} is undefined in {undefined} of {entry.run.fits} folds"
                 notices.append(Notice("undefined", f"{message}, where {metric.undefined}."))
         notices += weight_notices(experiment.recipes, experiment.problem)
+        notices += model_notices(experiment.recipes, experiment.problem)
         notices += [doubt.notice for doubt in self.doubts] + _column_notices(experiment)
         if time := experiment.problem.spec.time:
             notices.append(

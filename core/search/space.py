@@ -15,6 +15,13 @@ from ..notices import InputError, look_up, quoted
 Space = tuple[Dimension, ...]
 
 _UNIFORM_SCALES = {"uniform": "linear", "loguniform": "log", "reciprocal": "log", "randint": "integer"}
+# To scikit-learn a whole number counts rows or features, and a fraction is a share of them.
+_COUNTS_OR_SHARES = (
+    "max_features", "max_samples", "min_samples_leaf", "min_samples_split", "min_df", "max_df", "n_components",
+    "n_features_to_select",
+)  # fmt: skip
+_LARGEST_COUNT = 1_000_000
+_SMALLEST_SHARE = 1e-6
 _QUANTILES = 501
 _TAIL = 0.001  # of a distribution, cut off at each end
 
@@ -55,13 +62,35 @@ def _distributed(name: str, distribution: Any) -> Dimension:
     return Dimension(name, "integer" if is_whole else "linear", quantiles[0], quantiles[-1], quantiles=tuple(quantiles))
 
 
-def _own_scale(usual: Dimension, ends: list[Any], present: Value) -> str:
-    """Whole ends mean a count, unless the present value is a fraction or they are 0 and 1."""
+def _counts_or_shares(name: str) -> bool:
+    return name.rpartition("__")[2] in _COUNTS_OR_SHARES
+
+
+def _scale_between(recipe: Recipe, task: str, usual: Dimension, ends: list[Any]) -> str:
+    """Whole ends mean whole numbers, unless the parameter is an amount, as `C` is, or they span a share."""
     is_whole = all(isinstance(end, int) for end in ends)
-    if usual.low < usual.high:
-        return "linear" if usual.is_whole and not is_whole else usual.scale
-    is_share = isinstance(present, float) or (present is None and ends == [0, 1])
-    return "integer" if is_whole and not is_share else "linear"
+    if _counts_or_shares(usual.name):
+        if not is_whole or ends == [0, 1]:
+            return "linear"
+        return usual.scale if usual.is_whole else "integer"
+    if usual.choices or usual.low < usual.high:
+        return "linear" if recipe.is_own and usual.is_whole and not is_whole else usual.scale
+    present = recipe.value_of(usual.name, task)
+    is_amount = isinstance(present, float) or (ends == [0, 1] and not isinstance(present, bool))
+    return "integer" if is_whole and not is_amount else "linear"
+
+
+def entry_for(recipe: Recipe, task: str, dimension: Dimension) -> Hyperparameter:
+    """The hyperparameter as this dimension means it. Some are a count when whole, and a share otherwise."""
+    entry = recipe.hyperparameter(dimension.name, task)
+    if not _counts_or_shares(dimension.name) or dimension.scale == "choice":
+        return entry
+    if dimension.is_whole:
+        least = 2 if dimension.name.endswith("min_samples_split") else 1
+        return replace(entry, usual=dimension, least=least, most=_LARGEST_COUNT)
+    if entry.most != 1 and dimension.high <= 1:
+        return replace(entry, usual=dimension, least=_SMALLEST_SHARE, most=1)
+    return entry
 
 
 def _dimension(recipe: Recipe, task: str, name: str, values: Any) -> Dimension:
@@ -80,9 +109,12 @@ def _dimension(recipe: Recipe, task: str, name: str, values: Any) -> Dimension:
             f"Give {quoted(name)} a list of choices, a tuple (low, high) or (low, high, scale), or a distribution."
         )
     ends = [_plain(end) for end in values[:2]]
-    if recipe.is_own:
-        usual = replace(usual, scale=_own_scale(usual, ends, recipe.value_of(name, task)))
-    return replace(usual, **dict(zip(("low", "high", "scale"), [*ends, *values[2:]])))
+    scale = _scale_between(recipe, task, usual, ends)
+    if values[2:] == ("log",) and scale in ("integer", "log-integer") and _counts_or_shares(name):
+        scale = "log-integer"
+    elif values[2:]:
+        scale = values[2]
+    return replace(usual, low=ends[0], high=ends[1], scale=scale)
 
 
 def space_from(recipe: Recipe, task: str, wanted: Mapping[str, Any]) -> Space:
@@ -142,7 +174,6 @@ def check_space(space: Space, recipe: Recipe, task: str) -> None:
             if not dimension.choices:
                 raise InputError(f"{name} has no values to choose from. Give it at least one.")
             continue
-        entry = recipe.hyperparameter(dimension.name, task)
         low, high = dimension.low, dimension.high
         if not all(isinstance(end, int | float) and isfinite(end) for end in (low, high)) or low >= high:
             raise InputError(
@@ -151,6 +182,7 @@ def check_space(space: Space, recipe: Recipe, task: str) -> None:
             )
         if dimension.is_log and low <= 0:
             raise InputError(f"A log scale cannot reach {low:g}. Start {name} above 0, or use a linear scale.")
+        entry = entry_for(recipe, task, dimension)
         if recipe.is_own:
             continue  # what a name allows differs between libraries; a trial that it refuses fails
         if low < entry.least or high > entry.most:

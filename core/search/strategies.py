@@ -28,6 +28,7 @@ class Round:
 
 Proposals = Generator[Round, list[float], None]
 
+_ATTEMPTS = 200  # at finding a candidate that has not been tried
 _STAGES = 3
 _SHRINK = 0.45
 _TPE_STARTUP = 10  # random trials, before there is anything to model
@@ -72,7 +73,7 @@ def _draw(
     drawn: list[Configuration] = []
     seen = {repr(candidate) for candidate in tried}
     for _ in range(count):
-        for _ in range(10):
+        for _ in range(_ATTEMPTS):
             if repr(candidate := candidate_at(space, rng.uniform(low, high).tolist())) not in seen:
                 break
         seen.add(repr(candidate))
@@ -105,6 +106,23 @@ def coarse_to_fine(space: Space, trials: int, seed: int) -> Proposals:
         scores += yield Round(candidates, box)
 
 
+def _untried_near(space: Space, point: np.ndarray, seen: set[str], rng: np.random.Generator) -> np.ndarray:
+    """Draw ever farther from the point. It stays as it is only if the space seems to hold nothing new."""
+    for reach in np.linspace(0.02, 2, _ATTEMPTS):
+        other = rng.uniform(np.maximum(point - reach, 0), np.minimum(point + reach, 1))
+        if repr(candidate_at(space, other.tolist())) not in seen:
+            return other
+    return point
+
+
+def _for_optuna(space: Space, point: np.ndarray) -> dict[str, float]:
+    """Optuna knows a choice by its number, and any other value by its position."""
+    return {
+        dimension.name: int(position * len(dimension.choices)) if dimension.scale == "choice" else position
+        for dimension, position in zip(space, point.tolist())
+    }
+
+
 def tpe(space: Space, trials: int, seed: int) -> Proposals:
     """Optuna's tree-structured Parzen estimator (Bergstra et al.). A failed trial counts as the worst."""
     import optuna  # slow to import, and only this strategy needs it
@@ -112,17 +130,34 @@ def tpe(space: Space, trials: int, seed: int) -> Proposals:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=_TPE_STARTUP)
     study = optuna.create_study(direction="maximize", sampler=sampler)
+    rng = np.random.default_rng(seed)
+    seen: set[str] = set()
 
-    def suggest(trial: "optuna.Trial", dimension: Dimension) -> Value:
+    def suggest(trial: "optuna.Trial", dimension: Dimension) -> float:
         if dimension.scale == "choice":
-            return dimension.choices[trial.suggest_categorical(dimension.name, range(len(dimension.choices)))]
-        return value_at(dimension, trial.suggest_float(dimension.name, 0, 1))
+            count = len(dimension.choices)
+            return (trial.suggest_categorical(dimension.name, range(count)) + 0.5) / count
+        return trial.suggest_float(dimension.name, 0, 1)
+
+    def ask() -> tuple["optuna.Trial", Configuration]:
+        """TPE closes in on one point. Where that has been tried, an untried one near it takes its place."""
+        trial = study.ask()
+        point = np.array([suggest(trial, dimension) for dimension in space])
+        if repr(candidate_at(space, point.tolist())) in seen:
+            point = _untried_near(space, point, seen, rng)
+            study.tell(trial, state=optuna.trial.TrialState.FAIL)  # which the sampler passes over
+            study.enqueue_trial(_for_optuna(space, point))
+            trial = study.ask()
+            point = np.array([suggest(trial, dimension) for dimension in space])
+        candidate = candidate_at(space, point.tolist())
+        seen.add(repr(candidate))
+        return trial, candidate
 
     done = 0
     while done < trials:
         size = _TPE_ROUND if done else _TPE_STARTUP
-        asked = [study.ask() for _ in range(min(size, trials - done))]
-        scores = yield Round([{dimension.name: suggest(trial, dimension) for dimension in space} for trial in asked])
+        asked, candidates = zip(*(ask() for _ in range(min(size, trials - done))))
+        scores = yield Round(list(candidates))
         for trial, score in zip(asked, scores):
             study.tell(trial, -np.inf if np.isnan(score) else score)
         done += len(asked)

@@ -10,7 +10,7 @@ import streamlit as st
 from core.learning.hyperparameters import Dimension
 from core.learning.recipe import Recipe
 from core.notices import quoted
-from core.search.space import on_scale, parse_values, scales_for, with_end
+from core.search.space import entry_for, on_scale, parse_values, scales_for, with_end
 from core.workspace import questions
 from core.workspace.actions import EditRange
 from core.workspace.value import Workspace
@@ -31,7 +31,7 @@ def _with_values(dimension: Dimension, text: str) -> Dimension:
 
 def _edit(task: str, recipe: Recipe, dimension: Dimension) -> None:
     model = recipe.name
-    entry = recipe.hyperparameter(dimension.name, task)
+    entry = entry_for(recipe, task, dimension)
 
     def field(widget: Any, label: str, *args: Any, value: Any, changed: Change) -> None:
         def change(new: Any) -> None:

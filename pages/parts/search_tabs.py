@@ -3,8 +3,9 @@
 import streamlit as st
 
 from core.charts import search as charts
-from core.experiments import insights
+from core.experiments import insights, summary
 from core.experiments.curves import ValidationCurve
+from core.experiments.honest import estimate_for
 from core.experiments.search import Search, Trial
 from core.notices import quoted
 from core.reporting.script import search_script
@@ -67,6 +68,9 @@ def _simplest(workspace: Workspace, search: Search) -> None:
             f"**Occam's razor:** {quoted(insights.describe_params(simple))} is the simplest candidate within one "
             f"standard error of the winner. It scores {search.scorer.metric.format(simple.score)}."
         )
+        level = workspace.choices.level
+        estimate = estimate_for(search, simple.number, level)
+        st.caption(f"If you use it, report: {summary.headline(estimate, search.scorer, level)}. {estimate.caveat}")
         carry_button("Use the simplest in Compare", workspace, search, simple)
     else:
         st.markdown("**Occam's razor:** no simpler candidate comes within one standard error of the winner.")
