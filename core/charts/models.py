@@ -102,13 +102,13 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
         "zmin": 0,
         "zmax": 1,
         "showscale": False,
-        "text": counts,
+        "text": counts.round(1),
         "texttemplate": "%{text:,}" if len(counts) <= 25 else None,
         "xgap": 2,
         "ygap": 2,
         "colorscale": [[0, "#EDF4FA"], [1, "#4FA3DB"]],
         "textfont": {"color": "#0F161D", "size": 14 if len(counts) <= 8 else 12},
-        "hovertemplate": "%{text:,} predictions, %{z:.0%} of their class<extra></extra>",
+        "hovertemplate": "%{text:,} rows, %{z:.0%} of their class<extra></extra>",
     }
     return figure(
         [trace],

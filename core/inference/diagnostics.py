@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..data.problem import Problem
 from ..data.table import as_labels
+from ..notices import counted
 from ..predictions.run import Block, Run
 from . import splitting
 from .estimate import Estimate
@@ -23,21 +24,22 @@ def part_of(problem: Problem, run: Run, positions: np.ndarray) -> Run:
 
 
 def confusion(problem: Problem, run: Run) -> np.ndarray:
-    """Actual classes down, predicted across."""
+    """Actual classes down, predicted across. A row that was tested several times counts once, shared among them."""
     outcomes = run.outcomes(problem)
     classes = len(problem.classes)
     cells = outcomes.y.astype(int) * classes + outcomes.predicted
-    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+    shares = 1 / np.bincount(run.rows)[run.rows]
+    return np.bincount(cells, shares, minlength=classes**2).reshape(classes, classes)
 
 
 def about_the_counts(problem: Problem, run: Run) -> str:
     """What the confusion matrix counts."""
     counts = confusion(problem, run)
-    repeats = round(len(run.rows) / len(np.unique(run.rows)))
-    each = f", {repeats} for each row" if repeats > 1 else ""
-    return (
-        f"The matrix counts {counts.sum():,} predictions{each}, of which {counts.trace() / counts.sum():.1%} are right."
-    )
+    rows = len(np.unique(run.rows))
+    sentence = f"The matrix counts {counted(rows, 'row')}, of which {counts.trace() / rows:.1%} are predicted right."
+    if (repeats := round(len(run.rows) / rows)) > 1:
+        sentence += f" Each was tested {repeats} times, so the counts are means."
+    return sentence
 
 
 def sliceable(frame: pd.DataFrame, problem: Problem) -> list[str]:

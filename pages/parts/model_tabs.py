@@ -85,7 +85,7 @@ def _errors(workspace: Workspace, board: Leaderboard) -> None:
     left, right = st.columns([2, 3]) if len(rows.classes) <= _FEW_CLASSES else (st.container(), st.container())
     with left:
         display.chart(charts.confusion_matrix(rows, entry.run), "confusion")
-        st.caption(f"{diagnostics.about_the_counts(rows, entry.run)} The scorecard counts the same ones.")
+        st.caption(f"{diagnostics.about_the_counts(rows, entry.run)} The scorecard rests on the same predictions.")
     with right:
         _hardest_rows(board, entry)
 

@@ -80,9 +80,9 @@ def test_class_scores_agree_with_the_confusion_matrix_and_scikit_learn(board):
     counts = diagnostics.confusion(problem, run)
     card = board.scorecards[0]
     by_class = list(card.by_class.values())
-    assert counts.sum() == 3 * len(problem)
+    assert counts.sum(axis=1) == approx(np.bincount(problem.y))
     assert counts.trace() / counts.sum() == approx(board.entries[0].estimate.score, abs=5e-4)
-    assert np.array_equal(counts, metrics.confusion_matrix(outcomes.y, outcomes.predicted))
+    assert counts == approx(metrics.confusion_matrix(outcomes.y, outcomes.predicted) / 3)
     assert [lines["recall"].estimate.score for lines in by_class] == approx(
         (counts.diagonal() / counts.sum(axis=1)).tolist()
     )
