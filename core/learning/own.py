@@ -148,6 +148,11 @@ class OwnRecipe(Recipe):
 
     def _require_parameter(self, name: str, estimator: Any) -> Any:
         """Its value. LightGBM and XGBoost would take any name, and ignore those that they do not know."""
+        if not anatomy.parameters(estimator):
+            raise InputError(
+                f"{quoted(self.description.name)} lists no parameters in `get_params`, so {quoted(name)} cannot be "
+                "set. Pass it as you make the estimator, or inherit from scikit-learn's `BaseEstimator`."
+            )
         if anatomy.is_argument_of_fit(estimator, name):
             raise InputError(
                 f"{quoted(name)} is an argument of `fit`, and only the estimator's parameters can be set. "

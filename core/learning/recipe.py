@@ -208,8 +208,9 @@ class Recipe:
 
 def _check_value(recipe: Recipe, name: str, value: Any, task: str) -> None:
     tunable = recipe.model.tunable(task).get(name)
-    # max_features counts features when it is whole, and is a share otherwise.
-    bounded = tunable and tunable.usual.scale != "choice" and isinstance(value, Real) and name != "max_features"
+    # These are a count when whole, and a share otherwise, so one pair of limits cannot serve both.
+    is_either = name == "max_features" or (name == "min_samples_leaf" and isinstance(value, float))
+    bounded = tunable and tunable.usual.scale != "choice" and isinstance(value, Real) and not is_either
     if tunable and bounded and not (tunable.least <= value <= tunable.most or (name == "C" and value == np.inf)):
         raise InputError(
             f"{quoted(name)} must lie between {tunable.least:g} and {tunable.most:g}, not {quoted(value)}."

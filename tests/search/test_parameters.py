@@ -66,6 +66,11 @@ def test_a_count_of_features_is_searched_and_widened_as_a_count():
     assert [(edge.wider.low, edge.wider.high) for edge in insights.edges(search)] == [(1, 5)]
 
 
+def test_a_share_of_the_rows_is_searched_as_a_share():
+    search = tune(FRAME, "y", "tree", space={"min_samples_leaf": (0.01, 0.2)}, trials=3).search
+    assert [type(trial.params["min_samples_leaf"]) for trial in search.scored] == [float] * 3
+
+
 @pytest.mark.parametrize("strategy", ["tpe", "random"])
 def test_no_setting_is_tried_twice_while_others_are_left(strategy):
     space = (Dimension("n", "log-integer", 1, 15), choice("weights", "uniform", "distance"))
