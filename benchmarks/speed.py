@@ -120,7 +120,14 @@ GROUPS = {
             "logistic",
             methods=["kfold"],
         ),
-        _resampled("pooled", "1,101 fits, pooled levels: logistic", 25, lambda: with_cabins(passengers()), "logistic"),
+        _resampled(
+            "pooled",
+            "1,101 fits, pooled levels: logistic",
+            25,
+            lambda: with_cabins(passengers()),
+            "logistic",
+            encode="onehot",
+        ),
     ],
     "forests": [
         _forest("Heart", 20, _heart, 200),

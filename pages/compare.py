@@ -9,6 +9,7 @@ from core.charts.comparison import distribution, fold_scores, interval_bars
 from core.experiments import summary
 from core.experiments.comparison import Comparison
 from core.experiments.evaluation import Evaluation
+from core.experiments.honest import estimate_for
 from core.inference.estimate import Estimate
 from core.inference.methods import METHODS
 from core.inference.scorer import HOLDOUT_INTERVALS, KFOLD_INTERVALS
@@ -109,7 +110,7 @@ def honest_estimate(evaluation: Evaluation) -> Estimate | None:
     search = evaluation.comparison.candidate.search
     if search is None or search.scorer.metric != evaluation.metric:
         return None
-    return search.honest_estimates(evaluation.view.level)[0]
+    return estimate_for(search, evaluation.comparison.candidate.trial, evaluation.view.level)
 
 
 def lead(evaluation: Evaluation, warnings: int = 0) -> None:
@@ -122,7 +123,7 @@ def lead(evaluation: Evaluation, warnings: int = 0) -> None:
         remark = f"{name}. This number allows for the tuning; those below do not, and tend to be optimistic."
         if honest_estimate(evaluation) is None:
             remark += f" For one in {evaluation.metric.label}, search by that metric."
-        display.headline(search.honest_estimates(level)[0], search.scorer, level, remark, below)
+        display.headline(estimate_for(search, candidate.trial, level), search.scorer, level, remark, below)
     elif (best := evaluation.recommended) and best.defined:
         display.headline(
             best, evaluation.scorer, level, f"{name}.", summary.against_no_skill(best, evaluation.scorer), below

@@ -23,6 +23,7 @@ from ..data.table import ReadOptions, Table
 from ..learning.models import MODELS, models_for
 from ..learning.own import OwnRecipe, own_recipe
 from ..learning.recipe import Recipe
+from ..learning.unused import require_options_in_use
 from ..notices import InputError, Notice, counted, look_up, quoted
 from ..predictions.metrics import METRICS, metric_named
 
@@ -258,6 +259,7 @@ def dataset_of(
     task = spec.task or implied_task(frame[spec.target], models, metric)
     problem = build_problem(frame, replace(spec, task=task), reading)
     _require_real_classes(problem, metric)
+    require_options_in_use(spec, problem.task, preprocessed=not all_raw)
     given = (
         as_given(frame, spec.target, raw)
         if isinstance(data, Table) and arguments.target is None

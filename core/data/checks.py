@@ -12,7 +12,7 @@ from .arrays import FEWEST_ROWS, GROUP_SUFFIX, as_numbers, group_labels
 from .leaks import combined_leak, leak_sample, single_leaks, threshold_leak
 from .problem import Problem
 from .roles import could_be_either_task, counts_rows, is_day_count, names_a_subject, unfit_columns
-from .spec import CLASSIFICATION, MOST_LEVELS, REGRESSION
+from .spec import CLASSIFICATION, REGRESSION
 from .subjects import subject_column
 from .table import as_label, as_labels, kind_of
 
@@ -176,28 +176,6 @@ def _assumed_positive(case: _Case) -> Iterator[Notice]:
     yield Notice("positive-assumed", message, spec.target, Remedy("Take the other class", spec={"positive": other}))
 
 
-def _pooled_levels(case: _Case) -> Iterator[Notice]:
-    problem = case.problem
-    if problem.spec.encode != "onehot":
-        return
-    many = [
-        (name, codes)
-        for (name, levels), codes in zip(problem.levels.items(), problem.codes.T)
-        if len(levels) >= MOST_LEVELS
-    ]
-    pooled = {name: np.sort(np.bincount(codes))[: 1 - MOST_LEVELS] for name, codes in many}
-    if shares := {name: sizes.sum() / len(problem) for name, sizes in pooled.items() if np.count_nonzero(sizes) > 1}:
-        worst = max(shares, key=shares.__getitem__)
-        others = f" The same goes for {listed(name for name in shares if name != worst)}." if len(shares) > 1 else ""
-        message = (
-            f"{quoted(worst)} has {len(problem.levels[worst]):,} labels. Foldwise's preprocessing keeps the commonest "
-            f"{MOST_LEVELS - 1} and pools the rest, which are in {shares[worst]:.1%} of the rows.{others} "
-            "If they matter, scores are too poor: the encoding `onehot-all` keeps every label."
-        )
-        remedy = Remedy("Keep every label", spec={"encode": "onehot-all"})
-        yield Notice("pooled-levels", message, worst, remedy, serious=bool(shares[worst] > 0.2))
-
-
 def _whole_number_target(case: _Case) -> Iterator[Notice]:
     name = case.problem.spec.target
     target = case.used[name]
@@ -283,7 +261,7 @@ def _possible_time(case: _Case) -> Iterator[Notice]:
 
 _CHECKS = (
     _leaks, _possible_groups, _idle_group, _possible_time, _duplicates, _assumed_positive, _lone_classes,
-    _class_sizes, _dropped_rows, _pooled_levels, _whole_number_target, _infinite_values, _left_out_columns,
+    _class_sizes, _dropped_rows, _whole_number_target, _infinite_values, _left_out_columns,
 )  # fmt: skip
 
 

@@ -47,6 +47,7 @@ class Problem:
     given_forms: dict[str, str] = field(default_factory=dict)  # of those that were not passed as plain columns
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of ordered categories that are encoded by rank
     assumes_positive: bool = False  # nobody named the positive class, and the labels are no plain yes and no
+    first_levels: dict[str, tuple[str, ...]] | None = None  # where a second table has added to `levels`
 
     def __len__(self) -> int:
         return len(self.y)
@@ -112,7 +113,8 @@ class Problem:
         """For generated data: numeric features, and `y` as class numbers (or amounts, with no classes)."""
         names = tuple(f"x{column + 1}" for column in range(features.shape[1]))
         task = CLASSIFICATION if classes else REGRESSION
-        spec = Spec("y", task, positive="1" if classes == 2 else None, features=names)
+        # There are no labels to encode, but a saved study knows its population by a fingerprint that holds the spec.
+        spec = Spec("y", task, positive="1" if classes == 2 else None, features=names, encode="onehot")
         no_codes = np.empty((len(y), 0), dtype=np.int32)
         y = y.astype(np.int16 if classes else float)
         return cls(spec, np.arange(len(y)), y, tuple(map(str, range(classes))), names, features, {}, no_codes, groups)

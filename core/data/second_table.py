@@ -132,7 +132,8 @@ def joined(first: Problem, second: Problem) -> Problem:
         numeric=np.asfortranarray(np.vstack([first.numeric, second.numeric])),
         levels=levels,
         codes=np.asfortranarray(np.vstack([recoded(first), recoded(second)])),
-        groups=None,
+        first_levels=first.levels,
+        groups=None if first.groups is None else np.r_[first.groups, np.full(len(second), first.groups.max() + 1)],
         time=None,
         given=replace(first.given, following=second.given),
     )

@@ -24,6 +24,7 @@ from .differences import Facts, on_or_off
 from .evaluation import Evaluation, declined_notices
 from .experiment import Candidate, Experiment, metric_for
 from .external import EXTERNAL, predict_second
+from .model_notices import leaks_under
 from .result import ExperimentResult, Status, require_some_fit
 
 _KEPT_BYTES = 256 * limits.MB  # past this, predictions that no chosen method reads are not kept
@@ -92,6 +93,7 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         left_off: tuple[str, ...] = ()
         if methods is None:
             wanted = {*default_methods(rows, candidate.recipe, settings, seed), *always}
+            wanted = {name for name in wanted if not leaks_under(METHODS[name], candidate.recipe)}
             methods = (RECOMMENDED, *(name for name in METHODS if name in wanted and not METHODS[name].declines(rows)))
             left_off = tuple(method.name for method in usual_methods(candidate.recipe) if method.name not in methods)
         names = tuple(dict.fromkeys(methods))

@@ -20,7 +20,8 @@ from ..predictions.run import Run
 from ..resampling.plan import Plan
 from . import scorecards
 from .external import EXTERNAL, external_estimate, external_scorer
-from .result import fit_notices, leak_notices, splits_rows_itself, weight_notices
+from .model_notices import INNER_SPLITS, leaks_under, model_notices
+from .result import fit_notices, leak_notices, weight_notices
 
 if TYPE_CHECKING:
     from .comparison import Comparison
@@ -85,7 +86,7 @@ class Evaluation:
             meaning=method.meaning.format(train=f"{plans[0].train_share:.0%}"),
             plans=plans,
         )
-        if method.resamples and splits_rows_itself(self.comparison.candidate.recipe):
+        if leaks_under(method, self.comparison.candidate.recipe):
             caveat = "Copies of a row leak across the model's own inner splits."
             return replace(estimate, caveat=f"{estimate.caveat} {caveat}".strip(), warning="leaks")
         if self.scorer.problem.time is not None and method.name == "kfold":
@@ -177,7 +178,10 @@ class Evaluation:
         chosen = [METHODS[name] for name in experiment.design.methods]
         left_off = [METHODS[name] for name in experiment.design.left_off]
         notices = declined_notices(chosen + left_off, experiment.rows, self.metric)
-        if slow := [method.label for method in left_off if self._applies(method)]:
+        left_off = [method for method in left_off if self._applies(method)]
+        if leaking := [method.label for method in left_off if leaks_under(method, self.comparison.candidate.recipe)]:
+            notices.append(Notice("method-declined", f"{'; '.join(leaking)}: declined, because {INNER_SPLITS}."))
+        if slow := [method.label for method in left_off if method.label not in leaking]:
             message = f"Off until asked for, being slow on this much data: {'; '.join(slow)}."
             notices.append(Notice("method-costly", message))
         own = METRICS[experiment.metric]
@@ -201,6 +205,7 @@ class Evaluation:
         notices += fit_notices([run for key, run in self.comparison.runs.items() if key != EXTERNAL])
         bootstrapped = any(METHODS[estimate.method].resamples for estimate in self.estimates)
         notices += leak_notices(self.comparison.candidate.recipe, self.scorer.problem, bootstrapped)
+        notices += model_notices(self.comparison.experiment.recipes, self.scorer.problem)
         notices += weight_notices(self.comparison.experiment.recipes, self.scorer.problem) + self.external_notices
         return list({notice.message: notice for notice in notices}.values())
 

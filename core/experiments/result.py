@@ -11,10 +11,9 @@ from typing import ClassVar, Generic, Self, TypeVar
 from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..inference.estimate import Estimate
-from ..learning.by_class import weights_by_position
 from ..learning.own import OwnRecipe
 from ..learning.recipe import Recipe
-from ..notices import InputError, Notice, in_words, listed, quoted
+from ..notices import InputError, Notice, listed, quoted
 from ..predictions.run import Run
 from ..running.fits import Cache, Cost
 from ..running.runner import Runner
@@ -122,11 +121,6 @@ def require_some_fit(runs: Sequence[Run], recipes: Sequence[Recipe] = ()) -> Non
         raise InputError(f"Every fit failed: {reason}. {remedy_for(recipes, reason)}")
 
 
-def splits_rows_itself(recipe: Recipe) -> bool:
-    """Whether it is an own estimator that holds rows back inside its fit."""
-    return isinstance(recipe, OwnRecipe) and bool(recipe.description.splitters)
-
-
 def leak_notices(recipe: Recipe, problem: Problem, bootstrapped: bool = False) -> list[Notice]:
     """The ways in which an own estimator can get round Foldwise's splits."""
     if not isinstance(recipe, OwnRecipe):
@@ -167,12 +161,7 @@ def fit_notices(runs: Sequence[Run]) -> list[Notice]:
 
 
 def weight_notices(recipes: Sequence[Recipe], problem: Problem) -> list[Notice]:
-    """Which labels got weights that were keyed by position, and what balanced ones do to the probabilities."""
-    for recipe in recipes:
-        if not recipe.is_own and (weights := weights_by_position(recipe.params, problem.classes)):
-            given = in_words(f"{quoted(label)} weighs {weight:g}" for label, weight in weights.items())
-            message = f"`class_weight` names no label, so its keys were taken as positions: {given}. Use the labels."
-            return [Notice("class-weights", message, serious=True)]
+    """What balanced class weights do to the probabilities."""
     if not any(recipe.is_balanced for recipe in recipes):
         return []
     message = (

@@ -12,6 +12,7 @@ from ..notices import counted
 from ..predictions.metrics import Metric
 from ..resampling.plan import Plan, unit_noun
 from .evaluation import Evaluation
+from .model_notices import INNER_SPLITS, leaks_under
 
 PICTURED_ROWS = 40
 PICTURED_SPLITS = 30
@@ -58,6 +59,8 @@ def _lane(evaluation: Evaluation, method: Method) -> Lane:
     if reason := method.declines(problem):
         return Lane(method, title, split_name, f"Not here: {reason}.")
     if method.name not in comparison.experiment.design.methods:
+        if leaks_under(method, comparison.candidate.recipe):
+            return Lane(method, title, split_name, f"Not here: {INNER_SPLITS}.")
         return Lane(method, title, split_name, "Not among the methods that were chosen.")
     (plan,) = comparison.plans_of(method)
     estimate = evaluation.estimate_by(method) if evaluation.has_run(method) else None

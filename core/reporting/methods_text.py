@@ -14,6 +14,7 @@ from ..experiments.search import Search
 from ..inference.estimate import Estimate
 from ..inference.intervals import CORRECTED_T, LOG_SCALE, WILSON_FORM
 from ..learning.own import OwnRecipe
+from ..learning.preprocessing import target_encoded
 from ..learning.recipe import Recipe, arguments_for, show
 from ..notices import counted, in_words
 from ..search.space import describe_range
@@ -73,6 +74,8 @@ def _about_labels(problem: Problem) -> str:
         parts.append("ordered ones in their declared order and with gaps imputed")
     if problem.spec.encode == "onehot" and any(len(levels) >= MOST_LEVELS for levels in problem.levels.values()):
         parts.append("with rare levels pooled")
+    if target_encoded(problem):
+        parts.append(f"but those with over {MOST_LEVELS} levels were target encoded, with cross-fitting")
     return ", ".join(parts)
 
 
@@ -146,10 +149,7 @@ def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:
         f"{len(search.rows):,} rows ({search.plan.splitter})."
     ]
     if trial != search.ranked[0].number:
-        text.append(
-            "The settings reported are not the top-scoring candidate's; the estimate below is that of the "
-            "search's winner."
-        )
+        text.append("We report the simplest candidate within one standard error of the top-scoring one.")
     return text
 
 

@@ -15,6 +15,7 @@ from ..data.given import ROW_OF_X
 from ..experiments.decisions import Decision
 from ..experiments.evaluation import Evaluation
 from ..experiments.experiment import Experiment
+from ..experiments.honest import has_own_estimate
 from ..experiments.leaderboard import Leaderboard
 from ..experiments.sealing import sealing_plan
 from ..experiments.search import Search
@@ -213,6 +214,13 @@ def _threshold_values(search: Search, subject: Subject | None) -> dict[str, Any]
     return {"cut": subject.cut, "cut_splitter": splitter, "cut_candidate": _changes(search, params)}
 
 
+def _own_position(search: Search, subject: Subject | None) -> int | None:
+    """The subject's place among the candidates, if it is quoted at its own score."""
+    if not (subject and has_own_estimate(search, subject.candidate.trial)):
+        return None
+    return [trial.number for trial in search.scored].index(subject.candidate.trial)
+
+
 def search_script(search: Search, path: str | Path | None = None, subject: Subject | None = None) -> str:
     """Scores the candidates that the search tried, and prints its honest estimates."""
     if not search.scored:
@@ -255,6 +263,7 @@ def search_script(search: Search, path: str | Path | None = None, subject: Subje
         inner=inner and _list_of_splitters(inner),
         outer=inner and splitter_code(search.rows, search.outer_plan),
         outer_centre=outer_centre,
+        reported=_own_position(search, subject),
         unrepeatable=honest.method != "bbc-cv" and not inner,
         strategy=STRATEGIES[search.settings.strategy],
         has_default=bool(default_runs),

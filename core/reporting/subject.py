@@ -8,6 +8,7 @@ from ..experiments.comparison import Comparison
 from ..experiments.decisions import Cut, Decision, decisions_for
 from ..experiments.evaluation import Evaluation
 from ..experiments.experiment import Candidate
+from ..experiments.honest import estimate_for, scorecard_for
 from ..experiments.leaderboard import Entry, Leaderboard
 from ..experiments.model_comparison import ModelComparison
 from ..experiments.search import Search
@@ -78,7 +79,7 @@ class Subject:
 
 def _tuned(candidate: Candidate, search: Search, level: float) -> Subject:
     run = next(trial.run for trial in search.scored if trial.run and trial.number == candidate.trial)
-    estimate = search.honest_estimates(level)[0]
+    estimate = estimate_for(search, candidate.trial, level)
     scorer = replace(search.scorer, view=View(level=level))
     splits = estimate.plans[0] if estimate.plans else search.plan
     return Subject(
@@ -90,7 +91,7 @@ def _tuned(candidate: Candidate, search: Search, level: float) -> Subject:
         plan=search.plan,
         run=run,
         notices=Tuning(search).own_notices,
-        scorecard=search.scorecard(level),
+        scorecard=scorecard_for(search, candidate.trial, level),
     )
 
 

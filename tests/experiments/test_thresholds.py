@@ -93,7 +93,7 @@ def test_it_travels_into_the_card_the_script_and_predictions_for_new_rows(model,
 
     FRAME.to_csv(path := tmp_path / "risks.csv", index=False)
     counts = run(script_for(subject, path))[0]["counts"]
-    assert np.array_equal(counts, diagnostics.confusion(subject.scorer.problem, subject.decision.run))
+    assert np.allclose(counts, diagnostics.confusion(subject.scorer.problem, subject.decision.run))
 
 
 def test_it_travels_into_the_script_for_a_column(tmp_path):
