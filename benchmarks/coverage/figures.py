@@ -7,7 +7,7 @@ from sklearn.metrics import roc_curve
 
 from core.experiments.decisions import Decision
 from core.inference import bands
-from core.inference.doubts import doubts_about
+from core.inference.caveats import caveats_about
 from core.inference.scorecard import Line, Scorecard
 from core.inference.thresholds import BY_COSTS, BY_RECALL, Rule
 from core.predictions.metrics import METRICS
@@ -59,12 +59,12 @@ def bands_of(where: str, card: Scorecard, truth: Outcomes) -> Readings:
     own = run.outcomes(scorer.problem)
     if not scorer.problem.classes:
         edges = bands.bin_edges(run, own.predicted)
-        warned = bool(doubts_about(scorer.on("mae"), run))
+        warned = bool(caveats_about(scorer.on("mae"), run))
         found = _binned(bands.residuals(scorer, run), edges, truth.predicted, truth.y - truth.predicted, warned)
         return {Figure(f"{where}, band", f"residuals, {point}"): reading for point, reading in found.items()}
     if not _has_both_classes(card):
         return {}
-    warned = bool(doubts_about(scorer.on("recall"), run))
+    warned = bool(caveats_about(scorer.on("recall"), run))
     actual = truth.y == truth.positive
     chances = truth.class_scores[:, truth.positive]
     edges = bands.bin_edges(run, own.class_scores[:, own.positive])

@@ -7,7 +7,7 @@ import numpy as np
 from core.data.problem import Problem
 from core.experiments.scorecards import of_column
 from core.inference import splitting
-from core.inference.doubts import doubts_about
+from core.inference.caveats import caveats_about
 from core.inference.fixed import gaps_between
 from core.inference.scorer import Scorer
 from core.predictions.columns import Column
@@ -76,6 +76,6 @@ def scored(predicted: Predicted, situation: Situation, seed: int, index: int) ->
         gap = gaps_between(on_metric, runs)[0, 1]
         difference = ours.truth - on_metric.metric.score(predicted.columns[1])
         winner = bool(gap.p < 0.05) if on_metric.metric.ideal is None else None
-        warned = any(doubts_about(on_metric, run) for run in runs)
+        warned = any(caveats_about(on_metric, run) for run in runs)
         readings[Figure("score, difference", name)] = Reading(difference, (gap.low, gap.high), warned, winner=winner)
     return readings

@@ -24,6 +24,7 @@ from ..data.table import ReadOptions, Table
 from ..learning.models import MODELS, models_for
 from ..learning.own import OwnRecipe, own_recipe
 from ..learning.recipe import Recipe
+from ..learning.unused import require_options_in_use
 from ..notices import InputError, counted, look_up, quoted
 from ..predictions.metrics import METRICS, metric_named
 
@@ -270,6 +271,7 @@ def dataset_of(
     problem = build_problem(frame, replace(spec, task=task), reading)
     require_classes(problem.task, spec.target, spec.positive)
     _require_real_classes(problem, metric)
+    require_options_in_use(spec, problem.task, preprocessed=not all_raw)
     given = (
         as_given(frame, spec.target, raw)
         if isinstance(data, Table) and arguments.target is None

@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 from ..charts import comparison as comparison_charts
 from ..charts import models as model_charts
 from ..charts import search as search_charts
-from ..data.doubt import Verdict, with_verdict
+from ..data.doubts.doubt import Verdict, with_verdict
 from ..experiments import insights, summary
 from ..experiments.doubts import decisive_doubts, other_answer
 from ..experiments.evaluation import Evaluation

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..notices import Notice, counted, quoted
 from .checks import check, check_scored
-from .doubt import Doubt
+from .doubts.doubt import Doubt
 from .doubts.finding import find_doubts
 from .given import ROW_OF_X
 from .problem import Problem, build_problem

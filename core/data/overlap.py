@@ -11,7 +11,7 @@ from ..notices import InputError, Notice, counted, listed, quoted
 from .alike import read_alike
 from .arrays import group_labels
 from .dataset import Dataset
-from .doubt import COPIES, GROUP, Doubt, Verdict
+from .doubts.doubt import COPIES, GROUP, Doubt, Verdict
 from .given import ROW_OF_X
 from .problem import Problem
 from .roles import counts_rows

@@ -19,7 +19,7 @@ from .arrays import (
     target_array,
     time_ranks,
 )
-from .doubt import Doubt, Verdict, with_verdict
+from .doubts.doubt import Doubt, Verdict, with_verdict
 from .given import Given, with_booleans
 from .positive import plain_yes, positive_class
 from .questions import require_answers
@@ -53,6 +53,7 @@ class Problem:
     assumes_positive: bool = False  # nobody named the positive class, and the labels are no plain yes and no
     doubts: tuple[Doubt, ...] = ()  # once they have been measured; `spec` then follows the decisive ones
     predates_doubts: bool = False  # from a workspace before format 6, whose results keep the numbers that they showed
+    first_levels: dict[str, tuple[str, ...]] | None = None  # where a second table has added to `levels`
 
     def __len__(self) -> int:
         return len(self.y)
@@ -108,8 +109,8 @@ class Problem:
     def fingerprint(self) -> str:
         """A name for this problem that changes with any of its values or choices."""
         digest = hashlib.sha256(repr((self.spec, self.classes)).encode())
-        if self.orders:
-            digest.update(repr(self.orders).encode())
+        for choice in filter(None, (self.orders, sorted(self.spec.accept))):
+            digest.update(repr(choice).encode())
         for array in (self.rows, self.y, self.numeric, self.codes, self.groups, self.time):
             if array is not None:
                 for start in range(0, len(array), _HASHED_ROWS):
@@ -145,7 +146,8 @@ class Problem:
         """For generated data: numeric features, and `y` as class numbers (or amounts, with no classes)."""
         names = tuple(f"x{column + 1}" for column in range(features.shape[1]))
         task = CLASSIFICATION if classes else REGRESSION
-        spec = Spec("y", task, positive="1" if classes == 2 else None, features=names)
+        # There are no labels to encode, but a saved study knows its population by a fingerprint that holds the spec.
+        spec = Spec("y", task, positive="1" if classes == 2 else None, features=names, encode="onehot")
         no_codes = np.empty((len(y), 0), dtype=np.int32)
         y = y.astype(np.int16 if classes else float)
         return cls(spec, np.arange(len(y)), y, tuple(map(str, range(classes))), names, features, {}, no_codes, groups)

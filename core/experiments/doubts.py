@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..data.doubt import Doubt, Verdict, with_verdict
+from ..data.doubts.doubt import Doubt, Verdict, with_verdict
 from ..data.problem import Problem
 from ..inference.scorer import Scorer
 from ..predictions.metrics import Metric

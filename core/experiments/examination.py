@@ -11,8 +11,8 @@ from itertools import product
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.doubt import GROUP, TIME, Doubt, Verdict, with_verdict
 from ..data.doubts.caution import cautious_problem, left_out_by
+from ..data.doubts.doubt import GROUP, TIME, Doubt, Verdict, with_verdict
 from ..data.problem import Problem
 from ..inference import splitting
 from ..inference.flattery import flatters

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..inference import splitting
-from ..inference.doubts import doubts_about
+from ..inference.caveats import caveats_about
 from ..inference.estimate import Estimate
 from ..inference.fixed import estimates_of, gaps_between, on_rows
 from ..inference.paired import holm
@@ -139,7 +139,7 @@ class FinalTest(ExperimentResult[NoDesign]):
             return splitting.holdout(scorer, run)
         scorer, (run,) = on_rows(scorer, [run], run.rows)
         (estimate,) = estimates_of(scorer, [run])
-        doubts = doubts_about(scorer, run) if estimate.interval else []
+        doubts = caveats_about(scorer, run) if estimate.interval else []
         return replace(estimate, caveat=" ".join(f"Only a rough guide, since {doubt.brief}." for doubt in doubts))
 
     def figures(self, level: float) -> dict[str, Estimate]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from ..inference.doubts import doubts_about
+from ..inference.caveats import caveats_about
 from ..inference.scorecard import Line, Scorecard
 from ..notices import in_words, listed, quoted
 from ..predictions.metrics import LABELS, METRICS, Metric
@@ -109,7 +109,7 @@ def band_notes(cards: Sequence[Scorecard], label: int | None, left_out: Sequence
         scorer = scorer.for_class(label).on("recall")
     if any(card.has_probabilities for card in cards):
         notes.append("Net benefit counts true positives for each row, less false ones at the odds of the threshold.")
-    doubts = dict.fromkeys(doubt.brief for card in cards for doubt in doubts_about(scorer, card.run))
+    doubts = dict.fromkeys(doubt.brief for card in cards for doubt in caveats_about(scorer, card.run))
     notes += [f"{MARK} The bands are only a rough guide, since {doubt}." for doubt in doubts]
     notes += [f"{quoted(card.name)}: {caveat}" for card in cards if (caveat := card.curve_caveat or card.caveat)]
     return [*notes, f"Not drawn: {listed(left_out)}."] if left_out else notes

@@ -8,7 +8,7 @@ from ..notices import Notice
 from ..predictions.run import Run
 from ..resampling.plan import Plan, unit_noun
 from . import nested, splitting
-from .doubts import FEWEST_UNITS, doubts_about
+from .caveats import FEWEST_UNITS, caveats_about
 from .estimate import Estimate
 from .guards import SMALL_DATA
 from .methods import METHODS
@@ -70,7 +70,7 @@ def coverage_warnings(scorer: Scorer, estimate: Estimate, runs: Sequence[Run]) -
     metric = scorer.metric
     units = scorer.problem.unit_count
     noun = unit_noun(scorer.problem)
-    notices = [doubt.notice for doubt in doubts_about(scorer, runs[0])]
+    notices = [doubt.notice for doubt in caveats_about(scorer, runs[0])]
     if metric.ideal is not None:
         notices += clipping_notices(scorer, runs[0])
     if units < FEWEST_UNITS or scorer.problem.time is not None:

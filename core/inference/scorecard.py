@@ -12,7 +12,7 @@ from ..predictions import calibration
 from ..predictions.metrics import Metric
 from ..predictions.run import Run
 from . import bands
-from .doubts import doubts_about
+from .caveats import caveats_about
 from .estimate import Estimate, plain_number
 from .scorer import Scorer
 from .thresholds import Cuts
@@ -36,7 +36,7 @@ class Line:
         metric = scorer.metric
         if not estimate.defined:
             return cls(metric, estimate, baseline, reason=estimate.reason or metric.undefined)
-        doubts = doubts_about(scorer, run) if estimate.interval and run.has_rows else []
+        doubts = caveats_about(scorer, run) if estimate.interval and run.has_rows else []
         return cls(metric, estimate, baseline, doubt="; ".join(doubt.brief for doubt in doubts))
 
     def to_dict(self) -> dict[str, Any]:

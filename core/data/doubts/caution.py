@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...notices import InputError
-from ..doubt import COPIES, FOLLOW_UP, GROUP, LEAK, TIME, Doubt
 from ..problem import Problem, build_problem
 from ..spec import Spec
 from ..table import Table
+from .doubt import COPIES, FOLLOW_UP, GROUP, LEAK, TIME, Doubt
 
 
 def left_out_by(doubts: Sequence[Doubt]) -> set[str]:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ...notices import counted
-from ..doubt import COPIES, Doubt
 from ..problem import Problem
+from .doubt import COPIES, Doubt
 
 _LEAST_SHARE = 0.01  # of the rows; fewer copies cannot move a score beyond its noise
 _OVER_CHANCE = 2

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..doubt import Doubt, Verdict
 from ..problem import Problem
 from ..roles import counts_rows, unfit_columns
 from .copies import copied_rows, copies_doubt
+from .doubt import Doubt, Verdict
 from .follow_up import follow_up_doubts
 from .hindsight import leak_doubts
 from .subjects import subject_doubts

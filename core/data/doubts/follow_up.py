@@ -8,8 +8,8 @@ from scipy.stats import mannwhitneyu
 
 from ...notices import listed, quoted
 from ..arrays import as_numbers
-from ..doubt import FOLLOW_UP, Doubt
 from ..problem import Problem
+from .doubt import FOLLOW_UP, Doubt
 from .hindsight import known_in_time_doubt
 
 _SPAN = r"(time|days?|weeks?|months?|years?|yrs|hours?|duration)"

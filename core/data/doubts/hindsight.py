@@ -6,9 +6,9 @@ from scipy.stats import kruskal, spearmanr
 
 from ...notices import in_words, listed, quoted
 from ..arrays import as_numbers
-from ..doubt import LEAK, Doubt
 from ..problem import Problem
 from ..table import is_numeric
+from .doubt import LEAK, Doubt
 from .leaks import combined_leak, leak_sample, single_leaks, threshold_leak
 
 _MOST_SUMS = 3  # one weighted sum can hide another

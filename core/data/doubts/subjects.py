@@ -8,10 +8,10 @@ import pandas as pd
 
 from ...notices import quoted
 from ..arrays import FEWEST_ROWS, GROUP_SUFFIX, group_labels
-from ..doubt import GROUP, Doubt
 from ..problem import FEWEST_GROUPS, Problem
 from ..roles import is_whole, names_a_subject
 from ..table import as_labels, is_date, is_numeric, kind_of
+from .doubt import GROUP, Doubt
 
 _SUBJECT = re.compile("subject|patient|participant|respondent|student|user|customer|client|speaker|animal", re.I)
 _MOST_DOUBTS = 3

@@ -5,10 +5,10 @@ import re
 import pandas as pd
 
 from ...notices import quoted
-from ..doubt import TIME, Doubt
 from ..problem import Problem
 from ..roles import is_day_count, is_whole
 from ..table import is_date, is_numeric
+from .doubt import TIME, Doubt
 
 _CLOCK = re.compile(r"(year|yr|quarter|month|week|day|hour|period|time|date|t)([\W_]*(no|nr|number|index|step))?", re.I)
 _BIRTH = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.I)

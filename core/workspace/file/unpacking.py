@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...data.dataset import Dataset, Source
-from ...data.doubt import CODES
+from ...data.doubts.doubt import CODES
 from ...data.packed import PACKING_MODULES
 from ...data.problem import Problem
 from ...data.samples import SAMPLES

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from ..notices import Notice, quoted
+from ...notices import Notice, quoted
 
 GROUP, COPIES, TIME, LEAK, FOLLOW_UP = CODES = ("possible-group", "duplicates", "possible-time", "leak", "follow-up")
 

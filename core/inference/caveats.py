@@ -19,7 +19,7 @@ _FEWEST_ERRORS = 5
 _MOST_CLIPPED = 0.1
 
 
-class Doubt(NamedTuple):
+class Caveat(NamedTuple):
     """One reason not to take an interval at its word."""
 
     brief: str  # for a table, where it stands for several metrics
@@ -32,15 +32,15 @@ class Doubt(NamedTuple):
         return Notice("coverage", self.message, self.column, serious=True)
 
 
-def _few_units(scorer: Scorer) -> Doubt | None:
+def _few_units(scorer: Scorer) -> Caveat | None:
     problem = scorer.problem
     if problem.unit_count >= FEWEST_UNITS:
         return None
     few = f"{problem.unit_count} {unit_noun(problem)}"
-    return Doubt(f"there are only {few}", f"With {few}, no interval is known to hold. Treat it as a rough guide.")
+    return Caveat(f"there are only {few}", f"With {few}, no interval is known to hold. Treat it as a rough guide.")
 
 
-def _rare_class(scorer: Scorer) -> Doubt | None:
+def _rare_class(scorer: Scorer) -> Caveat | None:
     problem = scorer.problem
     metric = scorer.metric
     if not problem.classes or metric.per_row:
@@ -55,14 +55,14 @@ def _rare_class(scorer: Scorer) -> Doubt | None:
         f"{metric.label} depends on the class {quoted(problem.classes[counts.argmin()])}, which is in only "
         f"{counts.min()} of the {noun}. No interval is known to hold with so few: treat it as a rough guide."
     )
-    return Doubt(f"a class has under {_FEWEST_IN_A_CLASS} {noun}", message, problem.spec.target)
+    return Caveat(f"a class has under {_FEWEST_IN_A_CLASS} {noun}", message, problem.spec.target)
 
 
-def _rough(scorer: Scorer, why: str) -> Doubt:
-    return Doubt(why, f"The interval for {scorer.metric.label} is only a rough guide, since {why}.")
+def _rough(scorer: Scorer, why: str) -> Caveat:
+    return Caveat(why, f"The interval for {scorer.metric.label} is only a rough guide, since {why}.")
 
 
-def _rarely_predicted(scorer: Scorer, run: Run) -> Doubt | None:
+def _rarely_predicted(scorer: Scorer, run: Run) -> Caveat | None:
     """Precision and MCC divide by a count of predictions."""
     problem = scorer.problem
     if scorer.metric.name not in ("precision", "mcc"):
@@ -74,7 +74,7 @@ def _rarely_predicted(scorer: Scorer, run: Run) -> Doubt | None:
     return _rough(scorer, f"a class is predicted for under {_FEWEST_PREDICTED} rows")
 
 
-def _too_sure(scorer: Scorer, run: Run) -> Doubt | None:
+def _too_sure(scorer: Scorer, run: Run) -> Caveat | None:
     """Scores of probabilities hang on the rare rows where a sure model is wrong."""
     if not scorer.problem.classes or scorer.metric.needs != PROBABILITIES:
         return None
@@ -86,7 +86,7 @@ def _too_sure(scorer: Scorer, run: Run) -> Doubt | None:
     return None
 
 
-def _heavy_tail(scorer: Scorer, run: Run) -> Doubt | None:
+def _heavy_tail(scorer: Scorer, run: Run) -> Caveat | None:
     if scorer.problem.classes or not guards.has_heavy_tail(scorer, run):
         return None
     remedy = "" if scorer.metric.name == "mae" else " MAE is steadier."
@@ -94,10 +94,10 @@ def _heavy_tail(scorer: Scorer, run: Run) -> Doubt | None:
         f"A few very large errors dominate {scorer.metric.label}, and new rows may bring larger ones. With such heavy "
         f"tails any interval can miss more often than it should, mostly by being optimistic.{remedy}"
     )
-    return Doubt("a few very large errors dominate", message)
+    return Caveat("a few very large errors dominate", message)
 
 
-def doubts_about(scorer: Scorer, run: Run) -> list[Doubt]:
+def caveats_about(scorer: Scorer, run: Run) -> list[Caveat]:
     """About any interval that is made from these predictions."""
     if few := _few_units(scorer):
         return [few]
