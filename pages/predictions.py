@@ -20,7 +20,7 @@ from core.workspace import questions
 from core.workspace.open_table import OpenTable
 from core.workspace.prediction_actions import ChoosePercent, ChooseScored, ChooseTruth, FixThreshold, UploadPredictions
 from core.workspace.value import Workspace
-from pages.parts import choosing, reading, scorecard_tabs, session
+from pages.parts import choosing, doubts, reading, scorecard_tabs, session
 from pages.parts.predictions import readable_predictions, scoring_of
 from pages.parts.roles import NO_COLUMN, positive_widget, role_widget
 from pages.server.uploads import uploader
@@ -153,12 +153,13 @@ def tabs(workspace: Workspace, scoring: Scoring) -> None:
     display.open_tab(found, "predictions.tab")
 
 
-def show(scoring: Scoring) -> None:
+def show(table: OpenTable, scoring: Scoring) -> None:
     """The verdict first."""
     st.caption(scoring.dataset.describe())
     with st.spinner("Scoring"):
         verdict = scoring.verdict()
     st.container(border=True, key="verdict").markdown(verdict)
+    doubts.questions(table, scoring.scorer)
     display.chart(charts.prediction_bars(scoring), "predictions")
     display.show_notices(scoring.notices)
     st.caption(scoring.method_note())
@@ -203,7 +204,7 @@ def page() -> None:
     with st.sidebar:
         sidebar(workspace, scoring, asks_direction)
     if scoring:
-        show(scoring)
+        show(table, scoring)
         tabs(workspace, scoring)
     elif table.scored.awaits_truth:
         ask(

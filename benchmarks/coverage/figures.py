@@ -19,7 +19,7 @@ _POINTS = (0.1, 0.5, 0.8)
 
 
 def _reading(line: Line, truth: Outcomes) -> Reading:
-    return Reading(line.metric.score(truth), ends_of(line.estimate), bool(line.doubt))
+    return Reading(line.metric.score(truth), ends_of(line.estimate), bool(line.caveat))
 
 
 def card_readings(where: str, card: Scorecard, truth: Outcomes) -> Readings:

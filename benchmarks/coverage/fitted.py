@@ -92,7 +92,7 @@ def compared(population: Problem, situation: Situation, seed: int, index: int) -
             readings[Figure("compare, difference", name)] = Reading(
                 truths[pair.first.position] - truths[pair.second.position],
                 (pair.difference.low, pair.difference.high),
-                warned=bool(board.doubts),
+                warned=bool(board.caveats),
                 winner=None if situation.rival or scorer.metric.ideal is not None else board.winner is not None,
             )
     return readings

@@ -238,6 +238,7 @@ def score(
     percent: Any = None,
     task: str | None = None,
     group_by_prefix: bool = False,
+    accept: str | Iterable[str] = (),
     level: float = 0.95,
     seed: int = 0,
 ) -> Scored:
@@ -253,7 +254,7 @@ def score(
     )
     if task is None and metric is not None:
         task = metric_named(metric).task
-    spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix)
+    spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix, accept=tuple(several(accept)))
     spec = replace(spec, task=task or guess_task_of_predictions(table, target, names))
     require_classes(spec.task, target, positive)
     if isinstance(threshold, Mapping):

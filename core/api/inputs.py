@@ -271,7 +271,7 @@ def dataset_of(
     problem = build_problem(frame, replace(spec, task=task), reading)
     require_classes(problem.task, spec.target, spec.positive)
     _require_real_classes(problem, metric)
-    require_options_in_use(spec, problem.task, preprocessed=not all_raw)
+    require_options_in_use(spec, preprocessed=not all_raw)
     given = (
         as_given(frame, spec.target, raw)
         if isinstance(data, Table) and arguments.target is None

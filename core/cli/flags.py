@@ -23,6 +23,7 @@ _COMMANDS = {
     "score": "judge predictions that were made elsewhere",
 }
 _MODEL_HELP = f"{', '.join(MODELS)}; or your own estimator, as module:name or file.py:name"
+_ACCEPT_HELP = f"rule a doubt out, and take the other answer: {', '.join(CODES)}"
 READING = (
     "separator",
     "header",
@@ -97,10 +98,6 @@ def _add_problem_flags(parser: argparse.ArgumentParser, needs_target: bool) -> N
     problem.add_argument("--group-by-prefix", action="store_true", help="ignore a closing _n in the group column")
     problem.add_argument("--time", metavar="COLUMN", help="always train on earlier rows")
     problem.add_argument("--keep-copies-together", action="store_true")
-    problem.add_argument(
-        "--accept", action="append", metavar="CODE",
-        help=f"rule a doubt out, and take the other answer: {', '.join(CODES)}",
-    )  # fmt: skip
     for flag, choices in (("--impute", IMPUTERS), ("--scale", SCALERS), ("--encode", ENCODERS)):
         problem.add_argument(flag, help=", ".join(choices))
 
@@ -169,6 +166,7 @@ def build_parser() -> argparse.ArgumentParser:
         _add_file_flags(command)
         if name != "score":
             _add_problem_flags(command, needs_target=name != "inspect")
+        command.add_argument("--accept", action="append", metavar="CODE", help=_ACCEPT_HELP)
         if name != "inspect":
             _add_result_flags(command)
     for name in ("evaluate", "tune", "compare"):

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from .. import limits
 from ..notices import InputError, counted, quoted
+from .roles import unfit_as_feature
 from .spec import CLASSIFICATION, Spec
 from .table import arrow_text, as_label, as_labels, is_date, kind_of
 
@@ -61,6 +62,13 @@ def group_labels(column: pd.Series, by_prefix: bool) -> pd.Series:
     return labels
 
 
+def copied_columns(frame: pd.DataFrame, spec: Spec) -> list[str]:
+    """The columns in which copies of a row agree: the target and the features, but for one that numbers the rows."""
+    features = spec.features or ()
+    numbering = [name for name in features if frame[name].is_unique and unfit_as_feature(frame, name)]
+    return [*(name for name in features if name not in numbering), spec.target]
+
+
 def group_codes(frame: pd.DataFrame, spec: Spec) -> np.ndarray | None:
     """Each row's group as a number, if rows are kept together."""
     groups = None
@@ -71,7 +79,7 @@ def group_codes(frame: pd.DataFrame, spec: Spec) -> np.ndarray | None:
             )
         groups = pd.factorize(group_labels(frame[spec.group], spec.group_by_prefix))[0]
     if spec.keep_copies_together:
-        copies = frame.groupby([*(spec.features or ()), spec.target], dropna=False, sort=False).ngroup().to_numpy()
+        copies = frame.groupby(copied_columns(frame, spec), dropna=False, sort=False).ngroup().to_numpy()
         groups = copies if groups is None else _joined(groups, copies)
     if groups is not None and groups.max() + 1 < FEWEST_ROWS:
         raise InputError(

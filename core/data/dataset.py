@@ -122,7 +122,7 @@ class Dataset:
     @property
     def scoring_notices(self) -> list[Notice]:
         """Only those that hold even where nothing is learned."""
-        return check_scored(self.table.frame, self.problem)
+        return [*(doubt.notice for doubt in self.problem.doubts), *check_scored(self.table.frame, self.problem)]
 
     def is_same_as(self, other: "Dataset") -> bool:
         """The same file, giving the same numbers in the same roles, as they were posed."""

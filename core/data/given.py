@@ -77,7 +77,7 @@ class Given:
                 features.isetitem(place, features.iloc[order, place].array)
         else:
             features = np.array(self.features)
-            features[:, places] = features[np.ix_(order, places)]
+            features[:, places] = features[order][:, places]
         return Given(features, self.target)
 
     def features_of(self, rows: np.ndarray) -> Any:

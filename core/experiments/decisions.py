@@ -113,8 +113,8 @@ class Decision:
         if not self.is_chosen:
             return self.card.line(name)
         line = Line.of(self.card.scorer.on(name), self.corrected(name), self.run)
-        if name in ("recall", "specificity") and not line.doubt and self._may_shift_when_refitted():
-            return replace(line, doubt="the model ranks rows no better than chance might")
+        if name in ("recall", "specificity") and not line.caveat and self._may_shift_when_refitted():
+            return replace(line, caveat="the model ranks rows no better than chance might")
         return line
 
     @cached_property

@@ -14,6 +14,7 @@ from ..inference.estimate import Estimate
 from ..inference.fixed import estimates_of, gaps_between, on_rows
 from ..inference.paired import holm
 from ..inference.scorer import Scorer, View
+from ..inference.soundness import why_doubt_remains, withheld
 from ..inference.thresholds import Cuts, Rule
 from ..predictions.metrics import LABELS
 from ..predictions.run import Run
@@ -70,8 +71,8 @@ class FinalTest(ExperimentResult[NoDesign]):
 
     def concerns(self, dataset: Dataset) -> bool:
         """Whether it was a look at the same target on the same rows. Other features or another seed do not undo one."""
-        own = self.experiment.problem
-        return own.spec.target == dataset.problem.spec.target and np.array_equal(own.y, dataset.problem.y)
+        own, other = self.experiment.dataset.posed, dataset.posed
+        return own.spec.target == other.spec.target and np.array_equal(own.y, other.y)
 
     def covers(self, wanted: "FinalTest") -> bool:
         """Whether it holds all that `wanted` would find, so that no further look is needed."""
@@ -130,7 +131,8 @@ class FinalTest(ExperimentResult[NoDesign]):
     def estimates(self, view: View = View()) -> list[Estimate]:  # noqa: B008 (it is frozen)
         """One for each candidate, on any metric, with no further look."""
         meaning = "the score on new rows of this one refitted model"
-        estimates = [self._estimate(self.scorer(view), run) for run in self.runs]
+        doubt = why_doubt_remains(self.experiment.problem)
+        estimates = [withheld(self._estimate(self.scorer(view), run), doubt) for run in self.runs]
         return [replace(each, method="test-set", label="Test set", fits=1, meaning=meaning) for each in estimates]
 
     def _estimate(self, scorer: Scorer, run: Run) -> Estimate:
@@ -139,8 +141,8 @@ class FinalTest(ExperimentResult[NoDesign]):
             return splitting.holdout(scorer, run)
         scorer, (run,) = on_rows(scorer, [run], run.rows)
         (estimate,) = estimates_of(scorer, [run])
-        doubts = caveats_about(scorer, run) if estimate.interval else []
-        return replace(estimate, caveat=" ".join(f"Only a rough guide, since {doubt.brief}." for doubt in doubts))
+        caveats = caveats_about(scorer, run) if estimate.interval else []
+        return replace(estimate, caveat=" ".join(f"Only a rough guide, since {caveat.brief}." for caveat in caveats))
 
     def figures(self, level: float) -> dict[str, Estimate]:
         """Of every candidate."""

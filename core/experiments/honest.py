@@ -9,6 +9,7 @@ from ..inference.bbc_cv import bbc_cv, gain_over_rival
 from ..inference.estimate import Estimate
 from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer, View
+from ..inference.soundness import why_doubt_remains, why_fits_fall_short, withheld
 from ..predictions.run import Run
 from ..search.strategies import STRATEGIES
 
@@ -67,10 +68,11 @@ def gain_of(search: "Search", level: float) -> Estimate:
 def honest_estimates(search: "Search", level: float) -> list[Estimate]:
     """The nested estimate if there is one, and then BBC-CV's."""
     scorer = replace(search.scorer, view=View(level=level))
-    resampled = _by_resampling(search, scorer)
-    if search.outer is None or not search.outer.sizes.any():
+    doubt = why_doubt_remains(search.rows)
+    resampled = withheld(_by_resampling(search, scorer), doubt)
+    if search.outer is None or not search.outer.sizes.any() or why_fits_fall_short(search.rows, [search.outer]):
         return [resampled]
-    return [_by_nesting(search, scorer, search.outer), resampled]
+    return [withheld(_by_nesting(search, scorer, search.outer), doubt), resampled]
 
 
 def _trial_numbered(search: "Search", number: int) -> "Trial":

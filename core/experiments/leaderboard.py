@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..inference import guards, intervals, splitting
-from ..inference.caveats import Doubt, caveats_about
+from ..inference.caveats import Caveat, caveats_about
 from ..inference.estimate import Estimate
 from ..inference.paired import Difference, holm, paired_difference, show_p
 from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer, View
+from ..inference.soundness import why_doubt_remains, why_fits_fall_short, withheld
 from ..learning.models import BASELINE
 from ..learning.own import OwnRecipe
 from ..notices import Notice, in_words, listed, quoted
@@ -92,7 +93,8 @@ class Leaderboard:
 
     def estimate_of(self, scorer: Scorer, run: Run) -> Estimate:
         """Of one model's predictions, on any metric."""
-        return splitting.over_folds(scorer, self.comparison.plan, run, self.comparison.experiment.design.pooled)
+        estimate = splitting.over_folds(scorer, self.comparison.plan, run, self.comparison.experiment.design.pooled)
+        return withheld(estimate, why_fits_fall_short(scorer.problem, [run]) or why_doubt_remains(scorer.problem))
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -183,11 +185,10 @@ class Leaderboard:
 
     def _lead(self) -> str:
         leader = self.scored[0]
-        metric = self.scorer.metric
         if leader.candidate.search:
             lead = f"{leader.mention} leads, but it was tuned on these rows, which flatters it."
         else:
-            lead = f"{leader.mention} leads ({self.scorer.title} {metric.format(leader.estimate.score)})."
+            lead = f"{leader.mention} leads ({self.scorer.figure(leader.estimate.score)})."
         if self.unbeaten:
             return f"{lead} Its lead over {' or '.join(entry.mention for entry in self.unbeaten)} could be chance."
         others = "the others" if self.winner else "the others that have a score"
@@ -199,7 +200,9 @@ class Leaderboard:
         reasons = []
         # The baseline's one answer never has a precision or an MCC, which says nothing about the others.
         contestants = [entry for entry in self.entries if not entry.is_baseline or len(self.scored) < 2]
-        if undefined := [entry.mention for entry in contestants if not entry.estimate.defined]:
+        unscored = [entry for entry in contestants if not entry.estimate.defined]
+        reasons += [f"{entry.mention}: {entry.estimate.reason}" for entry in unscored if entry.estimate.is_withheld]
+        if undefined := [entry.mention for entry in unscored if not entry.estimate.is_withheld]:
             reasons.append(f"{metric.label} is undefined for {in_words(undefined)}, where {metric.undefined}.")
         candidates = self.comparison.experiment.candidates
         if failed := [candidates[position] for position, run in self.comparison.runs.items() if not run.sizes.any()]:
@@ -212,6 +215,8 @@ class Leaderboard:
         planned = len(self.comparison.experiment.candidates)
         if finished < planned:
             return f"**No verdict:** the run stopped after {finished} of {planned} models. Run it again to get one."
+        if doubt := why_doubt_remains(self.scorer.problem):
+            return f"**No verdict.** {doubt}"
         if reasons := self._without_score():
             among_the_rest = (
                 f" Among the rest, {self._lead()}" if self.pairs and self.scorer.metric.ideal is None else ""
@@ -245,10 +250,10 @@ class Leaderboard:
         )
 
     @property
-    def doubts(self) -> list[Doubt]:
+    def caveats(self) -> list[Caveat]:
         """About the intervals of the models and of their differences."""
         rivals = [entry for entry in self.scored if not entry.is_baseline]
-        return list(dict.fromkeys(doubt for entry in rivals for doubt in caveats_about(self.scorer, entry.run)))
+        return list(dict.fromkeys(caveat for entry in rivals for caveat in caveats_about(self.scorer, entry.run)))
 
     @property
     def notices(self) -> list[Notice]:
@@ -267,7 +272,7 @@ class Leaderboard:
                 notices.append(Notice("undefined", f"{message}, where {metric.undefined}."))
         notices += weight_notices(experiment.recipes, experiment.problem)
         notices += model_notices(experiment.recipes, experiment.problem)
-        notices += [doubt.notice for doubt in self.doubts] + _column_notices(experiment)
+        notices += [caveat.notice for caveat in self.caveats] + _column_notices(experiment)
         if time := experiment.problem.spec.time:
             notices.append(
                 Notice("coverage", f"{splitting.IN_TIME} The tests on {quoted(time)} order are a guide only.")

@@ -19,7 +19,7 @@ def cell(line: Line) -> str:
     score = line.metric.format(estimate.score)
     if estimate.interval is None:
         return score
-    return f"{score} ({estimate.interval_text(line.metric)}) {MARK if line.doubt else ''}".strip()
+    return f"{score} ({estimate.interval_text(line.metric)}) {MARK if line.caveat else ''}".strip()
 
 
 def _baseline(line: Line) -> str:
@@ -60,8 +60,8 @@ def notes_on(lines: Iterable[tuple[str, Line]]) -> list[str]:
     for name, line in lines:
         if line.reason:
             figures.setdefault(f"Undefined where {line.reason}", []).append(name)
-        if line.doubt:
-            figures.setdefault(f"{MARK} Only a rough guide, since {line.doubt}", []).append(name)
+        if line.caveat:
+            figures.setdefault(f"{MARK} Only a rough guide, since {line.caveat}", []).append(name)
     return [f"{why}: {in_words(dict.fromkeys(names))}." for why, names in figures.items()]
 
 
@@ -109,7 +109,7 @@ def band_notes(cards: Sequence[Scorecard], label: int | None, left_out: Sequence
         scorer = scorer.for_class(label).on("recall")
     if any(card.has_probabilities for card in cards):
         notes.append("Net benefit counts true positives for each row, less false ones at the odds of the threshold.")
-    doubts = dict.fromkeys(doubt.brief for card in cards for doubt in caveats_about(scorer, card.run))
-    notes += [f"{MARK} The bands are only a rough guide, since {doubt}." for doubt in doubts]
+    caveats = dict.fromkeys(caveat.brief for card in cards for caveat in caveats_about(scorer, card.run))
+    notes += [f"{MARK} The bands are only a rough guide, since {caveat}." for caveat in caveats]
     notes += [f"{quoted(card.name)}: {caveat}" for card in cards if (caveat := card.curve_caveat or card.caveat)]
     return [*notes, f"Not drawn: {listed(left_out)}."] if left_out else notes

@@ -14,6 +14,7 @@ from ..inference.methods import METHODS, Method
 from ..inference.recommended import RECOMMENDABLE
 from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer, View
+from ..inference.soundness import why_fits_fall_short
 from ..predictions.columns import Column, for_the_other_class
 from ..predictions.metrics import metrics_for
 from ..predictions.run import Run
@@ -46,6 +47,8 @@ def of_evaluation(evaluation: "Evaluation") -> Scorecard | None:
             return Estimate(np.nan, reason=reason)
         if not all(run.sizes.any() for run in runs):
             return Estimate(np.nan, reason="every fit failed")
+        if reason := why_fits_fall_short(scorer.problem, runs) or evaluation.objection:
+            return Estimate(np.nan, reason=reason)
         kept = runs[0].blocks[0].training if method.scores_training else runs[0].blocks[0].tested
         if kept and scorer.metric.name not in kept:
             return Estimate(np.nan, reason="this method kept scores only on the metric that it was run for")
@@ -65,6 +68,8 @@ def of_second_table(evaluation: "Evaluation") -> Scorecard | None:
     """Of the one fit on the first table. None if there is no second, or the fit failed."""
     scorer = evaluation.external_scorer
     if scorer is None or (run := evaluation.comparison.runs[EXTERNAL]).errors:
+        return None
+    if evaluation.external and evaluation.external.is_withheld:
         return None
     metrics = evaluation.comparison.experiment.metrics
     return Scorecard("Second table", scorer, run, metrics, partial(_of_fixed, run, 0))
@@ -123,6 +128,8 @@ def of_search(search: "Search", level: float) -> Scorecard:
     outer = search.outer if honest.plans else None
 
     def estimate(scorer: Scorer) -> Estimate:
+        if honest.is_withheld:
+            return honest
         if outer:
             return splitting.over_folds(scorer, search.outer_plan, outer)
         if scorer.metric.name == search.scorer.metric.name and scorer.problem is search.rows:

@@ -14,14 +14,17 @@ from ..inference.fixed import Gap, gaps_between
 from ..inference.paired import holm, show_p
 from ..inference.scorecard import Scorecard, with_scorecards
 from ..inference.scorer import Scorer, View
+from ..inference.soundness import why_groups_fall_short, withheld
 from ..notices import Notice, in_words, listed, quoted
 from ..predictions.columns import Column
 from ..predictions.metrics import LABELS, Metric, choose_metric
 from ..resampling.plan import unit_noun
 from . import summary
 from .decisions import rule_key
+from .doubts import decisive_doubts
 from .scorecards import of_column
 from .scored_columns import PredictionTable, Thresholds
+from .scored_groups import with_subjects_measured
 from .scoring_notices import notices_of
 
 MEANING = "the score of these predictions on new rows from the same source"
@@ -60,7 +63,9 @@ class Scoring:
         metric = choose_metric(name, problem.task, len(problem.classes))
         columns = tuple(predictions.column(each, metric, thresholds.get(each)) for each in problem.features)
         is_idle = threshold not in (None, {}) and not thresholds
-        return cls(predictions, columns, Scorer(problem, metric, View(metric.name, view.level)), seed, is_idle)
+        scorer = Scorer(problem, metric, View(metric.name, view.level))
+        predictions = with_subjects_measured(predictions, scorer, [column.run for column in columns])
+        return cls(predictions, columns, replace(scorer, problem=predictions.judged), seed, is_idle)
 
     def on(self, metric: str) -> Self:
         """The same columns, read on another metric that they allow."""
@@ -85,7 +90,8 @@ class Scoring:
     def estimates(self) -> list[Estimate]:
         """One for each column, on the rows that it predicts."""
         found = [card.estimate(card.scorer) for card in self.scorecards]
-        return [replace(estimate, method="predictions", meaning=MEANING, reason=UNSEEN) for estimate in found]
+        named = [replace(estimate, method="predictions", meaning=MEANING, reason=UNSEEN) for estimate in found]
+        return [withheld(estimate, why_groups_fall_short(self.scorer.problem)) for estimate in named]
 
     def _lead(self, pair: ScoredPair, column: Column) -> float:
         """By how much a column of this pair is better than the other."""
@@ -154,13 +160,17 @@ class Scoring:
     @property
     def winner(self) -> Column | None:
         """The leader, if there are rivals and it clearly beats them all."""
-        return self.ranked[0][0] if self.pairs and not self.unbeaten and self.scorer.metric.ideal is None else None
+        leader, estimate = self.ranked[0]
+        is_contest = self.pairs and estimate.defined and self.scorer.metric.ideal is None
+        return leader if is_contest and not self.unbeaten else None
 
     def verdict(self) -> str:
         """In Markdown, the answer first."""
         metric = self.scorer.metric
         leader, estimate = self.ranked[0]
         name = quoted(leader.name)
+        if estimate.is_withheld:
+            return f"**No number to report.** {estimate.reason}"
         if undefined := [column.name for column, each in self.ranked if not each.defined]:
             why = f"{metric.label} is undefined for {listed(undefined)}, where {metric.undefined}"
             return f"**No verdict.** {why}. Choose another metric."
@@ -269,6 +279,7 @@ class Scoring:
             ],
             "pairs": [pair_dict(pair.first.name, pair.second.name, pair.gap, pair.adjusted_p) for pair in self.pairs],
             "winner": self.winner and self.winner.name,
+            "doubts": decisive_doubts(problem, self.scorer.metric),
             "notices": [notice.to_dict() for notice in self.notices],
         }
         return with_scorecards(values, self.scorecards) if scorecard else values

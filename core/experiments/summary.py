@@ -19,7 +19,7 @@ def headline(estimate: Estimate, scorer: Scorer, level: float) -> str:
     metric = scorer.metric
     if estimate.is_withheld:
         return "No number to report"
-    text = f"{scorer.full_title}{':' if scorer.problem.scope else ''} {metric.format(estimate.score)}"
+    text = scorer.figure(estimate.score)
     return f"{text} ({level:.0%} interval {estimate.interval_text(metric)})" if estimate.interval else text
 
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special, stats
 
-from ..data.problem import Problem
-from ..predictions.run import Run
 from . import intervals
 
 
@@ -57,18 +55,6 @@ def holm(p_values: Sequence[float]) -> np.ndarray:
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.array(p_values)[order] * tests_left)
     return np.minimum(adjusted, 1)
-
-
-def _losses_by_unit(problem: Problem, run: Run) -> np.ndarray:
-    outcomes = run.outcomes(problem)
-    losses = outcomes.y != outcomes.predicted if problem.classes else np.abs(outcomes.y - outcomes.predicted)
-    return np.bincount(problem.units[run.rows], losses)
-
-
-def disagreement(problem: Problem, first: Run, second: Run) -> tuple[int, int]:
-    """How many units only the first, and only the second, does better on. A group counts once."""
-    gap = _losses_by_unit(problem, first) - _losses_by_unit(problem, second)
-    return int((gap < 0).sum()), int((gap > 0).sum())
 
 
 def mcnemar(only_first: int, only_second: int) -> float:

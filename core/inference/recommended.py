@@ -70,7 +70,7 @@ def coverage_warnings(scorer: Scorer, estimate: Estimate, runs: Sequence[Run]) -
     metric = scorer.metric
     units = scorer.problem.unit_count
     noun = unit_noun(scorer.problem)
-    notices = [doubt.notice for doubt in caveats_about(scorer, runs[0])]
+    notices = [caveat.notice for caveat in caveats_about(scorer, runs[0])]
     if metric.ideal is not None:
         notices += clipping_notices(scorer, runs[0])
     if units < FEWEST_UNITS or scorer.problem.time is not None:

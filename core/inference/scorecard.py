@@ -28,7 +28,7 @@ class Line:
     estimate: Estimate
     baseline: float  # NaN where a model that ignores the features has no such score
     reason: str = ""  # why the figure is undefined
-    doubt: str = ""  # why its interval is only a rough guide
+    caveat: str = ""  # why its interval is only a rough guide
 
     @classmethod
     def of(cls, scorer: Scorer, estimate: Estimate, run: Run, baseline: float = np.nan) -> Self:
@@ -36,15 +36,15 @@ class Line:
         metric = scorer.metric
         if not estimate.defined:
             return cls(metric, estimate, baseline, reason=estimate.reason or metric.undefined)
-        doubts = caveats_about(scorer, run) if estimate.interval and run.has_rows else []
-        return cls(metric, estimate, baseline, doubt="; ".join(doubt.brief for doubt in doubts))
+        caveats = caveats_about(scorer, run) if estimate.interval and run.has_rows else []
+        return cls(metric, estimate, baseline, caveat="; ".join(caveat.brief for caveat in caveats))
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, under the keys of docs/reference.md."""
         return self.estimate.figures() | {
             "baseline": plain_number(self.baseline),
             "reason": self.reason or None,
-            "caveat": self.doubt or None,
+            "caveat": self.caveat or None,
         }
 
 

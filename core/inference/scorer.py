@@ -101,6 +101,10 @@ class Scorer:
         """The title, with what the scores are about where a doubt has decided that: "Accuracy on new patients"."""
         return f"{self.title} {self.problem.scope}".strip()
 
+    def figure(self, score: float) -> str:
+        """A score under its full title, as "Accuracy 84.6%" or "Accuracy on new patients: 47.0%"."""
+        return f"{self.full_title}{':' if self.problem.scope else ''} {self.metric.format(score)}"
+
     def title_with(self, quote: Callable[[str], str]) -> str:
         """The same, with the class's label set off in another way."""
         spec = self.problem.spec

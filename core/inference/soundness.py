@@ -38,7 +38,7 @@ def why_groups_fall_short(problem: Problem) -> str:
         return ""
     return (
         f"{problem.unit_count} groups cannot give an interval for new groups; at least {FEWEST_GROUPS} are needed. "
-        "Report each group's own score, which the method `loocv` gives, or collect more groups."
+        "Collect more, or report each group's own score. For a score within these same groups, name no group."
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ..data.spec import REGRESSION, Spec
+from ..data.spec import Spec
 from ..notices import InputError, quoted
 from .recipe import Recipe
 
@@ -69,13 +69,8 @@ def unused_parameters(recipe: Recipe, task: str, searched: Iterable[str] = ()) -
     return sentences
 
 
-def require_options_in_use(spec: Spec, task: str, preprocessed: bool) -> None:
+def require_options_in_use(spec: Spec, preprocessed: bool) -> None:
     """Refuse an option that nothing would read. `preprocessed` if any model gets Foldwise's preprocessing."""
-    if spec.positive is not None and task == REGRESSION:
-        raise InputError(
-            f"`positive` names a class, but {quoted(spec.target)} is taken as an amount. "
-            "Leave it out, or set `task` to `classification`."
-        )
     for name in ("impute", "scale", "encode"):
         if not preprocessed and getattr(spec, name) != getattr(Spec, name):
             raise InputError(

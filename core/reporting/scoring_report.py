@@ -11,6 +11,7 @@ from ..predictions.metrics import LABELS
 from ..version import versions
 from .card import render_card
 from .citations import Bibliography
+from .markup import in_prose
 from .methods_text import FORMS, mid_sentence
 from .report import card_as_html, render_report
 
@@ -47,6 +48,7 @@ def scoring_paragraph(scoring: Scoring, papers: Bibliography) -> str:
     sentences = [f"We scored predictions of “{spec.target}” that had been made beforehand: {columns}."]
     if lost := len(scoring.dataset.table.frame) - len(problem):
         sentences.append(f"We excluded {lost:,} of the table's rows, for lacking the truth or any prediction.")
+    sentences += [in_prose(doubt.outcome) for doubt in problem.doubts]
     if spec.group:
         sentences.append(f"Rows of the same “{spec.group}” were resampled together ({problem.unit_count:,} groups).")
     sentences.append(scoring_sentence(scoring))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import sklearn
 
-from ..data.arrays import GROUP_SUFFIX
+from ..data.arrays import GROUP_SUFFIX, copied_columns
 from ..data.dataset import Source
 from ..data.given import ALONE, CATEGORY, ROW_OF_X, holds_booleans
 from ..data.problem import Problem
@@ -221,6 +221,8 @@ def shared_values(
         "loses_rows": len(problem) < len(table.frame),
         "date_features": [name for name in problem.numeric_names if table.kinds[name] == "date"],
         "group_suffix": GROUP_SUFFIX,
+        "has_blank_groups": problem.spec.group is not None and table.frame[problem.spec.group].hasnans,
+        "copied": problem.spec.keep_copies_together and copied_columns(table.frame.iloc[problem.rows], problem.spec),
         "for_numbers": constructor(for_numbers(problem.spec)),
         "unordered": unordered(problem),
         "time_order": table.reading.orders.get(problem.spec.time or ""),

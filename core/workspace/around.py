@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.dataset import Dataset, Source
+from ..data.dataset import Source
 from ..data.spec import Spec
 from ..data.table import Conversion, Reading, Table, kind_of
 from ..experiments.evaluation import Evaluation
@@ -96,8 +96,8 @@ def _of_search(search: Search) -> Changes:
 
 def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) -> Workspace:
     experiment = result.experiment
-    dataset = Dataset(_as_file(experiment.dataset.source), experiment.problem)
-    table = OpenTable(dataset.source, _roles(dataset.problem.spec, dataset.table.frame))
+    dataset = replace(experiment.dataset, source=_as_file(experiment.dataset.source))
+    table = OpenTable(dataset.source, _roles(dataset.posed.spec, dataset.table.frame))
     design = experiment.design
     if second := getattr(design, "second", None):
         table = replace(table, second=_as_file(second.dataset.source))
@@ -125,6 +125,8 @@ def _as_typed(column: Column, source: Source) -> float:
 def _around_scoring(scoring: Scoring) -> Workspace:
     source = _as_file(scoring.dataset.source)
     spec = scoring.scorer.problem.spec
+    if scoring.scorer.problem.scope:  # its group is no choice of the user's, and is found again
+        spec = replace(spec, group=None, group_by_prefix=False)
     scored = ScoredColumns(
         spec.features or (),
         scoring.scorer.metric.name,

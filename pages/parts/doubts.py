@@ -7,6 +7,7 @@ import streamlit as st
 from core.data.doubts.doubt import Doubt, Verdict, with_verdict
 from core.experiments.doubts import about
 from core.experiments.result import ExperimentResult
+from core.inference.scorer import Scorer
 from core.predictions.metrics import Metric
 from core.workspace import answers
 from core.workspace.actions import Action
@@ -43,11 +44,6 @@ def before_a_run(table: OpenTable) -> None:
                 st.caption("You need not answer. A run tries both ways, and takes the cautious one if they differ.")
 
 
-def _answer_and_run(answer: Action, ask: session.Ask) -> None:
-    session.act(answer)
-    session.run(ask)
-
-
 def _label(doubt: Doubt, metric: Metric) -> str:
     if doubt.verdict is Verdict.ACCEPTED:
         return "Take back"
@@ -55,18 +51,29 @@ def _label(doubt: Doubt, metric: Metric) -> str:
     return f"Yes, use that: {score}" if score else "Yes"
 
 
-def beside(workspace: Workspace, result: ExperimentResult[Any], metric: Metric, ask: session.Ask) -> None:
-    """Under a headline: each question that it hangs on, and one click that runs `ask` under the other answer."""
+def _answer(action: Action, ask: session.Ask | None) -> None:
+    session.act(action)
+    if ask:
+        session.run(ask)
+
+
+def questions(table: OpenTable, scorer: Scorer, ask: session.Ask | None = None, is_stale: bool = False) -> None:
+    """Each question that the scores hang on, with one click that takes the other answer and runs `ask` under it."""
     with st.empty():
-        if not (doubts := [doubt for doubt in result.experiment.problem.doubts if not doubt.is_quiet]):
+        if not (doubts := [doubt for doubt in scorer.problem.doubts if not doubt.is_quiet]):
             return
         with st.container(key="doubts", gap="xxsmall"):
             for doubt in doubts:
                 answer = answers.take_back if doubt.verdict is Verdict.ACCEPTED else answers.rule_out
                 _line(doubt).button(
-                    _label(doubt, metric),
+                    _label(doubt, scorer.metric),
                     key=f"doubt.{doubt.answer}",
-                    disabled=not is_about(result, workspace.dataset),
-                    on_click=_answer_and_run,
-                    args=(answer(workspace.table, doubt), ask),
+                    disabled=is_stale,
+                    on_click=_answer,
+                    args=(answer(table, doubt), ask),
                 )
+
+
+def beside(workspace: Workspace, result: ExperimentResult[Any], scorer: Scorer, ask: session.Ask) -> None:
+    """The questions under a result's headline. They cannot be answered while it is about other data."""
+    questions(workspace.table, scorer, ask, is_stale=not is_about(result, workspace.dataset))

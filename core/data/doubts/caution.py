@@ -3,16 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import pandas as pd
+
 from ...notices import InputError
 from ..problem import Problem, build_problem
 from ..spec import Spec
-from ..table import Table
+from ..table import Table, as_labels
 from .doubt import COPIES, FOLLOW_UP, GROUP, LEAK, TIME, Doubt
 
 
 def left_out_by(doubts: Sequence[Doubt]) -> set[str]:
     """The columns that no model may see while these doubts stand."""
     return {name for doubt in doubts if doubt.code in (LEAK, FOLLOW_UP) for name in doubt.columns}
+
+
+def with_blanks_as_a_group(column: pd.Series) -> pd.Series:
+    """Rows that name no subject may all be of the same one, so they stay together."""
+    return as_labels(column).fillna("") if column.hasnans else column
 
 
 def cautious_spec(spec: Spec, doubts: Sequence[Doubt], keeps_group_column: bool = False) -> Spec:
@@ -41,6 +48,9 @@ def cautious_problem(table: Table, asked: Problem, doubts: Sequence[Doubt], has_
         return asked
     if not spec.features:
         raise InputError("No other feature is left.")
-    built = build_problem(table.frame, spec, table.reading)
+    frame = table.frame
+    if spec.group:
+        frame = frame.assign(**{spec.group: with_blanks_as_a_group(frame[spec.group])})
+    built = build_problem(frame, spec, table.reading)
     gone = left_out_by(doubts) | (set(asked.features) - set(built.features))
     return replace(built, assumes_positive=asked.assumes_positive).given_like(asked, gone)

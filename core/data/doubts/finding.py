@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..problem import Problem
 from ..roles import counts_rows, unfit_columns
+from ..spec import Spec
 from .copies import copied_rows, copies_doubt
 from .doubt import Doubt, Verdict
 from .follow_up import follow_up_doubts
@@ -28,6 +29,10 @@ def _copies(used: pd.DataFrame, problem: Problem, unfit: dict[str, str]) -> np.n
     numbering = [name for name, why in unfit.items() if why in ("row-number", "id-like") and used[name].is_unique]
     numbering += [name for name in unfit if counts_rows(used[name])]
     return copied_rows(used.drop(columns=[*numbering, *filter(None, [spec.group])]), problem)
+
+
+def _answered(doubt: Doubt, spec: Spec) -> Doubt:
+    return replace(doubt, verdict=Verdict.ACCEPTED) if doubt.is_ruled_out_by(spec.accept) else doubt
 
 
 def find_doubts(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
@@ -54,6 +59,13 @@ def find_doubts(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
         *([copies_doubt(is_copy)] if is_copy.any() else []),
         *subjects,
     ]
-    return tuple(
-        replace(doubt, verdict=Verdict.ACCEPTED) if doubt.is_ruled_out_by(spec.accept) else doubt for doubt in doubts
-    )
+    return tuple(_answered(doubt, spec) for doubt in doubts)
+
+
+def find_subjects(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
+    """Only the doubts about repeated subjects, for rows that are scored but never split."""
+    if len(problem) < _FEWEST_ROWS:
+        return ()
+    identifiers = [name for name, why in unfit_columns(frame).items() if why == "id-like"]
+    doubts = subject_doubts(frame.iloc[problem.rows], problem, identifiers)
+    return tuple(_answered(doubt, problem.spec) for doubt in doubts)

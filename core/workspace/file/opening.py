@@ -6,6 +6,7 @@ import logging
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from cattrs import BaseValidationError
@@ -98,6 +99,17 @@ def _keep_positive_classes(stored: schema.StoredWorkspace) -> None:
                     table.roles.positives.setdefault(problem.spec.target, str(problem.spec.positive))
 
 
+def _keep_scored_classes(workspace: Workspace) -> Workspace:
+    """Before format 6, predictions spoke for the rarer class. That becomes a choice, and keeps the numbers."""
+    tables = []
+    for table in workspace.tables:
+        if table.predictions and not table.refusal and table.dataset.problem.assumes_positive:
+            positive = {"positive": table.dataset.problem.spec.positive}
+            table = replace(table, roles=table.roles.with_changes(table.spec.target, positive))
+        tables.append(table)
+    return replace(workspace, tables=tuple(tables))
+
+
 def _open(data: bytes) -> tuple[Workspace, list[str]]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         index = read_index(archive)
@@ -110,6 +122,8 @@ def _open(data: bytes) -> tuple[Workspace, list[str]]:
     if index["version"] < 5:
         _keep_positive_classes(stored)
     workspace, records = unpack(stored)
+    if index["version"] < 6:
+        workspace = _keep_scored_classes(workspace)
     if index["version"] == 1 and any(map(_splits_differ, records)):
         # That format drew its test sets again from the seed, so the predictions would meet the wrong rows.
         raise InputError(

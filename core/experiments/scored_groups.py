@@ -1,0 +1,46 @@
+"""Repeated subjects among scored rows. Nothing is fitted, so they cannot flatter a score, but they can its interval."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..data.arrays import group_labels
+from ..data.doubts.caution import with_blanks_as_a_group
+from ..data.doubts.doubt import Doubt, Verdict, with_verdict
+from ..data.doubts.finding import find_subjects
+from ..inference.flattery import interval_is_too_narrow
+from ..inference.scorer import Scorer
+from ..predictions.run import Run
+from .scored_columns import PredictionTable
+
+
+def _narrows_an_interval(groups: np.ndarray, scorer: Scorer, runs: Sequence[Run]) -> bool:
+    for run in runs:
+        losses = scorer.metric.row_values(run.outcomes(scorer.problem), run.segments)
+        if interval_is_too_narrow(losses, groups[run.rows], scorer.problem.units[run.rows]):
+            return True
+    return False
+
+
+def with_subjects_measured(predictions: PredictionTable, scorer: Scorer, runs: Sequence[Run]) -> PredictionTable:
+    """The same predictions with a verdict on each doubt, and in groups if their rows cannot count as independent."""
+    problem = predictions.problem
+    frame = predictions.source.table.frame
+    doubts: list[Doubt] = []
+    for doubt in find_subjects(frame.drop(columns=list(problem.features)), problem):
+        labels = with_blanks_as_a_group(frame[doubt.column].iloc[problem.rows])
+        groups = pd.factorize(group_labels(labels, doubt.by_prefix))[0]
+        if doubt.verdict is Verdict.ACCEPTED:
+            verdict = Verdict.ACCEPTED
+        elif with_verdict(doubts, Verdict.DECISIVE):
+            verdict = Verdict.SUPERSEDED
+        elif _narrows_an_interval(groups, scorer, runs):
+            verdict = Verdict.DECISIVE
+            spec = replace(problem.spec, group=doubt.column, group_by_prefix=doubt.by_prefix)
+            problem = replace(problem, spec=spec, groups=groups)
+        else:
+            verdict = Verdict.HARMLESS
+        doubts.append(replace(doubt, verdict=verdict))
+    return replace(predictions, problem=replace(problem, doubts=tuple(doubts))) if doubts else predictions
