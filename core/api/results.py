@@ -70,7 +70,7 @@ class Shown(ABC):
         """Its sentences, and then the question and the other answer of each doubt that changed it."""
         scorer = self.subject()
         return self.sentences() + [
-            f"{other_answer(doubt, scorer.metric)} If so, pass `accept=[{doubt.code!r}]` or `--accept {doubt.code}`."
+            f'{other_answer(doubt, scorer.metric)} If so, pass `accept=["{doubt.code}"]` or `--accept {doubt.code}`.'
             for doubt in with_verdict(scorer.problem.doubts, Verdict.DECISIVE)
         ]
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..notices import Notice, counted, quoted
 from .checks import check, check_scored
-from .doubts.doubt import Doubt
+from .doubts.doubt import GROUP, Doubt
 from .doubts.finding import find_doubts
 from .given import ROW_OF_X
 from .problem import Problem, build_problem
@@ -117,7 +117,10 @@ class Dataset:
         found = check(self.table.frame, self.problem)
         if self.problem.features == (ROW_OF_X,):
             return [notice for notice in found if notice.column == self.problem.spec.target]
-        return [*self.table.notices, *found]
+        # A column that names subjects is meant as labels, however many of them look like numbers.
+        subjects = [doubt.column for doubt in self.doubts if doubt.code == GROUP]
+        read = [notice for notice in self.table.notices if notice.serious or notice.column not in subjects]
+        return [*read, *found]
 
     @property
     def scoring_notices(self) -> list[Notice]:

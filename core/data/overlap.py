@@ -52,6 +52,12 @@ def _shared_rows(first: Dataset, second: Dataset) -> tuple[np.ndarray, float]:
     return is_shared, 0.0 if has_copies else float(known.duplicated(keep=False).mean())
 
 
+def _with_nothing_left(problem: Problem, doubt: Doubt, code: str) -> tuple[Problem, list[Notice]]:
+    """The rows stay, under a doubt that withholds their score."""
+    doubt = replace(doubt, verdict=Verdict.UNANSWERABLE, obstacle="choose a second table that holds other rows")
+    return replace(problem, doubts=(doubt,)), [replace(doubt.notice, code=code)]
+
+
 def _without_shared_rows(first: Dataset, second: Dataset) -> tuple[Problem, list[Notice]]:
     problem = second.problem
     if first.problem.features == (ROW_OF_X,):
@@ -66,10 +72,15 @@ def _without_shared_rows(first: Dataset, second: Dataset) -> tuple[Problem, list
         message = f"{found} equal one of the first {which}. That may be chance, so they are scored like the others."
         return problem, [Notice("rows-in-both", message)]
     if is_shared.all():
-        raise InputError(
-            f"Every row of the second table, {quoted(second.source.name)}, stands in the first, so the model has seen "
-            "them all. Choose a table of other rows."
+        doubt = Doubt(
+            COPIES,
+            (),
+            finding="Every row of the second table stands in the first, so the model has seen them all.",
+            question="Are these separate cases that only happen to match?",
+            caution="leaving them out",
+            scope="on unseen rows",
         )
+        return _with_nothing_left(problem, doubt, "rows-in-both")
     message = f"{found} stand in the first table too {which}. The model has seen them, so they are not scored."
     return problem.subset(np.flatnonzero(~is_shared)), [Notice("rows-in-both", message)]
 
@@ -100,8 +111,7 @@ def _without_shared_groups(first: Dataset, second: Dataset) -> tuple[Problem, li
     if doubt.is_ruled_out_by(spec.accept):
         return problem, [Notice("groups-in-both", replace(doubt, verdict=Verdict.ACCEPTED).outcome, spec.group)]
     if is_shared.all():
-        doubt = replace(doubt, verdict=Verdict.UNANSWERABLE, obstacle="the second table has no other rows")
-        return replace(problem, doubts=(doubt,)), [replace(doubt.notice, code="groups-in-both")]
+        return _with_nothing_left(problem, doubt, "groups-in-both")
     message = f"{doubt.finding} Their {counted(int(is_shared.sum()), 'row')} there are not scored. {doubt.way_on}"
     return problem.subset(np.flatnonzero(~is_shared)), [Notice("groups-in-both", message, spec.group)]
 

@@ -7,7 +7,7 @@ from ..predictions.metrics import LABELS, METRICS, PROBABILITIES, RANKING, Metri
 from ..predictions.run import Run
 from .intervals import clustered_error, t_value
 
-_LEVEL = 0.995  # several doubts, models and metrics are tried, and false alarms must stay rare
+_LEVEL = 0.99  # several doubts, models and metrics are tried, and false alarms must stay rare
 _LEAST_SHARE = 0.03  # of the cautious loss; with very many rows, far smaller gaps are beyond noise
 _TOO_NARROW = 1.25  # a 95% interval that is narrower by this factor covers 88% of the time
 
@@ -30,7 +30,7 @@ def _row_losses(problem: Problem, run: Run, metric: Metric) -> np.ndarray:
 
 
 def _scores_too_well(careful: np.ndarray, easy: np.ndarray, units: np.ndarray) -> bool:
-    """The gap must be no chance, more than the lenient score's own standard error, and large enough to matter.
+    """The gap must pass the lenient score's standard error by more than chance, and be large enough to matter.
 
     If the doubt is harmless, the lenient problem's `units` are independent, so chance is measured on those.
     """
@@ -39,7 +39,8 @@ def _scores_too_well(careful: np.ndarray, easy: np.ndarray, units: np.ndarray) -
     if count < 2:
         return False
     by_chance = t_value(_LEVEL, count - 1) * clustered_error(gaps, units)
-    least = max(by_chance, clustered_error(easy, units), _LEAST_SHARE * np.nanmean(careful))
+    own_error = clustered_error(easy, units) * np.mean(~np.isnan(easy)) ** 0.5  # as it would be on all the rows
+    least = max(own_error + by_chance, _LEAST_SHARE * np.nanmean(careful))
     return bool(np.nanmean(gaps) > least)
 
 

@@ -100,7 +100,7 @@ def _reading_both(first: Dataset, path: str | Path | None, second: Dataset, othe
 
 def _doubt_lines(dataset: Dataset) -> list[str]:
     """For comments. A column's name must neither end one nor keep the script from being saved anywhere."""
-    text = " ".join(as_plain_text(doubt.outcome) for doubt in dataset.problem.doubts)
+    text = " ".join(as_plain_text(doubt.outcome) for doubt in dataset.problem.doubts if not doubt.is_quiet)
     return textwrap.wrap(text.encode("unicode_escape").decode(), 116)
 
 

@@ -32,7 +32,7 @@ def _control(lenient: Problem, test: np.ndarray, size: int, random: np.random.Ge
 
 
 def both_ways(cautious: Problem, lenient: Problem, seed: int, repeats: int) -> tuple[Plan, Plan]:
-    """A plan for each of two problems on the same rows. Both test the same rows. Time order has no repeats."""
+    """A plan for each of two problems on the same rows. Both test the same rows. In time, only the controls repeat."""
     plan = quick_folds(cautious, seed, repeats)
     if cautious.time is None:
         return plan, quick_folds(lenient, seed, repeats)
@@ -40,7 +40,9 @@ def both_ways(cautious: Problem, lenient: Problem, seed: int, repeats: int) -> t
     random = np.random.default_rng(seed)
     controls = []
     for train, test in steps:
-        parts = _halves(lenient, test, random) if lenient.time is None else [test]
+        parts = [test]
+        if lenient.time is None:
+            parts = [half for _ in range(repeats) for half in _halves(lenient, test, random)]
         controls += [_control(lenient, part, len(train), random) for part in parts]
-    key = f"{cautious.fingerprint},{seed}"
+    key = f"{cautious.fingerprint},{seed},{repeats}"
     return fixed(f"later({key})", "", steps, len(cautious)), fixed(f"controls({key})", "", controls, len(lenient))

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from core import evaluate, read_table
 from core.data.samples import sample_csv
 from core.experiments.summary import headline
+from tests.doubts.faulty import refunded
 
 
 def upload(page, name, data):
@@ -210,3 +211,18 @@ def test_awkward_text_stays_text(server, page):
     press(page, "By column", "tab")
     expect(page.get_by_text("intervals for each **<i>$g$")).to_be_visible()
     expect(chart(page, "slices").locator(".ytick text")).to_have_text(sorted(labels))
+
+
+def test_the_one_button_gives_the_cautious_number_and_one_click_the_other(server, page):
+    page.goto(server)
+    expect(page.get_by_text("Sample data: the complete records")).to_be_visible()
+    upload(page, "refunds.csv", refunded().to_csv(index=False).encode())
+    expect(page.get_by_text("Will you know refund when you predict?")).to_be_visible()
+    press(page, "Compare methods on this data")
+    headline_box = page.locator(".st-key-headline h3")
+    expect(headline_box).to_contain_text(re.compile(r"Accuracy without refund: [45]\d\.\d%"))
+    press(page, "Yes, use that: about 100.0%")
+    expect(headline_box).to_contain_text("Accuracy 100.0%")
+    press(page, "Take back")
+    expect(headline_box).to_contain_text("without refund")
+    expect(page.get_by_role("button", name="Shuffle again")).to_be_in_viewport()

@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 
 from core.data.checks import check
+from core.data.doubts.caution import cautious_spec
+from core.data.doubts.doubt import CODES
+from core.data.doubts.finding import find_doubts
 from core.data.frames import untyped_table
 from core.data.problem import build_problem
 from core.data.profile import describe_columns
@@ -23,7 +26,8 @@ YES = CLASSES.y == "yes"
 
 
 def notices(frame, spec=None):
-    return {notice.code: notice for notice in check(frame, build_problem(frame, spec or Spec("y")))}
+    problem = build_problem(frame, spec or Spec("y"))
+    return {each.code: each for each in [*check(frame, problem), *find_doubts(frame, problem)]}
 
 
 def test_sound_tables_raise_nothing():
@@ -55,6 +59,10 @@ FAULTS = {
     "dates": ("possible-time", AMOUNTS.assign(day=pd.date_range("2024", periods=200))),
     "serial dates": ("possible-time", AMOUNTS.assign(date=45_000 + ROWS)),
     "serial days": ("possible-time", AMOUNTS.assign(orderday=45_000 + 2 * ROWS)),
+    "years": ("possible-time", AMOUNTS.assign(Year=1800 + ROWS)),
+    "numbered subjects": ("possible-group", AMOUNTS.assign(c=ROWS // 5 * 7 % 41, y=NOISE[2][ROWS // 5] + NOISE[3] / 9)),
+    "days observed": ("follow-up", CLASSES.assign(daysObserved=np.exp(NOISE[3] - YES).round(2))),
+    "time beside a status": ("follow-up", CLASSES.assign(time=np.exp(NOISE[3] - 2.5 * YES).round(3))),
     "row numbers": ("row-number", AMOUNTS.assign(n=ROWS + 1)),
     "identifiers": ("id-like", AMOUNTS.assign(code=[f"C{row}" for row in ROWS])),
     "remarks": ("free-text", AMOUNTS.assign(remark=[f"note {row} here" for row in ROWS])),
@@ -65,14 +73,15 @@ FAULTS = {
 
 @pytest.mark.parametrize(("code", "frame"), FAULTS.values(), ids=FAULTS)
 def test_a_fault_is_found_and_its_remedy_settles_it(code, frame):
-    remedy = notices(frame)[code].remedy
-    assert code not in notices(frame, replace(Spec("y"), **remedy.spec))
+    found, spec = notices(frame)[code], build_problem(frame, Spec("y")).spec
+    settled = cautious_spec(spec, [found]) if code in CODES else replace(spec, **found.remedy.spec)
+    assert code not in notices(frame, settled)
 
 
 def test_a_sum_is_found_among_more_columns_than_rows_and_noise_is_not():
     wide = pd.DataFrame(np.random.default_rng(1).normal(size=(60, 600))).add_prefix("g")
     assert notices(wide, Spec("g0")) == {}
-    assert "`g7`, `g9` gives" in notices(wide.assign(y=wide.g7 + wide.g9))["leak"].message
+    assert "`g7`, `g9` gives" in notices(wide.assign(y=wide.g7 + wide.g9))["leak"].finding
 
 
 def test_a_leak_is_found_in_a_long_table_with_a_rare_class():
@@ -163,3 +172,20 @@ def test_measures_named_like_identifiers_and_separate_clusters_raise_nothing():
 def test_the_date_for_no_end_is_a_feature_like_any_other():
     frame = AMOUNTS[:4].assign(end=pd.to_datetime(["1970-01-02", "9999-12-31", "1970-01-03", "1970-01-01"]))
     assert build_problem(frame, Spec("y", features=("end",))).numeric[:, 0].tolist() == [1, 2_932_896, 2, 0]
+
+
+LOOKALIKES = {
+    "a date of birth": AMOUNTS.assign(birth_date=pd.date_range("1950", periods=200)),
+    "a sorted duration": AMOUNTS.assign(time=np.sort(np.exp(NOISE[3])).round(2)),
+    "a loan's months": CLASSES.assign(months=np.exp(NOISE[3] - YES).round(2)),
+    "a shop that tells the amount": AMOUNTS.assign(
+        shop=[f"S{row % 20}" for row in ROWS], y=NOISE[2][ROWS % 20] + NOISE[3] / 4
+    ),
+    "few categories": pd.DataFrame({"a": ROWS % 2, "b": NOISE[0] > 0, "c": NOISE[1] > 0, "y": CLASSES.y}).astype("str"),
+    "classes that every feature tells": CLASSES.assign(a=NOISE[0] + 20 * YES, b=NOISE[1] + 20 * YES),
+}
+
+
+@pytest.mark.parametrize("frame", LOOKALIKES.values(), ids=LOOKALIKES)
+def test_what_only_looks_like_a_fault_raises_no_doubt(frame):
+    assert not notices(frame).keys() & set(CODES)

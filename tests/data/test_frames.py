@@ -80,7 +80,7 @@ def test_levels_of_an_index_can_be_group_and_time_and_are_no_features(model):
 
 def test_subjects_in_an_index_are_noticed():
     frame = patients(30).rename_axis("patient")
-    notices = result(frame.loc[frame.index.repeat(4)], "y")["notices"]
+    notices = result(frame.loc[frame.index.repeat(4)].assign(visit=np.tile(range(4), 30)), "y")["notices"]
     assert ("possible-group", "patient") in [(each["code"], each["column"]) for each in notices]
 
 
@@ -88,8 +88,8 @@ def test_subjects_in_an_index_are_noticed():
 def test_arrow_and_polars(convert):
     frame = patients().assign(ward=pd.Categorical(np.resize(["n", "s", None], 120)))
     other = convert(frame)
-    expected = result(frame, "y", test=frame)
-    assert result(other, "y", test=other) == expected
+    expected = result(frame[:80], "y", test=frame[80:].reset_index(drop=True))
+    assert result(other[:80], "y", test=other[80:]) == expected
     assert result(convert(frame.drop(columns="y")), other["y"])["estimates"] == result(frame, "y")["estimates"]
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from core.data.checks import check
+from core.data.dataset import Dataset, Source
 from core.data.problem import build_problem
 from core.data.read import read_table
 from core.data.spec import Spec
@@ -12,7 +12,7 @@ LEAKS = {"day.csv": "casual", "AirQualityUCI.csv": "PT08.S2(NMHC)"}
 WARNINGS = {
     "winequality-red.csv": ("duplicates", "240 rows"),
     "hypothyroid.arff": ("small-class", "(2 rows)"),
-    "parkinsons.data": ("possible-group", "32 values"),
+    "parkinsons.data": ("possible-group", "about 6 rows"),
     "Default.xlsx": ("imbalance", "96.7%"),
     "day.csv": ("leak", "`casual`, `registered`"),
 }
@@ -33,8 +33,9 @@ def test_every_file_reads_as_its_manifest_says(real_files):
             "numeric_columns": list(table.kinds.values()).count("numeric"),
         }
         assert found == {key: entry[key] for key in found}, name
-        notices = check(frame, problem)
+        notices = Dataset(Source(table), problem).notices
         assert [n.column for n in notices if n.code == "leak"] == ([LEAKS[name]] if name in LEAKS else []), name
+        assert name != "titanic_train.csv" or len(notices) <= 2
         if name in WARNINGS:
             code, words = WARNINGS[name]
             assert any(n.code == code and words in n.message for n in notices), name

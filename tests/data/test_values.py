@@ -184,6 +184,7 @@ def test_a_second_table_takes_the_labels_of_the_first():
         return read_table(pd.DataFrame({"region": regions, "y": answers}).to_csv(index=False).encode())
 
     first = table(["NA", "EU", "AS"] * 20, ["yes", "no", "no"] * 20)
-    found = evaluate(first, "y", "tree", methods="holdout", test=table(["NA"] * 8, ["Yes"] * 6 + ["NO"] * 2))
+    second = table(["NA"] * 8, ["Yes"] * 6 + ["NO"] * 2)
+    found = evaluate(first, "y", "tree", methods="holdout", test=second, accept=["leak", "duplicates"])
     assert found.to_dict()["estimates"][-1]["score"] == 0.75
     assert found.comparison.experiment.design.second.problem.levels == {"region": ("NA",)}

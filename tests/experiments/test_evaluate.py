@@ -243,10 +243,9 @@ def test_housing(real_files, model, rmse):
 def test_parkinsons_falls_when_subjects_stay_together(real_files):
     table = read_table(real_files / "parkinsons.data")
     options = {"model": "knn", "params": {"n_neighbors": 1}, "methods": ["repeated-kfold"]}
-    assert evaluate(table, "status", **options).estimates[0].score == approx(0.94, abs=0.02)
-    assert evaluate(table, "status", group="name", group_by_prefix=True, **options).estimates[0].score == approx(
-        0.75, abs=0.04
-    )
+    assert evaluate(table, "status", accept="possible-group", **options).estimates[0].score == approx(0.94, abs=0.02)
+    grouped = evaluate(table, "status", group="name", group_by_prefix=True, **options).estimates[0].score
+    assert evaluate(table, "status", **options).estimates[0].score == grouped == approx(0.75, abs=0.04)
 
 
 def test_rounding_errors_of_an_exact_fit_are_no_heavy_tail():

@@ -95,7 +95,11 @@ def test_training_rows_are_predicted_as_a_pipeline_predicts_them():
 
 @pytest.mark.parametrize(
     ("classes", "options"),
-    [(0, {"model": "tree"}), (3, {"group": "town", "metric": "log-loss"}), (0, {"model": Ridge(), "preprocess": True})],
+    [
+        (0, {"model": "tree"}),
+        (3, {"group": "town", "metric": "log-loss", "accept": "possible-group"}),
+        (0, {"model": Ridge(), "preprocess": True}),
+    ],
 )
 def test_the_script_prints_the_same_scores(classes, options, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

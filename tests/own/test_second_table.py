@@ -71,17 +71,21 @@ def test_shifted_columns_are_named_and_no_others():
     )
 
 
-def test_rows_and_groups_in_both_are_named():
+def test_rows_and_groups_in_both_are_named_and_not_scored():
     mixed = pd.concat([SECOND[:20], FIRST[5:8]])
+    found = validated(mixed)
     assert (
-        "3 of the second table's 23 rows stand in both tables (its rows `21`, `22`, `23`)"
-        in messages(validated(mixed), "rows-in-both")[None]
+        "3 of the second table's 23 rows stand in the first table too (its rows `21`, `22`, `23`)"
+        in messages(found, "rows-in-both")[None]
     )
+    assert by_method(found)["external"] == by_method(validated(SECOND[:20]))["external"]
     first, second = (
         frame.assign(patient=np.arange(len(frame)) // 5 + start) for frame, start in ((FIRST, 0), (SECOND, 38))
     )
     grouped = validated(second, first, group="patient")
     assert "`38`, `39`" in messages(grouped, "groups-in-both")["patient"]
+    assert by_method(grouped)["external"] == by_method(validated(second[10:], first, group="patient"))["external"]
+    assert len(validated(second, first, group="patient", accept="possible-group").external_scorer.problem) == 150
     assert "groups" in by_method(grouped)["external"]["interval"]
     assert "second-without-groups" in codes(validated(SECOND, first, group="patient"))
 
@@ -136,9 +140,7 @@ def test_the_first_file_settles_a_doubtful_comma_and_other_units_are_refused():
         validated(pounds, kilos)
 
 
-def test_rows_that_match_by_chance_are_no_warning_but_copies_under_another_site_are():
-    def is_warned(first, second):
-        return any(each.code == "rows-in-both" and each.serious for each in validated(second, first).notices)
-
-    assert not is_warned(FIRST[["ward", "ill"]], SECOND[["ward", "ill"]])
-    assert is_warned(FIRST.assign(site="A"), FIRST[:50].assign(site="B"))
+def test_rows_that_match_by_chance_are_scored_but_copies_under_another_site_are_not():
+    assert len(validated(SECOND[["ward", "ill"]], FIRST[["ward", "ill"]]).external_scorer.problem) == 150
+    external = by_method(validated(FIRST[:50].assign(site="B"), FIRST.assign(site="A")))["external"]
+    assert external["score"] is None and "has seen them all" in external["reason"]

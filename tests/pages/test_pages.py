@@ -51,8 +51,9 @@ def test_remedies_take_one_click(visitor):
     visitor.upload(frame)
     visitor.press("Read -200 as missing")
     assert visitor.table.source.table.frame.reading.isna().sum() == 10
-    visitor.press("Leave it out")
-    visitor.press("Keep each group together")
+    for answer in ("leak:copy", "possible-group:patient"):
+        visitor.app.button(f"doubt.{answer}.no").click()
+        visitor.run()
     assert (visitor.table.spec.group, visitor.table.spec.features) == ("patient", ("x", "ward", "reading"))
     assert "90 rows in 30 groups" in visitor.text
 

@@ -61,7 +61,7 @@ def test_whole_ends_give_whole_numbers_where_the_parameter_counts(recipe, name, 
 
 def test_a_count_of_features_is_searched_and_widened_as_a_count():
     amounts = FRAME.assign(y=FRAME.x0.round(1))
-    search = tune(amounts, "y", "tree", space={"max_features": (1, 3)}, strategy="grid", trials=3).search
+    search = tune(amounts, "y", "tree", space={"max_features": (1, 3)}, strategy="grid", trials=3, accept="leak").search
     assert [trial.params["max_features"] for trial in search.scored] == [1, 2, 3]
     assert [(edge.wider.low, edge.wider.high) for edge in insights.edges(search)] == [(1, 5)]
 
@@ -115,7 +115,7 @@ class Lenient(LogisticRegression):
         ({"model": pipeline(Lenient()), "params": {"clf__sample_weight": np.ones(150)}}, "argument of `fit`"),
         ({"model": Lenient(), "params": {"max_itre": 5}}, "Did you mean `max_iter`"),
         ({"model": Lenient(), "scale": "minmax"}, "switch `preprocess` on"),
-        ({"target": "x0", "positive": "1"}, "taken as an amount"),
+        ({"target": "x0", "positive": "1"}, "predicted as an amount"),
     ],
 )
 def test_what_nothing_would_read_is_refused(options, words):

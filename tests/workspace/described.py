@@ -28,6 +28,7 @@ def _question(result):
     source = experiment.dataset.source
     return (
         (source.name, source.table.sha256, source.options, experiment.problem.fingerprint, experiment.rows.fingerprint),
+        (experiment.problem.doubts, experiment.dataset.posed.fingerprint),
         [(each.name, each.recipe) for each in experiment.candidates],
         (_design(experiment.design), experiment.seed, experiment.metric, experiment.origin and experiment.origin.title),
     )
