@@ -16,14 +16,14 @@ from ..api import ask_comparison, ask_model_comparison, ask_search, inspect_tabl
 from ..api.inputs import dataset_of
 from ..api.progress import watch
 from ..api.results import Compared, Evaluated, Scored, Tuned
-from ..data.dataset import Source
+from ..data.dataset import Dataset, Source
 from ..data.read import content_of, read_table
 from ..data.second_table import read_second
 from ..data.table import ReadOptions, Table
 from ..experiments.result import Result, Status
 from ..experiments.summary import shortfall
 from ..learning.named import model_named
-from ..lessons.tables import own_table
+from ..lessons.tables import cautious_rows, own_table
 from ..notices import InputError, Notice, quoted
 from ..reporting.scoring_script import scoring_script
 from ..reporting.script import comparison_script
@@ -174,7 +174,8 @@ def _lessons(flags: Flags) -> _Printout:
     if flags:
         table = _read(Path(flags.pop("data")), flags)
         dataset = dataset_of(table, flags.pop("target"), [None], None, flags)
-        problem = dataset.problem
+        problem = cautious_rows(dataset)
+        dataset = Dataset(dataset.source, problem)
         lines = [table.reading.summary(), *(f"Note: {notice.message}" for notice in dataset.notices)]
         lines += [own_table(problem).note, "The site shows figures computed from these rows to all who can open it."]
     site = Site(problem)

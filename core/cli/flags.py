@@ -144,6 +144,7 @@ def _add_lessons_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data", metavar="FILE", help="teach on this table where a scene can; needs --target")
     _add_reading_flags(parser)
     _add_problem_flags(parser, needs_target=False)
+    parser.add_argument("--accept", action="append", metavar="CODE", help=_ACCEPT_HELP)
 
 
 def build_parser() -> argparse.ArgumentParser:

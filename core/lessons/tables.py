@@ -8,9 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.dataset import Dataset
 from ..data.problem import Problem, build_problem
 from ..data.samples import SAMPLES, load_sample
 from ..data.spec import MOST_LEVELS, Spec
+from ..experiments.examination import Examination
+from ..inference.soundness import why_doubt_remains
+from ..learning.models import models_for
 from ..learning.recipe import Recipe
 from ..notices import InputError, counted, quoted
 from ..predictions.metrics import METRICS, Metric
@@ -18,6 +22,7 @@ from ..predictions.run import Run
 from ..resampling.holdouts import holdouts
 from ..resampling.plan import Plan, Split, unit_classes, unit_noun
 from ..running.fits import Request, run_all
+from ..running.runner import Runner
 from .picture import Axis
 from .worlds import scores_of, two_clouds
 
@@ -159,8 +164,19 @@ def _fewer_features(problem: Problem) -> Problem:
     )
 
 
+def cautious_rows(dataset: Dataset) -> Problem:
+    """The user's problem, with its doubts measured by the kinds of model that the lessons fit."""
+    if not dataset.doubts:
+        return dataset.problem
+    recipes = [Recipe(name) for name in ("tree", models_for(dataset.problem.task)[0])]
+    examination = Examination(dataset, recipes, dataset.problem.rows, 0, Runner(workers=False), {})
+    return examination.examined().problem
+
+
 def own_table(problem: Problem) -> Data:
     """Raises InputError if the lessons would mislead on this table."""
+    if doubt := why_doubt_remains(problem):
+        raise InputError(doubt)
     if problem.time is not None:
         raise InputError("Your rows are in time order, and this lesson shuffles rows.")
     if len(problem.classes) > MOST_CLASSES:
@@ -174,6 +190,8 @@ def own_table(problem: Problem) -> Data:
     if len(small.features) < len(problem.features):
         features = f"the first {len(small.features)} of {features}"
     note = f"Your table: {rows} rows, {features}{'' if small.groups is None else ', groups kept whole'}."
+    if problem.scope:
+        note += f" Scores are {problem.scope}."
     if is_topped_up:
         note += (
             f" Rare classes got up to {FEWEST_IN_A_CLASS} {unit_noun(problem)} each, which is more than their share."

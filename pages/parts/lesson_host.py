@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from core.lessons.lesson import Lesson
-from core.lessons.tables import Data, own_table
+from core.lessons.tables import Data, cautious_rows, own_table
 from core.site.requests import answer
 
 from . import session
@@ -20,8 +20,8 @@ def _source(suffix: str) -> str:
 
 
 def _own_table() -> Data:
-    problem = session.desk().workspace.table.dataset.problem
-    data: Data = session.desk().derived("lessons", problem, lambda: own_table(problem))
+    dataset = session.desk().workspace.table.dataset
+    data: Data = session.desk().derived("lessons", dataset, lambda: own_table(cautious_rows(dataset)))
     return data
 
 

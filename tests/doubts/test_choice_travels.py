@@ -12,6 +12,7 @@ from core.experiments.experiment import Candidate
 from core.experiments.model_comparison import ModelComparison
 from core.experiments.search import Search
 from core.learning.recipe import Recipe
+from core.lessons.tables import cautious_rows, own_table
 from core.notices import InputError
 from core.reporting.card import model_card
 from core.reporting.methods_text import methods_with_references, result_sentence
@@ -150,3 +151,8 @@ def test_a_tuned_model_keeps_its_searchs_test_set_or_is_refused():
     assert not blind.rows.scope
     with pytest.raises(InputError, match="must be scored without `refund`"):
         ModelComparison.ask(blind.experiment.dataset, rivals).completed()
+
+
+def test_lessons_teach_on_the_cautious_rows():
+    data = own_table(cautious_rows(desk_with(refunded(visits())).workspace.table.dataset))
+    assert "refund" not in data.problem.features and "on new patients" in data.note
