@@ -14,6 +14,8 @@ def main() -> int:
     failures = 0
     for entry in json.loads(Path(folder, "manifest.json").read_text()):
         arguments = ["evaluate", str(Path(folder, entry["name"])), "--target", str(entry["target"]), "--json"]
+        if entry["name"] == "AirQualityUCI.csv":  # Foldwise asks whether the −200 in its target is a code
+            arguments.append("--missing=-200")
         began = time.monotonic()
         done = subprocess.run([sys.executable, "-m", "core.cli", *arguments], capture_output=True, text=True)
         if done.returncode:

@@ -224,7 +224,7 @@ def page() -> None:
             evaluation = read(workspace, shown)
             notices = [*shown.notices_on(evaluation.metric), *shown.experiment.dataset.quiet_doubts]
             lead(evaluation, sum(notice.serious for notice in notices))
-            doubts.beside(workspace, shown, evaluation.scorer, questions.comparison)
+            doubts.beside(workspace, shown, evaluation.metric, questions.comparison)
         elif Comparison.kind not in session.desk().jobs:
             invitation(asked)
     if shown:

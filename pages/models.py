@@ -51,7 +51,7 @@ def show(workspace: Workspace, board: Leaderboard) -> None:
         st.markdown(board.verdict())
         for remark in board.tuning_remarks():
             st.caption(remark)
-    doubts.beside(workspace, board.comparison, board.scorer, questions.model_comparison)
+    doubts.beside(workspace, board.comparison, board.scorer.metric, questions.model_comparison)
     left, right = st.columns([3, 2])
     with left:
         display.chart(charts.leaderboard(board), "leaderboard")

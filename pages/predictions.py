@@ -159,7 +159,7 @@ def show(table: OpenTable, scoring: Scoring) -> None:
     with st.spinner("Scoring"):
         verdict = scoring.verdict()
     st.container(border=True, key="verdict").markdown(verdict)
-    doubts.questions(table, scoring.scorer)
+    doubts.questions(table, scoring.scorer.problem.doubts, scoring.scorer.metric)
     display.chart(charts.prediction_bars(scoring), "predictions")
     display.show_notices(scoring.notices)
     st.caption(scoring.method_note())

@@ -180,7 +180,7 @@ def show(workspace: Workspace, results: Results, subject: Subject, factors: list
         download("Model card", partial(model_card, subject, card, factors), named("model-card.md"))
     remark = f"{subject.mention}. {summary.against_no_skill(subject.estimate, subject.scorer)}"
     display.headline(subject.estimate, subject.scorer, subject.scorer.view.level, remark)
-    doubts.beside(workspace, subject.result, subject.scorer, ASKS[type(subject.result)])
+    doubts.beside(workspace, subject.result, subject.scorer.metric, ASKS[type(subject.result)])
     if subject.decision:
         st.markdown(f"{subject.decision.sentence()} The score above is at the usual threshold; the card has both.")
     warn_of_old_card(workspace)

@@ -169,7 +169,7 @@ def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
     level = workspace.choices.level
     remark = f"It allows for the luck of being picked.  \n{insights.gain_sentence(search, level)}"
     display.headline(search.honest_estimates(level)[0], search.scorer, level, remark)
-    doubts.beside(workspace, search, search.scorer, questions.search)
+    doubts.beside(workspace, search, search.scorer.metric, questions.search)
     cards, picture = st.columns([1, 2])
     with cards:
         score_cards(search)

@@ -10,7 +10,7 @@ from .roles import unfit_as_feature
 from .spec import CLASSIFICATION, Spec
 from .table import arrow_text, as_label, as_labels, is_date, kind_of
 
-GROUP_SUFFIX = r"[_\-. ]\d+$"
+GROUP_SUFFIX = r"(?:[_\-. ][A-Za-z]*\d+(?:\.[A-Za-z]{2,4})?|(?<=\d)[a-z])$"  # as in S01_1, S01-V1, S01_1.png and S01a
 FEWEST_ROWS = 4
 
 

@@ -62,9 +62,13 @@ def _left_out_columns(case: _Case) -> Iterator[Notice]:
 def _dropped_rows(case: _Case) -> Iterator[Notice]:
     spec = case.problem.spec
     total = len(case.frame)
-    no_target = int(case.frame[spec.target].replace([np.inf, -np.inf], np.nan).isna().sum())
-    no_time = total - len(case.problem) - no_target
-    for code, name, count in (("missing-target", spec.target, no_target), ("missing-time", spec.time, no_time)):
+    is_kept = np.ones(total, dtype=bool)
+    for code, name in (("missing-target", spec.target), ("missing-time", spec.time), ("missing-group", spec.group)):
+        if name is None or len(case.problem) == total:
+            continue
+        is_blank = case.frame[name].replace([np.inf, -np.inf], np.nan).isna().to_numpy()
+        count = int((is_blank & is_kept).sum())
+        is_kept &= ~is_blank
         if count:
             verb = "has" if count == 1 else "have"
             message = f"{count:,} of {total:,} rows {verb} no value for {quoted(name)} and had to be dropped."

@@ -24,7 +24,7 @@ from .numbers import (
 from .periods import period_form
 from .roles import names_a_subject
 from .slips import are_plain_answers, slips_among
-from .spellings import by_essence, differ_by_chance, essence, na_is_a_code
+from .spellings import by_essence, differ_by_chance, na_is_a_code
 from .table import Conversion, Reading, ReadOptions, as_label, as_labels, label_kind
 
 _MOSTLY = 0.8
@@ -324,7 +324,8 @@ class TextColumn:
         clash = next((forms for forms in spellings.values() if len(forms) > 1), None)
         if clash is None:
             return labels
-        merged = [spellings[essence(label)][0] for label in labels]
+        commonest = {form: forms[0] for forms in spellings.values() for form in forms}
+        merged = [commonest[label] for label in labels]
         if self.name in self.options.merge_labels:
             return merged
         text = f"has labels that differ only in case or spelling, such as {listed(clash, 3)}."

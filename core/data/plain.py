@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from .cells import MISSING
 from .numbers import OTHER_MARK, parse_numbers, simple_number
 from .slips import slips_among
+from .spellings import by_essence
 from .table import Conversion, Reading, ReadOptions, arrow_text, label_kind
 
 _FIRST_ROWS = 500
@@ -29,7 +30,7 @@ def plain_labels(raw: pd.Series, options: ReadOptions) -> tuple[pd.Series, Conve
     labels = distinct.to_pylist()
     are_words = all(map(_PLAIN_WORD.fullmatch, labels))
     are_present = MISSING.isdisjoint(labels) and set(options.missing).isdisjoint(labels)
-    are_unlike = len({label.lower() for label in labels}) == len(labels)
+    are_unlike = len(by_essence(labels)) == len(labels)
     if not (are_words and are_present and are_unlike) or slips_among(dict(zip(labels, counts.to_pylist()))):
         return None
     return raw, Conversion(label_kind(len(labels), len(cells)))

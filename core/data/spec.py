@@ -32,7 +32,7 @@ class Spec:
     impute: str = "median"
     scale: str = "standard"
     encode: str = "auto"
-    # The doubts that the user has ruled out, each as `code` or `code:column`. Saved fingerprints hold the rest's repr.
+    # The codes of the doubts that the user has ruled out. Saved fingerprints hold a repr without it.
     accept: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
@@ -41,7 +41,7 @@ class Spec:
         look_up(IMPUTERS, self.impute, "imputation")
         look_up(SCALERS, self.scale, "scaling")
         look_up(ENCODERS, self.encode, "encoding")
-        for answer in self.accept:
-            look_up(dict.fromkeys(CODES), str(answer).partition(":")[0], "doubt")
+        for code in self.accept:
+            look_up(dict.fromkeys(CODES), code, "doubt")
         if self.target in (self.group, self.time):
             raise InputError("The target cannot also be the group or time column. Choose another column for it.")

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from .cells import MISSING
 
 _SHORT_ANSWERS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
+_SHORT_FOR = {"y": "yes", "n": "no"}
 _SHORT_WORDS = {"no", "ok", "ja", "si", "sí", "up", "on"}
 _REGIONS = {"EMEA", "APAC", "APJ", "LATAM", "ANZ", "MEA", "MENA"}
 
@@ -24,9 +25,12 @@ def essence(label: str) -> str:
 
 def by_essence(labels: Iterable[str]) -> dict[str, list[str]]:
     """The spellings of each label, in the order given."""
+    essences = {label: essence(label) for label in labels}
+    if {"yes", "no"} & set(essences.values()) and set(essences.values()) <= {"y", "yes", "n", "no"}:
+        essences = {label: _SHORT_FOR.get(plain, plain) for label, plain in essences.items()}
     spellings = defaultdict(list)
-    for label in dict.fromkeys(labels):
-        spellings[essence(label)].append(label)
+    for label, plain in essences.items():
+        spellings[plain].append(label)
     return dict(spellings)
 
 
@@ -44,7 +48,7 @@ def _is_one_word(forms: list[str]) -> bool:
 
 def differ_by_chance(spellings: dict[str, list[str]]) -> bool:
     """Whether the spellings of each label surely mean the same, as yes and Yes do."""
-    if set(spellings) in _SHORT_ANSWERS:
+    if set(spellings) in (*_SHORT_ANSWERS, set(_SHORT_FOR.values())):
         return True
     return all(map(_is_one_word, spellings.values()))
 
@@ -55,7 +59,8 @@ def respelled(labels: Iterable[str], known: Collection[str]) -> dict[str, str]:
     ours = by_essence(known)
     if len(ours) < len(known) or not differ_by_chance(by_essence([*known, *others])):
         return {}
-    return {label: ours[essence(label)][0] for label in others if essence(label) in ours}
+    spellings = by_essence([*known, *others]).values()
+    return {label: forms[0] for forms in spellings if forms[0] in known for label in forms[1:] if label in others}
 
 
 def na_is_a_code(cells: Iterable[str]) -> bool:

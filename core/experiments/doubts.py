@@ -1,11 +1,20 @@
 """The doubts that changed a result, as they are shown beside it: the question, and the other answer."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..data.doubts.doubt import Doubt, Verdict, with_verdict
 from ..data.problem import Problem
 from ..inference.scorer import Scorer
 from ..predictions.metrics import Metric
+
+
+def one_for_each_code(doubts: Sequence[Doubt]) -> list[Doubt]:
+    """The first of each kind. One answer settles them all, so one question will do."""
+    first: dict[str, Doubt] = {}
+    for doubt in doubts:
+        first.setdefault(doubt.code, doubt)
+    return list(first.values())
 
 
 def about(doubt: Doubt, metric: Metric) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.doubts.caution import cautious_problem, left_out_by
 from ..data.doubts.doubt import GROUP, TIME, Doubt, Verdict, with_verdict
+from ..data.doubts.subjects import has_real_group
 from ..data.problem import Problem
 from ..inference import splitting
 from ..inference.flattery import flatters
@@ -64,7 +65,7 @@ class Examination:
     seed: int
     runner: Runner
     cache: Cache
-    _problems: dict[tuple[str, ...], Problem] = field(default_factory=dict)
+    _problems: dict[tuple[object, ...], Problem] = field(default_factory=dict)
 
     @property
     def _models(self) -> list[Recipe]:
@@ -75,7 +76,7 @@ class Examination:
         return any(isinstance(recipe, OwnRecipe) and not recipe.preprocess for recipe in self.recipes)
 
     def _problem(self, in_force: Sequence[Doubt]) -> Problem:
-        key = tuple(doubt.answer for doubt in in_force)
+        key = tuple((doubt.code, doubt.columns) for doubt in in_force)
         if key not in self._problems:
             dataset = self.dataset
             self._problems[key] = cautious_problem(dataset.table, dataset.posed, in_force, self._has_own_model)
@@ -112,12 +113,28 @@ class Examination:
         failed = [careful for _, careful, easy in runs if not len(careful.rows) and not mostly_failed(easy)]
         return matters, failed[0].errors[0] if failed else ""
 
-    def _is_unused(self, doubt: Doubt, lenient: Problem) -> bool:
-        """An own model may need a column to be there, only to drop it. Shuffling the column shows that."""
+    def _shuffled(self, doubt: Doubt, lenient: Problem) -> Problem | None:
+        """For an own model: the lenient problem, with the doubted features in their places but telling nothing."""
         places = [place for place, name in enumerate(lenient.given_names) if name in left_out_by([doubt])]
         if not (places and lenient.given and self._has_own_model):
+            return None
+        return replace(lenient, given=lenient.given.with_shuffled(places))
+
+    def _matters(self, doubt: Doubt, cautious: Problem, lenient: Problem) -> bool:
+        """Whether the answers differ. Refuses a doubt whose cautious way would give no sound number."""
+        shuffled = self._shuffled(doubt, lenient)
+        # An own model may need a column to be there only to drop it, or pick the others by their position.
+        if shuffled and not self._both_ways(shuffled, lenient)[0]:
             return False
-        return not self._both_ways(replace(lenient, given=lenient.given.with_shuffled(places)), lenient)[0]
+        matters, failure = self._both_ways(cautious, lenient)
+        if failure:
+            raise InputError(f"The model then fails with {quoted(failure.split('. ')[0])}.")
+        if shuffled and self._both_ways(cautious, shuffled)[0]:
+            raise InputError("The model seems to pick its columns by position, and would then get other ones.")
+        posed = self.dataset.posed
+        if matters and doubt.code == GROUP and has_real_group(posed):
+            raise InputError(f"Only one column can be the group, and that is {quoted(posed.spec.group)}.")
+        return matters
 
     def _measured(self, doubt: Doubt, in_force: list[Doubt]) -> Doubt:
         """`in_force` holds the doubt itself. Further group or time columns wait their turn on both sides."""
@@ -125,14 +142,11 @@ class Examination:
         others = [each for each in in_force if each is not doubt and not (is_rivalled and each.code == doubt.code)]
         try:
             cautious = self._sample(self._problem([each for each in in_force if each is doubt or each in others]))
-            lenient = _on_rows(self._problem(others), cautious.rows)
-            matters, failure = self._both_ways(cautious, lenient)
+            matters = self._matters(doubt, cautious, _on_rows(self._problem(others), cautious.rows))
         except InputError as error:
-            if others:  # it may be one of them that is impossible
+            if others:  # the obstacle may be one of them
                 return self._measured(doubt, [doubt])
             return replace(doubt, verdict=Verdict.UNANSWERABLE, obstacle=_as_a_clause(error))
-        if failure and not self._is_unused(doubt, lenient):
-            return replace(doubt, verdict=Verdict.UNANSWERABLE, obstacle=f"the model then fails with {quoted(failure)}")
         return replace(doubt, verdict=Verdict.DECISIVE if matters else Verdict.HARMLESS)
 
     def _verdicts(self, doubts: Sequence[Doubt]) -> list[Doubt]:
@@ -167,7 +181,7 @@ class Examination:
 
     def _scores_if_accepted(self, doubt: Doubt) -> dict[str, float]:
         """Of the best model, once this doubt is ruled out and the others have been measured again."""
-        rest = [each for each in self.dataset.doubts if each.answer != doubt.answer]
+        rest = [each for each in self.dataset.doubts if each.code != doubt.code]
         problem = self._problem(with_verdict(self._verdicts(rest), Verdict.DECISIVE))
         scores: dict[str, float] = {}
         for of_model in self._quick_scores(problem):

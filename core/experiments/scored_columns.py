@@ -12,7 +12,9 @@ import pandas as pd
 from ..data.arrays import FEWEST_ROWS
 from ..data.dataset import Dataset, Source
 from ..data.problem import Problem, build_problem
+from ..data.questions import codes_matter
 from ..data.spec import Spec
+from ..data.table import Reading
 from ..notices import InputError, counted, listed, look_up, quoted
 from ..predictions.columns import Column, against_the_rest, read_column, require_usable
 from ..predictions.direction import speaks_for_the_other, with_positive
@@ -33,6 +35,17 @@ def _require_columns(spec: Spec) -> None:
     if spec.target in names:
         raise InputError(
             f"{quoted(spec.target)} is the truth, so it cannot also be a prediction. Choose another column."
+        )
+
+
+def _require_no_codes(amounts: pd.Series, reading: Reading) -> None:
+    """A code for "no prediction" would make up most of the error."""
+    conversion = reading.conversions.get(str(amounts.name))
+    codes = conversion.doubts.get("missing-code", ()) if conversion else ()
+    if codes and codes_matter(amounts, codes):
+        raise InputError(
+            f"{quoted(amounts.name)} holds {listed(codes)}, far from its other values. If that is a code, read it as "
+            "missing; if it is a real prediction, read the column as numeric."
         )
 
 
@@ -75,6 +88,7 @@ class PredictionTable:
         for name, each in cells.items():
             if forms[name].kind == AMOUNTS:
                 require_one_unit(spec.target, problem.y[each.index], each, table.reading)
+                _require_no_codes(each, table.reading)
         return cls(source, problem, cells, forms, percent)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Repeated subjects among scored rows. Nothing is fitted, so they cannot flatter a score, but they can its interval."""
+"""Subjects and copies in scored rows. Nothing is fitted, so they cannot flatter a score, but they can its interval."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,13 +7,20 @@ import numpy as np
 import pandas as pd
 
 from ..data.arrays import group_labels
-from ..data.doubts.caution import with_blanks_as_a_group
 from ..data.doubts.doubt import Doubt, Verdict, with_verdict
-from ..data.doubts.finding import find_subjects
+from ..data.doubts.finding import find_repeats
 from ..inference.flattery import interval_is_too_narrow
 from ..inference.scorer import Scorer
 from ..predictions.run import Run
 from .scored_columns import PredictionTable
+
+
+def _groups(rows: pd.DataFrame, doubt: Doubt) -> np.ndarray:
+    """Rows that name no subject may all be the same one's, so they form one group."""
+    if doubt.column:
+        return pd.factorize(group_labels(rows[doubt.column], doubt.by_prefix), use_na_sentinel=False)[0]
+    repeating = rows.loc[:, rows.nunique(dropna=False) < len(rows)]
+    return pd.factorize(pd.util.hash_pandas_object(repeating, index=False))[0]
 
 
 def _narrows_an_interval(groups: np.ndarray, scorer: Scorer, runs: Sequence[Run]) -> bool:
@@ -29,17 +36,15 @@ def with_subjects_measured(predictions: PredictionTable, scorer: Scorer, runs: S
     problem = predictions.problem
     frame = predictions.source.table.frame
     doubts: list[Doubt] = []
-    for doubt in find_subjects(frame.drop(columns=list(problem.features)), problem):
-        labels = with_blanks_as_a_group(frame[doubt.column].iloc[problem.rows])
-        groups = pd.factorize(group_labels(labels, doubt.by_prefix))[0]
+    for doubt in find_repeats(frame, problem):
+        groups = _groups(frame.iloc[problem.rows], doubt)
         if doubt.verdict is Verdict.ACCEPTED:
             verdict = Verdict.ACCEPTED
         elif with_verdict(doubts, Verdict.DECISIVE):
             verdict = Verdict.SUPERSEDED
         elif _narrows_an_interval(groups, scorer, runs):
             verdict = Verdict.DECISIVE
-            spec = replace(problem.spec, group=doubt.column, group_by_prefix=doubt.by_prefix)
-            problem = replace(problem, spec=spec, groups=groups)
+            problem = replace(problem, groups=groups)
         else:
             verdict = Verdict.HARMLESS
         doubts.append(replace(doubt, verdict=verdict))

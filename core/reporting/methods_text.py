@@ -124,8 +124,10 @@ def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
     features = "a matrix of features" if problem.features == (ROW_OF_X,) else counted(len(problem.features), "feature")
     text = [f"We predicted “{spec.target}” ({kind}) from {features} in {len(problem):,} rows."]
     if lost := len(dataset.table.frame) - len(problem):
-        lacking = "no target or no time" if spec.time else "no target"
-        text.append(f"We excluded {counted(lost, 'further row')} with {lacking}.")
+        roles = {"target": spec.target, "time": spec.time, "group": spec.group}
+        frame = dataset.table.frame
+        lacking = " or ".join(f"no {role}" for role, name in roles.items() if name and frame[name].hasnans)
+        text.append(f"We excluded {counted(lost, 'further row')} with {lacking or 'no target'}.")
     text += [in_prose(doubt.outcome) for doubt in dataset.doubts]
     together = []
     if spec.group:

@@ -47,7 +47,7 @@ def holdouts(
     notices: tuple[Notice, ...] = ()
     if classes is not None and not stratified:
         message = (
-            f"A test part of {tested} {unit_noun(problem)} cannot hold every class, "
+            f"A test part of {tested} of the {unit_noun(problem)} cannot hold every class, "
             "so it was drawn without stratifying."
         )
         notices = (Notice("splitter", message),)

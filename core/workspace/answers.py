@@ -11,19 +11,19 @@ _CONTROL = "the answer to a question"
 
 def rule_out(table: OpenTable, doubt: Doubt) -> TableAction:
     """A yes: the doubt does not apply, and the table is used as it stands."""
-    accept = tuple(dict.fromkeys([*table.spec.accept, doubt.answer]))
+    accept = tuple(dict.fromkeys([*table.spec.accept, doubt.code]))
     return ChangeRoles(table.key, {"accept": accept}, control=_CONTROL)
 
 
 def take_back(table: OpenTable, doubt: Doubt) -> TableAction:
     """The doubt is open again, and the next run measures it."""
-    accept = tuple(answer for answer in table.spec.accept if not doubt.is_ruled_out_by([answer]))
+    accept = tuple(code for code in table.spec.accept if code != doubt.code)
     return ChangeRoles(table.key, {"accept": accept}, control=_CONTROL)
 
 
 def confirm(table: OpenTable, doubt: Doubt) -> TableAction:
     """A no: the columns get the cautious roles for good, whether or not that changes a score."""
     before = vars(table.spec)
-    after = vars(cautious_spec(table.spec, [doubt]))
+    after = vars(cautious_spec(table.spec, [doubt], table.dataset.problem.levels))
     changes = {name: value for name, value in after.items() if value != before[name]}
     return apply_remedy(table, Remedy("", spec=changes))

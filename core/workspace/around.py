@@ -125,8 +125,6 @@ def _as_typed(column: Column, source: Source) -> float:
 def _around_scoring(scoring: Scoring) -> Workspace:
     source = _as_file(scoring.dataset.source)
     spec = scoring.scorer.problem.spec
-    if scoring.scorer.problem.scope:  # its group is no choice of the user's, and is found again
-        spec = replace(spec, group=None, group_by_prefix=False)
     scored = ScoredColumns(
         spec.features or (),
         scoring.scorer.metric.name,

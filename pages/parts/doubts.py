@@ -1,13 +1,13 @@
 """The doubts' questions: on the Data page before a run, and beside a number that one of them has decided."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
 from core.data.doubts.doubt import Doubt, Verdict, with_verdict
-from core.experiments.doubts import about
+from core.experiments.doubts import about, one_for_each_code
 from core.experiments.result import ExperimentResult
-from core.inference.scorer import Scorer
 from core.predictions.metrics import Metric
 from core.workspace import answers
 from core.workspace.actions import Action
@@ -32,8 +32,8 @@ def before_a_run(table: OpenTable) -> None:
         if table.refusal or not (doubts := table.dataset.doubts):
             return
         with st.container(border=True, gap="xsmall", key="doubts"):
-            for doubt in doubts:
-                key = f"doubt.{doubt.answer}"
+            for doubt in one_for_each_code(doubts):
+                key = f"doubt.{doubt.code}"
                 row = _line(doubt)
                 if doubt.verdict is Verdict.ACCEPTED:
                     row.button("Take back", key=key, on_click=session.act, args=(answers.take_back(table, doubt),))
@@ -57,23 +57,26 @@ def _answer(action: Action, ask: session.Ask | None) -> None:
         session.run(ask)
 
 
-def questions(table: OpenTable, scorer: Scorer, ask: session.Ask | None = None, is_stale: bool = False) -> None:
+def questions(
+    table: OpenTable, doubts: Sequence[Doubt], metric: Metric, ask: session.Ask | None = None, is_stale: bool = False
+) -> None:
     """Each question that the scores hang on, with one click that takes the other answer and runs `ask` under it."""
     with st.empty():
-        if not (doubts := [doubt for doubt in scorer.problem.doubts if not doubt.is_quiet]):
+        if not (doubts := [doubt for doubt in doubts if not doubt.is_quiet]):
             return
         with st.container(key="doubts", gap="xxsmall"):
-            for doubt in doubts:
+            for doubt in one_for_each_code(doubts):
                 answer = answers.take_back if doubt.verdict is Verdict.ACCEPTED else answers.rule_out
                 _line(doubt).button(
-                    _label(doubt, scorer.metric),
-                    key=f"doubt.{doubt.answer}",
+                    _label(doubt, metric),
+                    key=f"doubt.{doubt.code}",
                     disabled=is_stale,
                     on_click=_answer,
                     args=(answer(table, doubt), ask),
                 )
 
 
-def beside(workspace: Workspace, result: ExperimentResult[Any], scorer: Scorer, ask: session.Ask) -> None:
+def beside(workspace: Workspace, result: ExperimentResult[Any], metric: Metric, ask: session.Ask) -> None:
     """The questions under a result's headline. They cannot be answered while it is about other data."""
-    questions(workspace.table, scorer, ask, is_stale=not is_about(result, workspace.dataset))
+    doubts = [doubt for dataset in result.datasets for doubt in dataset.problem.doubts]
+    questions(workspace.table, doubts, metric, ask, is_stale=not is_about(result, workspace.dataset))

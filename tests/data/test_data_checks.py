@@ -59,6 +59,13 @@ FAULTS = {
     "dates": ("possible-time", AMOUNTS.assign(day=pd.date_range("2024", periods=200))),
     "serial dates": ("possible-time", AMOUNTS.assign(date=45_000 + ROWS)),
     "serial days": ("possible-time", AMOUNTS.assign(orderday=45_000 + 2 * ROWS)),
+    "a ratio": ("leak", AMOUNTS.assign(c=np.exp(NOISE[3]), d=np.exp(AMOUNTS.y - NOISE[3]), y=np.exp(AMOUNTS.y))),
+    "grades of the amount": ("leak", AMOUNTS.assign(c=np.array([*"CBA"])[np.digitize(AMOUNTS.y, [-0.7, 0.7])])),
+    "score with gaps": ("leak", CLASSES.assign(c=AMOUNTS.y.mask(ROWS % 8 == 0))),
+    "copies of one feature": ("duplicates", pd.concat([CLASSES[["a", "y"]][:70]] * 3)),
+    "pictures": ("possible-group", CLASSES.assign(file=[f"S{row // 5}-V{row % 5}.png" for row in ROWS])),
+    "lettered visits": ("possible-group", CLASSES.assign(sample=[f"S{row // 5}{'abcde'[row % 5]}" for row in ROWS])),
+    "years and weeks": ("possible-time", AMOUNTS.assign(year=2000 + ROWS // 25, week=ROWS % 25)),
     "years": ("possible-time", AMOUNTS.assign(Year=1800 + ROWS)),
     "numbered subjects": ("possible-group", AMOUNTS.assign(c=ROWS // 5 * 7 % 41, y=NOISE[2][ROWS // 5] + NOISE[3] / 9)),
     "days observed": ("follow-up", CLASSES.assign(daysObserved=np.exp(NOISE[3] - YES).round(2))),
@@ -81,7 +88,7 @@ def test_a_fault_is_found_and_its_remedy_settles_it(code, frame):
 def test_a_sum_is_found_among_more_columns_than_rows_and_noise_is_not():
     wide = pd.DataFrame(np.random.default_rng(1).normal(size=(60, 600))).add_prefix("g")
     assert notices(wide, Spec("g0")) == {}
-    assert "`g7`, `g9` gives" in notices(wide.assign(y=wide.g7 + wide.g9))["leak"].finding
+    assert "`g7`, `g9` give" in notices(wide.assign(y=wide.g7 + wide.g9))["leak"].finding
 
 
 def test_a_leak_is_found_in_a_long_table_with_a_rare_class():
@@ -177,6 +184,7 @@ def test_the_date_for_no_end_is_a_feature_like_any_other():
 LOOKALIKES = {
     "a date of birth": AMOUNTS.assign(birth_date=pd.date_range("1950", periods=200)),
     "a sorted duration": AMOUNTS.assign(time=np.sort(np.exp(NOISE[3])).round(2)),
+    "hours of study": CLASSES.assign(study_hours=np.exp(NOISE[3] + 2.5 * YES).round(2)),
     "a loan's months": CLASSES.assign(months=np.exp(NOISE[3] - YES).round(2)),
     "a shop that tells the amount": AMOUNTS.assign(
         shop=[f"S{row % 20}" for row in ROWS], y=NOISE[2][ROWS % 20] + NOISE[3] / 4

@@ -188,3 +188,7 @@ def test_a_second_table_takes_the_labels_of_the_first():
     found = evaluate(first, "y", "tree", methods="holdout", test=second, accept=["leak", "duplicates"])
     assert found.to_dict()["estimates"][-1]["score"] == 0.75
     assert found.comparison.experiment.design.second.problem.levels == {"region": ("NA",)}
+
+
+def test_y_beside_yes_is_yes():
+    assert set(read_table(b"n,y\n1,yes\n2,yes\n3,Y\n4,no\n5,no\n6,n\n").frame["y"]) == {"yes", "no"}

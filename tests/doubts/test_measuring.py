@@ -67,7 +67,7 @@ def test_where_no_check_fires_nothing_more_is_fitted():
 def test_one_fault_does_not_hide_another():
     found = folds(refunded(visits()))
     assert codes(found) == ["leak", "possible-group"] and found["estimates"][0]["score"] < 0.7
-    assert codes(folds(refunded(visits()), accept="possible-group:patient")) == ["leak"]
+    assert codes(folds(refunded(visits()), accept="possible-group")) == ["leak"]
 
 
 def test_a_sound_score_with_too_narrow_an_interval_is_a_different_answer():
@@ -75,11 +75,46 @@ def test_a_sound_score_with_too_narrow_an_interval_is_a_different_answer():
     assert thrice["high"] - thrice["low"] == approx(once["high"] - once["low"], rel=0.1)
 
 
-def test_rows_that_name_no_subject_stay_together():
+def test_rows_that_name_no_subject_are_left_out_and_counted():
     frame = visits()
     frame.loc[[0, 7, 100], "patient"] = None
-    for split in folds(frame)["estimates"][0]["splits"]:
-        assert np.isin([0, 7, 100], split["test"]).sum() in (0, 3)
+    found = folds(frame)
+    assert not np.isin([0, 7, 100], found["estimates"][0]["splits"][0]["train"]).any() and found["rows"] == 237
+    assert any(notice["message"].startswith("3 of 240 rows have no value for `patient`") for notice in found["notices"])
+
+
+def test_a_group_that_divides_the_patients_gives_no_number():
+    best = evaluate(
+        visits().assign(batch=np.arange(240) % 20), "y", "knn", group="batch", methods="recommended"
+    ).recommended
+    assert not best.defined and "`batch`" in best.reason
+
+
+def test_a_second_table_from_the_same_period_is_no_forecast():
+    def external(first, second):
+        return evaluate(first, "y", "knn", methods="holdout", time="day", test=second).external
+
+    frame = drifting()
+    assert not external(frame[::2], frame[1:200:2]).defined
+    assert external(frame[:200:2], frame[101::2]).score == external(frame[:200:2], frame[199::2]).score
+
+
+def test_scored_copies_add_no_certainty_and_a_code_is_no_prediction():
+    frame = signal().assign(risk=lambda f: f.x0.rank(pct=True))
+    once, often = (score(pd.concat([frame] * times), "y", "risk").to_dict()["models"][0] for times in (1, 5))
+    assert often["high"] - often["low"] == approx(once["high"] - once["low"], rel=0.2)
+    with pytest.raises(InputError, match="-999"):
+        score(frame.assign(guess=frame.x1.mask(frame.index % 20 == 0, -999)), "x1", "guess")
+
+
+def test_an_own_model_that_picks_columns_by_position_never_gets_other_ones():
+    frame = refunded(signal(500))[["refund", *X, "y"]]
+
+    def headline(positions):
+        model = make_pipeline(make_column_transformer(("passthrough", positions)), LogisticRegression())
+        return evaluate(frame, "y", model, methods="recommended").recommended
+
+    assert headline([1, 2]).score > 0.8
 
 
 def test_both_ways_test_the_same_rows_after_training_on_as_many():

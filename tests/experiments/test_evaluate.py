@@ -133,7 +133,9 @@ def test_recommended_comes_by_default_or_by_name_only():
 def test_perfect_models_still_get_intervals_with_width(metric):
     frame = pd.DataFrame({"x": [0.0, 5.0] * 30, "y": [0, 10] * 30})
     task = "regression" if metric in ("rmse", "mae", "r2") else "classification"
-    result = evaluate(frame, "y", "tree", metric=metric, task=task, rounds=20, holdout_interval="normal").to_dict()
+    result = evaluate(
+        frame, "y", "tree", metric=metric, task=task, rounds=20, holdout_interval="normal", accept="leak"
+    ).to_dict()
     for estimate in [result["recommended"], *result["estimates"][1:]]:
         assert estimate["low"] <= estimate["score"] <= estimate["high"]
         assert estimate["high"] - estimate["low"] > 1e-3, estimate
@@ -228,8 +230,14 @@ def test_bad_input_names_its_cause(options, message):
 @pytest.mark.once
 def test_every_real_file_gets_through(real_files):
     for entry in json.loads((real_files / "manifest.json").read_text()):
-        result = evaluate(read_table(real_files / entry["name"]), entry["target"], methods=["holdout"]).to_dict()
-        assert (result["task"], result["rows"]) == (entry["task"], entry["rows"]), entry["name"]
+        table, rows = read_table(real_files / entry["name"]), entry["rows"]
+        if entry["name"] == "AirQualityUCI.csv":
+            with pytest.raises(InputError, match=r"-200.*a code for a missing value"):
+                evaluate(table, entry["target"])
+            rows -= (table.frame[entry["target"]] == -200).sum()
+            table = read_table(real_files / entry["name"], missing=[-200])
+        result = evaluate(table, entry["target"], methods=["holdout"]).to_dict()
+        assert (result["task"], result["rows"]) == (entry["task"], rows), entry["name"]
         assert result["estimates"][0]["score"] is not None
 
 

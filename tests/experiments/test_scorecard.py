@@ -160,7 +160,7 @@ def test_copies_of_a_row_do_not_narrow_a_band():
     copied = pd.concat([FRAME.assign(patient=[f"p{row}" for row in FRAME.index])] * 4)
     assert width(copied, group="patient") == approx(width(FRAME), rel=0.15)
     assert width(copied) == width(copied, group="patient")
-    assert width(copied, accept="possible-group") == approx(width(FRAME) / 2, rel=0.2)
+    assert width(copied, accept=["possible-group", "duplicates"]) == approx(width(FRAME) / 2, rel=0.2)
 
 
 def test_residuals_show_a_bias_and_only_where_it_is():

@@ -49,7 +49,7 @@ CALLS = {
         FRAME, "ill", Slow(), preprocess=True, metric="brier", group=FRAME["id"] // 2, **FEW
     ),
     "types": lambda: evaluate(
-        TYPED, "ill", XGBClassifier(n_estimators=2, enable_categorical=True), time="id", test=TYPED[:30], k=3
+        TYPED[:45], "ill", XGBClassifier(n_estimators=2, enable_categorical=True), time="id", test=TYPED[45:], k=3
     ),
     "texts": lambda: evaluate(
         FRAME["note"],

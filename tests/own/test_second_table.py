@@ -102,7 +102,7 @@ def test_one_class_has_an_accuracy_but_no_auc():
     [
         (SECOND.drop(columns=["age", "ward"]), "missing 2 columns that the model learns from: `age`, `ward`"),
         (SECOND.drop(columns="ill"), "lacks the target `ill`"),
-        (SECOND.assign(ill=SECOND["ill"].str[0]), "where the first table has only `no`, `yes`"),
+        (SECOND.assign(ill=SECOND["ill"].str[1:]), "where the first table has only `no`, `yes`"),
         (SECOND.assign(age="old"), "`age` holds `old`"),
         ("second.csv", "Use read_table"),
     ],
@@ -143,4 +143,4 @@ def test_the_first_file_settles_a_doubtful_comma_and_other_units_are_refused():
 def test_rows_that_match_by_chance_are_scored_but_copies_under_another_site_are_not():
     assert len(validated(SECOND[["ward", "ill"]], FIRST[["ward", "ill"]]).external_scorer.problem) == 150
     external = by_method(validated(FIRST[:50].assign(site="B"), FIRST.assign(site="A")))["external"]
-    assert external["score"] is None and "has seen them all" in external["reason"]
+    assert external["score"] is None and "no other rows" in external["reason"]

@@ -51,7 +51,7 @@ def test_remedies_take_one_click(visitor):
     visitor.upload(frame)
     visitor.press("Read -200 as missing")
     assert visitor.table.source.table.frame.reading.isna().sum() == 10
-    for answer in ("leak:copy", "possible-group:patient"):
+    for answer in ("leak", "possible-group"):
         visitor.app.button(f"doubt.{answer}.no").click()
         visitor.run()
     assert (visitor.table.spec.group, visitor.table.spec.features) == ("patient", ("x", "ward", "reading"))

@@ -9,6 +9,9 @@ from .doubt import COPIES, Doubt
 
 _LEAST_SHARE = 0.01  # of the rows; fewer copies cannot move a score beyond its noise
 _OVER_CHANCE = 2
+_FEW_CATEGORIES = 10
+_FEWEST_FINE = 50  # different rows
+_HARDLY_ANY = 0.1
 
 
 def _may_repeat(rows: pd.DataFrame) -> np.ndarray:
@@ -23,7 +26,13 @@ def _repeats(hashes: np.ndarray) -> int:
     return len(hashes) - len(pd.unique(hashes))
 
 
-def _by_chance(cells: list[np.ndarray]) -> int:
+def _coarseness(column: np.ndarray) -> float:
+    """1 for a few categories, and near 0 for a fine measure, in which a miss is not a near one."""
+    shares = np.unique(column, return_counts=True)[1] / len(column)
+    return min(_FEW_CATEGORIES * float(shares @ shares), 1.0)
+
+
+def _by_chance(cells: list[np.ndarray]) -> float:
     """How many rows would match without any copying, from the hashes of each column's cells.
 
     Shuffling each column keeps its values and breaks up copies. That misses how the columns go together, so near
@@ -33,8 +42,10 @@ def _by_chance(cells: list[np.ndarray]) -> int:
     shuffled = _repeats(np.sum([random.permutation(column) for column in cells], axis=0))
     whole = np.sum(cells, axis=0)
     distinct = np.unique(whole, return_index=True)[1]
-    near_misses = sum(_repeats(whole[distinct] - column[distinct]) for column in cells)
-    return max(shuffled, near_misses)
+    near_misses = sum(_repeats(whole[distinct] - column[distinct]) * _coarseness(column) for column in cells)
+    # Shuffling overstates chance where one fine column, such as a text, makes up nearly the whole row.
+    is_fine = len(distinct) >= max(_FEWEST_FINE, len(whole) / 10) and near_misses < _HARDLY_ANY * _repeats(whole)
+    return near_misses if is_fine else max(shuffled, near_misses)
 
 
 def copied_rows(rows: pd.DataFrame, problem: Problem) -> np.ndarray:

@@ -41,18 +41,9 @@ class Doubt:
         return self.columns[0] if self.columns else None
 
     @property
-    def answer(self) -> str:
-        """The entry of `accept` that rules out this doubt, and no other with the same code."""
-        return f"{self.code}:{self.column}" if self.columns else self.code
-
-    @property
     def is_quiet(self) -> bool:
         """Whether no number hangs on its question, as far as is known."""
         return self.verdict in (Verdict.OPEN, Verdict.HARMLESS, Verdict.SUPERSEDED)
-
-    def is_ruled_out_by(self, accept: Sequence[str]) -> bool:
-        """Whether these answers name its code, alone or with one of its columns."""
-        return any(answer in accept for answer in (self.code, *(f"{self.code}:{name}" for name in self.columns)))
 
     @property
     def way_on(self) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..problem import Problem
-from ..roles import counts_rows, unfit_columns
+from ..roles import unfit_columns
 from ..spec import Spec
 from .copies import copied_rows, copies_doubt
 from .doubt import Doubt, Verdict
@@ -21,18 +21,18 @@ _FEWEST_ROWS = 20  # below this, nothing can be told from noise
 def _copies(used: pd.DataFrame, problem: Problem, unfit: dict[str, str]) -> np.ndarray:
     """Whole rows count, since two patients may well agree in the few columns that a model uses.
 
-    A copy may have been given a new number, so columns that never repeat are passed over.
+    A copy may have been given a new number or a new date, so such columns are passed over.
     """
     spec = problem.spec
     if spec.keep_copies_together:
         return np.zeros(len(used), dtype=bool)
     numbering = [name for name, why in unfit.items() if why in ("row-number", "id-like") and used[name].is_unique]
-    numbering += [name for name in unfit if counts_rows(used[name])]
-    return copied_rows(used.drop(columns=[*numbering, *filter(None, [spec.group])]), problem)
+    dates = [name for name, why in unfit.items() if why == "date" and name not in problem.features]
+    return copied_rows(used.drop(columns=[*numbering, *dates, *filter(None, [spec.group])]), problem)
 
 
 def _answered(doubt: Doubt, spec: Spec) -> Doubt:
-    return replace(doubt, verdict=Verdict.ACCEPTED) if doubt.is_ruled_out_by(spec.accept) else doubt
+    return replace(doubt, verdict=Verdict.ACCEPTED) if doubt.code in spec.accept else doubt
 
 
 def find_doubts(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
@@ -62,10 +62,14 @@ def find_doubts(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
     return tuple(_answered(doubt, spec) for doubt in doubts)
 
 
-def find_subjects(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
-    """Only the doubts about repeated subjects, for rows that are scored but never split."""
-    if len(problem) < _FEWEST_ROWS:
+def find_repeats(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
+    """Only the doubts about subjects and copies, for predictions that are scored. They are the problem's features."""
+    if len(problem) < _FEWEST_ROWS or problem.groups is not None:
         return ()
-    identifiers = [name for name, why in unfit_columns(frame).items() if why == "id-like"]
-    doubts = subject_doubts(frame.iloc[problem.rows], problem, identifiers)
+    used = frame.iloc[problem.rows]
+    unfit = unfit_columns(frame, skipped=(problem.spec.target, *problem.features))
+    identifiers = [name for name, why in unfit.items() if why == "id-like"]
+    doubts = subject_doubts(used.drop(columns=list(problem.features)), problem, identifiers)
+    if (is_copy := _copies(used, problem, unfit)).any():
+        doubts.append(copies_doubt(is_copy))
     return tuple(_answered(doubt, problem.spec) for doubt in doubts)

@@ -14,12 +14,14 @@ from .hindsight import known_in_time_doubt
 
 _SPAN = r"(time|days?|weeks?|months?|years?|yrs|hours?|duration)"
 _FOLLOW_UP = re.compile(
-    rf"follow|lenfol|surv(?!ey)|censor|observed|\b(fu|fup|tte|os|pfs|dfs|rfs|efs)\b|(fu|os|rfs|obs|\bs|\br|\bd)time"
+    rf"follow ?up|followed|last (contact|seen)|lenfol|surv(?!ey)|censor|observed"
+    rf"|\b(fu|fup|tte|os|pfs|dfs|rfs|efs)\b|(fu|os|rfs|obs|\bs|\br|\bd)time"
     rf"|{_SPAN} (to|until|till|alive|at risk|in study|on study)\b|(event|death|obs|observation|person) {_SPAN}"
 )
-_DURATION = re.compile(rf"{_SPAN}\b|\b(t\d?|stop|exit)\b")
+_JUST_A_SPAN = re.compile(rf"((n|total|num) )?({_SPAN}|t ?\d?|stop|exit)( (in )?{_SPAN})? ?")
 _KNOWN_AT_THE_START = re.compile(r"\b(age|aged|old|since|ago|prior|previous|before|per|birth)\b")
-_EVENT = re.compile(r"event|status|death|dead|died|deceased|cens|relapse|recur|progress|fail|mortal|alive|delta")
+_ENDING = "event|death|dead|died|deceased|cens|relapse|recur|progress|mortal|alive"
+_EVENT = re.compile(f"{_ENDING}|status|fail|delta")
 _FEWEST_TIMES = 10
 _CHANCE = 0.001
 # How well shorter times must pick out the events, as an AUC. The less the names tell, the more the values must.
@@ -36,9 +38,11 @@ def _least_auc(time_name: str, event_name: str) -> float:
     words = _words(time_name)
     if _FOLLOW_UP.search(words):
         return _BY_NAME
-    if not _DURATION.search(words) or _KNOWN_AT_THE_START.search(words):
-        return np.inf
-    return _BESIDE_AN_EVENT if _EVENT.search(_words(event_name)) else _BY_VALUES
+    if _JUST_A_SPAN.fullmatch(words):
+        return _BESIDE_AN_EVENT if _EVENT.search(_words(event_name)) else _BY_VALUES
+    # A span of something else, such as `years_employed`, is suspect only beside an end such as a death.
+    is_a_span = re.search(rf"{_SPAN}\b", words) and not _KNOWN_AT_THE_START.search(words)
+    return _BY_VALUES if is_a_span and re.search(_ENDING, _words(event_name)) else np.inf
 
 
 def _ends_with(times: np.ndarray, events: np.ndarray, least_auc: float) -> bool:

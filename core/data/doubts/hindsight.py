@@ -9,7 +9,7 @@ from ..arrays import as_numbers
 from ..problem import Problem
 from ..table import is_numeric
 from .doubt import LEAK, Doubt
-from .leaks import combined_leak, leak_sample, single_leaks, threshold_leak
+from .leaks import combined_leak, leak_sample, product_leak, single_leaks, threshold_leak
 
 _MOST_SUMS = 3  # one weighted sum can hide another
 _MOST_NAMED = 3
@@ -30,12 +30,13 @@ def known_in_time_doubt(code: str, names: list[str], finding: str) -> Doubt:
 
 
 def _sums(used: pd.DataFrame, sample: Problem, alone: list[str]) -> list[str]:
-    """The features, beyond those that tell the target alone, whose weighted sum tells it."""
+    """The features, beyond those that tell the target alone, whose weighted sum or product tells it."""
     target = used[sample.spec.target]
     amounts = as_numbers(target) if is_numeric(target) else sample.y.astype(float)
     together: list[str] = []
     for _ in range(_MOST_SUMS):
-        found = combined_leak(sample, amounts, alone + together) or threshold_leak(sample, alone + together)
+        known = alone + together
+        found = combined_leak(sample, amounts, known) or product_leak(sample, known) or threshold_leak(sample, known)
         if not found:
             break
         together += found
@@ -70,7 +71,7 @@ def leak_doubts(frame: pd.DataFrame, problem: Problem, identifiers: list[str], e
         subject = f"{quoted(alone[0])} alone" if len(alone) == 1 else f"Each of {listed(alone)}"
         findings.append(f"{subject} gives {target} away.")
     if together:
-        findings.append(f"A weighted sum of {listed(together)} gives {target} away.")
+        findings.append(f"Together, {listed(together)} give {target} away.")
     if numbering:
         findings.append(f"The rows are numbered by {listed(numbering)} in an order that follows {target}.")
     return [known_in_time_doubt(LEAK, [*alone, *together, *numbering], " ".join(findings))] if findings else []

@@ -2,8 +2,10 @@
 
 import warnings
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression
 
@@ -20,6 +22,8 @@ _UNEXPLAINED_ALONE = 1e-3  # shares of the target's variance
 _UNEXPLAINED_TOGETHER = 1e-4
 _MISTAKES = 0.01  # share of the mistakes made by always guessing the largest class
 _SLIPS = 0.15  # the same share, for a column that says the same as the target and was keyed in by hand
+_CROWDED = 0.1  # of the target's sd
+_TOLD_BY_A_CUT = 0.3  # of the target's variance
 _NEAR_RANKS = 0.02  # of the rows
 
 
@@ -88,6 +92,32 @@ def _ranges_decide(problem: Problem) -> np.ndarray:
     return (changes <= len(np.unique(y)) - 1 + 2 * _MISTAKES * at_stake) & (at_stake >= 8)
 
 
+def _decides_where_filled(values: np.ndarray, problem: Problem) -> bool:
+    """Whether a measure with gaps lines the classes up in the rows that have it."""
+    filled = np.flatnonzero(~np.isnan(values))
+    if not max(_FEWEST_ROWS, len(values) / 2) <= len(filled) < len(values):
+        return False
+    return bool(_ranges_decide(replace(problem.subset(filled), numeric=values[filled, None]))[0])
+
+
+def _cuts_the_target(values: np.ndarray, y: np.ndarray) -> bool:
+    """Whether each value stands for one stretch of the amounts, as a grade does for marks.
+
+    Rows crowd such a cut, unlike the gap between two kinds of thing.
+    """
+    codes = pd.factorize(values, use_na_sentinel=False)[0]
+    if not 1 <= codes.max() < len(y) / 4 or len(y) - np.bincount(codes).max() < _FEWEST_ROWS:
+        return False
+    order = np.argsort(y, kind="stable")
+    cuts = np.flatnonzero(np.diff(codes[order]))
+    gaps = np.diff(y[order])[cuts]
+    if len(cuts) != codes.max() or gaps.min() == 0 or np.median(gaps) >= _CROWDED * y.std():
+        return False
+    # A day on which the shop is closed has no sales, which tells little about the other days.
+    means = np.bincount(codes, y) / np.bincount(codes)
+    return bool(means[codes].var() > _TOLD_BY_A_CUT * y.var())
+
+
 def _restates(values: np.ndarray, problem: Problem) -> bool:
     """One value for each class or, with two classes, one value for either, as in a refund of 0. A few slips aside."""
     codes = np.unique(values, return_inverse=True)[1]
@@ -101,23 +131,31 @@ def _restates(values: np.ndarray, problem: Problem) -> bool:
     return bool(at_stake >= _FEWEST_ROWS and mistakes <= min(_SLIPS * at_stake, 0.04 * len(problem)))
 
 
+def _tells_amounts(values: np.ndarray, y: np.ndarray) -> bool:
+    return _tracks_amounts(values, y) or _cuts_the_target(values, y)
+
+
+def _labels_restate(codes: np.ndarray, problem: Problem) -> bool:
+    return _restates(codes, problem) if problem.classes else _cuts_the_target(codes, problem.y)
+
+
 def single_leaks(problem: Problem) -> list[str]:
     """Features that each tell the target almost perfectly on their own. Too few rows give none."""
     if len(problem) < _FEWEST_ROWS:
         return []
     if problem.classes:
-        restating = [_restates(values, problem) for values in problem.numeric.T[:_MOST_TERMS]]
+        first = problem.numeric.T[:_MOST_TERMS]
+        restating = [_restates(values, problem) or _decides_where_filled(values, problem) for values in first]
         suspects = np.union1d(np.flatnonzero(_ranges_decide(problem)), np.flatnonzero(restating))
     else:
         # Ranks are costly on a wide table, so only columns that move with the target are ranked.
         order = np.argsort(problem.y)
         steps = np.sign(np.nan_to_num(np.diff(problem.numeric[order[:: max(len(order) // 20, 1)]], axis=0)))
         moving = np.flatnonzero(np.abs(steps.sum(axis=0)) >= 0.5 * np.abs(steps).sum(axis=0))
-        suspects = np.array([c for c in moving if _tracks_amounts(problem.numeric[:, c], problem.y)], dtype=int)
+        suspects = np.array([c for c in moving if _tells_amounts(problem.numeric[:, c], problem.y)], dtype=int)
     names = [problem.numeric_names[column] for column in suspects]
     for position, (name, codes) in enumerate(zip(problem.levels, problem.codes.T)):
-        may_restate = problem.classes and position < _MOST_TERMS
-        if _levels_decide(codes, problem) or (may_restate and _restates(codes, problem)):
+        if _levels_decide(codes, problem) or (position < _MOST_TERMS and _labels_restate(codes, problem)):
             names.append(name)
     return names
 
@@ -164,6 +202,14 @@ def combined_leak(problem: Problem, amounts: np.ndarray, without: list[str]) -> 
         return []
     terms = _terms(_standardised(problem.numeric[np.ix_(rows, columns)]), _standardised(amounts[rows]))
     return [problem.numeric_names[columns[term]] for term in terms]
+
+
+def product_leak(problem: Problem, without: list[str]) -> list[str]:
+    """Numeric features of which an amount is a product or a ratio, as a price is of an area and a price per area."""
+    if problem.classes or problem.y.min() <= 0:
+        return []
+    logarithms = np.log(np.where(problem.numeric > 0, problem.numeric, np.nan))
+    return combined_leak(replace(problem, numeric=logarithms), np.log(problem.y), without)
 
 
 def _cutting_terms(features: np.ndarray, inside: np.ndarray) -> tuple[int, ...]:

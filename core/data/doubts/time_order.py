@@ -10,9 +10,13 @@ from ..roles import is_day_count, is_whole
 from ..table import is_date, is_numeric
 from .doubt import TIME, Doubt
 
-_CLOCK = re.compile(r"(year|yr|quarter|month|week|day|hour|period|time|date|t)([\W_]*(no|nr|number|index|step))?", re.I)
+_CLOCK = re.compile(
+    r"(year|yr|quarter|month|week|day|hour|period|time|timestamp|elapsed|date|t)"
+    r"([\W_]*(no|nr|number|index|step|ms|s|sec|min|h)\W?)?",
+    re.I,
+)
 _BIRTH = re.compile(r"birth|born|(?<![a-z])dob(?![a-z])", re.I)
-_FEWEST_MOMENTS = 8
+_FEWEST_MOMENTS = 5
 _FEWEST_STEPS = 20  # of a number; with fewer it is a trait of the cases, such as a car's model year
 _MOST_UNDATED = 0.2  # of the rows; with more gaps it is the date of something that need not happen
 _MOST_DOUBTS = 2
@@ -34,7 +38,8 @@ def _tells_the_time(used: pd.DataFrame, name: str) -> bool:
     steps = column.drop_duplicates().diff().abs().dropna()
     slack = 0 if is_whole(column) else 0.05
     is_usual = (steps - steps.median()).abs() <= slack * steps.median()
-    return bool(len(steps) >= _FEWEST_STEPS and is_usual.mean() >= 0.9)
+    is_calendar = name.lower() == "year" and not {"quarter", "month", "week"}.isdisjoint(map(str.lower, used))
+    return bool((is_calendar or len(steps) >= _FEWEST_STEPS) and is_usual.mean() >= 0.9)
 
 
 def _doubt_about(column: pd.Series) -> Doubt:
