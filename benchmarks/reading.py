@@ -17,11 +17,11 @@ import psutil
 import pyarrow as pa
 from pyarrow import csv
 
-from core.data.checks import check
+from core.data.checks.notices import check
+from core.data.columns.roles import guess_target
 from core.data.problem import build_problem
 from core.data.profile import describe_columns
-from core.data.read import read_table
-from core.data.roles import guess_target
+from core.data.reading.read import read_table
 from core.data.spec import Spec
 from core.limits import MB
 

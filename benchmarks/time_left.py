@@ -15,9 +15,9 @@ import numpy as np
 from core import InputError
 from core.data.dataset import Dataset
 from core.data.problem import build_problem
-from core.data.read import read_table
+from core.data.reading.read import read_table
 from core.data.spec import Spec
-from core.experiments.comparison import Comparison
+from core.experiments.evaluate.evaluation import Comparison
 from core.experiments.experiment import Candidate
 from core.learning.models import models_for
 from core.learning.recipe import Recipe

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .api import compare, evaluate, score, tune
-    from .data.read import read_table
+    from .data.reading.read import read_table
     from .notices import InputError
 
 __all__ = ["InputError", "compare", "evaluate", "read_table", "score", "tune"]
 
-_HOMES = dict.fromkeys(__all__, ".api") | {"InputError": ".notices", "read_table": ".data.read"}
+_HOMES = dict.fromkeys(__all__, ".api") | {"InputError": ".notices", "read_table": ".data.reading.read"}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,16 +5,16 @@ from typing import Any
 import streamlit as st
 
 from core import limits
-from core.charts.comparison import distribution, fold_scores, interval_bars
-from core.experiments import summary
-from core.experiments.comparison import Comparison
-from core.experiments.evaluation import Evaluation
-from core.experiments.honest import estimate_for
+from core.charts.evaluation import distribution, fold_scores, interval_bars
+from core.experiments.evaluate import summary
+from core.experiments.evaluate.assessment import Evaluation
+from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.tune.honest import estimate_for
 from core.inference.estimate import Estimate
 from core.inference.methods import METHODS
 from core.inference.scorer import HOLDOUT_INTERVALS, KFOLD_INTERVALS
 from core.notices import counted
-from core.reporting.script import comparison_script
+from core.reporting.scripts.script import comparison_script
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace

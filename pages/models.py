@@ -3,8 +3,8 @@
 import streamlit as st
 
 from core.charts import models as charts
-from core.experiments.leaderboard import Leaderboard
-from core.experiments.model_comparison import ModelComparison
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.compare.leaderboard import Leaderboard
 from core.notices import counted
 from core.workspace import questions
 from core.workspace.actions import Choose

@@ -9,8 +9,8 @@ import streamlit as st
 from core.charts import models as charts
 from core.data.samples import example_predictions
 from core.data.spec import TASKS
-from core.experiments.scored_columns import PredictionTable
-from core.experiments.scoring import Scoring
+from core.experiments.score.prediction_table import PredictionTable
+from core.experiments.score.scoring import Scoring
 from core.notices import InputError, quoted
 from core.predictions.columns import USUAL_THRESHOLD, with_strays
 from core.predictions.direction import UnknownDirection

@@ -6,22 +6,22 @@ from typing import Any
 
 import streamlit as st
 
-from core.experiments import summary
-from core.experiments.comparison import Comparison
-from core.experiments.model_comparison import ModelComparison
-from core.experiments.scoring import Scoring
-from core.experiments.search import Search
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.evaluate import summary
+from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.score.scoring import Scoring
+from core.experiments.tune.search import Search
 from core.inference.diagnostics import sliceable
 from core.notices import InputError, in_words, listed
-from core.reporting.card import QUESTIONS, model_card, usual_factors
-from core.reporting.methods_text import methods_with_references, result_sentence
-from core.reporting.report import SHOWN_ROWS, report_html
+from core.reporting.documents.card import QUESTIONS, model_card, usual_factors
+from core.reporting.documents.report import SHOWN_ROWS, report_html
+from core.reporting.documents.scoring_report import scoring_card, scoring_html, scoring_methods, scoring_sentence
+from core.reporting.documents.tables import exports
 from core.reporting.results import Results
-from core.reporting.scoring_report import scoring_card, scoring_html, scoring_methods, scoring_sentence
-from core.reporting.scoring_script import scoring_script
-from core.reporting.script import script_for
+from core.reporting.scripts.scoring_script import scoring_script
+from core.reporting.scripts.script import script_for
 from core.reporting.subject import Subject
-from core.reporting.tables import exports
+from core.reporting.wording.methods_text import methods_with_references, result_sentence
 from core.workspace import questions
 from core.workspace.actions import AnswerCard
 from core.workspace.choices import PICTURE_FORMATS

@@ -6,9 +6,10 @@ import streamlit as st
 
 from core import limits
 from core.charts import search as charts
-from core.experiments import insights, summary
-from core.experiments.final_test import FinalTest
-from core.experiments.search import OUTER_FOLDS, Search
+from core.experiments.evaluate import summary
+from core.experiments.follow_ups.final_test import FinalTest
+from core.experiments.tune import insights
+from core.experiments.tune.search import OUTER_FOLDS, Search
 from core.inference.scorer import View
 from core.notices import InputError
 from core.search.settings import SCORINGS

@@ -8,13 +8,15 @@ import pandas as pd
 import pytest
 
 from core import InputError, evaluate, tune
-from core.charts import comparison, models, scorecard, search
-from core.experiments import insights, summary
-from core.experiments.curves import ErrorAnalysis, ValidationCurve
+from core.charts import evaluation as comparison
+from core.charts import models, scorecard, search
+from core.experiments.compare.comparison import ModelComparison
 from core.experiments.decisions import Decision, can_be_cut
-from core.experiments.final_test import FinalTest
-from core.experiments.model_comparison import ModelComparison
+from core.experiments.evaluate import summary
+from core.experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
+from core.experiments.follow_ups.final_test import FinalTest
 from core.experiments.scorecard_tables import class_table, scorecard_table
+from core.experiments.tune import insights
 from core.inference import curves, diagnostics
 from core.inference.methods import METHODS
 from core.inference.thresholds import BY_COSTS, BY_RECALL, Rule

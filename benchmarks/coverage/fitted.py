@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from core.data.dataset import Dataset
 from core.data.problem import Problem
-from core.experiments.comparison import Comparison
+from core.experiments.compare.comparison import FoldsDesign, ModelComparison
+from core.experiments.evaluate.evaluation import Comparison
 from core.experiments.experiment import Candidate, Experiment
-from core.experiments.model_comparison import FoldsDesign, ModelComparison
-from core.experiments.search import Search, SearchDesign
+from core.experiments.tune.search import Search, SearchDesign
 from core.inference import splitting
 from core.inference.guards import SMALL_DATA
 from core.inference.methods import METHODS, RECOMMENDED

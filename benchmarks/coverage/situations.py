@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from core.data.problem import Problem, build_problem
-from core.data.read import read_table
+from core.data.reading.read import read_table
 from core.data.spec import CLASSIFICATION, REGRESSION, Spec
 from core.learning.recipe import Recipe
 from core.predictions.metrics import metrics_for

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from core import evaluate
-from core.data.read import read_bytes
+from core.data.reading.read import read_bytes
 from core.data.table import ReadOptions
-from core.experiments.summary import estimate_table
+from core.experiments.evaluate.summary import estimate_table
 from core.inference.methods import METHODS, RECOMMENDED
 from core.learning.models import MODELS
 

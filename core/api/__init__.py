@@ -9,15 +9,15 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from ..data.columns.roles import guess_task_of_predictions
 from ..data.profile import describe_columns
-from ..data.roles import guess_task_of_predictions
 from ..data.spec import Spec
 from ..data.table import Table
-from ..experiments.comparison import Comparison
+from ..experiments.compare.comparison import ModelComparison
+from ..experiments.evaluate.evaluation import Comparison
 from ..experiments.experiment import Candidate
-from ..experiments.model_comparison import ModelComparison
-from ..experiments.scored_columns import PredictionTable
-from ..experiments.search import Search, SearchDesign
+from ..experiments.score.prediction_table import PredictionTable
+from ..experiments.tune.search import Search, SearchDesign
 from ..inference.scorer import View
 from ..learning.own import OwnRecipe
 from ..notices import InputError, look_up

@@ -11,14 +11,14 @@ from pandas.api.types import is_list_like
 from scipy import sparse
 
 from .. import limits
-from ..data.cells import tidy
-from ..data.checks import lone_classes
+from ..data.checks.notices import lone_classes
+from ..data.columns.kinds.cells import tidy
+from ..data.columns.roles import could_be_either_task, is_row_weight
+from ..data.columns.untouched import ALONE, CATEGORY, ROW_OF_X, Given
 from ..data.dataset import Dataset, Source
-from ..data.frames import in_pandas, index_names, read_frame, untyped_table, with_index
-from ..data.given import ALONE, CATEGORY, ROW_OF_X, Given
 from ..data.problem import Problem, as_given, build_problem
-from ..data.roles import could_be_either_task, is_row_weight
-from ..data.second_table import SecondTable, second_table
+from ..data.reading.frames import in_pandas, index_names, read_frame, untyped_table, with_index
+from ..data.second_table.rows import SecondTable, second_table
 from ..data.spec import REGRESSION, Spec
 from ..data.table import ReadOptions, Table
 from ..learning.models import MODELS, models_for

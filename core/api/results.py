@@ -10,18 +10,19 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..charts import comparison as comparison_charts
+from ..charts import evaluation as comparison_charts
 from ..charts import models as model_charts
 from ..charts import search as search_charts
-from ..data.doubts.doubt import Verdict, with_verdict
-from ..experiments import insights, summary
+from ..data.doubt import Verdict, with_verdict
+from ..experiments.compare.leaderboard import Entry, Leaderboard
 from ..experiments.doubts import decisive_doubts, other_answer
-from ..experiments.evaluation import Evaluation
-from ..experiments.leaderboard import Entry, Leaderboard
+from ..experiments.evaluate import summary
+from ..experiments.evaluate.assessment import Evaluation
 from ..experiments.result import Status, require_some_fit
+from ..experiments.score.scoring import Scoring, pair_dict
 from ..experiments.scorecard_tables import class_notes, class_table, scorecard_notes, scorecard_table
-from ..experiments.scoring import Scoring, pair_dict
-from ..experiments.tuning import Tuning
+from ..experiments.tune import insights
+from ..experiments.tune.tuning import Tuning
 from ..inference.estimate import Estimate
 from ..inference.fixed import Gap
 from ..inference.scorecard import Scorecard, with_scorecards

@@ -7,15 +7,15 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..data.problem import Problem
-from ..experiments.final_test import FinalTest
-from ..experiments.leaderboard import Entry, Leaderboard
-from ..experiments.scoring import Scoring
+from ..experiments.compare.leaderboard import Entry, Leaderboard
+from ..experiments.follow_ups.final_test import FinalTest
+from ..experiments.score.scoring import Scoring
 from ..inference.curves import Curve, Decomposition
 from ..inference.diagnostics import Slice, confusion
 from ..inference.scorer import Scorer, View
 from ..learning.models import BASELINE
 from ..predictions.run import Run
-from .comparison import Bar, bar_chart
+from .evaluation import Bar, bar_chart
 from .search import curve_traces
 from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, axis, faded, figure, literal, metric_axis
 

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..experiments.decisions import Decision
-from ..experiments.importance import Importance
+from ..experiments.follow_ups.importance import Importance
 from ..inference import bands
 from ..inference.bands import Band
 from ..inference.scorecard import Scorecard

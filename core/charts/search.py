@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ..experiments import insights
-from ..experiments.search import Search, Trial
+from ..experiments.tune import insights
+from ..experiments.tune.search import Search, Trial
 from ..inference.curves import Curve
 from ..inference.scorer import Scorer
 from ..learning.hyperparameters import Dimension, Value

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ..experiments.trio import PICTURED_SPLITS, Lane
+from ..experiments.evaluate.trio import PICTURED_SPLITS, Lane
 from ..inference.estimate import Estimate
 from ..inference.scorer import Scorer
-from .comparison import bin_edges, method_tooltip
+from .evaluation import bin_edges, method_tooltip
 from .style import GREY, faded, figure, literal, metric_axis, rule
 
 Trace = dict[str, Any]

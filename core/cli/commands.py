@@ -17,16 +17,16 @@ from ..api.inputs import dataset_of
 from ..api.progress import watch
 from ..api.results import Compared, Evaluated, Scored, Tuned
 from ..data.dataset import Dataset, Source
-from ..data.read import content_of, read_table
-from ..data.second_table import read_second
+from ..data.reading.read import content_of, read_table
+from ..data.second_table.rows import read_second
 from ..data.table import ReadOptions, Table
+from ..experiments.evaluate.summary import shortfall
 from ..experiments.result import Result, Status
-from ..experiments.summary import shortfall
 from ..learning.named import model_named
 from ..lessons.tables import cautious_rows, own_table
 from ..notices import InputError, Notice, quoted
-from ..reporting.scoring_script import scoring_script
-from ..reporting.script import comparison_script
+from ..reporting.scripts.scoring_script import scoring_script
+from ..reporting.scripts.script import comparison_script
 from ..running.jobs import explained
 from ..search.space import parse_value
 from ..site.files import Site, write_site

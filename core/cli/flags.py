@@ -5,7 +5,7 @@ from typing import Any
 
 from typing_extensions import override
 
-from ..data.doubts.doubt import CODES
+from ..data.doubt import CODES
 from ..data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
 from ..data.table import KINDS, SEPARATORS
 from ..inference.methods import METHODS, RECOMMENDED

@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from ..notices import Notice, counted, quoted
-from .checks import check, check_scored
-from .doubts.doubt import GROUP, Doubt
-from .doubts.finding import find_doubts
-from .given import ROW_OF_X
+from .checks.finding import find_doubts
+from .checks.notices import check, check_scored
+from .columns.untouched import ROW_OF_X
+from .doubt import GROUP, Doubt
 from .problem import Problem, build_problem
 from .samples import sample_csv
 from .table import Reading, ReadOptions, Table

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..notices import InputError, counted, listed, look_up, quoted
-from .arrays import (
+from .columns.arrays import (
     FEWEST_ROWS,
     as_numbers,
     group_codes,
@@ -19,11 +19,11 @@ from .arrays import (
     target_array,
     time_ranks,
 )
-from .doubts.doubt import Doubt, Verdict, with_verdict
-from .given import Given, with_booleans
-from .positive import plain_yes, positive_class
-from .questions import require_answers
-from .roles import guess_task, unfit_columns
+from .columns.positive import plain_yes, positive_class
+from .columns.questions import require_answers
+from .columns.roles import guess_task, unfit_columns
+from .columns.untouched import Given, with_booleans
+from .doubt import Doubt, Verdict, with_verdict
 from .spec import CLASSIFICATION, REGRESSION, Spec
 from .table import Reading, as_labels, is_numeric
 

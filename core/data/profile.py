@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from .columns.roles import unfit_columns
 from .problem import Problem
-from .roles import unfit_columns
 from .table import kind_of
 
 

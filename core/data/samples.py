@@ -11,7 +11,7 @@ from scipy.special import expit
 from sklearn import datasets
 
 from ..notices import look_up
-from .read import read_bytes
+from .reading.read import read_bytes
 from .table import ReadOptions, Table
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..notices import InputError, look_up
-from .doubts.doubt import CODES
+from .doubt import CODES
 
 CLASSIFICATION, REGRESSION = TASKS = ("classification", "regression")
 IMPUTERS = {"median": "Median", "mean": "Mean", "most_frequent": "Most frequent"}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..data.doubts.doubt import Doubt, Verdict, with_verdict
+from ..data.doubt import Doubt, Verdict, with_verdict
 from ..data.problem import Problem
 from ..inference.scorer import Scorer
 from ..predictions.metrics import Metric

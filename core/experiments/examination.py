@@ -10,10 +10,10 @@ from itertools import product
 
 import numpy as np
 
+from ..data.checks.caution import cautious_problem, left_out_by
+from ..data.checks.subjects import has_real_group
 from ..data.dataset import Dataset
-from ..data.doubts.caution import cautious_problem, left_out_by
-from ..data.doubts.doubt import GROUP, TIME, Doubt, Verdict, with_verdict
-from ..data.doubts.subjects import has_real_group
+from ..data.doubt import GROUP, TIME, Doubt, Verdict, with_verdict
 from ..data.problem import Problem
 from ..inference import splitting
 from ..inference.flattery import flatters

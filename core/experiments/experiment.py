@@ -14,7 +14,7 @@ from .sealing import SealedRows
 
 if TYPE_CHECKING:
     from .result import Result
-    from .search import Search
+    from .tune.search import Search
 
 
 @dataclass(frozen=True)

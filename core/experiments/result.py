@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from ..data.dataset import Dataset
-from ..data.doubts.doubt import Verdict, with_verdict
+from ..data.doubt import Verdict, with_verdict
 from ..data.problem import Problem
 from ..inference.estimate import Estimate
 from ..learning.own import OwnRecipe

@@ -18,12 +18,12 @@ from ..inference.soundness import why_fits_fall_short
 from ..predictions.columns import Column, for_the_other_class
 from ..predictions.metrics import metrics_for
 from ..predictions.run import Run
-from .external import EXTERNAL
+from .evaluate.external import EXTERNAL
 
 if TYPE_CHECKING:
-    from .evaluation import Evaluation
-    from .leaderboard import Leaderboard
-    from .search import Search
+    from .compare.leaderboard import Leaderboard
+    from .evaluate.assessment import Evaluation
+    from .tune.search import Search
 
 
 def _leading_method(evaluation: "Evaluation") -> Method | None:

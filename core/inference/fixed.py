@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..data.arrays import FEWEST_ROWS
+from ..data.columns.arrays import FEWEST_ROWS
 from ..predictions.outcomes import placements
 from ..predictions.run import Block, Run
 from ..resampling.plan import unit_noun

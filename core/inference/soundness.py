@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.doubts.doubt import Verdict, with_verdict
+from ..data.doubt import Verdict, with_verdict
 from ..data.problem import FEWEST_GROUPS, Problem
 from ..notices import quoted
 from ..predictions.run import Run

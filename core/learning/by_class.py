@@ -6,7 +6,7 @@ from contextlib import suppress
 from numbers import Real
 from typing import Any
 
-from ..data.positive import class_named
+from ..data.columns.positive import class_named
 from ..notices import InputError, quoted
 from .costs import Params
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.problem import Problem
-from ..experiments.comparison import Comparison
+from ..experiments.evaluate.evaluation import Comparison
 from ..experiments.experiment import Candidate
 from ..inference.intervals import t_value
 from ..inference.methods import METHODS

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..data.positive import class_in_name
+from ..data.columns.positive import class_in_name
 from ..data.problem import Problem
 from ..notices import InputError, listed, quoted
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ..data.positive import plain_yes
+from ..data.columns.positive import plain_yes
+from ..data.columns.words import words_in
 from ..data.problem import Problem
 from ..data.table import Reading, as_labels, is_date, is_numeric
-from ..data.words import words_in
 from ..notices import InputError, counted, listed, quoted
 from .risk_bands import bands_in_order
 

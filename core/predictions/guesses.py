@@ -6,9 +6,9 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from ..data.roles import is_whole, names_a_subject, unfit_columns
+from ..data.columns.roles import is_whole, names_a_subject, unfit_columns
+from ..data.columns.words import words_in
 from ..data.table import as_labels, is_numeric
-from ..data.words import words_in
 from .risk_bands import bands_in_order
 
 _TRUTH_NAME = re.compile(r"\b(true|truth|actual|observed|obs|gold|y test)\b")

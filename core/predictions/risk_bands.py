@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ..data.words import words_in
+from ..data.columns.words import words_in
 
 # Each scale runs from the lowest risk to the highest. The words of one step are alternatives.
 _SCALES = (

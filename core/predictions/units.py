@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from ..data.columns.words import words_in
 from ..data.table import Reading
-from ..data.words import words_in
 from ..notices import InputError, quoted
 
 # Each group holds the units of one quantity, as they end a column's name.

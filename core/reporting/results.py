@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..data.dataset import Dataset
-from ..experiments.comparison import Comparison
-from ..experiments.evaluation import Evaluation
-from ..experiments.final_test import FinalTest
-from ..experiments.leaderboard import Leaderboard
-from ..experiments.model_comparison import ModelComparison
-from ..experiments.search import Search
+from ..experiments.compare.comparison import ModelComparison
+from ..experiments.compare.leaderboard import Leaderboard
+from ..experiments.evaluate.assessment import Evaluation
+from ..experiments.evaluate.evaluation import Comparison
+from ..experiments.follow_ups.final_test import FinalTest
+from ..experiments.tune.search import Search
 from ..inference.scorer import View
 from ..inference.thresholds import Rule
 from .subject import Subject, subject_of, subjects_with_thresholds

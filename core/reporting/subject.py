@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..data.dataset import Dataset
-from ..experiments.comparison import Comparison
+from ..experiments.compare.comparison import ModelComparison
+from ..experiments.compare.leaderboard import Entry, Leaderboard
 from ..experiments.decisions import Cut, Decision, decisions_for
-from ..experiments.evaluation import Evaluation
+from ..experiments.evaluate.assessment import Evaluation
+from ..experiments.evaluate.evaluation import Comparison
 from ..experiments.experiment import Candidate
-from ..experiments.honest import estimate_for, scorecard_for
-from ..experiments.leaderboard import Entry, Leaderboard
-from ..experiments.model_comparison import ModelComparison
-from ..experiments.search import Search
-from ..experiments.tuning import Tuning
+from ..experiments.tune.honest import estimate_for, scorecard_for
+from ..experiments.tune.search import Search
+from ..experiments.tune.tuning import Tuning
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS
 from ..inference.scorecard import Scorecard

@@ -12,7 +12,7 @@ from sklearn import config_context
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import validate_data
 
-from ..data.given import Given
+from ..data.columns.untouched import Given
 from ..data.problem import Problem
 from ..data.table import as_label
 from ..learning.anatomy import follows_its_probabilities

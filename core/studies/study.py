@@ -9,9 +9,9 @@ import numpy as np
 from .. import limits
 from ..data.dataset import Dataset
 from ..data.problem import Problem
-from ..experiments.comparison import Comparison
-from ..experiments.defaults import recommended_method
 from ..experiments.differences import Facts
+from ..experiments.evaluate.defaults import recommended_method
+from ..experiments.evaluate.evaluation import Comparison
 from ..experiments.experiment import Candidate, metric_for
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, RECOMMENDED

@@ -7,12 +7,12 @@ from typing import Any
 
 from typing_extensions import override
 
-from ..experiments.final_test import FinalTest
+from ..experiments.follow_ups.final_test import FinalTest
 from ..experiments.result import ExperimentResult, Result
-from ..experiments.search import Search
+from ..experiments.tune.search import Search
 from ..learning.hyperparameters import Dimension
 from ..notices import InputError, look_up, quoted
-from ..reporting.card import QUESTIONS
+from ..reporting.documents.card import QUESTIONS
 from ..search.space import Space
 from .choices import Pick
 from .history import is_about

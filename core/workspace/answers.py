@@ -1,7 +1,7 @@
 """The actions that answer a doubt's question."""
 
-from ..data.doubts.caution import cautious_spec
-from ..data.doubts.doubt import Doubt
+from ..data.checks.caution import cautious_spec
+from ..data.doubt import Doubt
 from ..notices import Remedy
 from .open_table import OpenTable
 from .table_actions import ChangeRoles, TableAction, apply_remedy

@@ -10,12 +10,12 @@ import pandas as pd
 from ..data.dataset import Source
 from ..data.spec import Spec
 from ..data.table import Conversion, Reading, Table, kind_of
-from ..experiments.evaluation import Evaluation
-from ..experiments.leaderboard import Leaderboard
+from ..experiments.compare.leaderboard import Leaderboard
+from ..experiments.evaluate.assessment import Evaluation
 from ..experiments.result import ExperimentResult, Status
-from ..experiments.scoring import Scoring
-from ..experiments.search import Search
-from ..experiments.tuning import Tuning
+from ..experiments.score.scoring import Scoring
+from ..experiments.tune.search import Search
+from ..experiments.tune.tuning import Tuning
 from ..inference.scorer import View
 from ..learning.models import BASELINE
 from ..learning.own import OwnRecipe

@@ -9,15 +9,15 @@ from typing import Any, TypeVar
 
 from .. import limits
 from ..data.dataset import Dataset
-from ..data.read import takes_options
-from ..experiments.comparison import Comparison
+from ..data.reading.read import takes_options
 from ..experiments.decisions import Cut
+from ..experiments.evaluate.evaluation import Comparison
+from ..experiments.evaluate.shuffles import Shuffles
 from ..experiments.result import ExperimentResult, Result, Status
-from ..experiments.shuffles import Shuffles
 from ..experiments.timing import time_one_fit, timed_cost
 from ..learning.recipe import Recipe
 from ..notices import InputError
-from ..reporting.final_model import FinalModel, refit
+from ..reporting.refitting.final_model import FinalModel, refit
 from ..running.fits import Cache, Cost
 from ..running.jobs import CANCEL_SECONDS, Job
 from .actions import Action, begin, record, without_earlier_work

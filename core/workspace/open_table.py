@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ..data.columns.questions import Question, open_question
 from ..data.dataset import Dataset, Source
 from ..data.problem import build_problem
-from ..data.questions import Question, open_question
-from ..data.second_table import SecondTable, second_table
+from ..data.second_table.rows import SecondTable, second_table
 from ..data.spec import Spec
 from ..inference.thresholds import Rule
 from ..notices import InputError, Notice, quoted

@@ -5,17 +5,17 @@ from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from .. import limits
+from ..data.columns.roles import guess_task_of_predictions
 from ..data.problem import Problem
-from ..data.roles import guess_task_of_predictions
-from ..experiments import insights
-from ..experiments.comparison import Comparison
+from ..experiments.compare.comparison import ModelComparison
+from ..experiments.compare.leaderboard import Leaderboard
 from ..experiments.decisions import Decision, decisions_for
+from ..experiments.evaluate.evaluation import Comparison
 from ..experiments.experiment import Candidate
-from ..experiments.leaderboard import Leaderboard
-from ..experiments.model_comparison import ModelComparison
-from ..experiments.scored_columns import PredictionTable
-from ..experiments.scoring import Scoring
-from ..experiments.search import Search, SearchDesign, Trial
+from ..experiments.score.prediction_table import PredictionTable
+from ..experiments.score.scoring import Scoring
+from ..experiments.tune import insights
+from ..experiments.tune.search import Search, SearchDesign, Trial
 from ..inference.methods import METHODS, RECOMMENDED, TRIO
 from ..inference.scorer import View
 from ..learning.models import BASELINE, models_for

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import pandas as pd
 
+from ..data.columns.roles import guess_target
 from ..data.problem import default_features
-from ..data.roles import guess_target
 from ..data.spec import Spec
 from ..data.table import Table, as_labels
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from typing_extensions import override
 
-from ..data.cells import MISSING
+from ..data.columns.kinds.cells import MISSING
 from ..data.dataset import Source
-from ..data.read import read_bytes
+from ..data.reading.read import read_bytes
 from ..data.samples import SAMPLES, load_sample
-from ..data.second_table import read_second
+from ..data.second_table.rows import read_second
 from ..data.table import ReadOptions, Table
 from ..inference.thresholds import Rule
 from ..notices import InputError, Remedy, listed, look_up, quoted

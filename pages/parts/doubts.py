@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.data.doubts.doubt import Doubt, Verdict, with_verdict
+from core.data.doubt import Doubt, Verdict, with_verdict
 from core.experiments.doubts import about, one_for_each_code
 from core.experiments.result import ExperimentResult
 from core.predictions.metrics import Metric

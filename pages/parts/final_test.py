@@ -5,8 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.charts.models import final_test_bars
-from core.experiments.final_test import FinalTest, repeated_looks_warning
-from core.experiments.leaderboard import Leaderboard
+from core.experiments.compare.leaderboard import Leaderboard
+from core.experiments.follow_ups.final_test import FinalTest, repeated_looks_warning
 from core.notices import counted
 from core.workspace.history import is_about
 from core.workspace.value import Workspace

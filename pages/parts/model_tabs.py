@@ -6,11 +6,11 @@ import streamlit as st
 
 from core.charts import models as charts
 from core.charts.scorecard import importance_bars
-from core.experiments.curves import ErrorAnalysis
-from core.experiments.final_test import FinalTest
-from core.experiments.importance import Importance
-from core.experiments.leaderboard import Entry, Leaderboard
-from core.experiments.model_comparison import ModelComparison
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.compare.leaderboard import Entry, Leaderboard
+from core.experiments.follow_ups.curves import ErrorAnalysis
+from core.experiments.follow_ups.final_test import FinalTest
+from core.experiments.follow_ups.importance import Importance
 from core.inference import curves, diagnostics
 from core.notices import InputError, quoted
 from core.workspace.actions import AUTOMATIC, Choose

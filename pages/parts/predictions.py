@@ -1,7 +1,7 @@
 """The scoring of the table in use, which the Predictions and Report pages share."""
 
-from core.experiments.scored_columns import PredictionTable
-from core.experiments.scoring import Scoring
+from core.experiments.score.prediction_table import PredictionTable
+from core.experiments.score.scoring import Scoring
 from core.notices import InputError
 from core.workspace import questions
 from core.workspace.value import Workspace

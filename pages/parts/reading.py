@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.data.questions import Question
+from core.data.columns.questions import Question
 from core.data.samples import SAMPLES
 from core.data.table import ENCODINGS, KINDS, SEPARATORS, ReadOptions
 from core.notices import quoted

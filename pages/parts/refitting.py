@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from core.notices import InputError, listed, quoted
-from core.reporting import final_model
-from core.reporting.new_rows import predict_file
+from core.reporting.documents.tables import safe_csv
+from core.reporting.refitting import final_model
+from core.reporting.refitting.new_rows import predict_file
 from core.reporting.subject import Subject
-from core.reporting.tables import safe_csv
 
 from ..server.downloads import download
 from ..server.uploads import uploader

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.columns.roles import guess_task
 from core.data.problem import Problem
-from core.data.roles import guess_task
 from core.data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
 from core.workspace.open_table import OpenTable
 from core.workspace.table_actions import ChangeRoles, change_features

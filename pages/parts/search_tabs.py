@@ -3,12 +3,13 @@
 import streamlit as st
 
 from core.charts import search as charts
-from core.experiments import insights, summary
-from core.experiments.curves import ValidationCurve
-from core.experiments.honest import estimate_for
-from core.experiments.search import Search, Trial
+from core.experiments.evaluate import summary
+from core.experiments.follow_ups.curves import ValidationCurve
+from core.experiments.tune import insights
+from core.experiments.tune.honest import estimate_for
+from core.experiments.tune.search import Search, Trial
 from core.notices import quoted
-from core.reporting.script import search_script
+from core.reporting.scripts.script import search_script
 from core.search.strategies import STRATEGIES
 from core.workspace import questions
 from core.workspace.actions import Choose

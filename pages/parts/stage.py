@@ -8,12 +8,12 @@ import streamlit as st
 
 from core import limits
 from core.charts.trio import dot_positions, side_by_side
-from core.experiments import trio
-from core.experiments.comparison import Comparison
-from core.experiments.defaults import advice_on_k
-from core.experiments.evaluation import Evaluation
+from core.experiments.evaluate import trio
+from core.experiments.evaluate.assessment import Evaluation
+from core.experiments.evaluate.defaults import advice_on_k
+from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.evaluate.shuffles import MANY, Shuffles, can_refit, sample_sizes, why_it_cannot_shuffle
 from core.experiments.result import Status
-from core.experiments.shuffles import MANY, Shuffles, can_refit, sample_sizes, why_it_cannot_shuffle
 from core.inference.methods import METHODS, TRIO
 from core.resampling.plan import unit_noun
 from core.workspace import questions

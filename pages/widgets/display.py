@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.experiments import summary
+from core.experiments.evaluate import summary
 from core.inference.estimate import Estimate
 from core.inference.scorer import Scorer
 from core.notices import Notice, in_words

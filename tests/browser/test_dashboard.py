@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from core import evaluate, read_table
 from core.data.samples import sample_csv
-from core.experiments.summary import headline
+from core.experiments.evaluate.summary import headline
 from tests.doubts.faulty import refunded
 
 

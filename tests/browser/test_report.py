@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.reporting.report import report_html
+from core.reporting.documents.report import report_html
 from tests.reporting.awkward import CLASSES, LABELS, SOURCE, TARGET, file_of, full_workspace, results_of
 
 HEADLINE = ".st-key-headline h3"

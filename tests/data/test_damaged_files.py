@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data import apart, declared, parquet, parsing, sheet_process, sheets
-from core.data.read import read_table
+from core.data.reading import isolation as apart
+from core.data.reading.formats import declared, parquet, sheet_process, sheets
+from core.data.reading.formats import delimited_rows as parsing
+from core.data.reading.read import read_table
 from core.notices import InputError
 from tests.data.test_reading_formats import rezipped, workbook
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.checks import check
-from core.data.doubts.caution import cautious_spec
-from core.data.doubts.doubt import CODES
-from core.data.doubts.finding import find_doubts
-from core.data.frames import untyped_table
+from core.data.checks.caution import cautious_spec
+from core.data.checks.finding import find_doubts
+from core.data.checks.notices import check
+from core.data.columns.roles import guess_target
+from core.data.doubt import CODES
 from core.data.problem import build_problem
 from core.data.profile import describe_columns
-from core.data.roles import guess_target
+from core.data.reading.frames import untyped_table
 from core.data.samples import SAMPLES, load_sample
 from core.data.spec import Spec
 from core.notices import InputError

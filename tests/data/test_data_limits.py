@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from core import limits
-from core.data.read import read_table
+from core.data.reading.read import read_table
 from core.notices import InputError, quoted
 from tests.data.test_reading_formats import rezipped, workbook
 

@@ -16,7 +16,7 @@ from core.data.spec import Spec
 from core.learning.preprocessing import feature_frame, preprocessor
 from core.learning.recipe import Recipe
 from core.learning.shortcuts.features import preprocess
-from core.reporting.final_model import refit
+from core.reporting.refitting.final_model import refit
 from core.running.runner import Runner
 from core.workspace.file.opening import open_workspace
 from tests.reporting.test_scripts import check_comparison

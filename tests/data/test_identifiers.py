@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from core import evaluate
-from core.data.roles import unfit_columns
+from core.data.columns.roles import unfit_columns
 
 RANDOM = np.random.default_rng(0)
 ROWS = 300

@@ -10,7 +10,7 @@ import pytest
 import xlwt
 
 from core import limits
-from core.data.read import read_table
+from core.data.reading.read import read_table
 from core.notices import InputError
 
 ROWS = [["Survey"], [], ["size", "kind"], [1.5, "None"], ["#N/A", "b"], [3, "b"], ["Total", None]]

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.data.numbers import parse_column, parse_numbers
-from core.data.read import read_table
+from core.data.columns.kinds.numbers import parse_column, parse_numbers
+from core.data.reading.read import read_table
 from core.notices import InputError
 
 TRUTH = pd.DataFrame(

@@ -4,7 +4,7 @@ import json
 
 from core.data.dataset import Dataset, Source
 from core.data.problem import build_problem
-from core.data.read import read_table
+from core.data.reading.read import read_table
 from core.data.spec import Spec
 
 # Benzene was derived from the sensor PT08.S2, so ranking by one ranks by the other.

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data import columns
+from core.data.columns.kinds import assignment as columns
+from core.data.columns.roles import unfit_as_feature, unfit_columns
 from core.data.problem import build_problem
-from core.data.read import read_table
-from core.data.roles import unfit_as_feature, unfit_columns
+from core.data.reading.read import read_table
 from core.data.spec import Spec
 
 LABELS = ["Oslo", "Rome", "rome", "NA", "", "None", "True", "false", "Total", "subtotals", "inf", "AB", "Oslo ", "é"]

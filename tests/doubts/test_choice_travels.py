@@ -7,17 +7,17 @@ import pytest
 
 from core import compare, evaluate, read_table, tune
 from core.cli.commands import run as command
-from core.experiments.comparison import Comparison
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.evaluate.evaluation import Comparison
 from core.experiments.experiment import Candidate
-from core.experiments.model_comparison import ModelComparison
-from core.experiments.search import Search
+from core.experiments.tune.search import Search
 from core.learning.recipe import Recipe
 from core.lessons.tables import cautious_rows, own_table
 from core.notices import InputError
-from core.reporting.card import model_card
-from core.reporting.methods_text import methods_with_references, result_sentence
-from core.reporting.report import report_html
-from core.reporting.script import comparison_script, search_script
+from core.reporting.documents.card import model_card
+from core.reporting.documents.report import report_html
+from core.reporting.scripts.script import comparison_script, search_script
+from core.reporting.wording.methods_text import methods_with_references, result_sentence
 from core.running.runner import Runner
 from core.workspace import answers, questions
 from core.workspace.actions import Choose

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from core import InputError, compare, evaluate, score, tune
-from core.data.doubts.caution import cautious_problem
+from core.data.checks.caution import cautious_problem
 from core.resampling.controls import both_ways
 from core.running.runner import Runner
 from tests.doubts.faulty import drifting, followed_up, noise, pasted, refunded, signal, visits

@@ -19,8 +19,8 @@ from core import InputError, evaluate, read_table
 from core.data.dataset import Dataset
 from core.data.problem import Problem
 from core.data.samples import load_sample
-from core.experiments import summary
-from core.experiments.comparison import Comparison
+from core.experiments.evaluate import summary
+from core.experiments.evaluate.evaluation import Comparison
 from core.experiments.experiment import Candidate
 from core.inference.methods import METHODS
 from core.inference.scorer import View
@@ -269,7 +269,7 @@ def test_a_bootstrap_too_large_to_keep_gives_the_same_scores(metric, monkeypatch
     wine = load_wine(as_frame=True).frame
     methods = ["kfold", "bootstrap-naive", "bootstrap-oob"]
     whole = evaluate(wine, "target", "tree", methods=methods, metric=metric, rounds=30).to_dict()
-    monkeypatch.setattr("core.experiments.comparison._KEPT_BYTES", 0)
+    monkeypatch.setattr("core.experiments.evaluate.evaluation._KEPT_BYTES", 0)
     monkeypatch.setattr("core.limits.PREDICTION_BYTES", 10_000)
     assert evaluate(wine, "target", "tree", methods=methods, metric=metric, rounds=30).to_dict() == whole
     with pytest.raises(InputError, match="predictions would take"):

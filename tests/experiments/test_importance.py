@@ -8,7 +8,7 @@ from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression
 
 from core import InputError, compare
-from core.experiments.importance import Importance
+from core.experiments.follow_ups.importance import Importance
 from core.predictions.metrics import METRICS
 from core.running.runner import Runner
 

@@ -13,10 +13,10 @@ from core.data.dataset import Dataset
 from core.data.problem import Problem, build_problem
 from core.data.samples import load_sample
 from core.data.spec import Spec
-from core.experiments.curves import ErrorAnalysis
+from core.experiments.compare.comparison import ModelComparison
 from core.experiments.experiment import Candidate
-from core.experiments.final_test import FinalTest
-from core.experiments.model_comparison import ModelComparison
+from core.experiments.follow_ups.curves import ErrorAnalysis
+from core.experiments.follow_ups.final_test import FinalTest
 from core.experiments.sealing import seal
 from core.inference import curves, diagnostics
 from core.inference.scorer import View

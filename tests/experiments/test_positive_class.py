@@ -15,11 +15,11 @@ from core.cli import main
 from core.data.dataset import Dataset, Source
 from core.data.problem import build_problem
 from core.data.spec import Spec
-from core.experiments.comparison import Comparison
+from core.experiments.evaluate.evaluation import Comparison
 from core.learning.recipe import Recipe
-from core.reporting.final_model import refit
-from core.reporting.methods_text import result_sentence
-from core.reporting.scoring_script import scoring_script
+from core.reporting.refitting.final_model import refit
+from core.reporting.scripts.scoring_script import scoring_script
+from core.reporting.wording.methods_text import result_sentence
 from core.running.runner import Runner
 from core.studies.designs import method_arm
 from core.studies.study import Study

@@ -9,12 +9,12 @@ from sklearn.datasets import make_classification, make_moons
 
 from core import InputError, evaluate, tune
 from core.api import ask_comparison
-from core.charts.comparison import interval_bars
+from core.charts.evaluation import interval_bars
 from core.charts.search import trial_scatter
 from core.charts.trio import side_by_side
 from core.data.samples import SAMPLES, load_sample
-from core.experiments import trio
-from core.experiments.shuffles import Shuffles
+from core.experiments.evaluate import trio
+from core.experiments.evaluate.shuffles import Shuffles
 from core.inference.methods import TRIO
 from core.running.runner import Runner
 from core.workspace import questions

@@ -8,16 +8,16 @@ from sklearn import metrics
 
 from core import InputError, compare, read_table, score
 from core.experiments.decisions import Decision
-from core.experiments.final_test import FinalTest
+from core.experiments.follow_ups.final_test import FinalTest
 from core.inference import diagnostics
 from core.inference.scorer import View
 from core.inference.thresholds import BY_COSTS, BY_RECALL, Rule
 from core.predictions.metrics import METRICS
-from core.reporting.card import model_card
-from core.reporting.final_model import refit
-from core.reporting.report import report_html
-from core.reporting.scoring_script import scoring_script
-from core.reporting.script import script_for
+from core.reporting.documents.card import model_card
+from core.reporting.documents.report import report_html
+from core.reporting.refitting.final_model import refit
+from core.reporting.scripts.scoring_script import scoring_script
+from core.reporting.scripts.script import script_for
 from core.running.runner import Runner
 from core.workspace import questions
 from core.workspace.actions import Choose

@@ -14,14 +14,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from core import compare, evaluate, read_table, tune
-from core.experiments.comparison import Comparison
-from core.experiments.importance import Importance
+from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.follow_ups.importance import Importance
 from core.learning.models import BASELINE, models_for
 from core.learning.preprocessing import encoded_width, feature_frame, preprocessor
 from core.learning.recipe import Recipe
 from core.learning.shortcuts.features import preprocess
-from core.reporting.final_model import refit
-from core.reporting.script import comparison_script, search_script
+from core.reporting.refitting.final_model import refit
+from core.reporting.scripts.script import comparison_script, search_script
 from core.running.runner import Runner
 from core.running.unit import fit_and_predict
 from core.workspace.file.opening import open_workspace

@@ -12,11 +12,11 @@ from strangers import codes
 
 from core import InputError, read_table, score
 from core.cli import main
-from core.data.positive import class_in_name
+from core.data.columns.positive import class_in_name
 from core.predictions.guesses import guess_predictions, guess_truth
 from core.predictions.risk_bands import bands_in_order
-from core.reporting.scoring_report import scoring_card, scoring_methods
-from core.reporting.scoring_script import scoring_script
+from core.reporting.documents.scoring_report import scoring_card, scoring_methods
+from core.reporting.scripts.scoring_script import scoring_script
 from core.workspace import questions
 from core.workspace.desk import Desk
 from core.workspace.file.opening import open_workspace

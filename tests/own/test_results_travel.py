@@ -20,16 +20,16 @@ from xgboost import XGBClassifier
 from core import InputError, compare, evaluate, read_table, score, tune
 from core.api import progress
 from core.cli import main
-from core.experiments.comparison import Comparison
-from core.experiments.model_comparison import ModelComparison
-from core.experiments.search import Search
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.tune.search import Search
 from core.learning.own import NotKept
-from core.reporting.card import model_card
-from core.reporting.report import report_html
-from core.reporting.scoring_report import scoring_card, scoring_html
-from core.reporting.scoring_script import scoring_script
-from core.reporting.script import script_for
-from core.reporting.tables import exports
+from core.reporting.documents.card import model_card
+from core.reporting.documents.report import report_html
+from core.reporting.documents.scoring_report import scoring_card, scoring_html
+from core.reporting.documents.tables import exports
+from core.reporting.scripts.scoring_script import scoring_script
+from core.reporting.scripts.script import script_for
 from core.workspace import questions
 from core.workspace.file.opening import open_workspace
 

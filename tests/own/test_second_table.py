@@ -8,7 +8,7 @@ from strangers import by_method, codes, patients, pipeline, splits_of
 
 from core import InputError, evaluate, read_table
 from core.data.dataset import Source
-from core.data.second_table import read_second
+from core.data.second_table.rows import read_second
 from core.learning.preprocessing import feature_frame
 
 FIRST = patients(200)

@@ -8,7 +8,7 @@ import pytest
 from tab import Tab
 
 from core.data.samples import sample_csv
-from core.experiments.comparison import Comparison
+from core.experiments.evaluate.evaluation import Comparison
 
 pytestmark = pytest.mark.once
 

@@ -7,12 +7,12 @@ import pytest
 from tab import Tab
 
 from core import limits
-from core.experiments import summary
-from core.experiments.comparison import Comparison
-from core.experiments.final_test import FinalTest
-from core.experiments.model_comparison import ModelComparison
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.evaluate import summary
+from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.follow_ups.final_test import FinalTest
 from core.experiments.result import Status
-from core.experiments.search import Search
+from core.experiments.tune.search import Search
 from core.notices import InputError
 from core.running.runner import Runner
 from core.workspace import questions

@@ -9,8 +9,8 @@ from sklearn.linear_model import RidgeClassifier
 from tab import Tab
 
 from core import evaluate, score
-from core.experiments.comparison import Comparison
-from core.experiments.model_comparison import ModelComparison
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.evaluate.evaluation import Comparison
 from core.learning.named import VARIABLE
 from core.workspace.actions import Choose
 from core.workspace.file.opening import open_workspace

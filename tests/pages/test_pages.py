@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from core.data.samples import sample_csv
-from core.experiments.search import Search
+from core.experiments.tune.search import Search
 from core.workspace.actions import Choose, Show
 from core.workspace.file.opening import open_workspace
 from tests.reporting.awkward import FEATURES, full_workspace

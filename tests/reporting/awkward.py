@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from core.data.table import ReadOptions
-from core.experiments.curves import ErrorAnalysis, ValidationCurve
-from core.experiments.final_test import FinalTest
-from core.experiments.importance import Importance
+from core.experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
+from core.experiments.follow_ups.final_test import FinalTest
+from core.experiments.follow_ups.importance import Importance
 from core.inference.thresholds import BY_COSTS
 from core.learning.hyperparameters import Dimension
 from core.resampling.settings import Settings

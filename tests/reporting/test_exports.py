@@ -21,17 +21,17 @@ from core.data.dataset import Dataset, Source
 from core.data.problem import build_problem
 from core.data.spec import Spec
 from core.data.table import ReadOptions
-from core.experiments.comparison import Comparison
+from core.experiments.evaluate.evaluation import Comparison
 from core.learning.models import MODELS
 from core.learning.preprocessing import feature_frame
 from core.learning.recipe import Recipe
-from core.reporting.card import QUESTIONS, UNFILLED, model_card
-from core.reporting.final_model import refit
-from core.reporting.methods_text import methods_with_references, result_sentence
-from core.reporting.new_rows import predict_file
-from core.reporting.report import report_html
+from core.reporting.documents.card import QUESTIONS, UNFILLED, model_card
+from core.reporting.documents.report import report_html
+from core.reporting.documents.tables import exports, safe_csv
+from core.reporting.refitting.final_model import refit
+from core.reporting.refitting.new_rows import predict_file
 from core.reporting.results import Results
-from core.reporting.tables import exports, safe_csv
+from core.reporting.wording.methods_text import methods_with_references, result_sentence
 from core.running.runner import Runner
 from tests.reporting.awkward import (
     CLASSES,

@@ -17,17 +17,17 @@ from core import evaluate, read_table, tune
 from core.cli import main
 from core.data.problem import build_problem
 from core.data.spec import Spec
-from core.experiments.comparison import Comparison
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.evaluate.evaluation import Comparison
 from core.experiments.experiment import Candidate
-from core.experiments.model_comparison import ModelComparison
 from core.inference import methods, nested
 from core.inference.scorer import View
 from core.learning.models import MODELS
 from core.learning.recipe import Recipe
 from core.predictions.metrics import METRICS
-from core.reporting.script import comparison_script, script_for, search_script
-from core.reporting.script_reading import reading_code
-from core.reporting.source_code import with_imports
+from core.reporting.scripts.script import comparison_script, script_for, search_script
+from core.reporting.scripts.script_reading import reading_code
+from core.reporting.scripts.source_code import with_imports
 from core.reporting.subject import subject_of
 from core.resampling.settings import Settings
 from tests.reporting.awkward import FEATURES, SOURCE, TARGET, awkward_frame

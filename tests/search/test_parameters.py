@@ -10,14 +10,14 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from core import InputError, evaluate, read_table, tune
-from core.experiments import honest, insights
-from core.experiments.comparison import Comparison
-from core.experiments.model_comparison import ModelComparison
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.tune import honest, insights
 from core.inference.scorer import View
 from core.learning.hyperparameters import Dimension, choice
 from core.learning.own import own_recipe
 from core.learning.recipe import Recipe
-from core.reporting.script import script_for, search_script
+from core.reporting.scripts.script import script_for, search_script
 from core.reporting.subject import subject_of
 from core.search.space import check_space, space_from
 from core.search.strategies import STRATEGIES

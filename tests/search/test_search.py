@@ -13,8 +13,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from core import InputError, tune
 from core.data.samples import load_sample
-from core.experiments import insights
-from core.experiments.curves import ValidationCurve
+from core.experiments.follow_ups.curves import ValidationCurve
+from core.experiments.tune import insights
 from core.learning.hyperparameters import Dimension
 from core.search.space import position_of, value_at, within
 from core.search.strategies import STRATEGIES, grid_axes

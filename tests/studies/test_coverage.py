@@ -10,7 +10,7 @@ from benchmarks.coverage.situations import Situation
 from benchmarks.coverage.study import measure
 from core.data.dataset import Dataset
 from core.data.problem import Problem
-from core.experiments.comparison import Comparison
+from core.experiments.evaluate.evaluation import Comparison
 from core.experiments.experiment import Candidate
 from core.inference.scorer import View
 from core.learning.recipe import Recipe

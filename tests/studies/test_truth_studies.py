@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 from core.charts import truth
 from core.data.problem import build_problem
-from core.data.read import read_table
+from core.data.reading.read import read_table
 from core.data.spec import Spec
 from core.learning.recipe import Recipe
 from core.notices import InputError

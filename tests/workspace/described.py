@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.experiments.importance import Importance
+from core.experiments.follow_ups.importance import Importance
 from core.experiments.result import ExperimentResult
 from core.workspace.file.saving import shown_figures
 

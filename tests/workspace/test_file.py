@@ -9,12 +9,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from core import InputError, limits
-from core.experiments.comparison import Comparison
-from core.experiments.curves import ErrorAnalysis, ValidationCurve
-from core.experiments.model_comparison import ModelComparison
-from core.experiments.search import Search
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
+from core.experiments.tune.search import Search
 from core.learning.recipe import Recipe
-from core.reporting.card import model_card
+from core.reporting.documents.card import model_card
 from core.resampling import folds
 from core.running.runner import Runner
 from core.workspace import questions
@@ -168,7 +168,7 @@ def test_the_dashboards_own_files_of_format_1(real_files):
 
 
 def test_a_run_that_kept_only_its_scores_is_saved_too(monkeypatch):
-    monkeypatch.setattr("core.experiments.comparison._KEPT_BYTES", 0)
+    monkeypatch.setattr("core.experiments.evaluate.evaluation._KEPT_BYTES", 0)
     desk = Desk()
     desk.act(Choose(("methods",), ("bootstrap-oob",)))
     assert not finish(desk, questions.comparison(desk.workspace)).runs["bootstrap(200,0)"].has_rows

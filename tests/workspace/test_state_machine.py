@@ -20,10 +20,10 @@ from hypothesis.stateful import (
 )
 
 from core import InputError, evaluate, read_table
-from core.experiments.comparison import Comparison
-from core.experiments.final_test import FinalTest
-from core.experiments.model_comparison import ModelComparison
-from core.experiments.search import Search
+from core.experiments.compare.comparison import ModelComparison
+from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.follow_ups.final_test import FinalTest
+from core.experiments.tune.search import Search
 from core.inference import methods, nested
 from core.resampling.settings import Settings
 from core.running import fits, runner

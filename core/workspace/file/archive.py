@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ... import limits
-from ...data.parquet import open_parquet
+from ...data.reading.formats.parquet import open_parquet
 from ...notices import InputError
 from .schema import FORMAT, VERSION, Pieces, StoredWorkspace
 from .values import Unsound, converter, require

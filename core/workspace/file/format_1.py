@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 from ...data.dataset import Source
-from ...data.parquet import open_parquet
 from ...data.problem import Problem, build_problem
+from ...data.reading.formats.parquet import open_parquet
 from ...data.spec import Spec
 from ...data.table import Reading, ReadOptions
 from ...experiments.sealing import sealing_plan

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...data.roles import guess_target
+from ...data.columns.roles import guess_target
 from ...data.spec import TASKS, Spec
 from ...learning.hyperparameters import Dimension
 from ...learning.models import MODELS, models_for

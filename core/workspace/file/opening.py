@@ -11,12 +11,12 @@ from dataclasses import replace
 import numpy as np
 from cattrs import BaseValidationError
 
-from ...data.positive import positive_class
-from ...data.refusals import Damaged
-from ...experiments.comparison import Comparison
-from ...experiments.model_comparison import ModelComparison
+from ...data.columns.positive import positive_class
+from ...data.reading.refusals import Damaged
+from ...experiments.compare.comparison import ModelComparison
+from ...experiments.evaluate.evaluation import Comparison
 from ...experiments.result import Result
-from ...experiments.search import Search
+from ...experiments.tune.search import Search
 from ...notices import InputError, in_words, quoted
 from ...predictions.run import Run
 from ...resampling.plan import Plan

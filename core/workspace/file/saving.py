@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from ...data.dataset import Dataset, Source
-from ...experiments.comparison import Comparison
-from ...experiments.curves import ErrorAnalysis, ValidationCurve
+from ...experiments.compare.comparison import ModelComparison
+from ...experiments.evaluate.evaluation import Comparison
 from ...experiments.experiment import Candidate
-from ...experiments.final_test import FinalTest
-from ...experiments.importance import Importance
-from ...experiments.model_comparison import ModelComparison
+from ...experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
+from ...experiments.follow_ups.final_test import FinalTest
+from ...experiments.follow_ups.importance import Importance
 from ...experiments.result import ExperimentResult, Result
-from ...experiments.search import Search
+from ...experiments.tune.search import Search
 from ...inference.estimate import plain_number
 from ...learning.hyperparameters import as_value
 from ...learning.own import OwnRecipe

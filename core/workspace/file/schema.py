@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ...data.doubts.doubt import Doubt
+from ...data.doubt import Doubt
 from ...data.spec import Spec
 from ...data.table import Conversion, Reading, ReadOptions
 from ...inference.curves import Curve, Decomposition

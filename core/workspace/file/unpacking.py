@@ -7,23 +7,23 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...data.dataset import Dataset, Source
-from ...data.doubts.doubt import CODES
-from ...data.packed import PACKING_MODULES
+from ...data.doubt import CODES
 from ...data.problem import Problem
+from ...data.reading.compressed import PACKING_MODULES
 from ...data.samples import SAMPLES
-from ...data.second_table import SecondTable
+from ...data.second_table.rows import SecondTable
 from ...data.spec import CLASSIFICATION
 from ...data.table import Table
-from ...experiments.comparison import Comparison, ComparisonDesign
-from ...experiments.curves import AlongDesign, ErrorAnalysis, ValidationCurve
+from ...experiments.compare.comparison import FoldsDesign, ModelComparison
+from ...experiments.evaluate.evaluation import Comparison, ComparisonDesign
+from ...experiments.evaluate.external import EXTERNAL
 from ...experiments.experiment import Candidate, Experiment, NoDesign, OtherDesign
-from ...experiments.external import EXTERNAL
-from ...experiments.final_test import FinalTest
-from ...experiments.importance import Importance
-from ...experiments.model_comparison import FoldsDesign, ModelComparison
+from ...experiments.follow_ups.curves import AlongDesign, ErrorAnalysis, ValidationCurve
+from ...experiments.follow_ups.final_test import FinalTest
+from ...experiments.follow_ups.importance import Importance
 from ...experiments.result import Result, Status
 from ...experiments.sealing import SealedRows
-from ...experiments.search import Search, SearchDesign, Trial
+from ...experiments.tune.search import Search, SearchDesign, Trial
 from ...inference.curves import Curve
 from ...inference.methods import METHODS
 from ...inference.recommended import RECOMMENDABLE

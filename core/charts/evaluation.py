@@ -1,0 +1,224 @@
+"""Charts of one model under several resampling methods."""
+
+from collections.abc import Sequence
+from textwrap import wrap
+from typing import Any, NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..experiments.evaluate.assessment import Evaluation
+from ..experiments.evaluate.summary import with_recommended
+from ..inference import intervals
+from ..inference.estimate import Estimate
+from ..inference.methods import FAMILIES, METHODS
+from ..inference.scorer import Scorer
+from .style import GREY, RED, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
+
+
+class Bar(NamedTuple):
+    """One row of `bar_chart`. A doubtful estimate is hollow and dotted; a heading has no estimate."""
+
+    name: str
+    estimate: Estimate | None = None
+    colour: str = GREY
+    note: str = ""
+    doubtful: bool = False
+    tooltip: str = ""
+
+
+def _extent(values: Sequence[float], margin: float = 0.06) -> list[float]:
+    low, high = min(values), max(values)
+    padding = margin * (high - low or abs(high) or 1)
+    return [low - padding, high + padding]
+
+
+def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None) -> go.Figure:
+    """Estimates with their intervals on one axis, each with a note at the right, against the no-skill score."""
+    metric = scorer.metric
+    traces = []
+    shapes = []
+    ends = [bar.estimate.score for bar in bars if bar.estimate and bar.estimate.defined]
+    for row, (name, estimate, colour, _, doubtful, tooltip) in enumerate(bars):
+        if estimate is None:
+            continue
+        marker = {
+            "color": colour,
+            "size": 11,
+            "symbol": "circle-open" if doubtful else "circle",
+            "line": {"width": 2, "color": colour},
+        }
+        hover = f"{literal(name)}: {metric.format(estimate.score)}<br>Interval: {estimate.interval_text(metric)}"
+        trace = {
+            "x": [estimate.score],
+            "y": [row],
+            "mode": "markers",
+            "marker": marker,
+            "name": literal(name),
+            "hovertext": tooltip or hover,
+            "hoverinfo": "text",
+        }
+        if interval := estimate.interval:
+            if doubtful:
+                dotted = {"color": colour, "dash": "dot", "width": 2.5}
+                traces.append(
+                    {
+                        "x": [interval.low, interval.high],
+                        "y": [row, row],
+                        "mode": "lines",
+                        "line": dotted,
+                        "hoverinfo": "skip",
+                        "showlegend": False,
+                    }
+                )
+            else:
+                trace["error_x"] = whiskers([estimate.score], [interval.low], [interval.high], colour)
+            ends += [interval.low, interval.high]
+        traces.append(trace | {"showlegend": False})
+    if band and band.interval:
+        edges = {"x0": band.interval.low, "x1": band.interval.high, "yref": "paper", "y0": 0, "y1": 1}
+        shapes.append(
+            {"type": "rect", **edges, "fillcolor": faded(bars[0].colour, 0.12), "line": {"width": 0}, "layer": "below"}
+        )
+    if np.isfinite(no_skill := scorer.no_skill):
+        # A baseline far from the estimates would squeeze them into a corner; the legend then gives it alone.
+        near = not ends or min(abs(no_skill - end) for end in ends) <= 1.5 * np.ptp(ends)
+        name = f"No skill: {metric.format(no_skill)}"
+        if near:
+            ends.append(no_skill)
+        else:
+            side = "left" if no_skill < min(ends) else "right"
+            name += f", off the chart to the {side}"
+        shapes.append(rule(no_skill, upright=True, name=name))
+    rows = {"tickvals": list(range(len(bars))), "range": [len(bars) - 0.4, -0.6], "zeroline": False, "fixedrange": True}
+    notes = {
+        **rows,
+        "ticktext": [bar.note for bar in bars],
+        "overlaying": "y",
+        "side": "right",
+        "showgrid": False,
+        "automargin": True,
+    }
+    traces.append({"x": [None], "y": [0], "yaxis": "y2", "showlegend": False})
+    return figure(
+        traces,
+        metric_axis(metric, scorer.problem, range=_extent(ends or [0, 1]), showgrid=True),
+        {
+            **rows,
+            "ticktext": [literal(bar.name, 50) if bar.estimate else f"<b>{literal(bar.name)}</b>" for bar in bars],
+        },
+        height=110 + max(24 * len(bars), min(40 * len(bars), 240)),
+        shapes=shapes,
+        yaxis2=notes,
+        showlegend=True,
+    )
+
+
+def method_tooltip(estimate: Estimate, scorer: Scorer) -> str:
+    """What the page leaves out: the method's name in the papers, its formula, and its interval's."""
+    lines = [f"<b>{estimate.label}: {scorer.metric.format(estimate.score)}</b>"]
+    if interval := estimate.interval:
+        lines.append(f"{scorer.view.level:.0%} interval {estimate.interval_text(scorer.metric)}, by {interval.name}")
+    method = METHODS.get(estimate.method)
+    formula = f"Formula: {method.formula}." if method and scorer.problem.time is None else ""
+    for sentence in filter(None, [formula, f"It estimates {estimate.meaning}.", estimate.caveat]):
+        lines += wrap(sentence, 60)
+    return "<br>".join(lines)
+
+
+def _method_bar(name: str, estimate: Estimate, colour: str, scorer: Scorer) -> Bar:
+    warning = f" <b>⚠</b> {estimate.warning}" if estimate.warning else ""
+    note = f"<b>{scorer.metric.format(estimate.score)}</b>{warning}"
+    return Bar(name, estimate, colour, note, bool(estimate.caveat), method_tooltip(estimate, scorer))
+
+
+def interval_bars(evaluation: Evaluation, honest: Estimate | None = None) -> go.Figure:
+    """Every method under its family. `honest` is a search's estimate for a tuned model, on the same metric."""
+    scorer = evaluation.scorer
+    best = honest or evaluation.recommended
+    bars = []
+    if best:
+        colour = METHODS.get(best.method, METHODS["nested-cv"]).colour
+        bars.append(_method_bar("★ The number to report", best, colour, scorer))
+    if external := evaluation.external:
+        bars.append(_method_bar(external.label, external, RED, scorer))
+    others = [estimate for _, estimate in with_recommended(evaluation) if estimate is not best]
+    for family in FAMILIES:
+        members = [(METHODS[each.method], each) for each in others if METHODS[each.method].family == family]
+        bars += [Bar(family)] if members else []
+        for method, estimate in members:
+            name = method.plain if estimate.label == method.label else estimate.label
+            bars.append(_method_bar(name, estimate, method.colour, scorer))
+    return bar_chart(scorer, bars, best)
+
+
+def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
+    """A dot for each fold, or step in time, around their mean. Very many are thinned out."""
+    colour = METHODS[estimate.method].colour
+    shown = thinned(len(estimate.scores))
+    mean = estimate.known_scores.mean()
+    trace = {
+        "x": shown + 1,
+        "y": estimate.scores[shown],
+        "mode": "markers",
+        "name": "One fold",
+        "marker": {"color": colour, "size": 11 if len(shown) <= 25 else 6},
+        "hovertemplate": "Fold %{x}: %{y}<extra></extra>",
+    }
+    return figure(
+        [trace],
+        axis("Fold" if scorer.problem.time is None else "Step in time", dtick=1 if len(shown) <= 20 else None),
+        metric_axis(scorer.metric, scorer.problem),
+        height=330,
+        shapes=[rule(mean, upright=False, colour=colour, name=f"Mean: {scorer.metric.format(mean)}")],
+        showlegend=True,
+    )
+
+
+def bin_edges(scores: np.ndarray, bins: int = 24) -> np.ndarray:
+    """Scores of equal-sized test sets lie on a lattice, and bins that cut across it would show a false comb."""
+    distinct = np.unique(scores.round(12))
+    if len(distinct) == 1:
+        return distinct[0] + np.array([-0.005, 0.005]) * (abs(distinct[0]) or 1)
+    step = max(np.diff(distinct).min(), np.ptp(distinct) / 1e6)
+    width = step * np.ceil(np.ptp(distinct) / bins / step)
+    return distinct[0] - step / 2 + width * np.arange(int((np.ptp(distinct) + step / 2) / width) + 2)
+
+
+def distribution(estimate: Estimate, scorer: Scorer) -> go.Figure:
+    """The splits' scores, binned, with their mean, the method's t interval and the percentile range above them."""
+    metric = scorer.metric
+    level = scorer.view.level
+    colour = METHODS[estimate.method].colour
+    scores = estimate.known_scores
+    counts, edges = np.histogram(scores, bin_edges(scores))
+    traces: list[dict[str, Any]] = [
+        {
+            "type": "bar",
+            "x": (edges[:-1] + edges[1:]) / 2,
+            "y": counts,
+            "width": np.diff(edges) * 0.94,
+            "showlegend": False,
+            "marker": {"color": faded(colour, 0.6)},
+            "hovertemplate": "%{y} splits near %{x}<extra></extra>",
+        }
+    ]
+    spans = [(f"Middle {level:.0%} of scores", intervals.percentile_range(scores, level), GREY, 1.08)]
+    if interval := estimate.interval:
+        spans.insert(0, (f"{level:.0%} t interval", (interval.low, interval.high), colour, 1.18))
+    for name, ends, shade, height in spans:
+        traces.append(
+            {
+                "x": ends,
+                "y": [counts.max() * height] * 2,
+                "mode": "lines+markers",
+                "hoverinfo": "x",
+                "name": f"{name}: {metric.format(ends[0])} to {metric.format(ends[1])}",
+                "line": {"color": shade, "width": 3},
+                "marker": {"symbol": "line-ns-open", "size": 10, "line": {"width": 3}},
+            }
+        )
+    mean = rule(scores.mean(), upright=True, colour=colour, name=f"Mean: {metric.format(scores.mean())}")
+    return figure(
+        traces, metric_axis(metric, scorer.problem), axis("Splits"), height=330, shapes=[mean], showlegend=True
+    )

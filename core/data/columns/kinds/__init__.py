@@ -1,0 +1,1 @@
+"""Turn a column's cells into numbers, dates or labels."""

@@ -1,0 +1,1 @@
+"""Find where the table lies among the titles, notes and totals around it."""

@@ -1,0 +1,1 @@
+"""`compare` scores several models on identical splits. It is the Models page."""

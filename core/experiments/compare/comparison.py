@@ -1,0 +1,167 @@
+"""Several models on identical splits of the rows outside the test set."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from ... import limits
+from ...data.dataset import Dataset
+from ...inference.estimate import Estimate
+from ...inference.scorecard import Scorecard
+from ...inference.scorer import View
+from ...learning.models import BASELINE
+from ...learning.recipe import Recipe
+from ...notices import InputError
+from ...predictions.run import Run
+from ...resampling.folds import kfold
+from ...resampling.plan import Plan
+from ...running.fits import Cache, Cost, Request, cost_of, run_requests
+from ...running.runner import Runner
+from ..differences import Facts
+from ..experiment import Candidate, Experiment, metric_for
+from ..result import ExperimentResult
+from ..scorecards import of_leaderboard
+from ..sealing import SealedRows, seal
+from .leaderboard import Leaderboard
+
+_REPEATS = 3
+_REPEATED_SECONDS = 60  # for all models together; past it, k-fold runs once
+_SMALLEST_FOLD = 5
+
+
+@dataclass(frozen=True)
+class FoldsDesign:
+    """Repeated k-fold, as large as the rows allow and the models can afford."""
+
+    k: int
+    repeats: int
+    pooled: bool = True  # as the confusion matrix counts; workspaces before format 4 took the mean over the folds
+
+    def facts(self) -> Facts:
+        """None: both are Foldwise's choice."""
+        return {}
+
+
+def _common_dataset(dataset: Dataset, candidates: Sequence[Candidate]) -> Dataset:
+    """A tuned model can only be compared under the verdicts of its own search, on which its test set rests."""
+    for search in (candidate.search for candidate in candidates if candidate.search):
+        tuned_on = search.experiment.dataset
+        if not dataset.problem.doubts:
+            dataset = tuned_on
+        elif dataset.problem.fingerprint != tuned_on.problem.fingerprint:
+            scope = dataset.problem.scope or tuned_on.problem.scope
+            raise InputError(
+                f"Some of these models must be scored {scope}, which search {search.number} and they do not share. "
+                "Take its model off the list, or answer the question on the Data page and search again."
+            )
+    return dataset
+
+
+def _common_test_set(dataset: Dataset, candidates: Sequence[Candidate], seed: int) -> SealedRows:
+    """A tuned model has seen every row outside its own search's test set, so that set is the only one it can keep."""
+    searches = [candidate.search for candidate in candidates if candidate.search]
+    by_seed = {search.experiment.sealed.seed: search for search in searches if search.experiment.sealed}
+    if len(by_seed) > 1:
+        first, second, *_ = by_seed.values()
+        raise InputError(
+            f"Searches {first.number} and {second.number} ran with different seeds, so each has seen the other's test "
+            "set. Compare tuned models of one seed at a time."
+        )
+    return (searches and searches[0].experiment.sealed) or seal(dataset.problem, seed)
+
+
+@dataclass(frozen=True, eq=False)
+class ModelComparison(ExperimentResult[FoldsDesign]):
+    """Holds a run for each finished candidate, under its position."""
+
+    kind = "model comparison"
+    activity = "Comparing models"
+
+    runs: dict[int, Run] = field(default_factory=dict)
+
+    @classmethod
+    def ask(cls, dataset: Dataset, candidates: Sequence[Candidate], seed: int = 0, metric: str | None = None) -> Self:
+        """The baseline is added, unless it is among them."""
+        limits.require_seed(seed)
+        if not candidates:
+            raise InputError("Choose at least one model to set against the baseline.")
+        ask_of = partial(cls.ask, candidates=candidates, seed=seed, metric=metric)
+        dataset = _common_dataset(dataset, candidates)
+        candidates = tuple(candidates)
+        if not any(candidate.recipe.name == BASELINE for candidate in candidates):
+            candidates += (Candidate(Recipe(BASELINE, seed=seed)),)
+        sealed = _common_test_set(dataset, candidates, seed)
+        rows = sealed.development
+        recipes = [candidate.recipe for candidate in candidates]
+        for recipe in recipes:
+            recipe.check(rows)
+        k = int(np.clip(min(len(rows) // _SMALLEST_FOLD, rows.unit_count), 2, 10))
+        seconds = sum(recipe.seconds(rows) for recipe in recipes) * k * _REPEATS
+        design = FoldsDesign(k, _REPEATS if seconds < _REPEATED_SECONDS else 1)
+        return cls(
+            Experiment(dataset, candidates, design, seed, metric_for(rows, recipes, metric).name, sealed), ask_of=ask_of
+        )
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The splits that all candidates share."""
+        experiment = self.experiment
+        return kfold(experiment.rows, experiment.design.k, experiment.seed, experiment.design.repeats)
+
+    def cost(self) -> Cost:
+        """Of all candidates."""
+        return cost_of(self.experiment.rows, [Request(recipe, self.plan) for recipe in self.experiment.recipes])
+
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """One for each candidate, the quickest first."""
+        runner.expect(*self.cost())
+        rows = self.experiment.rows
+        recipes = self.experiment.recipes
+        order = sorted(range(len(recipes)), key=lambda position: recipes[position].seconds(rows))
+        runs = {}
+        for turn, run in run_requests(rows, [Request(recipes[at], self.plan) for at in order], runner, cache):
+            runs[order[turn]] = run
+            yield replace(self, runs=dict(runs))
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether a candidate has been scored."""
+        return any(run.sizes.any() for run in self.runs.values())
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether all have had their turn."""
+        return self.has_numbers and len(self.runs) == len(self.experiment.candidates)
+
+    @property
+    def baseline_run(self) -> Run | None:
+        """Once it has been scored."""
+        recipes = self.experiment.recipes
+        runs = (run for position, run in self.runs.items() if recipes[position].name == BASELINE)
+        return next((run for run in runs if run.sizes.any()), None)
+
+    @cached_property
+    def _scorecards(self) -> dict[float, dict[int, Scorecard]]:
+        return {}
+
+    def scorecards(self, level: float) -> dict[int, Scorecard]:
+        """Of each scored candidate, by its position. They hold every metric, so a change of metric keeps them."""
+        if level not in self._scorecards:
+            self._scorecards[level] = of_leaderboard(self.read(View(level=level)))
+        return self._scorecards[level]
+
+    @cached_property
+    def _readings(self) -> dict[tuple[View, float | None], Leaderboard]:
+        return {}
+
+    def read(self, view: View = View(), rope: float | None = None) -> Leaderboard:  # noqa: B008 (it is frozen)
+        """On any metric and at any level, with no new fit. Differences under `rope` count as none."""
+        view = View(self.experiment.metric_or_own(view.metric).name, view.level)
+        return self._readings.setdefault((view, rope), Leaderboard(self, view, rope))
+
+    def figures(self, level: float) -> dict[str, Estimate]:
+        """Of every candidate."""
+        return {f"model {entry.position + 1}": entry.estimate for entry in self.read(View(level=level)).entries}

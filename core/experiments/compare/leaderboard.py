@@ -1,0 +1,301 @@
+"""A comparison of models, read on one metric: their order, and whether any lead is more than chance."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ...inference import guards, intervals, splitting
+from ...inference.caveats import Caveat, caveats_about
+from ...inference.estimate import Estimate
+from ...inference.paired import Difference, holm, paired_difference, show_p
+from ...inference.scorecard import Scorecard
+from ...inference.scorer import Scorer, View
+from ...inference.soundness import why_doubt_remains, why_fits_fall_short, withheld
+from ...learning.models import BASELINE
+from ...learning.own import OwnRecipe
+from ...notices import Notice, in_words, listed, quoted
+from ...predictions.run import Run
+from ..decisions import rule_key
+from ..evaluate.summary import headline, nearest_to_ideal, span
+from ..experiment import Candidate, Experiment
+from ..model_notices import model_notices
+from ..result import fit_notices, leak_notices, weight_notices
+from ..tune.honest import estimate_for
+
+if TYPE_CHECKING:
+    from .comparison import ModelComparison
+
+
+def _column_notices(experiment: Experiment[Any]) -> list[Notice]:
+    """An own estimator picks its own columns, so it is also handed those that Foldwise would leave out."""
+    given = experiment.problem.given_names
+    raw = [
+        each.name for each in experiment.candidates if isinstance(each.recipe, OwnRecipe) and not each.recipe.preprocess
+    ]
+    if not (raw and (extra := [name for name in given if name not in experiment.problem.features])):
+        return []
+    message = f"{listed(raw)} got every column, while the other models leave out {listed(extra)}."
+    return [Notice("other-columns", message)]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One model's line."""
+
+    candidate: Candidate
+    position: int  # among the experiment's candidates
+    run: Run
+    estimate: Estimate
+
+    @property
+    def name(self) -> str:
+        """The candidate's."""
+        return self.candidate.name
+
+    @property
+    def is_baseline(self) -> bool:
+        """Whether it is the model that ignores the features."""
+        return self.candidate.recipe.name == BASELINE
+
+    @property
+    def mention(self) -> str:
+        """Its name, in Markdown."""
+        return self.candidate.in_markdown(self.name)
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two entries, the better first."""
+
+    first: Entry
+    second: Entry
+    difference: Difference
+    adjusted_p: float
+
+
+@dataclass(frozen=True, eq=False)
+class Leaderboard:
+    """The models that have been scored, and the tests between them."""
+
+    comparison: "ModelComparison"
+    view: View
+    chosen_rope: float | None = None
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """For the rows outside the test set."""
+        experiment = self.comparison.experiment
+        return Scorer(experiment.rows, experiment.metric_or_own(self.view.metric), self.view)
+
+    def estimate_of(self, scorer: Scorer, run: Run) -> Estimate:
+        """Of one model's predictions, on any metric."""
+        estimate = splitting.over_folds(scorer, self.comparison.plan, run, self.comparison.experiment.design.pooled)
+        return withheld(estimate, why_fits_fall_short(scorer.problem, [run]) or why_doubt_remains(scorer.problem))
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Best first, and those whose score is undefined last. Calibration is no contest with the baseline."""
+        candidates = self.comparison.experiment.candidates
+        metric = self.scorer.metric
+        entries = [
+            Entry(candidates[position], position, run, self.estimate_of(self.scorer, run))
+            for position, run in sorted(self.comparison.runs.items())
+            if run.sizes.any()
+        ]
+        if metric.ideal is not None:
+            entries = [entry for entry in entries if not entry.is_baseline] or entries
+        return sorted(
+            entries, key=lambda entry: -metric.merit(entry.estimate.score) if entry.estimate.defined else np.inf
+        )
+
+    @property
+    def scored(self) -> list[Entry]:
+        """The entries whose score is defined."""
+        return [entry for entry in self.entries if entry.estimate.defined]
+
+    @property
+    def scorecards(self) -> list[Scorecard]:
+        """Best first. The baseline stands beside each of them, and needs none of its own."""
+        cards = self.comparison.scorecards(self.view.level)
+        rivals = [entry for entry in self.entries if not entry.is_baseline] or self.entries
+        return [cards[entry.position] for entry in rivals]
+
+    @property
+    def by_rule(self) -> dict[str, Scorecard]:
+        """The same, by the keys of their rules for a threshold."""
+        candidates = self.comparison.experiment.candidates
+        return {rule_key(self.scorer.problem, candidates[card.position].describe()): card for card in self.scorecards}
+
+    @property
+    def rope(self) -> float:
+        """Differences smaller than this do not matter: 0.01, or 1% of the no-skill loss where the metric has a unit."""
+        if self.chosen_rope is not None:
+            return self.chosen_rope
+        if self.scorer.metric.ideal is not None:
+            return 0.1
+        return 0.01 if self.scorer.metric.high <= 2 else float(f"{0.01 * self.scorer.no_skill:.2g}")
+
+    def _fold_values(self, run: Run) -> np.ndarray:
+        """What each fold adds to the score. A small fold's own F1 or R² would be noisy, or undefined."""
+        values = self.scorer.metric.row_values(run.outcomes(self.scorer.problem), run.segments)
+        return splitting.split_means(values, run)
+
+    def _is_near_no_skill(self, entry: Entry, fold_values: np.ndarray, test_to_train: float) -> bool:
+        values = splitting.known(fold_values)
+        error = intervals.corrected_error(values, test_to_train) if len(values) > 1 else np.nan
+        return guards.near_no_skill(self.scorer, entry.estimate.score, guards.T_NEAR_NO_SKILL * error)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Every two models that were both scored on at least two folds. None until all have had their turn."""
+        if not self.comparison.has_answer:
+            return []
+        plan = self.comparison.plan
+        test_to_train = plan.test_share / plan.train_share
+        folds = {entry: self._fold_values(entry.run) for entry in self.scored}
+        unskilled = {entry for entry in self.scored if self._is_near_no_skill(entry, folds[entry], test_to_train)}
+        tested = []
+        for first, second in combinations(self.scored, 2):
+            by_fold = splitting.known(folds[first] - folds[second])
+            if len(by_fold) > 1:
+                by_fold += first.estimate.score - second.estimate.score - by_fold.mean()
+                sign = self.scorer.metric.sign
+                guard = guards.of_difference(self.scorer, both_unskilled={first, second} <= unskilled)
+                difference = paired_difference(by_fold, test_to_train, self.rope, self.view.level, sign, guard)
+                tested.append((first, second, difference))
+        adjusted = holm([difference.p for _, _, difference in tested])
+        return [Pair(*pair, float(p)) for pair, p in zip(tested, adjusted)]
+
+    @property
+    def unbeaten(self) -> list[Entry]:
+        """The scored rivals that the leader is not clearly better than."""
+        clear = [pair for pair in self.pairs if pair.adjusted_p < 1 - self.view.level]
+        beaten = [pair.second for pair in clear if pair.first is self.scored[0]]
+        return [entry for entry in self.scored[1:] if entry not in beaten]
+
+    @property
+    def winner(self) -> Entry | None:
+        """The leader, if every model has a score and it clearly beats them all."""
+        is_contest = self.comparison.has_answer and self.pairs and self.scorer.metric.ideal is None
+        return self.scored[0] if is_contest and not (self._without_score() or self.unbeaten) else None
+
+    def _lead(self) -> str:
+        leader = self.scored[0]
+        if leader.candidate.search:
+            lead = f"{leader.mention} leads, but it was tuned on these rows, which flatters it."
+        else:
+            lead = f"{leader.mention} leads ({self.scorer.figure(leader.estimate.score)})."
+        if self.unbeaten:
+            return f"{lead} Its lead over {' or '.join(entry.mention for entry in self.unbeaten)} could be chance."
+        others = "the others" if self.winner else "the others that have a score"
+        return f"{lead} It beats each of {others} by more than chance explains."
+
+    def _without_score(self) -> str:
+        """Why some models cannot be compared with, if any cannot."""
+        metric = self.scorer.metric
+        reasons = []
+        # The baseline's one answer never has a precision or an MCC, which says nothing about the others.
+        contestants = [entry for entry in self.entries if not entry.is_baseline or len(self.scored) < 2]
+        unscored = [entry for entry in contestants if not entry.estimate.defined]
+        reasons += [f"{entry.mention}: {entry.estimate.reason}" for entry in unscored if entry.estimate.is_withheld]
+        if undefined := [entry.mention for entry in unscored if not entry.estimate.is_withheld]:
+            reasons.append(f"{metric.label} is undefined for {in_words(undefined)}, where {metric.undefined}.")
+        candidates = self.comparison.experiment.candidates
+        if failed := [candidates[position] for position, run in self.comparison.runs.items() if not run.sizes.any()]:
+            reasons.append(f"Every fit of {in_words(each.in_markdown(each.name) for each in failed)} failed.")
+        return " ".join(reasons)
+
+    def verdict(self) -> str:
+        """In Markdown, the answer first."""
+        finished = len(self.comparison.runs)
+        planned = len(self.comparison.experiment.candidates)
+        if finished < planned:
+            return f"**No verdict:** the run stopped after {finished} of {planned} models. Run it again to get one."
+        if doubt := why_doubt_remains(self.scorer.problem):
+            return f"**No verdict.** {doubt}"
+        if reasons := self._without_score():
+            among_the_rest = (
+                f" Among the rest, {self._lead()}" if self.pairs and self.scorer.metric.ideal is None else ""
+            )
+            return f"**No verdict.** {reasons}{among_the_rest}"
+        if self.scorer.metric.ideal is not None:
+            return nearest_to_ideal(self.scored[0].mention, self.scored[0].estimate, self.scorer)
+        if self.winner is None:
+            return f"**No clear winner.** {self._lead()}"
+        if self.winner.candidate.search:
+            return f"**Clear lead, to be confirmed on the test set.** {self._lead()}"
+        return f"**{self.winner.mention} wins.** {self._lead()}"
+
+    def tuning_remarks(self) -> list[str]:
+        """For each tuned model, the estimate from its own search, with that estimate's caveat."""
+        remarks = []
+        for entry in self.entries:
+            if search := entry.candidate.search:
+                honest = estimate_for(search, entry.candidate.trial, self.view.level)
+                figure = headline(honest, search.scorer, self.view.level)
+                model = entry.candidate.in_markdown(entry.candidate.describe())
+                remarks.append(f"{model}. By {honest.label}: {figure}. {honest.caveat}".strip())
+        return remarks
+
+    def method_note(self) -> str:
+        """How the bars were made."""
+        interval = next((entry.estimate.interval.name for entry in self.entries if entry.estimate.interval), "none")
+        return (
+            f"{self.view.level:.0%} intervals: {interval}. On the {len(self.scorer.problem):,} rows outside "
+            f"the test set, by {self.comparison.plan.splitter}."
+        )
+
+    @property
+    def caveats(self) -> list[Caveat]:
+        """About the intervals of the models and of their differences."""
+        rivals = [entry for entry in self.scored if not entry.is_baseline]
+        return list(dict.fromkeys(caveat for entry in rivals for caveat in caveats_about(self.scorer, entry.run)))
+
+    @property
+    def notices(self) -> list[Notice]:
+        """About the splits and each model's fits."""
+        experiment = self.comparison.experiment
+        metric = self.scorer.metric
+        notices = list(self.comparison.plan.notices)
+        for position, run in sorted(self.comparison.runs.items()):
+            candidate = experiment.candidates[position]
+            name = candidate.in_markdown(candidate.name)
+            notices += leak_notices(candidate.recipe, experiment.rows)
+            notices += [replace(notice, message=f"{name}: {notice.message}") for notice in fit_notices([run])]
+        for entry in self.scored:
+            if undefined := int(np.isnan(entry.estimate.scores).sum()) - len(entry.run.errors):
+                message = f"{entry.mention}: {metric.label} is undefined in {undefined} of {entry.run.fits} folds"
+                notices.append(Notice("undefined", f"{message}, where {metric.undefined}."))
+        notices += weight_notices(experiment.recipes, experiment.problem)
+        notices += model_notices(experiment.recipes, experiment.problem)
+        notices += [caveat.notice for caveat in self.caveats] + _column_notices(experiment)
+        if time := experiment.problem.spec.time:
+            notices.append(
+                Notice("coverage", f"{splitting.IN_TIME} The tests on {quoted(time)} order are a guide only.")
+            )
+        return notices
+
+    def pair_table(self) -> pd.DataFrame:
+        """A line for each pair, as text."""
+        show = self.scorer.metric.format
+
+        table = pd.DataFrame(
+            {
+                "Model": pair.first.name,
+                "Against": pair.second.name,
+                "Difference": show(pair.difference.mean, signed=True),
+                f"{self.view.level:.0%} corrected t": span(
+                    pair.difference.low, pair.difference.high, self.scorer.metric
+                ),
+                "Holm p": show_p(pair.adjusted_p),
+                "Better": f"{pair.difference.better:.0%}",
+                "Equal": f"{pair.difference.equal:.0%}",
+                "Worse": f"{pair.difference.worse:.0%}",
+            }
+            for pair in self.pairs
+        )
+        return table if self.scorer.metric.ideal is None else table.iloc[:, :5]  # neither direction is the better

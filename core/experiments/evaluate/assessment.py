@@ -1,0 +1,256 @@
+"""A comparison, read on one metric at one level."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...data.problem import Problem
+from ...inference.bootstraps import MEMORISES
+from ...inference.estimate import Estimate
+from ...inference.methods import METHODS, Method
+from ...inference.recommended import RECOMMENDABLE, coverage_warnings, reason_for
+from ...inference.scorecard import Scorecard, with_scorecard
+from ...inference.scorer import Scorer, View
+from ...inference.soundness import why_doubt_remains, why_fits_fall_short, why_groups_fall_short, withheld
+from ...notices import Notice, counted, quoted
+from ...predictions.metrics import METRICS, Metric
+from ...predictions.run import Run
+from ...resampling.plan import Plan
+from .. import scorecards
+from ..doubts import decisive_doubts
+from ..model_notices import INNER_SPLITS, leaks_under, model_notices
+from ..result import fit_notices, leak_notices, weight_notices
+from .external import EXTERNAL, external_estimate, external_scorer
+
+if TYPE_CHECKING:
+    from .evaluation import Comparison
+
+
+def declined_notices(methods: Sequence[Method], problem: Problem, metric: Metric) -> list[Notice]:
+    """One for each reason, however many methods it rules out."""
+    by_reason: dict[str, list[str]] = {}
+    for method in methods:
+        if reason := method.declines(problem, metric):
+            by_reason.setdefault(reason, []).append(method.label)
+    return [
+        Notice("method-declined", f"{'; '.join(labels)}: declined, because {reason}.")
+        for reason, labels in by_reason.items()
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """What `evaluate` returns."""
+
+    comparison: "Comparison"
+    view: View
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """For the rows in use."""
+        experiment = self.comparison.experiment
+        return Scorer(experiment.rows, experiment.metric_or_own(self.view.metric), self.view)
+
+    @property
+    def metric(self) -> Metric:
+        """That it is read on."""
+        return self.scorer.metric
+
+    def runs_of(self, plans: Sequence[Plan]) -> list[Run]:
+        """The plans must have finished."""
+        return [self.comparison.runs[plan.key] for plan in plans]
+
+    def _applies(self, method: Method) -> bool:
+        return not method.declines(self.scorer.problem, self.metric)
+
+    def has_run(self, method: Method) -> bool:
+        """Whether it applies, and all of its plans have finished."""
+        return self._applies(method) and all(
+            plan.key in self.comparison.runs for plan in self.comparison.plans_of(method)
+        )
+
+    def _estimate(self, method: Method) -> Estimate:
+        plans = self.comparison.plans_of(method)
+        runs = self.runs_of(plans)
+        if all(run.sizes.any() for run in runs) or method.scores_training:
+            estimate = method.estimate(self.scorer, plans, runs)
+        else:
+            estimate = Estimate(np.nan, None, np.full(runs[0].fits, np.nan))
+        estimate = replace(
+            withheld(estimate, why_fits_fall_short(self.scorer.problem, runs)),
+            method=method.name,
+            label=method.label,
+            fits=sum(run.fits for run in runs),
+            seconds=sum(run.seconds for run in runs),
+            meaning=method.meaning.format(train=f"{plans[0].trained_share(self.scorer.problem):.0%}"),
+            plans=plans,
+        )
+        if leaks_under(method, self.comparison.candidate.recipe):
+            caveat = "Copies of a row leak across the model's own inner splits."
+            return replace(estimate, caveat=f"{estimate.caveat} {caveat}".strip(), warning="leaks", flatters=True)
+        if self.scorer.problem.time is not None and method.name == "kfold":
+            return replace(estimate, label="Forward chaining", meaning="the average score on the next stretch of time")
+        return estimate
+
+    @cached_property
+    def _by_method(self) -> dict[str, Estimate]:
+        return {}
+
+    def estimate_by(self, method: Method) -> Estimate:
+        """Of a method that has run. Each is worked out when it is first asked for."""
+        if method.name not in self._by_method:
+            self._by_method[method.name] = self._estimate(method)
+        return self._by_method[method.name]
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        """Of the chosen methods that apply and have finished."""
+        methods = (METHODS[name] for name in self.comparison.experiment.design.methods)
+        return [self.estimate_by(method) for method in methods if self.has_run(method)]
+
+    @cached_property
+    def recommended(self) -> Estimate | None:
+        """The number to report, if it was asked for and has finished."""
+        name = self.comparison.experiment.design.recommended
+        if name is None or not self.has_run(RECOMMENDABLE[name]):
+            return None
+        recipe = self.comparison.candidate.recipe
+        problem = self.scorer.problem
+        reason = reason_for(problem, name, not recipe.is_own, recipe.fewest_rows(problem.task))
+        estimate = self._estimate(RECOMMENDABLE[name])
+        return withheld(replace(estimate, reason=estimate.reason or reason), self.objection)
+
+    @property
+    def objection(self) -> str:
+        """Why no method can give a sound number on these rows, in Markdown. Empty if one can."""
+        return why_doubt_remains(self.scorer.problem) or why_groups_fall_short(self.scorer.problem)
+
+    @cached_property
+    def scorecard(self) -> Scorecard | None:
+        """Every metric, by the recommended method or else the first that was named."""
+        return scorecards.of_evaluation(self)
+
+    @cached_property
+    def external_scorecard(self) -> Scorecard | None:
+        """Every metric, on the second table."""
+        return scorecards.of_second_table(self)
+
+    @cached_property
+    def external_scorer(self) -> Scorer | None:
+        """For the rows of the second table, once they have been predicted."""
+        second = self.comparison.experiment.design.second
+        return external_scorer(self.scorer, second) if second and EXTERNAL in self.comparison.runs else None
+
+    @cached_property
+    def external(self) -> Estimate | None:
+        """The score on the second table."""
+        scorer = self.external_scorer
+        return external_estimate(self.scorer.problem, scorer, self.comparison.runs[EXTERNAL]) if scorer else None
+
+    @property
+    def with_external(self) -> list[Estimate]:
+        """`estimates`, and then that on the second table."""
+        return [*self.estimates, *filter(None, [self.external])]
+
+    @property
+    def external_notices(self) -> list[Notice]:
+        """How the second table differs from the first, and why it has no score if it has none."""
+        second = self.comparison.experiment.design.second
+        notices = list(second.notices) if second else []
+        if self.external and not self.external.defined and not self.external.is_withheld:
+            errors = self.comparison.runs[EXTERNAL].errors
+            why = f"The model failed on it: {quoted(errors[0])}" if errors else f"In it, {self.metric.undefined}."
+            notices.insert(0, Notice("undefined", f"The second table has no {self.metric.label}. {why}", serious=True))
+        return notices
+
+    def _undefined_notices(self, estimate: Estimate) -> list[Notice]:
+        if estimate.is_withheld:
+            return []
+        run = self.runs_of(estimate.plans)[0]
+        what = f"{self.metric.label} is undefined where {self.metric.undefined}"
+        if not estimate.defined and run.sizes.any():
+            message = f"{estimate.label} has no estimate: {what}. Choose another metric."
+            return [Notice("undefined", message, serious=True)]
+        undefined = int(np.isnan(estimate.scores[run.sizes > 0]).sum())
+        if not undefined or METHODS[estimate.method].pools:
+            return []
+        outcome = "the predictions were pooled instead" if estimate.pooled else "they are left out, not counted as 0"
+        message = f"{estimate.label}: {what}, as in {undefined:,} of {counted(run.fits, 'split')}; {outcome}."
+        return [Notice("undefined", message)]
+
+    @property
+    def absences(self) -> list[Notice]:
+        """Why some methods have no bar."""
+        experiment = self.comparison.experiment
+        chosen = [METHODS[name] for name in experiment.design.methods]
+        left_off = [METHODS[name] for name in experiment.design.left_off]
+        notices = declined_notices(chosen + left_off, experiment.rows, self.metric)
+        left_off = [method for method in left_off if self._applies(method)]
+        if leaking := [method.label for method in left_off if leaks_under(method, self.comparison.candidate.recipe)]:
+            notices.append(Notice("method-declined", f"{'; '.join(leaking)}: declined, because {INNER_SPLITS}."))
+        if slow := [method.label for method in left_off if method.label not in leaking]:
+            message = f"Off until asked for, being slow on this much data: {'; '.join(slow)}."
+            notices.append(Notice("method-costly", message))
+        own = METRICS[experiment.metric]
+        unfitted = [method for method in chosen if method.declines(experiment.rows, own) and not self.has_run(method)]
+        if labels := [method.label for method in unfitted if self._applies(method)]:
+            message = f"Not fitted, since this was run for {own.label}: {'; '.join(labels)}. Run again to add them."
+            notices.append(Notice("method-not-run", message))
+        return notices
+
+    @cached_property
+    def own_notices(self) -> list[Notice]:
+        """About the methods and their fits."""
+        notices = self.absences
+        best = self.recommended
+        if best is None and (too_few := why_groups_fall_short(self.scorer.problem)):
+            notices.append(Notice("coverage", too_few, serious=True))
+        if best and best.defined:
+            notices += coverage_warnings(self.scorer, best, self.runs_of(best.plans))
+        for estimate in filter(None, [best, *self.estimates]):
+            notices += [*estimate.plans[0].notices, *self._undefined_notices(estimate)]
+        if any(estimate.caveat.startswith(MEMORISES) for estimate in self.estimates):
+            notices.append(Notice("memorises", f"The optimism bootstrap fails here. {MEMORISES}", serious=True))
+        notices += fit_notices([run for key, run in self.comparison.runs.items() if key != EXTERNAL])
+        bootstrapped = any(METHODS[estimate.method].resamples for estimate in self.estimates)
+        notices += leak_notices(self.comparison.candidate.recipe, self.scorer.problem, bootstrapped)
+        notices += model_notices(self.comparison.experiment.recipes, self.scorer.problem)
+        notices += weight_notices(self.comparison.experiment.recipes, self.scorer.problem) + self.external_notices
+        return list({notice.message: notice for notice in notices}.values())
+
+    @property
+    def notices(self) -> list[Notice]:
+        """Those about the data, and then its own."""
+        return [*self.comparison.experiment.dataset.notices, *self.own_notices]
+
+    def to_dict(self, splits: bool = False, scorecard: bool = False) -> dict[str, Any]:
+        """Plain values, under the keys of docs/reference.md."""
+        experiment = self.comparison.experiment
+        problem = experiment.rows
+        rows = problem.rows if splits else None
+        estimates = [estimate.to_dict(rows) for estimate in self.estimates]
+        if self.external and self.external_scorer:
+            sides = [{"train": problem.rows.tolist(), "test": self.external_scorer.problem.rows.tolist()}]
+            estimates.append(self.external.to_dict() | ({"splits": sides} if splits else {}))
+        values = {
+            "metric": self.metric.name,
+            "task": problem.task,
+            "model": self.comparison.candidate.recipe.model.name,
+            "positive": problem.spec.positive,
+            "level": self.view.level,
+            "seed": int(experiment.seed),
+            "rows": len(problem),
+            "features": list(problem.features),
+            "estimates": estimates,
+            "recommended": self.recommended and self.recommended.to_dict(rows),
+            "doubts": decisive_doubts(problem, self.metric),
+            "notices": [notice.to_dict() for notice in self.notices],
+        }
+        if scorecard:
+            values = with_scorecard(values, self.scorecard)
+        if scorecard and experiment.design.second:
+            values = with_scorecard(values, self.external_scorecard, "external_scorecard")
+        return values

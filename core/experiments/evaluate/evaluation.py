@@ -1,0 +1,231 @@
+"""One model under several resampling methods."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Self
+
+from ... import limits
+from ...data.dataset import Dataset
+from ...data.second_table.rows import SecondTable
+from ...inference.estimate import Estimate
+from ...inference.methods import METHODS, RECOMMENDED, TRIO, Method
+from ...inference.recommended import RECOMMENDABLE
+from ...inference.scorer import View
+from ...notices import InputError, Notice, look_up
+from ...predictions.metrics import Metric
+from ...predictions.run import Run
+from ...resampling.plan import Plan
+from ...resampling.settings import Settings
+from ...running.fits import Cache, Cost, Request, cost_of, run_requests
+from ...running.runner import Runner
+from ..differences import Facts, on_or_off
+from ..experiment import Candidate, Experiment, metric_for
+from ..model_notices import leaks_under
+from ..result import ExperimentResult, Status, require_some_fit
+from .assessment import Evaluation, declined_notices
+from .defaults import default_methods, recommended_method, usual_methods
+from .external import EXTERNAL, predict_second
+
+_KEPT_BYTES = 256 * limits.MB  # past this, predictions that no chosen method reads are not kept
+
+
+@dataclass(frozen=True)
+class ComparisonDesign:
+    """Which methods run, and how they split."""
+
+    methods: tuple[str, ...]
+    settings: Settings
+    recommended: str | None = None  # the method that gives the number to report
+    left_off: tuple[str, ...] = ()  # classroom methods that the defaults passed over
+    every_metric: bool = False  # where scores are kept in place of predictions, keep them on all metrics
+    second: SecondTable | None = None  # to validate one fit on all the rows in use
+
+    def facts(self) -> Facts:
+        """The recommended method is not among them: it is Foldwise's choice."""
+        settings = self.settings
+        return {
+            "the methods": ", ".join(METHODS[name].label for name in self.methods) or "none",
+            "the number of folds": str(settings.k),
+            "the test share": f"{settings.test_share:.0%}",
+            "the holdout repeats": str(settings.holdout_repeats),
+            "the k-fold repeats": str(settings.kfold_repeats),
+            "the bootstrap rounds": str(settings.rounds),
+            "stratifying": on_or_off(settings.stratify),
+            "shuffling": on_or_off(settings.shuffle),
+            "the second table": self.second.describe() if self.second else "none",
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison(ExperimentResult[ComparisonDesign]):
+    """Holds a run for each finished plan, under the plan's key. Methods with the same plan share it."""
+
+    kind = "comparison"
+    activity = "Comparing"
+
+    runs: dict[str, Run] = field(default_factory=dict)
+
+    @classmethod
+    def ask(
+        cls,
+        dataset: Dataset,
+        candidate: Candidate,
+        methods: Sequence[str] | None = None,
+        settings: Settings = Settings(),  # noqa: B008 (it is frozen)
+        seed: int = 0,
+        metric: str | None = None,
+        every_metric: bool = False,
+        second: SecondTable | None = None,
+        always: Sequence[str] = (),
+    ) -> Self:
+        """With no `methods`, the recommended one, the defaults, and those of `always` however slow they are.
+
+        A tuned model keeps its search's verdicts on the doubts, and leaves that search's test set out.
+        """
+        limits.require_seed(seed)
+        ask_of = None
+        if candidate.search:
+            dataset = candidate.search.experiment.dataset
+        else:
+            ask_of = partial(
+                cls.ask, candidate=candidate, methods=methods, settings=settings, seed=seed, metric=metric,
+                every_metric=every_metric, second=second, always=always,
+            )  # fmt: skip
+        sealed = candidate.search.experiment.sealed if candidate.search else None
+        rows = sealed.development if sealed else dataset.problem
+        candidate.recipe.check(rows)
+        metric = metric_for(rows, [candidate.recipe], metric).name
+        settings = replace(settings, k=settings.folds(rows))
+
+        left_off: tuple[str, ...] = ()
+        if methods is None:
+            wanted = {*default_methods(rows, candidate.recipe, settings, seed), *always}
+            wanted = {name for name in wanted if not leaks_under(METHODS[name], candidate.recipe)}
+            methods = (RECOMMENDED, *(name for name in METHODS if name in wanted and not METHODS[name].declines(rows)))
+            left_off = tuple(method.name for method in usual_methods(candidate.recipe) if method.name not in methods)
+        names = tuple(dict.fromkeys(methods))
+        for name in names:
+            look_up(dict.fromkeys([*METHODS, RECOMMENDED]), name, "method")
+        # No resampling of a tuned model allows for its tuning; the number to report is its search's.
+        recommends = RECOMMENDED in names and candidate.search is None
+        design = ComparisonDesign(
+            methods=tuple(name for name in names if name != RECOMMENDED),
+            settings=settings,
+            recommended=recommended_method(rows, candidate.recipe) if recommends else None,
+            left_off=left_off,
+            every_metric=every_metric,
+            second=second and second.following(dataset),
+        )
+        return cls(
+            Experiment(dataset, (candidate,), design, seed, metric, sealed, origin=candidate.search), ask_of=ask_of
+        )
+
+    @property
+    def candidate(self) -> Candidate:
+        """The one model."""
+        return self.experiment.candidates[0]
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        """The first table, and any second."""
+        second = self.experiment.design.second
+        return [self.experiment.dataset, *([second.dataset] if second else [])]
+
+    @property
+    def methods(self) -> list[Method]:
+        """The recommended one first."""
+        design = self.experiment.design
+        recommended = [RECOMMENDABLE[design.recommended]] if design.recommended else []
+        return recommended + [METHODS[name] for name in design.methods]
+
+    def plans_of(self, method: Method) -> tuple[Plan, ...]:
+        """On this experiment's rows, with its settings and seed."""
+        return method.plans(self.experiment.rows, self.experiment.design.settings, self.experiment.seed)
+
+    def requests(self) -> list[Request]:
+        """Each plan once, however many methods share it. The main methods come first, and among them the cheap."""
+        experiment = self.experiment
+        rows = experiment.rows
+        metric = experiment.metric_or_own(None)
+        usable = [method for method in self.methods if not method.declines(rows, metric)]
+        if not usable:
+            reasons = [notice.message for notice in declined_notices(self.methods, rows, metric)]
+            raise InputError(" ".join([*reasons, "Choose a method that applies, such as `kfold`."]))
+
+        plans: dict[str, Plan] = {}
+        users: dict[str, list[Method]] = {}
+        for method in usable:
+            for plan in self.plans_of(method):
+                plans.setdefault(plan.key, plan)
+                users.setdefault(plan.key, []).append(method)
+        leading = {*TRIO, experiment.design.recommended}
+
+        def turn(request: Request) -> tuple[bool, float]:
+            return not any(method.name in leading for method in users[request.plan.key]), request.seconds(rows)
+
+        return sorted((self._request(plan, users[key]) for key, plan in plans.items()), key=turn)
+
+    def _request(self, plan: Plan, users: list[Method]) -> Request:
+        experiment = self.experiment
+        metrics = tuple(experiment.metrics) if experiment.design.every_metric else (experiment.metric,)
+        request = Request(self.candidate.recipe, plan)
+        if any(method.scores_training for method in users):
+            request = replace(request, training_metrics=metrics)
+        if request.nbytes(experiment.rows) > _KEPT_BYTES and not any(method.needs_rows for method in users):
+            request = replace(request, only_scores=metrics)
+        return request
+
+    def cost(self) -> Cost:
+        """Of all its plans."""
+        experiment = self.experiment
+        cost = cost_of(experiment.rows, self.requests())
+        if experiment.design.second:
+            return Cost(cost.fits + 1, cost.seconds + self.candidate.recipe.seconds(experiment.rows))
+        return cost
+
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """One for each finished plan."""
+        requests = self.requests()
+        runner.expect(*self.cost())
+        runs = {}
+        for position, run in run_requests(self.experiment.rows, requests, runner, cache):
+            runs[requests[position].plan.key] = run
+            yield replace(self, runs=dict(runs))
+        require_some_fit(list(runs.values()), self.experiment.recipes)
+        if second := self.experiment.design.second:
+            runs[EXTERNAL] = predict_second(self.experiment.rows, second, self.candidate.recipe, runner)
+            yield replace(self, runs=dict(runs))
+
+    @cached_property
+    def _readings(self) -> dict[View, Evaluation]:
+        return {}
+
+    def read(self, view: View = View()) -> Evaluation:  # noqa: B008 (it is frozen)
+        """On any metric and at any level, with no new fit."""
+        view = replace(view, metric=self.experiment.metric_or_own(view.metric).name)
+        return self._readings.setdefault(view, Evaluation(self, view))
+
+    def notices_on(self, metric: Metric) -> list[Notice]:
+        """They do not depend on the level, so a new one need not work out every method again."""
+        return self.read(View(metric.name)).own_notices
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether any method has all its runs."""
+        fitted = any(run.sizes.any() for run in self.runs.values())
+        return fitted and any(map(self.read().has_run, self.methods))
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether the number to report is there."""
+        recommended = self.experiment.design.recommended
+        return self.has_numbers and (
+            self.read().has_run(METHODS[recommended]) if recommended else self.status is Status.COMPLETE
+        )
+
+    def figures(self, level: float) -> dict[str, Estimate]:
+        """Of every method."""
+        evaluation = self.read(View(level=level))
+        recommended = {RECOMMENDED: evaluation.recommended} if evaluation.recommended else {}
+        return recommended | {estimate.method: estimate for estimate in evaluation.with_external}

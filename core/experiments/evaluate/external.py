@@ -1,0 +1,54 @@
+"""External validation: one fit on the first table, scored on a second."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...data.problem import Problem
+from ...data.second_table.rows import SecondTable, joined
+from ...inference import splitting
+from ...inference.estimate import Estimate
+from ...inference.fixed import estimates_of
+from ...inference.scorer import Scorer
+from ...inference.soundness import why_doubt_remains, withheld
+from ...learning.recipe import Recipe
+from ...predictions.run import Run
+from ...resampling.plan import Plan, Split, fixed
+from ...running.fits import Request, run_requests
+from ...running.runner import Runner
+
+EXTERNAL = "external"
+
+
+def _plan(first: Problem, second: Problem) -> Plan:
+    rows = np.arange(len(first) + len(second))
+    splitter = f"one fit on {len(first):,} rows, scored on the second table's {len(second):,}"
+    return fixed(EXTERNAL, splitter, [Split(rows[: len(first)], rows[len(first) :])], len(rows))
+
+
+def predict_second(first: Problem, second: SecondTable, recipe: Recipe, runner: Runner) -> Run:
+    """Its rows are positions in the second table's problem."""
+    request = Request(recipe, _plan(first, second.problem))
+    ((_, run),) = run_requests(joined(first, second.problem), [request], runner)
+    return Run(tuple(replace(block, rows=block.rows - len(first)) for block in run.blocks))
+
+
+def external_scorer(internal: Scorer, second: SecondTable) -> Scorer:
+    """The same metric and level, on the second table's rows."""
+    return Scorer(second.problem, internal.metric, internal.view)
+
+
+def external_estimate(first: Problem, scorer: Scorer, run: Run) -> Estimate:
+    """The fit is fixed, so the interval is that of any predictions made elsewhere."""
+    estimate = Estimate(np.nan, None, np.array([np.nan])) if run.errors else estimates_of(scorer, [run])[0]
+    return replace(
+        withheld(estimate, why_doubt_remains(scorer.problem) or why_doubt_remains(first)),
+        method=EXTERNAL,
+        label="Second table",
+        fits=1,
+        seconds=run.seconds,
+        meaning="the score of the one model fitted on the first table, on rows like those of the second",
+        caveat=splitting.IN_TIME if first.time is not None else estimate.caveat,
+        warning="time order" if first.time is not None else "",
+        plans=(_plan(first, scorer.problem),),
+    )

@@ -1,0 +1,155 @@
+"""Shuffle again: the three methods under new seeds, to show how far each moves. It changes no number to report."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ...data.dataset import Dataset
+from ...data.problem import Problem
+from ...inference import splitting
+from ...inference.methods import METHODS, TRIO
+from ...inference.scorer import Scorer
+from ...learning.own import OwnRecipe
+from ...notices import in_words
+from ...predictions.metrics import Metric
+from ...resampling.plan import unit_classes, unit_noun
+from ...running.runner import Runner
+from ..experiment import Experiment
+from .evaluation import Comparison, ComparisonDesign
+
+MANY = 20
+MOST_GHOSTS = 100
+_SAMPLE_SIZES = (30, 50, 100, 200, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000, 100_000, 500_000)
+
+Ghost = dict[tuple[str, str], float]  # a score, by method and metric
+
+
+def sample_sizes(problem: Problem) -> list[int]:
+    """In units; the last is all of them."""
+    return [size for size in _SAMPLE_SIZES if size < problem.unit_count] + [problem.unit_count]
+
+
+def _sample(problem: Problem, size: int, seed: int) -> Problem:
+    """The latest units or else random ones, with the classes in proportion. A larger sample holds a smaller one."""
+    if problem.time is not None:
+        turns = -np.bincount(problem.units, problem.time) / np.bincount(problem.units)
+    else:
+        turns = np.random.default_rng(seed).random(problem.unit_count)
+        strata = unit_classes(problem) if problem.classes else np.zeros(problem.unit_count)
+        for stratum in np.unique(strata):
+            members = strata == stratum
+            turns[members] = turns[members].argsort().argsort() / members.sum()
+    return problem.subset(np.flatnonzero(np.isin(problem.units, turns.argsort(kind="stable")[:size])))
+
+
+def can_refit(comparison: Comparison) -> bool:
+    """Not if its model is an own one that came from a workspace file."""
+    recipe = comparison.candidate.recipe
+    return not (isinstance(recipe, OwnRecipe) and recipe.template is None)
+
+
+def why_it_cannot_shuffle(comparison: Comparison) -> str:
+    """Empty if a new seed would give new splits, and the model is there to be fitted on them."""
+    if not can_refit(comparison):
+        return "Shuffling needs the model, which the workspace file does not hold."
+    if comparison.experiment.rows.time is not None:
+        return "Rows in time order are never shuffled."
+    return "" if comparison.experiment.design.settings.shuffle else "Shuffling is switched off, under **Splits**."
+
+
+def _ghost_of(comparison: Comparison) -> Ghost:
+    """On every metric, so that its predictions need not be kept."""
+    experiment = comparison.experiment
+    ghost = {}
+    for method in filter(
+        comparison.read().has_run, (METHODS[name] for name in TRIO if name in experiment.design.methods)
+    ):
+        run = comparison.runs[comparison.plans_of(method)[0].key]
+        for name in experiment.metrics:
+            scorer = Scorer(experiment.rows, experiment.metric_or_own(name))
+            scores = run.scores(scorer.problem, scorer.metric)
+            is_folds = method.name == "kfold"
+            ghost[method.name, name] = (
+                splitting.centre_of(scorer, run, scores)[0]
+                if is_folds
+                else splitting.mean_over_splits(scorer, run, scores)
+            )
+    return ghost
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffles:
+    """The latest draw in full, and the scores of those before it."""
+
+    base: Comparison  # the result on the page
+    size: int  # the units in use
+    latest: Comparison
+    ghosts: tuple[Ghost, ...] = ()
+
+    @classmethod
+    def of(cls, base: Comparison) -> Self:
+        """Before any shuffle, the result itself is the latest draw."""
+        return cls(base, base.experiment.rows.unit_count, base)
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether only some of the rows are in use."""
+        return self.size < self.base.experiment.rows.unit_count
+
+    def _ask(self, rows: Problem, seed: int) -> Comparison:
+        experiment = self.base.experiment
+        experiment.recipes[0].check(rows)
+        settings = experiment.design.settings
+        settings = replace(settings, k=min(settings.folds(rows), rows.unit_count))
+        methods = tuple(name for name in TRIO if name in experiment.design.methods) or TRIO
+        design = ComparisonDesign(methods, settings, every_metric=True)
+        return Comparison(
+            Experiment(Dataset.without_table(rows), experiment.candidates, design, seed, experiment.metric)
+        )
+
+    def resized(self, size: int, runner: Runner) -> Iterator[Self]:
+        """Afresh, on so many units. Ghosts of another size would not be comparable."""
+        experiment = self.base.experiment
+        if size >= experiment.rows.unit_count:
+            yield self.of(self.base)
+            return
+        asked = self._ask(_sample(experiment.rows, size, experiment.seed), experiment.seed)
+        yield replace(self, size=size, latest=asked.completed(runner), ghosts=())
+
+    def again(self, times: int, runner: Runner) -> Iterator[Self]:
+        """One for each new seed. They count up from the result's, so a rehearsal gives the lecture's numbers."""
+        shuffles = self
+        rows = self.latest.experiment.rows
+        cost = self._ask(rows, 0).cost()
+        runner.expect((times - 1) * cost.fits, (times - 1) * cost.seconds)
+        for turn in range(times):
+            if turn:
+                runner.expect(-cost.fits, -cost.seconds)  # each run announces itself
+            latest = self._ask(rows, (shuffles.latest.experiment.seed + 1) % 2**32).completed(runner)
+            ghosts = (*shuffles.ghosts[1 - MOST_GHOSTS :], _ghost_of(shuffles.latest))
+            shuffles = replace(shuffles, latest=latest, ghosts=ghosts)
+            yield shuffles
+
+    def earlier_scores(self, method: str, metric: Metric) -> np.ndarray:
+        """Oldest first, without those that are undefined."""
+        return splitting.known(
+            np.array([ghost.get((method, metric.name), np.nan) for ghost in self.ghosts], dtype=float)
+        )
+
+    def sentence(self, latest_scores: dict[str, float], metric: Metric) -> str:
+        """How far each method's estimate has moved, in Markdown. `latest_scores` are by method."""
+        rows = f"{self.size:,} of {self.base.experiment.rows.unit_count:,} {unit_noun(self.base.experiment.rows)}"
+        moves: list[str] = []
+        for name, latest in latest_scores.items():
+            scores = splitting.known(np.r_[self.earlier_scores(name, metric), latest])
+            if len(scores) > 1:
+                distance = metric.format(np.ptp(scores), signed=True).removeprefix("+")
+                family = METHODS[name].family.lower()
+                moves.append(
+                    f"{family} **{distance.removesuffix(' points')}**" if moves else f"{family} moved **{distance}**"
+                )
+        if not moves:
+            return f"The three columns now use only {rows}." if self.is_sample else ""
+        return f"Over {len(self.ghosts) + 1} shuffles{f' of {rows}' if self.is_sample else ''}, {in_words(moves)}."

@@ -1,0 +1,117 @@
+"""Holdout, k-fold and the bootstrap: the three methods that the Compare page sets side by side, in plain words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...data.problem import Problem
+from ...inference.estimate import Estimate
+from ...inference.methods import METHODS, TRIO, Method
+from ...notices import counted
+from ...predictions.metrics import Metric
+from ...resampling.plan import Plan, unit_noun
+from ..model_notices import INNER_SPLITS, leaks_under
+from .assessment import Evaluation
+
+PICTURED_ROWS = 40
+PICTURED_SPLITS = 30
+UNUSED, TRAINED, DRAWN_TWICE, TESTED = "-", "1", "2", "t"
+
+
+@dataclass(frozen=True, eq=False)
+class Lane:
+    """One of the three. Without a `plan` it does not run on these rows; without an `estimate` it has not yet."""
+
+    method: Method
+    title: str
+    split_name: str  # what one of its splits is called
+    sentence: str  # what it costs, and how it errs
+    plan: Plan | None = None
+    estimate: Estimate | None = None
+
+
+def _in_time(method: Method, plan: Plan) -> str:
+    if method.name == "holdout":
+        return "1 fit, tested on the latest rows. One stretch of time may be lucky."
+    return f"Forward chaining: {counted(plan.count, 'fit')}, each tested on what came next. The first have few rows."
+
+
+def _sentence(method: Method, plan: Plan, problem: Problem) -> str:
+    if problem.time is not None:
+        return _in_time(method, plan)
+    noun = unit_noun(problem)
+    fits = counted(plan.count, "fit")
+    if method.name == "holdout":
+        tested = round(plan.test_share * problem.unit_count)
+        return f"{fits}. Quick, but its score hangs on which {tested:,} {noun} happen to be tested."
+    if method.name == "kfold":
+        return f"{fits}. All {noun} are tested once, so the mean is steady though single folds are not."
+    return f"{fits}. Each sees only about {1 - plan.test_share:.0%} of the {noun}, so it tends to be pessimistic."
+
+
+def _lane(evaluation: Evaluation, method: Method) -> Lane:
+    comparison = evaluation.comparison
+    problem = evaluation.scorer.problem
+    is_chain = problem.time is not None and method.name == "kfold"
+    title = "Forward chaining" if is_chain else method.family
+    split_name = "Step" if is_chain else {"holdout": "Split", "kfold": "Fold"}.get(method.name, "Round")
+    if reason := method.declines(problem):
+        return Lane(method, title, split_name, f"Not here: {reason}.")
+    if method.name not in comparison.experiment.design.methods:
+        if leaks_under(method, comparison.candidate.recipe):
+            return Lane(method, title, split_name, f"Not here: {INNER_SPLITS}.")
+        return Lane(method, title, split_name, "Not among the methods that were chosen.")
+    (plan,) = comparison.plans_of(method)
+    estimate = evaluation.estimate_by(method) if evaluation.has_run(method) else None
+    return Lane(method, title, split_name, _sentence(method, plan, problem), plan, estimate)
+
+
+def lanes_of(evaluation: Evaluation) -> list[Lane]:
+    """Always all three. It also serves for a comparison that has not run."""
+    return [_lane(evaluation, METHODS[name]) for name in TRIO]
+
+
+def pictured_rows(problem: Problem, lanes: Sequence[Lane]) -> np.ndarray:
+    """A few positions, in time order or else by fold, which draws k-fold as a staircase.
+
+    They are spread evenly over the folds and the holdout's two sides, so that the picture has the true shares.
+    """
+    holdout, folds, _ = (lane.plan for lane in lanes)
+    order = np.zeros(len(problem)) if problem.time is None else problem.time
+    is_tested = np.zeros(len(problem))
+    if problem.time is None and folds:
+        order = np.full(len(problem), PICTURED_SPLITS)
+        for index in range(min(folds.count, PICTURED_SPLITS)):
+            order[folds.split(index).test] = index
+    if holdout:
+        is_tested[holdout.split(0).test] = 1
+    count = min(PICTURED_ROWS, len(problem))
+    middles = (np.arange(count) + 0.5) * len(problem) / count
+    # The two sides take turns at coming first, or the smaller one would always fall between two middles.
+    chosen = np.lexsort((problem.units, is_tested != order % 2, order))[middles.astype(int)]
+    return chosen[np.lexsort((problem.units[chosen], order[chosen]))]
+
+
+def _copies(side: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return np.searchsorted(side, rows, "right") - np.searchsorted(side, rows, "left")
+
+
+def split_cells(plan: Plan, rows: np.ndarray) -> list[str]:
+    """For each of the first splits, a letter for the part that each of these rows plays in it."""
+    pictures = []
+    for index in range(min(plan.count, PICTURED_SPLITS)):
+        train, test = plan.split(index)
+        drawn = _copies(train, rows)
+        letters = np.select([_copies(test, rows) > 0, drawn > 1, drawn == 1], [TESTED, DRAWN_TWICE, TRAINED], UNUSED)
+        pictures.append("".join(letters))
+    return pictures
+
+
+def split_captions(lane: Lane, metric: Metric) -> list[str]:
+    """As "Fold 4 of 10: 79.5%", for each pictured split. One that has not run has only its name."""
+    count = lane.plan.count if lane.plan else 0
+    names = [f"{lane.split_name} {index + 1:,} of {count:,}" for index in range(min(count, PICTURED_SPLITS))]
+    if lane.estimate is None:
+        return names
+    return [f"{name}: {metric.format(score)}" for name, score in zip(names, lane.estimate.scores)]

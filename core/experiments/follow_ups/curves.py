@@ -1,0 +1,155 @@
+"""Follow-ups that refit one model: along a hyperparameter, on fewer rows, and on resamples."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ...data.problem import Problem
+from ...inference.curves import TRAINING_SHARES, Curve, Decomposition, curve_of, decompose
+from ...inference.scorer import Scorer
+from ...learning.hyperparameters import Value
+from ...notices import InputError
+from ...resampling.bootstrap import bootstrap
+from ...resampling.folds import kfold
+from ...resampling.plan import Plan, Split
+from ...running.fits import Cache, Cost, Request, cost_of, run_all
+from ...running.runner import Runner
+from ...search.strategies import grid_axes
+from ..compare.comparison import ModelComparison
+from ..differences import Facts
+from ..experiment import Candidate, NoDesign, metric_for
+from ..result import ExperimentResult, require_some_fit
+from ..tune.search import Search
+
+_POINTS = 12
+_FOLDS = 5
+_ROUNDS = 40
+
+
+@dataclass(frozen=True)
+class AlongDesign:
+    """The hyperparameter that moves."""
+
+    name: str
+
+    def facts(self) -> Facts:
+        """Only its name."""
+        return {"the hyperparameter": self.name}
+
+
+@dataclass(frozen=True, eq=False)
+class ValidationCurve(ExperimentResult[AlongDesign]):
+    """Training and held-out score along one hyperparameter, with the others at a search's winning values."""
+
+    kind = "validation curve"
+    activity = "Drawing the validation curve"
+
+    curve: Curve | None = None
+
+    @classmethod
+    def ask(cls, search: Search, name: str) -> Self:
+        """On the search's own splits and metric."""
+        return cls(search.experiment.follow_up(search, [search.candidate(search.ranked[0])], AlongDesign(name)))
+
+    def _requests(self) -> dict[Value, Request]:
+        """By value. Values that the model refuses are skipped."""
+        experiment = self.experiment
+        search = experiment.origin
+        assert isinstance(search, Search)
+        along = tuple(dimension for dimension in search.space if dimension.name == experiment.design.name)
+        requests = {}
+        for value in along[0].choices or grid_axes(along, _POINTS)[0]:
+            recipe = search.recipe_for({**search.ranked[0].params, experiment.design.name: value})
+            with suppress(InputError):
+                recipe.check(experiment.rows)
+                metric_for(experiment.rows, [recipe], experiment.metric)
+                requests[value] = Request(recipe, search.plan, (experiment.metric,))
+        return requests
+
+    def cost(self) -> Cost:
+        """Of all its points."""
+        return cost_of(self.experiment.rows, list(self._requests().values()))
+
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """Only one."""
+        rows = self.experiment.rows
+        requests = self._requests()
+        runs = run_all(rows, list(requests.values()), runner, cache)
+        require_some_fit(runs)
+        yield replace(self, curve=curve_of(Scorer(rows, self.experiment.metric_or_own(None)), list(requests), runs))
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether the curve is there."""
+        return self.curve is not None
+
+
+def _shrunk(problem: Problem, plan: Plan, share: float, seed: int) -> Plan:
+    """The same test rows, trained on a share of the units: random ones or, in time order, the latest."""
+    if problem.time is None:
+        turns = np.random.default_rng(seed).permutation(problem.unit_count)[problem.units]
+    else:
+        turns = -problem.time
+
+    def split(index: int) -> Split:
+        train, test = plan.split(index)
+        available = np.unique(turns[train])
+        count = min(max(round(share * len(available)), 2), len(available))
+        return Split(train[turns[train] <= available[count - 1]], test)
+
+    return replace(plan, key=f"{plan.key}×{share}", split=split, train_share=plan.train_share * share)
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorAnalysis(ExperimentResult[NoDesign]):
+    """One model's learning curve, and its error split into bias and variance."""
+
+    kind = "error analysis"
+    activity = "Refitting"
+
+    curve: Curve | None = None
+    decomposition: Decomposition | None = None  # never for rows in time order, which cannot be resampled
+
+    @classmethod
+    def ask(cls, comparison: ModelComparison, candidate: Candidate, metric: str) -> Self:
+        """On the rows of the comparison that the model took part in."""
+        comparison.experiment.metric_or_own(metric).require_direction("show whether more rows would help")
+        return cls(replace(comparison.experiment.follow_up(comparison, [candidate], NoDesign()), metric=metric))
+
+    def _shrinking(self) -> list[Request]:
+        experiment = self.experiment
+        folds = kfold(experiment.rows, min(_FOLDS, experiment.rows.unit_count), experiment.seed)
+        plans = [_shrunk(experiment.rows, folds, share, experiment.seed) for share in TRAINING_SHARES]
+        return [Request(experiment.recipes[0], plan, (experiment.metric,)) for plan in plans]
+
+    def _resampling(self) -> list[Request]:
+        experiment = self.experiment
+        if experiment.rows.time is not None:
+            return []
+        return [Request(experiment.recipes[0], bootstrap(experiment.rows, _ROUNDS, experiment.seed))]
+
+    def cost(self) -> Cost:
+        """Of both parts."""
+        return cost_of(self.experiment.rows, self._shrinking() + self._resampling())
+
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """The curve, and then the decomposition."""
+        rows = self.experiment.rows
+        requests = self._shrinking()
+        runs = run_all(rows, requests, runner, cache)
+        require_some_fit(runs)
+        sizes = [round(np.mean([len(split.train) for split in request.plan])) for request in requests]
+        analysis = replace(self, curve=curve_of(Scorer(rows, self.experiment.metric_or_own(None)), sizes, runs))
+        yield analysis
+        if resampling := self._resampling():
+            runs = run_all(rows, resampling, runner, cache)
+            require_some_fit(runs)
+            yield replace(analysis, decomposition=decompose(rows, runs[0]))
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether the curve is there."""
+        return self.curve is not None

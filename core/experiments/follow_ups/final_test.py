@@ -1,0 +1,167 @@
+"""One look at the test set: models refitted on all the other rows, and scored on it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ...data.dataset import Dataset
+from ...inference import splitting
+from ...inference.caveats import caveats_about
+from ...inference.estimate import Estimate
+from ...inference.fixed import estimates_of, gaps_between, on_rows
+from ...inference.paired import holm
+from ...inference.scorer import Scorer, View
+from ...inference.soundness import why_doubt_remains, withheld
+from ...inference.thresholds import Cuts, Rule
+from ...predictions.metrics import LABELS
+from ...predictions.run import Run
+from ...resampling.plan import Plan, fixed
+from ...running.fits import Cache, Cost, Request, cost_of, run_all
+from ...running.runner import Runner
+from ..compare.leaderboard import Leaderboard
+from ..decisions import decisions_for
+from ..experiment import Candidate, NoDesign
+from ..result import ExperimentResult, require_some_fit
+from ..score.scoring import gap_cells
+
+
+@dataclass(frozen=True, eq=False)
+class FinalTest(ExperimentResult[NoDesign]):
+    """Holds a run for each candidate, or none: a look is never partial."""
+
+    kind = "final test"
+    activity = "Scoring the test set"
+
+    runs: tuple[Run, ...] = ()
+    guarded: bool = True  # a look from an older workspace file keeps the textbook interval that it showed
+    thresholds: dict[int, float] = field(default_factory=dict)  # that it is read at, by the candidates' positions
+
+    @classmethod
+    def ask(cls, origin: ExperimentResult[Any], candidates: Sequence[Candidate]) -> Self:
+        """On the test set that `origin` sealed."""
+        return cls(origin.experiment.follow_up(origin, candidates, NoDesign()))
+
+    @property
+    def plan(self) -> Plan:
+        """The one split in which sealed rows are used, and only to be predicted."""
+        assert self.experiment.sealed is not None
+        return fixed("test-set", "the sealed test set", [self.experiment.sealed.split], len(self.experiment.problem))
+
+    def _requests(self) -> list[Request]:
+        return [Request(recipe, self.plan) for recipe in self.experiment.recipes]
+
+    def cost(self) -> Cost:
+        """One fit for each candidate."""
+        return cost_of(self.experiment.problem, self._requests())
+
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """Only one."""
+        runs = run_all(self.experiment.problem, self._requests(), runner)
+        for run in runs:
+            require_some_fit([run])
+        yield replace(self, runs=tuple(runs))
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether the look was taken."""
+        return bool(self.runs)
+
+    def concerns(self, dataset: Dataset) -> bool:
+        """Whether it was a look at the same target on the same rows. Other features or another seed do not undo one."""
+        own, other = self.experiment.dataset.posed, dataset.posed
+        return own.spec.target == other.spec.target and np.array_equal(own.y, other.y)
+
+    def covers(self, wanted: "FinalTest") -> bool:
+        """Whether it holds all that `wanted` would find, so that no further look is needed."""
+        recipes = self.experiment.recipes
+        return self._shares_test_set(wanted) and all(recipe in recipes for recipe in wanted.experiment.recipes)
+
+    def _shares_test_set(self, result: ExperimentResult[Any]) -> bool:
+        own, other = self.experiment, result.experiment
+        return own.dataset.is_same_as(other.dataset) and own.rows.fingerprint == other.rows.fingerprint
+
+    def at_thresholds(self, board: Leaderboard | None, rules: Mapping[str, Rule]) -> Self:
+        """The same look, with each model cut at the threshold that was chosen for it on the board's folds."""
+        # With another test set, those folds would hold rows of this one.
+        if board is None or not self._shares_test_set(board.comparison):
+            return self
+        compared = board.comparison.experiment.recipes
+        chosen = [(compared[each.card.position], each.threshold) for each in decisions_for(board.by_rule, rules)]
+        thresholds = {
+            position: threshold
+            for position, own in enumerate(self.experiment.recipes)
+            for recipe, threshold in chosen
+            if recipe == own
+        }
+        runs = list(self.runs)
+        for position, threshold in thresholds.items():
+            runs[position] = Cuts(self.scorer(View()), runs[position]).at(threshold)
+        return replace(self, runs=tuple(runs), thresholds=thresholds)
+
+    def names(self, view: View) -> list[str]:
+        """Each candidate's name and, where the metric depends on it, its chosen threshold."""
+        names = [candidate.name for candidate in self.experiment.candidates]
+        if self.scorer(view).metric.needs == LABELS:
+            for position, threshold in self.thresholds.items():
+                names[position] += f", cut at {threshold:g}"
+        return names
+
+    def notes(self, view: View) -> list[str]:
+        """What to bear in mind of its scores, in Markdown."""
+        notes = list(dict.fromkeys(each.caveat for each in self.estimates(view) if each.caveat))
+        if self.thresholds and self.scorer(view).metric.needs == LABELS:
+            notes.append(
+                "The cuts are those of the Threshold tab, chosen on the other rows. One that is moved to suit these "
+                "scores makes them optimistic."
+            )
+        return notes
+
+    def narrowed_to(self, wanted: "FinalTest") -> Self:
+        """The same look, with only the candidates of `wanted`, which it covers."""
+        runs = tuple(self.runs[self.experiment.recipes.index(recipe)] for recipe in wanted.experiment.recipes)
+        return replace(self, experiment=wanted.experiment, runs=runs)
+
+    def scorer(self, view: View) -> Scorer:
+        """For all rows, since the runs count positions among them."""
+        return Scorer(self.experiment.problem, self.experiment.metric_or_own(view.metric), View(level=view.level))
+
+    def estimates(self, view: View = View()) -> list[Estimate]:  # noqa: B008 (it is frozen)
+        """One for each candidate, on any metric, with no further look."""
+        meaning = "the score on new rows of this one refitted model"
+        doubt = why_doubt_remains(self.experiment.problem)
+        estimates = [withheld(self._estimate(self.scorer(view), run), doubt) for run in self.runs]
+        return [replace(each, method="test-set", label="Test set", fits=1, meaning=meaning) for each in estimates]
+
+    def _estimate(self, scorer: Scorer, run: Run) -> Estimate:
+        """As `score` would give it for the tested rows."""
+        if not self.guarded or scorer.problem.time is not None:
+            return splitting.holdout(scorer, run)
+        scorer, (run,) = on_rows(scorer, [run], run.rows)
+        (estimate,) = estimates_of(scorer, [run])
+        caveats = caveats_about(scorer, run) if estimate.interval else []
+        return replace(estimate, caveat=" ".join(f"Only a rough guide, since {caveat.brief}." for caveat in caveats))
+
+    def figures(self, level: float) -> dict[str, Estimate]:
+        """Of every candidate."""
+        return {f"model {number}": estimate for number, estimate in enumerate(self.estimates(View(level=level)), 1)}
+
+    def pair_table(self, view: View = View()) -> pd.DataFrame:  # noqa: B008 (it is frozen)
+        """Every two candidates, tested on the view's metric as `score` would test them."""
+        scorer = self.scorer(view)
+        names = self.names(view)
+        gaps = gaps_between(scorer, self.runs)
+        adjusted = holm([np.nan_to_num(gap.p, nan=1) for gap in gaps.values()])
+        return pd.DataFrame(
+            {"Model": names[first], "Against": names[second]} | gap_cells(gap, p, scorer.metric, view.level)
+            for ((first, second), gap), p in zip(gaps.items(), adjusted)
+        )
+
+
+def repeated_looks_warning(looks: int) -> str:
+    """Empty until there has been more than one."""
+    if looks < 2:
+        return ""
+    return f"The test set has been opened {looks} times. If a look guided a choice, its score is now optimistic."

@@ -1,0 +1,1 @@
+"""`score` judges predictions that were made elsewhere. It is the Predictions page."""

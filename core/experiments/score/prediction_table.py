@@ -1,0 +1,178 @@
+"""Read a table's columns of predictions, and settle what their names and values leave no doubt about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isfinite
+from numbers import Real
+from typing import Self
+
+import pandas as pd
+
+from ...data.columns.arrays import FEWEST_ROWS
+from ...data.columns.questions import codes_matter
+from ...data.dataset import Dataset, Source
+from ...data.problem import Problem, build_problem
+from ...data.spec import Spec
+from ...data.table import Reading
+from ...notices import InputError, counted, listed, look_up, quoted
+from ...predictions.columns import Column, against_the_rest, read_column, require_usable
+from ...predictions.direction import speaks_for_the_other, with_positive
+from ...predictions.forms import AMOUNTS, CHANCES, CLASSES, SCORES, Form, filled_cells, form_of, has_percent_sign
+from ...predictions.metrics import Metric
+from ...predictions.units import require_one_unit
+
+MOST_COLUMNS = 50
+_ONE_SCALE = 3  # scores whose ranges differ by more than this factor cannot share a threshold
+
+Thresholds = float | Mapping[str, float] | None  # one for all columns, or one for each by its name
+
+
+def _require_columns(spec: Spec) -> None:
+    names = spec.features or ()
+    if not 1 <= len(names) <= MOST_COLUMNS:
+        raise InputError(f"Choose from 1 to {MOST_COLUMNS} columns of predictions.")
+    if spec.target in names:
+        raise InputError(
+            f"{quoted(spec.target)} is the truth, so it cannot also be a prediction. Choose another column."
+        )
+
+
+def _require_no_codes(amounts: pd.Series, reading: Reading) -> None:
+    """A code for "no prediction" would make up most of the error."""
+    conversion = reading.conversions.get(str(amounts.name))
+    codes = conversion.doubts.get("missing-code", ()) if conversion else ()
+    if codes and codes_matter(amounts, codes):
+        raise InputError(
+            f"{quoted(amounts.name)} holds {listed(codes)}, far from its other values. If that is a code, read it as "
+            "missing; if it is a real prediction, read the column as numeric."
+        )
+
+
+def _predicted_rows(source: Source, spec: Spec) -> Problem:
+    """The rows with the truth and any prediction. The columns of predictions take the place of features."""
+    frame = source.table.frame
+    problem = build_problem(frame, spec, source.table.reading)
+    predicted = pd.Index([], dtype=int)
+    for name in problem.features:
+        rows = filled_cells(problem, frame, name).index
+        if len(rows) < FEWEST_ROWS:
+            raise InputError(
+                f"Only {counted(len(rows), 'row has', 'rows have')} the truth and a value in {quoted(name)}; at least "
+                f"{FEWEST_ROWS} are needed. Fill the gaps, or choose another column."
+            )
+        predicted = predicted.union(rows)
+    return problem if len(predicted) == len(problem) else problem.subset(predicted.sort_values().to_numpy())
+
+
+@dataclass(frozen=True, eq=False)
+class PredictionTable:
+    """The truth and the columns of predictions, before any metric or threshold is applied."""
+
+    source: Source
+    problem: Problem  # with the positive class as it was named, or as it would be for any target
+    cells: dict[str, pd.Series]  # by name, without their gaps
+    forms: dict[str, Form]
+    percent: Mapping[str, bool]  # what the user has said of single columns
+
+    @classmethod
+    def of(cls, source: Source, spec: Spec, percent: Mapping[str, bool]) -> Self:
+        """Read the columns that `spec` names as its features."""
+        _require_columns(spec)
+        problem = _predicted_rows(source, spec)
+        table = source.table
+        for name in percent:
+            look_up(dict.fromkeys(problem.features), name, "column of predictions")
+        cells = {name: filled_cells(problem, table.frame, name) for name in problem.features}
+        forms = {name: form_of(problem, each, table.reading, percent.get(name)) for name, each in cells.items()}
+        for name, each in cells.items():
+            if forms[name].kind == AMOUNTS:
+                require_one_unit(spec.target, problem.y[each.index], each, table.reading)
+                _require_no_codes(each, table.reading)
+        return cls(source, problem, cells, forms, percent)
+
+    @cached_property
+    def graded(self) -> dict[str, pd.Series]:
+        """The values of the columns that hold probabilities or scores."""
+        return {name: form.values(self.cells[name]) for name, form in self.forms.items() if form.is_graded}
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        """With the positive class settled. Raises `UnknownDirection` if only the user can settle it."""
+        return Dataset(self.source, with_positive(self.problem, self.graded))
+
+    @cached_property
+    def judged(self) -> Problem:
+        """The problem that the metrics see, in which the classes that no column tells apart are one."""
+        problem = self.dataset.problem
+        return against_the_rest(problem) if self.graded and len(problem.classes) > 2 else problem
+
+    def has_percent_sign(self, name: str) -> bool:
+        """Whether a column's own cells say that they are percentages."""
+        return has_percent_sign(self.source.table.reading, name)
+
+    def could_be_percent(self, name: str) -> bool:
+        """Whether a column's cells leave it open if they are percentages or a ranking score."""
+        if name not in self.graded or self.forms[name].bands or self.has_percent_sign(name):
+            return False
+        numbers = pd.to_numeric(self.cells[name])
+        return bool(numbers.between(0, 100).all() and numbers.max() > 1)
+
+    def only_ranks(self, name: str) -> bool:
+        """Whether a column's values, as they are written, have no usual threshold."""
+        return self.forms[name].kind == SCORES or self.could_be_percent(name)
+
+    def _require_one_scale(self) -> None:
+        kinds = {self.forms[name].kind for name in self.graded}
+        spans = [float(values.max() - values.min()) for values in self.graded.values()]
+        if len(kinds) > 1 or (kinds == {SCORES} and max(spans) > _ONE_SCALE * min(spans)):
+            raise InputError(
+                f"One threshold cannot cut {listed(self.graded)}, which are on different scales. Give each its own, "
+                "as in `threshold={'points': 3, 'risk': 0.2}` or `--threshold points=3 --threshold risk=0.2`."
+            )
+
+    def _on_its_scale(self, name: str, threshold: float) -> float:
+        form = self.forms[name]
+        if form.in_percent and not self.has_percent_sign(name):
+            lowest = pd.to_numeric(self.cells[name]).min()
+            if not 0 <= threshold <= 100 or 0 < threshold < min(lowest, 1):
+                raise InputError(
+                    f"{quoted(name)} holds percentages from {lowest:g} up, which {threshold:g} does not cut. Give its "
+                    "threshold in percent too; 20% is 20."
+                )
+            return threshold / 100
+        if form.in_percent and 1 < threshold <= 100:  # a cell of 20% is 0.2 to some, and 20 to others
+            return threshold / 100
+        if form.kind == CHANCES and not 0 <= threshold <= 1:
+            raise InputError(
+                f"{quoted(name)} holds probabilities, so its threshold cannot be {threshold:g}. Give one from 0 to 1; "
+                "20% is 0.2."
+            )
+        return float(threshold)
+
+    def thresholds(self, given: Thresholds) -> dict[str, float]:
+        """The threshold of each column that was given one and can be cut, on the scale of its values."""
+        if given is None:
+            return {}
+        by_name = given if isinstance(given, Mapping) else dict.fromkeys(self.forms, given)
+        for name, threshold in by_name.items():
+            look_up(self.forms, name, "column of predictions")
+            if not (isinstance(threshold, Real) and isfinite(threshold)):
+                raise InputError(f"The threshold must be a number, not {quoted(threshold)}.")
+        if not isinstance(given, Mapping):
+            self._require_one_scale()
+        return {name: self._on_its_scale(name, by_name[name]) for name in self.graded if name in by_name}
+
+    def column(self, name: str, metric: Metric, threshold: float | None) -> Column:
+        """One column's predictions. Refuses a column that cannot be scored on this metric."""
+        form = self.forms[name]
+        problem = self.dataset.problem
+        require_usable(self.judged, self.graded.get(name, self.cells[name]), form, metric, threshold)
+        if form.is_graded:
+            is_turned = speaks_for_the_other(problem, self.graded[name], are_chances=form.kind == CHANCES)
+            return read_column(self.judged, self.graded[name], form, threshold, is_turned)
+        values = form.values(self.cells[name])
+        if form.kind == CLASSES and self.judged is not problem:
+            values = values.where(values == problem.spec.positive, self.judged.classes[0])
+            form = replace(form, strays=())
+        return read_column(self.judged, values, form, None, is_turned=False)

@@ -1,0 +1,1 @@
+"""`tune` searches one model's hyperparameters. It is the Search page."""

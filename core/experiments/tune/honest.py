@@ -1,0 +1,134 @@
+"""What a search's winner is worth on new rows, once the luck of being picked is taken away."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ...inference import splitting
+from ...inference.bbc_cv import bbc_cv, gain_over_rival
+from ...inference.estimate import Estimate
+from ...inference.scorecard import Scorecard
+from ...inference.scorer import Scorer, View
+from ...inference.soundness import why_doubt_remains, why_fits_fall_short, withheld
+from ...predictions.run import Run
+from ...search.strategies import STRATEGIES
+
+if TYPE_CHECKING:
+    from .search import Search, Trial
+
+_MEANING = "the score on new rows of the model that this search picks"
+
+
+def _with_caveat(estimate: Estimate, search: "Search", sees_all_rows: bool) -> Estimate:
+    """`sees_all_rows` if the candidates were proposed with the help of the rows that score them."""
+    if search.rows.time is not None:
+        return replace(estimate, caveat=splitting.IN_TIME, warning="time order")
+    if search.experiment.design.informed:
+        why = "the ranges follow an earlier search of these rows"
+    elif sees_all_rows:
+        why = "this strategy chose its candidates with all the search rows"
+    else:
+        return estimate
+    return replace(estimate, caveat=f"Still somewhat optimistic: {why}.", warning="optimistic")
+
+
+def _by_resampling(search: "Search", scorer: Scorer) -> Estimate:
+    runs = [trial.run for trial in search.scored if trial.run]
+    estimate = replace(
+        bbc_cv(scorer, runs[0], search.resampled),
+        method="bbc-cv",
+        label="BBC-CV",
+        fits=len(runs) * search.plan.count,
+        meaning=_MEANING,
+        reason="The winner is picked again on each resample of the rows, and scored on the rows left out.",
+    )
+    return _with_caveat(estimate, search, sees_all_rows=STRATEGIES[search.settings.strategy].adaptive)
+
+
+def _by_nesting(search: "Search", scorer: Scorer, outer: Run) -> Estimate:
+    estimate = replace(
+        splitting.over_folds(scorer, search.outer_plan, outer),
+        method="search-in-each-split",
+        label="Search inside each split",
+        meaning=_MEANING,
+        fits=outer.fits * (len(search.scored) * search.plan.count + 1),
+        plans=(search.outer_plan,),
+        reason="The whole search was repeated on each outer training set, and its winner scored on the rest.",
+    )
+    return _with_caveat(estimate, search, sees_all_rows=False)
+
+
+def gain_of(search: "Search", level: float) -> Estimate:
+    """Tuned minus default. Undefined if the default settings could not be scored."""
+    assert search.ranked[0].run is not None
+    gain = gain_over_rival(replace(search.scorer, view=View(level=level)), search.ranked[0].run, search.resampled)
+    return _with_caveat(gain, search, sees_all_rows=STRATEGIES[search.settings.strategy].adaptive)
+
+
+def honest_estimates(search: "Search", level: float) -> list[Estimate]:
+    """The nested estimate if there is one, and then BBC-CV's."""
+    scorer = replace(search.scorer, view=View(level=level))
+    doubt = why_doubt_remains(search.rows)
+    resampled = withheld(_by_resampling(search, scorer), doubt)
+    if search.outer is None or not search.outer.sizes.any() or why_fits_fall_short(search.rows, [search.outer]):
+        return [resampled]
+    return [withheld(_by_nesting(search, scorer, search.outer), doubt), resampled]
+
+
+def _trial_numbered(search: "Search", number: int) -> "Trial":
+    return next(trial for trial in search.scored if trial.number == number)
+
+
+def has_own_estimate(search: "Search", number: int) -> bool:
+    """Whether this trial is quoted at its own score: it is not the winner, and does worse than the winner is worth."""
+    trial = _trial_numbered(search, number)
+    lead = search.scorer.metric.sign * (search.honest_estimates()[0].score - trial.score)
+    return trial is not search.best and lead > 0
+
+
+def _on_its_folds(search: "Search", run: Run, scorer: Scorer) -> Estimate:
+    if search.plan.count == 1:
+        return splitting.holdout(scorer, run)
+    return splitting.corrected_t(scorer, search.plan, run)  # whose centre is the score that the search shows
+
+
+def estimate_for(search: "Search", number: int, level: float) -> Estimate:
+    """The number to report for one trial, such as the simplest good one.
+
+    Any trial's score holds some of the luck of being picked, so none is quoted above the winner's honest estimate.
+    """
+    trial = _trial_numbered(search, number)
+    honest = search.honest_estimates(level)[0]
+    if trial is search.best:
+        return honest
+    if not has_own_estimate(search, number):
+        own = search.scorer.metric.format(trial.score)
+        caveat = f"Its own {own} holds the luck of being picked, so the winner's corrected estimate stands for it."
+        return replace(honest, caveat=f"{caveat} {honest.caveat}".strip())
+    assert trial.run is not None
+    is_holdout = search.plan.count == 1
+    estimate = replace(
+        _on_its_folds(search, trial.run, replace(search.scorer, view=View(level=level))),
+        method="holdout" if is_holdout else "kfold",
+        label="Holdout" if is_holdout else "K-fold",
+        fits=search.plan.count,
+        meaning="the score on new rows of a model with these settings, which are not the winner's",
+        plans=(search.plan,),
+        reason="These settings' own score in the search.",
+    )
+    return _with_caveat(estimate, search, sees_all_rows=STRATEGIES[search.settings.strategy].adaptive)
+
+
+def scorecard_for(search: "Search", number: int, level: float) -> Scorecard:
+    """Every metric for one trial, worked out as `estimate_for` is."""
+    winners = search.scorecard(level)
+    trial = _trial_numbered(search, number)
+    if trial is search.best:
+        return winners
+    name = search.candidate(trial).name
+    caveat = estimate_for(search, number, level).caveat
+    if not has_own_estimate(search, number):
+        return replace(winners, name=name, caveat=caveat)
+    assert trial.run is not None
+    estimate = partial(_on_its_folds, search, trial.run)
+    return Scorecard(name, winners.scorer, trial.run, winners.metrics, estimate, caveat=caveat)

@@ -1,0 +1,228 @@
+"""What a finished search says, beyond who won."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+from sklearn.ensemble import ExtraTreesRegressor
+
+from ...inference.curves import Curve
+from ...inference.splitting import known
+from ...learning.hyperparameters import Dimension
+from ...learning.recipe import show
+from ...notices import Notice, counted, quoted
+from ...search.space import Space, entry_for, position_of
+from ..evaluate.summary import span
+from ..model_notices import model_notices
+from ..result import fit_notices, leak_notices, weight_notices
+from .search import Search, Trial
+
+_EDGE = 0.05
+_NEXT_TO_NOTHING = 0.25  # standard errors
+
+
+def label_of(search: Search, name: str) -> str:
+    """A hyperparameter's name for people, or scikit-learn's if the catalogue has none."""
+    entry = search.recipe.model.tunable(search.rows.task).get(name)
+    return entry.label if entry else name
+
+
+def describe_params(trial: Trial) -> str:
+    """As "C=0.1, l1_ratio=0.5"."""
+    return ", ".join(f"{name}={show(value)}" for name, value in trial.params.items())
+
+
+def positions(search: Search, trials: list[Trial]) -> np.ndarray:
+    """Trials × dimensions, each from 0 to 1 on its own scale."""
+    return np.array(
+        [[position_of(dimension, trial.params[dimension.name]) for dimension in search.space] for trial in trials]
+    )
+
+
+def best_so_far(search: Search) -> np.ndarray:
+    """The best score after each trial, in the order that they ran. Failed trials are passed over."""
+    sign = search.scorer.metric.sign
+    return sign * np.fmax.accumulate([sign * trial.score for trial in search.trials])
+
+
+def importances(search: Search) -> dict[str, float]:
+    """Each hyperparameter's share of the variation in the trials' ranks, by a forest fitted to them."""
+    ranks = rankdata([trial.score for trial in search.scored])
+    if len(ranks) < 8 or len(search.space) < 2 or np.ptp(ranks) == 0:
+        return {}
+    forest = ExtraTreesRegressor(40, min_samples_leaf=2, random_state=0).fit(positions(search, search.scored), ranks)
+    return {dimension.name: float(share) for dimension, share in zip(search.space, forest.feature_importances_)}
+
+
+def standard_error(search: Search, trial: Trial) -> float:
+    """Of a trial's mean over folds, taken as independent. With a single split, from its per-row losses."""
+    assert trial.run is not None
+    scores = known(trial.run.scores(search.rows, search.scorer.metric))
+    return float(scores.std(ddof=1) / len(scores) ** 0.5) if len(scores) > 1 else search.scorer.row_error(trial.run)
+
+
+def _flexibility(search: Search, dimension: Dimension) -> int:
+    """+1 if the model bends more as this hyperparameter grows, -1 if less, 0 if that is not known."""
+    entry = search.recipe.model.tunable(search.rows.task).get(dimension.name)
+    in_order = all(isinstance(value, int | float) for value in dimension.choices)
+    return entry.flexibility if entry and in_order else 0
+
+
+def simplest(search: Search) -> Trial | None:
+    """The least flexible candidate within one standard error of the best (Occam's razor), if that is not the best."""
+    if (best := search.best) is None:
+        return None
+    error = standard_error(search, best)
+    bend = np.zeros(len(search.scored))
+    ranked = search.ranked[: len(search.scored)]
+    for dimension in search.space:
+        if direction := _flexibility(search, dimension):
+            bend += direction * rankdata([trial.params[dimension.name] for trial in ranked])
+    close = [trial is best or abs(trial.score - best.score) <= error for trial in ranked]
+    choice = ranked[int(np.argmin(np.where(close, bend, np.inf)))]
+    return None if choice is best else choice
+
+
+def fit_labels(search: Search, name: str, curve: Curve) -> list[str]:
+    """Clearly worse than the curve's best: overfitting on its more flexible side, underfitting on the other."""
+    sign = search.scorer.metric.sign
+    best = curve.best
+    direction = next(_flexibility(search, dimension) for dimension in search.space if dimension.name == name)
+    bend = direction * np.array(curve.values, dtype=float) if direction else sign * curve.training
+    behind = sign * (curve.held_out[best] - curve.held_out) > np.nan_to_num(curve.errors[best]) * (1 + 1e-9)
+    labels = np.where(bend > bend[best], "overfitting", "underfitting")
+    return np.where(behind, labels, "").tolist()
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A range whose best value lies at one end, and the wider range to try instead."""
+
+    notice: Notice
+    wider: Dimension
+
+
+def _wider(search: Search, dimension: Dimension, best: Trial) -> tuple[str, Dimension] | None:
+    """The end at which all the best trials lie, if they do, and the range with that end moved out."""
+    entry = entry_for(search.recipe, search.rows.task, dimension)
+    tried = np.array([position_of(dimension, trial.params[dimension.name]) for trial in search.scored])
+    tied = tried[[trial.score == best.score for trial in search.scored]]
+    if dimension.is_log:
+        factor = (dimension.high / dimension.low) ** 0.5
+        lower, higher = dimension.low / factor, dimension.high * factor
+    else:
+        width = dimension.high - dimension.low
+        lower, higher = dimension.low - width, dimension.high + width
+    if tied.min() >= min(1 - _EDGE, tried.max()) > 0.5:
+        return "upper", replace(dimension, high=min(higher, entry.most))
+    if tied.max() <= max(_EDGE, tried.min()) < 0.5:
+        least = entry.least
+        if least == -np.inf and dimension.low >= 0:  # few parameters take negative values, and few counts take 0
+            least = min(dimension.low, 1) if dimension.is_whole else 0
+        return "lower", replace(dimension, low=max(lower, least))
+    return None
+
+
+def edges(search: Search) -> list[Edge]:
+    """Ranges whose best value lies at an end that could be moved."""
+    if search.best is None or len(search.scored) < 3:
+        return []
+    found = []
+    for dimension in search.space:
+        moved = None if dimension.scale == "choice" or dimension.quantiles else _wider(search, dimension, search.best)
+        if moved is None or moved[1] == dimension:
+            continue
+        end, wider = moved
+        low, high = (round(limit) if dimension.is_whole else float(f"{limit:.3g}") for limit in (wider.low, wider.high))
+        value = show(search.best.params[dimension.name])
+        message = f"The best {quoted(dimension.name)}, {value}, is at the {end} edge of its range."
+        found.append(Edge(Notice("best-on-edge", message), replace(dimension, low=low, high=high)))
+    return found
+
+
+def widened(search: Search, found: list[Edge]) -> Space:
+    """The search's space, with each of these edges moved out."""
+    wider = {edge.wider.name: edge.wider for edge in found}
+    return tuple(wider.get(dimension.name, dimension) for dimension in search.space)
+
+
+def widened_in_vain(search: Search, earlier: Sequence[Search]) -> bool:
+    """Whether it is an earlier search with its edges moved out, and gained next to nothing on that one."""
+    for other in earlier:
+        alike = other.comparable_with(search) and (other.recipe, other.settings) == (search.recipe, search.settings)
+        alike &= other.experiment.seed == search.experiment.seed
+        if alike and other.best and search.best and search.space == widened(other, edges(other)) != other.space:
+            gain = search.scorer.metric.sign * (search.best.score - other.best.score)
+            return gain < _NEXT_TO_NOTHING * standard_error(search, search.best)
+    return False
+
+
+def gain_sentence(search: Search, level: float) -> str:
+    """Whether tuning beat the default settings, in Markdown."""
+    gain = search.gain(level)
+    metric = search.scorer.metric
+    if gain.interval is None:
+        return "The default settings could not be scored, so there is nothing to set tuning against."
+    low, high = gain.interval.low, gain.interval.high
+    figure = f"{metric.format(gain.score, signed=True)} ({level:.0%} interval {span(low, high, metric)})"
+    if min(metric.sign * low, metric.sign * high) > 0:
+        verdict = "Tuning beat the defaults"
+    elif max(metric.sign * low, metric.sign * high) < 0:
+        verdict = "Tuning did worse than the defaults"
+    else:
+        verdict = "Tuning did not clearly beat the defaults"
+    return f"**{verdict}:** {figure} in {search.scorer.title}."
+
+
+def gain_notice(search: Search) -> Notice | None:
+    """Says so when the default settings do as well as tuning."""
+    best = search.best
+    default = search.default
+    metric = search.scorer.metric
+    if best is None or default is None or default.error:
+        return None
+    scored = f"the default settings score {metric.format(default.score)}"
+    if metric.sign * (best.score - default.score) <= 0:
+        return Notice("tuning-did-not-help", f"Tuning did not help: {scored}, and no trial beat that.")
+    if metric.sign * (search.honest_estimates()[0].score - default.score) <= 0:
+        message = (
+            f"Tuning did not help: {scored}, and the winner's lead is gone once the luck of being picked is removed."
+        )
+        return Notice("tuning-did-not-help", message)
+    return None
+
+
+def search_notices(search: Search) -> list[Notice]:
+    """All but the edges and the gain, which pages show with their own controls."""
+    notices = []
+    if failures := Counter(trial.error for trial in search.trials if trial.error):
+        ((commonest, _),) = failures.most_common(1)
+        why = f": {quoted(commonest)}" if len(failures) == 1 else f", for reasons such as {quoted(commonest)}"
+        notices.append(Notice("trial-failed", f"{counted(failures.total(), 'trial')} failed and rank last{why}"))
+    if len(search.trials) < search.size:
+        notices.append(
+            Notice("stopped-early", f"The search stopped after {len(search.trials):,} of {search.size:,} trials.")
+        )
+    notices += leak_notices(search.recipe, search.rows) + weight_notices([search.recipe], search.rows)
+    notices += model_notices([search.recipe], search.rows, search.space)
+    return [*notices, *search.plan.notices, *fit_notices([trial.run for trial in search.scored if trial.run])]
+
+
+def trial_table(search: Search) -> pd.DataFrame:
+    """Best first."""
+    return pd.DataFrame(
+        {
+            "rank": rank,
+            "trial": trial.number,
+            search.scorer.metric.label: trial.score,
+            **{
+                dimension.name: str(trial.params[dimension.name]) if dimension.choices else trial.params[dimension.name]
+                for dimension in search.space
+            },
+            "error": trial.error or "",
+        }
+        for rank, trial in enumerate(search.ranked, 1)
+    )

@@ -1,0 +1,366 @@
+"""Score a strategy's configurations on the same splits, with the test set kept out."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from math import prod
+from typing import Self
+
+import numpy as np
+
+from ... import limits
+from ...data.dataset import Dataset
+from ...data.problem import Problem
+from ...inference import splitting
+from ...inference.bbc_cv import Rounds, resample_search
+from ...inference.estimate import Estimate
+from ...inference.scorecard import Scorecard
+from ...inference.scorer import Scorer
+from ...learning.recipe import Recipe
+from ...notices import InputError, quoted
+from ...predictions.run import Block, Run
+from ...resampling.folds import kfold
+from ...resampling.holdouts import holdouts
+from ...resampling.plan import Plan, fixed
+from ...running.fits import Cache, Cost, Request, cost_of, run_all, run_requests
+from ...running.runner import Runner
+from ...search.settings import SCORINGS, SearchSettings
+from ...search.space import Space, check_space, describe_range
+from ...search.strategies import STRATEGIES, Configuration, grid_axes
+from ..differences import Facts, differences
+from ..examination import Examination, corners
+from ..experiment import Candidate, Experiment, metric_for
+from ..result import ExperimentResult, remedy_for
+from ..scorecards import of_search
+from ..sealing import TEST_SHARE, seal
+from .honest import gain_of, honest_estimates
+
+OUTER_FOLDS = 5
+_DEVELOPMENT_SHARE = 0.1 / (1 - TEST_SHARE)
+_SAMPLED_FOR_COST = 8
+
+
+@dataclass(frozen=True)
+class SearchDesign:
+    """Where and how to search."""
+
+    space: Space
+    settings: SearchSettings
+    informed: bool = False  # its ranges were set after seeing an earlier search of these rows
+    nested: bool = False  # the whole search is also repeated inside each outer split
+
+    def facts(self) -> Facts:
+        """Of the search itself, repeated or not."""
+        settings = self.settings
+        return {
+            "the ranges": "; ".join(map(describe_range, self.space)),
+            "the strategy": STRATEGIES[settings.strategy].label,
+            "the number of trials": str(settings.trials),
+            "the scoring": f"{settings.k}-fold" if settings.scoring == "kfold" else SCORINGS[settings.scoring],
+            "the time budget": f"{settings.seconds:g} s" if settings.seconds else "none",
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One configuration, and how it did."""
+
+    number: int  # in the order proposed, from 1; 0 for the default settings
+    params: Configuration
+    score: float  # NaN if it failed
+    error: str | None = None
+    run: Run | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Search(ExperimentResult[SearchDesign]):
+    """Holds the trials that have finished."""
+
+    kind = "search"
+    activity = "Searching"
+
+    default: Trial | None = None
+    trials: tuple[Trial, ...] = ()
+    boxes: tuple[Space, ...] = ()  # the parts of the space that later rounds were drawn from
+    outer: Run | None = None  # the predictions of the winners of the searches inside the outer splits
+
+    @classmethod
+    def ask(
+        cls,
+        dataset: Dataset,
+        recipe: Recipe,
+        design: SearchDesign,
+        seed: int = 0,
+        metric: str | None = None,
+        sealing: bool = True,
+    ) -> Self:
+        """`recipe` holds the parameters that stay fixed. Without `sealing`, the caller has a test set of its own."""
+        limits.require_seed(seed)
+        chosen = metric_for(dataset.problem, [recipe], metric)
+        chosen.require_direction("steer a search")
+        sealed = seal(dataset.problem, seed) if sealing else None
+        ask_of = partial(cls.ask, recipe=recipe, design=design, seed=seed, metric=metric, sealing=sealing)
+        return cls(Experiment(dataset, (Candidate(recipe),), design, seed, chosen.name, sealed), ask_of=ask_of)
+
+    def again_over(self, space: Space) -> Self:
+        """A new search that differs from this one only in its ranges."""
+        experiment = self.experiment
+        design = SearchDesign(space, self.settings, informed=True)
+        ask_of = partial(self.ask, recipe=self.recipe, design=design, seed=experiment.seed, metric=experiment.metric)
+        return type(self)(replace(experiment, design=design, origin=self), ask_of=ask_of)
+
+    def nested(self) -> Self:
+        """A new search that takes over these trials, and has only the outer splits left to run."""
+        design = replace(self.experiment.design, nested=True)
+        return type(self)(replace(self.experiment, design=design, origin=self))
+
+    @property
+    def _repeated(self) -> "Search | None":
+        """The search whose trials this one takes over, however far they had come."""
+        origin = self.experiment.origin
+        return origin if self.experiment.design.nested and isinstance(origin, Search) else None
+
+    @property
+    def recipe(self) -> Recipe:
+        """The model, with any parameters that stay fixed."""
+        return self.experiment.recipes[0]
+
+    @property
+    def space(self) -> Space:
+        """That is searched."""
+        return self.experiment.design.space
+
+    @property
+    def settings(self) -> SearchSettings:
+        """Strategy, budget and scoring."""
+        return self.experiment.design.settings
+
+    @property
+    def rows(self) -> Problem:
+        """Those outside the test set."""
+        return self.experiment.rows
+
+    @cached_property
+    def plan(self) -> Plan:
+        """The splits on which every trial is scored."""
+        if self.settings.scoring == "dev":
+            return holdouts(self.rows, _DEVELOPMENT_SHARE, 1, self.experiment.seed)
+        return kfold(self.rows, min(self.settings.k, self.rows.unit_count), self.experiment.seed)
+
+    @cached_property
+    def outer_plan(self) -> Plan:
+        """The splits inside which a nested search is repeated."""
+        return kfold(self.rows, min(OUTER_FOLDS, self.rows.unit_count), self.experiment.seed)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """On the metric that picks the winner. A search cannot be read on another."""
+        return Scorer(self.rows, self.experiment.metric_or_own(None))
+
+    @property
+    def size(self) -> int:
+        """The number of trials in the finished search."""
+        if self.settings.strategy == "grid":
+            return prod(map(len, grid_axes(self.space, self.settings.trials)))
+        return self.settings.trials
+
+    @cached_property
+    def ranked(self) -> list[Trial]:
+        """Best first, and failed trials last."""
+        return sorted(self.trials, key=lambda trial: np.inf if trial.error else -self.scorer.metric.sign * trial.score)
+
+    @property
+    def scored(self) -> list[Trial]:
+        """The trials that did not fail."""
+        return [trial for trial in self.trials if not trial.error]
+
+    @property
+    def best(self) -> Trial | None:
+        """The winner, once there is one."""
+        return self.ranked[0] if self.scored else None
+
+    @property
+    def has_numbers(self) -> bool:
+        """Whether a trial has a score. A repeat that was cut short adds nothing to the search that it repeats."""
+        return self.outer is not None if self._repeated else bool(self.scored)
+
+    def recipe_for(self, params: Configuration) -> Recipe:
+        """The model at one point of the space."""
+        return replace(self.recipe, params={**self.recipe.params, **params})
+
+    def candidate(self, trial: Trial) -> Candidate:
+        """A trial as a model for other experiments, which keeps this search's estimate and test set."""
+        return Candidate(self.recipe_for(trial.params), self, trial.number)
+
+    def differences(self, wanted: Self) -> list[str]:
+        """The metric is among them: it picked the winner, so another needs a new search."""
+        metrics = [{"the metric": search.scorer.metric.label} for search in (self, wanted)]
+        is_same_data = self.experiment.dataset.is_same_as(wanted.experiment.dataset)
+        return super().differences(wanted) + (differences(*metrics) if is_same_data else [])
+
+    def comparable_with(self, other: "Search") -> bool:
+        """Whether their scores can stand on one axis."""
+        same_data = self.experiment.dataset.is_same_as(other.experiment.dataset)
+        same_data &= self.experiment.problem.scope == other.experiment.problem.scope
+        return same_data and self.experiment.metric == other.experiment.metric
+
+    @cached_property
+    def resampled(self) -> Rounds:
+        """BBC-CV's rounds, with the default settings as the rival. Needs a scored trial."""
+        runs = [trial.run for trial in self.scored if trial.run]
+        return resample_search(self.scorer, runs, self.experiment.seed, self.default.run if self.default else None)
+
+    def gain(self, level: float = 0.95) -> Estimate:
+        """What tuning adds to the default settings' score, free of the luck of being picked."""
+        return gain_of(self, level)
+
+    @cached_property
+    def _honest(self) -> dict[float, list[Estimate]]:
+        return {}
+
+    def honest_estimates(self, level: float = 0.95) -> list[Estimate]:
+        """Free of selection bias; the most trustworthy comes first. Needs a scored trial."""
+        if level not in self._honest:
+            self._honest[level] = honest_estimates(self, level)
+        return self._honest[level]
+
+    @cached_property
+    def _scorecards(self) -> dict[float, Scorecard]:
+        return {}
+
+    def scorecard(self, level: float = 0.95) -> Scorecard:
+        """The winner's, free of selection bias. Needs a scored trial."""
+        return self._scorecards.setdefault(level, of_search(self, level))
+
+    def figures(self, level: float) -> dict[str, Estimate]:
+        """The honest estimates, and the winner's own score."""
+        honest = {estimate.method: estimate for estimate in self.honest_estimates(level)}
+        return honest | {"best": Estimate(self.ranked[0].score)}
+
+    def inner_searches(self) -> Iterator["Search"]:
+        """One for each outer training set. Where this search was cut short, they get only the trials that it got."""
+        trials = len(self.trials) if 0 < len(self.trials) < self.size else self.settings.trials
+        design = SearchDesign(self.space, replace(self.settings, seconds=None, trials=trials))
+        for train, _ in self.outer_plan:
+            dataset = Dataset.without_table(self.rows.subset(train))
+            yield Search.ask(dataset, self.recipe, design, self.experiment.seed, self.experiment.metric, sealing=False)
+
+    def _request(self, params: Configuration) -> Request:
+        recipe = self.recipe_for(params)
+        recipe.check(self.rows)
+        metric_for(self.rows, [recipe], self.experiment.metric)
+        return Request(recipe, self.plan)
+
+    def examination(self, runner: Runner, cache: Cache) -> Examination:
+        """With the settings that a search might well pick: the default ones may not memorise as its winner does."""
+        recipes = [self.recipe]
+        for params in corners(self.space):
+            with suppress(InputError):
+                recipes.append(self._request(params).recipe)
+        return replace(super().examination(runner, cache), recipes=recipes).with_best_model(self.scorer.metric)
+
+    @cached_property
+    def _cost_of_trials(self) -> Cost:
+        default = self._request({})
+        check_space(self.space, self.recipe, self.rows.task)
+        sample = [default]
+        for params in next(STRATEGIES["random"].propose(self.space, _SAMPLED_FOR_COST, 0)).candidates:
+            with suppress(InputError):
+                sample.append(self._request(params))
+        fits = cost_of(self.rows, [default] * (self.size + 1)).fits
+        return Cost(fits, fits * float(np.mean([request.fit_seconds(self.rows) for request in sample])))
+
+    def cost(self) -> Cost:
+        """Of what is left to run, guessed from a sample of configurations."""
+        own = Cost(0, 0.0) if self._repeated else self._cost_of_trials
+        if not self.experiment.design.nested:
+            return own
+        inner = next((self._repeated or self).inner_searches()).cost()
+        count = self.outer_plan.count
+        return Cost(own.fits + count * inner.fits, own.seconds + count * inner.seconds)
+
+    def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        """One for each trial and, if nested, one for all the outer splits."""
+        runner.expect(*self.cost())
+        search = self
+        if earlier := self._repeated:
+            search = replace(self, default=earlier.default, trials=earlier.trials, boxes=earlier.boxes)
+        else:
+            for search in self._try_all(runner, cache):
+                yield search
+        if self.experiment.design.nested:
+            yield replace(search, outer=search._outer_run(runner))
+
+    def _trial(self, number: int, params: Configuration, run: Run) -> Trial:
+        if run.errors:
+            return Trial(number, params, np.nan, run.errors[0])
+        metric = self.scorer.metric
+        score, _ = splitting.centre_of(self.scorer, run, run.scores(self.rows, metric))
+        if np.isnan(score):
+            return Trial(number, params, score, f"{metric.label} is undefined: {metric.undefined}.")
+        return Trial(number, params, score, None, run)
+
+    def _try(
+        self, numbered: Sequence[tuple[int, Configuration]], runner: Runner, cache: Cache | None
+    ) -> Iterator[Trial]:
+        accepted = []
+        requests = []
+        for number, params in numbered:
+            try:
+                requests.append(self._request(params))
+                accepted.append((number, params))
+            except InputError as error:
+                runner.spare(self.plan.count, 0)
+                yield Trial(number, params, np.nan, str(error).replace("`", ""))
+        # These were announced at the mean cost of a sample of trials. Now their own is known.
+        announced = len(numbered) * self._cost_of_trials.seconds / (self.size + 1)
+        runner.expect(0, sum(request.seconds(self.rows) for request in requests) - announced)
+        for position, run in run_requests(self.rows, requests, runner, cache):
+            yield self._trial(*accepted[position], run)
+
+    def _with(self, trial: Trial) -> Self:
+        if trial.number == 0:
+            return replace(self, default=trial)
+        return replace(self, trials=tuple(sorted((*self.trials, trial), key=lambda each: each.number)))
+
+    def _try_all(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
+        deadline = time.monotonic() + (self.settings.seconds or np.inf)
+        proposals = STRATEGIES[self.settings.strategy].propose(self.space, self.settings.trials, self.experiment.seed)
+        proposed = next(proposals)
+        search = self
+        while True:
+            done = len(search.trials)
+            numbered = list(enumerate(proposed.candidates, done + 1))
+            if search.default is None:
+                numbered.insert(0, (0, {}))
+            if proposed.box:
+                search = replace(search, boxes=(*search.boxes, proposed.box))
+            for trial in self._try(numbered, runner, cache):
+                search = search._with(trial)
+                yield search
+                if time.monotonic() > deadline and search.default and search.scored:
+                    return
+            try:
+                proposed = proposals.send([self.scorer.metric.sign * trial.score for trial in search.trials[done:]])
+            except StopIteration:
+                break
+        if not search.scored:
+            if self.recipe.is_own and search.default and search.default.error:
+                error = search.default.error
+                raise InputError(f"Every trial failed: {quoted(error)} {remedy_for([self.recipe], error)}")
+            raise InputError(
+                f"Every trial failed: {quoted(search.trials[0].error)} Change the ranges, the metric or the model."
+            )
+
+    def _outer_run(self, runner: Runner) -> Run:
+        """Search afresh on each outer training set, and predict rows that this inner search never saw."""
+        blocks: list[Block] = []
+        for index, inner in enumerate(self.inner_searches()):
+            finished = deque(inner._try_all(runner, None), maxlen=1).pop()
+            plan = fixed(f"outer({index})", "", [self.outer_plan.split(index)], len(self.rows))
+            winner = self.recipe_for(finished.ranked[0].params)
+            blocks += run_all(self.rows, [Request(winner, plan)], runner)[0].blocks
+        return Run(tuple(blocks))

@@ -1,0 +1,79 @@
+"""A search, read at one confidence level."""
+
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any
+
+from ...inference.estimate import plain_number
+from ...inference.scorecard import with_scorecard
+from ...learning.hyperparameters import as_value
+from ...notices import Notice
+from ..doubts import decisive_doubts
+from .insights import edges, gain_notice, search_notices
+from .search import Search
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return [*map(_for_json, value)]
+    return str(value) if isinstance(value, float) and not isfinite(value) else as_value(value)
+
+
+def _plain(params: dict[str, Any]) -> dict[str, Any]:
+    return {name: _for_json(value) for name, value in params.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """What `tune` returns."""
+
+    search: Search
+    level: float = 0.95
+
+    @property
+    def own_notices(self) -> list[Notice]:
+        """About the search."""
+        search = self.search
+        return [
+            *filter(None, [gain_notice(search)]),
+            *(edge.notice for edge in edges(search)),
+            *search_notices(search),
+        ]
+
+    @property
+    def notices(self) -> list[Notice]:
+        """Those about the data, and then its own."""
+        return [*self.search.experiment.dataset.notices, *self.own_notices]
+
+    def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
+        """Plain values, under the keys of docs/reference.md."""
+        search = self.search
+        task = search.rows.task
+        assert search.best is not None
+        gain = search.gain(self.level).figures()
+        defaults = {dimension.name: search.recipe.value_of(dimension.name, task) for dimension in search.space}
+        values = {
+            "metric": search.scorer.metric.name,
+            "task": task,
+            "model": search.recipe.model.name,
+            "positive": search.rows.spec.positive,
+            "strategy": search.settings.strategy,
+            "seed": int(search.experiment.seed),
+            "rows": len(search.experiment.problem),
+            "test_rows": len(search.experiment.problem) - len(search.rows),
+            "features": list(search.experiment.problem.features),
+            "trials": [
+                {"params": _plain(trial.params), "score": plain_number(trial.score), "error": trial.error}
+                for trial in search.trials
+            ],
+            "best": {"params": _plain(search.best.params), "score": plain_number(search.best.score)},
+            "default": {
+                "params": _plain(defaults),
+                "score": plain_number(search.default.score) if search.default else None,
+            },
+            "recommended": search.honest_estimates(self.level)[0].to_dict(),
+            "gain": {"difference": gain["score"], "low": gain["low"], "high": gain["high"]},
+            "doubts": decisive_doubts(search.rows, search.scorer.metric),
+            "notices": [notice.to_dict() for notice in self.notices],
+        }
+        return with_scorecard(values, search.scorecard(self.level)) if scorecard else values

@@ -1,0 +1,147 @@
+"""The model card of Mitchell et al. (2019), as Markdown. What only a person can know is asked for, never made up."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ...data.dataset import Dataset
+from ...experiments import scorecard_tables
+from ...experiments.doubts import other_answers
+from ...experiments.evaluate import summary
+from ...experiments.evaluate.assessment import Evaluation
+from ...inference import diagnostics
+from ...inference.estimate import Estimate
+from ...inference.scorer import Scorer
+from ...notices import Notice, counted, listed, quoted
+from ...predictions.metrics import PROBABILITIES
+from ...version import describe_versions, versions
+from ..subject import Subject
+from ..wording.methods_text import estimator_of, preprocessing, sealing_sentence
+
+UNFILLED = "Not filled in."
+FEW_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Question:
+    """A part of the card that only a person can fill in."""
+
+    label: str
+    prompt: str
+
+
+QUESTIONS = {
+    "owner": Question("Developer and contact", "Who made the model, when, under what licence, and whom to ask."),
+    "uses": Question("Intended uses and users", "What is it for, and who will use it?"),
+    "misuses": Question("Out-of-scope uses", "What should it not be used for?"),
+    "factors": Question("Relevant factors", "For which groups, instruments or settings might it perform differently?"),
+    "data": Question("Source of the data", "How, when and where were the rows collected, and why these?"),
+    "ethics": Question("Risks and mitigations", "Is the data sensitive? Who is harmed by a wrong prediction?"),
+    "advice": Question("Recommendations", "What should be tested or known before anyone relies on it?"),
+}
+
+
+def as_text(text: str) -> str:
+    """Prose that Markdown shows as it was typed."""
+    lines = (re.sub(r"[\\`*_\[\]<>&$~|#]", r"\\\g<0>", line.strip()) for line in text.strip().splitlines())
+    return "  \n".join(re.sub(r"^(\d*)((?<=\d)[.)]|(?<!\d)[-+=])", r"\1\\\2", line) for line in lines)
+
+
+def usual_factors(dataset: Dataset) -> list[str]:
+    """Columns of labels; a measure with few values, or the group, is seldom what a reader wants."""
+    kinds = dataset.table.kinds
+    names = diagnostics.sliceable(dataset.table.frame, dataset.problem)
+    return [name for name in names if kinds[name] == "categorical" and name != dataset.problem.spec.group][:3]
+
+
+def _answer(answers: Mapping[str, str], name: str) -> str:
+    answer = as_text(answers.get(name, "")) or f"*{UNFILLED}*"
+    return f"**{QUESTIONS[name].label}:** {answer}"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(str(__package__)), trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True,
+    undefined=StrictUndefined,
+)  # fmt: skip
+_TEMPLATES.filters.update(
+    quoted=quoted, listed=listed, counted=counted, text=as_text, cell=lambda value: quoted(value).replace("|", "\\|")
+)
+
+
+def _markdown_table(frame: pd.DataFrame) -> str:
+    """Any cell may hold a user's text."""
+    lines = [list(frame.columns), *frame.to_numpy(dtype="object").tolist()]
+    head, *body = ["| " + " | ".join(as_text(" ".join(str(cell).split())) for cell in line) + " |" for line in lines]
+    return "\n".join([head, "|" + "---|" * frame.shape[1], *body])
+
+
+_TEMPLATES.filters["table"] = _markdown_table
+_TEMPLATES.globals["tables"] = scorecard_tables
+
+
+def render_card(
+    template: str,
+    dataset: Dataset,
+    scorer: Scorer,
+    estimate: Estimate,
+    subgroups: Mapping[str, Sequence[diagnostics.Slice]],
+    notices: Sequence[Notice],
+    answers: Mapping[str, str],
+    **more: Any,
+) -> str:
+    """Fill in the nine sections. `more` is what only this template needs."""
+    distinct = {notice.message: notice for notice in notices}
+    shared = {
+        "table": dataset.table,
+        "problem": dataset.problem,
+        "spec": dataset.problem.spec,
+        "scorer": scorer,
+        "metric": scorer.metric,
+        "estimate": estimate,
+        "level": f"{scorer.view.level:.0%}",
+        "answer": partial(_answer, answers),
+        "headline": summary.headline(estimate, scorer, scorer.view.level),
+        "no_skill": summary.against_no_skill(estimate, scorer),
+        "versions": describe_versions(versions()),
+        "subgroups": subgroups,
+        "few_rows": FEW_ROWS,
+        "notices": sorted(distinct.values(), key=lambda notice: not notice.serious),
+    }
+    return _TEMPLATES.get_template(template).render(shared | more)
+
+
+def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[str]) -> str:
+    """`answers` are to QUESTIONS; `factors` are the columns to score subgroups by."""
+    dataset = subject.dataset
+    problem = dataset.problem
+    recipe = subject.candidate.recipe
+    evaluation = subject.reading if isinstance(subject.reading, Evaluation) else None
+    return render_card(
+        "card.md.jinja",
+        dataset,
+        subject.scorer,
+        subject.estimate,
+        {name: diagnostics.slices(subject.scorer, subject.run, dataset.table.frame[name]) for name in factors},
+        [*dataset.notices, *subject.notices],
+        answers,
+        subject=subject,
+        other_answers=other_answers(subject.scorer),
+        scorecard=subject.scorecard,
+        decisions=[subject.decision] if subject.decision else [],
+        recipe=recipe,
+        search=subject.candidate.search,
+        versions=subject.result.computed_with or describe_versions(versions()),
+        estimator=estimator_of(recipe, problem.task),
+        preprocessing=preprocessing(problem, recipe),
+        counts=list(zip(problem.classes, np.bincount(problem.y).tolist())) if problem.classes else [],
+        probabilities=recipe.gives(problem.task) == PROBABILITIES,
+        sealing=sealing_sentence(subject),
+        second=evaluation and evaluation.external and evaluation.comparison.experiment.design.second,
+        external=evaluation and summary.on_second_table(evaluation),
+    )

@@ -1,0 +1,1 @@
+"""The model refitted on all rows, and its predictions for new ones."""

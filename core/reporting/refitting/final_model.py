@@ -1,0 +1,190 @@
+"""The model refitted on all rows, as a plain scikit-learn Pipeline."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from ...data.columns.arrays import as_numbers
+from ...data.columns.kinds.cells import MISSING
+from ...data.dataset import Dataset
+from ...data.problem import Problem
+from ...data.table import Conversion, as_label
+from ...experiments.decisions import Cut
+from ...learning.own import OwnRecipe
+from ...learning.preprocessing import feature_frame, for_labels, for_many_labels, for_numbers, for_ranks, target_encoded
+from ...learning.recipe import Recipe, shared_for
+from ...notices import InputError, first_line, quoted
+from ...running.own_unit import Inputs, as_its_author_runs_it
+from ...running.runner import Failed, Runner, Task
+from ..scripts.source_code import literal
+
+FILE_NAME = "model.skops"
+
+Spellings = dict[str | float, str | float]  # a cell, and what it stands for
+
+
+@dataclass(frozen=True, eq=False)
+class FinalModel:
+    """A fitted pipeline, and its file."""
+
+    dataset: Dataset
+    recipe: Recipe
+    pipeline: Any
+    file: bytes  # empty for an own estimator: its code is the server's, and not for visitors to take away
+    trusted: list[str]  # the types that skops asks its user to vouch for
+
+    @property
+    def problem(self) -> Problem:
+        """The rows that it was fitted on."""
+        return self.dataset.problem
+
+    def usage(self) -> str:
+        """The code that loads its file."""
+        return (
+            f"import skops.io\n\ntrusted = {literal(self.trusted)}\n"
+            f"model = skops.io.load({FILE_NAME!r}, trusted=trusted)\n"
+            "model.predict(new_rows)  # a DataFrame with the features' columns"
+        )
+
+    def predictions(self, features: pd.DataFrame) -> pd.DataFrame:
+        """The predicted value and any classes' probabilities. `features` are typed as the table is."""
+        if not isinstance(self.recipe, OwnRecipe) or self.recipe.preprocess:
+            features = features.assign(**{name: as_numbers(features[name]) for name in self.problem.numeric_names})
+            features = features.astype(dict.fromkeys(self.problem.levels, object))
+        try:
+            columns = {f"predicted {self.problem.spec.target}": np.ravel(self.pipeline.predict(features))}
+            if hasattr(self.pipeline, "predict_proba") and hasattr(self.pipeline, "classes_"):
+                chances = self.pipeline.predict_proba(features).T
+                columns |= {f"probability of {label}": each for label, each in zip(self.pipeline.classes_, chances)}
+        except Exception as error:
+            raise InputError(f"The model failed on these rows: {quoted(first_line(error))} Correct them.") from None
+        return pd.DataFrame(columns)
+
+
+def _original_classes(problem: Problem, whole_numbers: bool) -> list[int | str]:
+    return [int(label) if whole_numbers else label for label in problem.classes]
+
+
+def _original_target(problem: Problem, whole_numbers: bool) -> np.ndarray:
+    return np.array(_original_classes(problem, whole_numbers))[problem.y] if problem.classes else problem.y
+
+
+def _label_spellings(levels: tuple[str, ...], how: Conversion) -> Spellings:
+    """`pd.read_csv` keeps markers, and turns 1 into 1.0 in a column with a gap."""
+    spellings: Spellings = {f"{level}.0": level for level in levels if level.lstrip("-").isdecimal()}
+    spellings.update(dict.fromkeys(how.markers, np.nan).items())
+    spellings.update(how.renamed.items())
+    return {cell: value for cell, value in spellings.items() if cell and cell not in levels}
+
+
+def _number_spellings(has_gaps: bool, how: Conversion) -> Spellings:
+    """`pd.read_csv` does not know that `?` or -200 is a gap."""
+    if not has_gaps:
+        return {}
+    markers = sorted({*MISSING, *how.markers, *map(as_label, how.missing_values)})
+    after_a_space = [f" {marker}" for marker in markers]
+    return dict.fromkeys([*markers, *after_a_space, *how.missing_values], np.nan)
+
+
+def _after(calls: list[methodcaller], transformer: Any) -> Pipeline:
+    return make_pipeline(*map(FunctionTransformer, calls), transformer)
+
+
+def _reading_pipeline(dataset: Dataset, recipe: Recipe, whole_numbers: bool) -> Pipeline:
+    """The recipe's pipeline, taking the columns as `pd.read_csv` makes them. It tidies them by pandas's own methods."""
+    problem = dataset.problem
+    conversions = dataset.table.reading.conversions
+    estimator = recipe.for_fit(problem, _original_classes(problem, whole_numbers)).estimator(problem.task)
+    pipeline = recipe.pipeline(problem).set_params(model=estimator)
+    as_objects = methodcaller("astype", "object")
+
+    has_gaps = np.isnan(problem.numeric).any(axis=0)
+    numbers = {name: _number_spellings(gaps, conversions[name]) for name, gaps in zip(problem.numeric_names, has_gaps)}
+    if has_gaps.any():
+        calls = [as_objects, methodcaller("replace", numbers), methodcaller("astype", "float")]
+        pipeline.set_params(prepare__numbers=_after(calls, for_numbers(problem.spec)))
+
+    labels = {name: _label_spellings(levels, conversions[name]) for name, levels in problem.levels.items()}
+    if labels:
+        as_text = methodcaller("astype", "str")  # TRUE and FALSE are read as booleans, and codes as numbers
+        stripped = methodcaller("map", methodcaller("strip"), "ignore")
+        calls = [as_text, stripped, as_objects, methodcaller("replace", labels)]
+        pipeline.set_params(prepare__labels=_after(calls, for_labels(problem.spec)))
+        if problem.orders:
+            pipeline.set_params(prepare__ranks=_after(calls, for_ranks(problem)))
+        if target_encoded(problem):
+            pipeline.set_params(prepare__means=_after(calls, for_many_labels(problem, np.arange(len(problem)))))
+    return pipeline
+
+
+def _cutting(estimator: Any, cut: Cut | None, problem: Problem, target: Any) -> Any:
+    """Unfitted, with the threshold in its `predict`."""
+    if cut is None:
+        return estimator
+    positive = np.asarray(target)[problem.y == problem.positive][:1].tolist()[0]
+    response = "predict_proba" if cut.on_probabilities else "decision_function"
+    return FixedThresholdClassifier(estimator, threshold=cut.threshold, pos_label=positive, response_method=response)
+
+
+def _fit(
+    problem: Problem, unfitted: Pipeline, whole_numbers: bool, cut: Cut | None
+) -> tuple[Pipeline, bytes, list[str]] | Failed:
+    import skops.io  # slow to import: it lists all of scikit-learn
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            features = feature_frame(problem)
+            target = _original_target(problem, whole_numbers)
+            pipeline = _cutting(unfitted, cut, problem, target).fit(features, target)
+            pipeline.predict(features.head(1))
+    except ValueError as error:
+        return Failed(quoted(str(error).partition("\n")[0]))
+    file = skops.io.dumps(pipeline, compression=8)
+    return pipeline, file, skops.io.get_untrusted_types(data=file)
+
+
+def _fit_own(problem: Problem, recipe: OwnRecipe, cut: Cut | None) -> tuple[Any, bytes, list[str]] | Failed:
+    inputs = Inputs(problem, recipe)
+    rows = np.arange(len(problem))
+    estimator = _cutting(recipe.pipeline(problem), cut, problem, inputs.target(rows))
+    try:
+        with warnings.catch_warnings(action="ignore"), as_its_author_runs_it(recipe):
+            estimator.fit(inputs.features(rows), inputs.target(rows))
+    except Exception as error:
+        return Failed(quoted(first_line(error)))
+    return estimator, b"", []
+
+
+def _refitting(dataset: Dataset, recipe: Recipe, cut: Cut | None) -> Task:
+    """Classes that were whole numbers in the table are predicted as numbers; all others as text."""
+    problem = dataset.problem
+    if isinstance(recipe, OwnRecipe):
+        return Task(_fit_own, (recipe, cut), fits=1, seconds=recipe.seconds(problem), foreign=True)
+    was_numeric = dataset.table.kinds[problem.spec.target] == "numeric"
+    whole_numbers = was_numeric and all(label.lstrip("-").isdecimal() for label in problem.classes)
+    return Task(
+        _fit,
+        (_reading_pipeline(dataset, recipe, whole_numbers), whole_numbers, cut),
+        fits=1,
+        seconds=recipe.seconds(problem),
+    )
+
+
+def refit(dataset: Dataset, recipe: Recipe, runner: Runner, cut: Cut | None = None) -> Iterator[FinalModel]:
+    """On all usable rows, the test set too."""
+    problem = dataset.problem
+    recipe.check(problem)
+    task = _refitting(dataset, recipe, cut)
+    runner.expect(task.fits, task.seconds)
+    for _, result in runner.map(shared_for(problem, [recipe]), [task]):
+        if isinstance(result, Failed):
+            raise InputError(f"The model could not be fitted on all rows. {result.reason} Change its settings.")
+        yield FinalModel(dataset, recipe, *result)

@@ -1,0 +1,296 @@
+"""The methods paragraph, in plain text, written from what actually ran."""
+
+import numpy as np
+
+from ...data.columns.untouched import ROW_OF_X
+from ...data.dataset import Dataset
+from ...data.problem import Problem
+from ...data.spec import MOST_LEVELS
+from ...experiments.compare.leaderboard import Leaderboard
+from ...experiments.decisions import Decision
+from ...experiments.evaluate.assessment import Evaluation
+from ...experiments.experiment import Candidate
+from ...experiments.tune.search import Search
+from ...inference.estimate import Estimate
+from ...inference.intervals import CORRECTED_T, LOG_SCALE, WILSON_FORM
+from ...learning.own import OwnRecipe
+from ...learning.preprocessing import target_encoded
+from ...learning.recipe import Recipe, arguments_for, show
+from ...notices import counted, in_words
+from ...search.space import describe_range
+from ...search.strategies import STRATEGIES
+from ...version import versions
+from ..markup import in_prose
+from ..subject import Subject
+from .citations import Bibliography
+
+_ESTIMATED_BY = {
+    "nested-cv": "nested cross-validation",
+    "corrected-t": "repeated random splits",
+    "kfold": "cross-validation",
+    "forward-chaining": "forward chaining",
+    "bbc-cv": "bootstrap bias-corrected cross-validation",
+    "search-in-each-split": "repeating the whole search inside each outer split",
+}
+FORMS = {
+    WILSON_FORM: "The Wilson form is the Wilson score interval at the sample size that the standard error implies.",
+    LOG_SCALE: "The interval was formed on the logarithm of the loss, and transformed back.",
+}
+_GUARDED = "Foldwise widens this interval in situations where its simulations found the plain one too narrow."
+_SCALING = {"standard": "were standardised", "minmax": "were scaled to the range 0 to 1"}
+
+
+def mid_sentence(label: str) -> str:
+    """Acronyms and names keep their capitals."""
+    if label[1:2].isupper() or label.startswith(("Brier", "Bayes", "F1", "R²")):
+        return label
+    return label[0].lower() + label[1:]
+
+
+def _named(candidate: Candidate, name: str) -> str:
+    """Within a sentence. A name that a user gave keeps its spelling."""
+    return f"“{name}”" if candidate.title or candidate.recipe.is_own else mid_sentence(name)
+
+
+def estimator_of(recipe: Recipe, task: str) -> str:
+    """The scikit-learn class with its arguments, in words."""
+    if isinstance(recipe, OwnRecipe):
+        changes = ", ".join(f"{name}={show(value)}" for name, value in recipe.params.items())
+        return recipe.description.text + (f", with {changes}" if changes else "")
+    estimator, _ = recipe.model.estimators[task]
+    text = estimator.__name__
+    if arguments := arguments_for(estimator, recipe.settings(task)):
+        text += " with " + ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
+    if recipe.model.scales_target and task == "regression":
+        text += ", on a standardised target"
+    return text
+
+
+def _about_labels(problem: Problem) -> str:
+    one_hot = problem.spec.encode != "ordinal"
+    parts = [f"categorical features were {'one-hot' if one_hot else 'ordinally'} encoded"]
+    if (problem.codes == [len(levels) for levels in problem.levels.values()]).any():
+        parts.append("with “missing” as a level")
+    if problem.orders:
+        parts.append("ordered ones in their declared order and with gaps imputed")
+    if problem.spec.encode == "onehot" and any(len(levels) >= MOST_LEVELS for levels in problem.levels.values()):
+        parts.append("with rare levels pooled")
+    if target_encoded(problem):
+        parts.append(f"but those with over {MOST_LEVELS} levels were target encoded, with cross-fitting")
+    return ", ".join(parts)
+
+
+def preprocessing(problem: Problem, recipe: Recipe) -> str:
+    """In one sentence."""
+    if isinstance(recipe, OwnRecipe) and not recipe.preprocess:
+        return "The estimator was given the features as they were, and was fitted afresh on each split's training rows."
+    spec = problem.spec
+    parts = []
+    done = [_SCALING[spec.scale]] if spec.scale in _SCALING else []
+    if np.isnan(problem.numeric).any():
+        fill = "most frequent value" if spec.impute == "most_frequent" else spec.impute
+        done.insert(0, f"had missing values replaced by the {fill}")
+    if problem.numeric_names and done:
+        parts.append(f"numeric features {in_words(done)}")
+    if problem.levels:
+        parts.append(_about_labels(problem))
+    if not parts:
+        return "The features were used as they were."
+    return f"Using only the training rows of each split, {'; '.join(parts)}."
+
+
+def looks_sentence(looks: int) -> str:
+    """How many looks were taken at the test set, with a warning after the first."""
+    if looks == 0:
+        return "The test set was never opened."
+    if looks == 1:
+        return "The test set was opened once."
+    return f"The test set was opened {looks} times, so its score may be optimistic."
+
+
+def sealing_sentence(subject: Subject) -> str:
+    """What became of the test set, if the subject's experiment had one."""
+    if subject.result.experiment.sealed is None:
+        return "No rows were set aside as a test set."
+    return looks_sentence(subject.looks)
+
+
+def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
+    problem = dataset.problem
+    spec = problem.spec
+    kind = f"{len(problem.classes)} classes" if problem.classes else "a numeric target"
+    if spec.positive is not None:
+        kind += f", with “{spec.positive}” as positive{' against the rest' if len(problem.classes) > 2 else ''}"
+    features = "a matrix of features" if problem.features == (ROW_OF_X,) else counted(len(problem.features), "feature")
+    text = [f"We predicted “{spec.target}” ({kind}) from {features} in {len(problem):,} rows."]
+    if lost := len(dataset.table.frame) - len(problem):
+        roles = {"target": spec.target, "time": spec.time, "group": spec.group}
+        frame = dataset.table.frame
+        lacking = " or ".join(f"no {role}" for role, name in roles.items() if name and frame[name].hasnans)
+        text.append(f"We excluded {counted(lost, 'further row')} with {lacking or 'no target'}.")
+    text += [in_prose(doubt.outcome) for doubt in dataset.doubts]
+    together = []
+    if spec.group:
+        together.append(f"rows of the same “{spec.group}”")
+    if spec.keep_copies_together:
+        together.append("identical rows")
+    if together:
+        text.append(f"We kept {in_words(together)} on one side of every split ({problem.unit_count:,} groups).")
+    if spec.time:
+        text.append(f"Training rows always preceded test rows in “{spec.time}”.")
+    return [*text, preprocessing(problem, recipe)]
+
+
+def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:
+    strategy = STRATEGIES[search.settings.strategy]
+    candidates = counted(len(search.trials), "candidate")
+    if failed := len(search.trials) - len(search.scored):
+        candidates += f" ({failed:,} failed)"
+    text = [
+        f"After setting {len(search.experiment.problem) - len(search.rows):,} rows aside as a test set, we tuned it by "
+        f"{mid_sentence(strategy.label)} search{papers.cite(strategy.name)} over "
+        f"{in_words(map(describe_range, search.space))}, scoring {candidates} on the other "
+        f"{len(search.rows):,} rows ({search.plan.splitter})."
+    ]
+    if trial != search.ranked[0].number:
+        text.append("We report the simplest candidate within one standard error of the top-scoring one.")
+    return text
+
+
+def _method_of(estimate: Estimate, problem: Problem) -> str:
+    if problem.time is not None and estimate.method == "kfold":
+        return "forward-chaining"
+    return estimate.method
+
+
+def _scope(subject: Subject) -> str:
+    scope = in_prose(subject.scorer.problem.scope)
+    return f" {scope}" if scope else ""
+
+
+def _warnings(subject: Subject) -> list[str]:
+    """Whatever the pages warn of, a reader of the paragraph must hear too."""
+    notices = [*subject.dataset.plain_notices, *subject.notices]
+    return [f"Caution: {in_prose(notice.message)}" for notice in notices if notice.serious]
+
+
+def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
+    estimate = subject.estimate
+    metric = subject.scorer.metric
+    method = _method_of(estimate, subject.scorer.problem)
+    how = _ESTIMATED_BY.get(method, mid_sentence(estimate.label))
+    if method != "corrected-t":  # its paper is cited for the interval
+        how += papers.cite(method)
+    if method != "bbc-cv":  # its splits are the search's
+        how += f": {subject.splits.splitter}"
+    result = f"The estimate was {metric.format(estimate.score)}"
+    if interval := estimate.interval:
+        result += f", with a {subject.scorer.view.level:.0%} interval of {estimate.interval_text(metric)}"
+        result += f" by {interval.name}"
+        if interval.method == CORRECTED_T:
+            result += papers.cite("corrected-t")
+    return [
+        f"We estimated {mid_sentence(metric.label)}{_scope(subject)} by {how}.",
+        f"{result}; it estimates {estimate.meaning}.",
+        FORMS.get(interval.form, "") if interval else "",
+        _GUARDED if method in ("nested-cv", "corrected-t") else "",
+        estimate.caveat,
+    ]
+
+
+def result_sentence(subject: Subject) -> str:
+    """For an abstract or a results section."""
+    estimate = subject.estimate
+    metric = subject.scorer.metric
+    problem = subject.scorer.problem
+    basis = _ESTIMATED_BY.get(_method_of(estimate, problem), mid_sentence(estimate.label))
+    basis += f" on {len(problem):,} rows"
+    if problem.groups is not None:
+        basis += f" in {problem.unit_count:,} groups"
+    if estimate.interval:
+        basis = f"{subject.scorer.view.level:.0%} confidence interval {estimate.interval_text(metric)}; {basis}"
+    return (
+        f"For predicting “{problem.spec.target}” with {_named(subject.candidate, subject.name)}, the estimated "
+        f"{mid_sentence(subject.scorer.title_with('“{}”'.format))}{_scope(subject)} "
+        f"was {metric.format(estimate.score)} ({basis})."
+    )
+
+
+def _external(evaluation: Evaluation, papers: Bibliography) -> str:
+    estimate = evaluation.external
+    if not (estimate and estimate.defined and evaluation.external_scorer):
+        return ""
+    metric = evaluation.metric
+    text = (
+        f"We then fitted the model once on these rows, and validated it on {len(evaluation.external_scorer.problem):,} "
+        f"rows of a second table, where its {mid_sentence(metric.label)} was {metric.format(estimate.score)}"
+    )
+    if interval := estimate.interval:
+        text += f", with a {evaluation.view.level:.0%} interval of {estimate.interval_text(metric)}"
+        text += f" by {interval.name}{papers.cite(interval.method)}"
+    return f"{text}."
+
+
+def _optimism(evaluation: Evaluation, papers: Bibliography) -> str:
+    """Clinical journals ask for this figure by name."""
+    for estimate in evaluation.estimates:
+        if estimate.method == "bootstrap-optimism" and estimate.defined:
+            score = evaluation.metric.format(estimate.score)
+            return (
+                f"The bootstrap correction for optimism{papers.cite(estimate.method)}, with "
+                f"{estimate.plans[0].count:,} resamples, gave {score}. {estimate.caveat}"
+            ).strip()
+    return ""
+
+
+def _threshold(decision: Decision, papers: Bibliography) -> str:
+    return (
+        f"We chose a decision threshold of {decision.threshold:g} on the held-out predictions, and corrected its "
+        f"scores for that choice by bootstrap bias-corrected cross-validation{papers.cite('bbc-cv')}. "
+        "All other scores are at the usual threshold."
+    )
+
+
+def _other_models(board: Leaderboard, papers: Bibliography) -> str:
+    experiment = board.comparison.experiment
+    names = in_words(_named(candidate, candidate.name) for candidate in experiment.candidates)
+    return (
+        f"We compared {names} on identical splits of the {len(experiment.rows):,} rows outside the test set "
+        f"({board.comparison.plan.splitter}), by the corrected resampled t test{papers.cite('corrected-t')} with "
+        f"Holm's adjustment{papers.cite('holm')}."
+    )
+
+
+def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
+    """`papers` collects what it cites."""
+    candidate = subject.candidate
+    estimator = estimator_of(candidate.recipe, subject.dataset.problem.task)
+    maker = "" if candidate.recipe.is_own else "scikit-learn's "
+    sentences = _data(subject.dataset, candidate.recipe)
+    sentences.append(f"The model was {_named(candidate, subject.name)}: {maker}{estimator}.")
+    if candidate.search:
+        sentences += _search(candidate.search, candidate.trial, papers)
+    sentences += _estimate(subject, papers)
+    if isinstance(subject.reading, Evaluation):
+        sentences += [_optimism(subject.reading, papers), _external(subject.reading, papers)]
+    if isinstance(subject.reading, Leaderboard):
+        sentences.append(_other_models(subject.reading, papers))
+    if subject.decision:
+        sentences.append(_threshold(subject.decision, papers))
+    if subject.result.experiment.sealed:
+        sentences.append(looks_sentence(subject.looks))
+    sentences += _warnings(subject)
+    sentences.append(
+        f"We used Foldwise {versions()['Foldwise']} and scikit-learn {versions()['scikit-learn']}"
+        f"{papers.cite('pedregosa')}, with random seed {subject.seed}."
+    )
+    if subject.result.computed_with:
+        sentences.append(f"The fits were reopened from a workspace file, and made with {subject.result.computed_with}.")
+    return " ".join(filter(None, sentences))
+
+
+def methods_with_references(subject: Subject) -> str:
+    """The paragraph, and below it the papers that it cites."""
+    papers = Bibliography()
+    paragraph = methods_paragraph(subject, papers)
+    return f"{paragraph}\n\nReferences\n" + "\n".join(papers.references)
