@@ -46,7 +46,7 @@ def saving_line(rows: int, columns: int) -> str:
     """A line of the table: the dashboard's default comparison, saved and opened again."""
     desk = Desk()
     desk.act(Upload("table.csv", measurements(rows, columns).to_csv(index=False).encode()))
-    desk.start(questions.comparison(desk.workspace)).wait()
+    desk.start(questions.evaluation(desk.workspace)).wait()
     (compared,) = desk.workspace.history.results
     started = time.monotonic()
     file = b"".join(save_workspace(desk.workspace))

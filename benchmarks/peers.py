@@ -94,13 +94,13 @@ def _evaluated(frame: pd.DataFrame, model: str, methods: Sequence[str], **option
     options |= {"metric": "mse" if model == "ridge" else "accuracy", "features": list(frame.columns.drop("y"))}
 
     def work() -> Any:
-        evaluation = evaluate(frame, "y", model, methods=methods, **options)
-        evaluation.to_dict()  # estimates and intervals are computed when first read
-        return evaluation
+        assessment = evaluate(frame, "y", model, methods=methods, **options)
+        assessment.to_dict()  # estimates and intervals are computed when first read
+        return assessment
 
-    timing, evaluation = timed(work)
-    splits = [split for estimate in evaluation.estimates for split in estimate.plans[0]]
-    return timing, np.concatenate([estimate.scores for estimate in evaluation.estimates]), splits
+    timing, assessment = timed(work)
+    splits = [split for estimate in assessment.estimates for split in estimate.plans[0]]
+    return timing, np.concatenate([estimate.scores for estimate in assessment.estimates]), splits
 
 
 def _difference(ours: np.ndarray, theirs: np.ndarray) -> float:

@@ -17,7 +17,7 @@ from core.data.dataset import Dataset
 from core.data.problem import build_problem
 from core.data.reading.read import read_table
 from core.data.spec import Spec
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.experiment import Candidate
 from core.learning.models import models_for
 from core.learning.recipe import Recipe
@@ -31,9 +31,9 @@ _LOOK_SECONDS = 0.25
 _LAST_SECONDS = 1.0  # nothing under a second is shown
 
 
-def shown_over_true(comparison: Comparison) -> tuple[float, np.ndarray]:
+def shown_over_true(evaluation: Evaluation) -> tuple[float, np.ndarray]:
     """The run's seconds, and the ratio at each look after its first tenth."""
-    job = Job("", comparison.run)
+    job = Job("", evaluation.run)
     looks = []
     while not job.wait(_LOOK_SECONDS):
         looks.append((job.elapsed, job.seconds_left))
@@ -41,7 +41,7 @@ def shown_over_true(comparison: Comparison) -> tuple[float, np.ndarray]:
     return job.elapsed, np.array([max(shown, 1) / (job.elapsed - at) for at, shown in judged])
 
 
-def comparisons(folder: Path, files: list[str], models: list[str]) -> Iterator[tuple[str, Comparison]]:
+def comparisons(folder: Path, files: list[str], models: list[str]) -> Iterator[tuple[str, Evaluation]]:
     for entry in json.loads((folder / "manifest.json").read_text()):
         if files and entry["name"] not in files:
             continue
@@ -50,12 +50,12 @@ def comparisons(folder: Path, files: list[str], models: list[str]) -> Iterator[t
         problem = build_problem(frame, Spec(target))
         for model in models_for(problem.task):
             try:
-                comparison = Comparison.ask(Dataset.without_table(problem), Candidate(Recipe(model)))
-                comparison.cost()
+                evaluation = Evaluation.ask(Dataset.without_table(problem), Candidate(Recipe(model)))
+                evaluation.cost()
             except InputError:
                 continue
             if not models or model in models:
-                yield f"{entry['name']} | {model}", comparison
+                yield f"{entry['name']} | {model}", evaluation
 
 
 def main() -> int:
@@ -68,10 +68,10 @@ def main() -> int:
     misses = 0
     with warm_workers():
         wait_for_workers()
-        for name, comparison in comparisons(Path(os.environ["FOLDWISE_REAL_FILES"]), options.files, options.model):
-            if comparison.cost().waiting_seconds > options.longest:
+        for name, evaluation in comparisons(Path(os.environ["FOLDWISE_REAL_FILES"]), options.files, options.model):
+            if evaluation.cost().waiting_seconds > options.longest:
                 continue
-            seconds, ratios = shown_over_true(comparison)
+            seconds, ratios = shown_over_true(evaluation)
             if len(ratios):
                 within = np.mean(np.abs(np.log(ratios)) <= np.log(MOST_FACTOR))
                 print(

@@ -6,15 +6,17 @@ import streamlit as st
 
 from core import limits
 from core.charts.evaluation import distribution, fold_scores, interval_bars
+from core.experiments import headlines
 from core.experiments.evaluate import summary
-from core.experiments.evaluate.assessment import Evaluation
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.evaluate.assessment import Assessment, assess
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.tune.honest import estimate_for
+from core.experiments.tune.tuned import TunedCandidate
 from core.inference.estimate import Estimate
 from core.inference.methods import METHODS
 from core.inference.scorer import HOLDOUT_INTERVALS, KFOLD_INTERVALS
 from core.notices import counted
-from core.reporting.scripts.script import comparison_script
+from core.reporting.scripts.script import evaluation_script
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
@@ -34,17 +36,17 @@ def model_widgets(workspace: Workspace) -> None:
         st.selectbox,
         "Model",
         labels,
-        value=choosing.option_of(questions.compared_pick(workspace)),
+        value=choosing.option_of(questions.evaluated_pick(workspace)),
         change=lambda option: session.act(Choose((task, "model"), picks[option], "Model")),
         key="compare.model",
     )
-    candidate = questions.compared_model(workspace)
-    if candidate.search:
+    candidate = questions.evaluated_model(workspace)
+    if candidate.is_tuned:
         st.caption(candidate.in_markdown(candidate.describe()))
     else:
         choosing.about(candidate.recipe, workspace.choices)
     display.show_notices(questions.waiting_picks(workspace, (workspace.choices.of(task).model,)))
-    if not candidate.search:
+    if not candidate.is_tuned:
         choosing.parameters(candidate.recipe, task, "params")
 
 
@@ -63,7 +65,7 @@ def split_widgets(workspace: Workspace) -> None:
     setting(st.checkbox, "Shuffle", "shuffle", help="Off: the holdout and k-fold cut the rows in file order.")
 
 
-def sidebar(workspace: Workspace, asked: Comparison | None) -> None:
+def sidebar(workspace: Workspace, asked: Evaluation | None) -> None:
     """All that decides the next run, and how any run is read."""
     choices = workspace.choices
     with st.container():
@@ -91,100 +93,101 @@ def sidebar(workspace: Workspace, asked: Comparison | None) -> None:
             st.radio, "Holdout", HOLDOUT_INTERVALS, path=("holdout_interval",), value=choices.holdout_interval
         )
         session.choice(st.radio, "K-fold", KFOLD_INTERVALS, path=("kfold_interval",), value=choices.kfold_interval)
-    running.history_picker(workspace, workspace.shown(Comparison), describe)
+    running.history_picker(workspace, workspace.shown(Evaluation), describe)
 
 
-def describe(comparison: Comparison) -> str:
+def describe(evaluation: Evaluation) -> str:
     """For a list of comparisons."""
-    experiment = comparison.experiment
-    return f"{comparison.candidate.name}, seed {experiment.seed}, {experiment.dataset.source.name}"
+    experiment = evaluation.experiment
+    return f"{evaluation.candidate.name}, seed {experiment.seed}, {experiment.dataset.source.name}"
 
 
-def read(workspace: Workspace, comparison: Comparison) -> Evaluation:
+def read(workspace: Workspace, evaluation: Evaluation) -> Assessment:
     """On the chosen metric and intervals."""
-    return comparison.read(workspace.choices.view(comparison.experiment.problem.task))
+    return assess(evaluation, workspace.choices.view(evaluation.experiment.problem.task))
 
 
-def honest_estimate(evaluation: Evaluation) -> Estimate | None:
+def honest_estimate(assessment: Assessment) -> Estimate | None:
     """For a tuned model, its search's estimate, if that is on the metric in view."""
-    search = evaluation.comparison.candidate.search
-    if search is None or search.scorer.metric != evaluation.metric:
+    candidate = assessment.evaluation.candidate
+    if not isinstance(candidate, TunedCandidate) or candidate.search.scorer.metric != assessment.metric:
         return None
-    return estimate_for(search, evaluation.comparison.candidate.trial, evaluation.view.level)
+    return estimate_for(candidate.search, candidate.trial, assessment.view.level)
 
 
-def lead(evaluation: Evaluation, warnings: int = 0) -> None:
+def lead(assessment: Assessment, warnings: int = 0) -> None:
     """The number to report, which no shuffle changes."""
-    candidate = evaluation.comparison.candidate
+    candidate = assessment.evaluation.candidate
     name = candidate.in_markdown(candidate.describe())
-    level = evaluation.view.level
+    level = assessment.view.level
     below = f":orange[:material/warning: {counted(warnings, 'warning')} below.]" if warnings else ""
-    if search := candidate.search:
+    if isinstance(candidate, TunedCandidate):
+        search = candidate.search
         remark = f"{name}. This number allows for the tuning; those below do not, and tend to be optimistic."
-        if honest_estimate(evaluation) is None:
-            remark += f" For one in {evaluation.metric.label}, search by that metric."
+        if honest_estimate(assessment) is None:
+            remark += f" For one in {assessment.metric.label}, search by that metric."
         display.headline(estimate_for(search, candidate.trial, level), search.scorer, level, remark, below)
-    elif (best := evaluation.recommended) and best.defined:
+    elif (best := assessment.recommended) and best.defined:
         display.headline(
-            best, evaluation.scorer, level, f"{name}.", summary.against_no_skill(best, evaluation.scorer), below
+            best, assessment.scorer, level, f"{name}.", headlines.against_no_skill(best, assessment.scorer), below
         )
     else:
-        st.container(border=True).markdown(f"**No number to report.** {name}. {summary.why_no_number(evaluation)}")
-    if external := summary.on_second_table(evaluation):
+        st.container(border=True).markdown(f"**No number to report.** {name}. {summary.why_no_number(assessment)}")
+    if external := summary.on_second_table(assessment):
         st.markdown(external)
 
 
-def live(comparison: Comparison) -> None:
+def live(evaluation: Evaluation) -> None:
     """The methods that have finished so far."""
     workspace = session.desk().workspace
-    if (evaluation := read(workspace, comparison)).recommended or comparison.candidate.search:
-        lead(evaluation)
-    stage.draw(workspace, comparison, "Still running…")
+    if (assessment := read(workspace, evaluation)).recommended or evaluation.candidate.is_tuned:
+        lead(assessment)
+    stage.draw(workspace, evaluation, "Still running…")
 
 
-def split_scores(evaluation: Evaluation) -> None:
+def split_scores(assessment: Assessment) -> None:
     """The scores behind the estimates: by fold, and as a distribution."""
     kinds = (
         ("folds", "Score in each fold", fold_scores, "kfold"),
         ("distribution", "Scores over many splits", distribution, "bootstrap-oob"),
     )
     for column, (kind, title, draw, usual) in zip(st.columns(2), kinds):
-        if estimates := {estimate.method: estimate for estimate in summary.charted(evaluation, kind)}:
+        if estimates := {estimate.method: estimate for estimate in summary.charted(assessment, kind)}:
             with column:
                 labels = {name: estimate.label for name, estimate in estimates.items()}
                 estimate = estimates[look_at(f"**{title}**", labels, f"shown.{kind}", usual)]
-                display.chart(draw(estimate, evaluation.scorer), kind)
+                display.chart(draw(estimate, assessment.scorer), kind)
                 st.caption(f"Splitter: {estimate.plans[0].splitter}.")
-    if charted := summary.charted(evaluation, "folds") + summary.charted(evaluation, "distribution"):
-        display.small_table(summary.score_summary(charted, evaluation.metric))
+    if charted := summary.charted(assessment, "folds") + summary.charted(assessment, "distribution"):
+        display.small_table(summary.score_summary(charted, assessment.metric))
         st.caption("The spread of the splits' scores is not a confidence interval: the splits share their rows.")
 
 
-def all_methods(evaluation: Evaluation) -> None:
+def all_methods(assessment: Assessment) -> None:
     """Every variant under its family, and why they differ."""
-    display.chart(interval_bars(evaluation, honest_estimate(evaluation)), "intervals")
+    display.chart(interval_bars(assessment, honest_estimate(assessment)), "intervals")
     st.caption(
         "Point at a dot for the method's name in the papers, and its formula. A dotted interval is not to be trusted."
     )
-    display.bullets(summary.why_they_differ(evaluation))
+    display.bullets(summary.why_they_differ(assessment))
 
 
-def numbers(evaluation: Evaluation) -> None:
+def numbers(assessment: Assessment) -> None:
     """Under the papers' names."""
-    display.small_table(summary.estimate_table(evaluation).iloc[:, : summary.FIGURE_COLUMNS])
-    if conditions := summary.holdout_conditions(evaluation):
+    display.small_table(summary.estimate_table(assessment).iloc[:, : summary.FIGURE_COLUMNS])
+    if conditions := summary.holdout_conditions(assessment):
         marks = [f":green[✓] {text}" if holds else f":red[✗] {text} fails" for text, holds in conditions]
         needs = "The holdout's normal approximation (under **Intervals**) needs, for m test rows and a score p:"
         st.caption(f"{needs} {' · '.join(marks)}")
-    display.bullets(summary.meanings(evaluation))
+    display.bullets(summary.meanings(assessment))
 
 
-def code(evaluation: Evaluation) -> None:
+def code(assessment: Assessment) -> None:
     """A script that prints the same scores."""
-    show_code(evaluation.comparison.datasets, evaluation, lambda: comparison_script(evaluation), "compare.py")
+    show_code(assessment.evaluation.datasets, assessment, lambda: evaluation_script(assessment), "compare.py")
 
 
-def details(evaluation: Evaluation) -> None:
+def details(assessment: Assessment) -> None:
     """Each is one click away, and is drawn only then."""
     sections = {
         "All methods, and why they differ": all_methods,
@@ -195,10 +198,10 @@ def details(evaluation: Evaluation) -> None:
     for title, draw in sections.items():
         if (section := st.expander(title, key=f"compare.{draw.__name__}", on_change="rerun")).open:
             with section:
-                draw(evaluation)
+                draw(assessment)
 
 
-def invitation(asked: Comparison | None) -> None:
+def invitation(asked: Evaluation | None) -> None:
     """In the place of the number to report."""
     if asked:
         with st.container(border=True, gap=None, key="headline"):
@@ -215,23 +218,23 @@ def page() -> None:
         present_switch()
     session.require_dataset(workspace)
     with st.container():
-        asked = running.run_button(bar, "Run comparison", workspace, questions.comparison)
+        asked = running.run_button(bar, "Run comparison", workspace, questions.evaluation)
     with st.sidebar:
         sidebar(workspace, asked)
     with st.container(gap="xxsmall"):
-        shown = running.result_frame(workspace, Comparison, asked, live)
+        shown = running.result_frame(workspace, Evaluation, asked, live)
         if shown:
-            evaluation = read(workspace, shown)
-            notices = [*shown.notices_on(evaluation.metric), *shown.experiment.dataset.quiet_doubts]
-            lead(evaluation, sum(notice.serious for notice in notices))
-            doubts.beside(workspace, shown, evaluation.metric, questions.comparison)
-        elif Comparison.kind not in session.desk().jobs:
+            assessment = read(workspace, shown)
+            notices = [*assessment.notices_at_any_level, *shown.experiment.dataset.quiet_doubts]
+            lead(assessment, sum(notice.serious for notice in notices))
+            doubts.beside(workspace, shown, assessment.metric, questions.evaluation)
+        elif Evaluation.kind not in session.desk().jobs:
             invitation(asked)
     if shown:
         stage.play(shown)
         display.show_notices(notices)
-        details(evaluation)
-    elif Comparison.kind not in session.desk().jobs:
+        details(assessment)
+    elif Evaluation.kind not in session.desk().jobs:
         with st.container():
             stage.draw(workspace, asked, "Not run yet")
 

@@ -82,7 +82,7 @@ def page() -> None:
         icon=":material/arrow_forward:",
         disabled=dataset is None,
         on_click=session.run,
-        args=(questions.comparison, "compare"),
+        args=(questions.evaluation, "compare"),
     )
     reading.unread_widgets()
     file_line(table)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.charts import models as charts
-from core.experiments.compare.comparison import ModelComparison
+from core.experiments.compare.comparison import Comparison
 from core.experiments.compare.leaderboard import Leaderboard
 from core.notices import counted
 from core.workspace import questions
@@ -14,7 +14,7 @@ from pages.widgets import display
 from pages.widgets.inputs import bound
 
 
-def describe(comparison: ModelComparison) -> str:
+def describe(comparison: Comparison) -> str:
     """For the list of earlier ones."""
     experiment = comparison.experiment
     return f"{counted(len(experiment.candidates), 'model')}, {experiment.dataset.source.name}"
@@ -42,7 +42,7 @@ def sidebar(workspace: Workspace) -> None:
     choosing.class_weights(choices, task)
     choosing.level(choices)
     choosing.seed(choices)
-    running.history_picker(workspace, workspace.shown(ModelComparison), describe)
+    running.history_picker(workspace, workspace.shown(Comparison), describe)
 
 
 def show(workspace: Workspace, board: Leaderboard) -> None:
@@ -51,7 +51,7 @@ def show(workspace: Workspace, board: Leaderboard) -> None:
         st.markdown(board.verdict())
         for remark in board.tuning_remarks():
             st.caption(remark)
-    doubts.beside(workspace, board.comparison, board.scorer.metric, questions.model_comparison)
+    doubts.beside(workspace, board.comparison, board.scorer.metric, questions.comparison)
     left, right = st.columns([3, 2])
     with left:
         display.chart(charts.leaderboard(board), "leaderboard")
@@ -67,14 +67,14 @@ def page() -> None:
     bar = session.title_bar("Choose a model")
     session.require_dataset(workspace)
     with st.container():
-        asked = running.run_button(bar, "Compare models", workspace, questions.model_comparison)
+        asked = running.run_button(bar, "Compare models", workspace, questions.comparison)
     with st.sidebar:
         sidebar(workspace)
-    if shown := running.result_frame(workspace, ModelComparison, asked):
+    if shown := running.result_frame(workspace, Comparison, asked):
         leaderboard = questions.leaderboard(workspace, shown)
         show(workspace, leaderboard)
         display.open_tab(model_tabs.tabs_for(leaderboard), "models.tab", workspace, leaderboard)
-    elif asked and ModelComparison.kind not in session.desk().jobs:
+    elif asked and Comparison.kind not in session.desk().jobs:
         st.markdown(
             "**Compare models** scores these on identical splits, and says whether any lead is more than chance."
         )

@@ -9,6 +9,7 @@ import streamlit as st
 from core.charts import models as charts
 from core.data.samples import example_predictions
 from core.data.spec import TASKS
+from core.experiments.score.notices import notices_of
 from core.experiments.score.prediction_table import PredictionTable
 from core.experiments.score.scoring import Scoring
 from core.notices import InputError, quoted
@@ -161,7 +162,7 @@ def show(table: OpenTable, scoring: Scoring) -> None:
     st.container(border=True, key="verdict").markdown(verdict)
     doubts.questions(table, scoring.scorer.problem.doubts, scoring.scorer.metric)
     display.chart(charts.prediction_bars(scoring), "predictions")
-    display.show_notices(scoring.notices)
+    display.show_notices(notices_of(scoring))
     st.caption(scoring.method_note())
 
 

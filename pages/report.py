@@ -6,9 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from core.experiments.compare.comparison import ModelComparison
+from core.experiments import headlines
+from core.experiments.compare.comparison import Comparison
 from core.experiments.evaluate import summary
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.score.scoring import Scoring
 from core.experiments.tune.search import Search
 from core.inference.diagnostics import sliceable
@@ -37,9 +38,9 @@ from pages.widgets import display
 from pages.widgets.inputs import bound
 
 ASKS: dict[type, session.Ask] = {
-    Comparison: questions.comparison,
+    Evaluation: questions.evaluation,
     Search: questions.search,
-    ModelComparison: questions.model_comparison,
+    Comparison: questions.comparison,
 }
 
 
@@ -178,13 +179,13 @@ def show(workspace: Workspace, results: Results, subject: Subject, factors: list
         report = partial(report_html, results, subject, card, factors, workspace.table.report_rows)
         download("Report (HTML)", report, named("report.html"), primary=True)
         download("Model card", partial(model_card, subject, card, factors), named("model-card.md"))
-    remark = f"{subject.mention}. {summary.against_no_skill(subject.estimate, subject.scorer)}"
+    remark = f"{subject.mention}. {headlines.against_no_skill(subject.estimate, subject.scorer)}"
     display.headline(subject.estimate, subject.scorer, subject.scorer.view.level, remark)
     doubts.beside(workspace, subject.result, subject.scorer.metric, ASKS[type(subject.result)])
     if subject.decision:
         st.markdown(f"{subject.decision.sentence()} The score above is at the usual threshold; the card has both.")
     warn_of_old_card(workspace)
-    script_name = "search.py" if subject.candidate.search else "compare.py"
+    script_name = "search.py" if subject.candidate.is_tuned else "compare.py"
     tabs = {
         "Methods paragraph": lambda: methods_tab(result_sentence(subject), methods_with_references(subject)),
         "Model card": lambda: card_tab(subject, card, factors, model_card),
@@ -210,7 +211,7 @@ def introduction() -> None:
         icon=":material/play_arrow:",
         help="With the settings of the Compare page.",
         on_click=session.run,
-        args=(questions.comparison,),
+        args=(questions.evaluation,),
     )
 
 
@@ -247,8 +248,8 @@ def page() -> None:
     elif not is_running:
         for kind in ASKS:
             running.show_ending(workspace.history.latest(kind), None)
-        if evaluation := current.evaluation:
-            st.container(border=True).markdown(f"**No number to report.** {summary.why_no_number(evaluation)}")
+        if assessment := current.assessment:
+            st.container(border=True).markdown(f"**No number to report.** {summary.why_no_number(assessment)}")
         introduction()
 
 

@@ -6,10 +6,12 @@ import streamlit as st
 
 from core import limits
 from core.charts import search as charts
-from core.experiments.evaluate import summary
+from core.experiments import headlines
 from core.experiments.follow_ups.final_test import FinalTest
 from core.experiments.tune import insights
+from core.experiments.tune.honest import honest_estimates
 from core.experiments.tune.search import OUTER_FOLDS, Search
+from core.experiments.tune.tuned import TunedCandidate
 from core.inference.scorer import View
 from core.notices import InputError
 from core.search.settings import SCORINGS
@@ -114,7 +116,7 @@ def nesting_button(search: Search) -> None:
 def ask_final_test(seen: Workspace) -> FinalTest:
     """Of the winner on screen."""
     search = seen.on_screen(Search)
-    return FinalTest.ask(search, [search.candidate(search.ranked[0])])
+    return FinalTest.ask(search, [TunedCandidate.of(search)])
 
 
 def next_steps(workspace: Workspace, search: Search) -> None:
@@ -127,10 +129,10 @@ def next_steps(workspace: Workspace, search: Search) -> None:
     if look := final_test.look(workspace, ask_final_test(workspace)):
         view = View(workspace.choices.metric(search.rows.task), level)
         (tested,) = look.estimates(view)
-        score = summary.headline(tested, look.scorer(view), level)
-        st.success(f"**Test set:** {score}. {summary.provenance(tested)}", icon=":material/lock_open:")
-    for other in search.honest_estimates(level)[1:]:
-        st.caption(f"By {other.label}, which needs no refits: {summary.headline(other, search.scorer, level)}.")
+        score = headlines.headline(tested, look.scorer(view), level)
+        st.success(f"**Test set:** {score}. {headlines.provenance(tested)}", icon=":material/lock_open:")
+    for other in honest_estimates(search, level)[1:]:
+        st.caption(f"By {other.label}, which needs no refits: {headlines.headline(other, search.scorer, level)}.")
 
 
 def offer_wider(workspace: Workspace, search: Search) -> None:
@@ -169,7 +171,7 @@ def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
     """A search that has a winner."""
     level = workspace.choices.level
     remark = f"It allows for the luck of being picked.  \n{insights.gain_sentence(search, level)}"
-    display.headline(search.honest_estimates(level)[0], search.scorer, level, remark)
+    display.headline(honest_estimates(search, level)[0], search.scorer, level, remark)
     doubts.beside(workspace, search, search.scorer.metric, questions.search)
     cards, picture = st.columns([1, 2])
     with cards:

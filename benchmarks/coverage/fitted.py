@@ -4,9 +4,12 @@ from dataclasses import replace
 
 from core.data.dataset import Dataset
 from core.data.problem import Problem
-from core.experiments.compare.comparison import FoldsDesign, ModelComparison
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.compare.comparison import Comparison, FoldsDesign
+from core.experiments.compare.leaderboard import leaderboard_of, scorecards_of
+from core.experiments.evaluate.assessment import assess
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.experiment import Candidate, Experiment
+from core.experiments.tune.honest import gain_of, winners_scorecard
 from core.experiments.tune.search import Search, SearchDesign
 from core.inference import splitting
 from core.inference.guards import SMALL_DATA
@@ -31,39 +34,39 @@ def evaluated(population: Problem, situation: Situation, seed: int, index: int) 
     sample = take_sample(population, recipe, situation.size, seed, index)
     methods = [RECOMMENDED, "corrected-t", "kfold", *["bootstrap-optimism"] * situation.optimism]
     dataset = Dataset.without_table(sample.problem)
-    comparison = Comparison.ask(dataset, Candidate(recipe), methods, seed=sample.seed).completed()
-    is_nested = comparison.experiment.design.recommended == "nested-cv"
-    (holdouts,) = comparison.plans_of(METHODS["corrected-t"])
-    (folds,) = comparison.plans_of(METHODS["kfold"])
-    card = comparison.read().scorecard
+    evaluation = Evaluation.ask(dataset, Candidate(recipe), methods, seed=sample.seed).completed()
+    is_nested = evaluation.experiment.design.recommended == "nested-cv"
+    (holdouts,) = evaluation.plans_of(METHODS["corrected-t"])
+    (folds,) = evaluation.plans_of(METHODS["kfold"])
+    card = assess(evaluation).scorecard
     assert card is not None
     readings = card_readings("evaluate", replace(card, metrics=situation.metrics), sample.truth)
     for name in situation.metrics:
-        evaluation = comparison.read(View(name))
-        scorer = evaluation.scorer
+        assessment = assess(evaluation, View(name))
+        scorer = assessment.scorer
         ours = readings[Figure("evaluate", name)]
         for method in ["corrected-t", "kfold", *["nested-cv"] * is_nested]:
-            ours.rivals[method] = ends_of(evaluation.estimate_by(METHODS[method]))
-        ours.rivals["wald"] = ends_of(splitting.wald(scorer, comparison.runs[folds.key]))
+            ours.rivals[method] = ends_of(assessment.estimate_by(METHODS[method]))
+        ours.rivals["wald"] = ends_of(splitting.wald(scorer, evaluation.runs[folds.key]))
         if is_nested and situation.size < SMALL_DATA:
-            run = comparison.runs[holdouts.key]
+            run = evaluation.runs[holdouts.key]
             slow = replace(splitting.corrected_t(scorer, holdouts, run, guarded=True), method="corrected-t")
             warned = any(notice.code == "coverage" for notice in coverage_warnings(scorer, slow, [run]))
             readings[Figure("evaluate, slow model", name)] = replace(ours, ends=ends_of(slow), warned=warned)
         if situation.optimism and name in _OPTIMISM_METRICS:
-            harrell = evaluation.estimate_by(METHODS["bootstrap-optimism"])
+            harrell = assessment.estimate_by(METHODS["bootstrap-optimism"])
             readings[Figure("bootstrap-optimism", name)] = replace(
                 ours, ends=ends_of(harrell), warned=bool(harrell.caveat)
             )
     return readings
 
 
-def _on_folds(problem: Problem, recipes: list[Recipe], seed: int) -> ModelComparison:
+def _on_folds(problem: Problem, recipes: list[Recipe], seed: int) -> Comparison:
     """As the Models page runs it on the rows outside the test set."""
     design = FoldsDesign(k=min(len(problem) // 5, 10), repeats=3)
     candidates = tuple(map(Candidate, recipes))
     metric = "accuracy" if problem.classes else "rmse"
-    return ModelComparison(Experiment(Dataset.without_table(problem), candidates, design, seed, metric))
+    return Comparison(Experiment(Dataset.without_table(problem), candidates, design, seed, metric))
 
 
 def compared(population: Problem, situation: Situation, seed: int, index: int) -> Readings:
@@ -78,11 +81,11 @@ def compared(population: Problem, situation: Situation, seed: int, index: int) -
     first = samples[0]
     comparison = replace(_on_folds(first.problem, recipes, first.seed), runs=dict(enumerate(runs)))
 
-    card = replace(comparison.scorecards(0.95)[0], metrics=situation.metrics)
+    card = replace(scorecards_of(comparison, 0.95)[0], metrics=situation.metrics)
     readings = card_readings("compare", card, first.truth)
     readings |= bands_of("compare", card, first.truth) | thresholds_of("compare", card, first.truth)
     for name in situation.metrics:
-        board = comparison.read(View(name))
+        board = leaderboard_of(comparison, View(name))
         scorer = board.scorer
         rivals = readings[Figure("compare", name)].rivals
         rivals["corrected-t"] = ends_of(splitting.corrected_t(scorer, comparison.plan, runs[0]))
@@ -107,7 +110,7 @@ def tuned(population: Problem, situation: Situation, seed: int, index: int) -> R
     dataset = Dataset.without_table(default.problem)
     search = Search.ask(dataset, recipe, design, default.seed, sealing=False).completed()
     winner = take_sample(population, search.recipe_for(search.ranked[0].params), situation.size, seed, index)
-    readings = card_readings("tune", replace(search.scorecard(), metrics=situation.metrics), winner.truth)
+    readings = card_readings("tune", replace(winners_scorecard(search), metrics=situation.metrics), winner.truth)
     metric = search.scorer.metric
     gain = metric.score(winner.truth) - metric.score(default.truth)
-    return readings | {Figure("tune, gain", metric.name): Reading(gain, ends_of(search.gain()))}
+    return readings | {Figure("tune, gain", metric.name): Reading(gain, ends_of(gain_of(search)))}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.data.problem import Problem
-from core.experiments.scorecards import of_column
+from core.experiments.score.scoring import scorecard_of
 from core.inference import splitting
 from core.inference.caveats import caveats_about
 from core.inference.fixed import gaps_between
@@ -64,7 +64,7 @@ def scored(predicted: Predicted, situation: Situation, seed: int, index: int) ->
 
     truth = predicted.columns[0]
     scorer = Scorer(problem, choose_metric(None, problem.task, len(problem.classes)))
-    card = of_column(scorer, Column("first", Form(CHANCES if problem.classes else AMOUNTS), runs[0]), seed=0)
+    card = scorecard_of(scorer, Column("first", Form(CHANCES if problem.classes else AMOUNTS), runs[0]), seed=0)
     card = replace(card, metrics=situation.metrics)
     readings = (
         card_readings("score", card, truth) | bands_of("score", card, truth) | thresholds_of("score", card, truth)

@@ -37,7 +37,7 @@ class Analyst(Visitor):
         self.open()
         self.upload(FILE_NAME, self.file, midway)
 
-    def prepare_comparison(self) -> None:
+    def prepare_evaluation(self) -> None:
         """Arrive, and set up the Compare page short of pressing Run."""
         self.arrive()
         self.go("compare")
@@ -68,10 +68,10 @@ class Analyst(Visitor):
 
     def right_numbers(self) -> list[list[str]]:
         """What `shown_numbers` should be, from the library."""
-        evaluation = evaluate(
+        assessment = evaluate(
             read_bytes(self.file, FILE_NAME, ReadOptions()), "target", MODEL, methods=[RECOMMENDED, *COMPARED]
         )
-        return list(estimate_table(evaluation).iloc[:, :3].to_numpy().tolist())
+        return list(estimate_table(assessment).iloc[:, :3].to_numpy().tolist())
 
     def download_everything(self) -> dict[str, bytes]:
         """Starting from a finished comparison, visit every page and take what it offers."""

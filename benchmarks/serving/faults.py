@@ -14,7 +14,7 @@ ROWS = 4_000  # a comparison of several seconds
 
 
 def _comparing(analyst: Analyst) -> None:
-    analyst.prepare_comparison()
+    analyst.prepare_evaluation()
     analyst.set("Run comparison")
     analyst.watch(lambda: analyst.fits_done)
 

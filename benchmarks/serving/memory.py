@@ -112,7 +112,7 @@ def uploads_in_a_row(count: int) -> list[Finding]:
 def _compare_own_table(server: Server, number: int) -> str:
     """What went wrong, if anything did."""
     with Analyst(server, number, SERIES_ROWS[number % len(SERIES_ROWS)]) as analyst:
-        analyst.prepare_comparison()
+        analyst.prepare_evaluation()
         analyst.set("Run comparison")
         analyst.finish()
     if analyst.errors:

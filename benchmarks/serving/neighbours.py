@@ -21,7 +21,7 @@ def compare_alongside(server: Server, visitors: int) -> list[Finding]:
     together, workers = Barrier(visitors, timeout=PATIENCE_SECONDS), []
 
     def work(analyst: Analyst) -> tuple[list[list[str]], dict[str, bytes]]:
-        analyst.prepare_comparison()
+        analyst.prepare_evaluation()
         together.wait()
         analyst.set("Run comparison")
         analyst.finish()
@@ -80,7 +80,7 @@ def small_beside_large(server: Server) -> list[Finding]:
 
     def seconds_to_compare(number: int) -> float:
         with Analyst(server, number, ROWS) as analyst:
-            analyst.prepare_comparison()
+            analyst.prepare_evaluation()
             began = time.monotonic()
             analyst.set("Run comparison")
             analyst.finish()

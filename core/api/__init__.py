@@ -13,8 +13,8 @@ from ..data.columns.roles import guess_task_of_predictions
 from ..data.profile import describe_columns
 from ..data.spec import Spec
 from ..data.table import Table
-from ..experiments.compare.comparison import ModelComparison
-from ..experiments.evaluate.evaluation import Comparison
+from ..experiments.compare.comparison import Comparison
+from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.experiment import Candidate
 from ..experiments.score.prediction_table import PredictionTable
 from ..experiments.tune.search import Search, SearchDesign
@@ -38,7 +38,7 @@ from .inputs import (
     wanted_model,
 )
 from .progress import finish
-from .results import Compared, Evaluated, Scored, Tuned
+from .results import CompareResult, EvaluateResult, ScoreResult, TuneResult
 
 Record = TypeVar("Record", Settings, View, SearchSettings)
 
@@ -72,18 +72,18 @@ def evaluate(
     test: Any = None,
     progress: bool = True,
     **options: Any,
-) -> Evaluated:
+) -> EvaluateResult:
     """Estimate a model's score on new rows by several resampling methods. docs/reference.md lists the options.
 
     `frame` and `target` are a table and a column's name, or X and y. `model` is a name, or any scikit-learn estimator.
     """
     _require_known(options, evaluate, Settings, View)
     options |= {"task": task, "features": features, "group": group, "time": time}
-    asked, view = ask_comparison(frame, target, model, params, methods, metric, seed, preprocess, test, **options)
-    return Evaluated(finish(asked, progress), view)
+    asked, view = ask_evaluation(frame, target, model, params, methods, metric, seed, preprocess, test, **options)
+    return EvaluateResult(finish(asked, progress), view)
 
 
-def ask_comparison(
+def ask_evaluation(
     frame: Any,
     target: Any,
     model: Any = None,
@@ -94,7 +94,7 @@ def ask_comparison(
     preprocess: bool = False,
     test: Any = None,
     **options: Any,
-) -> tuple[Comparison, View]:
+) -> tuple[Evaluation, View]:
     """What `evaluate` would run, and how it would read it."""
     settings = _take(Settings, options)
     view = _take(View, options, metric=metric)
@@ -103,7 +103,7 @@ def ask_comparison(
     candidate = Candidate(recipe_of(dataset.problem, wanted, params, seed))
     names = several(() if methods is None else methods)
     second = second_of(dataset, test, wanted)
-    return Comparison.ask(dataset, candidate, names or None, settings, seed, metric, second=second), view
+    return Evaluation.ask(dataset, candidate, names or None, settings, seed, metric, second=second), view
 
 
 def tune(
@@ -122,12 +122,12 @@ def tune(
     preprocess: bool = False,
     progress: bool = True,
     **options: Any,
-) -> Tuned:
+) -> TuneResult:
     """Search hyperparameters, and estimate the winner's score without selection bias. See docs/reference.md."""
     _require_known(options, tune, SearchSettings)
     options |= {"strategy": strategy, "trials": trials}
     asked, view = ask_search(frame, target, model, space, params, metric, level, nested, seed, preprocess, **options)
-    return Tuned(finish(asked, progress), view.level)
+    return TuneResult(finish(asked, progress), view.level)
 
 
 def ask_search(
@@ -168,11 +168,11 @@ def compare(
     preprocess: bool = False,
     progress: bool = True,
     **options: Any,
-) -> Compared:
+) -> CompareResult:
     """Score several models on identical splits, and say whether any lead is more than chance. See docs/reference.md."""
     _require_known(options, compare)
-    asked, view, names = ask_model_comparison(frame, target, models, metric, level, seed, preprocess, **options)
-    return Compared(finish(asked, progress), view, names=names)
+    asked, view, names = ask_comparison(frame, target, models, metric, level, seed, preprocess, **options)
+    return CompareResult(finish(asked, progress), view, names=names)
 
 
 def _by_name(models: Mapping[str, Any] | Iterable[Any], preprocess: bool) -> dict[str, Wanted]:
@@ -192,7 +192,7 @@ def _by_name(models: Mapping[str, Any] | Iterable[Any], preprocess: bool) -> dic
     return found
 
 
-def ask_model_comparison(
+def ask_comparison(
     frame: Any,
     target: Any,
     models: Mapping[str, Any] | Iterable[Any],
@@ -201,7 +201,7 @@ def ask_model_comparison(
     seed: int = 0,
     preprocess: bool = False,
     **options: Any,
-) -> tuple[ModelComparison, View, tuple[str, ...]]:
+) -> tuple[Comparison, View, tuple[str, ...]]:
     """What `compare` would run, how it would read it, and what it would call the models."""
     view = View(metric, level)
     wanted = _by_name(models, preprocess)
@@ -212,7 +212,7 @@ def ask_model_comparison(
         Candidate(recipe_of(dataset.problem, model, None, seed), title="" if name == model else name)
         for name, model in wanted.items()
     ]
-    return ModelComparison.ask(dataset, candidates, seed, metric), view, tuple(wanted)
+    return Comparison.ask(dataset, candidates, seed, metric), view, tuple(wanted)
 
 
 def _in_percent(table: pd.DataFrame, names: tuple[str, ...], percent: Any) -> dict[str, bool]:
@@ -241,7 +241,7 @@ def score(
     accept: str | Iterable[str] = (),
     level: float = 0.95,
     seed: int = 0,
-) -> Scored:
+) -> ScoreResult:
     """Judge columns of predictions that were made elsewhere, with intervals and paired tests. See docs/reference.md."""
     roles = {"target": truth, "group": group}
     if has_a_value_for_each_row(predictions, frame):
@@ -260,7 +260,7 @@ def score(
     if isinstance(threshold, Mapping):
         threshold = {column_of(table, name): value for name, value in threshold.items()}
     read = PredictionTable.of(arguments.source, spec, _in_percent(table, names, percent))
-    return Scored.of(read, View(metric, level), threshold, seed)
+    return ScoreResult.of(read, View(metric, level), threshold, seed)
 
 
 def inspect_table(table: Table, target: str | None = None, **options: Any) -> dict[str, Any]:

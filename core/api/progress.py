@@ -5,7 +5,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..experiments.result import ExperimentResult, Status
+from ..experiments.experiment_result import ExperimentResult
+from ..experiments.result import Status
 from ..running.jobs import Job, duration
 from ..workspace.history import OnATable
 

@@ -10,18 +10,22 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..charts import evaluation as comparison_charts
+from ..charts import evaluation as evaluation_charts
 from ..charts import models as model_charts
 from ..charts import search as search_charts
 from ..data.doubt import Verdict, with_verdict
-from ..experiments.compare.leaderboard import Entry, Leaderboard
+from ..experiments import headlines
+from ..experiments.compare.leaderboard import Entry, Leaderboard, scorecards_of
 from ..experiments.doubts import decisive_doubts, other_answer
 from ..experiments.evaluate import summary
-from ..experiments.evaluate.assessment import Evaluation
-from ..experiments.result import Status, require_some_fit
+from ..experiments.evaluate.assessment import Assessment
+from ..experiments.fit_notices import require_some_fit
+from ..experiments.result import Status
+from ..experiments.score.notices import notices_of
 from ..experiments.score.scoring import Scoring, pair_dict
 from ..experiments.scorecard_tables import class_notes, class_table, scorecard_notes, scorecard_table
 from ..experiments.tune import insights
+from ..experiments.tune.honest import honest_estimates, winners_scorecard
 from ..experiments.tune.tuning import Tuning
 from ..inference.estimate import Estimate
 from ..inference.fixed import Gap
@@ -40,7 +44,7 @@ def _with_notes(table: pd.DataFrame, notes: list[str]) -> str:
     return "\n".join([table.to_string(index=False), *map(as_plain_text, notes)])
 
 
-class Shown(ABC):
+class PublicResult(ABC):
     """A sentence, short tables and a chart, in a notebook and in print."""
 
     @abstractmethod
@@ -136,18 +140,18 @@ class Shown(ABC):
         return self._words_as_html() + self.plot().to_html(full_html=False, include_plotlyjs="cdn")
 
 
-class Evaluated(Shown, Evaluation):
+class EvaluateResult(PublicResult, Assessment):
     """What `evaluate` returns."""
 
     def sentences(self) -> list[str]:
         """The model, the number to report, and the score on a second table."""
-        candidate = self.comparison.candidate
+        candidate = self.evaluation.candidate
         sentences = [f"{candidate.in_markdown(candidate.describe())} on {len(self.scorer.problem):,} rows."]
         if best := self.recommended:
-            headline = summary.headline(best, self.scorer, self.view.level)
+            headline = headlines.headline(best, self.scorer, self.view.level)
             sentences += [
                 f"**{headline}**",
-                f"{summary.against_no_skill(best, self.scorer)} {summary.provenance(best)}".strip(),
+                f"{headlines.against_no_skill(best, self.scorer)} {headlines.provenance(best)}".strip(),
             ]
         elif self.scorer.full_title != self.metric.label:
             sentences.append(f"The scores are {self.scorer.full_title}.")
@@ -187,7 +191,7 @@ class Evaluated(Shown, Evaluation):
 
     def plot(self) -> go.Figure:
         """Every method's estimate and interval."""
-        return comparison_charts.interval_bars(self)
+        return evaluation_charts.interval_bars(self)
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each method, the recommended one first."""
@@ -198,7 +202,7 @@ class Evaluated(Shown, Evaluation):
         )
 
 
-class Tuned(Shown, Tuning):
+class TuneResult(PublicResult, Tuning):
     """What `tune` returns."""
 
     def sentences(self) -> list[str]:
@@ -206,14 +210,14 @@ class Tuned(Shown, Tuning):
         search = self.search
         recipe = search.recipe
         metric = search.scorer.metric
-        honest = search.honest_estimates(self.level)[0]
+        honest = honest_estimates(search, self.level)[0]
         best = search.ranked[0]
         winner = quoted(insights.describe_params(best))
         return [
             f"{recipe.in_markdown(recipe.describe())}, tuned on {len(search.rows):,} rows; the rest are sealed as a "
             "test set.",
-            f"**{summary.headline(honest, search.scorer, self.level)}**",
-            summary.provenance(honest),
+            f"**{headlines.headline(honest, search.scorer, self.level)}**",
+            headlines.provenance(honest),
             insights.gain_sentence(search, self.level),
             f"Winner: {winner}. Its own score, {metric.format(best.score)}, is optimistic.",
             f"Default settings: {metric.format(search.default.score if search.default else None)}.",
@@ -231,7 +235,7 @@ class Tuned(Shown, Tuning):
 
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
         """The estimate that is free of the selection."""
-        honest = self.search.honest_estimates(self.level)[0]
+        honest = honest_estimates(self.search, self.level)[0]
         return self.search.scorer.metric, {honest.label: honest}
 
     def subject(self) -> Scorer:
@@ -240,7 +244,7 @@ class Tuned(Shown, Tuning):
 
     def cards(self) -> list[list[Scorecard]]:
         """The winner's."""
-        return [[self.search.scorecard(self.level)]]
+        return [[winners_scorecard(self.search, self.level)]]
 
     def plot(self) -> go.Figure:
         """The trials, on the first two hyperparameters."""
@@ -252,7 +256,7 @@ class Tuned(Shown, Tuning):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Compared(Shown, Leaderboard):
+class CompareResult(PublicResult, Leaderboard):
     """What `compare` returns."""
 
     names: tuple[str, ...]  # of the models that were given; the baseline may follow them
@@ -340,11 +344,11 @@ class Compared(Shown, Leaderboard):
             "doubts": decisive_doubts(experiment.rows, self.scorer.metric),
             "notices": [notice.to_dict() for notice in self.remarks()],
         }
-        cards = self.comparison.scorecards(self.view.level)
+        cards = scorecards_of(self.comparison, self.view.level)
         return with_scorecards(values, [*map(cards.get, range(len(self.names)))]) if scorecard else values
 
 
-class Scored(Shown, Scoring):
+class ScoreResult(PublicResult, Scoring):
     """What `score` returns."""
 
     def sentences(self) -> list[str]:
@@ -357,7 +361,7 @@ class Scored(Shown, Scoring):
 
     def remarks(self) -> list[Notice]:
         """About the rows and the columns."""
-        return self.notices
+        return notices_of(self)
 
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
         """Of every column."""
@@ -378,3 +382,29 @@ class Scored(Shown, Scoring):
     def to_frame(self) -> pd.DataFrame:
         """A row for each column, in the order given."""
         return pd.DataFrame(self.to_dict()["models"])
+
+    def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
+        """Plain values, under the keys of docs/reference.md."""
+        problem = self.scorer.problem
+        values = {
+            "metric": self.scorer.metric.name,
+            "task": problem.task,
+            "positive": problem.spec.positive,
+            "level": self.scorer.view.level,
+            "rows": len(problem),
+            "models": [
+                {
+                    "name": column.name,
+                    **estimate.figures(),
+                    "rows": len(column.run.rows),
+                    "kind": column.form.kind,
+                    "threshold": self.stated_cut(column),
+                }
+                for column, estimate in zip(self.columns, self.estimates)
+            ],
+            "pairs": [pair_dict(pair.first.name, pair.second.name, pair.gap, pair.adjusted_p) for pair in self.pairs],
+            "winner": self.winner and self.winner.name,
+            "doubts": decisive_doubts(problem, self.scorer.metric),
+            "notices": [notice.to_dict() for notice in self.remarks()],
+        }
+        return with_scorecards(values, self.scorecards) if scorecard else values

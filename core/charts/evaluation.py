@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from ..experiments.evaluate.assessment import Evaluation
+from ..experiments.evaluate.assessment import Assessment
 from ..experiments.evaluate.summary import with_recommended
 from ..inference import intervals
 from ..inference.estimate import Estimate
@@ -132,17 +132,17 @@ def _method_bar(name: str, estimate: Estimate, colour: str, scorer: Scorer) -> B
     return Bar(name, estimate, colour, note, bool(estimate.caveat), method_tooltip(estimate, scorer))
 
 
-def interval_bars(evaluation: Evaluation, honest: Estimate | None = None) -> go.Figure:
+def interval_bars(assessment: Assessment, honest: Estimate | None = None) -> go.Figure:
     """Every method under its family. `honest` is a search's estimate for a tuned model, on the same metric."""
-    scorer = evaluation.scorer
-    best = honest or evaluation.recommended
+    scorer = assessment.scorer
+    best = honest or assessment.recommended
     bars = []
     if best:
         colour = METHODS.get(best.method, METHODS["nested-cv"]).colour
         bars.append(_method_bar("★ The number to report", best, colour, scorer))
-    if external := evaluation.external:
+    if external := assessment.external:
         bars.append(_method_bar(external.label, external, RED, scorer))
-    others = [estimate for _, estimate in with_recommended(evaluation) if estimate is not best]
+    others = [estimate for _, estimate in with_recommended(assessment) if estimate is not best]
     for family in FAMILIES:
         members = [(METHODS[each.method], each) for each in others if METHODS[each.method].family == family]
         bars += [Bar(family)] if members else []

@@ -29,7 +29,7 @@ def leaderboard(board: Leaderboard) -> go.Figure:
     metric = board.scorer.metric
     bars = []
     for entry in board.entries:
-        is_tuned = entry.candidate.search is not None
+        is_tuned = entry.candidate.is_tuned
         note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ tuned here" if is_tuned else "")
         bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, doubtful=is_tuned))
     return bar_chart(board.scorer, bars)

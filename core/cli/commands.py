@@ -12,21 +12,21 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from ..api import ask_comparison, ask_model_comparison, ask_search, inspect_table, score
+from ..api import ask_comparison, ask_evaluation, ask_search, inspect_table, score
 from ..api.inputs import dataset_of
 from ..api.progress import watch
-from ..api.results import Compared, Evaluated, Scored, Tuned
+from ..api.results import CompareResult, EvaluateResult, ScoreResult, TuneResult
 from ..data.dataset import Dataset, Source
 from ..data.reading.read import content_of, read_table
 from ..data.second_table.rows import read_second
 from ..data.table import ReadOptions, Table
-from ..experiments.evaluate.summary import shortfall
+from ..experiments.headlines import shortfall
 from ..experiments.result import Result, Status
 from ..learning.named import model_named
 from ..lessons.tables import cautious_rows, own_table
 from ..notices import InputError, Notice, quoted
 from ..reporting.scripts.scoring_script import scoring_script
-from ..reporting.scripts.script import comparison_script
+from ..reporting.scripts.script import evaluation_script
 from ..running.jobs import explained
 from ..search.space import parse_value
 from ..site.files import Site, write_site
@@ -43,13 +43,15 @@ Flags = dict[str, Any]
 class _Printout:
     values: dict[str, Any]  # for --json
     text: str
-    shown: Evaluated | Tuned | Compared | Scored | None = None
+    shown: EvaluateResult | TuneResult | CompareResult | ScoreResult | None = None
     cancelled: bool = False
     script: Callable[[Path], str] | None = None  # takes the data file
     shortfalls: list[str] = field(default_factory=list)  # of --require
 
 
-def _printout(shown: Evaluated | Tuned | Compared | Scored, result: Result | None = None) -> _Printout:
+def _printout(
+    shown: EvaluateResult | TuneResult | CompareResult | ScoreResult, result: Result | None = None
+) -> _Printout:
     return _Printout(shown.to_dict(), repr(shown), shown, result is not None and result.status is not Status.COMPLETE)
 
 
@@ -74,26 +76,26 @@ def _inspect(table: Table, flags: Flags) -> _Printout:
 def _evaluate(table: Table, flags: Flags) -> _Printout:
     splits = flags.pop("splits", False)
     second_path = flags.pop("test_path", None)
-    asked, view = ask_comparison(table, **flags)
-    evaluated = Evaluated(watch(asked, hint=_HINT), view)
-    printout = _printout(evaluated, evaluated.comparison)
+    asked, view = ask_evaluation(table, **flags)
+    evaluated = EvaluateResult(watch(asked, hint=_HINT), view)
+    printout = _printout(evaluated, evaluated.evaluation)
     return replace(
         printout,
         values=evaluated.to_dict(splits),
-        script=lambda path: comparison_script(evaluated, path, second_path),
+        script=lambda path: evaluation_script(evaluated, path, second_path),
     )
 
 
 def _tune(table: Table, flags: Flags) -> _Printout:
     asked, view = ask_search(table, **flags)
     search = watch(asked, hint=_HINT)
-    return _printout(Tuned(search, view.level), search)
+    return _printout(TuneResult(search, view.level), search)
 
 
 def _compare(table: Table, flags: Flags) -> _Printout:
-    asked, view, names = ask_model_comparison(table, **flags)
+    asked, view, names = ask_comparison(table, **flags)
     comparison = watch(asked, hint=_HINT)
-    return _printout(Compared(comparison, view, names=names), comparison)
+    return _printout(CompareResult(comparison, view, names=names), comparison)
 
 
 def _score(table: Table, flags: Flags) -> _Printout:

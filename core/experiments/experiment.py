@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import ClassVar, Generic, Protocol, TypeVar
 
 from ..data.dataset import Dataset
 from ..data.problem import Problem
@@ -10,51 +10,36 @@ from ..learning.recipe import Recipe
 from ..notices import quoted
 from ..predictions.metrics import Metric, choose_metric, metrics_for
 from .differences import Facts, dataset_differences, differences
+from .result import Result
 from .sealing import SealedRows
-
-if TYPE_CHECKING:
-    from .result import Result
-    from .tune.search import Search
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A model to be scored and, if it was tuned, the search and the trial that it came from."""
+    """A model that is to be scored."""
+
+    is_tuned: ClassVar[bool] = False
 
     recipe: Recipe
-    search: "Search | None" = None
-    trial: int = 0
     title: str = ""  # the name that a program gave it
 
     def in_markdown(self, text: str) -> str:
-        """A text that names this model. What a user has named must stay text."""
+        """Return a text that names this model as Markdown. What a user has named must stay text."""
         return quoted(text) if self.title else self.recipe.in_markdown(text)
 
     @property
     def name(self) -> str:
-        """Tells apart any two candidates that one workspace offers."""
-        if self.search is None:
-            return self.title or self.recipe.model.label
-        place = f" in search {self.search.number}" if self.search.number else ""
-        return f"{self.recipe.model.label} ({self._role}{place})"
+        """The name tells apart any two candidates that one workspace offers."""
+        return self.title or self.recipe.model.label
 
     @property
     def short_name(self) -> str:
-        """For a narrow list, which cuts names short: what tells it apart comes first."""
-        if self.search is None:
-            return self.name
-        return f"{self._role.capitalize()} {self.search.number}: {self.recipe.model.label}"
-
-    @property
-    def _role(self) -> str:
-        return "tuned" if self.search and self.trial == self.search.ranked[0].number else "simplest"
+        """This name is for a narrow list, which cuts names short, so what tells it apart comes first."""
+        return self.name
 
     def describe(self) -> str:
-        """With its parameters."""
-        if self.search is None:
-            return self.recipe.describe()
-        place = f" in search {self.search.number}" if self.search.number else ""
-        return f"{self.recipe.describe()}, tuned on these rows{place}"
+        """Name the model with its parameters."""
+        return self.recipe.describe()
 
 
 class Design(Protocol):
@@ -87,7 +72,7 @@ class Experiment(Generic[KindOfDesign]):
     seed: int
     metric: str  # the one that it was run for; its predictions can be read on others too
     sealed: SealedRows | None = None
-    origin: "Result | None" = None  # the result that it follows up
+    origin: Result | None = None  # the result that it follows up
 
     @property
     def problem(self) -> Problem:
@@ -116,7 +101,7 @@ class Experiment(Generic[KindOfDesign]):
         return choose_metric(name if name in self.metrics else self.metric, problem.task, len(problem.classes))
 
     def follow_up(
-        self, origin: "Result", candidates: Sequence[Candidate], design: OtherDesign
+        self, origin: Result, candidates: Sequence[Candidate], design: OtherDesign
     ) -> "Experiment[OtherDesign]":
         """Another kind of experiment on the same rows, with the same seed, metric and test set."""
         return Experiment(self.dataset, tuple(candidates), design, self.seed, self.metric, self.sealed, origin)

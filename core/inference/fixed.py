@@ -228,3 +228,8 @@ def gaps_between(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> dict[tup
         gaps = _gaps_on_all_rows(*on_rows(scorer, runs, rows), seed)
         return {pair: replace(gap, rows=len(rows)) for pair, gap in gaps.items()}
     return {(a, b): _gap_on_shared_rows(scorer, runs[a], runs[b], seed) for a, b in combinations(range(len(runs)), 2)}
+
+
+def estimate_of(run: Run, seed: int, scorer: Scorer) -> Estimate:
+    """Estimate the score of one set of predictions. The scorer comes last, so that a scorecard can vary it."""
+    return estimates_of(scorer, [run], seed)[0]

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.problem import Problem
-from ..experiments.evaluate.evaluation import Comparison
+from ..experiments.evaluate.assessment import assess
+from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.experiment import Candidate
 from ..inference.intervals import t_value
 from ..inference.methods import METHODS
@@ -131,10 +132,10 @@ def naive_against_out_of_bag(data: Data, fitted: bool, seed: int) -> Result:
     learner = data.learner(fitted)
     axis = data.axis
     names = (NAIVE.name, OUT_OF_BAG.name)
-    comparison = Comparison.ask(
+    evaluation = Evaluation.ask(
         Dataset.without_table(data.problem), Candidate(learner), names, Settings(rounds=ROUNDS), seed, data.metric.name
     )
-    naive, honest = comparison.completed().read().estimates
+    naive, honest = assess(evaluation.completed()).estimates
     truth = data.truth(learner)
     heights = np.linspace(-0.3, 0.3, ROUNDS)
     marks = []

@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..data.dataset import Dataset
-from ..experiments.compare.comparison import ModelComparison
-from ..experiments.compare.leaderboard import Entry, Leaderboard
+from ..experiments.compare.comparison import Comparison
+from ..experiments.compare.leaderboard import Entry, Leaderboard, leaderboard_of, scorecards_of
 from ..experiments.decisions import Cut, Decision, decisions_for
-from ..experiments.evaluate.assessment import Evaluation
-from ..experiments.evaluate.evaluation import Comparison
+from ..experiments.evaluate.assessment import Assessment, assess
+from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.experiment import Candidate
 from ..experiments.tune.honest import estimate_for, scorecard_for
 from ..experiments.tune.search import Search
+from ..experiments.tune.tuned import TunedCandidate
 from ..experiments.tune.tuning import Tuning
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS
@@ -22,7 +23,7 @@ from ..notices import Notice
 from ..predictions.run import Run
 from ..resampling.plan import Plan
 
-Reportable = Comparison | Search | ModelComparison
+Reportable = Evaluation | Search | Comparison
 
 _PICKED = "It was picked as the best of several models on these folds, so its score is slightly optimistic."
 
@@ -40,7 +41,7 @@ class Subject:
     run: Run
     notices: list[Notice]
     scorecard: Scorecard
-    reading: Evaluation | Leaderboard | None = None  # the methods or models that it stood among
+    reading: Assessment | Leaderboard | None = None  # the methods or models that it stood among
     looks: int = 0  # at the test set of these rows, by any experiment
     decision: Decision | None = None  # the threshold that was chosen for it
 
@@ -48,7 +49,7 @@ class Subject:
     def name(self) -> str:
         """For a reader who has not seen the workspace, and so knows no search by its number."""
         label = self.candidate.title or self.candidate.recipe.model.label
-        return f"{label} (tuned)" if self.candidate.search else label
+        return f"{label} (tuned)" if self.candidate.is_tuned else label
 
     @property
     def mention(self) -> str:
@@ -63,7 +64,9 @@ class Subject:
     @property
     def scorecards(self) -> list[Scorecard]:
         """Its own first, and then those of any models that were scored on the same folds."""
-        rivals = self.reading.scorecards if isinstance(self.reading, Leaderboard) and not self.candidate.search else []
+        rivals = (
+            self.reading.scorecards if isinstance(self.reading, Leaderboard) and not self.candidate.is_tuned else []
+        )
         return list(dict.fromkeys([self.scorecard, *rivals]))
 
     @property
@@ -77,7 +80,8 @@ class Subject:
         return self.result.experiment.seed
 
 
-def _tuned(candidate: Candidate, search: Search, level: float) -> Subject:
+def _tuned(candidate: TunedCandidate, level: float) -> Subject:
+    search = candidate.search
     run = next(trial.run for trial in search.scored if trial.run and trial.number == candidate.trial)
     estimate = estimate_for(search, candidate.trial, level)
     scorer = replace(search.scorer, view=View(level=level))
@@ -95,35 +99,35 @@ def _tuned(candidate: Candidate, search: Search, level: float) -> Subject:
     )
 
 
-def _compared(evaluation: Evaluation) -> Subject | None:
-    comparison = evaluation.comparison
-    candidate = comparison.candidate
-    if candidate.search:
-        return replace(_tuned(candidate, candidate.search, evaluation.view.level), reading=evaluation)
-    best = evaluation.recommended
-    if best is None or evaluation.scorecard is None:
+def _of_assessment(assessment: Assessment) -> Subject | None:
+    evaluation = assessment.evaluation
+    candidate = evaluation.candidate
+    if isinstance(candidate, TunedCandidate):
+        return replace(_tuned(candidate, assessment.view.level), reading=assessment)
+    best = assessment.recommended
+    if best is None or assessment.scorecard is None:
         return None
     # K-fold tests every row; 25 random tenths miss some.
-    folds = [each.plans[0] for each in evaluation.estimates if METHODS[each.method].chart == "folds"]
+    folds = [each.plans[0] for each in assessment.estimates if METHODS[each.method].chart == "folds"]
     plan = folds[0] if folds else best.plans[0]
     return Subject(
-        result=comparison,
+        result=evaluation,
         candidate=candidate,
         estimate=best,
-        scorer=evaluation.scorer,
+        scorer=assessment.scorer,
         splits=best.plans[0],
         plan=plan,
-        run=comparison.runs[plan.key],
-        notices=evaluation.own_notices,
-        scorecard=evaluation.scorecard,
-        reading=evaluation,
+        run=evaluation.runs[plan.key],
+        notices=assessment.own_notices,
+        scorecard=assessment.scorecard,
+        reading=assessment,
     )
 
 
 def _of_entry(board: Leaderboard, entry: Entry) -> Subject:
     comparison = board.comparison
-    if search := entry.candidate.search:
-        return replace(_tuned(entry.candidate, search, board.view.level), reading=board)
+    if isinstance(entry.candidate, TunedCandidate):
+        return replace(_tuned(entry.candidate, board.view.level), reading=board)
     plan = comparison.plan
     estimate = replace(
         entry.estimate,
@@ -144,7 +148,7 @@ def _of_entry(board: Leaderboard, entry: Entry) -> Subject:
         plan=plan,
         run=entry.run,
         notices=board.notices,
-        scorecard=comparison.scorecards(board.view.level)[entry.position],
+        scorecard=scorecards_of(comparison, board.view.level)[entry.position],
         reading=board,
     )
 
@@ -154,11 +158,11 @@ def subject_of(result: Reportable, view: View, looks: int = 0) -> Subject | None
     if not result.has_numbers:
         return None
     if isinstance(result, Search):
-        subject: Subject | None = _tuned(result.candidate(result.ranked[0]), result, view.level)
-    elif isinstance(result, Comparison):
-        subject = _compared(result.read(view))
+        subject: Subject | None = _tuned(TunedCandidate.of(result), view.level)
+    elif isinstance(result, Evaluation):
+        subject = _of_assessment(assess(result, view))
     else:
-        board = result.read(view)
+        board = leaderboard_of(result, view)
         subject = _of_entry(board, board.scored[0]) if result.has_answer and board.scored else None
     return replace(subject, looks=looks) if subject and subject.estimate.defined else None
 

@@ -10,8 +10,9 @@ from .. import limits
 from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..experiments.differences import Facts
+from ..experiments.evaluate.assessment import assess
 from ..experiments.evaluate.defaults import recommended_method
-from ..experiments.evaluate.evaluation import Comparison
+from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.experiment import Candidate, metric_for
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, RECOMMENDED
@@ -74,10 +75,10 @@ class Study:
                 methods.setdefault(arm.settings, []).append(arm.method)
         return methods
 
-    def comparison(self, settings: Settings, sample: Problem, seed: int) -> Comparison:
+    def evaluation(self, settings: Settings, sample: Problem, seed: int) -> Evaluation:
         """Of the arms with these settings, on one sample."""
         dataset = Dataset.without_table(sample)
-        return Comparison.ask(dataset, Candidate(self.recipe), self.methods[settings], settings, seed, self.metric)
+        return Evaluation.ask(dataset, Candidate(self.recipe), self.methods[settings], settings, seed, self.metric)
 
     def facts(self, population: Problem) -> Facts:
         """What a user can change about it, to be set against `Findings.facts`."""
@@ -110,7 +111,7 @@ class Study:
                 f"{population.unit_count}. Use synthetic data or a longer table."
             )
         sample = self._typical_sample(population)
-        costs = [self.comparison(settings, sample, self.seed).cost() for settings in self.methods]
+        costs = [self.evaluation(settings, sample, self.seed).cost() for settings in self.methods]
         fits = self.samples * (1 + sum(cost.fits for cost in costs))
         if fits > limits.FITS:
             raise InputError(
@@ -223,14 +224,14 @@ def run_trial(population: Problem, study: Study, index: int) -> Trial:
     truth, estimates = _further_holdouts(sample, study.arms, metric)
     for settings in study.methods:
         try:
-            finished = study.comparison(settings, sample.problem, sample.seed).completed()
+            finished = study.evaluation(settings, sample.problem, sample.seed).completed()
         except InputError as refusal:
             error = error or str(refusal).replace("`", "")
             continue
         error = error or next((reason for run in finished.runs.values() for reason in run.errors), "")
-        evaluation = finished.read(View(level=study.level))
-        found = {estimate.method: estimate for estimate in evaluation.estimates}
-        if evaluation.recommended:
-            found[RECOMMENDED] = evaluation.recommended
+        assessment = assess(finished, View(level=study.level))
+        found = {estimate.method: estimate for estimate in assessment.estimates}
+        if assessment.recommended:
+            found[RECOMMENDED] = assessment.recommended
         estimates |= {arm: found[arm.method] for arm in study.arms if arm.settings == settings and arm.method in found}
     return Trial(truth, np.array([reading(estimates.get(arm)) for arm in study.arms]), error)

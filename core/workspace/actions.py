@@ -7,9 +7,11 @@ from typing import Any
 
 from typing_extensions import override
 
+from ..experiments.experiment_result import ExperimentResult
 from ..experiments.follow_ups.final_test import FinalTest
-from ..experiments.result import ExperimentResult, Result
+from ..experiments.result import Result
 from ..experiments.tune.search import Search
+from ..experiments.tune.tuned import searches_behind
 from ..learning.hyperparameters import Dimension
 from ..notices import InputError, look_up, quoted
 from ..reporting.documents.card import QUESTIONS
@@ -172,7 +174,7 @@ def _with_what_they_rest_on(results: list[Result]) -> set[Result]:
     while results:
         needed.add(result := results.pop())
         if isinstance(result, ExperimentResult):
-            searches = [candidate.search for candidate in result.experiment.candidates]
+            searches = searches_behind(result.experiment.candidates)
             results += [each for each in (result.experiment.origin, *searches) if each and each not in needed]
     return needed
 

@@ -11,8 +11,9 @@ from ..data.dataset import Source
 from ..data.spec import Spec
 from ..data.table import Conversion, Reading, Table, kind_of
 from ..experiments.compare.leaderboard import Leaderboard
-from ..experiments.evaluate.assessment import Evaluation
-from ..experiments.result import ExperimentResult, Status
+from ..experiments.evaluate.assessment import Assessment
+from ..experiments.experiment_result import ExperimentResult
+from ..experiments.result import Status
 from ..experiments.score.scoring import Scoring
 from ..experiments.tune.search import Search
 from ..experiments.tune.tuning import Tuning
@@ -68,8 +69,8 @@ def _choices(changes: Changes) -> Choices:
     return choices
 
 
-def _of_comparison(evaluation: Evaluation) -> Changes:
-    experiment = evaluation.comparison.experiment
+def _of_evaluation(assessment: Assessment) -> Changes:
+    experiment = assessment.evaluation.experiment
     task = experiment.problem.task
     recipe = experiment.recipes[0]
     return {
@@ -77,8 +78,8 @@ def _of_comparison(evaluation: Evaluation) -> Changes:
         **{(task, "params", recipe.name, name): value for name, value in recipe.plain_params.items()},
         ("methods",): experiment.design.methods,
         ("splits",): experiment.design.settings,
-        ("holdout_interval",): evaluation.view.holdout_interval,
-        ("kfold_interval",): evaluation.view.kfold_interval,
+        ("holdout_interval",): assessment.view.holdout_interval,
+        ("kfold_interval",): assessment.view.kfold_interval,
     }
 
 
@@ -138,8 +139,8 @@ def _around_scoring(scoring: Scoring) -> Workspace:
 
 def workspace_around(reading: object) -> Workspace:
     """`reading` is what `evaluate`, `tune`, `compare` or `score` returned."""
-    if isinstance(reading, Evaluation):
-        return _around_result(reading.comparison, reading.view, _of_comparison(reading))
+    if isinstance(reading, Assessment):
+        return _around_result(reading.evaluation, reading.view, _of_evaluation(reading))
     if isinstance(reading, Tuning):
         return _around_result(reading.search, View(level=reading.level), _of_search(reading.search))
     if isinstance(reading, Leaderboard):

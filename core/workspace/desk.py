@@ -11,9 +11,10 @@ from .. import limits
 from ..data.dataset import Dataset
 from ..data.reading.read import takes_options
 from ..experiments.decisions import Cut
-from ..experiments.evaluate.evaluation import Comparison
+from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.evaluate.shuffles import Shuffles
-from ..experiments.result import ExperimentResult, Result, Status
+from ..experiments.experiment_result import ExperimentResult
+from ..experiments.result import Result, Status
 from ..experiments.timing import time_one_fit, timed_cost
 from ..learning.recipe import Recipe
 from ..notices import InputError
@@ -167,7 +168,7 @@ class Desk:
             if asked.kind in self.jobs:
                 raise InputError(f"Another {asked.kind} is still running. Wait for it, or cancel it.")
             self._require_room()
-            if self.shuffling and isinstance(asked, Comparison):
+            if self.shuffling and isinstance(asked, Evaluation):
                 self.shuffling.cancel()
             self._workspace, numbered = begin(workspace, asked)
             if any(step.replaced_history for step in self._steps):
@@ -187,28 +188,28 @@ class Desk:
         job = self._refit
         return job if job and job.inputs[0].is_same_as(dataset) and job.inputs[1:] == (recipe, cut) else None
 
-    def shuffles_of(self, comparison: Comparison) -> Shuffles:
+    def shuffles_of(self, evaluation: Evaluation) -> Shuffles:
         """As far as it has been shuffled. Only the comparison that was shuffled last keeps its ghosts."""
         job = self.shuffling
-        return (job.result or job.inputs) if job and job.inputs.base is comparison else Shuffles.of(comparison)
+        return (job.result or job.inputs) if job and job.inputs.base is evaluation else Shuffles.of(evaluation)
 
     def _play(
-        self, comparison: Comparison, label: str, step: Callable[..., Iterator[Shuffles]], amount: int
+        self, evaluation: Evaluation, label: str, step: Callable[..., Iterator[Shuffles]], amount: int
     ) -> Job[Shuffles]:
         with self._lock:
-            shuffles = self.shuffles_of(comparison)
+            shuffles = self.shuffles_of(evaluation)
             if self.shuffling:
                 self.shuffling.cancel()
             self.shuffling = Job(label, partial(step, shuffles, amount), shuffles)
             return self.shuffling
 
-    def shuffle(self, comparison: Comparison, times: int) -> Job[Shuffles]:
+    def shuffle(self, evaluation: Evaluation, times: int) -> Job[Shuffles]:
         """Draw its splits again, in the background."""
-        return self._play(comparison, "Shuffling", Shuffles.again, times)
+        return self._play(evaluation, "Shuffling", Shuffles.again, times)
 
-    def resize(self, comparison: Comparison, size: int) -> Job[Shuffles]:
+    def resize(self, evaluation: Evaluation, size: int) -> Job[Shuffles]:
         """Show it on a sample of so many rows or groups."""
-        return self._play(comparison, "Sampling", Shuffles.resized, size)
+        return self._play(evaluation, "Sampling", Shuffles.resized, size)
 
     def timed(self, asked: ExperimentResult[Any], guess: Cost) -> Cost | None:
         """The cost, with one fit of each own model timed in the background. None until all have been."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from ..data.dataset import Dataset
+from ..experiments.experiment_result import ExperimentResult
 from ..experiments.follow_ups.final_test import FinalTest
-from ..experiments.result import ExperimentResult, Result, SomeResult, Status
+from ..experiments.result import Result, SomeResult, Status
 from ..experiments.tune.search import Search
 
 OnATable = TypeVar("OnATable", bound=ExperimentResult[Any])

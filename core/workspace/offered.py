@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..data.spec import CLASSIFICATION
-from ..experiments.result import ExperimentResult
+from ..experiments.experiment_result import ExperimentResult
 from ..learning.models import models_for
 from ..learning.named import served_models
 from ..learning.own import OwnRecipe

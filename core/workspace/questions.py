@@ -7,15 +7,16 @@ from weakref import WeakKeyDictionary
 from .. import limits
 from ..data.columns.roles import guess_task_of_predictions
 from ..data.problem import Problem
-from ..experiments.compare.comparison import ModelComparison
-from ..experiments.compare.leaderboard import Leaderboard
+from ..experiments.compare.comparison import Comparison
+from ..experiments.compare.leaderboard import Leaderboard, leaderboard_of
 from ..experiments.decisions import Decision, decisions_for
-from ..experiments.evaluate.evaluation import Comparison
+from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.experiment import Candidate
 from ..experiments.score.prediction_table import PredictionTable
 from ..experiments.score.scoring import Scoring
 from ..experiments.tune import insights
 from ..experiments.tune.search import Search, SearchDesign, Trial
+from ..experiments.tune.tuned import TunedCandidate
 from ..inference.methods import METHODS, RECOMMENDED, TRIO
 from ..inference.scorer import View
 from ..learning.models import BASELINE, models_for
@@ -62,7 +63,7 @@ def offered_models(workspace: Workspace) -> dict[Pick, Candidate]:
     offered = {Pick(name): Candidate(recipe) for name, recipe in recipes.items()}
     for search in workspace.history.searches_of(workspace.table.dataset):
         for trial in filter(None, (search.best, simplest_trial(search))):
-            offered[pick_of(search, trial)] = search.candidate(trial)
+            offered[pick_of(search, trial)] = TunedCandidate.of(search, trial)
     return offered
 
 
@@ -87,7 +88,7 @@ def _with_typed(recipe: Recipe, task: str, typed: ParamsByModel) -> Recipe:
     return replace(recipe, params=in_order | recipe.params)
 
 
-def compared_pick(workspace: Workspace) -> Pick:
+def evaluated_pick(workspace: Workspace) -> Pick:
     """A tuned model that is not on offer gives way to the same model untuned, and that to the task's usual one."""
     task = task_of(workspace)
     usual = Pick(models_for(task)[0])
@@ -96,9 +97,9 @@ def compared_pick(workspace: Workspace) -> Pick:
     return next(each for each in (pick, Pick(pick.model), usual) if each in offered)
 
 
-def compared_model(workspace: Workspace) -> Candidate:
+def evaluated_model(workspace: Workspace) -> Candidate:
     """With the parameters that were typed for it."""
-    pick = compared_pick(workspace)
+    pick = evaluated_pick(workspace)
     candidate = offered_models(workspace)[pick]
     if pick.search:
         return candidate
@@ -106,15 +107,15 @@ def compared_model(workspace: Workspace) -> Candidate:
     return Candidate(_with_typed(candidate.recipe, task, workspace.choices.of(task).params))
 
 
-def comparison(workspace: Workspace) -> Comparison:
+def evaluation(workspace: Workspace) -> Evaluation:
     """What the Compare page would run."""
     choices = workspace.choices
     methods = None
     if choices.methods is not None:
         methods = [RECOMMENDED, *(name for name in METHODS if name in choices.methods)]
-    return Comparison.ask(
+    return Evaluation.ask(
         workspace.table.dataset,
-        compared_model(workspace),
+        evaluated_model(workspace),
         methods,
         choices.splits,
         choices.seed,
@@ -185,18 +186,18 @@ def rival_picks(workspace: Workspace) -> list[Pick]:
     return usual + [pick_of(search, search.ranked[0]) for search in latest]
 
 
-def model_comparison(workspace: Workspace) -> ModelComparison:
+def comparison(workspace: Workspace) -> Comparison:
     """What the Models page would run."""
     offered = offered_rivals(workspace)
     candidates = [offered[pick] for pick in rival_picks(workspace)]
     choices = workspace.choices
-    return ModelComparison.ask(workspace.table.dataset, candidates, choices.seed, choices.metric(task_of(workspace)))
+    return Comparison.ask(workspace.table.dataset, candidates, choices.seed, choices.metric(task_of(workspace)))
 
 
-def leaderboard(workspace: Workspace, models: ModelComparison) -> Leaderboard:
+def leaderboard(workspace: Workspace, models: Comparison) -> Leaderboard:
     """On the chosen metric, if all these models can be scored on it."""
     view = workspace.choices.view(models.experiment.problem.task)
-    return models.read(view, workspace.choices.ropes.get(models.experiment.metric_or_own(view.metric).name))
+    return leaderboard_of(models, view, workspace.choices.ropes.get(models.experiment.metric_or_own(view.metric).name))
 
 
 def scored_decisions(workspace: Workspace, scored: Scoring) -> list[Decision]:
@@ -310,9 +311,9 @@ def shown_study(workspace: Workspace) -> StudyResult | None:
 def report(workspace: Workspace) -> tuple[Results, list[str]]:
     """The results that the pages show for the data in use, and the titles of those that they show for other data."""
     dataset = workspace.table.dataset
-    compared = workspace.shown(Comparison)
+    compared = workspace.shown(Evaluation)
     searched = workspace.shown(Search)
-    models = workspace.shown(ModelComparison)
+    models = workspace.shown(Comparison)
     elsewhere = [result for result in (compared, searched, models) if result and not is_about(result, dataset)]
     view = workspace.choices.view(dataset.problem.task)
     results = Results(

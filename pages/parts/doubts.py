@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.data.doubt import Doubt, Verdict, with_verdict
 from core.experiments.doubts import about, one_for_each_code
-from core.experiments.result import ExperimentResult
+from core.experiments.experiment_result import ExperimentResult
 from core.predictions.metrics import Metric
 from core.workspace import answers
 from core.workspace.actions import Action

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.charts import models as charts
 from core.charts.scorecard import importance_bars
-from core.experiments.compare.comparison import ModelComparison
+from core.experiments.compare.comparison import Comparison
 from core.experiments.compare.leaderboard import Entry, Leaderboard
 from core.experiments.follow_ups.curves import ErrorAnalysis
 from core.experiments.follow_ups.final_test import FinalTest
@@ -123,7 +123,7 @@ def _importance(workspace: Workspace, board: Leaderboard) -> None:
         position = _pick_entry(board).position
 
         def ask(seen: Workspace) -> Importance:
-            comparison = seen.on_screen(ModelComparison)
+            comparison = seen.on_screen(Comparison)
             return Importance.ask(comparison, comparison.experiment.candidates[position])
 
         found = workspace.history.answering(ask(workspace))
@@ -146,7 +146,7 @@ def _error_analysis(workspace: Workspace, board: Leaderboard) -> None:
         position = _pick_entry(board).position
 
         def ask(seen: Workspace) -> ErrorAnalysis:
-            comparison = seen.on_screen(ModelComparison)
+            comparison = seen.on_screen(Comparison)
             return ErrorAnalysis.ask(comparison, comparison.experiment.candidates[position], metric)
 
         st.button("Draw the learning curve and split the error", on_click=session.run, args=(ask,))
@@ -169,7 +169,7 @@ def _error_analysis(workspace: Workspace, board: Leaderboard) -> None:
 
 
 def _ask_final_test(seen: Workspace) -> FinalTest:
-    comparison = seen.on_screen(ModelComparison)
+    comparison = seen.on_screen(Comparison)
     return FinalTest.ask(comparison, comparison.experiment.candidates)
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import streamlit as st
 
 from core.experiments.differences import dataset_differences
-from core.experiments.result import ExperimentResult, Result, SomeResult, Status
+from core.experiments.experiment_result import ExperimentResult
+from core.experiments.result import Result, SomeResult, Status
 from core.notices import InputError, counted
 from core.running.fits import Cost
 from core.running.jobs import CANCEL_SECONDS, Job, duration, jobs_running

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.charts import search as charts
-from core.experiments.evaluate import summary
+from core.experiments import headlines
 from core.experiments.follow_ups.curves import ValidationCurve
 from core.experiments.tune import insights
 from core.experiments.tune.honest import estimate_for
@@ -32,7 +32,7 @@ def describe(search: Search) -> str:
 
 def _carry(choose: Choose) -> None:
     session.act(choose)
-    session.run(questions.comparison, "compare")
+    session.run(questions.evaluation, "compare")
 
 
 def carry_button(label: str, workspace: Workspace, search: Search, trial: Trial) -> None:
@@ -71,7 +71,7 @@ def _simplest(workspace: Workspace, search: Search) -> None:
         )
         level = workspace.choices.level
         estimate = estimate_for(search, simple.number, level)
-        st.caption(f"If you use it, report: {summary.headline(estimate, search.scorer, level)}. {estimate.caveat}")
+        st.caption(f"If you use it, report: {headlines.headline(estimate, search.scorer, level)}. {estimate.caveat}")
         carry_button("Use the simplest in Compare", workspace, search, simple)
     else:
         st.markdown("**Occam's razor:** no simpler candidate comes within one standard error of the winner.")

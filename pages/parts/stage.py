@@ -9,9 +9,9 @@ import streamlit as st
 from core import limits
 from core.charts.trio import dot_positions, side_by_side
 from core.experiments.evaluate import trio
-from core.experiments.evaluate.assessment import Evaluation
+from core.experiments.evaluate.assessment import Assessment, assess
 from core.experiments.evaluate.defaults import advice_on_k
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.evaluate.shuffles import MANY, Shuffles, can_refit, sample_sizes, why_it_cannot_shuffle
 from core.experiments.result import Status
 from core.inference.methods import METHODS, TRIO
@@ -37,7 +37,7 @@ def styles() -> None:
 def _change(field: str, label: str, scale: float, value: float) -> None:
     """A quick comparison follows its control at once."""
     session.act(Choose(("splits", field), value if scale == 1 else round(value * scale, 4), label))
-    session.run_if_quick(questions.comparison)
+    session.run_if_quick(questions.evaluation)
     st.session_state[_CHANGED] = True
 
 
@@ -66,31 +66,31 @@ def _control(workspace: Workspace, method: str) -> None:
         field("Rounds", "rounds", 2, limits.ROUNDS, value=splits.rounds, step=50, width=175)
 
 
-def _pictures(evaluation: Evaluation, lanes: list[trio.Lane]) -> list[list[str]]:
+def _pictures(assessment: Assessment, lanes: list[trio.Lane]) -> list[list[str]]:
     def draw() -> list[list[str]]:
-        rows = trio.pictured_rows(evaluation.scorer.problem, lanes)
+        rows = trio.pictured_rows(assessment.scorer.problem, lanes)
         return [trio.split_cells(lane.plan, rows) if lane.plan else [] for lane in lanes]
 
-    key = (evaluation.scorer.problem.fingerprint, [lane.plan and lane.plan.key for lane in lanes])
+    key = (assessment.scorer.problem.fingerprint, [lane.plan and lane.plan.key for lane in lanes])
     return session.desk().derived("split pictures", key, draw)
 
 
-def _picture_data(evaluation: Evaluation, lane: trio.Lane, cells: list[str]) -> dict[str, Any]:
+def _picture_data(assessment: Assessment, lane: trio.Lane, cells: list[str]) -> dict[str, Any]:
     return {
         "cells": cells,
-        "captions": trio.split_captions(lane, evaluation.metric),
+        "captions": trio.split_captions(lane, assessment.metric),
         "dots": dot_positions(lane),
         "legend": {letter: words for letter, words in _LEGEND.items() if letter in "".join(cells)},
         "colour": lane.method.colour,
         "sentence": lane.sentence,
-        "score": evaluation.metric.format(lane.estimate.score) if lane.estimate else "",
+        "score": assessment.metric.format(lane.estimate.score) if lane.estimate else "",
         "noun": lane.split_name.lower(),
         "summary": f"{lane.title}: each line is a split, and each cell one of the table's rows.",
     }
 
 
-def _columns(workspace: Workspace, evaluation: Evaluation | None, lanes: list[trio.Lane]) -> None:
-    pictures = _pictures(evaluation, lanes) if evaluation else []
+def _columns(workspace: Workspace, assessment: Assessment | None, lanes: list[trio.Lane]) -> None:
+    pictures = _pictures(assessment, lanes) if assessment else []
     for place, column in enumerate(st.container(key="lanes").columns(len(TRIO), gap="small")):
         method = METHODS[TRIO[place]]
         with column, st.container(gap="xxsmall"):
@@ -99,39 +99,39 @@ def _columns(workspace: Workspace, evaluation: Evaluation | None, lanes: list[tr
             ):
                 st.markdown(f"#### {method.family}", anchors=False, width="content")
                 _control(workspace, method.name)
-            if evaluation:
-                split_picture(place, _picture_data(evaluation, lanes[place], pictures[place]))
+            if assessment:
+                split_picture(place, _picture_data(assessment, lanes[place], pictures[place]))
 
 
-def _chart(evaluation: Evaluation, lanes: list[trio.Lane], shuffles: Shuffles | None, waiting: str) -> None:
-    ghosts = {name: shuffles.earlier_scores(name, evaluation.metric) for name in TRIO} if shuffles else {}
-    original = trio.lanes_of(shuffles.base.read(evaluation.view)) if shuffles else []
-    figure = side_by_side(lanes, evaluation.scorer, ghosts, original, waiting)
+def _chart(assessment: Assessment, lanes: list[trio.Lane], shuffles: Shuffles | None, waiting: str) -> None:
+    ghosts = {name: shuffles.earlier_scores(name, assessment.metric) for name in TRIO} if shuffles else {}
+    original = trio.lanes_of(assess(shuffles.base, assessment.view)) if shuffles else []
+    figure = side_by_side(lanes, assessment.scorer, ghosts, original, waiting)
     with st.container(key="stage_chart", height=240, border=False):
         display.chart(figure, "side-by-side", height="stretch")
 
 
-def _shuffle(shown: Comparison, times: int) -> None:
+def _shuffle(shown: Evaluation, times: int) -> None:
     with session.refusals():
         session.desk().shuffle(shown, times).wait(session.QUICK_SECONDS if times == 1 else 0)
 
 
-def _resize(shown: Comparison, size: int) -> None:
+def _resize(shown: Evaluation, size: int) -> None:
     with session.refusals():
         session.desk().resize(shown, size).wait(session.QUICK_SECONDS)
 
 
 def _on_screen(act: Any, amount: int) -> None:
     """A callback must not hold on to a result."""
-    if session.is_up_to_date() and (shown := session.desk().workspace.shown(Comparison)):
+    if session.is_up_to_date() and (shown := session.desk().workspace.shown(Evaluation)):
         act(shown, amount)
 
 
-def _shuffling(shuffles: Shuffles, evaluation: Evaluation, lanes: list[trio.Lane]) -> None:
+def _shuffling(shuffles: Shuffles, assessment: Assessment, lanes: list[trio.Lane]) -> None:
     problem = shuffles.base.experiment.rows
     obstacle = why_it_cannot_shuffle(shuffles.base)
     scores = {lane.method.name: lane.estimate.score for lane in lanes if lane.estimate}
-    sentence = shuffles.sentence(scores, evaluation.metric)
+    sentence = shuffles.sentence(scores, assessment.metric)
     button = partial(st.button, on_click=_on_screen, disabled=bool(obstacle))
     with st.container(key="shuffling", horizontal=True, vertical_alignment="center"):
         button("Shuffle again", icon=":material/shuffle:", args=(_shuffle, 1), key="shuffle")
@@ -153,25 +153,25 @@ def _shuffling(shuffles: Shuffles, evaluation: Evaluation, lanes: list[trio.Lane
             )
 
 
-def draw(workspace: Workspace, comparison: Comparison | None, waiting: str, shuffles: Shuffles | None = None) -> None:
+def draw(workspace: Workspace, evaluation: Evaluation | None, waiting: str, shuffles: Shuffles | None = None) -> None:
     """With no comparison, only the controls; with one that has not run, also the splits that it would make."""
-    evaluation = None
-    if comparison:
-        view = workspace.choices.view(comparison.experiment.problem.task)
-        evaluation = (shuffles.latest if shuffles else comparison).read(view)
-    lanes = trio.lanes_of(evaluation) if evaluation else []
+    assessment = None
+    if evaluation:
+        view = workspace.choices.view(evaluation.experiment.problem.task)
+        assessment = assess(shuffles.latest if shuffles else evaluation, view)
+    lanes = trio.lanes_of(assessment) if assessment else []
     with st.container(key="stage", gap="xxsmall"):
-        _columns(workspace, evaluation, lanes)
-        if evaluation:
-            _chart(evaluation, lanes, shuffles, waiting)
-        if evaluation and shuffles:
-            _shuffling(shuffles, evaluation, lanes)
+        _columns(workspace, assessment, lanes)
+        if assessment:
+            _chart(assessment, lanes, shuffles, waiting)
+        if assessment and shuffles:
+            _shuffling(shuffles, assessment, lanes)
 
 
 def _playing(pace: float | None) -> None:
     desk = session.desk()
     workspace = desk.workspace
-    shown = workspace.shown(Comparison)
+    shown = workspace.shown(Evaluation)
     job = desk.shuffling if shown and desk.shuffling and desk.shuffling.inputs.base is shown else None
     is_running = bool(job and job.running)
     has_news = st.session_state.pop(_CHANGED, False) or session.has_refusal() or is_running != bool(pace)
@@ -184,7 +184,7 @@ def _playing(pace: float | None) -> None:
         display.error(job.error)
 
 
-def play(shown: Comparison) -> None:
+def play(shown: Evaluation) -> None:
     """For a result. Shuffling draws only this part of the page again."""
     st.session_state.pop(_CHANGED, None)
     job = session.desk().shuffling

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.experiments.evaluate import summary
+from core.experiments import headlines
 from core.inference.estimate import Estimate
 from core.inference.scorer import Scorer
 from core.notices import Notice, in_words
@@ -72,10 +72,10 @@ def headline(estimate: Estimate, scorer: Scorer, level: float, *remarks: str) ->
     if estimate.is_withheld:
         st.container(border=True).markdown(f"**No number to report.** {estimate.reason}")
         return
-    how = f"**{estimate.label}.** {summary.provenance(estimate)}"
+    how = f"**{estimate.label}.** {headlines.provenance(estimate)}"
     caveat = f":orange[:material/warning:] {estimate.caveat}" if estimate.caveat else ""
     with st.container(border=True, gap=None, key="headline"):
-        st.subheader(summary.headline(estimate, scorer, level), anchor=False, help=how)
+        st.subheader(headlines.headline(estimate, scorer, level), anchor=False, help=how)
         st.markdown(" ".join(["**Report this.**", *remarks, caveat]).strip())
 
 

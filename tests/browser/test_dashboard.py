@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from core import evaluate, read_table
 from core.data.samples import sample_csv
-from core.experiments.evaluate.summary import headline
-from tests.doubts.faulty import refunded
+from core.experiments.headlines import headline
+from tests.support.faulty import refunded
 
 
 def upload(page, name, data):

@@ -6,7 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from core.reporting.documents.report import report_html
-from tests.reporting.awkward import CLASSES, LABELS, SOURCE, TARGET, file_of, full_workspace, results_of
+from tests.support.awkward_workspace import CLASSES, LABELS, SOURCE, TARGET, file_of, full_workspace, results_of
 
 HEADLINE = ".st-key-headline h3"
 

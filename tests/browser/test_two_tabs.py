@@ -1,11 +1,11 @@
 """Two tabs of one browser share a workspace, and neither can break it for the other."""
 
 from playwright.sync_api import expect
-from test_dashboard import go_to, press, settle, upload
-from test_report import saved_by
 
 from core.data.samples import sample_csv
 from core.workspace.file.opening import open_workspace
+from tests.browser.test_dashboard import go_to, press, settle, upload
+from tests.browser.test_report import saved_by
 
 WITH_IDS = b"id,x,y\n" + b"".join(b"%d,%d.5,%d\n" % (row + 1, row * 7 % 11, row % 2) for row in range(40))
 

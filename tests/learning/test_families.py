@@ -3,7 +3,6 @@
 import os
 
 import pytest
-from awkward import TROUBLES, problem_of, some_splits, table
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
@@ -17,6 +16,7 @@ from core.running import families, unit
 from core.running.fits import Cache, Request, run_all
 from core.running.runner import Runner
 from core.search.settings import SearchSettings
+from tests.support.awkward_tables import TROUBLES, problem_of, some_splits, table
 
 EXAMPLES = settings(max_examples=int(os.environ.get("FOLDWISE_EXAMPLES", 10)), derandomize=True, deadline=None)
 KINDS = [

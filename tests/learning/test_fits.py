@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from awkward import problem_of, table
 from numpy.testing import assert_allclose, assert_array_equal
 
 from core.learning.recipe import Recipe
@@ -14,6 +13,7 @@ from core.running import pool
 from core.running.fits import Request, cost_of, run_all
 from core.running.runner import Runner
 from core.running.unit import fit_and_predict
+from tests.support.awkward_tables import problem_of, table
 
 PROBLEM = problem_of(table(0, 3, ["gaps", "missing level"], rows=400))
 REQUESTS = [

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
-from awkward import fitted, outputs_of, problem_of, some_splits, table
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import Ridge
@@ -14,18 +13,20 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from core import compare, evaluate, read_table, tune
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.evaluate.assessment import assess
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.follow_ups.importance import Importance
 from core.learning.models import BASELINE, models_for
 from core.learning.preprocessing import encoded_width, feature_frame, preprocessor
 from core.learning.recipe import Recipe
 from core.learning.shortcuts.features import preprocess
 from core.reporting.refitting.final_model import refit
-from core.reporting.scripts.script import comparison_script, search_script
+from core.reporting.scripts.script import evaluation_script, search_script
 from core.running.runner import Runner
 from core.running.unit import fit_and_predict
 from core.workspace.file.opening import open_workspace
-from tests.reporting.test_scripts import run, to_four_decimals
+from tests.reporting.scripts.test_scripts import run, to_four_decimals
+from tests.support.awkward_tables import fitted, outputs_of, problem_of, some_splits, table
 
 SMALL = {"forest": {"n_estimators": 10}, "boosting": {"max_iter": 30}, "lasso": {"alpha": 0.1}, "mlp": {"max_iter": 40}}
 
@@ -111,7 +112,7 @@ def test_the_script_prints_the_same_scores(classes, options, tmp_path, monkeypat
         read_table("first.csv"), "y", methods=methods, k=3, rounds=3, test=read_table("second.csv"), **options
     )
     expected = {estimate.method: estimate.score for estimate in result.with_external}
-    assert run(comparison_script(result, "first.csv", "second.csv"))[1] == to_four_decimals(expected)
+    assert run(evaluation_script(result, "first.csv", "second.csv"))[1] == to_four_decimals(expected)
 
 
 def test_the_script_of_a_search_and_the_downloaded_model_agree_too(tmp_path):
@@ -126,7 +127,7 @@ def test_the_script_of_a_search_and_the_downloaded_model_agree_too(tmp_path):
 
 def test_importance_and_an_own_model_take_classes_in_short_integers():
     frame = shops(40, 300, classes=3).assign(y=lambda f: pd.factorize(f.y)[0].astype("int8"))
-    board = compare(frame, "y", ["logistic"]).comparison
+    board = compare(frame, "y", ["logistic"]).evaluation
     losses = Importance.ask(board, board.experiment.candidates[0]).completed().losses["accuracy"].mean(axis=1)
     assert losses[0] > 0.3 > losses[1]
     assert evaluate(frame, "y", GaussianNB(), preprocess=True, methods="holdout").estimates[0].score > 0.6
@@ -153,5 +154,5 @@ def test_levels_are_said_to_be_pooled_only_where_they_are():
 def test_a_saved_result_keeps_its_encoding(tmp_path):
     evaluate(shops(60, 400), "y", methods="holdout", encode="onehot").save(tmp_path / "pooled.zip")
     workspace, _ = open_workspace((tmp_path / "pooled.zip").read_bytes())
-    assert "max_categories=30" in comparison_script(workspace.shown(Comparison).read())
+    assert "max_categories=30" in evaluation_script(assess(workspace.shown(Evaluation)))
     assert workspace.dataset.problem.spec.encode == "onehot"

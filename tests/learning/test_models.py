@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from awkward import fitted, outputs_of, problem_of, some_splits, table
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import dummy, ensemble, linear_model, naive_bayes, neighbors, neural_network, svm, tree
 from sklearn.compose import TransformedTargetRegressor
@@ -15,6 +14,7 @@ from core.learning.preprocessing import feature_frame
 from core.learning.recipe import Recipe
 from core.notices import InputError
 from core.running.unit import fit_and_predict
+from tests.support.awkward_tables import fitted, outputs_of, problem_of, some_splits, table
 
 SEED = 7
 TROUBLES = ["gaps", "missing level", "unseen level", "constant"]

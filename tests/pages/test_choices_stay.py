@@ -8,7 +8,7 @@ import pytest
 from tab import Tab
 
 from core.data.samples import sample_csv
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.evaluate.evaluation import Evaluation
 
 pytestmark = pytest.mark.once
 
@@ -179,7 +179,7 @@ def test_an_old_tab_runs_what_it_shows_and_changes_no_other_table(visitor, desk)
         tab.visit("compare")
     other.set("number_input", "Folds", 4)
     visitor.press("Run comparison")
-    assert desk.workspace.shown(Comparison).experiment.design.settings.k == 10
+    assert desk.workspace.shown(Evaluation).experiment.design.settings.k == 10
     assert "the number of folds (`10`, now `4`)" in visitor.text
 
     visitor.visit("data")

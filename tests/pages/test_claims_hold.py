@@ -7,11 +7,13 @@ import pytest
 from tab import Tab
 
 from core import limits
-from core.experiments.compare.comparison import ModelComparison
-from core.experiments.evaluate import summary
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments import headlines
+from core.experiments.compare.comparison import Comparison
+from core.experiments.compare.leaderboard import leaderboard_of
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.follow_ups.final_test import FinalTest
 from core.experiments.result import Status
+from core.experiments.tune.honest import honest_estimates
 from core.experiments.tune.search import Search
 from core.notices import InputError
 from core.running.runner import Runner
@@ -39,7 +41,7 @@ def cancelled_after(desk, ask, steps):
 
 
 def honest(search):
-    return summary.headline(search.honest_estimates()[0], search.scorer, 0.95)
+    return headlines.headline(honest_estimates(search)[0], search.scorer, 0.95)
 
 
 def searched(visitor, **settings):
@@ -53,7 +55,7 @@ def searched(visitor, **settings):
 def test_a_cancelled_or_failed_run_leaves_the_last_result_standing(visitor, desk):
     visitor.press("Compare methods")
     first = visitor.headline
-    cancelled_after(desk, questions.comparison, 0)
+    cancelled_after(desk, questions.evaluation, 0)
     visitor.run()
     assert visitor.headline == first and "cancelled before anything had finished. Comparison 1 is shown" in visitor.text
     visitor.set("selectbox", "Model", "knn")
@@ -84,13 +86,13 @@ def test_a_winner_keeps_its_own_estimate_name_caveat_and_test_set(visitor, desk)
     visitor.set("number_input", "Seed", 7)
     visitor.press("Run comparison")
     assert visitor.headline == honest(first) != honest(second)
-    assert desk.workspace.shown(Comparison).experiment.sealed is first.experiment.sealed
+    assert desk.workspace.shown(Evaluation).experiment.sealed is first.experiment.sealed
 
     visitor.visit("models")
     winners = [f"search {search.number}, trial {search.best.number}" for search in (first, second)]
     visitor.set("multiselect", "Models", winners)
     visitor.press("Compare models")
-    names = [entry.name for entry in desk.workspace.shown(ModelComparison).read().entries]
+    names = [entry.name for entry in leaderboard_of(desk.workspace.shown(Comparison)).entries]
     assert sorted(names) == ["Baseline", "Decision tree (tuned in search 1)", "Decision tree (tuned in search 2)"]
     assert all(f"{honest(search)}. Still somewhat optimistic" in visitor.text for search in (first, second))
 
@@ -110,7 +112,7 @@ def test_a_winner_of_other_data_waits_and_says_so(visitor, desk):
         and visitor.widget("selectbox", "Model").value == "tree"
     )
     desk.act(UseSample("moons"))
-    assert questions.compared_model(desk.workspace).search is search
+    assert questions.evaluated_model(desk.workspace).search is search
 
 
 def test_a_closer_search_takes_its_settings_from_the_search_on_screen(visitor, desk):
@@ -139,7 +141,7 @@ def test_a_cancelled_search_says_so_stays_and_is_repeated_only_as_far_as_it_came
 
 
 def test_a_cancelled_comparison_of_models_has_no_verdict_and_no_place_in_the_report(visitor, desk):
-    cancelled_after(desk, questions.model_comparison, 2)
+    cancelled_after(desk, questions.comparison, 2)
     visitor.visit("models")
     assert "**No verdict:** the run stopped after 2 of 4 models" in visitor.text and "wins" not in visitor.text
     visitor.visit("report")
@@ -181,11 +183,11 @@ def test_a_full_workspace_asks_before_anything_is_dropped(visitor, desk, monkeyp
         visitor.press("Run comparison")
     monkeypatch.setattr(limits, "WORKSPACES_BYTES", limits.MB)
     with pytest.raises(InputError, match="Clear earlier work"):
-        desk.start(questions.comparison(desk.workspace))
+        desk.start(questions.evaluation(desk.workspace))
     visitor.visit("report")
     visitor.press("Clear")
     assert [result.title for result in desk.workspace.history.results] == [search.title, "Comparison 3"]
-    assert desk.start(questions.comparison(desk.workspace)).inputs.number == 4
+    assert desk.start(questions.evaluation(desk.workspace)).inputs.number == 4
 
 
 def test_an_old_tab_does_not_shuffle_a_result_that_it_has_not_shown(visitor, desk):

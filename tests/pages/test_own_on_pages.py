@@ -9,13 +9,14 @@ from sklearn.linear_model import RidgeClassifier
 from tab import Tab
 
 from core import evaluate, score
-from core.experiments.compare.comparison import ModelComparison
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.compare.comparison import Comparison
+from core.experiments.compare.leaderboard import leaderboard_of
+from core.experiments.evaluate.evaluation import Evaluation
 from core.learning.named import VARIABLE
 from core.workspace.actions import Choose
 from core.workspace.file.opening import open_workspace
-from tests.own.strangers import patients
-from tests.reporting.awkward import file_of
+from tests.support.awkward_workspace import file_of
+from tests.support.strangers import patients
 
 pytestmark = pytest.mark.once
 
@@ -56,13 +57,13 @@ def test_a_served_model_joins_every_list_and_outlives_its_server_as_a_descriptio
     visitor.visit("models")
     visitor.set("multiselect", "Models", ["logistic", f"own:{NAME}"])
     visitor.press("Compare models")
-    assert len(visitor.desk.workspace.shown(ModelComparison).read().scored) == 3
+    assert len(leaderboard_of(visitor.desk.workspace.shown(Comparison)).scored) == 3
     visitor.visit("truth_lab")
     assert NAME in visitor.widget("selectbox", "Model").options
     visitor.visit("report", "Model and new rows")
     visitor.press("Refit on all rows", "Model and new rows")
     assert visitor.desk.refit_of(
-        visitor.table.dataset, visitor.desk.workspace.shown(Comparison).candidate.recipe
+        visitor.table.dataset, visitor.desk.workspace.shown(Evaluation).candidate.recipe
     ).result
 
     file = file_of(visitor.desk.workspace)

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 from core.data.samples import sample_csv
+from core.experiments.tune.honest import honest_estimates
 from core.experiments.tune.search import Search
 from core.workspace.actions import Choose, Show
 from core.workspace.file.opening import open_workspace
-from tests.reporting.awkward import FEATURES, full_workspace
+from tests.support.awkward_workspace import FEATURES, full_workspace
 
 
 def visits(rows=90):
@@ -140,7 +141,7 @@ def test_a_tuned_model_is_reported_at_its_honest_estimate(visitor, desk, tab):
     desk.replace_with(full_workspace())
     desk.act(Choose(("report_on",), "Search"))
     visitor.visit("report", tab)
-    assert visitor.headline.startswith(f"Accuracy {desk.workspace.shown(Search).honest_estimates()[0].score:.1%} (95%")
+    assert visitor.headline.startswith(f"Accuracy {honest_estimates(desk.workspace.shown(Search))[0].score:.1%} (95%")
     assert "(tuned)" in visitor.text
 
 

@@ -10,9 +10,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from core import InputError, evaluate, read_table, tune
-from core.experiments.compare.comparison import ModelComparison
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.compare.comparison import Comparison
+from core.experiments.compare.leaderboard import leaderboard_of
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.tune import honest, insights
+from core.experiments.tune.honest import honest_estimates
+from core.experiments.tune.tuned import TunedCandidate
 from core.inference.scorer import View
 from core.learning.hyperparameters import Dimension, choice
 from core.learning.own import own_recipe
@@ -21,7 +24,7 @@ from core.reporting.scripts.script import script_for, search_script
 from core.reporting.subject import subject_of
 from core.search.space import check_space, space_from
 from core.search.strategies import STRATEGIES
-from tests.reporting.test_scripts import run, to_four_decimals
+from tests.reporting.scripts.test_scripts import run, to_four_decimals
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(RNG.normal(size=(150, 4)).round(3)).add_prefix("x")
@@ -149,12 +152,12 @@ def test_a_parameter_that_the_others_switch_off_is_named(model, params, unused):
 def test_another_trial_is_quoted_at_its_own_score_everywhere(file):
     search = tune(read_table(file), "y", "knn", space={"n_neighbors": [1, 15, 25]}, strategy="grid", trials=3).search
     trial = search.ranked[-1]
-    candidate = search.candidate(trial)
-    assert trial.score < search.honest_estimates()[0].score - 0.01
-    subject = subject_of(Comparison.ask(search.experiment.dataset, candidate, ["holdout"]).completed(), View())
+    candidate = TunedCandidate.of(search, trial)
+    assert trial.score < honest_estimates(search)[0].score - 0.01
+    subject = subject_of(Evaluation.ask(search.experiment.dataset, candidate, ["holdout"]).completed(), View())
     assert subject.estimate.score == subject.scorecard.line("accuracy").estimate.score == trial.score
     assert run(script_for(subject, file))[1]["recommended"] == to_four_decimals(trial.score)
-    (remark,) = ModelComparison.ask(search.experiment.dataset, [candidate]).completed().read().tuning_remarks()
+    (remark,) = leaderboard_of(Comparison.ask(search.experiment.dataset, [candidate]).completed()).tuning_remarks()
     assert f"{trial.score:.1%} (95%" in remark
 
 
@@ -162,5 +165,5 @@ def test_no_trial_is_quoted_above_what_the_winner_is_worth():
     noise = FRAME.assign(y=np.random.default_rng(1).permutation(FRAME.y))
     search = tune(noise, "y", "tree", trials=20).search
     runner_up = search.ranked[1]
-    assert honest.estimate_for(search, runner_up.number, 0.95).score == search.honest_estimates()[0].score
-    assert search.honest_estimates()[0].score < runner_up.score
+    assert honest.estimate_for(search, runner_up.number, 0.95).score == honest_estimates(search)[0].score
+    assert honest_estimates(search)[0].score < runner_up.score

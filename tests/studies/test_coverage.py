@@ -10,7 +10,8 @@ from benchmarks.coverage.situations import Situation
 from benchmarks.coverage.study import measure
 from core.data.dataset import Dataset
 from core.data.problem import Problem
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.evaluate.assessment import assess
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.experiment import Candidate
 from core.inference.scorer import View
 from core.learning.recipe import Recipe
@@ -24,7 +25,7 @@ def cells_of(*situation, **more):
 
 
 def compared(problem, model):
-    return Comparison.ask(Dataset.without_table(problem), Candidate(Recipe(model)), ["recommended"]).completed()
+    return Evaluation.ask(Dataset.without_table(problem), Candidate(Recipe(model)), ["recommended"]).completed()
 
 
 def first_rows(generator, count):
@@ -58,20 +59,20 @@ def test_the_recommended_interval_holds_on_pure_noise_where_the_corrected_t_alon
         dataset = Dataset.without_table(
             Problem.from_arrays(random.normal(size=(500, 5)), random.integers(2, size=500), 2)
         )
-        asked = Comparison.ask(dataset, Candidate(Recipe("logistic")), ["recommended", "corrected-t"], seed=seed)
-        evaluation = asked.completed().read()
-        assert evaluation.recommended.interval.high - evaluation.recommended.interval.low < 0.3
-        covers.append([evaluation.recommended.covers(0.5), evaluation.estimates[0].covers(0.5)])
+        asked = Evaluation.ask(dataset, Candidate(Recipe("logistic")), ["recommended", "corrected-t"], seed=seed)
+        assessment = assess(asked.completed())
+        assert assessment.recommended.interval.high - assessment.recommended.interval.low < 0.3
+        covers.append([assessment.recommended.covers(0.5), assessment.estimates[0].covers(0.5)])
     recommended, plain = np.mean(covers, axis=0)
     assert plain < 0.92 <= recommended  # the benchmark's target for accuracy
 
 
 def test_a_blow_up_of_the_inner_fits_is_not_extrapolated_to_a_perfect_score():
     # 29 features and 30 inner training rows: least squares is at its wildest.
-    comparison = compared(first_rows(Synthetic("regression", 29), 50), "linear")
-    rmse, r2 = (comparison.read(View(metric)).recommended for metric in ("rmse", "r2"))
+    evaluation = compared(first_rows(Synthetic("regression", 29), 50), "linear")
+    rmse, r2 = (assess(evaluation, View(metric)).recommended for metric in ("rmse", "r2"))
     assert rmse.score > 0.6**0.5 and r2.score < 0.4  # no model can beat the noise
-    assert [notice.code for notice in comparison.read().notices if notice.code == "unstable-fit"]
+    assert [notice.code for notice in assess(evaluation).notices if notice.code == "unstable-fit"]
 
 
 @pytest.mark.parametrize("rows", [12, 60, 600])
@@ -79,10 +80,10 @@ def test_a_blow_up_of_the_inner_fits_is_not_extrapolated_to_a_perfect_score():
 def test_a_perfect_model_still_gets_an_interval_of_some_width_inside_the_range(task, rows):
     x = np.arange(rows) % 2
     problem = Problem.from_arrays(x[:, None] * 1.0, x, 2 * (task == "classification"))
-    comparison = compared(problem, "logistic" if problem.classes else "linear")
+    evaluation = compared(problem, "logistic" if problem.classes else "linear")
     for name in set(metrics_for(task)) - {"calibration-slope"}:  # separated classes have no slope
-        evaluation = comparison.read(View(name))
-        metric, best = evaluation.metric, evaluation.recommended
+        assessment = assess(evaluation, View(name))
+        metric, best = assessment.metric, assessment.recommended
         assert metric.low <= best.interval.low <= best.score <= best.interval.high <= metric.high, name
         assert best.interval.high - best.interval.low > 1e-6, name
 
@@ -103,6 +104,6 @@ def test_a_perfect_model_still_gets_an_interval_of_some_width_inside_the_range(t
     ],
 )
 def test_the_user_is_warned_where_no_interval_holds_and_only_there(generator, rows, metric, warning):
-    comparison = compared(first_rows(generator, rows), "ridge" if generator.task == "regression" else "logistic")
-    messages = [notice.message for notice in comparison.read(View(metric)).notices if notice.code == "coverage"]
+    evaluation = compared(first_rows(generator, rows), "ridge" if generator.task == "regression" else "logistic")
+    messages = [notice.message for notice in assess(evaluation, View(metric)).notices if notice.code == "coverage"]
     assert [warning in message for message in messages] == [True] * bool(warning)

@@ -9,8 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from core import InputError, limits
-from core.experiments.compare.comparison import ModelComparison
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.compare.comparison import Comparison
+from core.experiments.compare.leaderboard import leaderboard_of
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
 from core.experiments.tune.search import Search
 from core.learning.recipe import Recipe
@@ -22,8 +23,8 @@ from core.workspace.actions import Choose
 from core.workspace.desk import Desk
 from core.workspace.file import opening, schema
 from core.workspace.file.opening import open_workspace
-from tests.reporting.awkward import SOURCE, file_of, finish, full_workspace, results_of
-from tests.workspace.described import described, figures
+from tests.support.awkward_workspace import SOURCE, file_of, finish, full_workspace, results_of
+from tests.support.described import described, figures
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -112,20 +113,20 @@ def test_format_1_keeps_its_choices_and_what_each_result_rests_on():
     assert (workspace.table.spec.group, workspace.table.spec.features) == ("patient", ("ward", "x"))
     assert workspace.choices.regression.params == {"ridge": {"alpha": 2.5}}
     for kind, ask in (
-        (Comparison, questions.comparison),
+        (Evaluation, questions.evaluation),
         (Search, questions.search),
-        (ModelComparison, questions.model_comparison),
+        (Comparison, questions.comparison),
     ):
         assert workspace.shown(kind).differences(ask(workspace)) == []
     assert questions.shown_study(workspace).differences(questions.study(workspace)) == []
 
     of_the_sample, search = workspace.history.of(Search)
     assert not of_the_sample.experiment.dataset.has_table and search.experiment.dataset.has_table
-    compared = workspace.shown(Comparison)
+    compared = workspace.shown(Evaluation)
     assert compared.candidate.search is search and compared.experiment.sealed is search.experiment.sealed
     assert workspace.history.answering(ValidationCurve.ask(search, "max_depth")).curve
-    models = workspace.shown(ModelComparison)
-    leader = models.read().entries[0].candidate
+    models = workspace.shown(Comparison)
+    leader = leaderboard_of(models).entries[0].candidate
     assert workspace.history.answering(ErrorAnalysis.ask(models, leader, "rmse")).decomposition
 
 
@@ -160,18 +161,18 @@ def test_the_dashboards_own_files_of_format_1(real_files):
     assert as_shown(figures(heart)["comparison 1"], ".1%") == HEART
     assert as_shown(figures(wine)["comparison 1"], ".4g") == WINE
     assert as_shown(figures(heart)["search 1"], ".1%") == {"bbc-cv": "77.4% 69.6% 83.6%", "best": "79.4%"}
-    board = heart.shown(ModelComparison).read()
+    board = leaderboard_of(heart.shown(Comparison))
     assert [f"{entry.estimate.score:.1%}" for entry in board.entries] == ["83.6%", "81.7%", "76.6%", "73.3%", "54.1%"]
     assert board.pair_table().iloc[0, 2:4].tolist() == ["+1.9 points", "-4.0 to +7.9 points"]
     for workspace in (heart, wine):
-        assert workspace.shown(Comparison).differences(questions.comparison(workspace)) == []
+        assert workspace.shown(Evaluation).differences(questions.evaluation(workspace)) == []
 
 
 def test_a_run_that_kept_only_its_scores_is_saved_too(monkeypatch):
     monkeypatch.setattr("core.experiments.evaluate.evaluation._KEPT_BYTES", 0)
     desk = Desk()
     desk.act(Choose(("methods",), ("bootstrap-oob",)))
-    assert not finish(desk, questions.comparison(desk.workspace)).runs["bootstrap(200,0)"].has_rows
+    assert not finish(desk, questions.evaluation(desk.workspace)).runs["bootstrap(200,0)"].has_rows
     assert described(open_workspace(file_of(desk.workspace))[0]) == described(desk.workspace)
 
 

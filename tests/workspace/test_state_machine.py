@@ -20,10 +20,12 @@ from hypothesis.stateful import (
 )
 
 from core import InputError, evaluate, read_table
-from core.experiments.compare.comparison import ModelComparison
-from core.experiments.evaluate.evaluation import Comparison
+from core.experiments.compare.comparison import Comparison
+from core.experiments.evaluate.assessment import assess
+from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.follow_ups.final_test import FinalTest
 from core.experiments.tune.search import Search
+from core.experiments.tune.tuned import TunedCandidate, searches_behind
 from core.inference import methods, nested
 from core.resampling.settings import Settings
 from core.running import fits, runner
@@ -35,8 +37,8 @@ from core.workspace.choices import Pick
 from core.workspace.desk import Desk
 from core.workspace.file.opening import open_workspace
 from core.workspace.file.saving import shown_figures
-from tests.reporting.awkward import file_of
-from tests.workspace.described import described
+from tests.support.awkward_workspace import file_of
+from tests.support.described import described
 
 
 def table(seed, **renamed):
@@ -51,7 +53,7 @@ def table(seed, **renamed):
 
 FILES = {"first.csv": table(0), "corrected.csv": table(1), "other.csv": table(2, x="dose", ward="site")}
 NO_TABLES = {"photo.png": b"\x89PNG\r\n", "header.csv": b"a,b\n"}
-ASKS = {Comparison: questions.comparison, Search: questions.search, ModelComparison: questions.model_comparison}
+ASKS = {Evaluation: questions.evaluation, Search: questions.search, Comparison: questions.comparison}
 CHOICES = [
     (("seed",), 1), (("seed",), 0), (("level",), 0.9), (("splits", "k"), 4), (("splits", "k"), 99),
     (("classification", "metric"), "roc-auc"), (("classification", "metric"), "f1"), (("regression", "metric"), "mae"),
@@ -201,7 +203,7 @@ class Visitor(RuleBasedStateMachine):
         ended = self.desk.draw(tab).history.results[-1]
         assert ended.experiment is asked.experiment and on_show(self.desk.workspace) == before
         assert job.exception is None or isinstance(job.exception, InputError)
-        search = next(filter(None, (each.search for each in asked.experiment.candidates)), None)
+        search = next(iter(searches_behind(asked.experiment.candidates)), None)
         if sealed := (search.experiment if search else asked.experiment).sealed:
             rows = set(asked.experiment.problem.rows[sealed.split.test].tolist())
             assert rows and not rows & self.fits.trained
@@ -215,7 +217,7 @@ class Visitor(RuleBasedStateMachine):
         if ended := self.start(tab, ASKS[kind], held_after):
             assert ended.experiment.dataset.source is seen.table.source and ended.experiment.seed == seen.choices.seed
 
-    @rule(tab=TABS, kind=st.sampled_from([Comparison, ModelComparison, FinalTest, Search]), seed=st.integers(0, 1))
+    @rule(tab=TABS, kind=st.sampled_from([Evaluation, Comparison, FinalTest, Search]), seed=st.integers(0, 1))
     def carry_a_winner(self, tab, kind, seed):
         search = self.desk.draw(tab).shown(Search) or self.start(tab, questions.search)
         if not (search and search.best):
@@ -225,7 +227,7 @@ class Visitor(RuleBasedStateMachine):
         self.act(tab, Choose((task, "model"), pick), ("choices", task, "model"))
         self.act(tab, Choose((task, "rivals"), (pick,)), ("choices", task, "rivals"))
         follow_ups = {
-            FinalTest: lambda _: FinalTest.ask(search, [search.candidate(search.best)]),
+            FinalTest: lambda _: FinalTest.ask(search, [TunedCandidate.of(search)]),
             Search: lambda _: search.nested(),
         }
         self.start(tab, (ASKS | follow_ups)[kind])
@@ -256,8 +258,8 @@ class Visitor(RuleBasedStateMachine):
             if result.status == "complete" and result.title not in self.checked:
                 self.checked.add(result.title)
                 assert shown_figures(type(result)(result.experiment).completed(), 0.95) == shown_figures(result, 0.95)
-                if isinstance(result, Comparison) and not result.candidate.search:
-                    assert by_the_public_function(result.experiment) == result.read().to_dict()["estimates"]
+                if isinstance(result, Evaluation) and not result.candidate.is_tuned:
+                    assert by_the_public_function(result.experiment) == assess(result).to_dict()["estimates"]
 
 
 def by_the_public_function(experiment):
@@ -303,10 +305,10 @@ def test_a_walk_through_every_rule_and_every_ending(quick):
     steps = [
         (visitor.upload, "left", "photo.png"), (visitor.regroup, "left", "group", 2, False),
         (visitor.regroup, "left", "group", 3, False), (visitor.retype, "left", 1, "categorical"),
-        (visitor.run_or_cancel, "left", Comparison, None), (visitor.run_or_cancel, "left", Comparison, 0),
-        (visitor.choose, "right", (("seed",), 1)), (visitor.run_or_cancel, "left", ModelComparison, None),
-        (visitor.run_or_cancel, "left", Search, 2), (visitor.carry_a_winner, "left", Comparison, 0),
-        (visitor.carry_a_winner, "left", ModelComparison, 0), (visitor.carry_a_winner, "left", FinalTest, 1),
+        (visitor.run_or_cancel, "left", Evaluation, None), (visitor.run_or_cancel, "left", Evaluation, 0),
+        (visitor.choose, "right", (("seed",), 1)), (visitor.run_or_cancel, "left", Comparison, None),
+        (visitor.run_or_cancel, "left", Search, 2), (visitor.carry_a_winner, "left", Evaluation, 0),
+        (visitor.carry_a_winner, "left", Comparison, 0), (visitor.carry_a_winner, "left", FinalTest, 1),
         (visitor.carry_a_winner, "left", Search, 1), (visitor.upload, "right", "other.csv"),
         (visitor.toggle_feature, "left", 0), (visitor.pose, "left", {"positive": "no"}), (visitor.save_and_open,),
     ]  # fmt: skip

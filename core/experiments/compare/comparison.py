@@ -9,9 +9,6 @@ import numpy as np
 
 from ... import limits
 from ...data.dataset import Dataset
-from ...inference.estimate import Estimate
-from ...inference.scorecard import Scorecard
-from ...inference.scorer import View
 from ...learning.models import BASELINE
 from ...learning.recipe import Recipe
 from ...notices import InputError
@@ -22,10 +19,9 @@ from ...running.fits import Cache, Cost, Request, cost_of, run_requests
 from ...running.runner import Runner
 from ..differences import Facts
 from ..experiment import Candidate, Experiment, metric_for
-from ..result import ExperimentResult
-from ..scorecards import of_leaderboard
+from ..experiment_result import ExperimentResult
 from ..sealing import SealedRows, seal
-from .leaderboard import Leaderboard
+from ..tune.tuned import searches_behind
 
 _REPEATS = 3
 _REPEATED_SECONDS = 60  # for all models together; past it, k-fold runs once
@@ -47,7 +43,7 @@ class FoldsDesign:
 
 def _common_dataset(dataset: Dataset, candidates: Sequence[Candidate]) -> Dataset:
     """A tuned model can only be compared under the verdicts of its own search, on which its test set rests."""
-    for search in (candidate.search for candidate in candidates if candidate.search):
+    for search in searches_behind(candidates):
         tuned_on = search.experiment.dataset
         if not dataset.problem.doubts:
             dataset = tuned_on
@@ -62,7 +58,7 @@ def _common_dataset(dataset: Dataset, candidates: Sequence[Candidate]) -> Datase
 
 def _common_test_set(dataset: Dataset, candidates: Sequence[Candidate], seed: int) -> SealedRows:
     """A tuned model has seen every row outside its own search's test set, so that set is the only one it can keep."""
-    searches = [candidate.search for candidate in candidates if candidate.search]
+    searches = searches_behind(candidates)
     by_seed = {search.experiment.sealed.seed: search for search in searches if search.experiment.sealed}
     if len(by_seed) > 1:
         first, second, *_ = by_seed.values()
@@ -74,7 +70,7 @@ def _common_test_set(dataset: Dataset, candidates: Sequence[Candidate], seed: in
 
 
 @dataclass(frozen=True, eq=False)
-class ModelComparison(ExperimentResult[FoldsDesign]):
+class Comparison(ExperimentResult[FoldsDesign]):
     """Holds a run for each finished candidate, under its position."""
 
     kind = "model comparison"
@@ -142,26 +138,3 @@ class ModelComparison(ExperimentResult[FoldsDesign]):
         recipes = self.experiment.recipes
         runs = (run for position, run in self.runs.items() if recipes[position].name == BASELINE)
         return next((run for run in runs if run.sizes.any()), None)
-
-    @cached_property
-    def _scorecards(self) -> dict[float, dict[int, Scorecard]]:
-        return {}
-
-    def scorecards(self, level: float) -> dict[int, Scorecard]:
-        """Of each scored candidate, by its position. They hold every metric, so a change of metric keeps them."""
-        if level not in self._scorecards:
-            self._scorecards[level] = of_leaderboard(self.read(View(level=level)))
-        return self._scorecards[level]
-
-    @cached_property
-    def _readings(self) -> dict[tuple[View, float | None], Leaderboard]:
-        return {}
-
-    def read(self, view: View = View(), rope: float | None = None) -> Leaderboard:  # noqa: B008 (it is frozen)
-        """On any metric and at any level, with no new fit. Differences under `rope` count as none."""
-        view = View(self.experiment.metric_or_own(view.metric).name, view.level)
-        return self._readings.setdefault((view, rope), Leaderboard(self, view, rope))
-
-    def figures(self, level: float) -> dict[str, Estimate]:
-        """Of every candidate."""
-        return {f"model {entry.position + 1}": entry.estimate for entry in self.read(View(level=level)).entries}

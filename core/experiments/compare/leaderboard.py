@@ -1,9 +1,9 @@
 """A comparison of models, read on one metric: their order, and whether any lead is more than chance."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,23 +11,24 @@ import pandas as pd
 from ...inference import guards, intervals, splitting
 from ...inference.caveats import Caveat, caveats_about
 from ...inference.estimate import Estimate
-from ...inference.paired import Difference, holm, paired_difference, show_p
+from ...inference.paired import Difference, paired_difference, show_p
+from ...inference.ranking import PairedTest, Ranking, best_first
 from ...inference.scorecard import Scorecard
 from ...inference.scorer import Scorer, View
 from ...inference.soundness import why_doubt_remains, why_fits_fall_short, withheld
 from ...learning.models import BASELINE
 from ...learning.own import OwnRecipe
 from ...notices import Notice, in_words, listed, quoted
+from ...predictions.metrics import metrics_for
 from ...predictions.run import Run
 from ..decisions import rule_key
-from ..evaluate.summary import headline, nearest_to_ideal, span
 from ..experiment import Candidate, Experiment
+from ..fit_notices import fit_notices, leak_notices, weight_notices
+from ..headlines import headline, nearest_to_ideal, span
 from ..model_notices import model_notices
-from ..result import fit_notices, leak_notices, weight_notices
 from ..tune.honest import estimate_for
-
-if TYPE_CHECKING:
-    from .comparison import ModelComparison
+from ..tune.tuned import TunedCandidate
+from .comparison import Comparison
 
 
 def _column_notices(experiment: Experiment[Any]) -> list[Notice]:
@@ -81,7 +82,7 @@ class Pair:
 class Leaderboard:
     """The models that have been scored, and the tests between them."""
 
-    comparison: "ModelComparison"
+    comparison: Comparison
     view: View
     chosen_rope: float | None = None
 
@@ -108,9 +109,7 @@ class Leaderboard:
         ]
         if metric.ideal is not None:
             entries = [entry for entry in entries if not entry.is_baseline] or entries
-        return sorted(
-            entries, key=lambda entry: -metric.merit(entry.estimate.score) if entry.estimate.defined else np.inf
-        )
+        return [entries[place] for place in best_first(self.scorer, [entry.estimate for entry in entries])]
 
     @property
     def scored(self) -> list[Entry]:
@@ -120,7 +119,7 @@ class Leaderboard:
     @property
     def scorecards(self) -> list[Scorecard]:
         """Best first. The baseline stands beside each of them, and needs none of its own."""
-        cards = self.comparison.scorecards(self.view.level)
+        cards = scorecards_of(self.comparison, self.view.level)
         rivals = [entry for entry in self.entries if not entry.is_baseline] or self.entries
         return [cards[entry.position] for entry in rivals]
 
@@ -150,42 +149,52 @@ class Leaderboard:
         return guards.near_no_skill(self.scorer, entry.estimate.score, guards.T_NEAR_NO_SKILL * error)
 
     @cached_property
-    def pairs(self) -> list[Pair]:
-        """Every two models that were both scored on at least two folds. None until all have had their turn."""
+    def _differences(self) -> dict[tuple[int, int], Difference]:
+        """By two places among the scored entries, if both have two folds. None until all have had their turn."""
         if not self.comparison.has_answer:
-            return []
+            return {}
         plan = self.comparison.plan
         test_to_train = plan.test_share / plan.train_share
         folds = {entry: self._fold_values(entry.run) for entry in self.scored}
         unskilled = {entry for entry in self.scored if self._is_near_no_skill(entry, folds[entry], test_to_train)}
-        tested = []
-        for first, second in combinations(self.scored, 2):
+        tested = {}
+        for places in combinations(range(len(self.scored)), 2):
+            first, second = (self.scored[place] for place in places)
             by_fold = splitting.known(folds[first] - folds[second])
             if len(by_fold) > 1:
                 by_fold += first.estimate.score - second.estimate.score - by_fold.mean()
                 sign = self.scorer.metric.sign
                 guard = guards.of_difference(self.scorer, both_unskilled={first, second} <= unskilled)
-                difference = paired_difference(by_fold, test_to_train, self.rope, self.view.level, sign, guard)
-                tested.append((first, second, difference))
-        adjusted = holm([difference.p for _, _, difference in tested])
-        return [Pair(*pair, float(p)) for pair, p in zip(tested, adjusted)]
+                tested[places] = paired_difference(by_fold, test_to_train, self.rope, self.view.level, sign, guard)
+        return tested
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        tests = {places: PairedTest(each.mean, each.p) for places, each in self._differences.items()}
+        return Ranking(self.scorer, [entry.estimate for entry in self.scored], tests)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Every two models that could be tested against each other, the better first."""
+        return [
+            Pair(self.scored[first], self.scored[second], difference, self._ranking.adjusted_p[first, second])
+            for (first, second), difference in self._differences.items()
+        ]
 
     @property
     def unbeaten(self) -> list[Entry]:
         """The scored rivals that the leader is not clearly better than."""
-        clear = [pair for pair in self.pairs if pair.adjusted_p < 1 - self.view.level]
-        beaten = [pair.second for pair in clear if pair.first is self.scored[0]]
-        return [entry for entry in self.scored[1:] if entry not in beaten]
+        return [self.scored[place] for place in self._ranking.unbeaten]
 
     @property
     def winner(self) -> Entry | None:
         """The leader, if every model has a score and it clearly beats them all."""
-        is_contest = self.comparison.has_answer and self.pairs and self.scorer.metric.ideal is None
-        return self.scored[0] if is_contest and not (self._without_score() or self.unbeaten) else None
+        place = self._ranking.winner
+        return None if place is None or self._without_score() else self.scored[place]
 
     def _lead(self) -> str:
         leader = self.scored[0]
-        if leader.candidate.search:
+        if leader.candidate.is_tuned:
             lead = f"{leader.mention} leads, but it was tuned on these rows, which flatters it."
         else:
             lead = f"{leader.mention} leads ({self.scorer.figure(leader.estimate.score)})."
@@ -226,7 +235,7 @@ class Leaderboard:
             return nearest_to_ideal(self.scored[0].mention, self.scored[0].estimate, self.scorer)
         if self.winner is None:
             return f"**No clear winner.** {self._lead()}"
-        if self.winner.candidate.search:
+        if self.winner.candidate.is_tuned:
             return f"**Clear lead, to be confirmed on the test set.** {self._lead()}"
         return f"**{self.winner.mention} wins.** {self._lead()}"
 
@@ -234,7 +243,8 @@ class Leaderboard:
         """For each tuned model, the estimate from its own search, with that estimate's caveat."""
         remarks = []
         for entry in self.entries:
-            if search := entry.candidate.search:
+            if isinstance(entry.candidate, TunedCandidate):
+                search = entry.candidate.search
                 honest = estimate_for(search, entry.candidate.trial, self.view.level)
                 figure = headline(honest, search.scorer, self.view.level)
                 model = entry.candidate.in_markdown(entry.candidate.describe())
@@ -299,3 +309,43 @@ class Leaderboard:
             for pair in self.pairs
         )
         return table if self.scorer.metric.ideal is None else table.iloc[:, :5]  # neither direction is the better
+
+
+def leaderboard_of(comparison: Comparison, view: View = View(), rope: float | None = None) -> Leaderboard:  # noqa: B008
+    """Read a comparison on any metric and at any level, with no new fit. Differences under `rope` count as none."""
+    view = View(comparison.experiment.metric_or_own(view.metric).name, view.level)
+    return comparison.remembered((view, rope), partial(Leaderboard, comparison, view, rope))
+
+
+def scorecards_of(comparison: Comparison, level: float) -> dict[int, Scorecard]:
+    """Return each scored candidate's scorecard, by its position. A change of metric keeps them."""
+    return comparison.remembered(
+        ("scorecards", level), lambda: _scorecards(leaderboard_of(comparison, View(level=level)))
+    )
+
+
+def _scorecards(board: Leaderboard) -> dict[int, Scorecard]:
+    """By the candidates' positions, each beside the baseline that was fitted on the same folds."""
+    comparison = board.comparison
+    task = board.scorer.problem.task
+    baselines: dict[tuple[str, int | None], float] = {}
+
+    def baseline(scorer: Scorer) -> float:
+        if comparison.baseline_run is None or scorer.metric.chance is not None:
+            return scorer.no_skill
+        figure = scorer.metric.name, scorer.problem.positive
+        if figure not in baselines:
+            pooled = comparison.experiment.design.pooled
+            baselines[figure] = splitting.score_over_folds(scorer, comparison.plan, comparison.baseline_run, pooled)
+        return baselines[figure]
+
+    def card(position: int, run: Run) -> Scorecard:
+        candidate = comparison.experiment.candidates[position]
+        metrics = metrics_for(task, candidate.recipe.gives(task))
+        caveat = splitting.IN_TIME if board.scorer.problem.time is not None else ""
+        if candidate.is_tuned:
+            caveat = f"Optimistic: it was tuned on these rows. {caveat}".strip()
+        estimate = partial(board.estimate_of, run=run)
+        return Scorecard(candidate.name, board.scorer, run, metrics, estimate, baseline, caveat, position)
+
+    return {position: card(position, run) for position, run in comparison.runs.items() if run.sizes.any()}

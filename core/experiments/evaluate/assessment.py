@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
-from ...data.problem import Problem
 from ...inference.bootstraps import MEMORISES
 from ...inference.estimate import Estimate
+from ...inference.fixed import estimate_of
 from ...inference.methods import METHODS, Method
 from ...inference.recommended import RECOMMENDABLE, coverage_warnings, reason_for
 from ...inference.scorecard import Scorecard, with_scorecard
@@ -19,39 +19,24 @@ from ...notices import Notice, counted, quoted
 from ...predictions.metrics import METRICS, Metric
 from ...predictions.run import Run
 from ...resampling.plan import Plan
-from .. import scorecards
 from ..doubts import decisive_doubts
+from ..fit_notices import fit_notices, leak_notices, weight_notices
 from ..model_notices import INNER_SPLITS, leaks_under, model_notices
-from ..result import fit_notices, leak_notices, weight_notices
+from .evaluation import Evaluation, declined_notices
 from .external import EXTERNAL, external_estimate, external_scorer
-
-if TYPE_CHECKING:
-    from .evaluation import Comparison
-
-
-def declined_notices(methods: Sequence[Method], problem: Problem, metric: Metric) -> list[Notice]:
-    """One for each reason, however many methods it rules out."""
-    by_reason: dict[str, list[str]] = {}
-    for method in methods:
-        if reason := method.declines(problem, metric):
-            by_reason.setdefault(reason, []).append(method.label)
-    return [
-        Notice("method-declined", f"{'; '.join(labels)}: declined, because {reason}.")
-        for reason, labels in by_reason.items()
-    ]
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Assessment:
     """What `evaluate` returns."""
 
-    comparison: "Comparison"
+    evaluation: Evaluation
     view: View
 
     @cached_property
     def scorer(self) -> Scorer:
         """For the rows in use."""
-        experiment = self.comparison.experiment
+        experiment = self.evaluation.experiment
         return Scorer(experiment.rows, experiment.metric_or_own(self.view.metric), self.view)
 
     @property
@@ -61,19 +46,17 @@ class Evaluation:
 
     def runs_of(self, plans: Sequence[Plan]) -> list[Run]:
         """The plans must have finished."""
-        return [self.comparison.runs[plan.key] for plan in plans]
+        return [self.evaluation.runs[plan.key] for plan in plans]
 
     def _applies(self, method: Method) -> bool:
         return not method.declines(self.scorer.problem, self.metric)
 
     def has_run(self, method: Method) -> bool:
         """Whether it applies, and all of its plans have finished."""
-        return self._applies(method) and all(
-            plan.key in self.comparison.runs for plan in self.comparison.plans_of(method)
-        )
+        return self.evaluation.has_run(method, self.metric)
 
     def _estimate(self, method: Method) -> Estimate:
-        plans = self.comparison.plans_of(method)
+        plans = self.evaluation.plans_of(method)
         runs = self.runs_of(plans)
         if all(run.sizes.any() for run in runs) or method.scores_training:
             estimate = method.estimate(self.scorer, plans, runs)
@@ -88,7 +71,7 @@ class Evaluation:
             meaning=method.meaning.format(train=f"{plans[0].trained_share(self.scorer.problem):.0%}"),
             plans=plans,
         )
-        if leaks_under(method, self.comparison.candidate.recipe):
+        if leaks_under(method, self.evaluation.candidate.recipe):
             caveat = "Copies of a row leak across the model's own inner splits."
             return replace(estimate, caveat=f"{estimate.caveat} {caveat}".strip(), warning="leaks", flatters=True)
         if self.scorer.problem.time is not None and method.name == "kfold":
@@ -108,16 +91,16 @@ class Evaluation:
     @cached_property
     def estimates(self) -> list[Estimate]:
         """Of the chosen methods that apply and have finished."""
-        methods = (METHODS[name] for name in self.comparison.experiment.design.methods)
+        methods = (METHODS[name] for name in self.evaluation.experiment.design.methods)
         return [self.estimate_by(method) for method in methods if self.has_run(method)]
 
     @cached_property
     def recommended(self) -> Estimate | None:
         """The number to report, if it was asked for and has finished."""
-        name = self.comparison.experiment.design.recommended
+        name = self.evaluation.experiment.design.recommended
         if name is None or not self.has_run(RECOMMENDABLE[name]):
             return None
-        recipe = self.comparison.candidate.recipe
+        recipe = self.evaluation.candidate.recipe
         problem = self.scorer.problem
         reason = reason_for(problem, name, not recipe.is_own, recipe.fewest_rows(problem.task))
         estimate = self._estimate(RECOMMENDABLE[name])
@@ -131,24 +114,52 @@ class Evaluation:
     @cached_property
     def scorecard(self) -> Scorecard | None:
         """Every metric, by the recommended method or else the first that was named."""
-        return scorecards.of_evaluation(self)
+        design = self.evaluation.experiment.design
+        named = sorted((METHODS[name] for name in design.methods), key=lambda method: not method.tests_unseen_rows)
+        recommended = [RECOMMENDABLE[design.recommended]] if design.recommended else []
+        if (method := next(filter(self.has_run, recommended + named), None)) is None:
+            return None
+        estimate = partial(self._figure, method)
+        run = self.runs_of(self.evaluation.plans_of(method))[0]
+        name, metrics = self.evaluation.candidate.name, self.evaluation.experiment.metrics
+        return Scorecard(name, self.scorer, run, metrics, estimate, caveat=estimate(self.scorer).caveat)
+
+    def _figure(self, method: Method, scorer: Scorer) -> Estimate:
+        """Estimate one line of the scorecard, or say why it has no value."""
+        plans = self.evaluation.plans_of(method)
+        runs = self.runs_of(plans)
+        if reason := method.declines(scorer.problem, scorer.metric):
+            return Estimate(np.nan, reason=reason)
+        if not all(run.sizes.any() for run in runs):
+            return Estimate(np.nan, reason="every fit failed")
+        if reason := why_fits_fall_short(scorer.problem, runs) or self.objection:
+            return Estimate(np.nan, reason=reason)
+        kept = runs[0].blocks[0].training if method.scores_training else runs[0].blocks[0].tested
+        if kept and scorer.metric.name not in kept:
+            return Estimate(np.nan, reason="this method kept scores only on the metric that it was run for")
+        return method.estimate(scorer, plans, runs)
 
     @cached_property
     def external_scorecard(self) -> Scorecard | None:
         """Every metric, on the second table."""
-        return scorecards.of_second_table(self)
+        scorer = self.external_scorer
+        if scorer is None or self.external is None or self.external.is_withheld:
+            return None
+        if (run := self.evaluation.runs[EXTERNAL]).errors:
+            return None
+        return Scorecard("Second table", scorer, run, self.evaluation.experiment.metrics, partial(estimate_of, run, 0))
 
     @cached_property
     def external_scorer(self) -> Scorer | None:
         """For the rows of the second table, once they have been predicted."""
-        second = self.comparison.experiment.design.second
-        return external_scorer(self.scorer, second) if second and EXTERNAL in self.comparison.runs else None
+        second = self.evaluation.experiment.design.second
+        return external_scorer(self.scorer, second) if second and EXTERNAL in self.evaluation.runs else None
 
     @cached_property
     def external(self) -> Estimate | None:
         """The score on the second table."""
         scorer = self.external_scorer
-        return external_estimate(self.scorer.problem, scorer, self.comparison.runs[EXTERNAL]) if scorer else None
+        return external_estimate(self.scorer.problem, scorer, self.evaluation.runs[EXTERNAL]) if scorer else None
 
     @property
     def with_external(self) -> list[Estimate]:
@@ -158,10 +169,10 @@ class Evaluation:
     @property
     def external_notices(self) -> list[Notice]:
         """How the second table differs from the first, and why it has no score if it has none."""
-        second = self.comparison.experiment.design.second
+        second = self.evaluation.experiment.design.second
         notices = list(second.notices) if second else []
         if self.external and not self.external.defined and not self.external.is_withheld:
-            errors = self.comparison.runs[EXTERNAL].errors
+            errors = self.evaluation.runs[EXTERNAL].errors
             why = f"The model failed on it: {quoted(errors[0])}" if errors else f"In it, {self.metric.undefined}."
             notices.insert(0, Notice("undefined", f"The second table has no {self.metric.label}. {why}", serious=True))
         return notices
@@ -184,12 +195,12 @@ class Evaluation:
     @property
     def absences(self) -> list[Notice]:
         """Why some methods have no bar."""
-        experiment = self.comparison.experiment
+        experiment = self.evaluation.experiment
         chosen = [METHODS[name] for name in experiment.design.methods]
         left_off = [METHODS[name] for name in experiment.design.left_off]
         notices = declined_notices(chosen + left_off, experiment.rows, self.metric)
         left_off = [method for method in left_off if self._applies(method)]
-        if leaking := [method.label for method in left_off if leaks_under(method, self.comparison.candidate.recipe)]:
+        if leaking := [method.label for method in left_off if leaks_under(method, self.evaluation.candidate.recipe)]:
             notices.append(Notice("method-declined", f"{'; '.join(leaking)}: declined, because {INNER_SPLITS}."))
         if slow := [method.label for method in left_off if method.label not in leaking]:
             message = f"Off until asked for, being slow on this much data: {'; '.join(slow)}."
@@ -214,21 +225,26 @@ class Evaluation:
             notices += [*estimate.plans[0].notices, *self._undefined_notices(estimate)]
         if any(estimate.caveat.startswith(MEMORISES) for estimate in self.estimates):
             notices.append(Notice("memorises", f"The optimism bootstrap fails here. {MEMORISES}", serious=True))
-        notices += fit_notices([run for key, run in self.comparison.runs.items() if key != EXTERNAL])
+        notices += fit_notices([run for key, run in self.evaluation.runs.items() if key != EXTERNAL])
         bootstrapped = any(METHODS[estimate.method].resamples for estimate in self.estimates)
-        notices += leak_notices(self.comparison.candidate.recipe, self.scorer.problem, bootstrapped)
-        notices += model_notices(self.comparison.experiment.recipes, self.scorer.problem)
-        notices += weight_notices(self.comparison.experiment.recipes, self.scorer.problem) + self.external_notices
+        notices += leak_notices(self.evaluation.candidate.recipe, self.scorer.problem, bootstrapped)
+        notices += model_notices(self.evaluation.experiment.recipes, self.scorer.problem)
+        notices += weight_notices(self.evaluation.experiment.recipes, self.scorer.problem) + self.external_notices
         return list({notice.message: notice for notice in notices}.values())
+
+    @property
+    def notices_at_any_level(self) -> list[Notice]:
+        """Its own notices do not depend on the level, so a new level need not work out every method again."""
+        return assess(self.evaluation, View(self.metric.name)).own_notices
 
     @property
     def notices(self) -> list[Notice]:
         """Those about the data, and then its own."""
-        return [*self.comparison.experiment.dataset.notices, *self.own_notices]
+        return [*self.evaluation.experiment.dataset.notices, *self.own_notices]
 
     def to_dict(self, splits: bool = False, scorecard: bool = False) -> dict[str, Any]:
         """Plain values, under the keys of docs/reference.md."""
-        experiment = self.comparison.experiment
+        experiment = self.evaluation.experiment
         problem = experiment.rows
         rows = problem.rows if splits else None
         estimates = [estimate.to_dict(rows) for estimate in self.estimates]
@@ -238,7 +254,7 @@ class Evaluation:
         values = {
             "metric": self.metric.name,
             "task": problem.task,
-            "model": self.comparison.candidate.recipe.model.name,
+            "model": self.evaluation.candidate.recipe.model.name,
             "positive": problem.spec.positive,
             "level": self.view.level,
             "seed": int(experiment.seed),
@@ -254,3 +270,9 @@ class Evaluation:
         if scorecard and experiment.design.second:
             values = with_scorecard(values, self.external_scorecard, "external_scorecard")
         return values
+
+
+def assess(evaluation: Evaluation, view: View = View()) -> Assessment:  # noqa: B008 (it is frozen)
+    """Read an evaluation on any metric and at any level, with no new fit."""
+    view = replace(view, metric=evaluation.experiment.metric_or_own(view.metric).name)
+    return evaluation.remembered(view, partial(Assessment, evaluation, view))

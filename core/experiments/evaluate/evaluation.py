@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Self
 
 from ... import limits
 from ...data.dataset import Dataset
+from ...data.problem import Problem
 from ...data.second_table.rows import SecondTable
-from ...inference.estimate import Estimate
 from ...inference.methods import METHODS, RECOMMENDED, TRIO, Method
 from ...inference.recommended import RECOMMENDABLE
-from ...inference.scorer import View
 from ...notices import InputError, Notice, look_up
 from ...predictions.metrics import Metric
 from ...predictions.run import Run
@@ -21,17 +20,31 @@ from ...running.fits import Cache, Cost, Request, cost_of, run_requests
 from ...running.runner import Runner
 from ..differences import Facts, on_or_off
 from ..experiment import Candidate, Experiment, metric_for
+from ..experiment_result import ExperimentResult
+from ..fit_notices import require_some_fit
 from ..model_notices import leaks_under
-from ..result import ExperimentResult, Status, require_some_fit
-from .assessment import Evaluation, declined_notices
+from ..result import Status
+from ..tune.tuned import TunedCandidate
 from .defaults import default_methods, recommended_method, usual_methods
 from .external import EXTERNAL, predict_second
 
 _KEPT_BYTES = 256 * limits.MB  # past this, predictions that no chosen method reads are not kept
 
 
+def declined_notices(methods: Sequence[Method], problem: Problem, metric: Metric) -> list[Notice]:
+    """One for each reason, however many methods it rules out."""
+    by_reason: dict[str, list[str]] = {}
+    for method in methods:
+        if reason := method.declines(problem, metric):
+            by_reason.setdefault(reason, []).append(method.label)
+    return [
+        Notice("method-declined", f"{'; '.join(labels)}: declined, because {reason}.")
+        for reason, labels in by_reason.items()
+    ]
+
+
 @dataclass(frozen=True)
-class ComparisonDesign:
+class EvaluationDesign:
     """Which methods run, and how they split."""
 
     methods: tuple[str, ...]
@@ -58,7 +71,7 @@ class ComparisonDesign:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison(ExperimentResult[ComparisonDesign]):
+class Evaluation(ExperimentResult[EvaluationDesign]):
     """Holds a run for each finished plan, under the plan's key. Methods with the same plan share it."""
 
     kind = "comparison"
@@ -84,15 +97,16 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         A tuned model keeps its search's verdicts on the doubts, and leaves that search's test set out.
         """
         limits.require_seed(seed)
+        search = candidate.search if isinstance(candidate, TunedCandidate) else None
         ask_of = None
-        if candidate.search:
-            dataset = candidate.search.experiment.dataset
+        if search:
+            dataset = search.experiment.dataset
         else:
             ask_of = partial(
                 cls.ask, candidate=candidate, methods=methods, settings=settings, seed=seed, metric=metric,
                 every_metric=every_metric, second=second, always=always,
             )  # fmt: skip
-        sealed = candidate.search.experiment.sealed if candidate.search else None
+        sealed = search.experiment.sealed if search else None
         rows = sealed.development if sealed else dataset.problem
         candidate.recipe.check(rows)
         metric = metric_for(rows, [candidate.recipe], metric).name
@@ -108,8 +122,8 @@ class Comparison(ExperimentResult[ComparisonDesign]):
         for name in names:
             look_up(dict.fromkeys([*METHODS, RECOMMENDED]), name, "method")
         # No resampling of a tuned model allows for its tuning; the number to report is its search's.
-        recommends = RECOMMENDED in names and candidate.search is None
-        design = ComparisonDesign(
+        recommends = RECOMMENDED in names and search is None
+        design = EvaluationDesign(
             methods=tuple(name for name in names if name != RECOMMENDED),
             settings=settings,
             recommended=recommended_method(rows, candidate.recipe) if recommends else None,
@@ -117,9 +131,7 @@ class Comparison(ExperimentResult[ComparisonDesign]):
             every_metric=every_metric,
             second=second and second.following(dataset),
         )
-        return cls(
-            Experiment(dataset, (candidate,), design, seed, metric, sealed, origin=candidate.search), ask_of=ask_of
-        )
+        return cls(Experiment(dataset, (candidate,), design, seed, metric, sealed, origin=search), ask_of=ask_of)
 
     @property
     def candidate(self) -> Candidate:
@@ -197,35 +209,22 @@ class Comparison(ExperimentResult[ComparisonDesign]):
             runs[EXTERNAL] = predict_second(self.experiment.rows, second, self.candidate.recipe, runner)
             yield replace(self, runs=dict(runs))
 
-    @cached_property
-    def _readings(self) -> dict[View, Evaluation]:
-        return {}
-
-    def read(self, view: View = View()) -> Evaluation:  # noqa: B008 (it is frozen)
-        """On any metric and at any level, with no new fit."""
-        view = replace(view, metric=self.experiment.metric_or_own(view.metric).name)
-        return self._readings.setdefault(view, Evaluation(self, view))
-
-    def notices_on(self, metric: Metric) -> list[Notice]:
-        """They do not depend on the level, so a new one need not work out every method again."""
-        return self.read(View(metric.name)).own_notices
+    def has_run(self, method: Method, metric: Metric | None = None) -> bool:
+        """Say whether a method applies to this metric, or else to its own, and all of its plans have finished."""
+        if method.declines(self.experiment.rows, metric or self.experiment.metric_or_own(None)):
+            return False
+        return all(plan.key in self.runs for plan in self.plans_of(method))
 
     @property
     def has_numbers(self) -> bool:
         """Whether any method has all its runs."""
         fitted = any(run.sizes.any() for run in self.runs.values())
-        return fitted and any(map(self.read().has_run, self.methods))
+        return fitted and any(map(self.has_run, self.methods))
 
     @property
     def has_answer(self) -> bool:
         """Whether the number to report is there."""
         recommended = self.experiment.design.recommended
         return self.has_numbers and (
-            self.read().has_run(METHODS[recommended]) if recommended else self.status is Status.COMPLETE
+            self.has_run(METHODS[recommended]) if recommended else self.status is Status.COMPLETE
         )
-
-    def figures(self, level: float) -> dict[str, Estimate]:
-        """Of every method."""
-        evaluation = self.read(View(level=level))
-        recommended = {RECOMMENDED: evaluation.recommended} if evaluation.recommended else {}
-        return recommended | {estimate.method: estimate for estimate in evaluation.with_external}

@@ -17,7 +17,8 @@ from ...predictions.metrics import Metric
 from ...resampling.plan import unit_classes, unit_noun
 from ...running.runner import Runner
 from ..experiment import Experiment
-from .evaluation import Comparison, ComparisonDesign
+from .assessment import assess
+from .evaluation import Evaluation, EvaluationDesign
 
 MANY = 20
 MOST_GHOSTS = 100
@@ -44,29 +45,29 @@ def _sample(problem: Problem, size: int, seed: int) -> Problem:
     return problem.subset(np.flatnonzero(np.isin(problem.units, turns.argsort(kind="stable")[:size])))
 
 
-def can_refit(comparison: Comparison) -> bool:
+def can_refit(evaluation: Evaluation) -> bool:
     """Not if its model is an own one that came from a workspace file."""
-    recipe = comparison.candidate.recipe
+    recipe = evaluation.candidate.recipe
     return not (isinstance(recipe, OwnRecipe) and recipe.template is None)
 
 
-def why_it_cannot_shuffle(comparison: Comparison) -> str:
+def why_it_cannot_shuffle(evaluation: Evaluation) -> str:
     """Empty if a new seed would give new splits, and the model is there to be fitted on them."""
-    if not can_refit(comparison):
+    if not can_refit(evaluation):
         return "Shuffling needs the model, which the workspace file does not hold."
-    if comparison.experiment.rows.time is not None:
+    if evaluation.experiment.rows.time is not None:
         return "Rows in time order are never shuffled."
-    return "" if comparison.experiment.design.settings.shuffle else "Shuffling is switched off, under **Splits**."
+    return "" if evaluation.experiment.design.settings.shuffle else "Shuffling is switched off, under **Splits**."
 
 
-def _ghost_of(comparison: Comparison) -> Ghost:
+def _ghost_of(evaluation: Evaluation) -> Ghost:
     """On every metric, so that its predictions need not be kept."""
-    experiment = comparison.experiment
+    experiment = evaluation.experiment
     ghost = {}
     for method in filter(
-        comparison.read().has_run, (METHODS[name] for name in TRIO if name in experiment.design.methods)
+        assess(evaluation).has_run, (METHODS[name] for name in TRIO if name in experiment.design.methods)
     ):
-        run = comparison.runs[comparison.plans_of(method)[0].key]
+        run = evaluation.runs[evaluation.plans_of(method)[0].key]
         for name in experiment.metrics:
             scorer = Scorer(experiment.rows, experiment.metric_or_own(name))
             scores = run.scores(scorer.problem, scorer.metric)
@@ -83,13 +84,13 @@ def _ghost_of(comparison: Comparison) -> Ghost:
 class Shuffles:
     """The latest draw in full, and the scores of those before it."""
 
-    base: Comparison  # the result on the page
+    base: Evaluation  # the result on the page
     size: int  # the units in use
-    latest: Comparison
+    latest: Evaluation
     ghosts: tuple[Ghost, ...] = ()
 
     @classmethod
-    def of(cls, base: Comparison) -> Self:
+    def of(cls, base: Evaluation) -> Self:
         """Before any shuffle, the result itself is the latest draw."""
         return cls(base, base.experiment.rows.unit_count, base)
 
@@ -98,14 +99,14 @@ class Shuffles:
         """Whether only some of the rows are in use."""
         return self.size < self.base.experiment.rows.unit_count
 
-    def _ask(self, rows: Problem, seed: int) -> Comparison:
+    def _ask(self, rows: Problem, seed: int) -> Evaluation:
         experiment = self.base.experiment
         experiment.recipes[0].check(rows)
         settings = experiment.design.settings
         settings = replace(settings, k=min(settings.folds(rows), rows.unit_count))
         methods = tuple(name for name in TRIO if name in experiment.design.methods) or TRIO
-        design = ComparisonDesign(methods, settings, every_metric=True)
-        return Comparison(
+        design = EvaluationDesign(methods, settings, every_metric=True)
+        return Evaluation(
             Experiment(Dataset.without_table(rows), experiment.candidates, design, seed, experiment.metric)
         )
 

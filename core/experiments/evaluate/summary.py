@@ -6,103 +6,36 @@ import pandas as pd
 from ...inference import splitting
 from ...inference.estimate import Estimate
 from ...inference.methods import METHODS
-from ...inference.scorer import Scorer
 from ...notices import quoted
-from ...predictions.metrics import PROBABILITIES, Metric
-from .assessment import Evaluation
+from ...predictions.metrics import Metric
+from ..headlines import headline
+from .assessment import Assessment
 
 FIGURE_COLUMNS = 6  # of the estimate table; the others hold sentences
-
-
-def headline(estimate: Estimate, scorer: Scorer, level: float) -> str:
-    """As "Accuracy 84.6% (95% interval 81.2% to 88.0%)", in Markdown."""
-    metric = scorer.metric
-    if estimate.is_withheld:
-        return "No number to report"
-    text = scorer.figure(estimate.score)
-    return f"{text} ({level:.0%} interval {estimate.interval_text(metric)})" if estimate.interval else text
-
-
-def span(low: float, high: float, metric: Metric) -> str:
-    """The interval of a difference, as "-1.2 to +3.4 points"."""
-    return f"{metric.format(low, signed=True).removesuffix(' points')} to {metric.format(high, signed=True)}"
-
-
-def shortfall(estimate: Estimate, metric: Metric, required: float) -> str:
-    """Why the whole interval is not on the good side of a value. Empty if it is."""
-    if estimate.is_withheld:
-        return f"it has no sound number. {estimate.reason.rstrip('.')}"
-    if estimate.interval is None:
-        return "it has no interval"
-    worst = estimate.interval.low if metric.higher_is_better else estimate.interval.high
-    if metric.sign * (worst - required) >= 0:
-        return ""
-    side = "below" if metric.higher_is_better else "above"
-    return f"its interval for {metric.label}, {estimate.interval_text(metric)}, reaches {side} {required:g}"
-
-
-def provenance(estimate: Estimate) -> str:
-    """What the headline estimates, and why by this method."""
-    if estimate.is_withheld:
-        return estimate.reason
-    interval = f"Interval: {estimate.interval.name}. " if estimate.interval else ""
-    return f"{interval}It estimates {estimate.meaning}. {estimate.reason} {estimate.caveat}".strip()
-
-
-def _no_skill(scorer: Scorer) -> str:
-    if scorer.metric.ranks_rows:
-        return "ranking at random"
-    if scorer.metric.chance is not None:
-        return "guessing"
-    if scorer.metric.needs == PROBABILITIES:
-        return "always giving the classes' shares"
-    return f"always guessing {'the commonest class' if scorer.problem.classes else 'the mean'}"
-
-
-def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
-    """Whether the whole interval beats always guessing. Empty if there is no interval, or no such score."""
-    if estimate.interval and (ideal := scorer.metric.ideal) is not None:
-        return f"Its interval {'holds' if estimate.covers(ideal) else 'misses'} the ideal of {ideal:g}."
-    if not (estimate.interval and np.isfinite(scorer.no_skill)) or (
-        scorer.no_skill in (0, 1) and scorer.metric.counts_one_class
-    ):
-        return ""
-    nearer_end = estimate.interval.low if scorer.metric.higher_is_better else estimate.interval.high
-    verdict = "Clearly better" if scorer.metric.sign * (nearer_end - scorer.no_skill) > 0 else "Not clearly better"
-    return f"{verdict} than {_no_skill(scorer)} ({scorer.metric.format(scorer.no_skill)})."
-
-
-def nearest_to_ideal(name: str, estimate: Estimate, scorer: Scorer) -> str:
-    """In place of a verdict, on a metric that has no better direction. `name` is in Markdown, as the result is."""
-    figure = headline(estimate, scorer, scorer.view.level)
-    return (
-        f"**No winner on calibration alone,** which even a useless model can have. {name} is nearest to the ideal: "
-        f"{figure}. {against_no_skill(estimate, scorer)}"
-    ).strip()
 
 
 def _is_repeat(estimate: Estimate, best: Estimate | None) -> bool:
     return best is not None and (estimate.method, estimate.interval) == (best.method, best.interval)
 
 
-def with_recommended(evaluation: Evaluation) -> list[tuple[str, Estimate]]:
+def with_recommended(assessment: Assessment) -> list[tuple[str, Estimate]]:
     """Every estimate under the name that tables give it. One that equals the recommended one is not repeated."""
-    best = evaluation.recommended
+    best = assessment.recommended
     first = [(f"★ {best.label}", best)] if best else []
-    return first + [(each.label, each) for each in evaluation.estimates if not _is_repeat(each, best)]
+    return first + [(each.label, each) for each in assessment.estimates if not _is_repeat(each, best)]
 
 
-def why_no_number(evaluation: Evaluation) -> str:
+def why_no_number(assessment: Assessment) -> str:
     """In Markdown, for a comparison whose recommended estimate is missing or undefined."""
-    if evaluation.comparison.experiment.design.recommended is None:
+    if assessment.evaluation.experiment.design.recommended is None:
         return "Only the methods that were named have run."
-    if (best := evaluation.recommended) is None:
+    if (best := assessment.recommended) is None:
         return "The run stopped before the method that gives it had finished."
     if best.is_withheld:
         return best.reason
-    if errors := [error for run in evaluation.runs_of(best.plans) for error in run.errors]:
+    if errors := [error for run in assessment.runs_of(best.plans) for error in run.errors]:
         return f"Its fits failed: {quoted(errors[0])}"
-    return f"{evaluation.metric.label} is undefined, because {evaluation.metric.undefined}. Choose another metric."
+    return f"{assessment.metric.label} is undefined, because {assessment.metric.undefined}. Choose another metric."
 
 
 def _side(gap: float, metric: Metric) -> str:
@@ -111,18 +44,18 @@ def _side(gap: float, metric: Metric) -> str:
     return "better" if metric.sign * gap > 0 else "worse"
 
 
-def on_second_table(evaluation: Evaluation) -> str:
+def on_second_table(assessment: Assessment) -> str:
     """The external score beside the internal one, in Markdown. Empty if there is none."""
-    external = evaluation.external
-    second = evaluation.comparison.experiment.design.second
+    external = assessment.external
+    second = assessment.evaluation.experiment.design.second
     if external and external.is_withheld:
         return f"**No number for the second table.** {external.reason}"
     if not (second and external and external.defined):
         return ""
-    metric = evaluation.metric
-    figure = headline(external, evaluation.scorer, evaluation.view.level)
+    metric = assessment.metric
+    figure = headline(external, assessment.scorer, assessment.view.level)
     text = f"**On the second table,** {quoted(second.dataset.source.name)}: {figure}."
-    best = evaluation.recommended
+    best = assessment.recommended
     if not (best and best.interval and external.interval):
         return text
     if best.interval.low <= external.interval.high and external.interval.low <= best.interval.high:
@@ -131,15 +64,15 @@ def on_second_table(evaluation: Evaluation) -> str:
     return f"{text} That is clearly {side} than the first table suggests."
 
 
-def estimate_table(evaluation: Evaluation) -> pd.DataFrame:
+def estimate_table(assessment: Assessment) -> pd.DataFrame:
     """A row for each method, the recommended one first. Scores are text, formatted as the metric is shown."""
-    metric = evaluation.metric
-    external = [(evaluation.external.label, evaluation.external)] if evaluation.external else []
+    metric = assessment.metric
+    external = [(assessment.external.label, assessment.external)] if assessment.external else []
     return pd.DataFrame(
         {
             "Method": name,
             metric.label: metric.format(estimate.score),
-            f"{evaluation.scorer.view.level:.0%} interval": estimate.interval_text(metric),
+            f"{assessment.scorer.view.level:.0%} interval": estimate.interval_text(metric),
             "Interval": estimate.interval.name if estimate.interval else "",
             "Fits": estimate.fits,
             "Seconds": round(estimate.seconds, 3),
@@ -147,24 +80,24 @@ def estimate_table(evaluation: Evaluation) -> pd.DataFrame:
             "Estimates": estimate.meaning,
             "Splitter": estimate.plans[0].splitter,
         }
-        for name, estimate in with_recommended(evaluation) + external
+        for name, estimate in with_recommended(assessment) + external
     )
 
 
-def meanings(evaluation: Evaluation) -> list[str]:
+def meanings(assessment: Assessment) -> list[str]:
     """A paragraph of Markdown for each method: how it splits, and what it estimates."""
     return [
         f"**{name}** ({estimate.plans[0].splitter}). {METHODS[estimate.method].explanation} "
         f"It estimates {estimate.meaning}. {estimate.caveat}".strip()
-        for name, estimate in with_recommended(evaluation)
+        for name, estimate in with_recommended(assessment)
     ]
 
 
-def charted(evaluation: Evaluation, chart: str) -> list[Estimate]:
+def charted(assessment: Assessment, chart: str) -> list[Estimate]:
     """The estimates whose splits' scores suit a chart of "folds" or of a "distribution"."""
     return [
         estimate
-        for estimate in evaluation.estimates
+        for estimate in assessment.estimates
         if METHODS[estimate.method].chart == chart and len(estimate.known_scores) > 1
     ]
 
@@ -183,11 +116,11 @@ def score_summary(estimates: list[Estimate], metric: Metric) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def holdout_conditions(evaluation: Evaluation) -> list[tuple[str, bool]]:
+def holdout_conditions(assessment: Assessment) -> list[tuple[str, bool]]:
     """The normal approximation's conditions, where the holdout's score is one proportion."""
-    for estimate in evaluation.estimates:
+    for estimate in assessment.estimates:
         if estimate.method == "holdout" and estimate.defined:
-            return splitting.normal_conditions(evaluation.scorer, evaluation.runs_of(estimate.plans)[0], estimate.score)
+            return splitting.normal_conditions(assessment.scorer, assessment.runs_of(estimate.plans)[0], estimate.score)
     return []
 
 
@@ -243,17 +176,17 @@ def _pessimism(bagged: Estimate, anchor: Estimate, metric: Metric) -> str:
     )
 
 
-def why_they_differ(evaluation: Evaluation) -> list[str]:
+def why_they_differ(assessment: Assessment) -> list[str]:
     """A sentence for each gap between methods that the lectures explain."""
-    metric = evaluation.metric
-    found = {estimate.method: estimate for estimate in evaluation.estimates if estimate.defined}
+    metric = assessment.metric
+    found = {estimate.method: estimate for estimate in assessment.estimates if estimate.defined}
     fair = [estimate for name, estimate in found.items() if METHODS[name].tests_unseen_rows]
     if not fair:
         return []
     anchor = found.get("repeated-kfold") or found.get("kfold") or fair[0]
     sentences = []
     if len(fair) > 1:
-        sentences.append(_their_range(fair, evaluation.recommended, anchor, metric))
+        sentences.append(_their_range(fair, assessment.recommended, anchor, metric))
     if metric.ideal is not None:
         return sentences  # the rest speak of better and worse
     if "resubstitution" in found:

@@ -12,7 +12,7 @@ from ...notices import counted
 from ...predictions.metrics import Metric
 from ...resampling.plan import Plan, unit_noun
 from ..model_notices import INNER_SPLITS, leaks_under
-from .assessment import Evaluation
+from .assessment import Assessment
 
 PICTURED_ROWS = 40
 PICTURED_SPLITS = 30
@@ -50,26 +50,26 @@ def _sentence(method: Method, plan: Plan, problem: Problem) -> str:
     return f"{fits}. Each sees only about {1 - plan.test_share:.0%} of the {noun}, so it tends to be pessimistic."
 
 
-def _lane(evaluation: Evaluation, method: Method) -> Lane:
-    comparison = evaluation.comparison
-    problem = evaluation.scorer.problem
+def _lane(assessment: Assessment, method: Method) -> Lane:
+    evaluation = assessment.evaluation
+    problem = assessment.scorer.problem
     is_chain = problem.time is not None and method.name == "kfold"
     title = "Forward chaining" if is_chain else method.family
     split_name = "Step" if is_chain else {"holdout": "Split", "kfold": "Fold"}.get(method.name, "Round")
     if reason := method.declines(problem):
         return Lane(method, title, split_name, f"Not here: {reason}.")
-    if method.name not in comparison.experiment.design.methods:
-        if leaks_under(method, comparison.candidate.recipe):
+    if method.name not in evaluation.experiment.design.methods:
+        if leaks_under(method, evaluation.candidate.recipe):
             return Lane(method, title, split_name, f"Not here: {INNER_SPLITS}.")
         return Lane(method, title, split_name, "Not among the methods that were chosen.")
-    (plan,) = comparison.plans_of(method)
-    estimate = evaluation.estimate_by(method) if evaluation.has_run(method) else None
+    (plan,) = evaluation.plans_of(method)
+    estimate = assessment.estimate_by(method) if assessment.has_run(method) else None
     return Lane(method, title, split_name, _sentence(method, plan, problem), plan, estimate)
 
 
-def lanes_of(evaluation: Evaluation) -> list[Lane]:
+def lanes_of(assessment: Assessment) -> list[Lane]:
     """Always all three. It also serves for a comparison that has not run."""
-    return [_lane(evaluation, METHODS[name]) for name in TRIO]
+    return [_lane(assessment, METHODS[name]) for name in TRIO]
 
 
 def pictured_rows(problem: Problem, lanes: Sequence[Lane]) -> np.ndarray:

@@ -18,11 +18,13 @@ from ...resampling.plan import Plan, Split
 from ...running.fits import Cache, Cost, Request, cost_of, run_all
 from ...running.runner import Runner
 from ...search.strategies import grid_axes
-from ..compare.comparison import ModelComparison
+from ..compare.comparison import Comparison
 from ..differences import Facts
 from ..experiment import Candidate, NoDesign, metric_for
-from ..result import ExperimentResult, require_some_fit
+from ..experiment_result import ExperimentResult
+from ..fit_notices import require_some_fit
 from ..tune.search import Search
+from ..tune.tuned import TunedCandidate
 
 _POINTS = 12
 _FOLDS = 5
@@ -52,7 +54,7 @@ class ValidationCurve(ExperimentResult[AlongDesign]):
     @classmethod
     def ask(cls, search: Search, name: str) -> Self:
         """On the search's own splits and metric."""
-        return cls(search.experiment.follow_up(search, [search.candidate(search.ranked[0])], AlongDesign(name)))
+        return cls(search.experiment.follow_up(search, [TunedCandidate.of(search)], AlongDesign(name)))
 
     def _requests(self) -> dict[Value, Request]:
         """By value. Values that the model refuses are skipped."""
@@ -114,7 +116,7 @@ class ErrorAnalysis(ExperimentResult[NoDesign]):
     decomposition: Decomposition | None = None  # never for rows in time order, which cannot be resampled
 
     @classmethod
-    def ask(cls, comparison: ModelComparison, candidate: Candidate, metric: str) -> Self:
+    def ask(cls, comparison: Comparison, candidate: Candidate, metric: str) -> Self:
         """On the rows of the comparison that the model took part in."""
         comparison.experiment.metric_or_own(metric).require_direction("show whether more rows would help")
         return cls(replace(comparison.experiment.follow_up(comparison, [candidate], NoDesign()), metric=metric))

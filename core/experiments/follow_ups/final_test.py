@@ -24,7 +24,8 @@ from ...running.runner import Runner
 from ..compare.leaderboard import Leaderboard
 from ..decisions import decisions_for
 from ..experiment import Candidate, NoDesign
-from ..result import ExperimentResult, require_some_fit
+from ..experiment_result import ExperimentResult
+from ..fit_notices import require_some_fit
 from ..score.scoring import gap_cells
 
 
@@ -143,10 +144,6 @@ class FinalTest(ExperimentResult[NoDesign]):
         (estimate,) = estimates_of(scorer, [run])
         caveats = caveats_about(scorer, run) if estimate.interval else []
         return replace(estimate, caveat=" ".join(f"Only a rough guide, since {caveat.brief}." for caveat in caveats))
-
-    def figures(self, level: float) -> dict[str, Estimate]:
-        """Of every candidate."""
-        return {f"model {number}": estimate for number, estimate in enumerate(self.estimates(View(level=level)), 1)}
 
     def pair_table(self, view: View = View()) -> pd.DataFrame:  # noqa: B008 (it is frozen)
         """Every two candidates, tested on the view's metric as `score` would test them."""

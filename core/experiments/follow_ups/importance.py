@@ -18,9 +18,9 @@ from ...resampling.plan import Plan, Split
 from ...running.fits import Cache, Cost
 from ...running.runner import Failed, Runner, Task
 from ...running.shuffling import SHUFFLES, losses_from_shuffling
-from ..compare.comparison import ModelComparison
+from ..compare.comparison import Comparison
 from ..experiment import Candidate, NoDesign
-from ..result import ExperimentResult
+from ..experiment_result import ExperimentResult
 
 _FOLDS = 5
 _MOST_HELD_OUT = 2_000  # in a fold
@@ -38,7 +38,7 @@ class Importance(ExperimentResult[NoDesign]):
     losses: dict[str, np.ndarray] = field(default_factory=dict)  # by metric: columns × the shuffles of all folds
 
     @classmethod
-    def ask(cls, comparison: ModelComparison, candidate: Candidate) -> Self:
+    def ask(cls, comparison: Comparison, candidate: Candidate) -> Self:
         """On the rows of the comparison that the model took part in."""
         return cls(comparison.experiment.follow_up(comparison, [candidate], NoDesign()))
 

@@ -1,7 +1,6 @@
 """What there is to say about scored predictions: of their rows, of how each column was read, and of the intervals."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,12 +10,10 @@ from ...notices import Notice, counted, listed, quoted
 from ...predictions.columns import Column
 from ...predictions.forms import CLASSES, SCORES
 from ...predictions.metrics import LABELS, METRICS
-
-if TYPE_CHECKING:
-    from .scoring import Scoring
+from .scoring import Scoring
 
 
-def _about_the_rows(scoring: "Scoring") -> Iterator[Notice]:
+def _about_the_rows(scoring: Scoring) -> Iterator[Notice]:
     problem = scoring.scorer.problem
     table = scoring.dataset.table
     total = len(table.frame)
@@ -34,7 +31,7 @@ def _about_the_rows(scoring: "Scoring") -> Iterator[Notice]:
             yield Notice("missing-prediction", message, column.name, serious=gaps > len(problem) / 5)
 
 
-def _about_the_reading(scoring: "Scoring", column: Column) -> Iterator[Notice]:
+def _about_the_reading(scoring: Scoring, column: Column) -> Iterator[Notice]:
     spec = scoring.scorer.problem.spec
     form = column.form
     name = quoted(column.name)
@@ -60,7 +57,7 @@ def _about_the_reading(scoring: "Scoring", column: Column) -> Iterator[Notice]:
         yield Notice("stray-class", message, column.name)
 
 
-def _about_the_values(scoring: "Scoring", column: Column, card: Scorecard) -> Iterator[Notice]:
+def _about_the_values(scoring: Scoring, column: Column, card: Scorecard) -> Iterator[Notice]:
     metric = scoring.scorer.metric
     name = quoted(column.name)
     outcomes = card.run.outcomes(card.scorer.problem)
@@ -85,7 +82,7 @@ def _about_the_values(scoring: "Scoring", column: Column, card: Scorecard) -> It
     yield from (Notice(code, message, column.name, serious=True) for code, message in messages.items())
 
 
-def _about_the_question(scoring: "Scoring") -> Iterator[Notice]:
+def _about_the_question(scoring: Scoring) -> Iterator[Notice]:
     problem = scoring.scorer.problem
     metric = scoring.scorer.metric
     graded = [column for column in scoring.columns if column.form.is_graded]
@@ -103,7 +100,7 @@ def _about_the_question(scoring: "Scoring") -> Iterator[Notice]:
         yield Notice("winner-by-auc", message, winner.name)
 
 
-def notices_of(scoring: "Scoring") -> list[Notice]:
+def notices_of(scoring: Scoring) -> list[Notice]:
     """All of them, each once."""
     notices = [*_about_the_rows(scoring), *_about_the_question(scoring), *scoring.dataset.scoring_notices]
     for column, card, estimate in zip(scoring.columns, scoring.scorecards, scoring.estimates):

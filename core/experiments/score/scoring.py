@@ -1,7 +1,7 @@
 """Judge predictions that already exist. Nothing is fitted, so there is nothing to run, and nothing to go stale."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,25 +10,36 @@ import pandas as pd
 from ... import limits
 from ...data.dataset import Dataset
 from ...inference.estimate import Estimate, plain_number
-from ...inference.fixed import Gap, gaps_between
-from ...inference.paired import holm, show_p
-from ...inference.scorecard import Scorecard, with_scorecards
+from ...inference.fixed import Gap, estimate_of, gaps_between, on_rows
+from ...inference.paired import show_p
+from ...inference.ranking import PairedTest, Ranking
+from ...inference.scorecard import Scorecard
 from ...inference.scorer import Scorer, View
 from ...inference.soundness import why_groups_fall_short, withheld
-from ...notices import Notice, in_words, listed, quoted
-from ...predictions.columns import Column
+from ...notices import in_words, listed, quoted
+from ...predictions.columns import Column, for_the_other_class
 from ...predictions.metrics import LABELS, Metric, choose_metric
 from ...resampling.plan import unit_noun
+from .. import headlines
 from ..decisions import rule_key
-from ..doubts import decisive_doubts
-from ..evaluate import summary
-from ..scorecards import of_column
-from .notices import notices_of
 from .prediction_table import PredictionTable, Thresholds
 from .repeats import with_subjects_measured
 
 MEANING = "the score of these predictions on new rows from the same source"
 UNSEEN = "That holds only if whatever made them never learned from these rows."
+
+
+def scorecard_of(scorer: Scorer, column: Column, seed: int, position: int = 0) -> Scorecard:
+    """On its own rows, and on the metrics that its kind of predictions allows."""
+    run = column.run
+    if len(run.rows) < len(scorer.problem):
+        scorer, (run,) = on_rows(scorer, [run], run.rows)
+    threshold = column.threshold
+    if threshold is not None and column.is_turned:
+        threshold = float(for_the_other_class(np.array(threshold), column.form))
+    estimate = partial(estimate_of, run, seed)
+    metrics = column.metrics(scorer.problem)
+    return Scorecard(column.name, scorer, run, metrics, estimate, position=position, threshold=threshold)
 
 
 @dataclass(frozen=True)
@@ -93,35 +104,29 @@ class Scoring:
         named = [replace(estimate, method="predictions", meaning=MEANING, reason=UNSEEN) for estimate in found]
         return [withheld(estimate, why_groups_fall_short(self.scorer.problem)) for estimate in named]
 
-    def _lead(self, pair: ScoredPair, column: Column) -> float:
-        """By how much a column of this pair is better than the other."""
-        return self.scorer.metric.sign * pair.gap.difference * (1 if column is pair.first else -1)
-
     def _pairs_of(self, column: Column) -> dict[Column, ScoredPair]:
         """By the rival."""
         ahead = {pair.first: pair for pair in self.pairs if pair.second is column}
         return ahead | {pair.second: pair for pair in self.pairs if pair.first is column}
 
     @cached_property
+    def _gaps(self) -> dict[tuple[int, int], Gap]:
+        return gaps_between(self.scorer, [column.run for column in self.columns], self.seed)
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        tests = {places: PairedTest(gap.difference, gap.p) for places, gap in self._gaps.items()}
+        return Ranking(self.scorer, self.estimates, tests, rows_differ=self.has_gaps)
+
+    @cached_property
     def ranked(self) -> list[tuple[Column, Estimate]]:
         """Best first, and those whose score is undefined last."""
-        metric = self.scorer.metric
-
-        def standing(scored: tuple[Column, Estimate]) -> tuple[int, float]:
-            column, estimate = scored
-            if not estimate.defined:
-                return 1, 0.0
-            # A column that skips the hard rows scores well, so with gaps only the shared rows may decide.
-            by_pairs = self.has_gaps and metric.ideal is None
-            pairs = self._pairs_of(column).values() if by_pairs else ()
-            return -sum(self._lead(pair, column) > 0 for pair in pairs), -metric.merit(estimate.score)
-
-        return sorted(zip(self.columns, self.estimates), key=standing)
+        return [(self.columns[place], self.estimates[place]) for place in self._ranking.order]
 
     @cached_property
     def scorecards(self) -> list[Scorecard]:
         """One for each column."""
-        return [of_column(self.scorer, column, self.seed, position) for position, column in enumerate(self.columns)]
+        return [scorecard_of(self.scorer, column, self.seed, position) for position, column in enumerate(self.columns)]
 
     @property
     def ranked_scorecards(self) -> list[Scorecard]:
@@ -142,27 +147,21 @@ class Scoring:
     @cached_property
     def pairs(self) -> list[ScoredPair]:
         """Every two columns, with Holm's adjustment for testing them all."""
-        gaps = gaps_between(self.scorer, [column.run for column in self.columns], self.seed)
-        adjusted = holm([np.nan_to_num(gap.p, nan=1) for gap in gaps.values()])
         return [
-            ScoredPair(self.columns[first], self.columns[second], gap, float(p))
-            for ((first, second), gap), p in zip(gaps.items(), adjusted)
+            ScoredPair(self.columns[first], self.columns[second], gap, self._ranking.adjusted_p[first, second])
+            for (first, second), gap in self._gaps.items()
         ]
 
     @property
     def unbeaten(self) -> list[Column]:
         """The columns that the leader is not clearly better than."""
-        leader = self.ranked[0][0]
-        doubt = 1 - self.scorer.view.level
-        pairs = self._pairs_of(leader)
-        return [rival for rival, pair in pairs.items() if pair.adjusted_p >= doubt or self._lead(pair, leader) <= 0]
+        return [self.columns[place] for place in self._ranking.unbeaten]
 
     @property
     def winner(self) -> Column | None:
         """The leader, if there are rivals and it clearly beats them all."""
-        leader, estimate = self.ranked[0]
-        is_contest = self.pairs and estimate.defined and self.scorer.metric.ideal is None
-        return leader if is_contest and not self.unbeaten else None
+        place = self._ranking.winner
+        return None if place is None else self.columns[place]
 
     def verdict(self) -> str:
         """In Markdown, the answer first."""
@@ -174,12 +173,12 @@ class Scoring:
         if undefined := [column.name for column, each in self.ranked if not each.defined]:
             why = f"{metric.label} is undefined for {listed(undefined)}, where {metric.undefined}"
             return f"**No verdict.** {why}. Choose another metric."
-        figure = summary.headline(estimate, self.scorer, self.scorer.view.level)
-        skill = summary.against_no_skill(estimate, self.ranked_scorecards[0].scorer)
+        figure = headlines.headline(estimate, self.scorer, self.scorer.view.level)
+        skill = headlines.against_no_skill(estimate, self.ranked_scorecards[0].scorer)
         if not self.pairs:
             return f"**{name}: {figure}.** {skill}".strip()
         if metric.ideal is not None:
-            return summary.nearest_to_ideal(name, estimate, self.scorer)
+            return headlines.nearest_to_ideal(name, estimate, self.scorer)
         shared = " on the rows that both predict" if self.has_gaps else ""
         if self.winner:
             others = quoted(self.ranked[1][0].name) if len(self.columns) == 2 else "each of the others"
@@ -253,44 +252,13 @@ class Scoring:
             for pair in self.pairs
         )
 
-    @cached_property
-    def notices(self) -> list[Notice]:
-        """About the rows, each column, and the intervals."""
-        return notices_of(self)
-
-    def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
-        """Plain values, under the keys of docs/reference.md."""
-        problem = self.scorer.problem
-        values = {
-            "metric": self.scorer.metric.name,
-            "task": problem.task,
-            "positive": problem.spec.positive,
-            "level": self.scorer.view.level,
-            "rows": len(problem),
-            "models": [
-                {
-                    "name": column.name,
-                    **estimate.figures(),
-                    "rows": len(column.run.rows),
-                    "kind": column.form.kind,
-                    "threshold": self.stated_cut(column),
-                }
-                for column, estimate in zip(self.columns, self.estimates)
-            ],
-            "pairs": [pair_dict(pair.first.name, pair.second.name, pair.gap, pair.adjusted_p) for pair in self.pairs],
-            "winner": self.winner and self.winner.name,
-            "doubts": decisive_doubts(problem, self.scorer.metric),
-            "notices": [notice.to_dict() for notice in self.notices],
-        }
-        return with_scorecards(values, self.scorecards) if scorecard else values
-
 
 def gap_cells(gap: Gap, adjusted_p: float, metric: Metric, level: float) -> dict[str, str]:
     """A paired test as the cells of a table's line."""
     is_tested = np.isfinite(gap.p)
     return {
         "Difference": metric.format(gap.difference, signed=True),
-        f"{level:.0%} interval": summary.span(gap.low, gap.high, metric) if is_tested else "",
+        f"{level:.0%} interval": headlines.span(gap.low, gap.high, metric) if is_tested else "",
         "Holm p": show_p(adjusted_p) if is_tested else "",
         "Test": gap.test if is_tested else "",
     }

@@ -2,24 +2,23 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ...inference import splitting
-from ...inference.bbc_cv import bbc_cv, gain_over_rival
+from ...inference.bbc_cv import bbc_cv, gain_over_rival, rescored
 from ...inference.estimate import Estimate
 from ...inference.scorecard import Scorecard
 from ...inference.scorer import Scorer, View
 from ...inference.soundness import why_doubt_remains, why_fits_fall_short, withheld
+from ...predictions.metrics import metrics_for
 from ...predictions.run import Run
 from ...search.strategies import STRATEGIES
-
-if TYPE_CHECKING:
-    from .search import Search, Trial
+from .search import Search, Trial
+from .tuned import TunedCandidate
 
 _MEANING = "the score on new rows of the model that this search picks"
 
 
-def _with_caveat(estimate: Estimate, search: "Search", sees_all_rows: bool) -> Estimate:
+def _with_caveat(estimate: Estimate, search: Search, sees_all_rows: bool) -> Estimate:
     """`sees_all_rows` if the candidates were proposed with the help of the rows that score them."""
     if search.rows.time is not None:
         return replace(estimate, caveat=splitting.IN_TIME, warning="time order")
@@ -32,7 +31,7 @@ def _with_caveat(estimate: Estimate, search: "Search", sees_all_rows: bool) -> E
     return replace(estimate, caveat=f"Still somewhat optimistic: {why}.", warning="optimistic")
 
 
-def _by_resampling(search: "Search", scorer: Scorer) -> Estimate:
+def _by_resampling(search: Search, scorer: Scorer) -> Estimate:
     runs = [trial.run for trial in search.scored if trial.run]
     estimate = replace(
         bbc_cv(scorer, runs[0], search.resampled),
@@ -45,7 +44,7 @@ def _by_resampling(search: "Search", scorer: Scorer) -> Estimate:
     return _with_caveat(estimate, search, sees_all_rows=STRATEGIES[search.settings.strategy].adaptive)
 
 
-def _by_nesting(search: "Search", scorer: Scorer, outer: Run) -> Estimate:
+def _by_nesting(search: Search, scorer: Scorer, outer: Run) -> Estimate:
     estimate = replace(
         splitting.over_folds(scorer, search.outer_plan, outer),
         method="search-in-each-split",
@@ -58,15 +57,19 @@ def _by_nesting(search: "Search", scorer: Scorer, outer: Run) -> Estimate:
     return _with_caveat(estimate, search, sees_all_rows=False)
 
 
-def gain_of(search: "Search", level: float) -> Estimate:
+def gain_of(search: Search, level: float = 0.95) -> Estimate:
     """Tuned minus default. Undefined if the default settings could not be scored."""
     assert search.ranked[0].run is not None
     gain = gain_over_rival(replace(search.scorer, view=View(level=level)), search.ranked[0].run, search.resampled)
     return _with_caveat(gain, search, sees_all_rows=STRATEGIES[search.settings.strategy].adaptive)
 
 
-def honest_estimates(search: "Search", level: float) -> list[Estimate]:
-    """The nested estimate if there is one, and then BBC-CV's."""
+def honest_estimates(search: Search, level: float = 0.95) -> list[Estimate]:
+    """Estimate the winner's score free of selection bias: by nesting if that was run, and then by BBC-CV."""
+    return search.remembered(("estimates", level), partial(_honest_estimates, search, level))
+
+
+def _honest_estimates(search: Search, level: float) -> list[Estimate]:
     scorer = replace(search.scorer, view=View(level=level))
     doubt = why_doubt_remains(search.rows)
     resampled = withheld(_by_resampling(search, scorer), doubt)
@@ -75,30 +78,64 @@ def honest_estimates(search: "Search", level: float) -> list[Estimate]:
     return [withheld(_by_nesting(search, scorer, search.outer), doubt), resampled]
 
 
-def _trial_numbered(search: "Search", number: int) -> "Trial":
+def winners_scorecard(search: Search, level: float = 0.95) -> Scorecard:
+    """Return every metric for the winner, free of the luck of being picked on the search's own metric."""
+    return search.remembered(("scorecard", level), partial(_winners_scorecard, search, level))
+
+
+def _winners_scorecard(search: Search, level: float) -> Scorecard:
+    task = search.rows.task
+    runs = [trial.run for trial in search.scored if trial.run]
+    gives = min(search.recipe_for(trial.params).gives(task) for trial in search.scored)
+    honest = honest_estimates(search, level)[0]
+    outer = search.outer if honest.plans else None
+
+    def estimate(scorer: Scorer) -> Estimate:
+        if honest.is_withheld:
+            return honest
+        if outer:
+            return splitting.over_folds(scorer, search.outer_plan, outer)
+        if scorer.metric.name == search.scorer.metric.name and scorer.problem is search.rows:
+            return honest
+        return bbc_cv(scorer, runs[0], rescored(scorer, runs, search.experiment.seed, search.resampled))
+
+    winner = search.ranked[0]
+    assert winner.run is not None
+    return Scorecard(
+        TunedCandidate.of(search, winner).name,
+        replace(search.scorer, view=View(level=level)),
+        outer or winner.run,
+        metrics_for(task, gives),
+        estimate,
+        caveat=honest.caveat,
+        curve_caveat="" if outer else "Optimistic: these are the winner's own folds, on which it was picked.",
+    )
+
+
+def _trial_numbered(search: Search, number: int) -> "Trial":
     return next(trial for trial in search.scored if trial.number == number)
 
 
-def has_own_estimate(search: "Search", number: int) -> bool:
+def has_own_estimate(search: Search, number: int) -> bool:
     """Whether this trial is quoted at its own score: it is not the winner, and does worse than the winner is worth."""
     trial = _trial_numbered(search, number)
-    lead = search.scorer.metric.sign * (search.honest_estimates()[0].score - trial.score)
+    lead = search.scorer.metric.sign * (honest_estimates(search)[0].score - trial.score)
     return trial is not search.best and lead > 0
 
 
-def _on_its_folds(search: "Search", run: Run, scorer: Scorer) -> Estimate:
+def _on_its_folds(search: Search, run: Run, scorer: Scorer) -> Estimate:
     if search.plan.count == 1:
         return splitting.holdout(scorer, run)
     return splitting.corrected_t(scorer, search.plan, run)  # whose centre is the score that the search shows
 
 
-def estimate_for(search: "Search", number: int, level: float) -> Estimate:
+def estimate_for(search: Search, number: int, level: float) -> Estimate:
     """The number to report for one trial, such as the simplest good one.
 
     Any trial's score holds some of the luck of being picked, so none is quoted above the winner's honest estimate.
     """
     trial = _trial_numbered(search, number)
-    honest = search.honest_estimates(level)[0]
+    honest = honest_estimates(search, level)[0]
     if trial is search.best:
         return honest
     if not has_own_estimate(search, number):
@@ -119,13 +156,13 @@ def estimate_for(search: "Search", number: int, level: float) -> Estimate:
     return _with_caveat(estimate, search, sees_all_rows=STRATEGIES[search.settings.strategy].adaptive)
 
 
-def scorecard_for(search: "Search", number: int, level: float) -> Scorecard:
+def scorecard_for(search: Search, number: int, level: float) -> Scorecard:
     """Every metric for one trial, worked out as `estimate_for` is."""
-    winners = search.scorecard(level)
+    winners = winners_scorecard(search, level)
     trial = _trial_numbered(search, number)
     if trial is search.best:
         return winners
-    name = search.candidate(trial).name
+    name = TunedCandidate.of(search, trial).name
     caveat = estimate_for(search, number, level).caveat
     if not has_own_estimate(search, number):
         return replace(winners, name=name, caveat=caveat)

@@ -15,9 +15,10 @@ from ...learning.hyperparameters import Dimension
 from ...learning.recipe import show
 from ...notices import Notice, counted, quoted
 from ...search.space import Space, entry_for, position_of
-from ..evaluate.summary import span
+from ..fit_notices import fit_notices, leak_notices, weight_notices
+from ..headlines import span
 from ..model_notices import model_notices
-from ..result import fit_notices, leak_notices, weight_notices
+from .honest import gain_of, honest_estimates
 from .search import Search, Trial
 
 _EDGE = 0.05
@@ -162,7 +163,7 @@ def widened_in_vain(search: Search, earlier: Sequence[Search]) -> bool:
 
 def gain_sentence(search: Search, level: float) -> str:
     """Whether tuning beat the default settings, in Markdown."""
-    gain = search.gain(level)
+    gain = gain_of(search, level)
     metric = search.scorer.metric
     if gain.interval is None:
         return "The default settings could not be scored, so there is nothing to set tuning against."
@@ -187,7 +188,7 @@ def gain_notice(search: Search) -> Notice | None:
     scored = f"the default settings score {metric.format(default.score)}"
     if metric.sign * (best.score - default.score) <= 0:
         return Notice("tuning-did-not-help", f"Tuning did not help: {scored}, and no trial beat that.")
-    if metric.sign * (search.honest_estimates()[0].score - default.score) <= 0:
+    if metric.sign * (honest_estimates(search)[0].score - default.score) <= 0:
         message = (
             f"Tuning did not help: {scored}, and the winner's lead is gone once the luck of being picked is removed."
         )

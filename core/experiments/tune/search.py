@@ -16,8 +16,6 @@ from ...data.dataset import Dataset
 from ...data.problem import Problem
 from ...inference import splitting
 from ...inference.bbc_cv import Rounds, resample_search
-from ...inference.estimate import Estimate
-from ...inference.scorecard import Scorecard
 from ...inference.scorer import Scorer
 from ...learning.recipe import Recipe
 from ...notices import InputError, quoted
@@ -33,10 +31,9 @@ from ...search.strategies import STRATEGIES, Configuration, grid_axes
 from ..differences import Facts, differences
 from ..examination import Examination, corners
 from ..experiment import Candidate, Experiment, metric_for
-from ..result import ExperimentResult, remedy_for
-from ..scorecards import of_search
+from ..experiment_result import ExperimentResult
+from ..fit_notices import remedy_for
 from ..sealing import TEST_SHARE, seal
-from .honest import gain_of, honest_estimates
 
 OUTER_FOLDS = 5
 _DEVELOPMENT_SHARE = 0.1 / (1 - TEST_SHARE)
@@ -191,10 +188,6 @@ class Search(ExperimentResult[SearchDesign]):
         """The model at one point of the space."""
         return replace(self.recipe, params={**self.recipe.params, **params})
 
-    def candidate(self, trial: Trial) -> Candidate:
-        """A trial as a model for other experiments, which keeps this search's estimate and test set."""
-        return Candidate(self.recipe_for(trial.params), self, trial.number)
-
     def differences(self, wanted: Self) -> list[str]:
         """The metric is among them: it picked the winner, so another needs a new search."""
         metrics = [{"the metric": search.scorer.metric.label} for search in (self, wanted)]
@@ -212,33 +205,6 @@ class Search(ExperimentResult[SearchDesign]):
         """BBC-CV's rounds, with the default settings as the rival. Needs a scored trial."""
         runs = [trial.run for trial in self.scored if trial.run]
         return resample_search(self.scorer, runs, self.experiment.seed, self.default.run if self.default else None)
-
-    def gain(self, level: float = 0.95) -> Estimate:
-        """What tuning adds to the default settings' score, free of the luck of being picked."""
-        return gain_of(self, level)
-
-    @cached_property
-    def _honest(self) -> dict[float, list[Estimate]]:
-        return {}
-
-    def honest_estimates(self, level: float = 0.95) -> list[Estimate]:
-        """Free of selection bias; the most trustworthy comes first. Needs a scored trial."""
-        if level not in self._honest:
-            self._honest[level] = honest_estimates(self, level)
-        return self._honest[level]
-
-    @cached_property
-    def _scorecards(self) -> dict[float, Scorecard]:
-        return {}
-
-    def scorecard(self, level: float = 0.95) -> Scorecard:
-        """The winner's, free of selection bias. Needs a scored trial."""
-        return self._scorecards.setdefault(level, of_search(self, level))
-
-    def figures(self, level: float) -> dict[str, Estimate]:
-        """The honest estimates, and the winner's own score."""
-        honest = {estimate.method: estimate for estimate in self.honest_estimates(level)}
-        return honest | {"best": Estimate(self.ranked[0].score)}
 
     def inner_searches(self) -> Iterator["Search"]:
         """One for each outer training set. Where this search was cut short, they get only the trials that it got."""

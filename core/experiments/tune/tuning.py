@@ -9,6 +9,7 @@ from ...inference.scorecard import with_scorecard
 from ...learning.hyperparameters import as_value
 from ...notices import Notice
 from ..doubts import decisive_doubts
+from .honest import gain_of, honest_estimates, winners_scorecard
 from .insights import edges, gain_notice, search_notices
 from .search import Search
 
@@ -50,7 +51,7 @@ class Tuning:
         search = self.search
         task = search.rows.task
         assert search.best is not None
-        gain = search.gain(self.level).figures()
+        gain = gain_of(search, self.level).figures()
         defaults = {dimension.name: search.recipe.value_of(dimension.name, task) for dimension in search.space}
         values = {
             "metric": search.scorer.metric.name,
@@ -71,9 +72,9 @@ class Tuning:
                 "params": _plain(defaults),
                 "score": plain_number(search.default.score) if search.default else None,
             },
-            "recommended": search.honest_estimates(self.level)[0].to_dict(),
+            "recommended": honest_estimates(search, self.level)[0].to_dict(),
             "gain": {"difference": gain["score"], "low": gain["low"], "high": gain["high"]},
             "doubts": decisive_doubts(search.rows, search.scorer.metric),
             "notices": [notice.to_dict() for notice in self.notices],
         }
-        return with_scorecard(values, search.scorecard(self.level)) if scorecard else values
+        return with_scorecard(values, winners_scorecard(search, self.level)) if scorecard else values

@@ -11,10 +11,10 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ...data.dataset import Dataset
-from ...experiments import scorecard_tables
+from ...experiments import headlines, scorecard_tables
 from ...experiments.doubts import other_answers
 from ...experiments.evaluate import summary
-from ...experiments.evaluate.assessment import Evaluation
+from ...experiments.evaluate.assessment import Assessment
 from ...inference import diagnostics
 from ...inference.estimate import Estimate
 from ...inference.scorer import Scorer
@@ -106,8 +106,8 @@ def render_card(
         "estimate": estimate,
         "level": f"{scorer.view.level:.0%}",
         "answer": partial(_answer, answers),
-        "headline": summary.headline(estimate, scorer, scorer.view.level),
-        "no_skill": summary.against_no_skill(estimate, scorer),
+        "headline": headlines.headline(estimate, scorer, scorer.view.level),
+        "no_skill": headlines.against_no_skill(estimate, scorer),
         "versions": describe_versions(versions()),
         "subgroups": subgroups,
         "few_rows": FEW_ROWS,
@@ -121,7 +121,7 @@ def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[s
     dataset = subject.dataset
     problem = dataset.problem
     recipe = subject.candidate.recipe
-    evaluation = subject.reading if isinstance(subject.reading, Evaluation) else None
+    assessment = subject.reading if isinstance(subject.reading, Assessment) else None
     return render_card(
         "card.md.jinja",
         dataset,
@@ -135,13 +135,13 @@ def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[s
         scorecard=subject.scorecard,
         decisions=[subject.decision] if subject.decision else [],
         recipe=recipe,
-        search=subject.candidate.search,
+        search=subject.result if subject.candidate.is_tuned else None,
         versions=subject.result.computed_with or describe_versions(versions()),
         estimator=estimator_of(recipe, problem.task),
         preprocessing=preprocessing(problem, recipe),
         counts=list(zip(problem.classes, np.bincount(problem.y).tolist())) if problem.classes else [],
         probabilities=recipe.gives(problem.task) == PROBABILITIES,
         sealing=sealing_sentence(subject),
-        second=evaluation and evaluation.external and evaluation.comparison.experiment.design.second,
-        external=evaluation and summary.on_second_table(evaluation),
+        second=assessment and assessment.external and assessment.evaluation.experiment.design.second,
+        external=assessment and summary.on_second_table(assessment),
     )

@@ -10,16 +10,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from ...charts import evaluation as comparison_charts
+from ...charts import evaluation as evaluation_charts
 from ...charts import models as model_charts
 from ...charts import scorecard as scorecard_charts
 from ...charts import search as search_charts
 from ...data.dataset import Dataset
 from ...data.table import as_labels
-from ...experiments import scorecard_tables
+from ...experiments import headlines, scorecard_tables
 from ...experiments.doubts import other_answers
 from ...experiments.evaluate import summary
+from ...experiments.score.notices import notices_of
 from ...experiments.tune import insights
+from ...experiments.tune.honest import honest_estimates
 from ...experiments.tune.search import Search
 from ...experiments.tune.tuning import Tuning
 from ...learning.recipe import show
@@ -61,7 +63,8 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters.update(markdown=lambda text: Markup(as_html(text)), figure_json=_figure_json)
 _TEMPLATES.globals.update(
-    summary=summary, insights=insights, comparison_charts=comparison_charts, model_charts=model_charts,
+    headlines=headlines, honest_estimates=honest_estimates, notices_of=notices_of,
+    summary=summary, insights=insights, evaluation_charts=evaluation_charts, model_charts=model_charts,
     search_charts=search_charts, strategies=STRATEGIES, Tuning=Tuning, describe_range=describe_range,
     tables=scorecard_tables, scorecard_charts=scorecard_charts,
 )  # fmt: skip
@@ -87,7 +90,7 @@ def _test_scores(results: Results) -> pd.DataFrame:
         {
             "Look": look,
             "Model": name,
-            "Score": as_plain_text(summary.headline(estimate, test.scorer(view), view.level)),
+            "Score": as_plain_text(headlines.headline(estimate, test.scorer(view), view.level)),
             "Interval": f"{estimate.interval.name}. {estimate.caveat}".strip(". ") if estimate.interval else "",
         }
         for look, test in enumerate(tests, 1)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ...data.columns.arrays import FEWEST_ROWS
 from ...experiments.decisions import Decision
+from ...experiments.score.notices import notices_of
 from ...experiments.score.scoring import UNSEEN, Scoring
 from ...inference import diagnostics
 from ...notices import in_words
@@ -85,7 +86,7 @@ def scoring_card(
     frame = scoring.dataset.table.frame
     subgroups = {name: diagnostics.slices(scoring.scorer, column.run, frame[name]) for name in factors}
     return render_card(
-        "scoring_card.md.jinja", scoring.dataset, scoring.scorer, estimate, subgroups, scoring.notices, answers,
+        "scoring_card.md.jinja", scoring.dataset, scoring.scorer, estimate, subgroups, notices_of(scoring), answers,
         scoring=scoring, column=column, scorecard=scoring.ranked_scorecards[0], decisions=decisions,
     )  # fmt: skip
 

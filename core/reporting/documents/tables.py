@@ -12,6 +12,7 @@ import pandas as pd
 from ...data.problem import Problem
 from ...experiments.evaluate.summary import with_recommended
 from ...experiments.tune.insights import trial_table
+from ...experiments.tune.tuned import TunedCandidate
 from ...predictions.metrics import LABELS, PROBABILITIES
 from ...resampling.plan import Plan
 from ..results import Results
@@ -46,17 +47,17 @@ def safe_csv(frame: pd.DataFrame) -> bytes:
 
 def _scored_splits(results: Results) -> Iterator[tuple[str, str, str, str, np.ndarray]]:
     """Page, model, method, metric, and the score of each split."""
-    if evaluation := results.evaluation:
-        model = evaluation.comparison.candidate.describe()
-        estimates = [*filter(None, [evaluation.recommended]), *evaluation.with_external]
+    if assessment := results.assessment:
+        model = assessment.evaluation.candidate.describe()
+        estimates = [*filter(None, [assessment.recommended]), *assessment.with_external]
         for estimate in {estimate.method: estimate for estimate in estimates}.values():
-            yield "Compare", model, estimate.method, evaluation.metric.name, estimate.scores
+            yield "Compare", model, estimate.method, assessment.metric.name, estimate.scores
     if search := results.search:
         metric = search.scorer.metric
         for trial in search.scored:
             assert trial.run is not None
             scores = trial.run.scores(search.rows, metric)
-            yield "Search", search.candidate(trial).describe(), f"trial {trial.number}", metric.name, scores
+            yield "Search", TunedCandidate.of(search, trial).describe(), f"trial {trial.number}", metric.name, scores
     if board := results.leaderboard:
         for entry in board.entries:
             yield "Models", entry.candidate.describe(), "kfold", board.scorer.metric.name, entry.estimate.scores
@@ -91,10 +92,10 @@ def _assignments(name: str, problem: Problem, plan: Plan) -> Iterator[pd.Series]
 def fold_assignments(results: Results) -> pd.DataFrame:
     """For every plan that cuts the rows into parts: a resample or a single row left out is no such cut."""
     planned: dict[str, tuple[Problem, Plan]] = {}
-    if evaluation := results.evaluation:
-        for _, estimate in with_recommended(evaluation):
+    if assessment := results.assessment:
+        for _, estimate in with_recommended(assessment):
             if estimate.plans[0].scheme.name in ("kfold", "holdouts", "forward", "latest"):
-                planned[estimate.method] = evaluation.scorer.problem, estimate.plans[0]
+                planned[estimate.method] = assessment.scorer.problem, estimate.plans[0]
     if results.search:
         planned["search"] = results.search.rows, results.search.plan
     if results.models:

@@ -15,11 +15,12 @@ from ...data.columns.untouched import ROW_OF_X
 from ...data.dataset import Dataset
 from ...experiments.compare.leaderboard import Leaderboard
 from ...experiments.decisions import Decision
-from ...experiments.evaluate.assessment import Evaluation
+from ...experiments.evaluate.assessment import Assessment
 from ...experiments.experiment import Experiment
 from ...experiments.sealing import sealing_plan
-from ...experiments.tune.honest import has_own_estimate
+from ...experiments.tune.honest import has_own_estimate, honest_estimates
 from ...experiments.tune.search import Search
+from ...experiments.tune.tuned import TunedCandidate
 from ...inference import nested
 from ...inference.bbc_cv import rounds_for
 from ...inference.estimate import Estimate
@@ -151,7 +152,7 @@ def _one_model_script(
     undefined = any(np.isnan(estimate.scores).any() for estimate in estimates.values())
     values = shared_values(experiment.dataset.source, path, [recipe], metric, planned, weighs=weighs)
     script = render(
-        "comparison.py.jinja",
+        "evaluation.py.jinja",
         **values | (_reading_both(experiment.dataset, path, second, second_path) if second else {"second_code": ""}),
         lines=lines,
         doubt_lines=_doubt_lines(experiment.dataset),
@@ -173,21 +174,21 @@ def _one_model_script(
     return with_imports(script)
 
 
-def comparison_script(
-    evaluation: Evaluation, path: str | Path | None = None, second_path: str | Path | None = None
+def evaluation_script(
+    assessment: Assessment, path: str | Path | None = None, second_path: str | Path | None = None
 ) -> str:
     """Prints every method's score, and the recommended one."""
-    comparison = evaluation.comparison
-    estimates = {estimate.method: estimate for estimate in evaluation.estimates}
-    if evaluation.recommended:
-        estimates[RECOMMENDED] = evaluation.recommended
-    recipe = comparison.candidate.recipe
-    table = comparison.experiment.design.second
-    second = table.dataset if table and evaluation.external and evaluation.external.defined else None
-    if evaluation.scorer.problem.features == (ROW_OF_X,):
+    evaluation = assessment.evaluation
+    estimates = {estimate.method: estimate for estimate in assessment.estimates}
+    if assessment.recommended:
+        estimates[RECOMMENDED] = assessment.recommended
+    recipe = evaluation.candidate.recipe
+    table = evaluation.experiment.design.second
+    second = table.dataset if table and assessment.external and assessment.external.defined else None
+    if assessment.scorer.problem.features == (ROW_OF_X,):
         second = None  # its features are in no file
     return _one_model_script(
-        comparison.experiment, recipe, evaluation.scorer, estimates, comparison.runs, path, second, second_path
+        evaluation.experiment, recipe, assessment.scorer, estimates, evaluation.runs, path, second, second_path
     )
 
 
@@ -195,8 +196,8 @@ def script_for(subject: Subject, path: str | Path | None = None) -> str:
     """The script that prints the subject's own estimate, as `recommended`."""
     if isinstance(subject.result, Search):
         return search_script(subject.result, path, subject)
-    if isinstance(subject.reading, Evaluation):
-        return comparison_script(subject.reading, path)
+    if isinstance(subject.reading, Assessment):
+        return evaluation_script(subject.reading, path)
     estimates = {subject.estimate.method: subject.estimate, RECOMMENDED: subject.estimate}
     runs = {subject.plan.key: subject.run}
     experiment = subject.result.experiment
@@ -231,6 +232,7 @@ def _threshold_values(search: Search, subject: Subject | None) -> dict[str, Any]
     """A tuned model got its threshold on the folds of the models that it was compared with."""
     if not (subject and subject.cut and isinstance(subject.reading, Leaderboard)):
         return {"cut": None}
+    assert isinstance(subject.candidate, TunedCandidate)
     comparison = subject.reading.comparison
     splitter = splitter_code(search.rows, comparison.plan).replace("SEED", str(comparison.experiment.seed))
     params = next(trial.params for trial in search.trials if trial.number == subject.candidate.trial)
@@ -239,7 +241,9 @@ def _threshold_values(search: Search, subject: Subject | None) -> dict[str, Any]
 
 def _own_position(search: Search, subject: Subject | None) -> int | None:
     """The subject's place among the candidates, if it is quoted at its own score."""
-    if not (subject and has_own_estimate(search, subject.candidate.trial)):
+    if not (subject and isinstance(subject.candidate, TunedCandidate)):
+        return None
+    if not has_own_estimate(search, subject.candidate.trial):
         return None
     return [trial.number for trial in search.scored].index(subject.candidate.trial)
 
@@ -252,7 +256,7 @@ def search_script(search: Search, path: str | Path | None = None, subject: Subje
     scorer = search.scorer
     metric = scorer.metric
     inner = _inner_searches(search)
-    honest = search.honest_estimates()[0]
+    honest = honest_estimates(search)[0]
     scored_runs = [trial.run for trial in search.scored if trial.run]
     default_runs = [search.default.run] if search.default and search.default.run else []
     runs = default_runs + scored_runs

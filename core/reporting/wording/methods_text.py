@@ -8,9 +8,10 @@ from ...data.problem import Problem
 from ...data.spec import MOST_LEVELS
 from ...experiments.compare.leaderboard import Leaderboard
 from ...experiments.decisions import Decision
-from ...experiments.evaluate.assessment import Evaluation
+from ...experiments.evaluate.assessment import Assessment
 from ...experiments.experiment import Candidate
 from ...experiments.tune.search import Search
+from ...experiments.tune.tuned import TunedCandidate
 from ...inference.estimate import Estimate
 from ...inference.intervals import CORRECTED_T, LOG_SCALE, WILSON_FORM
 from ...learning.own import OwnRecipe
@@ -216,26 +217,26 @@ def result_sentence(subject: Subject) -> str:
     )
 
 
-def _external(evaluation: Evaluation, papers: Bibliography) -> str:
-    estimate = evaluation.external
-    if not (estimate and estimate.defined and evaluation.external_scorer):
+def _external(assessment: Assessment, papers: Bibliography) -> str:
+    estimate = assessment.external
+    if not (estimate and estimate.defined and assessment.external_scorer):
         return ""
-    metric = evaluation.metric
+    metric = assessment.metric
     text = (
-        f"We then fitted the model once on these rows, and validated it on {len(evaluation.external_scorer.problem):,} "
+        f"We then fitted the model once on these rows, and validated it on {len(assessment.external_scorer.problem):,} "
         f"rows of a second table, where its {mid_sentence(metric.label)} was {metric.format(estimate.score)}"
     )
     if interval := estimate.interval:
-        text += f", with a {evaluation.view.level:.0%} interval of {estimate.interval_text(metric)}"
+        text += f", with a {assessment.view.level:.0%} interval of {estimate.interval_text(metric)}"
         text += f" by {interval.name}{papers.cite(interval.method)}"
     return f"{text}."
 
 
-def _optimism(evaluation: Evaluation, papers: Bibliography) -> str:
+def _optimism(assessment: Assessment, papers: Bibliography) -> str:
     """Clinical journals ask for this figure by name."""
-    for estimate in evaluation.estimates:
+    for estimate in assessment.estimates:
         if estimate.method == "bootstrap-optimism" and estimate.defined:
-            score = evaluation.metric.format(estimate.score)
+            score = assessment.metric.format(estimate.score)
             return (
                 f"The bootstrap correction for optimism{papers.cite(estimate.method)}, with "
                 f"{estimate.plans[0].count:,} resamples, gave {score}. {estimate.caveat}"
@@ -268,10 +269,10 @@ def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
     maker = "" if candidate.recipe.is_own else "scikit-learn's "
     sentences = _data(subject.dataset, candidate.recipe)
     sentences.append(f"The model was {_named(candidate, subject.name)}: {maker}{estimator}.")
-    if candidate.search:
+    if isinstance(candidate, TunedCandidate):
         sentences += _search(candidate.search, candidate.trial, papers)
     sentences += _estimate(subject, papers)
-    if isinstance(subject.reading, Evaluation):
+    if isinstance(subject.reading, Assessment):
         sentences += [_optimism(subject.reading, papers), _external(subject.reading, papers)]
     if isinstance(subject.reading, Leaderboard):
         sentences.append(_other_models(subject.reading, papers))

@@ -184,47 +184,47 @@ class _Migration:
             )
         )
 
-    def _recommended(self, comparison: Json, rows: Problem, settings: Settings) -> str:
+    def _recommended(self, evaluation: Json, rows: Problem, settings: Settings) -> str:
         """The one whose runs are there although nobody asked for it by name; failing that, the likeliest."""
         if rows.time is not None:
             return "kfold"
         likely = ("nested-cv", "corrected-t") if rows.unit_count < SMALL_DATA else ("corrected-t", "holdout")
         usable = [name for name in likely if not METHODS[name].declines(rows)]
-        seed = comparison["settings"]["seed"]
+        seed = evaluation["settings"]["seed"]
 
         def evidence(name: str) -> tuple[bool, bool]:
-            has_run = METHODS[name].plans(rows, settings, seed)[0].key in comparison["runs"]
-            return has_run, has_run and name not in comparison["methods"]
+            has_run = METHODS[name].plans(rows, settings, seed)[0].key in evaluation["runs"]
+            return has_run, has_run and name not in evaluation["methods"]
 
         return max(usable, key=evidence)
 
-    def add_comparison(self, job: Json) -> None:
-        comparison = job["result"]
-        experiment = self._experiment(comparison, [comparison["learner"]], comparison["settings"]["seed"], sealed=False)
+    def add_evaluation(self, job: Json) -> None:
+        evaluation = job["result"]
+        experiment = self._experiment(evaluation, [evaluation["learner"]], evaluation["settings"]["seed"], sealed=False)
         rows = self._rows(experiment)
         if number := experiment.models[0].search:  # its problem was the search's rows, with the test set cut off
             behind = self.stored.searches[number - 1].experiment
             experiment = replace(
                 experiment, dataset=behind.dataset, test_set=behind.test_set, origin=("search", number)
             )
-        settings = self._read(_without(comparison["settings"], "seed"), Settings)
+        settings = self._read(_without(evaluation["settings"], "seed"), Settings)
         settings = replace(settings, k=settings.folds(rows))
         self.stored.comparisons.append(
-            schema.StoredComparison(
+            schema.StoredEvaluation(
                 experiment=experiment,
-                methods=tuple(name for name in comparison["methods"] if name != RECOMMENDED),
-                recommended=self._recommended(comparison, rows, settings)
-                if RECOMMENDED in comparison["methods"]
+                methods=tuple(name for name in evaluation["methods"] if name != RECOMMENDED),
+                recommended=self._recommended(evaluation, rows, settings)
+                if RECOMMENDED in evaluation["methods"]
                 else None,
                 left_off=(),
                 settings=settings,
                 every_metric=True,
-                runs={key: self._run(run) for key, run in comparison["runs"].items()},
+                runs={key: self._run(run) for key, run in evaluation["runs"].items()},
                 **self._common("comparison", job["complete"]),
             )
         )
 
-    def add_model_comparison(self, job: Json) -> None:
+    def add_comparison(self, job: Json) -> None:
         contest = job["result"]
         experiment = self._experiment(contest, contest["learners"], contest["seed"], sealed=True)
         rows = self._rows(experiment)
@@ -232,9 +232,7 @@ class _Migration:
         k = min(max(min(len(rows) // 5, rows.unit_count), 2), 10)
         fits = max(sum(run.batches) for run in runs if run)
         common = self._common("model comparison", job["complete"])
-        self.stored.model_comparisons.append(
-            schema.StoredModelComparison(experiment, k, max(fits // k, 1), runs, **common)
-        )
+        self.stored.model_comparisons.append(schema.StoredComparison(experiment, k, max(fits // k, 1), runs, **common))
 
     def add_final_test(self, opening: Json) -> None:
         experiment = self._experiment(opening, opening["learners"], opening["seed"], sealed=True)
@@ -310,8 +308,8 @@ def migrate(archive: zipfile.ZipFile, index: Json) -> schema.StoredWorkspace:
     for search in work["searches"]:
         migration.add_search(search)
     jobs = {
-        "compare": migration.add_comparison,
-        "models": migration.add_model_comparison,
+        "compare": migration.add_evaluation,
+        "models": migration.add_comparison,
         "validation": migration.add_validation_curve,
         "sources": migration.add_error_analysis,
         "truth": migration.add_study,

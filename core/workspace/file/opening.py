@@ -13,8 +13,9 @@ from cattrs import BaseValidationError
 
 from ...data.columns.positive import positive_class
 from ...data.reading.refusals import Damaged
-from ...experiments.compare.comparison import ModelComparison
-from ...experiments.evaluate.evaluation import Comparison
+from ...experiments.compare.comparison import Comparison
+from ...experiments.evaluate.assessment import assess
+from ...experiments.evaluate.evaluation import Evaluation
 from ...experiments.result import Result
 from ...experiments.tune.search import Search
 from ...notices import InputError, in_words, quoted
@@ -41,14 +42,14 @@ _DAMAGE = (Unsound, Damaged, BaseValidationError, zipfile.BadZipFile, zlib.error
 
 def _planned_runs(result: Result) -> Iterator[tuple[Plan, Run]]:
     """Stored runs, with the plan that this installation would say they came from."""
-    if isinstance(result, Comparison):
-        evaluation = result.read()
-        for method in filter(evaluation.has_run, result.methods):
+    if isinstance(result, Evaluation):
+        assessment = assess(result)
+        for method in filter(assessment.has_run, result.methods):
             plans = result.plans_of(method)
-            yield from zip(plans, evaluation.runs_of(plans))
+            yield from zip(plans, assessment.runs_of(plans))
     elif isinstance(result, Search):
         yield from ((result.plan, trial.run) for trial in result.trials if trial.run)
-    elif isinstance(result, ModelComparison):
+    elif isinstance(result, Comparison):
         yield from ((result.plan, run) for run in result.runs.values())
 
 

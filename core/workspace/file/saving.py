@@ -5,15 +5,22 @@ from dataclasses import replace
 from typing import Any
 
 from ...data.dataset import Dataset, Source
-from ...experiments.compare.comparison import ModelComparison
-from ...experiments.evaluate.evaluation import Comparison
+from ...experiments.compare.comparison import Comparison
+from ...experiments.compare.leaderboard import leaderboard_of
+from ...experiments.evaluate.assessment import assess
+from ...experiments.evaluate.evaluation import Evaluation
 from ...experiments.experiment import Candidate
+from ...experiments.experiment_result import ExperimentResult
 from ...experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
 from ...experiments.follow_ups.final_test import FinalTest
 from ...experiments.follow_ups.importance import Importance
-from ...experiments.result import ExperimentResult, Result
+from ...experiments.result import Result
+from ...experiments.tune.honest import honest_estimates
 from ...experiments.tune.search import Search
-from ...inference.estimate import plain_number
+from ...experiments.tune.tuned import TunedCandidate
+from ...inference.estimate import Estimate, plain_number
+from ...inference.methods import RECOMMENDED
+from ...inference.scorer import View
 from ...learning.hyperparameters import as_value
 from ...learning.own import OwnRecipe
 from ...predictions.metrics import METRICS
@@ -26,12 +33,30 @@ from . import schema
 from .archive import write_archive
 
 
+def _estimates(result: Result, level: float) -> dict[str, Estimate]:
+    """Return the estimates that a result leads with, by name, on the metric that it was run for."""
+    view = View(level=level)
+    match result:
+        case Evaluation():
+            assessment = assess(result, view)
+            recommended = {RECOMMENDED: assessment.recommended} if assessment.recommended else {}
+            return recommended | {estimate.method: estimate for estimate in assessment.with_external}
+        case Search():
+            honest = {estimate.method: estimate for estimate in honest_estimates(result, level)}
+            return honest | {"best": Estimate(result.ranked[0].score)}
+        case Comparison():
+            return {f"model {entry.position + 1}": entry.estimate for entry in leaderboard_of(result, view).entries}
+        case FinalTest():
+            return {f"model {number}": estimate for number, estimate in enumerate(result.estimates(view), 1)}
+    return {}
+
+
 def shown_figures(result: Result, level: float) -> dict[str, tuple[float | None, float | None, float | None]]:
     """Score, low end and high end of all that a result leads with."""
     if not (isinstance(result, ExperimentResult) and result.has_numbers):
         return {}
     figures = {}
-    for name, estimate in result.figures(level).items():
+    for name, estimate in _estimates(result, level).items():
         low, high = (estimate.interval.low, estimate.interval.high) if estimate.interval else (None, None)
         figures[name] = (plain_number(estimate.score), plain_number(low), plain_number(high))
     return figures
@@ -60,8 +85,9 @@ def stored_run(run: Run) -> schema.StoredRun:
 
 def _stored_model(candidate: Candidate) -> schema.StoredModel:
     recipe = candidate.recipe
-    search = candidate.search.number if candidate.search else 0
-    stored = schema.StoredModel(recipe.name, recipe.plain_params, recipe.seed, search, candidate.trial, candidate.title)
+    stored = schema.StoredModel(recipe.name, recipe.plain_params, recipe.seed, title=candidate.title)
+    if isinstance(candidate, TunedCandidate):
+        stored = replace(stored, search=candidate.search.number, trial=candidate.trial)
     if isinstance(recipe, OwnRecipe):
         return replace(stored, own=recipe.description, preprocess=recipe.preprocess)
     return stored
@@ -172,24 +198,24 @@ class _Packer:
             **self._common(search),
         )
 
-    def _comparison(self, comparison: Comparison) -> schema.StoredComparison:
-        design = comparison.experiment.design
-        return schema.StoredComparison(
+    def _evaluation(self, evaluation: Evaluation) -> schema.StoredEvaluation:
+        design = evaluation.experiment.design
+        return schema.StoredEvaluation(
             methods=design.methods,
             recommended=design.recommended,
             left_off=design.left_off,
             settings=design.settings,
             every_metric=design.every_metric,
-            runs={key: self._run(run) for key, run in comparison.runs.items()},
+            runs={key: self._run(run) for key, run in evaluation.runs.items()},
             second=self._dataset(design.second.dataset) if design.second else None,
             second_notices=design.second.notices if design.second else (),
-            **self._common(comparison),
+            **self._common(evaluation),
         )
 
-    def _model_comparison(self, comparison: ModelComparison) -> schema.StoredModelComparison:
+    def _comparison(self, comparison: Comparison) -> schema.StoredComparison:
         experiment = comparison.experiment
         runs = {position: self._run(run) for position, run in comparison.runs.items()}
-        return schema.StoredModelComparison(
+        return schema.StoredComparison(
             k=experiment.design.k,
             repeats=experiment.design.repeats,
             pooled=experiment.design.pooled,
@@ -200,8 +226,8 @@ class _Packer:
     def add_results(self, workspace: Workspace) -> None:
         stored, history = self.stored, workspace.history
         stored.searches = [self._search(each) for each in history.of(Search)]
-        stored.comparisons = [self._comparison(each) for each in history.of(Comparison)]
-        stored.model_comparisons = [self._model_comparison(each) for each in history.of(ModelComparison)]
+        stored.comparisons = [self._evaluation(each) for each in history.of(Evaluation)]
+        stored.model_comparisons = [self._comparison(each) for each in history.of(Comparison)]
         stored.final_tests = [
             schema.StoredFinalTest(runs=[*map(self._run, each.runs)], guarded=each.guarded, **self._common(each))
             for each in history.of(FinalTest)

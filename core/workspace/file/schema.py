@@ -185,7 +185,7 @@ class StoredResult:
 
 
 @dataclass
-class StoredComparison(StoredResult):
+class StoredEvaluation(StoredResult):
     """`runs` are by the key of their plan."""
 
     experiment: StoredExperiment
@@ -225,7 +225,7 @@ class StoredSearch(StoredResult):
 
 
 @dataclass
-class StoredModelComparison(StoredResult):
+class StoredComparison(StoredResult):
     """A run for each model, or null for one that had not finished."""
 
     experiment: StoredExperiment
@@ -291,8 +291,8 @@ class StoredWorkspace:
     started: dict[str, int] = field(default_factory=dict)
     picked: dict[str, int] = field(default_factory=dict)
     searches: list[StoredSearch] = field(default_factory=list)
-    comparisons: list[StoredComparison] = field(default_factory=list)
-    model_comparisons: list[StoredModelComparison] = field(default_factory=list)
+    comparisons: list[StoredEvaluation] = field(default_factory=list)
+    model_comparisons: list[StoredComparison] = field(default_factory=list)
     final_tests: list[StoredFinalTest] = field(default_factory=list)
     validation_curves: list[StoredValidationCurve] = field(default_factory=list)
     error_analyses: list[StoredErrorAnalysis] = field(default_factory=list)

@@ -14,8 +14,8 @@ from ...data.samples import SAMPLES
 from ...data.second_table.rows import SecondTable
 from ...data.spec import CLASSIFICATION
 from ...data.table import Table
-from ...experiments.compare.comparison import FoldsDesign, ModelComparison
-from ...experiments.evaluate.evaluation import Comparison, ComparisonDesign
+from ...experiments.compare.comparison import Comparison, FoldsDesign
+from ...experiments.evaluate.evaluation import Evaluation, EvaluationDesign
 from ...experiments.evaluate.external import EXTERNAL
 from ...experiments.experiment import Candidate, Experiment, NoDesign, OtherDesign
 from ...experiments.follow_ups.curves import AlongDesign, ErrorAnalysis, ValidationCurve
@@ -24,6 +24,7 @@ from ...experiments.follow_ups.importance import Importance
 from ...experiments.result import Result, Status
 from ...experiments.sealing import SealedRows
 from ...experiments.tune.search import Search, SearchDesign, Trial
+from ...experiments.tune.tuned import TunedCandidate
 from ...inference.curves import Curve
 from ...inference.methods import METHODS
 from ...inference.recommended import RECOMMENDABLE
@@ -198,9 +199,11 @@ class _Unpacker:
         return self.results[kind, number]
 
     def _candidate(self, stored: schema.StoredModel, task: str) -> Candidate:
-        search = self._earlier(Search.kind, stored.search) if stored.search else None
-        require(search is None or any(trial.number == stored.trial for trial in search.scored))
-        return Candidate(_recipe(stored, task), search, stored.trial, stored.title)
+        if not stored.search:
+            return Candidate(_recipe(stored, task), stored.title)
+        search = self._earlier(Search.kind, stored.search)
+        require(any(trial.number == stored.trial for trial in search.scored))
+        return TunedCandidate(_recipe(stored, task), stored.title, search=search, trial=stored.trial)
 
     def _sealed(self, dataset: int, stored: schema.StoredTestSet) -> SealedRows:
         problem = self._datasets[dataset].problem
@@ -239,12 +242,12 @@ class _Unpacker:
         outer = _run(stored.outer, experiment.rows) if stored.outer else None
         return Search(experiment, default, tuple(trials.values()), stored.boxes, outer, **_common(stored))
 
-    def comparison(self, stored: schema.StoredComparison) -> Comparison:
+    def evaluation(self, stored: schema.StoredEvaluation) -> Evaluation:
         require({*stored.methods, *stored.left_off} <= METHODS.keys() and stored.recommended in (None, *RECOMMENDABLE))
         second = (
             None if stored.second is None else SecondTable(_at(self._datasets, stored.second), stored.second_notices)
         )
-        design = ComparisonDesign(
+        design = EvaluationDesign(
             stored.methods, stored.settings, stored.recommended, stored.left_off, stored.every_metric, second
         )
         experiment = self._experiment(stored.experiment, design)
@@ -253,13 +256,13 @@ class _Unpacker:
             key: _run(run, second.problem if second and key == EXTERNAL else experiment.rows)
             for key, run in stored.runs.items()
         }
-        return Comparison(experiment, runs, **_common(stored))
+        return Evaluation(experiment, runs, **_common(stored))
 
-    def model_comparison(self, stored: schema.StoredModelComparison) -> ModelComparison:
+    def comparison(self, stored: schema.StoredComparison) -> Comparison:
         experiment = self._experiment(stored.experiment, FoldsDesign(stored.k, stored.repeats, stored.pooled))
         require(len(stored.runs) == len(experiment.candidates) and experiment.sealed)
         runs = {position: _run(run, experiment.rows) for position, run in enumerate(stored.runs) if run}
-        return ModelComparison(experiment, runs, **_common(stored))
+        return Comparison(experiment, runs, **_common(stored))
 
     def final_test(self, stored: schema.StoredFinalTest) -> FinalTest:
         experiment = self._experiment(stored.experiment, NoDesign())
@@ -287,7 +290,7 @@ def unpack(stored: schema.StoredWorkspace) -> tuple[Workspace, dict[Result, sche
     kinds: list[tuple[Sequence[schema.StoredResult], Any]] = [
         (stored.searches, unpacker.search),
         (stored.comparisons, unpacker.comparison),
-        (stored.model_comparisons, unpacker.model_comparison),
+        (stored.model_comparisons, unpacker.comparison),
         (stored.final_tests, unpacker.final_test),
         (stored.validation_curves, unpacker.validation_curve),
         (stored.error_analyses, unpacker.error_analysis),

@@ -1,0 +1,74 @@
+"""One estimate in words: the headline that any result leads with, and what can be said beside it."""
+
+import numpy as np
+
+from ..inference.estimate import Estimate
+from ..inference.scorer import Scorer
+from ..predictions.metrics import PROBABILITIES, Metric
+
+
+def headline(estimate: Estimate, scorer: Scorer, level: float) -> str:
+    """As "Accuracy 84.6% (95% interval 81.2% to 88.0%)", in Markdown."""
+    metric = scorer.metric
+    if estimate.is_withheld:
+        return "No number to report"
+    text = scorer.figure(estimate.score)
+    return f"{text} ({level:.0%} interval {estimate.interval_text(metric)})" if estimate.interval else text
+
+
+def span(low: float, high: float, metric: Metric) -> str:
+    """The interval of a difference, as "-1.2 to +3.4 points"."""
+    return f"{metric.format(low, signed=True).removesuffix(' points')} to {metric.format(high, signed=True)}"
+
+
+def shortfall(estimate: Estimate, metric: Metric, required: float) -> str:
+    """Why the whole interval is not on the good side of a value. Empty if it is."""
+    if estimate.is_withheld:
+        return f"it has no sound number. {estimate.reason.rstrip('.')}"
+    if estimate.interval is None:
+        return "it has no interval"
+    worst = estimate.interval.low if metric.higher_is_better else estimate.interval.high
+    if metric.sign * (worst - required) >= 0:
+        return ""
+    side = "below" if metric.higher_is_better else "above"
+    return f"its interval for {metric.label}, {estimate.interval_text(metric)}, reaches {side} {required:g}"
+
+
+def provenance(estimate: Estimate) -> str:
+    """What the headline estimates, and why by this method."""
+    if estimate.is_withheld:
+        return estimate.reason
+    interval = f"Interval: {estimate.interval.name}. " if estimate.interval else ""
+    return f"{interval}It estimates {estimate.meaning}. {estimate.reason} {estimate.caveat}".strip()
+
+
+def _no_skill(scorer: Scorer) -> str:
+    if scorer.metric.ranks_rows:
+        return "ranking at random"
+    if scorer.metric.chance is not None:
+        return "guessing"
+    if scorer.metric.needs == PROBABILITIES:
+        return "always giving the classes' shares"
+    return f"always guessing {'the commonest class' if scorer.problem.classes else 'the mean'}"
+
+
+def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
+    """Whether the whole interval beats always guessing. Empty if there is no interval, or no such score."""
+    if estimate.interval and (ideal := scorer.metric.ideal) is not None:
+        return f"Its interval {'holds' if estimate.covers(ideal) else 'misses'} the ideal of {ideal:g}."
+    if not (estimate.interval and np.isfinite(scorer.no_skill)) or (
+        scorer.no_skill in (0, 1) and scorer.metric.counts_one_class
+    ):
+        return ""
+    nearer_end = estimate.interval.low if scorer.metric.higher_is_better else estimate.interval.high
+    verdict = "Clearly better" if scorer.metric.sign * (nearer_end - scorer.no_skill) > 0 else "Not clearly better"
+    return f"{verdict} than {_no_skill(scorer)} ({scorer.metric.format(scorer.no_skill)})."
+
+
+def nearest_to_ideal(name: str, estimate: Estimate, scorer: Scorer) -> str:
+    """In place of a verdict, on a metric that has no better direction. `name` is in Markdown, as the result is."""
+    figure = headline(estimate, scorer, scorer.view.level)
+    return (
+        f"**No winner on calibration alone,** which even a useless model can have. {name} is nearest to the ideal: "
+        f"{figure}. {against_no_skill(estimate, scorer)}"
+    ).strip()
