@@ -25,11 +25,12 @@ class Caveat(NamedTuple):
     brief: str  # for a table, where it stands for several metrics
     message: str  # in Markdown
     column: str | None = None
+    serious: bool = True
 
     @property
     def notice(self) -> Notice:
         """For the figure that a page leads with."""
-        return Notice("coverage", self.message, self.column, serious=True)
+        return Notice("coverage", self.message, self.column, serious=self.serious)
 
 
 def _few_units(scorer: Scorer) -> Caveat | None:
@@ -94,7 +95,8 @@ def _heavy_tail(scorer: Scorer, run: Run) -> Caveat | None:
         f"A few very large errors dominate {scorer.metric.label}, and new rows may bring larger ones. With such heavy "
         f"tails any interval can miss more often than it should, mostly by being optimistic.{remedy}"
     )
-    return Caveat("a few very large errors dominate", message)
+    # Prices, wages and counts usually are this skewed, and the interval is already longer on their side.
+    return Caveat("a few very large errors dominate", message, serious=False)
 
 
 def caveats_about(scorer: Scorer, run: Run) -> list[Caveat]:

@@ -42,7 +42,7 @@ def _features_jump(problem: Problem, name: str, order: np.ndarray, share_value: 
     labels = problem.codes[:, [other != name for other in problem.levels]][:, :_MOST_COLUMNS]
     steps = np.hstack([_distances(numbers, order, are_labels=False), _distances(labels, order, are_labels=True)])
     jumps = steps[share_value].mean(axis=0) < _ALIKE * steps[~share_value].mean(axis=0)
-    return bool(jumps.size and jumps.mean() > 0.5)
+    return bool(jumps.sum() > max(jumps.size / 2, 1))  # one feature alone may just go with the column
 
 
 def _holds_subjects(column: pd.Series, problem: Problem) -> bool:
