@@ -162,7 +162,7 @@ def show(table: OpenTable, scoring: Scoring) -> None:
     st.container(border=True, key="verdict").markdown(verdict)
     doubts.questions(table, scoring.scorer.problem.doubts, scoring.scorer.metric)
     display.chart(charts.prediction_bars(scoring), "predictions")
-    display.show_notices(notices_of(scoring))
+    display.show_notices(session.desk().derived("scoring notices", scoring, partial(notices_of, scoring)))
     st.caption(scoring.method_note())
 
 

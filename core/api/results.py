@@ -23,6 +23,7 @@ from ..experiments.fit_notices import require_some_fit
 from ..experiments.result import Status
 from ..experiments.score.notices import notices_of
 from ..experiments.score.scoring import Scoring, pair_dict
+from ..experiments.score.values import plain_values
 from ..experiments.scorecard_tables import class_notes, class_table, scorecard_notes, scorecard_table
 from ..experiments.tune import insights
 from ..experiments.tune.honest import honest_estimates, winners_scorecard
@@ -384,27 +385,5 @@ class ScoreResult(PublicResult, Scoring):
         return pd.DataFrame(self.to_dict()["models"])
 
     def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
-        """Plain values, under the keys of docs/reference.md."""
-        problem = self.scorer.problem
-        values = {
-            "metric": self.scorer.metric.name,
-            "task": problem.task,
-            "positive": problem.spec.positive,
-            "level": self.scorer.view.level,
-            "rows": len(problem),
-            "models": [
-                {
-                    "name": column.name,
-                    **estimate.figures(),
-                    "rows": len(column.run.rows),
-                    "kind": column.form.kind,
-                    "threshold": self.stated_cut(column),
-                }
-                for column, estimate in zip(self.columns, self.estimates)
-            ],
-            "pairs": [pair_dict(pair.first.name, pair.second.name, pair.gap, pair.adjusted_p) for pair in self.pairs],
-            "winner": self.winner and self.winner.name,
-            "doubts": decisive_doubts(problem, self.scorer.metric),
-            "notices": [notice.to_dict() for notice in self.remarks()],
-        }
-        return with_scorecards(values, self.scorecards) if scorecard else values
+        """Return plain values, under the keys of docs/reference.md."""
+        return plain_values(self, scorecard)

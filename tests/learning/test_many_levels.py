@@ -127,7 +127,7 @@ def test_the_script_of_a_search_and_the_downloaded_model_agree_too(tmp_path):
 
 def test_importance_and_an_own_model_take_classes_in_short_integers():
     frame = shops(40, 300, classes=3).assign(y=lambda f: pd.factorize(f.y)[0].astype("int8"))
-    board = compare(frame, "y", ["logistic"]).evaluation
+    board = compare(frame, "y", ["logistic"]).comparison
     losses = Importance.ask(board, board.experiment.candidates[0]).completed().losses["accuracy"].mean(axis=1)
     assert losses[0] > 0.3 > losses[1]
     assert evaluate(frame, "y", GaussianNB(), preprocess=True, methods="holdout").estimates[0].score > 0.6

@@ -289,7 +289,7 @@ def unpack(stored: schema.StoredWorkspace) -> tuple[Workspace, dict[Result, sche
     unpacker = _Unpacker(stored)
     kinds: list[tuple[Sequence[schema.StoredResult], Any]] = [
         (stored.searches, unpacker.search),
-        (stored.comparisons, unpacker.comparison),
+        (stored.comparisons, unpacker.evaluation),
         (stored.model_comparisons, unpacker.comparison),
         (stored.final_tests, unpacker.final_test),
         (stored.validation_curves, unpacker.validation_curve),

@@ -12,6 +12,7 @@ from sklearn import metrics
 from core import InputError, read_table, score
 from core.cli import main
 from core.data.columns.positive import class_in_name
+from core.experiments.score.values import plain_values
 from core.predictions.guesses import guess_predictions, guess_truth
 from core.predictions.risk_bands import bands_in_order
 from core.reporting.documents.scoring_report import scoring_card, scoring_methods
@@ -46,7 +47,7 @@ def scored(tmp_path):
         assert run(scoring_script(result, path))[0]["scores"] == approx(dict(zip(predictions, scores_of(result))))
         result.save(tmp_path / "saved.zip")
         reopened = questions.scoring(open_workspace((tmp_path / "saved.zip").read_bytes())[0])
-        assert reopened.to_dict()["models"] == result.to_dict()["models"]
+        assert plain_values(reopened)["models"] == result.to_dict()["models"]
         return result
 
     return of
@@ -246,7 +247,7 @@ def test_two_risks_of_a_rare_event_open_on_their_auc_and_tie_on_accuracy():
     frame[["old", "new"]] /= 3
     desk = Desk()
     desk.act(UploadPredictions("risks.csv", frame.to_csv(index=False).encode()))
-    opened = questions.scoring(desk.workspace).to_dict()
+    opened = plain_values(questions.scoring(desk.workspace))
     assert (opened["metric"], opened["winner"]) == ("roc-auc", "new")
     desk.act(ChooseScored(desk.workspace.table.key, {"metric": "accuracy"}))
     by_accuracy = questions.scoring(desk.workspace)
