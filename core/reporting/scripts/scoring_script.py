@@ -9,7 +9,8 @@ from ...inference.fixed import counts_negative_calls
 from ...predictions.columns import Column
 from ...predictions.forms import AMOUNTS, CHANCES, CLASSES
 from ...predictions.metrics import LABELS
-from .script_parts import file_of, metric_values
+from .metric_code import metric_values
+from .script_parts import file_of
 from .script_reading import reading_code
 from .source_code import literal, render, with_imports
 

@@ -252,4 +252,4 @@ def test_two_risks_of_a_rare_event_open_on_their_auc_and_tie_on_accuracy():
     desk.act(ChooseScored(desk.workspace.table.key, {"metric": "accuracy"}))
     by_accuracy = questions.scoring(desk.workspace)
     assert " tie" in by_accuracy.verdict() and "lead" not in by_accuracy.verdict()
-    assert "winner-by-auc" in codes(by_accuracy)
+    assert "winner-by-auc" in [notice["code"] for notice in plain_values(by_accuracy)["notices"]]
