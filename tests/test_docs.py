@@ -1,6 +1,7 @@
 """Every relative link in the Markdown files leads to a file, and to a heading if it names one."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -23,8 +24,7 @@ def links_in(page):
 
 def anchors_in(page):
     """Return the anchors that GitHub makes of the headings: lower case, no punctuation, and hyphens for spaces."""
-    tokens = tokens_of(page)
-    headings = [text.content for opening, text in zip(tokens, tokens[1:]) if opening.type == "heading_open"]
+    headings = [text.content for opening, text in pairwise(tokens_of(page)) if opening.type == "heading_open"]
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
