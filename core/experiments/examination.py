@@ -20,7 +20,6 @@ from ..inference.flattery import flatters
 from ..inference.scorer import Scorer
 from ..inference.soundness import mostly_failed
 from ..learning.models import BASELINE
-from ..learning.own import OwnRecipe
 from ..learning.recipe import Recipe
 from ..notices import InputError, quoted
 from ..predictions.metrics import Metric, choose_metric, metrics_for
@@ -73,7 +72,7 @@ class Examination:
 
     @property
     def _has_own_model(self) -> bool:
-        return any(isinstance(recipe, OwnRecipe) and not recipe.preprocess for recipe in self.recipes)
+        return any(recipe.takes_raw_columns for recipe in self.recipes)
 
     def _problem(self, in_force: Sequence[Doubt]) -> Problem:
         key = tuple((doubt.code, doubt.columns) for doubt in in_force)
@@ -98,7 +97,7 @@ class Examination:
         return max(recipe.seconds(problem, min(size, len(problem))) for recipe in self._models)
 
     def _repeats(self, problem: Problem) -> int:
-        is_known = not any(recipe.is_own for recipe in self._models)  # no formula knows what an own model costs
+        is_known = all(recipe.cost_is_known for recipe in self._models)
         return _REPEATS if is_known and self._slowest_fit(problem, len(problem)) <= _REPEATED_FIT_SECONDS else 1
 
     def _runs(self, problem: Problem, plan: Plan) -> list[Run]:

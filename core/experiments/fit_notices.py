@@ -1,58 +1,41 @@
 """What there is to say about the fits of a run: that they failed, leaked or did not converge."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from ..data.problem import Problem
-from ..learning.own import OwnRecipe
 from ..learning.recipe import Recipe
 from ..notices import InputError, Notice, listed, quoted
 from ..predictions.run import Run
-
-_ABOUT_COLUMNS = re.compile(r"convert|NaN|dtype|column|KeyError|feature", re.IGNORECASE)
-
-
-def remedy_for(recipes: Sequence[Recipe], error: str) -> str:
-    """What to try when no fit works."""
-    own = [recipe for recipe in recipes if isinstance(recipe, OwnRecipe)]
-    if not own:
-        return "Change the model's settings or choose another model."
-    if _ABOUT_COLUMNS.search(error) and not all(recipe.preprocess for recipe in own):
-        return (
-            "Your estimator gets the columns as they are. Check which are features, or put Foldwise's preprocessing "
-            "in front: `preprocess=True`, `--preprocess`, or **Preprocess** in the sidebar."
-        )
-    return "Make `fit(X, y)` and `predict(X)` work on this table: your labels are passed as they are, and nothing more."
+from ..resampling.order import order_of
 
 
-def require_some_fit(runs: Sequence[Run], recipes: Sequence[Recipe] = ()) -> None:
+def require_some_fit(runs: Sequence[Run], recipes: Sequence[Recipe]) -> None:
     """Refuses runs in which every fit failed."""
     if all(len(run.errors) == run.fits for run in runs):
         reason = quoted(runs[0].errors[0].rstrip("."))
-        raise InputError(f"Every fit failed: {reason}. {remedy_for(recipes, reason)}")
+        # The remedy speaks of the model that Foldwise has least control over.
+        recipe = max(recipes, key=lambda each: (each.takes_raw_columns, each.is_own))
+        raise InputError(f"Every fit failed: {reason}. {recipe.remedy_for(reason)}")
 
 
 def leak_notices(recipe: Recipe, problem: Problem, bootstrapped: bool = False) -> list[Notice]:
     """The ways in which an own estimator can get round Foldwise's splits."""
-    if not isinstance(recipe, OwnRecipe):
-        return []
-    own = recipe.description
     notices = []
-    if own.frozen:
+    if recipe.has_frozen_part:
         message = (
-            f"Part of {quoted(own.name)} is frozen, so it is never refitted. If it was fitted on any of these rows, "
-            "every score is too good."
+            f"Part of {quoted(recipe.model.name)} is frozen, so it is never refitted. If it was fitted on any of "
+            "these rows, every score is too good."
         )
         notices.append(Notice("frozen", message, serious=True))
-    splits = f"{listed(own.splitters)} can split the rows again inside each fit"
-    if own.splitters and bootstrapped:
+    splits = f"{listed(recipe.inner_splitters)} can split the rows again inside each fit"
+    if recipe.inner_splitters and bootstrapped:
         message = (
             f"{splits}. A bootstrap resample holds copies of a row, which then leak across those inner splits and "
             "mislead the model's choices. Trust k-fold and the number to report, not the bootstrap."
         )
         notices.append(Notice("bootstrap-leak", message, serious=True))
-    if own.splitters and (problem.groups is not None or problem.time is not None):
+    if recipe.inner_splitters and (problem.groups is not None or not order_of(problem).is_exchangeable):
         message = f"{splits}, and knows nothing of groups or time order. The scores stand, but its choices may be poor."
         notices.append(Notice("inner-splits", message))
     return notices

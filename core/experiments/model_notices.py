@@ -7,7 +7,6 @@ import numpy as np
 from ..data.problem import Problem
 from ..data.spec import MOST_LEVELS
 from ..inference.methods import Method
-from ..learning.own import OwnRecipe
 from ..learning.preprocessing import target_encoded
 from ..learning.recipe import Recipe
 from ..learning.unused import unused_parameters
@@ -19,7 +18,7 @@ INNER_SPLITS = "the model splits its rows again inside each fit, and copies of a
 
 def leaks_under(method: Method, recipe: Recipe) -> bool:
     """Whether the method's copies of rows mislead the model. It then runs only if it is asked for by name."""
-    return method.resamples and isinstance(recipe, OwnRecipe) and bool(recipe.description.splitters)
+    return method.resamples and bool(recipe.inner_splitters)
 
 
 def _pooled_shares(problem: Problem) -> dict[str, float]:
@@ -46,7 +45,7 @@ def _pooled_notice(problem: Problem, shares: dict[str, float]) -> Notice:
 
 def _encoding_notices(recipes: Sequence[Recipe], problem: Problem) -> list[Notice]:
     """Say how features with many labels were encoded, if any of these models gets Foldwise's preprocessing."""
-    if all(isinstance(recipe, OwnRecipe) and not recipe.preprocess for recipe in recipes):
+    if all(recipe.takes_raw_columns for recipe in recipes):
         return []
     if many := target_encoded(problem):
         message = (

@@ -24,5 +24,5 @@ def time_one_fit(rows: Problem, recipe: Recipe, runner: Runner) -> Iterator[floa
 
 def timed_cost(experiment: Experiment[Any], guess: Cost, timed: Mapping[str, float]) -> Cost:
     """`timed` holds one fit's seconds, by recipe key. Every model is fitted equally often."""
-    seconds = [timed[each.key] if each.is_own else each.seconds(experiment.rows) for each in experiment.recipes]
+    seconds = [each.seconds(experiment.rows) if each.cost_is_known else timed[each.key] for each in experiment.recipes]
     return Cost(guess.fits, guess.fits * sum(seconds) / len(seconds))

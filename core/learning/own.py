@@ -31,6 +31,7 @@ from .recipe import Recipe
 PREFIX = "own:"  # keeps an own model's name apart from the catalogue's
 
 _LONGEST_TEXT = 4_000
+_ABOUT_COLUMNS = re.compile(r"convert|NaN|dtype|column|KeyError|feature", re.IGNORECASE)
 
 
 class CannotTravel(Exception):
@@ -95,6 +96,39 @@ class OwnRecipe(Recipe):
     template: Template | None = field(default=None, compare=False)
 
     is_own = True
+    cost_is_known = False
+
+    @property
+    @override
+    def takes_raw_columns(self) -> bool:
+        return not self.preprocess
+
+    @property
+    @override
+    def can_be_fitted(self) -> bool:
+        return self.template is not None
+
+    @property
+    @override
+    def inner_splitters(self) -> tuple[str, ...]:
+        return self.description.splitters
+
+    @property
+    @override
+    def has_frozen_part(self) -> bool:
+        return self.description.frozen
+
+    @override
+    def remedy_for(self, error: str) -> str:
+        if self.takes_raw_columns and _ABOUT_COLUMNS.search(error):
+            return (
+                "Your estimator gets the columns as they are. Check which are features, or put Foldwise's "
+                "preprocessing in front: `preprocess=True`, `--preprocess`, or **Preprocess** in the sidebar."
+            )
+        return (
+            "Make `fit(X, y)` and `predict(X)` work on this table: your labels are passed as they are, "
+            "and nothing more."
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """Only the fields: what is cached holds the estimator, which has to travel inside its template."""

@@ -56,7 +56,33 @@ class Recipe:
     params: Params = field(default_factory=dict)
     seed: int = 0
 
-    is_own: ClassVar[bool] = False  # see `own.OwnRecipe`
+    # `own.OwnRecipe` answers these differently. Code asks for the trait that it needs, not for the kind of recipe.
+    is_own: ClassVar[bool] = False  # whether the user wrote the estimator, and named it
+    cost_is_known: ClassVar[bool] = True  # whether `seconds` can be trusted
+
+    @property
+    def takes_raw_columns(self) -> bool:
+        """Say whether the model gets the user's columns as they are, without Foldwise's preprocessing."""
+        return False
+
+    @property
+    def can_be_fitted(self) -> bool:
+        """Say whether the estimator is at hand. A workspace file keeps an own model's predictions only."""
+        return True
+
+    @property
+    def inner_splitters(self) -> tuple[str, ...]:
+        """Name the parts of the model that split the rows again inside each fit."""
+        return ()
+
+    @property
+    def has_frozen_part(self) -> bool:
+        """Say whether part of the model is never refitted."""
+        return False
+
+    def remedy_for(self, error: str) -> str:
+        """Say what to try when every fit fails with this error."""
+        return "Change the model's settings or choose another model."
 
     @property
     def model(self) -> Model:

@@ -19,7 +19,6 @@ from ..experiments.tune.search import Search
 from ..experiments.tune.tuning import Tuning
 from ..inference.scorer import View
 from ..learning.models import BASELINE
-from ..learning.own import OwnRecipe
 from ..notices import InputError
 from ..predictions.columns import Column
 from ..predictions.forms import has_percent_sign
@@ -103,7 +102,7 @@ def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) 
     if second := getattr(design, "second", None):
         table = replace(table, second=_as_file(second.dataset.source))
         design = replace(design, second=replace(second, dataset=replace(second.dataset, source=table.second)))
-    preprocessed = tuple(each.name for each in experiment.recipes if isinstance(each, OwnRecipe) and each.preprocess)
+    preprocessed = tuple(each.name for each in experiment.recipes if each.is_own and not each.takes_raw_columns)
     changes |= {
         ("seed",): int(experiment.seed),
         ("level",): view.level,

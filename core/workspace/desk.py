@@ -214,7 +214,7 @@ class Desk:
     def timed(self, asked: ExperimentResult[Any], guess: Cost) -> Cost | None:
         """The cost, with one fit of each own model timed in the background. None until all have been."""
         experiment = asked.experiment
-        own = {(each.key, experiment.rows.fingerprint): each for each in experiment.recipes if each.is_own}
+        own = {(each.key, experiment.rows.fingerprint): each for each in experiment.recipes if not each.cost_is_known}
         with self._lock:
             for key in [key for key, job in self._timings.items() if job.running and key not in own]:
                 self._timings.pop(key).cancel()

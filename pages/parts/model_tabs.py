@@ -13,6 +13,7 @@ from core.experiments.follow_ups.final_test import FinalTest
 from core.experiments.follow_ups.importance import Importance
 from core.inference import curves, diagnostics
 from core.notices import InputError, quoted
+from core.resampling.order import order_of
 from core.workspace.actions import AUTOMATIC, Choose
 from core.workspace.history import is_about
 from core.workspace.value import Workspace
@@ -164,7 +165,7 @@ def _error_analysis(workspace: Workspace, board: Leaderboard) -> None:
         if parts := analysis.decomposition:
             st.markdown(parts.verdict())
             display.chart(charts.decomposition_bars(scorer.problem, parts), "bias-variance")
-        elif scorer.problem.time is not None:
+        elif not order_of(scorer.problem).is_exchangeable:
             st.markdown("Bias and variance come from resampling the rows, which time order does not allow.")
 
 

@@ -36,7 +36,7 @@ def _await_timing(asked: Any, guess: Cost) -> None:
 def _show_cost(asked: Result, guess: Cost) -> Cost:
     """No formula knows an own model, so one fit of it is timed."""
     cost: Cost | None = guess
-    if isinstance(asked, ExperimentResult) and any(recipe.is_own for recipe in asked.experiment.recipes):
+    if isinstance(asked, ExperimentResult) and not all(recipe.cost_is_known for recipe in asked.experiment.recipes):
         cost = session.desk().timed(asked, guess)
     if cost is None:
         with st.container(width="content"):

@@ -12,7 +12,7 @@ from core.experiments.evaluate import trio
 from core.experiments.evaluate.assessment import Assessment, assess
 from core.experiments.evaluate.defaults import advice_on_k
 from core.experiments.evaluate.evaluation import Evaluation
-from core.experiments.evaluate.shuffles import MANY, Shuffles, can_refit, sample_sizes, why_it_cannot_shuffle
+from core.experiments.evaluate.shuffles import MANY, Shuffles, sample_sizes, why_it_cannot_shuffle
 from core.experiments.result import Status
 from core.inference.methods import METHODS, TRIO
 from core.resampling.plan import unit_noun
@@ -140,7 +140,7 @@ def _shuffling(shuffles: Shuffles, assessment: Assessment, lanes: list[trio.Lane
             st.markdown(sentence, width="stretch")
         else:
             st.caption(obstacle or "Same rows, new random splits. Which estimate will move most?", width="stretch")
-        if len(sizes := sample_sizes(problem)) > 1 and can_refit(shuffles.base):
+        if len(sizes := sample_sizes(problem)) > 1 and shuffles.base.candidate.recipe.can_be_fitted:
             bound(
                 st.select_slider,
                 unit_noun(problem).capitalize(),

@@ -17,10 +17,10 @@ from ...inference.scorecard import Scorecard
 from ...inference.scorer import Scorer, View
 from ...inference.soundness import why_doubt_remains, why_fits_fall_short, withheld
 from ...learning.models import BASELINE
-from ...learning.own import OwnRecipe
 from ...notices import Notice, in_words, listed, quoted
 from ...predictions.metrics import metrics_for
 from ...predictions.run import Run
+from ...resampling.order import order_of
 from ..decisions import rule_key
 from ..experiment import Candidate, Experiment
 from ..fit_notices import fit_notices, leak_notices, weight_notices
@@ -34,9 +34,7 @@ from .comparison import Comparison
 def _column_notices(experiment: Experiment[Any]) -> list[Notice]:
     """An own estimator picks its own columns, so it is also handed those that Foldwise would leave out."""
     given = experiment.problem.given_names
-    raw = [
-        each.name for each in experiment.candidates if isinstance(each.recipe, OwnRecipe) and not each.recipe.preprocess
-    ]
+    raw = [each.name for each in experiment.candidates if each.recipe.takes_raw_columns]
     if not (raw and (extra := [name for name in given if name not in experiment.problem.features])):
         return []
     message = f"{listed(raw)} got every column, while the other models leave out {listed(extra)}."
@@ -283,10 +281,9 @@ class Leaderboard:
         notices += weight_notices(experiment.recipes, experiment.problem)
         notices += model_notices(experiment.recipes, experiment.problem)
         notices += [caveat.notice for caveat in self.caveats] + _column_notices(experiment)
-        if time := experiment.problem.spec.time:
-            notices.append(
-                Notice("coverage", f"{splitting.IN_TIME} The tests on {quoted(time)} order are a guide only.")
-            )
+        if caveat := order_of(experiment.problem).caveat:
+            time = quoted(experiment.problem.spec.time)
+            notices.append(Notice("coverage", f"{caveat} The tests on {time} order are a guide only."))
         return notices
 
     def pair_table(self) -> pd.DataFrame:
@@ -342,7 +339,7 @@ def _scorecards(board: Leaderboard) -> dict[int, Scorecard]:
     def card(position: int, run: Run) -> Scorecard:
         candidate = comparison.experiment.candidates[position]
         metrics = metrics_for(task, candidate.recipe.gives(task))
-        caveat = splitting.IN_TIME if board.scorer.problem.time is not None else ""
+        caveat = order_of(board.scorer.problem).caveat
         if candidate.is_tuned:
             caveat = f"Optimistic: it was tuned on these rows. {caveat}".strip()
         estimate = partial(board.estimate_of, run=run)

@@ -18,6 +18,7 @@ from ...inference.soundness import why_doubt_remains, why_fits_fall_short, why_g
 from ...notices import Notice, counted, quoted
 from ...predictions.metrics import METRICS, Metric
 from ...predictions.run import Run
+from ...resampling.order import order_of
 from ...resampling.plan import Plan
 from ..doubts import decisive_doubts
 from ..fit_notices import fit_notices, leak_notices, weight_notices
@@ -74,8 +75,9 @@ class Assessment:
         if leaks_under(method, self.evaluation.candidate.recipe):
             caveat = "Copies of a row leak across the model's own inner splits."
             return replace(estimate, caveat=f"{estimate.caveat} {caveat}".strip(), warning="leaks", flatters=True)
-        if self.scorer.problem.time is not None and method.name == "kfold":
-            return replace(estimate, label="Forward chaining", meaning="the average score on the next stretch of time")
+        order = order_of(self.scorer.problem)
+        if method.name == "kfold" and not order.is_exchangeable:
+            return replace(estimate, label=order.folds_label, meaning="the average score on the next stretch of time")
         return estimate
 
     @cached_property
@@ -102,7 +104,7 @@ class Assessment:
             return None
         recipe = self.evaluation.candidate.recipe
         problem = self.scorer.problem
-        reason = reason_for(problem, name, not recipe.is_own, recipe.fewest_rows(problem.task))
+        reason = reason_for(problem, name, recipe.cost_is_known, recipe.fewest_rows(problem.task))
         estimate = self._estimate(RECOMMENDABLE[name])
         return withheld(replace(estimate, reason=estimate.reason or reason), self.objection)
 

@@ -9,6 +9,7 @@ from ...inference.guards import SMALL_DATA
 from ...inference.methods import METHODS, TRIO, Method
 from ...inference.recommended import inner_rows
 from ...learning.recipe import Recipe
+from ...resampling.order import order_of
 from ...resampling.plan import unit_noun
 from ...resampling.settings import Settings
 from ...running.fits import Request
@@ -22,7 +23,7 @@ _STORED_NUMBERS = 70_000_000
 
 def recommended_method(problem: Problem, recipe: Recipe) -> str:
     """The method whose estimate is the one to report."""
-    if problem.time is not None:
+    if not order_of(problem).is_exchangeable:
         return "kfold"
     seconds = recipe.seconds(problem)
     if problem.unit_count >= SMALL_DATA:
@@ -45,7 +46,7 @@ def _is_affordable(method: Method, problem: Problem, recipe: Recipe, settings: S
 
 def usual_methods(recipe: Recipe) -> list[Method]:
     """An own estimator's cost is unknown, so it gets one method of each family and not all their variants."""
-    if recipe.is_own:
+    if not recipe.cost_is_known:
         return [METHODS[name] for name in TRIO]
     return [method for method in METHODS.values() if method.classroom]
 

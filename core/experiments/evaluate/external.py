@@ -6,13 +6,13 @@ import numpy as np
 
 from ...data.problem import Problem
 from ...data.second_table.rows import SecondTable, joined
-from ...inference import splitting
 from ...inference.estimate import Estimate
 from ...inference.fixed import estimates_of
 from ...inference.scorer import Scorer
 from ...inference.soundness import why_doubt_remains, withheld
 from ...learning.recipe import Recipe
 from ...predictions.run import Run
+from ...resampling.order import order_of
 from ...resampling.plan import Plan, Split, fixed
 from ...running.fits import Request, run_requests
 from ...running.runner import Runner
@@ -48,7 +48,7 @@ def external_estimate(first: Problem, scorer: Scorer, run: Run) -> Estimate:
         fits=1,
         seconds=run.seconds,
         meaning="the score of the one model fitted on the first table, on rows like those of the second",
-        caveat=splitting.IN_TIME if first.time is not None else estimate.caveat,
-        warning="time order" if first.time is not None else "",
+        caveat=order_of(first).caveat or estimate.caveat,
+        warning=order_of(first).warning,
         plans=(_plan(first, scorer.problem),),
     )

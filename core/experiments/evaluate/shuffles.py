@@ -11,10 +11,10 @@ from ...data.problem import Problem
 from ...inference import splitting
 from ...inference.methods import METHODS, TRIO
 from ...inference.scorer import Scorer
-from ...learning.own import OwnRecipe
 from ...notices import in_words
 from ...predictions.metrics import Metric
-from ...resampling.plan import unit_classes, unit_noun
+from ...resampling.order import order_of
+from ...resampling.plan import unit_noun
 from ...running.runner import Runner
 from ..experiment import Experiment
 from .assessment import assess
@@ -34,28 +34,15 @@ def sample_sizes(problem: Problem) -> list[int]:
 
 def _sample(problem: Problem, size: int, seed: int) -> Problem:
     """The latest units or else random ones, with the classes in proportion. A larger sample holds a smaller one."""
-    if problem.time is not None:
-        turns = -np.bincount(problem.units, problem.time) / np.bincount(problem.units)
-    else:
-        turns = np.random.default_rng(seed).random(problem.unit_count)
-        strata = unit_classes(problem) if problem.classes else np.zeros(problem.unit_count)
-        for stratum in np.unique(strata):
-            members = strata == stratum
-            turns[members] = turns[members].argsort().argsort() / members.sum()
+    turns = order_of(problem).unit_turns(problem, seed)
     return problem.subset(np.flatnonzero(np.isin(problem.units, turns.argsort(kind="stable")[:size])))
-
-
-def can_refit(evaluation: Evaluation) -> bool:
-    """Not if its model is an own one that came from a workspace file."""
-    recipe = evaluation.candidate.recipe
-    return not (isinstance(recipe, OwnRecipe) and recipe.template is None)
 
 
 def why_it_cannot_shuffle(evaluation: Evaluation) -> str:
     """Empty if a new seed would give new splits, and the model is there to be fitted on them."""
-    if not can_refit(evaluation):
+    if not evaluation.candidate.recipe.can_be_fitted:
         return "Shuffling needs the model, which the workspace file does not hold."
-    if evaluation.experiment.rows.time is not None:
+    if not order_of(evaluation.experiment.rows).is_exchangeable:
         return "Rows in time order are never shuffled."
     return "" if evaluation.experiment.design.settings.shuffle else "Shuffling is switched off, under **Splits**."
 

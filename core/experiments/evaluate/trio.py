@@ -10,6 +10,7 @@ from ...inference.estimate import Estimate
 from ...inference.methods import METHODS, TRIO, Method
 from ...notices import counted
 from ...predictions.metrics import Metric
+from ...resampling.order import order_of
 from ...resampling.plan import Plan, unit_noun
 from ..model_notices import INNER_SPLITS, leaks_under
 from .assessment import Assessment
@@ -38,7 +39,7 @@ def _in_time(method: Method, plan: Plan) -> str:
 
 
 def _sentence(method: Method, plan: Plan, problem: Problem) -> str:
-    if problem.time is not None:
+    if not order_of(problem).is_exchangeable:
         return _in_time(method, plan)
     noun = unit_noun(problem)
     fits = counted(plan.count, "fit")
@@ -53,9 +54,9 @@ def _sentence(method: Method, plan: Plan, problem: Problem) -> str:
 def _lane(assessment: Assessment, method: Method) -> Lane:
     evaluation = assessment.evaluation
     problem = assessment.scorer.problem
-    is_chain = problem.time is not None and method.name == "kfold"
-    title = "Forward chaining" if is_chain else method.family
-    split_name = "Step" if is_chain else {"holdout": "Split", "kfold": "Fold"}.get(method.name, "Round")
+    order = order_of(problem)
+    title = order.folds_label if method.name == "kfold" else method.family
+    split_name = {"holdout": "Split", "kfold": order.fold_name}.get(method.name, "Round")
     if reason := method.declines(problem):
         return Lane(method, title, split_name, f"Not here: {reason}.")
     if method.name not in evaluation.experiment.design.methods:
@@ -78,9 +79,9 @@ def pictured_rows(problem: Problem, lanes: Sequence[Lane]) -> np.ndarray:
     They are spread evenly over the folds and the holdout's two sides, so that the picture has the true shares.
     """
     holdout, folds, _ = (lane.plan for lane in lanes)
-    order = np.zeros(len(problem)) if problem.time is None else problem.time
+    order = order_of(problem).moments(problem)
     is_tested = np.zeros(len(problem))
-    if problem.time is None and folds:
+    if order_of(problem).is_exchangeable and folds:
         order = np.full(len(problem), PICTURED_SPLITS)
         for index in range(min(folds.count, PICTURED_SPLITS)):
             order[folds.split(index).test] = index

@@ -14,6 +14,7 @@ from ...learning.hyperparameters import Value
 from ...notices import InputError
 from ...resampling.bootstrap import bootstrap
 from ...resampling.folds import kfold
+from ...resampling.order import order_of
 from ...resampling.plan import Plan, Split
 from ...running.fits import Cache, Cost, Request, cost_of, run_all
 from ...running.runner import Runner
@@ -80,7 +81,7 @@ class ValidationCurve(ExperimentResult[AlongDesign]):
         rows = self.experiment.rows
         requests = self._requests()
         runs = run_all(rows, list(requests.values()), runner, cache)
-        require_some_fit(runs)
+        require_some_fit(runs, self.experiment.recipes)
         yield replace(self, curve=curve_of(Scorer(rows, self.experiment.metric_or_own(None)), list(requests), runs))
 
     @property
@@ -91,10 +92,7 @@ class ValidationCurve(ExperimentResult[AlongDesign]):
 
 def _shrunk(problem: Problem, plan: Plan, share: float, seed: int) -> Plan:
     """The same test rows, trained on a share of the units: random ones or, in time order, the latest."""
-    if problem.time is None:
-        turns = np.random.default_rng(seed).permutation(problem.unit_count)[problem.units]
-    else:
-        turns = -problem.time
+    turns = order_of(problem).row_turns(problem, seed)
 
     def split(index: int) -> Split:
         train, test = plan.split(index)
@@ -129,7 +127,7 @@ class ErrorAnalysis(ExperimentResult[NoDesign]):
 
     def _resampling(self) -> list[Request]:
         experiment = self.experiment
-        if experiment.rows.time is not None:
+        if not order_of(experiment.rows).is_exchangeable:
             return []
         return [Request(experiment.recipes[0], bootstrap(experiment.rows, _ROUNDS, experiment.seed))]
 
@@ -142,13 +140,13 @@ class ErrorAnalysis(ExperimentResult[NoDesign]):
         rows = self.experiment.rows
         requests = self._shrinking()
         runs = run_all(rows, requests, runner, cache)
-        require_some_fit(runs)
+        require_some_fit(runs, self.experiment.recipes)
         sizes = [round(np.mean([len(split.train) for split in request.plan])) for request in requests]
         analysis = replace(self, curve=curve_of(Scorer(rows, self.experiment.metric_or_own(None)), sizes, runs))
         yield analysis
         if resampling := self._resampling():
             runs = run_all(rows, resampling, runner, cache)
-            require_some_fit(runs)
+            require_some_fit(runs, self.experiment.recipes)
             yield replace(analysis, decomposition=decompose(rows, runs[0]))
 
     @property

@@ -18,6 +18,7 @@ from ...inference.soundness import why_doubt_remains, withheld
 from ...inference.thresholds import Cuts, Rule
 from ...predictions.metrics import LABELS
 from ...predictions.run import Run
+from ...resampling.order import order_of
 from ...resampling.plan import Plan, fixed
 from ...running.fits import Cache, Cost, Request, cost_of, run_all
 from ...running.runner import Runner
@@ -62,7 +63,7 @@ class FinalTest(ExperimentResult[NoDesign]):
         """Only one."""
         runs = run_all(self.experiment.problem, self._requests(), runner)
         for run in runs:
-            require_some_fit([run])
+            require_some_fit([run], self.experiment.recipes)
         yield replace(self, runs=tuple(runs))
 
     @property
@@ -138,7 +139,7 @@ class FinalTest(ExperimentResult[NoDesign]):
 
     def _estimate(self, scorer: Scorer, run: Run) -> Estimate:
         """As `score` would give it for the tested rows."""
-        if not self.guarded or scorer.problem.time is not None:
+        if not self.guarded or not order_of(scorer.problem).is_exchangeable:
             return splitting.holdout(scorer, run)
         scorer, (run,) = on_rows(scorer, [run], run.rows)
         (estimate,) = estimates_of(scorer, [run])

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from ...data.checks.association import related_pairs
-from ...learning.own import OwnRecipe
 from ...learning.recipe import shared_for
 from ...notices import InputError, Notice, counted, in_words, quoted
 from ...predictions.metrics import METRICS, Metric
@@ -47,7 +46,7 @@ class Importance(ExperimentResult[NoDesign]):
         """All that the model is given."""
         recipe = self.experiment.recipes[0]
         problem = self.experiment.problem
-        return problem.given_names if isinstance(recipe, OwnRecipe) and not recipe.preprocess else problem.features
+        return problem.given_names if recipe.takes_raw_columns else problem.features
 
     @cached_property
     def plan(self) -> Plan:

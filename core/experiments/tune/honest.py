@@ -11,6 +11,7 @@ from ...inference.scorer import Scorer, View
 from ...inference.soundness import why_doubt_remains, why_fits_fall_short, withheld
 from ...predictions.metrics import metrics_for
 from ...predictions.run import Run
+from ...resampling.order import order_of
 from ...search.strategies import STRATEGIES
 from .search import Search, Trial
 from .tuned import TunedCandidate
@@ -20,8 +21,9 @@ _MEANING = "the score on new rows of the model that this search picks"
 
 def _with_caveat(estimate: Estimate, search: Search, sees_all_rows: bool) -> Estimate:
     """`sees_all_rows` if the candidates were proposed with the help of the rows that score them."""
-    if search.rows.time is not None:
-        return replace(estimate, caveat=splitting.IN_TIME, warning="time order")
+    order = order_of(search.rows)
+    if order.caveat:
+        return replace(estimate, caveat=order.caveat, warning=order.warning)
     if search.experiment.design.informed:
         why = "the ranges follow an earlier search of these rows"
     elif sees_all_rows:

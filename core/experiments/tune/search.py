@@ -32,7 +32,6 @@ from ..differences import Facts, differences
 from ..examination import Examination, corners
 from ..experiment import Candidate, Experiment, metric_for
 from ..experiment_result import ExperimentResult
-from ..fit_notices import remedy_for
 from ..sealing import TEST_SHARE, seal
 
 OUTER_FOLDS = 5
@@ -316,7 +315,7 @@ class Search(ExperimentResult[SearchDesign]):
         if not search.scored:
             if self.recipe.is_own and search.default and search.default.error:
                 error = search.default.error
-                raise InputError(f"Every trial failed: {quoted(error)} {remedy_for([self.recipe], error)}")
+                raise InputError(f"Every trial failed: {quoted(error)} {self.recipe.remedy_for(error)}")
             raise InputError(
                 f"Every trial failed: {quoted(search.trials[0].error)} Change the ranges, the metric or the model."
             )
