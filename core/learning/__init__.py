@@ -1,1 +1,1 @@
-"""What to fit: the catalogue of models, recipes, and their preprocessing."""
+"""This package says what to fit: the catalogue of models, recipes, and their preprocessing."""

@@ -1,4 +1,4 @@
-"""What can be told of a stranger's estimator from its parameters: what to tune, what it costs, and how it can leak."""
+"""Read from the parameters of a user's own estimator what to tune, what it costs, and how it can leak."""
 
 from dataclasses import replace
 from itertools import islice
@@ -38,7 +38,7 @@ _KNOWN = {
 
 
 class Part(NamedTuple):
-    """A predictor inside an estimator. `model` is the catalogue's entry for its class, if there is one."""
+    """A part is one predictor inside an estimator. `model` is the catalogue's entry for its class, if there is one."""
 
     model: Model | None
     params: Params
@@ -46,7 +46,7 @@ class Part(NamedTuple):
 
 
 def parameters(estimator: Any, deep: bool = True) -> Params:
-    """Under their `step__param` names. An object with only `fit` and `predict` has none."""
+    """Return an estimator's parameters by their `step__param` names. An object without `get_params` has none."""
     return dict(estimator.get_params(deep=deep)) if hasattr(estimator, "get_params") else {}
 
 
@@ -60,18 +60,18 @@ def _nested(estimator: Any) -> list[Any]:
 
 
 def parts_by_prefix(estimator: Any) -> dict[str, Any]:
-    """The estimator and all that it holds, each under what its own parameters' names start with."""
+    """Return the estimator and all that it holds, each under the prefix of its own parameters' names."""
     return {"": estimator} | {f"{name}__": value for name, value in parameters(estimator).items()}
 
 
 def is_argument_of_fit(estimator: Any, name: str) -> bool:
-    """Whether `name`, such as `step__sample_weight`, is something that `fit` takes, and no parameter."""
+    """Tell whether `name`, such as `step__sample_weight`, is an argument of `fit` and not a parameter."""
     part = parts_by_prefix(estimator).get(name.removesuffix(_own_name(name)))
     return name not in parameters(estimator) and has_fit_parameter(part, _own_name(name))
 
 
 def catalogue_entry(estimator: Any) -> Model | None:
-    """The model whose class is exactly this one's. A subclass may behave in any way."""
+    """Return the catalogue's model of exactly this estimator's class, or None. A subclass may behave in any way."""
     for model in MODELS.values():
         if any(type(estimator) is kind for kind, _ in model.estimators.values()):
             return model
@@ -79,13 +79,16 @@ def catalogue_entry(estimator: Any) -> Model | None:
 
 
 def follows_its_probabilities(estimator: Any) -> bool:
-    """Whether its class is known to predict and rank by them, so that asking again would only cost time."""
+    """Tell whether the estimator's class is known to predict and rank by its probabilities.
+
+    Asking it for anything more would then only cost time.
+    """
     entry = catalogue_entry(estimator)
     return entry.predicts_likeliest if entry else type(estimator).__module__ == "lightgbm.sklearn"
 
 
 def settings_for_workers(estimator: Any) -> Params:
-    """Changes that alter no prediction: one core for each fit, an SVM's margins by class, and a quiet LightGBM."""
+    """Return settings that alter no prediction: one core for each fit, SVM margins by class, and a quiet LightGBM."""
     wanted = {"n_jobs": 1, "decision_function_shape": "ovr"}
     found = parameters(estimator)
     settings = {name: wanted[_own_name(name)] for name in found if _own_name(name) in wanted}
@@ -97,7 +100,7 @@ def settings_for_workers(estimator: Any) -> Params:
 
 
 def tunable(estimator: Any) -> dict[str, Value]:
-    """The parameters for which Foldwise knows a range, with their values."""
+    """Return the estimator's parameters for which Foldwise knows a range, with their values."""
     found = parameters(estimator)
     for name in logistic.overruled_alphas(parts_by_prefix(estimator)):
         del found[name]
@@ -110,18 +113,21 @@ def tunable(estimator: Any) -> dict[str, Value]:
 
 
 def is_known(name: str) -> bool:
-    """Whether `hyperparameter` has an entry for it."""
+    """Tell whether Foldwise knows a range for the parameter of this name."""
     return _own_name(name) in _KNOWN
 
 
 def hyperparameter(name: str) -> Hyperparameter:
-    """The entry for one of `tunable`."""
+    """Return the explanation and the usual range of a parameter that `tunable` lists."""
     entry = _KNOWN[_own_name(name)]
     return replace(entry, usual=replace(entry.usual, name=name))
 
 
 def searched_candidates(estimator: Any) -> list[Any]:
-    """Some of the estimators that a search may end up as. None if it is no search, or its settings cannot be set."""
+    """Return some of the estimators that a search such as `GridSearchCV` may end up as.
+
+    The list is empty if the estimator is no search, or if its settings cannot be set.
+    """
     grids: Any = getattr(estimator, "param_grid", None) or getattr(estimator, "param_distributions", None)
     try:
         grids = [grids] if isinstance(grids, dict) else list(grids)
@@ -145,12 +151,12 @@ def _splits_rows(estimator: Any) -> bool:
 
 
 def splitters(estimator: Any) -> tuple[str, ...]:
-    """The classes in it that can hold rows back: to search, to calibrate, or to stop early."""
+    """Name the classes in an estimator that can hold rows back to search, to calibrate, or to stop early."""
     return tuple(dict.fromkeys(type(each).__name__ for each in _nested(estimator) if _splits_rows(each)))
 
 
 def parts_of(estimator: Any) -> list[Part]:
-    """The innermost predictors, which do the work."""
+    """Return the innermost predictors of an estimator, which do the work."""
     everything = _nested(estimator)
     fits = _INNER_FITS if any(_cross_validates(parameters(each, deep=False)) for each in everything) else 1
     predictors = [each for each in everything if hasattr(each, "predict") and len(_nested(each)) == 1]
@@ -165,5 +171,8 @@ def _part_seconds(part: Part, size: Size) -> float:
 
 
 def seconds(parts: list[Part], size: Size) -> float:
-    """A formula, so that the choice of methods needs no clock. An unknown class counts as a forest."""
+    """Guess the seconds of one fit by a formula, so that the choice of methods needs no clock.
+
+    An unknown class counts as a forest.
+    """
     return sum(part.fits * (_OVERHEAD_SECONDS + max(_part_seconds(part, size), 0)) for part in parts)

@@ -1,4 +1,4 @@
-"""Parameters that name classes. Users write their own labels, and a fit sees each class as a number."""
+"""Translate the parameters that name classes: users write their own labels, and a fit sees each class as a number."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from .costs import Params
 
 
 def _weights_in(params: Params) -> Mapping[Any, Any] | None:
-    """The command line and a workspace file hold a mapping as text."""
+    """Return `class_weight` if it is a mapping, which the command line and a workspace file hold as text."""
     weights = params.get("class_weight")
     if isinstance(weights, str) and weights.startswith("{"):
         with suppress(ValueError, SyntaxError, TypeError):
@@ -21,7 +21,10 @@ def _weights_in(params: Params) -> Mapping[Any, Any] | None:
 
 
 def _class_number(key: Any, classes: tuple[str, ...], parameter: str) -> int:
-    """A number is a label, and never a position: which class comes first is no choice of the user's."""
+    """Return the number of the class that `key` names.
+
+    A numeric key is a label and never a position, since the user does not choose which class comes first.
+    """
     if classes == ("False", "True") and key in (0, 1):  # to Python these are the same keys
         return int(key)
     try:
@@ -31,7 +34,7 @@ def _class_number(key: Any, classes: tuple[str, ...], parameter: str) -> int:
 
 
 def keyed_for_fit(params: Params, classes: tuple[str, ...], seen_as: Sequence[Any] | None = None) -> Params:
-    """With each class called as the fit will see it: by its number, unless `seen_as` says otherwise."""
+    """Return the parameters with each class named as the fit will see it: by its number, or as in `seen_as`."""
     seen_as = range(len(classes)) if seen_as is None else seen_as
     if classes and params.get("constant") is not None:
         params = {**params, "constant": seen_as[_class_number(params["constant"], classes, "constant")]}

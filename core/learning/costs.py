@@ -1,4 +1,4 @@
-"""Seconds for one fit and its predictions on one core, good to a factor of about three.
+"""Guess the seconds of one fit and its predictions on one core, to within a factor of about three.
 
 Time estimates, the default methods and the size of batches rest on these. Each model has its own formula.
 """
@@ -12,7 +12,7 @@ MOST_SOLVED_WEIGHTS = 300  # beyond this, forming the Hessian costs more than sc
 
 
 class Size(NamedTuple):
-    """The shape of one fit's training data, as the estimator sees it."""
+    """A size is the shape of one fit's training data, as the estimator sees it."""
 
     rows: int
     columns: int  # after encoding and polynomial expansion
@@ -20,29 +20,32 @@ class Size(NamedTuple):
 
     @property
     def cells(self) -> int:
-        """Of the encoded matrix, which most costs and the limit on memory grow with."""
+        """Count the cells of the encoded matrix. Most costs grow with them, and so does the memory needed."""
         return self.rows * self.columns
 
     @property
     def suits_solvers(self) -> bool:
-        """Whether a linear model has few enough weights for the exact solvers of `shortcuts`."""
+        """Tell whether a linear model has few enough weights for the exact solvers of `shortcuts`."""
         return self.columns * self.outputs <= MOST_SOLVED_WEIGHTS
 
 
 def baseline(size: Size, params: Params) -> float:
-    """The fit is free, but the features are preprocessed all the same."""
+    """Guess the seconds of a baseline. Its fit is free, but the features are preprocessed all the same."""
     return 4e-4 + 7e-9 * size.cells
 
 
 def least_squares(size: Size, params: Params) -> float:
-    """Forming the Gram matrix, and then solving it, which is cubic in its rank."""
+    """Guess the seconds to form the Gram matrix and to solve it, which is cubic in its rank."""
     rank = min(size.rows, size.columns)
     overhead = 4e-5 if size.suits_solvers else 1e-3 + 2e-8 * size.cells
     return overhead + 4e-8 * size.rows + 5e-11 * size.cells * rank + 1e-10 * rank**3
 
 
 def logistic(size: Size, params: Params) -> float:
-    """By whichever will run: the exact solver, SAGA for an L1 share, or scikit-learn's Newton method."""
+    """Guess the seconds of a logistic regression by the solver that will run.
+
+    That is the exact solver, SAGA for an L1 share, or scikit-learn's Newton method.
+    """
     l1_ratio = params.get("l1_ratio") or 0
     if size.suits_solvers and l1_ratio < 1:
         l1_factor = 1.5 if l1_ratio else 1
@@ -53,18 +56,18 @@ def logistic(size: Size, params: Params) -> float:
 
 
 def polynomial(size: Size, params: Params) -> float:
-    """Expanding the features, and then the linear fit. Only the classifier has a `C`."""
+    """Guess the seconds to expand the features and to fit the linear model. Only the classifier has a `C`."""
     linear_fit = logistic if "C" in params else least_squares
     return 6e-4 + 1e-8 * size.cells + linear_fit(size, params)
 
 
 def lasso(size: Size, params: Params) -> float:
-    """Coordinate descent, taken to need the same number of passes on any table."""
+    """Guess the seconds of the lasso's coordinate descent, assuming the same number of passes on any table."""
     return 8e-4 + 4e-8 * size.cells
 
 
 def sgd(size: Size, params: Params) -> float:
-    """One model for each output, each a number of passes over the rows."""
+    """Guess the seconds of SGD, which fits one model for each output by a number of passes over the rows."""
     return 1e-3 + size.outputs * (7e-4 + 8e-7 * size.rows + 3e-8 * size.cells)
 
 
@@ -75,12 +78,12 @@ def _searching(size: Size) -> float:
 
 
 def neighbours(size: Size, params: Params) -> float:
-    """The time goes into predicting, and grows with the square of the rows."""
+    """Guess the seconds of nearest neighbours. They go into predicting, and grow with the square of the rows."""
     return 1.4e-3 + 2e-6 * size.rows + 5e-9 * size.cells + _searching(size)
 
 
 def naive_bayes(size: Size, params: Params) -> float:
-    """Means and variances only, so it is linear in the cells."""
+    """Guess the seconds of naive Bayes, which needs only means and variances and so is linear in the cells."""
     return 1.2e-3 + 1.5e-8 * size.cells * size.outputs**0.3
 
 
@@ -89,7 +92,10 @@ def _growing(rows: int, columns: float, params: Params) -> float:
 
 
 def tree(size: Size, params: Params) -> float:
-    """A pass over the cells for each level: about log₂(rows) of them, unless the depth is limited."""
+    """Guess the seconds of a tree, which passes over the cells once for each level.
+
+    There are about log₂(rows) levels, unless the depth is limited.
+    """
     return 5e-4 + _growing(size.rows, size.columns, params)
 
 
@@ -105,35 +111,44 @@ def _forest_growing(size: Size, params: Params) -> float:
 
 
 def forest(size: Size, params: Params) -> float:
-    """Each tree sees only a resample's distinct rows, and at each question only some of the columns."""
+    """Guess the seconds of a forest.
+
+    Each tree sees only a resample's distinct rows, and at each question only some of the columns.
+    """
     return 0.002 + params["n_estimators"] * (1e-3 + _forest_growing(size, params))
 
 
 def compiled_forest(size: Size, params: Params) -> float:
-    """By the kernel of `shortcuts`. No choice of methods may rest on this."""
+    """Guess the seconds of a forest grown by the kernel of `shortcuts`. No choice of methods may rest on this."""
     return 1e-3 + params["n_estimators"] * (5e-6 + 0.35 * _forest_growing(size, params))
 
 
 def boosting(size: Size, params: Params) -> float:
-    """Binning once, and then a tree of up to about 32 leaves for each round and output."""
+    """Guess the seconds of boosting, which bins once and grows a tree of up to about 32 leaves a round and output."""
     leaves = min(size.rows / params.get("min_samples_leaf", 20), 2 ** min(params.get("max_depth") or 5, 5))
     each_tree = 3e-4 + leaves * (4e-5 + 6e-7 * size.columns) + 7e-9 * size.cells
     return 0.002 + 1.2e-4 * size.columns + 1e-7 * size.cells + params["max_iter"] * size.outputs * each_tree
 
 
 def svm(size: Size, params: Params) -> float:
-    """The kernel compares every row with every other."""
+    """Guess the seconds of a support vector machine, whose kernel compares every row with every other."""
     return 1.5e-3 + size.rows**2 * (2e-8 + 4e-10 * size.columns)
 
 
 def network(size: Size, params: Params) -> float:
-    """Taken to run all its epochs. Small batches cost more, since each step has an overhead."""
+    """Guess the seconds of a neural network that runs all its epochs.
+
+    Small batches cost more, since each step has an overhead.
+    """
     batch = params["batch_size"] if isinstance(params.get("batch_size"), int) else 200
     return params["max_iter"] * (3e-4 + size.rows * (1.2e-6 + 2e-8 * size.columns + 1.5e-4 / batch))
 
 
 def more_predictions(model: str, size: Size, asked: float) -> float:
-    """The formulas allow for predicting a ninth as many rows as are learned. This is what `asked` rows add or save."""
+    """Return the seconds that predicting `asked` rows adds to a guess, or saves.
+
+    The formulas allow for predicting a ninth as many rows as are learned from.
+    """
     ninths = 9 * asked / size.rows - 1
     if model == "knn":
         return ninths * (5e-7 * size.rows + 0.9 * _searching(size))

@@ -1,4 +1,4 @@
-"""A copy of a user's estimator that has learned nothing, which every split must start from.
+"""Make sure that every split starts from a copy of the user's estimator that has learned nothing.
 
 `clone` forgets a fit only where it can rebuild an object from `get_params`. It copies anything else as it is, and
 what that has learned may include the rows that are about to test it.
@@ -33,7 +33,7 @@ def _state(part: Any) -> dict[str, Any]:
 
 
 def _held_by(thing: Any) -> list[Any]:
-    """What an estimator, a container or a function refers to."""
+    """Return the objects that an estimator, a container or a function refers to."""
     if _can_learn(thing):
         return list(_state(thing).values())
     if isinstance(thing, Mapping):
@@ -51,7 +51,7 @@ def _held_by(thing: Any) -> list[Any]:
 
 
 def _parts(estimator: Any) -> Iterator[Any]:
-    """Everything in it that has a `fit`, the outermost first."""
+    """Yield everything in an estimator that has a `fit`, the outermost first."""
     found = {id(estimator): estimator}
     waiting = [estimator]
     for thing in waiting:
@@ -64,7 +64,7 @@ def _parts(estimator: Any) -> Iterator[Any]:
 
 
 def _size(value: Any) -> int | None:
-    """How many items a container or an array holds, and None for anything else."""
+    """Count the items of a container or an array, and return None for anything else."""
     if isinstance(value, Mapping | Sequence | Set):
         return len(value)
     if isinstance(shape := getattr(value, "shape", None), tuple):
@@ -73,14 +73,14 @@ def _size(value: Any) -> int | None:
 
 
 def _is_blank(value: Any) -> bool:
-    """Whether it is what a constructor leaves for `fit` to fill: nothing, zeros or an empty container."""
+    """Tell whether a value is what a constructor leaves for `fit` to fill: None, zeros or an empty container."""
     if isinstance(value, np.ndarray | Number):
         return np.count_nonzero(np.asarray(value)) == 0
     return value is None or _size(value) == 0
 
 
 def _made_anew(part: Any) -> Any | None:
-    """A new object with the same arguments, or None if this one does not show what they were."""
+    """Build a new object with the same arguments, or return None if this one does not show what they were."""
     if hasattr(part, "get_params"):
         return clone(part)
     state = {name.lstrip("_"): value for name, value in _state(part).items()}
@@ -96,7 +96,7 @@ def _made_anew(part: Any) -> Any | None:
 
 
 def _learned(part: Any) -> list[str]:
-    """The attributes that hold something which they would not hold in a new object."""
+    """Name the attributes that hold something which they would not hold in a new object."""
     filled = [name for name, value in _state(part).items() if not _is_blank(value)]
     new = _made_anew(part)
     if new is None or new is part:
@@ -105,7 +105,10 @@ def _learned(part: Any) -> list[str]:
 
 
 def holds_data(estimator: Any) -> bool:
-    """Whether a user's class in it holds many values. They may be settings, starting weights or an earlier fit."""
+    """Tell whether a user's class in the estimator holds many values.
+
+    They may be settings, starting weights or an earlier fit.
+    """
     parts = [part for part in _parts(estimator) if not type(part).__module__.startswith("sklearn.")]
     values = [value for part in parts for value in _state(part).values() if not isinstance(value, str)]
     return any((_size(value) or 0) >= _FEWEST_VALUES or _holds_arrays(value) for value in values)

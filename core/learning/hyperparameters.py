@@ -1,4 +1,4 @@
-"""Hyperparameters that can be tuned, each with the range worth trying."""
+"""Describe the hyperparameters that can be tuned, each with the range worth trying."""
 
 from dataclasses import dataclass
 from math import inf
@@ -13,7 +13,7 @@ SCALES = ("linear", "log", "integer", "log-integer", "choice")
 
 
 def as_value(value: Any) -> Value:
-    """For JSON and for files, which hold no object: anything but a plain value becomes its repr."""
+    """Return a value that JSON and files can hold: a plain value stays as it is, and an object becomes its repr."""
     if isinstance(value, np.generic):
         value = value.item()
     return value if isinstance(value, Value) else " ".join(repr(value).split())
@@ -21,7 +21,7 @@ def as_value(value: Any) -> Value:
 
 @dataclass(frozen=True)
 class Dimension:
-    """One axis of a search."""
+    """A dimension is one axis of a search: a range on some scale, or a list of choices."""
 
     name: str
     scale: str
@@ -32,23 +32,23 @@ class Dimension:
 
     @property
     def is_log(self) -> bool:
-        """Whether equal steps along it are equal ratios."""
+        """Tell whether equal steps along this dimension are equal ratios."""
         return self.scale in ("log", "log-integer")
 
     @property
     def is_plain(self) -> bool:
-        """Whether its choices are all values that a file or a control can hold."""
+        """Tell whether all of the choices are values that a file or a control can hold."""
         return all(isinstance(choice, Value) for choice in self.choices)
 
     @property
     def is_whole(self) -> bool:
-        """Whether its values are rounded to whole numbers."""
+        """Tell whether the values of this dimension are rounded to whole numbers."""
         return self.scale in ("integer", "log-integer")
 
 
 @dataclass(frozen=True)
 class Hyperparameter:
-    """A setting of a model: how it is explained, its usual range, and the limits of any other."""
+    """A hyperparameter is a setting of a model, with its explanation, its usual range and the limits of any other."""
 
     label: str
     explanation: str
@@ -60,68 +60,71 @@ class Hyperparameter:
 
     @property
     def name(self) -> str:
-        """As scikit-learn spells it; `label` is for people."""
+        """Return the hyperparameter's name as scikit-learn spells it. `label` is the name for people."""
         return self.usual.name
 
     @property
     def accepted(self) -> str:
-        """As "a whole number, such as 1 or 50"."""
+        """Describe the values that are accepted, as in "a whole number, such as 1 or 50"."""
         usual = self.usual
         if usual.choices:
             return f"one of {', '.join(map(str, usual.choices))}"
         return f"{'a whole number' if usual.is_whole else 'a number'}, such as {usual.low:g} or {usual.high:g}"
 
     def as_meant(self, typed: Value) -> Value:
-        """To scikit-learn a share of `1` is one feature. Whoever types it under this label means all of them."""
+        """Turn a whole number that was typed for a share into a float.
+
+        To scikit-learn, `1` means one feature, but whoever types it as a share means all of them.
+        """
         is_share = self.usual.scale == "linear" and self.most == 1
         return float(typed) if is_share and type(typed) is int else typed
 
 
 def choice(name: str, *choices: Value) -> Dimension:
-    """An axis of listed values, with nothing in between."""
+    """Make a dimension of listed values, with nothing in between."""
     return Dimension(name, "choice", choices=choices)
 
 
 def unlisted(name: str) -> Hyperparameter:
-    """A parameter with no usual range and no known limits, which is searched over a range that the user gives."""
+    """Describe a parameter with no usual range and no known limits, so that the user must give its range."""
     return Hyperparameter(name, "", Dimension(name, "linear"), least=-inf, most=inf)
 
 
 def inverse_penalty(low: float, high: float, tasks: tuple[str, ...] = TASKS) -> Hyperparameter:
-    """scikit-learn's `C`, on a log scale. Larger is more flexible."""
+    """Describe scikit-learn's `C`, which is searched on a log scale. A larger value is more flexible."""
     explanation = "Smaller values pull the weights harder towards zero."
     usual = Dimension("C", "log", low, high)
     return Hyperparameter("Inverse regularisation C", explanation, usual, flexibility=1, least=1e-12, tasks=tasks)
 
 
 def penalty_strength(low: float, high: float, tasks: tuple[str, ...] = TASKS) -> Hyperparameter:
-    """scikit-learn's `alpha`, on a log scale. Larger is less flexible."""
+    """Describe scikit-learn's `alpha`, which is searched on a log scale. A larger value is less flexible."""
     explanation = "Larger values pull the weights harder towards zero."
     usual = Dimension("alpha", "log", low, high)
     return Hyperparameter("Regularisation strength", explanation, usual, flexibility=-1, tasks=tasks)
 
 
 def learning_rate(name: str, low: float, high: float) -> Hyperparameter:
-    """On a log scale. Each estimator has its own `name` for it."""
+    """Describe a learning rate, which is searched on a log scale. Each estimator has its own `name` for it."""
     explanation = "The size of each step: too small crawls, too large overshoots."
     return Hyperparameter("Learning rate", explanation, Dimension(name, "log", low, high), least=1e-12, most=1000)
 
 
 def depth(high: int) -> Hyperparameter:
-    """`max_depth`, usually searched from a single question up to `high`."""
+    """Describe a tree's `max_depth`, which is usually searched from a single question up to `high`."""
     explanation = "How many questions a tree may ask in a row."
     usual = Dimension("max_depth", "integer", 1, high)
     return Hyperparameter("Tree depth", explanation, usual, flexibility=1, least=1, most=1000)
 
 
 def tree_count(name: str, label: str, explanation: str) -> Hyperparameter:
-    """The size of an ensemble, on a log scale: each further tree changes less."""
+    """Describe the size of an ensemble. It is searched on a log scale, since each further tree changes less."""
     usual = Dimension(name, "log-integer", 10, 300)
     return Hyperparameter(label, explanation, usual, flexibility=1, least=1, most=5000)
 
 
 def loss(tasks: tuple[str, ...], *names: str) -> Hyperparameter:
-    """What the fit minimises, which is not the metric that scores it."""
+    """Describe the choice of the loss that a fit minimises, which is not the metric that scores it."""
     return Hyperparameter(
         "Loss", "What the fit counts as a mistake, and how heavily.", choice("loss", *names), tasks=tasks
     )

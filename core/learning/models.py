@@ -1,4 +1,4 @@
-"""The model catalogue. Parameters keep scikit-learn's names."""
+"""This is the catalogue of models. Their parameters keep scikit-learn's names."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ from .hyperparameters import Dimension, Hyperparameter, choice
 
 @dataclass(frozen=True)
 class Model:
-    """A family of estimators. A `Recipe` is one of these with its settings chosen."""
+    """A model is a family of estimators. A `Recipe` is a model with its settings chosen."""
 
     name: str
     label: str
@@ -42,7 +42,7 @@ class Model:
     predicts_likeliest: bool = False  # its `predict` is known to be the argmax of its probabilities, which saves a pass
 
     def tunable(self, task: str) -> dict[str, Hyperparameter]:
-        """By name, in the catalogue's order. Some apply to only one task."""
+        """Return the hyperparameters that apply to a task, by name and in the catalogue's order."""
         return {entry.name: entry for entry in self.hyperparameters if task in entry.tasks}
 
 
@@ -51,7 +51,7 @@ def _both(classifier: type, regressor: type, **defaults: Any) -> dict[str, tuple
 
 
 def _logistic_solver(params: Params) -> Params:
-    """Only SAGA handles an L1 share, and it cannot afford the tight tolerance."""
+    """Choose SAGA when there is an L1 share. No other solver handles one, and it needs a looser tolerance."""
     return {"solver": "saga", "tol": 1e-5} if params.get("l1_ratio") else {}
 
 
@@ -312,5 +312,5 @@ MODELS = {
 
 
 def models_for(task: str) -> list[str]:
-    """The first is the default."""
+    """Name the models that can do a task. The first is the default."""
     return [name for name, model in MODELS.items() if task in model.estimators]

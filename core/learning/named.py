@@ -1,4 +1,4 @@
-"""Models that whoever starts the program has named: `--model module:name`, and `--models FILE.py`.
+"""Load the models that are named when the program starts, by `--model module:name` or `--models FILE.py`.
 
 This is the one place that runs a user's code by name. Nothing that a visitor types or uploads may reach it.
 """
@@ -19,7 +19,7 @@ VARIABLE = "FOLDWISE_MODELS"
 
 
 def _search_first(folder: Path) -> None:
-    """As `python FILE.py` does. Workers start with the same path."""
+    """Put a folder first on the import path, as `python FILE.py` does. Workers start with the same path."""
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
 
@@ -46,7 +46,10 @@ def _import(module: str) -> dict[str, Any]:
 
 
 def model_named(text: str) -> OwnRecipe:
-    """`module:name` or `file.py:name`, where the name is an estimator, or a class or function that makes one."""
+    """Load the model at `module:name` or `file.py:name`.
+
+    The name may be that of an estimator, or of a class or function that makes one.
+    """
     place, _, name = text.rpartition(":")
     is_file = place.endswith(".py")
     names = _run_file(Path(place)) if is_file else _import(place)
@@ -77,6 +80,6 @@ def _models_in(path: Path) -> dict[str, OwnRecipe]:
 
 
 def served_models() -> dict[str, OwnRecipe]:
-    """Those that the dashboard was started with, by their recipes' names. The file is run once."""
+    """Return the models that the dashboard was started with, by their recipes' names. Their file is run once."""
     path = os.environ.get(VARIABLE)
     return _models_in(Path(path)) if path else {}

@@ -1,4 +1,4 @@
-"""Imputation, scaling and encoding, stated once, as scikit-learn objects that need no Foldwise to run.
+"""Define imputation, scaling and encoding once, as scikit-learn objects that need no Foldwise to run.
 
 Scripts are written from these objects, the model for download is made of them, and `shortcuts` is held to them.
 """
@@ -28,12 +28,15 @@ def _scalers(spec: Spec) -> list[StandardScaler | MinMaxScaler]:
 
 
 def for_numbers(spec: Spec) -> Pipeline:
-    """Fill the gaps, then scale."""
+    """Build the steps for numeric features, which fill the gaps and then scale."""
     return make_pipeline(SimpleImputer(strategy=spec.impute, keep_empty_features=True), *_scalers(spec))
 
 
 def for_labels(spec: Spec) -> OneHotEncoder | OrdinalEncoder:
-    """A gap is a level of its own, and a level that training never saw is none of the known ones."""
+    """Build the encoder for unordered labels.
+
+    A gap is a level of its own, and a level that training never saw is none of the known ones.
+    """
     if spec.encode != "ordinal":
         most = MOST_LEVELS if spec.encode == "onehot" else None
         return OneHotEncoder(handle_unknown="ignore", max_categories=most, sparse_output=False)
@@ -43,7 +46,10 @@ def for_labels(spec: Spec) -> OneHotEncoder | OrdinalEncoder:
 
 
 def for_ranks(problem: Problem) -> Pipeline:
-    """The order was declared, and is not learned. Gaps are filled as in numbers: they lie at neither end."""
+    """Build the steps for ordered labels, whose order was declared and is not learned.
+
+    Gaps are filled as they are in numbers, since they lie at neither end.
+    """
     orders = [list(order) for order in problem.orders.values()]
     encoder = OrdinalEncoder(categories=orders, handle_unknown="use_encoded_value", unknown_value=np.nan)
     return make_pipeline(encoder, SimpleImputer(strategy=problem.spec.impute, keep_empty_features=True))
@@ -59,7 +65,9 @@ def inner_folds(problem: Problem, train: np.ndarray) -> np.ndarray:
 
 
 def for_many_labels(problem: Problem, train: np.ndarray | None = None) -> Pipeline:
-    """Replace each level by its mean target, then scale. Without `train`, the inner folds are left to the caller.
+    """Build the steps that replace each level by its mean target and then scale.
+
+    Without `train`, the inner folds are left to the caller.
 
     A training row gets the mean from the other inner folds, or the model would find the row's own answer in it.
     """
@@ -70,20 +78,26 @@ def for_many_labels(problem: Problem, train: np.ndarray | None = None) -> Pipeli
 
 
 def target_encoded(problem: Problem) -> list[str]:
-    """The features that `for_many_labels` encodes: a column for each level would be slow, and too thin to learn."""
+    """Name the features that `for_many_labels` encodes.
+
+    A column for each of their levels would be slow, and too thin to learn from.
+    """
     if problem.spec.encode != "auto":
         return []
     return [name for name, levels in (problem.first_levels or problem.levels).items() if len(levels) > MOST_LEVELS]
 
 
 def unordered(problem: Problem) -> list[str]:
-    """The features that `for_labels` encodes."""
+    """Name the features that `for_labels` encodes."""
     others = {*problem.orders, *target_encoded(problem)}
     return [name for name in problem.levels if name not in others]
 
 
 def preprocessor(problem: Problem, train: np.ndarray | None = None) -> ColumnTransformer:
-    """Unfitted, so that each fit learns it from its own training rows: those at the positions `train`, or all."""
+    """Build the whole preprocessing unfitted, so that each fit learns it from its own training rows.
+
+    These are the rows at the positions `train`, or else all rows.
+    """
     if train is None:
         train = np.arange(len(problem))
     parts = [
@@ -98,7 +112,7 @@ def preprocessor(problem: Problem, train: np.ndarray | None = None) -> ColumnTra
 
 
 def encoded_width(problem: Problem) -> int:
-    """About how many columns come out."""
+    """Estimate how many columns the preprocessing gives."""
     if problem.spec.encode == "ordinal":
         return len(problem.features)
     most = MOST_LEVELS if problem.spec.encode == "onehot" else len(problem)
@@ -108,7 +122,7 @@ def encoded_width(problem: Problem) -> int:
 
 
 def feature_frame(problem: Problem) -> pd.DataFrame:
-    """The features as the preprocessor takes them: floats, and labels with NaN for missing."""
+    """Return the features as the preprocessor takes them: floats, and labels with NaN for a gap."""
     columns = dict(zip(problem.numeric_names, problem.numeric.T))
     for (name, levels), codes in zip(problem.levels.items(), problem.codes.T):
         columns[name] = pd.Series(np.array([*levels, np.nan], dtype=object)[codes], dtype=object)
@@ -116,5 +130,5 @@ def feature_frame(problem: Problem) -> pd.DataFrame:
 
 
 def widened(target: Any) -> Any:
-    """The target with whole numbers in 64 bits, since `TargetEncoder` fails on short ones."""
+    """Return the target with whole numbers in 64 bits, since `TargetEncoder` fails on short ones."""
     return target.astype(np.int64) if is_integer_dtype(target) else target

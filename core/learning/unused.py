@@ -1,4 +1,4 @@
-"""Parameters and options that would be accepted and then ignored, given the other settings."""
+"""Find the parameters and options that would be accepted and then ignored, given the other settings."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from .recipe import Recipe
 
 
 class _Need(NamedTuple):
-    """`names` have an effect only while the parameter `other` has one of `values`."""
+    """The parameters in `names` have an effect only while the parameter `other` has one of `values`."""
 
     names: str
     other: str
@@ -52,7 +52,7 @@ _NEEDS = {
 
 
 def unused_parameters(recipe: Recipe, task: str, searched: Iterable[str] = ()) -> list[str]:
-    """A sentence for each parameter that is set or searched, but changes no fit."""
+    """Return a sentence for each parameter that is set or searched, but changes no fit."""
     searched = list(searched)
     named = list(dict.fromkeys([*recipe.params, *searched]))
     sentences = []
@@ -70,7 +70,7 @@ def unused_parameters(recipe: Recipe, task: str, searched: Iterable[str] = ()) -
 
 
 def require_options_in_use(spec: Spec, preprocessed: bool) -> None:
-    """Refuse an option that nothing would read. `preprocessed` if any model gets Foldwise's preprocessing."""
+    """Refuse an option that nothing would read. `preprocessed` says whether any model gets our preprocessing."""
     for name in ("impute", "scale", "encode"):
         if not preprocessed and getattr(spec, name) != getattr(Spec, name):
             raise InputError(

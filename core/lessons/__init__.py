@@ -1,1 +1,1 @@
-"""The lessons: what each asks, and the numbers that answer it. `catalogue.py` lists them."""
+"""This package holds the lessons: what each asks, and the numbers that answer it. `catalogue.py` lists them."""

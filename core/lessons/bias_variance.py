@@ -1,4 +1,4 @@
-"""Bias and variance, and why learning fails."""
+"""This lesson teaches bias and variance, and why learning fails."""
 
 from functools import lru_cache
 
@@ -63,7 +63,7 @@ def _every_degree(rows: int, noise: float, seed: int) -> tuple[np.ndarray, ...]:
 
 
 def many_fits(flexibility: int, sample: int, noise: float, seed: int) -> Result:
-    """One polynomial degree fitted to many fresh samples: bias is their average's miss, variance their scatter."""
+    """Fit one polynomial degree to many fresh samples: bias is their average's miss, and variance their scatter."""
     x, y, fits, parts, _ = _every_degree(sample, noise, seed)
     curves = fits[flexibility - 1]
     (bias, variance) = parts[flexibility - 1]
@@ -110,14 +110,14 @@ def many_fits(flexibility: int, sample: int, noise: float, seed: int) -> Result:
 
 
 def _where_lowest(best: int) -> int:
-    """The option of the guess: at the first degree, in between, or at the last."""
+    """Return the right option of the guess: the error is lowest at the first degree, in between, or at the last."""
     if best == 0:
         return 0
     return 2 if best == len(DEGREES) - 1 else 1
 
 
 def u_shape(flexibility: int, sample: int, noise: float, seed: int) -> Result:
-    """Noise, bias² and variance, stacked at every degree, add up to the test error that is measured."""
+    """Show that noise, bias² and variance, stacked at every degree, add up to the test error that is measured."""
     *_, parts, measured = _every_degree(sample, noise, seed)
     (bias, variance) = parts.T
     at = flexibility - 1
@@ -158,7 +158,11 @@ _UP = np.linspace(-2, 2, 41)
 
 @lru_cache(128)
 def _trial(faults: tuple[bool, ...], seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The points and classes (training first), which test rows were missed, and the class predicted everywhere."""
+    """Fit once with these faults.
+
+    Return the points and their classes (training rows first), which test rows were missed, and the class that is
+    predicted everywhere.
+    """
     (noisy, blind, straight, shifted) = faults
     rng = np.random.default_rng(seed)
     rows = TRAINING_ROWS + TEST_ROWS
@@ -176,7 +180,7 @@ def _trial(faults: tuple[bool, ...], seed: int) -> tuple[np.ndarray, np.ndarray,
 
 
 def failures(noisy: bool, blind: bool, straight: bool, shifted: bool, seed: int) -> Result:
-    """Four faults that raise test error, each measured alone and together as switched on."""
+    """Measure four faults that raise the test error, each alone and together as they are switched on."""
     faults = (noisy, blind, straight, shifted)
     points, y, missed, regions = _trial(faults, seed)
     clean, *alone = (_trial(tuple(at == on for at in range(4)), seed)[2].mean() for on in range(-1, 4))

@@ -1,4 +1,4 @@
-"""The bootstrap."""
+"""This lesson teaches the bootstrap."""
 
 from functools import lru_cache
 
@@ -30,7 +30,7 @@ def _numbered(rows: int) -> Problem:
 
 
 def resamples(count: int, seed: int) -> Result:
-    """A few numbered rows drawn with replacement: copies pile up, and some rows stay out of bag."""
+    """Draw a few numbered rows with replacement, to show that copies pile up and some rows stay out of bag."""
     splits = list(bootstrap(_numbered(count), SHOWN, seed))
     places = (np.arange(count) + 0.5) / count
     steps = []
@@ -79,7 +79,7 @@ def _left_out(rows: int, seed: int) -> np.ndarray:
 
 
 def left_out_share(size: int, seed: int) -> Result:
-    """The share of rows out of bag, simulated and by formula, settles at 1/e as the table grows."""
+    """Show that the share of rows out of bag, simulated and by formula, settles at 1/e as the table grows."""
     shares = _left_out(size, seed)
     sizes = np.unique(np.geomspace(2, 1000, 60).round())
     marks = [
@@ -121,14 +121,14 @@ def left_out_share(size: int, seed: int) -> Result:
 
 
 def _how_much_worse(gain: float, score: float) -> int:
-    """The option of the guess: no worse, a little worse, or much worse."""
+    """Return the right option of the guess: the score is no worse, a little worse, or much worse."""
     if gain <= 0:
         return 0
     return 1 if gain < 0.15 * score else 2
 
 
 def naive_against_out_of_bag(data: Data, fitted: bool, seed: int) -> Result:
-    """The same fits, scored on the rows that they drew and on those that they left out."""
+    """Score the same fits on the rows that they drew, and on the rows that they left out."""
     learner = data.learner(fitted)
     axis = data.axis
     names = (NAIVE.name, OUT_OF_BAG.name)
@@ -181,7 +181,7 @@ def _reruns(data: Data, seed: int) -> np.ndarray:
 
 
 def settling(data: Data, rounds: int, seed: int) -> Result:
-    """More rounds make different seeds agree, but leave the interval as wide as it was."""
+    """Show that more rounds make different seeds agree, but leave the interval as wide as it was."""
     scores = _reruns(data, seed)[:, :rounds]
     counts = np.arange(1, rounds + 1)
     means = scores.cumsum(axis=1) / counts

@@ -1,4 +1,4 @@
-"""Every lesson, in teaching order. Pages, the site, tests and benchmarks all list them from here."""
+"""This catalogue holds every lesson, in teaching order. Pages, the site, tests and benchmarks list them from here."""
 
 from . import (
     bias_variance,

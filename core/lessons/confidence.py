@@ -1,4 +1,4 @@
-"""Confidence intervals."""
+"""This lesson teaches confidence intervals."""
 
 import numpy as np
 from scipy import stats
@@ -31,7 +31,7 @@ TRUE_ACCURACY = 0.75
 
 
 def coin_flips(flips: int, chance: float, seed: int) -> Result:
-    """Accuracy on a test set is a binomial count, which a normal curve approximates."""
+    """Show that accuracy on a test set is a binomial count, which a normal curve approximates."""
     right = np.random.default_rng(seed).random((TEST_SETS, flips)) < chance
     counts = np.arange(flips + 1)
     sd = (chance * (1 - chance) / flips) ** 0.5
@@ -79,7 +79,7 @@ def coin_flips(flips: int, chance: float, seed: int) -> Result:
 
 
 def z_score(confidence: float) -> Result:
-    """The central area of the standard normal curve that gives a confidence level its z."""
+    """Show the central area of the standard normal curve that gives a confidence level its z."""
     z = z_value(confidence)
     x = np.linspace(-3.6, 3.6, 145)
     inside = np.linspace(-z, z, 81)
@@ -118,7 +118,7 @@ def _ends(found: list[Interval]) -> np.ndarray:
 
 
 def hundred_intervals(confidence: float, tested: int, seed: int) -> Result:
-    """One model on a hundred fresh test sets: the level is the share of their intervals that cover the truth."""
+    """Test one model on a hundred fresh test sets: the level is the share of their intervals that cover the truth."""
     shares = np.random.default_rng(seed).binomial(tested, TRUE_ACCURACY, INTERVALS) / tested
     low, high = _ends([intervals.normal(share, tested, confidence) for share in shares])
     missed = (low > TRUE_ACCURACY) | (high < TRUE_ACCURACY)
@@ -154,7 +154,7 @@ def hundred_intervals(confidence: float, tested: int, seed: int) -> Result:
 
 
 def coverage(m: int, truth: float, confidence: float) -> Result:
-    """Exact: the binomial's weight on the counts whose interval covers each true accuracy."""
+    """Compute coverage exactly, as the binomial's weight on the counts whose interval covers each true accuracy."""
     counts = np.arange(m + 1)
     truths = np.r_[np.arange(500, 996) / 1000, truth][:, None]
     found = {
@@ -194,7 +194,7 @@ def coverage(m: int, truth: float, confidence: float) -> Result:
 
 
 def calculator(right: int, total: int, confidence: float) -> Result:
-    """The normal, Wilson and Clopper-Pearson intervals for a count that the student types in."""
+    """Compute the normal, Wilson and Clopper-Pearson intervals for a count that the student types in."""
     if right > total:
         raise InputError(
             f"{right:,} right answers cannot come from {total:,} test rows. Lower the first or raise the second."

@@ -1,4 +1,4 @@
-"""Two scenes of the last lesson: rows in groups and rows in time order."""
+"""These two scenes of the honest-testing lesson treat rows in groups and rows in time order."""
 
 from dataclasses import replace
 
@@ -22,7 +22,7 @@ SERIES = 8
 
 
 def groups(visits: int, seed: int) -> Result:
-    """Patients with several visits each: splitting by row lets the model recognise the patient."""
+    """Show that when patients have several visits each, splitting by row lets the model recognise the patient."""
     rng = np.random.default_rng(seed)
     people = two_clouds(rng, PATIENTS + NEW_PATIENTS, apart=1.2)
     who = np.r_[np.arange(PATIENTS).repeat(visits), np.arange(PATIENTS, len(people))]
@@ -82,7 +82,7 @@ def groups(visits: int, seed: int) -> Result:
 
 
 def time_order(drift: float, seed: int) -> Result:
-    """On a drifting series, shuffled folds understate the error that the future brings."""
+    """Show that on a drifting series, shuffled folds understate the error that the future brings."""
     rng = np.random.default_rng(seed)
     ahead = DAYS // (FOLDS + 1)
     days = np.arange(DAYS + ahead)

@@ -1,4 +1,4 @@
-"""The holdout lottery."""
+"""This lesson teaches that the score of one holdout is a lottery."""
 
 from math import comb
 
@@ -17,14 +17,17 @@ ROWS = 100
 
 
 def _tallest_pile(data: Data) -> float:
-    """Room for the dots. The nearer an accuracy is to 100%, the fewer values they share."""
+    """Return the height to leave for the piles of dots.
+
+    The nearer to 100% accuracies are, the fewer values they share.
+    """
     if data.world or not data.problem.classes:
         return 75
     return SPLITS if data.pilot.mean() > 0.9 else SPLITS / 2
 
 
 def lottery(data: Data, share: float, deep: bool, seed: int) -> Result:
-    """One model on many random splits of the same rows: the spread of scores is the luck of one holdout."""
+    """Score one model on many random splits of the same rows: the spread of scores is the luck of one holdout."""
     learner = data.learner(deep)
     plan = holdouts(data.problem, share, SPLITS, seed, stratify=False)
     scores = data.scores(learner, plan)
@@ -73,7 +76,7 @@ def _class_counts(problem: Problem, share: float, seed: int, stratify: bool) -> 
 
 
 def stratifying(data: Data, share: float, seed: int) -> Result:
-    """Each class's count in the test set, over plain and over stratified splits."""
+    """Count each class in the test set, over plain and over stratified splits."""
     problem = data.problem
     at = np.arange(len(data.problem.classes))
     plain, stratified = (_class_counts(problem, share, seed, stratify) for stratify in (False, True))
@@ -122,7 +125,7 @@ def stratifying(data: Data, share: float, seed: int) -> Result:
 
 
 def rare_class(rare: int, held: float, seed: int) -> Result:
-    """How often a split tests no row of a rare class, beside the hypergeometric chance of that."""
+    """Show how often a split tests no row of a rare class, beside the hypergeometric chance of that."""
     problem = Problem.from_arrays(np.zeros((ROWS, 1)), np.arange(ROWS) < rare, classes=2)
     tested = round(held * ROWS)
     plain, stratified = (

@@ -1,4 +1,4 @@
-"""Train, development, test: the recipe, two ways to cheat, and two kinds of rows that are not independent."""
+"""This lesson teaches training, development and test sets, two ways to cheat, and two kinds of dependent rows."""
 
 from functools import lru_cache
 
@@ -109,7 +109,10 @@ def _on_new_noise(features: np.ndarray, y: np.ndarray, rng: np.random.Generator)
 
 @lru_cache(32)
 def _candidates(seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each candidate is logistic regression on three features of its own."""
+    """Return the features, the classes and the candidates' test scores.
+
+    Each candidate is a logistic regression on three features of its own.
+    """
     rng = np.random.default_rng(seed)
     rows = TRAINING_ROWS + TEST_ROWS
     features = rng.normal(size=(CANDIDATES, rows, 3))
@@ -118,7 +121,7 @@ def _candidates(seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def tuning_on_test(tries: int, seed: int) -> Result:
-    """On pure noise, the best of many candidates scores well on the test set that picked it, and on nothing else."""
+    """Show that on pure noise, the best of many candidates scores well only on the test set that picked it."""
     features, y, scores = _candidates(seed)
     scores = scores[:tries]
     order = np.arange(1, tries + 1)
@@ -155,13 +158,16 @@ def tuning_on_test(tries: int, seed: int) -> Result:
 
 
 def selecting_first(offered: int, keep: int, seed: int) -> Result:
-    """On pure noise, selecting features before splitting fools cross-validation; doing so in each fold does not."""
+    """Show that on pure noise, selecting features before splitting fools cross-validation.
+
+    Selecting them inside each fold does not.
+    """
     rng = np.random.default_rng(seed)
     features = rng.normal(size=(offered, SELECTION_ROWS)).T
     y = np.arange(SELECTION_ROWS) % 2
 
     def selected(rows: np.ndarray) -> np.ndarray:
-        """The features most correlated with the class on these rows."""
+        """Return the features that are most correlated with the class on these rows."""
         strength = np.abs((y[rows] - y[rows].mean()) @ features[rows]) / features[rows].std(axis=0)
         return features[:, np.argsort(strength)[-keep:]]
 

@@ -1,4 +1,4 @@
-"""K-fold cross-validation."""
+"""This lesson teaches k-fold cross-validation."""
 
 from functools import lru_cache
 
@@ -28,12 +28,12 @@ def _plan(problem: Problem, k: int | None, seed: int) -> Plan:
 
 
 def _rounds(count: int) -> tuple[np.ndarray, Axis]:
-    """Where each round stands, the first on top."""
+    """Return the height at which each round is drawn, the first on top, and their axis."""
     return 1 - (np.arange(count) + 0.5) / count, Axis("Rounds, first to last", 0, 1, ticks={})
 
 
 def folds(data: Data, k: int | None, seed: int) -> Result:
-    """Which rows each round tests, and the scores that are averaged. A k of None is leave-one-out."""
+    """Show which rows each round tests, and the scores that are averaged. A k of None is leave-one-out."""
     problem = data.problem
     plan = _plan(data.problem, k, seed)
     run = data.run(data.learner(), plan)
@@ -91,7 +91,7 @@ def folds(data: Data, k: int | None, seed: int) -> Result:
 
 
 def overlap(parts: int, seed: int) -> Result:
-    """Two rounds share no test row, but (k − 2)/(k − 1) of their training rows."""
+    """Show that two rounds share no test row, but (k − 2)/(k − 1) of their training rows."""
     rows = 60
     problem = Problem.from_arrays(np.zeros((rows, 1)), np.arange(rows))
     plan = _plan(problem, parts, seed)
@@ -137,7 +137,7 @@ def overlap(parts: int, seed: int) -> Result:
 
 @lru_cache(64)
 def _every_k(seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each k: the points lost by training on fewer rows, and the sd of the estimate between samples."""
+    """Return for each k the points lost by training on fewer rows, and the sd of the estimate between samples."""
     rng = np.random.default_rng(seed)
     rows = np.arange(ROWS + NEW_ROWS)
     # The rows of a fresh sample come in random order already, so consecutive folds are random folds.
@@ -159,7 +159,7 @@ def _every_k(seed: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def choosing_k(choose: int, seed: int) -> Result:
-    """Cost, pessimism and spread of k-fold for each k, measured over fresh samples."""
+    """Measure the cost, pessimism and spread of k-fold for each k, over fresh samples."""
     (bias, spread) = _every_k(seed)
     at = KS.index(choose)
     cost = np.array(KS) - 1
@@ -188,7 +188,7 @@ def choosing_k(choose: int, seed: int) -> Result:
 
 
 def refit(models: int, seed: int) -> Result:
-    """One fold's model, the average of all k, and a refit on every row, each against the true curve."""
+    """Set one fold's model, the average of all k, and a refit on every row against the true curve."""
     rng = np.random.default_rng(seed)
     x, y = curve_samples(rng, CURVE_SAMPLES, CURVE_ROWS, 0.5)
     plan = _plan(Problem.from_arrays(x[0][:, None], y[0]), models, seed)

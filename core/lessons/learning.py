@@ -1,4 +1,4 @@
-"""What learning is: the formal problem, inductive bias and Occam's razor."""
+"""This lesson teaches what learning is: the formal problem, inductive bias and Occam's razor."""
 
 from functools import lru_cache
 
@@ -37,13 +37,13 @@ _SIDE = np.linspace(-1, 1, 41)
 
 
 def _draws(rng: np.random.Generator, *shape: int) -> tuple[np.ndarray, np.ndarray]:
-    """Independent rows from one distribution."""
+    """Draw independent rows from one distribution."""
     x = rng.uniform(-1, 1, shape)
     return x, curve(x) + NOISE * rng.normal(size=shape)
 
 
 def the_problem(drawn: int, loss: int, seed: int) -> Result:
-    """A fit is chosen by its loss on a sample, and judged by its expected loss under the distribution."""
+    """Show that a fit is chosen by its loss on a sample, and judged by its expected loss under the distribution."""
     rng = np.random.default_rng(seed)
     x, y = _draws(rng, SAMPLES, drawn)
     new_x, new_y = _draws(rng, NEW_ROWS)
@@ -86,7 +86,7 @@ def the_problem(drawn: int, loss: int, seed: int) -> Result:
 
 
 def inductive_bias(world: str, seed: int) -> Result:
-    """Three learners on the same points fill the space between them each in its own way."""
+    """Show that three learners on the same points each fill the space between them in their own way."""
     rng = np.random.default_rng(seed)
     grid = np.dstack(np.meshgrid(_SIDE, _SIDE)).reshape(-1, 2)
     points = np.vstack([rng.uniform(-1, 1, (POINTS, 2)), grid])
@@ -120,7 +120,7 @@ def inductive_bias(world: str, seed: int) -> Result:
 
 @lru_cache(64)
 def _cross_validated(rows: int, seed: int) -> tuple[np.ndarray, ...]:
-    """The sample, and degrees × folds of the squared error."""
+    """Return a sample, and its cross-validated squared errors as degrees × folds."""
     x, y = _draws(np.random.default_rng(seed), rows)
     problems = [Problem.from_arrays(powers(x, degree), y) for degree in DEGREES.tolist()]
     splits = list(kfold(problems[0], FOLDS, seed))
@@ -128,7 +128,7 @@ def _cross_validated(rows: int, seed: int) -> tuple[np.ndarray, ...]:
 
 
 def razor(evidence: int, seed: int) -> Result:
-    """The one-standard-error rule takes the simplest model that the data cannot tell from the best."""
+    """Show that the one-standard-error rule takes the simplest model that the data cannot tell from the best."""
     x, y, by_fold = _cross_validated(evidence, seed)
     means = by_fold.mean(axis=1)
     errors = by_fold.std(axis=1, ddof=1) / FOLDS**0.5

@@ -1,4 +1,4 @@
-"""The records that a lesson is made of."""
+"""Define the records that a lesson is made of."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,10 @@ CODE = "Code"
 
 @dataclass(frozen=True, eq=False)
 class Control:
-    """`name` is both the URL's parameter and the compute function's. A setting is the text shown, or a number."""
+    """A control lets the student steer a scene.
+
+    `name` is the parameter both of the URL and of the compute function. A setting is the text shown, or a number.
+    """
 
     name: str
     label: str
@@ -27,37 +30,37 @@ class Control:
 
     @property
     def stored(self) -> list[Any]:
-        """The settings that the static site holds."""
+        """Return the settings of this control that the static site holds."""
         return list(self.examples or self.options)
 
     def accepts(self, setting: Any) -> bool:
-        """Whether a visitor's browser may ask for this."""
+        """Tell whether a visitor's browser may ask for this setting."""
         if self.kind == "number":
             return type(setting) is int and min(self.options) <= setting <= max(self.options)
         return isinstance(setting, str | bool) and setting in self.options
 
     def value(self, setting: Any) -> Any:
-        """What the compute function is given for this setting."""
+        """Return what the compute function is given for this setting."""
         return setting if self.kind == "number" else self.options[setting]
 
 
 def slider(name: str, label: str, values: Iterable[float], default: float, format: str = "g") -> Control:
-    """Its stops are the values as `format` writes them, which is also how a link spells them."""
+    """Make a slider. Its stops are the values as `format` writes them, which is also how a link spells them."""
     return Control(name, label, "slider", {f"{value:{format}}": value for value in values}, f"{default:{format}}")
 
 
 def choice(name: str, label: str, options: Mapping[str, Any]) -> Control:
-    """One of a few buttons. The first is the default."""
+    """Make a control that picks one of a few buttons. The first is the default."""
     return Control(name, label, "choice", options, next(iter(options)))
 
 
 def switch(name: str, label: str) -> Control:
-    """It starts switched off."""
+    """Make a switch, which starts switched off."""
     return Control(name, label, "switch", options={False: False, True: True}, default=False)
 
 
 def number(name: str, label: str, low: int, high: int, default: int, examples: Iterable[int]) -> Control:
-    """A whole number to be typed, from `low` to `high`."""
+    """Make a field for typing a whole number from `low` to `high`."""
     return Control(name, label, "number", {low: low, high: high}, default, tuple(examples))
 
 
@@ -66,7 +69,7 @@ SEED = number("seed", "Seed", low=0, high=9999, default=0, examples=range(3))
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """One run of a scene: its pictures, and the words and formulas that quote its numbers."""
+    """A result is one run of a scene: its pictures, and the words and formulas that quote its numbers."""
 
     panels: Sequence[Panel]
     takeaway: str  # Markdown
@@ -77,7 +80,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Guess:
-    """What the student is asked to predict before the answer is revealed. Each run decides which option is right."""
+    """A guess asks the student to predict before the answer is revealed. Each run decides which option is right."""
 
     prompt: str
     options: tuple[str, ...]
@@ -85,7 +88,7 @@ class Guess:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """One question, answered by a computation that the student can steer."""
+    """A scene is one question, answered by a computation that the student can steer."""
 
     label: str
     question: str
@@ -97,21 +100,24 @@ class Scene:
     apart: tuple[str, ...] = ()  # controls whose settings are stored in separate files, where one would be large
 
     def takes(self, data: Data) -> bool:
-        """Whether it can run on a user's table."""
+        """Tell whether the scene can run on this table of the user's."""
         return self.table is not None and (bool(data.problem.classes) or not self.needs_classes)
 
     @property
     def filed_by(self) -> list[Control]:
-        """The controls that decide which of the site's files holds a setting."""
+        """Return the controls that decide which of the site's files holds a setting."""
         return [control for control in self.controls if control is SEED or control.name in self.apart]
 
     def stored_settings(self) -> Iterator[dict[str, Any]]:
-        """Every combination of its controls' stored settings."""
+        """Yield every combination of the controls' stored settings."""
         for settings in product(*(control.stored for control in self.controls)):
             yield {control.name: setting for control, setting in zip(self.controls, settings)}
 
     def run(self, settings: Mapping[str, Any] | None = None, data: Data | None = None) -> Result:
-        """Controls that `settings` leaves out take their defaults. `data` replaces the built-in table."""
+        """Compute the scene.
+
+        Controls that `settings` leaves out take their defaults, and `data` replaces the built-in table.
+        """
         settings = settings or {}
         values = {control.name: control.value(settings.get(control.name, control.default)) for control in self.controls}
         if self.table:
@@ -121,7 +127,7 @@ class Scene:
 
 @dataclass(frozen=True)
 class Question:
-    """Of a quiz. Unlike a `Guess`, it has one fixed answer."""
+    """A question belongs to a quiz. Unlike a `Guess`, it has one fixed answer."""
 
     prompt: str
     right: str
@@ -129,13 +135,16 @@ class Question:
 
 
 def question(prompt: str, right: int, *options: tuple[str, str]) -> Question:
-    """Each option is an answer and its explanation; `right` is the position of the right one, from 0."""
+    """Make a quiz question.
+
+    Each option is an answer with its explanation, and `right` is the position of the right one, counted from 0.
+    """
     return Question(prompt, options[right][0], dict(options))
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """A page of the Lessons section: some scenes, a quiz, and then the same in scikit-learn."""
+    """A lesson is a page of the Lessons section: some scenes, a quiz, and then the same in scikit-learn."""
 
     slug: str
     title: str
@@ -145,30 +154,30 @@ class Lesson:
 
     @property
     def path(self) -> str:
-        """The page's part of the URL."""
+        """Return the lesson's part of the URL."""
         return f"lesson-{self.slug}"
 
     @property
     def stops(self) -> list[str]:
-        """The labels that Next and Previous step through; the quiz and the code come last."""
+        """Return the labels that Next and Previous step through. The quiz and the code come last."""
         return [*(scene.label for scene in self.scenes), QUIZ, CODE]
 
     @property
     def code(self) -> str:
-        """A few lines of scikit-learn that do what the lesson showed."""
+        """Return a few lines of scikit-learn that do what the lesson showed."""
         return (Path(__file__).parent / "snippets" / f"{self.slug.replace('-', '_')}.py").read_text(encoding="utf-8")
 
     @property
     def controls(self) -> dict[str, Control]:
-        """Of all its scenes, by name. Scenes that use one name share its setting."""
+        """Return the controls of all the scenes, by name. Scenes that use one name share its setting."""
         return {control.name: control for scene in self.scenes for control in scene.controls}
 
     def scene(self, label: str) -> Scene:
-        """By its label. The quiz and the code are stops, but no scenes."""
+        """Return the scene with this label. The quiz and the code are stops, but not scenes."""
         return self.scenes[self.stops.index(label)]
 
     def link(self, stop: str, settings: Mapping[str, Any] | None = None) -> str:
-        """Relative to the app's root. Only the lesson's own controls can get into it."""
+        """Return a link to a stop, relative to the app's root. Only the lesson's own controls can get into it."""
         changed = {
             name: str(setting).lower() if isinstance(setting, bool) else setting
             for name, setting in (settings or {}).items()
@@ -178,10 +187,10 @@ class Lesson:
 
 
 def percent(share: float, digits: int = 1) -> str:
-    """For LaTeX."""
+    """Write a share as a percentage for LaTeX."""
     return rf"{share * 100:.{digits}f}\%"
 
 
 def points(difference: float) -> str:
-    """A difference between two shares, as "3.2 points". It is never "-0.0"."""
+    """Write a difference between two shares, as in "3.2 points". It is never "-0.0"."""
     return f"{difference * 100:z.1f} points"

@@ -1,4 +1,4 @@
-"""Metrics when one class is rare: the confusion matrix, the threshold and the ROC curve."""
+"""This lesson teaches metrics for a rare class: the confusion matrix, the threshold and the ROC curve."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,7 +20,7 @@ _SHARE = Axis("", -0.02, 1.02, ".0%")
 
 
 class Counts(NamedTuple):
-    """A confusion matrix."""
+    """These four counts make a confusion matrix."""
 
     found: int
     missed: int
@@ -29,24 +29,24 @@ class Counts(NamedTuple):
 
     @property
     def accuracy(self) -> float:
-        """Of all patients."""
+        """Return the share of all patients who were classed rightly."""
         return (self.found + self.cleared) / sum(self)
 
     @property
     def recall(self) -> float:
-        """Of the ill."""
+        """Return the share of the ill who were found."""
         return self.found / (self.found + self.missed)
 
     @property
     def precision(self) -> float:
-        """Of those called ill; NaN if there are none."""
+        """Return the share of those called ill who are ill, or NaN if nobody was called ill."""
         called = self.found + self.false_alarms
         return self.found / called if called else np.nan
 
 
 @lru_cache(64)
 def _patients(ill_share: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Which test patients are ill, and the model's probability of that."""
+    """Return which test patients are ill, and the model's probability of that."""
     ill = np.tile(np.arange(ROWS) < round(ill_share * ROWS), 2)
     marker = np.random.default_rng(seed).normal(size=2 * ROWS) + APART * ill
     problem = Problem.from_arrays(marker[:, None], ill, classes=2)
@@ -73,7 +73,7 @@ def _matrix(counts: Counts, title: str) -> Panel:
 
 
 def confusion(ill: float, seed: int) -> Result:
-    """The rarer the illness, the better accuracy looks and the fewer of the ill are found."""
+    """Show that the rarer the illness is, the better accuracy looks and the fewer of the ill are found."""
     counts = _counts(*_patients(ill, seed), 0.5)
     names = named_axis(["Accuracy", "Always\n“well”", "Recall"])
     bars = columns([counts.accuracy, 1 - ill, counts.recall], [TRAIN, FAINT, TEST], ".1%", shown=1)
@@ -94,7 +94,7 @@ def confusion(ill: float, seed: int) -> Result:
 
 
 def threshold(cut: float, ill: float, seed: int) -> Result:
-    """One model and one set of probabilities: only the cut moves."""
+    """Move the threshold, while the model and its probabilities stay the same."""
     patients = _patients(ill, seed)
     counts = _counts(*patients, cut)
     cuts = np.arange(1, 100) / 100
@@ -125,7 +125,7 @@ def threshold(cut: float, ill: float, seed: int) -> Result:
 
 
 def _curves(ill: np.ndarray, chances: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The false alarm rate, recall and precision, as the threshold falls past up to 100 of the ill."""
+    """Return the false alarm rate, recall and precision, as the threshold falls past about 100 of the ill."""
     ranked = ill[np.argsort(-chances)]
     reached = np.flatnonzero(ranked)[::-1][:: max(ill.sum() // 100, 1)][::-1]
     found = ranked.cumsum()[reached]
@@ -133,7 +133,7 @@ def _curves(ill: np.ndarray, chances: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 def roc(ill: float, seed: int) -> Result:
-    """The ROC curve does not depend on how rare the class is, but precision does."""
+    """Show that the ROC curve does not depend on how rare the class is, but precision does."""
     rocs = [Mark("line", [0, 1], [0, 1], FAINT, size=0.5, style="dash")]
     precisions = [Mark("level", y=ill, colour=FAINT)]
     for share, colour in ({0.5: FAINT} | {ill: TRAIN}).items():

@@ -1,4 +1,4 @@
-"""What a model card says, and why (Mitchell et al. 2019)."""
+"""This lesson teaches what a model card says, and why (Mitchell et al. 2019)."""
 
 from functools import lru_cache
 
@@ -32,7 +32,10 @@ SECTIONS = {
 
 @lru_cache(64)
 def _right_by_group(share: float, seed: int) -> dict[str, np.ndarray]:
-    """Which test patients the model gets right. Illness shows in one marker in adults, and in the other in children."""
+    """Return which test patients of each group the model gets right.
+
+    Illness shows in one marker in adults, and in the other in children.
+    """
     rng = np.random.default_rng(seed)
     is_child = np.tile(np.arange(ROWS) < round(share * ROWS), 2)
     ill = rng.integers(2, size=2 * ROWS)
@@ -43,7 +46,7 @@ def _right_by_group(share: float, seed: int) -> dict[str, np.ndarray]:
 
 
 def subgroups(children: float, seed: int) -> Result:
-    """One overall accuracy, and the same predictions scored for each group."""
+    """Show one overall accuracy, and the same predictions scored for each group."""
     groups = _right_by_group(children, seed)
     scores = {name: float(right.mean()) for name, right in groups.items()}
     marks = []
@@ -72,7 +75,7 @@ def subgroups(children: float, seed: int) -> Result:
 
 
 def the_card(section: str, seed: int) -> Result:
-    """The nine sections, filled in for the model of the scene before."""
+    """Show the nine sections of a card, filled in for the model of the scene before."""
     groups = _right_by_group(CHILD_SHARE, seed)
     facts = {
         "rows": ROWS,

@@ -1,4 +1,4 @@
-"""Overfitting and loss."""
+"""This lesson teaches overfitting and loss."""
 
 from functools import lru_cache
 
@@ -41,14 +41,14 @@ def _two_curves(at: np.ndarray, train: np.ndarray, test: np.ndarray, secret: boo
 
 
 def _course_of(test: np.ndarray) -> int:
-    """The option of the guess: the test error keeps falling, levels off, or falls and then rises."""
+    """Return the right option of the guess: the test error keeps falling, levels off, or falls and then rises."""
     if test.argmin() == len(test) - 1:
         return 0
     return 1 if test[-1] < 1.15 * test.min() else 2
 
 
 def flexibility(degree: int, rows: int, seed: int) -> Result:
-    """Polynomials of rising degree on one small sample: training error always falls, and test error need not."""
+    """Fit polynomials of rising degree to one small sample: training error always falls, and test error need not."""
     x, y, new_x, new_y, curves, train, test = _every_degree(rows, seed)
     at = degree - 1
     best = int(test.argmin())
@@ -91,7 +91,7 @@ def _every_depth(data: Data, seed: int) -> np.ndarray:
 
 
 def tree_depth(data: Data, depth: int, seed: int) -> Result:
-    """Training and held-out score of a decision tree at each depth, by 10-fold cross-validation."""
+    """Show a decision tree's training and held-out score at each depth, by 10-fold cross-validation."""
     train, test = _every_depth(data, seed).T
     at = depth - 1
     best = int((data.metric.sign * test).argmax())
@@ -112,7 +112,7 @@ def tree_depth(data: Data, depth: int, seed: int) -> Result:
 
 
 def losses(late: int, promise: int) -> Result:
-    """The best constant prediction is the mode, the median or the mean, depending on the loss."""
+    """Show that the best constant prediction is the mode, the median or the mean, depending on the loss."""
     days = np.array([*DELIVERY_DAYS, late], dtype=float)
     problem = Problem.from_arrays(days[:, None], days)
     promises = np.arange(0, 301) / 10
@@ -160,7 +160,7 @@ def losses(late: int, promise: int) -> Result:
 
 
 def parameters(terms: int, penalty: float, seed: int) -> Result:
-    """Degree and penalty are chosen by hand; the weights are what ridge regression then learns."""
+    """Show that degree and penalty are chosen by hand, and that the weights are what ridge regression then learns."""
     [x], [y] = curve_samples(np.random.default_rng(seed), 1, 20, NOISE)
     model = Recipe("ridge", {"alpha": penalty}).estimator(REGRESSION).fit(powers(x, terms), y)
     weights = np.r_[model.intercept_, model.coef_]

@@ -1,4 +1,4 @@
-"""Two scenes of the holdout lesson: what holding rows out costs a score, and a comparison."""
+"""These two scenes of the holdout lesson show what holding rows out does to a score, and to a ranking of models."""
 
 from functools import lru_cache
 
@@ -22,7 +22,10 @@ RANKED_SHARES = (0.0, 0.2, 0.4, 0.6, 0.8)
 
 @lru_cache(64)
 def _every_share(seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Samples × shares of the holdout's score (from the second share on), and of the same fit's score on new rows."""
+    """Return the holdout's scores and the same fits' scores on new rows, both as samples × shares.
+
+    The holdout's scores start at the second share.
+    """
     rng = np.random.default_rng(seed)
     rows = np.arange(ROWS + NEW_ROWS)
     cuts = np.round(ROWS * (1 - SHARES)).astype(int)
@@ -38,7 +41,7 @@ def _every_share(seed: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def held_out_share(fraction: float, seed: int) -> Result:
-    """The trade in a test share: more test rows steady the score, and fewer training rows lower it."""
+    """Show the trade in a test share: more test rows steady the score, and fewer training rows lower it."""
     estimates, truths = _every_share(seed)
     shares = SHARES[1:]
     at = round(fraction * 10) - 1
@@ -90,7 +93,7 @@ def _rival(name: str, seed: int) -> np.ndarray:
 
 
 def ranking(out: float, hungry: bool, seed: int) -> Result:
-    """Pessimism that all models share leaves their order alone; a model that needs more rows can lose its place."""
+    """Show that pessimism which all models share keeps their order, but one that needs more rows can lose its place."""
     names = "ABCD" if hungry else "ABC"
     scores = {name: _rival(name, seed) for name in names}
     at = RANKED_SHARES.index(out)

@@ -1,4 +1,4 @@
-"""What a scene draws, as plain numbers. Colours are roles, which the chart turns into the theme's own."""
+"""Describe what a scene draws, as plain numbers. Colours are roles, which the chart turns into the theme's own."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ TRUTH = "ink"
 
 @dataclass(frozen=True)
 class Axis:
-    """Its ends are fixed, so that moving a control moves the marks and not the scale."""
+    """An axis has fixed ends, so that moving a control moves the marks and not the scale."""
 
     title: str
     low: float
@@ -31,13 +31,16 @@ BLANK = Axis("", 0, 1, ticks={})
 
 
 def named_axis(names: Sequence[str], title: str = "") -> Axis:
-    """One name at each of 0, 1, 2 and so on."""
+    """Make an axis with one name at each of 0, 1, 2 and so on."""
     return Axis(title, -0.6, len(names) - 0.4, ticks=dict(enumerate(names)))
 
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """An `upright` or `level` rule has only x or only y. A `field` shades z, from 0 to 1, over the grid x by y."""
+    """A mark is one thing drawn on a panel.
+
+    An `upright` or `level` rule has only x or only y. A `field` shades z, from 0 to 1, over the grid x by y.
+    """
 
     kind: Literal["line", "dots", "bars", "area", "labels", "upright", "level", "field"]
     x: Any = ()
@@ -54,7 +57,7 @@ class Mark:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One frame. Every step of a panel has the same kinds of marks in the same order."""
+    """A step is one frame of an animation. Every step of a panel has the same kinds of marks in the same order."""
 
     label: str
     caption: str
@@ -63,7 +66,7 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """One chart. `marks` stay still; `steps`, if any, are played over them."""
+    """A panel is one chart. Its `marks` stay still, and its `steps`, if any, are played over them."""
 
     title: str
     x: Axis
@@ -74,35 +77,35 @@ class Panel:
     width: float = 1.0  # relative to the scene's other panels
 
     def hiding(self, kind: str) -> "Panel":
-        """With all marks of this kind kept secret."""
+        """Return the panel with all marks of this kind kept secret."""
         return replace(self, marks=[replace(mark, secret=mark.kind == kind) for mark in self.marks])
 
 
 def pieces(parts: Iterable[tuple[Any, Any]]) -> tuple[np.ndarray, np.ndarray]:
-    """Many lines or outlines as the x and y of one mark, with gaps between them."""
+    """Join many lines or outlines into the x and y of one mark, with gaps between them."""
     joined = [np.c_[np.array(part, dtype=float), [np.nan, np.nan]] for part in parts]
     x, y = np.hstack([np.empty((2, 0)), *joined])
     return x, y
 
 
 def boxes(sides: Iterable[Sequence[float]]) -> tuple[np.ndarray, np.ndarray]:
-    """From (left, right, bottom, top)."""
+    """Return the outlines of boxes, each of which is given as (left, right, bottom, top)."""
     return pieces(([a, b, b, a, a], [c, c, d, d, c]) for a, b, c, d in sides if b > a)
 
 
 def band(x: Any, low: Any, high: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The outline of the area between two curves, either of which may be a constant."""
+    """Return the outline of the area between two curves, either of which may be a constant."""
     low, high = np.broadcast_to(low, len(x)), np.broadcast_to(high, len(x))
     return np.r_[x, x[::-1]], np.r_[low, high[::-1]]
 
 
 def piled(values: np.ndarray) -> np.ndarray:
-    """Each value's height in the pile of equal ones, counted from 1 in order of arrival."""
+    """Return each value's height in the pile of equal ones, counted from 1 in order of arrival."""
     return np.tril(np.isclose(values[:, None], values)).sum(axis=1)
 
 
 def columns(values: Sequence[float], colours: Sequence[str], format: str, shown: int | None = None) -> list[Mark]:
-    """Labelled bars for a `named_axis`. Those after the first `shown` are secret."""
+    """Make labelled bars for a `named_axis`. Those after the first `shown` are secret."""
     return [
         Mark("bars", [at], [value], colour, text=[f"{value:{format}}"], size=0.6, secret=at >= (shown or len(values)))
         for at, (value, colour) in enumerate(zip(values, colours))

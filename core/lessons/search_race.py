@@ -1,4 +1,4 @@
-"""The search race."""
+"""This lesson races the search strategies against each other."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -19,7 +19,10 @@ RATES = (0.001, 0.01, 0.1, 1)
 
 
 def landscape(important: np.ndarray, unimportant: np.ndarray, summit: np.ndarray) -> np.ndarray:
-    """A narrow ridge on a broad hill along one axis; almost flat along the other."""
+    """Return the score on a landscape with a narrow ridge on a broad hill along one axis.
+
+    Along the other axis it is almost flat.
+    """
     away = important - summit[0]
     hill = 0.17 * np.exp(-((away / 0.05) ** 2)) + 0.13 * np.exp(-((away / 0.3) ** 2))
     return PEAK - 0.3 + hill - 0.01 * (unimportant - summit[1]) ** 2
@@ -30,7 +33,7 @@ def _summit(seed: int) -> np.ndarray:
 
 
 def _race(strategy: str, budget: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The points tried, in order, and their scores."""
+    """Run one strategy, and return the points that it tried, in order, with their scores."""
     proposals = STRATEGIES[strategy].propose(SPACE, budget, seed)
     summit = _summit(seed)
     points = []
@@ -45,7 +48,7 @@ def _race(strategy: str, budget: int, seed: int) -> tuple[np.ndarray, np.ndarray
 
 
 def one_race(budget: int, seed: int) -> Result:
-    """Where grid, random and coarse-to-fine search put the same number of trials on one landscape."""
+    """Show where grid, random and coarse-to-fine search put the same number of trials on one landscape."""
     across = np.linspace(-0.05, 1.05, 111)
     up = np.linspace(-0.05, 1.05, 6)
     heights = (landscape(across, up[:, None], _summit(seed)) - PEAK + 0.31) / 0.31
@@ -99,7 +102,7 @@ def _best_so_far(strategy: str, budget: int, seed: int) -> np.ndarray:
 
 
 def many_races(budget: int, seed: int) -> Result:
-    """Each strategy's best score so far, averaged over many landscapes to take out the luck."""
+    """Show each strategy's best score so far, averaged over many landscapes to take out the luck."""
     best = {name: _best_so_far(name, budget, seed) for name in RACERS}
     trials = np.arange(1, budget + 1)
     marks = [Mark("level", y=PEAK, colour=FAINT, name="Peak")]
@@ -138,7 +141,7 @@ def many_races(budget: int, seed: int) -> Result:
 
 
 def log_scale(draws: int, seed: int) -> Result:
-    """Uniform draws of a learning rate crowd into its top order of magnitude; log-uniform ones do not."""
+    """Show that uniform draws of a learning rate crowd into its top order of magnitude, and log-uniform ones do not."""
     marks = [Mark("upright", rate, colour=FAINT) for rate in RATES[1:3]]
     counts = {}
     for at, scale, colour in ((1, "linear", TEST), (0, "log", TRAIN)):

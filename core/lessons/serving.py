@@ -19,7 +19,10 @@ def _compute(_: None, slug: str, label: str, settings: dict[str, Any]) -> Result
 
 
 def scene_result(slug: str, label: str, settings: dict[str, Any]) -> Result:
-    """The server computes one scene at a time. Others go to the workers, or they would stall every visitor's page."""
+    """Compute a scene, in the server if that is computing no other.
+
+    Further scenes go to the workers, or they would stall every visitor's page.
+    """
     if _computing.acquire(blocking=False):
         try:
             return _compute(None, slug, label, settings)

@@ -1,4 +1,4 @@
-"""The tables that scenes run on: built-in ones, and the user's own cut down to a size that stays quick."""
+"""Provide the tables that scenes run on: built-in ones, and the user's own cut down to a size that stays quick."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -38,7 +38,7 @@ AMOUNTS_FOR_CLASSES = "This scene needs classes, and your target is an amount."
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """The rows that a scene runs on, with short ways to fit, score and show them."""
+    """This holds the rows that a scene runs on, with short ways to fit, score and show them."""
 
     problem: Problem
     note: str  # Markdown: what the rows are
@@ -46,17 +46,17 @@ class Data:
 
     @property
     def metric(self) -> Metric:
-        """A mean over rows, so that a fold of one row has a score."""
+        """Return accuracy or MAE. Both are means over rows, so that a fold of one row has a score."""
         return METRICS["accuracy" if self.problem.classes else "mae"]
 
     def learner(self, flexible: bool = False) -> Recipe:
-        """A deep tree if `flexible`, or else a linear model."""
+        """Return a deep tree if `flexible`, or else a linear model."""
         if flexible:
             return Recipe("tree")
         return Recipe("logistic" if self.problem.classes else "ridge")
 
     def run(self, learner: Recipe, plan: Plan, with_training: bool = False) -> Run:
-        """Fit in this thread. One failed fit refuses the whole scene, whose picture would otherwise have holes."""
+        """Fit a plan in this thread. One failed fit refuses the whole scene, whose picture would have holes."""
         training_metrics = (self.metric.name,) if with_training else ()
         [run] = run_all(self.problem, [Request(learner, plan, training_metrics)])
         if run.errors:
@@ -67,37 +67,37 @@ class Data:
         return run
 
     def scores(self, learner: Recipe, plan: Plan) -> np.ndarray:
-        """One for each split of the plan."""
+        """Return the learner's score on each split of the plan."""
         return self.run(learner, plan).scores(self.problem, self.metric)
 
     def truth(self, learner: Recipe) -> float | None:
-        """The score on new rows of the fit on all rows, where new rows can be had."""
+        """Return how the fit on all rows scores on new rows, or None where no new rows can be had."""
         if self.world is None:
             return None
         split = Split(*np.split(np.arange(len(self.world)), [len(self.problem)]))
         return float(scores_of(self.world, learner, [split], self.metric.name)[0])
 
     def show(self, score: float) -> str:
-        """A score for prose, in the metric's usual format."""
+        """Write a score for prose, in the metric's usual format."""
         return self.metric.format(score)
 
     def tex(self, score: float) -> str:
-        """A score for LaTeX, where a bare % would start a comment."""
+        """Write a score for LaTeX, where a bare % would start a comment."""
         return rf"\text{{{self.show(score)}}}".replace("%", r"\%")
 
     def gap(self, difference: float) -> str:
-        """The size of a difference between two scores, without its sign."""
+        """Write the size of a difference between two scores, without its sign."""
         return self.metric.format(abs(difference), signed=True).lstrip("+")
 
     @cached_property
     def pilot(self) -> np.ndarray:
-        """Scores of both models on fixed splits. Axes come from these, so that no control can move them."""
+        """Return both learners' scores on fixed splits. Axes come from these, so that no control can move them."""
         plan = holdouts(self.problem, share=0.3, repeats=20, seed=0, stratify=False)
         return np.array([self.scores(self.learner(flexible), plan) for flexible in (False, True)])
 
     @cached_property
     def axis(self) -> Axis:
-        """For scores on this table, with room for all that the `pilot` saw."""
+        """Return an axis for scores on this table, with room for all that the `pilot` saw."""
         if self.problem.classes:
             low = max(np.floor((self.pilot.min() - 0.08) * 10) / 10, 0)
             return Axis(self.metric.label, low - 0.02, 1.03, ".0%")
@@ -106,18 +106,18 @@ class Data:
 
     @cached_property
     def recall(self) -> Callable[..., Any]:
-        """The cache behind `kept`: call it with a function and that function's other arguments."""
+        """Return the cache behind `kept`, which is called with a function and that function's other arguments."""
         return lru_cache(64)(lambda compute, *arguments: compute(self, *arguments))
 
 
 def kept(compute: Callable[..., Any]) -> Callable[..., Any]:
-    """Cache on the table itself, so that results on a user's rows live and die with their workspace."""
+    """Cache a function on the table itself, so that results on a user's rows live and die with their workspace."""
     return wraps(compute)(lambda data, *arguments: data.recall(compute, *arguments))
 
 
 @cache
 def patients(rows: int = 100) -> Data:
-    """A simulated table, with thousands more rows behind it to give the true score."""
+    """Simulate a table of patients, with thousands more rows behind it to give the true score."""
     world = two_clouds(np.random.default_rng(5), rows + _NEW_ROWS, features=5, apart=2.3)
     note = f"{rows} simulated patients, ill or well, with {len(world.features)} measurements each."
     return Data(world.subset(np.arange(rows)), note, world)
@@ -125,13 +125,13 @@ def patients(rows: int = 100) -> Data:
 
 @cache
 def sample(name: str) -> Data:
-    """One of the Data page's sample tables, with its usual target."""
+    """Load one of the Data page's sample tables, with its usual target."""
     problem = build_problem(load_sample(name).frame, Spec(SAMPLES[name].target))
     return Data(problem, f"{SAMPLES[name].label}, {len(problem)} rows.")
 
 
 def _in_drawing_order(problem: Problem) -> tuple[np.ndarray, bool]:
-    """The units at random; and whether some had to be moved up, since a class would otherwise have had too few."""
+    """Return the units in random order, and whether some were moved up because a class would have had too few."""
     order = np.random.default_rng(0).permutation(problem.unit_count)
     if not problem.classes:
         return order, False
@@ -165,7 +165,7 @@ def _fewer_features(problem: Problem) -> Problem:
 
 
 def cautious_rows(dataset: Dataset) -> Problem:
-    """The user's problem, with its doubts measured by the kinds of model that the lessons fit."""
+    """Return the user's problem, with its doubts measured by the kinds of model that the lessons fit."""
     if not dataset.doubts:
         return dataset.problem
     recipes = [Recipe(name) for name in ("tree", models_for(dataset.problem.task)[0])]
@@ -174,7 +174,7 @@ def cautious_rows(dataset: Dataset) -> Problem:
 
 
 def own_table(problem: Problem) -> Data:
-    """Raises InputError if the lessons would mislead on this table."""
+    """Prepare the user's table for the lessons, or raise `InputError` if they would mislead on it."""
     if doubt := why_doubt_remains(problem):
         raise InputError(doubt)
     if problem.time is not None:

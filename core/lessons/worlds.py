@@ -1,4 +1,4 @@
-"""Simulated sources of rows, whose truth is known, and short ways to fit them."""
+"""Simulate sources of rows whose truth is known, and give short ways to fit them."""
 
 from collections.abc import Sequence
 
@@ -21,18 +21,18 @@ _SAMPLES_AT_ONCE = 25
 
 
 def scores_of(problem: Problem, learner: Recipe, splits: Sequence[Split], metric: str = "accuracy") -> np.ndarray:
-    """One score for each split, fitted in this thread. A failed fit gives NaN."""
+    """Fit in this thread, and return one score for each split. A failed fit gives NaN."""
     return Run((fit_and_predict(problem, learner, splits),)).scores(problem, METRICS[metric])
 
 
 def two_clouds(rng: np.random.Generator, rows: int, features: int = 8, apart: float = 2.0) -> Problem:
-    """Two equally likely classes, normal with unit variance, whose centres lie `apart`."""
+    """Draw two equally likely classes, normal with unit variance, whose centres lie `apart`."""
     y = rng.integers(2, size=rows)
     return Problem.from_arrays(rng.normal(size=(rows, features)) + y[:, None] * apart / features**0.5, y, classes=2)
 
 
 def curve(x: np.ndarray) -> np.ndarray:
-    """The true function behind the regression scenes: a little over one wave between −1 and 1."""
+    """Return the true function behind the regression scenes, which makes a little over one wave from −1 to 1."""
     return np.sin(3.6 * x + 0.5)
 
 
@@ -40,18 +40,21 @@ TRUE_CURVE = Mark("line", GRID, curve(GRID), TRUTH, "Truth", style="dash", size=
 
 
 def curve_samples(rng: np.random.Generator, samples: int, rows: int, noise: float) -> tuple[np.ndarray, np.ndarray]:
-    """Samples × rows of x and of y. One x falls in each equal stretch, so that no wide gap decides the picture."""
+    """Draw x and y, each as samples × rows.
+
+    One x falls in each equal stretch, so that no wide gap decides the picture.
+    """
     x = (np.arange(rows) + rng.random((samples, rows))) * 2 / rows - 1
     return x, curve(x) + noise * rng.normal(size=x.shape)
 
 
 def powers(x: np.ndarray, degree: int) -> np.ndarray:
-    """Legendre's polynomials give the same curves as x, x², … and lose no digits at a high degree."""
+    """Expand x in Legendre's polynomials, which give the curves of x, x², … but lose no digits at a high degree."""
     return legvander(x, degree)[:, 1:]
 
 
 def fitted_curves(x: np.ndarray, y: np.ndarray, degree: int, at: np.ndarray = GRID) -> np.ndarray:
-    """The least-squares polynomial through each sample: samples × positions `at`."""
+    """Return the least-squares polynomial through each sample, as samples × positions `at`."""
     curves = []
     for start in range(0, len(x), _SAMPLES_AT_ONCE):
         xs = x[start : start + _SAMPLES_AT_ONCE]

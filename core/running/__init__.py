@@ -1,1 +1,1 @@
-"""The fit-and-predict unit, and the workers and jobs that run it."""
+"""This package fits and predicts, and holds the workers and jobs that run those fits."""

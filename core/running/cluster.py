@@ -1,4 +1,4 @@
-"""The same tasks on a Dask cluster, whose scheduler and workers need not have Foldwise installed.
+"""Run tasks on a Dask cluster, whose scheduler and workers need not have Foldwise installed.
 
 What Dask itself unpickles is defined inside functions, and so travels by value; the rest travels as bytes.
 """
@@ -37,7 +37,7 @@ _clients = PerProcess(dict[str, Any])  # by the scheduler's address
 
 
 def scheduler_address() -> str:
-    """From `FOLDWISE_SCHEDULER`; empty if the work is to stay on this machine."""
+    """Return the address in `FOLDWISE_SCHEDULER`, which is empty if the work is to stay on this machine."""
     return os.environ.get("FOLDWISE_SCHEDULER", "").strip()
 
 
@@ -49,7 +49,7 @@ def _unreachable(address: str) -> InputError:
 
 
 def _installer() -> Any:
-    """A plugin that gives every worker, present or future, this very code in place of any it had."""
+    """Make a plugin that gives every worker, present or future, this very code in place of any that it had."""
     from distributed import WorkerPlugin
 
     folder = Path(__file__).parents[1]
@@ -106,7 +106,10 @@ def disconnect() -> None:
 
 
 def _supervised(task: Task, allowance: Allowance, shared: Any) -> bytes:
-    """Runs on a worker. Dask cannot stop a task, so we end the process where that harms no other and it restarts."""
+    """Run a task on a worker, within its allowance.
+
+    Dask cannot stop a task, so we end the process, provided that this harms no other task and that it restarts.
+    """
     from distributed import get_worker
 
     worker = get_worker()
@@ -137,10 +140,10 @@ def _supervised(task: Task, allowance: Allowance, shared: Any) -> bytes:
 
 
 class ClusterLine:
-    """A `Line` whose tasks run on a Dask cluster."""
+    """This `Line` runs its tasks on a Dask cluster."""
 
     def __init__(self, address: str, shared: Any, sent: dict[str, Any]) -> None:
-        """`sent` keeps a job's data on the cluster from one line to the next."""
+        """Connect and send the shared data. `sent` keeps a job's data on the cluster from one line to the next."""
         self.results: SimpleQueue[tuple[int, Any]] = SimpleQueue()
         self.place: int | None = None
         self._address = address
@@ -162,7 +165,7 @@ class ClusterLine:
         return self._client.submit(function, *args, key=f"foldwise_{kind}-{uuid.uuid4().hex}")
 
     def capacity(self) -> int:
-        """Few enough that jobs take turns in the scheduler's own queue."""
+        """Return how many tasks to have under way: few enough that jobs take turns in the scheduler's queue."""
         now = time.monotonic()
         if now - self._counted > 1:
             try:
@@ -178,7 +181,7 @@ class ClusterLine:
         return 2 * self._threads + 1
 
     def submit(self, position: int, task: Task) -> None:
-        """Its result will arrive in `results`, under this position."""
+        """Send a task to the cluster. Its result will arrive in `results`, under this position."""
 
         def call(packed: bytes, data: Any) -> bytes:
             function, *args = pickle.loads(packed)

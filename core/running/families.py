@@ -1,4 +1,4 @@
-"""Trials that differ only in size share one fit.
+"""Let trials that differ only in size share one fit.
 
 A forest holds every smaller forest, boosting holds its shorter runs, and the nearest 50 rows hold the nearest 5.
 """
@@ -23,7 +23,7 @@ from .unit import fit_and_predict, grown, predict_with, quietly
 
 
 class _Work(NamedTuple):
-    """One split, for the largest of a family."""
+    """This is the work of one split, for the largest recipe of a family."""
 
     problem: Problem
     recipe: Recipe
@@ -79,7 +79,7 @@ def _size_of(recipe: Recipe, task: str) -> int:
 
 
 def family_of(recipe: Recipe, task: str) -> str | None:
-    """A name that is equal for recipes that can share their fits. None for one that is fitted alone."""
+    """Return a name that is equal for recipes that can share their fits, or None for one that is fitted alone."""
     if recipe.name not in _KINDS:
         return None
     size = _KINDS[recipe.name].size
@@ -104,7 +104,7 @@ def _fits_by_size(
 def fit_family(
     problem: Problem, recipes: Sequence[Recipe], splits: Sequence[Split], training_metrics: Sequence[str]
 ) -> list[Block]:
-    """What `fit_and_predict` gives for each of the recipes."""
+    """Return what `fit_and_predict` gives for each of the recipes, sharing the fits of the largest."""
     started = time.perf_counter()
     sizes = [_size_of(recipe, problem.task) for recipe in recipes]
     largest = recipes[int(np.argmax(sizes))]

@@ -1,4 +1,4 @@
-"""What one fit predicted, with a column for every class of the problem whichever of them the fit saw."""
+"""Hold what one fit predicted, with a column for every class of the problem, whichever of them the fit saw."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ _LOWEST_MARGIN = -1e30
 
 
 class Fit(NamedTuple):
-    """Predictions for a split's test rows, after those for its training rows if these were asked for."""
+    """A fit holds the predictions for a split's test rows, after those for its training rows if they were wanted."""
 
     predicted: np.ndarray
     scores: np.ndarray | None
@@ -19,13 +19,16 @@ class Fit(NamedTuple):
 
     @property
     def finite(self) -> bool:
-        """False for a fit that diverged."""
+        """Tell whether the outputs are usable numbers, which they are not if the fit diverged."""
         outputs = self.predicted if self.scores is None else self.scores
         return bool(np.abs(outputs).max(initial=0) < 1e70)
 
 
 def in_all_classes(problem: Problem, scores: np.ndarray, known: np.ndarray, absent: float = 0.0) -> np.ndarray:
-    """`known` numbers the columns of `scores`. A class that the fit never saw gets `absent`."""
+    """Widen `scores` to a column for every class.
+
+    `known` numbers the columns that it has, and a class that the fit never saw gets `absent`.
+    """
     if np.array_equal(known, range(len(problem.classes))):
         return scores
     full = np.full((len(scores), len(problem.classes)), absent)
@@ -34,14 +37,14 @@ def in_all_classes(problem: Problem, scores: np.ndarray, known: np.ndarray, abse
 
 
 def from_margins(problem: Problem, margins: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """A `decision_function` as scores. With two classes it has one column, which speaks for the second."""
+    """Turn a `decision_function` into scores. With two classes it has one column, which speaks for the second."""
     if margins.ndim == 1:
         margins = np.column_stack([-margins, margins])
     return in_all_classes(problem, margins, known, absent=_LOWEST_MARGIN)
 
 
 def from_outputs(problem: Problem, outputs: np.ndarray, known: np.ndarray | None) -> Fit:
-    """Amounts, or the probabilities of the `known` classes, of which the likeliest is predicted."""
+    """Make a fit from amounts, or from the probabilities of the `known` classes, predicting the likeliest."""
     if not problem.classes:
         return Fit(outputs, None)
     assert known is not None

@@ -30,7 +30,7 @@ _CACHE_BYTES = 256 * limits.MB
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """One recipe to be fitted on every split of one plan, and what to keep of the fits."""
+    """A request names one recipe to fit on every split of one plan, and says what to keep of the fits."""
 
     recipe: Recipe
     plan: Plan
@@ -38,16 +38,16 @@ class Request:
     only_scores: tuple[str, ...] = ()  # keep each split's score on these metrics, and not its predictions
 
     def nbytes(self, problem: Problem) -> float:
-        """Of the predictions that will be kept."""
+        """Estimate the bytes of the predictions that will be kept."""
         predictions = 0 if self.only_scores else len(problem) * self.plan.count * self.plan.test_share
         return predictions * (12 + 8 * len(problem.classes))
 
     def training_rows(self, problem: Problem) -> int:
-        """In one split, on average."""
+        """Return the average number of training rows in a split."""
         return max(round(len(problem) * self.plan.train_share), 1)
 
     def fit_seconds(self, problem: Problem) -> float:
-        """A guess for one split, by the path that will most likely run."""
+        """Guess the seconds of one split, by the code that will most likely run."""
         recipe, rows = self.recipe, self.training_rows(problem)
         if recipe.name == "forest" and trees.likely_covers(recipe.final_estimator(problem.task), problem.y):
             return costs.compiled_forest(recipe.size(problem, rows), recipe.settings(problem.task))
@@ -55,11 +55,11 @@ class Request:
         return recipe.seconds(problem, rows) + costs.more_predictions(recipe.name, recipe.size(problem, rows), asked)
 
     def seconds(self, problem: Problem) -> float:
-        """A guess for all the splits, on one core."""
+        """Guess the seconds of all the splits, on one core."""
         return self.plan.count * self.fit_seconds(problem)
 
     def batches(self, problem: Problem) -> list[range]:
-        """Cut by the request alone: batching by the number of workers would change the last digits."""
+        """Cut the splits into batches without regard to the number of workers, which would change last digits."""
         size = max(min(int(_BATCH_SECONDS / self.fit_seconds(problem)), _BATCH_CELLS // len(problem)), 1)
         if self.recipe.is_own:
             size = min(size, max(self.plan.count // _FEWEST_OWN_BATCHES, 1))
@@ -67,23 +67,23 @@ class Request:
 
 
 class Cost(NamedTuple):
-    """A guess at some work, the same on every machine."""
+    """A cost is a guess at the fits and seconds of some work. It is the same on every machine."""
 
     fits: int
     seconds: float  # on one core
 
     @property
     def waiting_seconds(self) -> float:
-        """With this machine's workers."""
+        """Guess how long the user will wait, given this machine's workers."""
         return self.seconds / max(min(worker_count(), self.fits), 1)
 
     def describe(self) -> str:
-        """As "200 fits, about 3 min"."""
+        """Describe the cost in words, as in "200 fits, about 3 min"."""
         return f"{counted(self.fits, 'fit')}, about {duration(self.waiting_seconds)}"
 
 
 def cost_of(problem: Problem, requests: Sequence[Request]) -> Cost:
-    """What the requests will take. Refuses what passes the limits."""
+    """Guess what the requests will cost, and refuse them if they pass the limits."""
     fits = sum(request.plan.count for request in requests)
     if fits > limits.FITS:
         raise InputError(
@@ -109,7 +109,7 @@ def _remember(cache: Cache, fresh: Cache) -> None:
 
 
 def _families(problem: Problem, requests: Sequence[Request], seconds: Sequence[float]) -> list[list[int]]:
-    """The positions of requests that share their fits, the slowest first. Most requests are a family of one."""
+    """Group the positions of requests that share their fits, the slowest first. Most are a family of one."""
     families: dict[object, list[int]] = {}
     for position, request in enumerate(requests):
         may_share = not request.only_scores and seconds[position] < _LONGEST_SHARED_FIT
@@ -121,7 +121,7 @@ def _families(problem: Problem, requests: Sequence[Request], seconds: Sequence[f
 
 
 def _task(requests: Sequence[Request], batch: range, seconds: float) -> Task:
-    """For these splits of one family."""
+    """Make the task that fits one family on one batch of splits."""
     first = requests[0]
     splits = [first.plan.split(index) for index in batch]
     task = partial(Task, fits=len(requests) * len(batch), seconds=seconds, foreign=first.recipe.is_own)
@@ -189,7 +189,7 @@ def run_requests(
 def run_all(
     problem: Problem, requests: Sequence[Request], runner: Runner | None = None, cache: Cache | None = None
 ) -> list[Run]:
-    """Announce and run the requests; with no runner, in this thread."""
+    """Announce and run the requests, and return their runs in order. With no runner, they run in this thread."""
     runner = runner or Runner(workers=False)
     cost = cost_of(problem, requests)
     runner.expect(cost.fits, cost.seconds)

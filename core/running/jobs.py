@@ -1,4 +1,4 @@
-"""Long work in a background thread, which anyone may watch or cancel."""
+"""Run long work in a background thread, which anyone may watch or cancel."""
 
 import logging
 import threading
@@ -22,19 +22,19 @@ OUT_OF_MEMORY = "Foldwise ran out of memory. Use fewer rows, columns or rounds, 
 
 
 def without_data(error: BaseException) -> str:
-    """An error's kind and place, for the log. Its message may quote a user's table, so that is left out."""
+    """Return an error's kind and place for the log, without its message, which may quote a user's table."""
     return f"{type(error).__name__} at\n{''.join(traceback.format_tb(error.__traceback__))}"
 
 
 def explained(error: BaseException) -> str:
-    """In words for the user. Only an `InputError` is quoted: other messages were not written for them."""
+    """Put an error in words for the user. Only an `InputError` is quoted: no other was written for them."""
     if isinstance(error, InputError):
         return str(error)
     return OUT_OF_MEMORY if isinstance(error, MemoryError) else UNEXPECTED
 
 
 def duration(seconds: float) -> str:
-    """Rounded to what a rough guess deserves."""
+    """Write a duration in seconds, minutes or hours, rounded as a rough guess deserves."""
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
     if seconds < 5400:
@@ -43,12 +43,15 @@ def duration(seconds: float) -> str:
 
 
 def jobs_running() -> int:
-    """In the whole process."""
+    """Count the jobs that are running in the whole process."""
     return sum(thread.name == THREAD_NAME for thread in threading.enumerate())
 
 
 class Job(Generic[Outcome]):
-    """Starts at once. `work` yields ever more complete, immutable results; `result` is the latest of them."""
+    """A job starts its work at once, in a thread of its own.
+
+    `work` yields ever more complete, immutable results, and `result` is the latest of them.
+    """
 
     def __init__(self, label: str, work: Callable[[Runner], Iterator[Outcome]], inputs: Any = None) -> None:
         self.label = label
@@ -92,27 +95,27 @@ class Job(Generic[Outcome]):
 
     @property
     def error(self) -> str | None:
-        """Why it failed, in words for its user."""
+        """Say in words for its user why the job failed, or return None if it did not."""
         return explained(self.exception) if self.exception else None
 
     @property
     def fits_done(self) -> str:
-        """As "3 of 10 fits"."""
+        """Describe the job's progress, as in "3 of 10 fits"."""
         return f"{min(self.runner.fits_done, self.runner.fits_expected):,} of {self.runner.fits_expected:,} fits"
 
     @property
     def running(self) -> bool:
-        """False within a second of cancelling, even if its thread is still busy."""
+        """Tell whether the job is running. It stops within a second of cancelling, even if its thread is busy."""
         return self.state == "running"
 
     @property
     def elapsed(self) -> float:
-        """Seconds by the clock. It stops when the job ends."""
+        """Return the seconds by the clock since the job started. The count stops when it ends."""
         return time.monotonic() - self._started if self._took is None else self._took
 
     @property
     def fraction(self) -> float:
-        """Progress from 0 to 1, by guessed seconds, so that a slow fit counts for more than a quick one."""
+        """Return the progress from 0 to 1, by guessed seconds, so that a slow fit counts for more."""
         if self.state == "done":
             return 1.0
         expected = self.runner.seconds_expected
@@ -120,7 +123,7 @@ class Job(Generic[Outcome]):
 
     @property
     def seconds_left(self) -> float | None:
-        """None until there is something to go by."""
+        """Guess the seconds until the job ends, or return None while there is nothing to go by."""
         if not self.running:
             return 0.0
         runner = self.runner
@@ -136,11 +139,11 @@ class Job(Generic[Outcome]):
 
     @property
     def place(self) -> int | None:
-        """1 for the job that gets the next free worker; None for one that is not waiting."""
+        """Return the job's place in the queue, where 1 gets the next free worker, or None if it is not waiting."""
         return self.runner.place if self.running else None
 
     def cancel(self) -> None:
-        """Ask it to stop, and return at once. The latest result is kept."""
+        """Ask the job to stop, and return at once. The latest result is kept."""
         if self.running:
             self.runner.cancelled.set()
             # A step in the job's own thread cannot be interrupted, but nobody need wait for it.
@@ -149,5 +152,5 @@ class Job(Generic[Outcome]):
             timer.start()
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Whether the job has ended."""
+        """Wait until the job ends or `timeout` seconds pass, and tell whether it has ended."""
         return self._ended.wait(timeout)

@@ -1,4 +1,4 @@
-"""One fit of a user's own estimator, as `cross_validate` would make it."""
+"""Fit a user's own estimator on one split, as `cross_validate` would."""
 
 import random
 import threading
@@ -34,7 +34,7 @@ _random_lock = PerProcess(threading.RLock)
 
 @contextmanager
 def as_its_author_runs_it(recipe: OwnRecipe) -> Iterator[None]:
-    """With the user's scikit-learn settings, and the global generators seeded and afterwards put back.
+    """Apply the user's scikit-learn settings and seed the global generators, and put both back afterwards.
 
     `random_state=None` draws from those. Setting it instead would change LightGBM and XGBoost, to which None is a seed.
     """
@@ -52,7 +52,7 @@ def as_its_author_runs_it(recipe: OwnRecipe) -> Iterator[None]:
 
 
 class Inputs:
-    """A problem's rows, as one recipe takes them."""
+    """Inputs give a problem's rows in the form that one recipe takes."""
 
     def __init__(self, problem: Problem, recipe: OwnRecipe) -> None:
         self._problem = problem
@@ -61,14 +61,14 @@ class Inputs:
         self._encodes_by_target = recipe.preprocess and bool(target_encoded(problem))
 
     def features(self, positions: np.ndarray) -> Any:
-        """The user's own columns, or those that Foldwise's preprocessing takes."""
+        """Return these rows' features: the user's own columns, or those that Foldwise's preprocessing takes."""
         if self._prepared is not None:
             return self._prepared.iloc[positions]
         assert self._given is not None
         return self._given.features_of(self._problem.rows[positions])
 
     def target(self, positions: np.ndarray) -> Any:
-        """The user's own labels. Generated rows have only their class numbers."""
+        """Return these rows' target in the user's own labels. Generated rows have only their class numbers."""
         if self._given is None:
             target = self._problem.y[positions]
         else:
@@ -77,7 +77,7 @@ class Inputs:
 
 
 def _spellings(problem: Problem) -> dict[str, int]:
-    """The classes as the user's own target writes them, perhaps with a space in front."""
+    """Number the classes as the user's own target spells them, perhaps with a space in front."""
     if problem.given is None:
         return {}
     ours = problem.rows < len(problem.given)
@@ -100,14 +100,14 @@ def _class_numbers(problem: Problem, labels: Any) -> np.ndarray:
 
 
 def _is_plain_pipeline(estimator: Any) -> bool:
-    """scikit-learn's or imbalanced-learn's. Any other subclass may predict in its own way."""
+    """Tell whether this is scikit-learn's or imbalanced-learn's pipeline. Others may predict in their own way."""
     return type(estimator) is Pipeline or (
         isinstance(estimator, Pipeline) and type(estimator).__module__ == "imblearn.pipeline"
     )
 
 
 def _last_step(estimator: Any, features: Any) -> tuple[Any, Any]:
-    """A pipeline's predictor and its input, so that the rows are transformed once for all that is asked of it."""
+    """Return a pipeline's predictor and its input, so that the rows are transformed once for all that is asked."""
     while _is_plain_pipeline(estimator):
         *transformers, estimator = (step for _, step in estimator.steps)
         for transformer in transformers:
@@ -162,7 +162,7 @@ def _to_rows(pairs: Any, rows: np.ndarray) -> Any:
 
 
 def predict_own(problem: Problem, recipe: OwnRecipe, fitted: Any, target: Any, features: Any, rows: int) -> Fit:
-    """For so many rows of features. `target` is what it was fitted on."""
+    """Predict `rows` rows of features with a user's fitted estimator. `target` is what it was fitted on."""
     estimator, features = _last_step(fitted, features)
     if not problem.classes:
         predicted = np.asarray(estimator.predict(features), dtype=float)
@@ -173,14 +173,14 @@ def predict_own(problem: Problem, recipe: OwnRecipe, fitted: Any, target: Any, f
 
 
 def _ends_in_a_forest(estimator: Any) -> bool:
-    """Only scikit-learn's very own classes: a subclass may fit in another way."""
+    """Tell whether the last step is one of scikit-learn's own forests. A subclass may fit in another way."""
     if type(estimator) is Pipeline and estimator.memory is None:
         estimator = estimator[-1]
     return type(estimator) in FORESTS
 
 
 def _fit_up_to_the_forest(unfitted: Any, learned: Any, target: Any) -> Grove | None:
-    """The steps before a forest, and the forest too unless the kernel can grow it."""
+    """Fit the steps before a forest, and return its grove. If the kernel cannot grow it, fit the forest too."""
     forest = unfitted
     if type(unfitted) is Pipeline:
         forest = unfitted[-1]
@@ -205,7 +205,10 @@ def _predict_grown(problem: Problem, grove: Grove, fitted: Any, features: Any) -
 
 
 def _refuse_if_it_knows(problem: Problem, recipe: OwnRecipe, inputs: Inputs) -> None:
-    """Some earlier fits cannot be told from starting weights by looking, but they answer well before any `fit`."""
+    """Refuse an estimator that predicts well before any `fit`.
+
+    Some earlier fits cannot be told from starting weights in any other way.
+    """
     rows = np.arange(0, len(problem), max(len(problem) // _PROBED_ROWS, 1))
     y = problem.y[rows]
     try:
@@ -229,7 +232,7 @@ def _refuse_if_it_knows(problem: Problem, recipe: OwnRecipe, inputs: Inputs) -> 
 def fit_own(
     problem: Problem, recipe: OwnRecipe, inputs: Inputs, split: Split, with_train: bool, shortcut: bool = True
 ) -> Fit:
-    """A fresh clone, fitted on the training rows. Its own `predict` decides the class."""
+    """Fit a fresh clone on a split's training rows and predict with it. Its own `predict` decides the class."""
     asked = np.concatenate(split) if with_train else split.test
     if recipe.template and recipe.template.holds_data:
         _refuse_if_it_knows(problem, recipe, inputs)

@@ -1,4 +1,4 @@
-"""How fast a job goes by the clock, against the guess at its work."""
+"""Measure how fast a job goes by the clock, against the guess at its work."""
 
 import time
 from bisect import bisect_right
@@ -13,21 +13,24 @@ class _Mark(NamedTuple):
 
 
 class Pace:
-    """Judged on the later half of the time so far, which forgets a slow start and follows a change of load."""
+    """A job's pace is judged on the later half of its time so far.
+
+    That forgets a slow start, and follows a change of load.
+    """
 
     def __init__(self) -> None:
         self.start(0.0)
 
     def start(self, done: float) -> None:
-        """Count from now on."""
+        """Start measuring now, with this much work already done."""
         self._marks = [_Mark(time.monotonic(), done)]
 
     def note(self, done: float) -> None:
-        """So much is done by now."""
+        """Record how much work is done by now."""
         self._marks.append(_Mark(time.monotonic(), done))
 
     def seconds_for(self, work: float) -> float | None:
-        """From now until so much more is done. None until there is something to go by."""
+        """Guess the seconds until this much more work is done, or return None while there is nothing to go by."""
         marks = self._marks
         last = marks[-1]
         middle = (marks[0].at + last.at) / 2

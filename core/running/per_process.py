@@ -1,4 +1,4 @@
-"""State that a forked child must not inherit."""
+"""Hold state that a forked child must not inherit."""
 
 import os
 from collections.abc import Callable
@@ -8,14 +8,17 @@ Value = TypeVar("Value")
 
 
 class PerProcess(Generic[Value]):
-    """A fork copies locks and queues, but not the threads that would release and serve them. So each gets its own."""
+    """Each process gets a value of its own from this holder.
+
+    A fork copies locks and queues, but not the threads that would release and serve them.
+    """
 
     def __init__(self, make: Callable[[], Value]) -> None:
         self._make = make
         self._values: dict[int, Value] = {}
 
     def get(self) -> Value:
-        """The calling process's value."""
+        """Return the calling process's value, which is made on first use."""
         pid = os.getpid()
         if pid not in self._values:
             self._values.setdefault(pid, self._make())

@@ -1,4 +1,4 @@
-"""This machine's workers, shared fairly among all jobs.
+"""Share this machine's workers fairly among all jobs.
 
 Each worker is a process of its own, so one can be killed without touching the rest. One thread owns all of the pool's
 state; every other thread posts it work to do. Whatever happens to a worker, its tasks are answered or tried again.
@@ -43,7 +43,7 @@ class _Ticket:
 
 @dataclass(eq=False)
 class PoolLine:
-    """One job's tasks, waiting their turn."""
+    """This `Line` holds one job's tasks while they wait their turn in the pool."""
 
     pool: "Pool"
     parcel: Parcel
@@ -56,11 +56,11 @@ class PoolLine:
     closed_at: float = float("inf")
 
     def capacity(self) -> int:
-        """How many tasks to have under way."""
+        """Return how many tasks to have under way."""
         return 3 * self.most_workers
 
     def submit(self, position: int, task: Task) -> None:
-        """Its result will arrive in `results`, under this position."""
+        """Queue a task. Its result will arrive in `results`, under this position."""
         ticket = _Ticket(position, cloudpickle.dumps(task), task.seconds <= SHORT_SECONDS, Allowance.of(task))
         self.pool.post(self.waiting.append, ticket)
 
@@ -99,7 +99,7 @@ class _Worker:
             return 0
 
     def is_lifeless(self) -> bool:
-        """It will never answer, though its pipe may still be open."""
+        """Tell whether the worker will never answer, though its pipe may still be open."""
         if self.ready is None:
             return time.monotonic() - self.since > START_SECONDS
         try:
@@ -109,7 +109,10 @@ class _Worker:
 
 
 class Pool:
-    """Starts `size` workers at once, and replaces any that it loses. `warm` ones load the trees' kernel unasked."""
+    """A pool starts `size` workers at once, and replaces any that it loses.
+
+    `warm` workers load the trees' kernel before they are asked to.
+    """
 
     def __init__(self, size: int, warm: bool = False) -> None:
         self.size = size
@@ -125,11 +128,11 @@ class Pool:
 
     @property
     def pids(self) -> list[int]:
-        """Of the workers that are ready."""
+        """Return the process ids of the workers that are ready."""
         return [worker.ready.pid for worker in list(self._workers) if worker.ready]
 
     def open(self, shared: Any) -> PoolLine:
-        """A line for tasks that all run on `shared`."""
+        """Open a line for tasks that all run on the data in `shared`."""
         line = PoolLine(self, Parcel(shared), self.size)
         self.post(self._join, line)
         if self._stopped:
@@ -137,7 +140,7 @@ class Pool:
         return line
 
     def post(self, function: Callable[..., object], *args: Any) -> None:
-        """Have the pool's own thread call this."""
+        """Have the pool's own thread call a function."""
         self._posts.put(partial(function, *args))
 
     def stop(self) -> None:
@@ -147,7 +150,7 @@ class Pool:
         self._thread.join()
 
     def leave(self, line: PoolLine) -> None:
-        """For the pool's own thread."""
+        """Take a line out of the pool. Only the pool's own thread may call this."""
         self._lines.remove(line)
 
     def _join(self, line: PoolLine) -> None:
@@ -186,7 +189,7 @@ class Pool:
             line.results.put((-1, Raised(error)))
 
     def _forget(self) -> None:
-        """Nobody's data stays in an idle worker."""
+        """Have every worker drop what it holds, so that nobody's data stays in an idle one."""
         for worker in self._workers:
             worker.held.clear()
             worker.process.send(Order(keep=()))
@@ -195,7 +198,7 @@ class Pool:
         return sum(worker.line is line for worker in self._workers)
 
     def _queue(self) -> list[PoolLine]:
-        """The next worker goes to the job that has the fewest, then to the one that has had the least time."""
+        """Order the waiting lines: first the job with the fewest workers, then the one with the least time so far."""
         waiting = (line for line in self._lines if line.waiting)
         return sorted(waiting, key=lambda line: (self._workers_of(line), line.served))
 
@@ -259,7 +262,7 @@ class Pool:
         self._kill(worker)
 
     def _kill(self, worker: _Worker) -> None:
-        """Its tickets go back to the head of their line."""
+        """Kill a worker, and put its tickets back at the head of their line."""
         self._workers.remove(worker)
         worker.process.kill()
         if worker.line:

@@ -1,4 +1,4 @@
-"""A worker process, as its parent sees it.
+"""Start a worker process and talk to it, from its parent's side.
 
 It is a plain subprocess. `multiprocessing` would run the caller's script again, refuse to start inside a daemonic
 process, and wait for ever on a worker that was killed in the middle of a message.
@@ -37,10 +37,10 @@ def _unpacked(answer: bytes) -> Any:
 
 
 class WorkerProcess:
-    """Its pipes are served by two threads, so that a stuck worker never blocks the caller."""
+    """Two threads serve this worker's pipes, so that a stuck worker never blocks the caller."""
 
     def __init__(self, on_answer: Callable[[Any], object], on_end: Callable[[], object], warm: bool) -> None:
-        """The first answer is the worker's process id; `on_end` follows the last."""
+        """Start the worker. Its first answer is its process id, and `on_end` is called after its last."""
         import_path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-c", _PROGRAM, str(os.getpid()), str(warm)],
@@ -53,11 +53,14 @@ class WorkerProcess:
         threading.Thread(target=self._read, args=(self._child.stdout, on_answer, on_end), daemon=True).start()
 
     def send(self, order: worker.Order) -> None:
-        """Returns at once."""
+        """Queue an order for the worker, and return at once."""
         self._orders.put(order)
 
     def kill(self) -> None:
-        """End it and whatever it started: on Windows, a virtual environment's Python is a launcher with a child."""
+        """End the worker and whatever it started.
+
+        On Windows, a virtual environment's Python is a launcher with a child.
+        """
         if self._child.poll() is None:
             with suppress(psutil.Error):
                 for descendant in psutil.Process(self._child.pid).children(recursive=True):
@@ -66,7 +69,7 @@ class WorkerProcess:
         self._orders.put(None)
 
     def wait(self, seconds: float) -> None:
-        """Until it has ended, or for this long."""
+        """Wait until the worker has ended, but no longer than `seconds`."""
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(seconds)
 

@@ -24,12 +24,12 @@ SMALL_JOB_SECONDS = 1.0  # by the clock: past this, the guess that a job was sma
 
 
 class Cancelled(Exception):
-    """Unwinds a job's work after someone has asked it to stop."""
+    """This exception unwinds a job's work after someone has asked it to stop."""
 
 
 @contextmanager
 def warm_workers() -> Iterator[None]:
-    """For a server's lifetime: workers and the trees' kernel stand ready, and its own arithmetic takes one thread."""
+    """Keep workers and the trees' kernel ready for a server's lifetime, and its own arithmetic on one thread."""
     if not scheduler_address():
         shared_pool(warm=True)
     trees.warm_up()
@@ -44,7 +44,7 @@ def warm_workers() -> Iterator[None]:
 
 
 class Runner:
-    """One job's way to the workers. With `workers=False` every task runs in the calling thread."""
+    """A runner takes one job's tasks to the workers. With `workers=False` they all run in the calling thread."""
 
     def __init__(self, workers: bool = True) -> None:
         self.workers = workers
@@ -65,13 +65,13 @@ class Runner:
         self.seconds_expected += seconds
 
     def count(self, fits: int, seconds: float) -> None:
-        """Announced work is done."""
+        """Record that some of the announced work is done."""
         self.fits_done += fits
         self.seconds_done += seconds
         self.pace.note(self.seconds_done)
 
     def spare(self, fits: int, seconds: float) -> None:
-        """Announced work turned out not to be needed, which says nothing of the pace of the rest."""
+        """Record that some announced work was not needed, which says nothing of the pace of the rest."""
         self.fits_done += fits
         self.seconds_expected -= seconds
 
@@ -107,7 +107,7 @@ class Runner:
         return result
 
     def _line(self, shared: Any, task: Task, guessed: float) -> Line | None:
-        """None while the calling thread is the better place."""
+        """Open a line to the cluster or the pool, or return None while the calling thread is the better place."""
         if address := scheduler_address():
             return ClusterLine(address, shared, self._on_cluster)
         ahead = max(self.seconds_expected - self.seconds_done, guessed)

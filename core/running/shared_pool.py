@@ -1,4 +1,4 @@
-"""The one pool of this process, and how many workers it has."""
+"""Keep the one pool of this process, and decide how many workers it has."""
 
 import atexit
 import multiprocessing
@@ -24,7 +24,7 @@ _slot = PerProcess(_Slot)
 
 
 def worker_count() -> int:
-    """`FOLDWISE_WORKERS` if it is set, or one for each core as far as the memory goes."""
+    """Return `FOLDWISE_WORKERS` if it is set, or else one worker for each core, as far as the memory goes."""
     text = os.environ.get("FOLDWISE_WORKERS", "").strip()
     if text and not text.isdecimal():
         raise InputError(f"`FOLDWISE_WORKERS` is {quoted(text)}. Set it to a whole number, or unset it.")
@@ -36,7 +36,7 @@ def worker_count() -> int:
 
 
 def shared_pool(warm: bool = False) -> Pool | None:
-    """Starts the workers on first use. None if there are to be none."""
+    """Return this process's pool, which starts on first use, or None if there are to be no workers."""
     slot = _slot.get()
     with slot.lock:
         if slot.pool is None and (size := worker_count()):
@@ -45,7 +45,7 @@ def shared_pool(warm: bool = False) -> Pool | None:
 
 
 def has_pool() -> bool:
-    """Whether workers have been started."""
+    """Tell whether this process has started its workers."""
     return _slot.get().pool is not None
 
 

@@ -1,4 +1,4 @@
-"""One fit, scored on its held-out rows again and again, each time with one column shuffled."""
+"""Fit once, and score the held-out rows again and again, each time with one column shuffled."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ SHUFFLES = 5
 
 
 def _fitted(problem: Problem, recipe: Recipe, split: Split) -> tuple[pd.DataFrame, Callable[[pd.DataFrame], Fit]]:
-    """The held-out rows as the model takes them, and what predicts such rows."""
+    """Fit on a split, and return its held-out rows as the model takes them, with a function that predicts them."""
     pipeline = recipe.pipeline(problem, split.train)
     if isinstance(recipe, OwnRecipe):
         inputs = Inputs(problem, recipe)
@@ -44,7 +44,7 @@ def _losses(
     count = len(held_out)
 
     def merits(rows: pd.DataFrame) -> np.ndarray:
-        """Metrics × copies of the held-out rows."""
+        """Score stacked copies of the held-out rows, as metrics × copies, with higher always better."""
         fit = predict(rows)
         copies = len(rows) // count
         outcomes = Outcomes.of(problem, np.tile(split.test, copies), fit.predicted, fit.scores, fit.margins)
@@ -67,7 +67,7 @@ def _losses(
 def losses_from_shuffling(
     problem: Problem, recipe: Recipe, split: Split, columns: Sequence[str], metrics: Sequence[str], seed: Sequence[int]
 ) -> np.ndarray | Failed:
-    """Metrics × columns × shuffles: how much worse the score gets. A failure comes back as data."""
+    """Return how much shuffling worsens the score, as metrics × columns × shuffles. A failure comes back as data."""
     recipe.check(problem)
     own = as_its_author_runs_it(recipe) if isinstance(recipe, OwnRecipe) else nullcontext()
     try:

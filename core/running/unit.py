@@ -1,4 +1,4 @@
-"""The one fit-and-predict unit. Exact shortcuts take the splits they can; scikit-learn takes the rest."""
+"""Fit a recipe on splits and predict. Exact shortcuts take the splits that they can, and scikit-learn the rest."""
 
 import time
 import warnings
@@ -30,7 +30,10 @@ from .own_unit import Inputs, fit_own
 
 
 def _by_classes_seen(problem: Problem, splits: Sequence[Split]) -> dict[tuple[int, ...], dict[int, np.ndarray]]:
-    """Training rows by the classes that they hold, since a fit knows of no others. One class needs no solver."""
+    """Group the splits' training rows by the classes that they hold, since a fit knows of no others.
+
+    A split with one class needs no solver, and is left out.
+    """
     alike: dict[tuple[int, ...], dict[int, np.ndarray]] = {}
     for index, (train, _) in enumerate(splits):
         known = tuple(np.bincount(problem.y[train]).nonzero()[0].tolist()) if problem.classes else ()
@@ -80,7 +83,7 @@ def _converged(estimator: Any) -> bool:
 
 
 def predict_with(problem: Problem, recipe: Recipe, fitted: Any, asked: Any, **options: Any) -> Fit:
-    """What a fitted model of the catalogue says of these rows."""
+    """Predict the `asked` rows with a fitted model of the catalogue."""
     if not problem.classes:
         return Fit(fitted.predict(asked, **options), None)
     if hasattr(fitted, "predict_proba"):
@@ -95,7 +98,10 @@ def predict_with(problem: Problem, recipe: Recipe, fitted: Any, asked: Any, **op
 def grown(
     problem: Problem, estimator: Any, learned: np.ndarray, y: np.ndarray, asked: np.ndarray, sizes: Sequence[int] = ()
 ) -> list[Fit]:
-    """By the compiled kernel: of the whole tree or forest, or of so many first trees. Empty if it cannot."""
+    """Predict by the compiled kernel, with the whole tree or forest, or with its first `sizes` trees.
+
+    The list is empty if the kernel cannot do it.
+    """
     grove = grove_for(estimator, learned, y)
     if not (grove and grove.takes(asked)):
         return []
@@ -167,14 +173,14 @@ def _stack(problem: Problem, parts: list[tuple[np.ndarray, Fit | None, slice]]) 
 
 
 def failed_block(problem: Problem, splits: int, reason: str) -> Block:
-    """Stands in for a batch whose worker gave no answer: no predictions, and the reason once for each split."""
+    """Make the block of a batch whose worker gave no answer: it has no predictions, and the reason for each split."""
     empty = _stack(problem, [(problem.rows, None, slice(0))] * splits)
     return replace(empty, errors=(reason,) * splits)
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Around fits: no warnings, and no checks of the data and the parameters, which were made beforehand."""
+    """Silence warnings during fits, and skip the checks of data and parameters, which were made beforehand."""
     with (
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
@@ -233,7 +239,7 @@ def fit_and_predict(
 def fit_and_score(
     problem: Problem, recipe: Recipe, splits: Sequence[Split], training_metrics: Sequence[str], metrics: Sequence[str]
 ) -> Block:
-    """As `fit_and_predict`, but only each split's scores come back, and not its rows."""
+    """Fit as `fit_and_predict` does, but return only each split's scores, and not its rows."""
     block = fit_and_predict(problem, recipe, splits, training_metrics)
     outcomes = block.outcomes(problem)
     empty = _stack(problem, [])

@@ -1,4 +1,4 @@
-"""The program that a worker process runs: read a task from standard input, write its answer to standard output."""
+"""A worker process runs this program, which reads tasks from standard input and writes answers to standard output."""
 
 import gc
 import os
@@ -22,7 +22,7 @@ PRELOADED = ("linear_model", "ensemble", "naive_bayes", "neighbors", "neural_net
 
 
 class Order(NamedTuple):
-    """What the pool sends a worker."""
+    """An order is what the pool sends to a worker."""
 
     keep: tuple[str, ...]  # the keys of the data to hold on to; the task runs on the last
     data: bytes | None = None  # only if this worker lacks it
@@ -30,7 +30,7 @@ class Order(NamedTuple):
 
 
 def _exit_after(parent: int) -> None:
-    """A busy worker would not notice that its input has closed."""
+    """End this process once its parent has gone. A busy worker would not notice that its input has closed."""
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(parent)
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
@@ -45,7 +45,7 @@ def _give_way_to_the_pages() -> None:
 
 
 def _take_standard_output() -> BinaryIO:
-    """Whatever a library prints from now on goes to standard error, and cannot garble an answer."""
+    """Reserve standard output for answers. What a library prints then goes to standard error, and garbles none."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     return answers

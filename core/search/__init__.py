@@ -1,1 +1,1 @@
-"""Spaces of hyperparameters, and strategies that propose points in them."""
+"""This package holds spaces of hyperparameters, and the strategies that propose candidates in them."""

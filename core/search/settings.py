@@ -1,4 +1,4 @@
-"""How a search proposes and scores its candidates, and for how long."""
+"""Say how a search proposes and scores its candidates, and for how long."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ SCORINGS = {"kfold": "K-fold", "dev": "Development set (70/10/20)"}
 
 @dataclass(frozen=True)
 class SearchSettings:
-    """All of a search but its model and its space."""
+    """These settings describe all of a search except its model and its space."""
 
     strategy: str = "random"
     trials: int = 40

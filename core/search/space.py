@@ -1,4 +1,4 @@
-"""Search spaces as data. Strategies work in the unit cube; this maps it to values and back."""
+"""Describe search spaces as data. Strategies work in the unit cube, which is mapped here to values and back."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -27,12 +27,12 @@ _TAIL = 0.001  # of a distribution, cut off at each end
 
 
 def default_space(model: Model, task: str) -> Space:
-    """The model's first two hyperparameters, over their usual ranges."""
+    """Return the space of the model's first two hyperparameters, over their usual ranges."""
     return tuple(entry.usual for entry in model.tunable(task).values())[:2]
 
 
 def describe_range(dimension: Dimension) -> str:
-    """As "C from 0.1 to 10 on a log scale"."""
+    """Describe a dimension in words, as in "C from 0.1 to 10 on a log scale"."""
     if dimension.scale == "choice":
         return f"{dimension.name} among {', '.join(map(show, dimension.choices))}"
     span = f"{dimension.name} from {show(dimension.low)} to {show(dimension.high)}"
@@ -46,7 +46,10 @@ def _plain(value: Any) -> Any:
 
 
 def _distributed(name: str, distribution: Any) -> Dimension:
-    """SciPy's three uniform families are scales. Any other distribution is kept as its quantiles."""
+    """Turn a SciPy distribution into a dimension.
+
+    The three uniform families become scales, and any other distribution is kept as its quantiles.
+    """
     family = getattr(getattr(distribution, "dist", None), "name", "")
     if family in _UNIFORM_SCALES:
         low, high = distribution.support()
@@ -67,7 +70,10 @@ def _counts_or_shares(name: str) -> bool:
 
 
 def _scale_between(recipe: Recipe, task: str, usual: Dimension, ends: list[Any]) -> str:
-    """Whole ends mean whole numbers, unless the parameter is an amount, as `C` is, or they span a share."""
+    """Choose the scale for a range that was given by its ends alone.
+
+    Whole ends mean whole numbers, unless the parameter is an amount, as `C` is, or the ends span a share.
+    """
     is_whole = all(isinstance(end, int) for end in ends)
     if _counts_or_shares(usual.name):
         if not is_whole or ends == [0, 1]:
@@ -81,7 +87,7 @@ def _scale_between(recipe: Recipe, task: str, usual: Dimension, ends: list[Any])
 
 
 def entry_for(recipe: Recipe, task: str, dimension: Dimension) -> Hyperparameter:
-    """The hyperparameter as this dimension means it. Some are a count when whole, and a share otherwise."""
+    """Return the hyperparameter as this dimension means it. Some are a count when whole, and a share otherwise."""
     entry = recipe.hyperparameter(dimension.name, task)
     if not _counts_or_shares(dimension.name) or dimension.scale == "choice":
         return entry
@@ -118,14 +124,17 @@ def _dimension(recipe: Recipe, task: str, name: str, values: Any) -> Dimension:
 
 
 def space_from(recipe: Recipe, task: str, wanted: Mapping[str, Any]) -> Space:
-    """Each name maps to None (its usual range), choices, (low, high), (low, high, scale) or a SciPy distribution."""
+    """Build a space from a mapping of parameter names to ranges.
+
+    A range is None (the usual one), a list of choices, (low, high), (low, high, scale) or a SciPy distribution.
+    """
     if not isinstance(wanted, Mapping):
         raise InputError("`space` must map parameter names to ranges, as in `{'C': (0.01, 100, 'log')}`.")
     return tuple(_dimension(recipe, task, name, values) for name, values in wanted.items())
 
 
 def parse_value(text: str) -> Value:
-    """A parameter's value as typed: a number, true, false, none, or else a word."""
+    """Read a parameter's value as it was typed: a number, true, false, none, or else a word."""
     words: dict[str, Value] = {"true": True, "false": False, "none": None, "null": None}
     for number in (int, float):
         try:
@@ -136,17 +145,23 @@ def parse_value(text: str) -> Value:
 
 
 def parse_values(text: str) -> tuple[Value, ...]:
-    """Several, with commas between."""
+    """Read several values with commas between them, and drop any repeats."""
     return tuple(dict.fromkeys(parse_value(part) for part in text.split(",") if part.strip()))
 
 
 def scales_for(entry: Hyperparameter) -> list[str]:
-    """Whole numbers are searched on whole scales, and others on the rest. Any can be a list of values."""
+    """Name the scales that a hyperparameter can be searched on.
+
+    Whole numbers have scales of their own, and any hyperparameter can take a list of values.
+    """
     return ["integer", "log-integer", "choice"] if entry.usual.is_whole else ["linear", "log", "choice"]
 
 
 def on_scale(dimension: Dimension, entry: Hyperparameter, scale: str) -> Dimension:
-    """A range becomes the list of its two ends. A list goes back to the range that it came from, or the usual one."""
+    """Move a dimension to another scale.
+
+    A range becomes the list of its two ends. A list goes back to the range that it came from, or to the usual one.
+    """
     if scale == "choice":
         return replace(dimension, scale=scale, choices=(dimension.low, dimension.high))
     ends = dimension if dimension.low < dimension.high else entry.usual
@@ -154,7 +169,10 @@ def on_scale(dimension: Dimension, entry: Hyperparameter, scale: str) -> Dimensi
 
 
 def with_end(dimension: Dimension, text: str, end: str) -> Dimension:
-    """With its "low" or "high" end as typed. Whether the ends are in order is judged when the search is to run."""
+    """Return the dimension with its "low" or "high" end set to the typed text.
+
+    Whether the ends are in order is judged when the search is to run.
+    """
     value = parse_value(text)
     if isinstance(value, bool) or not isinstance(value, int | float) or not isfinite(value):
         raise InputError(f"A range must end at a number, not at {quoted(text)}. Type one, such as `0.1`.")
@@ -192,7 +210,7 @@ def check_space(space: Space, recipe: Recipe, task: str) -> None:
 
 
 def value_at(dimension: Dimension, position: float) -> Value:
-    """The value at a position from 0 to 1. Floats keep four digits, so that what is shown is what was fitted."""
+    """Return the value at a position from 0 to 1. Floats keep four digits, so what is shown is what was fitted."""
     if dimension.scale == "choice":
         return dimension.choices[min(int(position * len(dimension.choices)), len(dimension.choices) - 1)]
     # Whole numbers each get the stretch that rounds to them, the two ends included.
@@ -210,7 +228,10 @@ def value_at(dimension: Dimension, position: float) -> Value:
 
 
 def position_of(dimension: Dimension, value: Any) -> float:
-    """From 0 at the low end to 1 at the high one. A choice stands in the middle of its stretch."""
+    """Return a value's position, from 0 at the low end to 1 at the high one.
+
+    A choice stands in the middle of its stretch.
+    """
     if dimension.scale == "choice":
         return (dimension.choices.index(value) + 0.5) / len(dimension.choices)
     if dimension.quantiles:
@@ -221,19 +242,19 @@ def position_of(dimension: Dimension, value: Any) -> float:
 
 
 def candidate_at(space: Space, positions: Sequence[float]) -> dict[str, Value]:
-    """The settings at one point of the unit cube."""
+    """Return the settings at one point of the unit cube."""
     return {dimension.name: value_at(dimension, float(position)) for dimension, position in zip(space, positions)}
 
 
 def part_of(dimension: Dimension, start: float, stop: float) -> Dimension:
-    """The stretch between two positions."""
+    """Return the stretch of a dimension between two positions. A list of choices stays whole."""
     if dimension.scale == "choice":
         return dimension
     return replace(dimension, low=value_at(dimension, start), high=value_at(dimension, stop), quantiles=())  # type: ignore[arg-type]
 
 
 def within(space: Space, box: Mapping[str, Sequence[float]]) -> Space:
-    """The part inside a box drawn on a chart, where choices stand at 0, 1, 2 and so on."""
+    """Return the part of a space inside a box drawn on a chart, where choices stand at 0, 1, 2 and so on."""
     return tuple(_between(part, *box[part.name]) if part.name in box else part for part in space)
 
 

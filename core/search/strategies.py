@@ -20,7 +20,7 @@ Configuration = dict[str, Value]
 
 @dataclass(frozen=True)
 class Round:
-    """Candidates that can be scored at the same time, since none waits on another's score."""
+    """A round holds candidates that can be scored at the same time, since none waits on another's score."""
 
     candidates: list[Configuration]
     box: Space = ()  # the part of the space that they were drawn from, if it is not the whole
@@ -43,7 +43,7 @@ def _axis(dimension: Dimension, points: int) -> list[Value]:
 
 
 def grid_axes(space: Space, trials: int) -> list[list[Value]]:
-    """The finest even grid within the budget."""
+    """Return each dimension's values in the finest even grid that has at most `trials` points."""
     points = [1] * len(space)
     if (least := prod(len(_axis(dimension, 1)) for dimension in space)) > trials:
         raise InputError(
@@ -61,7 +61,7 @@ def grid_axes(space: Space, trials: int) -> list[list[Value]]:
 
 
 def grid(space: Space, trials: int, seed: int) -> Proposals:
-    """One round of every combination, which may be fewer than `trials`. The seed plays no part."""
+    """Propose every combination in one round, which may be fewer than `trials`. The seed plays no part."""
     names = [dimension.name for dimension in space]
     yield Round([dict(zip(names, values)) for values in product(*grid_axes(space, trials))])
 
@@ -69,7 +69,10 @@ def grid(space: Space, trials: int, seed: int) -> Proposals:
 def _draw(
     space: Space, count: int, rng: np.random.Generator, tried: list[Configuration], low: np.ndarray, high: np.ndarray
 ) -> list[Configuration]:
-    """Repeats are drawn again, as long as new candidates are easy to find."""
+    """Draw `count` candidates in the box from `low` to `high`.
+
+    A repeat is drawn again, as long as new candidates are easy to find.
+    """
     drawn: list[Configuration] = []
     seen = {repr(candidate) for candidate in tried}
     for _ in range(count):
@@ -82,13 +85,13 @@ def _draw(
 
 
 def random(space: Space, trials: int, seed: int) -> Proposals:
-    """One round of uniform draws, each on its dimension's own scale (Bergstra and Bengio)."""
+    """Propose one round of uniform draws, each on its dimension's own scale (Bergstra and Bengio)."""
     rng = np.random.default_rng(seed)
     yield Round(_draw(space, trials, rng, tried=[], low=np.zeros(len(space)), high=np.ones(len(space))))
 
 
 def coarse_to_fine(space: Space, trials: int, seed: int) -> Proposals:
-    """Up to three rounds of random draws, the later ones in a shrinking box around the best so far."""
+    """Propose up to three rounds of random draws, the later ones in a shrinking box around the best so far."""
     rng = np.random.default_rng(seed)
     tried = list[Configuration]()
     scores = list[float]()
@@ -107,7 +110,7 @@ def coarse_to_fine(space: Space, trials: int, seed: int) -> Proposals:
 
 
 def _untried_near(space: Space, point: np.ndarray, seen: set[str], rng: np.random.Generator) -> np.ndarray:
-    """Draw ever farther from the point. It stays as it is only if the space seems to hold nothing new."""
+    """Find an untried point by drawing ever farther from this one, which is returned if nothing new turns up."""
     for reach in np.linspace(0.02, 2, _ATTEMPTS):
         other = rng.uniform(np.maximum(point - reach, 0), np.minimum(point + reach, 1))
         if repr(candidate_at(space, other.tolist())) not in seen:
@@ -116,7 +119,7 @@ def _untried_near(space: Space, point: np.ndarray, seen: set[str], rng: np.rando
 
 
 def _for_optuna(space: Space, point: np.ndarray) -> dict[str, float]:
-    """Optuna knows a choice by its number, and any other value by its position."""
+    """Write a point as Optuna knows it: a choice by its number, and any other value by its position."""
     return {
         dimension.name: int(position * len(dimension.choices)) if dimension.scale == "choice" else position
         for dimension, position in zip(space, point.tolist())
@@ -124,7 +127,7 @@ def _for_optuna(space: Space, point: np.ndarray) -> dict[str, float]:
 
 
 def tpe(space: Space, trials: int, seed: int) -> Proposals:
-    """Optuna's tree-structured Parzen estimator (Bergstra et al.). A failed trial counts as the worst."""
+    """Propose by Optuna's tree-structured Parzen estimator (Bergstra et al.). A failed trial counts as the worst."""
     import optuna  # slow to import, and only this strategy needs it
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -140,7 +143,7 @@ def tpe(space: Space, trials: int, seed: int) -> Proposals:
         return trial.suggest_float(dimension.name, 0, 1)
 
     def ask() -> tuple["optuna.Trial", Configuration]:
-        """TPE closes in on one point. Where that has been tried, an untried one near it takes its place."""
+        """Ask TPE for a candidate. It closes in on one point, so a repeat gives way to an untried one nearby."""
         trial = study.ask()
         point = np.array([suggest(trial, dimension) for dimension in space])
         if repr(candidate_at(space, point.tolist())) in seen:
@@ -165,7 +168,7 @@ def tpe(space: Space, trials: int, seed: int) -> Proposals:
 
 @dataclass(frozen=True)
 class Strategy:
-    """A way to propose candidates. `propose` takes the space, the number of trials and a seed."""
+    """A strategy is a way to propose candidates. `propose` takes the space, the number of trials and a seed."""
 
     name: str
     label: str

@@ -1,1 +1,1 @@
-"""The lessons as a static site: their scenes computed ahead, and the player that shows them."""
+"""This package makes the lessons into a static site: their scenes computed ahead, and a player that shows them."""

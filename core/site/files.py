@@ -1,4 +1,4 @@
-"""The site's files. The same bytes go into a folder, into a zip, and out of the dashboard's server."""
+"""Make the site's files. The same bytes go into a folder, into a zip, and out of the dashboard's server."""
 
 import base64
 import gzip
@@ -35,7 +35,10 @@ class _Stored(NamedTuple):
 
 
 def _scene_files() -> dict[str, _Stored]:
-    """loading.js spells the same names: the lesson, the scene's position, and that of each setting it is filed by."""
+    """Return each scene file's scene and settings, by the file's name, which loading.js spells in the same way.
+
+    A name holds the lesson, the scene's position, and the position of each setting that it is filed by.
+    """
     files: dict[str, _Stored] = {}
     for slug, lesson in LESSONS.items():
         for position, scene in enumerate(lesson.scenes):
@@ -50,12 +53,12 @@ SCENE_FILES = _scene_files()
 
 
 def _packed(content: str) -> bytes:
-    """Not every host compresses what it sends, so the player unpacks its large files itself."""
+    """Compress a large file for the player to unpack, since not every host compresses what it sends."""
     return gzip.compress(content.encode(), mtime=0)
 
 
 def _scene_file(problem: Problem | None, name: str) -> bytes:
-    """A script, since a page on disk may load those, but may fetch no JSON."""
+    """Compute one scene file. It is a script, since a page on disk may load scripts but may fetch no JSON."""
     scene, stored = SCENE_FILES[name]
     data = own_table(problem) if problem and scene.table else None
     run = partial(scene.run, data=data if data and scene.takes(data) else None)
@@ -69,7 +72,10 @@ def _text(name: str) -> str:
 
 
 class Site:
-    """`problem` takes the place of the built-in tables. If `served`, a dashboard answers the player's Share."""
+    """A site makes the lessons' files on demand.
+
+    `problem` takes the place of the built-in tables. If it is `served`, a dashboard answers the player's Share.
+    """
 
     def __init__(self, problem: Problem | None = None, served: bool = False) -> None:
         self._problem = problem
@@ -87,7 +93,7 @@ class Site:
 
     @property
     def names(self) -> list[str]:
-        """Of all its files."""
+        """Return the names of all the site's files."""
         return [*self._makers, *SCENE_FILES]
 
     def _page(self, template: str, **values: object) -> bytes:
@@ -99,11 +105,11 @@ class Site:
         return f'"use strict"\n{{\n{constants}\n{parts}}}\n'.encode()
 
     def file(self, name: str) -> bytes:
-        """The content of one of `names`."""
+        """Return the content of the file with one of the site's `names`."""
         return dict(self.files([name]))[name]
 
     def files(self, names: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """Each name with its content, as soon as that is ready. The workers compute the scenes."""
+        """Yield each name with its file's content, as soon as that is ready. The workers compute the scenes."""
         scenes = []
         for name in names:
             if name in SCENE_FILES:
@@ -118,7 +124,7 @@ class Site:
 
 
 def write_site(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
-    """An earlier export is overwritten. Another site's front page is not."""
+    """Write the files into a folder. An earlier export is overwritten, but another site's front page is not."""
     try:
         if (folder / "index.html").exists() and not (folder / "plotly.packed").exists():
             raise InputError(f"{quoted(folder)} holds an index.html of its own. Export to a new folder.")
@@ -131,7 +137,7 @@ def write_site(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
 
 
 def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
-    """It unpacks into one folder."""
+    """Return the files as a zip that unpacks into one folder."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
         for name, content in files:

@@ -1,4 +1,4 @@
-"""All that the player knows before it loads a scene: the lessons' questions, controls, quizzes and code."""
+"""List all that the player knows before it loads a scene: the lessons' questions, controls, quizzes and code."""
 
 from typing import Any
 
@@ -63,5 +63,5 @@ def _lesson(lesson: Lesson, data: Data | None) -> Entry:
 
 
 def outline(data: Data | None = None) -> list[Entry]:
-    """In teaching order. `data` is the table that a site was exported with."""
+    """Return an entry for each lesson, in teaching order. `data` is the table that the site was exported with."""
     return [_lesson(lesson, data) for lesson in LESSONS.values()]

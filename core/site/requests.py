@@ -1,4 +1,4 @@
-"""Answers a player that asks the dashboard for a view that is not stored: another seed, or the user's own table."""
+"""Answer a player that asks the dashboard for a view that is not stored: another seed, or the user's own table."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -24,7 +24,7 @@ def _built_in(lesson: Lesson, scene: Scene, settings: dict[str, Any]) -> View:
 
 
 def _asked(lesson: Lesson, request: Any) -> tuple[Scene, dict[str, Any]]:
-    """A request comes from a browser, and so may hold anything."""
+    """Return the scene and settings that a request asks for, or refuse it: a browser may send anything."""
     if isinstance(request, dict) and isinstance(given := request.get("settings"), dict):
         for scene in lesson.scenes:
             settings = {control.name: given.get(control.name) for control in scene.controls}
@@ -35,7 +35,7 @@ def _asked(lesson: Lesson, request: Any) -> tuple[Scene, dict[str, Any]]:
 
 
 def answer(lesson: Lesson, request: Any, own_table: Callable[[], Data]) -> View:
-    """`request` holds a scene's label, its settings, and whether it is for the `own` table."""
+    """Compute the view for a request, which holds a scene's label, its settings, and whether to use the `own` table."""
     try:
         scene, settings = _asked(lesson, request)
     except InputError as error:

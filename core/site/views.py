@@ -1,4 +1,4 @@
-"""One run of a scene as the player takes it: charts, a sentence and formulas, all ready to be shown."""
+"""Turn one run of a scene into what the player shows: charts, a sentence and formulas."""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
@@ -21,7 +21,7 @@ def _mathml(latex: str) -> str:
 
 
 def view_of(run: Callable[[Mapping[str, Any]], Result], settings: Mapping[str, Any]) -> View:
-    """Settings that make no sense give a view too, which holds only the refusal."""
+    """Run a scene and return its view. Settings that make no sense give a view that holds only the refusal."""
     try:
         result = run(settings)
     except InputError as error:

@@ -1,1 +1,1 @@
-"""Experiments against a known truth."""
+"""This package tries the methods of estimating a score against a known truth."""

@@ -1,4 +1,4 @@
-"""The catalogue of study designs: the user's own choice of methods, and three classic studies."""
+"""This is the catalogue of study designs: the user's own choice of methods, and three classic studies."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ DEFAULT_METHODS = (RECOMMENDED, *(name for name, method in METHODS.items() if me
 
 
 def method_arm(name: str, settings: Settings | None = None) -> Arm:
-    """A method of the catalogue, or the recommended one, under its usual label and colour."""
+    """Make the arm for a method of the catalogue, or for the recommended one, with its usual label and colour."""
     if name == RECOMMENDED:
         return Arm(RECOMMENDED_LABEL, METHODS["nested-cv"].colour, name)
     method = look_up(METHODS, name, "method")
@@ -57,7 +57,7 @@ def _harrell_arms() -> tuple[Arm, ...]:
 
 @dataclass(frozen=True)
 class Design:
-    """A field left as None is the user's to choose."""
+    """A design says what a study fixes in advance. A field left as None is the user's to choose."""
 
     name: str
     label: str
@@ -80,7 +80,7 @@ class Design:
             )
 
     def arms_for(self, methods: Sequence[str]) -> tuple[Arm, ...]:
-        """A classic study keeps its own arms, whatever methods were chosen."""
+        """Return an arm for each chosen method. A classic study keeps its own arms, whatever was chosen."""
         return self.arms or tuple(map(method_arm, methods))
 
 

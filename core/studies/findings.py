@@ -1,4 +1,4 @@
-"""What a study found, as plain data, and the statistics of it."""
+"""Hold what a study found as plain data, and compute its statistics."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from ..predictions.metrics import METRICS, Metric
 
 
 def reading(estimate: Estimate | None) -> tuple[float, float, float, float]:
-    """Score, low end, high end and fits; NaN for what there is not."""
+    """Return an estimate's score, low end, high end and fits, with NaN for whatever is missing."""
     if estimate is None:
         return np.nan, np.nan, np.nan, np.nan
     if estimate.interval is None:
@@ -24,7 +24,7 @@ def reading(estimate: Estimate | None) -> tuple[float, float, float, float]:
 def study_facts(
     source: str, model: str, size: int, samples: int, metric: Metric, level: float, methods: list[str], seed: int | None
 ) -> Facts:
-    """The settings of a study, by name."""
+    """Put the settings of a study in words, by name."""
     facts = {
         "the population": source,
         "the model": model,
@@ -38,18 +38,21 @@ def study_facts(
 
 
 def sd_of(values: np.ndarray) -> float:
-    """The sample standard deviation of the known values; NaN with fewer than two."""
+    """Return the sample standard deviation of the known values, or NaN if there are fewer than two."""
     return float(known(values).std(ddof=1)) if len(known(values)) > 1 else np.nan
 
 
 def error_of_mean(values: np.ndarray) -> float:
-    """sd/√n, which is right here because a study's samples are drawn independently."""
+    """Return the standard error sd/√n, which is right here because a study's samples are drawn independently."""
     return sd_of(values) / max(len(known(values)), 1) ** 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """One method over the samples. A sample with no truth, estimate or interval is left out of what needs them."""
+    """A record holds one method's estimates over all samples.
+
+    A sample with no truth, estimate or interval is left out of the statistics that need them.
+    """
 
     label: str
     colour: str
@@ -62,68 +65,68 @@ class Record:
 
     @property
     def scores(self) -> np.ndarray:
-        """The method's estimate on each sample; NaN where it gave none."""
+        """Return the method's estimate on each sample, with NaN where it gave none."""
         return self.readings[:, 0]
 
     @property
     def lows(self) -> np.ndarray:
-        """The lower end of each sample's interval; NaN where there was none."""
+        """Return the lower end of each sample's interval, with NaN where there was none."""
         return self.readings[:, 1]
 
     @property
     def highs(self) -> np.ndarray:
-        """The upper end of each sample's interval; NaN where there was none."""
+        """Return the upper end of each sample's interval, with NaN where there was none."""
         return self.readings[:, 2]
 
     @property
     def fits(self) -> float:
-        """What one estimate cost, on average."""
+        """Return the average number of fits that one estimate cost."""
         return mean_of(self.readings[:, 3])
 
     @property
     def errors(self) -> np.ndarray:
-        """Estimate minus truth, for the samples that have both."""
+        """Return the estimate minus the truth, for the samples that have both."""
         return known(self.scores - self.truths)
 
     @property
     def bias(self) -> float:
-        """The mean error. Above zero is optimistic only where higher scores are better."""
+        """Return the mean error. A bias above zero is optimistic only where higher scores are better."""
         return mean_of(self.errors)
 
     @property
     def bias_error(self) -> float:
-        """The standard error of `bias`, which more samples shrink."""
+        """Return the standard error of the bias, which more samples shrink."""
         return error_of_mean(self.errors)
 
     @property
     def spread(self) -> float:
-        """The sd of the errors, not of the estimates: each sample has a truth of its own."""
+        """Return the sd of the errors, and not of the estimates, since each sample has a truth of its own."""
         return sd_of(self.errors)
 
     @property
     def rmse(self) -> float:
-        """The typical distance from the truth: bias and spread in one number."""
+        """Return the typical distance from the truth, which is bias and spread in one number."""
         return mean_of(self.errors**2) ** 0.5
 
     @property
     def judged(self) -> np.ndarray:
-        """The samples that have both an interval and a truth."""
+        """Mark the samples that have both an interval and a truth."""
         return ~np.isnan(self.lows + self.truths)
 
     @property
     def covered(self) -> np.ndarray:
-        """For each sample, whether its interval holds its truth. False where either is missing."""
+        """Mark the samples whose interval holds their truth. A sample that lacks either is not marked."""
         # The slack keeps an interval that ends at a perfect score from missing it by a rounding error.
         return (self.lows - 1e-12 <= self.truths) & (self.truths <= self.highs + 1e-12)
 
     @property
     def coverage(self) -> float:
-        """The share of intervals that held the truth, to be set against the confidence level."""
+        """Return the share of intervals that held the truth, to be set against the confidence level."""
         return mean_of(self.covered[self.judged].astype(float))
 
     @property
     def coverage_range(self) -> tuple[float, float]:
-        """The simulation error, as a 95% Wilson interval: a standard error would be 0 at 100%."""
+        """Return the coverage's simulation error as a 95% Wilson interval. A standard error would be 0 at 100%."""
         if not self.judged.any():
             return np.nan, np.nan
         interval = intervals.wilson(self.coverage, self.judged.sum(), intervals.z_value(0.95))
@@ -131,23 +134,23 @@ class Record:
 
     @property
     def widths(self) -> np.ndarray:
-        """Of the intervals that `coverage` counts, in the metric's unit."""
+        """Return the widths of the intervals that `coverage` counts, in the metric's unit."""
         return (self.highs - self.lows)[self.judged]
 
     @property
     def width(self) -> float:
-        """The mean of `widths`. Of two intervals that hold, the narrower says more."""
+        """Return the mean width of the intervals. Of two intervals that hold, the narrower says more."""
         return mean_of(self.widths)
 
     @property
     def width_error(self) -> float:
-        """The standard error of `width`."""
+        """Return the standard error of the mean width."""
         return error_of_mean(self.widths)
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """A study so far: what was asked, each finished sample's truth, and a record for each method."""
+    """Findings hold a study so far: what was asked, each finished sample's truth, and a record for each method."""
 
     design: str  # a name in designs.DESIGNS
     metric_name: str
@@ -165,18 +168,18 @@ class Findings:
 
     @property
     def metric(self) -> Metric:
-        """From the catalogue: only its name is stored."""
+        """Look up the study's metric in the catalogue, since only its name is stored."""
         return METRICS[self.metric_name]
 
     def facts(self) -> Facts:
-        """What was asked."""
+        """Return the settings that the study was asked with, in words."""
         methods = [record.label for record in self.records]
         return study_facts(
             self.source, self.model, self.size, self.planned, self.metric, self.level, methods, self.seed
         )
 
     def describe(self) -> str:
-        """One line: the model, how many samples are done, and the mean true score."""
+        """Describe the study in one line: the model, how many samples are done, and the mean true score."""
         done = f"{len(self.truths):,}"
         if len(self.truths) < self.planned:
             done += f" of {self.planned:,}"
@@ -187,10 +190,10 @@ class Findings:
 
     @property
     def scored(self) -> list[Record]:
-        """The methods with enough estimates to have a spread."""
+        """Return the records of the methods that have enough estimates for a spread."""
         return [record for record in self.records if len(record.errors) > 1]
 
     @property
     def with_intervals(self) -> list[Record]:
-        """The scored methods whose coverage can be measured on at least one sample."""
+        """Return the scored records whose coverage can be measured on at least one sample."""
         return [record for record in self.scored if record.judged.any()]

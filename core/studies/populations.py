@@ -1,4 +1,4 @@
-"""Populations whose truth is known: a small sample is drawn, and the other rows score the model fitted on it."""
+"""A population makes the truth known: a small sample is drawn, and the other rows score the model fitted on it."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ _TRUTH_PER_SAMPLE_ROW = 25  # so the truth's own error is a fifth of an estimate
 
 @dataclass(frozen=True)
 class Synthetic:
-    """Two normal classes, or a linear target. Later features matter less and less."""
+    """A synthetic population has two normal classes, or a linear target. Later features matter less and less."""
 
     task: str = CLASSIFICATION
     features: int = 5
@@ -43,11 +43,11 @@ class Synthetic:
 
     @property
     def largest_sample(self) -> int:
-        """In independent units, so larger groups allow fewer."""
+        """Return the most independent units that a sample may have. Larger groups allow fewer."""
         return _LARGEST_GENERATED_SAMPLE // self.group_rows
 
     def describe(self) -> str:
-        """As "synthetic regression, 5 features, 60% noise"."""
+        """Describe the population, as in "synthetic regression, 5 features, 60% noise"."""
         parts = [f"synthetic {self.task}", counted(self.features, "feature"), f"{self.noise:.0%} noise"]
         if self.task == CLASSIFICATION:
             parts.append(f"{self.positive_share:.0%} positive")
@@ -58,7 +58,7 @@ class Synthetic:
         return ", ".join(parts)
 
     def population(self, size: int, seed: int = 0) -> Problem:
-        """Large enough to be as good as endless for samples of `size` rows, or groups."""
+        """Generate a population so large that it is as good as endless for samples of `size` rows, or groups."""
         limits.require_whole(size, "The sample size", SMALLEST_SAMPLE, self.largest_sample)
         rng = np.random.default_rng(seed)
         units = 2 * _truth_units(size, self.group_rows)
@@ -92,7 +92,7 @@ def _truth_units(size: int, rows_per_unit: float) -> int:
 
 
 def largest_sample(population: Problem) -> int:
-    """Refuses a table that cannot be a population."""
+    """Return the most units that a sample of this table may have. Refuse a table that cannot be a population."""
     if population.time is not None:
         raise InputError(
             "Rows in time order cannot be a population: a random sample would mix past and future, so the other rows "
@@ -121,7 +121,7 @@ def check_population(population: Problem, size: int) -> tuple[Notice, ...]:
 
 
 def draw(population: Problem, size: int, rng: np.random.Generator) -> Split:
-    """A sample of whole units, and other units to find the truth on: all of them, unless that is needlessly many."""
+    """Draw a sample of whole units, and other units to find the truth on: all the rest, unless fewer will do."""
     units = population.unit_count
     chosen = rng.choice(units, min(size + _truth_units(size, len(population) / units), units), replace=False)
     sides = np.zeros((2, units), dtype=bool)
@@ -131,7 +131,7 @@ def draw(population: Problem, size: int, rng: np.random.Generator) -> Split:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """A small table drawn from the population, with how its model really does on the rest."""
+    """A sample is a small table drawn from the population, with how its model really does on the rest."""
 
     problem: Problem
     seed: int  # for its splits
@@ -141,7 +141,10 @@ class Sample:
 
 
 def take_sample(population: Problem, recipe: Recipe, size: int, seed: int, index: int) -> Sample:
-    """The same sample for the same seed and index, whoever draws it and in whatever order."""
+    """Draw a sample, and test its model on the rest of the population.
+
+    The same seed and index give the same sample, whoever draws it and in whatever order.
+    """
     rng = np.random.default_rng([seed, index])
     split = draw(population, size, rng)
     both = population.subset(np.concatenate(split))

@@ -1,4 +1,4 @@
-"""A study as a result, so that it runs and is kept like any other."""
+"""Wrap a study as a result, so that it runs and is kept like any other."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ MOST_SIDE_BY_SIDE = 4
 
 @dataclass(frozen=True, eq=False)
 class StudyResult(Result):
-    """Its findings say what was asked, so the population is needed only until it has run."""
+    """This result holds a study. Its findings say what was asked, so it needs the population only until it has run."""
 
     kind = "study"
     activity = "Sampling"
@@ -29,7 +29,7 @@ class StudyResult(Result):
 
     @classmethod
     def ask(cls, study: Study, population: Problem) -> Self:
-        """A study that has not run yet."""
+        """Make the result of a study that has not run yet."""
         return cls(study.design, to_run=(study, population))
 
     def _question(self) -> tuple[Study, Problem]:
@@ -37,28 +37,28 @@ class StudyResult(Result):
         return self.to_run
 
     def cost(self) -> Cost:
-        """Of all samples."""
+        """Guess the cost of all the study's samples."""
         study, population = self._question()
         return study.cost(population)
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
-        """One for each sample."""
+        """Run the study, and yield a more complete result as its samples finish."""
         study, population = self._question()
         for findings in study.run(population, runner):
             yield replace(self, findings=findings, to_run=None)
 
     @property
     def has_numbers(self) -> bool:
-        """Whether some method has a spread to show."""
+        """Tell whether some method has a spread to show."""
         return bool(self.findings and self.findings.scored)
 
     def describe(self) -> str:
-        """For a list of studies."""
+        """Name the study's design and model, for a list of studies."""
         label = DESIGNS[self.design].label
         return f"{label}, {self.findings.model}" if self.findings else label
 
     def differences(self, wanted: "StudyResult") -> list[str]:
-        """In what a study that has not run yet differs from this one."""
+        """List the ways in which `wanted`, a study that has not run yet, differs from this one."""
         assert self.findings is not None
         study, population = wanted._question()
         changes = differences(self.findings.facts(), study.facts(population))
@@ -68,7 +68,10 @@ class StudyResult(Result):
 
 
 def side_by_side(shown: StudyResult, results: Sequence[StudyResult]) -> dict[str, Findings]:
-    """`shown` and the latest others of its design and metric, oldest first, each named by what sets it apart."""
+    """Return the findings of `shown` and of the latest other studies with its design and metric.
+
+    They come oldest first, each named by what sets it apart.
+    """
     assert shown.findings is not None
     metric = shown.findings.metric.name
     alike = [

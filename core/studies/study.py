@@ -34,7 +34,7 @@ _READING_SECONDS = 0.003  # to turn one method's predictions into an estimate
 
 @dataclass(frozen=True)
 class Arm:
-    """One way to estimate the score: a resampling method, or a holdout of rows from outside the sample."""
+    """An arm is one way to estimate the score: a resampling method, or a holdout of rows from outside the sample."""
 
     label: str
     colour: str
@@ -45,7 +45,7 @@ class Arm:
 
 @dataclass(frozen=True)
 class Trial:
-    """What one sample gave: its true score, and each arm's estimate of it."""
+    """A trial holds what one sample gave: its true score, and each arm's estimate of it."""
 
     truth: float
     readings: np.ndarray  # arms × the values of `reading`
@@ -54,7 +54,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Study:
-    """A model and some ways to estimate its score, to be tried on `samples` samples of `size` units each."""
+    """A study tries a model, and some ways to estimate its score, on `samples` samples of `size` units each."""
 
     design: str
     recipe: Recipe
@@ -68,7 +68,7 @@ class Study:
 
     @property
     def methods(self) -> dict[Settings, list[str]]:
-        """Arms with the same settings share their fits."""
+        """Group the arms' methods by their settings, since arms with the same settings share their fits."""
         methods: dict[Settings, list[str]] = {}
         for arm in self.arms:
             if arm.method:
@@ -76,12 +76,12 @@ class Study:
         return methods
 
     def evaluation(self, settings: Settings, sample: Problem, seed: int) -> Evaluation:
-        """Of the arms with these settings, on one sample."""
+        """Make the evaluation that runs the arms with these settings on one sample."""
         dataset = Dataset.without_table(sample)
         return Evaluation.ask(dataset, Candidate(self.recipe), self.methods[settings], settings, seed, self.metric)
 
     def facts(self, population: Problem) -> Facts:
-        """What a user can change about it, to be set against `Findings.facts`."""
+        """Return what a user can change about the study, to be set against `Findings.facts`."""
         metric = metric_for(population, [self.recipe], self.metric)
         declined = self._declined(population, metric)
         methods = [arm.label for arm in self.arms if arm not in declined]
@@ -93,7 +93,7 @@ class Study:
         return population.subset(draw(population, self.size, np.random.default_rng(self.seed)).train)
 
     def cost(self, population: Problem) -> Cost:
-        """What the study will take. Refuses one that cannot be run."""
+        """Guess what the study will cost, and refuse one that cannot be run."""
         limits.require_whole(self.samples, "The number of samples", FEWEST_SAMPLES, limits.SAMPLES)
         limits.require_seed(self.seed)
         View(level=self.level)
@@ -187,7 +187,7 @@ class Study:
             raise InputError(f"No method gave estimates: {why} Change the model, the metric or the sample size.")
 
     def completed(self, population: Problem, runner: Runner | None = None) -> Findings:
-        """Run to the end; with no runner, in this thread."""
+        """Run the study to its end and return its findings. With no runner, it runs in this thread."""
         *_, findings = self.run(population, runner or Runner(workers=False))
         return findings
 
@@ -202,7 +202,10 @@ def _undefined_notes(records: tuple[Record, ...], metric: Metric) -> list[str]:
 
 
 def _further_holdouts(sample: Sample, arms: tuple[Arm, ...], metric: Metric) -> tuple[float, dict[Arm, Estimate]]:
-    """The truth, and the estimates of arms that test on some of the other rows. The truth does not use those rows."""
+    """Return the truth, and the estimates of the arms that test on rows outside the sample.
+
+    The truth does not use the rows that those arms test on.
+    """
     most = max(arm.further_units for arm in arms)
     if not most or not len(sample.truth):
         return metric.score(sample.truth), {}

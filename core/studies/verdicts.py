@@ -1,4 +1,4 @@
-"""Findings in words. Each sentence is computed, and claims no more than the number of samples can show."""
+"""Put findings in words. Each sentence is computed, and claims no more than the number of samples can show."""
 
 import numpy as np
 
@@ -18,12 +18,15 @@ _CLEARLY_NARROWER = 0.9  # of a dozen intervals, some slightly narrower one will
 
 
 def amount(metric: Metric, value: float) -> str:
-    """A distance between two scores."""
+    """Format the distance between two scores, without a sign."""
     return metric.format(abs(value), signed=True).lstrip("+")
 
 
 def standing(record: Record, level: float) -> str:
-    """An interval holds within one simulation error of its level, and misses if chance cannot explain the gap."""
+    """Say whether a method's interval holds, misses, or cannot be judged yet.
+
+    It holds within one simulation error of its level, and misses if chance cannot explain the gap.
+    """
     if record.coverage_range[1] < level:
         return MISSES
     count = record.judged.sum()
@@ -32,12 +35,12 @@ def standing(record: Record, level: float) -> str:
 
 
 def is_biased(record: Record) -> bool:
-    """Whether the mean error is more than two of its standard errors from zero."""
+    """Tell whether the mean error is more than two of its standard errors from zero."""
     return abs(record.bias) > 2 * record.bias_error
 
 
 def clearly_worse(record: Record, best: Record) -> bool:
-    """By the squared errors on the same samples."""
+    """Tell whether a method is clearly worse than `best`, by their squared errors on the same samples."""
     excess = (record.scores - record.truths) ** 2 - (best.scores - best.truths) ** 2
     return bool(np.nansum(excess) > 2 * error_of_mean(excess) * np.count_nonzero(~np.isnan(excess)))
 
@@ -67,7 +70,7 @@ def _closest(findings: Findings) -> str:
 
 
 def _width_to_beat(record: Record) -> float:
-    """The recommended interval keeps its place unless another is clearly narrower."""
+    """Return the width to rank by, which keeps the recommended interval first unless another is clearly narrower."""
     if record.label == RECOMMENDED_LABEL:
         return record.width * _CLEARLY_NARROWER
     return record.width
@@ -104,7 +107,7 @@ def _interval_to_trust(findings: Findings) -> list[str]:
 
 
 def trust(findings: Findings) -> list[str]:
-    """The verdict on a free choice of methods: whose interval holds, who is closest, and who misleads."""
+    """Give the verdict on a free choice of methods: whose interval holds, who is closest, and who misleads."""
     sentences = [*_interval_to_trust(findings), _closest(findings)]
     if missing := [record for record in findings.with_intervals if standing(record, findings.level) == MISSES]:
         shares = "; ".join(f"{record.label} ({record.coverage:.0%})" for record in missing)
@@ -116,12 +119,12 @@ def trust(findings: Findings) -> list[str]:
 
 
 def kfold_label(k: int, stratified: bool) -> str:
-    """Names an arm of Kohavi's study. Saved studies know their arms by it, so it cannot be reworded."""
+    """Name an arm of Kohavi's study. Saved studies know their arms by this label, so it cannot be reworded."""
     return f"{k}-fold, stratified" if stratified else f"{k}-fold"
 
 
 def compare_folds(findings: Findings) -> list[str]:
-    """The verdict on Kohavi's study: how bias and sd change with k, and whether stratifying helped."""
+    """Give the verdict on Kohavi's study: how bias and sd change with k, and whether stratifying helped."""
     metric = findings.metric
     named = {record.label: record for record in findings.scored}
     sentences = [_closest(findings)]
@@ -138,7 +141,7 @@ def compare_folds(findings: Findings) -> list[str]:
 
 
 def compare_holdouts(findings: Findings) -> list[str]:
-    """The verdict on Hawkins's study: each holdout against the first arm, leave-one-out."""
+    """Give the verdict on Hawkins's study, which sets each holdout against the first arm, leave-one-out."""
     first, *holdouts = findings.scored
 
     def against_first(record: Record) -> str:
@@ -152,7 +155,7 @@ def compare_holdouts(findings: Findings) -> list[str]:
 
 
 def judge_optimism(findings: Findings) -> list[str]:
-    """The verdict on Harrell's bootstrap: how much of the training score's optimism it leaves."""
+    """Give the verdict on Harrell's bootstrap: how much of the training score's optimism it leaves."""
     metric = findings.metric
     named = {record.label: record for record in findings.scored}
     seen, corrected = (named.get(METHODS[name].label) for name in ("resubstitution", "bootstrap-optimism"))

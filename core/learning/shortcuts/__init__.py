@@ -1,1 +1,1 @@
-"""Quicker ways to the predictions of `Recipe.pipeline`, which is the definition. Tests hold them to it."""
+"""These are quicker ways to the predictions of `Recipe.pipeline`, which is the definition that tests hold them to."""

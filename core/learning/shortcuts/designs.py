@@ -1,4 +1,4 @@
-"""The feature matrices of many splits at once, for the linear solvers.
+"""Represent the feature matrices of many splits at once, for the linear solvers.
 
 Default preprocessing is linear in a fixed basis: the numbers with 0 for missing, an indicator of each gap, every
 level, and a constant. So split b's features are `basis @ maps[b]` and its training rows are weights on the basis,
@@ -24,13 +24,13 @@ _FEWEST_ALIKE = 6  # splits that repay building a basis for their way of pooling
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """The terms that every split's features are linear in."""
+    """A basis holds the terms that every split's features are linear in."""
 
     matrix: np.ndarray  # rows × terms; the last term is the constant
 
     @cached_property
     def _products(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each pair of terms multiplied, and where each pair went. Levels that never meet share the last column."""
+        """Return the product of each pair of terms, and its column. Levels that never meet share the last column."""
         sizes = np.abs(self.matrix)
         first, second = np.nonzero(np.triu(sizes.T @ sizes))
         positions = np.full((sizes.shape[1],) * 2, -1)
@@ -40,7 +40,7 @@ class Basis:
         return products, positions
 
     def grams(self, weights: np.ndarray) -> np.ndarray:
-        """basisᵀ · diag(w) · basis for each row w of `weights`, which must not be negative."""
+        """Return basisᵀ · diag(w) · basis for each row w of `weights`, which must not be negative."""
         if len(weights) > 2 and self.matrix.size * self.matrix.shape[1] <= 2 * _MOST_PRODUCTS:
             products, positions = self._products
             return (weights @ products)[:, positions]
@@ -56,7 +56,10 @@ class Basis:
 
 @dataclass(frozen=True, eq=False)
 class Designs:
-    """A batch of splits' feature matrices, which are never formed: each is `basis.matrix @ maps[split]`."""
+    """Designs stand for a batch of splits' feature matrices without forming them.
+
+    Each matrix would be `basis.matrix @ maps[split]`.
+    """
 
     basis: Basis
     maps: np.ndarray  # splits × terms × features; the last feature is the intercept
@@ -66,21 +69,21 @@ class Designs:
     # Arguments have a row for each split, and may have a further axis, of classes, before that one.
 
     def grams(self, weights: np.ndarray) -> np.ndarray:
-        """featuresᵀ · diag(w) · features for each split's row w of `weights`."""
+        """Return featuresᵀ · diag(w) · features for each split's row w of `weights`."""
         grams = self.basis.grams(weights.reshape(-1, weights.shape[-1]))
         return self.maps.mT @ grams.reshape(*weights.shape[:-1], *grams.shape[1:]) @ self.maps
 
     def sums(self, values: np.ndarray) -> np.ndarray:
-        """featuresᵀ · v for each split's row v of `values`."""
+        """Return featuresᵀ · v for each split's row v of `values`."""
         return np.vecmat(np.tensordot(values, self.basis.matrix, 1), self.maps)
 
     def outputs(self, coefficients: np.ndarray) -> np.ndarray:
-        """features · c, on every row, for each split's row c of `coefficients`."""
+        """Return features · c, on every row, for each split's row c of `coefficients`."""
         return np.tensordot(np.matvec(self.maps, coefficients), self.basis.matrix.T, 1)
 
 
 def single_design(features: np.ndarray, trained: int) -> Designs:
-    """One split that is already preprocessed, with its training rows first."""
+    """Make the designs of one split that is already preprocessed, with its training rows first."""
     rows, columns = features.shape
     matrix = np.ones((rows, columns + 1), order="F")
     np.subtract(features, features[:trained].mean(axis=0), out=matrix[:, :-1])
@@ -122,7 +125,7 @@ class _SharedBasis:
         return np.where(half[:, 0] > 0, medians, np.nan)
 
     def designs(self, weights: np.ndarray) -> Designs:
-        """Each split's own imputation and standardisation, learned from its training rows alone."""
+        """Learn each split's imputation and standardisation from its training rows alone."""
         matrix = self.basis.matrix
         numbers = self.numbers
         gaps = len(self.gapped)
@@ -153,7 +156,7 @@ _bases: "WeakKeyDictionary[Problem, dict[bytes, _SharedBasis]]" = WeakKeyDiction
 
 
 def _pooling(problem: Problem, train: np.ndarray) -> dict[int, np.ndarray]:
-    """Where these training rows put the levels of each feature that has enough of them to be pooled."""
+    """Return the columns that these training rows give to the levels of each feature that may be pooled."""
     if problem.spec.encode != "onehot":
         return {}
     return {
@@ -164,7 +167,7 @@ def _pooling(problem: Problem, train: np.ndarray) -> dict[int, np.ndarray]:
 
 
 def shared_designs(problem: Problem, trains: dict[int, np.ndarray]) -> Iterator[tuple[list[int], Designs]]:
-    """The splits that can share a basis, in sets that pool the same levels. The others are left out."""
+    """Yield the splits that can share a basis, in sets that pool the same levels. The others are left out."""
     is_one_hot = problem.spec.encode in ("auto", "onehot") and not target_encoded(problem)
     if not is_one_hot or (problem.spec.impute, problem.spec.scale) != ("median", "standard"):
         return

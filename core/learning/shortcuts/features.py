@@ -1,4 +1,4 @@
-"""What `preprocessing.preprocessor` gives, in NumPy, at a tenth of the cost on small tables.
+"""Compute in NumPy what `preprocessing.preprocessor` gives, at a tenth of the cost on small tables.
 
 Its sums run in the same order as StandardScaler's, because the last bit decides ties between neighbours.
 """
@@ -51,7 +51,10 @@ def _scale(out: np.ndarray, trained: int, scale: str) -> None:
 
 
 def level_slots(counts: np.ndarray, pool: bool) -> np.ndarray:
-    """Each level's column among its feature's, or -1 if training never saw it. Rare levels share the last."""
+    """Return each level's column among its feature's, or -1 if training never saw it.
+
+    With `pool`, rare levels share the last column.
+    """
     slots = np.full(len(counts), UNSEEN_CODE)
     seen = np.flatnonzero(counts)
     if pool and len(seen) >= MOST_LEVELS:
@@ -62,14 +65,14 @@ def level_slots(counts: np.ndarray, pool: bool) -> np.ndarray:
 
 
 def _level_means(codes: np.ndarray, target: np.ndarray, levels: int) -> np.ndarray:
-    """Each level's smoothed mean target. A level without rows gets the mean of all rows."""
+    """Return each level's smoothed mean target. A level without rows gets the mean of all rows."""
     sums = np.full(levels, SMOOTHING * target.mean())
     np.add.at(sums, codes, target)
     return sums / (np.bincount(codes, minlength=levels) + SMOOTHING)
 
 
 def _target_means(problem: Problem, names: list[str], train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """What `preprocessing.for_many_labels` gives, as features × rows."""
+    """Compute what `preprocessing.for_many_labels` gives, as features × rows."""
     y = problem.y[train]
     targets = [y]
     if problem.classes:
@@ -91,7 +94,7 @@ def _target_means(problem: Problem, names: list[str], train: np.ndarray, test: n
 
 
 def preprocess(problem: Problem, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """The features of the training rows, followed by those of the test rows."""
+    """Return the preprocessed features of the training rows, followed by those of the test rows."""
     rows = np.concatenate([train, test])
     encoded = []
     ranked = {}
@@ -125,7 +128,7 @@ def preprocess(problem: Problem, train: np.ndarray, test: np.ndarray) -> np.ndar
 
 
 def preprocess_split(problem: Problem, train: np.ndarray, test: np.ndarray, with_train: bool) -> tuple[np.ndarray, int]:
-    """The features, with the training rows first, and the position from which they are to be predicted."""
+    """Return a split's features, training rows first, and the position of the first row to be predicted."""
     if not with_train:
         return preprocess(problem, train, test), len(train)
     if target_encoded(problem):  # a row is learned with the other folds' means, but predicted with those of all rows

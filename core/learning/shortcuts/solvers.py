@@ -1,4 +1,4 @@
-"""Small exact solvers for the objectives that scikit-learn's linear models minimise.
+"""These small, exact solvers minimise the same objectives as scikit-learn's linear models.
 
 Each returns its outputs on every row (splits × rows, × classes for probabilities) and which splits it solved. The rest
 are handed over to scikit-learn. Every fit starts from zero, so no fit owes anything to rows outside its own.
@@ -26,7 +26,7 @@ _COSTLY_HESSIAN = 2e7  # rows × weights²; past this, most steps update the Hes
 
 
 def least_squares(designs: Designs, y: np.ndarray, alpha: float) -> Solution:
-    """Ridge, or for alpha = 0 the least-squares solution of smallest norm."""
+    """Solve ridge regression or, for alpha = 0, find the least-squares solution of smallest norm."""
     weights = designs.weights
     shift = weights @ y / weights.sum(axis=1)
     grams = designs.grams(weights)
@@ -48,7 +48,7 @@ def least_squares(designs: Designs, y: np.ndarray, alpha: float) -> Solution:
 
 
 def _step_with_l1(hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, l1: np.ndarray) -> np.ndarray:
-    """To the minimum of a quadratic plus Σ l1·|x|: solve with the signs held, and stop where one would flip."""
+    """Step to the minimum of a quadratic plus Σ l1·|x|: solve with the signs held, and stop where one would flip."""
     point = start
     signs = np.sign(start)
     settled = np.zeros((len(start), 1), dtype=bool)
@@ -72,7 +72,7 @@ def _step_with_l1(hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, 
 
 
 def _updated(hessian: np.ndarray, move: np.ndarray, change: np.ndarray) -> np.ndarray:
-    """BFGS: bend the Hessian to the change in gradient that the last move really made."""
+    """Return the BFGS update, which bends the Hessian to the change in gradient that the last move really made."""
     for vector, sign in ((np.matvec(hessian, move), -1), (change, 1)):
         curvature = np.where(np.vecdot(move, change) > 1e-20, np.vecdot(move, vector), np.inf)
         hessian = hessian + sign * vector[:, :, None] * (vector / curvature[:, None])[:, None]
@@ -162,14 +162,17 @@ def _multinomial(designs: Designs, y: np.ndarray, l2: np.ndarray, l1: np.ndarray
 
 
 def logistic(designs: Designs, y: np.ndarray, c: float, l1_ratio: float) -> Solution:
-    """L2 or elastic-net logistic regression. `y` numbers the classes from 0, and every split trains on all of them."""
+    """Solve L2 or elastic-net logistic regression.
+
+    `y` numbers the classes from 0, and every split must train on all of them.
+    """
     penalty = np.r_[np.full(designs.maps.shape[2] - 1, 1 / c), 0]
     solve = _binary if y.max() == 1 else _multinomial
     return solve(designs, y, l2=(1 - l1_ratio) * penalty, l1=l1_ratio * penalty)
 
 
 def solver_for(problem: Problem, recipe: Recipe) -> Solver | None:
-    """The solver that reaches the same answer as the recipe's estimator, if there is one."""
+    """Return the solver that reaches the same answer as the recipe's estimator, or None if there is none."""
     if recipe.is_own:
         return None
     estimator = recipe.model.estimators[problem.task][0]

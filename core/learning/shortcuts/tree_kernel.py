@@ -1,4 +1,4 @@
-"""Grows CART trees (Breiman et al. 1984) and predicts with them, compiled by Numba.
+"""Grow CART trees (Breiman et al. 1984) and predict with them, in code compiled by Numba.
 
 It makes scikit-learn's trees exactly: the same random draws, the same order of nodes, and the same formulas to the last
 bit. It is quicker because nothing is compared in order to sort it, and no tree is stored: the rows to be predicted go
@@ -31,7 +31,7 @@ _part = njit(error_model="numpy", forceinline=True)
 
 
 class Table(NamedTuple):
-    """The training rows, followed by those to predict."""
+    """A table holds the training rows, followed by the rows to predict."""
 
     columns: np.ndarray  # features × all rows
     ranks: np.ndarray  # features × training rows: positions in `values`
@@ -41,7 +41,7 @@ class Table(NamedTuple):
 
 
 class Growth(NamedTuple):
-    """scikit-learn's parameters, as counts."""
+    """These are scikit-learn's parameters for growing a tree, with shares turned into counts."""
 
     max_features: int
     max_depth: int
@@ -53,7 +53,7 @@ class Growth(NamedTuple):
 
 
 class _Histogram(NamedTuple):
-    """One feature in one node, by rank. It is left empty after use."""
+    """A histogram holds the sums of one feature in one node, by rank. It is left empty after use."""
 
     sums: np.ndarray
     sizes: np.ndarray
@@ -63,7 +63,7 @@ class _Histogram(NamedTuple):
 
 
 def _trailing_zeros(typing_context: Any, word: Any) -> Any:
-    """The position of a word's lowest 1, which is one instruction of the processor."""
+    """Return the position of a word's lowest 1, which takes one instruction of the processor."""
     return word(word), lambda context, builder, _, words: builder.cttz(words[0], context.get_constant(boolean, True))
 
 
@@ -72,7 +72,7 @@ _lowest_bit: Any = intrinsic(_trailing_zeros)
 
 @_part
 def _xorshift(state: int) -> int:
-    """Marsaglia's generator, on 32 bits."""
+    """Return the next state of Marsaglia's random generator, on 32 bits."""
     state = state or 1
     state ^= (state << 13) & 0xFFFFFFFF
     state ^= state >> 17
@@ -95,7 +95,7 @@ def _tally(table: Table, feature: int, rows: np.ndarray, weights: np.ndarray, hi
 
 @_part
 def _take_lowest(histogram: _Histogram, block: int) -> tuple[Any, int]:
-    """The lowest rank that still has its bit, which is cleared; and the word of `busy_words` to go on from."""
+    """Clear and return the lowest rank that still has its bit, with the word of `busy_words` to go on from."""
     bits, busy_words = histogram.bits, histogram.busy_words
     while not busy_words[np.uint64(block)]:
         block += 1
@@ -128,7 +128,10 @@ def _move_left(histogram: _Histogram, rank: int, classes: int, totals: np.ndarra
 def _best_cut(
     table: Table, feature: int, histogram: _Histogram, totals: np.ndarray, weight: float, size: int, fewest: int
 ) -> tuple[float, float, Any]:
-    """The merit and threshold of the first best cut with `fewest` rows on each side; and whether the feature varies."""
+    """Find the first best cut with `fewest` rows on each side.
+
+    Return its merit, its threshold, and whether the feature varies.
+    """
     best = merit = -np.inf
     threshold = 0.0
     lowest, below = np.float32(np.inf), np.float32(np.inf)
@@ -192,7 +195,7 @@ def _best_split(
     known: int,
     state: int,
 ) -> tuple[int, float, int, int]:
-    """Draws features without replacement. Returns the best or -1, its threshold, the constants, and the new `state`.
+    """Draw features without replacement, and return the best or -1, its threshold, the constants and the `state`.
 
     `order` lists the features: those `known` to be constant here, those found to be, those not yet drawn, those tried.
     A constant feature uses up a draw, but drawing goes on until one has varied.
@@ -234,7 +237,7 @@ def _grow(
     asked: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """One tree, depth first and left first. Adds what it predicts for the `asked` rows to theirs of `out`."""
+    """Grow one tree, depth first and left first, and add its predictions for the `asked` rows to `out`."""
     rows = np.flatnonzero(weights).astype(np.uint32)
     order = np.arange(len(table.ranks)).astype(np.uint32)
     totals = np.empty((min(len(rows), growth.max_depth) + 2, len(histogram.left)))  # of each node that waits

@@ -1,4 +1,4 @@
-"""Decides whether the compiled kernel gives exactly a scikit-learn tree's or forest's predictions, and then runs it."""
+"""Decide whether the compiled kernel gives exactly a scikit-learn tree's or forest's predictions, and run it if so."""
 
 import logging
 import threading
@@ -47,7 +47,7 @@ def _defaults(kind: type) -> Params:
 
 
 def covers(kind: type, params: Params) -> bool:
-    """Whether the kernel knows this class and these parameters. The data may still rule it out."""
+    """Tell whether the kernel knows this class and these parameters. The data may still rule it out."""
     if kind not in FORESTS + _TREES:
         return False
     defaults = _defaults(kind)
@@ -56,17 +56,20 @@ def covers(kind: type, params: Params) -> bool:
 
 
 def likely_covers(estimator: Any, y: np.ndarray) -> bool:
-    """For guesses at the time. It is the same on every machine, whether or not Numba works there."""
+    """Tell whether the kernel will probably fit this estimator, for guesses at the time.
+
+    The answer is the same on every machine, whether or not Numba works there.
+    """
     return covers(type(estimator), estimator.get_params()) and (is_classifier(estimator) or has_whole_sums(y))
 
 
 def has_whole_sums(amounts: np.ndarray) -> bool:
-    """Whether every sum of the squares of so many of them is exact. Otherwise rounding breaks ties between cuts."""
+    """Tell whether all sums of squares of these amounts are exact. Otherwise rounding breaks ties between cuts."""
     return bool((amounts == amounts.round()).all() and len(amounts) * np.abs(amounts).max() ** 2.0 < _EXACT)
 
 
 class _NotCovered(ValueError):
-    """scikit-learn has to fit this, or to refuse it."""
+    """The kernel does not cover this case, so scikit-learn has to fit it or to refuse it."""
 
 
 def _require(condition: object) -> None:
@@ -75,7 +78,7 @@ def _require(condition: object) -> None:
 
 
 def _count(value: Any, least: int, total: int | None = None, rounding: Any = int) -> int:
-    """A whole number or, where there is a `total`, a share of it."""
+    """Return the count that a parameter means: a whole number or, where there is a `total`, a share of that."""
     if total and isinstance(value, Real) and not isinstance(value, Integral) and 0 < float(value) <= 1:
         return int(max(rounding(value * total), least))
     _require(isinstance(value, Integral) and int(value) >= least)
@@ -113,7 +116,7 @@ def _growth(kernel: Any, params: Params, shape: tuple[int, ...], weights: np.nda
 
 
 def _dense(features: Any) -> np.ndarray:
-    """As a tree sees them. Raises for anything but finite numbers."""
+    """Return the features as a tree sees them. Anything but finite numbers raises an error."""
     is_plain = type(features) is np.ndarray and features.dtype.kind == "f" and features.ndim == 2 and features.size
     dense: np.ndarray = features.astype(np.float32) if is_plain else check_array(features, dtype=np.float32)
     _require(np.isfinite(dense).all())
@@ -121,7 +124,7 @@ def _dense(features: Any) -> np.ndarray:
 
 
 def _ranked(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's position among the distinct values of its column, and those values."""
+    """Return each cell's position among the distinct values of its column, and those values."""
     ranks = np.empty(columns.shape, np.uint32)
     order = columns.argsort(axis=1)
     rising = np.take_along_axis(columns, order, axis=1)
@@ -134,7 +137,7 @@ def _ranked(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True, eq=False)
 class Grove:
-    """All that decides an estimator's trees. They are grown once there are rows to predict."""
+    """A grove holds all that decides an estimator's trees. They are grown once there are rows to predict."""
 
     kernel: Any
     features: np.ndarray
@@ -146,7 +149,10 @@ class Grove:
 
     @classmethod
     def of(cls, kernel: Any, estimator: Any, features: Any, y: Any) -> Self:
-        """Raises if the kernel might differ. Only after that does it draw from the estimator's generator."""
+        """Prepare the estimator's trees, or raise an error if the kernel might differ from scikit-learn.
+
+        The estimator's random generator is drawn from only after that check.
+        """
         params = estimator.get_params(deep=False)
         features, y, classes = _dense(features), np.asarray(y), None
         _require(covers(type(estimator), params) and y.shape == features.shape[:1])
@@ -169,14 +175,17 @@ class Grove:
         return cls(kernel, features, y.astype(np.int64), classes, row_weights, growth, seeds.astype(np.int64))
 
     def takes(self, asked: Any) -> bool:
-        """Whether these rows can be predicted. Gaps follow rules that only scikit-learn knows."""
+        """Tell whether the kernel can predict these rows. Gaps follow rules that only scikit-learn knows."""
         try:
             return bool(_dense(asked).shape[1] == self.features.shape[1])
         except (ValueError, TypeError):
             return False
 
     def predictions(self, asked: Any, sizes: Sequence[int] = ()) -> Iterator[np.ndarray]:
-        """Probabilities or amounts, of the whole forest or of its first trees: so many for each of the rising sizes."""
+        """Yield the probabilities or amounts that the whole forest predicts.
+
+        With `sizes`, which must rise, yield those of its first so many trees for each size.
+        """
         trained = len(self.y)
         columns = np.ascontiguousarray(np.concatenate([self.features, _dense(asked)]).T)
         classes = 0 if self.classes is None else len(self.classes)
@@ -192,7 +201,7 @@ class Grove:
 
 
 def _agrees(kernel: Any) -> bool:
-    """On a small table full of ties, where any other draw or rounding would show."""
+    """Check the kernel against scikit-learn on a small table full of ties, where any other draw or rounding shows."""
     random = np.random.default_rng(0)
     features = random.integers([1, 2, 2, 3, 5, 9, 99], size=(200, 7)) / 3
     features[:, 1] *= 2e-7
@@ -224,7 +233,10 @@ def _checked_kernel() -> Any:
 
 
 def kernel() -> Any:
-    """None if it cannot be trusted, and while another thread loads it: nobody waits for someone else's compiler."""
+    """Return the compiled kernel, or None if it cannot be trusted.
+
+    It is also None while another thread loads it, so that nobody waits for someone else's compiler.
+    """
     if not _loading.acquire(blocking=False):
         return _checked_kernel() if _checked_kernel.cache_info().currsize else None
     try:
@@ -241,14 +253,14 @@ def warm_up() -> threading.Thread:
 
 
 def _is_worth_loading(estimator: Any, rows: int) -> bool:
-    """Loading takes most of a second, which a few small trees would never win back."""
+    """Tell whether enough trees have been asked for to repay loading the kernel, which takes most of a second."""
     global _rows_grown
     _rows_grown += (_TREES_IN_A_FOREST if type(estimator) in FORESTS else 1) * (rows + _OVERHEAD_IN_ROWS)
     return _rows_grown > _ROWS_WORTH_LOADING or bool(_checked_kernel.cache_info().currsize)
 
 
 def grove_for(estimator: Any, features: Any, y: Any) -> Grove | None:
-    """None where scikit-learn has to do the fit."""
+    """Return the grove for this fit, or None where scikit-learn has to do it."""
     if type(estimator) in FORESTS + _TREES and _is_worth_loading(estimator, len(y)) and (loaded := kernel()):
         with suppress(ValueError, TypeError):
             return Grove.of(loaded, estimator, features, y)

@@ -1,1 +1,1 @@
-"""The scikit-learn code that ends each lesson. It is shown as text, and only the tests run it."""
+"""These files hold the scikit-learn code that ends each lesson. It is shown as text, and only the tests run it."""

@@ -1,1 +1,1 @@
-"""The workspace file. docs/exports.md describes it for its readers; `schema.py` defines it."""
+"""This package saves and opens the workspace file. `schema.py` defines it, and docs/exports.md describes it."""

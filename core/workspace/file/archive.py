@@ -1,4 +1,4 @@
-"""The zip: `workspace.json`, and a member for each array, table and uploaded file that it names."""
+"""Write and read the zip, which holds `workspace.json` and a member for each array, table and upload that it names."""
 
 import io
 import json
@@ -54,7 +54,7 @@ def _write(member: Member, file: IO[bytes]) -> None:
 
 
 class _Outbox(io.RawIOBase):
-    """A stream that holds only what has been written since it was last emptied."""
+    """This stream holds only what has been written since it was last emptied."""
 
     def __init__(self) -> None:
         self._written: list[bytes] = []
@@ -69,7 +69,7 @@ class _Outbox(io.RawIOBase):
 
 
 def write_archive(stored: StoredWorkspace) -> Iterator[bytes]:
-    """The file in pieces, so that it is never in memory whole. Refuses one that could not be opened again."""
+    """Yield the file in pieces, so that it is never in memory whole. Refuse one that could not be opened again."""
     members: dict[str, Member] = {}
     names: dict[int, str] = {}
 
@@ -99,7 +99,7 @@ def write_archive(stored: StoredWorkspace) -> Iterator[bytes]:
 
 
 def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
-    """Never more than the zip's directory announces."""
+    """Read one member of the zip, and never more of it than the zip's directory announces."""
     try:
         entry = archive.getinfo(name)
     except KeyError:
@@ -111,7 +111,7 @@ def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def read_index(archive: zipfile.ZipFile) -> dict[str, Any]:
-    """`workspace.json` of any version, once the zip's directory shows that the file is within the limits."""
+    """Read the `workspace.json` of any version, once the zip's directory shows that the file is within the limits."""
     require(INDEX in archive.namelist())
     unpacked = sum(entry.file_size for entry in archive.infolist())
     _require_openable(unpacked, archive.getinfo(INDEX).file_size, "Save a smaller one.")
@@ -121,12 +121,12 @@ def read_index(archive: zipfile.ZipFile) -> dict[str, Any]:
 
 
 def read_frame(archive: zipfile.ZipFile, name: str) -> pd.DataFrame:
-    """A Parquet member."""
+    """Read a Parquet member of the zip as a table."""
     return open_parquet(read_member(archive, name)).to_pandas(ignore_metadata=True)
 
 
 def read_archive(archive: zipfile.ZipFile, index: dict[str, Any]) -> StoredWorkspace:
-    """Of format 2 or later. A member that is named twice is read once."""
+    """Read the records of a file of format 2 or later. A member that is named twice is read once."""
 
     @cache
     def array(name: str) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The migration from workspace format 1, which held one table and the latest result of each page.
+"""Migrate from workspace format 1, which held one table and the latest result of each page.
 
 It did not record which method was recommended, how often models were cross-validated, or which search tuned a model.
 These are read off the runs that it holds, and never off a cost formula.
@@ -63,7 +63,7 @@ class _Migration:
         return self._reader.structure(value, kind)
 
     def _array(self, place: Json) -> np.ndarray:
-        """All arrays of one dtype lay end to end in one Parquet column."""
+        """Read one array. Format 1 laid all arrays of one dtype end to end in one Parquet column."""
         dtype, start, shape = place["dtype"], place["start"], place["shape"]
         require(dtype in _DTYPES)
         if not math.prod(shape):
@@ -89,7 +89,10 @@ class _Migration:
         )
 
     def _add_dataset(self, fields: Json) -> None:
-        """Stale results kept their arrays but not their table, so a dataset is the table's only if that gives it."""
+        """Add a dataset, which belongs to the file's table only if that table gives it.
+
+        Stale results kept their arrays, but not their table.
+        """
         dataset = self._read({"table": 0, **fields}, schema.StoredDataset)
         problem = problem_of(dataset)
         is_from_the_table = False
@@ -122,7 +125,7 @@ class _Migration:
         return problem.subset(experiment.test_set.train) if experiment.test_set else problem
 
     def _model(self, learner: Json, rows: Problem) -> schema.StoredModel:
-        """A tuned model belongs to the latest search of these rows that it won, or else that tried it."""
+        """Read a model. A tuned one belongs to the latest search of these rows that it won, or else that tried it."""
         model = self._read({"model": learner["name"], **_without(learner, "name", "tuned")}, schema.StoredModel)
         found = []
         for search in self.stored.searches if learner["tuned"] else ():
@@ -185,7 +188,10 @@ class _Migration:
         )
 
     def _recommended(self, evaluation: Json, rows: Problem, settings: Settings) -> str:
-        """The one whose runs are there although nobody asked for it by name; failing that, the likeliest."""
+        """Infer which method was recommended.
+
+        It is the one whose runs are there although nobody asked for it by name or, failing that, the likeliest.
+        """
         if rows.time is not None:
             return "kfold"
         likely = ("nested-cv", "corrected-t") if rows.unit_count < SMALL_DATA else ("corrected-t", "holdout")
@@ -240,7 +246,10 @@ class _Migration:
         self.stored.final_tests.append(schema.StoredFinalTest(experiment, runs, **self._common("final test", True)))
 
     def add_validation_curve(self, job: Json) -> None:
-        """Its `inputs` were the search's number and the hyperparameter. One that matches none was never shown."""
+        """Add a validation curve, whose `inputs` were the search's number and the hyperparameter.
+
+        A curve that matches no search was never shown, and is dropped.
+        """
         for search in self.stored.searches:
             for name in (dimension.name for dimension in search.space):
                 if job["inputs"] == f"{search.number} {name}":
@@ -257,7 +266,10 @@ class _Migration:
                     )
 
     def add_error_analysis(self, job: Json) -> None:
-        """Its `inputs` were the rows, the model and the metric. One that matches no model was never shown."""
+        """Add an error analysis, whose `inputs` were the rows, the model and the metric.
+
+        An analysis that matches no model was never shown, and is dropped.
+        """
         curve = self._read(job["result"]["curve"], Curve)
         decomposition = self._read(job["result"]["decomposition"], Decomposition | None)
         for comparison in self.stored.model_comparisons:
@@ -302,7 +314,7 @@ class _Migration:
 
 
 def migrate(archive: zipfile.ZipFile, index: Json) -> schema.StoredWorkspace:
-    """The same workspace, in the present format."""
+    """Return the workspace of a format 1 file, in the present format."""
     migration = _Migration(archive, index)
     work = index["work"]
     for search in work["searches"]:

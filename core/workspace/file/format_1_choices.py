@@ -42,7 +42,7 @@ _PLAIN = {
 
 
 def roles_from(spec: Spec | None, frame: pd.DataFrame) -> Roles:
-    """Roles that give the same features, in the same order."""
+    """Return roles that give the same features as `spec`, in the same order."""
     if spec is None:
         return Roles(guess_target(frame))
     chosen = {name: value for name, value in vars(spec).items() if value is not None and name != "features"}
@@ -116,7 +116,10 @@ def _settings(settings: dict[str, Any], searches: list[schema.StoredSearch]) -> 
 
 
 def choices_from(settings: dict[str, Any], searches: list[schema.StoredSearch]) -> Choices:
-    """A value that its control would not have offered is passed over, as it was then."""
+    """Turn the controls' values into choices.
+
+    A value that its control would not have offered is passed over, as it was then.
+    """
     choices = Choices()
     for path, value in _settings(settings, searches):
         if value is not None:

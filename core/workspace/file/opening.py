@@ -1,4 +1,4 @@
-"""From a file of any format version to a workspace: whole, or not at all, and with no new fit."""
+"""Open a file of any format version as a workspace: whole or not at all, and with no new fit."""
 
 import io
 import json
@@ -41,7 +41,7 @@ _DAMAGE = (Unsound, Damaged, BaseValidationError, zipfile.BadZipFile, zlib.error
 
 
 def _planned_runs(result: Result) -> Iterator[tuple[Plan, Run]]:
-    """Stored runs, with the plan that this installation would say they came from."""
+    """Yield each stored run, with the plan that this installation would say it came from."""
     if isinstance(result, Evaluation):
         assessment = assess(result)
         for method in filter(assessment.has_run, result.methods):
@@ -54,7 +54,10 @@ def _planned_runs(result: Result) -> Iterator[tuple[Plan, Run]]:
 
 
 def _splits_differ(result: Result) -> bool:
-    """Splits are not stored but drawn again from the seed. A splitter that has changed has changed the first."""
+    """Tell whether this installation draws other splits than those that were tested.
+
+    Splits are not stored but drawn again from the seed, and a splitter that has changed has changed the first.
+    """
     for plan, run in _planned_runs(result):
         require(run.fits == plan.count)
         tested = run.blocks[0].rows[: run.sizes[0]]
@@ -91,7 +94,10 @@ def _remarks(workspace: Workspace, records: dict[Result, schema.StoredResult]) -
 
 
 def _keep_positive_classes(stored: schema.StoredWorkspace) -> None:
-    """Before format 5, the default was not the rarer class. Where results rest on that default, it becomes a choice."""
+    """Record the positive class as a choice where results rest on the default from before format 5.
+
+    That default was not the rarer class.
+    """
     for dataset in reversed(stored.datasets):
         problem = problem_of(dataset)
         if problem.spec.positive not in (None, positive_class(problem.classes, problem.y, None)):
@@ -101,7 +107,7 @@ def _keep_positive_classes(stored: schema.StoredWorkspace) -> None:
 
 
 def _keep_scored_classes(workspace: Workspace) -> Workspace:
-    """Before format 6, predictions spoke for the rarer class. That becomes a choice, and keeps the numbers."""
+    """Record as a choice that predictions speak for the rarer class, as they did before format 6."""
     tables = []
     for table in workspace.tables:
         if table.predictions and not table.refusal and table.dataset.problem.assumes_positive:
@@ -135,7 +141,7 @@ def _open(data: bytes) -> tuple[Workspace, list[str]]:
 
 
 def open_workspace(data: bytes) -> tuple[Workspace, list[str]]:
-    """The workspace, and anything that its user should know about how this installation reads it."""
+    """Open a file, and return its workspace with remarks on anything that this installation reads differently."""
     try:
         return _open(data)
     except _DAMAGE as error:

@@ -1,4 +1,4 @@
-"""From a workspace to its file."""
+"""Turn a workspace into its file."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -52,7 +52,7 @@ def _estimates(result: Result, level: float) -> dict[str, Estimate]:
 
 
 def shown_figures(result: Result, level: float) -> dict[str, tuple[float | None, float | None, float | None]]:
-    """Score, low end and high end of all that a result leads with."""
+    """Return the score, low end and high end of each estimate that a result leads with."""
     if not (isinstance(result, ExperimentResult) and result.has_numbers):
         return {}
     figures = {}
@@ -63,7 +63,7 @@ def shown_figures(result: Result, level: float) -> dict[str, tuple[float | None,
 
 
 def stored_run(run: Run) -> schema.StoredRun:
-    """Its blocks, end to end."""
+    """Return the record of a run, with its blocks laid end to end."""
     blocks = run.blocks
     scores = [block.scores for block in blocks if block.scores is not None]
     trained_on = dict.fromkeys(name for block in blocks for name in block.training)
@@ -94,12 +94,12 @@ def _stored_model(candidate: Candidate) -> schema.StoredModel:
 
 
 def _stored_space(space: Space) -> Space:
-    """A program may search over objects, of which only a description can be kept."""
+    """Return a space as a file can hold it. A program may search over objects, which are kept as descriptions."""
     return tuple(replace(each, choices=tuple(map(as_value, each.choices))) for each in space)
 
 
 class _Packer:
-    """Fills a stored workspace, in which each table, dataset and run stands once however often it is used."""
+    """A packer fills a stored workspace, in which each table, dataset and run stands once however often it is used."""
 
     def __init__(self, level: float) -> None:
         self.stored = schema.StoredWorkspace()
@@ -249,7 +249,7 @@ class _Packer:
 
 
 def save_workspace(workspace: Workspace) -> Iterator[bytes]:
-    """The file, in pieces."""
+    """Return the bytes of a workspace's file, in pieces."""
     packer = _Packer(workspace.choices.level)
     stored = packer.stored
     stored.open_tables = [

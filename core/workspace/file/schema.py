@@ -1,4 +1,4 @@
-"""Workspace format 6: every key of `workspace.json`, as the fields of these records.
+"""These records define workspace format 6: their fields are all the keys of `workspace.json`.
 
 They are the file's own, and no class of the program is stored by its shape. A change here is a new format version,
 with a migration from this one. Formats 2 to 5 need little: each key that they lack has a default here.
@@ -61,19 +61,19 @@ KEYS: dict[type, str] = {
 
 @dataclass(eq=False)
 class Pieces:
-    """An array in parts, which are joined only as it is written."""
+    """Pieces hold an array in parts, which are joined only as it is written."""
 
     parts: list[np.ndarray]
 
     @property
     def whole(self) -> np.ndarray:
-        """All parts, end to end."""
+        """Return the whole array, with its parts end to end."""
         return self.parts[0] if len(self.parts) == 1 else np.concatenate(self.parts)
 
 
 @dataclass
 class StoredTable:
-    """One reading of one file."""
+    """This record holds one reading of one file."""
 
     name: str
     sha256: str
@@ -86,7 +86,7 @@ class StoredTable:
 
 @dataclass
 class StoredOpenTable:
-    """A table that can be put to use, and the choices for it."""
+    """This record holds a table that can be put to use, and the choices made for it."""
 
     table: int
     roles: Roles
@@ -99,7 +99,7 @@ class StoredOpenTable:
 
 @dataclass
 class StoredDataset:
-    """The numbers that were learned from. They are stored, so that a later reader cannot change an old result."""
+    """This record holds the numbers that were learned from, so that a later reader cannot change an old result."""
 
     table: int
     spec: Spec
@@ -123,7 +123,7 @@ class StoredDataset:
 
 @dataclass
 class StoredTestSet:
-    """Positions among a dataset's rows."""
+    """This record holds a test set and its training rows, as positions among a dataset's rows."""
 
     seed: int
     train: np.ndarray
@@ -132,7 +132,7 @@ class StoredTestSet:
 
 @dataclass
 class StoredModel:
-    """With `search`, a trial of the search of that number."""
+    """This record holds a model and its settings. With `search`, it is a trial of the search of that number."""
 
     model: str
     params: dict[str, Value]
@@ -146,7 +146,7 @@ class StoredModel:
 
 @dataclass
 class StoredExperiment:
-    """What all kinds of result have in common."""
+    """This record holds what all kinds of experiment have in common."""
 
     dataset: int
     models: list[StoredModel]
@@ -158,7 +158,7 @@ class StoredExperiment:
 
 @dataclass
 class StoredRun:
-    """One model's predictions for the test rows of every split of one plan, end to end."""
+    """This record holds one model's predictions for the test rows of every split of one plan, end to end."""
 
     batches: list[int]  # how many splits were fitted together; sums follow these, so that the last digit is kept
     sizes: Pieces  # the number of test rows of each split
@@ -175,7 +175,10 @@ class StoredRun:
 
 @dataclass(kw_only=True)
 class StoredResult:
-    """`shown` holds score, low end and high end of each figure, at the level that was chosen when it was saved."""
+    """This record holds what all kinds of result have in common.
+
+    `shown` has the score, low end and high end of each figure, at the level that was chosen when it was saved.
+    """
 
     number: int
     status: str
@@ -186,7 +189,7 @@ class StoredResult:
 
 @dataclass
 class StoredEvaluation(StoredResult):
-    """`runs` are by the key of their plan."""
+    """This record holds an evaluation, with its `runs` under the keys of their plans."""
 
     experiment: StoredExperiment
     methods: tuple[str, ...]
@@ -201,7 +204,7 @@ class StoredEvaluation(StoredResult):
 
 @dataclass
 class StoredTrial:
-    """Number 0 is the default settings."""
+    """This record holds one trial of a search. Number 0 is the trial of the default settings."""
 
     number: int
     params: dict[str, Value]
@@ -212,7 +215,7 @@ class StoredTrial:
 
 @dataclass
 class StoredSearch(StoredResult):
-    """`outer` holds the predictions of a nested search."""
+    """This record holds a search and its trials. `outer` has the predictions of a nested search."""
 
     experiment: StoredExperiment
     space: tuple[Dimension, ...]
@@ -226,7 +229,7 @@ class StoredSearch(StoredResult):
 
 @dataclass
 class StoredComparison(StoredResult):
-    """A run for each model, or null for one that had not finished."""
+    """This record holds a comparison, with a run for each model, or null for one that had not finished."""
 
     experiment: StoredExperiment
     k: int
@@ -237,7 +240,7 @@ class StoredComparison(StoredResult):
 
 @dataclass
 class StoredFinalTest(StoredResult):
-    """A run for each model, or none at all."""
+    """This record holds a final test, with a run for each model or none at all."""
 
     experiment: StoredExperiment
     runs: list[StoredRun]
@@ -246,7 +249,7 @@ class StoredFinalTest(StoredResult):
 
 @dataclass
 class StoredValidationCurve(StoredResult):
-    """Along the hyperparameter `name`."""
+    """This record holds a validation curve along the hyperparameter `name`."""
 
     experiment: StoredExperiment
     name: str
@@ -255,7 +258,7 @@ class StoredValidationCurve(StoredResult):
 
 @dataclass
 class StoredErrorAnalysis(StoredResult):
-    """A learning curve, and bias and variance."""
+    """This record holds an error analysis: a learning curve, and bias and variance."""
 
     experiment: StoredExperiment
     curve: Curve | None
@@ -264,7 +267,7 @@ class StoredErrorAnalysis(StoredResult):
 
 @dataclass
 class StoredImportance(StoredResult):
-    """`losses` are by metric: columns × shuffles."""
+    """This record holds the columns' importance. For each metric, `losses` has an array of columns × shuffles."""
 
     experiment: StoredExperiment
     losses: dict[str, np.ndarray]
@@ -272,7 +275,7 @@ class StoredImportance(StoredResult):
 
 @dataclass
 class StoredStudy(StoredResult):
-    """Of the Truth lab."""
+    """This record holds a study of the Truth lab."""
 
     design: str
     findings: Findings | None
@@ -280,7 +283,10 @@ class StoredStudy(StoredResult):
 
 @dataclass
 class StoredWorkspace:
-    """`workspace.json`, after its keys `format` and `version`. Tables and datasets are referred to by position."""
+    """This record is all of `workspace.json` after its keys `format` and `version`.
+
+    Tables and datasets are referred to by position.
+    """
 
     tables: list[StoredTable] = field(default_factory=list)
     datasets: list[StoredDataset] = field(default_factory=list)

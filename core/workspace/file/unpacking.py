@@ -1,4 +1,4 @@
-"""From stored records to a workspace. Each array is checked as it is put to use."""
+"""Turn stored records into a workspace. Each array is checked as it is put to use."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -67,7 +67,7 @@ def _source(stored: schema.StoredTable) -> Source:
 
 
 def problem_of(stored: schema.StoredDataset) -> Problem:
-    """Refuses arrays that do not fit each other."""
+    """Build the problem of a stored dataset, and refuse arrays that do not fit each other."""
     rows = len(stored.y)
     spec = stored.spec
     _require_positions(stored.rows, np.inf, rows)
@@ -177,7 +177,7 @@ def _study(stored: schema.StoredStudy) -> StudyResult:
 
 
 class _Unpacker:
-    """Builds results in an order in which those that they rest on come first."""
+    """An unpacker builds results from records. Those that others rest on must be added first."""
 
     def __init__(self, stored: schema.StoredWorkspace) -> None:
         self.sources = [_source(table) for table in stored.tables]
@@ -285,7 +285,7 @@ class _Unpacker:
 
 
 def unpack(stored: schema.StoredWorkspace) -> tuple[Workspace, dict[Result, schema.StoredResult]]:
-    """The workspace, and the record that each of its results was made from."""
+    """Return the workspace, and the record that each of its results was made from."""
     unpacker = _Unpacker(stored)
     kinds: list[tuple[Sequence[schema.StoredResult], Any]] = [
         (stored.searches, unpacker.search),

@@ -1,4 +1,4 @@
-"""Stored records to JSON and back, by their declared types. Nothing in a file names a class or a function."""
+"""Convert stored records to JSON and back, by their declared types. Nothing in a file names a class or a function."""
 
 import math
 from dataclasses import fields
@@ -17,13 +17,13 @@ class Unsound(ValueError):
 
 
 def require(condition: object) -> None:
-    """Raises `Unsound` unless it holds."""
+    """Raise `Unsound` unless the condition holds."""
     if not condition:
         raise Unsound
 
 
 def _plain(value: Any) -> Any:
-    """A value of no declared type. What JSON has no word for is wrapped in an object that names it."""
+    """Write a value of no declared type. What JSON has no word for is wrapped in an object that names it."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and not math.isfinite(value):
@@ -36,7 +36,7 @@ def _plain(value: Any) -> Any:
 
 
 def unwrapped(value: Any, _: Any = None) -> Any:
-    """The reverse of `_plain`."""
+    """Read a value of no declared type, undoing `_plain`."""
     match value:
         case list():
             return [*map(unwrapped, value)]
@@ -65,7 +65,7 @@ def _unlisted(kind: type) -> dict[str, Any]:
 
 
 def converter() -> Converter:
-    """Strict about types and unknown keys. The caller says how arrays, tables and bytes are stored."""
+    """Make a converter that is strict about types and keys. The caller says how to store arrays, tables and bytes."""
     made = Converter(forbid_extra_keys=True)
     # A whole number in a float's place stays whole: ranges print it.
     accepted: dict[Any, tuple[type, ...]] = {str: (str,), int: (int,), bool: (bool,), float: (float, int)}
