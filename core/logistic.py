@@ -1,9 +1,10 @@
-"""One vocabulary for `LogisticRegression`, whose parameters differ between versions of scikit-learn.
+"""Give `LogisticRegression` the same parameters on every version of scikit-learn.
 
-Version 1.10 replaces `C` by `alpha = 1 / C`, and drops `penalty` and `n_jobs`. Foldwise accepts all of them on every
-version, works with `C`, and hands the estimator the names that it knows.
+Version 1.10 replaces `C` by `alpha = 1 / C`, and drops `penalty` and `n_jobs`. On every version Foldwise accepts `C`
+or `alpha`, works with `C`, and hands the estimator the one that it knows. The two dropped parameters are refused.
 """
 
+from collections.abc import Iterable
 from math import inf
 from numbers import Real
 from typing import Any
@@ -14,14 +15,22 @@ from .notices import InputError, quoted
 
 Params = dict[str, Any]
 
-SPELLINGS: Params = {"C": 1.0, "alpha": 1.0, "penalty": "l2", "n_jobs": None}
+SPELLINGS: Params = {"C": 1.0, "alpha": 1.0}
 TAKES_ALPHA = "alpha" in LogisticRegression().get_params()
-_PENALTIES: dict[str | None, Params] = {
-    "l2": {"l1_ratio": 0},
-    "l1": {"l1_ratio": 1},
-    "elasticnet": {},
-    None: {"C": inf},
+DROPPED = {
+    "penalty": (
+        "Write `l1_ratio=0` for `l2`, which is the default, `l1_ratio=1` for `l1`, an `l1_ratio` in between for "
+        "`elasticnet`, or `alpha=0` for no penalty."
+    ),
+    "n_jobs": "Leave it out: the fits already run side by side, and `FOLDWISE_WORKERS` says how many.",
 }
+
+
+def refuse_dropped(names: Iterable[str]) -> None:
+    """Refuse a parameter that scikit-learn 1.10 has dropped, and say what to write instead."""
+    for name in names:
+        if name in DROPPED:
+            raise InputError(f"Logistic regression does not take {quoted(name)}. {DROPPED[name]}")
 
 
 def _inverse(name: str, value: object) -> float:
@@ -31,22 +40,18 @@ def _inverse(name: str, value: object) -> float:
 
 
 def in_our_words(params: Params) -> Params:
-    """The same model, with no `alpha` and no `penalty`."""
+    """Return the parameters of the same model, with `C` in place of `alpha`."""
+    refuse_dropped(params)
     params = dict(params)
     if "alpha" in params:
         if "C" in params:
             raise InputError("`alpha` is 1 / `C`, so only one of them can be set. Leave the other out.")
         params["C"] = _inverse("alpha", params.pop("alpha"))
-    if "penalty" in params:
-        penalty = params.pop("penalty")
-        if penalty not in list(_PENALTIES):
-            raise InputError(f"`penalty` cannot be {quoted(penalty)}. Choose `l2`, `l1`, `elasticnet` or `None`.")
-        params |= _PENALTIES[penalty]
     return params
 
 
 def arguments(params: Params) -> Params:
-    """`params`, which are in our words, as the installed version takes them."""
+    """Return the parameters as the installed version takes them, which may be with `alpha` in place of `C`."""
     if not (TAKES_ALPHA and "C" in params):
         return params
     others = {name: value for name, value in params.items() if name != "C"}
@@ -54,7 +59,7 @@ def arguments(params: Params) -> Params:
 
 
 def _with_both_spellings(parts: Params) -> dict[str, Any]:
-    """Of the parts of a user's estimator, by prefix, those that take `C` and `alpha` but refuse to be given both."""
+    """Return, by prefix, the parts of a user's estimator that take `C` or `alpha` but refuse to be given both."""
     return {prefix: part for prefix, part in parts.items() if TAKES_ALPHA and isinstance(part, LogisticRegression)}
 
 
@@ -63,12 +68,12 @@ def _has_c(part: Any) -> bool:
 
 
 def overruled_alphas(parts: Params) -> list[str]:
-    """The `alpha` of each part that was given a `C`. It is the same hyperparameter, and must not be searched too."""
+    """Name the `alpha` of each part that was given a `C`. It is the same hyperparameter, so it is not searched too."""
     return [f"{prefix}alpha" for prefix, part in _with_both_spellings(parts).items() if _has_c(part)]
 
 
 def strengths(parts: Params) -> Params:
-    """Each part's `C` and `alpha` as numbers, whichever of the two it was given."""
+    """Return each part's `C` and `alpha` as numbers, whichever of the two it was given."""
     found: Params = {}
     for prefix, part in _with_both_spellings(parts).items():
         c = part.C if _has_c(part) else _inverse("alpha", part.alpha)
@@ -77,7 +82,7 @@ def strengths(parts: Params) -> Params:
 
 
 def with_one_strength(params: Params, parts: Params) -> Params:
-    """`params`, where setting a part's `C` or `alpha` also puts the other one back to its default."""
+    """Return `params` so that setting a part's `C` or `alpha` also puts the other one back to its default."""
     params = dict(params)
     for prefix, part in _with_both_spellings(parts).items():
         defaults = LogisticRegression().get_params()

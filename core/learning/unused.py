@@ -17,14 +17,8 @@ class _Need(NamedTuple):
 
 
 _STOPS_EARLY = (True,)
-_LOGISTIC = (
-    _Need("l1_ratio", "penalty", ("elasticnet",)),
-    _Need("C alpha", "penalty", ("l2", "l1", "elasticnet")),
-)
 _NEEDS = {
     "baseline": (_Need("constant", "strategy", ("constant",)), _Need("quantile", "strategy", ("quantile",))),
-    "logistic": _LOGISTIC,
-    "polynomial": _LOGISTIC,
     "sgd": (
         _Need("l1_ratio", "penalty", ("elasticnet",)),
         _Need("epsilon", "loss", ("huber", "epsilon_insensitive", "squared_epsilon_insensitive")),
@@ -56,16 +50,13 @@ def unused_parameters(recipe: Recipe, task: str, searched: Iterable[str] = ()) -
     searched = list(searched)
     named = list(dict.fromkeys([*recipe.params, *searched]))
     sentences = []
-    needs = _NEEDS.get(recipe.name, ())
-    for names, other, values in needs:
-        if other in searched or (needs is _LOGISTIC and other not in recipe.params):  # `l1_ratio` implies a penalty
+    for names, other, values in _NEEDS.get(recipe.name, ()):
+        if other in searched:
             continue
-        value = recipe.params[other] if other in recipe.params else recipe.value_of(other, task)
+        value = recipe.value_of(other, task)
         if value not in values:
             unused = [name for name in named if name in names.split()]
             sentences += [f"{quoted(name)} has no effect while {quoted(other)} is {quoted(value)}." for name in unused]
-    if needs is _LOGISTIC and recipe.params.get("penalty") == "elasticnet" and "l1_ratio" not in named:
-        sentences.append("`penalty` of `elasticnet` has no effect without an `l1_ratio`.")
     return sentences
 
 

@@ -100,11 +100,9 @@ def entry_for(recipe: Recipe, task: str, dimension: Dimension) -> Hyperparameter
 
 
 def _dimension(recipe: Recipe, task: str, name: str, values: Any) -> Dimension:
+    usual = recipe.hyperparameter(name, task).usual  # refuses a name that the model does not take
     if isinstance(values, list | range | np.ndarray):
-        if recipe.is_own:
-            recipe.hyperparameter(name, task)
         return Dimension(name, "choice", choices=tuple(map(_plain, values)))
-    usual = recipe.hyperparameter(name, task).usual
     has_usual_range = bool(usual.choices) or usual.low < usual.high
     if hasattr(values, "ppf") or hasattr(values, "icdf"):
         return _distributed(name, values)

@@ -82,7 +82,9 @@ def test_bad_input_exits_2_with_only_a_message(capsys, penguins, flags, message)
 def test_the_strength_of_the_penalty_has_both_its_names_on_every_scikit_learn(capsys, penguins, value):
     flags = ["evaluate", penguins, "--target", "sex", "--method", "kfold", "--metric", "log-loss", "--json"]
     exact = json.loads(printed(capsys, *flags, "--param", "C=0.05"))["estimates"][0]["score"]
-    by_scikit_learn = json.loads(printed(capsys, *flags, "--param", value, "--param", "penalty=l2"))["estimates"][0]
+    by_scikit_learn = json.loads(printed(capsys, *flags, "--param", value, "--param", "fit_intercept=true"))[
+        "estimates"
+    ][0]
     assert by_scikit_learn["score"] == pytest.approx(exact, abs=1e-6)
     assert json.loads(printed(capsys, *flags))["estimates"][0]["score"] < exact - 0.05
 

@@ -140,13 +140,28 @@ def test_a_step_can_be_replaced_and_set_at_once():
         ("svm", {"degree": 2, "kernel": "poly"}, False),
         ("sgd", {"l1_ratio": 0.5}, True),
         ("logistic", {"l1_ratio": 0.5}, False),
-        ("logistic", {"penalty": "elasticnet"}, True),
-        ("logistic", {"penalty": None, "C": 0.01}, True),
     ],
 )
 def test_a_parameter_that_the_others_switch_off_is_named(model, params, unused):
     notices = evaluate(FRAME, "y", model, params, methods="holdout").notices
     assert any(notice.code == "parameter-unused" for notice in notices) == unused
+
+
+@pytest.mark.parametrize("model", ["logistic", "polynomial"])
+@pytest.mark.parametrize(("name", "value", "advice"), [("penalty", "l1", "`l1_ratio=1`"), ("n_jobs", 2, "Leave it")])
+def test_a_dropped_parameter_is_refused_with_what_to_write_instead(model, name, value, advice):
+    with pytest.raises(InputError, match=advice):
+        evaluate(FRAME, "y", model, {name: value})
+    for values in ([value], None):
+        with pytest.raises(InputError, match=advice):
+            tune(FRAME, "y", model, space={name: values})
+
+
+def test_an_alpha_of_zero_is_no_penalty():
+    def loss(params):
+        return evaluate(FRAME, "y", "logistic", params, methods="holdout", metric="log-loss").estimates[0].score
+
+    assert loss({"alpha": 0}) == pytest.approx(loss({"C": 1e6}), abs=1e-4) != loss({})
 
 
 def test_another_trial_is_quoted_at_its_own_score_everywhere(file):

@@ -42,6 +42,7 @@ from ..history import History
 from ..open_table import OpenTable
 from ..value import Workspace
 from . import schema
+from .old_logistic import stored_recipe
 from .values import require
 
 Item = TypeVar("Item")
@@ -141,10 +142,10 @@ def _run(stored: schema.StoredRun, problem: Problem) -> Run:
     return Run(tuple(blocks))
 
 
-def _recipe(stored: schema.StoredModel, task: str) -> Recipe:
+def _recipe(stored: schema.StoredModel, task: str, searched: Sequence[str] = ()) -> Recipe:
     if (own := stored.own) is None:
         require(stored.model in models_for(task))
-        return Recipe(stored.model, stored.params, stored.seed)
+        return stored_recipe(stored, task, searched)
     require(stored.model == PREFIX + own.name and task in own.tasks and LABELS <= own.gives <= PROBABILITIES)
     require(all(map(anatomy.is_known, own.tunable)))
     return OwnRecipe(stored.model, stored.params, stored.seed, description=own, preprocess=stored.preprocess)
@@ -198,9 +199,9 @@ class _Unpacker:
         require((kind, number) in self.results)
         return self.results[kind, number]
 
-    def _candidate(self, stored: schema.StoredModel, task: str) -> Candidate:
+    def _candidate(self, stored: schema.StoredModel, task: str, searched: Sequence[str]) -> Candidate:
         if not stored.search:
-            return Candidate(_recipe(stored, task), stored.title)
+            return Candidate(_recipe(stored, task, searched), stored.title)
         search = self._earlier(Search.kind, stored.search)
         require(any(trial.number == stored.trial for trial in search.scored))
         return TunedCandidate(_recipe(stored, task), stored.title, search=search, trial=stored.trial)
@@ -214,12 +215,14 @@ class _Unpacker:
             self._test_sets[key] = SealedRows.of(problem, stored.seed, Split(stored.train, stored.test))
         return self._test_sets[key]
 
-    def _experiment(self, stored: schema.StoredExperiment, design: OtherDesign) -> Experiment[OtherDesign]:
+    def _experiment(
+        self, stored: schema.StoredExperiment, design: OtherDesign, searched: Sequence[str] = ()
+    ) -> Experiment[OtherDesign]:
         dataset = _at(self._datasets, stored.dataset)
         require(stored.models)
         experiment = Experiment(
             dataset=dataset,
-            candidates=tuple(self._candidate(model, dataset.problem.task) for model in stored.models),
+            candidates=tuple(self._candidate(model, dataset.problem.task, searched) for model in stored.models),
             design=design,
             seed=stored.seed,
             metric=stored.metric,
@@ -231,11 +234,12 @@ class _Unpacker:
 
     def search(self, stored: schema.StoredSearch) -> Search:
         design = SearchDesign(stored.space, stored.settings, stored.informed, stored.nested)
-        experiment = self._experiment(stored.experiment, design)
+        searched = [dimension.name for dimension in stored.space]
+        experiment = self._experiment(stored.experiment, design, searched)
         trials = {}
         for each in stored.trials:
             require(each.error or each.run)
-            require(each.number == 0 or list(each.params) == [dimension.name for dimension in stored.space])
+            require(each.number == 0 or list(each.params) == searched)
             run = _run(each.run, experiment.rows) if each.run else None
             trials[each.number] = Trial(each.number, each.params, each.score, each.error, run)
         default = trials.pop(0, None)
