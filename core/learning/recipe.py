@@ -39,7 +39,7 @@ _REFUSED = {
 def _own_defaults(estimator: type) -> Params:
     defaults = dict(estimator().get_params())
     if estimator is LogisticRegression:
-        return defaults | logistic.SPELLINGS
+        return {name: value for name, value in defaults.items() if name not in logistic.DROPPED} | logistic.SPELLINGS
     return defaults
 
 
@@ -110,7 +110,10 @@ class Recipe:
 
     def hyperparameter(self, name: str, task: str) -> Hyperparameter:
         """The entry of a parameter, for a search. Refuses a name that the model does not have."""
-        others = {other: unlisted(other) for other in _own_defaults(self.model.estimators[task][0])}
+        estimator, _ = self.model.estimators[task]
+        if estimator is LogisticRegression:
+            logistic.refuse_dropped([name])
+        others = {other: unlisted(other) for other in _own_defaults(estimator)}
         return look_up(others | self.model.tunable(task), name, f"parameter of {self.name}")
 
     def degree(self, task: str) -> int:
@@ -174,6 +177,8 @@ class Recipe:
                 f"{model.label} cannot do {task}. Change the task, or choose from: {', '.join(models_for(task))}."
             )
         estimator, defaults = model.estimators[task]
+        if estimator is LogisticRegression:
+            logistic.refuse_dropped(self.params)
         for name, value in self.for_fit(problem).params.items():
             look_up({**_own_defaults(estimator), **defaults}, name, f"parameter of {model.name}")
             if name in _REFUSED and value:
