@@ -20,6 +20,7 @@ from ..notices import InputError, counted, quoted
 from ..predictions.metrics import METRICS, Metric
 from ..predictions.run import Run
 from ..resampling.holdouts import holdouts
+from ..resampling.order import order_of
 from ..resampling.plan import Plan, Split, unit_classes, unit_noun
 from ..running.fits import Request, run_all
 from ..running.runner import Runner
@@ -177,7 +178,7 @@ def own_table(problem: Problem) -> Data:
     """Prepare the user's table for the lessons, or raise `InputError` if they would mislead on it."""
     if doubt := why_doubt_remains(problem):
         raise InputError(doubt)
-    if problem.time is not None:
+    if not order_of(problem).is_exchangeable:
         raise InputError("Your rows are in time order, and this lesson shuffles rows.")
     if len(problem.classes) > MOST_CLASSES:
         raise InputError(f"Lessons show up to {MOST_CLASSES} classes; your table has {len(problem.classes)}.")

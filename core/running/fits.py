@@ -155,7 +155,7 @@ def run_requests(
                 yield position, Run(tuple(blocks[position][batch.start] for batch in batches[position]))
 
     recipes = [request.recipe for request in requests]
-    runner.trusts_guess &= not any(recipe.is_own for recipe in recipes)
+    runner.trusts_guess &= all(recipe.cost_is_known for recipe in recipes)
     pending = []
     fresh = Cache()
     for family in families:

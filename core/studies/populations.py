@@ -10,6 +10,7 @@ from ..data.spec import CLASSIFICATION
 from ..learning.recipe import Recipe
 from ..notices import InputError, Notice, counted, quoted
 from ..predictions.outcomes import Outcomes
+from ..resampling.order import order_of
 from ..resampling.plan import Split, from_units, unit_noun
 from ..running.unit import fit_and_predict
 
@@ -93,7 +94,7 @@ def _truth_units(size: int, rows_per_unit: float) -> int:
 
 def largest_sample(population: Problem) -> int:
     """Return the most units that a sample of this table may have. Refuse a table that cannot be a population."""
-    if population.time is not None:
+    if not order_of(population).is_exchangeable:
         raise InputError(
             "Rows in time order cannot be a population: a random sample would mix past and future, so the other rows "
             "would not give a true score. Use synthetic data, or choose no time column on the Data page."

@@ -141,7 +141,7 @@ class Study:
             method = METHODS[recommended_method(self._typical_sample(population), self.recipe)]
             notes.append(f"Recommended here means: {method.label}, in Foldwise's guarded form.")
         runner.expect(cost.fits, cost.seconds)
-        runner.trusts_guess = not self.recipe.is_own
+        runner.trusts_guess = self.recipe.cost_is_known
         fits = cost.fits // self.samples
         seconds = cost.seconds / self.samples
         tasks = (Task(run_trial, (study, index), fits, seconds, self.recipe.is_own) for index in range(self.samples))
