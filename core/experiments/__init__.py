@@ -1,1 +1,1 @@
-"""What was asked (an `Experiment`), how it runs, and what came of it (a `Result`)."""
+"""This package holds what was asked (an `Experiment`), how it runs, and what came of it (a `Result`)."""

@@ -1,4 +1,4 @@
-"""In what two experiments differ, in words: the reason that a result is called stale."""
+"""Put into words how two experiments differ, which is the reason that a result is called stale."""
 
 from ..data.dataset import Dataset
 from ..data.spec import ENCODERS, IMPUTERS, SCALERS
@@ -10,7 +10,7 @@ _LONGEST_VALUE = 100
 
 
 def differences(then: Facts, now: Facts) -> list[str]:
-    """As "the seed (0, now 1)". Long values are left out."""
+    """Describe each fact that has changed, as in "the seed (0, now 1)". Long values are left out."""
     found = []
     for name, before in then.items():
         after = now.get(name, before)
@@ -22,7 +22,7 @@ def differences(then: Facts, now: Facts) -> list[str]:
 
 
 def on_or_off(flag: bool) -> str:
-    """A switch as a fact."""
+    """Return "on" or "off", which is how a fact states a switch."""
     return "on" if flag else "off"
 
 
@@ -54,7 +54,7 @@ def _feature_changes(then: Dataset, now: Dataset) -> list[str]:
 
 
 def dataset_differences(then: Dataset, now: Dataset) -> list[str]:
-    """Empty if they give the same numbers under the same name."""
+    """Describe how two datasets differ. The list is empty if they give the same numbers under the same name."""
     if then.is_same_as(now):
         return []
     if then.source.key != now.source.key:

@@ -39,13 +39,16 @@ _LARGEST_SAMPLED_GROUP = 30
 
 
 def corners(space: Space) -> list[Configuration]:
-    """The ends of the first two ranges, with any further ones at their middle. The most flexible model lies there."""
+    """Return the configurations at the ends of the first two ranges, with any further ranges at their middle.
+
+    The most flexible model lies at one of these corners.
+    """
     ends = product((0.01, 0.99), repeat=min(len(space), 2))
     return [candidate_at(space, [*corner, *[0.5] * (len(space) - 2)]) for corner in ends]
 
 
 def _on_rows(problem: Problem, rows: np.ndarray) -> Problem:
-    """`rows` are positions in the table."""
+    """Narrow a problem to these rows, which are positions in the table."""
     return problem.subset(np.flatnonzero(np.isin(problem.rows, rows)))
 
 
@@ -56,7 +59,7 @@ def _as_a_clause(error: InputError) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Examination:
-    """The doubts about one dataset, measured with some models on the rows that an experiment may use."""
+    """An examination measures one dataset's doubts with some models, on the rows that an experiment may use."""
 
     dataset: Dataset
     recipes: Sequence[Recipe]
@@ -82,7 +85,7 @@ class Examination:
         return self._problems[key]
 
     def _sample(self, problem: Problem) -> Problem:
-        """As many of the usable rows as quick fits allow. Small groups are drawn whole, so that they still repeat."""
+        """Keep as many usable rows as quick fits allow. Small groups are drawn whole, so that they still repeat."""
         problem = _on_rows(problem, self.rows)
         quick = (size for size in _SAMPLE_SIZES if self._slowest_fit(problem, size) <= _FIT_SECONDS)
         size = next(quick, _SAMPLE_SIZES[-1])
@@ -104,7 +107,7 @@ class Examination:
         return run_all(problem, [Request(recipe, plan) for recipe in self._models], self.runner, self.cache)
 
     def _both_ways(self, cautious: Problem, lenient: Problem) -> tuple[bool, str]:
-        """Whether the lenient problem flatters a model, and why the cautious one's fits fail, if they do."""
+        """Return whether the lenient problem flatters a model, and why the cautious one's fits fail, if they do."""
         careful_plan, easy_plan = both_ways(cautious, lenient, self.seed, self._repeats(lenient))
         runs = list(zip(self._models, self._runs(cautious, careful_plan), self._runs(lenient, easy_plan)))
         task = cautious.task
@@ -113,14 +116,17 @@ class Examination:
         return matters, failed[0].errors[0] if failed else ""
 
     def _shuffled(self, doubt: Doubt, lenient: Problem) -> Problem | None:
-        """For an own model: the lenient problem, with the doubted features in their places but telling nothing."""
+        """Return the lenient problem with the doubted features shuffled: they keep their places but tell nothing.
+
+        Only an own model that gets those columns needs this. For any other, return None.
+        """
         places = [place for place, name in enumerate(lenient.given_names) if name in left_out_by([doubt])]
         if not (places and lenient.given and self._has_own_model):
             return None
         return replace(lenient, given=lenient.given.with_shuffled(places))
 
     def _matters(self, doubt: Doubt, cautious: Problem, lenient: Problem) -> bool:
-        """Whether the answers differ. Refuses a doubt whose cautious way would give no sound number."""
+        """Say whether the two ways give different answers. Refuse a doubt whose cautious way gives no sound number."""
         shuffled = self._shuffled(doubt, lenient)
         # An own model may need a column to be there only to drop it, or pick the others by their position.
         if shuffled and not self._both_ways(shuffled, lenient)[0]:
@@ -136,7 +142,10 @@ class Examination:
         return matters
 
     def _measured(self, doubt: Doubt, in_force: list[Doubt]) -> Doubt:
-        """`in_force` holds the doubt itself. Further group or time columns wait their turn on both sides."""
+        """Return the doubt with its verdict, measured while the others of `in_force` hold.
+
+        `in_force` includes the doubt itself. Further group or time columns wait their turn on both sides.
+        """
         is_rivalled = doubt.code in (GROUP, TIME)
         others = [each for each in in_force if each is not doubt and not (is_rivalled and each.code == doubt.code)]
         try:
@@ -149,7 +158,7 @@ class Examination:
         return replace(doubt, verdict=Verdict.DECISIVE if matters else Verdict.HARMLESS)
 
     def _verdicts(self, doubts: Sequence[Doubt]) -> list[Doubt]:
-        """A doubt that an earlier experiment found decisive stays so."""
+        """Return the doubts, each with a verdict. One that an earlier experiment found decisive stays so."""
         found = [replace(each, verdict=Verdict.OPEN) if each.verdict is Verdict.HARMLESS else each for each in doubts]
         for place, doubt in enumerate(found):
             if doubt.verdict is not Verdict.OPEN:
@@ -163,7 +172,7 @@ class Examination:
         return found
 
     def _quick_scores(self, problem: Problem) -> list[dict[str, float]]:
-        """For each model, its score on every metric by one quick k-fold."""
+        """Return each model's score on every metric, by one quick k-fold."""
         problem = self._sample(problem)
         plan = quick_folds(problem, self.seed, self._repeats(problem))
         found = []
@@ -174,12 +183,12 @@ class Examination:
         return found
 
     def with_best_model(self, metric: Metric) -> "Examination":
-        """With only the model that scores best on the problem as it was posed."""
+        """Return a copy with only the model that scores best on the problem as it was posed."""
         merits = [metric.merit(scores.get(metric.name, np.nan)) for scores in self._quick_scores(self.dataset.posed)]
         return replace(self, recipes=[self._models[np.nan_to_num(merits, nan=-np.inf).argmax()]])
 
     def _scores_if_accepted(self, doubt: Doubt) -> dict[str, float]:
-        """Of the best model, once this doubt is ruled out and the others have been measured again."""
+        """Return the best model's score on each metric, with this doubt ruled out and the others measured again."""
         rest = [each for each in self.dataset.doubts if each.code != doubt.code]
         problem = self._problem(with_verdict(self._verdicts(rest), Verdict.DECISIVE))
         scores: dict[str, float] = {}
@@ -191,7 +200,7 @@ class Examination:
         return scores
 
     def examined(self) -> Dataset:
-        """The dataset under the decisive doubts, with a verdict on each."""
+        """Return the dataset with a verdict on each doubt, and with the decisive ones in force."""
         doubts = self._verdicts(self.dataset.doubts)
         for place, doubt in enumerate(doubts):
             if doubt.verdict is Verdict.DECISIVE:

@@ -1,4 +1,4 @@
-"""What was asked: one frozen record, from which a result can be computed again."""
+"""Record what was asked in one frozen object, from which a result can be computed again."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from .sealing import SealedRows
 
 @dataclass(frozen=True)
 class Candidate:
-    """A model that is to be scored."""
+    """A candidate is a model that is to be scored."""
 
     is_tuned: ClassVar[bool] = False
 
@@ -29,12 +29,12 @@ class Candidate:
 
     @property
     def name(self) -> str:
-        """The name tells apart any two candidates that one workspace offers."""
+        """Return a name that tells apart any two candidates that one workspace offers."""
         return self.title or self.recipe.model.label
 
     @property
     def short_name(self) -> str:
-        """This name is for a narrow list, which cuts names short, so what tells it apart comes first."""
+        """Return a name for a narrow list, which cuts names short, so what tells the model apart comes first."""
         return self.name
 
     def describe(self) -> str:
@@ -43,18 +43,18 @@ class Candidate:
 
 
 class Design(Protocol):
-    """The part of an experiment that is particular to its kind: which splits, which search."""
+    """A design is the part of an experiment that is particular to its kind, such as its splits or its search."""
 
     def facts(self) -> Facts:
-        """What a user can change about it, by name."""
+        """Return what a user can change about the design, by name."""
 
 
 @dataclass(frozen=True)
 class NoDesign:
-    """For a follow-up that has nothing to choose."""
+    """This empty design serves a follow-up that has nothing to choose."""
 
     def facts(self) -> Facts:
-        """None."""
+        """Return no facts, since there is nothing to choose."""
         return {}
 
 
@@ -64,7 +64,7 @@ KindOfDesign = TypeVar("KindOfDesign", bound=Design, covariant=True)
 
 @dataclass(frozen=True, eq=False)
 class Experiment(Generic[KindOfDesign]):
-    """Everything that decides a result's numbers."""
+    """An experiment holds everything that decides a result's numbers."""
 
     dataset: Dataset
     candidates: tuple[Candidate, ...]
@@ -76,44 +76,44 @@ class Experiment(Generic[KindOfDesign]):
 
     @property
     def problem(self) -> Problem:
-        """All usable rows, the sealed ones too."""
+        """Return all the usable rows, including the sealed ones."""
         return self.dataset.problem
 
     @property
     def rows(self) -> Problem:
-        """The rows in use: all but the sealed ones."""
+        """Return the rows in use, which are all but the sealed ones."""
         return self.sealed.development if self.sealed else self.problem
 
     @property
     def recipes(self) -> list[Recipe]:
-        """Of the candidates."""
+        """Return the recipe of each candidate."""
         return [candidate.recipe for candidate in self.candidates]
 
     @property
     def metrics(self) -> list[str]:
-        """Those on which every candidate can be scored."""
+        """Name the metrics on which every candidate can be scored."""
         task = self.problem.task
         return metrics_for(task, min(recipe.gives(task) for recipe in self.recipes))
 
     def metric_or_own(self, name: str | None) -> Metric:
-        """The named metric if the candidates can be scored on it, and otherwise the one that this was run for."""
+        """Return the named metric if the candidates can be scored on it, or else the one that this was run for."""
         problem = self.problem
         return choose_metric(name if name in self.metrics else self.metric, problem.task, len(problem.classes))
 
     def follow_up(
         self, origin: Result, candidates: Sequence[Candidate], design: OtherDesign
     ) -> "Experiment[OtherDesign]":
-        """Another kind of experiment on the same rows, with the same seed, metric and test set."""
+        """Return another kind of experiment on the same rows, with the same seed, metric and test set."""
         return Experiment(self.dataset, tuple(candidates), design, self.seed, self.metric, self.sealed, origin)
 
     def facts(self) -> Facts:
-        """What a user can change about it, the data aside."""
+        """Return what a user can change about the experiment, apart from the data."""
         names = ", ".join(candidate.describe() for candidate in self.candidates)
         models = {"the models" if len(self.candidates) > 1 else "the model": names}
         return {**models, "the seed": str(self.seed), **self.design.facts()}
 
     def differences(self, wanted: "Experiment[Design]") -> list[str]:
-        """In what another experiment of this kind differs. On other data, the rest is beside the point."""
+        """Describe how another experiment of this kind differs. If the data differ, nothing else is mentioned."""
         if changes := dataset_differences(self.dataset, wanted.dataset):
             return changes
         changes = differences(self.facts(), wanted.facts())
@@ -123,7 +123,7 @@ class Experiment(Generic[KindOfDesign]):
 
 
 def metric_for(problem: Problem, recipes: list[Recipe], name: str | None) -> Metric:
-    """The named metric, or the task's usual one. Refuses one that a model cannot be scored on."""
+    """Return the named metric, or else the task's usual one. Refuse a metric that a model cannot be scored on."""
     weakest = min(recipes, key=lambda recipe: recipe.gives(problem.task))
     model = weakest.in_markdown(weakest.model.label) if len(recipes) > 1 else "this model"
     return choose_metric(name, problem.task, len(problem.classes), weakest.gives(problem.task), model)

@@ -1,4 +1,4 @@
-"""The result of an experiment on a user's table, which measures the table's doubts before it runs."""
+"""Define the result of an experiment on a user's table, which measures the table's doubts before it runs."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,19 +17,22 @@ from .result import Result
 
 @dataclass(frozen=True, eq=False)
 class ExperimentResult(Result, Generic[KindOfDesign]):
-    """A result on a user's table. Whatever shows it reads the file, model, metric and seed from `experiment`."""
+    """This is a result on a user's table.
+
+    Whatever shows it reads the file, model, metric and seed from `experiment`.
+    """
 
     experiment: Experiment[KindOfDesign]
     # Asks the same question of a more cautious dataset. A follow-up has none: it keeps the data of its origin.
     ask_of: Callable[[Dataset], Any] | None = field(default=None, kw_only=True)
 
     def examination(self, runner: Runner, cache: Cache) -> Examination:
-        """Of its dataset, with its own models."""
+        """Return an examination of the experiment's dataset with the experiment's own models."""
         experiment = self.experiment
         return Examination(experiment.dataset, experiment.recipes, experiment.rows.rows, experiment.seed, runner, cache)
 
     def examined(self, runner: Runner, cache: Cache | None) -> Self:
-        """The same question, asked the cautious way where a doubt changes the answer."""
+        """Measure the doubts, and return the same question asked the cautious way wherever one changes the answer."""
         dataset = self.experiment.dataset
         if self.ask_of is None or not dataset.doubts:
             return replace(self, ask_of=None)
@@ -48,11 +51,11 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
 
     @property
     def datasets(self) -> list[Dataset]:
-        """All that it read."""
+        """Return all the datasets that the experiment reads."""
         return [self.experiment.dataset]
 
     def differences(self, wanted: Self) -> list[str]:
-        """In what another run's experiment differs. If in anything, this result is stale beside it."""
+        """Describe how another run's experiment differs. Any difference makes this result stale beside that run."""
         dataset = self.experiment.dataset
         if dataset.asked and wanted.ask_of and dataset.is_same_as(wanted.experiment.dataset):
             with suppress(InputError):  # Foldwise's own choices, such as the methods, follow the cautious problem

@@ -1,4 +1,4 @@
-"""What there is to say about the fits of a run: that they failed, leaked or did not converge."""
+"""Write the notices about the fits of a run, such as that they failed, leaked or did not converge."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from ..resampling.order import order_of
 
 
 def require_some_fit(runs: Sequence[Run], recipes: Sequence[Recipe]) -> None:
-    """Refuses runs in which every fit failed."""
+    """Refuse runs in which every fit failed, and suggest a remedy."""
     if all(len(run.errors) == run.fits for run in runs):
         reason = quoted(runs[0].errors[0].rstrip("."))
         # The remedy speaks of the model that Foldwise has least control over.
@@ -20,7 +20,7 @@ def require_some_fit(runs: Sequence[Run], recipes: Sequence[Recipe]) -> None:
 
 
 def leak_notices(recipe: Recipe, problem: Problem, bootstrapped: bool = False) -> list[Notice]:
-    """The ways in which an own estimator can get round Foldwise's splits."""
+    """Warn of the ways in which an own estimator can get round Foldwise's splits."""
     notices = []
     if recipe.has_frozen_part:
         message = (
@@ -42,7 +42,7 @@ def leak_notices(recipe: Recipe, problem: Problem, bootstrapped: bool = False) -
 
 
 def fit_notices(runs: Sequence[Run]) -> list[Notice]:
-    """Failures, with their commonest reasons, and fits that ran out of iterations."""
+    """Report the fits that failed, with their commonest reasons, and those that ran out of iterations."""
     total = sum(run.fits for run in runs)
     failures = Counter(error for run in runs for error in run.errors)
     notices = []
@@ -57,7 +57,7 @@ def fit_notices(runs: Sequence[Run]) -> list[Notice]:
 
 
 def weight_notices(recipes: Sequence[Recipe], problem: Problem) -> list[Notice]:
-    """What balanced class weights do to the probabilities."""
+    """Warn of what balanced class weights do to the probabilities, if any of these models has them."""
     if not any(recipe.is_balanced for recipe in recipes):
         return []
     message = (

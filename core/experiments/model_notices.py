@@ -1,4 +1,4 @@
-"""What Foldwise has to say about a model: its features' encoding, its parameters, and the methods that suit it."""
+"""Write the notices about a model: its features' encoding, its parameters, and the methods that suit it."""
 
 from collections.abc import Sequence
 
@@ -17,12 +17,12 @@ INNER_SPLITS = "the model splits its rows again inside each fit, and copies of a
 
 
 def leaks_under(method: Method, recipe: Recipe) -> bool:
-    """Whether the method's copies of rows mislead the model. It then runs only if it is asked for by name."""
+    """Say whether a method's copies of rows mislead the model. Such a method runs only if asked for by name."""
     return method.resamples and bool(recipe.inner_splitters)
 
 
 def _pooled_shares(problem: Problem) -> dict[str, float]:
-    """For each feature with pooled labels, the share of the rows that hold one."""
+    """Return, for each feature whose rarer labels are pooled, the share of the rows that hold such a label."""
     shares = {}
     for name, codes in zip(problem.levels, problem.codes.T):
         pooled = np.sort(np.bincount(codes))[: 1 - MOST_LEVELS]

@@ -1,4 +1,4 @@
-"""What came of an experiment. A result starts empty, and running it yields ever more complete copies."""
+"""A result is what came of an experiment. It starts empty, and running it yields ever more complete copies."""
 
 from abc import ABC, abstractmethod
 from collections import deque
@@ -15,7 +15,7 @@ Reading = TypeVar("Reading")
 
 
 class Status(StrEnum):
-    """How a run ended."""
+    """A status says how a run ended, or that it has not."""
 
     UNFINISHED = "unfinished"
     COMPLETE = "complete"
@@ -25,7 +25,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result(ABC):
-    """Anything that is run, and then kept in a workspace's history."""
+    """A result is anything that is run, and then kept in a workspace's history."""
 
     kind: ClassVar[str]  # what a user calls it
     activity: ClassVar[str]  # and what the progress bar does
@@ -37,7 +37,7 @@ class Result(ABC):
 
     @abstractmethod
     def cost(self) -> Cost:
-        """What running it takes. Refuses what cannot run."""
+        """Return the fits and the seconds that a run takes. Refuse what cannot run."""
 
     @abstractmethod
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
@@ -46,16 +46,16 @@ class Result(ABC):
     @property
     @abstractmethod
     def has_numbers(self) -> bool:
-        """Whether any part of it can be shown."""
+        """Say whether any part of the result can be shown."""
 
     @property
     def has_answer(self) -> bool:
-        """Whether it came far enough to answer its question."""
+        """Say whether the run came far enough to answer its question."""
         return self.has_numbers
 
     @property
     def title(self) -> str:
-        """As "Search 2"."""
+        """Return the result's kind and number, as in "Search 2"."""
         return f"{self.kind.capitalize()} {self.number}"
 
     @cached_property
@@ -70,18 +70,18 @@ class Result(ABC):
         return reading
 
     def examined(self, runner: Runner, cache: Cache | None) -> Self:
-        """What is to be run, once the doubts about its data have been measured."""
+        """Return what is to be run once the doubts about its data have been measured. By default, nothing changes."""
         return self
 
     def run(self, runner: Runner, cache: Cache | None = None) -> Iterator[Self]:
-        """Its steps, and then the complete result."""
+        """Measure any doubts, yield a copy after each step, and then yield the complete result."""
         latest = examined = self.examined(runner, cache)
         for latest in examined.steps(runner, cache):
             yield latest
         yield replace(latest, status=Status.COMPLETE)
 
     def completed(self, runner: Runner | None = None) -> Self:
-        """Run to the end; with no runner, in this thread."""
+        """Run to the end and return the complete result. With no runner, the work is done in this thread."""
         return deque(self.run(runner or Runner(workers=False)), maxlen=1).pop()
 
 

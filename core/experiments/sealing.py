@@ -1,4 +1,4 @@
-"""The test set: a fifth of the rows, kept out of every search and every choice between models."""
+"""Seal the test set: a fifth of the rows, kept out of every search and every choice between models."""
 
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -14,7 +14,7 @@ _FEWEST_UNITS = 8
 
 @dataclass(frozen=True, eq=False)
 class SealedRows:
-    """A test set, and the rows that are left to develop a model on."""
+    """This record holds a test set, and the rows that are left to develop a model on."""
 
     seed: int
     split: Split
@@ -22,7 +22,7 @@ class SealedRows:
 
     @classmethod
     def of(cls, problem: Problem, seed: int, split: Split) -> "SealedRows":
-        """`split.test` is sealed."""
+        """Seal the test rows of a split, and leave its training rows for development."""
         return cls(seed, split, problem.subset(split.train))
 
 
@@ -30,7 +30,7 @@ _latest: "WeakKeyDictionary[Problem, SealedRows]" = WeakKeyDictionary()
 
 
 def sealing_plan(problem: Problem, seed: int) -> Plan:
-    """The one holdout whose test part is the test set."""
+    """Return the one holdout whose test part is the test set. Refuse a problem with too few units."""
     if problem.unit_count < _FEWEST_UNITS:
         raise InputError(
             f"{problem.unit_count} {unit_noun(problem)} are too few to set a test set aside; at least {_FEWEST_UNITS} "

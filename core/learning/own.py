@@ -1,4 +1,4 @@
-"""Any scikit-learn estimator as a recipe. Foldwise knows only what the estimator says of itself."""
+"""Turn any scikit-learn estimator into a recipe. Foldwise knows only what the estimator says of itself."""
 
 import re
 import secrets
@@ -43,7 +43,10 @@ class NotKept(InputError):
 
 
 class Template:
-    """An unfitted estimator, to be cloned for each fit. It is packed on its own, so that failing to is no crash."""
+    """A template holds an unfitted estimator, to be cloned for each fit.
+
+    The estimator is pickled on its own, so that a failure to pickle it is no crash.
+    """
 
     def __init__(self, estimator: Any, source: tuple[str, ...] = ()) -> None:
         self.source = source  # where a script finds it: ("module", module, name) or ("file", file, key)
@@ -63,7 +66,7 @@ class Template:
 
     @property
     def estimator(self) -> Any:
-        """Never to be fitted or changed."""
+        """Return the estimator, which must never be fitted or changed. Raise `CannotTravel` if it did not arrive."""
         if self._estimator is None:
             try:
                 self._estimator = cloudpickle.loads(self._packed)
@@ -76,7 +79,7 @@ class Template:
 
 @dataclass(frozen=True)
 class Description:
-    """All that a workspace keeps of an own model."""
+    """A description is all that a workspace keeps of an own model."""
 
     name: str
     text: str = ""  # its repr
@@ -89,7 +92,10 @@ class Description:
 
 @dataclass(frozen=True, kw_only=True)
 class OwnRecipe(Recipe):
-    """The user's estimator, with `params` set on it. Reopened from a workspace, it has no `template`."""
+    """An own recipe is the user's estimator with `params` set on it.
+
+    Reopened from a workspace, it has no `template`.
+    """
 
     description: Description
     preprocess: bool = False
@@ -131,12 +137,12 @@ class OwnRecipe(Recipe):
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        """Only the fields: what is cached holds the estimator, which has to travel inside its template."""
+        """Pickle only the fields. The cached values hold the estimator, which has to travel inside its template."""
         return {entry.name: getattr(self, entry.name) for entry in fields(self)}
 
     @cached_property
     def model(self) -> Model:
-        """An entry like the catalogue's."""
+        """Return an entry for the estimator, like those of the catalogue."""
         return Model(
             name=self.description.name,
             label=self.description.name,
@@ -148,7 +154,7 @@ class OwnRecipe(Recipe):
 
     @cached_property
     def key(self) -> str:
-        """Equal only for the very same estimator."""
+        """Return a key that is equal only for the very same estimator with the same settings."""
         return f"{self._kept.key} {self.preprocess} {super().key}"
 
     @property
@@ -181,7 +187,10 @@ class OwnRecipe(Recipe):
         return estimator
 
     def _require_parameter(self, name: str, estimator: Any) -> Any:
-        """Its value. LightGBM and XGBoost would take any name, and ignore those that they do not know."""
+        """Return a parameter's value, and refuse a name that the estimator does not list.
+
+        LightGBM and XGBoost would take any name, and ignore those that they do not know.
+        """
         if not anatomy.parameters(estimator):
             raise InputError(
                 f"{quoted(self.description.name)} lists no parameters in `get_params`, so {quoted(name)} cannot be "
@@ -217,7 +226,7 @@ class OwnRecipe(Recipe):
 
     @override
     def hyperparameter(self, name: str, task: str) -> Hyperparameter:
-        """Any parameter can be searched, over a range that the caller gives."""
+        """Return the entry of a parameter. Any parameter can be searched, over a range that the caller gives."""
         if name in self.description.tunable:
             return self.model.tunable(task)[name]
         if self.template:
@@ -230,7 +239,7 @@ class OwnRecipe(Recipe):
 
     @override
     def pipeline(self, problem: Problem, train: np.ndarray | None = None) -> Any:
-        """Unfitted: the estimator alone, unless preprocessing was asked for."""
+        """Return the unfitted estimator alone, or behind Foldwise's preprocessing if that was asked for."""
         estimator = self.final_estimator(problem.task)
         if not self.preprocess:
             return estimator
@@ -244,7 +253,7 @@ class OwnRecipe(Recipe):
 
     @override
     def check(self, problem: Problem) -> None:
-        """Its size and time are unknown, so only the task and the parameters' names are judged."""
+        """Refuse a wrong task or parameter name. The estimator's size and time are unknown, so they are not judged."""
         if problem.task not in self.description.tasks:
             raise InputError(
                 f"{quoted(self.description.name)} is a model for {self.description.tasks[0]}, and this task is "
@@ -265,7 +274,7 @@ def _gives(estimator: Any) -> int:
 
 
 def takes_pairs(estimator: Any) -> bool:
-    """Whether its features are kernels or distances, with a column for each row."""
+    """Say whether an estimator's features are kernels or distances, with a column for each row."""
     try:
         return bool(get_tags(estimator).input_tags.pairwise)
     except AttributeError:
@@ -295,12 +304,12 @@ def _require_estimator(model: Any) -> None:
 
 
 def _text_of(estimator: Any) -> str:
-    """On one line, and without memory addresses, which differ from run to run."""
+    """Return an estimator's repr on one line, without memory addresses, which differ from run to run."""
     return " ".join(re.sub(r" at 0x[0-9a-fA-F]+", "", repr(estimator)).split())[:_LONGEST_TEXT]
 
 
 def own_recipe(model: Any, name: str | None = None, source: tuple[str, ...] = ()) -> OwnRecipe:
-    """Refuses what is no estimator. The caller's object is never fitted or changed."""
+    """Make a recipe of a user's estimator, and refuse anything else. The caller's object is never fitted or changed."""
     _require_estimator(model)
     name = type(model).__name__ if name is None else name
     try:

@@ -1,4 +1,4 @@
-"""A model with its settings: what one fit needs to know."""
+"""A recipe is a model with its settings, which is all that one fit needs to know."""
 
 import hashlib
 import warnings
@@ -44,13 +44,16 @@ def _own_defaults(estimator: type) -> Params:
 
 
 def arguments_for(estimator: type, settings: Params) -> Params:
-    """The settings under the names that the installed scikit-learn takes."""
+    """Return the settings under the names that the installed scikit-learn takes."""
     return logistic.arguments(settings) if estimator is LogisticRegression else settings
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """A model of the catalogue with its parameters. The scikit-learn pipeline that it builds defines what is right."""
+    """A recipe is a model of the catalogue with its parameters.
+
+    The scikit-learn pipeline that it builds defines what is right.
+    """
 
     name: str
     params: Params = field(default_factory=dict)
@@ -86,42 +89,48 @@ class Recipe:
 
     @property
     def model(self) -> Model:
-        """Its entry in the catalogue. An unknown name is refused here."""
+        """Return the model's entry in the catalogue. An unknown name is refused here."""
         return look_up(MODELS, self.name, "model")
 
     @cached_property
     def key(self) -> str:
-        """Equal only for recipes that fit alike. A repr would not do: it rounds arrays and cuts them short."""
+        """Return a key that is equal only for recipes that fit alike.
+
+        A repr would not do: it rounds arrays and cuts them short.
+        """
         return hashlib.sha256(cloudpickle.dumps((self.name, sorted(self.params.items()), self.seed))).hexdigest()
 
     @property
     def plain_params(self) -> Params:
-        """As a file can hold them."""
+        """Return the parameters as values that a file can hold."""
         return {name: as_value(value) for name, value in self.params.items()}
 
     @property
     def is_balanced(self) -> bool:
-        """Whether it gives every class the same total weight."""
+        """Say whether the model gives every class the same total weight."""
         return str(self.params.get("class_weight")) == "balanced"
 
     def balanced(self) -> "Recipe":
-        """With balanced class weights, if it is a classifier of the catalogue that takes weights."""
+        """Return the recipe with balanced class weights, if it is a classifier of the catalogue that takes weights.
+
+        Any other recipe is returned as it is.
+        """
         estimator, _ = self.model.estimators.get(CLASSIFICATION, (None, None))
         if self.is_own or estimator is None or "class_weight" not in _own_defaults(estimator):
             return self
         return replace(self, params={**self.params, "class_weight": "balanced"})
 
     def describe(self) -> str:
-        """The model's name, and the parameters that were set."""
+        """Name the model with the parameters that were set."""
         settings = ", ".join(f"{name}={show(value)}" for name, value in self.params.items())
         return f"{self.model.label} ({settings})" if settings else self.model.label
 
     def in_markdown(self, text: str) -> str:
-        """A text that names this model. What a user has named must stay text."""
+        """Return a text that names this model as Markdown. What a user has named must stay text."""
         return quoted(text) if self.is_own else text
 
     def settings(self, task: str) -> Params:
-        """Every argument that differs from scikit-learn's default, and `degree` if features are expanded."""
+        """Return every argument that differs from scikit-learn's default, and `degree` if features are expanded."""
         estimator, defaults = self.model.estimators[task]
         params = logistic.in_our_words(self.params) if estimator is LogisticRegression else self.params
         settings = {**defaults, **self.model.settle(params), **params}
@@ -131,11 +140,11 @@ class Recipe:
         return settings
 
     def value_of(self, name: str, task: str) -> Any:
-        """The value that a fit will use, whether it was chosen or is a default."""
+        """Return the value that a fit will use for a parameter, whether it was chosen or is a default."""
         return {**_own_defaults(self.model.estimators[task][0]), **self.settings(task)}[name]
 
     def hyperparameter(self, name: str, task: str) -> Hyperparameter:
-        """The entry of a parameter, for a search. Refuses a name that the model does not have."""
+        """Return the entry of a parameter, for a search. Refuse a name that the model does not have."""
         estimator, _ = self.model.estimators[task]
         if estimator is LogisticRegression:
             logistic.refuse_dropped([name])
@@ -143,11 +152,11 @@ class Recipe:
         return look_up(others | self.model.tunable(task), name, f"parameter of {self.name}")
 
     def degree(self, task: str) -> int:
-        """Of the polynomial expansion; 0 for none."""
+        """Return the degree of the polynomial expansion, or 0 if there is none."""
         return int(self.settings(task)["degree"]) if "degree" in self.model.estimators[task][1] else 0
 
     def final_estimator(self, task: str) -> Any:
-        """The unfitted model alone, without polynomial expansion or scaling of the target."""
+        """Return the unfitted model alone, without polynomial expansion or scaling of the target."""
         settings = self.settings(task)
         if self.degree(task):
             del settings["degree"]
@@ -155,7 +164,7 @@ class Recipe:
         return estimator(**arguments_for(estimator, settings))
 
     def estimator(self, task: str) -> Any:
-        """The unfitted scikit-learn estimator, for features that are already preprocessed."""
+        """Return the unfitted scikit-learn estimator, for features that are already preprocessed."""
         estimator = self.final_estimator(task)
         if degree := self.degree(task):
             return make_pipeline(PolynomialFeatures(degree, include_bias=False), estimator)
@@ -164,26 +173,29 @@ class Recipe:
         return estimator
 
     def for_fit(self, problem: Problem, seen_as: Sequence[Any] | None = None) -> "Recipe":
-        """With the classes in its parameters called as a fit sees them. See `keyed_for_fit`."""
+        """Return the recipe with the classes in its parameters named as a fit sees them. See `keyed_for_fit`."""
         return replace(self, params=keyed_for_fit(self.params, problem.classes, seen_as))
 
     def pipeline(self, problem: Problem, train: np.ndarray | None = None) -> Pipeline:
-        """Unfitted, with the problem's preprocessing in front. It is to be fitted on `train`, or else on all rows."""
+        """Return the unfitted model with the problem's preprocessing in front.
+
+        It is to be fitted on `train`, or else on all rows.
+        """
         estimator = self.for_fit(problem).estimator(problem.task)
         return Pipeline([("prepare", preprocessor(problem, train)), ("model", estimator)])
 
     def gives(self, task: str) -> int:
-        """The most that its predictions hold (labels, a ranking or probabilities), which limits the metrics."""
+        """Return the most that the predictions hold (labels, a ranking or probabilities), which limits the metrics."""
         if task == REGRESSION:
             return LABELS
         return PROBABILITIES if hasattr(self.final_estimator(task), "predict_proba") else RANKING
 
     def fewest_rows(self, task: str) -> int:
-        """That one fit needs to learn from."""
+        """Return the fewest rows that one fit needs to learn from."""
         return int(self.value_of("n_neighbors", task)) if self.name == "knn" else 1
 
     def size(self, problem: Problem, rows: int | None = None) -> Size:
-        """What the estimator will see, when trained on all rows or on `rows` of them."""
+        """Return the size of the data that the estimator will see, when trained on all rows or on `rows` of them."""
         columns = encoded_width(problem)
         if degree := self.degree(problem.task):
             columns = comb(columns + degree, degree) - 1
@@ -191,7 +203,10 @@ class Recipe:
         return Size(rows or len(problem), columns, outputs)
 
     def seconds(self, problem: Problem, rows: int | None = None) -> float:
-        """One fit, roughly. A formula and not a stopwatch, so that choices made from it are the same everywhere."""
+        """Estimate roughly how many seconds one fit takes.
+
+        It uses a formula and not a stopwatch, so that choices made from it are the same everywhere.
+        """
         return self.model.seconds(self.size(problem, rows), self.settings(problem.task))
 
     def check(self, problem: Problem) -> None:
@@ -263,10 +278,10 @@ def _check_value(recipe: Recipe, name: str, value: Any, task: str) -> None:
 
 
 def shared_for(problem: Problem, recipes: Iterable[Recipe]) -> Problem:
-    """What workers need of a problem. Only own estimators read the user's own columns."""
+    """Return what workers need of a problem. Only own estimators read the user's own columns."""
     return problem if any(recipe.is_own for recipe in recipes) else problem.arrays_only
 
 
 def show(value: Any) -> str:
-    """A parameter's value for people to read: floats to four significant digits."""
+    """Format a parameter's value for people to read, with floats to four significant digits."""
     return f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -1,1 +1,1 @@
-"""Split plans: row positions only, with no knowledge of models."""
+"""Plan how rows are split. A plan holds row positions only, and knows nothing of models."""

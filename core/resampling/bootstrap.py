@@ -1,4 +1,4 @@
-"""Resamples drawn with replacement. Each round has a random stream of its own."""
+"""Draw resamples with replacement. Each round has a random stream of its own."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from .plan import Plan, Scheme, Split, unit_noun
 
 
 def out_of_bag_share(units: int) -> float:
-    """The chance that a resample misses a given unit. It nears 1/e, or 36.8%."""
+    """Return the chance that a resample misses a given unit. With many units it nears 1/e, or 36.8%."""
     return (1 - 1 / units) ** units
 
 
@@ -18,7 +18,7 @@ def _copies(problem: Problem, drawn: np.ndarray) -> np.ndarray:
 
 
 def bootstrap(problem: Problem, rounds: int, seed: int) -> Plan:
-    """Each round trains on as many draws as there are units, and tests on the units never drawn."""
+    """Plan rounds that each train on as many draws as there are units, and test on the units never drawn."""
     units = problem.unit_count
     rows = np.arange(len(problem))
 
@@ -39,7 +39,7 @@ def bootstrap(problem: Problem, rounds: int, seed: int) -> Plan:
 
 
 def bootstrap_on_all_rows(problem: Problem, rounds: int, seed: int) -> Plan:
-    """The resamples of `bootstrap`, each tested on every original row, drawn or not."""
+    """Plan the same resamples as `bootstrap`, but test each on every original row, drawn or not."""
     plan = bootstrap(problem, rounds, seed)
     rows = np.arange(len(problem))
     return replace(
@@ -52,7 +52,7 @@ def bootstrap_on_all_rows(problem: Problem, rounds: int, seed: int) -> Plan:
 
 
 def bootstrap_one_aside(problem: Problem, rounds: int, seed: int) -> Plan:
-    """Each round sets one unit aside and resamples the others."""
+    """Plan rounds that each set one unit aside to test on, and train on a resample of the others."""
     units = problem.unit_count
     rows = np.arange(len(problem))
 

@@ -1,4 +1,4 @@
-"""Two plans that differ only in the matter of one doubt.
+"""Make two plans that differ only in the matter of one doubt.
 
 Training on fewer rows lowers a score by itself, so the lenient plan's fits get as many rows as the cautious plan's.
 """
@@ -13,18 +13,18 @@ FOLDS = 5
 
 
 def quick_folds(problem: Problem, seed: int, repeats: int = 1) -> Plan:
-    """The k-fold by which doubts are measured. In time order, it is forward chaining."""
+    """Plan the k-fold by which doubts are measured. For rows in time order, it is forward chaining."""
     return kfold(problem, min(FOLDS, problem.unit_count), seed, repeats)
 
 
 def _halves(lenient: Problem, test: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
-    """Each half of a stretch of time is tested while the other half may be learned from."""
+    """Halve a stretch of time's units at random, so that each half is tested while the other may be learned from."""
     side = random.permutation(lenient.unit_count)[lenient.units[test]] % 2
     return [half for half in (test[side == 0], test[side == 1]) if len(half)]
 
 
 def _control(lenient: Problem, test: np.ndarray, size: int, random: np.random.Generator) -> Split:
-    """Trains on `size` of the rows that the lenient problem allows beside these test rows."""
+    """Return a split that trains on `size` of the rows that the lenient problem allows beside these test rows."""
     is_allowed = ~np.isin(lenient.units, lenient.units[test])
     if lenient.time is not None:
         is_allowed &= lenient.time < lenient.time[test].min()
@@ -32,7 +32,10 @@ def _control(lenient: Problem, test: np.ndarray, size: int, random: np.random.Ge
 
 
 def both_ways(cautious: Problem, lenient: Problem, seed: int, repeats: int) -> tuple[Plan, Plan]:
-    """A plan for each of two problems on the same rows. Both test the same rows. In time, only the controls repeat."""
+    """Return a plan for the cautious problem and one for the lenient problem, which has the same rows.
+
+    Both plans test the same rows. In time order, only the lenient plan's splits (the controls) are repeated.
+    """
     plan = quick_folds(cautious, seed, repeats)
     if cautious.time is None:
         return plan, quick_folds(lenient, seed, repeats)

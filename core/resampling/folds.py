@@ -1,4 +1,4 @@
-"""K-fold, repeated k-fold, leave-one-out, and the pairs of folds that the nested CV interval leaves out."""
+"""Plan k-fold, repeated k-fold, leave-one-out, and the pairs of folds that the nested CV interval leaves out."""
 
 import warnings
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from .plan import Plan, Scheme, Split, described, from_units, unit_classes, unit
 
 
 def can_stratify(problem: Problem, k: int) -> bool:
-    """scikit-learn needs at least one class with a unit for every fold."""
+    """Say whether k folds can be stratified. For that, scikit-learn needs a class with a unit for every fold."""
     return bool(problem.classes) and int(np.bincount(unit_classes(problem)).max()) >= k
 
 
@@ -40,7 +40,10 @@ _assigners: WeakValueDictionary[tuple[int, ...], Callable[[], np.ndarray]] = Wea
 
 
 def _assigner(problem: Problem, *how: Any) -> Callable[[], np.ndarray]:
-    """Each unit's fold in each repeat, worked out when first needed, and once for all the plans that use it."""
+    """Return a function that gives each unit's fold in each repeat.
+
+    The folds are worked out when first needed, and only once for all the plans that use them.
+    """
     return _assigners.setdefault((id(problem), *how), cache(partial(_assign, problem, *how)))
 
 
@@ -56,7 +59,7 @@ def _splitter_notices(problem: Problem, k: int) -> tuple[Notice, ...]:
 
 
 def kfold(problem: Problem, k: int, seed: int, repeats: int = 1, stratify: bool = True, shuffle: bool = True) -> Plan:
-    """scikit-learn's folds, drawn over whole units. Rows in time order get forward chaining instead."""
+    """Plan scikit-learn's k folds, drawn over whole units. Rows in time order get forward chaining instead."""
     if problem.time is not None:
         return forward_chain(problem, k, seed)
     if not 2 <= k <= problem.unit_count:
@@ -85,12 +88,12 @@ def kfold(problem: Problem, k: int, seed: int, repeats: int = 1, stratify: bool 
 
 
 def pairs_of_folds(k: int) -> list[tuple[int, int]]:
-    """The two folds that each split of one repeat of `fold_pairs` leaves out."""
+    """List the two folds that each split leaves out, in one repeat of `fold_pairs`."""
     return list(combinations(range(k), 2))
 
 
 def fold_pairs(problem: Problem, k: int, seed: int, repeats: int, stratify: bool = True) -> Plan:
-    """The folds of `kfold`, left out two at a time."""
+    """Plan splits that leave out the folds of `kfold` two at a time."""
     stratified = stratify and can_stratify(problem, k)
     pairs = pairs_of_folds(k)
     assignment = _assigner(problem, k, repeats, seed, stratified, True)
@@ -108,7 +111,7 @@ def fold_pairs(problem: Problem, k: int, seed: int, repeats: int, stratify: bool
 
 
 def leave_one_out(problem: Problem) -> Plan:
-    """One split for each unit, so with groups it leaves one group out. Nothing in it is random."""
+    """Plan one split for each unit, so that with groups it leaves one group out. Nothing in it is random."""
     units = problem.unit_count
 
     def split(index: int) -> Split:

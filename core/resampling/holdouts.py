@@ -1,4 +1,4 @@
-"""Random train-test splits: once, repeated, and inside halves of the data."""
+"""Plan random train-test splits: a single one, repeated ones, and ones inside halves of the data."""
 
 from functools import cache
 from math import ceil
@@ -13,12 +13,18 @@ from .plan import Plan, Scheme, Split, described, from_units, unit_classes, unit
 
 
 def test_size(units: int, share: float) -> int:
-    """Rounded up, as scikit-learn does, but with at least one unit to test and two to train on."""
+    """Return how many units to test on.
+
+    The share is rounded up, as scikit-learn does, but there is at least one unit to test and two to train on.
+    """
     return min(max(ceil(round(share * units, 9)), 1), units - 2)
 
 
 def strata_for(classes: np.ndarray, tested: int) -> np.ndarray | None:
-    """A class of one cannot be divided, so it goes with the largest. None if a side is too small for all classes."""
+    """Return each unit's stratum, or None if a side of the split is too small to hold every stratum.
+
+    A class of one cannot be divided, so it goes with the largest class.
+    """
     counts = np.bincount(classes)
     strata = np.where(counts[classes] < 2, counts.argmax(), classes)
     return strata if len(np.unique(strata)) <= min(tested, len(classes) - tested) else None
@@ -37,7 +43,7 @@ def _test_flags(units: int, classes: np.ndarray | None, tested: int, repeats: in
 def holdouts(
     problem: Problem, share: float, repeats: int, seed: int, stratify: bool = True, shuffle: bool = True
 ) -> Plan:
-    """Splits that each test on `share` of the units. Rows in time order get one split, which tests the latest."""
+    """Plan splits that each test on `share` of the units. Rows in time order get one split, which tests the latest."""
     if problem.time is not None:
         return latest_rows(problem, share, seed)
     units = problem.unit_count
@@ -79,7 +85,10 @@ def holdouts(
 def holdouts_in_halves(
     problem: Problem, share: float, halvings: int, repeats: int, seed: int, stratify: bool = True
 ) -> Plan:
-    """For each halving, `repeats` splits of one half and then of the other, all testing on `share` of the whole."""
+    """Plan `repeats` splits of one half of the units and then of the other, for each of several random halvings.
+
+    Every split tests on `share` of the whole, and not of its half.
+    """
     units = problem.unit_count
     half = problem.unit_count // 2
     tested = max(min(test_size(units, share), half - 2), 1)

@@ -1,4 +1,4 @@
-"""How the rows stand to one another: in no order, or in time order.
+"""Describe how the rows stand to one another: in no order, or in time order.
 
 Code outside this package never asks whether there is a time column. It asks `order_of(problem)` what it needs to know.
 """
@@ -13,7 +13,10 @@ from .plan import unit_classes
 
 @dataclass(frozen=True)
 class RowOrder:
-    """The order of exchangeable rows, any of which may stand in for any other. They may be shuffled and resampled."""
+    """This is the order of exchangeable rows, any of which may stand in for any other.
+
+    Such rows may be shuffled and resampled.
+    """
 
     is_exchangeable: bool = True
     folds_label: str = "K-fold"  # the name of cross-validation on such rows
@@ -41,7 +44,10 @@ class RowOrder:
 
 @dataclass(frozen=True)
 class TimeOrder(RowOrder):
-    """The order of rows with a time column. No fit may learn from a row that comes after one that it is tested on."""
+    """This is the order of rows with a time column.
+
+    No fit may learn from a row that comes after one that it is tested on.
+    """
 
     is_exchangeable: bool = False
     folds_label: str = "Forward chaining"

@@ -1,4 +1,4 @@
-"""Splits for rows in time order: training always precedes testing, and one moment is never divided."""
+"""Plan splits for rows in time order. Training always precedes testing, and one moment is never divided."""
 
 from dataclasses import replace
 
@@ -42,7 +42,7 @@ def _plan(problem: Problem, key: str, splitter: str, splits: list[Split], notice
 
 
 def latest_rows(problem: Problem, share: float, seed: int) -> Plan:
-    """One split that tests on the last `share` of the distinct times, which need not be that share of the rows."""
+    """Plan one split that tests on the last `share` of the distinct times, which need not be that share of the rows."""
     ranks, moments = _moments(problem)
     cut = min(max(round(moments * (1 - share)), 1), moments - 1)
     split = _split(problem, ranks < cut, ranks >= cut, seed)
@@ -51,7 +51,7 @@ def latest_rows(problem: Problem, share: float, seed: int) -> Plan:
 
 
 def forward_chain(problem: Problem, k: int, seed: int) -> Plan:
-    """Up to k steps, each tested on the next window of time after training on all before it."""
+    """Plan up to k steps, each of which tests on the next window of time after training on all before it."""
     ranks, moments = _moments(problem)
     steps = min(k, moments - 1)
     if steps < 2:

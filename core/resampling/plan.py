@@ -1,4 +1,7 @@
-"""One type for all schemes. A plan makes each split on demand, so leave-one-out needs no rows × rows of memory."""
+"""One type, `Plan`, serves every way of splitting rows.
+
+A plan makes each split on demand, so leave-one-out needs no rows × rows of memory.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,14 +14,17 @@ from ..notices import Notice
 
 
 class Split(NamedTuple):
-    """Ascending positions in the problem. A bootstrap's training rows repeat."""
+    """A split holds its training and test rows as ascending positions in the problem.
+
+    In a bootstrap, the training rows repeat.
+    """
 
     train: np.ndarray
     test: np.ndarray
 
 
 class Scheme(NamedTuple):
-    """What kind of splits a plan makes, for whoever must repeat or tabulate them."""
+    """A scheme says what kind of splits a plan makes, for whoever must repeat or tabulate them."""
 
     name: str
     size: int = 0  # folds, steps in time, or the units or moments that a holdout tests
@@ -29,7 +35,7 @@ class Scheme(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """A numbered series of splits."""
+    """A plan is a numbered series of splits."""
 
     key: str  # on one problem, equal keys mean equal splits
     splitter: str  # what really runs, in words
@@ -44,14 +50,17 @@ class Plan:
         return map(self.split, range(self.count))
 
     def trained_share(self, problem: Problem) -> float:
-        """The share of the rows that a fit learns from. One split of unequal groups can be far from `train_share`."""
+        """Return the share of the rows that a fit learns from.
+
+        In a single split of unequal groups, it can be far from `train_share`.
+        """
         if self.count == 1 and problem.has_unequal_groups:
             return len(self.split(0).train) / len(problem)
         return self.train_share
 
 
 def from_units(problem: Problem, in_train: np.ndarray, in_test: np.ndarray) -> Split:
-    """From flags on the independent units to their rows."""
+    """Turn flags on the independent units into a split of their rows."""
     if problem.groups is not None:
         in_train = in_train[problem.units]
         in_test = in_test[problem.units]
@@ -59,7 +68,7 @@ def from_units(problem: Problem, in_train: np.ndarray, in_test: np.ndarray) -> S
 
 
 def unit_classes(problem: Problem) -> np.ndarray:
-    """What to stratify by: the class of each unit's first row."""
+    """Return the class of each unit's first row, which is what splits are stratified by."""
     if problem.groups is None:
         return problem.y
     _, first_rows = np.unique(problem.units, return_index=True)
@@ -67,24 +76,24 @@ def unit_classes(problem: Problem) -> np.ndarray:
 
 
 def unit_noun(problem: Problem) -> str:
-    """What messages call the independent units, in the plural."""
+    """Return what messages call the independent units: "rows" or "groups"."""
     return "rows" if problem.groups is None else "groups"
 
 
 def described(problem: Problem, scheme: str, stratified: bool, shuffled: bool = True) -> str:
-    """As "stratified 10-fold, shuffled, groups kept whole"."""
+    """Describe a way of splitting in words, as in "stratified 10-fold, shuffled, groups kept whole"."""
     grouped = "" if problem.groups is None else ", groups kept whole"
     order = "shuffled" if shuffled else "in file order"
     return f"{'stratified' if stratified else 'unstratified'} {scheme}, {order}{grouped}"
 
 
 def all_rows(problem: Problem) -> Plan:
-    """The one split whose test rows are its training rows: for the training score."""
+    """Plan the one split whose test rows are its training rows, which gives the training score."""
     rows = np.arange(len(problem))
     return Plan("all-rows", "one fit on all rows, scored on those rows", 1, lambda _: Split(rows, rows), 1, 1)
 
 
 def fixed(key: str, splitter: str, splits: list[Split], rows: int, notices: tuple[Notice, ...] = ()) -> Plan:
-    """A plan of splits that are already made. Its shares are their means, out of `rows`."""
+    """Return a plan of splits that are already made. Its shares are their mean sizes, as shares of `rows`."""
     train_share, test_share = np.mean([[len(part) / rows for part in split] for split in splits], axis=0)
     return Plan(key, splitter, len(splits), splits.__getitem__, float(test_share), float(train_share), notices)

@@ -1,4 +1,4 @@
-"""How many splits each resampling method makes, and how."""
+"""Set how many splits each resampling method makes, and how it makes them."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ USUAL_FOLDS = 10
 
 @dataclass(frozen=True)
 class Settings:
-    """How rows are split. A change means new fits."""
+    """These settings say how rows are split. A change to any of them means new fits."""
 
     k: int | None = None
     test_share: float = 0.3
@@ -32,5 +32,5 @@ class Settings:
             raise InputError("`stratify` and `shuffle` must be True or False, not text.")
 
     def folds(self, problem: Problem) -> int:
-        """The chosen k or else ten, as far as there are units for ten."""
+        """Return the chosen k, or else ten, or the number of units if there are fewer than ten."""
         return self.k or min(USUAL_FOLDS, problem.unit_count)

@@ -1,4 +1,4 @@
-"""Several models on identical splits of the rows outside the test set."""
+"""Score several models on identical splits of the rows outside the test set."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,19 +30,22 @@ _SMALLEST_FOLD = 5
 
 @dataclass(frozen=True)
 class FoldsDesign:
-    """Repeated k-fold, as large as the rows allow and the models can afford."""
+    """A comparison uses repeated k-fold, as large as the rows allow and the models can afford."""
 
     k: int
     repeats: int
     pooled: bool = True  # as the confusion matrix counts; workspaces before format 4 took the mean over the folds
 
     def facts(self) -> Facts:
-        """None: both are Foldwise's choice."""
+        """Return no facts, since Foldwise and not the user chooses the folds and the repeats."""
         return {}
 
 
 def _common_dataset(dataset: Dataset, candidates: Sequence[Candidate]) -> Dataset:
-    """A tuned model can only be compared under the verdicts of its own search, on which its test set rests."""
+    """Return the dataset that all the candidates can be scored on.
+
+    A tuned model can only be compared under the verdicts of its own search, on which its test set rests.
+    """
     for search in searches_behind(candidates):
         tuned_on = search.experiment.dataset
         if not dataset.problem.doubts:
@@ -57,7 +60,10 @@ def _common_dataset(dataset: Dataset, candidates: Sequence[Candidate]) -> Datase
 
 
 def _common_test_set(dataset: Dataset, candidates: Sequence[Candidate], seed: int) -> SealedRows:
-    """A tuned model has seen every row outside its own search's test set, so that set is the only one it can keep."""
+    """Return the test set that all the candidates can share.
+
+    A tuned model has seen every row outside its own search's test set, so that set is the only one it can keep.
+    """
     searches = searches_behind(candidates)
     by_seed = {search.experiment.sealed.seed: search for search in searches if search.experiment.sealed}
     if len(by_seed) > 1:
@@ -71,7 +77,7 @@ def _common_test_set(dataset: Dataset, candidates: Sequence[Candidate], seed: in
 
 @dataclass(frozen=True, eq=False)
 class Comparison(ExperimentResult[FoldsDesign]):
-    """Holds a run for each finished candidate, under its position."""
+    """A comparison of models holds a run for each finished candidate, under that candidate's position."""
 
     kind = "model comparison"
     activity = "Comparing models"
@@ -80,7 +86,7 @@ class Comparison(ExperimentResult[FoldsDesign]):
 
     @classmethod
     def ask(cls, dataset: Dataset, candidates: Sequence[Candidate], seed: int = 0, metric: str | None = None) -> Self:
-        """The baseline is added, unless it is among them."""
+        """Set up a comparison of the candidates without running it. The baseline is added, unless it is among them."""
         limits.require_seed(seed)
         if not candidates:
             raise InputError("Choose at least one model to set against the baseline.")
@@ -103,16 +109,16 @@ class Comparison(ExperimentResult[FoldsDesign]):
 
     @cached_property
     def plan(self) -> Plan:
-        """The splits that all candidates share."""
+        """Return the splits that all candidates share."""
         experiment = self.experiment
         return kfold(experiment.rows, experiment.design.k, experiment.seed, experiment.design.repeats)
 
     def cost(self) -> Cost:
-        """Of all candidates."""
+        """Return the fits and the seconds that all the candidates take together."""
         return cost_of(self.experiment.rows, [Request(recipe, self.plan) for recipe in self.experiment.recipes])
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
-        """One for each candidate, the quickest first."""
+        """Score the candidates, the quickest first, and yield a copy after each one."""
         runner.expect(*self.cost())
         rows = self.experiment.rows
         recipes = self.experiment.recipes
@@ -124,17 +130,17 @@ class Comparison(ExperimentResult[FoldsDesign]):
 
     @property
     def has_numbers(self) -> bool:
-        """Whether a candidate has been scored."""
+        """Say whether any candidate has been scored."""
         return any(run.sizes.any() for run in self.runs.values())
 
     @property
     def has_answer(self) -> bool:
-        """Whether all have had their turn."""
+        """Say whether every candidate has had its turn, and at least one has been scored."""
         return self.has_numbers and len(self.runs) == len(self.experiment.candidates)
 
     @property
     def baseline_run(self) -> Run | None:
-        """Once it has been scored."""
+        """Return the baseline's run, or None until the baseline has been scored."""
         recipes = self.experiment.recipes
         runs = (run for position, run in self.runs.items() if recipes[position].name == BASELINE)
         return next((run for run in runs if run.sizes.any()), None)

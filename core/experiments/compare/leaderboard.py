@@ -1,4 +1,4 @@
-"""A comparison of models, read on one metric: their order, and whether any lead is more than chance."""
+"""Read a comparison of models on one metric: rank them, and test whether any lead is more than chance."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -32,7 +32,7 @@ from .comparison import Comparison
 
 
 def _column_notices(experiment: Experiment[Any]) -> list[Notice]:
-    """An own estimator picks its own columns, so it is also handed those that Foldwise would leave out."""
+    """Warn when own estimators, which pick their own columns, are handed some that the other models leave out."""
     given = experiment.problem.given_names
     raw = [each.name for each in experiment.candidates if each.recipe.takes_raw_columns]
     if not (raw and (extra := [name for name in given if name not in experiment.problem.features])):
@@ -43,7 +43,7 @@ def _column_notices(experiment: Experiment[Any]) -> list[Notice]:
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """One model's line."""
+    """An entry is one model's line on the leaderboard."""
 
     candidate: Candidate
     position: int  # among the experiment's candidates
@@ -52,23 +52,23 @@ class Entry:
 
     @property
     def name(self) -> str:
-        """The candidate's."""
+        """Return the candidate's name."""
         return self.candidate.name
 
     @property
     def is_baseline(self) -> bool:
-        """Whether it is the model that ignores the features."""
+        """Say whether this is the baseline, the model that ignores the features."""
         return self.candidate.recipe.name == BASELINE
 
     @property
     def mention(self) -> str:
-        """Its name, in Markdown."""
+        """Return the candidate's name in Markdown."""
         return self.candidate.in_markdown(self.name)
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """Two entries, the better first."""
+    """A pair holds two entries, the better first, and the test of their difference."""
 
     first: Entry
     second: Entry
@@ -78,7 +78,7 @@ class Pair:
 
 @dataclass(frozen=True, eq=False)
 class Leaderboard:
-    """The models that have been scored, and the tests between them."""
+    """A leaderboard holds the models that have been scored, and the tests between them."""
 
     comparison: Comparison
     view: View
@@ -86,18 +86,21 @@ class Leaderboard:
 
     @cached_property
     def scorer(self) -> Scorer:
-        """For the rows outside the test set."""
+        """Return the scorer for the rows outside the test set."""
         experiment = self.comparison.experiment
         return Scorer(experiment.rows, experiment.metric_or_own(self.view.metric), self.view)
 
     def estimate_of(self, scorer: Scorer, run: Run) -> Estimate:
-        """Of one model's predictions, on any metric."""
+        """Estimate one model's score from its predictions, on the scorer's metric. An unsound number is withheld."""
         estimate = splitting.over_folds(scorer, self.comparison.plan, run, self.comparison.experiment.design.pooled)
         return withheld(estimate, why_fits_fall_short(scorer.problem, [run]) or why_doubt_remains(scorer.problem))
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """Best first, and those whose score is undefined last. Calibration is no contest with the baseline."""
+        """Return the entries, best first, with those whose score is undefined last.
+
+        On a calibration metric the baseline is no rival, so it is left out unless it is the only entry.
+        """
         candidates = self.comparison.experiment.candidates
         metric = self.scorer.metric
         entries = [
@@ -111,25 +114,29 @@ class Leaderboard:
 
     @property
     def scored(self) -> list[Entry]:
-        """The entries whose score is defined."""
+        """Return the entries whose score is defined."""
         return [entry for entry in self.entries if entry.estimate.defined]
 
     @property
     def scorecards(self) -> list[Scorecard]:
-        """Best first. The baseline stands beside each of them, and needs none of its own."""
+        """Return the models' scorecards, best first. The baseline stands beside each, and needs none of its own."""
         cards = scorecards_of(self.comparison, self.view.level)
         rivals = [entry for entry in self.entries if not entry.is_baseline] or self.entries
         return [cards[entry.position] for entry in rivals]
 
     @property
     def by_rule(self) -> dict[str, Scorecard]:
-        """The same, by the keys of their rules for a threshold."""
+        """Return the scorecards under the keys of their models' rules for a threshold."""
         candidates = self.comparison.experiment.candidates
         return {rule_key(self.scorer.problem, candidates[card.position].describe()): card for card in self.scorecards}
 
     @property
     def rope(self) -> float:
-        """Differences smaller than this do not matter: 0.01, or 1% of the no-skill loss where the metric has a unit."""
+        """Return the region of practical equivalence (ROPE): differences smaller than this do not matter.
+
+        Unless one was chosen it is 0.01, or 1% of the no-skill loss where the metric has a unit, or 0.1 where the
+        metric has an ideal value.
+        """
         if self.chosen_rope is not None:
             return self.chosen_rope
         if self.scorer.metric.ideal is not None:
@@ -137,7 +144,7 @@ class Leaderboard:
         return 0.01 if self.scorer.metric.high <= 2 else float(f"{0.01 * self.scorer.no_skill:.2g}")
 
     def _fold_values(self, run: Run) -> np.ndarray:
-        """What each fold adds to the score. A small fold's own F1 or R² would be noisy, or undefined."""
+        """Return what each fold adds to the score. A small fold's own F1 or R² would be noisy, or undefined."""
         values = self.scorer.metric.row_values(run.outcomes(self.scorer.problem), run.segments)
         return splitting.split_means(values, run)
 
@@ -148,7 +155,10 @@ class Leaderboard:
 
     @cached_property
     def _differences(self) -> dict[tuple[int, int], Difference]:
-        """By two places among the scored entries, if both have two folds. None until all have had their turn."""
+        """Test every two scored entries that share at least two folds, and key the tests by the entries' places.
+
+        There are no tests until all the candidates have had their turn.
+        """
         if not self.comparison.has_answer:
             return {}
         plan = self.comparison.plan
@@ -173,7 +183,7 @@ class Leaderboard:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        """Every two models that could be tested against each other, the better first."""
+        """Return every two models that could be tested against each other, the better first."""
         return [
             Pair(self.scored[first], self.scored[second], difference, self._ranking.adjusted_p[first, second])
             for (first, second), difference in self._differences.items()
@@ -181,12 +191,12 @@ class Leaderboard:
 
     @property
     def unbeaten(self) -> list[Entry]:
-        """The scored rivals that the leader is not clearly better than."""
+        """Return the scored rivals that the leader is not clearly better than."""
         return [self.scored[place] for place in self._ranking.unbeaten]
 
     @property
     def winner(self) -> Entry | None:
-        """The leader, if every model has a score and it clearly beats them all."""
+        """Return the leader if every model has a score and it clearly beats them all, or else None."""
         place = self._ranking.winner
         return None if place is None or self._without_score() else self.scored[place]
 
@@ -202,7 +212,7 @@ class Leaderboard:
         return f"{lead} It beats each of {others} by more than chance explains."
 
     def _without_score(self) -> str:
-        """Why some models cannot be compared with, if any cannot."""
+        """Explain why some models have no score to compare. The text is empty if all have one."""
         metric = self.scorer.metric
         reasons = []
         # The baseline's one answer never has a precision or an MCC, which says nothing about the others.
@@ -217,7 +227,7 @@ class Leaderboard:
         return " ".join(reasons)
 
     def verdict(self) -> str:
-        """In Markdown, the answer first."""
+        """Say in Markdown whether a model wins, with the answer first."""
         finished = len(self.comparison.runs)
         planned = len(self.comparison.experiment.candidates)
         if finished < planned:
@@ -238,7 +248,7 @@ class Leaderboard:
         return f"**{self.winner.mention} wins.** {self._lead()}"
 
     def tuning_remarks(self) -> list[str]:
-        """For each tuned model, the estimate from its own search, with that estimate's caveat."""
+        """Return a remark on each tuned model: the estimate from its own search, with that estimate's caveat."""
         remarks = []
         for entry in self.entries:
             if isinstance(entry.candidate, TunedCandidate):
@@ -250,7 +260,7 @@ class Leaderboard:
         return remarks
 
     def method_note(self) -> str:
-        """How the bars were made."""
+        """Say how the intervals were made, and on which rows and splits."""
         interval = next((entry.estimate.interval.name for entry in self.entries if entry.estimate.interval), "none")
         return (
             f"{self.view.level:.0%} intervals: {interval}. On the {len(self.scorer.problem):,} rows outside "
@@ -259,13 +269,13 @@ class Leaderboard:
 
     @property
     def caveats(self) -> list[Caveat]:
-        """About the intervals of the models and of their differences."""
+        """Return the caveats about the intervals of the models and of their differences."""
         rivals = [entry for entry in self.scored if not entry.is_baseline]
         return list(dict.fromkeys(caveat for entry in rivals for caveat in caveats_about(self.scorer, entry.run)))
 
     @property
     def notices(self) -> list[Notice]:
-        """About the splits and each model's fits."""
+        """Return the notices about the splits, the models and their fits."""
         experiment = self.comparison.experiment
         metric = self.scorer.metric
         notices = list(self.comparison.plan.notices)
@@ -287,7 +297,7 @@ class Leaderboard:
         return notices
 
     def pair_table(self) -> pd.DataFrame:
-        """A line for each pair, as text."""
+        """Return a table of text with a row for each pair of models."""
         show = self.scorer.metric.format
 
         table = pd.DataFrame(
@@ -322,7 +332,7 @@ def scorecards_of(comparison: Comparison, level: float) -> dict[int, Scorecard]:
 
 
 def _scorecards(board: Leaderboard) -> dict[int, Scorecard]:
-    """By the candidates' positions, each beside the baseline that was fitted on the same folds."""
+    """Build the scorecards by candidate position, each beside the baseline that was fitted on the same folds."""
     comparison = board.comparison
     task = board.scorer.problem.task
     baselines: dict[tuple[str, int | None], float] = {}

@@ -1,4 +1,4 @@
-"""A comparison, read on one metric at one level."""
+"""Read an evaluation on one metric, at one confidence level."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -29,31 +29,31 @@ from .external import EXTERNAL, external_estimate, external_scorer
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """What `evaluate` returns."""
+    """An assessment holds the estimates of one evaluation on one metric. It is what `evaluate` returns."""
 
     evaluation: Evaluation
     view: View
 
     @cached_property
     def scorer(self) -> Scorer:
-        """For the rows in use."""
+        """Return the scorer for the rows in use."""
         experiment = self.evaluation.experiment
         return Scorer(experiment.rows, experiment.metric_or_own(self.view.metric), self.view)
 
     @property
     def metric(self) -> Metric:
-        """That it is read on."""
+        """Return the metric that the evaluation is read on."""
         return self.scorer.metric
 
     def runs_of(self, plans: Sequence[Plan]) -> list[Run]:
-        """The plans must have finished."""
+        """Return the run of each plan. The plans must have finished."""
         return [self.evaluation.runs[plan.key] for plan in plans]
 
     def _applies(self, method: Method) -> bool:
         return not method.declines(self.scorer.problem, self.metric)
 
     def has_run(self, method: Method) -> bool:
-        """Whether it applies, and all of its plans have finished."""
+        """Say whether a method applies to this metric and all of its plans have finished."""
         return self.evaluation.has_run(method, self.metric)
 
     def _estimate(self, method: Method) -> Estimate:
@@ -85,20 +85,20 @@ class Assessment:
         return {}
 
     def estimate_by(self, method: Method) -> Estimate:
-        """Of a method that has run. Each is worked out when it is first asked for."""
+        """Return the estimate of a method that has run. It is worked out when it is first asked for."""
         if method.name not in self._by_method:
             self._by_method[method.name] = self._estimate(method)
         return self._by_method[method.name]
 
     @cached_property
     def estimates(self) -> list[Estimate]:
-        """Of the chosen methods that apply and have finished."""
+        """Return the estimates of the chosen methods that apply and have finished."""
         methods = (METHODS[name] for name in self.evaluation.experiment.design.methods)
         return [self.estimate_by(method) for method in methods if self.has_run(method)]
 
     @cached_property
     def recommended(self) -> Estimate | None:
-        """The number to report, if it was asked for and has finished."""
+        """Return the number to report, or None unless it was asked for and its method has finished."""
         name = self.evaluation.experiment.design.recommended
         if name is None or not self.has_run(RECOMMENDABLE[name]):
             return None
@@ -110,12 +110,15 @@ class Assessment:
 
     @property
     def objection(self) -> str:
-        """Why no method can give a sound number on these rows, in Markdown. Empty if one can."""
+        """Explain in Markdown why no method can give a sound number on these rows. The text is empty if one can."""
         return why_doubt_remains(self.scorer.problem) or why_groups_fall_short(self.scorer.problem)
 
     @cached_property
     def scorecard(self) -> Scorecard | None:
-        """Every metric, by the recommended method or else the first that was named."""
+        """Return the scorecard of every metric, by the recommended method or else the first named one that has run.
+
+        Among the named methods, those that test on unseen rows come first.
+        """
         design = self.evaluation.experiment.design
         named = sorted((METHODS[name] for name in design.methods), key=lambda method: not method.tests_unseen_rows)
         recommended = [RECOMMENDABLE[design.recommended]] if design.recommended else []
@@ -143,7 +146,7 @@ class Assessment:
 
     @cached_property
     def external_scorecard(self) -> Scorecard | None:
-        """Every metric, on the second table."""
+        """Return the scorecard of every metric on the second table, or None if that table has no sound score."""
         scorer = self.external_scorer
         if scorer is None or self.external is None or self.external.is_withheld:
             return None
@@ -153,24 +156,24 @@ class Assessment:
 
     @cached_property
     def external_scorer(self) -> Scorer | None:
-        """For the rows of the second table, once they have been predicted."""
+        """Return the scorer for the rows of the second table, or None until they have been predicted."""
         second = self.evaluation.experiment.design.second
         return external_scorer(self.scorer, second) if second and EXTERNAL in self.evaluation.runs else None
 
     @cached_property
     def external(self) -> Estimate | None:
-        """The score on the second table."""
+        """Return the estimate on the second table, or None until its rows have been predicted."""
         scorer = self.external_scorer
         return external_estimate(self.scorer.problem, scorer, self.evaluation.runs[EXTERNAL]) if scorer else None
 
     @property
     def with_external(self) -> list[Estimate]:
-        """`estimates`, and then that on the second table."""
+        """Return the methods' estimates, followed by the one on the second table if there is one."""
         return [*self.estimates, *filter(None, [self.external])]
 
     @property
     def external_notices(self) -> list[Notice]:
-        """How the second table differs from the first, and why it has no score if it has none."""
+        """Return notices on how the second table differs from the first, and on why it has no score if it has none."""
         second = self.evaluation.experiment.design.second
         notices = list(second.notices) if second else []
         if self.external and not self.external.defined and not self.external.is_withheld:
@@ -196,7 +199,7 @@ class Assessment:
 
     @property
     def absences(self) -> list[Notice]:
-        """Why some methods have no bar."""
+        """Return the notices that explain why some methods have no estimate."""
         experiment = self.evaluation.experiment
         chosen = [METHODS[name] for name in experiment.design.methods]
         left_off = [METHODS[name] for name in experiment.design.left_off]
@@ -216,7 +219,7 @@ class Assessment:
 
     @cached_property
     def own_notices(self) -> list[Notice]:
-        """About the methods and their fits."""
+        """Return the notices about the methods and their fits."""
         notices = self.absences
         best = self.recommended
         if best is None and (too_few := why_groups_fall_short(self.scorer.problem)):
@@ -236,16 +239,19 @@ class Assessment:
 
     @property
     def notices_at_any_level(self) -> list[Notice]:
-        """Its own notices do not depend on the level, so a new level need not work out every method again."""
+        """Return the evaluation's own notices as they are read at the default level.
+
+        They do not depend on the level, so a new level need not work out every method again.
+        """
         return assess(self.evaluation, View(self.metric.name)).own_notices
 
     @property
     def notices(self) -> list[Notice]:
-        """Those about the data, and then its own."""
+        """Return the notices about the data, and then the evaluation's own."""
         return [*self.evaluation.experiment.dataset.notices, *self.own_notices]
 
     def to_dict(self, splits: bool = False, scorecard: bool = False) -> dict[str, Any]:
-        """Plain values, under the keys of docs/reference.md."""
+        """Return the assessment as plain values, under the keys of docs/reference.md."""
         experiment = self.evaluation.experiment
         problem = experiment.rows
         rows = problem.rows if splits else None

@@ -1,4 +1,4 @@
-"""What runs when the user leaves it to Foldwise. docs/coverage.md holds the evidence for the recommended method.
+"""Choose what runs when the user leaves it to Foldwise. The evidence for the recommended method is in docs/coverage.md.
 
 These rules consult the cost formulas once, when an experiment is made. The experiment records what they chose.
 """
@@ -22,7 +22,7 @@ _STORED_NUMBERS = 70_000_000
 
 
 def recommended_method(problem: Problem, recipe: Recipe) -> str:
-    """The method whose estimate is the one to report."""
+    """Name the method whose estimate is the one to report."""
     if not order_of(problem).is_exchangeable:
         return "kfold"
     seconds = recipe.seconds(problem)
@@ -45,14 +45,17 @@ def _is_affordable(method: Method, problem: Problem, recipe: Recipe, settings: S
 
 
 def usual_methods(recipe: Recipe) -> list[Method]:
-    """An own estimator's cost is unknown, so it gets one method of each family and not all their variants."""
+    """Return the methods that usually run for this model.
+
+    An own estimator's cost is unknown, so it gets one method of each family and not all their variants.
+    """
     if not recipe.cost_is_known:
         return [METHODS[name] for name in TRIO]
     return [method for method in METHODS.values() if method.classroom]
 
 
 def default_methods(problem: Problem, recipe: Recipe, settings: Settings, seed: int) -> tuple[str, ...]:
-    """The usual methods that suit these rows and are affordable."""
+    """Name the usual methods that suit these rows and are affordable."""
     return tuple(
         method.name
         for method in usual_methods(recipe)
@@ -61,7 +64,7 @@ def default_methods(problem: Problem, recipe: Recipe, settings: Settings, seed: 
 
 
 def advice_on_k(problem: Problem) -> str:
-    """What the lectures say about the number of folds, for this many rows."""
+    """Return the classroom advice on the number of folds for this many rows or groups."""
     units = problem.unit_count
     if units < 200:
         advice = "small data, for which the classroom advice is leave-one-out"

@@ -1,4 +1,4 @@
-"""One model under several resampling methods."""
+"""Run one model under several resampling methods."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,7 +32,7 @@ _KEPT_BYTES = 256 * limits.MB  # past this, predictions that no chosen method re
 
 
 def declined_notices(methods: Sequence[Method], problem: Problem, metric: Metric) -> list[Notice]:
-    """One for each reason, however many methods it rules out."""
+    """Return one notice for each reason to decline, however many methods it rules out."""
     by_reason: dict[str, list[str]] = {}
     for method in methods:
         if reason := method.declines(problem, metric):
@@ -45,7 +45,7 @@ def declined_notices(methods: Sequence[Method], problem: Problem, metric: Metric
 
 @dataclass(frozen=True)
 class EvaluationDesign:
-    """Which methods run, and how they split."""
+    """The design of an evaluation says which methods run, and how they split."""
 
     methods: tuple[str, ...]
     settings: Settings
@@ -55,7 +55,7 @@ class EvaluationDesign:
     second: SecondTable | None = None  # to validate one fit on all the rows in use
 
     def facts(self) -> Facts:
-        """The recommended method is not among them: it is Foldwise's choice."""
+        """Return what the user chose, by name. The recommended method is left out, since Foldwise chooses it."""
         settings = self.settings
         return {
             "the methods": ", ".join(METHODS[name].label for name in self.methods) or "none",
@@ -72,7 +72,7 @@ class EvaluationDesign:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation(ExperimentResult[EvaluationDesign]):
-    """Holds a run for each finished plan, under the plan's key. Methods with the same plan share it."""
+    """An evaluation holds a run for each finished plan, under the plan's key. Methods with the same plan share it."""
 
     kind = "comparison"
     activity = "Comparing"
@@ -92,9 +92,10 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
         second: SecondTable | None = None,
         always: Sequence[str] = (),
     ) -> Self:
-        """With no `methods`, the recommended one, the defaults, and those of `always` however slow they are.
+        """Set up an evaluation of one candidate without running it.
 
-        A tuned model keeps its search's verdicts on the doubts, and leaves that search's test set out.
+        With no `methods`, it has the recommended one, the defaults, and those of `always` however slow they are. A
+        tuned model keeps its search's verdicts on the doubts, and leaves that search's test set out.
         """
         limits.require_seed(seed)
         search = candidate.search if isinstance(candidate, TunedCandidate) else None
@@ -135,28 +136,31 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
 
     @property
     def candidate(self) -> Candidate:
-        """The one model."""
+        """Return the one model that is evaluated."""
         return self.experiment.candidates[0]
 
     @property
     def datasets(self) -> list[Dataset]:
-        """The first table, and any second."""
+        """Return the dataset of the first table, and that of the second if there is one."""
         second = self.experiment.design.second
         return [self.experiment.dataset, *([second.dataset] if second else [])]
 
     @property
     def methods(self) -> list[Method]:
-        """The recommended one first."""
+        """Return the methods to run, the recommended one first."""
         design = self.experiment.design
         recommended = [RECOMMENDABLE[design.recommended]] if design.recommended else []
         return recommended + [METHODS[name] for name in design.methods]
 
     def plans_of(self, method: Method) -> tuple[Plan, ...]:
-        """On this experiment's rows, with its settings and seed."""
+        """Return a method's plans on this experiment's rows, with its settings and seed."""
         return method.plans(self.experiment.rows, self.experiment.design.settings, self.experiment.seed)
 
     def requests(self) -> list[Request]:
-        """Each plan once, however many methods share it. The main methods come first, and among them the cheap."""
+        """Return one request for each plan, however many methods share it.
+
+        The main methods come first, and among them the cheap ones.
+        """
         experiment = self.experiment
         rows = experiment.rows
         metric = experiment.metric_or_own(None)
@@ -189,7 +193,7 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
         return request
 
     def cost(self) -> Cost:
-        """Of all its plans."""
+        """Return the fits and the seconds that all the plans take, with the one fit for any second table."""
         experiment = self.experiment
         cost = cost_of(experiment.rows, self.requests())
         if experiment.design.second:
@@ -197,7 +201,7 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
         return cost
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
-        """One for each finished plan."""
+        """Yield a copy after each finished plan, and one more after any second table is predicted."""
         requests = self.requests()
         runner.expect(*self.cost())
         runs = {}
@@ -217,13 +221,13 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
 
     @property
     def has_numbers(self) -> bool:
-        """Whether any method has all its runs."""
+        """Say whether some fit succeeded and some method has all its runs."""
         fitted = any(run.sizes.any() for run in self.runs.values())
         return fitted and any(map(self.has_run, self.methods))
 
     @property
     def has_answer(self) -> bool:
-        """Whether the number to report is there."""
+        """Say whether the recommended method has finished or, if there is none, the whole run has."""
         recommended = self.experiment.design.recommended
         return self.has_numbers and (
             self.has_run(METHODS[recommended]) if recommended else self.status is Status.COMPLETE

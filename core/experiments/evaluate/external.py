@@ -1,4 +1,4 @@
-"""External validation: one fit on the first table, scored on a second."""
+"""Validate a model externally: fit it once on the first table, and score it on a second."""
 
 from dataclasses import replace
 
@@ -27,19 +27,22 @@ def _plan(first: Problem, second: Problem) -> Plan:
 
 
 def predict_second(first: Problem, second: SecondTable, recipe: Recipe, runner: Runner) -> Run:
-    """Its rows are positions in the second table's problem."""
+    """Fit on the first table and predict the second. The run's rows are positions in the second table's problem."""
     request = Request(recipe, _plan(first, second.problem))
     ((_, run),) = run_requests(joined(first, second.problem), [request], runner)
     return Run(tuple(replace(block, rows=block.rows - len(first)) for block in run.blocks))
 
 
 def external_scorer(internal: Scorer, second: SecondTable) -> Scorer:
-    """The same metric and level, on the second table's rows."""
+    """Return a scorer with the same metric and level, for the second table's rows."""
     return Scorer(second.problem, internal.metric, internal.view)
 
 
 def external_estimate(first: Problem, scorer: Scorer, run: Run) -> Estimate:
-    """The fit is fixed, so the interval is that of any predictions made elsewhere."""
+    """Estimate the score on the second table.
+
+    The fit is fixed, so the interval is that of any predictions made elsewhere.
+    """
     estimate = Estimate(np.nan, None, np.array([np.nan])) if run.errors else estimates_of(scorer, [run])[0]
     return replace(
         withheld(estimate, why_doubt_remains(scorer.problem) or why_doubt_remains(first)),

@@ -1,4 +1,7 @@
-"""Shuffle again: the three methods under new seeds, to show how far each moves. It changes no number to report."""
+"""Rerun holdout, k-fold and the bootstrap under new seeds, to show how far each moves.
+
+Shuffling again never changes the number to report.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -28,18 +31,24 @@ Ghost = dict[tuple[str, str], float]  # a score, by method and metric
 
 
 def sample_sizes(problem: Problem) -> list[int]:
-    """In units; the last is all of them."""
+    """Return the sample sizes on offer, counted in units. The last size is all the units."""
     return [size for size in _SAMPLE_SIZES if size < problem.unit_count] + [problem.unit_count]
 
 
 def _sample(problem: Problem, size: int, seed: int) -> Problem:
-    """The latest units or else random ones, with the classes in proportion. A larger sample holds a smaller one."""
+    """Take `size` units: the latest in time order, or else random ones with the classes in proportion.
+
+    A larger sample contains every smaller one.
+    """
     turns = order_of(problem).unit_turns(problem, seed)
     return problem.subset(np.flatnonzero(np.isin(problem.units, turns.argsort(kind="stable")[:size])))
 
 
 def why_it_cannot_shuffle(evaluation: Evaluation) -> str:
-    """Empty if a new seed would give new splits, and the model is there to be fitted on them."""
+    """Explain why an evaluation cannot be shuffled again.
+
+    The text is empty if a new seed would give new splits, and the model is there to be fitted on them.
+    """
     if not evaluation.candidate.recipe.can_be_fitted:
         return "Shuffling needs the model, which the workspace file does not hold."
     if not order_of(evaluation.experiment.rows).is_exchangeable:
@@ -48,7 +57,7 @@ def why_it_cannot_shuffle(evaluation: Evaluation) -> str:
 
 
 def _ghost_of(evaluation: Evaluation) -> Ghost:
-    """On every metric, so that its predictions need not be kept."""
+    """Return a draw's scores by method and on every metric, so that its predictions need not be kept."""
     experiment = evaluation.experiment
     ghost = {}
     for method in filter(
@@ -69,7 +78,7 @@ def _ghost_of(evaluation: Evaluation) -> Ghost:
 
 @dataclass(frozen=True, eq=False)
 class Shuffles:
-    """The latest draw in full, and the scores of those before it."""
+    """A series of shuffles holds the latest draw in full, and only the scores (the ghosts) of those before it."""
 
     base: Evaluation  # the result on the page
     size: int  # the units in use
@@ -78,12 +87,12 @@ class Shuffles:
 
     @classmethod
     def of(cls, base: Evaluation) -> Self:
-        """Before any shuffle, the result itself is the latest draw."""
+        """Start a series of shuffles in which the evaluation itself is the latest draw."""
         return cls(base, base.experiment.rows.unit_count, base)
 
     @property
     def is_sample(self) -> bool:
-        """Whether only some of the rows are in use."""
+        """Say whether only some of the rows are in use."""
         return self.size < self.base.experiment.rows.unit_count
 
     def _ask(self, rows: Problem, seed: int) -> Evaluation:
@@ -98,7 +107,10 @@ class Shuffles:
         )
 
     def resized(self, size: int, runner: Runner) -> Iterator[Self]:
-        """Afresh, on so many units. Ghosts of another size would not be comparable."""
+        """Yield a fresh series on `size` units.
+
+        The ghosts are dropped, since scores at another size are not comparable.
+        """
         experiment = self.base.experiment
         if size >= experiment.rows.unit_count:
             yield self.of(self.base)
@@ -107,7 +119,10 @@ class Shuffles:
         yield replace(self, size=size, latest=asked.completed(runner), ghosts=())
 
     def again(self, times: int, runner: Runner) -> Iterator[Self]:
-        """One for each new seed. They count up from the result's, so a rehearsal gives the lecture's numbers."""
+        """Shuffle `times` more times, and yield a copy after each.
+
+        The seeds count up from the evaluation's, so a rehearsal gives the lecture's numbers.
+        """
         shuffles = self
         rows = self.latest.experiment.rows
         cost = self._ask(rows, 0).cost()
@@ -121,13 +136,13 @@ class Shuffles:
             yield shuffles
 
     def earlier_scores(self, method: str, metric: Metric) -> np.ndarray:
-        """Oldest first, without those that are undefined."""
+        """Return a method's scores in the earlier draws, oldest first, without those that are undefined."""
         return splitting.known(
             np.array([ghost.get((method, metric.name), np.nan) for ghost in self.ghosts], dtype=float)
         )
 
     def sentence(self, latest_scores: dict[str, float], metric: Metric) -> str:
-        """How far each method's estimate has moved, in Markdown. `latest_scores` are by method."""
+        """Say in Markdown how far each method's estimate has moved. `latest_scores` is keyed by method."""
         rows = f"{self.size:,} of {self.base.experiment.rows.unit_count:,} {unit_noun(self.base.experiment.rows)}"
         moves: list[str] = []
         for name, latest in latest_scores.items():

@@ -1,4 +1,4 @@
-"""An evaluation in words and tables, all computed from the result."""
+"""Put an evaluation into words and tables, all computed from the result."""
 
 import numpy as np
 import pandas as pd
@@ -19,14 +19,14 @@ def _is_repeat(estimate: Estimate, best: Estimate | None) -> bool:
 
 
 def with_recommended(assessment: Assessment) -> list[tuple[str, Estimate]]:
-    """Every estimate under the name that tables give it. One that equals the recommended one is not repeated."""
+    """Return every estimate with the name that tables give it. The recommended one comes first, and only once."""
     best = assessment.recommended
     first = [(f"★ {best.label}", best)] if best else []
     return first + [(each.label, each) for each in assessment.estimates if not _is_repeat(each, best)]
 
 
 def why_no_number(assessment: Assessment) -> str:
-    """In Markdown, for a comparison whose recommended estimate is missing or undefined."""
+    """Explain in Markdown why an evaluation's recommended estimate is missing or undefined."""
     if assessment.evaluation.experiment.design.recommended is None:
         return "Only the methods that were named have run."
     if (best := assessment.recommended) is None:
@@ -45,7 +45,7 @@ def _side(gap: float, metric: Metric) -> str:
 
 
 def on_second_table(assessment: Assessment) -> str:
-    """The external score beside the internal one, in Markdown. Empty if there is none."""
+    """Set the external score beside the internal one, in Markdown. The text is empty if there is no such score."""
     external = assessment.external
     second = assessment.evaluation.experiment.design.second
     if external and external.is_withheld:
@@ -65,7 +65,10 @@ def on_second_table(assessment: Assessment) -> str:
 
 
 def estimate_table(assessment: Assessment) -> pd.DataFrame:
-    """A row for each method, the recommended one first. Scores are text, formatted as the metric is shown."""
+    """Return a table with a row for each method, the recommended one first.
+
+    Scores are text, formatted as the metric is shown.
+    """
     metric = assessment.metric
     external = [(assessment.external.label, assessment.external)] if assessment.external else []
     return pd.DataFrame(
@@ -85,7 +88,7 @@ def estimate_table(assessment: Assessment) -> pd.DataFrame:
 
 
 def meanings(assessment: Assessment) -> list[str]:
-    """A paragraph of Markdown for each method: how it splits, and what it estimates."""
+    """Return a paragraph of Markdown for each method, which says how it splits and what it estimates."""
     return [
         f"**{name}** ({estimate.plans[0].splitter}). {METHODS[estimate.method].explanation} "
         f"It estimates {estimate.meaning}. {estimate.caveat}".strip()
@@ -94,7 +97,7 @@ def meanings(assessment: Assessment) -> list[str]:
 
 
 def charted(assessment: Assessment, chart: str) -> list[Estimate]:
-    """The estimates whose splits' scores suit a chart of "folds" or of a "distribution"."""
+    """Return the estimates whose splits' scores suit this chart, which is "folds" or "distribution"."""
     return [
         estimate
         for estimate in assessment.estimates
@@ -103,7 +106,7 @@ def charted(assessment: Assessment, chart: str) -> list[Estimate]:
 
 
 def score_summary(estimates: list[Estimate], metric: Metric) -> pd.DataFrame:
-    """How each method's scores spread over its splits. These quantiles are no confidence interval."""
+    """Tabulate how each method's scores spread over its splits. These quantiles are no confidence interval."""
     rows = []
     for estimate in estimates:
         scores = estimate.known_scores
@@ -117,7 +120,7 @@ def score_summary(estimates: list[Estimate], metric: Metric) -> pd.DataFrame:
 
 
 def holdout_conditions(assessment: Assessment) -> list[tuple[str, bool]]:
-    """The normal approximation's conditions, where the holdout's score is one proportion."""
+    """Return the normal approximation's conditions and whether each holds, if the holdout's score is a proportion."""
     for estimate in assessment.estimates:
         if estimate.method == "holdout" and estimate.defined:
             return splitting.normal_conditions(assessment.scorer, assessment.runs_of(estimate.plans)[0], estimate.score)
@@ -177,7 +180,7 @@ def _pessimism(bagged: Estimate, anchor: Estimate, metric: Metric) -> str:
 
 
 def why_they_differ(assessment: Assessment) -> list[str]:
-    """A sentence for each gap between methods that the lectures explain."""
+    """Return a sentence for each gap between methods that the lectures explain."""
     metric = assessment.metric
     found = {estimate.method: estimate for estimate in assessment.estimates if estimate.defined}
     fair = [estimate for name, estimate in found.items() if METHODS[name].tests_unseen_rows]

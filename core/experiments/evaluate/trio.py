@@ -1,4 +1,4 @@
-"""Holdout, k-fold and the bootstrap: the three methods that the Compare page sets side by side, in plain words."""
+"""Describe holdout, k-fold and the bootstrap, the three methods that the Compare page sets side by side."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,10 @@ UNUSED, TRAINED, DRAWN_TWICE, TESTED = "-", "1", "2", "t"
 
 @dataclass(frozen=True, eq=False)
 class Lane:
-    """One of the three. Without a `plan` it does not run on these rows; without an `estimate` it has not yet."""
+    """A lane shows one of the three methods.
+
+    Without a `plan` the method does not run on these rows; without an `estimate` it has not run yet.
+    """
 
     method: Method
     title: str
@@ -69,12 +72,12 @@ def _lane(assessment: Assessment, method: Method) -> Lane:
 
 
 def lanes_of(assessment: Assessment) -> list[Lane]:
-    """Always all three. It also serves for a comparison that has not run."""
+    """Return the lanes of all three methods, even for an evaluation that has not run."""
     return [_lane(assessment, METHODS[name]) for name in TRIO]
 
 
 def pictured_rows(problem: Problem, lanes: Sequence[Lane]) -> np.ndarray:
-    """A few positions, in time order or else by fold, which draws k-fold as a staircase.
+    """Pick a few row positions to draw, in time order or else by fold, which draws k-fold as a staircase.
 
     They are spread evenly over the folds and the holdout's two sides, so that the picture has the true shares.
     """
@@ -99,7 +102,7 @@ def _copies(side: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def split_cells(plan: Plan, rows: np.ndarray) -> list[str]:
-    """For each of the first splits, a letter for the part that each of these rows plays in it."""
+    """Return a string for each of the first splits, with a letter for the part that each of these rows plays in it."""
     pictures = []
     for index in range(min(plan.count, PICTURED_SPLITS)):
         train, test = plan.split(index)
@@ -110,7 +113,7 @@ def split_cells(plan: Plan, rows: np.ndarray) -> list[str]:
 
 
 def split_captions(lane: Lane, metric: Metric) -> list[str]:
-    """As "Fold 4 of 10: 79.5%", for each pictured split. One that has not run has only its name."""
+    """Caption each pictured split, as in "Fold 4 of 10: 79.5%". A split that has not run gets only its name."""
     count = lane.plan.count if lane.plan else 0
     names = [f"{lane.split_name} {index + 1:,} of {count:,}" for index in range(min(count, PICTURED_SPLITS))]
     if lane.estimate is None:

@@ -1,4 +1,4 @@
-"""Follow-ups that refit one model: along a hyperparameter, on fewer rows, and on resamples."""
+"""These follow-ups refit one model along a hyperparameter, on fewer rows, and on resamples."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -34,18 +34,21 @@ _ROUNDS = 40
 
 @dataclass(frozen=True)
 class AlongDesign:
-    """The hyperparameter that moves."""
+    """The design of a validation curve names the hyperparameter that moves."""
 
     name: str
 
     def facts(self) -> Facts:
-        """Only its name."""
+        """Return the hyperparameter's name, which is the only thing to choose."""
         return {"the hyperparameter": self.name}
 
 
 @dataclass(frozen=True, eq=False)
 class ValidationCurve(ExperimentResult[AlongDesign]):
-    """Training and held-out score along one hyperparameter, with the others at a search's winning values."""
+    """A validation curve shows the training and held-out scores along one hyperparameter.
+
+    The other hyperparameters stay at a search's winning values.
+    """
 
     kind = "validation curve"
     activity = "Drawing the validation curve"
@@ -54,11 +57,11 @@ class ValidationCurve(ExperimentResult[AlongDesign]):
 
     @classmethod
     def ask(cls, search: Search, name: str) -> Self:
-        """On the search's own splits and metric."""
+        """Set up the curve along the named hyperparameter, on the search's own splits and metric."""
         return cls(search.experiment.follow_up(search, [TunedCandidate.of(search)], AlongDesign(name)))
 
     def _requests(self) -> dict[Value, Request]:
-        """By value. Values that the model refuses are skipped."""
+        """Return a request for each value on the curve, skipping the values that the model refuses."""
         experiment = self.experiment
         search = experiment.origin
         assert isinstance(search, Search)
@@ -73,11 +76,11 @@ class ValidationCurve(ExperimentResult[AlongDesign]):
         return requests
 
     def cost(self) -> Cost:
-        """Of all its points."""
+        """Return the fits and the seconds that all the curve's points take."""
         return cost_of(self.experiment.rows, list(self._requests().values()))
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
-        """Only one."""
+        """Score every point, and yield the finished curve in one step."""
         rows = self.experiment.rows
         requests = self._requests()
         runs = run_all(rows, list(requests.values()), runner, cache)
@@ -86,12 +89,15 @@ class ValidationCurve(ExperimentResult[AlongDesign]):
 
     @property
     def has_numbers(self) -> bool:
-        """Whether the curve is there."""
+        """Say whether the curve has been computed."""
         return self.curve is not None
 
 
 def _shrunk(problem: Problem, plan: Plan, share: float, seed: int) -> Plan:
-    """The same test rows, trained on a share of the units: random ones or, in time order, the latest."""
+    """Return a plan with the same test rows that trains on only a share of the units.
+
+    The units are random ones or, in time order, the latest.
+    """
     turns = order_of(problem).row_turns(problem, seed)
 
     def split(index: int) -> Split:
@@ -105,7 +111,7 @@ def _shrunk(problem: Problem, plan: Plan, share: float, seed: int) -> Plan:
 
 @dataclass(frozen=True, eq=False)
 class ErrorAnalysis(ExperimentResult[NoDesign]):
-    """One model's learning curve, and its error split into bias and variance."""
+    """An error analysis holds one model's learning curve, and its error split into bias and variance."""
 
     kind = "error analysis"
     activity = "Refitting"
@@ -115,7 +121,7 @@ class ErrorAnalysis(ExperimentResult[NoDesign]):
 
     @classmethod
     def ask(cls, comparison: Comparison, candidate: Candidate, metric: str) -> Self:
-        """On the rows of the comparison that the model took part in."""
+        """Set up the analysis on the rows of the comparison that the model took part in."""
         comparison.experiment.metric_or_own(metric).require_direction("show whether more rows would help")
         return cls(replace(comparison.experiment.follow_up(comparison, [candidate], NoDesign()), metric=metric))
 
@@ -132,11 +138,11 @@ class ErrorAnalysis(ExperimentResult[NoDesign]):
         return [Request(experiment.recipes[0], bootstrap(experiment.rows, _ROUNDS, experiment.seed))]
 
     def cost(self) -> Cost:
-        """Of both parts."""
+        """Return the fits and the seconds that the learning curve and the decomposition take together."""
         return cost_of(self.experiment.rows, self._shrinking() + self._resampling())
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
-        """The curve, and then the decomposition."""
+        """Yield a copy with the learning curve and then, if the rows can be resampled, one with the decomposition."""
         rows = self.experiment.rows
         requests = self._shrinking()
         runs = run_all(rows, requests, runner, cache)
@@ -151,5 +157,5 @@ class ErrorAnalysis(ExperimentResult[NoDesign]):
 
     @property
     def has_numbers(self) -> bool:
-        """Whether the curve is there."""
+        """Say whether the learning curve has been computed."""
         return self.curve is not None

@@ -1,4 +1,4 @@
-"""One look at the test set: models refitted on all the other rows, and scored on it."""
+"""Take one look at the test set: refit the models on all the other rows, and score them on it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,7 +32,7 @@ from ..score.scoring import gap_cells
 
 @dataclass(frozen=True, eq=False)
 class FinalTest(ExperimentResult[NoDesign]):
-    """Holds a run for each candidate, or none: a look is never partial."""
+    """A final test is one look at the test set. It holds a run for every candidate or for none, never for some."""
 
     kind = "final test"
     activity = "Scoring the test set"
@@ -43,12 +43,12 @@ class FinalTest(ExperimentResult[NoDesign]):
 
     @classmethod
     def ask(cls, origin: ExperimentResult[Any], candidates: Sequence[Candidate]) -> Self:
-        """On the test set that `origin` sealed."""
+        """Set up a look at the test set that `origin` sealed."""
         return cls(origin.experiment.follow_up(origin, candidates, NoDesign()))
 
     @property
     def plan(self) -> Plan:
-        """The one split in which sealed rows are used, and only to be predicted."""
+        """Return the one split that uses the sealed rows, and then only to predict them."""
         assert self.experiment.sealed is not None
         return fixed("test-set", "the sealed test set", [self.experiment.sealed.split], len(self.experiment.problem))
 
@@ -56,11 +56,11 @@ class FinalTest(ExperimentResult[NoDesign]):
         return [Request(recipe, self.plan) for recipe in self.experiment.recipes]
 
     def cost(self) -> Cost:
-        """One fit for each candidate."""
+        """Return the cost of one fit for each candidate."""
         return cost_of(self.experiment.problem, self._requests())
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
-        """Only one."""
+        """Fit and score all the candidates, and yield the finished look in one step."""
         runs = run_all(self.experiment.problem, self._requests(), runner)
         for run in runs:
             require_some_fit([run], self.experiment.recipes)
@@ -68,16 +68,19 @@ class FinalTest(ExperimentResult[NoDesign]):
 
     @property
     def has_numbers(self) -> bool:
-        """Whether the look was taken."""
+        """Say whether the look has been taken."""
         return bool(self.runs)
 
     def concerns(self, dataset: Dataset) -> bool:
-        """Whether it was a look at the same target on the same rows. Other features or another seed do not undo one."""
+        """Say whether this was a look at the dataset's target on the same rows.
+
+        Other features or another seed do not undo a look.
+        """
         own, other = self.experiment.dataset.posed, dataset.posed
         return own.spec.target == other.spec.target and np.array_equal(own.y, other.y)
 
     def covers(self, wanted: "FinalTest") -> bool:
-        """Whether it holds all that `wanted` would find, so that no further look is needed."""
+        """Say whether this look holds all that `wanted` would find, so that no further look is needed."""
         recipes = self.experiment.recipes
         return self._shares_test_set(wanted) and all(recipe in recipes for recipe in wanted.experiment.recipes)
 
@@ -86,7 +89,7 @@ class FinalTest(ExperimentResult[NoDesign]):
         return own.dataset.is_same_as(other.dataset) and own.rows.fingerprint == other.rows.fingerprint
 
     def at_thresholds(self, board: Leaderboard | None, rules: Mapping[str, Rule]) -> Self:
-        """The same look, with each model cut at the threshold that was chosen for it on the board's folds."""
+        """Return the same look, with each model cut at the threshold that was chosen for it on the board's folds."""
         # With another test set, those folds would hold rows of this one.
         if board is None or not self._shares_test_set(board.comparison):
             return self
@@ -104,7 +107,7 @@ class FinalTest(ExperimentResult[NoDesign]):
         return replace(self, runs=tuple(runs), thresholds=thresholds)
 
     def names(self, view: View) -> list[str]:
-        """Each candidate's name and, where the metric depends on it, its chosen threshold."""
+        """Return each candidate's name, with its chosen threshold where the metric depends on that."""
         names = [candidate.name for candidate in self.experiment.candidates]
         if self.scorer(view).metric.needs == LABELS:
             for position, threshold in self.thresholds.items():
@@ -112,7 +115,7 @@ class FinalTest(ExperimentResult[NoDesign]):
         return names
 
     def notes(self, view: View) -> list[str]:
-        """What to bear in mind of its scores, in Markdown."""
+        """Return what to bear in mind when reading these scores, in Markdown."""
         notes = list(dict.fromkeys(each.caveat for each in self.estimates(view) if each.caveat))
         if self.thresholds and self.scorer(view).metric.needs == LABELS:
             notes.append(
@@ -122,23 +125,26 @@ class FinalTest(ExperimentResult[NoDesign]):
         return notes
 
     def narrowed_to(self, wanted: "FinalTest") -> Self:
-        """The same look, with only the candidates of `wanted`, which it covers."""
+        """Return the same look with only the candidates of `wanted`, which it must cover."""
         runs = tuple(self.runs[self.experiment.recipes.index(recipe)] for recipe in wanted.experiment.recipes)
         return replace(self, experiment=wanted.experiment, runs=runs)
 
     def scorer(self, view: View) -> Scorer:
-        """For all rows, since the runs count positions among them."""
+        """Return a scorer for all the rows, since the runs count positions among all of them."""
         return Scorer(self.experiment.problem, self.experiment.metric_or_own(view.metric), View(level=view.level))
 
     def estimates(self, view: View = View()) -> list[Estimate]:  # noqa: B008 (it is frozen)
-        """One for each candidate, on any metric, with no further look."""
+        """Return each candidate's estimate on the view's metric. Another metric needs no further look."""
         meaning = "the score on new rows of this one refitted model"
         doubt = why_doubt_remains(self.experiment.problem)
         estimates = [withheld(self._estimate(self.scorer(view), run), doubt) for run in self.runs]
         return [replace(each, method="test-set", label="Test set", fits=1, meaning=meaning) for each in estimates]
 
     def _estimate(self, scorer: Scorer, run: Run) -> Estimate:
-        """As `score` would give it for the tested rows."""
+        """Estimate a run's score as `score` would for the tested rows.
+
+        Rows in time order, and looks from older workspace files, get the holdout's estimate instead.
+        """
         if not self.guarded or not order_of(scorer.problem).is_exchangeable:
             return splitting.holdout(scorer, run)
         scorer, (run,) = on_rows(scorer, [run], run.rows)
@@ -147,7 +153,7 @@ class FinalTest(ExperimentResult[NoDesign]):
         return replace(estimate, caveat=" ".join(f"Only a rough guide, since {caveat.brief}." for caveat in caveats))
 
     def pair_table(self, view: View = View()) -> pd.DataFrame:  # noqa: B008 (it is frozen)
-        """Every two candidates, tested on the view's metric as `score` would test them."""
+        """Tabulate every two candidates, tested on the view's metric as `score` would test them."""
         scorer = self.scorer(view)
         names = self.names(view)
         gaps = gaps_between(scorer, self.runs)
@@ -159,7 +165,7 @@ class FinalTest(ExperimentResult[NoDesign]):
 
 
 def repeated_looks_warning(looks: int) -> str:
-    """Empty until there has been more than one."""
+    """Warn that the test set has been opened more than once. The text is empty until it has."""
     if looks < 2:
         return ""
     return f"The test set has been opened {looks} times. If a look guided a choice, its score is now optimistic."

@@ -1,4 +1,7 @@
-"""Permutation importance (Breiman 2001): how much worse held-out rows are predicted once a column is shuffled."""
+"""Measure how much worse held-out rows are predicted once a column is shuffled.
+
+This is permutation importance (Breiman 2001).
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -29,7 +32,10 @@ _NAMED_PAIRS = 3
 
 @dataclass(frozen=True, eq=False)
 class Importance(ExperimentResult[NoDesign]):
-    """By the table's own columns, so a column of labels counts once, however many it is encoded into."""
+    """This result holds the importance of each of the table's own columns.
+
+    A column of labels therefore counts once, however many columns it is encoded into.
+    """
 
     kind = "importance"
     activity = "Shuffling the columns"
@@ -38,24 +44,24 @@ class Importance(ExperimentResult[NoDesign]):
 
     @classmethod
     def ask(cls, comparison: Comparison, candidate: Candidate) -> Self:
-        """On the rows of the comparison that the model took part in."""
+        """Set up the shuffles on the rows of the comparison that the model took part in."""
         return cls(comparison.experiment.follow_up(comparison, [candidate], NoDesign()))
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """All that the model is given."""
+        """Name all the columns that the model is given."""
         recipe = self.experiment.recipes[0]
         problem = self.experiment.problem
         return problem.given_names if recipe.takes_raw_columns else problem.features
 
     @cached_property
     def plan(self) -> Plan:
-        """Each fold is shuffled under a fit that never saw it."""
+        """Return the folds. Each is shuffled under a fit that never saw it."""
         experiment = self.experiment
         return kfold(experiment.rows, min(_FOLDS, experiment.rows.unit_count), experiment.seed)
 
     def cost(self) -> Cost:
-        """One fit for each fold, and its predictions."""
+        """Return the cost of one fit for each fold, and of predicting with each column shuffled."""
         recipe = self.experiment.recipes[0]
         recipe.check(self.experiment.rows)
         seconds = recipe.seconds(self.experiment.rows) + _SECONDS_FOR_A_COLUMN * len(self.columns)
@@ -70,7 +76,7 @@ class Importance(ExperimentResult[NoDesign]):
         return Task(losses_from_shuffling, arguments, 1, seconds, recipe.is_own)
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
-        """Only one. It is scored on every metric that has a better direction."""
+        """Shuffle in every fold and yield the result in one step, scored on each metric that has a better direction."""
         experiment = self.experiment
         cost = self.cost()
         runner.expect(*cost)
@@ -84,11 +90,11 @@ class Importance(ExperimentResult[NoDesign]):
 
     @property
     def has_numbers(self) -> bool:
-        """Whether the columns have been shuffled."""
+        """Say whether the columns have been shuffled."""
         return bool(self.losses)
 
     def ranking(self, metric: Metric) -> pd.DataFrame:
-        """Each column's mean loss and its sd, the largest first. Refuses a metric that cannot tell."""
+        """Tabulate each column's mean loss and its sd, the largest loss first. Refuse a metric that cannot tell."""
         metric.require_direction("show which columns matter")
         if metric.name not in self.losses:
             raise InputError(f"The shuffles were not scored on {metric.label}. Choose another metric.")
@@ -99,7 +105,7 @@ class Importance(ExperimentResult[NoDesign]):
         return table.sort_values("mean", ascending=False, kind="stable")
 
     def verdict(self, metric: Metric) -> str:
-        """In Markdown."""
+        """Say in Markdown which column the model leans on most, or that none stands out."""
         ranking = self.ranking(metric)
         first = ranking.iloc[0]
         if not first["mean"] > first["sd"]:
@@ -108,7 +114,7 @@ class Importance(ExperimentResult[NoDesign]):
         return f"**The model leans most on {quoted(ranking.index[0])}:** shuffling it costs {loss} of {metric.label}."
 
     def method_note(self) -> str:
-        """How the bars were made, and what they do not say."""
+        """Explain how the bars were made, and what they do not say."""
         return (
             f"Each column was shuffled {SHUFFLES} times among the held-out rows of each of {self.plan.count} folds. "
             "Whiskers are one sd of those shuffles: a spread, not an interval. This shows what the model uses, not "
@@ -117,7 +123,7 @@ class Importance(ExperimentResult[NoDesign]):
 
     @cached_property
     def notices(self) -> list[Notice]:
-        """Names the columns that share their importance."""
+        """Return a notice that names the correlated columns, which share their importance, if there are any."""
         if not (pairs := related_pairs(self.experiment.rows)):
             return []
         named = [f"{quoted(first)} with {quoted(second)}" for first, second in pairs[:_NAMED_PAIRS]]

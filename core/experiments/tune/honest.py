@@ -1,4 +1,4 @@
-"""What a search's winner is worth on new rows, once the luck of being picked is taken away."""
+"""Estimate what a search's winner is worth on new rows, once the luck of being picked is taken away."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,7 +20,10 @@ _MEANING = "the score on new rows of the model that this search picks"
 
 
 def _with_caveat(estimate: Estimate, search: Search, sees_all_rows: bool) -> Estimate:
-    """`sees_all_rows` if the candidates were proposed with the help of the rows that score them."""
+    """Add a caveat to an estimate if the rows are in time order, or if it is still optimistic.
+
+    `sees_all_rows` says that the candidates were proposed with the help of the rows that score them.
+    """
     order = order_of(search.rows)
     if order.caveat:
         return replace(estimate, caveat=order.caveat, warning=order.warning)
@@ -60,7 +63,7 @@ def _by_nesting(search: Search, scorer: Scorer, outer: Run) -> Estimate:
 
 
 def gain_of(search: Search, level: float = 0.95) -> Estimate:
-    """Tuned minus default. Undefined if the default settings could not be scored."""
+    """Estimate the tuned score minus the default one. It is undefined if the default settings could not be scored."""
     assert search.ranked[0].run is not None
     gain = gain_over_rival(replace(search.scorer, view=View(level=level)), search.ranked[0].run, search.resampled)
     return _with_caveat(gain, search, sees_all_rows=STRATEGIES[search.settings.strategy].adaptive)
@@ -119,7 +122,10 @@ def _trial_numbered(search: Search, number: int) -> "Trial":
 
 
 def has_own_estimate(search: Search, number: int) -> bool:
-    """Whether this trial is quoted at its own score: it is not the winner, and does worse than the winner is worth."""
+    """Say whether a trial is quoted at its own score.
+
+    That is so if it is not the winner, and scores worse than the winner's honest estimate.
+    """
     trial = _trial_numbered(search, number)
     lead = search.scorer.metric.sign * (honest_estimates(search)[0].score - trial.score)
     return trial is not search.best and lead > 0
@@ -132,7 +138,7 @@ def _on_its_folds(search: Search, run: Run, scorer: Scorer) -> Estimate:
 
 
 def estimate_for(search: Search, number: int, level: float) -> Estimate:
-    """The number to report for one trial, such as the simplest good one.
+    """Return the number to report for one trial, such as the simplest good one.
 
     Any trial's score holds some of the luck of being picked, so none is quoted above the winner's honest estimate.
     """
@@ -159,7 +165,7 @@ def estimate_for(search: Search, number: int, level: float) -> Estimate:
 
 
 def scorecard_for(search: Search, number: int, level: float) -> Scorecard:
-    """Every metric for one trial, worked out as `estimate_for` is."""
+    """Return the scorecard of every metric for one trial, by the same rules as `estimate_for`."""
     winners = winners_scorecard(search, level)
     trial = _trial_numbered(search, number)
     if trial is search.best:

@@ -1,4 +1,4 @@
-"""What a finished search says, beyond who won."""
+"""Work out what a finished search says, beyond which trial won."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,31 +26,31 @@ _NEXT_TO_NOTHING = 0.25  # standard errors
 
 
 def label_of(search: Search, name: str) -> str:
-    """A hyperparameter's name for people, or scikit-learn's if the catalogue has none."""
+    """Return a hyperparameter's name for people, or scikit-learn's name if the catalogue has none."""
     entry = search.recipe.model.tunable(search.rows.task).get(name)
     return entry.label if entry else name
 
 
 def describe_params(trial: Trial) -> str:
-    """As "C=0.1, l1_ratio=0.5"."""
+    """Describe a trial's parameters, as in "C=0.1, l1_ratio=0.5"."""
     return ", ".join(f"{name}={show(value)}" for name, value in trial.params.items())
 
 
 def positions(search: Search, trials: list[Trial]) -> np.ndarray:
-    """Trials × dimensions, each from 0 to 1 on its own scale."""
+    """Return the trials' positions as an array of trials × dimensions, each from 0 to 1 on its own scale."""
     return np.array(
         [[position_of(dimension, trial.params[dimension.name]) for dimension in search.space] for trial in trials]
     )
 
 
 def best_so_far(search: Search) -> np.ndarray:
-    """The best score after each trial, in the order that they ran. Failed trials are passed over."""
+    """Return the best score after each trial, in the order that they ran. Failed trials are passed over."""
     sign = search.scorer.metric.sign
     return sign * np.fmax.accumulate([sign * trial.score for trial in search.trials])
 
 
 def importances(search: Search) -> dict[str, float]:
-    """Each hyperparameter's share of the variation in the trials' ranks, by a forest fitted to them."""
+    """Return each hyperparameter's share of the variation in the trials' ranks, by a forest fitted to them."""
     ranks = rankdata([trial.score for trial in search.scored])
     if len(ranks) < 8 or len(search.space) < 2 or np.ptp(ranks) == 0:
         return {}
@@ -59,21 +59,27 @@ def importances(search: Search) -> dict[str, float]:
 
 
 def standard_error(search: Search, trial: Trial) -> float:
-    """Of a trial's mean over folds, taken as independent. With a single split, from its per-row losses."""
+    """Return the standard error of a trial's mean over its folds, which are taken as independent.
+
+    With a single split, it comes from the per-row losses.
+    """
     assert trial.run is not None
     scores = known(trial.run.scores(search.rows, search.scorer.metric))
     return float(scores.std(ddof=1) / len(scores) ** 0.5) if len(scores) > 1 else search.scorer.row_error(trial.run)
 
 
 def _flexibility(search: Search, dimension: Dimension) -> int:
-    """+1 if the model bends more as this hyperparameter grows, -1 if less, 0 if that is not known."""
+    """Return +1 if the model bends more as this hyperparameter grows, -1 if less, and 0 if that is not known."""
     entry = search.recipe.model.tunable(search.rows.task).get(dimension.name)
     in_order = all(isinstance(value, int | float) for value in dimension.choices)
     return entry.flexibility if entry and in_order else 0
 
 
 def simplest(search: Search) -> Trial | None:
-    """The least flexible candidate within one standard error of the best (Occam's razor), if that is not the best."""
+    """Return the least flexible trial within one standard error of the best (Occam's razor).
+
+    Return None if that is the best trial itself, or if no trial has a score.
+    """
     if (best := search.best) is None:
         return None
     error = standard_error(search, best)
@@ -88,7 +94,10 @@ def simplest(search: Search) -> Trial | None:
 
 
 def fit_labels(search: Search, name: str, curve: Curve) -> list[str]:
-    """Clearly worse than the curve's best: overfitting on its more flexible side, underfitting on the other."""
+    """Label the points of a curve that are clearly worse than its best, and give the others an empty label.
+
+    Those on the more flexible side are "overfitting", and those on the other side are "underfitting".
+    """
     sign = search.scorer.metric.sign
     best = curve.best
     direction = next(_flexibility(search, dimension) for dimension in search.space if dimension.name == name)
@@ -100,14 +109,14 @@ def fit_labels(search: Search, name: str, curve: Curve) -> list[str]:
 
 @dataclass(frozen=True)
 class Edge:
-    """A range whose best value lies at one end, and the wider range to try instead."""
+    """An edge is a range whose best value lies at one end. It holds the wider range to try instead."""
 
     notice: Notice
     wider: Dimension
 
 
 def _wider(search: Search, dimension: Dimension, best: Trial) -> tuple[str, Dimension] | None:
-    """The end at which all the best trials lie, if they do, and the range with that end moved out."""
+    """Return the end at which all the best trials lie and the range with that end moved out, or else None."""
     entry = entry_for(search.recipe, search.rows.task, dimension)
     tried = np.array([position_of(dimension, trial.params[dimension.name]) for trial in search.scored])
     tied = tried[[trial.score == best.score for trial in search.scored]]
@@ -128,7 +137,7 @@ def _wider(search: Search, dimension: Dimension, best: Trial) -> tuple[str, Dime
 
 
 def edges(search: Search) -> list[Edge]:
-    """Ranges whose best value lies at an end that could be moved."""
+    """Find the ranges whose best value lies at an end that could be moved."""
     if search.best is None or len(search.scored) < 3:
         return []
     found = []
@@ -145,13 +154,13 @@ def edges(search: Search) -> list[Edge]:
 
 
 def widened(search: Search, found: list[Edge]) -> Space:
-    """The search's space, with each of these edges moved out."""
+    """Return the search's space, with each of these edges moved out."""
     wider = {edge.wider.name: edge.wider for edge in found}
     return tuple(wider.get(dimension.name, dimension) for dimension in search.space)
 
 
 def widened_in_vain(search: Search, earlier: Sequence[Search]) -> bool:
-    """Whether it is an earlier search with its edges moved out, and gained next to nothing on that one."""
+    """Say whether this search is an earlier one with its edges moved out, and gained next to nothing on it."""
     for other in earlier:
         alike = other.comparable_with(search) and (other.recipe, other.settings) == (search.recipe, search.settings)
         alike &= other.experiment.seed == search.experiment.seed
@@ -162,7 +171,7 @@ def widened_in_vain(search: Search, earlier: Sequence[Search]) -> bool:
 
 
 def gain_sentence(search: Search, level: float) -> str:
-    """Whether tuning beat the default settings, in Markdown."""
+    """Say in Markdown whether tuning beat the default settings."""
     gain = gain_of(search, level)
     metric = search.scorer.metric
     if gain.interval is None:
@@ -179,7 +188,7 @@ def gain_sentence(search: Search, level: float) -> str:
 
 
 def gain_notice(search: Search) -> Notice | None:
-    """Says so when the default settings do as well as tuning."""
+    """Return a notice if the default settings do as well as tuning, or else None."""
     best = search.best
     default = search.default
     metric = search.scorer.metric
@@ -197,7 +206,7 @@ def gain_notice(search: Search) -> Notice | None:
 
 
 def search_notices(search: Search) -> list[Notice]:
-    """All but the edges and the gain, which pages show with their own controls."""
+    """Return a search's notices, except those on the edges and the gain, which pages show with their own controls."""
     notices = []
     if failures := Counter(trial.error for trial in search.trials if trial.error):
         ((commonest, _),) = failures.most_common(1)
@@ -213,7 +222,7 @@ def search_notices(search: Search) -> list[Notice]:
 
 
 def trial_table(search: Search) -> pd.DataFrame:
-    """Best first."""
+    """Return a table with a row for each trial, the best first."""
     return pd.DataFrame(
         {
             "rank": rank,

@@ -41,7 +41,7 @@ _SAMPLED_FOR_COST = 8
 
 @dataclass(frozen=True)
 class SearchDesign:
-    """Where and how to search."""
+    """The design of a search says where and how to search."""
 
     space: Space
     settings: SearchSettings
@@ -49,7 +49,7 @@ class SearchDesign:
     nested: bool = False  # the whole search is also repeated inside each outer split
 
     def facts(self) -> Facts:
-        """Of the search itself, repeated or not."""
+        """Return what the user chose for the search, by name. Whether it is nested is left out."""
         settings = self.settings
         return {
             "the ranges": "; ".join(map(describe_range, self.space)),
@@ -62,7 +62,7 @@ class SearchDesign:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One configuration, and how it did."""
+    """A trial is one configuration, with how it did."""
 
     number: int  # in the order proposed, from 1; 0 for the default settings
     params: Configuration
@@ -73,7 +73,7 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Search(ExperimentResult[SearchDesign]):
-    """Holds the trials that have finished."""
+    """A search of one model's hyperparameters holds the trials that have finished."""
 
     kind = "search"
     activity = "Searching"
@@ -93,7 +93,10 @@ class Search(ExperimentResult[SearchDesign]):
         metric: str | None = None,
         sealing: bool = True,
     ) -> Self:
-        """`recipe` holds the parameters that stay fixed. Without `sealing`, the caller has a test set of its own."""
+        """Set up a search without running it.
+
+        `recipe` holds the parameters that stay fixed. Without `sealing`, the caller has a test set of its own.
+        """
         limits.require_seed(seed)
         chosen = metric_for(dataset.problem, [recipe], metric)
         chosen.require_direction("steer a search")
@@ -102,111 +105,120 @@ class Search(ExperimentResult[SearchDesign]):
         return cls(Experiment(dataset, (Candidate(recipe),), design, seed, chosen.name, sealed), ask_of=ask_of)
 
     def again_over(self, space: Space) -> Self:
-        """A new search that differs from this one only in its ranges."""
+        """Return a new search that differs from this one only in its ranges."""
         experiment = self.experiment
         design = SearchDesign(space, self.settings, informed=True)
         ask_of = partial(self.ask, recipe=self.recipe, design=design, seed=experiment.seed, metric=experiment.metric)
         return type(self)(replace(experiment, design=design, origin=self), ask_of=ask_of)
 
     def nested(self) -> Self:
-        """A new search that takes over these trials, and has only the outer splits left to run."""
+        """Return a nested search that takes over these trials, and has only the outer splits left to run."""
         design = replace(self.experiment.design, nested=True)
         return type(self)(replace(self.experiment, design=design, origin=self))
 
     @property
     def _repeated(self) -> "Search | None":
-        """The search whose trials this one takes over, however far they had come."""
+        """Return the search whose trials this one takes over, however far they had come, or else None."""
         origin = self.experiment.origin
         return origin if self.experiment.design.nested and isinstance(origin, Search) else None
 
     @property
     def recipe(self) -> Recipe:
-        """The model, with any parameters that stay fixed."""
+        """Return the model, with any parameters that stay fixed."""
         return self.experiment.recipes[0]
 
     @property
     def space(self) -> Space:
-        """That is searched."""
+        """Return the space that is searched."""
         return self.experiment.design.space
 
     @property
     def settings(self) -> SearchSettings:
-        """Strategy, budget and scoring."""
+        """Return the search's strategy, budget and scoring."""
         return self.experiment.design.settings
 
     @property
     def rows(self) -> Problem:
-        """Those outside the test set."""
+        """Return the rows outside the test set."""
         return self.experiment.rows
 
     @cached_property
     def plan(self) -> Plan:
-        """The splits on which every trial is scored."""
+        """Return the splits on which every trial is scored."""
         if self.settings.scoring == "dev":
             return holdouts(self.rows, _DEVELOPMENT_SHARE, 1, self.experiment.seed)
         return kfold(self.rows, min(self.settings.k, self.rows.unit_count), self.experiment.seed)
 
     @cached_property
     def outer_plan(self) -> Plan:
-        """The splits inside which a nested search is repeated."""
+        """Return the splits inside which a nested search is repeated."""
         return kfold(self.rows, min(OUTER_FOLDS, self.rows.unit_count), self.experiment.seed)
 
     @cached_property
     def scorer(self) -> Scorer:
-        """On the metric that picks the winner. A search cannot be read on another."""
+        """Return the scorer for the metric that picks the winner. A search cannot be read on another metric."""
         return Scorer(self.rows, self.experiment.metric_or_own(None))
 
     @property
     def size(self) -> int:
-        """The number of trials in the finished search."""
+        """Return the number of trials that the search has when it runs to the end."""
         if self.settings.strategy == "grid":
             return prod(map(len, grid_axes(self.space, self.settings.trials)))
         return self.settings.trials
 
     @cached_property
     def ranked(self) -> list[Trial]:
-        """Best first, and failed trials last."""
+        """Return the trials with the best first and the failed ones last."""
         return sorted(self.trials, key=lambda trial: np.inf if trial.error else -self.scorer.metric.sign * trial.score)
 
     @property
     def scored(self) -> list[Trial]:
-        """The trials that did not fail."""
+        """Return the trials that did not fail."""
         return [trial for trial in self.trials if not trial.error]
 
     @property
     def best(self) -> Trial | None:
-        """The winner, once there is one."""
+        """Return the winning trial, or None until a trial has a score."""
         return self.ranked[0] if self.scored else None
 
     @property
     def has_numbers(self) -> bool:
-        """Whether a trial has a score. A repeat that was cut short adds nothing to the search that it repeats."""
+        """Say whether any trial has a score or, for a nested repeat, whether its outer splits have run.
+
+        A repeat that was cut short adds nothing to the search that it repeats.
+        """
         return self.outer is not None if self._repeated else bool(self.scored)
 
     def recipe_for(self, params: Configuration) -> Recipe:
-        """The model at one point of the space."""
+        """Return the model at one point of the space."""
         return replace(self.recipe, params={**self.recipe.params, **params})
 
     def differences(self, wanted: Self) -> list[str]:
-        """The metric is among them: it picked the winner, so another needs a new search."""
+        """Describe how another search differs.
+
+        The metric counts too: it picked the winner, so another metric needs a new search.
+        """
         metrics = [{"the metric": search.scorer.metric.label} for search in (self, wanted)]
         is_same_data = self.experiment.dataset.is_same_as(wanted.experiment.dataset)
         return super().differences(wanted) + (differences(*metrics) if is_same_data else [])
 
     def comparable_with(self, other: "Search") -> bool:
-        """Whether their scores can stand on one axis."""
+        """Say whether the scores of the two searches can stand on one axis."""
         same_data = self.experiment.dataset.is_same_as(other.experiment.dataset)
         same_data &= self.experiment.problem.scope == other.experiment.problem.scope
         return same_data and self.experiment.metric == other.experiment.metric
 
     @cached_property
     def resampled(self) -> Rounds:
-        """BBC-CV's rounds, with the default settings as the rival. Needs a scored trial."""
+        """Return BBC-CV's rounds, with the default settings as the rival. At least one trial must have a score."""
         runs = [trial.run for trial in self.scored if trial.run]
         return resample_search(self.scorer, runs, self.experiment.seed, self.default.run if self.default else None)
 
     def inner_searches(self) -> Iterator["Search"]:
-        """One for each outer training set. Where this search was cut short, they get only the trials that it got."""
+        """Yield a search for each outer training set.
+
+        If this search was cut short, each gets only as many trials as it got.
+        """
         trials = len(self.trials) if 0 < len(self.trials) < self.size else self.settings.trials
         design = SearchDesign(self.space, replace(self.settings, seconds=None, trials=trials))
         for train, _ in self.outer_plan:
@@ -220,7 +232,10 @@ class Search(ExperimentResult[SearchDesign]):
         return Request(recipe, self.plan)
 
     def examination(self, runner: Runner, cache: Cache) -> Examination:
-        """With the settings that a search might well pick: the default ones may not memorise as its winner does."""
+        """Return an examination with the settings that a search might well pick.
+
+        The default settings would not do alone, since they may not memorise as the winner does.
+        """
         recipes = [self.recipe]
         for params in corners(self.space):
             with suppress(InputError):
@@ -239,7 +254,7 @@ class Search(ExperimentResult[SearchDesign]):
         return Cost(fits, fits * float(np.mean([request.fit_seconds(self.rows) for request in sample])))
 
     def cost(self) -> Cost:
-        """Of what is left to run, guessed from a sample of configurations."""
+        """Return the cost of what is left to run, guessed from a sample of configurations."""
         own = Cost(0, 0.0) if self._repeated else self._cost_of_trials
         if not self.experiment.design.nested:
             return own
@@ -248,7 +263,7 @@ class Search(ExperimentResult[SearchDesign]):
         return Cost(own.fits + count * inner.fits, own.seconds + count * inner.seconds)
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
-        """One for each trial and, if nested, one for all the outer splits."""
+        """Yield a copy after each trial and, if the search is nested, one more after all the outer splits."""
         runner.expect(*self.cost())
         search = self
         if earlier := self._repeated:

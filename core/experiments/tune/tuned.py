@@ -1,4 +1,4 @@
-"""A trial of a search as a model for other experiments. It keeps that search's estimate and test set."""
+"""Offer a trial of a search as a model for other experiments. It keeps that search's estimate and test set."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from .search import Search, Trial
 
 @dataclass(frozen=True, kw_only=True)
 class TunedCandidate(Candidate):
-    """A model whose settings a search has chosen."""
+    """A tuned candidate is a model whose settings a search has chosen."""
 
     is_tuned = True
 
@@ -33,12 +33,12 @@ class TunedCandidate(Candidate):
 
     @property
     def name(self) -> str:
-        """The name says which search it came from, as in "Decision tree (tuned in search 2)"."""
+        """Return a name that says which search the model came from, as in "Decision tree (tuned in search 2)"."""
         return f"{self.recipe.model.label} ({self._role}{self._place})"
 
     @property
     def short_name(self) -> str:
-        """The search comes first, as in "Tuned 2: Decision tree"."""
+        """Return a name that puts the search first, as in "Tuned 2: Decision tree"."""
         return f"{self._role.capitalize()} {self.search.number}: {self.recipe.model.label}"
 
     def describe(self) -> str:

@@ -1,4 +1,4 @@
-"""A search, read at one confidence level."""
+"""Read a search at one confidence level."""
 
 from dataclasses import dataclass
 from math import isfinite
@@ -26,14 +26,14 @@ def _plain(params: dict[str, Any]) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
-    """What `tune` returns."""
+    """A tuning is a search read at one confidence level. It is what `tune` returns."""
 
     search: Search
     level: float = 0.95
 
     @property
     def own_notices(self) -> list[Notice]:
-        """About the search."""
+        """Return the notices about the search itself."""
         search = self.search
         return [
             *filter(None, [gain_notice(search)]),
@@ -43,11 +43,11 @@ class Tuning:
 
     @property
     def notices(self) -> list[Notice]:
-        """Those about the data, and then its own."""
+        """Return the notices about the data, and then the search's own."""
         return [*self.search.experiment.dataset.notices, *self.own_notices]
 
     def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
-        """Plain values, under the keys of docs/reference.md."""
+        """Return the tuning as plain values, under the keys of docs/reference.md."""
         search = self.search
         task = search.rows.task
         assert search.best is not None
