@@ -1,1 +1,1 @@
-"""The dashboard's screens."""
+"""This package holds the dashboard's screens."""

@@ -1,4 +1,4 @@
-"""Compare: holdout, k-fold and the bootstrap side by side, under one number to report."""
+"""The Compare page shows holdout, k-fold and the bootstrap side by side, under one number to report."""
 
 from typing import Any
 
@@ -29,7 +29,7 @@ from pages.widgets.inputs import bound, look_at
 
 
 def model_widgets(workspace: Workspace) -> None:
-    """A model with editable parameters, or what a search found."""
+    """Draw the choice of a model: one with editable parameters, or one that a search found."""
     task = questions.task_of(workspace)
     labels, picks = choosing.model_options(questions.offered_models(workspace))
     bound(
@@ -51,7 +51,7 @@ def model_widgets(workspace: Workspace) -> None:
 
 
 def split_widgets(workspace: Workspace) -> None:
-    """The seed, and the settings that have no place in the three columns."""
+    """Draw the seed, and the settings of the splits that have no place in the three columns."""
     problem = workspace.table.dataset.problem
     splits = workspace.choices.splits
 
@@ -66,7 +66,7 @@ def split_widgets(workspace: Workspace) -> None:
 
 
 def sidebar(workspace: Workspace, asked: Evaluation | None) -> None:
-    """All that decides the next run, and how any run is read."""
+    """Draw the controls that decide the next run, and how any run is read."""
     choices = workspace.choices
     with st.container():
         model_widgets(workspace)
@@ -97,18 +97,18 @@ def sidebar(workspace: Workspace, asked: Evaluation | None) -> None:
 
 
 def describe(evaluation: Evaluation) -> str:
-    """For a list of comparisons."""
+    """Describe an evaluation in a few words, for the list of earlier ones."""
     experiment = evaluation.experiment
     return f"{evaluation.candidate.name}, seed {experiment.seed}, {experiment.dataset.source.name}"
 
 
 def read(workspace: Workspace, evaluation: Evaluation) -> Assessment:
-    """On the chosen metric and intervals."""
+    """Assess an evaluation on the chosen metric and intervals."""
     return assess(evaluation, workspace.choices.view(evaluation.experiment.problem.task))
 
 
 def honest_estimate(assessment: Assessment) -> Estimate | None:
-    """For a tuned model, its search's estimate, if that is on the metric in view."""
+    """Return the search's estimate for a tuned model, if that is on the metric in view, and otherwise None."""
     candidate = assessment.evaluation.candidate
     if not isinstance(candidate, TunedCandidate) or candidate.search.scorer.metric != assessment.metric:
         return None
@@ -116,7 +116,7 @@ def honest_estimate(assessment: Assessment) -> Estimate | None:
 
 
 def lead(assessment: Assessment, warnings: int = 0) -> None:
-    """The number to report, which no shuffle changes."""
+    """Draw the number to report, which no shuffle changes."""
     candidate = assessment.evaluation.candidate
     name = candidate.in_markdown(candidate.describe())
     level = assessment.view.level
@@ -138,7 +138,7 @@ def lead(assessment: Assessment, warnings: int = 0) -> None:
 
 
 def live(evaluation: Evaluation) -> None:
-    """The methods that have finished so far."""
+    """Draw the methods of a running evaluation that have finished so far."""
     workspace = session.desk().workspace
     if (assessment := read(workspace, evaluation)).recommended or evaluation.candidate.is_tuned:
         lead(assessment)
@@ -146,7 +146,7 @@ def live(evaluation: Evaluation) -> None:
 
 
 def split_scores(assessment: Assessment) -> None:
-    """The scores behind the estimates: by fold, and as a distribution."""
+    """Draw the scores behind the estimates: by fold, and as a distribution."""
     kinds = (
         ("folds", "Score in each fold", fold_scores, "kfold"),
         ("distribution", "Scores over many splits", distribution, "bootstrap-oob"),
@@ -164,7 +164,7 @@ def split_scores(assessment: Assessment) -> None:
 
 
 def all_methods(assessment: Assessment) -> None:
-    """Every variant under its family, and why they differ."""
+    """Draw every variant of the methods under its family, and say why they differ."""
     display.chart(interval_bars(assessment, honest_estimate(assessment)), "intervals")
     st.caption(
         "Point at a dot for the method's name in the papers, and its formula. A dotted interval is not to be trusted."
@@ -173,7 +173,7 @@ def all_methods(assessment: Assessment) -> None:
 
 
 def numbers(assessment: Assessment) -> None:
-    """Under the papers' names."""
+    """Draw the table of all estimates under their names in the papers, and say what each one estimates."""
     display.small_table(summary.estimate_table(assessment).iloc[:, : summary.FIGURE_COLUMNS])
     if conditions := summary.holdout_conditions(assessment):
         marks = [f":green[✓] {text}" if holds else f":red[✗] {text} fails" for text, holds in conditions]
@@ -183,12 +183,12 @@ def numbers(assessment: Assessment) -> None:
 
 
 def code(assessment: Assessment) -> None:
-    """A script that prints the same scores."""
+    """Show a script that prints the same scores."""
     show_code(assessment.evaluation.datasets, assessment, lambda: evaluation_script(assessment), "compare.py")
 
 
 def details(assessment: Assessment) -> None:
-    """Each is one click away, and is drawn only then."""
+    """Draw the sections under the picture. Each is one click away, and is computed only when it is open."""
     sections = {
         "All methods, and why they differ": all_methods,
         "Scores split by split": split_scores,
@@ -202,7 +202,7 @@ def details(assessment: Assessment) -> None:
 
 
 def invitation(asked: Evaluation | None) -> None:
-    """In the place of the number to report."""
+    """Invite a first run, in the place of the number to report."""
     if asked:
         with st.container(border=True, gap=None, key="headline"):
             st.subheader("Three ways to test a model on rows it has not seen", anchor=False)
@@ -210,7 +210,7 @@ def invitation(asked: Evaluation | None) -> None:
 
 
 def page() -> None:
-    """From top to bottom."""
+    """Draw the Compare page from top to bottom."""
     workspace = session.draw()
     stage.styles()
     bar = session.title_bar("Compare methods")

@@ -1,4 +1,4 @@
-"""Data: load a table, say what to predict, and see what could make a score lie."""
+"""On the Data page a visitor loads a table, says what to predict, and sees what could make a score lie."""
 
 import pandas as pd
 import streamlit as st
@@ -20,7 +20,7 @@ PREVIEW_COLUMNS = 100
 
 
 def file_line(table: OpenTable) -> None:
-    """The file's name and shape, and how it was read."""
+    """Show the file's name and shape, and how it was read."""
     read = table.source.table
     line = f"{quoted(read.name)}: {counted(len(read.frame), 'row')}, {counted(read.frame.shape[1], 'column')}."
     line += f" {read.reading.summary()}"
@@ -30,7 +30,7 @@ def file_line(table: OpenTable) -> None:
 
 
 def overview(problem: Problem) -> None:
-    """What is to be learned, in one sentence."""
+    """Say in one sentence what is to be learned."""
     what = f"one of {len(problem.classes)} classes" if problem.classes else "an amount"
     groups = "" if problem.groups is None else f" in {counted(problem.unit_count, 'group')}"
     st.markdown(
@@ -40,7 +40,7 @@ def overview(problem: Problem) -> None:
 
 
 def notice_box(table: OpenTable, notices: list[Notice]) -> None:
-    """Each notice with the button that settles it."""
+    """Draw each notice with the button that settles it, if it has one."""
     with st.empty():
         box = st.container(border=True, gap="xsmall") if notices else st
     for number, notice in enumerate(notices):
@@ -55,7 +55,7 @@ def notice_box(table: OpenTable, notices: list[Notice]) -> None:
 
 
 def column_table(table: OpenTable, problem: Problem | None) -> None:
-    """Each column's type, gaps and role."""
+    """Draw a table of each column's type, missing values and role."""
     read = table.source.table
     columns = session.desk().derived(
         "columns", table, lambda: pd.DataFrame(describe_columns(read.frame, problem, read.kinds))
@@ -65,7 +65,7 @@ def column_table(table: OpenTable, problem: Problem | None) -> None:
 
 
 def page() -> None:
-    """From top to bottom."""
+    """Draw the Data page from top to bottom."""
     workspace = session.draw()
     table = workspace.table
     dataset = workspace.dataset

@@ -1,4 +1,4 @@
-"""The Lessons section: one page for each lesson of the catalogue."""
+"""The Lessons section has one page for each lesson of the catalogue."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from pages.parts.lesson_host import show_lesson
 
 
 def lesson_pages() -> list[st.Page]:
-    """In the catalogue's order."""
+    """Return a page for each lesson, in the catalogue's order."""
     return [
         st.Page(
             partial(show_lesson, lesson), title=lesson.title, icon=f":material/{lesson.icon}:", url_path=lesson.path

@@ -1,4 +1,4 @@
-"""Models: several on identical splits, and a closer look at one."""
+"""The Models page compares several models on identical splits, and takes a closer look at one."""
 
 import streamlit as st
 
@@ -15,13 +15,13 @@ from pages.widgets.inputs import bound
 
 
 def describe(comparison: Comparison) -> str:
-    """For the list of earlier ones."""
+    """Describe a comparison in a few words, for the list of earlier ones."""
     experiment = comparison.experiment
     return f"{counted(len(experiment.candidates), 'model')}, {experiment.dataset.source.name}"
 
 
 def sidebar(workspace: Workspace) -> None:
-    """The models, and how their scores are read."""
+    """Draw the controls that choose the models, and how their scores are read."""
     choices = workspace.choices
     task = questions.task_of(workspace)
     labels, picks = choosing.model_options(questions.offered_rivals(workspace))
@@ -46,7 +46,7 @@ def sidebar(workspace: Workspace) -> None:
 
 
 def show(workspace: Workspace, board: Leaderboard) -> None:
-    """The verdict, and the charts behind it."""
+    """Draw the leaderboard's verdict, and the charts behind it."""
     with st.container(border=True, gap="xxsmall"):
         st.markdown(board.verdict())
         for remark in board.tuning_remarks():
@@ -62,7 +62,7 @@ def show(workspace: Workspace, board: Leaderboard) -> None:
 
 
 def page() -> None:
-    """From top to bottom."""
+    """Draw the Models page from top to bottom."""
     workspace = session.draw()
     bar = session.title_bar("Choose a model")
     session.require_dataset(workspace)

@@ -1,4 +1,4 @@
-"""Predictions: judge labels, probabilities, scores or amounts that were made elsewhere."""
+"""The Predictions page judges labels, probabilities, scores or amounts that were made elsewhere."""
 
 from dataclasses import replace
 from functools import partial
@@ -32,7 +32,7 @@ COLUMN = "predictions.column"
 
 
 def upload(name: str, data: bytes) -> None:
-    """It becomes the table in use."""
+    """Make an uploaded file of predictions the table in use."""
     session.act(UploadPredictions(name, data))
 
 
@@ -79,7 +79,10 @@ def class_widgets(workspace: Workspace, scoring: Scoring | None, asks_direction:
 
 
 def sidebar(workspace: Workspace, scoring: Scoring | None, asks_direction: bool) -> None:
-    """It works also while nothing can be scored, since it is the way out of that."""
+    """Draw the controls that choose the file, its truth and its predictions.
+
+    They work also while nothing can be scored, since they are the way out of that.
+    """
     table = workspace.table
     key = table.key
     spec = table.spec
@@ -118,7 +121,7 @@ def sidebar(workspace: Workspace, scoring: Scoring | None, asks_direction: bool)
 
 
 def errors_tab(scoring: Scoring) -> None:
-    """Where one column is right and wrong."""
+    """Draw the confusion matrix that shows where one column is right and wrong."""
     columns = {column.name: column for column, _ in scoring.ranked if column.has_decisions}
     if not columns:
         st.markdown("Ranking scores call no row right or wrong until they have a threshold.")
@@ -130,7 +133,7 @@ def errors_tab(scoring: Scoring) -> None:
 
 
 def numbers_tab(scoring: Scoring) -> None:
-    """Each column, and each pair."""
+    """Draw the table of each column's score, and that of each pair's difference."""
     display.small_table(scoring.table())
     if scoring.pairs:
         display.small_table(scoring.pair_table())
@@ -138,7 +141,7 @@ def numbers_tab(scoring: Scoring) -> None:
 
 
 def tabs(workspace: Workspace, scoring: Scoring) -> None:
-    """Only two classes have a threshold, and only classes a confusion matrix."""
+    """Draw the tabs under the verdict. Only two classes have a threshold, and only classes a confusion matrix."""
     cards = scoring.ranked_scorecards
     classes = scoring.scorer.problem.classes
     travels = "It goes into the model card and the script, on the Report page."
@@ -155,7 +158,7 @@ def tabs(workspace: Workspace, scoring: Scoring) -> None:
 
 
 def show(table: OpenTable, scoring: Scoring) -> None:
-    """The verdict first."""
+    """Draw a scoring's verdict first, and then its doubts, chart and notices."""
     st.caption(scoring.dataset.describe())
     with st.spinner("Scoring"):
         verdict = scoring.verdict()
@@ -167,7 +170,7 @@ def show(table: OpenTable, scoring: Scoring) -> None:
 
 
 def introduction() -> None:
-    """What the page is for, and the quickest way to see it."""
+    """Say what the page is for, and offer the quickest way to see it."""
     st.markdown(
         "Judge a model that Foldwise did not fit: a published risk score, a colleague's network, last year's forecast."
         "\n\n1. **Upload** a table in the sidebar, with the truth in one column and predictions in others."
@@ -188,7 +191,7 @@ def ask(question: str) -> None:
 
 
 def page() -> None:
-    """From top to bottom."""
+    """Draw the Predictions page from top to bottom."""
     workspace = session.draw()
     session.title_bar("Judge predictions")
     reading.unread_widgets()

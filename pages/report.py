@@ -1,4 +1,4 @@
-"""Report: everything that leaves the browser."""
+"""The Report page offers everything that leaves the browser."""
 
 from collections.abc import Callable
 from functools import partial
@@ -45,7 +45,10 @@ ASKS: dict[type, session.Ask] = {
 
 
 def pick_page(workspace: Workspace, names: dict[str, str]) -> str | None:
-    """Whose result the headline, the card, the code and the refit are about. `names` are the models', in Markdown."""
+    """Ask which page's result the headline, the card, the code and the refit are about, and return that page.
+
+    `names` holds the name of each page's model, in Markdown.
+    """
     page = workspace.choices.report_on if workspace.choices.report_on in names else next(iter(names), None)
     if len(names) > 1:
         session.choice(st.radio, "Report on", list(names), path=("report_on",), value=page, captions=[*names.values()])
@@ -53,7 +56,7 @@ def pick_page(workspace: Workspace, names: dict[str, str]) -> str | None:
 
 
 def pick_contents(workspace: Workspace) -> list[str]:
-    """What else goes into the files. Returns the columns to score subgroups by."""
+    """Ask what else goes into the files. Return the columns to score subgroups by."""
     table = workspace.table
     dataset = table.dataset
     offered, usual = session.desk().derived(
@@ -87,21 +90,21 @@ def pick_contents(workspace: Workspace) -> list[str]:
 
 
 def methods_tab(sentence: str, methods: str) -> None:
-    """Text to paste into a paper."""
+    """Show the result's sentence and the methods, as text to paste into a paper."""
     st.caption("The result in one sentence, and the methods. The button at the top right of each copies it.")
     st.code(sentence, None, wrap_lines=True)
     st.code(methods, None, wrap_lines=True)
 
 
 def answer(question: str, file: str, text: str) -> None:
-    """A field of the card has changed."""
+    """Keep the new text of one of the model card's fields."""
     session.act(AnswerCard(question, text, file))
 
 
 def card_tab(
     subject: Subject | Scoring, card: dict[str, str], factors: list[str], write: Callable[..., str], *more: object
 ) -> None:
-    """The questions that only a person can answer, beside the card. `more` is whatever else `write` depends on."""
+    """Draw the questions that only a person can answer, beside the card. `more` is whatever else `write` depends on."""
     fields, preview = st.columns([2, 3], gap="medium")
     with fields:
         st.caption("Only you can answer these. An empty one is marked as not filled in.")
@@ -121,7 +124,7 @@ def card_tab(
 
 
 def tables_tab(results: Results, subject: Subject) -> None:
-    """The numbers behind the charts."""
+    """Offer the numbers behind the charts as CSV files."""
     for export in exports(results, subject):
         button, explanation = st.columns([1, 3], vertical_alignment="center")
         with button:
@@ -133,7 +136,7 @@ def tables_tab(results: Results, subject: Subject) -> None:
 
 
 def warn_of_old_card(workspace: Workspace) -> None:
-    """Its text is kept from table to table."""
+    """Warn if the model card's text was written for another file, since it is kept from table to table."""
     with st.empty():
         if any(workspace.card.values()) and workspace.card_file not in ("", workspace.table.source.table.sha256):
             message = "The model card's text was written for another file. Check that it still holds."
@@ -141,7 +144,7 @@ def warn_of_old_card(workspace: Workspace) -> None:
 
 
 def show_scoring(workspace: Workspace, scoring: Scoring, factors: list[str], bar: Any) -> None:
-    """The same for predictions that were made elsewhere, which have no splits and no model."""
+    """Draw the report on predictions that were made elsewhere, which have no splits and no model."""
     card = workspace.card
     named = scoring.dataset.source.named
     decisions = session.desk().derived(
@@ -164,7 +167,7 @@ def show_scoring(workspace: Workspace, scoring: Scoring, factors: list[str], bar
 
 
 def usable_scoring(workspace: Workspace) -> Scoring | None:
-    """What is wrong with the predictions is for their own page to say."""
+    """Return the scoring of the table in use, or None. What is wrong with the predictions is for their page to say."""
     try:
         return scoring_of(workspace)
     except InputError:
@@ -172,7 +175,7 @@ def usable_scoring(workspace: Workspace) -> Scoring | None:
 
 
 def show(workspace: Workspace, results: Results, subject: Subject, factors: list[str], bar: Any) -> None:
-    """The subject's headline, and all that can be made of it."""
+    """Draw the subject's headline, and offer all that can be made of it."""
     card = workspace.card
     named = results.dataset.source.named
     with bar:
@@ -197,7 +200,7 @@ def show(workspace: Workspace, results: Results, subject: Subject, factors: list
 
 
 def introduction() -> None:
-    """What there will be, and the quickest way to it."""
+    """Say what the page will offer once there is a score, and offer the quickest way to one."""
     st.markdown(
         "There is no score to report yet. Run one here, or on another page, to get:\n"
         "- a **report** that opens offline and prints, with a methods paragraph ready to paste;\n"
@@ -216,7 +219,7 @@ def introduction() -> None:
 
 
 def page() -> None:
-    """From top to bottom."""
+    """Draw the Report page from top to bottom."""
     workspace = session.draw()
     bar = session.title_bar("Report")
     options = st.sidebar.container()

@@ -1,4 +1,4 @@
-"""Search: tune hyperparameters, and see what the winner is really worth."""
+"""The Search page tunes hyperparameters, and shows what the winner is really worth."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ from pages.widgets import display
 
 
 def sidebar(workspace: Workspace) -> None:
-    """All that decides the next search, the ranges aside."""
+    """Draw the controls that decide the next search, the ranges aside."""
     choices = workspace.choices
     task = questions.task_of(workspace)
 
@@ -54,7 +54,7 @@ def sidebar(workspace: Workspace) -> None:
 
 
 def pick_overlay(workspace: Workspace) -> list[Search]:
-    """Other searches of the same data and metric, to draw behind the one that is shown."""
+    """Offer other searches of the same data and metric to draw behind the one shown, and return those picked."""
     shown = workspace.shown(Search)
     history = workspace.history.showable(Search)
     others = {other.number: other for other in history if shown and other is not shown and other.comparable_with(shown)}
@@ -67,18 +67,21 @@ def pick_overlay(workspace: Workspace) -> list[Search]:
 
 
 def search_again(ranges: ChooseRanges) -> None:
-    """With the strategy, metric and seed of the search on screen, whatever the sidebar says by now."""
+    """Run the search on screen again over other ranges.
+
+    It keeps its strategy, metric and seed, whatever the sidebar says by now.
+    """
     session.act(ranges)
     session.run(lambda seen: seen.on_screen(Search).again_over(ranges.space))
 
 
 def again_button(label: str, search: Search, space: Space, **style: Any) -> None:
-    """Runs this search over other ranges, and puts them into the controls."""
+    """Draw a button that runs this search over other ranges, and puts them into the controls."""
     st.button(label, on_click=search_again, args=(ChooseRanges(search.rows.task, search.recipe.name, space),), **style)
 
 
 def live(search: Search) -> None:
-    """The trials so far."""
+    """Draw the trials of a running search so far."""
     left, right = st.columns([3, 2])
     with left:
         display.chart(charts.trial_scatter(search), "live-trials")
@@ -87,7 +90,7 @@ def live(search: Search) -> None:
 
 
 def score_cards(search: Search) -> None:
-    """The winner with its own score, and the default settings'."""
+    """Show the winner with its own score, and the score of the default settings."""
     metric = search.scorer.metric
     best = search.ranked[0]
     winner = search.recipe_for(best.params)
@@ -99,7 +102,7 @@ def score_cards(search: Search) -> None:
 
 
 def nesting_button(search: Search) -> None:
-    """Says what it will cost before anything starts."""
+    """Offer to repeat the search in each outer split, and say what that will cost before anything starts."""
     with st.popover("Repeat the search in each split", icon=":material/layers:", disabled=search.outer is not None):
         try:
             cost = session.desk().derived("nesting", search, search.nested().cost)
@@ -114,13 +117,13 @@ def nesting_button(search: Search) -> None:
 
 
 def ask_final_test(seen: Workspace) -> FinalTest:
-    """Of the winner on screen."""
+    """Return the final test of the winner on screen, not yet run."""
     search = seen.on_screen(Search)
     return FinalTest.ask(search, [TunedCandidate.of(search)])
 
 
 def next_steps(workspace: Workspace, search: Search) -> None:
-    """What can be done with the winner, and what has been."""
+    """Offer what can be done with the winner, and show what has been."""
     level = workspace.choices.level
     with st.container(horizontal=True):
         search_tabs.carry_button("Use the winner in Compare", workspace, search, search.ranked[0])
@@ -136,7 +139,7 @@ def next_steps(workspace: Workspace, search: Search) -> None:
 
 
 def offer_wider(workspace: Workspace, search: Search) -> None:
-    """If the best value lies at an end of its range."""
+    """Offer a search over a wider range, if the best value lies at an end of its own."""
     if not (edges := insights.edges(search)):
         return
     found = " ".join(edge.notice.message for edge in edges)
@@ -149,7 +152,7 @@ def offer_wider(workspace: Workspace, search: Search) -> None:
 
 
 def trial_map(search: Search, overlaid: list[Search]) -> None:
-    """The trials on two hyperparameters, where a dragged box offers a closer search."""
+    """Draw the trials on two hyperparameters, where a dragged box offers a closer search."""
     picture = st.container()
     x = search.space[0].name
     y = search.space[:2][-1].name
@@ -168,7 +171,7 @@ def trial_map(search: Search, overlaid: list[Search]) -> None:
 
 
 def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
-    """A search that has a winner."""
+    """Draw a search that has a winner, from its honest estimate down to its notices."""
     level = workspace.choices.level
     remark = f"It allows for the luck of being picked.  \n{insights.gain_sentence(search, level)}"
     display.headline(honest_estimates(search, level)[0], search.scorer, level, remark)
@@ -188,7 +191,7 @@ def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
 
 
 def page() -> None:
-    """From top to bottom."""
+    """Draw the Search page from top to bottom."""
     workspace = session.draw()
     bar = session.title_bar("Search hyperparameters")
     with bar:

@@ -1,4 +1,4 @@
-"""Truth lab: on a population whose truth is known, which method was right?"""
+"""The Truth lab shows which method was right, on a population whose truth is known."""
 
 from contextlib import suppress
 from functools import partial
@@ -28,7 +28,7 @@ HEAVY_TAIL_DF = 3
 
 
 def generator_widgets(generator: populations.Synthetic, design: Design) -> None:
-    """What the synthetic population is like."""
+    """Draw the controls that say what the synthetic population is like."""
 
     def setting(widget: Any, label: str, name: str, *args: Any, **options: Any) -> None:
         session.choice(
@@ -53,7 +53,7 @@ def generator_widgets(generator: populations.Synthetic, design: Design) -> None:
 
 
 def sample_widgets(workspace: Workspace, design: Design) -> None:
-    """The population, and how many samples of what size are drawn from it."""
+    """Draw the controls for the population, and for how many samples of what size are taken from it."""
     chosen = workspace.choices.study
     bound(
         st.segmented_control,
@@ -78,7 +78,7 @@ def sample_widgets(workspace: Workspace, design: Design) -> None:
 
 
 def sidebar(workspace: Workspace, design: Design) -> None:
-    """All that the design leaves to the user."""
+    """Draw the controls for all that the study's design leaves to the user."""
     choices = workspace.choices
     sample_widgets(workspace, design)
     task = questions.studied_task(workspace)
@@ -104,7 +104,7 @@ def sidebar(workspace: Workspace, design: Design) -> None:
 
 
 def method_charts(findings: Findings) -> None:
-    """Each method's error, coverage and cost."""
+    """Draw each method's error, coverage and cost."""
     display.titled_charts(
         {
             "Bias and spread": truth.errors_chart(findings),
@@ -123,7 +123,7 @@ def method_charts(findings: Findings) -> None:
 
 
 def kohavi_charts(findings: Findings) -> None:
-    """Bias and spread, by the number of folds."""
+    """Draw the bias and spread of the estimates, by the number of folds."""
     display.titled_charts(
         {"Bias": truth.folds_chart(findings, True), "sd of the estimates": truth.folds_chart(findings, False)}
     )
@@ -131,7 +131,7 @@ def kohavi_charts(findings: Findings) -> None:
 
 
 def hawkins_charts(findings: Findings) -> None:
-    """Our errors beside the published ones."""
+    """Draw this study's errors beside those that Hawkins, Basak and Mills published."""
     display.chart(truth.hawkins_chart(findings), "hawkins")
     display.table(truth.hawkins_table(findings))
     st.caption(
@@ -145,7 +145,7 @@ CHARTS = {"methods": method_charts, "harrell": method_charts, "kohavi": kohavi_c
 
 
 def show(result: StudyResult) -> None:
-    """The verdict, and the charts behind it."""
+    """Draw a study's verdict, and the charts behind it."""
     findings = result.findings
     assert findings is not None
     answer, *more = DESIGNS[findings.design].verdict(findings)
@@ -163,13 +163,13 @@ def show(result: StudyResult) -> None:
 
 
 def show_together(studies: dict[str, Findings]) -> None:
-    """This study beside earlier ones."""
+    """Draw this study beside earlier ones."""
     display.chart(truth.studies_chart(studies), "studies")
     st.caption("The latest studies of this design and metric. **Show study** in the sidebar opens any one in full.")
 
 
 def page() -> None:
-    """From top to bottom."""
+    """Draw the Truth lab from top to bottom."""
     workspace = session.draw()
     design = DESIGNS[workspace.choices.study.design]
     bar = st.container(horizontal=True, vertical_alignment="center")

@@ -1,1 +1,4 @@
-"""One visitor's tables, choices and results: an immutable value, the actions that change it, and its file."""
+"""A workspace holds one visitor's tables, choices and results.
+
+This package has that immutable value, the actions that change it, and its file.
+"""

@@ -1,4 +1,7 @@
-"""The named changes to a workspace, those to its tables aside. Each gives a new workspace, or refuses whole."""
+"""Actions are the named changes to a workspace.
+
+Each gives a new workspace, or refuses and changes nothing. Those that change its tables are in `table_actions`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -26,20 +29,20 @@ AUTOMATIC = object()  # as a value for a key: leave that choice to Foldwise agai
 
 
 class Action(ABC):
-    """Something that a user did."""
+    """An action is something that a user did, and that Undo can take back."""
 
     @property
     @abstractmethod
     def label(self) -> str:
-        """What Undo would take back, as "the change to Seed"."""
+        """Name what Undo would take back, as in "the change to Seed"."""
 
     @abstractmethod
     def apply(self, workspace: Workspace) -> Workspace:
-        """The workspace afterwards. Raises `InputError` to refuse."""
+        """Return the workspace as it is after this action, or raise `InputError` to refuse."""
 
 
 def changed(record: Any, path: tuple[str, ...], value: Any) -> Any:
-    """A copy of nested records and dictionaries, with a new value at the end of `path`."""
+    """Return a copy of nested records and dictionaries, with a new value at the end of `path`."""
     name, *rest = path
     is_dictionary = isinstance(record, dict)
     if rest:
@@ -53,7 +56,7 @@ def changed(record: Any, path: tuple[str, ...], value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Choose(Action):
-    """Set one of the `Choices`, and no other."""
+    """This action sets one of the `Choices`, and no other."""
 
     path: tuple[str, ...]  # such as ("splits", "k")
     value: Any
@@ -75,7 +78,7 @@ class Choose(Action):
 
 @dataclass(frozen=True)
 class EditRange(Action):
-    """Change one part of a hyperparameter's range, and leave the other parts as they are by now."""
+    """This action changes one part of a hyperparameter's range, and leaves the other parts as they are by now."""
 
     task: str
     model: str
@@ -97,7 +100,7 @@ class EditRange(Action):
 
 @dataclass(frozen=True)
 class ChooseRanges(Action):
-    """Put a whole space into the Search page's controls."""
+    """This action puts a whole search space into the Search page's controls."""
 
     task: str
     model: str
@@ -119,7 +122,7 @@ class ChooseRanges(Action):
 
 @dataclass(frozen=True)
 class AnswerCard(Action):
-    """Write one of the model card's fields."""
+    """This action writes one of the model card's fields."""
 
     question: str
     text: str
@@ -138,7 +141,7 @@ class AnswerCard(Action):
 
 @dataclass(frozen=True)
 class Show(Action):
-    """Have a page show an earlier result, until its next run."""
+    """This action has a page show an earlier result, until its next run."""
 
     kind: str
     number: int
@@ -180,7 +183,10 @@ def _with_what_they_rest_on(results: list[Result]) -> set[Result]:
 
 
 def without_earlier_work(workspace: Workspace) -> Workspace:
-    """Only the table in use and its latest results. Its searches and looks stay: later estimates must know of them."""
+    """Return the workspace with only the table in use and its latest results.
+
+    The table's searches and the looks at its test set stay too, since later estimates must know of them.
+    """
     dataset = workspace.dataset
     latest: dict[str, Result] = {}
     wanted: list[Result] = list(workspace.history.looks_at(dataset)) if dataset else []

@@ -1,4 +1,4 @@
-"""A workspace around one result of the library, with the controls set as they would have been to get it."""
+"""Build a workspace around one result of the library, with the controls set as they would have been to get it."""
 
 import hashlib
 from contextlib import suppress
@@ -32,7 +32,7 @@ Changes = dict[tuple[str, ...], Any]
 
 
 def _as_file(source: Source) -> Source:
-    """A DataFrame came from no file. It becomes a Parquet one, which a script can then read."""
+    """Turn a DataFrame, which came from no file, into a Parquet file that a script can read. Leave a file as it is."""
     if source.table.reading.format != "frame":
         return source
     frame = source.table.frame
@@ -51,7 +51,7 @@ def _as_file(source: Source) -> Source:
 
 
 def _roles(spec: Spec, frame: pd.DataFrame) -> Roles:
-    """Those that give this very spec, with its features in their order."""
+    """Return the roles that give this very spec, with its features in their order."""
     chosen = {name: value for name, value in vars(spec).items() if name != "features" and value is not None}
     roles = Roles(spec.target).with_changes(spec.target, chosen)
     if roles.spec(frame).features == spec.features:
@@ -115,7 +115,7 @@ def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) 
 
 
 def _as_typed(column: Column, source: Source) -> float:
-    """A column's threshold as its field would hold it."""
+    """Return a column's threshold as a user would have typed it into its field."""
     assert column.threshold is not None
     if column.form.in_percent and not has_percent_sign(source.table.reading, column.name):
         return round(100 * column.threshold, 12)
@@ -137,7 +137,7 @@ def _around_scoring(scoring: Scoring) -> Workspace:
 
 
 def workspace_around(reading: object) -> Workspace:
-    """`reading` is what `evaluate`, `tune`, `compare` or `score` returned."""
+    """Return a workspace that holds `reading`, which is what `evaluate`, `tune`, `compare` or `score` returned."""
     if isinstance(reading, Assessment):
         return _around_result(reading.evaluation, reading.view, _of_evaluation(reading))
     if isinstance(reading, Tuning):

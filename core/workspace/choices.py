@@ -1,4 +1,4 @@
-"""What the user has chosen, the table aside. None, or a missing key, leaves a choice to Foldwise.
+"""These records hold what the user has chosen, the table aside. None, or a missing key, leaves a choice to Foldwise.
 
 Only choices are kept, never the defaults that stand in for them, so a default for one table is not carried to the next.
 """
@@ -26,7 +26,7 @@ ParamsByModel = dict[str, dict[str, Value]]
 
 
 class Pick(NamedTuple):
-    """A model of the catalogue or, with a search's number, one of that search's trials."""
+    """A pick names a model of the catalogue or, with a search's number, one of that search's trials."""
 
     model: str
     search: int = 0
@@ -35,7 +35,7 @@ class Pick(NamedTuple):
 
 @dataclass(frozen=True)
 class TaskChoices:
-    """Those that mean something for one task only. The other task's wait until it comes back."""
+    """These choices mean something for one task only. The other task's choices wait until it comes back."""
 
     metric: str | None = None
     model: Pick | None = None  # on Compare
@@ -48,7 +48,7 @@ class TaskChoices:
     studied_params: ParamsByModel = field(default_factory=dict)
 
     def check(self, task: str) -> None:
-        """Refuses a name that means nothing for this task. Values are judged when they are about to run."""
+        """Refuse a name that means nothing for this task. Values are judged when they are about to run."""
         if self.metric is not None:
             look_up(dict.fromkeys(metrics_for(task)), self.metric, "metric")
         picks = filter(None, [self.model, *(self.rivals or ())])
@@ -65,7 +65,7 @@ class TaskChoices:
 
 @dataclass(frozen=True)
 class StudyChoices:
-    """Of the Truth lab."""
+    """These choices say which study the Truth lab runs, and on what population."""
 
     design: str = "methods"
     own_table: bool = False
@@ -83,7 +83,7 @@ class StudyChoices:
 
 @dataclass(frozen=True)
 class Choices:
-    """Of all pages."""
+    """This record holds the choices of all pages."""
 
     seed: int = 0
     level: float = 0.95
@@ -111,13 +111,13 @@ class Choices:
             self.view(task)
 
     def of(self, task: str) -> TaskChoices:
-        """The choices for classification, or for regression."""
+        """Return the choices for one task, classification or regression."""
         return self.classification if task == CLASSIFICATION else self.regression
 
     def metric(self, task: str) -> str:
-        """The chosen one, or the task's usual one."""
+        """Return the name of the metric that was chosen for this task, or else of the task's usual one."""
         return self.of(task).metric or metrics_for(task)[0]
 
     def view(self, task: str) -> View:
-        """How results of this task are read."""
+        """Return the metric, confidence level and intervals by which results of this task are read."""
         return View(self.metric(task), self.level, self.holdout_interval, self.kfold_interval)

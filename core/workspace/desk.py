@@ -1,4 +1,4 @@
-"""Where one visitor's workspace lies, with all that cannot be a value: running jobs, caches, and Undo."""
+"""A desk holds one visitor's workspace, with all that cannot be a value: running jobs, caches, and Undo."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -41,7 +41,7 @@ class _Step:
 
 
 def _as_it_stands(job: Job[Any]) -> Result:
-    """A job's latest result, marked with how the job ended. One that is still running counts as cancelled."""
+    """Return a job's latest result, marked with how the job ended. A job that still runs counts as cancelled."""
     result: Result = job.result or job.inputs
     if result.status is Status.COMPLETE:
         return result
@@ -51,7 +51,10 @@ def _as_it_stands(job: Job[Any]) -> Result:
 
 
 class Desk:
-    """All tabs of one browser share it, each from its own thread."""
+    """A desk keeps a visitor's workspace and runs its jobs.
+
+    All tabs of one browser share it, each from its own thread.
+    """
 
     def __init__(self) -> None:
         self.jobs: dict[str, Job[Any]] = {}  # by kind of result; each leaves as its result joins the history
@@ -71,7 +74,7 @@ class Desk:
 
     @property
     def workspace(self) -> Workspace:
-        """The present one, with every run that has ended in its history."""
+        """Return the present workspace, with every run that has ended in its history."""
         if not all(job.running for job in list(self.jobs.values())):
             with self._lock:
                 for kind, job in list(self.jobs.items()):
@@ -81,14 +84,17 @@ class Desk:
         return self._workspace
 
     def draw(self, tab: str) -> Workspace:
-        """The present workspace, noted as the one that this tab shows."""
+        """Return the present workspace, and note it as the one that this tab shows."""
         workspace = self.workspace
         others = [(other, seen) for other, seen in list(self._seen.items()) if other != tab]
         self._seen = dict([*others[1 - REMEMBERED_TABS :], (tab, workspace)])
         return workspace
 
     def seen_in(self, tab: str) -> Workspace:
-        """What this tab shows, which another tab may have changed since. Its Run button runs this."""
+        """Return the workspace that this tab shows, and that its Run button runs.
+
+        Another tab may have changed the present workspace since.
+        """
         if (seen := self._seen.get(tab)) is None:
             raise InputError("This tab showed a workspace that has since been replaced, so nothing was run.")
         return seen
@@ -117,7 +123,7 @@ class Desk:
             raise InputError(f"{error} The data already loaded stays as it was.") from None
 
     def _follow(self, tab: str, action: Action, before: Workspace, after: Workspace) -> None:
-        """A tab shows its own change at once, but another tab's only when it is drawn again."""
+        """Update what this tab shows. It shows its own change at once, but another tab's only when drawn again."""
         seen = self._seen.get(tab)
         if seen is None:
             return
@@ -142,7 +148,7 @@ class Desk:
 
     @property
     def undoable(self) -> str:
-        """What Undo would take back; empty if nothing."""
+        """Name the change that Undo would take back, or return an empty string if there is none."""
         return self._steps[-1].label if self._steps else ""
 
     def undo(self, tab: str = "") -> None:
@@ -161,7 +167,7 @@ class Desk:
             self.unread = None
 
     def start(self, asked: Result) -> Job[Any]:
-        """Run in the background. Refuses what cannot run."""
+        """Start a run in the background and return its job. Refuse what cannot run."""
         asked.cost()
         with self._lock:
             workspace = self.workspace
@@ -177,19 +183,19 @@ class Desk:
             return job
 
     def start_refit(self, dataset: Dataset, recipe: Recipe, cut: Cut | None = None) -> None:
-        """Fit a model on all rows, in place of any earlier one."""
+        """Start to fit a model on all rows, in place of any earlier refit."""
         if self._refit:
             self._refit.cancel()
         self.new_rows = None
         self._refit = Job("Refitting", partial(refit, dataset, recipe, cut=cut), (dataset, recipe, cut))
 
     def refit_of(self, dataset: Dataset, recipe: Recipe, cut: Cut | None = None) -> Job[FinalModel] | None:
-        """The job that fits, or has fitted, this model on these rows."""
+        """Return the job that fits, or has fitted, this model on these rows, if there is one."""
         job = self._refit
         return job if job and job.inputs[0].is_same_as(dataset) and job.inputs[1:] == (recipe, cut) else None
 
     def shuffles_of(self, evaluation: Evaluation) -> Shuffles:
-        """As far as it has been shuffled. Only the comparison that was shuffled last keeps its ghosts."""
+        """Return an evaluation's shuffles so far. Only the evaluation that was shuffled last keeps its earlier ones."""
         job = self.shuffling
         return (job.result or job.inputs) if job and job.inputs.base is evaluation else Shuffles.of(evaluation)
 
@@ -204,15 +210,15 @@ class Desk:
             return self.shuffling
 
     def shuffle(self, evaluation: Evaluation, times: int) -> Job[Shuffles]:
-        """Draw its splits again, in the background."""
+        """Draw an evaluation's splits again so many times, in the background."""
         return self._play(evaluation, "Shuffling", Shuffles.again, times)
 
     def resize(self, evaluation: Evaluation, size: int) -> Job[Shuffles]:
-        """Show it on a sample of so many rows or groups."""
+        """Run an evaluation again on a sample of so many rows or groups, in the background."""
         return self._play(evaluation, "Sampling", Shuffles.resized, size)
 
     def timed(self, asked: ExperimentResult[Any], guess: Cost) -> Cost | None:
-        """The cost, with one fit of each own model timed in the background. None until all have been."""
+        """Time one fit of each own model in the background. Return the run's cost, or None until all are timed."""
         experiment = asked.experiment
         own = {(each.key, experiment.rows.fingerprint): each for each in experiment.recipes if not each.cost_is_known}
         with self._lock:
@@ -226,7 +232,7 @@ class Desk:
         return timed_cost(experiment, guess, {key: job.result or 0.0 for key, job in jobs.items()})
 
     def _require_room(self) -> None:
-        """Nothing is dropped unasked, so a full workspace has to ask."""
+        """Refuse to add to a full workspace if clearing earlier work would help. Nothing is dropped unasked."""
         workspace = self._workspace
         most = limits.WORKSPACES_BYTES // 2
         size = footprint(workspace)
@@ -247,7 +253,7 @@ class Desk:
             self.drop_derived()
 
     def snapshot(self) -> Workspace:
-        """For saving: a run that is still going is in it as far as it has come."""
+        """Return the workspace to save. A run that is still going is in it as far as it has come."""
         with self._lock:
             workspace = self.workspace
             for job in self.jobs.values():
@@ -270,14 +276,17 @@ class Desk:
             job.wait(2 * CANCEL_SECONDS)
 
     def derived(self, name: str, key: object, compute: Callable[[], Derived]) -> Derived:
-        """Keep the latest value under this name for as long as its key stays equal."""
+        """Return what `compute` gives, and keep it under this name for as long as `key` stays equal."""
         kept = self._derived.get(name)
         if kept is None or kept[0] != key:
             kept = self._derived[name] = (key, compute())
         return kept[1]
 
     def drop_derived(self) -> None:
-        """Free what can be computed again. New dictionaries, because a running job may be reading the old ones."""
+        """Free what can be computed again.
+
+        The caches are replaced and not emptied, because a running job may be reading the old ones.
+        """
         self._fits = {}
         self._derived = {}
 
@@ -286,24 +295,24 @@ class Desk:
 
     @property
     def nbytes(self) -> int:
-        """Of all that it holds."""
+        """Count the bytes of memory that the desk holds, with its caches and its jobs' results."""
         return footprint(*vars(self).values(), *(job.result for job in self._all_jobs()))
 
     @property
     def busy(self) -> bool:
-        """Whether a job is running."""
+        """Say whether a job is running."""
         return any(job.running for job in self._all_jobs())
 
     @property
     def holds_work(self) -> bool:
-        """Whether losing it would be worth a message."""
+        """Say whether the visitor has run, written or uploaded anything, so that losing it is worth a message."""
         workspace = self._workspace
         return bool(
             workspace.history.started or workspace.card or any(not each.source.sample for each in workspace.tables)
         )
 
     def close(self) -> None:
-        """Cancel its jobs."""
+        """Cancel all of the desk's jobs."""
         for job in [*self._all_jobs(), *self._timings.values()]:
             job.cancel()
         self._timings = {}

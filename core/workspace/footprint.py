@@ -1,4 +1,4 @@
-"""How much memory some values hold."""
+"""Measure how much memory some values hold."""
 
 import sys
 from dataclasses import is_dataclass
@@ -19,7 +19,7 @@ def _parts(value: Any) -> list[Any]:
 
 
 def footprint(*roots: Any) -> int:
-    """In bytes. What results, tables and the cache share is counted once."""
+    """Count the bytes that these values hold. What results, tables and the cache share is counted once."""
     total = 0
     seen = set()
     pending = list(roots)

@@ -1,4 +1,4 @@
-"""Every run that has ended, however it ended."""
+"""The history keeps every run that has ended, however it ended."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,26 +15,29 @@ OnATable = TypeVar("OnATable", bound=ExperimentResult[Any])
 
 @dataclass(frozen=True)
 class History:
-    """A result joins it once, and is never changed."""
+    """A history lists the results of a workspace. A result joins it once, and is never changed."""
 
     results: tuple[Result, ...] = ()
     started: dict[str, int] = field(default_factory=dict)  # by kind, so that no number is ever used twice
     picked: dict[str, int] = field(default_factory=dict)  # by kind: the number of the one that the user asked to see
 
     def of(self, kind: type[SomeResult]) -> list[SomeResult]:
-        """Oldest first."""
+        """Return the results of this kind, oldest first."""
         return [result for result in self.results if isinstance(result, kind)]
 
     def latest(self, kind: type[SomeResult]) -> SomeResult | None:
-        """However it ended."""
+        """Return the latest result of this kind, however it ended, or None if there is none."""
         return next(reversed(self.of(kind)), None)
 
     def showable(self, kind: type[SomeResult]) -> list[SomeResult]:
-        """Those with anything to show."""
+        """Return the results of this kind that have any numbers to show."""
         return [result for result in self.of(kind) if result.has_numbers]
 
     def shown(self, kind: type[SomeResult], is_at_home: Callable[[SomeResult], bool]) -> SomeResult | None:
-        """The one that the user picked. Otherwise the latest, preferring one at home, and then one with an answer."""
+        """Return the result of this kind that the user picked, or else the latest that has numbers.
+
+        Without a pick, one that `is_at_home` is preferred, and then one with an answer.
+        """
         showable = self.showable(kind)
         for result in showable:
             if result.number == self.picked.get(kind.kind):
@@ -42,26 +45,26 @@ class History:
         return max(showable, key=lambda each: (is_at_home(each), each.has_answer, each.number), default=None)
 
     def searches_of(self, dataset: Dataset) -> list[Search]:
-        """Those with a winner."""
+        """Return the searches of this dataset that have a winner."""
         return [search for search in self.showable(Search) if is_about(search, dataset)]
 
     def looks_at(self, dataset: Dataset) -> list[FinalTest]:
-        """Every time that a test set of these rows was opened."""
+        """Return every look at a test set of these rows."""
         return [test for test in self.showable(FinalTest) if test.concerns(dataset)]
 
     def look_covering(self, wanted: FinalTest) -> FinalTest | None:
-        """What an earlier look already says about these models, if one took them all in."""
+        """Return what an earlier look at the test set already says about these models, if one took them all in."""
         covering = [test for test in self.showable(FinalTest) if test.covers(wanted)]
         return covering[-1].narrowed_to(wanted) if covering else None
 
     def answering(self, wanted: OnATable) -> OnATable | None:
-        """The latest run of the same question, however it ended."""
+        """Return the latest run that asked the same question as `wanted`, however it ended."""
         same = [result for result in self.of(type(wanted)) if _asks_the_same(result, wanted)]
         return same[-1] if same else None
 
 
 def is_about(result: ExperimentResult[Any], dataset: Dataset | None) -> bool:
-    """Whether it was computed on this very dataset."""
+    """Say whether a result was computed on this very dataset."""
     return dataset is not None and result.experiment.dataset.is_same_as(dataset)
 
 
@@ -72,7 +75,7 @@ def _asks_the_same(result: ExperimentResult[Any], wanted: ExperimentResult[Any])
 
 
 def how_it_ended(latest: Result, shown: Result | None) -> str:
-    """What a page must say if its latest run did not complete."""
+    """Return what a page must say if its latest run did not complete, or an empty string if it did."""
     if latest.status is Status.COMPLETE:
         return ""
     instead = f" {shown.title} is shown." if shown and shown is not latest else ""

@@ -1,4 +1,4 @@
-"""The models that a workspace can choose from, before any is tuned."""
+"""List the models that a workspace can choose from, before any is tuned."""
 
 from dataclasses import replace
 
@@ -12,14 +12,18 @@ from .value import Workspace
 
 
 def _remembered(workspace: Workspace) -> dict[str, OwnRecipe]:
-    """Own models of earlier results. They cannot run, but a reopened file's controls can show them."""
+    """Return the own models of earlier results. They cannot run, but a reopened file's controls can show them."""
     results = [result for result in workspace.history.results if isinstance(result, ExperimentResult)]
     recipes = [recipe for result in results for recipe in result.experiment.recipes if isinstance(recipe, OwnRecipe)]
     return {recipe.name: replace(recipe, params={}) for recipe in recipes}
 
 
 def offered_recipes(workspace: Workspace, task: str) -> dict[str, Recipe]:
-    """By name: the catalogue's, with the task's usual one first, and then those that the server was started with."""
+    """Return the untuned models for this task, by name.
+
+    The catalogue's come first, led by the task's usual one. Own models follow: those of earlier results, and those that
+    the server was started with.
+    """
     choices = workspace.choices
     offered = {name: Recipe(name, seed=choices.seed) for name in models_for(task)}
     if choices.balanced and task == CLASSIFICATION:

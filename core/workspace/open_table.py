@@ -1,4 +1,4 @@
-"""A table in a workspace, with all that the user has chosen for it."""
+"""Keep a table of a workspace together with all that the user has chosen for it."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,7 +15,7 @@ from .roles import Roles
 
 @dataclass(frozen=True)
 class ScoredColumns:
-    """The Predictions page's choices for one table. The truth is the table's target."""
+    """These are the Predictions page's choices for one table. The truth is the table's target."""
 
     predictions: tuple[str, ...] = ()
     metric: str | None = None
@@ -27,14 +27,14 @@ class ScoredColumns:
 
     @property
     def fixed_thresholds(self) -> dict[str, float]:
-        """Those that the user has typed, by column."""
+        """Return the thresholds that the user has typed, by column."""
         for_all = {} if self.threshold is None else dict.fromkeys(self.predictions, self.threshold)
         return for_all | self.thresholds
 
 
 @dataclass(frozen=True)
 class OpenTable:
-    """One file, or one sheet of a workbook."""
+    """An open table is one file, or one sheet of a workbook, with the user's choices for it."""
 
     source: Source
     roles: Roles
@@ -46,12 +46,12 @@ class OpenTable:
 
     @property
     def key(self) -> str:
-        """Names it in actions."""
+        """Return the key by which actions name this table."""
         return self.source.key
 
     @cached_property
     def spec(self) -> Spec:
-        """The roles that apply."""
+        """Return the roles that apply to the table as it is read now."""
         return self.roles.spec(self.source.table.frame)
 
     @cached_property
@@ -64,35 +64,35 @@ class OpenTable:
 
     @property
     def refusal(self) -> str:
-        """Why nothing can be learned from it as it stands; empty if something can."""
+        """Say why nothing can be learned from the table as it stands, or return an empty string if something can."""
         return self._dataset_or_refusal if isinstance(self._dataset_or_refusal, str) else ""
 
     @property
     def question(self) -> Question | None:
-        """What the user must say about the cells of the target or the group, before anything can be learned."""
+        """Return what the user must say about the target's or the group's cells before anything can be learned."""
         return open_question(self.source.table.frame, self.spec, self.source.table.reading)
 
     @property
     def dataset(self) -> Dataset:
-        """Raises the refusal, if there is one."""
+        """Return the table with the problem that its roles pose. Raise the refusal, if there is one."""
         if isinstance(self._dataset_or_refusal, str):
             raise InputError(self._dataset_or_refusal)
         return self._dataset_or_refusal
 
     @cached_property
     def second_table(self) -> SecondTable | None:
-        """Raises if it does not fit this table's roles."""
+        """Return the table to validate on, if there is one. Raise if it does not fit this table's roles."""
         return second_table(self.dataset, self.second) if self.second else None
 
     @property
     def predictions(self) -> tuple[str, ...]:
-        """The chosen columns of predictions that the table, as it is read now, holds beside its target."""
+        """Return the chosen columns of predictions that the table, as it is read now, holds beside its target."""
         frame = self.source.table.frame
         return tuple(name for name in self.scored.predictions if name in frame and name != self.spec.target)
 
     @property
     def waiting_choices(self) -> list[Notice]:
-        """Says which choices do not apply just now. They return when they do."""
+        """Return a notice for each chosen role that does not apply just now. Such a role comes back when it does."""
         roles, spec = self.roles, self.spec
         pairs = {
             "target": (roles.target, spec.target),

@@ -1,4 +1,4 @@
-"""The named changes that the Predictions page makes to a workspace."""
+"""These actions are the changes that the Predictions page makes to a workspace."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,7 +19,7 @@ def _with_guessed_columns(table: OpenTable) -> OpenTable:
 
 @dataclass(frozen=True)
 class UploadPredictions(Upload):
-    """Add a file of predictions. Its truth and its columns to score are guessed where they are plain."""
+    """This action adds a file of predictions. Its truth and its columns to score are guessed where they are plain."""
 
     @override
     def apply(self, workspace: Workspace) -> Workspace:
@@ -39,7 +39,10 @@ class UploadPredictions(Upload):
 
 @dataclass(frozen=True)
 class ChooseTruth(TableAction):
-    """Make a column the target. With no predictions chosen yet, they are guessed for it."""
+    """This action makes a column the target.
+
+    If the table awaited its truth and has no predictions chosen yet, they are guessed for that target.
+    """
 
     name: str
 
@@ -58,7 +61,7 @@ class ChooseTruth(TableAction):
 
 @dataclass(frozen=True)
 class ChooseScored(TableAction):
-    """Set one of the Predictions page's choices."""
+    """This action sets one of the Predictions page's choices."""
 
     changes: dict[str, Any]  # to fields of ScoredColumns
     control: str = "the predictions"
@@ -82,7 +85,7 @@ class ChooseScored(TableAction):
 
 @dataclass(frozen=True)
 class FixThreshold(TableAction):
-    """Give one column of predictions a threshold that was fixed beforehand or, with None, take that away."""
+    """This action gives a column of predictions a threshold that was fixed beforehand or, with None, takes it away."""
 
     name: str
     threshold: float | None
@@ -102,7 +105,7 @@ class FixThreshold(TableAction):
 
 @dataclass(frozen=True)
 class ChoosePercent(TableAction):
-    """Say whether one column's risks from 0 to 100 are percentages."""
+    """This action says whether one column's risks from 0 to 100 are percentages."""
 
     name: str
     is_percent: bool

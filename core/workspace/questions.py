@@ -1,4 +1,4 @@
-"""What each page's controls would run: a workspace's choices, with defaults where it has none."""
+"""Work out what each page's controls would run, from a workspace's choices and with defaults where it has none."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -41,24 +41,30 @@ _simplest: "WeakKeyDictionary[Search, Trial | None]" = WeakKeyDictionary()
 
 
 def task_of(workspace: Workspace) -> str:
-    """Of the table in use. Like all here, it raises if that makes no usable problem."""
+    """Return the task of the table in use.
+
+    Like every function here that needs the table's problem, it raises if the roles make no usable one.
+    """
     return workspace.table.dataset.problem.task
 
 
 def simplest_trial(search: Search) -> Trial | None:
-    """Remembered, since every list of models asks for it."""
+    """Return the simplest trial within one standard error of the winner, or None if none is simpler than the winner.
+
+    The answer is remembered, since every list of models asks for it.
+    """
     if search not in _simplest:
         _simplest[search] = insights.simplest(search)
     return _simplest[search]
 
 
 def pick_of(search: Search, trial: Trial) -> Pick:
-    """How a choice names a trial."""
+    """Return the pick by which a choice names this trial."""
     return Pick(search.recipe.name, search.number, trial.number)
 
 
 def offered_models(workspace: Workspace) -> dict[Pick, Candidate]:
-    """The untuned models, and then what the searches of this dataset found."""
+    """Return the models to choose from: the untuned ones, and then what the searches of this dataset found."""
     recipes = offered_recipes(workspace, task_of(workspace))
     offered = {Pick(name): Candidate(recipe) for name, recipe in recipes.items()}
     for search in workspace.history.searches_of(workspace.table.dataset):
@@ -75,13 +81,13 @@ def _why_it_waits(pick: Pick) -> str:
 
 
 def waiting_picks(workspace: Workspace, picks: tuple[Pick | None, ...] | None) -> list[Notice]:
-    """Says which of the chosen models are not on offer for the data in use."""
+    """Return a notice for each chosen model that is not on offer for the data in use."""
     offered = offered_models(workspace)
     return [Notice("choice-waits", _why_it_waits(pick)) for pick in picks or () if pick and pick not in offered]
 
 
 def _with_typed(recipe: Recipe, task: str, typed: ParamsByModel) -> Recipe:
-    """Parameters stand in the catalogue's order, whichever was typed first."""
+    """Return the recipe with the parameters typed for it, in the catalogue's order whichever was typed first."""
     params = typed.get(recipe.name, {})
     tunable = recipe.model.tunable(task)
     in_order = {name: entry.as_meant(params[name]) for name, entry in tunable.items() if name in params}
@@ -89,7 +95,10 @@ def _with_typed(recipe: Recipe, task: str, typed: ParamsByModel) -> Recipe:
 
 
 def evaluated_pick(workspace: Workspace) -> Pick:
-    """A tuned model that is not on offer gives way to the same model untuned, and that to the task's usual one."""
+    """Return the pick that the Compare page would evaluate.
+
+    A tuned model that is not on offer gives way to the same model untuned, and that to the task's usual one.
+    """
     task = task_of(workspace)
     usual = Pick(models_for(task)[0])
     pick = workspace.choices.of(task).model or usual
@@ -98,7 +107,7 @@ def evaluated_pick(workspace: Workspace) -> Pick:
 
 
 def evaluated_model(workspace: Workspace) -> Candidate:
-    """With the parameters that were typed for it."""
+    """Return the model that the Compare page would evaluate. An untuned one gets the parameters typed for it."""
     pick = evaluated_pick(workspace)
     candidate = offered_models(workspace)[pick]
     if pick.search:
@@ -108,7 +117,7 @@ def evaluated_model(workspace: Workspace) -> Candidate:
 
 
 def evaluation(workspace: Workspace) -> Evaluation:
-    """What the Compare page would run."""
+    """Return the evaluation that the Compare page would run."""
     choices = workspace.choices
     methods = None
     if choices.methods is not None:
@@ -127,7 +136,7 @@ def evaluation(workspace: Workspace) -> Evaluation:
 
 
 def searchable(workspace: Workspace) -> dict[str, Recipe]:
-    """The models that have something to tune, or that a reopened search has tuned."""
+    """Return the models that have something to tune, or that a reopened search has tuned."""
     task = task_of(workspace)
     chosen = workspace.choices.of(task).searched_model
     return {
@@ -138,13 +147,16 @@ def searchable(workspace: Workspace) -> dict[str, Recipe]:
 
 
 def searched_recipe(workspace: Workspace) -> Recipe:
-    """An own model that this server lacks gives way to the usual one."""
+    """Return the model that the Search page would tune.
+
+    An own model that this server lacks gives way to the usual one.
+    """
     offered = searchable(workspace)
     return offered.get(workspace.choices.of(task_of(workspace)).searched_model) or offered[TaskChoices.searched_model]
 
 
 def searched_space(workspace: Workspace) -> Space:
-    """The chosen hyperparameters of the chosen model, each over its chosen or its usual range."""
+    """Return the chosen hyperparameters of the chosen model, each over its chosen or its usual range."""
     task = task_of(workspace)
     chosen = workspace.choices.of(task)
     recipe = searched_recipe(workspace)
@@ -156,7 +168,7 @@ def searched_space(workspace: Workspace) -> Space:
 
 
 def search(workspace: Workspace) -> Search:
-    """What the Search page would run."""
+    """Return the search that the Search page would run."""
     dataset = workspace.table.dataset
     choices = workspace.choices
     task = task_of(workspace)
@@ -169,12 +181,15 @@ def search(workspace: Workspace) -> Search:
 
 
 def offered_rivals(workspace: Workspace) -> dict[Pick, Candidate]:
-    """All but the baseline, which always takes part."""
+    """Return the models that the Models page offers. The baseline is left out, since it always takes part."""
     return {pick: candidate for pick, candidate in offered_models(workspace).items() if pick.model != BASELINE}
 
 
 def rival_picks(workspace: Workspace) -> list[Pick]:
-    """Until the user chooses: three usual models, and the winner of the latest search."""
+    """Return the chosen models that the Models page would compare.
+
+    Until the user chooses, they are up to three usual models and the winner of the latest search.
+    """
     task = task_of(workspace)
     if (chosen := workspace.choices.of(task).rivals) is not None:
         offered = offered_rivals(workspace)
@@ -187,7 +202,7 @@ def rival_picks(workspace: Workspace) -> list[Pick]:
 
 
 def comparison(workspace: Workspace) -> Comparison:
-    """What the Models page would run."""
+    """Return the comparison that the Models page would run."""
     offered = offered_rivals(workspace)
     candidates = [offered[pick] for pick in rival_picks(workspace)]
     choices = workspace.choices
@@ -195,24 +210,24 @@ def comparison(workspace: Workspace) -> Comparison:
 
 
 def leaderboard(workspace: Workspace, models: Comparison) -> Leaderboard:
-    """On the chosen metric, if all these models can be scored on it."""
+    """Read a comparison as a leaderboard, on the chosen metric if all its models can be scored on that."""
     view = workspace.choices.view(models.experiment.problem.task)
     return leaderboard_of(models, view, workspace.choices.ropes.get(models.experiment.metric_or_own(view.metric).name))
 
 
 def scored_decisions(workspace: Workspace, scored: Scoring) -> list[Decision]:
-    """The thresholds that have been chosen for its columns."""
+    """Return the decisions at the thresholds that have been chosen for a scoring's columns."""
     return decisions_for(scored.by_rule, workspace.table.rules)
 
 
 def scored_task(workspace: Workspace) -> str:
-    """Of the predictions in the table in use."""
+    """Return the task of the predictions in the table in use, as it was chosen or else as it is guessed."""
     table = workspace.table
     return table.spec.task or guess_task_of_predictions(table.source.table.frame, table.spec.target, table.predictions)
 
 
 def prediction_table(workspace: Workspace) -> PredictionTable | None:
-    """The columns that the Predictions page scores; None until they and the truth are chosen."""
+    """Return the columns that the Predictions page scores, or None until they and the truth are chosen."""
     table = workspace.table
     if not table.predictions or table.scored.awaits_truth:
         return None
@@ -223,7 +238,10 @@ def prediction_table(workspace: Workspace) -> PredictionTable | None:
 
 
 def scoring(workspace: Workspace) -> Scoring | None:
-    """What the Predictions page shows. A metric of the other task waits, as does another column's threshold."""
+    """Return the scoring that the Predictions page shows, or None until its columns are chosen.
+
+    A metric of the other task waits unused, as does another column's threshold.
+    """
     if (predictions := prediction_table(workspace)) is None:
         return None
     scored = workspace.table.scored
@@ -236,18 +254,18 @@ def scoring(workspace: Workspace) -> Scoring | None:
 
 
 def studied_generator(workspace: Workspace) -> populations.Synthetic:
-    """A design may fix the task."""
+    """Return the generator of the Truth lab's synthetic population. The study's design may fix its task."""
     chosen = workspace.choices.study
     return replace(chosen.generator, task=DESIGNS[chosen.design].task or chosen.generator.task)
 
 
 def studied_task(workspace: Workspace) -> str:
-    """Of the Truth lab's population."""
+    """Return the task of the Truth lab's population."""
     return task_of(workspace) if workspace.choices.study.own_table else studied_generator(workspace).task
 
 
 def studied_size(workspace: Workspace) -> int:
-    """The units in one sample."""
+    """Return the number of rows or groups in one of the Truth lab's samples."""
     chosen = workspace.choices.study
     if chosen.own_table:
         largest = populations.largest_sample(workspace.table.dataset.problem)
@@ -259,7 +277,7 @@ def studied_size(workspace: Workspace) -> int:
 
 
 def studied_recipe(workspace: Workspace) -> Recipe:
-    """The chosen model, or the design's own."""
+    """Return the model that the Truth lab would study: the chosen one, or else the design's own."""
     task = studied_task(workspace)
     chosen = workspace.choices.of(task)
     design = DESIGNS[workspace.choices.study.design]
@@ -274,7 +292,7 @@ def _generated(generator: populations.Synthetic, size: int, seed: int) -> Proble
 
 
 def study(workspace: Workspace) -> StudyResult:
-    """What the Truth lab would run."""
+    """Return the study that the Truth lab would run."""
     choices = workspace.choices
     design = DESIGNS[choices.study.design]
     size = studied_size(workspace)
@@ -302,24 +320,24 @@ def study(workspace: Workspace) -> StudyResult:
 
 
 def shown_study(workspace: Workspace) -> StudyResult | None:
-    """The one that the Truth lab shows, which is always of the chosen design."""
+    """Return the study that the Truth lab shows, which is always of the chosen design."""
     design = workspace.choices.study.design
     of_design = tuple(result for result in workspace.history.of(StudyResult) if result.design == design)
     return replace(workspace.history, results=of_design).shown(StudyResult, lambda _: True)
 
 
 def report(workspace: Workspace) -> tuple[Results, list[str]]:
-    """The results that the pages show for the data in use, and the titles of those that they show for other data."""
+    """Return the results that the pages show for the data in use, and the titles of those shown for other data."""
     dataset = workspace.table.dataset
-    compared = workspace.shown(Evaluation)
+    evaluated = workspace.shown(Evaluation)
     searched = workspace.shown(Search)
     models = workspace.shown(Comparison)
-    elsewhere = [result for result in (compared, searched, models) if result and not is_about(result, dataset)]
+    elsewhere = [result for result in (evaluated, searched, models) if result and not is_about(result, dataset)]
     view = workspace.choices.view(dataset.problem.task)
     results = Results(
         dataset,
         view,
-        None if compared in elsewhere else compared,
+        None if evaluated in elsewhere else evaluated,
         None if searched in elsewhere else searched,
         None if models in elsewhere or not (models and models.has_answer) else models,
         tuple(workspace.history.looks_at(dataset)),

@@ -1,4 +1,4 @@
-"""What the user has said about one table's columns."""
+"""Keep what the user has said about one table's columns."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -14,9 +14,10 @@ from ..data.table import Table, as_labels
 
 @dataclass(frozen=True)
 class Roles:
-    """Unlike a `Spec`, it also holds choices that do not apply just now, so that they come back when they do.
+    """Roles say which column is the target, which are features, and which rows belong together.
 
-    Features are kept as departures from the default: a column is then only lent to the target, group or time.
+    Unlike a `Spec`, they also hold choices that do not apply just now, so that these come back when they do. Features
+    are kept as departures from the default: a column is then only lent to the target, group or time.
     """
 
     target: str
@@ -35,7 +36,7 @@ class Roles:
 
     @classmethod
     def guessed(cls, table: Table) -> Self:
-        """For a table that has just been read: those that its file declares, or else a guess at the target."""
+        """Return the roles for a table that has just been read: those that its file declares, or a guessed target."""
         return cls(table.reading.target or guess_target(table.frame), left_out=table.reading.set_aside)
 
     def _without_features(self, frame: pd.DataFrame) -> Spec:
@@ -60,7 +61,7 @@ class Roles:
         )
 
     def spec(self, frame: pd.DataFrame) -> Spec:
-        """The choices that apply to the table as it is now read."""
+        """Return the choices that apply to the table as it is read now."""
         spec = self._without_features(frame)
         mentioned = {*self.left_out, *self.taken_in}
         usual = [name for name in default_features(frame, spec) if name not in mentioned]
@@ -68,7 +69,10 @@ class Roles:
         return replace(spec, features=(*usual, *added))
 
     def with_features(self, frame: pd.DataFrame, added: Iterable[str] = (), removed: Iterable[str] = ()) -> Self:
-        """A column that is put back takes its old place, so the numbers are the old ones too."""
+        """Return the roles with some features added and others removed.
+
+        A column that is put back takes its old place, so the numbers are the old ones too.
+        """
         usual = set(default_features(frame, self._without_features(frame)))
         left_out = dict.fromkeys(self.left_out)
         taken_in = dict.fromkeys(self.taken_in)
@@ -83,7 +87,10 @@ class Roles:
         return replace(self, left_out=tuple(left_out), taken_in=tuple(taken_in))
 
     def with_changes(self, target: str, changes: dict[str, Any]) -> Self:
-        """`changes` are to fields of `Spec`, the features aside. Task, positive class and answers are `target`'s."""
+        """Return the roles with `changes` made to fields of `Spec`, the features aside.
+
+        A task, a positive class and answers to doubts are kept for `target` alone.
+        """
         changes = dict(changes)
         if "task" in changes:
             changes["tasks"] = {**self.tasks, target: changes.pop("task")}

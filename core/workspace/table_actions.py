@@ -1,4 +1,4 @@
-"""The named changes to a workspace's tables: which is in use, how it is read, and its columns' roles."""
+"""These actions change a workspace's tables: which is in use, how it is read, and its columns' roles."""
 
 import hashlib
 from abc import abstractmethod
@@ -24,7 +24,7 @@ from .value import Workspace
 
 
 def _reopened(workspace: Workspace, sha256: str, name: str, **origin: Any) -> Workspace | None:
-    """A file that is already here comes back as it was left, under the name that it has now been given."""
+    """Return the workspace using this file as it was left, under its new name, or None if the file is not in it."""
     for table in reversed(workspace.tables):
         source = table.source
         if source.table.sha256 == sha256:
@@ -36,7 +36,7 @@ def _reopened(workspace: Workspace, sha256: str, name: str, **origin: Any) -> Wo
 
 @dataclass(frozen=True)
 class Upload(Action):
-    """Add a file, and use it."""
+    """This action adds a file, and makes it the table in use."""
 
     name: str
     data: bytes = field(repr=False)
@@ -61,7 +61,7 @@ class Upload(Action):
 
 @dataclass(frozen=True)
 class UseSample(Action):
-    """Use one of the built-in tables."""
+    """This action makes one of the built-in tables the table in use."""
 
     name: str
 
@@ -80,7 +80,7 @@ class UseSample(Action):
 
 @dataclass(frozen=True)
 class UseTable(Action):
-    """Go back to an earlier table, as it was left."""
+    """This action goes back to an earlier table, as it was left."""
 
     key: str
 
@@ -99,7 +99,7 @@ class UseTable(Action):
 
 @dataclass(frozen=True)
 class TableAction(Action):
-    """A change to the table that a tab showed. If another is in use by now, it is refused."""
+    """A table action changes the table that a tab showed. If another is in use by now, it is refused."""
 
     key: str
 
@@ -114,7 +114,7 @@ class TableAction(Action):
 
     @abstractmethod
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
-        """The table afterwards."""
+        """Return the table as it is after this action."""
 
 
 def require_columns(table: OpenTable, names: list[str | None]) -> None:
@@ -127,7 +127,10 @@ def require_columns(table: OpenTable, names: list[str | None]) -> None:
 
 @dataclass(frozen=True)
 class ChangeRoles(TableAction):
-    """Set the target, the task, a group or time column, or the preprocessing, and add or remove features."""
+    """This action sets the target, the task, a group or time column, or the preprocessing.
+
+    It can also add or remove features.
+    """
 
     changes: dict[str, Any] = field(default_factory=dict)  # to fields of Spec
     added: tuple[str, ...] = ()
@@ -155,14 +158,17 @@ class ChangeRoles(TableAction):
 
 
 def change_features(key: str, shown: Iterable[str], wanted: Sequence[str]) -> ChangeRoles:
-    """Only the difference is sent, so that what another tab has changed meanwhile stays changed."""
+    """Return the action that turns the features shown into those wanted.
+
+    Only the difference is sent, so that what another tab has changed meanwhile stays changed.
+    """
     before = set(shown)
     added = tuple(name for name in wanted if name not in before)
     return ChangeRoles(key, {}, added, tuple(sorted(before - set(wanted))), "the features")
 
 
 def _is_in(table: Table, marker: str) -> bool:
-    """Whether a cell spells it, or a number equals it."""
+    """Say whether a cell of the table spells this marker of a missing value, or a number equals it."""
     if marker in MISSING or any(marker in conversion.markers for conversion in table.reading.conversions.values()):
         return True
     with suppress(ValueError):
@@ -180,7 +186,7 @@ def _read(source: Source, options: ReadOptions) -> Source:
 
 @dataclass(frozen=True)
 class ReadAgain(TableAction):
-    """Override what the reader assumed. The columns' roles stay."""
+    """This action overrides what the reader assumed about the file. The columns' roles stay."""
 
     changes: dict[str, Any]  # to fields of ReadOptions
 
@@ -202,14 +208,14 @@ class ReadAgain(TableAction):
 
 
 def markers_in(text: str) -> tuple[str, ...]:
-    """As typed, with `;` or a comma and a space between them. A comma alone may be a decimal mark."""
+    """Split typed markers of missing values at each `;`, or comma and space. A comma alone may be a decimal mark."""
     parts = (part.strip() for part in text.replace(", ", ";").split(";"))
     return tuple(dict.fromkeys(filter(None, parts)))
 
 
 @dataclass(frozen=True)
 class Retype(TableAction):
-    """Read one column as another type."""
+    """This action reads one column as another type."""
 
     column: str
     kind: str
@@ -227,13 +233,13 @@ class Retype(TableAction):
 
 
 def back_to_automatic(table: OpenTable) -> ReadAgain | None:
-    """The action that drops every override but the choice of sheet; None if there is none to drop."""
+    """Return the action that drops every override but the choice of sheet, or None if there is none to drop."""
     automatic = ReadOptions(sheet=table.source.options.sheet)
     return None if table.source.options == automatic else ReadAgain(table.key, vars(automatic))
 
 
 def apply_remedy(table: OpenTable, remedy: Remedy) -> TableAction:
-    """The action behind the button of a notice about `table`."""
+    """Return the action behind the button of a notice about `table`."""
     if remedy.reading:
         return ReadAgain(table.key, remedy.reading)
     changes = dict(remedy.spec)
@@ -245,7 +251,7 @@ def apply_remedy(table: OpenTable, remedy: Remedy) -> TableAction:
 
 @dataclass(frozen=True)
 class UseSheet(TableAction):
-    """Each sheet of a workbook is a table of its own, with its own choices."""
+    """This action switches to another sheet of a workbook. Each sheet is a table of its own, with its own choices."""
 
     sheet: str
 
@@ -266,7 +272,7 @@ class UseSheet(TableAction):
 
 @dataclass(frozen=True)
 class ChooseForReport(TableAction):
-    """Set `factors` or `report_rows`, which belong to one table."""
+    """This action sets `factors` or `report_rows`, the report's choices that belong to one table."""
 
     changes: dict[str, Any]
 
@@ -283,7 +289,7 @@ class ChooseForReport(TableAction):
 
 @dataclass(frozen=True)
 class ChooseRule(TableAction):
-    """Change how one model's threshold is chosen."""
+    """This action changes how one model's threshold is chosen."""
 
     name: str
     changes: dict[str, Any]  # to fields of Rule
@@ -301,7 +307,7 @@ class ChooseRule(TableAction):
 
 @dataclass(frozen=True)
 class UseSecond(TableAction):
-    """Give the table a second one to validate on or, with no `data`, take that away."""
+    """This action gives the table a second one to validate on or, with no `data`, takes that away."""
 
     name: str = ""
     data: bytes | None = field(default=None, repr=False)

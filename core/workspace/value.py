@@ -1,4 +1,4 @@
-"""The workspace: all that a visitor has loaded, chosen and computed, as one immutable value."""
+"""The workspace is all that a visitor has loaded, chosen and computed, as one immutable value."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -16,7 +16,7 @@ from .roles import Roles
 
 @dataclass(frozen=True)
 class Workspace:
-    """Only actions make one from another."""
+    """A workspace holds a visitor's tables, choices and results. Actions and runs make a new one from the old."""
 
     tables: tuple[OpenTable, ...]  # the one in use comes last
     choices: Choices = field(default_factory=Choices)
@@ -26,17 +26,17 @@ class Workspace:
 
     @property
     def table(self) -> OpenTable:
-        """The one in use."""
+        """Return the table in use."""
         return self.tables[-1]
 
     @property
     def dataset(self) -> Dataset | None:
-        """What a run would be about; None while the table's roles make no usable problem."""
+        """Return the dataset that a run would be about, or None while the table's roles make no usable problem."""
         return None if self.table.refusal else self.table.dataset
 
     @property
     def uploads(self) -> dict[str, str]:
-        """A name for each uploaded table's key, the latest in use first. Files of one name are told apart."""
+        """Return a name for each uploaded table's key, the latest in use first. Files of one name are told apart."""
         sources = [table.source for table in reversed(self.tables) if not table.source.sample]
         names = Counter(source.name for source in sources)
         return {
@@ -45,15 +45,15 @@ class Workspace:
         }
 
     def using(self, table: OpenTable) -> Self:
-        """With this table in use, in place of its earlier state."""
+        """Return the workspace with this table in use, in place of the table's earlier state."""
         return replace(self, tables=(*(other for other in self.tables if other.key != table.key), table))
 
     def shown(self, kind: type[OnATable]) -> OnATable | None:
-        """The result that its page shows."""
+        """Return the result of this kind that its page shows, if there is one."""
         return self.history.shown(kind, lambda result: is_about(result, self.dataset))
 
     def on_screen(self, kind: type[OnATable]) -> OnATable:
-        """The same, for a button that follows it up."""
+        """Return the result that its page shows, for a button that follows it up. Refuse if it is gone."""
         if (shown := self.shown(kind)) is None:
             raise InputError(f"That {kind.kind} is no longer in the workspace. Run it again.")
         return shown
@@ -61,6 +61,6 @@ class Workspace:
 
 @cache
 def first_workspace() -> Workspace:
-    """What a new visitor starts with. Being immutable, it can be shared by all of them."""
+    """Return the workspace that a new visitor starts with. Being immutable, it can be shared by all of them."""
     name, sample = next(iter(SAMPLES.items()))
     return Workspace((OpenTable(Source(load_sample(name), sample=name), Roles(sample.target)),))

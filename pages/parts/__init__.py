@@ -1,1 +1,1 @@
-"""Sections of pages. They draw a workspace, and send actions to its desk."""
+"""This package holds sections of pages. They draw a workspace, and send actions to its desk."""

@@ -1,4 +1,4 @@
-"""Controls that several pages share: the model and its parameters, the metric, the level and the seed."""
+"""Draw the controls that several pages share: the model and its parameters, the metric, the level and the seed."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -23,19 +23,19 @@ from . import session
 
 
 def seed(choices: Choices) -> None:
-    """One for all pages."""
+    """Draw the field for the seed, which all pages share."""
     help_text = "The same seed gives the same splits and the same numbers, on every page."
     session.choice(st.number_input, "Seed", 0, 2**32 - 1, path=("seed",), value=choices.seed, help=help_text)
 
 
 def level(choices: Choices) -> None:
-    """Of every interval."""
+    """Draw the choice of the confidence level, which holds for every interval."""
     labels = {each: f"{each:.0%}" for each in sorted({*LEVELS, choices.level})}
     session.choice(st.segmented_control, "Confidence", labels, path=("level",), value=choices.level, required=True)
 
 
 def metric(choices: Choices, task: str) -> None:
-    """All the task's metrics. One that a model cannot give is refused, not swapped for another."""
+    """Offer all the task's metrics. One that a model cannot give is refused, not swapped for another."""
     metrics = [METRICS[name] for name in metrics_for(task)]
     meanings = "\n\n".join(f"**{each.label}:** {each.explanation}" for each in metrics)
     labels = {each.name: each.label for each in metrics}
@@ -43,7 +43,7 @@ def metric(choices: Choices, task: str) -> None:
 
 
 def class_weights(choices: Choices, task: str) -> None:
-    """One switch for all pages."""
+    """Draw the switch for balanced class weights, which all pages share. Only classification has it."""
     if task != CLASSIFICATION:
         return
     help_text = (
@@ -55,18 +55,18 @@ def class_weights(choices: Choices, task: str) -> None:
 
 
 def option_of(pick: Pick) -> str:
-    """A widget's option must be a plain value."""
+    """Return the text that stands for a pick in a widget, whose options must be plain values."""
     return f"search {pick.search}, trial {pick.trial}" if pick.search else pick.model
 
 
 def model_options(offered: Mapping[Pick, Candidate]) -> tuple[dict[str, str], dict[str, Pick]]:
-    """Each option's label, and what it stands for."""
+    """Return two mappings from a widget's options: to their labels, and to the picks that they stand for."""
     labels = {option_of(pick): candidate.short_name for pick, candidate in offered.items()}
     return labels, {option_of(pick): pick for pick in offered}
 
 
 def about(recipe: Recipe, choices: Choices) -> None:
-    """What a model is and, for an own one, what it is given."""
+    """Say what a model is and, for an own one, what it is given."""
     if not isinstance(recipe, OwnRecipe):
         st.caption(recipe.model.explanation)
         return
@@ -77,7 +77,7 @@ def about(recipe: Recipe, choices: Choices) -> None:
 
 
 def preprocessing_switches(recipes: Iterable[Recipe], choices: Choices) -> None:
-    """One for each own model among them."""
+    """Draw a checkbox for each own model among these, which puts Foldwise's preprocessing in front of it."""
 
     def switch(name: str, is_on: bool) -> None:
         others = tuple(other for other in session.desk().workspace.choices.preprocessed if other != name)
@@ -100,7 +100,7 @@ def _choose_parameter(path: tuple[str, ...], label: str, usual: Any, entered: An
 
 
 def parameters(recipe: Recipe, task: str, kept_under: str) -> None:
-    """An expander with a field for each tunable one. An empty field is the default."""
+    """Draw an expander with a field for each tunable hyperparameter. An empty field means the default."""
     tunable = recipe.model.tunable(task)
     if not tunable:
         return

@@ -15,7 +15,10 @@ _SHOWN_LINES = 24
 
 
 def show_code(datasets: Sequence[Dataset], key: object, write: Callable[[], str], file_name: str) -> None:
-    """`write` makes a script that reads these datasets' files; it is called again only for another `key`."""
+    """Show and offer the script that `write` makes, which reads these datasets' files.
+
+    `write` is called again only for another `key`.
+    """
     if not datasets[0].has_table:
         st.markdown("A script reads the original file, and the workspace file did not keep this result's.")
         return

@@ -1,4 +1,4 @@
-"""The doubts' questions: on the Data page before a run, and beside a number that one of them has decided."""
+"""Ask the doubts' questions: on the Data page before a run, and beside a number that one of them has decided."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +19,7 @@ from . import session
 
 
 def _line(doubt: Doubt) -> Any:
-    """What was found, and the question. Returns the row, for its buttons."""
+    """Draw what was found, and the question. Return the row, for its buttons."""
     said = " You said yes." if doubt.verdict is Verdict.ACCEPTED else ""
     row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     row.markdown(f"{doubt.finding} **{doubt.question}**{said}", width="stretch")
@@ -27,7 +27,7 @@ def _line(doubt: Doubt) -> Any:
 
 
 def before_a_run(table: OpenTable) -> None:
-    """Each question can be answered here, and none has to be."""
+    """Draw the questions about a table before a run. Each can be answered here, and none has to be."""
     with st.empty():
         if table.refusal or not (doubts := table.dataset.doubts):
             return
@@ -60,7 +60,7 @@ def _answer(action: Action, ask: session.Ask | None) -> None:
 def questions(
     table: OpenTable, doubts: Sequence[Doubt], metric: Metric, ask: session.Ask | None = None, is_stale: bool = False
 ) -> None:
-    """Each question that the scores hang on, with one click that takes the other answer and runs `ask` under it."""
+    """Draw each question that the scores hang on, with a button that takes the other answer and then runs `ask`."""
     with st.empty():
         if not (doubts := [doubt for doubt in doubts if not doubt.is_quiet]):
             return
@@ -77,6 +77,6 @@ def questions(
 
 
 def beside(workspace: Workspace, result: ExperimentResult[Any], metric: Metric, ask: session.Ask) -> None:
-    """The questions under a result's headline. They cannot be answered while it is about other data."""
+    """Draw the questions under a result's headline. They cannot be answered while it is about other data."""
     doubts = [doubt for dataset in result.datasets for doubt in dataset.problem.doubts]
     questions(workspace.table, doubts, metric, ask, is_stale=not is_about(result, workspace.dataset))

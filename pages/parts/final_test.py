@@ -1,4 +1,4 @@
-"""The sealed test set: a button that opens it, and what a look found."""
+"""Draw the button that opens the sealed test set, and what a look at it found."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,10 @@ from . import running, session
 
 
 def open_button(workspace: Workspace, ask: Callable[[Workspace], FinalTest]) -> None:
-    """Only while no look has scored these models: any metric can be read from that one."""
+    """Draw the button that opens the test set, unless a look has already scored these models.
+
+    Any metric can be read from that earlier look.
+    """
     asked = ask(workspace)
     if workspace.history.look_covering(asked):
         return
@@ -34,7 +37,10 @@ def open_button(workspace: Workspace, ask: Callable[[Workspace], FinalTest]) -> 
 
 
 def look(workspace: Workspace, asked: FinalTest) -> FinalTest | None:
-    """The look at these models, if there was one. Shows one that is under way, and warns about repeated ones."""
+    """Return the test set's look at these models, if there was one.
+
+    Show a look that is under way, and warn about repeated ones.
+    """
     found = workspace.history.look_covering(asked)
     if not running.follow(workspace, FinalTest) and not found:
         running.show_ending(workspace.history.answering(asked), None)

@@ -1,4 +1,4 @@
-"""Hosts the lessons' player in the dashboard, and computes the views that the site does not store."""
+"""Host the lessons' player in the dashboard, and compute the views that the site does not store."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -26,11 +26,14 @@ def _own_table() -> Data:
 
 
 def _nothing() -> None:
-    """A component reports only those values for which it has a callback."""
+    """Do nothing. A component reports only those values for which it has a callback."""
 
 
 def show_lesson(lesson: Lesson) -> None:
-    """The player keeps the address and the answers itself. lesson_host.js says what it sends."""
+    """Draw a lesson's player, and compute the view that it asks for.
+
+    The player keeps the address and the answers itself. lesson_host.js says what it sends.
+    """
     key = f"player_{lesson.slug}"
     sent: Mapping[str, Any] = st.session_state.get(key) or {}
     data: dict[str, Any] = {"slug": lesson.slug}

@@ -1,4 +1,4 @@
-"""The closer looks at a comparison of models."""
+"""These tabs take the closer looks at a comparison of models."""
 
 from collections.abc import Callable
 
@@ -182,7 +182,7 @@ def _test_set(workspace: Workspace, board: Leaderboard) -> None:
 
 
 def _or_why_not(draw: Tab) -> Tab:
-    """For a tab that some metrics rule out."""
+    """Wrap a tab that some metrics rule out, so that it shows the reason in place of its content."""
 
     def tab(workspace: Workspace, board: Leaderboard) -> None:
         try:
@@ -194,7 +194,7 @@ def _or_why_not(draw: Tab) -> Tab:
 
 
 def tabs_for(board: Leaderboard) -> dict[str, Tab]:
-    """By title. Only two classes have a threshold."""
+    """Return the function that draws each tab, by title. Only two classes have a threshold."""
     threshold = {"Threshold": _threshold} if len(board.scorer.problem.classes) == 2 else {}
     return {
         "Scorecard": _scorecard,

@@ -1,4 +1,4 @@
-"""The scoring of the table in use, which the Predictions and Report pages share."""
+"""Work out the scoring of the table in use, which the Predictions and Report pages share."""
 
 from core.experiments.score.prediction_table import PredictionTable
 from core.experiments.score.scoring import Scoring
@@ -10,14 +10,20 @@ from . import session
 
 
 def scoring_of(workspace: Workspace) -> Scoring | None:
-    """Worked out once for as long as its choices stay. Raises if they cannot be scored."""
+    """Return the scoring of the table in use, which is worked out once for as long as its choices stay.
+
+    Return None until the columns are chosen, and raise if they cannot be scored.
+    """
     table = workspace.table
     key = (table.source, table.roles, table.scored, workspace.choices.level, workspace.choices.seed)
     return session.desk().derived("scoring", key, lambda: questions.scoring(workspace))
 
 
 def readable_predictions(workspace: Workspace) -> PredictionTable | None:
-    """The chosen columns, if they can be read. That takes less than to score them, so controls can go by it."""
+    """Return the chosen columns of predictions, or None if they cannot be read.
+
+    To read them takes less than to score them, so controls can go by this.
+    """
     try:
         return questions.prediction_table(workspace)
     except InputError:

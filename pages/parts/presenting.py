@@ -1,4 +1,4 @@
-"""Presentation mode for the pages that a lecture shows."""
+"""Give a presentation mode to the pages that a lecture shows."""
 
 from pathlib import Path
 
@@ -6,7 +6,10 @@ import streamlit as st
 
 
 def present_switch() -> None:
-    """The address keeps it, as in the lessons, so that a link can open a page for the projector."""
+    """Draw the Present switch, and enlarge the page while it is on.
+
+    The address keeps the switch, as in the lessons, so that a link can open a page for the projector.
+    """
     if st.toggle("Present", key="present", bind="query-params", help="Large type, with no menu and no sidebar."):
         st.html(Path(__file__).with_suffix(".css"))
         script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")

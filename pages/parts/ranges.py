@@ -1,4 +1,4 @@
-"""The editor of a search's hyperparameters, ranges and scales."""
+"""Draw the editor of a search's hyperparameters, ranges and scales."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -58,7 +58,7 @@ def _edit(task: str, recipe: Recipe, dimension: Dimension) -> None:
 
 
 def edit_ranges(workspace: Workspace) -> None:
-    """Of the model that the Search page has chosen."""
+    """Draw the hyperparameters to search and their ranges, for the model that the Search page has chosen."""
     task = questions.task_of(workspace)
     recipe = questions.searched_recipe(workspace)
     tunable = recipe.model.tunable(task)

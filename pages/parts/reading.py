@@ -1,4 +1,4 @@
-"""Loading a file on the Data page, and overriding what the reader assumed."""
+"""Draw the Data page's controls that load a file, and that override what the reader assumed."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -33,7 +33,7 @@ _OVERRIDES: dict[str, tuple[str, dict[Any, str]]] = {
 
 
 def source_widgets(workspace: Workspace) -> None:
-    """For the sidebar: a new upload, an earlier one, or a sample."""
+    """Draw the sidebar's choice of a table: a new upload, an earlier one, or a sample."""
     source = workspace.table.source
     uploader("Upload a table", lambda name, data: session.act(actions.Upload(name, data)), _FORMATS)
     with st.empty():
@@ -87,7 +87,7 @@ def _try_unread(changes: dict[str, Any]) -> None:
 
 
 def unread_widgets() -> None:
-    """For a file that could not be read, and perhaps can be in another way. They never touch the table in use."""
+    """Offer other ways to read a file that could not be read. These controls never touch the table in use."""
     with st.empty():
         if upload := session.desk().unread:
             with st.expander(f"Try reading {quoted(upload.name)} another way", icon=":material/settings:"):
@@ -95,7 +95,7 @@ def unread_widgets() -> None:
 
 
 def question_box(table: OpenTable, question: Question) -> None:
-    """What must be known before anything is learned, with a button for each answer."""
+    """Ask what must be known before anything is learned, with a button for each answer."""
     with st.container(border=True):
         st.markdown(f":orange[:material/help:] {question.text}")
         with st.container(horizontal=True):
@@ -120,7 +120,7 @@ def _column_type(key: str, kinds: dict[str, str]) -> None:
 
 
 def override_widgets(table: OpenTable) -> None:
-    """For the table in use."""
+    """Draw the controls that change how the table in use is read, and which sheet it is."""
     key = table.key
     with st.expander("Change how the file is read", icon=":material/settings:"):
         _overrides(table.source.options, lambda changes: session.act(actions.ReadAgain(key, changes)), "reading")

@@ -1,4 +1,4 @@
-"""The model refitted on all rows: its file, and its predictions for new rows."""
+"""Offer the model refitted on all rows: its file, and its predictions for new rows."""
 
 from functools import partial
 
@@ -55,7 +55,7 @@ def _offer_file(model: final_model.FinalModel) -> None:
 
 
 def model_tab(subject: Subject) -> None:
-    """Offers the refit, follows it, and then hands out its model."""
+    """Offer the refit, follow its progress, and then hand out its model."""
     desk = session.desk()
     dataset = subject.dataset
     recipe = subject.candidate.recipe

@@ -1,4 +1,4 @@
-"""The Data page's sidebar: what to predict, from which columns, and which rows belong together."""
+"""Draw the Data page's sidebar: what to predict, from which columns, and which rows belong together."""
 
 from collections.abc import Callable
 from functools import partial
@@ -23,7 +23,7 @@ NO_CLASS = "(mean of all classes)"
 def role_widget(
     key: str, widget: Callable[..., Any], label: str, field: str, *args: Any, value: Any, **options: Any
 ) -> None:
-    """For one field of the spec of the table that `key` names."""
+    """Draw a widget for one field of the spec of the table that `key` names."""
 
     def change(new: Any) -> None:
         is_none = (field, new) in (("group", NO_COLUMN), ("time", NO_COLUMN), ("positive", NO_CLASS))
@@ -33,7 +33,10 @@ def role_widget(
 
 
 def positive_widget(key: str, problem: Problem, help_text: str) -> None:
-    """Of three classes or more, one may be judged against the rest, and none need be."""
+    """Draw the choice of the positive class.
+
+    Of three classes or more, one may be judged against the rest, and none need be.
+    """
     has_rest = len(problem.classes) > 2
     role_widget(
         key,
@@ -47,7 +50,10 @@ def positive_widget(key: str, problem: Problem, help_text: str) -> None:
 
 
 def _features(table: OpenTable, others: list[str]) -> None:
-    """A list of thousands of chosen features takes seconds to draw, so then only changes to it are picked."""
+    """Draw the choice of features.
+
+    A list of thousands of chosen features takes seconds to draw, so then only changes to it are picked.
+    """
     key = table.key
     features = table.spec.features or ()
 
@@ -72,7 +78,10 @@ def _features(table: OpenTable, others: list[str]) -> None:
 
 
 def role_widgets(table: OpenTable) -> None:
-    """They work also while the roles make no usable problem, since they are the way out of it."""
+    """Draw the controls for the columns' roles and the preprocessing.
+
+    They work also while the roles make no usable problem, since they are the way out of it.
+    """
     frame = table.source.table.frame
     spec = table.spec
     problem = None if table.refusal else table.dataset.problem

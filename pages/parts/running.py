@@ -1,4 +1,4 @@
-"""Around a result: the button that runs it, its progress, how it ended, and what it is about."""
+"""Draw what surrounds a result: the button that runs it, its progress, how it ended, and what it is about."""
 
 from collections.abc import Callable
 from functools import partial
@@ -34,7 +34,7 @@ def _await_timing(asked: Any, guess: Cost) -> None:
 
 
 def _show_cost(asked: Result, guess: Cost) -> Cost:
-    """No formula knows an own model, so one fit of it is timed."""
+    """Show what a run would cost, and return that. No formula knows an own model, so one fit of it is timed."""
     cost: Cost | None = guess
     if isinstance(asked, ExperimentResult) and not all(recipe.cost_is_known for recipe in asked.experiment.recipes):
         cost = session.desk().timed(asked, guess)
@@ -47,7 +47,10 @@ def _show_cost(asked: Result, guess: Cost) -> Cost:
 
 
 def run_button(bar: Any, label: str, workspace: Workspace, ask: Callable[[Workspace], SomeResult]) -> SomeResult | None:
-    """With what a run would take. Returns what it would run; None, and says why, if it cannot."""
+    """Draw a Run button with what the run would take, and return what it would run.
+
+    If nothing can run, say why and return None.
+    """
     button = partial(
         bar.button, label, key=label, type="primary", icon=":material/play_arrow:", on_click=session.run, args=(ask,)
     )
@@ -82,7 +85,7 @@ def _status(job: Job[Any]) -> str:
 
 
 def pace() -> float:
-    """Seconds between two looks at a running job."""
+    """Return the seconds between two looks at a running job. They grow as the server gets busier."""
     running = jobs_running()
     return max(seconds for least, seconds in REFRESH_SECONDS.items() if running >= least)
 
@@ -93,7 +96,7 @@ def _cancel(job: Job[Any]) -> None:
 
 
 def progress_bar(job: Job[Any]) -> None:
-    """How far a job is just now, and Cancel."""
+    """Draw how far a job is just now, and its Cancel button."""
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(job.fraction, _status(job))
         st.button("Cancel", key=f"cancel.{job.label}", icon=":material/stop_circle:", on_click=_cancel, args=(job,))
@@ -111,7 +114,10 @@ def _watch(job: Job[Any], live: Callable[[Any], object] | None, seconds: float, 
 
 
 def progress(job: Job[Any], live: Callable[[Any], object] | None = None) -> None:
-    """A running job's bar and Cancel, with `live` drawing its partial results. The page is drawn again when it ends."""
+    """Keep drawing a running job's bar and Cancel button, while `live` draws its partial results.
+
+    The whole page is drawn again when the job ends.
+    """
     seconds = pace()
     st.fragment(_watch, run_every=seconds)(job, live, seconds, {})
     if not job.running:
@@ -129,7 +135,7 @@ def follow(workspace: Workspace, kind: type[SomeResult], live: Callable[[SomeRes
 
 
 def show_ending(latest: Result | None, shown: Result | None) -> None:
-    """Says so if the latest run was cancelled or failed."""
+    """Say so if the latest run was cancelled or failed."""
     if latest and latest.status is Status.FAILED:
         display.error(how_it_ended(latest, shown))
     elif latest and latest.status is Status.CANCELLED:
@@ -137,7 +143,7 @@ def show_ending(latest: Result | None, shown: Result | None) -> None:
 
 
 def history_picker(workspace: Workspace, shown: SomeResult | None, describe: Callable[[SomeResult], str]) -> None:
-    """For the sidebar, once there is more than one result to choose from."""
+    """Draw the sidebar's list of earlier results, once there is more than one to choose from."""
     results = workspace.history.showable(type(shown)) if shown else []
     if shown is None or len(results) < 2:
         return
@@ -152,7 +158,7 @@ def history_picker(workspace: Workspace, shown: SomeResult | None, describe: Cal
 
 
 def subject_line(workspace: Workspace, result: ExperimentResult[Any] | None) -> None:
-    """The file, target and seed of the result on screen or, with none, of the next run."""
+    """Name the file, target and seed of the result on screen or, with none, of the next run."""
     dataset = result.experiment.dataset if result else workspace.table.dataset
     parts = [dataset.describe(), f"seed {result.experiment.seed if result else workspace.choices.seed}"]
     if result:
@@ -169,7 +175,7 @@ def result_frame(
     asked: OnATable | None,
     live: Callable[[OnATable], object] | None = None,
 ) -> OnATable | None:
-    """All that stands above a page's result. Returns the result to draw below it, unless one is running."""
+    """Draw all that stands above a page's result. Return the result to draw below it, unless one is running."""
     job = session.desk().jobs.get(kind.kind)
     shown = workspace.shown(kind)
     subject_line(workspace, job.inputs if job else shown)

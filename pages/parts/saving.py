@@ -1,4 +1,4 @@
-"""Between a visitor's workspace and its file."""
+"""Save a visitor's workspace to a file, and open one from a file."""
 
 import streamlit as st
 
@@ -28,7 +28,7 @@ def _clear() -> None:
 
 
 def workspace_box(workspace: Workspace) -> None:
-    """For the sidebar: save, open, and make room."""
+    """Draw the sidebar's controls that save the workspace, open another, and make room."""
     desk = session.desk()
     st.subheader("Workspace file", anchor=False)
     st.caption(

@@ -1,4 +1,4 @@
-"""The tabs that Models and Predictions share: the scorecard, the curves and the threshold."""
+"""Draw the tabs that the Models and Predictions pages share: the scorecard, the curves and the threshold."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -28,7 +28,7 @@ def _pick(cards: Sequence[Scorecard], key: str, label: str = "Look at") -> Score
 
 
 def scorecard(cards: Sequence[Scorecard], key: str) -> None:
-    """Every metric of every model and, of three classes or more, each class of one model."""
+    """Draw every metric of every model and, with three classes or more, each class of one model."""
     with st.spinner("Scoring"):
         table = tables.scorecard_table(cards)
     display.small_table(table)
@@ -40,7 +40,7 @@ def scorecard(cards: Sequence[Scorecard], key: str) -> None:
 
 
 def curves(cards: Sequence[Scorecard], key: str) -> None:
-    """The models overlaid or, for amounts, one at a time."""
+    """Draw the models' curves overlaid or, for amounts, the charts of one model at a time."""
     problem = cards[0].scorer.problem
     if not problem.classes:
         card = _pick(cards, key)
@@ -85,7 +85,10 @@ def _rule_widgets(table_key: str, name: str, decision: Decision) -> None:
 
 
 def threshold(table: OpenTable, cards: Mapping[str, Scorecard], key: str, travels: str) -> None:
-    """`cards` are by the keys of their rules. `travels` says where a chosen threshold goes."""
+    """Draw the controls that choose one model's threshold, and what follows from it.
+
+    `cards` are by the keys of their rules. `travels` says where a chosen threshold goes.
+    """
     if not (usable := {card: name for name, card in cards.items() if can_be_cut(card)}):
         st.markdown("A threshold needs probabilities or scores, and rows of both classes.")
         return

@@ -1,4 +1,4 @@
-"""The closer looks at a finished search."""
+"""These tabs take the closer looks at a finished search."""
 
 import streamlit as st
 
@@ -23,7 +23,7 @@ from .code import show_code
 
 
 def describe(search: Search) -> str:
-    """For a list of searches."""
+    """Describe a search in a few words, for a list of searches."""
     strategy = STRATEGIES[search.settings.strategy].label.lower()
     nesting = " in each split" if search.outer else ""
     file = search.experiment.dataset.source.name
@@ -36,14 +36,14 @@ def _carry(choose: Choose) -> None:
 
 
 def carry_button(label: str, workspace: Workspace, search: Search, trial: Trial) -> None:
-    """Makes a trial the Compare page's model, and runs it there."""
+    """Draw a button that makes a trial the Compare page's model, and runs it there."""
     choose = Choose((search.rows.task, "model"), questions.pick_of(search, trial), "Model")
     is_in_use = is_about(search, workspace.dataset)
     st.button(label, icon=":material/arrow_forward:", disabled=not is_in_use, on_click=_carry, args=(choose,))
 
 
 def pick_axis(search: Search, label: str, position: int) -> str:
-    """One of its hyperparameters."""
+    """Let the user pick one of the search's hyperparameters for an axis, and return its name."""
     labels = {dimension.name: insights.label_of(search, dimension.name) for dimension in search.space}
     return str(look_at(label, labels, f"search.{label}", list(labels)[position]))
 
@@ -99,7 +99,7 @@ def _table(search: Search) -> None:
 
 
 def show_tabs(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
-    """Below the winner and the map of trials."""
+    """Draw the tabs below the winner and the map of trials."""
     earlier = [(other.title, other) for other in overlaid]
     tabs = {
         "Best so far": lambda: display.chart(charts.best_so_far(search, earlier), "best-so-far"),

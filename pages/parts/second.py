@@ -1,4 +1,4 @@
-"""The upload of a second table, on which the model is validated."""
+"""Offer the upload of a second table, on which the model is validated."""
 
 import streamlit as st
 
@@ -11,7 +11,7 @@ from . import session
 
 
 def second_table_widgets(table: OpenTable) -> None:
-    """For the sidebar."""
+    """Draw the sidebar's controls that upload or remove a second table."""
     key = table.key
     with st.expander("Second table", expanded=table.second is not None):
         st.caption(

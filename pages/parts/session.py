@@ -1,4 +1,4 @@
-"""One tab's way to its visitor's desk. Actions and runs are sent from callbacks, before the page is drawn."""
+"""Connect one tab to its visitor's desk. Actions and runs are sent from callbacks, before the page is drawn."""
 
 import secrets
 from collections.abc import Callable, Iterator
@@ -28,7 +28,7 @@ FOLLOWING_SECONDS = 5.0
 
 
 def desk() -> Desk:
-    """This visitor's."""
+    """Return this visitor's desk."""
     return DESKS.get(visitor_id())
 
 
@@ -38,7 +38,7 @@ def _tab() -> str:
 
 @contextmanager
 def refusals() -> Iterator[None]:
-    """For callbacks: a refusal is kept, to be shown under the page's title."""
+    """Catch a refusal in a callback, and keep it to be shown under the page's title."""
     try:
         yield
     except InputError as error:
@@ -46,22 +46,22 @@ def refusals() -> Iterator[None]:
 
 
 def act(action: Action) -> None:
-    """For callbacks."""
+    """Send an action to the desk from a callback. A refusal is shown under the page's title."""
     with refusals():
         desk().act(action, _tab())
 
 
 def run(ask: Ask, page: str | None = None) -> None:
-    """For callbacks: run what `ask` makes of the workspace that this tab shows, and then go to `page`.
+    """From a callback, run what `ask` makes of the workspace that this tab shows, and then go to `page`.
 
-    It waits for `draw`, since a click may arrive together with a field's new text, whose callback may come second.
+    The run waits for `draw`, since a click may arrive together with a field's new text, whose callback may come second.
     """
     st.session_state["session.run"] = ask
     st.session_state["session.next_page"] = page
 
 
 def run_if_quick(ask: Ask) -> None:
-    """For callbacks of controls that are played with: update the result on screen, unless that would mean a wait."""
+    """Update the result on screen, unless that would mean a wait. Controls that are played with call this back."""
     workspace = desk().workspace
     with suppress(InputError):  # the page says why nothing can run
         asked = ask(workspace)
@@ -71,7 +71,7 @@ def run_if_quick(ask: Ask) -> None:
 
 
 def is_up_to_date() -> bool:
-    """For a part that is drawn alone: whether the rest of this tab still shows the present workspace."""
+    """Say whether this tab still shows the present workspace. A part that is drawn alone needs to know."""
     try:
         return desk().seen_in(_tab()) == desk().workspace
     except InputError:
@@ -79,12 +79,12 @@ def is_up_to_date() -> bool:
 
 
 def has_refusal() -> bool:
-    """Whether a callback was refused, and the page has yet to say so."""
+    """Say whether a callback was refused, and the page has yet to show why."""
     return "session.refusal" in st.session_state
 
 
 def _start(ask: Ask) -> None:
-    """Waits a moment: for a quick job to end, or for a long one's first result."""
+    """Start a run and wait a moment: for a quick job to end, or for a long one's first result."""
     job = desk().start(ask(desk().seen_in(_tab())))
     while not job.wait(GLANCE_SECONDS) and job.elapsed < QUICK_SECONDS:
         if job.result is not None and job.runner.seconds_expected > 2 * QUICK_SECONDS:
@@ -92,7 +92,7 @@ def _start(ask: Ask) -> None:
 
 
 def draw() -> Workspace:
-    """The workspace to draw. Every page calls this first, and once."""
+    """Carry out a waiting Undo or run, and return the workspace to draw. Every page calls this first, and once."""
     if st.session_state.pop("session.undo", False):
         with refusals():
             desk().undo(_tab())
@@ -110,7 +110,7 @@ def draw() -> Workspace:
 def choice(
     widget: Callable[..., Any], label: str, *args: Any, path: tuple[str, ...], value: Any, **options: Any
 ) -> None:
-    """A widget for one of the workspace's `Choices`."""
+    """Draw a widget for one of the workspace's `Choices`."""
 
     def change(new: Any) -> None:
         act(Choose(path, tuple(new) if isinstance(new, list) else new, label))
@@ -119,12 +119,12 @@ def choice(
 
 
 def _undo() -> None:
-    """Like a run, it waits for `draw`."""
+    """Ask for an Undo. Like a run, it waits for `draw`."""
     st.session_state["session.undo"] = True
 
 
 def undo_button() -> None:
-    """Always there, so that nothing moves when there is first something to take back."""
+    """Draw the Undo button. It is always there, so that nothing moves when there is first something to take back."""
     label = desk().undoable
     st.button(
         "Undo",
@@ -137,7 +137,10 @@ def undo_button() -> None:
 
 
 def show_refusal() -> None:
-    """Why the last click changed nothing. It has a place even when empty, so that what follows keeps its own."""
+    """Show why the last click changed nothing.
+
+    The message has a place even when empty, so that what follows keeps its own.
+    """
     refusal = st.session_state["session.shown_refusal"] = st.session_state.pop("session.refusal", None)
     with st.empty():
         if refusal:
@@ -146,7 +149,7 @@ def show_refusal() -> None:
 
 
 def show_obstacle(error: InputError) -> None:
-    """Why nothing can run, unless a click on Run has just been refused in the same words."""
+    """Show why nothing can run, unless a click on Run has just been refused in the same words."""
     if str(error) == st.session_state.get("session.shown_refusal"):
         return
     if isinstance(error, NotKept):
@@ -156,7 +159,7 @@ def show_obstacle(error: InputError) -> None:
 
 
 def title_bar(title: str) -> Any:
-    """The page's title and Undo. Returns the bar, for more buttons."""
+    """Draw the page's title and Undo. Return the bar, for more buttons."""
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         st.header(title, anchor=False, width="stretch")

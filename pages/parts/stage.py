@@ -1,4 +1,4 @@
-"""The Compare page's picture: holdout, k-fold and the bootstrap in three columns, and Shuffle again."""
+"""Draw the Compare page's picture: holdout, k-fold and the bootstrap in three columns, and Shuffle again."""
 
 from functools import partial
 from pathlib import Path
@@ -30,19 +30,19 @@ _CHANGED = "stage.changed"
 
 
 def styles() -> None:
-    """Once for the page."""
+    """Add the picture's style sheet. Call this once for the page."""
     st.html(Path(__file__).with_suffix(".css"))
 
 
 def _change(field: str, label: str, scale: float, value: float) -> None:
-    """A quick comparison follows its control at once."""
+    """Change a setting of the splits. A quick evaluation follows its control at once."""
     session.act(Choose(("splits", field), value if scale == 1 else round(value * scale, 4), label))
     session.run_if_quick(questions.evaluation)
     st.session_state[_CHANGED] = True
 
 
 def _control(workspace: Workspace, method: str) -> None:
-    """The method's main setting."""
+    """Draw the field for the method's main setting."""
     problem = workspace.table.dataset.problem
     splits = workspace.choices.splits
 
@@ -122,7 +122,7 @@ def _resize(shown: Evaluation, size: int) -> None:
 
 
 def _on_screen(act: Any, amount: int) -> None:
-    """A callback must not hold on to a result."""
+    """Call `act` on the evaluation on screen. It is looked up here, since a callback must not hold on to a result."""
     if session.is_up_to_date() and (shown := session.desk().workspace.shown(Evaluation)):
         act(shown, amount)
 
@@ -154,7 +154,10 @@ def _shuffling(shuffles: Shuffles, assessment: Assessment, lanes: list[trio.Lane
 
 
 def draw(workspace: Workspace, evaluation: Evaluation | None, waiting: str, shuffles: Shuffles | None = None) -> None:
-    """With no comparison, only the controls; with one that has not run, also the splits that it would make."""
+    """Draw the three methods' columns, and the chart below them.
+
+    With no evaluation, only the controls are drawn. With one that has not run, so are the splits that it would make.
+    """
     assessment = None
     if evaluation:
         view = workspace.choices.view(evaluation.experiment.problem.task)
@@ -185,7 +188,7 @@ def _playing(pace: float | None) -> None:
 
 
 def play(shown: Evaluation) -> None:
-    """For a result. Shuffling draws only this part of the page again."""
+    """Draw the picture of a result, with its buttons to shuffle. Shuffling draws only this part of the page again."""
     st.session_state.pop(_CHANGED, None)
     job = session.desk().shuffling
     pace = running.pace() if job and job.running and job.inputs.base is shown else None

@@ -1,1 +1,1 @@
-"""Inputs and displays that know no page and no workspace."""
+"""This package holds inputs and displays that know no page and no workspace."""

@@ -1,4 +1,4 @@
-"""Charts, tables, headlines and notices, which look the same on every page."""
+"""Draw charts, tables, headlines and notices, so that they look the same on every page."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -16,7 +16,7 @@ PICTURE_FORMAT = "picture_format"  # in the session's state
 
 
 def chart(figure: go.Figure, key: str, **options: Any) -> Any:
-    """The toolbar saves a PNG or an SVG, whichever the Report page is set to."""
+    """Draw a chart whose toolbar saves a PNG or an SVG, whichever the Report page is set to."""
     picture = {"format": st.session_state.get(PICTURE_FORMAT, "png"), "filename": key, "scale": 2}
     config = {
         "displaylogo": False,
@@ -27,7 +27,7 @@ def chart(figure: go.Figure, key: str, **options: Any) -> Any:
 
 
 def titled_charts(figures: dict[str, go.Figure], across: int | None = None) -> None:
-    """Side by side, all in one row unless only so many may stand `across`."""
+    """Draw charts side by side under their titles, all in one row unless only so many may stand `across`."""
     titled = list(figures.items())
     across = across or len(titled)
     for start in range(0, len(titled), across):
@@ -38,7 +38,7 @@ def titled_charts(figures: dict[str, go.Figure], across: int | None = None) -> N
 
 
 def open_tab(tabs: Mapping[str, Callable[..., None]], key: str, *args: Any) -> None:
-    """Only the open tab is computed and drawn."""
+    """Draw a row of tabs, and call only the open tab's function, with `args`."""
     for tab, draw in zip(st.tabs(list(tabs), key=key, on_change="rerun"), tabs.values()):
         if tab.open:
             with tab:
@@ -46,29 +46,32 @@ def open_tab(tabs: Mapping[str, Callable[..., None]], key: str, *args: Any) -> N
 
 
 def table(frame: pd.DataFrame, **options: Any) -> None:
-    """A grid that can be sorted and scrolled."""
+    """Draw a table as a grid that can be sorted and scrolled."""
     usual: dict[str, Any] = {"height": "content" if len(frame) <= 18 else 400, "placeholder": ""}
     st.dataframe(frame, hide_index=True, **usual | options)
 
 
 def small_table(frame: pd.DataFrame) -> None:
-    """Plain HTML, far quicker to draw than a grid or than `st.table`, which renders each cell as Markdown."""
+    """Draw a table as plain HTML.
+
+    That is far quicker than a grid, or than `st.table`, which renders each cell as Markdown.
+    """
     st.html(f'<div class="small-table" tabindex="0">{frame.astype("str").to_html(index=False, border=0)}</div>')
 
 
 def bullets(lines: Sequence[str]) -> None:
-    """Of Markdown."""
+    """Draw lines of Markdown as a bulleted list."""
     st.markdown("\n".join(f"- {line}" for line in lines))
 
 
 def notes(lines: Sequence[str]) -> None:
-    """Small print, in Markdown."""
+    """Draw lines of Markdown in small print."""
     if lines:
         st.caption("  \n".join(lines))
 
 
 def headline(estimate: Estimate, scorer: Scorer, level: float, *remarks: str) -> None:
-    """The number to report. How it came about is in its tooltip; a caveat is not."""
+    """Draw the number to report. How it came about is in its tooltip, but a caveat stands in plain sight."""
     if estimate.is_withheld:
         st.container(border=True).markdown(f"**No number to report.** {estimate.reason}")
         return
@@ -80,12 +83,12 @@ def headline(estimate: Estimate, scorer: Scorer, level: float, *remarks: str) ->
 
 
 def error(message: str) -> None:
-    """Of Markdown."""
+    """Show a message in Markdown as an error."""
     st.error(message, icon=":material/error:")
 
 
 def stale_banner(differences: Sequence[str]) -> None:
-    """Says in what a result's experiment differs from the one that the controls would run."""
+    """Warn of how a result's experiment differs from the one that the controls would run, if it does."""
     if differences:
         st.warning(
             f"**Stale:** this result differs from the present settings in {in_words(differences)}. "
@@ -95,7 +98,7 @@ def stale_banner(differences: Sequence[str]) -> None:
 
 
 def show_notices(notices: Sequence[Notice]) -> None:
-    """Serious ones as warnings, and the others in small print."""
+    """Show the serious notices as warnings, and the others in small print."""
     for notice in notices:
         if notice.serious:
             st.warning(notice.message, icon=":material/warning:")

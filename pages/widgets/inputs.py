@@ -1,4 +1,4 @@
-"""Input widgets that keep no value of their own: they show one, and report the user's changes to it."""
+"""These input widgets keep no value of their own: they show one, and report the user's changes to it."""
 
 import inspect
 from collections import Counter
@@ -15,7 +15,7 @@ def _parameters(widget_name: str) -> tuple[str, ...]:
 
 
 def _key_for(name: str, value: Any) -> str:
-    """A widget that shows another value is replaced by a new one.
+    """Return a widget's key, which changes so that a widget that shows another value is replaced by a new one.
 
     Pushing the value to the old one is not safe: the browser may send its old value back first, as if just typed.
     """

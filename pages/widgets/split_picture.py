@@ -1,4 +1,4 @@
-"""A picture of one method's splits. Pointing at a split, or stepping to it, lights its score in the chart."""
+"""Draw a picture of one method's splits. Pointing at a split, or stepping to it, lights its score in the chart."""
 
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,7 @@ def _source(suffix: str) -> str:
 
 
 def split_picture(place: int, data: dict[str, Any]) -> None:
-    """`place` counts the chart's lanes. split_picture.js says what `data` holds."""
+    """Draw the splits of the chart's lane number `place`. split_picture.js says what `data` holds."""
     # Registered anew each time: each server, and each test of a page, has a registry of its own.
     component = st.components.v2.component("split_picture", js=_source(".js"), isolate_styles=False)
     component(key=f"picture{place}", data=data | {"place": place})
