@@ -1,12 +1,16 @@
 """What Foldwise tells its user. Messages are Markdown, in which anything the user wrote is `quoted`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from functools import wraps
+from inspect import signature
+from typing import Any, ParamSpec, TypeVar
 
 Entry = TypeVar("Entry")
+Returned = TypeVar("Returned")
+Parameters = ParamSpec("Parameters")
 
 _MOST_QUOTED = 500  # characters
 
@@ -92,3 +96,15 @@ def look_up(catalogue: Mapping[str, Entry], name: object, kind: str) -> Entry:
     close = get_close_matches(str(name), list(catalogue), n=1)
     hint = f" Did you mean {quoted(close[0])}?" if close else ""
     raise InputError(f"There is no {kind} named {quoted(name)}.{hint} Choose from {listed(catalogue, 30)}.")
+
+
+def refuses_unknown_options(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+    """Make a function answer a misspelt keyword with an `InputError` that suggests the closest one."""
+
+    @wraps(function)
+    def checked(*arguments: Parameters.args, **options: Parameters.kwargs) -> Returned:
+        for name in options:
+            look_up(signature(function).parameters, name, "option")
+        return function(*arguments, **options)
+
+    return checked

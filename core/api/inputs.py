@@ -1,8 +1,8 @@
 """From a caller's table, arrays and models to the dataset and the recipes of an experiment."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,13 +21,17 @@ from ..data.reading.frames import in_pandas, index_names, read_frame, untyped_ta
 from ..data.second_table.rows import SecondTable, second_table
 from ..data.spec import REGRESSION, Spec
 from ..data.table import ReadOptions, Table
+from ..inference.scorer import View
 from ..learning.models import MODELS, models_for
 from ..learning.own import OwnRecipe, own_recipe
 from ..learning.recipe import Recipe
 from ..learning.unused import require_options_in_use
 from ..notices import InputError, counted, look_up, quoted
 from ..predictions.metrics import METRICS, metric_named
+from ..resampling.settings import Settings
+from ..search.settings import SearchSettings
 
+Record = TypeVar("Record", Settings, View, SearchSettings)
 Wanted = str | OwnRecipe | None  # a name in the catalogue, the user's own model, or the task's usual one
 
 _ROLES = {
@@ -41,6 +45,12 @@ _ROLES = {
 def several(values: Any) -> list[Any]:
     """One name counts as a list of one."""
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def take_record(record: type[Record], options: dict[str, Any], **given: Any) -> Record:
+    """Build a record from the options that name its fields, and remove those from `options`."""
+    taken = {entry.name: options.pop(entry.name) for entry in fields(record) if entry.name in options}
+    return record(**given, **taken)
 
 
 def wanted_model(model: Any, preprocess: bool, name: str | None = None) -> Wanted:

@@ -13,12 +13,12 @@ from typing import IO, Any
 from ... import limits
 from ...notices import InputError, counted, listed, quoted
 from ..table import Reading
+from .formats.catalogue import is_named_like_a_table
 from .refusals import Damaged
 
 _STREAMS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 PACKING_MODULES = {"zipfile", *(module.__name__ for module in _STREAMS.values())}
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_TABLE_NAME = re.compile(r"(?i).*\.(csv|tsv|tab|data?|arff|xlsx?|ods|parquet|z?sav|por|dta|sas7bdat|xpt|rds)(\.gz)?")
 _MOST_LAYERS = 2  # an .rds file is compressed by itself, and may lie in a zip archive
 _ENCRYPTED = 0x1  # among the flags of an archive's member
 
@@ -39,7 +39,7 @@ def _table_in(archive: zipfile.ZipFile, reading: Reading) -> str:
     # macOS adds a hidden file beside each real one.
     names = [each.filename for each in archive.infolist() if not each.is_dir()]
     names = [name for name in names if not PurePosixPath(name).name.startswith(".")]
-    tables = list(filter(_TABLE_NAME.fullmatch, names)) or names
+    tables = list(filter(is_named_like_a_table, names)) or names
     if len(tables) != 1:
         held = f"{counted(len(tables), 'file')} that could be the table: {listed(tables)}" if tables else "no file"
         raise InputError(f"The zip archive holds {held}. Unpack it, and choose the file with the table.")

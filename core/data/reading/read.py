@@ -2,73 +2,30 @@
 
 import hashlib
 import os
-import re
-from collections.abc import Mapping
-from dataclasses import fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from ... import limits
-from ...notices import InputError, look_up, quoted
+from ...notices import InputError, quoted, refuses_unknown_options
 from ..columns.kinds.assignment import type_columns
 from ..table import Reading, ReadOptions, Table
 from .compressed import unpacked
-from .formats.declared import read_arff, read_parquet
-from .formats.delimited import read_delimited
-from .formats.statistical import PACKAGES, read_package
-from .formats.workbook import read_workbook
+from .formats.catalogue import FORMATS, format_of
 from .frames import in_pandas, index_names, read_frame, with_index
 from .refusals import Damaged, OneColumn, OutOfMemory
 
-_READERS = {"text": read_delimited, "workbook": read_workbook, "arff": read_arff, "parquet": read_parquet}
-_READERS |= dict.fromkeys(PACKAGES, read_package)
-_NOT_TABLES = {
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0": "a picture",
-    rb"%PDF": "a PDF",
-    rb"ARROW1\0|FEA1\0|\x89HDF|SQLite format 3|\x93NUMPY|MATLAB \d": "a Feather, HDF5, SQLite, NumPy or MATLAB file",
-    rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|.{257}ustar": "an archive that must be unpacked first",
-    rb"\x1f\x8b|\xfd7zXZ|BZh\d1AY": "an archive inside an archive",
-    rb"\x80[\x02-\x05]": "a Python pickle, which Foldwise never opens",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table\b|\?xml)": "a web page or XML",
-    rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': "JSON",
-}
-_REMEDY = "Save the table as CSV, Excel, ARFF or Parquet and use that file."
-
-
-def _format_of(data: bytes, name: str) -> str:
-    for signature, what in _NOT_TABLES.items():
-        if re.match(signature, data[:300], re.DOTALL):
-            raise InputError(f"{quoted(name)} is {what}, not a table that Foldwise reads. {_REMEDY}")
-    if data.startswith(b"PK\x03\x04") and b"xl/workbook" not in data and b"opendocument.spreadsheet" not in data:
-        raise InputError(f"{quoted(name)} is an archive inside an archive, or a damaged workbook. {_REMEDY}")
-    for ending, package in PACKAGES.items():
-        if re.match(package.signature, data[:300], re.DOTALL):
-            return ending
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return "workbook"
-    if data.startswith(b"PAR1") and b"\0" in data:
-        return "parquet"
-    if name.lower().endswith(".arff") or re.search(rb"(?im)^@relation\s", data[:100_000]):
-        return "arff"
-    return "text"
-
 
 def takes_options(data: bytes, name: str) -> bool:
-    """Whether a file that was refused might be read with another separator, encoding or header row."""
+    """Return whether a file that was refused might be read with another separator, encoding or header row."""
     try:
         _require_size(len(data), name)
         data = unpacked(data, Reading(""))
-        return bool(data.strip()) and _format_of(data, name) in (
-            "text",
-            "workbook",
-            "arff",
-            "sav",
-            "dta",
-            "sas7bdat",
-            "xport",
-        )
+        return bool(data.strip()) and FORMATS[format_of(data, name)].takes_options
     except InputError:
         return False
 
@@ -96,8 +53,8 @@ def _read(data: bytes, name: str, options: ReadOptions, reading: Reading) -> pd.
     data = unpacked(data, reading)
     if not data or data.isspace():
         raise InputError(f"{quoted(name)} is empty. Choose a file with a table in it.")
-    reading.format = _format_of(data, reading.member or name)
-    raw = _READERS[reading.format](data, options, reading)
+    reading.format = format_of(data, reading.member or name)
+    raw = FORMATS[reading.format].read(data, options, reading)
     if reading.member:
         reading.assumed.append(f"from {quoted(reading.member)} in the archive")
     _require_table(raw, name)
@@ -131,32 +88,116 @@ def content_of(path: Path) -> bytes:
         raise InputError(f"{quoted(path)} cannot be opened: {error.strerror}. Check the path.") from None
 
 
-def _markers(missing: object) -> tuple[str, ...]:
-    if isinstance(missing, list | tuple | set):
-        return tuple(map(str, missing))
-    return (str(missing),)
+def _texts(values: Any) -> tuple[str, ...]:
+    """Return one value, or several, as a tuple of texts."""
+    if is_list_like(values):
+        return tuple(map(str, values))
+    return (str(values),)
 
 
-def read_table(source: Any, **options: Any) -> Table:
-    """Read a path, bytes, an open file or a table in memory. `options` override what the reader would assume."""
-    missing = options.pop("missing", ())
+@refuses_unknown_options
+def read_table(
+    source: Any,
+    *,
+    separator: str | None = None,
+    header: int | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    day_first: bool | None = None,
+    missing: Any = (),
+    missing_in: Mapping[str, Any] | None = None,
+    kinds: Mapping[str, str] | None = None,
+    merge_labels: Sequence[str] = (),
+    keep_footer: bool = False,
+) -> Table:
+    """Read a table, and give each column a type.
+
+    The format is recognised by the file's content: delimited text, Excel, OpenDocument, ARFF, Parquet, SPSS, Stata,
+    SAS or R, compressed or not. An option that is None is worked out from the file.
+
+    Parameters
+    ----------
+    source : str, path, bytes, file or DataFrame
+        A file's path, its content, an open file, or a table of pandas, Polars or Arrow.
+    separator : str, default=None
+        What stands between the cells of a text file: one character, or "comma", "semicolon", "tab", "pipe" or "spaces".
+    header : int, default=None
+        The row that holds the columns' names, counted from 1. Give 0 if there is none.
+    decimal : {".", ","}, default=None
+        The decimal mark.
+    encoding : str, default=None
+        The encoding of the file's text, such as "cp1252".
+    sheet : str, default=None
+        The name of the workbook's sheet to read. None takes the first that holds a table.
+    day_first : bool, default=None
+        Whether 01/02/2024 is the first of February.
+    missing : str, number, list or dict, default=()
+        Further markers of a missing value, such as `[-200]`. A dictionary gives them by column, as `missing_in` does.
+    missing_in : dict, default=None
+        Further markers of a missing value in single columns, as in `{"trust": [98, 99]}`.
+    kinds : dict, default=None
+        The types of single columns, as in `{"zip": "categorical"}`: "numeric", "categorical", "date" or "text".
+    merge_labels : list of str, default=()
+        The columns in which labels that differ only in case or spacing become one, also where case could matter.
+    keep_footer : bool, default=False
+        Whether to keep closing lines such as a total, comment lines and a row of units.
+
+    Returns
+    -------
+    Table
+        Its `frame` is a pandas DataFrame, `kinds` gives each column's type, and `reading.summary()` says what was
+        assumed. `evaluate`, `tune`, `compare` and `score` take it as it is.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be used. The message names the cause and the remedy.
+
+    Examples
+    --------
+    >>> from foldwise import read_table
+    >>> content = b"town;rain\\nOslo;1,5\\nRome;-99\\nLima;0,25\\n"
+    >>> table = read_table(content, missing=[-99])
+    >>> table.frame
+       town  rain
+    0  Oslo  1.50
+    1  Rome   NaN
+    2  Lima  0.25
+    >>> table.kinds
+    {'town': 'categorical', 'rain': 'numeric'}
+    """
+    by_column = dict(missing_in or {})
     if isinstance(missing, Mapping):
-        options["missing_in"] = {name: _markers(markers) for name, markers in missing.items()}
-    else:
-        options["missing"] = _markers(missing)
-    for option in options:
-        look_up({entry.name: None for entry in fields(ReadOptions)}, option, "option")
-    chosen = ReadOptions(**options)
+        by_column |= missing
+        missing = ()
+    options = ReadOptions(
+        separator=separator,
+        header=header,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+        day_first=day_first,
+        missing=_texts(missing),
+        missing_in={name: _texts(markers) for name, markers in by_column.items()},
+        kinds=dict(kinds or {}),
+        merge_labels=_texts(merge_labels),
+        keep_footer=keep_footer,
+    )
+    return _read_source(source, options)
+
+
+def _read_source(source: Any, options: ReadOptions) -> Table:
     if isinstance(source, bytes):
-        return read_bytes(source, "data", chosen)
+        return read_bytes(source, "data", options)
     if isinstance(source, str | os.PathLike):
         path = Path(source)
-        return read_bytes(content_of(path), path.name, chosen)
+        return read_bytes(content_of(path), path.name, options)
     if isinstance(source, pd.DataFrame) or not hasattr(source, "read"):
         source = in_pandas(source)
-        return read_frame(with_index(source), chosen, index_names(source))
+        return read_frame(with_index(source), options, index_names(source))
     name = Path(str(getattr(source, "name", "data"))).name
     content = source.read(limits.FILE_BYTES + 1)
     if isinstance(content, str):
-        return read_bytes(content.encode(), name, replace(chosen, encoding=None))  # whoever opened it has decoded it
-    return read_bytes(content, name, chosen)
+        return read_bytes(content.encode(), name, replace(options, encoding=None))  # whoever opened it has decoded it
+    return read_bytes(content, name, options)

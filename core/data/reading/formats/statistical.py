@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -19,21 +19,14 @@ from ..text import codec_name, encoding_shown
 PROGRAM = Path(__file__).with_name("statistical_process.py")
 _IN_ICONV = {"MAC-ROMAN": "MACINTOSH", "ISO8859-1": "ISO-8859-1", "SHIFT_JIS": "CP932"}
 
-
-class Package(NamedTuple):
-    """One format."""
-
-    name: str
-    signature: bytes  # a pattern for a file's first bytes
-
-
+# What messages call each format, by its key in the catalogue.
 PACKAGES = {
-    "sav": Package("SPSS", rb"\$FL[23]@\(#\)"),
-    "por": Package("portable SPSS", rb".{40}ASCII SPSS PORT FILE"),
-    "dta": Package("Stata", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01"),
-    "sas7bdat": Package("SAS", rb"\0{12}\xc2\xea\x81\x60"),
-    "xport": Package("SAS transport", rb"HEADER RECORD\*{7}LIB"),
-    "rds": Package("R", rb"(RDX[23]\n)?X\n\0\0\0[\x02\x03]"),
+    "sav": "SPSS",
+    "por": "portable SPSS",
+    "dta": "Stata",
+    "sas7bdat": "SAS",
+    "xport": "SAS transport",
+    "rds": "R",
 }
 
 
@@ -99,7 +92,7 @@ def _note_encoding(frame: pd.DataFrame, encoding: str, reading: Reading) -> None
 
 def read_package(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
     """Value labels take the place of their codes, except in a column that was asked to be numbers."""
-    package = PACKAGES[reading.format].name
+    package = PACKAGES[reading.format]
     reading.assumed.append(f"{package} data")
     as_codes = [name for name, kind in options.kinds.items() if kind == "numeric"]
     chosen = package_options(reading.format, options.encoding)
