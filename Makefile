@@ -9,8 +9,8 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run install-dev test test-without-browser test-oldest lint bench coverage-study load
 
-run: $(VENV)/requirements.installed
-	$(BIN)/streamlit run app.py $(FLAGS)
+run: $(BIN)/foldwise
+	$(BIN)/foldwise $(FLAGS)
 
 install-dev: $(VENV)/requirements-dev.installed
 
@@ -48,6 +48,11 @@ load: install-dev
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
+
+# The command runs this folder's code, so it follows every edit and every pull.
+$(BIN)/foldwise: pyproject.toml $(VENV)/requirements.installed
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
 
 $(VENV)/%.installed: %.txt requirements.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --no-compile -r $<

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,28 @@ from core import evaluate
 ROOT = Path(__file__).parents[1]
 SHIPPED = ("__init__.py", "app.py", "core/", "pages/", ".streamlit/")
 IRIS = load_iris(as_frame=True).frame
+PUBLIC_FUNCTIONS = ("evaluate", "tune", "compare", "score", "read_table")
+DOCSTRING_EXAMPLES = """
+import doctest, sys, foldwise
+for name in sys.argv[1:]:
+    (test,) = doctest.DocTestFinder().find(getattr(foldwise, name), globs={})
+    outcome = doctest.DocTestRunner().run(test)
+    assert outcome.attempted and not outcome.failed, name
+"""
+# As a file of models it runs in the dashboard, where `core` is what the pages import.
+ONE_NAME = """
+import sys
+from importlib import import_module
+
+KERNEL, COMMANDS = "core.learning.shortcuts.tree_kernel", "core.cli.commands"
+for first, second in ((KERNEL, "foldwise." + KERNEL), ("foldwise." + COMMANDS, COMMANDS)):
+    assert first not in sys.modules and second not in sys.modules
+    assert import_module(first) is import_module(second)
+    assert sys.modules[first].__spec__.name.startswith("foldwise.core.")
+assert not [name for name, module in list(sys.modules.items()) if name.startswith("core") and module.__name__ == name]
+print("One name.", flush=True)
+MODELS = {"mine": 3}
+"""
 
 
 def run(*command, **options):
@@ -67,6 +90,22 @@ def foldwise(target, tmp_path):
     return command
 
 
+@pytest.fixture
+def python(target, tmp_path):
+    environment = {**os.environ, "PYTHONPATH": str(target)}
+    return lambda *arguments: run(sys.executable, "-c", *arguments, cwd=tmp_path, env=environment)
+
+
+def test_the_examples_in_the_docstrings_print_what_they_show(python):
+    python(DOCSTRING_EXAMPLES, *PUBLIC_FUNCTIONS)
+
+
+@pytest.mark.once
+def test_the_readmes_example_runs_as_pasted(python):
+    example = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    assert "95% interval" in python(example)
+
+
 def test_the_wheel_holds_every_file_of_the_app_and_nothing_else(tracked, wheel):
     with zipfile.ZipFile(wheel) as archive:
         packed = {name for name in archive.namelist() if ".dist-info/" not in name}
@@ -109,11 +148,23 @@ def test_the_example_notebook_runs_and_each_result_shows_its_sentence_table_and_
 
 @pytest.mark.once
 def test_a_faulty_file_of_models_stops_the_server_with_its_cause(target, tmp_path):
-    (tmp_path / "mine.py").write_text("MODELS = {'mine': 3}")
+    done = start_with_models("MODELS = {'mine': 3}", target, tmp_path)
+    assert done.returncode == 2 and "is no estimator" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.once
+def test_the_dashboard_and_the_library_share_their_modules_whichever_imports_first(target, tmp_path):
+    """Numba's cache names the kernel's module, so under a second name it could not be loaded."""
+    done = start_with_models(ONE_NAME, target, tmp_path)
+    assert "One name." in done.stdout, done.stderr
+
+
+def start_with_models(code, target, tmp_path):
+    """Start the dashboard with a faulty file of models, which ends it before it listens."""
+    (tmp_path / "mine.py").write_text(code)
     command = [target / "bin" / "foldwise", "--models", "mine.py", "--server.headless=true", "--server.port=0"]
     environment = {**os.environ, "PYTHONPATH": str(target)}
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, cwd=tmp_path, env=environment)
-    assert done.returncode == 2 and "is no estimator" in done.stderr and "Traceback" not in done.stderr
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, cwd=tmp_path, env=environment)
 
 
 def test_the_command_serves_the_app_with_our_theme_on_loopback(target):

@@ -6,18 +6,22 @@ import runpy
 import sys
 from pathlib import Path
 
+from .one_name import CoreAlias
+
 NOT_MET = 1
 BAD_INPUT = 2
 INTERRUPTED = 130  # what a shell reports after Ctrl-C
 
 
 def _serve(flags: list[str]) -> int:
-    """The dashboard imports this package as `core`, so nothing else of `foldwise.core` may be loaded by now."""
+    """Run the dashboard in this process, passing on every flag but `--models` to Streamlit."""
     parser = argparse.ArgumentParser("foldwise", add_help=False, allow_abbrev=False)
     parser.add_argument("--models", type=Path, metavar="FILE.py")
     ours, flags = parser.parse_known_args(flags)
     if ours.models:
         os.environ["FOLDWISE_MODELS"] = str(ours.models.resolve())  # which `learning.named` reads
+    if __name__ == "foldwise.core.cli":  # in a clone, `core` is the only name
+        sys.meta_path.insert(0, CoreAlias())
     sys.argv = ["streamlit", "run", str(Path(__file__).resolve().parents[2] / "app.py"), *flags]
     runpy.run_module("streamlit", run_name="__main__")
     return 0
