@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "foldwise_visitor"
@@ -15,6 +16,7 @@ COOKIE_SECONDS = 30 * 24 * 3600
 BOOT = secrets.token_hex(4)
 
 # The only kind of cookie that browsers keep for a frame in another site. Each such site gets its own.
+# Starlette can write `Partitioned` only from Python 3.14 on.
 _IN_A_FRAME = "SameSite=None; Secure; Partitioned"
 _FORM = re.compile(r"(?P<boot>[0-9a-f]{8})-(?P<place>tab|frame)-(?P<key>[0-9a-f]{64})")
 
@@ -38,8 +40,10 @@ class Cookie:
     def header(self, secure: bool) -> str:
         """The value of a Set-Cookie header."""
         place = "frame" if self.framed else "tab"
-        header = f"{COOKIE}={self.boot}-{place}-{self.key}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
-        return f"{header}; Secure" if secure else header
+        value = f"{self.boot}-{place}-{self.key}"
+        response = Response()
+        response.set_cookie(COOKIE, value, max_age=COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")
+        return response.headers["set-cookie"]
 
 
 class VisitorCookie:

@@ -51,7 +51,9 @@ def test_a_page_renews_the_cookie_and_an_asset_never_carries_it():
     assert "set-cookie" not in call(asset).headers
     unchanged_page = VisitorCookie(Response(status_code=304), restarts.append)
     renewed = call(unchanged_page, headers={**old, "accept": "text/html"}).headers["set-cookie"]
-    assert renewed.startswith(f"{COOKIE}={BOOT}-tab-{KEY}; Max-Age=")
+    value, *attributes = renewed.split("; ")
+    assert value == f"{COOKIE}={BOOT}-tab-{KEY}"
+    assert set(attributes) == {"HttpOnly", f"Max-Age={30 * 24 * 3600}", "Path=/", "SameSite=lax"}
     again = call(VisitorCookie(HTMLResponse(""), restarts.append), headers={"cookie": renewed.split(";")[0]})
     assert again.headers["set-cookie"] == renewed
     assert restarts == [KEY]
