@@ -1,48 +1,74 @@
-"""Public calls on real files, whose results at the last release are in `released-results.json`.
+"""Public calls on the built-in samples, whose results at the last release are in `released-results.json`.
 
-Run as a script in a checkout of a release, this prints that file.
+With a checkout of a release on PYTHONPATH, running this file prints that one.
 """
 
 import json
-import os
-from pathlib import Path
 
-from core import evaluate, read_table, tune
+import numpy as np
+import pandas as pd
 
+from core import compare, evaluate, read_table, score, tune
+from core.data.samples import example_predictions, sample_csv
+
+
+def visits():
+    """The Pima sample as if each three rows were one patient's visits."""
+    frame = read_table(sample_csv("pima")).frame
+    return frame.assign(visit=[f"P{row // 3}_{row % 3}" for row in range(len(frame))])[:390]
+
+
+def days():
+    """The diabetes sample as if one row had come in each day."""
+    frame = read_table(sample_csv("diabetes")).frame
+    return frame.assign(day=pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(len(frame)), unit="D"))
+
+
+MADE = {"visits": visits, "days": days, "risks": example_predictions}
 QUICK = {"rounds": 30, "holdout_repeats": 10, "kfold_repeats": 2}
 CASES = {
-    "heart": (evaluate, "Heart.csv", {"target": "AHD"}),
-    "heart auc": (evaluate, "Heart.csv", {"target": "AHD", "metric": "roc-auc", "params": {"C": 0.1}, "seed": 3}),
-    "titanic tree": (evaluate, "titanic_train.csv", {"target": "Survived", "model": "tree", "metric": "f1", **QUICK}),
+    "pima": (evaluate, "pima", {"target": "diabetes"}),
+    "pima auc": (
+        evaluate,
+        "pima",
+        {"target": "diabetes", "metric": "roc-auc", "params": {"C": 0.1}, "seed": 3, **QUICK},
+    ),
+    "fraud tree": (
+        evaluate,
+        "fraud",
+        {"target": "payment", "model": "tree", "metric": "f1", "methods": ["kfold", "holdout"]},
+    ),
     "penguins bayes": (
         evaluate,
-        "penguins.csv",
+        "penguins",
         {"target": "species", "model": "naive-bayes", "metric": "log-loss", "level": 0.9, **QUICK},
     ),
-    "parkinsons groups": (
+    "groups": (
         evaluate,
-        "parkinsons.data",
-        {"target": "status", "model": "knn", "group": "name", "group_by_prefix": True, "scale": "minmax", **QUICK},
+        "visits",
+        {"target": "diabetes", "model": "knn", "group": "visit", "group_by_prefix": True, "scale": "minmax", **QUICK},
     ),
-    "wine": (evaluate, "winequality-red.csv", {"target": "alcohol", "metric": "r2", **QUICK}),
-    "bikes in time": (evaluate, "day.csv", {"target": "cnt", "time": "dteday", "features": ["temp", "hum", "season"]}),
-    "heart forest": (
+    "amounts": (evaluate, "diabetes", {"target": "progression", "metric": "r2", **QUICK}),
+    "in time": (evaluate, "days", {"target": "progression", "time": "day", "features": ["bmi", "bp", "sex"]}),
+    "forest": (
         evaluate,
-        "Heart.csv",
-        {"target": "AHD", "model": "forest", "params": {"n_estimators": 10}, "methods": ["holdout", "kfold"]},
+        "pima",
+        {"target": "diabetes", "model": "forest", "params": {"n_estimators": 10}, "methods": ["holdout", "kfold"]},
     ),
-    "heart search": (tune, "Heart.csv", {"target": "AHD", "model": "tree"}),
-    "heart nested": (
+    "random search": (tune, "pima", {"target": "diabetes", "model": "tree", "trials": 10}),
+    "nested search": (
         tune,
-        "Heart.csv",
-        {"target": "AHD", "model": "knn", "strategy": "grid", "trials": 6, "metric": "roc-auc", "nested": True},
+        "moons",
+        {"target": "moon", "model": "knn", "strategy": "grid", "trials": 6, "metric": "roc-auc", "nested": True},
     ),
-    "titanic search": (
+    "coarse to fine": (
         tune,
-        "titanic_train.csv",
-        {"target": "Survived", "strategy": "coarse-to-fine", "trials": 9, "space": {"C": None}, "metric": "f1"},
+        "pima",
+        {"target": "diabetes", "strategy": "coarse-to-fine", "trials": 9, "space": {"C": None}, "metric": "f1"},
     ),
-    "wine search": (tune, "winequality-red.csv", {"target": "alcohol", "trials": 8, "scoring": "dev", "seed": 5}),
+    "development set": (tune, "diabetes", {"target": "progression", "trials": 8, "scoring": "dev", "seed": 5}),
+    "compare": (compare, "pima", {"target": "diabetes", "models": ["logistic", "naive-bayes"]}),
+    "score": (score, "risks", {"truth": "outcome", "predictions": ["old risk", "new risk"], "metric": "roc-auc"}),
 }
 WORDING = ("message", "interval", "estimates", "caveat", "reason")
 
@@ -58,14 +84,16 @@ def without_wording(value):
     return float(f"{value:.10g}") if isinstance(value, float) else value
 
 
-def result_of(name, folder):
-    function, file, options = CASES[name]
-    result = without_wording(function(read_table(folder / file), **options).to_dict())
-    for estimate in [result["recommended"], *result.get("estimates", [])]:
+def result_of(name):
+    function, table, options = CASES[name]
+    source = MADE[table]() if table in MADE else sample_csv(table)
+    result = without_wording(function(read_table(source), **options).to_dict())
+    result["notices"].sort(key=lambda notice: notice["code"])  # their order follows how serious each is held to be
+    for estimate in [result.get("recommended"), *result.get("estimates", [])]:
         if estimate:
             estimate["scores"] = estimate["scores"][:10]
     return result
 
 
 if __name__ == "__main__":
-    print(json.dumps({name: result_of(name, Path(os.environ["FOLDWISE_REAL_FILES"])) for name in CASES}))
+    print(json.dumps({name: result_of(name) for name in CASES}))

@@ -23,9 +23,5 @@ def assert_kept(now, released, where):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_public_results_equal_those_of_the_release(name, real_files):
-    now, released = result_of(name, real_files), RELEASED[name]
-    if name.startswith("titanic"):  # its six notices have become two, as CHANGELOG.md says
-        released = released | {"notices": []}
-        now["notices"] = [each for each in now["notices"] if each["column"] not in ("Ticket", "PassengerId")]
-    assert_kept(now, released, name)
+def test_public_results_equal_those_of_the_release(name):
+    assert_kept(result_of(name), RELEASED[name], name)
