@@ -10,7 +10,7 @@ __all__ = ["InputError", "compare", "evaluate", "read_table", "score", "tune"]
 
 
 def __getattr__(name: str) -> Any:
-    """From `core`, which loads each name on first use."""
+    """Take a public name from `core`, which loads each on first use."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(".core", __name__), name)

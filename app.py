@@ -1,4 +1,7 @@
-"""The shell: navigation, errors and the server's start and stop. Run it with `streamlit run app.py`."""
+"""This is the dashboard's shell: navigation, errors, and the server's start and stop.
+
+Run it with `streamlit run app.py`.
+"""
 
 import sys
 from collections.abc import AsyncIterator
@@ -76,7 +79,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 
 
 def require_served_models() -> None:
-    """A mistake in the file of `--models` is for whoever starts the server to see, and not for its visitors."""
+    """Stop at a mistake in the file of `--models`, which is for whoever starts the server to see, not its visitors."""
     try:
         served_models()
     except InputError as error:

@@ -1,4 +1,4 @@
-"""Foldwise without the dashboard. These names are the public interface; see docs/reference.md."""
+"""This is Foldwise without the dashboard. These names are the public interface; see docs/reference.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,10 @@ _HOMES = dict.fromkeys(__all__, ".api") | {"InputError": ".notices", "read_table
 
 
 def __getattr__(name: str) -> Any:
-    """Loaded on first use: the libraries take seconds, during which the command must already handle Ctrl-C."""
+    """Load a public name on first use.
+
+    The libraries take seconds, during which the command must already handle Ctrl-C.
+    """
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(_HOMES[name], __name__), name)

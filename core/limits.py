@@ -1,4 +1,4 @@
-"""Every stated limit. docs/files-and-limits.md lists them for users."""
+"""Every stated limit is set and checked here."""
 
 from numbers import Integral
 
@@ -50,7 +50,7 @@ def require_whole(value: object, name: str, low: int, high: int) -> None:
 
 
 def require_share(value: object, name: str) -> None:
-    """Refuses all but a float strictly between 0 and 1."""
+    """Refuse all but a float strictly between 0 and 1."""
     if not isinstance(value, float) or not 0 < value < 1:
         raise InputError(f"{name} must lie between 0 and 1, not {quoted(value)}.")
 

@@ -1,4 +1,4 @@
-"""The cores and memory that this process really has, which in a container are less than the host's."""
+"""Find the cores and memory that this process really has, which in a container are less than the host's."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +11,7 @@ CONTROL_GROUPS = Path("/sys/fs/cgroup")
 
 
 def _limit_files() -> list[Path]:
-    """One for this process's control group and each group above it, since the lowest limit binds."""
+    """Return a limit's file for this process's control group and each group above it, since the lowest limit binds."""
     files = []
     for line in MEMBERSHIPS.read_text().splitlines():
         _, controllers, path = line.split(":", 2)
@@ -25,7 +25,7 @@ def _limit_files() -> list[Path]:
 
 
 def memory() -> int:
-    """In bytes."""
+    """Return the bytes of memory that this process may use."""
     found = [psutil.virtual_memory().total]
     for file in _limit_files() if MEMBERSHIPS.exists() else ():
         with suppress(OSError, ValueError):  # a group without a limit has no file, or the word "max"
@@ -34,7 +34,7 @@ def memory() -> int:
 
 
 def cores() -> int:
-    """Within a container's quota and the process's affinity."""
+    """Return the number of cores, within a container's quota and the process's affinity."""
     from joblib import cpu_count  # slow to import, and every module reads the limits
 
     return int(cpu_count())

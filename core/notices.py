@@ -1,4 +1,4 @@
-"""What Foldwise tells its user. Messages are Markdown, in which anything the user wrote is `quoted`."""
+"""Word what Foldwise tells its user. Messages are Markdown, in which anything the user wrote is `quoted`."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -16,12 +16,12 @@ _MOST_QUOTED = 500  # characters
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the cause and the remedy."""
+    """The input cannot be used. The message names the cause and the remedy."""
 
 
 @dataclass(frozen=True)
 class Remedy:
-    """One click that settles a notice: new values for fields of ReadOptions or of Spec."""
+    """A remedy is one click that settles a notice, with new values for fields of ReadOptions or of Spec."""
 
     label: str
     reading: dict[str, Any] = field(default_factory=dict)
@@ -30,7 +30,7 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Notice:
-    """Something that the user should know, which does not stop the work."""
+    """A notice is something that the user should know, which does not stop the work."""
 
     code: str
     message: str
@@ -39,12 +39,15 @@ class Notice:
     serious: bool = False  # a score may mislead until the user acts
 
     def to_dict(self) -> dict[str, Any]:
-        """The notice as it appears in JSON output."""
+        """Return the notice as it appears in JSON output."""
         return {"code": self.code, "column": self.column, "message": self.message, "serious": self.serious}
 
 
 def quoted(value: object) -> str:
-    """A Markdown code span, the one form in which no character is markup. A long text is cut short."""
+    """Return a value as a Markdown code span, the one form in which no character is markup.
+
+    A long text is cut short.
+    """
     text = str(value)
     if len(text) > _MOST_QUOTED:
         text = text[:_MOST_QUOTED] + "…"
@@ -55,12 +58,12 @@ def quoted(value: object) -> str:
 
 
 def described(value: object) -> str:
-    """A refused value, so that the text `1` cannot be taken for the number."""
+    """Quote a refused value, so that the text `1` cannot be taken for the number."""
     return f"the text {quoted(value)}" if isinstance(value, str) else quoted(value)
 
 
 def first_line(error: BaseException) -> str:
-    """What somebody else's code said as it failed. A `KeyError` says only the key, so other kinds are named."""
+    """Return what somebody else's code said as it failed. A `KeyError` says only the key, so other kinds are named."""
     line = str(error).strip().split("\n")[0]
     if line and isinstance(error, ValueError):
         return line
@@ -68,7 +71,7 @@ def first_line(error: BaseException) -> str:
 
 
 def listed(values: Iterable[object], most: int = 6) -> str:
-    """The first few values, quoted, and how many more there are."""
+    """Return the first few values, quoted, and how many more there are."""
     every = list(values)
     shown = ", ".join(quoted(value) for value in every[:most])
     if len(every) > most:
@@ -77,20 +80,20 @@ def listed(values: Iterable[object], most: int = 6) -> str:
 
 
 def in_words(items: Iterable[str]) -> str:
-    """As "a, b and c"."""
+    """Join items as "a, b and c"."""
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """A number with its noun: "1 row", "1,200 rows"."""
+    """Return a number with its noun: "1 row", "1,200 rows"."""
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {plural or noun + 's'}"
 
 
 def look_up(catalogue: Mapping[str, Entry], name: object, kind: str) -> Entry:
-    """The entry of that name. The refusal of an unknown name suggests the closest one."""
+    """Return the entry of that name. The refusal of an unknown name suggests the closest one."""
     if isinstance(name, str) and name in catalogue:
         return catalogue[name]
     close = get_close_matches(str(name), list(catalogue), n=1)

@@ -1,4 +1,4 @@
-"""The public functions, one to a file. They turn their arguments into the same experiments that the pages ask for."""
+"""Each public function has a file here, which turns its arguments into the experiment that a page would ask for."""
 
 from .comparing import ask_comparison, compare
 from .evaluating import ask_evaluation, evaluate

@@ -1,4 +1,4 @@
-"""The public function `compare`, which tests whether one model is better than others."""
+"""The public function `compare` tests whether one model is better than others."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -153,7 +153,10 @@ def ask_comparison(
 
 
 def _by_name(models: Mapping[str, Any] | Iterable[Any], preprocess: bool) -> dict[str, Wanted]:
-    """In a list, a model is called by its name or its class, with a number from the second of a kind on."""
+    """Give each model a name.
+
+    In a list, a model is called by its name or its class, with a number from the second of a kind on.
+    """
     if isinstance(models, Mapping):
         return {str(name): wanted_model(model, preprocess, str(name)) for name, model in models.items()}
     found = {}

@@ -1,4 +1,4 @@
-"""The public function `evaluate`, which estimates one model's score on new rows."""
+"""The public function `evaluate` estimates one model's score on new rows."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

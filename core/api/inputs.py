@@ -1,4 +1,4 @@
-"""From a caller's table, arrays and models to the dataset and the recipes of an experiment."""
+"""Turn a caller's table, arrays and models into the dataset and the recipes of an experiment."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -43,7 +43,7 @@ _ROLES = {
 
 
 def several(values: Any) -> list[Any]:
-    """One name counts as a list of one."""
+    """Return the values as a list, in which one name counts as a list of one."""
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 
 
@@ -54,7 +54,10 @@ def take_record(record: type[Record], options: dict[str, Any], **given: Any) -> 
 
 
 def wanted_model(model: Any, preprocess: bool, name: str | None = None) -> Wanted:
-    """Refuses what is neither a name nor an estimator. The catalogue's models always get Foldwise's preprocessing."""
+    """Return a model's name, or the recipe of an own estimator, and refuse anything else.
+
+    The catalogue's models always get Foldwise's preprocessing.
+    """
     if model is None or isinstance(model, str):
         return model
     recipe = model if isinstance(model, OwnRecipe) else own_recipe(model, name)
@@ -62,12 +65,12 @@ def wanted_model(model: Any, preprocess: bool, name: str | None = None) -> Wante
 
 
 def takes_raw_columns(model: Wanted) -> bool:
-    """Whether it does its own choosing and preparing of columns."""
+    """Return whether a model does its own choosing and preparing of columns."""
     return isinstance(model, OwnRecipe) and not model.preprocess
 
 
 def recipe_of(problem: Problem, model: Wanted, params: Mapping[str, Any] | None, seed: int) -> Recipe:
-    """Refuses what cannot be fitted to this problem."""
+    """Return a model's recipe, and refuse one that cannot be fitted to this problem."""
     limits.require_seed(seed)
     if not isinstance(params or {}, Mapping):
         raise InputError("`params` must map parameter names to values, as in `{'C': 1.0}`.")
@@ -81,7 +84,7 @@ def recipe_of(problem: Problem, model: Wanted, params: Mapping[str, Any] | None,
 
 
 def column_of(frame: pd.DataFrame, name: Any) -> Any:
-    """A whole number that names no column is a 0-based position."""
+    """Return the name of the column that is meant. A whole number that names no column is a 0-based position."""
     if name is None or str(name) in frame.columns:
         return name if name is None else str(name)
     if tidy(str(name)) in frame.columns:
@@ -94,7 +97,7 @@ def _are_values(role: Any) -> bool:
 
 
 def has_a_value_for_each_row(given: Any, data: Any) -> bool:
-    """Whether it is a column of values, and not a list of the table's columns."""
+    """Return whether `given` is a column of values, and not a list of the table's columns."""
     frame = data.frame if isinstance(data, Table) else in_pandas(data)
     if not (isinstance(frame, pd.DataFrame) and _are_values(given) and hasattr(given, "__len__")):
         return False
@@ -120,7 +123,10 @@ def _as_series(values: Any, role: str, rows: int) -> pd.Series:
 
 
 def _require_same_order(features: Any, values: Any, role: str) -> None:
-    """Pandas would match such rows by their index, and scikit-learn by position. Either may be what is meant."""
+    """Refuse values that have the table's index in another order.
+
+    Pandas would match such rows by their index, and scikit-learn by position. Either may be what is meant.
+    """
     if not (isinstance(features, pd.DataFrame | pd.Series) and isinstance(values, pd.DataFrame | pd.Series)):
         return
     if not values.index.equals(features.index) and set(values.index) == set(features.index):
@@ -140,7 +146,10 @@ def _row_count(features: Any) -> int:
 
 
 def _as_columns(features: Any, all_raw: bool) -> pd.DataFrame:
-    """Where no table can hold the features, and no model needs one, a column of positions stands in for them."""
+    """Return the features as a DataFrame.
+
+    Where no table can hold the features, and no model needs one, a column of positions stands in for them.
+    """
     if isinstance(features, pd.DataFrame):
         return features.reset_index(drop=True)
     if isinstance(features, pd.Series):
@@ -163,7 +172,7 @@ def _as_columns(features: Any, all_raw: bool) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Arguments:
-    """A caller's data as one table, beside the objects that it came in."""
+    """This holds a caller's data as one table, beside the objects that it came in."""
 
     source: Source
     roles: dict[str, str | None]  # the columns of the target, the group and the time
@@ -172,7 +181,10 @@ class Arguments:
 
     @classmethod
     def of(cls, data: Any, roles: dict[str, Any], all_raw: bool = False, typed: bool = True) -> "Arguments":
-        """Each role is a column's name or position, or else its values, which are matched to the rows by position."""
+        """Join the data and the roles into one table.
+
+        Each role is a column's name or position, or else its values, which are matched to the rows by position.
+        """
         valued = {role: values for role, values in roles.items() if _are_values(values)}
         data = in_pandas(data)
         index = index_names(data)
@@ -204,7 +216,7 @@ class Arguments:
         return cls(source, names, features.tocsr() if sparse.issparse(features) else features, target)
 
     def forms(self) -> dict[str, str]:
-        """What the plain table forgets of the columns, and an estimator may depend on."""
+        """Return what the plain table forgets of the columns, and an estimator may depend on."""
         if isinstance(self.features, pd.DataFrame):
             names = zip(self.source.table.frame.columns, self.features.dtypes)
             return {name: CATEGORY for name, dtype in names if isinstance(dtype, pd.CategoricalDtype)}
@@ -212,7 +224,7 @@ class Arguments:
         return {self.source.table.frame.columns[0]: ALONE} if is_flat else {}
 
     def given(self, names: Sequence[str]) -> Given:
-        """With these columns of the table as features."""
+        """Return what an own estimator gets, with these columns of the table as features."""
         frame = self.source.table.frame
         target = self.target
         if target is None:
@@ -229,7 +241,10 @@ class Arguments:
 
 
 def implied_task(target: pd.Series, models: Sequence[Wanted], metric: str | None) -> str | None:
-    """An own estimator says what it is for. Whole numbers can be classes or amounts: a model or metric settles it."""
+    """Return the task that the models or the metric imply, if any.
+
+    An own estimator says what it is for. Whole numbers can be classes or amounts: a model or metric settles it.
+    """
     for model in models:
         if isinstance(model, OwnRecipe) and len(model.description.tasks) == 1:
             return model.description.tasks[0]
@@ -242,7 +257,7 @@ def implied_task(target: pd.Series, models: Sequence[Wanted], metric: str | None
 
 
 def _require_real_classes(problem: Problem, metric: str | None) -> None:
-    """A slip in one row would move a mean over the classes by a third."""
+    """Refuse classes of one row for a metric by class: a slip in one row would move the mean by a third."""
     is_by_class = metric in METRICS and METRICS[str(metric)].by_class
     if is_by_class and problem.positive is None and (trouble := lone_classes(problem)):
         raise InputError(trouble)
@@ -260,7 +275,10 @@ def require_classes(task: str | None, target: str, positive: Any) -> None:
 def dataset_of(
     data: Any, target: Any, models: Sequence[Wanted], metric: str | None, options: dict[str, Any]
 ) -> Dataset:
-    """`options` are the remaining fields of Spec. Unless features are named, an own estimator gets every column."""
+    """Build the dataset that the arguments describe.
+
+    `options` are the remaining fields of Spec. Unless features are named, an own estimator gets every column.
+    """
     all_raw = all(map(takes_raw_columns, models))
     arguments = Arguments.of(
         data, {"target": target, "group": options.get("group"), "time": options.get("time")}, all_raw
@@ -291,7 +309,10 @@ def dataset_of(
 
 
 def _like_the_first(first: Dataset, features: Any) -> Any:
-    """Columns without names are matched by position, so there must be as many, in the same kind of container."""
+    """Return a second table's features in the form of the first's.
+
+    Columns without names are matched by position, so there must be as many, in the same kind of container.
+    """
     assert first.problem.given is not None
     ours = first.problem.given.table
     if not (hasattr(ours, "shape") and hasattr(features, "shape")):
@@ -314,7 +335,10 @@ def _like_the_first(first: Dataset, features: Any) -> Any:
 
 
 def second_of(first: Dataset, test: Any, model: Wanted) -> SecondTable | None:
-    """`test` is a table like the first or, as `(X, y)`, its features and target."""
+    """Return the second table, if there is one.
+
+    `test` is a table like the first or, as `(X, y)`, its features and target.
+    """
     if test is None:
         return None
     if isinstance(test, Source):

@@ -1,4 +1,4 @@
-"""What `foldwise inspect` reports about a table."""
+"""Gather what `foldwise inspect` reports about a table."""
 
 from typing import Any
 

@@ -22,14 +22,14 @@ def _status(job: Job[Any]) -> str:
 
 
 def _expected_seconds(asked: ExperimentResult[Any], job: Job[Any], guess: float) -> float | None:
-    """An own estimator's cost is unknown until its first fits have been timed."""
+    """Return how long the job should take. An own estimator's cost is unknown until its first fits have been timed."""
     if not any(recipe.is_own for recipe in asked.experiment.recipes):
         return guess
     return job.seconds_left if len(job.runner.paces) > 1 else None
 
 
 def _follow(asked: ExperimentResult[Any], job: Job[Any], hint: str) -> None:
-    """Everything goes to standard error; the bar only to a terminal or a notebook."""
+    """Announce a long job and draw its progress, on standard error. Only a terminal or a notebook gets the bar."""
     cost = asked.cost()
     has_bar = sys.stderr.isatty() or "ipykernel" in sys.modules
     is_announced = has_bar and not hint  # the bar says as much
@@ -50,7 +50,7 @@ def _follow(asked: ExperimentResult[Any], job: Job[Any], hint: str) -> None:
 
 
 def watch(asked: OnATable, shown: bool = True, hint: str = "") -> OnATable:
-    """The result, complete or as far as it had come at a Ctrl-C."""
+    """Run the result and return it, complete or as far as it had come at a Ctrl-C."""
     job = Job(asked.activity, asked.run)
     try:
         if shown:
@@ -69,7 +69,7 @@ def watch(asked: OnATable, shown: bool = True, hint: str = "") -> OnATable:
 
 
 def finish(asked: OnATable, shown: bool) -> OnATable:
-    """For programs, which must never take a part for the whole."""
+    """Run the result to its end or raise KeyboardInterrupt, since a program must never take a part for the whole."""
     result = watch(asked, shown)
     if result.status is not Status.COMPLETE:
         raise KeyboardInterrupt

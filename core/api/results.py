@@ -1,4 +1,4 @@
-"""What the public functions return: a reading of a result that can show, tabulate and save itself."""
+"""The public functions return these readings of a result, which can show, tabulate and save themselves."""
 
 import os
 from abc import ABC, abstractmethod
@@ -46,34 +46,34 @@ def _with_notes(table: pd.DataFrame, notes: list[str]) -> str:
 
 
 class PublicResult(ABC):
-    """A sentence, short tables and a chart, in a notebook and in print."""
+    """A public result shows itself as a sentence, short tables and a chart, in a notebook and in print."""
 
     @abstractmethod
     def sentences(self) -> list[str]:
-        """In Markdown, the answer first."""
+        """Return the sentences that sum the result up, in Markdown, the answer first."""
 
     @abstractmethod
     def tables(self) -> list[pd.DataFrame]:
-        """As text."""
+        """Return the short tables to print, with their cells as text."""
 
     @abstractmethod
     def remarks(self) -> list[Notice]:
-        """Its notices."""
+        """Return the result's notices."""
 
     @abstractmethod
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
-        """The numbers to report, by what each is about."""
+        """Return the metric, and the numbers to report by what each is about."""
 
     @abstractmethod
     def subject(self) -> Scorer:
-        """The rows and the metric that its numbers are about."""
+        """Return the rows and the metric that its numbers are about."""
 
     def objections(self) -> list[str]:
-        """Why it can meet no requirement, whatever its numbers are."""
+        """Say why the result can meet no requirement, whatever its numbers are."""
         return []
 
     def _answer(self) -> list[str]:
-        """Its sentences, and then the question and the other answer of each doubt that changed it."""
+        """Return the sentences, and then the question and the other answer of each doubt that changed the result."""
         scorer = self.subject()
         return self.sentences() + [
             f'{other_answer(doubt, scorer.metric)} If so, pass `accept=["{doubt.code}"]` or `--accept {doubt.code}`.'
@@ -82,18 +82,18 @@ class PublicResult(ABC):
 
     @abstractmethod
     def plot(self) -> go.Figure:
-        """Its chart, as a Plotly figure."""
+        """Return the result's chart, as a Plotly figure."""
 
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
-        """Its table, as numbers."""
+        """Return the result's table, as numbers."""
 
     @abstractmethod
     def cards(self) -> list[list[Scorecard]]:
-        """Its scorecards. Those about the same rows stand together."""
+        """Return the result's scorecards. Those about the same rows stand together."""
 
     def scorecard_text(self) -> str:
-        """As `--scorecard` prints them."""
+        """Return the scorecards as `--scorecard` prints them."""
         parts = []
         for cards in filter(None, self.cards()):
             parts += [_with_notes(scorecard_table(cards), scorecard_notes(cards))]
@@ -117,6 +117,7 @@ class PublicResult(ABC):
         return [f"{'Warning' if notice.serious else 'Note'}: {notice.message}" for notice in notices]
 
     def __repr__(self) -> str:
+        """Return the answer, the tables and the notes as plain text."""
         tables = [table.to_string(index=False) for table in self.tables() if not table.empty]
         parts = ["\n".join(map(as_plain_text, self._answer())), *tables, "\n".join(self._notes())]
         return "\n\n".join(filter(None, parts))
@@ -130,22 +131,22 @@ class PublicResult(ABC):
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join([*paragraphs, *tables, *notes])}</div>'
 
     def _ipython_display_(self) -> None:
-        """Jupyter draws the chart with its own Plotly, and so needs no network."""
+        """Show the result in Jupyter. Jupyter draws the chart with its own Plotly, and so needs no network."""
         from IPython.display import display
 
         display({"text/html": self._words_as_html(), "text/plain": repr(self)}, raw=True)
         display(self.plot())
 
     def _repr_html_(self) -> str:
-        """For other notebooks, which take one piece of HTML."""
+        """Return the result as one piece of HTML, for other notebooks."""
         return self._words_as_html() + self.plot().to_html(full_html=False, include_plotlyjs="cdn")
 
 
 class EvaluateResult(PublicResult, Assessment):
-    """What `evaluate` returns."""
+    """`evaluate` returns this: each method's estimate of one model's score."""
 
     def sentences(self) -> list[str]:
-        """The model, the number to report, and the score on a second table."""
+        """Give the model, the number to report, and the score on a second table."""
         candidate = self.evaluation.candidate
         sentences = [f"{candidate.in_markdown(candidate.describe())} on {len(self.scorer.problem):,} rows."]
         if best := self.recommended:
@@ -159,24 +160,24 @@ class EvaluateResult(PublicResult, Assessment):
         return [*sentences, *filter(None, [summary.on_second_table(self)])]
 
     def tables(self) -> list[pd.DataFrame]:
-        """A line for each method."""
+        """Return a table with a line for each method."""
         return [summary.estimate_table(self).iloc[:, : summary.FIGURE_COLUMNS]]
 
     def remarks(self) -> list[Notice]:
-        """About the data and the methods."""
+        """Return the notices about the data and the methods."""
         return self.notices
 
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
-        """The recommended estimate or else each method's, and that on a second table."""
+        """Return the recommended estimate or else each method's, and that on a second table."""
         internal = [self.recommended] if self.recommended else self.estimates
         return self.metric, {each.label: each for each in filter(None, [*internal, self.external])}
 
     def subject(self) -> Scorer:
-        """The rows in use, on the metric that it is read on."""
+        """Return the rows in use, on the metric that it is read on."""
         return self.scorer
 
     def objections(self) -> list[str]:
-        """Methods that were named must include one that does not flatter, on rows that allow a sound number."""
+        """Object if the rows allow no sound number, or if every method that was named flatters."""
         if self.recommended:
             return []
         if self.objection:
@@ -187,15 +188,15 @@ class EvaluateResult(PublicResult, Assessment):
         return []
 
     def cards(self) -> list[list[Scorecard]]:
-        """The first table's, and the second's."""
+        """Return the first table's scorecard, and the second's."""
         return [[card] for card in (self.scorecard, self.external_scorecard) if card]
 
     def plot(self) -> go.Figure:
-        """Every method's estimate and interval."""
+        """Draw every method's estimate and interval."""
         return evaluation_charts.interval_bars(self)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each method, the recommended one first."""
+        """Return a row for each method, the recommended one first."""
         estimates = [*filter(None, [self.recommended]), *self.with_external]
         return pd.DataFrame(
             {"method": each.method, **each.figures(), "fits": each.fits, "recommended": each is self.recommended}
@@ -204,10 +205,10 @@ class EvaluateResult(PublicResult, Assessment):
 
 
 class TuneResult(PublicResult, Tuning):
-    """What `tune` returns."""
+    """`tune` returns this: the trials, the winner and its estimated score."""
 
     def sentences(self) -> list[str]:
-        """The number to report, the winner, and the default settings."""
+        """Give the number to report, the winner, and the score of the default settings."""
         search = self.search
         recipe = search.recipe
         metric = search.scorer.metric
@@ -225,45 +226,45 @@ class TuneResult(PublicResult, Tuning):
         ]
 
     def tables(self) -> list[pd.DataFrame]:
-        """The best trials."""
+        """Return a table of the best trials."""
         metric = self.search.scorer.metric
         trials = insights.trial_table(self.search).head(_SHOWN_TRIALS)
         return [trials.assign(**{metric.label: trials[metric.label].map(metric.format)})]
 
     def remarks(self) -> list[Notice]:
-        """About the data and the search."""
+        """Return the notices about the data and the search."""
         return self.notices
 
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
-        """The estimate that is free of the selection."""
+        """Return the estimate that is free of the selection."""
         honest = honest_estimates(self.search, self.level)[0]
         return self.search.scorer.metric, {honest.label: honest}
 
     def subject(self) -> Scorer:
-        """The rows outside the test set, on the metric that picked the winner."""
+        """Return the rows outside the test set, on the metric that picked the winner."""
         return self.search.scorer
 
     def cards(self) -> list[list[Scorecard]]:
-        """The winner's."""
+        """Return the winner's scorecard."""
         return [[winners_scorecard(self.search, self.level)]]
 
     def plot(self) -> go.Figure:
-        """The trials, on the first two hyperparameters."""
+        """Draw the trials on the first two hyperparameters."""
         return search_charts.trial_scatter(self.search)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each trial, best first."""
+        """Return a row for each trial, best first."""
         return insights.trial_table(self.search).rename(columns={self.search.scorer.metric.label: "score"})
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CompareResult(PublicResult, Leaderboard):
-    """What `compare` returns."""
+    """`compare` returns this: each model's estimate, and a test of each pair."""
 
     names: tuple[str, ...]  # of the models that were given; the baseline may follow them
 
     def __post_init__(self) -> None:
-        """The baseline always fits, and alone it answers nothing."""
+        """Refuse a comparison in which no given model could be fitted: the baseline alone answers nothing."""
         if self.comparison.status is Status.COMPLETE:
             given = [self.comparison.runs[position] for position in range(len(self.names))]
             require_some_fit(given, self.comparison.experiment.recipes)
@@ -275,11 +276,11 @@ class CompareResult(PublicResult, Leaderboard):
         return entry.position < len(self.names)
 
     def sentences(self) -> list[str]:
-        """The verdict, and how it was reached."""
+        """Give the verdict, and how it was reached."""
         return [self.verdict(), self.method_note()]
 
     def tables(self) -> list[pd.DataFrame]:
-        """A line for each model, and one for each pair."""
+        """Return a table of the models, and one of the pairs."""
         metric = self.scorer.metric
         interval = f"{self.view.level:.0%} interval"
         models = pd.DataFrame(
@@ -293,27 +294,27 @@ class CompareResult(PublicResult, Leaderboard):
         return [models, self.pair_table().iloc[:, :5]]
 
     def remarks(self) -> list[Notice]:
-        """About the data and the fits."""
+        """Return the notices about the data and the fits."""
         return [*self.comparison.experiment.dataset.notices, *self.notices]
 
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
-        """Of every model that was given."""
+        """Return the estimate of every model that was given."""
         return self.scorer.metric, {name: self._estimate(position) for position, name in enumerate(self.names)}
 
     def subject(self) -> Scorer:
-        """The rows outside the test set, on the metric that it is read on."""
+        """Return the rows outside the test set, on the metric that it is read on."""
         return self.scorer
 
     def cards(self) -> list[list[Scorecard]]:
-        """Best first."""
+        """Return the models' scorecards, the best first."""
         return [self.scorecards]
 
     def plot(self) -> go.Figure:
-        """Every model's estimate and interval."""
+        """Draw every model's estimate and interval."""
         return model_charts.leaderboard(self)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each model, in the order given."""
+        """Return a row for each model, in the order given."""
         return pd.DataFrame({"name": name, **estimate.figures()} for name, estimate in self.claims()[1].items())
 
     def _pair_dicts(self) -> list[dict[str, Any]]:
@@ -328,7 +329,7 @@ class CompareResult(PublicResult, Leaderboard):
         return [found[positions] for positions in sorted(found)]
 
     def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
-        """Plain values, under the keys of docs/reference.md."""
+        """Return plain values, under the keys of docs/reference.md."""
         experiment = self.comparison.experiment
         winner = self.winner
         values = {
@@ -350,38 +351,38 @@ class CompareResult(PublicResult, Leaderboard):
 
 
 class ScoreResult(PublicResult, Scoring):
-    """What `score` returns."""
+    """`score` returns this: each column's score, and a test of each pair."""
 
     def sentences(self) -> list[str]:
-        """The verdict, and how it was reached."""
+        """Give the verdict, and how it was reached."""
         return [self.verdict(), self.method_note()]
 
     def tables(self) -> list[pd.DataFrame]:
-        """A line for each column, and one for each pair."""
+        """Return a table of the columns, and one of the pairs."""
         return [self.table(), self.pair_table()]
 
     def remarks(self) -> list[Notice]:
-        """About the rows and the columns."""
+        """Return the notices about the rows and the columns."""
         return notices_of(self)
 
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
-        """Of every column."""
+        """Return the estimate of every column."""
         return self.scorer.metric, {column.name: each for column, each in zip(self.columns, self.estimates)}
 
     def subject(self) -> Scorer:
-        """The scored rows, on the metric that they are judged by."""
+        """Return the scored rows, on the metric that they are judged by."""
         return self.scorer
 
     def cards(self) -> list[list[Scorecard]]:
-        """In the order given."""
+        """Return the columns' scorecards, in the order given."""
         return [self.scorecards]
 
     def plot(self) -> go.Figure:
-        """Every column's score and interval."""
+        """Draw every column's score and interval."""
         return model_charts.prediction_bars(self)
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each column, in the order given."""
+        """Return a row for each column, in the order given."""
         return pd.DataFrame(self.to_dict()["models"])
 
     def to_dict(self, scorecard: bool = False) -> dict[str, Any]:

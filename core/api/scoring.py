@@ -1,4 +1,4 @@
-"""The public function `score`, which judges predictions that were made elsewhere."""
+"""The public function `score` judges predictions that were made elsewhere."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The public function `tune`, which searches a model's hyperparameters."""
+"""The public function `tune` searches a model's hyperparameters."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""The `foldwise` command. This module imports nothing slow, so that Ctrl-C is handled from the first moment."""
+"""This is the `foldwise` command. This module imports nothing slow, so that Ctrl-C is handled from the first moment."""
 
 import argparse
 import os
@@ -28,7 +28,7 @@ def _serve(flags: list[str]) -> int:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Run a command or, with none, serve the dashboard. Returns the exit status."""
+    """Run a command or, with none, serve the dashboard. Return the exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         if not arguments or (arguments[0].startswith("--") and arguments[0] not in ("--help", "--version")):

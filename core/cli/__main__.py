@@ -1,4 +1,4 @@
-"""For `python -m core.cli`."""
+"""Run the command as `python -m core.cli`."""
 
 import sys
 

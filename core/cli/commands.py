@@ -1,4 +1,4 @@
-"""What each command does and prints."""
+"""Carry out each command, and print its result."""
 
 import json
 import sys
@@ -116,7 +116,7 @@ def _write_script(script: str, out: Path, sources: list[Path]) -> None:
 
 
 def _judged(printout: _Printout, required: float) -> _Printout:
-    """Every number to report must have its whole interval on the good side."""
+    """Judge `--require`: every number to report must have its whole interval on the good side."""
     assert printout.shown is not None
     metric, estimates = printout.shown.claims()
     metric.require_direction("be judged by --require")
@@ -143,7 +143,7 @@ def _with_scorecard(printout: _Printout) -> _Printout:
 
 
 def _as_arguments(flags: Flags, table: Table, missing: list[str]) -> Flags:
-    """From texts to what the functions take."""
+    """Turn the flags' texts into what the functions take."""
     flags = dict(flags)
     if "param" in flags:
         flags["params"] = {name: parse_value(text) for name, text in _pairs(flags.pop("param"), "--param").items()}
@@ -159,7 +159,7 @@ def _as_arguments(flags: Flags, table: Table, missing: list[str]) -> Flags:
 
 
 def _read(path: Path, flags: Flags) -> Table:
-    """Takes the flags for reading out of `flags`."""
+    """Read the file, and take the flags for reading out of `flags`."""
     reading = {name: flags.pop(name) for name in READING if name in flags}
     reading["missing_in"] = {}
     for text in flags.pop("missing_in", []):

@@ -1,4 +1,4 @@
-"""The commands' flags."""
+"""Declare the commands' flags."""
 
 import argparse
 from typing import Any
@@ -38,7 +38,7 @@ READING = (
 
 
 class _Threshold(argparse.Action):
-    """Collects one number for all columns, or a dictionary with a number for each."""
+    """This action collects one number for all columns, or a dictionary with a number for each."""
 
     @override
     def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
@@ -54,7 +54,7 @@ class _Threshold(argparse.Action):
 
 
 class _Percent(argparse.Action):
-    """Collects the names of columns, or True if none is named."""
+    """This action collects the names of columns, or True if none is named."""
 
     @override
     def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
@@ -148,7 +148,7 @@ def _add_lessons_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def build_parser() -> argparse.ArgumentParser:
-    """A flag that is not given is left out, so that the functions' own defaults hold."""
+    """Build the parser. A flag that is not given is left out, so that the functions' own defaults hold."""
     parser = argparse.ArgumentParser(
         "foldwise",
         description="How good is my model, really? With no command, serves the dashboard and takes Streamlit's flags.",

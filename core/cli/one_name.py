@@ -13,7 +13,7 @@ from typing_extensions import override
 
 
 class CoreAlias(MetaPathFinder, Loader):
-    """An entry of `sys.meta_path` that answers an import of `core.x` with the module `foldwise.core.x`."""
+    """In `sys.meta_path`, this answers an import of `core.x` with the module `foldwise.core.x`."""
 
     @override
     def find_spec(self, fullname: str, path: object, target: object = None) -> ModuleSpec | None:

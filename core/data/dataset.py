@@ -1,4 +1,4 @@
-"""A table together with where it came from, and the problem that is posed on it."""
+"""Keep a table together with where it came from, and with the problem that is posed on it."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,7 +18,7 @@ from .table import Reading, ReadOptions, Table
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A table as read, with all that is needed to read it again."""
+    """A source is a table as read, with all that is needed to read it again."""
 
     table: Table
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -29,38 +29,38 @@ class Source:
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, name: str = "data") -> "Source":
-        """For rows that came from no file."""
+        """Make a source of rows that came from no file."""
         return cls(Table(frame, name, "", Reading("frame")))
 
     @property
     def file(self) -> bytes | None:
-        """What was read, if it is at hand."""
+        """Return the content that was read, if it is at hand."""
         return sample_csv(self.sample) if self.sample else self.upload
 
     @property
     def exists_only_here(self) -> bool:
-        """Whether its user has no such file, and needs it to run a script."""
+        """Return whether its user has no such file, and needs it to run a script."""
         return bool(self.sample) or self.FROM_FRAME in self.table.reading.assumed
 
     @property
     def key(self) -> str:
-        """The same for every reading of one file, or of one sheet of a workbook."""
+        """Return a key that is the same for every reading of one file, or of one sheet of a workbook."""
         return f"{self.table.sha256} {self.table.reading.sheet}"
 
     @property
     def name(self) -> str:
-        """The file's name, and the sheet's if there are several."""
+        """Return the file's name, and the sheet's if there are several."""
         reading = self.table.reading
         return f"{self.table.name}, sheet {reading.sheet}" if len(reading.sheets) > 1 else self.table.name
 
     def named(self, ending: str) -> str:
-        """A name for a file that is made from this one."""
+        """Return a name for a file that is made from this one."""
         return f"{Path(self.table.name).stem}-{ending}"
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The rows that an experiment is about."""
+    """A dataset holds the rows that an experiment is about."""
 
     source: Source
     problem: Problem
@@ -68,27 +68,27 @@ class Dataset:
 
     @classmethod
     def without_table(cls, problem: Problem, name: str = "generated rows") -> "Dataset":
-        """For a problem of which only the arrays exist."""
+        """Make a dataset for a problem of which only the arrays exist."""
         return cls(Source.of_frame(pd.DataFrame(), name), problem)
 
     @property
     def table(self) -> Table:
-        """As read, with the rows and columns that the problem leaves out."""
+        """Return the table as read, with the rows and columns that the problem leaves out."""
         return self.source.table
 
     @property
     def has_table(self) -> bool:
-        """Scripts, slices and the data checks need one."""
+        """Return whether there is a table, which scripts, slices and the data checks need."""
         return not self.table.frame.empty
 
     @property
     def posed(self) -> Problem:
-        """The problem as its user posed it, whatever the doubts have made of it since."""
+        """Return the problem as its user posed it, whatever the doubts have made of it since."""
         return self.asked or self.problem
 
     @cached_property
     def doubts(self) -> tuple[Doubt, ...]:
-        """With their verdicts, if they have been measured, and otherwise as the checks find them."""
+        """Return the doubts with their verdicts if they have been measured, and otherwise as the checks find them."""
         problem = self.problem
         if problem.doubts or not self.has_table or problem.features == (ROW_OF_X,):
             return problem.doubts
@@ -99,19 +99,22 @@ class Dataset:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        """What the reader assumed, what the checks found, and what became of each doubt."""
+        """Return what the reader assumed, what the checks found, and what became of each doubt."""
         telling = [doubt.notice for doubt in self.doubts if not doubt.is_quiet]
         return [*telling, *self.quiet_doubts, *self.plain_notices]
 
     @property
     def quiet_doubts(self) -> list[Notice]:
-        """A line for each doubt that changed nothing. Beside a result that predates measuring, it is a warning."""
+        """Return a notice for each doubt that changed nothing.
+
+        Beside a result that predates measuring, it is a warning.
+        """
         doubts = [doubt for doubt in self.doubts if doubt.is_quiet]
         return [replace(doubt.notice, serious=self.problem.predates_doubts) for doubt in doubts]
 
     @cached_property
     def plain_notices(self) -> list[Notice]:
-        """The notices that are not about a doubt."""
+        """Return the notices that are not about a doubt."""
         if not self.has_table:
             return []
         found = check(self.table.frame, self.problem)
@@ -124,14 +127,14 @@ class Dataset:
 
     @property
     def scoring_notices(self) -> list[Notice]:
-        """Only those that hold even where nothing is learned."""
+        """Return only the notices that hold even where nothing is learned."""
         return [*(doubt.notice for doubt in self.problem.doubts), *check_scored(self.table.frame, self.problem)]
 
     def is_same_as(self, other: "Dataset") -> bool:
-        """The same file, giving the same numbers in the same roles, as they were posed."""
+        """Return whether both come from the same file, and were posed with the same numbers in the same roles."""
         return (self.source.key, self.posed.fingerprint) == (other.source.key, other.posed.fingerprint)
 
     def describe(self) -> str:
-        """The line that says what a result is about."""
+        """Return the line that says what a result is about."""
         target = quoted(self.problem.spec.target)
         return f"{quoted(self.source.name)} · predicting {target} · {counted(len(self.problem), 'row')}"

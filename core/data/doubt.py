@@ -1,4 +1,4 @@
-"""A doubt: something in a table that may flatter a score, and that only the table's owner can rule out."""
+"""A doubt is something in a table that may flatter a score, and that only the table's owner can rule out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ GROUP, COPIES, TIME, LEAK, FOLLOW_UP = CODES = ("possible-group", "duplicates", 
 
 
 class Verdict(StrEnum):
-    """What became of a doubt."""
+    """A verdict says what became of a doubt."""
 
     OPEN = "open"  # nothing has been measured yet
     ACCEPTED = "accepted"  # the user has ruled it out
@@ -22,7 +22,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Doubt:
-    """What a check found, and what was done about it. Its texts are Markdown."""
+    """A doubt holds what a check found, and what was done about it. Its texts are Markdown."""
 
     code: str
     columns: tuple[str, ...]
@@ -37,22 +37,22 @@ class Doubt:
 
     @property
     def column(self) -> str | None:
-        """The first column that it is about. Copies are about whole rows, and have none."""
+        """Return the first column that the doubt is about. Copies are about whole rows, and have none."""
         return self.columns[0] if self.columns else None
 
     @property
     def is_quiet(self) -> bool:
-        """Whether no number hangs on its question, as far as is known."""
+        """Return whether no number hangs on its question, as far as is known."""
         return self.verdict in (Verdict.OPEN, Verdict.HARMLESS, Verdict.SUPERSEDED)
 
     @property
     def way_on(self) -> str:
-        """The sentences that tell the user how to take the other answer."""
+        """Return the sentences that tell the user how to take the other answer."""
         return f"{self.question} If so, say yes on the Data page, or accept {quoted(self.code)}."
 
     @property
     def outcome(self) -> str:
-        """What was found and done, in the past tense of a methods paragraph."""
+        """Say what was found and done, in the past tense of a methods paragraph."""
         caution = self.caution[0].upper() + self.caution[1:]
         done = {
             Verdict.OPEN: f"Whether {self.caution} changes the score has not been measured; a new run measures it.",
@@ -66,12 +66,12 @@ class Doubt:
 
     @property
     def notice(self) -> Notice:
-        """A quiet line, unless the doubt leaves no number to report."""
+        """Return the doubt as a notice, which is a quiet one unless the doubt leaves no number to report."""
         if self.verdict is Verdict.UNANSWERABLE:
             return Notice(self.code, f"{self.outcome} {self.way_on}", self.column, serious=True)
         return Notice(self.code, self.outcome, self.column)
 
 
 def with_verdict(doubts: Sequence[Doubt], verdict: Verdict) -> list[Doubt]:
-    """Those of the doubts that ended in this way."""
+    """Return those of the doubts that ended in this way."""
     return [doubt for doubt in doubts if doubt.verdict is verdict]

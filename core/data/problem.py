@@ -1,4 +1,4 @@
-"""A table and a spec, frozen into the arrays that every later step works on."""
+"""Freeze a table and a spec into the arrays that every later step works on."""
 
 import hashlib
 from collections.abc import Container, Sequence
@@ -34,7 +34,7 @@ _HASHED_ROWS = 10_000  # at a time, so that a large table is never copied whole
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The rows to learn from, as arrays."""
+    """A problem holds the rows to learn from, as arrays."""
 
     spec: Spec  # with task, positive class and features settled
     rows: np.ndarray  # each row's position in the table as read
@@ -56,45 +56,46 @@ class Problem:
     first_levels: dict[str, tuple[str, ...]] | None = None  # where a second table has added to `levels`
 
     def __len__(self) -> int:
+        """Return the number of rows."""
         return len(self.y)
 
     @property
     def task(self) -> str:
-        """Classification or regression."""
+        """Return "classification" or "regression"."""
         return str(self.spec.task)
 
     @property
     def features(self) -> tuple[str, ...]:
-        """The names of the columns to learn from."""
+        """Return the names of the columns to learn from."""
         return self.spec.features or ()
 
     @property
     def positive(self) -> int | None:
-        """The class that is judged against the other, or against the rest."""
+        """Return the class that is judged against the other, or against the rest."""
         return None if self.spec.positive is None else self.classes.index(self.spec.positive)
 
     @cached_property
     def units(self) -> np.ndarray:
-        """Each row's independent unit, numbered from 0: its group, or the row itself."""
+        """Return each row's independent unit, numbered from 0: its group, or the row itself."""
         if self.groups is None:
             return np.arange(len(self))
         return np.unique(self.groups, return_inverse=True)[1]
 
     @cached_property
     def unit_count(self) -> int:
-        """How many independent units there are."""
+        """Return the number of independent units."""
         return int(self.units.max()) + 1
 
     @cached_property
     def units_by_class(self) -> np.ndarray:
-        """How many units hold each class. A group counts for every class that it holds."""
+        """Return how many units hold each class. A group counts for every class that it holds."""
         holds = np.zeros((len(self.classes), self.unit_count), dtype=bool)
         holds[self.y, self.units] = True
         return holds.sum(axis=1)
 
     @cached_property
     def has_unequal_groups(self) -> bool:
-        """Whether splits of as many groups hold such different numbers of rows that they must not count alike."""
+        """Return whether splits of as many groups differ so much in rows that they must not count alike."""
         if self.groups is None or self.predates_doubts:
             return False
         sizes = np.bincount(self.units)
@@ -102,12 +103,12 @@ class Problem:
 
     @property
     def scope(self) -> str:
-        """What its scores are about, in Markdown, where a doubt has decided that: "on new patients"."""
+        """Say in Markdown what the scores are about, where a doubt has decided that: "on new patients"."""
         return ", ".join(doubt.scope for doubt in reversed(with_verdict(self.doubts, Verdict.DECISIVE)))
 
     @cached_property
     def fingerprint(self) -> str:
-        """A name for this problem that changes with any of its values or choices."""
+        """Return a name for this problem that changes with any of its values or choices."""
         digest = hashlib.sha256(repr((self.spec, self.classes)).encode())
         for choice in filter(None, (self.orders, sorted(self.spec.accept))):
             digest.update(repr(choice).encode())
@@ -119,21 +120,21 @@ class Problem:
 
     @property
     def shipping_key(self) -> str:
-        """The fingerprint, which leaves `given` out, and a name for that."""
+        """Return the fingerprint, which leaves `given` out, together with a name for `given`."""
         return f"{self.fingerprint}-{self.given.key}" if self.given else self.fingerprint
 
     @cached_property
     def arrays_only(self) -> "Problem":
-        """Without `given`."""
+        """Return the problem without `given`."""
         return replace(self, given=None) if self.given else self
 
     def subset(self, positions: np.ndarray) -> "Problem":
-        """The same problem on some of its rows."""
+        """Return the same problem on some of its rows."""
         arrays = {name: getattr(self, name) for name in ("rows", "y", "numeric", "codes", "groups", "time")}
         return replace(self, **{name: array[positions] for name, array in arrays.items() if array is not None})
 
     def given_like(self, other: "Problem", gone: Container[str]) -> "Problem":
-        """An own estimator gets what it would get of the other problem, less the columns that are `gone`."""
+        """Return a copy whose own estimator gets what it would of `other`, less the columns that are `gone`."""
         kept = [place for place, name in enumerate(other.given_names) if name not in gone]
         given = other.given.with_features(kept) if other.given and len(kept) < len(other.given_names) else other.given
         names = tuple(other.given_names[place] for place in kept)
@@ -143,7 +144,7 @@ class Problem:
     def from_arrays(
         cls, features: np.ndarray, y: np.ndarray, classes: int = 0, groups: np.ndarray | None = None
     ) -> "Problem":
-        """For generated data: numeric features, and `y` as class numbers (or amounts, with no classes)."""
+        """Make a problem of generated numeric features. `y` holds class numbers or, with no classes, amounts."""
         names = tuple(f"x{column + 1}" for column in range(features.shape[1]))
         task = CLASSIFICATION if classes else REGRESSION
         # There are no labels to encode, but a saved study knows its population by a fingerprint that holds the spec.
@@ -160,12 +161,12 @@ def _is_filled(column: pd.Series) -> np.ndarray:
 
 
 def usable_rows(frame: pd.DataFrame, spec: Spec) -> np.ndarray:
-    """Rows with a target and, where order matters, a time."""
+    """Return the rows with a target and, where order matters, a time."""
     return np.flatnonzero(np.all([_is_filled(frame[name]) for name in (spec.target, spec.time) if name], axis=0))
 
 
 def default_features(frame: pd.DataFrame, spec: Spec, set_aside: Sequence[str] = ()) -> tuple[str, ...]:
-    """Every column that has no other role and is fit to be a feature."""
+    """Return every column that has no other role and is fit to be a feature."""
     taken = (spec.target, spec.group, spec.time, *set_aside)
     unfit = unfit_columns(frame, skipped=taken)
     if fit := tuple(name for name in frame if name not in unfit and name not in taken):
@@ -177,7 +178,7 @@ def default_features(frame: pd.DataFrame, spec: Spec, set_aside: Sequence[str] =
 def _with_features(
     frame: pd.DataFrame, spec: Spec, rows: np.ndarray, y: np.ndarray, classes: tuple[str, ...]
 ) -> Problem:
-    """`frame` holds only the usable rows."""
+    """Build the problem with the arrays of its features. `frame` holds only the usable rows."""
     features = spec.features or ()
     kinds = dict(zip(frame.columns, (dtype.kind for dtype in frame.dtypes)))
     numeric_names = [name for name in features if kinds[name] in "iufM"]
@@ -186,13 +187,16 @@ def _with_features(
 
 
 def as_given(frame: pd.DataFrame, target: str, features: Sequence[str]) -> Given:
-    """These columns of a table that Foldwise has read, for an own estimator."""
+    """Return these columns of a table that Foldwise has read, for an own estimator."""
     positions = frame.columns.get_indexer(features)
     return Given(frame, with_booleans(frame[target]), tuple(positions.tolist()), is_from_file=True)
 
 
 def problem_like(first: Problem, frame: pd.DataFrame) -> Problem:
-    """Other rows under the same spec and classes. They are only to be predicted, so few or one-sided ones will do."""
+    """Pose other rows under the same spec and classes.
+
+    They are only to be predicted, so few or one-sided ones will do.
+    """
     spec = replace(first.spec, time=None, keep_copies_together=False)
     group = frame.get(spec.group)
     if group is None or group.isna().any() or group_labels(group, spec.group_by_prefix).nunique() < FEWEST_ROWS:

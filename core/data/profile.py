@@ -1,4 +1,4 @@
-"""A description of a table's columns."""
+"""Describe a table's columns."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,10 @@ from .table import kind_of
 def describe_columns(
     frame: pd.DataFrame, problem: Problem | None, kinds: Mapping[str, str] | None = None
 ) -> list[dict[str, Any]]:
-    """With no problem yet, every column that would do as a feature is called one."""
+    """Return each column's name, kind, missing cells and role.
+
+    With no problem yet, every column that would do as a feature is called one.
+    """
     if problem is None:
         unfit = unfit_columns(frame)
         roles = {name: "feature" for name in frame if name not in unfit}

@@ -1,4 +1,4 @@
-"""Tables to try Foldwise on. Each goes through the reader, like a user's own file."""
+"""These are the tables to try Foldwise on. Each goes through the reader, like a user's own file."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from .table import ReadOptions, Table
 
 @dataclass(frozen=True)
 class Sample:
-    """A built-in table, with its usual target and the people to credit for it."""
+    """A sample is a built-in table, with its usual target and the people to credit for it."""
 
     label: str
     target: str
@@ -26,7 +26,7 @@ class Sample:
 
 
 def _pima() -> pd.DataFrame:
-    """In this table a measurement of 0 means that there was none."""
+    """Return the complete Pima records. In this table a measurement of 0 means that there was none."""
     frame = pd.read_csv(str(distribution("faraway").locate_file("faraway/datasets/pima/pima.csv.bz2")))
     complete = frame[frame[["glucose", "diastolic", "triceps", "insulin", "bmi"]].all(axis=1)]
     named = complete.rename(columns={"pregnant": "pregnancies", "diabetes": "family_history", "test": "diabetes"})
@@ -53,7 +53,10 @@ def _moons() -> pd.DataFrame:
 
 
 def _fraud(rows: int = 2000) -> pd.DataFrame:
-    """About 4 payments in 100 are fraud; those are larger, further from home and more often online and at night."""
+    """Simulate card payments.
+
+    About 4 payments in 100 are fraud; those are larger, further from home and more often online and at night.
+    """
     random = np.random.default_rng(0)
     fraud = random.random(rows) < 0.04
     return pd.DataFrame(
@@ -101,18 +104,18 @@ SAMPLES = {
 
 
 def sample_csv(name: str) -> bytes:
-    """The table as a UTF-8 file, with the same line endings on every system."""
+    """Return the table as a UTF-8 file, with the same line endings on every system."""
     return look_up(SAMPLES, name, "sample").loader().to_csv(index=False, lineterminator="\n").encode()
 
 
 @cache
 def load_sample(name: str) -> Table:
-    """Read once for the whole process, so nobody may change the table that comes back."""
+    """Return a sample's table. It is read once for the whole process, so nobody may change it."""
     return read_bytes(sample_csv(name), f"{name}.csv", ReadOptions())
 
 
 def example_predictions() -> bytes:
-    """A file of simulated patients, whose true risk two scores see through more or less noise."""
+    """Return a file of simulated patients, whose true risk two scores see through more or less noise."""
     random = np.random.default_rng(0)
     log_odds = random.normal(-1, 2, 400)
     outcome = np.where(random.random(400) < expit(log_odds), "yes", "no")

@@ -1,4 +1,4 @@
-"""What the user wants to learn from a table."""
+"""A spec says what the user wants to learn from a table."""
 
 from dataclasses import dataclass, field
 
@@ -19,7 +19,7 @@ MOST_LEVELS = 30  # one-hot columns for one feature; past this, `auto` encodes b
 
 @dataclass(frozen=True)
 class Spec:
-    """None leaves a choice to Foldwise."""
+    """A spec gives the columns their roles, and chooses the preprocessing. None leaves a choice to Foldwise."""
 
     target: str
     task: str | None = None
@@ -36,6 +36,7 @@ class Spec:
     accept: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
+        """Refuse an unknown choice, and a target that has another role too."""
         if self.task is not None:
             look_up(dict.fromkeys(TASKS), self.task, "task")
         look_up(IMPUTERS, self.impute, "imputation")

@@ -1,4 +1,4 @@
-"""A table as read, with the record of how it was read."""
+"""Hold a table as read, with the record of how it was read."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,7 +19,7 @@ ENCODINGS = (
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The user's overrides. None leaves a choice to the reader."""
+    """These are the user's choices for reading a file. None leaves a choice to the reader."""
 
     separator: str | None = None
     header: int | None = None  # 1-based row of the names; 0 for none
@@ -34,6 +34,7 @@ class ReadOptions:
     keep_footer: bool = False  # also keeps comment lines and a row of units
 
     def __post_init__(self) -> None:
+        """Refuse an unknown column type, decimal mark or header row."""
         for kind in self.kinds.values():
             look_up(dict.fromkeys(KINDS), kind, "column type")
         if self.decimal not in (None, ".", ","):
@@ -44,7 +45,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Conversion:
-    """How one column's text became values, in enough detail for a script to repeat it."""
+    """A conversion says how one column's text became values, in enough detail for a script to repeat it."""
 
     kind: str
     decimal: str = "."
@@ -60,7 +61,7 @@ class Conversion:
 
 @dataclass
 class Reading:
-    """Where the table lay in its file. Readers fill it in as they go."""
+    """A reading records where the table lay in its file. Readers fill it in as they go."""
 
     format: str
     encoding: str = ""
@@ -88,14 +89,14 @@ class Reading:
     notices: list[Notice] = field(default_factory=list)
 
     def summary(self) -> str:
-        """One line on what was assumed and what was left out."""
+        """Return one line on what was assumed and what was left out."""
         left_out = f" Left out: {', '.join(self.left_out)}." if self.left_out else ""
         return f"Read as {', '.join(self.assumed)}.{left_out}"
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Typed columns, and the file that they came from."""
+    """A table holds typed columns, and names the file that they came from."""
 
     frame: pd.DataFrame
     name: str
@@ -104,46 +105,46 @@ class Table:
 
     @property
     def notices(self) -> list[Notice]:
-        """The doubts that reading raised."""
+        """Return the notices that reading raised."""
         return self.reading.notices
 
     @property
     def kinds(self) -> dict[str, str]:
-        """Each column's type: one of KINDS."""
+        """Return each column's type, which is one of KINDS."""
         return {name: conversion.kind for name, conversion in self.reading.conversions.items()}
 
 
 def label_kind(distinct: int, filled: int) -> str:
-    """Labels that hardly repeat are text: a model could only memorise them."""
+    """Return "categorical", or "text" for labels that hardly repeat: a model could only memorise those."""
     if distinct > max(30, filled / 2) or distinct == filled >= 10:
         return "text"
     return "categorical"
 
 
 def in_blocks(frame: pd.DataFrame) -> pd.DataFrame:
-    """A copy keeps all columns of one type in one array, which makes each later step on a wide table quick."""
+    """Copy a wide table, so that all columns of one type lie in one array. That makes each later step quick."""
     if frame.shape[1] > _WIDE_COLUMNS:
         return frame.copy()
     return frame
 
 
 def is_numeric(column: pd.Series) -> bool:
-    """Whether a column holds amounts. Unlike `kind_of`, this never counts its labels."""
+    """Return whether a column holds amounts. Unlike `kind_of`, this never counts its labels."""
     return column.dtype.kind in "iuf"
 
 
 def is_date(column: pd.Series) -> bool:
-    """Whether a column holds dates."""
+    """Return whether a column holds dates."""
     return column.dtype.kind == "M"
 
 
 def arrow_text(column: pd.Series) -> pa.Array | pa.ChunkedArray:
-    """A column of text as Arrow holds it. Each step in pandas has a fixed cost, which a wide table feels."""
+    """Return a column of text as Arrow holds it. Each step in pandas has a fixed cost, which a wide table feels."""
     return pa.array(column.array)
 
 
 def kind_of(column: pd.Series) -> str:
-    """One of KINDS."""
+    """Return a column's type, which is one of KINDS."""
     if is_date(column):
         return "date"
     if is_numeric(column):
@@ -152,14 +153,14 @@ def kind_of(column: pd.Series) -> str:
 
 
 def as_label(value: Any) -> str:
-    """12.0 and 12 are the same label."""
+    """Return a value as a label, so that 12.0 and 12 are the same."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
         return str(int(value))
     return str(value)
 
 
 def as_labels(column: pd.Series) -> pd.Series:
-    """A column as text, in which missing values stay missing."""
+    """Return a column as text, in which missing values stay missing."""
     if column.dtype == "str":
         return column
     return column.astype(object).map(as_label, na_action="ignore").astype("str")

@@ -1,1 +1,1 @@
-"""What a server with many visitors needs around the pages: cookies, memory, uploads and downloads."""
+"""A server with many visitors needs these around its pages: cookies, memory, uploads and downloads."""

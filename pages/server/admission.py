@@ -36,7 +36,7 @@ BUSY = "The server is busy with other large uploads, so your file was not taken.
 
 
 def reading_bytes(size: int, start: bytes) -> int:
-    """A guess at the most memory that a file takes while it is read, from its size and its first bytes."""
+    """Guess the most memory that a file takes while it is read, from its size and its first bytes."""
     if not start.startswith(PACKED_STARTS):
         return size + TEXT_GROWTH * size
     most_unpacked = max(size, limits.UNPACKED_BYTES)
@@ -48,7 +48,7 @@ def _resident_bytes() -> int:
 
 
 class Admission:
-    """Sets memory aside for uploads, so that they and the workspaces together stay under the limit."""
+    """This sets memory aside for uploads, so that they and the workspaces together stay under the limit."""
 
     def __init__(self, registry: Registry[Any], process_bytes: Callable[[], int] = _resident_bytes) -> None:
         self._registry = registry

@@ -1,4 +1,4 @@
-"""The cookie that ties a browser to its workspace. It stays out of the URL, which lecturers project and share."""
+"""A cookie ties a browser to its workspace. It stays out of the URL, which lecturers project and share."""
 
 import re
 import secrets
@@ -23,7 +23,7 @@ _FORM = re.compile(r"(?P<boot>[0-9a-f]{8})-(?P<place>tab|frame)-(?P<key>[0-9a-f]
 
 @dataclass(frozen=True)
 class Cookie:
-    """What a visitor's cookie says."""
+    """This is what a visitor's cookie says."""
 
     key: str  # names the workspace
     boot: str  # names the start of the server that last saw this visitor
@@ -31,14 +31,14 @@ class Cookie:
 
     @classmethod
     def among(cls, cookies: Mapping[str, str]) -> "Cookie | None":
-        """Ours among a request's cookies, if it is there and well formed."""
+        """Return our cookie among a request's, if it is there and well formed."""
         parts = _FORM.fullmatch(str(cookies.get(COOKIE, "")))
         if parts is None:
             return None
         return cls(parts["key"], parts["boot"], framed=parts["place"] == "frame")
 
     def header(self, secure: bool) -> str:
-        """The value of a Set-Cookie header."""
+        """Return the value of the Set-Cookie header that gives a browser this cookie."""
         place = "frame" if self.framed else "tab"
         value = f"{self.boot}-{place}-{self.key}"
         response = Response()
@@ -47,7 +47,7 @@ class Cookie:
 
 
 class VisitorCookie:
-    """Middleware that gives a browser its cookie and renews it with every page.
+    """This middleware gives a browser its cookie, and renews it with every page.
 
     `on_restart` is called with the key of a visitor whose cookie dates from an earlier start of the server.
     """

@@ -1,4 +1,4 @@
-"""Download buttons whose file is made on the click, sent as it is made, and given only to its owner."""
+"""Draw download buttons whose file is made on the click, sent as it is made, and given only to its owner."""
 
 import asyncio
 import logging
@@ -82,7 +82,7 @@ def withdraw(visitor: str) -> None:
 
 
 class Downloads:
-    """Middleware that answers the links of `download`."""
+    """This middleware answers the links of `download`."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -157,7 +157,7 @@ def _all_pieces(offer: _Offer, first: bytes, rest: Iterator[bytes]) -> Iterator[
 
 
 def _failure(offer: _Offer, error: Exception) -> str:
-    """The message for the visitor. An error that is not about their input is also logged."""
+    """Return the message for the visitor. An error that is not about their input is also logged."""
     if not isinstance(error, InputError):
         logging.getLogger("foldwise").error("A download failed: %s", without_data(error))
     return f"{quoted(offer.file_name)} could not be made. {explained(error)}"

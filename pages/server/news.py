@@ -1,4 +1,4 @@
-"""What happened while no page was running, kept until the visitor's next page can say it."""
+"""Keep what happened while no page was running, until the visitor's next page can say it."""
 
 import threading
 from collections import OrderedDict
@@ -26,7 +26,7 @@ def tell(visitor: str, message: str) -> None:
 
 
 def take(visitor: str) -> str | None:
-    """The message left for a visitor. It is handed out once."""
+    """Return the message left for a visitor. It is handed out once."""
     with _lock:
         return _untold.pop(visitor, None)
 

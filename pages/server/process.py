@@ -1,4 +1,4 @@
-"""Settings of the server's whole process."""
+"""Adjust the settings of the server's whole process."""
 
 import logging
 import sys

@@ -1,7 +1,7 @@
-"""Takes uploads off the wire. Streamlit gets only a ticket in each file's place, which the page then redeems.
+"""Take uploads off the wire. Streamlit gets only a ticket in each file's place, which the page then redeems.
 
-Streamlit would take any number of files at once, pass large ones through the disk, and keep its copy of each until
-the tab closes, all outside the limit on memory.
+Streamlit would take any number of files at once, pass large ones through the disk, and keep its copy of each until the
+tab closes, all outside the limit on memory.
 """
 
 import asyncio
@@ -36,7 +36,7 @@ _START_BYTES = 4  # enough to tell a packed file
 
 @dataclass(eq=False)
 class Upload:
-    """A received file, or the reason why it was not taken."""
+    """An upload holds a received file, or the reason why it was not taken."""
 
     release: Callable[[], None]  # gives back the memory that was set aside for reading it
     name: str = ""
@@ -48,12 +48,12 @@ _waiting: dict[str, Upload] = {}
 
 
 def redeem(ticket: str) -> Upload | None:
-    """The upload behind a ticket. It is handed out once, and the taker must release it."""
+    """Return the upload behind a ticket. It is handed out once, and the taker must release it."""
     return _waiting.pop(ticket, None)
 
 
 class Uploads:
-    """Middleware that receives the files of `st.file_uploader`."""
+    """This middleware receives the files of `st.file_uploader`."""
 
     def __init__(self, app: ASGIApp, admission: Admission) -> None:
         self._app = app
@@ -129,7 +129,7 @@ class Uploads:
 
 
 class _Form:
-    """Collects the one file of a multipart form in memory, with no second copy."""
+    """This collects the one file of a multipart form in memory, with no second copy."""
 
     def __init__(self, content_type: str) -> None:
         self.content = io.BytesIO()
@@ -175,13 +175,16 @@ def _require_size(request_bytes: int, most: int) -> None:
 
 
 async def _next(chunks: AsyncIterator[bytes]) -> bytes:
-    """Empty at the end. A sender that stalls must not keep memory set aside for ever."""
+    """Return the next chunk, which is empty at the end.
+
+    A sender that stalls must not keep memory set aside for ever.
+    """
     with suppress(StopAsyncIteration):
         return await asyncio.wait_for(anext(chunks), STALL_SECONDS)
     return b""
 
 
 def _discard(ticket: str) -> None:
-    """Its tab was closed before the page could take the file."""
+    """Release an upload whose tab was closed before the page could take the file."""
     if upload := redeem(ticket):
         upload.release()

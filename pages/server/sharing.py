@@ -1,4 +1,4 @@
-"""What the lessons' Share shows: an address that a phone can reach, or how to get one."""
+"""Give the lessons' Share an address that a phone can reach, or say how to get one."""
 
 import socket
 from contextlib import suppress
@@ -29,7 +29,10 @@ def _is_loopback(host: str | None) -> bool:
 
 
 def network_addresses() -> list[str]:
-    """This computer's, the likeliest first: a container's or a VPN's is seldom in the range that routers hand out."""
+    """Return this computer's addresses, the likeliest first.
+
+    A container's or a VPN's is seldom in the range that routers hand out.
+    """
     is_up = {name for name, state in psutil.net_if_stats().items() if state.isup}
     found = [
         IPv4Address(entry.address)
@@ -42,7 +45,7 @@ def network_addresses() -> list[str]:
 
 
 def reachable(link: str, listening_on: str | None, addresses: list[str]) -> tuple[str, str, bool]:
-    """The link to hand out, what to say about it, and whether it can work on another device."""
+    """Return the link to hand out, what to say about it, and whether it can work on another device."""
     parts = urlsplit(link)
     if not _is_loopback(parts.hostname):
         return link, "", True
@@ -56,7 +59,7 @@ def reachable(link: str, listening_on: str | None, addresses: list[str]) -> tupl
 
 
 def shared(request: Request) -> dict[str, str | None]:
-    """The answer to the player, which sends the link as its own browser sees it."""
+    """Return the answer to the player, which sends the link as its own browser sees it."""
     link = request.query_params.get("link", "")[:LONGEST_LINK]
     # Only whoever sits at this computer is told its addresses.
     is_here = request.client is not None and _is_loopback(request.client.host) and _is_loopback(request.url.hostname)

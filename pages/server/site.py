@@ -1,4 +1,4 @@
-"""Serves the lessons' static site under /lessons/. It needs no Streamlit session, so a whole hall can open it."""
+"""Serve the lessons' static site under /lessons/. It needs no Streamlit session, so a whole hall can open it."""
 
 import asyncio
 import hashlib
@@ -21,7 +21,7 @@ _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".
 
 
 class LessonSite:
-    """Middleware. Each file is made when it is first asked for, once, and then kept."""
+    """This middleware serves the site. Each file is made when it is first asked for, once, and then kept."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -72,7 +72,7 @@ class LessonSite:
         return content, f'"{hashlib.sha256(content).hexdigest()[:20]}"'
 
     async def _zip(self) -> bytes:
-        """One scene at a time, so that the students' own requests and others' searches get their turns."""
+        """Zip the site one scene at a time, so that the students' own requests and others' searches get their turns."""
         scenes = [(name, (await self._file(name))[0]) for name in SCENE_FILES]
         exported = Site()
         others = exported.files(name for name in exported.names if name not in SCENE_FILES)

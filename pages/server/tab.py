@@ -1,4 +1,4 @@
-"""The browser tab that the running page is drawn for."""
+"""Keep track of the browser tab that the running page is drawn for."""
 
 import secrets
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from .cookie import COOKIE, Cookie
 
 @dataclass(eq=False)
 class Tab:
-    """What the server keeps for one tab. It lives in the session's state, and so ends with the session."""
+    """This is what the server keeps for one tab. It lives in the session's state, and so ends with the session."""
 
     drawing: bool = False
     offers: dict[str, Any] = field(default_factory=dict)  # its downloads, by their button's key
@@ -23,23 +23,23 @@ class Tab:
 
 
 def this_tab() -> Tab:
-    """The tab whose page is running."""
+    """Return the tab whose page is running."""
     tab: Tab = st.session_state.setdefault("server.tab", Tab())
     return tab
 
 
 def tab_cookie() -> Cookie | None:
-    """The cookie that this tab connected with."""
+    """Return the cookie that this tab connected with."""
     return Cookie.among(st.context.cookies)
 
 
 def refuses_cookies() -> bool:
-    """Whether a browser is there and has not kept the cookie. A page run by a test has no browser and no URL."""
+    """Return whether a browser is there and has not kept the cookie. A page run by a test has no browser and no URL."""
     return bool(st.context.url) and tab_cookie() is None
 
 
 def visitor_id() -> str:
-    """The key of this visitor's workspace. Without the cookie it lasts as long as the tab's connection."""
+    """Return the key of this visitor's workspace. Without the cookie it lasts as long as the tab's connection."""
     if cookie := tab_cookie():
         return cookie.key
     return str(st.session_state.setdefault(COOKIE, secrets.token_hex(32)))

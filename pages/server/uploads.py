@@ -1,4 +1,4 @@
-"""A file chooser that hands its file over and keeps nothing."""
+"""Draw a file chooser that hands its file over and keeps nothing."""
 
 import weakref
 from collections.abc import Callable
@@ -57,7 +57,10 @@ def _hand_over(name: str, content: bytes, receive: Callable[[str, bytes], None],
 
 
 def _upload_behind(name: str, content: bytes) -> Upload:
-    """With no server in front, as in a page's test, the content is the file itself."""
+    """Return the upload behind a ticket.
+
+    With no server in front, as in a page's test, the content is the file itself.
+    """
     if not content.startswith(TICKET_START.encode()):
         return Upload(lambda: None, name, content)
     return redeem(content.decode(errors="replace")) or Upload(lambda: None, refusal=UNCLAIMED)

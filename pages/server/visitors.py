@@ -1,4 +1,4 @@
-"""Each visitor's workspace, and how long the server keeps it."""
+"""Keep each visitor's workspace, and decide for how long."""
 
 import gc
 import threading
@@ -20,15 +20,15 @@ RESTARTED = f"The server has restarted since you were last here, so any work fro
 
 
 class Belongings(Protocol):
-    """All that the server knows of a workspace."""
+    """This is all that the server knows of a workspace."""
 
     @property
     def nbytes(self) -> int:
-        """The memory that it holds."""
+        """Return the bytes of memory that the workspace holds."""
 
     @property
     def busy(self) -> bool:
-        """Whether a job of its own is running."""
+        """Return whether one of the workspace's jobs is running."""
 
     def close(self) -> None:
         """Stop its jobs."""
@@ -45,10 +45,10 @@ class _Entry(Generic[Kept]):
 
 
 class Registry(Generic[Kept]):
-    """The workspaces of all visitors.
+    """The registry holds the workspaces of all visitors.
 
-    `create` makes an empty one. `shrink` drops from one what can be computed again, and is tried before any is
-    cleared. `holds_work` says whether losing one is worth a message.
+    `create` makes an empty one. `shrink` drops from one what can be computed again, and is tried before any is cleared.
+    `holds_work` says whether losing one is worth a message.
     """
 
     def __init__(
@@ -66,7 +66,7 @@ class Registry(Generic[Kept]):
         self._entries: OrderedDict[str, _Entry[Kept]] = OrderedDict()
 
     def get(self, visitor: str) -> Kept:
-        """A visitor's workspace, made if there is none. Asking for it counts as activity."""
+        """Return a visitor's workspace, made if there is none. Asking for it counts as activity."""
         with self._lock:
             entry = self._entries.pop(visitor, None)
             workspace = entry.workspace if entry else self._create()
@@ -74,7 +74,7 @@ class Registry(Generic[Kept]):
             return workspace
 
     def sizes(self) -> dict[str, int]:
-        """The bytes that each visitor holds."""
+        """Return the bytes that each visitor holds."""
         return {entry.visitor: entry.workspace.nbytes for entry in self._longest_idle_first()}
 
     def note_restart(self, visitor: str) -> None:

@@ -1,4 +1,4 @@
-"""What `st.App` is given: the middleware, and the work that lasts as long as the server."""
+"""Give `st.App` its middleware, and the work that lasts as long as the server."""
 
 import asyncio
 import logging
@@ -20,7 +20,7 @@ SWEEP_SECONDS = 20
 
 
 def middleware(registry: Registry[Any]) -> list[Middleware]:
-    """The layers that a request passes on its way to Streamlit, the outermost first."""
+    """Return the layers that a request passes on its way to Streamlit, the outermost first."""
     return [
         Middleware(LessonSite),
         Middleware(Downloads),

@@ -1,4 +1,4 @@
-"""Which features say much the same, so that a model can do without either."""
+"""Find the features that say much the same, so that a model can do without either."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -17,7 +17,10 @@ _ROWS_FOR_A_LEVEL = 10  # with fewer, a column of labels seems to explain anythi
 
 
 def _associations(problem: Problem) -> Iterator[tuple[float, str, str]]:
-    """From 0 to 1: Spearman's correlation for numbers, Cramér's V for labels, and the correlation ratio between."""
+    """Yield how strongly each pair of features is associated, from 0 to 1.
+
+    That is Spearman's correlation for numbers, Cramér's V for labels, and the correlation ratio for one of each.
+    """
     ranks = pd.DataFrame(problem.numeric, columns=list(problem.numeric_names)).rank()
     ranks = ranks.loc[:, ranks.std() > 0]
     standard = ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0)
@@ -38,7 +41,7 @@ def _associations(problem: Problem) -> Iterator[tuple[float, str, str]]:
 
 
 def related_pairs(problem: Problem) -> list[tuple[str, str]]:
-    """The strongly associated pairs of features, the strongest first."""
+    """Return the strongly associated pairs of features, the strongest first."""
     some = problem.subset(np.random.default_rng(0).permutation(len(problem))[:_MOST_ROWS])
     return [
         (first, second) for strength, first, second in sorted(_associations(some), reverse=True) if strength >= STRONG

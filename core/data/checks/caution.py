@@ -1,4 +1,4 @@
-"""The cautious way to learn from a table: with its subjects kept together, its leaks left out, or in time order."""
+"""Learn from a table the cautious way: with its subjects kept together, its leaks left out, or in time order."""
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
@@ -11,12 +11,12 @@ from ..table import Table
 
 
 def left_out_by(doubts: Sequence[Doubt]) -> set[str]:
-    """The columns that no model may see while these doubts stand."""
+    """Return the columns that no model may see while these doubts stand."""
     return {name for doubt in doubts if doubt.code in (LEAK, FOLLOW_UP) for name in doubt.columns}
 
 
 def cautious_spec(spec: Spec, doubts: Sequence[Doubt], labels: Container[str] = ()) -> Spec:
-    """The spec under which these doubts can do no harm. Of several group or time columns, the first is taken.
+    """Return the spec under which these doubts can do no harm. Of several group or time columns, the first is taken.
 
     A group column among `labels` leaves the features, since a new group's label tells a model nothing.
     """
@@ -35,7 +35,7 @@ def cautious_spec(spec: Spec, doubts: Sequence[Doubt], labels: Container[str] = 
 
 
 def cautious_problem(table: Table, asked: Problem, doubts: Sequence[Doubt], has_own_model: bool) -> Problem:
-    """The problem as it was asked, but safe from these doubts. Refuses what is then impossible.
+    """Return the problem as it was asked, but safe from these doubts, and refuse what is then impossible.
 
     An own model may name the group column, and so keeps it. It can learn nothing there about a group that is new.
     """

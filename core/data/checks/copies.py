@@ -15,7 +15,10 @@ _HARDLY_ANY = 0.1
 
 
 def _may_repeat(rows: pd.DataFrame) -> np.ndarray:
-    """A few columns rule out most rows, which spares comparing all of a wide table."""
+    """Return the positions of the rows that may be copies.
+
+    A few columns rule out most rows, which spares comparing all of a wide table.
+    """
     alike = np.arange(len(rows))
     for count in (2, 8):
         alike = alike[rows.iloc[alike, :count].duplicated(keep=False).to_numpy()]
@@ -27,16 +30,16 @@ def _repeats(hashes: np.ndarray) -> int:
 
 
 def _coarseness(column: np.ndarray) -> float:
-    """1 for a few categories, and near 0 for a fine measure, in which a miss is not a near one."""
+    """Return 1 for a column of a few categories, and near 0 for a fine measure, in which a miss is not a near one."""
     shares = np.unique(column, return_counts=True)[1] / len(column)
     return min(_FEW_CATEGORIES * float(shares @ shares), 1.0)
 
 
 def _by_chance(cells: list[np.ndarray]) -> float:
-    """How many rows would match without any copying, from the hashes of each column's cells.
+    """Estimate how many rows would match without any copying, from the hashes of each column's cells.
 
-    Shuffling each column keeps its values and breaks up copies. That misses how the columns go together, so near
-    misses count too: where rows match by chance, many others match in all columns but one.
+    Shuffling each column keeps its values and breaks up copies. That misses how the columns go together, so near misses
+    count too: where rows match by chance, many others match in all columns but one.
     """
     random = np.random.default_rng(0)
     shuffled = _repeats(np.sum([random.permutation(column) for column in cells], axis=0))
@@ -49,7 +52,7 @@ def _by_chance(cells: list[np.ndarray]) -> float:
 
 
 def copied_rows(rows: pd.DataFrame, problem: Problem) -> np.ndarray:
-    """Flags the rows that repeat an earlier one of another unit; none, unless chance cannot explain so many."""
+    """Flag the rows that repeat an earlier one of another unit, but only if chance cannot explain so many."""
     is_copy = np.zeros(len(rows), dtype=bool)
     alike = _may_repeat(rows)
     hashes = pd.util.hash_pandas_object(rows.iloc[alike], index=False).to_numpy()
@@ -64,7 +67,7 @@ def copied_rows(rows: pd.DataFrame, problem: Problem) -> np.ndarray:
 
 
 def copies_doubt(is_copy: np.ndarray) -> Doubt:
-    """About the rows that `copied_rows` has flagged."""
+    """Return the doubt about the rows that `copied_rows` has flagged."""
     copies = counted(int(is_copy.sum()), "row is a duplicate", "rows are duplicates")
     return Doubt(
         COPIES,

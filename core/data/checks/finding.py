@@ -19,7 +19,7 @@ _FEWEST_ROWS = 20  # below this, nothing can be told from noise
 
 
 def _copies(used: pd.DataFrame, problem: Problem, unfit: dict[str, str]) -> np.ndarray:
-    """Whole rows count, since two patients may well agree in the few columns that a model uses.
+    """Flag the copied rows. Whole rows count, since two patients may well agree in the few columns that a model uses.
 
     A copy may have been given a new number or a new date, so such columns are passed over.
     """
@@ -36,7 +36,7 @@ def _answered(doubt: Doubt, spec: Spec) -> Doubt:
 
 
 def find_doubts(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
-    """The doubts about a problem and the table that it was built from, in the order in which they are measured."""
+    """Return the doubts about a problem and its table, in the order in which they are measured."""
     if len(problem) < _FEWEST_ROWS:
         return ()
     spec = problem.spec
@@ -63,7 +63,10 @@ def find_doubts(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
 
 
 def find_repeats(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
-    """Only the doubts about subjects and copies, for predictions that are scored. They are the problem's features."""
+    """Return only the doubts about subjects and copies, for predictions that are scored.
+
+    They are the problem's features.
+    """
     if len(problem) < _FEWEST_ROWS or problem.groups is not None:
         return ()
     used = frame.iloc[problem.rows]

@@ -29,12 +29,12 @@ _BY_NAME, _BESIDE_AN_EVENT, _BY_VALUES = 0.55, 0.6, 0.85
 
 
 def _words(name: str) -> str:
-    """`OS_Months` and `osMonths` are both "os months"."""
+    """Split a name into its words: `OS_Months` and `osMonths` both give "os months"."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
 
 
 def _least_auc(time_name: str, event_name: str) -> float:
-    """Infinite where the names suggest no follow-up at all."""
+    """Return the AUC from which a time counts as this event's follow-up. It is infinite if the names suggest none."""
     words = _words(time_name)
     if _FOLLOW_UP.search(words):
         return _BY_NAME
@@ -46,7 +46,7 @@ def _least_auc(time_name: str, event_name: str) -> float:
 
 
 def _ends_with(times: np.ndarray, events: np.ndarray, least_auc: float) -> bool:
-    """Whether the rows of one outcome have clearly shorter times than the others."""
+    """Return whether the rows of one outcome have clearly shorter times than the others."""
     known = ~np.isnan(times)
     times, events = times[known], events[known]
     if len(np.unique(times)) < _FEWEST_TIMES or times.min() < 0:
@@ -81,7 +81,7 @@ def _events_beside_the_time(used: pd.DataFrame, problem: Problem) -> list[str]:
 
 
 def follow_up_doubts(used: pd.DataFrame, problem: Problem) -> list[Doubt]:
-    """The follow-up times among the features of an event or, where the time is the target, the events among them."""
+    """Doubt the follow-up times among an event's features or, where the time is the target, the events among them."""
     target = quoted(problem.spec.target)
     if problem.classes:
         names = _times_beside_the_event(problem) if len(problem.classes) <= 3 else []

@@ -1,4 +1,4 @@
-"""Doubts about features that may only be known once the target is."""
+"""Raise doubts about features that may only be known once the target is."""
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ _CHANCE = 0.001
 
 
 def known_in_time_doubt(code: str, names: list[str], finding: str) -> Doubt:
-    """The cautious run leaves these features out."""
+    """Return a doubt that asks whether these features are known in time. The cautious run leaves them out."""
     shown = in_words(map(quoted, names)) if len(names) <= _MOST_NAMED else listed(names, _MOST_NAMED)
     return Doubt(
         code,
@@ -30,7 +30,7 @@ def known_in_time_doubt(code: str, names: list[str], finding: str) -> Doubt:
 
 
 def _sums(used: pd.DataFrame, sample: Problem, alone: list[str]) -> list[str]:
-    """The features, beyond those that tell the target alone, whose weighted sum or product tells it."""
+    """Return the features, beyond those that tell the target alone, whose weighted sum or product tells it."""
     target = used[sample.spec.target]
     amounts = as_numbers(target) if is_numeric(target) else sample.y.astype(float)
     together: list[str] = []
@@ -44,7 +44,7 @@ def _sums(used: pd.DataFrame, sample: Problem, alone: list[str]) -> list[str]:
 
 
 def _follows_the_target(numbers: np.ndarray, problem: Problem) -> bool:
-    """As a row number does in a file that is sorted by class."""
+    """Return whether numbers go with the target, as a row number does in a file that is sorted by class."""
     if problem.classes:
         test = kruskal(*(numbers[problem.y == label] for label in np.unique(problem.y)), nan_policy="omit")
     else:
@@ -53,7 +53,7 @@ def _follows_the_target(numbers: np.ndarray, problem: Problem) -> bool:
 
 
 def leak_doubts(frame: pd.DataFrame, problem: Problem, identifiers: list[str], explained: list[str]) -> list[Doubt]:
-    """One doubt about all the features that give the target away. `explained` ones have their own."""
+    """Return one doubt about all the features that give the target away. `explained` ones have their own."""
     sample = leak_sample(problem)
     target = quoted(problem.spec.target)
     telling = single_leaks(sample)

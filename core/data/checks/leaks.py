@@ -1,4 +1,4 @@
-"""Features that give the target away."""
+"""Find the features that give the target away."""
 
 import warnings
 from collections import Counter
@@ -28,7 +28,7 @@ _NEAR_RANKS = 0.02  # of the rows
 
 
 def leak_sample(problem: Problem) -> Problem:
-    """Enough rows to judge by, with every class among them."""
+    """Return enough rows to judge by, with every class among them."""
     most = int(np.clip(_MOST_CELLS // len(problem.features), 200, _MOST_ROWS))
     if len(problem) <= most:
         return problem
@@ -47,7 +47,7 @@ def _standardised(values: np.ndarray) -> np.ndarray:
 
 
 def _tracks_amounts(values: np.ndarray, y: np.ndarray) -> bool:
-    """The target itself, rescaled, or bent by something like a logarithm."""
+    """Return whether the values are the target itself, rescaled, or bent by something like a logarithm."""
     filled = ~np.isnan(values)
     if filled.sum() < max(_FEWEST_ROWS, len(y) / 2):
         return False
@@ -64,7 +64,7 @@ def _tracks_amounts(values: np.ndarray, y: np.ndarray) -> bool:
 
 
 def _levels_decide(codes: np.ndarray, problem: Problem) -> bool:
-    """Whether the other rows of a row's level tell its target."""
+    """Return whether the other rows of a row's level tell its target."""
     codes = np.unique(codes, return_inverse=True)[1]
     sizes = np.bincount(codes)
     y = problem.y
@@ -81,7 +81,7 @@ def _levels_decide(codes: np.ndarray, problem: Problem) -> bool:
 
 
 def _ranges_decide(problem: Problem) -> np.ndarray:
-    """For each numeric column, whether sorting by it lines the classes up; missing values sort last."""
+    """Return, for each numeric column, whether sorting by it lines the classes up. Missing values sort last."""
     values = np.nan_to_num(problem.numeric, nan=np.inf)
     y = problem.y
     at_stake = len(y) - np.bincount(y).max()
@@ -93,7 +93,7 @@ def _ranges_decide(problem: Problem) -> np.ndarray:
 
 
 def _decides_where_filled(values: np.ndarray, problem: Problem) -> bool:
-    """Whether a measure with gaps lines the classes up in the rows that have it."""
+    """Return whether a measure with gaps lines the classes up in the rows that have it."""
     filled = np.flatnonzero(~np.isnan(values))
     if not max(_FEWEST_ROWS, len(values) / 2) <= len(filled) < len(values):
         return False
@@ -101,7 +101,7 @@ def _decides_where_filled(values: np.ndarray, problem: Problem) -> bool:
 
 
 def _cuts_the_target(values: np.ndarray, y: np.ndarray) -> bool:
-    """Whether each value stands for one stretch of the amounts, as a grade does for marks.
+    """Return whether each value stands for one stretch of the amounts, as a grade does for marks.
 
     Rows crowd such a cut, unlike the gap between two kinds of thing.
     """
@@ -119,7 +119,10 @@ def _cuts_the_target(values: np.ndarray, y: np.ndarray) -> bool:
 
 
 def _restates(values: np.ndarray, problem: Problem) -> bool:
-    """One value for each class or, with two classes, one value for either, as in a refund of 0. A few slips aside."""
+    """Return whether a column restates the classes, a few slips aside.
+
+    It then has one value for each class or, with two classes, one value for either, as in a refund of 0.
+    """
     codes = np.unique(values, return_inverse=True)[1]
     classes = len(problem.classes)
     commonest = np.argsort(-np.bincount(codes), kind="stable")[: classes - 1]
@@ -140,7 +143,7 @@ def _labels_restate(codes: np.ndarray, problem: Problem) -> bool:
 
 
 def single_leaks(problem: Problem) -> list[str]:
-    """Features that each tell the target almost perfectly on their own. Too few rows give none."""
+    """Return the features that each tell the target almost perfectly on their own. Too few rows give none."""
     if len(problem) < _FEWEST_ROWS:
         return []
     if problem.classes:
@@ -182,7 +185,7 @@ def _terms(features: np.ndarray, y: np.ndarray) -> list[int]:
 
 
 def _complete(problem: Problem, without: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Rows, and numeric columns that have no gaps in them."""
+    """Return the positions of some rows, and of the numeric columns that have no gaps in them."""
     gaps = np.isnan(problem.numeric)
     usable = ~np.isin(problem.numeric_names, without) & (gaps.mean(axis=0) < 0.5)
     if (~gaps[:, usable].any(axis=1)).sum() < max(_FEWEST_ROWS, len(problem) / 10):
@@ -192,7 +195,7 @@ def _complete(problem: Problem, without: list[str]) -> tuple[np.ndarray, np.ndar
 
 
 def combined_leak(problem: Problem, amounts: np.ndarray, without: list[str]) -> list[str]:
-    """Numeric features of which `amounts` is a weighted sum."""
+    """Return the numeric features of which `amounts` is a weighted sum."""
     rows, columns = _complete(problem, without)
     if (
         len(rows) < _FEWEST_ROWS
@@ -205,7 +208,7 @@ def combined_leak(problem: Problem, amounts: np.ndarray, without: list[str]) -> 
 
 
 def product_leak(problem: Problem, without: list[str]) -> list[str]:
-    """Numeric features of which an amount is a product or a ratio, as a price is of an area and a price per area."""
+    """Return the numeric features of which an amount is a product or a ratio, as a price is of area and unit price."""
     if problem.classes or problem.y.min() <= 0:
         return []
     logarithms = np.log(np.where(problem.numeric > 0, problem.numeric, np.nan))
@@ -213,7 +216,10 @@ def product_leak(problem: Problem, without: list[str]) -> list[str]:
 
 
 def _cutting_terms(features: np.ndarray, inside: np.ndarray) -> tuple[int, ...]:
-    """A few columns whose weighted sum is cut at a mark. Rows crowd such a mark, unlike a gap between clusters."""
+    """Return a few columns whose weighted sum is cut at a mark.
+
+    Rows crowd such a mark, unlike a gap between clusters.
+    """
     at_stake = min(inside.sum(), (~inside).sum())
     if at_stake < _FEWEST_ROWS:
         return ()
@@ -230,7 +236,7 @@ def _cutting_terms(features: np.ndarray, inside: np.ndarray) -> tuple[int, ...]:
 
 
 def threshold_leak(problem: Problem, without: list[str]) -> list[str]:
-    """Numeric features whose weighted sum decides the class, as marks decide a pass or a grade."""
+    """Return the numeric features whose weighted sum decides the class, as marks decide a pass or a grade."""
     rows, columns = _complete(problem, without)
     if not 2 <= len(problem.classes) <= _MOST_GRADES or not 2 <= len(columns) <= min(len(rows) / 10, 50):
         return []

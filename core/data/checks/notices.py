@@ -1,4 +1,4 @@
-"""What a user should know about the rows and columns in use. What may flatter a score is a doubt: see `doubts`."""
+"""Say what a user should know about the rows and columns in use. What may flatter a score is a doubt instead."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def _identifiers_as_features(case: _Case) -> Iterator[Notice]:
 
 
 def _left_out_columns(case: _Case) -> Iterator[Notice]:
-    """One line for all of them. Its code is their reason, if they share one."""
+    """Yield one notice for all the columns that are left out. Its code is their reason, if they share one."""
     features = set(case.problem.features)
     by_reason = defaultdict(list)
     for name, reason in case.unfit.items():
@@ -165,7 +165,7 @@ def _case(frame: pd.DataFrame, problem: Problem) -> _Case:
 
 
 def lone_classes(problem: Problem) -> str:
-    """What is wrong, if single rows turn two classes into more. Empty otherwise."""
+    """Say what is wrong if single rows turn two classes into more. Otherwise return an empty text."""
     sizes = np.bincount(problem.y, minlength=len(problem.classes)) if problem.classes else np.zeros(0)
     lone = [label for label, size in zip(problem.classes, sizes) if size == 1]
     if not lone or len(lone) != len(sizes) - 2 or len(lone) > len(problem) / 50:
@@ -178,12 +178,12 @@ def lone_classes(problem: Problem) -> str:
 
 
 def check(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
-    """Notices about a problem and the frame it was built from, the serious ones first."""
+    """Return the notices about a problem and the frame it was built from, the serious ones first."""
     case = _case(frame, problem)
     return sorted((notice for find in _CHECKS for notice in find(case)), key=lambda notice: not notice.serious)
 
 
 def check_scored(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
-    """For rows that are scored but never split."""
+    """Return the notices for rows that are scored but never split."""
     case = _case(frame, problem)
     return [*_assumed_positive(case), *_lone_classes(case), *_idle_group(case)]

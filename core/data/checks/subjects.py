@@ -24,20 +24,20 @@ _STANDARD_ERRORS = 3.5  # by which chance must be beaten: many columns are tried
 
 
 def has_shared_prefixes(column: pd.Series) -> bool:
-    """Whether labels such as `S01_1` and `S01_2` repeat once their closing number is taken off."""
+    """Return whether labels such as `S01_1` and `S01_2` repeat once their closing number is taken off."""
     if kind_of(column) == "numeric" or not as_labels(column.head(200)).str.contains(GROUP_SUFFIX).all():
         return False
     return FEWEST_ROWS <= group_labels(column, True).nunique() <= column.nunique() / 2
 
 
 def _distances(values: np.ndarray, order: np.ndarray, are_labels: bool) -> np.ndarray:
-    """From each row to the next in this order."""
+    """Return each column's distance from each row to the next in this order."""
     steps = np.diff(values[order], axis=0)
     return (steps != 0).astype(float) if are_labels else np.nan_to_num(steps) ** 2
 
 
 def _features_jump(problem: Problem, name: str, order: np.ndarray, share_value: np.ndarray) -> bool:
-    """Whether most other features are far closer within a value of this column than from one value to the next."""
+    """Return whether most other features are far closer within a value of this column than between its values."""
     numbers = problem.numeric[:, [other != name for other in problem.numeric_names]][:, :_MOST_COLUMNS]
     labels = problem.codes[:, [other != name for other in problem.levels]][:, :_MOST_COLUMNS]
     steps = np.hstack([_distances(numbers, order, are_labels=False), _distances(labels, order, are_labels=True)])
@@ -46,7 +46,7 @@ def _features_jump(problem: Problem, name: str, order: np.ndarray, share_value: 
 
 
 def _holds_subjects(column: pd.Series, problem: Problem) -> bool:
-    """Whether the rows of one value are alike in outcome, and can be told from other rows by their features.
+    """Return whether the rows of one value are alike in outcome, and can be told from other rows by their features.
 
     The rows of one shop share their outcome too, but nothing else. Such a column is a good feature, and no doubt.
     """
@@ -78,14 +78,17 @@ def _holds_subjects(column: pd.Series, problem: Problem) -> bool:
 
 
 def _unnamed_subjects(used: pd.DataFrame, problem: Problem, names: list[str]) -> list[str]:
-    """A date of birth or a weight at the first visit marks a subject as well as a number does."""
+    """Return those of these columns whose values mark subjects.
+
+    A date of birth or a weight at the first visit marks a subject as well as a number does.
+    """
     rows = np.random.default_rng(0).permutation(len(problem))[:_MOST_ROWS]
     some = problem.subset(rows)
     return [name for name in names[:_MOST_COLUMNS] if _holds_subjects(used[name].iloc[rows], some)]
 
 
 def _doubt_about(column: pd.Series, fewest: int) -> Doubt | None:
-    """None unless the column has so many values, and enough of them repeat."""
+    """Return a doubt about a column's subjects, or None unless it has `fewest` values and enough of them repeat."""
     name = quoted(column.name)
     by_prefix = has_shared_prefixes(column)
     sizes = (group_labels(column, True) if by_prefix else column).value_counts()
@@ -112,7 +115,7 @@ def _doubt_about(column: pd.Series, fewest: int) -> Doubt | None:
 
 
 def has_real_group(problem: Problem) -> bool:
-    """Whether a group column is named, and keeps any rows together."""
+    """Return whether a group column is named, and keeps any rows together."""
     return bool(problem.spec.group) and problem.unit_count < len(problem)
 
 
@@ -121,7 +124,7 @@ def _crosses_the_groups(column: pd.Series, problem: Problem) -> bool:
 
 
 def subject_doubts(used: pd.DataFrame, problem: Problem, identifiers: Container[str]) -> list[Doubt]:
-    """The columns of the problem's rows that may name subjects. Named subjects come first, and then small groups."""
+    """Return a doubt for each column that may name subjects. Named subjects come first, and then small groups."""
     spec = problem.spec
     columns = [name for name in used if name not in (spec.target, spec.time)]
     named = [name for name in columns if name in identifiers or name == spec.group or names_a_subject(name)]

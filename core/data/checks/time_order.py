@@ -28,7 +28,10 @@ def _is_in_order(column: pd.Series) -> bool:
 
 
 def _tells_the_time(used: pd.DataFrame, name: str) -> bool:
-    """Dates do. So do numbers with a name like `year`, if the rows run along them in even steps."""
+    """Return whether a column tells the time.
+
+    Dates do. So do numbers with a name like `year`, if the rows run along them in even steps.
+    """
     column = used[name]
     if is_date(column) or is_day_count(used, name):
         return not _BIRTH.search(name)
@@ -56,7 +59,7 @@ def _doubt_about(column: pd.Series) -> Doubt:
 
 
 def time_doubts(used: pd.DataFrame, problem: Problem) -> list[Doubt]:
-    """The columns of the problem's rows that may be its time. The finest comes first."""
+    """Return a doubt for each column that may be the rows' time. The finest comes first."""
     spec = problem.spec
     if spec.time:
         return []

@@ -1,4 +1,4 @@
-"""From a table's columns to arrays of numbers, for each role that a column can have."""
+"""Turn a table's columns into arrays of numbers, for each role that a column can have."""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ FEWEST_ROWS = 4
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
-    """Dates count days; an infinite value is a missing one."""
+    """Return a column as floats. Dates count days, and an infinite value is a missing one."""
     if is_date(column):
         column = (pd.to_datetime(column, utc=True) - pd.Timestamp("1970", tz="UTC")) / pd.Timedelta(days=1)
     values = column.to_numpy(dtype=float, na_value=np.nan)
@@ -29,7 +29,7 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 
 
 def target_array(column: pd.Series, task: str) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Amounts, or positions among the classes; and those classes."""
+    """Return the target as amounts or as positions among its classes, and those classes."""
     name = quoted(column.name)
     kind = kind_of(column)
     if column.nunique() < 2:
@@ -55,7 +55,7 @@ def target_array(column: pd.Series, task: str) -> tuple[np.ndarray, tuple[str, .
 
 
 def group_labels(column: pd.Series, by_prefix: bool) -> pd.Series:
-    """Each row's group. By prefix, `S01_1` and `S01_2` are both `S01`."""
+    """Return each row's group. By prefix, `S01_1` and `S01_2` are both `S01`."""
     labels = as_labels(column)
     if by_prefix:
         return labels.str.replace(GROUP_SUFFIX, "", regex=True)
@@ -63,14 +63,14 @@ def group_labels(column: pd.Series, by_prefix: bool) -> pd.Series:
 
 
 def copied_columns(frame: pd.DataFrame, spec: Spec) -> list[str]:
-    """The columns in which copies of a row agree: the target and the features, but for one that numbers the rows."""
+    """Return the columns in which copies agree: the target and the features, but for one that numbers the rows."""
     features = spec.features or ()
     numbering = [name for name in features if frame[name].is_unique and unfit_as_feature(frame, name)]
     return [*(name for name in features if name not in numbering), spec.target]
 
 
 def group_codes(frame: pd.DataFrame, spec: Spec) -> np.ndarray | None:
-    """Each row's group as a number, if rows are kept together."""
+    """Return each row's group as a number, if rows are kept together."""
     groups = None
     if spec.group:
         if missing := int(frame[spec.group].isna().sum()):
@@ -90,7 +90,7 @@ def group_codes(frame: pd.DataFrame, spec: Spec) -> np.ndarray | None:
 
 
 def _joined(groups: np.ndarray, copies: np.ndarray) -> np.ndarray:
-    """Groups that share a copied row become one."""
+    """Merge the groups that share a copied row."""
     from scipy.sparse import coo_array, csgraph
 
     size = 2 * len(groups)
@@ -99,7 +99,7 @@ def _joined(groups: np.ndarray, copies: np.ndarray) -> np.ndarray:
 
 
 def time_ranks(column: pd.Series, order: tuple[str, ...] | None) -> np.ndarray:
-    """Rows of one moment share their rank. `order` is that of an ordered category."""
+    """Return each row's rank in time, which the rows of one moment share. `order` is that of an ordered category."""
     if order:
         column = column.map({label: rank for rank, label in enumerate(order)})
     elif kind_of(column) not in ("numeric", "date"):
@@ -120,7 +120,10 @@ def time_ranks(column: pd.Series, order: tuple[str, ...] | None) -> np.ndarray:
 
 
 def numeric_matrix(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
-    """Rows × columns of `as_numbers`. All are copied at once, and only the unusual ones are then looked at."""
+    """Return `as_numbers` of these columns, as rows × columns.
+
+    All are copied at once, and only the unusual ones are then looked at.
+    """
     columns = frame[names]
     for name in columns.select_dtypes(["datetime", "datetimetz"]):
         columns[name] = as_numbers(frame[name])
@@ -132,7 +135,10 @@ def numeric_matrix(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
 
 
 def label_codes(frame: pd.DataFrame, names: list[str]) -> tuple[dict[str, tuple[str, ...]], np.ndarray]:
-    """Each column's labels in order, and rows × columns of positions among them. Missing is one past the last."""
+    """Return each column's labels in order, and rows × columns of positions among them.
+
+    Missing is one past the last.
+    """
     levels = {}
     codes = np.empty((len(frame), len(names)), dtype=np.int32, order="F")
     for position, name in enumerate(names):

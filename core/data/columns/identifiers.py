@@ -29,12 +29,12 @@ def _spaced(name: str) -> str:
 
 
 def names_a_number(name: str) -> bool:
-    """Whether a name could be an identifier's, as `hospital no` could. It could also be a count's."""
+    """Return whether a name could be an identifier's, as `hospital no` could. It could also be a count's."""
     return bool(_NUMBERING.fullmatch(_spaced(name)))
 
 
 def _never_ties(values: np.ndarray) -> bool:
-    """Whether sorted numbers crowd so closely that measurements would often tie, and yet none does."""
+    """Return whether sorted numbers crowd so closely that measurements would often tie, and yet none does."""
     steps = np.diff(values)
     if steps.min() == 0 or np.gcd.reduce(steps) > 1:
         return False
@@ -43,7 +43,7 @@ def _never_ties(values: np.ndarray) -> bool:
 
 
 def _is_spread_evenly(values: np.ndarray) -> bool:
-    """Whether sorted numbers lie as if drawn by lot from their range, by Kolmogorov and Smirnov's test at 1%."""
+    """Return whether sorted numbers lie as if drawn by lot from their range, by Kolmogorov and Smirnov's test at 1%."""
     places = (values - values[0]) / (values[-1] - values[0])
     distance = np.abs(places - np.linspace(0, 1, len(values))).max()
     # Measurements thin out towards their extremes, which that test hardly sees.
@@ -52,12 +52,12 @@ def _is_spread_evenly(values: np.ndarray) -> bool:
 
 
 def _follows_the_rows(numbers: np.ndarray) -> bool:
-    """Whether each number is close to the one before, as in a series that grows from year to year."""
+    """Return whether each number is close to the one before, as in a series that grows from year to year."""
     return bool(np.abs(np.diff(numbers)).mean() < 0.6 * numbers.std())
 
 
 def is_serial_number(column: pd.Series, is_first: bool) -> bool:
-    """Whether a column of whole numbers, nearly all different, was handed out and not measured.
+    """Return whether a column of whole numbers, nearly all different, was handed out and not measured.
 
     `is_first` says that it is the table's first column, where such a number usually stands.
     """

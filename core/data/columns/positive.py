@@ -1,4 +1,4 @@
-"""Which class recall, precision and their like are about."""
+"""Decide which class recall, precision and their like are about."""
 
 import re
 
@@ -19,25 +19,28 @@ _SAME_MEANING = {"dead": "died", "death": "died", "die": "died", "mortality": "d
 
 
 def _are_yes_and_no(yes: str, no: str) -> bool:
-    """`no fraud`, `not_fraud` and `non-fraud` are all the no of `fraud`."""
+    """Return whether two labels are a yes and its no.
+
+    `no fraud`, `not_fraud` and `non-fraud` are all the no of `fraud`.
+    """
     yes, no = yes.lower(), no.lower()
     return (yes, no) in _YES_AND_NO or bool(re.fullmatch(rf"(no|not|non)[-_ ]?{re.escape(yes)}", no))
 
 
 def plain_yes(classes: tuple[str, ...]) -> str | None:
-    """Of two classes that are a plain yes and no, the yes."""
+    """Return the yes of two classes that are a plain yes and no, and otherwise None."""
     return next((yes for yes, no in (classes, classes[::-1]) if _are_yes_and_no(yes, no)), None)
 
 
 def class_named(classes: tuple[str, ...], label: object) -> str:
-    """The class that a user's label stands for. Refuses a label of none."""
+    """Return the class that a user's label stands for, and refuse a label that stands for none."""
     known = {name: name for name in classes}
     text = as_label(label.item() if isinstance(label, np.generic) else label)
     return look_up(known, text if text in known else tidy(text), "class")
 
 
 def positive_class(classes: tuple[str, ...], y: np.ndarray, wanted: object) -> str | None:
-    """The one that was named. Else, of two classes, the yes or the rarer one; of more, none."""
+    """Return the class that was named. Failing that, return the yes or the rarer of two classes, and None of more."""
     if classes and wanted is not None:
         return class_named(classes, wanted)
     if len(classes) != 2:
@@ -47,13 +50,13 @@ def positive_class(classes: tuple[str, ...], y: np.ndarray, wanted: object) -> s
 
 
 def _stems(text: str) -> list[str]:
-    """`fail`, `failed` and `failure` have one stem."""
+    """Return the stems of a text's words. `fail`, `failed` and `failure` have one stem."""
     words = (_SAME_MEANING.get(word, word) for word in words_in(text))
     return [re.sub(r"(?<=\w{4})(ed|ing|ure|al|e|(?<!s)s)$", "", word) for word in words]
 
 
 def _mention(name: str, label: str) -> slice | None:
-    """The words of a name that spell a label."""
+    """Return the words of a name that spell a label."""
     words, wanted = _stems(name), _stems(label)
     for start in range(len(words) if wanted else 0):
         found = slice(start, start + len(wanted))
@@ -67,7 +70,7 @@ def _mention(name: str, label: str) -> slice | None:
 
 
 def class_in_name(classes: tuple[str, ...], name: str) -> str | None:
-    """The class that a column's name speaks of: `passed` for `p_passed`, and the other class for `p_not_passed`."""
+    """Return the class in a column's name: `passed` for `p_passed`, and the other class for `p_not_passed`."""
     mentions = {label: found for label in classes if (found := _mention(name, label))}
     if not mentions:
         return None

@@ -1,4 +1,7 @@
-"""Cells that only the user can explain. In a feature they do little harm, but in the target they decide the score."""
+"""Ask about cells that only the user can explain.
+
+In a feature they do little harm, but in the target they decide the score.
+"""
 
 import shlex
 from dataclasses import dataclass, replace
@@ -16,14 +19,14 @@ _MOST_ADDED_VARIANCE = 0.1  # that suspected codes may bring to an amount withou
 
 @dataclass(frozen=True)
 class Answer:
-    """One way to read a column: as a `kind`, with some cells `missing`, or else with its spellings merged."""
+    """An answer reads a column as a `kind`, with some cells `missing`, or else with its spellings merged."""
 
     label: str
     kind: str = ""
     missing: tuple[str, ...] = ()
 
     def remedy(self, column: str, options: ReadOptions) -> Remedy:
-        """For a table that was read with these options."""
+        """Return the button that gives this answer for a table that was read with these options."""
         changes: dict[str, Any] = {"merge_labels": (*options.merge_labels, column)}
         if self.kind:
             changes = {"kinds": options.kinds | {column: self.kind}}
@@ -33,7 +36,7 @@ class Answer:
         return Remedy(self.label, reading=changes)
 
     def as_options(self, column: str) -> str:
-        """How a program and the command give this answer."""
+        """Say how a program and the command give this answer."""
         option = f"merge_labels={[column]!r}"
         flags = ["--merge-labels", column]
         if self.kind:
@@ -47,7 +50,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Question:
-    """What must be known about a column before a score can be trusted."""
+    """A question asks what must be known about a column before a score can be trusted."""
 
     column: str
     text: str
@@ -55,13 +58,13 @@ class Question:
 
     @property
     def refusal(self) -> str:
-        """The question, with every way to answer it."""
+        """Return the question, with every way to answer it."""
         ways = " ".join(answer.as_options(self.column) for answer in self.answers)
         return f"{self.text} Correct the cells, or answer on the Data page or with an option. {ways}"
 
 
 def codes_matter(column: pd.Series, codes: tuple[str, ...]) -> bool:
-    """Whether suspected codes lie so far out among amounts that they would make up much of any error."""
+    """Return whether suspected codes lie so far out among amounts that they would make up much of any error."""
     is_code = column.isin([float(code) for code in codes])
     return bool(column.var() > (1 + _MOST_ADDED_VARIANCE) * column[~is_code].var())
 
@@ -110,7 +113,7 @@ def _doubts(reading: Reading, name: str | None) -> dict[str, tuple[str, ...]]:
 
 
 def open_question(frame: pd.DataFrame, spec: Spec, reading: Reading) -> Question | None:
-    """The first thing that reading left in doubt about the target or the group, if it would change the score."""
+    """Return the first thing that reading left in doubt about the target or the group, if it would change the score."""
     if spec.group and (cells := _doubts(reading, spec.group).get("equal-as-numbers")):
         return _about_twins(spec.group, cells, "group")
     if not (doubts := _doubts(reading, spec.target)):

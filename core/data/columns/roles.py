@@ -1,4 +1,4 @@
-"""First guesses at what each column is for."""
+"""Make first guesses at what each column is for."""
 
 import re
 from collections.abc import Container, Sequence
@@ -35,12 +35,12 @@ _FIRST_ROWS = 200
 
 
 def names_a_subject(name: str) -> bool:
-    """Whether a name suggests an identifier, such as `patient` or `order_id`."""
+    """Return whether a name suggests an identifier, such as `patient` or `order_id`."""
     return bool(_ID_NAME.fullmatch(name) or _SUBJECT_NAME.fullmatch(name))
 
 
 def is_whole(column: pd.Series) -> bool:
-    """Whether a column holds only whole numbers."""
+    """Return whether a column holds only whole numbers."""
     if not is_numeric(column):
         return False
     values = column.to_numpy(dtype=float, na_value=np.nan)
@@ -48,17 +48,23 @@ def is_whole(column: pd.Series) -> bool:
 
 
 def is_day_count(frame: pd.DataFrame, name: str) -> bool:
-    """Dates that lost their format: a spreadsheet's 45296, a Unix time, or 20240105."""
+    """Return whether a column holds dates that lost their format: a spreadsheet's 45296, a Unix time, or 20240105."""
     return bool(_DATE_NAME.search(name)) and is_numeric(frame[name]) and frame[name].min() > 20_000
 
 
 def is_row_weight(frame: pd.DataFrame, name: str) -> bool:
-    """Whether a column says how much each row counts, as `sample_weight` does. It is often made from the target."""
+    """Return whether a column says how much each row counts, as `sample_weight` does.
+
+    It is often made from the target.
+    """
     return bool(_WEIGHT_NAME.fullmatch(name)) and is_numeric(frame[name]) and not (frame[name] < 0).any()
 
 
 def guess_target(frame: pd.DataFrame) -> str:
-    """The first column that is named like a target, or else the last one. Columns fit to be features come first."""
+    """Return the first column that is named like a target, or else the last one.
+
+    Columns fit to be features come first.
+    """
     names = list(frame.columns)
     named = [name for name in names if _TARGET_NAME.fullmatch(name)]
     candidates = [*named, *reversed(names)]
@@ -66,12 +72,15 @@ def guess_target(frame: pd.DataFrame) -> str:
 
 
 def could_be_either_task(target: pd.Series) -> bool:
-    """A few whole numbers can be classes or amounts."""
+    """Return whether a target is a few whole numbers, which can be classes or amounts."""
     return is_whole(target) and 2 < target.nunique() <= 20
 
 
 def guess_task(target: pd.Series) -> str:
-    """Labels are classes, and so are a few whole numbers that look like codes for them."""
+    """Guess the task from the target.
+
+    Labels are classes, and so are a few whole numbers that look like codes for them.
+    """
     if not is_numeric(target) or target.nunique() <= 2:
         return CLASSIFICATION
     looks_coded = target.nunique() <= 3 or (target.min() in (0, 1) and target.nunique() <= 10)
@@ -81,14 +90,17 @@ def guess_task(target: pd.Series) -> str:
 
 
 def guess_task_of_predictions(frame: pd.DataFrame, truth: str, predictions: Sequence[str]) -> str:
-    """As for any target, except that a few whole numbers are amounts if values between them are predicted."""
+    """Guess the task as usual, but take a few whole numbers as amounts if values between them are predicted."""
     columns = [frame[name] for name in predictions if name in frame]
     has_amounts = any(is_numeric(column) and not is_whole(column) and column.max() > 1 for column in columns)
     return REGRESSION if has_amounts and could_be_either_task(frame[truth]) else guess_task(frame[truth])
 
 
 def _are_measures(first: np.ndarray, rows: int) -> np.ndarray:
-    """For each column, whether its first numbers already clear it, which spares counting its distinct values."""
+    """Return, for each column, whether its first numbers already show it to be a measure.
+
+    That spares counting its distinct values.
+    """
     first = np.sort(np.where(np.isfinite(first), first, np.nan), axis=0)
     lowest = np.fmin.reduce(first, axis=0)
     highest = np.fmax.reduce(first, axis=0)
@@ -111,7 +123,7 @@ def _is_suspect(frame: pd.DataFrame, name: str) -> bool:
 
 
 def counts_rows(column: pd.Series) -> bool:
-    """Each whole number of a range, once."""
+    """Return whether a column holds each whole number of a range once."""
     return is_whole(column) and column.nunique() == len(column) > 5 and np.ptp(column) == len(column) - 1
 
 
@@ -129,12 +141,15 @@ def _is_row_number(frame: pd.DataFrame, name: str) -> bool:
 
 
 def _is_unnamed(frame: pd.DataFrame, name: str) -> bool:
-    """The first column alone has no name, as when R or pandas writes its row names."""
+    """Return whether the first column alone has no name, as when R or pandas writes its row names."""
     return name == "column_0" and "column_1" not in frame
 
 
 def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
-    """Why a column is left out by default (empty, constant, date, weight, row-number, id-like, free-text)."""
+    """Return why a column is left out by default, or None.
+
+    The reasons are empty, constant, date, weight, row-number, id-like and free-text.
+    """
     column = frame[name]
     kind = kind_of(column)
     if kind == "numeric" and not _is_suspect(frame, name):
@@ -167,7 +182,7 @@ def unfit_as_feature(frame: pd.DataFrame, name: str) -> str | None:
 
 
 def _plainly_fit(frame: pd.DataFrame) -> set[str]:
-    """Measures and repeating labels, which most columns are. The numbers are judged all at once."""
+    """Return the columns of measures and of repeating labels, which most are. The numbers are judged all at once."""
     first = frame.head(_FIRST_ROWS).select_dtypes(["integer", "floating"])
     fit = set(first.columns[_are_measures(first.to_numpy(dtype=float, na_value=np.nan), len(frame))])
     fit.update(name for name, column in frame.select_dtypes("str").items() if _has_repeating_labels(column))
@@ -175,7 +190,7 @@ def _plainly_fit(frame: pd.DataFrame) -> set[str]:
 
 
 def unfit_columns(frame: pd.DataFrame, skipped: Container[str | None] = ()) -> dict[str, str]:
-    """The reason for each column that is `unfit_as_feature`."""
+    """Return the reason for each column that is `unfit_as_feature`."""
     fit = _plainly_fit(frame)
     reasons = {name: unfit_as_feature(frame, name) for name in frame if name not in fit and name not in skipped}
     return {name: reason for name, reason in reasons.items() if reason}

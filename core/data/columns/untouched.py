@@ -1,4 +1,4 @@
-"""The user's own features and target, untouched. An own estimator gets these, and not a problem's arrays."""
+"""Keep the user's own features and target untouched. An own estimator gets these, and not a problem's arrays."""
 
 import secrets
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ CATEGORY, ALONE = "category", "alone"
 
 
 def holds_booleans(column: pd.Series) -> bool:
-    """Whether a column of labels is one that `pd.read_csv` would make booleans of."""
+    """Return whether a column of labels is one that `pd.read_csv` would make booleans of."""
     return (
         column.dtype == "str"
         and str(column.iloc[0]) in ("True", "False")
@@ -24,7 +24,7 @@ def holds_booleans(column: pd.Series) -> bool:
 
 
 def with_booleans(column: pd.Series) -> pd.Series:
-    """Foldwise reads True and False as labels. An own estimator expects what pandas would give it."""
+    """Turn the labels True and False back into booleans, since an own estimator expects what pandas would give it."""
     return column == "True" if holds_booleans(column) else column
 
 
@@ -38,7 +38,7 @@ def _take(values: Any, rows: np.ndarray) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    """All rows of a table, with the caller's names, types and labels."""
+    """This holds all rows of a table, with the caller's names, types and labels."""
 
     table: Any  # a DataFrame or, with no `columns`, whatever an estimator takes
     target: Any
@@ -48,11 +48,12 @@ class Given:
     key: str = field(default_factory=lambda: secrets.token_hex(8), init=False)
 
     def __len__(self) -> int:
+        """Return the number of rows."""
         return len(self.target)
 
     @cached_property
     def features(self) -> Any:
-        """Of all rows."""
+        """Return the features of all rows."""
         if self.columns is None:
             return self.table
         if isinstance(self.table, pd.DataFrame):
@@ -62,14 +63,14 @@ class Given:
         return self.table[:, list(self.columns)]
 
     def with_features(self, kept: list[int]) -> "Given":
-        """With only the features at these places."""
+        """Return a copy with only the features at these places."""
         if isinstance(self.table, list):
             return replace(self, table=[[row[place] for place in kept] for row in self.table])
         columns = self.columns or range(self.table.shape[1])
         return replace(self, columns=tuple(columns[place] for place in kept))
 
     def with_shuffled(self, places: list[int]) -> "Given":
-        """The features at these places are dealt to the rows at random, so that they tell nothing."""
+        """Return a copy in which the features at these places are dealt to the rows at random, and so tell nothing."""
         order = np.random.default_rng(0).permutation(len(self))
         if isinstance(self.features, pd.DataFrame):
             features = self.features.copy()
@@ -81,11 +82,11 @@ class Given:
         return Given(features, self.target)
 
     def features_of(self, rows: np.ndarray) -> Any:
-        """Of rows that all lie in one table."""
+        """Return the features of these rows, which must all lie in one table."""
         if self.following and rows[0] >= len(self):
             return self.following.features_of(rows - len(self))
         return _take(self.features, rows)
 
     def target_of(self, rows: np.ndarray) -> Any:
-        """Of rows of the first table."""
+        """Return the target of these rows of the first table."""
         return _take(self.target, rows)

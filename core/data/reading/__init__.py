@@ -1,1 +1,1 @@
-"""From the bytes of a file, or from a table in memory, to a `Table` of typed columns."""
+"""Turn the bytes of a file, or a table in memory, into a `Table` of typed columns."""

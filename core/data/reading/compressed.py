@@ -35,7 +35,7 @@ def _within_limit(file: IO[bytes]) -> bytes:
 
 
 def _table_in(archive: zipfile.ZipFile, reading: Reading) -> str:
-    """The only file or, among notes and licences, the only one that is named like a table."""
+    """Return the archive's only file or, among notes and licences, the only one that is named like a table."""
     # macOS adds a hidden file beside each real one.
     names = [each.filename for each in archive.infolist() if not each.is_dir()]
     names = [name for name in names if not PurePosixPath(name).name.startswith(".")]
@@ -66,7 +66,7 @@ def _one_layer(data: bytes, reading: Reading) -> bytes | None:
 
 
 def unpacked(data: bytes, reading: Reading) -> bytes:
-    """The table's own bytes. Those of a file that is not compressed, or is a workbook, stay as they are."""
+    """Return the table's own bytes. Those of a file that is not compressed, or is a workbook, stay as they are."""
     for _ in range(_MOST_LAYERS):
         try:
             inner = _one_layer(data, reading)

@@ -1,4 +1,4 @@
-"""A caller's DataFrame, read as a file with the same cells would be. The frame itself is never changed."""
+"""Read a caller's DataFrame as a file with the same cells would be read. The frame itself is never changed."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 def with_long_numbers(frame: pd.DataFrame, table: Any) -> pd.DataFrame:
-    """Arrow makes floats of whole numbers with gaps. Those too long for a float get their digits back from `table`."""
+    """Give whole numbers that are too long for a float their digits back. Arrow makes floats of any with gaps."""
     for name, column in zip(table.column_names, table.columns):
         is_lossy = column.null_count and str(column.type) in ("int64", "uint64")
         if is_lossy and list(frame).count(name) == 1 and frame[name].abs().max() >= 2**53:
@@ -27,7 +27,7 @@ def with_long_numbers(frame: pd.DataFrame, table: Any) -> pd.DataFrame:
 
 
 def in_pandas(data: Any) -> Any:
-    """A table of Arrow, Polars or any library that speaks Arrow, as a DataFrame. All else stays as it is."""
+    """Return a table of Arrow, Polars or any library that speaks Arrow, as a DataFrame. All else stays as it is."""
     is_table = hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema")
     if not is_table or isinstance(data, pd.DataFrame):
         return data
@@ -70,7 +70,10 @@ def _plain_column(column: pd.Series, reading: Reading) -> pd.Series:
 
 
 def plain_frame(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    """Rows numbered from 0, of NumPy numbers, dates with no time zone, or text. `reading` keeps the categories."""
+    """Return a frame of NumPy numbers, dates with no time zone, or text, with its rows numbered from 0.
+
+    `reading` keeps the categories.
+    """
     frame = frame.reset_index(drop=True)
     if all(map(_is_plain, set(frame.dtypes))):
         return frame
@@ -96,7 +99,10 @@ def _with_named_dates(data: pd.DataFrame) -> pd.DataFrame:
 
 
 def index_names(data: Any) -> list[str]:
-    """The named levels of a DataFrame's index, which can then be the group or the time. Dates are called `index`."""
+    """Return the named levels of a DataFrame's index, which can then be the group or the time.
+
+    Dates are called `index`.
+    """
     if not isinstance(data, pd.DataFrame):
         return []
     data = _with_named_dates(data)
@@ -106,7 +112,7 @@ def index_names(data: Any) -> list[str]:
 
 
 def with_index(data: Any) -> Any:
-    """With those levels as its last columns."""
+    """Return a DataFrame with the named levels of its index as its last columns."""
     if not (levels := index_names(data)):
         return data
     index = _with_named_dates(data).index
@@ -114,7 +120,7 @@ def with_index(data: Any) -> Any:
 
 
 def untyped_table(data: Any, name: str = "data") -> Table:
-    """Text stays text, for a second table to be typed like the first."""
+    """Return a table whose text stays text, so that a second table can be typed like the first."""
     if not isinstance(data, pd.DataFrame):
         raise InputError(
             f"The data must be a table of pandas, Polars or Arrow, not a {type(data).__name__}. "
@@ -130,7 +136,7 @@ def untyped_table(data: Any, name: str = "data") -> Table:
 
 
 def read_frame(data: Any, options: ReadOptions, index: list[str]) -> Table:
-    """Typed and doubted as a file is. The columns that came from its `index` are no features unless named."""
+    """Type and check a DataFrame as a file is. The columns that came from its `index` are no features unless named."""
     table = untyped_table(data)
     table.reading.set_aside = tuple(map(tidy, index))
     return Table(type_columns(table.frame, options, table.reading), table.name, "", table.reading)

@@ -18,7 +18,10 @@ _PYTHON_ERROR = 1  # the exit code after a traceback
 
 
 def _memory(process: psutil.Process) -> int:
-    """With its children: on Windows, a virtual environment's Python only launches the real one."""
+    """Return the bytes that a process and its children hold.
+
+    On Windows, a virtual environment's Python only launches the real one.
+    """
     size = 0
     with suppress(psutil.NoSuchProcess):
         for member in (process, *process.children()):
@@ -33,7 +36,7 @@ def _stop(process: psutil.Process) -> None:
 
 
 def _watched_output(process: psutil.Popen, request: bytes) -> tuple[bytes, bytes]:
-    """What the process writes to standard output and standard error, once it has ended."""
+    """Return what the process writes to standard output and standard error, once it has ended."""
     with ThreadPoolExecutor(1) as thread:
         output = thread.submit(process.communicate, request)
         try:
@@ -46,7 +49,10 @@ def _watched_output(process: psutil.Popen, request: bytes) -> tuple[bytes, bytes
 
 
 def ask(program: Path, request: dict[str, Any]) -> dict[str, Any]:
-    """The program's answer. Its `fault` is "memory" if it had to be stopped, and "crash" if it ended by itself."""
+    """Return the program's answer.
+
+    Its `fault` is "memory" if it had to be stopped, and "crash" if it ended by itself.
+    """
     # Without -P, our numbers.py would hide the standard library's from the program beside it.
     command = [sys.executable, "-P", str(program)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, map(str, sys.path)))}

@@ -1,4 +1,4 @@
-"""From a file to a table: recognise the format by its content and hand it to its reader."""
+"""Turn a file into a table: recognise the format by its content, and hand it to its reader."""
 
 import hashlib
 import os
@@ -79,7 +79,7 @@ def read_bytes(data: bytes, name: str, options: ReadOptions) -> Table:
 
 
 def content_of(path: Path) -> bytes:
-    """Refuses a file that is too large or cannot be opened."""
+    """Return a file's bytes, and refuse one that is too large or cannot be opened."""
     try:
         _require_size(path.stat().st_size, path.name)
         with path.open("rb") as file:

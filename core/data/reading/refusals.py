@@ -1,4 +1,4 @@
-"""The failures of reading that a caller needs to tell apart."""
+"""These are the failures of reading that a caller needs to tell apart."""
 
 from ...notices import InputError
 
@@ -10,8 +10,8 @@ class Damaged(InputError):
 
 
 class OneColumn(InputError):
-    """Too narrow to learn from, though it may do as the new rows of a model with one feature."""
+    """The table is too narrow to learn from, though it may do as the new rows of a model with one feature."""
 
 
 class OutOfMemory(InputError, MemoryError):
-    """The machine's fault, not the file's."""
+    """Reading ran out of memory, which is the machine's fault and not the file's."""

@@ -1,4 +1,4 @@
-"""A text file as UTF-8, and its lines."""
+"""Turn a text file into UTF-8, and give its lines."""
 
 import codecs
 import io
@@ -20,31 +20,34 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 @dataclass(frozen=True)
 class Text:
-    """UTF-8 from some position on. Unlike a slice of bytes, it copies nothing."""
+    """A text is UTF-8 from some position on. Unlike a slice of bytes, it copies nothing."""
 
     utf8: bytes
     start: int = 0
 
     def open(self) -> io.BytesIO:
-        """A binary file that stands at the start."""
+        """Return a binary file that stands at the start."""
         file = io.BytesIO(self.utf8)
         file.seek(self.start)
         return file
 
     def lines(self) -> Iterator[str]:
-        """Each line, with its ending as written."""
+        """Yield each line, with its ending as written."""
         return io.TextIOWrapper(self.open(), "utf_8", newline="")
 
     def count(self, characters: str) -> int:
-        """How often these characters occur."""
+        """Count how often these characters occur."""
         return self.utf8.count(characters.encode(), self.start)
 
     def holds(self, characters: str) -> bool:
-        """Whether these characters occur."""
+        """Return whether these characters occur."""
         return self.utf8.find(characters.encode(), self.start) >= 0
 
     def line_count(self) -> int:
-        """A line ends in a line feed, a carriage return or both, and the last one may have no ending."""
+        """Count the lines.
+
+        A line ends in a line feed, a carriage return or both, and the last one may have no ending.
+        """
         endings = max((self.count(ending) for ending in "\n\r" if self.holds(ending)), default=0)
         if self.utf8.endswith((b"\n", b"\r")):
             return endings
@@ -52,7 +55,7 @@ class Text:
 
 
 def codec_name(encoding: str) -> str:
-    """Python's own name for an encoding. Refuses one that it does not know."""
+    """Return Python's own name for an encoding, and refuse one that it does not know."""
     try:
         return codecs.lookup(encoding).name
     except (LookupError, ValueError):
@@ -60,7 +63,7 @@ def codec_name(encoding: str) -> str:
 
 
 def encoding_shown(encoding: str, text: str) -> str:
-    """An encoding's name. Unless it is Unicode, with a word of the text that shows whether it is right."""
+    """Return an encoding's name and, unless it is Unicode, a word of the text that shows whether it is right."""
     name = _ENCODING_NAMES.get(encoding, encoding)
     if encoding.lower().startswith("utf") or not (found := _NOT_ASCII.search(text)):
         return name
@@ -70,7 +73,7 @@ def encoding_shown(encoding: str, text: str) -> str:
 
 
 def _decoded(data: bytes, chosen: str | None) -> tuple[str, str]:
-    """The text and its encoding: the chosen one, or that of a byte-order mark, or the first of the usual that fits."""
+    """Return the text and its encoding: the chosen one, that of a byte-order mark, or the first usual one to fit."""
     if not chosen:
         found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
         if found.contains_replacement_characters or not found.original_encoding:
@@ -90,7 +93,10 @@ def _decoded(data: bytes, chosen: str | None) -> tuple[str, str]:
 
 
 def _require_short_lines(utf8: bytes) -> None:
-    """Splitting a line takes many times its size. Step ahead by the limit, and back to the nearest line ending."""
+    """Refuse a line that is too long.
+
+    Splitting a line takes many times its size. Step ahead by the limit, and back to the nearest line ending.
+    """
     start = 0
     while (stop := start + limits.LINE_BYTES + 1) <= len(utf8):
         ending = max(utf8.rfind(b"\n", start, stop), utf8.rfind(b"\r", start, stop))

@@ -21,7 +21,10 @@ from ..table import Conversion, Table, as_labels, is_date, is_numeric, kind_of
 
 
 def _values(texts: list[str], how: Conversion, name: str) -> np.ndarray:
-    """Of distinct cells. The first file's spelling settles whatever the cells themselves leave open."""
+    """Read distinct cells as numbers or dates.
+
+    The first file's spelling settles whatever the cells themselves leave open.
+    """
     if how.kind == "date":
         dates = parse_dates(texts, None, how.date_format or "ISO8601")
         if dates is None or dates.values.isna().all():
@@ -92,7 +95,7 @@ def _typed_like(values: np.ndarray, ours: pd.Series) -> pd.Series:
 
 
 def _with_truth_values_like(ours: pd.Series, theirs: pd.Series) -> pd.Series:
-    """One table may write True and False where the other writes 1 and 0."""
+    """Spell their truth values like ours: one table may write True and False where the other writes 1 and 0."""
     if is_numeric(ours) and theirs.dtype == "str" and theirs.dropna().isin(["True", "False"]).all():
         return theirs.map({"True": 1.0, "False": 0.0}).astype(float)
     if ours.dtype == "str" and ours.dropna().isin(["True", "False"]).all():
@@ -101,7 +104,7 @@ def _with_truth_values_like(ours: pd.Series, theirs: pd.Series) -> pd.Series:
 
 
 def read_alike(first: Dataset, cells: pd.DataFrame, names: Iterable[str]) -> tuple[pd.DataFrame, list[Notice]]:
-    """These columns of `cells`, in the first table's order, and the doubts that reading them raised."""
+    """Return these columns of `cells`, in the first table's order, and the doubts that reading them raised."""
     wanted = set(names)
     notices: list[Notice] = []
     columns = {}
@@ -137,7 +140,7 @@ def _labelled_like(ours: pd.Series, theirs: pd.Series, how: Conversion) -> tuple
 
 
 def with_labels_of(first: Table, second: Source) -> Source:
-    """A second table that was read on its own, with the first one's labels: its `NA`, and its `yes` for `Yes`."""
+    """Give a second table that was read on its own the first one's labels: its `NA`, and its `yes` for `Yes`."""
     table = second.table
     frame = table.frame.copy(deep=False)
     conversions = dict(table.reading.conversions)

@@ -1,4 +1,4 @@
-"""What a second table has in common with the first. The model has seen those rows, so they are not scored."""
+"""Find what a second table has in common with the first. The model has seen those rows, so they are not scored."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -21,7 +21,7 @@ _FALSE_ALARMS = 0.01
 
 
 def _row_hashes(frame: pd.DataFrame) -> pd.Series:
-    """Numbers are compared as 32-bit floats, since saving a file can change their last digits."""
+    """Hash each row. Numbers are compared as 32-bit floats, since saving a file can change their last digits."""
     columns = {}
     for name, column in frame.items():
         columns[name] = column.astype(np.float32) if is_numeric(column) else column.astype("str")
@@ -29,15 +29,19 @@ def _row_hashes(frame: pd.DataFrame) -> pd.Series:
 
 
 def _tells_rows_apart(ours: pd.Series) -> bool:
-    """Not if it only names the table, as a site's does, or if it numbers the rows, which a copy may do anew."""
+    """Return whether a column tells rows apart.
+
+    It does not if it only names the table, as a site's does, or if it numbers the rows, which a copy may do anew.
+    """
     is_numbering = ours.is_unique and unfit_as_feature(ours.to_frame(), str(ours.name)) in ("row-number", "id-like")
     return not is_numbering and ours.nunique(dropna=False) > 1
 
 
 def _shared_rows(first: Dataset, second: Dataset) -> tuple[np.ndarray, float]:
-    """Flags for the second's rows, and the share that would match by chance: as often as the first's match each other.
+    """Flag the second table's rows that the first holds, and return the share that would match by chance.
 
-    They are judged on every column that both have, since two patients may well agree in the few that a model uses.
+    That share is how often the first's rows match each other. Rows are judged on every column that both tables have,
+    since two patients may well agree in the few that a model uses.
     """
     ours = first.table.frame
     cells = second.table.frame
@@ -53,7 +57,7 @@ def _shared_rows(first: Dataset, second: Dataset) -> tuple[np.ndarray, float]:
 
 
 def _without(problem: Problem, is_seen: np.ndarray, doubt: Doubt, code: str) -> tuple[Problem, list[Notice]]:
-    """The second problem without the rows that are doubted, unless the user has ruled the doubt out.
+    """Return the second problem without the rows that are doubted, unless the user has ruled the doubt out.
 
     If none would be left they all stay, under a verdict that withholds their score.
     """
@@ -95,7 +99,10 @@ def _without_shared_rows(first: Dataset, second: Dataset) -> tuple[Problem, list
 
 
 def _without_shared_groups(first: Dataset, second: Dataset) -> tuple[Problem, list[Notice]]:
-    """Two sites may number their own patients alike, and only the user can say so."""
+    """Leave out the groups that both tables hold.
+
+    Two sites may number their own patients alike, and only the user can say so.
+    """
     spec = first.problem.spec
     if spec.group not in second.table.frame:
         return second.problem, []
@@ -120,7 +127,10 @@ def _without_shared_groups(first: Dataset, second: Dataset) -> tuple[Problem, li
 
 
 def _without_shared_period(first: Dataset, second: Dataset) -> tuple[Problem, list[Notice]]:
-    """A row from amid the first table's times has neighbours there, which a forecast would not have."""
+    """Leave out the first table's period.
+
+    A row from amid the first table's times has neighbours there, which a forecast would not have.
+    """
     time = first.problem.spec.time
     ours = first.table.frame.get(time)
     if ours is None or time not in second.table.frame or not (is_date(ours) or is_numeric(ours)):
@@ -142,7 +152,7 @@ def _without_shared_period(first: Dataset, second: Dataset) -> tuple[Problem, li
 
 
 def without_overlap(first: Dataset, second: Dataset) -> tuple[Problem, list[Notice]]:
-    """The second table's problem without the first's rows, groups and period, and a line on what was left out."""
+    """Return the second problem without the first's rows, groups and period, and a line on what was left out."""
     problem = second.problem
     notices = []
     for without in (_without_shared_rows, _without_shared_groups, _without_shared_period):

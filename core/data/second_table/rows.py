@@ -1,4 +1,4 @@
-"""A second table, on which the model fitted on the first is validated."""
+"""Prepare a second table, on which the model fitted on the first is validated."""
 
 from dataclasses import dataclass, field, replace
 
@@ -16,14 +16,14 @@ from .shift import shift_notices
 
 @dataclass(frozen=True)
 class SecondTable:
-    """Its rows under the first table's spec, and how the two differ."""
+    """This holds a second table's rows under the first table's spec, and how the two differ."""
 
     dataset: Dataset
     notices: tuple[Notice, ...]
     _followed: dict[str, "SecondTable"] = field(default_factory=dict, compare=False)
 
     def following(self, first: Dataset) -> "SecondTable":
-        """Under the features and groups that the doubts about the first table have led to."""
+        """Return this table under the features and groups that the doubts about the first have led to."""
         if first.asked is None:
             return self
         if (key := first.problem.fingerprint) not in self._followed:
@@ -36,17 +36,20 @@ class SecondTable:
 
     @property
     def problem(self) -> Problem:
-        """Its rows that have a target, and that the first table does not hold."""
+        """Return the rows that have a target, and that the first table does not hold."""
         return self.dataset.problem
 
     def describe(self) -> str:
-        """Tells two files of one name apart."""
+        """Describe the table in a way that tells two files of one name apart."""
         table = self.dataset.table
         return f"{table.name} ({table.sha256[:6]})" if table.sha256 else table.name
 
 
 def read_second(first: Source, data: bytes, name: str) -> Source:
-    """Another site's file may have its own dialect, so the first only settles what this one leaves open."""
+    """Read a second table's file.
+
+    Another site's file may have its own dialect, so the first only settles what this one leaves open.
+    """
     options = ReadOptions(missing=first.options.missing)
     table = read_bytes(data, name, options)
     marks = first.table.reading.decimal_marks
@@ -102,7 +105,10 @@ def _about_its_rows(first: Problem, second: Problem, total: int) -> list[Notice]
 
 
 def second_table(first: Dataset, source: Source) -> SecondTable:
-    """Refuses a table that lacks the target or a feature, or has classes that the first does not."""
+    """Pose a second table like the first.
+
+    One that lacks the target or a feature, or has classes that the first does not, is refused.
+    """
     spec = first.problem.spec
     _require_columns(first.problem, source)
     _require_same_units(first.table, source.table)
@@ -129,7 +135,10 @@ def second_table(first: Dataset, source: Source) -> SecondTable:
 
 
 def joined(first: Problem, second: Problem) -> Problem:
-    """The first's rows and then the second's, for one split between them. A fit learns only the levels it trains on."""
+    """Return the first table's rows and then the second's, for one split between them.
+
+    A fit learns only the levels it trains on.
+    """
     levels = {name: tuple(sorted({*ours, *second.levels[name]})) for name, ours in first.levels.items()}
 
     def recoded(problem: Problem) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""How a second table differs from the first."""
+"""Find how a second table differs from the first."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -27,7 +27,7 @@ class _Shift(NamedTuple):
 
 
 def _of_amounts(name: str, ours: np.ndarray, theirs: np.ndarray) -> Iterator[_Shift]:
-    """By Kolmogorov and Smirnov's distance. The gaps are compared on their own."""
+    """Measure the shift of amounts by Kolmogorov and Smirnov's distance. The gaps are compared on their own."""
     gaps = [pd.Series(np.where(np.isnan(values), "(missing)", "filled")) for values in (ours, theirs)]
     if any((each == "(missing)").any() for each in gaps):
         yield from _of_labels(name, *gaps)
@@ -39,7 +39,7 @@ def _of_amounts(name: str, ours: np.ndarray, theirs: np.ndarray) -> Iterator[_Sh
 
 
 def _of_labels(name: str, ours: pd.Series, theirs: pd.Series) -> Iterator[_Shift]:
-    """By the total variation distance. Rare labels are pooled."""
+    """Measure the shift of labels by the total variation distance. Rare labels are pooled."""
     counts = pd.concat([ours.value_counts(), theirs.value_counts()], axis=1, keys=[0, 1]).fillna(0).sort_index()
     shares = counts / counts.sum()
     is_common = counts.sum(axis=1) * counts.sum().min() / counts.sum().sum() >= _SMALLEST_COUNT
@@ -73,7 +73,7 @@ def _shifts(first: Problem, second: Problem) -> Iterator[_Shift]:
 
 
 def shift_notices(first: Dataset, second: Problem) -> list[Notice]:
-    """For the columns whose distribution has moved by more than a little, and more than chance explains."""
+    """Report the columns whose distribution has moved by more than a little, and more than chance explains."""
     unfit = unfit_columns(first.table.frame, skipped=(second.spec.target,))
     bound_to_differ = {
         name for name, reason in unfit.items() if reason in ("row-number", "id-like", "free-text", "date")

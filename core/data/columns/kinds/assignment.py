@@ -18,7 +18,7 @@ from .survey_codes import CODES, code_notices, codes_in
 
 
 def _may_be_no_amounts(raw: pd.Series, options: ReadOptions) -> bool:
-    """Whether numbers need a look at their digits: as periods, or as codes that a gap would turn into floats."""
+    """Return whether numbers need a look at their digits: as periods, or as codes that a gap would turn into floats."""
     if raw.dtype.kind == "f" and may_be_periods(pd.Series([raw.min()]), pd.Series([raw.max()])).item():
         return period_form(as_labels(raw.dropna().drop_duplicates()).tolist()) is not None
     return raw.dtype.kind in "iu" and bool(options.missing) and exceeds_floats(raw)
@@ -46,7 +46,7 @@ def _convert(
 
 
 def _options_for(name: str, options: ReadOptions, reading: Reading) -> ReadOptions:
-    """With the markers that the user gave for this one column."""
+    """Return the options with the markers that the user gave for this one column."""
     if name in options.missing_in:
         options = replace(options, missing=(*options.missing, *options.missing_in[name]))
     if labels := reading.value_labels.get(name):  # a marker may name a label by its code
@@ -75,7 +75,7 @@ def _without_non_values(name: str, column: pd.Series, missing: tuple[float, ...]
 
 
 def _pool_notices(reading: Reading, most: int = 8) -> None:
-    """A wide table can raise the same doubt a thousand times."""
+    """Pool the notices of one kind beyond the first few, since a wide table can raise the same a thousand times."""
     by_code = defaultdict(list)
     for notice in reading.notices:
         by_code[notice.code].append(notice)
@@ -87,7 +87,7 @@ def _pool_notices(reading: Reading, most: int = 8) -> None:
 
 
 def _finished_numbers(raw: pd.DataFrame, options: ReadOptions) -> set[str]:
-    """The columns of numbers that need no closer look: their extremes are not infinite, codes or periods."""
+    """Return the columns of numbers that need no closer look: their extremes are not infinite, codes or periods."""
     if options.missing:
         return set()
     numbers = raw.select_dtypes(["integer", "floating"], exclude="timedelta")
@@ -98,7 +98,7 @@ def _finished_numbers(raw: pd.DataFrame, options: ReadOptions) -> set[str]:
 
 
 def _lost_their_na(columns: dict[str, pd.Series], reading: Reading) -> list[str]:
-    """The columns with `NA` that hold only labels of one in which `NA` is a label, as its predictions would."""
+    """Return the columns with `NA` that hold only labels of one in which `NA` is a label, as its predictions would."""
     coded = [set(columns[str(each.column)].dropna()) for each in reading.notices if each.code == "na-label"]
     if not coded:
         return []
@@ -116,7 +116,7 @@ def _note_codes(numbers: dict[str, pd.Series], options: ReadOptions, reading: Re
 
 
 def type_columns(raw: pd.DataFrame, options: ReadOptions, reading: Reading) -> pd.DataFrame:
-    """Each column as numbers, dates or labels. `reading` records how, and any doubt."""
+    """Return each column as numbers, dates or labels. `reading` records how, and any doubt."""
     for name in (*options.kinds, *options.merge_labels, *options.missing_in):
         look_up(dict.fromkeys(raw.columns), name, "column")
     marks = set(reading.decimal_marks)

@@ -1,4 +1,4 @@
-"""What a single cell can look like."""
+"""Recognise what a single cell holds."""
 
 import re
 import unicodedata
@@ -23,12 +23,12 @@ Row = list[str]
 
 
 def filled(row: Row) -> int:
-    """How many cells of a row are not empty."""
+    """Count the cells of a row that are not empty."""
     return len(row) - row.count("")
 
 
 def cell_at(row: Row, column: int) -> str:
-    """A short row's last cells are empty."""
+    """Return a row's cell in this column. A short row's last cells are empty."""
     return row[column] if column < len(row) else ""
 
 
@@ -38,16 +38,16 @@ def tidy(text: str) -> str:
 
 
 def unquoted(cell: str) -> str:
-    """Weka and SQL put single quotation marks around a value."""
+    """Remove the single quotation marks that Weka and SQL put around a value."""
     is_quoted = len(cell) > 1 and cell[0] == cell[-1] == "'" and "'" not in cell[1:-1]
     return cell[1:-1] if is_quoted else cell
 
 
 def is_value(cell: str) -> bool:
-    """A number or a date: something that a column's name seldom is."""
+    """Return whether a cell is a number or a date, which a column's name seldom is."""
     return bool(_AMOUNT.fullmatch(cell) or DATE.fullmatch(cell))
 
 
 def is_word(cell: str) -> bool:
-    """Neither a value nor a marker for a missing one."""
+    """Return whether a cell is neither a value nor a marker for a missing one."""
     return cell not in MISSING and not is_value(cell)

@@ -37,10 +37,10 @@ BOUND = re.compile(r"[\d<>≤≥]|\b(b?lo[dq]|bdl|trace|high|low|above|below|ove
 
 
 class TextColumn:
-    """One column's distinct cells, which are all that typing needs to look at."""
+    """A text column is held as its distinct cells, which are all that typing needs to look at."""
 
     def __init__(self, name: str, raw: pd.Series, options: ReadOptions, reading: Reading, has_na: bool = False) -> None:
-        """With `has_na`, the rest of the table has shown that `NA` is one of this column's labels."""
+        """Collect the distinct cells. With `has_na`, the rest of the table has shown that `NA` is a label here."""
         self.name = name
         self.options = options
         self.reading = reading
@@ -67,7 +67,7 @@ class TextColumn:
 
     @cached_property
     def cells(self) -> list[str]:
-        """The distinct cells that are not missing, tidied, in order of first appearance."""
+        """Return the distinct cells that are not missing, tidied, in order of first appearance."""
         return self.tidied.tolist()
 
     def _markers(self, cells: pd.Index, has_na: bool) -> set[str]:
@@ -98,12 +98,12 @@ class TextColumn:
         self.note(code, text, label, serious, kinds={**self.options.kinds, self.name: kind})
 
     def spread(self, values: pd.Index) -> pd.Series:
-        """From one value for each distinct cell back to one for each row."""
+        """Turn one value for each distinct cell back into one for each row."""
         positions = np.where(self.present, np.cumsum(self.present) - 1, -1)[self.codes]
         return pd.Series(values.array.take(positions, allow_fill=True))
 
     def strays(self, readable: np.ndarray, gaps: frozenset[str] = NO_NUMBER) -> tuple[list[str], int, float]:
-        """The cells that could not be read, the rows that hold them, and the share of rows that could."""
+        """Return the cells that could not be read, the rows that hold them, and the share of rows that could."""
         unread = zip(self.tidied[~readable].tolist(), self.counts[~readable].tolist())
         stray = [(cell, count) for cell, count in unread if cell.lower() not in gaps]
         rows = sum(count for _, count in stray)
@@ -116,12 +116,18 @@ class TextColumn:
         return period_form([cell for cell in self.cells if cell.lower() not in NO_NUMBER]) or ""
 
     def _is_european(self) -> bool:
-        """Where the comma is the decimal mark, the day comes first. Semicolons hint at such a comma."""
+        """Return whether the file's decimal mark is a comma, where the day comes first.
+
+        Semicolons hint at such a comma.
+        """
         marks = self.reading.decimal_marks
         return marks == (",",) or (not marks and self.reading.separator == ";")
 
     def as_dates(self) -> tuple[pd.Series, Conversion] | None:
-        """None unless the column was asked to be dates, or most of its rows read as such. The rest become missing."""
+        """Read the column as dates, if it was asked to be or most of its rows are, and otherwise return None.
+
+        The other rows become missing.
+        """
         alike = [cell for cell in self.first if DATE.fullmatch(cell)]
         declared = self.reading.declared_dates.get(self.name) or self._period_form()
         if self.wanted != "date" and not declared and len(alike) <= len(self.first) / 2:
@@ -161,7 +167,7 @@ class TextColumn:
             self.note("short-years", f"{text} If that is wrong, write years with four digits.")
 
     def _usual_mark(self, file_marks: set[str]) -> str:
-        """The decimal mark, if this column's cells should not show one."""
+        """Return the decimal mark, if this column's cells should not show one."""
         if len(file_marks) == 1:
             return next(iter(file_marks))
         has_commas = any("," in cell for cell in self.first)
@@ -182,7 +188,10 @@ class TextColumn:
         return replace(numbers, values=values, decorated=numbers.decorated or multiples or self.has_quotes)
 
     def as_numbers(self, file_marks: set[str]) -> tuple[pd.Series, Conversion] | None:
-        """None if the column is better read as labels. `file_marks` are the decimal marks that the file shows."""
+        """Read the column as numbers, or return None if it is better read as labels.
+
+        `file_marks` are the decimal marks that the file shows.
+        """
         if not self.wanted and not self._may_be_numbers():
             return None
         multiples = has_multiples(self.first)
@@ -247,7 +256,7 @@ class TextColumn:
         )
 
     def _are_codes(self) -> bool:
-        """Whether cells that look like numbers would lose a digit, or merge, if they were read as such."""
+        """Return whether cells that look like numbers would lose a digit, or merge, if they were read as such."""
         first = self.first
         is_padded = all(map(str.isdecimal, first)) and len({*map(len, first)}) == 1
         is_padded = is_padded and any(re.match("0..", cell) for cell in first)
@@ -279,7 +288,10 @@ class TextColumn:
             self.note("total-rows", text)
 
     def _without_slips(self, labels: pd.Index) -> pd.Index:
-        """Beside yes and no, `noo` is a slip and becomes missing. Beside Iran, Iraq is not."""
+        """Make typing slips missing.
+
+        Beside yes and no, `noo` is a slip and becomes missing. Beside Iran, Iraq is not.
+        """
         counts = pd.Series(self.counts).groupby(labels, sort=False).sum()
         if not (slips := slips_among(counts.to_dict())):
             return labels
@@ -302,7 +314,7 @@ class TextColumn:
         return labels[~is_slip]
 
     def as_labels(self) -> tuple[pd.Series, Conversion]:
-        """The reading that always succeeds."""
+        """Read the column as labels, which always succeeds."""
         is_undeclared = not self.wanted and self.reading.format != "arff"
         labels = self.tidied
         kind = self.wanted or label_kind(len(labels), int(self.counts.sum()))

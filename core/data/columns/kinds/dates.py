@@ -1,4 +1,4 @@
-"""Dates in their common spellings."""
+"""Read dates in their common spellings."""
 
 import re
 import warnings
@@ -17,7 +17,7 @@ _FEWEST_TO_TELL = 8  # different dates, before their order says anything about t
 
 @dataclass(frozen=True)
 class Dates:
-    """Cells read in one format, and what that reading left in doubt."""
+    """These are cells read in one date format, with what that reading left in doubt."""
 
     values: pd.DatetimeIndex  # NaT where a cell is no date
     format: str
@@ -26,7 +26,7 @@ class Dates:
 
     @property
     def in_order(self) -> bool:
-        """Rising or falling throughout, which is evidence that the format is the right one."""
+        """Return whether the dates rise or fall throughout, which is evidence that the format is the right one."""
         return bool(self.values.is_monotonic_increasing or self.values.is_monotonic_decreasing)
 
 
@@ -60,7 +60,10 @@ def _read(cells: list[str], form: str) -> pd.DatetimeIndex:
 
 
 def _against_year_first(cells: list[str], found: Dates) -> Dates:
-    """24-01-05 is also the 5th of January 2024. The order of the rows can tell."""
+    """Weigh a reading against the one that has the year first. 24-01-05 is also the 5th of January 2024.
+
+    The order of the rows can tell.
+    """
     short = re.match(r"%[dm](.)%[dm].%y", found.format)
     if not short or len(cells) < _FEWEST_TO_TELL or found.in_order:
         return found
@@ -75,7 +78,10 @@ def _against_year_first(cells: list[str], found: Dates) -> Dates:
 
 
 def _likelier(readings: list[tuple[str, pd.DatetimeIndex]], cells: list[str]) -> Dates:
-    """Of readings that fit equally many cells: one that the dates bear out, or else the first, with an example."""
+    """Choose among readings that fit equally many cells.
+
+    One that the dates bear out wins, or else the first, with an example.
+    """
     form, first = readings[0]
     differs = [(values != first) & first.notna() for _, values in readings]
     swapped = next((cells[each.argmax()] for each in differs if each.any()), "")

@@ -1,4 +1,4 @@
-"""Labels that look like numbers. As numbers, 2.1 and 2.10 would be one, and so would 7 and 007."""
+"""Recognise labels that look like numbers. As numbers, 2.1 and 2.10 would be one, and so would 7 and 007."""
 
 import re
 from collections import defaultdict
@@ -15,12 +15,12 @@ _EXACT_WHOLE = 2**53  # beyond it, a float cannot tell neighbours apart
 
 
 def may_be_numbered(cells: Iterable[str]) -> bool:
-    """Whether all of these cells could number sections or versions, as 2.1 and 2.10 do but 2.05 does not."""
+    """Return whether all of these cells could number sections or versions, as 2.1 and 2.10 do but 2.05 does not."""
     return all(map(_NUMBERED.fullmatch, cells))
 
 
 def _spellings(cells: Sequence[str]) -> list[list[str]]:
-    """For each number, the cells that spell it."""
+    """Return, for each number, the cells that spell it."""
     found = defaultdict(list)
     for cell in cells:
         found[float(cell)].append(cell)
@@ -28,7 +28,10 @@ def _spellings(cells: Sequence[str]) -> list[list[str]]:
 
 
 def twins(cells: Sequence[str]) -> list[list[str]]:
-    """Distinct cells that differ only by zeros. None where 1 stands beside 1.0: that is one number in two formats."""
+    """Return the distinct cells that differ only by zeros.
+
+    There are none where 1 stands beside 1.0: that is one number in two formats.
+    """
     if not all(map(_DIGITS.fullmatch, cells)):
         return []
     alike = [forms for forms in _spellings(cells) if len(forms) > 1]
@@ -38,7 +41,7 @@ def twins(cells: Sequence[str]) -> list[list[str]]:
 
 
 def _counts_past_nine(cells: Sequence[str]) -> bool:
-    """Whether what follows the point is a count, in which 10 comes after 9 and 20 only after the teens."""
+    """Return whether what follows the point is a count, in which 10 comes after 9 and 20 only after the teens."""
     if not may_be_numbered(cells):
         return False
     counts = {int(cell.partition(".")[2]) for cell in cells if "." in cell}
@@ -47,7 +50,7 @@ def _counts_past_nine(cells: Sequence[str]) -> bool:
 
 
 def are_numbered_labels(cells: Sequence[str]) -> bool:
-    """Whether distinct cells are labels: they count like versions, or a few have twins that no format explains."""
+    """Return whether distinct cells are labels: they count like versions, or have twins that no format explains."""
     if _counts_past_nine(cells):
         return True
     if len(cells) > _FEW_LABELS or not (alike := twins(cells)):
@@ -56,12 +59,12 @@ def are_numbered_labels(cells: Sequence[str]) -> bool:
 
 
 def exceeds_floats(whole: pd.Series) -> bool:
-    """Whether a column of whole numbers has one that a float cannot hold."""
+    """Return whether a column of whole numbers has one that a float cannot hold."""
     return bool(whole.count()) and max(int(whole.max()), -int(whole.min())) > _EXACT_WHOLE
 
 
 def are_long_codes(cells: Sequence[str]) -> bool:
-    """Whether distinct cells are whole numbers that are too long to be kept apart as floats."""
+    """Return whether distinct cells are whole numbers that are too long to be kept apart as floats."""
     if not all(map(_WHOLE.fullmatch, cells)):
         return False
     long = {cell for cell in cells if len(cell.lstrip("-")) > _EXACT_DIGITS}

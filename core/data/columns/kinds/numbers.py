@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1.234,5, (12), 40 %, $3."""
+"""Read numbers as people write them: 1.234,5, (12), 40 %, $3."""
 
 import re
 import unicodedata
@@ -28,7 +28,7 @@ _INFINITE = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Numbers:
-    """Cells read as numbers, and the spelling that was found in them."""
+    """These are cells read as numbers, with the spelling that was found in them."""
 
     values: np.ndarray  # NaN where a cell is no number
     decimal: str
@@ -67,24 +67,24 @@ def _mark_votes(texts: Iterable[str]) -> Counter[str]:
 
 
 def _shared_unit(cells: list[str]) -> str:
-    """The unit that (nearly) every cell carries. One that few carry may differ from the others' unit."""
+    """Return the unit that (nearly) every cell carries. One that few carry may differ from the others' unit."""
     found = (_UNIT.search(unicodedata.normalize("NFKC", cell)) for cell in cells)
     units = Counter(match[1] or match[2] for match in found if match)
     return next((unit for unit, count in units.most_common(1) if count >= 0.9 * len(cells)), "")
 
 
 def simple_number(decimal: str) -> str:
-    """A pattern for digits, a decimal mark, and the other mark between thousands."""
+    """Return a pattern for digits, a decimal mark, and the other mark between thousands."""
     return rf"-?([0-9]+|[1-9][0-9]{{0,2}}([{OTHER_MARK[decimal]}][0-9]{{3}})+)([{decimal}][0-9]+)?"
 
 
 def is_measure(cell: str) -> bool:
-    """A number with a unit after it."""
+    """Return whether a cell is a number with a unit after it."""
     return bool(re.fullmatch(r"-?\d[\d.,]*\s?[^\d\s.,+-]{1,6}", cell))
 
 
 def has_multiples(cells: list[str]) -> bool:
-    """Whether cells such as 1.5k or $2M stand for 1,500 and 2,000,000. Alone, K may be kelvin and M molar."""
+    """Return whether cells such as 1.5k or $2M stand for 1,500 and 2,000,000. Alone, K may be kelvin and M molar."""
     found = [match[1] for cell in cells if (match := re.search(MULTIPLE, cell))]
     letters = set(found)
     if letters <= {"B"}:  # as in flat 12B
@@ -94,13 +94,16 @@ def has_multiples(cells: list[str]) -> bool:
 
 
 def without_multiples(cells: pd.Index) -> tuple[pd.Index, np.ndarray]:
-    """The cells without a closing k, M or B, and the factor that each one had."""
+    """Return the cells without a closing k, M or B, and the factor that each one had."""
     factors = cells.str.extract(MULTIPLE, expand=False).map(MULTIPLES).to_numpy(dtype=float, na_value=1)
     return cells.str.replace(MULTIPLE, "", regex=True), factors
 
 
 def mark_of_thousands(cells: list[str]) -> str:
-    """The mark in 1.200, if 950 stands beside it. Whoever writes decimals to the last zero would write 950.000."""
+    """Return the mark in 1.200, if 950 stands beside it.
+
+    Whoever writes decimals to the last zero would write 950.000.
+    """
     marked = [cell for cell in cells if "." in cell or "," in cell]
     are_alike = all(map(_EITHER_WAY.fullmatch, marked)) and len({cell[-4] for cell in marked}) == 1
     has_hundreds = any(re.fullmatch(r"[1-9]\d\d", cell) for cell in cells)
@@ -108,7 +111,7 @@ def mark_of_thousands(cells: list[str]) -> str:
 
 
 def marks_shown(cells: list[str]) -> set[str]:
-    """The decimal marks without which some of these cells make no sense as numbers."""
+    """Return the decimal marks without which some of these cells make no sense as numbers."""
     marked = (_bare(cell, "") for cell in cells if "." in cell or "," in cell)
     return set(_mark_votes(islice(filterfalse(_EITHER_WAY.fullmatch, marked), 5)))
 
@@ -130,7 +133,10 @@ def parse_numbers(cells: list[str], chosen: str | None, usual: str, unit: str | 
 
 
 def parse_column(cells: pd.Index, chosen: str | None, usual: str) -> Numbers:
-    """As `parse_numbers`. In a long column, cells of only digits, marks and the unit are read in bulk."""
+    """Read cells as `parse_numbers` does.
+
+    In a long column, cells of only digits, marks and the unit are read in bulk.
+    """
     head = parse_numbers(cells[:_JUDGED_CELLS].tolist(), chosen, usual)
     if len(cells) <= _JUDGED_CELLS:
         return head

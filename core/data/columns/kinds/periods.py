@@ -1,4 +1,4 @@
-"""Months, quarters, weeks and seasons, each read as its first day."""
+"""Read months, quarters, weeks and seasons, each as its first day."""
 
 import re
 
@@ -50,7 +50,10 @@ _DOUBTFUL = {"year, bare week", "bare week, year", "month.year", "week.year", "y
 
 
 def period_starts(cells: pd.Series, pattern: str) -> pd.Series:
-    """The first day of each period. The pattern's groups name its parts, and weeks are counted as ISO 8601 does."""
+    """Return the first day of each period.
+
+    The pattern's groups name its parts, and weeks are counted as ISO 8601 does.
+    """
     found = cells.str.extract(f"(?i)^(?:{pattern})$")
     found = found.reindex(columns=["year", "short_year", "half", "quarter", "month", "name", "week", "weekday"])
     parts = found.drop(columns="name").astype(float)
@@ -65,7 +68,7 @@ def period_starts(cells: pd.Series, pattern: str) -> pd.Series:
 
 
 def _is_borne_out(form: str, matches: list[re.Match[str]]) -> bool:
-    """Whether cells that fit a form are unlikely to be something else."""
+    """Return whether cells that fit a form are unlikely to be something else."""
     cells = [match[0] for match in matches]
     if form == "season":
         return all(str(int(match["year"]) + 1).endswith(match["next_year"]) for match in matches)
@@ -84,7 +87,7 @@ def _is_borne_out(form: str, matches: list[re.Match[str]]) -> bool:
 
 
 def period_form(cells: list[str]) -> str | None:
-    """The one of PERIODS that fits most of these distinct cells, if any fits more than half."""
+    """Return the one of PERIODS that fits most of these distinct cells, if any fits more than half."""
     if not any(map(_ANY.fullmatch, cells[:5])):
         return None
     best, most = None, len(cells) / 2
@@ -97,7 +100,7 @@ def period_form(cells: list[str]) -> str | None:
 
 
 def in_time_order(labels: list[str]) -> tuple[str, ...]:
-    """Distinct labels from the earliest to the latest, if all of them are periods. Otherwise none."""
+    """Return distinct labels from the earliest to the latest if all of them are periods, and otherwise none."""
     if not (form := period_form(labels)):
         return ()
     starts = period_starts(pd.Series(labels, index=labels), PERIODS[form])
@@ -105,7 +108,7 @@ def in_time_order(labels: list[str]) -> tuple[str, ...]:
 
 
 def may_be_periods(lowest: pd.Series, highest: pd.Series) -> pd.Series:
-    """Whether columns of numbers with these extremes could hold periods that were written like 1.2021."""
+    """Return whether columns of numbers with these extremes could hold periods that were written like 1.2021."""
 
     def has_year(value: pd.Series) -> pd.Series:
         return (value >= 1) & (value < 54) & (np.abs(value % 1 - 0.2) < 0.0101)

@@ -1,4 +1,8 @@
-"""Short cuts for two common kinds of text column that leave no doubt. Each gives what `TextColumn` would."""
+"""Type two common kinds of text column quickly, where they leave no doubt.
+
+Each function gives what `TextColumn` would, or None for any other column. The `thousands` option of pandas cannot
+replace them, since it reads 1,5 as 15.
+"""
 
 import re
 
@@ -18,7 +22,7 @@ _PLAIN_WORD = re.compile(r"(?!true$|false$|(sub)?totals?$)[a-z]+", re.IGNORECASE
 
 
 def plain_labels(raw: pd.Series, options: ReadOptions) -> tuple[pd.Series, Conversion] | None:
-    """A few different words, none missing, as in each column of a wide table of genotypes or answers."""
+    """Type a column of a few different words with none missing, as in a wide table of genotypes or answers."""
     if raw.dtype != "str":
         return None
     cells = arrow_text(raw)
@@ -37,7 +41,7 @@ def plain_labels(raw: pd.Series, options: ReadOptions) -> tuple[pd.Series, Conve
 
 
 def grouped_numbers(raw: pd.Series, options: ReadOptions, reading: Reading) -> tuple[pd.Series, Conversion] | None:
-    """A long column of numbers such as 1,234.5, whose first cells show which mark is which."""
+    """Type a long column of numbers such as 1,234.5, whose first cells show which mark is which."""
     if raw.dtype != "str" or len(raw) <= _FIRST_ROWS or options.missing or reading.format == "arff":
         return None
     cells = arrow_text(raw)

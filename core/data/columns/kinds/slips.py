@@ -1,4 +1,4 @@
-"""Labels that may be mistyped: very rare, and one keystroke from a common one."""
+"""Find labels that may be mistyped: they are very rare, and one keystroke from a common one."""
 
 import re
 from collections.abc import Iterable
@@ -10,13 +10,19 @@ _TIMES_COMMONER = 20
 
 
 def _is_word(label: str) -> bool:
-    """Codes such as A1, NY, B+ or stage IIIB differ by one character on purpose."""
+    """Return whether a label is a word and no code.
+
+    Codes such as A1, NY, B+ or stage IIIB differ by one character on purpose.
+    """
     is_code = re.search(r"(^[A-Z]{1,3}|[\W_][A-Z]{1,3}|\b[IVX]+[A-Da-d]?)$", label)
     return label[-1:].isalpha() and not is_code and not any(map(str.isdigit, label))
 
 
 def _one_keystroke_apart(first: str, second: str) -> bool:
-    """A letter more, fewer or other, or two letters swapped. People seldom slip on the first."""
+    """Return whether two labels differ by a letter more, fewer or other, or by two letters swapped.
+
+    People seldom slip on the first.
+    """
     same = next((at for at, (ours, theirs) in enumerate(zip_longest(first, second)) if ours != theirs), 0)
     ours, theirs = first[same:], second[same:]
     is_swapped = ours[:2] == theirs[1::-1] and ours[2:] == theirs[2:]
@@ -25,12 +31,12 @@ def _one_keystroke_apart(first: str, second: str) -> bool:
 
 
 def are_plain_answers(labels: Iterable[str]) -> bool:
-    """Whether labels are just a yes and a no, beside which no third one is meant."""
+    """Return whether labels are just a yes and a no, beside which no third one is meant."""
     return {label.lower() for label in labels} in ({"yes", "no"}, {"true", "false"}, {"positive", "negative"})
 
 
 def slips_among(counts: dict[str, int]) -> dict[str, str]:
-    """Each slip, and the label that it resembles. `counts` are the rows of each label."""
+    """Return each slip, and the label that it resembles. `counts` are the rows of each label."""
     if len(counts) > _MOST_LABELS or min(counts.values(), default=0) > _MOST_ROWS:
         return {}
     words = list(filter(_is_word, counts))

@@ -1,4 +1,4 @@
-"""Labels that are written in more than one way, and `NA` where it is a label."""
+"""Recognise labels that are written in more than one way, and `NA` where it is a label."""
 
 import re
 import unicodedata
@@ -19,12 +19,12 @@ def _plain(label: str) -> str:
 
 
 def essence(label: str) -> str:
-    """What is left of a label without its case, its spacing and a closing full stop."""
+    """Return what is left of a label without its case, its spacing and a closing full stop."""
     return _plain(label).casefold()
 
 
 def by_essence(labels: Iterable[str]) -> dict[str, list[str]]:
-    """The spellings of each label, in the order given."""
+    """Return the spellings of each label, in the order given."""
     essences = {label: essence(label) for label in labels}
     if {"yes", "no"} & set(essences.values()) and set(essences.values()) <= {"y", "yes", "n", "no"}:
         essences = {label: _SHORT_FOR.get(plain, plain) for label, plain in essences.items()}
@@ -35,7 +35,10 @@ def by_essence(labels: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _is_one_word(forms: list[str]) -> bool:
-    """Case means nothing in a word. In a genotype, a unit or a key, such as Aa, mS or x7Kq, it can."""
+    """Return whether these spellings are one word.
+
+    Case means nothing in a word. In a genotype, a unit or a key, such as Aa, mS or x7Kq, it can.
+    """
     plain = set(map(_plain, forms))
     if len(plain) == 1:
         return True
@@ -47,14 +50,14 @@ def _is_one_word(forms: list[str]) -> bool:
 
 
 def differ_by_chance(spellings: dict[str, list[str]]) -> bool:
-    """Whether the spellings of each label surely mean the same, as yes and Yes do."""
+    """Return whether the spellings of each label surely mean the same, as yes and Yes do."""
     if set(spellings) in (*_SHORT_ANSWERS, set(_SHORT_FOR.values())):
         return True
     return all(map(_is_one_word, spellings.values()))
 
 
 def respelled(labels: Iterable[str], known: Collection[str]) -> dict[str, str]:
-    """For each label that is just another spelling of a known one, that one."""
+    """Map each label that is just another spelling of a known one to that one."""
     others = [label for label in labels if label not in known]
     ours = by_essence(known)
     if len(ours) < len(known) or not differ_by_chance(by_essence([*known, *others])):
@@ -64,7 +67,7 @@ def respelled(labels: Iterable[str], known: Collection[str]) -> dict[str, str]:
 
 
 def na_is_a_code(cells: Iterable[str]) -> bool:
-    """Beside codes of countries or regions, NA is Namibia or North America."""
+    """Return whether `NA` is a label. Beside codes of countries or regions, NA is Namibia or North America."""
     others = [cell for cell in cells if cell not in MISSING]
     codes = {cell for cell in others if re.fullmatch("[A-Z]{2}", cell) or cell in _REGIONS}
     return bool(codes - {"NO", "OK", "UP", "ON"}) and len(codes) >= len(others) / 2

@@ -1,4 +1,4 @@
-"""Numbers such as 99 or -9 that lie outside their column's range, and probably stand for "no answer"."""
+"""Find numbers such as 99 or -9 that lie outside their column's range, and probably stand for "no answer"."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -22,12 +22,12 @@ _UNLIKELY = 777  # from here on, even one row is unlikely to hit a code by chanc
 
 
 def _is_scale(distinct: np.ndarray) -> bool:
-    """Whole numbers from 0 or 1, with none left out."""
+    """Return whether the values are whole numbers from 0 or 1, with none left out."""
     return 2 <= len(distinct) <= _MOST_STEPS and distinct[0] in (0, 1) and bool((np.diff(distinct) == 1).all())
 
 
 def _at_the_top(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The codes that close the column, if they lie far above the rest, or in a heap beyond its dense end."""
+    """Return the codes that close the column, if they lie far above the rest, or in a heap beyond its dense end."""
     for first in range(max(len(distinct) - 4, 1), len(distinct)):
         rest, codes = distinct[:first], distinct[first:]
         gap = codes[0] - rest[-1]
@@ -44,7 +44,7 @@ def _at_the_top(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def _at_the_bottom(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The codes that open the column, if they are its only negative values or lie far below the rest."""
+    """Return the codes that open the column, if they are its only negative values or lie far below the rest."""
     for first in range(min(len(distinct) - 1, 4), 0, -1):
         codes, rest = distinct[:first], distinct[first:]
         may_be_chance = counts[:first].sum() == 1 and codes[0] > -_UNLIKELY and not _is_scale(rest)
@@ -63,7 +63,7 @@ def _at_the_bottom(distinct: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def codes_in(values: np.ndarray) -> tuple[str, ...]:
-    """The suspected codes in one column of numbers, as text."""
+    """Return the suspected codes in one column of numbers, as text."""
     if CODES.isdisjoint({np.fmin.reduce(values), np.fmax.reduce(values)}):
         return ()
     distinct, counts = np.unique(values[~np.isnan(values)].astype(float), return_counts=True)
@@ -73,7 +73,7 @@ def codes_in(values: np.ndarray) -> tuple[str, ...]:
 
 
 def _notice(codes: tuple[str, ...], names: list[str], options: ReadOptions) -> Notice:
-    """Its remedy touches only these columns: in another one, 99 may be an age."""
+    """Return the notice about these codes. Its remedy touches only these columns: in another one, 99 may be an age."""
     shown = in_words(codes)
     lies, it_is = ("lies", "It may be a code") if len(codes) == 1 else ("lie", "They may be codes")
     message = (
@@ -85,7 +85,7 @@ def _notice(codes: tuple[str, ...], names: list[str], options: ReadOptions) -> N
 
 
 def code_notices(codes: Mapping[str, tuple[str, ...]], options: ReadOptions) -> list[Notice]:
-    """From each column's suspected codes. Columns with the same ones share a notice."""
+    """Return the notices about each column's suspected codes. Columns with the same ones share a notice."""
     suspects = defaultdict(list)
     for name, found in codes.items():
         if found:

@@ -1,1 +1,1 @@
-"""Each format of file has its reader here."""
+"""Each format of file has its reader here, and its record in `catalogue`."""

@@ -1,4 +1,4 @@
-"""The file formats that Foldwise reads. A new format is a module with its reader, and one record in `FORMATS`."""
+"""List the file formats that Foldwise reads. A new format is a module with its reader, and one record in `FORMATS`."""
 
 import re
 from collections.abc import Callable
@@ -16,10 +16,10 @@ from .workbook import read_workbook
 
 @dataclass(frozen=True)
 class Format:
-    """How one kind of file is recognised and read.
+    """A format says how one kind of file is recognised and read.
 
-    `read` takes the file's content and returns its named columns, which are given their types afterwards. It adds
-    the format's name to `reading.assumed`, and raises `Damaged` if the content is broken.
+    `read` takes the file's content and returns its named columns, which are given their types afterwards. It adds the
+    format's name to `reading.assumed`, and raises `Damaged` if the content is broken.
     """
 
     read: Callable[[bytes, ReadOptions, Reading], pd.DataFrame]

@@ -1,4 +1,4 @@
-"""Formats that declare their own columns: ARFF and Parquet."""
+"""Read the formats that declare their own columns: ARFF and Parquet."""
 
 import csv
 import re
@@ -47,7 +47,10 @@ _BATCH_CELLS = 2_000_000  # as Python objects, cells take several times the memo
 
 
 def plain_arff_line(line: str) -> str:
-    """Weka also takes a closing comment, a row's weight in braces, and spaces or tabs between the values."""
+    """Rewrite a line as liac-arff needs it.
+
+    Weka also takes a closing comment, a row's weight in braces, and spaces or tabs between the values.
+    """
     quotation = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
     line = line.strip()
     if "%" in line:
@@ -63,7 +66,10 @@ def plain_arff_line(line: str) -> str:
 
 
 def with_text_gaps(line: str, texts: list[int]) -> str:
-    """A sparse row leaves out its zeros. Text has no zero, so what it leaves out of these columns is missing."""
+    """Mark as missing what a sparse row leaves out of these text columns.
+
+    Such a row leaves out its zeros, and text has no zero.
+    """
     if not (texts and line.startswith("{")):
         return line
     gaps = ", ".join(f"{column} ?" for column in texts)  # the row's own values come later, and so count
@@ -71,7 +77,7 @@ def with_text_gaps(line: str, texts: list[int]) -> str:
 
 
 class _ArffLines:
-    """The lines of an ARFF file as liac-arff needs them, with a record of how far it has read."""
+    """This gives liac-arff the lines of an ARFF file as it needs them, and records how far it has read."""
 
     def __init__(self, text: Text) -> None:
         self.text = text
@@ -94,7 +100,10 @@ class _ArffLines:
         return line
 
     def _note_date_format(self, line: str) -> None:
-        """A format with a field that is not listed here is guessed from the cells, like a CSV file's."""
+        """Record a date column's format.
+
+        A format with a field that is not listed here is guessed from the cells, like a CSV file's.
+        """
         if declared := re.match(_DECLARED_DATE, line):
             name, form = declared.groups()
             if all(field[0] in _JAVA_FIELDS for field in _JAVA_FIELD.finditer(form)):
@@ -103,7 +112,10 @@ class _ArffLines:
 
     @contextmanager
     def faults_explained(self) -> Iterator[None]:
-        """Around a call of liac-arff. It has no error of its own for a bad escape, or for an empty list of labels."""
+        """Explain the faults of a call of liac-arff.
+
+        It has no error of its own for a bad escape, or for an empty list of labels.
+        """
         try:
             yield
         except (arff.ArffException, csv.Error, ValueError, IndexError) as error:
@@ -115,7 +127,10 @@ class _ArffLines:
 
 
 def _arff_batches(lines: _ArffLines, parsed: dict[str, Any]) -> Iterator[pd.DataFrame]:
-    """A sparse row stands for a label of any length in each column, so text is counted before it is written out."""
+    """Yield the rows in batches.
+
+    A sparse row stands for a label of any length in each column, so text is counted before it is written out.
+    """
     types = [float if kind in ("NUMERIC", "REAL") else "str" for _, kind in parsed["attributes"]]
     size = 0
     while True:
@@ -131,7 +146,7 @@ def _arff_batches(lines: _ArffLines, parsed: dict[str, Any]) -> Iterator[pd.Data
 
 
 def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
-    """The columns of a dense or sparse ARFF file. Dates are still text."""
+    """Return the columns of a dense or sparse ARFF file. Dates are still text."""
     reading.assumed.append("Weka ARFF")
     text = as_text(data, options, reading)
     limits.require_shape(0, len(re.findall(rb"(?im)^[ \t]*@attribute", text.utf8)))
@@ -154,7 +169,7 @@ def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFra
 
 
 def _without_row_numbers(frame: pd.DataFrame, index: list[str], reading: Reading) -> pd.DataFrame:
-    """As in a DataFrame, an unnamed index is left out, unless it holds dates. Any other is no feature."""
+    """Leave an unnamed index out unless it holds dates, as for a DataFrame. Any other index is no feature."""
     names = {name: name for name in map(tidy, index) if name in frame}
     for name in [name for name in names if _UNNAMED_INDEX.fullmatch(name)]:
         if is_date(frame[name]) and "index" not in frame:
@@ -171,7 +186,7 @@ def _without_row_numbers(frame: pd.DataFrame, index: list[str], reading: Reading
 
 
 def read_parquet(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
-    """The columns of a Parquet file, typed as those of a DataFrame are."""
+    """Return the columns of a Parquet file, typed as those of a DataFrame are."""
     reading.assumed.append("Parquet")
     frame, index = parquet_frame(data)
     frame = plain_frame(_without_row_numbers(named(frame, reading), index, reading), reading)

@@ -1,4 +1,4 @@
-"""CSV and its relatives: judge the first rows, then let pandas parse."""
+"""Read CSV and its relatives: judge the first rows, then let pandas parse."""
 
 import csv
 import re
@@ -37,7 +37,7 @@ def _first_lines(text: Text) -> list[str]:
 
 
 def _first_rows(lines: list[str], separator: str) -> tuple[list[Row], list[int]]:
-    """The rows that show the file's layout, and the line on which each one starts."""
+    """Return the rows that show the file's layout, and the line on which each one starts."""
     try:
         rows, starts = split_rows(lines, separator, HEAD_ROWS)
     except csv.Error:  # its one complaint about whole lines is a cell that is too long
@@ -52,7 +52,7 @@ def _first_rows(lines: list[str], separator: str) -> tuple[list[Row], list[int]]
 
 
 def _may_have_short_rows(text: Text, frame: pd.DataFrame, reading: Reading) -> bool:
-    """Two quick tests that spare most files a second pass."""
+    """Return whether any row may be short, by two quick tests that spare most files a second pass."""
     last = frame.iloc[:, -1]
     if not (last.isna() | (last == "")).any():
         return False
@@ -62,7 +62,10 @@ def _may_have_short_rows(text: Text, frame: pd.DataFrame, reading: Reading) -> b
 
 
 def _note_short_rows(text: Text, frame: pd.DataFrame, reading: Reading) -> None:
-    """Pandas pads a short row in silence, though its cells may have slipped one column to the left."""
+    """Add a notice about short rows.
+
+    Pandas pads a short row in silence, though its cells may have slipped one column to the left.
+    """
     if not _may_have_short_rows(text, frame, reading):
         return
     needed = reading.kept_columns[-1] + 1
@@ -80,7 +83,7 @@ def _note_short_rows(text: Text, frame: pd.DataFrame, reading: Reading) -> None:
 
 
 def _note_swallowed_rows(frame: pd.DataFrame, reading: Reading) -> None:
-    """Two stray quotation marks make one cell of all the rows between them."""
+    """Add a notice about swallowed rows. Two stray quotation marks make one cell of all the rows between them."""
     if reading.separator == " ":
         return
     for name, column in frame.select_dtypes("str").items():
@@ -101,7 +104,7 @@ def _first_filled(column: pd.Series) -> int:
 
 
 def read_delimited(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
-    """The named columns of a text table. Plain numbers are typed, and all else is still text."""
+    """Return the named columns of a text table. Plain numbers are typed, and all else is still text."""
     whole = as_text(data, options, reading)
     lines = _first_lines(whole)
     reading.separator = choose_separator(lines, options)

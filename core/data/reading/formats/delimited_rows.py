@@ -23,7 +23,7 @@ _END = "\ue000"  # a character that means nothing, and so is no separator
 
 
 def too_wide(line: int, cells: int, usual: int) -> InputError:
-    """The refusal of a line with more cells than the table has columns."""
+    """Return the refusal of a line with more cells than the table has columns."""
     return InputError(
         f"Line {line:,} has {cells:,} cells, but the table has {counted(usual, 'column')}. "
         "Put quotation marks around values that hold the separator, or choose another separator."
@@ -31,7 +31,7 @@ def too_wide(line: int, cells: int, usual: int) -> InputError:
 
 
 def _retyped(names: Row, width: int, options: ReadOptions) -> set[int]:
-    """The columns whose type the user chose, which must arrive as written."""
+    """Return the columns whose type the user chose, which must arrive as written."""
     if not options.kinds:
         return set()
     named = [name or f"column_{column}" for column, name in enumerate(names or [""] * width)]
@@ -49,7 +49,7 @@ def _decimal_mark(shown: list[set[str]], options: ReadOptions, reading: Reading)
 
 
 def _plain_columns(sample: list[Row], options: ReadOptions, reading: Reading) -> set[int]:
-    """The columns of numbers that pandas can type, which is quick."""
+    """Return the columns of numbers that pandas can type, which is quick."""
     columns = [[cell for cell in cells if cell not in MISSING] for cells in zip_longest(*sample, fillvalue="")]
     shown = [marks_shown(cells) for cells in columns]
     decimal = _decimal_mark(shown, options, reading)
@@ -118,7 +118,7 @@ def _has_fraction_below_one(column: pd.Series) -> bool:
 
 
 def _mistyped(body: pd.DataFrame, text: Text, numeric: set[int], reading: Reading) -> set[int]:
-    """The columns that the sample misled pandas about."""
+    """Return the columns that the sample misled pandas about."""
     not_text = {column for column, dtype in enumerate(body.dtypes) if dtype != "str"}
     numbers = {column for column, dtype in enumerate(body.dtypes) if dtype.kind in "iuf"}
     wrong = not_text - (numbers & numeric)
@@ -134,7 +134,7 @@ def _mistyped(body: pd.DataFrame, text: Text, numeric: set[int], reading: Readin
 
 
 def _numbered(body: pd.DataFrame, text: Text, sample: list[Row], reading: Reading) -> set[int]:
-    """The columns of numbers in which pandas has dropped a zero that may matter, as that of 2.10."""
+    """Return the columns of numbers in which pandas has dropped a zero that may matter, as that of 2.10."""
 
     def is_suspect(column: int) -> bool:
         cells = (cell for row in sample if (cell := cell_at(row, column)) not in MISSING)
@@ -152,7 +152,7 @@ def _numbered(body: pd.DataFrame, text: Text, sample: list[Row], reading: Readin
 def parse_rows(
     text: Text, sample: list[Row], names: Row, width: int, options: ReadOptions, reading: Reading
 ) -> pd.DataFrame:
-    """All rows. Columns other than those of plain numbers stay text, for `type_columns` to judge."""
+    """Return all rows. Columns other than those of plain numbers stay text, for `type_columns` to judge."""
     numeric = _plain_columns(sample, options, reading) - _retyped(names, width, options)
     others = set(range(width)) - numeric
     # Naming a column as text slows pandas, so only those it could take for numbers are named.

@@ -1,4 +1,4 @@
-"""Orange's .tab files: text with a row of names, one of types and one of roles."""
+"""Read the top of Orange's .tab files, which have a row of names, one of types and one of roles."""
 
 import re
 
@@ -16,7 +16,7 @@ _HEADER_ROWS = 3
 
 
 def _kind(declared: str) -> str | None:
-    """A list of values with spaces between them declares labels, too."""
+    """Return the kind that a type declares. A list of values with spaces between them declares labels, too."""
     return "categorical" if " " in declared else _KINDS.get(declared)
 
 
@@ -25,7 +25,10 @@ def _roles(cell: str) -> set[str]:
 
 
 def orange_top(rows: list[Row], options: ReadOptions, reading: Reading) -> Top | None:
-    """None for any other text. A table of single letters has no empty roles, and no role written out."""
+    """Return where an Orange table starts, or None for any other text.
+
+    A table of single letters has no empty roles, and no role written out.
+    """
     if options.header not in (None, 1) or len(rows) <= _HEADER_ROWS:
         return None
     names, types, roles = rows[:_HEADER_ROWS]

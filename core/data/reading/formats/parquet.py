@@ -1,4 +1,4 @@
-"""Parquet, measured before it is unpacked: a small file can stand for a huge table."""
+"""Measure a Parquet file before it is unpacked, since a small file can stand for a huge table."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,7 +24,7 @@ _MOST_ROWS = 1_000
 
 @contextmanager
 def _faults_explained() -> Iterator[None]:
-    """Around a call of Arrow, which reports bytes that make no sense as an OSError."""
+    """Explain the faults of a call of Arrow, which reports bytes that make no sense as an OSError."""
     try:
         yield
     except (pa.ArrowInvalid, OSError, UnicodeDecodeError) as error:
@@ -41,23 +41,23 @@ def _open(data: bytes, as_dictionaries: list[str] | None = None) -> pq.ParquetFi
 
 
 def _stored_columns(file: pq.ParquetFile) -> list[pq.ColumnSchema]:
-    """A list or a record is stored as a column for each of its fields."""
+    """Return the columns as stored. A list or a record is stored as a column for each of its fields."""
     return [file.schema.column(position) for position in range(file.metadata.num_columns)]
 
 
 def _group_bytes(file: pq.ParquetFile) -> list[int]:
-    """The size of each row group. Arrow ends the process if asked about one column of a garbled group."""
+    """Return the size of each row group. Arrow ends the process if asked about one column of a garbled group."""
     return [file.metadata.row_group(group).total_byte_size for group in range(file.metadata.num_row_groups)]
 
 
 def _declared_bytes(file: pq.ParquetFile) -> int:
-    """What the file says that it unpacks to, counting a repeated text only once."""
+    """Return what the file says that it unpacks to, counting a repeated text only once."""
     row_bytes = sum(max(column.length, _NUMBER_BYTES) for column in _stored_columns(file))
     return max(file.metadata.num_rows * row_bytes, sum(_group_bytes(file)))
 
 
 def _written_out(array: pa.Array) -> int:
-    """The bytes of an array's values, counting a value from a dictionary as often as it is used."""
+    """Return the bytes of an array's values, counting a value from a dictionary as often as it is used."""
     if isinstance(array, pa.StructArray):
         return sum(_written_out(field) for field in array.flatten())
     if pa.types.is_nested(array.type):
@@ -70,7 +70,7 @@ def _written_out(array: pa.Array) -> int:
 
 
 def _as_dictionaries(data: bytes, paths: list[str]) -> pa.Table | None:
-    """Columns of text with their repeats not written out. None if they are stored in a way that rules this out."""
+    """Return the columns of text with their repeats not written out, or None if their storage rules this out."""
     file = _open(data, paths)
     with _faults_explained(), suppress(OSError):  # if it is damage, reading in batches meets it again
         return file.read(paths, use_threads=False)
@@ -78,7 +78,10 @@ def _as_dictionaries(data: bytes, paths: list[str]) -> pa.Table | None:
 
 
 def _in_batches(file: pq.ParquetFile, path: str) -> Iterator[pa.Array]:
-    """No value is longer than the row group that stores it, which tells how many rows are safe to write out."""
+    """Yield a column in batches.
+
+    No value is longer than the row group that stores it, which tells how many rows are safe to write out.
+    """
     longest = max([1, *_group_bytes(file)])
     rows = int(np.clip(limits.TEXT_BYTES // longest, _FEWEST_ROWS, _MOST_ROWS))
     with _faults_explained():
@@ -87,7 +90,7 @@ def _in_batches(file: pq.ParquetFile, path: str) -> Iterator[pa.Array]:
 
 
 def _text_arrays(data: bytes) -> Iterator[pa.Array]:
-    """All text and lists of a file, whose size it does not declare, in pieces that are safe to hold in memory."""
+    """Yield all text and lists of a file, whose size it does not declare, in pieces that are safe to hold in memory."""
     file = _open(data)
     texts = []
     others = []
@@ -127,7 +130,7 @@ def _is_bytes(kind: pa.DataType) -> bool:
 
 
 def as_written(table: Any) -> pd.DataFrame:
-    """The columns of an Arrow table, with the types that pandas noted and Parquet itself does not keep."""
+    """Return the columns of an Arrow table, with the types that pandas noted and Parquet itself does not keep."""
     frame = with_long_numbers(table.replace_schema_metadata().to_pandas(use_threads=False), table)
     for about in (table.schema.pandas_metadata or {}).get("columns", []):
         name = about.get("field_name")
@@ -147,7 +150,10 @@ def as_written(table: Any) -> pd.DataFrame:
 
 
 def _to_pandas(table: pa.Table) -> tuple[pd.DataFrame, list[str]]:
-    """Parquet can hold values that Python cannot, such as a day in the year 10000, and pandas' notes can be garbled."""
+    """Return a table as a DataFrame, and the columns of its index.
+
+    Parquet can hold values that Python cannot, such as a day in the year 10000, and pandas' notes can be garbled.
+    """
     try:
         index = (table.schema.pandas_metadata or {}).get("index_columns", [])
         return as_written(table), [name for name in index if name in table.column_names]
@@ -158,7 +164,7 @@ def _to_pandas(table: pa.Table) -> tuple[pd.DataFrame, list[str]]:
 
 
 def parquet_frame(data: bytes) -> tuple[pd.DataFrame, list[str]]:
-    """A user's Parquet file, within the limits for a table, and the columns that were the index of a DataFrame."""
+    """Read a user's Parquet file within the limits. Return it, and the columns that were a DataFrame's index."""
     file = _open(data)
     limits.require_shape(file.metadata.num_rows, file.metadata.num_columns)
     limits.require_unpacked(_declared_bytes(file))

@@ -15,13 +15,13 @@ HINT = re.compile(r'"?sep=([,;\t| ])"?[,;\t ]*[\r\n]*$', re.IGNORECASE)
 
 
 def row_reader(lines: Iterable[str], separator: str) -> Any:
-    """A `csv.reader`. With a space as the separator, any run of spaces and tabs counts as one."""
+    """Return a `csv.reader`. With a space as the separator, any run of spaces and tabs counts as one."""
     source = (line.replace("\t", " ").strip() + "\n" for line in lines) if separator == " " else lines
     return csv.reader(source, delimiter=separator, skipinitialspace=True)
 
 
 def split_rows(lines: Iterable[str], separator: str, most: int) -> tuple[list[Row], list[int]]:
-    """The first rows, and the line on which each one starts."""
+    """Return the first rows, and the line on which each one starts."""
     reader = row_reader(lines, separator)
     rows = []
     starts = [0]
@@ -32,7 +32,7 @@ def split_rows(lines: Iterable[str], separator: str, most: int) -> tuple[list[Ro
 
 
 def _is_one_column(rows: list[Row], separator: str, cells: Row) -> bool:
-    """One name above cells such as `New York` or `1,5`."""
+    """Return whether the rows are one name above cells such as `New York` or `1,5`."""
     if len(rows[0]) > 1:
         return False
     if separator == " ":
@@ -41,7 +41,7 @@ def _is_one_column(rows: list[Row], separator: str, cells: Row) -> bool:
 
 
 def _merit(lines: list[str], separator: str) -> float:
-    """High when a separator gives rows of one width whose cells hold no other separator."""
+    """Rate a separator: highly, if it gives rows of one width whose cells hold no other separator."""
     try:
         rows = [row for row in split_rows(lines, separator, 60)[0] if any(row)]
     except csv.Error:
@@ -64,7 +64,7 @@ def _merit(lines: list[str], separator: str) -> float:
 
 
 def choose_separator(lines: list[str], options: ReadOptions) -> str:
-    """The user's choice, else the one that a first line `sep=;` names, else the one that splits most evenly."""
+    """Return the user's choice, else the one that a first line `sep=;` names, else the one that splits most evenly."""
     if options.separator:
         separator = SEPARATORS.get(options.separator, options.separator.replace("\\t", "\t"))
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':

@@ -1,4 +1,4 @@
-"""The program that opens a workbook: a request on standard input, and an answer on standard output.
+"""This program opens a workbook. It takes a request on standard input, and answers on standard output.
 
 It runs in a process of its own, because calamine writes out every repeated cell and text before anything can be
 counted, and ends its process when it cannot have the memory. It imports nothing of Foldwise, and so starts quickly.
@@ -21,21 +21,21 @@ from python_calamine import (
 
 
 def _size(sheet: CalamineSheet) -> int:
-    """A single column is no table."""
+    """Count a sheet's cells, or return 0 for a single column, which is no table."""
     if sheet.width < 2:
         return 0
     return sheet.height * sheet.width
 
 
 def _first_table(sizes: dict[str, int], visible: list[str]) -> str:
-    """The first visible sheet, unless it is a cover note: small beside the largest."""
+    """Return the first visible sheet, unless it is a cover note: small beside the largest."""
     names = [name for name in visible if sizes[name]] or list(sizes)
     largest = max((sizes[name] for name in names), default=0)
     return next((name for name in names if sizes[name] >= largest / 5), "")
 
 
 def _content(sheet: CalamineSheet, most_cells: int, most_text: int) -> dict[str, Any]:
-    """A sheet's measures, and its cells if those are within the limits."""
+    """Return a sheet's measures, and its cells if those are within the limits."""
     if sheet.end is None:
         return {"shape": (0, 0), "text": 0, "rows": []}
     last_row, last_column = sheet.end
@@ -52,7 +52,7 @@ def _content(sheet: CalamineSheet, most_cells: int, most_text: int) -> dict[str,
 
 
 def _with_merged(workbook: CalamineWorkbook, name: str, most_cells: int, most_text: int) -> dict[str, Any]:
-    """A sheet's content, and the corners of its merged cells."""
+    """Return a sheet's content, and the corners of its merged cells."""
     try:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
@@ -75,7 +75,10 @@ def _read(data: bytes, wanted: str | None, most_cells: int, most_text: int) -> d
 
 
 def answer(request: dict[str, Any]) -> dict[str, Any]:
-    """The sheet that was asked for, or the name of the fault. Any other error ends the process with a traceback."""
+    """Return the sheet that was asked for, or the name of the fault.
+
+    Any other error ends the process with a traceback.
+    """
     try:
         return _read(**request)
     except PasswordError:

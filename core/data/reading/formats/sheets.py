@@ -14,7 +14,7 @@ _PROGRAM = Path(__file__).with_name("sheet_process.py")
 
 @dataclass(frozen=True)
 class Sheet:
-    """One sheet of a workbook."""
+    """This is one sheet of a workbook, with the sizes of all."""
 
     name: str
     rows: list[list[Any]]
@@ -31,7 +31,7 @@ def _too_large() -> InputError:
 
 
 def open_sheet(data: bytes, wanted: str | None) -> Sheet:
-    """The sheet of that name, or else the first one that holds a table."""
+    """Return the sheet of that name, or else the first one that holds a table."""
     request = {"data": data, "wanted": wanted, "most_cells": limits.SHEET_CELLS, "most_text": limits.TEXT_BYTES}
     answer = ask(_PROGRAM, request)
     match answer.get("fault"):

@@ -1,4 +1,4 @@
-"""The files of statistical packages: SPSS, Stata and SAS through pyreadstat, and R through rdata."""
+"""Read the files of statistical packages: SPSS, Stata and SAS through pyreadstat, and R through rdata."""
 
 import re
 from pathlib import Path
@@ -31,7 +31,10 @@ PACKAGES = {
 
 
 def _note_partly_labelled(column: pd.Series, labels: dict[Any, str], reading: Reading) -> None:
-    """Labels on a few of its values mark the ends of a scale, or else codes that nobody declared missing."""
+    """Add a notice about a column with only some labels.
+
+    Labels on a few of its values mark the ends of a scale, or else codes that nobody declared missing.
+    """
     if used := [f"{as_label(code)} = {label}" for code, label in labels.items() if column.eq(code).any()]:
         message = (
             f"{quoted(column.name)} was read as numbers, since only some of its values have a label: "
@@ -41,7 +44,7 @@ def _note_partly_labelled(column: pd.Series, labels: dict[Any, str], reading: Re
 
 
 def package_options(ending: str, encoding: str | None) -> dict[str, str]:
-    """The options for `read_stat`. R marks the encoding of each text itself, and portable SPSS has its own."""
+    """Return the options for `read_stat`. R marks the encoding of each text itself, and portable SPSS has its own."""
     if not encoding or ending in ("rds", "por"):
         return {}
     name = codec_name(encoding).upper()
@@ -76,7 +79,10 @@ def _require_table(answer: dict[str, Any], package: str) -> None:
 
 
 def _usual_encoding(data: bytes) -> str:
-    """Stata wrote UTF-8 from its format 118 on. ReadStat takes earlier ones for Windows-1252."""
+    """Return the encoding of an old Stata file, and an empty text for any other.
+
+    Stata wrote UTF-8 from its format 118 on. ReadStat takes earlier ones for Windows-1252.
+    """
     return "cp1252" if re.match(rb"[\x68-\x73]|<stata_dta><header><release>117", data) else ""
 
 
@@ -91,7 +97,10 @@ def _note_encoding(frame: pd.DataFrame, encoding: str, reading: Reading) -> None
 
 
 def read_package(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
-    """Value labels take the place of their codes, except in a column that was asked to be numbers."""
+    """Return the columns of a statistical package's file.
+
+    Value labels take the place of their codes, except in a column that was asked to be numbers.
+    """
     package = PACKAGES[reading.format]
     reading.assumed.append(f"{package} data")
     as_codes = [name for name, kind in options.kinds.items() if kind == "numeric"]

@@ -1,4 +1,4 @@
-"""The program that opens the files of SPSS, Stata, SAS and R. See `apart`.
+"""This program opens the files of SPSS, Stata, SAS and R, in a process of its own; see `isolation`.
 
 Scripts hold the source of its public functions, so those use only one another.
 """
@@ -18,7 +18,7 @@ import rdata
 
 
 def with_labels(codes: pd.Series, labels: dict) -> pd.Series:
-    """If every code has a value label: the labels, in the order of their codes."""
+    """Return the value labels in the order of their codes, if every code has one."""
     used = sorted(codes.dropna().unique())
     if not used or not all(code in labels for code in used):
         return codes
@@ -27,7 +27,7 @@ def with_labels(codes: pd.Series, labels: dict) -> pd.Series:
 
 
 def stata_dates(counts: pd.Series, form: str) -> pd.Series:
-    """Stata counts from 1960, in the unit that the start of a display format names."""
+    """Turn Stata's counts into dates. They run from 1960, in the unit that the start of a display format names."""
     unit = re.sub(r"%-?(d|t.).*", r"\1", form)
     start = pd.Timestamp("1960")
     if unit in ("tc", "tC"):
@@ -44,7 +44,7 @@ def stata_dates(counts: pd.Series, form: str) -> pd.Series:
 
 
 def with_dates(counts: pd.Series, form: str, ending: str) -> pd.Series:
-    """A column whose display format shows dates, as dates. A time of day or a duration stays a number."""
+    """Return a column as dates if its display format shows dates. A time of day or a duration stays a number."""
     if ending == "dta":
         return stata_dates(counts, form)
     form = form.upper()
@@ -61,7 +61,7 @@ def with_dates(counts: pd.Series, form: str, ending: str) -> pd.Series:
 
 
 def read_stat(data: bytes, ending: str, **options: str) -> tuple:
-    """The table, with its declared missing values missing, and each column's value labels."""
+    """Return the table, with its declared missing values missing, and each column's value labels."""
     read = getattr(pyreadstat, f"read_{ending}")
     table, about = read(io.BytesIO(data), disable_datetime_conversion=True, **options)
     for name, form in about.original_variable_types.items():
@@ -72,7 +72,7 @@ def read_stat(data: bytes, ending: str, **options: str) -> tuple:
 
 
 def r_column(values: Any) -> pd.Series:
-    """An R vector, with its NA missing. Its names and its times, if it has any, are dropped."""
+    """Return an R vector, with its NA missing. Its names and its times, if it has any, are dropped."""
     if isinstance(values, pd.Series):
         return values.reset_index(drop=True)
     if isinstance(values, list | dict):  # a list in each row
@@ -83,7 +83,10 @@ def r_column(values: Any) -> pd.Series:
 
 
 def r_frame(columns: Any, about: dict) -> pd.DataFrame:
-    """A data frame. A matrix or a data frame inside it gives a column for each of its own, as in `write.csv`."""
+    """Convert an R data frame.
+
+    A matrix or a data frame inside it gives a column for each of its own, as in `write.csv`.
+    """
     found = {}
     for name, values in columns.items() if isinstance(columns, dict) else enumerate(columns):
         if getattr(values, "ndim", 1) == 1:
@@ -100,7 +103,7 @@ def r_frame(columns: Any, about: dict) -> pd.DataFrame:
 
 
 def r_labelled(codes: Any, about: dict) -> pd.Series:
-    """A column of haven's, without its declared missing values. Its value labels travel with it."""
+    """Return a column of haven's without its declared missing values. Its value labels travel with it."""
     column = r_column(codes)
     column = column.mask(column.isin(list(about.get("na_values", []))))
     if "na_range" in about:
@@ -112,14 +115,14 @@ def r_labelled(codes: Any, about: dict) -> pd.Series:
 
 
 def r_factor(codes: Any, about: dict) -> pd.Categorical:
-    """A factor. `addNA` makes NA a level, whose rows are missing all the same."""
+    """Convert an R factor. `addNA` makes NA a level, whose rows are missing all the same."""
     levels = dict(enumerate(about["levels"].tolist(), start=1))
     known = dict.fromkeys(level for level in levels.values() if level is not None)
     return pd.Categorical(r_column(codes).map(levels), list(known), ordered="ordered" in about["class"])
 
 
 def read_r(data: bytes) -> dict:
-    """The file's objects by name. No code in it is run."""
+    """Return the file's objects by name. No code in it is run."""
 
     def moments(unit: str) -> Any:
         return lambda counts, _: pd.to_datetime(finite(counts), unit=unit)

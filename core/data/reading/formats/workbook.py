@@ -1,4 +1,4 @@
-"""Excel and OpenDocument sheets, through calamine."""
+"""Read Excel and OpenDocument sheets through calamine."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ def _column(cells: pd.Series) -> pd.Series:
 
 
 def _fill_merged(sheet: Sheet, reading: Reading) -> None:
-    """A cell merged over several rows is stored in the first of them only."""
+    """Repeat a merged cell in each of its rows, since it is stored in the first of them only."""
     rows = sheet.rows
     size = 0
     for (top, left), (bottom, right) in sheet.merged:
@@ -39,7 +39,7 @@ def _fill_merged(sheet: Sheet, reading: Reading) -> None:
 
 
 def _with_fractions(texts: pd.Series, stored: list[object]) -> pd.Series:
-    """Among text, a cell that holds the number 1.125 stays a number: no decimal mark can make it 1,125."""
+    """Keep stored fractions as numbers among text, so that no decimal mark can make 1,125 of 1.125."""
     is_fraction = [isinstance(cell, float) and not cell.is_integer() for cell in stored]
     if not any(is_fraction):
         return texts
@@ -57,7 +57,10 @@ def _note_sheet(sheet: Sheet, options: ReadOptions, reading: Reading) -> None:
 
 
 def _note_bare_formulas(data: bytes, frame: pd.DataFrame, rows: int, reading: Reading) -> None:
-    """A program that writes a formula often leaves it to a spreadsheet to work out the result."""
+    """Add a notice about formulas with no result.
+
+    A program that writes one often leaves it to a spreadsheet to work out.
+    """
     names = dict(zip(reading.kept_columns, frame.columns))
     used = set(range(rows)) - set(reading.dropped_rows)
     cells = bare_formulas(data, reading.sheet)
@@ -76,7 +79,7 @@ def _as_text(row: list[Any]) -> list[str]:
 
 
 def read_workbook(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFrame:
-    """The named columns of one sheet. Columns that hold only numbers are typed, and all else is text."""
+    """Return the named columns of one sheet. Columns that hold only numbers are typed, and all else is text."""
     if data.startswith(b"PK"):
         require_openable(data)
     sheet = open_sheet(data, options.sheet)

@@ -1,4 +1,7 @@
-"""Measure an .xlsx or .ods file, both zip archives of XML, before calamine writes out its cells."""
+"""Measure an .xlsx or .ods file, both zip archives of XML, before calamine writes out its cells.
+
+Calamine takes no limit on size and shows no formulas, so the XML is scanned here.
+"""
 
 import io
 import re
@@ -27,7 +30,7 @@ _GARBLED = "it starts like a workbook, but its content is cut short or garbled"
 
 @contextmanager
 def _faults_explained() -> Iterator[None]:
-    """Around a call of zipfile, which passes on the errors of whatever it seeks, decodes and unpacks with."""
+    """Explain the faults of zipfile, which passes on the errors of whatever it seeks, decodes and unpacks with."""
     try:
         yield
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
@@ -42,7 +45,7 @@ def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _elements(xml: bytes) -> Iterator[Element]:
-    """Each element as it closes."""
+    """Yield each element as it closes."""
     try:
         for _, element in iterparse(io.BytesIO(xml)):
             yield element
@@ -55,7 +58,7 @@ def _text_bytes(element: Element) -> int:
 
 
 def _column_number(letters: bytes) -> int:
-    """A is 1, Z is 26 and AA is 27."""
+    """Return a column's number: A is 1, Z is 26 and AA is 27."""
     number = 0
     for letter in letters:
         number = 26 * number + letter - ord("A") + 1
@@ -63,7 +66,10 @@ def _column_number(letters: bytes) -> int:
 
 
 def _shared_sizes(xml: bytes) -> list[int]:
-    """An .xlsx file stores each text once, and its cells refer to it by position."""
+    """Return the bytes of each shared text.
+
+    An .xlsx file stores each text once, and its cells refer to it by position.
+    """
     sizes = []
     for element in _elements(xml):
         if element.tag.rpartition("}")[2] == "si":
@@ -84,7 +90,10 @@ def _require_xlsx_sheet(xml: bytes, shared_sizes: list[int]) -> None:
 
 
 def _repeats(element: Element, of: str) -> int:
-    """An .ods file stores a run of equal rows or cells once, with its length."""
+    """Return how often a row or a cell is repeated.
+
+    An .ods file stores a run of equal rows or cells once, with its length.
+    """
     count = element.get(f"{_TABLE}number-{of}-repeated", "1")
     if not re.fullmatch("[0-9]{1,12}", count):
         raise Damaged(_GARBLED)
@@ -119,12 +128,18 @@ def _require_ods_sheets(xml: bytes) -> None:
 
 
 def _is_locked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
-    """An .ods file with a password says so in its manifest. An .xlsx file with one is no zip archive."""
+    """Return whether this member shows a password.
+
+    An .ods file with a password says so in its manifest. An .xlsx file with one is no zip archive.
+    """
     return member.filename == "META-INF/manifest.xml" and b":encryption-data" in _content(archive, member)
 
 
 def require_openable(data: bytes) -> None:
-    """Calamine fills a sheet's whole rectangle, so one cell in a far corner or one repeated text can take gigabytes."""
+    """Refuse a workbook that is locked or too large.
+
+    Calamine fills a sheet's whole rectangle, so one cell in a far corner or one repeated text can take gigabytes.
+    """
     with _faults_explained():
         archive = zipfile.ZipFile(io.BytesIO(data))
     members = archive.infolist()
@@ -143,7 +158,7 @@ def require_openable(data: bytes) -> None:
 
 
 def bare_formulas(data: bytes, sheet: str) -> list[tuple[int, int]]:
-    """The cells of an .xlsx sheet that hold a formula but not its result, as (row, column) from 0."""
+    """Return the cells of an .xlsx sheet that hold a formula but not its result, as (row, column) from 0."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     members = {member.filename: member for member in archive.infolist()}
 

@@ -39,14 +39,14 @@ def unique_names(names: Row, reading: Reading) -> Row:
 
 
 def named(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    """For a format that declares its columns: all of them, under tidy and unique names."""
+    """Return all columns of a format that declares them, under tidy and unique names."""
     reading.width = frame.shape[1]
     reading.kept_columns = list(range(reading.width))
     return frame.set_axis(unique_names([tidy(str(name)) for name in frame.columns], reading), axis=1)
 
 
 def _texts(body: pd.DataFrame) -> Iterator[tuple[int, pa.Array | pa.ChunkedArray]]:
-    """Each column of text, with its position."""
+    """Yield each column of text, with its position."""
     for position, dtype in enumerate(body.dtypes):
         if dtype == "str":
             yield position, arrow_text(body[body.columns[position]])
@@ -70,7 +70,7 @@ def _blank_cells(body: pd.DataFrame) -> np.ndarray:
 
 
 def _repeated_headers(body: pd.DataFrame, names: Row) -> np.ndarray:
-    """As left behind when files are joined end to end."""
+    """Flag the rows that repeat the header, as left behind when files are joined end to end."""
     named = [column for column, name in enumerate(names) if name]
     repeats = np.full(len(body), len(named) > 1)
     for column in named:
@@ -89,7 +89,10 @@ def _comments(body: pd.DataFrame, blank: np.ndarray) -> np.ndarray:
 
 
 def _has_row_names(body: pd.DataFrame, names: Row, blank: np.ndarray, like_r: bool) -> bool:
-    """R's write.table gives them no header cell. Rows that end in a separator are one cell longer too."""
+    """Return whether the first column holds row names, to which R's write.table gives no header cell.
+
+    Rows that end in a separator are one cell longer too.
+    """
     if not names or len(names) != body.shape[1] - 1:
         return False
     last_is_used = blank[:, -1].mean() < (1 if like_r else 0.5)
@@ -97,7 +100,10 @@ def _has_row_names(body: pd.DataFrame, names: Row, blank: np.ndarray, like_r: bo
 
 
 def _note_overflow(body: pd.DataFrame, names: Row, blank: np.ndarray, reading: Reading) -> None:
-    """A few cells to the right of the last name may have been pushed there by a separator inside a value."""
+    """Add a notice about cells beyond the header.
+
+    A few cells to the right of the last name may have been pushed there by a separator inside a value.
+    """
     named = [column for column, name in enumerate(names) if name]
     if reading.format != "text" or not named:
         return

@@ -1,4 +1,4 @@
-"""Totals and notes below a table."""
+"""Find the totals and notes below a table."""
 
 import re
 import warnings
@@ -43,7 +43,7 @@ def _texts(values: pd.Series) -> Row:
 
 
 def _numbers(body: pd.DataFrame) -> np.ndarray:
-    """Rows × columns, for the columns that have a number in the last row and in others."""
+    """Return rows × columns of numbers, for the columns that have one in the last row and in others."""
     columns = [
         column.to_numpy(dtype=float) if column.dtype.kind in "iuf" else parse_numbers(_texts(column), None, ".").values
         for _, column in body.iloc[:, :_JUDGED_COLUMNS].items()
@@ -55,7 +55,10 @@ def _numbers(body: pd.DataFrame) -> np.ndarray:
 
 
 def _sums_up(body: pd.DataFrame, has_gaps: bool) -> bool:
-    """Whether a last row with no telling label is exactly the sum of the others. Beside blanks, one sum is enough."""
+    """Return whether a last row with no telling label is exactly the sum of the others.
+
+    Beside blanks, one sum is enough.
+    """
     sizes = np.abs(_numbers(body.tail(50)))
     needed = 1 if has_gaps else 2
     if len(body) < 6 or (sizes[-1] > np.nanmax(sizes[:-1], axis=0)).sum() < needed:
@@ -70,7 +73,7 @@ def _statistic(label: str) -> Callable[..., Any] | None:
 
 
 def _above_and_last(body: pd.DataFrame, column: int) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers of the last row, and of the rows above that are no summaries themselves."""
+    """Return the numbers of the last row, and of the rows above that are no summaries themselves."""
     closing = _texts(body.iloc[-_MOST_LINES:-1, column])
     is_data = [not (_SUMMARY.fullmatch(label) or _statistic(label)) for label in closing]
     numbers = _numbers(body[[True] * (len(body) - len(closing) - 1) + [*is_data, True]])
@@ -87,7 +90,7 @@ def _is_that_statistic(body: pd.DataFrame, column: int, statistic: Callable[...,
 
 
 def _bears_out_its_label(body: pd.DataFrame, column: int) -> bool:
-    """Total is also a company, and average a rating: the numbers must be a sum or a mean too."""
+    """Return whether the last row is a sum or a mean, since Total is also a company, and average a rating."""
     above, last = _above_and_last(body.tail(_JUDGED_ROWS), column)
     if not above.size:
         return False

@@ -20,14 +20,14 @@ _UNIT = re.compile(r"|-+|[(\[].*[)\]]")
 
 @dataclass(frozen=True)
 class Top:
-    """Where a table starts. `first_data` counts the file's rows from 0."""
+    """This says where a table starts. `first_data` counts the file's rows from 0."""
 
     names: Row  # empty in a file with no header
     first_data: int
 
 
 class _Head:
-    """The first rows of a file, judged against the pattern of their later half."""
+    """This judges the first rows of a file against the pattern of their later half."""
 
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
@@ -49,7 +49,7 @@ class _Head:
         return wide_enough and not remark and filled(row) >= max(min(2, self.usual_fill), 0.5 * self.usual_fill)
 
     def words_and_values(self, index: int) -> tuple[int, int]:
-        """What a row holds in the columns that hold numbers or dates further down."""
+        """Count a row's words and values in the columns that hold numbers or dates further down."""
         cells = [cell_at(self.rows[index], column) for column in self.value_columns]
         return sum(map(is_word, cells)), sum(map(is_value, cells))
 
@@ -63,12 +63,12 @@ class _Head:
         return values > words and filled(row) >= 0.75 * self.usual_fill and len(row) >= self.width - 1
 
     def is_sparse_data(self, index: int) -> bool:
-        """A row with many gaps, which still has its values and labels where the table has them."""
+        """Return whether a row with many gaps still has its values and labels where the table has them."""
         words, values = self.words_and_values(index)
         return len(self.rows[index]) == self.width and not words and (values > 0 or any(self.recurring(index)))
 
     def recurring(self, index: int) -> list[bool]:
-        """For each word in a row, whether it turns up again further down its column."""
+        """Return, for each word in a row, whether it turns up again further down its column."""
         return [
             any(cell_at(later, column) == cell for later in self.rows[index + 1 :])
             for column, cell in enumerate(self.rows[index][:_JUDGED_COLUMNS])
@@ -81,7 +81,7 @@ class _Head:
         return len(names), not row[0].startswith("#"), sum(map(is_word, names))
 
     def has_numbered_names(self, index: int) -> bool:
-        """Years, wavelengths, or the 0, 1, 2 that pandas writes for unnamed columns."""
+        """Return whether the names are years, wavelengths, or the 0, 1, 2 that pandas writes for unnamed columns."""
 
         def numbers(row: Row) -> dict[int, float]:
             return {c: float(row[c]) for c in self.value_columns if PLAIN_NUMBER.fullmatch(cell_at(row, c))}
@@ -110,7 +110,7 @@ class _Head:
 
 
 def _named_row(head: _Head) -> int | None:
-    """The row above the data that has words where the data have numbers."""
+    """Return the row above the data that has words where the data have numbers."""
     named = [index for index in head.full if head.has_names(index)]
     # Metadata can look like a few rows of data, but an empty row parts it from the table.
     top = head.full[0]
@@ -123,7 +123,7 @@ def _named_row(head: _Head) -> int | None:
 
 
 def _guess_header(head: _Head) -> tuple[int, bool, str]:
-    """The deciding row, whether it holds names, and the reason if that is in doubt."""
+    """Return the deciding row, whether it holds names, and the reason if that is in doubt."""
     start = head.full[0]
     rows = head.rows
     if not head.value_columns:
@@ -167,7 +167,7 @@ def _header_row(head: _Head, options: ReadOptions, reading: Reading) -> int | No
 
 
 def find_top(rows: list[Row], options: ReadOptions, reading: Reading) -> Top:
-    """The column names and the first row of data, given the file's first rows."""
+    """Return the column names and the first row of data, given the file's first rows."""
     if not any(map(any, rows)):
         raise InputError("The file holds no values. Choose a file with a table in it.")
     head = _Head(rows)
