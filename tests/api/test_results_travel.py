@@ -21,6 +21,7 @@ from core.api import progress
 from core.cli import main
 from core.experiments.compare.comparison import Comparison
 from core.experiments.evaluate.evaluation import Evaluation
+from core.experiments.score.values import plain_values
 from core.experiments.tune.search import Search
 from core.learning.own import NotKept
 from core.reporting.documents.card import model_card
@@ -118,7 +119,7 @@ def test_a_result_shows_itself_and_reopens_with_its_report_card_and_script(call,
             Path(source.table.name).write_bytes(source.file)
     Path("own_model.py").write_text(OWN_MODEL.get(call, ""))
     if scoring := questions.scoring(workspace):
-        assert scoring.to_dict() == result.to_dict()
+        assert plain_values(scoring) == result.to_dict()
         card, report = scoring_card(scoring, {}, ["ward"]), scoring_html(scoring, {}, ["ward"])
         printed = list(scores_of(scoring_script(scoring), capsys).values())
         assert printed == pytest.approx([each.score for each in claims.values()], abs=1e-4)
