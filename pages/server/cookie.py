@@ -1,4 +1,4 @@
-"""The cookie that ties a browser to its workspace. It stays out of the URL, which lecturers project and share."""
+"""A cookie ties a browser to its workspace. It stays out of the URL, which lecturers project and share."""
 
 import re
 import secrets
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 COOKIE = "foldwise_visitor"
@@ -15,13 +16,14 @@ COOKIE_SECONDS = 30 * 24 * 3600
 BOOT = secrets.token_hex(4)
 
 # The only kind of cookie that browsers keep for a frame in another site. Each such site gets its own.
+# Starlette can write `Partitioned` only from Python 3.14 on.
 _IN_A_FRAME = "SameSite=None; Secure; Partitioned"
 _FORM = re.compile(r"(?P<boot>[0-9a-f]{8})-(?P<place>tab|frame)-(?P<key>[0-9a-f]{64})")
 
 
 @dataclass(frozen=True)
 class Cookie:
-    """What a visitor's cookie says."""
+    """This is what a visitor's cookie says."""
 
     key: str  # names the workspace
     boot: str  # names the start of the server that last saw this visitor
@@ -29,21 +31,23 @@ class Cookie:
 
     @classmethod
     def among(cls, cookies: Mapping[str, str]) -> "Cookie | None":
-        """Ours among a request's cookies, if it is there and well formed."""
+        """Return our cookie among a request's, if it is there and well formed."""
         parts = _FORM.fullmatch(str(cookies.get(COOKIE, "")))
         if parts is None:
             return None
         return cls(parts["key"], parts["boot"], framed=parts["place"] == "frame")
 
     def header(self, secure: bool) -> str:
-        """The value of a Set-Cookie header."""
+        """Return the value of the Set-Cookie header that gives a browser this cookie."""
         place = "frame" if self.framed else "tab"
-        header = f"{COOKIE}={self.boot}-{place}-{self.key}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
-        return f"{header}; Secure" if secure else header
+        value = f"{self.boot}-{place}-{self.key}"
+        response = Response()
+        response.set_cookie(COOKIE, value, max_age=COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")
+        return response.headers["set-cookie"]
 
 
 class VisitorCookie:
-    """Middleware that gives a browser its cookie and renews it with every page.
+    """This middleware gives a browser its cookie, and renews it with every page.
 
     `on_restart` is called with the key of a visitor whose cookie dates from an earlier start of the server.
     """
