@@ -21,6 +21,8 @@ _WEIGHT, _SUM = 0, 1
 
 
 def _compiled(function: Callable[..., Any]) -> Any:
+    # Numba names the cache after this. A clone is both `core` and `foldwise.core`, and neither can load the other's.
+    function.__qualname__ = f"{__name__}.{function.__name__}"
     try:
         return njit(nogil=True, error_model="numpy", cache=True)(function)
     except RuntimeError:  # neither the install nor the user's cache folder can be written to
