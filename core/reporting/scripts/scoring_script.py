@@ -9,14 +9,15 @@ from ...inference.fixed import counts_negative_calls
 from ...predictions.columns import Column
 from ...predictions.forms import AMOUNTS, CHANCES, CLASSES
 from ...predictions.metrics import LABELS
-from .metric_code import metric_values
-from .script_parts import file_of
-from .script_reading import reading_code
-from .source_code import literal, render, with_imports
+from .linking import link
+from .metric_code import metric_source
+from .parts import classifying
+from .script_reading import file_of, reading_code, reading_parts
+from .source_code import lines, literal
 
 
 def _values(column: Column) -> str:
-    """Source for a column's values in `rows`, as `Form.values` gives them."""
+    """Return source for a column's values in `rows`, as `Form.values` gives them."""
     form = column.form
     cells = f"rows[{literal(column.name)}]"
     if form.kind == CLASSES:
@@ -28,18 +29,19 @@ def _values(column: Column) -> str:
 
 
 def _for_the_positive_class(column: Column) -> str:
+    """Return source for a column's values, turned so that higher ones speak for the positive class."""
     if not column.is_turned:
         return _values(column)
     return f"1 - {_values(column)}" if column.form.kind == CHANCES else f"-{_values(column)}"
 
 
 def _is_called(column: Column) -> str:
-    """Source for which rows a column calls positive by itself."""
+    """Return source for which rows a column calls positive by itself."""
     return f"{_values(column)} {'<' if column.is_turned else '>='} {literal(column.cut)}"
 
 
 def _predicted(scoring: Scoring, column: Column) -> str:
-    """Source for what the metric reads of one column."""
+    """Return source for what the metric reads of one column."""
     needs_labels = scoring.scorer.metric.needs == LABELS
     if column.form.kind == AMOUNTS:
         return f"{_values(column)}.to_numpy(float)"
@@ -52,27 +54,51 @@ def _predicted(scoring: Scoring, column: Column) -> str:
     return f"by_class({_for_the_positive_class(column)})"
 
 
+def _rows_code(scoring: Scoring, name: str) -> str:
+    """Return the lines that pick the rows which a column has a value for, and their truth."""
+    truth = "as_classes(rows[TRUTH])" if scoring.scorer.problem.classes else "rows[TRUTH].to_numpy(float)"
+    return f"rows = table.dropna(subset=[{literal(name)}])\ny = {truth}"
+
+
+def _counts_code(scoring: Scoring, name: str, how: str, is_called: str) -> str:
+    """Return the lines that print a column's confusion matrix at a threshold, which was fixed or chosen."""
+    return f'{_rows_code(scoring, name)}\ncounts = count({literal(name)}, "{how}", y, {is_called})'
+
+
 def scoring_script(scoring: Scoring, path: str | Path | None = None, decisions: Sequence[Decision] = ()) -> str:
-    """Prints each column's score, and its counts at any threshold that was fixed or chosen for it."""
-    source = scoring.dataset.source
-    problem = scoring.scorer.problem
-    columns = scoring.columns
-    lines = {column.name: _predicted(scoring, column) for column in columns}
-    values = metric_values(problem, scoring.scorer.metric)
-    if scoring.scorer.metric.name == "mcc" and any(column.form.strays for column in columns):
-        values["formula"] = "return matthews_corrcoef(actual, predicted)"  # the usual one knows only the classes
-    script = render(
-        "scoring.py.jinja",
-        **values,
-        problem=problem,
-        reading_code=reading_code(source.table, problem, str(path or source.table.name), file_of(source, path)),
-        lines=lines,
-        has_rest=scoring.has_rest,
-        fixed={column.name: _is_called(column) for column in columns if column.threshold is not None},
-        chosen={
-            each.card.name: f"{_for_the_positive_class(columns[each.card.position])} >= {literal(each.threshold)}"
-            for each in decisions
-        },
-        code=" ".join(lines.values()),
-    )
-    return with_imports(script)
+    """Return a script that prints each column's score, and its counts at any threshold that was fixed or chosen."""
+    source, columns = scoring.dataset.source, scoring.columns
+    problem, metric = scoring.scorer.problem, scoring.scorer.metric
+    reading = reading_code(source.table, problem, str(path or source.table.name), file_of(source, path))
+    truth = [f"TRUTH = {literal(problem.spec.target)}", "table = table.dropna(subset=[TRUTH])"]
+    if problem.classes:
+        truth.append(f"classes = pd.Index({literal(list(problem.classes))})")
+    if problem.positive is not None:
+        truth.append(f"POSITIVE = {problem.positive}  # its place among the classes")
+
+    scores = ["# The scores, each on the rows that its column has a value for", "scores = {}"]
+    for column in columns:
+        scores.append(_rows_code(scoring, column.name))
+        scores.append(f"scores[{literal(column.name)}] = score(y, {_predicted(scoring, column)})")
+    scores.append('for name, value in scores.items():\n    print(f"{name!a}: {value:.4f}")')
+    sections = [f"# The table\n{reading}", lines(*truth), lines(*scores)]
+
+    if fixed := [column for column in columns if column.threshold is not None]:
+        counts = [_counts_code(scoring, column.name, "fixed", _is_called(column)) for column in fixed]
+        sections.append(lines("# Thresholds that were fixed beforehand", *counts))
+    if decisions:
+        counts = ["# Thresholds chosen on these rows, so these counts flatter them. The model card corrects for that."]
+        for each in decisions:
+            is_called = f"{_for_the_positive_class(columns[each.card.position])} >= {literal(each.threshold)}"
+            counts.append(_counts_code(scoring, each.card.name, "chosen", is_called))
+        sections.append(lines(*counts))
+
+    parts = {
+        **reading_parts(source.table),
+        "score": metric_source(problem, metric),
+        "count": classifying.count,
+        "as_classes": classifying.against_the_rest if scoring.has_rest else classifying.among_classes,
+        "by_class": classifying.ranks_by_class if metric.ranks_rows else classifying.probabilities_by_class,
+    }
+    purpose = f"Repeats Foldwise's scoring of predictions, and prints each column's {metric.label}."
+    return link(f"{purpose}\n\nThe intervals are in the report.\n", sections, parts)

@@ -3,25 +3,24 @@
 `path` is what the script calls the file; by default its name, in the working folder.
 """
 
-import re
-import textwrap
-from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import sklearn
 
 from ...data.columns.untouched import ROW_OF_X
 from ...data.dataset import Dataset
+from ...data.problem import Problem
 from ...experiments.compare.leaderboard import Leaderboard
-from ...experiments.decisions import Decision
+from ...experiments.decisions import Cut
 from ...experiments.evaluate.assessment import Assessment
 from ...experiments.experiment import Experiment
 from ...experiments.sealing import sealing_plan
 from ...experiments.tune.honest import has_own_estimate, honest_estimates
 from ...experiments.tune.search import Search
 from ...experiments.tune.tuned import TunedCandidate
-from ...inference import nested
 from ...inference.bbc_cv import rounds_for
 from ...inference.estimate import Estimate
 from ...inference.methods import RECOMMENDED
@@ -30,183 +29,161 @@ from ...inference.splitting import centre_of
 from ...learning.recipe import Recipe
 from ...notices import InputError, counted
 from ...predictions.run import Run
-from ...resampling.plan import all_rows
+from ...resampling.plan import Plan, all_rows
 from ...search.strategies import STRATEGIES
-from ..markup import as_plain_text
 from ..subject import Subject
-from .script_parts import file_of, script_settings, shared_values, splitter_code
-from .script_reading import reading_code
-from .source_code import literal, render, with_imports, wrapped
+from .estimate_code import centre_code, estimates_code, metric_parts
+from .linking import Parts, defined_in, link
+from .model_code import Planned, model_code, model_parts, script_settings
+from .parts import classifying, estimates, fitting, splitting
+from .problem_code import (
+    problem_code,
+    sealing_code,
+    second_table_code,
+    splits_code,
+    splitter_code,
+    splitting_parts,
+    table_codes,
+)
+from .script_reading import reading_parts
+from .source_code import lines, literal, wrapped
 
-# Methods that are not simply a splitter. {rounds} is the bootstrap's; {left_out} is its leave-one-out score.
-_ESTIMATES = {
-    "resubstitution": "score(y, seen)",
-    "bootstrap-naive": "mean_score(run((train, train) for train, _ in resamples({rounds})))",
-    "bootstrap-oob": "mean_score(out_of_bag)",
-    "bootstrap-loo": "score_by_row(out_of_bag)",
-    "bootstrap-loo-single": "pooled_score(run(one_aside({rounds})))",
-    "bootstrap-632": "point_632(score(y, seen), {left_out})",
-    "bootstrap-632plus": "point_632_plus(score(y, seen), {left_out}, no_information(seen))",
-    "bootstrap-optimism": "optimism_corrected(score(y, seen), resamples({rounds}))",
-}
-_SHARED = {"seen": "predict(np.arange(len(y)), np.arange(len(y)))", "out_of_bag": "run(resamples({rounds}))"}
-
-
-def _names_in(*code: str) -> dict[str, bool]:
-    return defaultdict(bool, dict.fromkeys(re.findall(r"\w+", " ".join(code)), True))
-
-
-def _centre(estimate: Estimate, scorer: Scorer, run: Run) -> str:
-    """The function of the script that turns the splits' predictions into this estimate."""
-    if not estimate.pooled and estimate.method != "loocv":
-        return "mean_score"
-    # The recommended RMSE is the root of the splits' mean MSE, which differs from pooling if their sizes do.
-    pooled = scorer.metric.score(run.outcomes(scorer.problem))
-    if scorer.metric.root_of and not np.isclose(pooled, estimate.score, rtol=1e-12, atol=0):
-        return "root_mean_square"
-    return "pooled_score"
+_QUIET = (
+    'warnings.simplefilter("ignore")  # Foldwise\'s notices cover small classes, undefined scores and unconverged fits'
+)
 
 
-def _estimate_code(estimate: Estimate, scorer: Scorer, run: Run) -> str:
-    if len(run.errors) == run.fits or estimate.is_withheld:
-        return "np.nan"
-    if estimate.method == "bootstrap-naive" and scorer.problem.has_unequal_groups:  # its rounds count alike
-        return f"np.nanmean([mean_score(run([(train, train)])) for train, _ in resamples({run.fits})])"
-    if estimate.method in _ESTIMATES:
-        left_out = "score_by_row(out_of_bag)" if scorer.metric.poolable else "mean_score(out_of_bag)"
-        return _ESTIMATES[estimate.method].format(rounds=run.fits, left_out=left_out)
-    splitter = splitter_code(scorer.problem, estimate.plans[0])
-    if estimate.method == "nested-cv" and not estimate.pooled:
-        return f"nested_cv({splitter})"
-    return f"{_centre(estimate, scorer, run)}(run(splits({splitter})))"
+def _summary(purpose: str, fits: str) -> str:
+    """Return the script's docstring."""
+    return f"{purpose}\n\nWritten for scikit-learn {sklearn.__version__}. It makes {fits} fits, one after another.\n"
 
 
-def _reading_both(first: Dataset, path: str | Path | None, second: Dataset, other: str | Path | None) -> dict[str, str]:
-    """If either file needs the long form of reading, both get it, so that their labels come out alike."""
-    tables = [(first, path), (second, other)]
-
-    def codes(may_be_short: bool) -> list[str]:
-        return [
-            reading_code(
-                each.table, each.problem, str(at or each.table.name), file_of(each.source, at) if may_be_short else None
-            )
-            for each, at in tables
-        ]
-
-    found = codes(may_be_short=True)
-    if not all(code.startswith("table = ") for code in found):
-        found = codes(may_be_short=False)
-    return dict(zip(("reading_code", "second_code"), found))
+def _opening(dataset: Dataset, reading: str, recipe: Recipe, seed: int, noisy: bool) -> list[str]:
+    """Return the sections that set the seed, read the table by the code `reading`, and pose the problem."""
+    settings = lines(f"SEED = {int(seed)}", _QUIET if noisy else "")
+    return [settings, f"# The table\n{reading}", problem_code(dataset, recipe)]
 
 
-def _doubt_lines(dataset: Dataset) -> list[str]:
-    """For comments. A column's name must neither end one nor keep the script from being saved anywhere."""
-    text = " ".join(as_plain_text(doubt.outcome) for doubt in dataset.problem.doubts if not doubt.is_quiet)
-    return textwrap.wrap(text.encode("unicode_escape").decode(), 116)
+def _sealing(experiment: Experiment[Any]) -> Plan:
+    """Return the plan that sets the test set apart, or that keeps all rows if there is none."""
+    if experiment.sealed:
+        return sealing_plan(experiment.problem, experiment.sealed.seed)
+    return all_rows(experiment.problem)
 
 
-def _unseen_rows(second: Dataset) -> str:
-    """Code for the positions of the second table's scored rows, if any of its rows are not among them."""
-    rows = second.problem.rows
-    if len(rows) == len(second.table.frame):
-        return ""
-    stretches = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
-    return wrapped("np.r_[", [f"{each[0]}:{each[-1] + 1}" for each in stretches], "]")
+def _parts(experiment: Experiment[Any], scorer: Scorer, recipes: Sequence[Recipe], planned: Planned) -> dict[str, Any]:
+    """Return what the script of any experiment may use. `planned` are its plans, each with its rows."""
+    everything = experiment.problem
+    return {
+        **defined_in(classifying, estimates, splitting),
+        **splitting_parts(scorer.problem),
+        **model_parts(everything, recipes, scorer.metric, [(everything, _sealing(experiment)), *planned]),
+        "ExactLogistic": fitting.ExactLogistic,
+        "run": fitting.run_all,
+    }
+
+
+def _threshold(problem: Problem, cut: Cut, model: str, pairs: str) -> tuple[str, Parts]:
+    """Return the section that counts the right and wrong calls at a threshold, and the parts that it needs."""
+    section = lines(
+        "# The threshold. It was chosen on these rows, so these counts flatter it; the model card corrects for that.",
+        f"THRESHOLD = {literal(cut.threshold)}",
+        f"POSITIVE = {problem.positive}  # its place among the classes",
+        f"counts = confusion({model}, {pairs})",
+        f"for name, count in zip({literal(classifying.CELLS)}, counts.ravel()):",
+        '    print(f"{name}: {count:.1f}")',
+    )
+    is_called = classifying.called_by_probability if cut.on_probabilities else classifying.called_by_margin
+    return section, {"is_called_positive": is_called}
 
 
 def _one_model_script(
     experiment: Experiment[Any],
     recipe: Recipe,
     scorer: Scorer,
-    estimates: dict[str, Estimate],
+    named: dict[str, Estimate],
     runs: dict[str, Run],
     path: str | Path | None,
     second: Dataset | None = None,
     second_path: str | Path | None = None,
-    decision: Decision | None = None,
+    cut: Cut | None = None,
 ) -> str:
-    """Prints each estimate under its name. `runs` are by the keys of the estimates' plans."""
-    metric = scorer.metric
-    lines: dict[str, str] = {}
-    for name, estimate in estimates.items():
-        code = _estimate_code(estimate, scorer, runs[estimate.plans[0].key])
-        lines[name] = f'scores["{estimate.method}"]' if lines.get(estimate.method) == code else code
+    """Return a script that prints each estimate under its name. `runs` are by the keys of the estimates' plans."""
+    dataset, problem, sealed = experiment.dataset, experiment.problem, experiment.sealed
     # The halves give only an interval, and the script prints none.
-    plans = {plan.key: plan for each in estimates.values() for plan in each.plans if plan.scheme.name != "halves"}
-    rounds = max((plan.count for plan in plans.values() if plan.scheme.name == "bootstrap"), default=0)
-    named = _names_in(*lines.values())
-    shared = {name: code.format(rounds=rounds) for name, code in _SHARED.items() if named[name]}
-    uses = _names_in(*lines.values(), *shared.values())
-    uses["splits"] |= named["nested_cv"] or bool(experiment.sealed)
-    uses["pooled_score"] |= named["nested_cv"] and metric.poolable
-    uses["mean_score"] |= bool(second)
-
-    everything = experiment.problem
-    sealing = sealing_plan(everything, experiment.sealed.seed) if experiment.sealed else all_rows(everything)
-    planned = [(everything, sealing), *((scorer.problem, plan) for plan in plans.values())]
-    weighs = metric.poolable and (uses["score_by_row"] or uses["no_information"])
+    plans = {plan.key: plan for each in named.values() for plan in each.plans if plan.scheme.name != "halves"}
     used = [runs[key] for key in plans]
-    refits = rounds if "bootstrap-naive" in lines and "out_of_bag" in shared else 0
-    small_classes = everything.time is None and any(plan.notices for plan in plans.values())
-    small_classes |= bool(everything.classes) and everything.groups is not None
-    undefined = any(np.isnan(estimate.scores).any() for estimate in estimates.values())
-    values = shared_values(experiment.dataset.source, path, [recipe], metric, planned, weighs=weighs)
-    script = render(
-        "evaluation.py.jinja",
-        **values | (_reading_both(experiment.dataset, path, second, second_path) if second else {"second_code": ""}),
-        lines=lines,
-        doubt_lines=_doubt_lines(experiment.dataset),
-        unequal=scorer.problem.has_unequal_groups,
-        unseen=second and _unseen_rows(second),
-        shared=shared,
-        uses=uses,
-        sealer=experiment.sealed and splitter_code(everything, sealing),
-        seed=int(experiment.sealed.seed if experiment.sealed else experiment.seed),
-        later_seed=int(experiment.seed),
-        fits=f"{sum(run.fits for run in used) + refits:,}",
-        failures=any(run.errors for run in used),
-        noisy=undefined or small_classes or any(run.unconverged for run in used),
-        bounds=f"{literal(metric.low)}, {literal(metric.high)}",
-        nested_folds=nested.FOLDS,
-        cut=decision and decision.cut,
-        cut_splitter=decision and splitter_code(scorer.problem, next(iter(plans.values()))),
+    rounds = max((plan.count for plan in plans.values() if plan.scheme.name == "bootstrap"), default=0)
+    scoring = estimates_code(named, scorer, runs, rounds)
+    noisy = (
+        any(np.isnan(estimate.scores).any() for estimate in named.values())
+        or any(run.unconverged for run in used)
+        or (problem.time is None and any(plan.notices for plan in plans.values()))
+        or (bool(problem.classes) and problem.groups is not None)
     )
-    return with_imports(script)
+    files = [(dataset, path), (second, second_path)] if second else [(dataset, path)]
+    readings = table_codes(*files)
+    parts = _parts(experiment, scorer, [recipe], [(scorer.problem, plan) for plan in plans.values()])
+    parts |= reading_parts(*(each.table for each, _ in files))
+    parts |= metric_parts(problem, scorer.metric, weighs="score_by_row" in scoring or "no_information" in scoring)
+    if any(run.errors for run in used):
+        parts["run"] = fitting.run_past_failures
+
+    sections = _opening(dataset, readings[0], recipe, sealed.seed if sealed else experiment.seed, noisy)
+    sections.append(model_code(problem, [recipe], searching=False))
+    if sealed:
+        sections.append(sealing_code(problem, _sealing(experiment), recipe))
+    if sealed and sealed.seed != experiment.seed:
+        sections.append(f"SEED = {int(experiment.seed)}  # the test set was drawn with the seed of the search")
+    sections.append(scoring)
+    if second:
+        sections.append(second_table_code(dataset, second, readings[1], recipe))
+    sections.append('for method, value in scores.items():\n    print(f"{method}: {value:.4f}")')
+    if cut:
+        section, needed = _threshold(problem, cut, "model", splits_code(scorer.problem, next(iter(plans.values()))))
+        sections.append(section)
+        parts |= needed
+
+    fits = sum(run.fits for run in used)
+    if "bootstrap-naive" in named and "out_of_bag" in scoring:
+        fits += rounds  # Foldwise shares these fits, and the script does not
+    purpose = f"Repeats a Foldwise comparison, and prints each method's {scorer.metric.label}."
+    return link(_summary(f"{purpose} The intervals are in the report.", f"{fits:,}"), sections, parts)
 
 
 def evaluation_script(
     assessment: Assessment, path: str | Path | None = None, second_path: str | Path | None = None
 ) -> str:
-    """Prints every method's score, and the recommended one."""
+    """Return a script that prints every method's score, and the recommended one."""
     evaluation = assessment.evaluation
-    estimates = {estimate.method: estimate for estimate in assessment.estimates}
+    named = {estimate.method: estimate for estimate in assessment.estimates}
     if assessment.recommended:
-        estimates[RECOMMENDED] = assessment.recommended
+        named[RECOMMENDED] = assessment.recommended
     recipe = evaluation.candidate.recipe
     table = evaluation.experiment.design.second
     second = table.dataset if table and assessment.external and assessment.external.defined else None
     if assessment.scorer.problem.features == (ROW_OF_X,):
         second = None  # its features are in no file
     return _one_model_script(
-        evaluation.experiment, recipe, assessment.scorer, estimates, evaluation.runs, path, second, second_path
+        evaluation.experiment, recipe, assessment.scorer, named, evaluation.runs, path, second, second_path
     )
 
 
 def script_for(subject: Subject, path: str | Path | None = None) -> str:
-    """The script that prints the subject's own estimate, as `recommended`."""
+    """Return the script that prints the subject's own estimate, as `recommended`."""
     if isinstance(subject.result, Search):
         return search_script(subject.result, path, subject)
     if isinstance(subject.reading, Assessment):
         return evaluation_script(subject.reading, path)
-    estimates = {subject.estimate.method: subject.estimate, RECOMMENDED: subject.estimate}
+    named = {subject.estimate.method: subject.estimate, RECOMMENDED: subject.estimate}
     runs = {subject.plan.key: subject.run}
     experiment = subject.result.experiment
     recipe = subject.candidate.recipe
-    return _one_model_script(experiment, recipe, subject.scorer, estimates, runs, path, decision=subject.decision)
+    return _one_model_script(experiment, recipe, subject.scorer, named, runs, path, cut=subject.cut)
 
 
 def _changes(search: Search, params: dict[str, Any]) -> dict[str, Any]:
-    """A candidate's values, with any settings that they call for, such as another solver."""
+    """Return a candidate's values, with any settings that they call for, such as another solver."""
     base = script_settings(search.rows, search.recipe)
     settings = script_settings(search.rows, search.recipe_for(params))
     chosen = {name: settings[name] for name in params if name in settings}
@@ -215,32 +192,22 @@ def _changes(search: Search, params: dict[str, Any]) -> dict[str, Any]:
 
 
 def _inner_searches(search: Search) -> list[Search]:
-    """Those inside the outer splits, if they tried the same candidates as this one."""
+    """Return the searches inside the outer splits, if they tried the same candidates as this one."""
     if search.outer is None or STRATEGIES[search.settings.strategy].adaptive or len(search.trials) < search.size:
         return []
     return list(search.inner_searches())
 
 
 def _list_of_splitters(searches: list[Search]) -> str:
+    """Return the source of a list with each search's splitter."""
     splitters = [splitter_code(each.rows, each.plan) for each in searches]
     if len(set(splitters)) == 1:
         return f"[{splitters[0]}] * {len(splitters)}"
     return wrapped("[", splitters, "]")
 
 
-def _threshold_values(search: Search, subject: Subject | None) -> dict[str, Any]:
-    """A tuned model got its threshold on the folds of the models that it was compared with."""
-    if not (subject and subject.cut and isinstance(subject.reading, Leaderboard)):
-        return {"cut": None}
-    assert isinstance(subject.candidate, TunedCandidate)
-    comparison = subject.reading.comparison
-    splitter = splitter_code(search.rows, comparison.plan).replace("SEED", str(comparison.experiment.seed))
-    params = next(trial.params for trial in search.trials if trial.number == subject.candidate.trial)
-    return {"cut": subject.cut, "cut_splitter": splitter, "cut_candidate": _changes(search, params)}
-
-
 def _own_position(search: Search, subject: Subject | None) -> int | None:
-    """The subject's place among the candidates, if it is quoted at its own score."""
+    """Return the subject's place among the candidates, if it is quoted at its own score."""
     if not (subject and isinstance(subject.candidate, TunedCandidate)):
         return None
     if not has_own_estimate(search, subject.candidate.trial):
@@ -248,61 +215,108 @@ def _own_position(search: Search, subject: Subject | None) -> int | None:
     return [trial.number for trial in search.scored].index(subject.candidate.trial)
 
 
+def _search_code(search: Search, centre: str, has_default: bool) -> list[str]:
+    """Return the sections that score the candidates and print the winner. `centre` scores one candidate."""
+    strategy, metric = STRATEGIES[search.settings.strategy], search.scorer.metric
+    code = [f"# The search. {strategy.label}: {strategy.explanation.lower()}"]
+    if failed := len(search.trials) - len(search.scored):
+        code.append(f"# Left out here: {counted(failed, 'trial')} that failed.")
+    code += ["CANDIDATES = [", *(f"    {literal(_changes(search, each.params), 4)}," for each in search.scored), "]"]
+    if search.experiment.sealed:
+        sealing = splits_code(search.experiment.problem, _sealing(search.experiment))
+        code += ["# The search never sees the test set.", f"rows, test_set = next({sealing})"]
+    code += [
+        f"pairs = list({splits_code(search.rows, search.plan)})",
+        "trials = [run(make_model(**candidate), pairs) for candidate in CANDIDATES]",
+        f"scores = [{centre}(trial) for trial in trials]",
+        f"best = np.{'argmax' if metric.higher_is_better else 'argmin'}(scores)",
+        'print(f"winner {CANDIDATES[best]!a}")',
+    ]
+    if has_default:
+        code.append(f'print(f"default: {{{centre}(run(make_model(), pairs)):.4f}}")')
+    code.append('print(f"best: {scores[best]:.4f}")  # optimistic: it was picked for scoring well')
+    honest = f"bbc_cv(trials, rounds={rounds_for(metric, [trial.run for trial in search.scored if trial.run])})"
+    if metric.root_of:
+        honest = f"np.sqrt({honest})"
+    return [lines(*code), lines("# The honest estimate", f"honest = {honest}", 'print(f"bbc-cv: {honest:.4f}")')]
+
+
+def _nested_search_code(search: Search, inner: list[Search], centre: str, honest: Estimate) -> str:
+    """Return the section that repeats the whole search inside each outer split."""
+    assert search.outer
+    return lines(
+        "# The whole search again inside each outer split",
+        f"inner_splitters = {_list_of_splitters(inner)}",
+        "outer = []",
+        f"for (train, test), splitter in zip({splits_code(search.rows, search.outer_plan)}, inner_splitters):",
+        f"    outer += run(winner_of(list(splits(splitter, train)), {centre}), [(train, test)])",
+        f"honest = {centre_code(honest, search.scorer, search.outer)}(outer)",
+        'print(f"search-in-each-split: {honest:.4f}")',
+    )
+
+
+def _recommended_code(position: int | None, is_repeated: bool) -> str:
+    """Return the section that prints the estimate to quote: the honest one, or the candidate's at `position`."""
+    if position is not None:
+        return lines(
+            f'print(f"simplest {{CANDIDATES[{position}]!a}}")',
+            f'print(f"recommended: {{scores[{position}]:.4f}}")  # the simplest candidate\'s own score',
+        )
+    if is_repeated:
+        return 'print(f"recommended: {honest:.4f}")'
+    return lines(
+        "# Foldwise recommends the search repeated inside each split. Those searches proposed candidates of their own,",
+        "# which only Foldwise can propose again, so that estimate is not repeated here.",
+    )
+
+
+def _trial_centre(search: Search, runs: list[Run], is_nested: bool) -> str:
+    """Return the name of the script's function that scores a candidate. It pools folds only if a trial may have."""
+    metric = search.scorer.metric
+    if not metric.poolable or (metric.per_row and not metric.root_of):
+        return "mean_score"
+    pools = is_nested or any(centre_of(search.scorer, run, run.scores(search.rows, metric))[1] for run in runs)
+    return "trial_score" if pools else "mean_score"
+
+
 def search_script(search: Search, path: str | Path | None = None, subject: Subject | None = None) -> str:
-    """Scores the candidates that the search tried, and prints its honest estimates."""
+    """Return a script that scores the candidates that the search tried, and prints its honest estimates."""
     if not search.scored:
         raise InputError("The search has no scored trial yet. Run it first.")
-    experiment = search.experiment
-    scorer = search.scorer
-    metric = scorer.metric
+    experiment, metric = search.experiment, search.scorer.metric
+    dataset, problem = experiment.dataset, experiment.problem
     inner = _inner_searches(search)
     honest = honest_estimates(search)[0]
-    scored_runs = [trial.run for trial in search.scored if trial.run]
-    default_runs = [search.default.run] if search.default and search.default.run else []
-    runs = default_runs + scored_runs
-
-    may_pool = metric.poolable and (bool(metric.root_of) or not metric.per_row)
-    pools = may_pool and (
-        bool(inner) or any(centre_of(scorer, run, run.scores(search.rows, metric))[1] for run in runs)
-    )
-    centre = "trial_score" if pools else "mean_score"
-    outer_centre = _centre(honest, scorer, search.outer) if inner and search.outer else ""
-    uses = _names_in("splits mean_score", centre, outer_centre)
-    uses["pooled_score"] |= pools
-
-    problem = experiment.problem
-    sealing = sealing_plan(problem, experiment.sealed.seed) if experiment.sealed else all_rows(problem)
-    planned = [(problem, sealing), *((each.rows, each.plan) for each in (search, *inner))]
-    if inner:
-        planned.append((search.rows, search.outer_plan))
+    runs = [trial.run for trial in (search.default, *search.scored) if trial and trial.run]
+    centre = _trial_centre(search, runs, bool(inner))
     recipes = [search.recipe, *(search.recipe_for(trial.params) for trial in search.scored)]
-    failed = len(search.trials) - len(search.scored)
-    script = render(
-        "search.py.jinja",
-        **shared_values(experiment.dataset.source, path, recipes, metric, planned, searching=True),
-        **_threshold_values(search, subject),
-        uses=uses,
-        seed=int(experiment.seed),
-        candidates=[_changes(search, trial.params) for trial in search.scored],
-        centre=centre,
-        doubt_lines=_doubt_lines(experiment.dataset),
-        unequal=search.rows.has_unequal_groups,
-        sealer=experiment.sealed and splitter_code(problem, sealing),
-        splitter=splitter_code(search.rows, search.plan),
-        inner=inner and _list_of_splitters(inner),
-        outer=inner and splitter_code(search.rows, search.outer_plan),
-        outer_centre=outer_centre,
-        reported=_own_position(search, subject),
-        unrepeatable=honest.method != "bbc-cv" and not inner,
-        strategy=STRATEGIES[search.settings.strategy],
-        has_default=bool(default_runs),
-        failed=failed and counted(failed, "trial"),
-        rounds=rounds_for(metric, scored_runs),
-        failures=False,
-        fits=f"{len(runs) * search.plan.count * (1 + len(inner)):,}",
-        noisy=not metric.per_row
+    planned = [(each.rows, each.plan) for each in (search, *inner)]
+    noisy = (
+        not metric.per_row
         or any(run.unconverged for run in runs)
         or bool(search.plan.notices)
-        or problem.groups is not None,
+        or problem.groups is not None
     )
-    return with_imports(script)
+
+    sections = _opening(dataset, table_codes((dataset, path))[0], search.recipe, experiment.seed, noisy)
+    sections.append(model_code(problem, recipes, searching=True))
+    sections += _search_code(search, centre, has_default=bool(search.default and search.default.run))
+    if inner:
+        planned.append((search.rows, search.outer_plan))
+        sections.append(_nested_search_code(search, inner, centre, honest))
+    sections.append(_recommended_code(_own_position(search, subject), bool(inner) or honest.method == "bbc-cv"))
+    parts = _parts(experiment, search.scorer, recipes, planned)
+    parts |= {**reading_parts(dataset.table), **metric_parts(problem, metric)}
+    if subject and subject.cut and isinstance(subject.reading, Leaderboard):
+        # A tuned model got its threshold on the folds of the models that it was compared with.
+        assert isinstance(subject.candidate, TunedCandidate)
+        comparison = subject.reading.comparison
+        pairs = splits_code(search.rows, comparison.plan).replace("SEED", str(comparison.experiment.seed))
+        params = next(trial.params for trial in search.trials if trial.number == subject.candidate.trial)
+        section, needed = _threshold(problem, subject.cut, f"make_model(**{literal(_changes(search, params))})", pairs)
+        sections.append(section)
+        parts |= needed
+
+    purpose = "Repeats a Foldwise search: scores the candidates that it tried, then estimates the winner's"
+    fits = len(runs) * search.plan.count * (1 + len(inner))
+    return link(_summary(f"{purpose} {metric.label} honestly.", f"about {fits:,}"), sections, parts)

@@ -28,9 +28,9 @@ from core.inference.scorer import View
 from core.learning.models import MODELS
 from core.learning.recipe import Recipe
 from core.predictions.metrics import METRICS
+from core.reporting.scripts.linking import link
 from core.reporting.scripts.script import evaluation_script, script_for, search_script
-from core.reporting.scripts.script_reading import reading_code
-from core.reporting.scripts.source_code import with_imports
+from core.reporting.scripts.script_reading import reading_code, reading_parts
 from core.reporting.subject import subject_of
 from core.resampling.settings import Settings
 from tests.support.awkward_workspace import FEATURES, SOURCE, TARGET, awkward_frame
@@ -171,7 +171,7 @@ def check_reading(path, target, with_source=False, **options):
     features = tuple(name for name in table.frame if name != target)
     problem = build_problem(table.frame, Spec(target, features=features))
     code = reading_code(table, problem, str(path), path.read_bytes() if with_source else None)
-    read = run(with_imports(f'"""Reads."""\n\n{code}'))[0]["table"].reset_index(drop=True)
+    read = run(link("Reads.", [code], reading_parts(table)))[0]["table"].reset_index(drop=True)
     again = build_problem(read, problem.spec)
     assert (again.classes, again.levels, again.numeric_names) == (
         problem.classes,

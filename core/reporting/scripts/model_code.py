@@ -1,0 +1,202 @@
+"""The part of a script that makes the model, and the choice of the functions that fit it and predict with it."""
+
+import ast
+from collections.abc import Callable, Sequence
+from textwrap import wrap
+from typing import Any
+
+import numpy as np
+
+from ...data.columns.untouched import ALONE, ROW_OF_X
+from ...data.problem import Problem
+from ...data.spec import REGRESSION
+from ...learning.own import OwnRecipe
+from ...learning.preprocessing import for_labels, for_many_labels, for_numbers, target_encoded, unordered
+from ...learning.recipe import Recipe, arguments_for
+from ...learning.shortcuts.solvers import solver_for
+from ...notices import InputError, quoted
+from ...predictions.metrics import LABELS, PROBABILITIES, Metric
+from ...resampling.plan import Plan
+from .linking import Parts
+from .parts import fitting, own
+from .source_code import call, constructor, lines, literal
+
+Planned = Sequence[tuple[Problem, Plan]]
+
+_SCANNED_ROWS = 20_000_000
+_RANKS = """make_pipeline(
+        OrdinalEncoder(categories=[*ORDERS.values()], handle_unknown="use_encoded_value", unknown_value=np.nan),
+        SimpleImputer(strategy={}, keep_empty_features=True),
+    )"""
+
+
+def gets_raw_columns(recipe: Recipe) -> bool:
+    """Return whether the model is an own estimator that does its own preprocessing."""
+    return isinstance(recipe, OwnRecipe) and not recipe.preprocess
+
+
+def _fewest_classes(planned: Planned) -> int:
+    """Return the fewest classes in any training set. Where looking would take long, assume one: guards are harmless."""
+    if sum(len(problem) * plan.count for problem, plan in planned) > _SCANNED_ROWS:
+        return 1
+    return min(len(np.unique(problem.y[train])) for problem, plan in planned for train, _ in plan)
+
+
+def _exact_l1(problem: Problem, recipe: Recipe) -> bool:
+    """Return whether Foldwise finds this fit's true minimum. SAGA stops short, which the fourth decimal can show."""
+    return recipe.settings(problem.task).get("solver") == "saga" and solver_for(problem, recipe) is not None
+
+
+def _as_it_was(value: Any) -> Any:
+    """Return a parameter's value. A workspace file keeps only the repr of what is not a plain value."""
+    if not (isinstance(value, str) and value.endswith((")", "]", "}", ">"))):
+        return value
+    try:
+        return ast.literal_eval(value)
+    except (ValueError, SyntaxError):
+        raise InputError(
+            f"The parameter {quoted(value)} is an object, which cannot be written into a script."
+        ) from None
+
+
+def script_settings(problem: Problem, recipe: Recipe) -> dict[str, Any]:
+    """Return the estimator's arguments as a script writes them. A fit that the script solves exactly needs no SAGA."""
+    if recipe.is_own:
+        return {name: _as_it_was(value) for name, value in recipe.settings(problem.task).items()}
+    estimator, usual = recipe.model.estimators[problem.task]
+    settings = arguments_for(estimator, recipe.for_fit(problem).settings(problem.task))
+    if _exact_l1(problem, recipe):
+        return settings | {name: usual[name] for name in ("solver", "tol")}
+    return settings
+
+
+def _own_source(recipe: OwnRecipe) -> str:
+    """Return source that loads the estimator. A workspace file names no code, so its model must be written anew."""
+    if not (recipe.template and recipe.template.source):
+        return 'runpy.run_path("own_model.py")["model"]'
+    kind, place, name, is_called = recipe.template.source
+    found = {
+        "module": f"getattr(import_module({literal(place)}), {literal(name)})",
+        "file": f"runpy.run_path({literal(place)})[{literal(name)}]",
+        "models": f'runpy.run_path({literal(place)})["MODELS"][{literal(name)}]',
+    }[kind]
+    return f"{found}()" if is_called else found
+
+
+def _preparation_code(problem: Problem) -> str:
+    """Return the lines that define `prepare`, which preprocesses each kind of column."""
+    many = target_encoded(problem)
+    steps = []
+    if problem.numeric_names:
+        steps.append(("numbers", constructor(for_numbers(problem.spec)), "NUMBERS"))
+    if few := unordered(problem):
+        columns = literal(few, 4) if problem.orders or many else "LABELS"
+        steps.append(("labels", constructor(for_labels(problem.spec)), columns))
+    if problem.orders:
+        steps.append(("ranks", _RANKS.format(literal(problem.spec.impute)), "[*ORDERS]"))
+    if many:
+        steps.append(("means", constructor(for_many_labels(problem)), literal(many, 4)))
+    return lines(
+        "# The model. Preprocessing is inside the pipeline, so each fit learns it from its own training rows.",
+        "prepare = ColumnTransformer([",
+        *(f'    ("{name}", {transformer}, {columns}),' for name, transformer, columns in steps),
+        "])",
+    )
+
+
+def _own_code(problem: Problem, recipe: OwnRecipe, searching: bool) -> str:
+    """Return the lines that load a user's own estimator, and make the model of it."""
+    printable = "".join(each if each.isprintable() else " " for each in recipe.description.text)
+    code = ["# Your own estimator, which was:", *(f"#   {line}" for line in wrap(printable, 100))]
+    if not (recipe.template and recipe.template.source):
+        code.append("# Foldwise keeps no estimator. Write own_model.py, so that it defines this one as `model`.")
+    code.append('sys.path.insert(0, "")  # also look for modules in the working folder')
+    code.append(f"own = clone({_own_source(recipe)}, safe=False)")
+    if params := script_settings(problem, recipe):
+        code.append(f"own = own.set_params(**{literal(params)})")
+    if problem.features == (ROW_OF_X,):
+        code.append('MATRIX = runpy.run_path("own_model.py")["X"]  # no table holds these, so define them there too')
+    model = "clone(own).set_params(**changes)" if searching else "own"
+    if recipe.preprocess:
+        code.insert(0, _preparation_code(problem))
+        model = f"make_pipeline(prepare, {model})"
+    if searching:
+        return lines(*code, "\n\ndef make_model(**changes):", f"    return {model}")
+    return lines(*code, f"model = {model}")
+
+
+def model_code(problem: Problem, recipes: Sequence[Recipe], searching: bool) -> str:
+    """Return the section that defines `model`, or `make_model` for a search. The first recipe is the base."""
+    recipe = recipes[0]
+    if isinstance(recipe, OwnRecipe):
+        return _own_code(problem, recipe, searching)
+    settings = script_settings(problem, recipe)
+    steps, parameters = "estimator", "**changes"
+    if degree := recipe.degree(problem.task):
+        del settings["degree"]
+        steps = f"PolynomialFeatures({'degree' if searching else degree}, include_bias=False), estimator"
+        parameters = f"degree={degree}, **changes"
+    elif recipe.model.scales_target and problem.task == REGRESSION:
+        steps = "TransformedTargetRegressor(estimator, transformer=StandardScaler())"
+    name = recipe.model.estimators[problem.task][0].__name__
+    if any(_exact_l1(problem, each) for each in recipes):
+        name = fitting.ExactLogistic.__name__
+    if searching:
+        return lines(
+            _preparation_code(problem),
+            f"\n\ndef make_model({parameters}):",
+            f"    estimator = {call(name, indent=4, **settings)}.set_params(**changes)",
+            f"    return make_pipeline(prepare, {steps})",
+        )
+    estimator = call(name, **settings)
+    return lines(_preparation_code(problem), f"estimator = {estimator}", f"model = make_pipeline(prepare, {steps})")
+
+
+def _own_parts(problem: Problem, recipe: OwnRecipe, metric: Metric) -> Parts:
+    """Return the functions that fit a user's own estimator and predict with it."""
+    if not problem.classes:
+        predict = own.predict_own_values
+    elif metric.needs == LABELS:
+        predict = own.predict_own_labels
+    elif metric.ranks_rows:
+        predict = own.predict_own_ranks
+    else:
+        predict = own.predict_own_probabilities
+    if problem.features == (ROW_OF_X,):
+        features = own.rows_of_matrix
+    elif not recipe.preprocess and ALONE in problem.given_forms.values():
+        features = own.rows_of_series
+    else:
+        features = own.rows_of_table
+    return {
+        "fit": own.fit_own_with_inner_folds if recipe.preprocess and target_encoded(problem) else own.fit_own,
+        "predict": predict,
+        "X_of": features,
+        "FIT_SEED": f"FIT_SEED = {literal(recipe.seed)}",
+        "FitError": "FitError = Exception  # an own estimator may raise anything",
+    }
+
+
+def _predictor(problem: Problem, recipes: Sequence[Recipe], metric: Metric, planned: Planned) -> Callable[..., Any]:
+    """Return the simplest `predict` that serves the metric on all of these training sets."""
+    fewest = _fewest_classes(planned) if problem.classes else 2
+    if metric.needs != LABELS:
+        have_probabilities = all(each.gives(problem.task) == PROBABILITIES for each in recipes)
+        if have_probabilities and fewest == len(problem.classes):
+            return fitting.predict_probabilities
+        return fitting.predict_each_class
+    if fewest == 1:
+        return fitting.predict_even_from_one_class
+    return fitting.predict_values if target_encoded(problem) else fitting.predict_plainly
+
+
+def model_parts(problem: Problem, recipes: Sequence[Recipe], metric: Metric, planned: Planned) -> Parts:
+    """Return the functions that fit these recipes and predict with them, on the splits that are `planned`."""
+    if isinstance(recipes[0], OwnRecipe):
+        return _own_parts(problem, recipes[0], metric)
+    return {
+        "fit": fitting.fit_with_inner_folds if target_encoded(problem) else fitting.fit_copy,
+        "predict": _predictor(problem, recipes, metric, planned),
+        "X_of": own.rows_of_table,
+        "FitError": "FitError = ValueError",
+    }
