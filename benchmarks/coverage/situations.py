@@ -12,7 +12,7 @@ from core.data.problem import Problem, build_problem
 from core.data.reading.read import read_table
 from core.data.spec import CLASSIFICATION, REGRESSION, Spec
 from core.learning.recipe import Recipe
-from core.predictions.metrics import metrics_for
+from core.predictions.metrics import METRICS, metrics_for
 from core.resampling.plan import unit_classes
 from core.studies.populations import Synthetic
 
@@ -69,7 +69,7 @@ class Situation:
         task = SYNTHETIC[self.population].task if self.population in SYNTHETIC else REAL[self.population][1].task
         if task == CLASSIFICATION and not self.every_metric:
             return ["accuracy", "roc-auc", "f1"]
-        return [name for name in metrics_for(str(task)) if name not in ("error", "mse")]
+        return [name for name in metrics_for(str(task)) if not METRICS[name].is_restatement]
 
     def problem(self, seed: int) -> Problem | None:
         """None for a real table that is not at hand."""

@@ -130,16 +130,16 @@ def charts_of(cards: Sequence[Scorecard]) -> dict[str, go.Figure]:
 def threshold_chart(decision: Decision) -> go.Figure:
     """What each threshold would give on these rows."""
     cuts = decision.card.cuts
-    colours = {"recall": BLUE, "precision": ORANGE, "specificity": GREEN}
+    drawn = [(METRICS["recall"], BLUE), (METRICS["precision"], ORANGE), (METRICS["specificity"], GREEN)]
     traces = [
         {
             "x": cuts.candidates,
-            "y": cuts.curve(METRICS[name]),
-            "name": METRICS[name].label,
+            "y": cuts.curve(metric),
+            "name": metric.label,
             "mode": "lines",
             "line": {"color": colour, "shape": "vh"},
         }
-        for name, colour in colours.items()
+        for metric, colour in drawn
     ]
     low, high, _ = decision.span
     return figure(

@@ -45,9 +45,8 @@ def metric_title(metric: Metric, problem: Problem | None = None) -> str:
     """A metric's name, with its units or its positive class where they matter."""
     if problem is None:
         return metric.label
-    if metric.high == np.inf and not problem.classes:
-        squared = ", squared" if metric.name == "mse" else ""
-        return f"{metric.label} (in units of {literal(problem.spec.target, 30)}{squared})"
+    if metric.unit:
+        return f"{metric.label} ({metric.unit.format(target=literal(problem.spec.target, 30))})"
     if metric.by_class:
         which = "mean over classes" if problem.positive is None else f"positive: {literal(problem.spec.positive, 30)}"
         return f"{metric.label} ({which})"

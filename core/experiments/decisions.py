@@ -3,22 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 import pandas as pd
 
 from ..data.problem import Problem
+from ..data.spec import CLASSIFICATION
 from ..inference.estimate import Estimate
 from ..inference.scorecard import Line, Scorecard
 from ..inference.thresholds import BY_COSTS, BY_HAND, BY_RECALL, Rule
 from ..notices import quoted
-from ..predictions.metrics import METRICS
+from ..predictions.metrics import LABELS, METRICS, metrics_for
 from ..predictions.run import Run
 from .scorecard_tables import cell, notes_on
 
-# These peak at some threshold, which can be found by luck. The others only rise or fall with it.
-_PEAKED = ("accuracy", "balanced-accuracy", "f1", "mcc")
-_SHOWN = ("recall", "precision", "specificity", "npv", *_PEAKED)
+
+def _shown_metrics() -> list[str]:
+    """Name the metrics that follow a threshold, with the four rates of the confusion matrix first."""
+    metrics = [METRICS[name] for name in metrics_for(CLASSIFICATION, LABELS) if not METRICS[name].is_restatement]
+    return [metric.name for metric in sorted(metrics, key=lambda metric: metric.among or inf)]
 
 
 class Cut(NamedTuple):
@@ -54,7 +58,7 @@ class Decision:
             return 0.5
         # A margin changes sides at 0. A score of points has no such place, so its slider starts in the middle.
         candidates = self.card.cuts.candidates
-        is_margin = "accuracy" in self.card.metrics or candidates[0] < 0 < candidates[-1]
+        is_margin = self.card.has_decisions or candidates[0] < 0 < candidates[-1]
         return 0.0 if is_margin else float(candidates[len(candidates) // 2])
 
     @cached_property
@@ -79,7 +83,7 @@ class Decision:
     @property
     def is_chosen(self) -> bool:
         """Otherwise these are the decisions that the scorecard counts."""
-        return self.rule.is_set or "accuracy" not in self.card.metrics
+        return self.rule.is_set or not self.card.has_decisions
 
     @cached_property
     def run(self) -> Run:
@@ -96,10 +100,11 @@ class Decision:
         if self.rule.way != BY_HAND:
             return cuts.corrected(self.rule, name)
         fixed = cuts.fixed(self.threshold, name)
-        if name not in _PEAKED:
+        metric = METRICS[name]
+        if metric.counts_one_class:  # a rate only rises or falls with the threshold, so it has no peak to find by luck
             return fixed
-        searched = cuts.corrected(METRICS[name], name)
-        return searched if searched.score < fixed.score else fixed
+        searched = cuts.corrected(metric, name)
+        return searched if metric.merit(searched.score) < metric.merit(fixed.score) else fixed
 
     def _may_shift_when_refitted(self) -> bool:
         """With no signal, a fit's scores are its own noise, and the refitted model's fall elsewhere around a cut."""
@@ -113,14 +118,14 @@ class Decision:
         if not self.is_chosen:
             return self.card.line(name)
         line = Line.of(self.card.scorer.on(name), self.corrected(name), self.run)
-        if name in ("recall", "specificity") and not line.caveat and self._may_shift_when_refitted():
+        if line.metric.is_within_a_class and not line.caveat and self._may_shift_when_refitted():
             return replace(line, caveat="the model ranks rows no better than chance might")
         return line
 
     @cached_property
     def lines(self) -> dict[str, Line]:
         """Of every metric that follows the threshold."""
-        return {name: self.line(name) for name in _SHOWN}
+        return {name: self.line(name) for name in _shown_metrics()}
 
     def table(self) -> pd.DataFrame:
         """A line for each metric, as text."""

@@ -81,7 +81,8 @@ def scorecard_notes(cards: Sequence[Scorecard]) -> list[str]:
     level = f"In brackets, {cards[0].scorer.view.level:.0%} intervals, made to err on the wide side."
     notes = [" ".join([level, *_about_the_classes(cards[0])])]
     notes += notes_on((line.metric.label, line) for line in lines)
-    if lacking := [line.metric.label for line in lines if np.isnan(line.baseline) and line.metric.ideal is None]:
+    lacking = [line.metric.label for line in lines if np.isnan(line.baseline) and line.metric.ideal is None]
+    if lacking and cards[0].scorer.problem.classes:
         notes.append(f"The baseline gives every row one class, so it has no {in_words(dict.fromkeys(lacking))}.")
     is_uneven = len({len(card.scorer.problem) for card in cards}) > 1
     for card in cards:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..notices import Notice, quoted
+from ..notices import Notice, counted, quoted
 from ..predictions import calibration
 from ..predictions.metrics import PROBABILITIES
 from ..predictions.run import Run
@@ -64,9 +64,9 @@ def _rough(scorer: Scorer, why: str) -> Caveat:
 
 
 def _rarely_predicted(scorer: Scorer, run: Run) -> Caveat | None:
-    """Precision and MCC divide by a count of predictions."""
+    """Warn where a metric such as precision rests on a class that is seldom predicted."""
     problem = scorer.problem
-    if scorer.metric.name not in ("precision", "mcc"):
+    if not scorer.metric.needs_each_class_predicted:
         return None
     outcomes = run.outcomes(problem)
     rarest = min(np.mean(outcomes.predicted == label) for label in outcomes.judged_classes)
@@ -90,7 +90,7 @@ def _too_sure(scorer: Scorer, run: Run) -> Caveat | None:
 def _heavy_tail(scorer: Scorer, run: Run) -> Caveat | None:
     if scorer.problem.classes or not guards.has_heavy_tail(scorer, run):
         return None
-    remedy = "" if scorer.metric.name == "mae" else " MAE is steadier."
+    remedy = "" if scorer.metric.is_steady else " MAE is steadier."
     message = (
         f"A few very large errors dominate {scorer.metric.label}, and new rows may bring larger ones. With such heavy "
         f"tails any interval can miss more often than it should, mostly by being optimistic.{remedy}"
@@ -99,8 +99,28 @@ def _heavy_tail(scorer: Scorer, run: Run) -> Caveat | None:
     return Caveat("a few very large errors dominate", message, serious=False)
 
 
+def repairs(scorer: Scorer, run: Run) -> list[Caveat]:
+    """Say so if some predictions are out of the metric's range, and were scored as other values."""
+    metric = scorer.metric
+    if metric.repaired_predictions is None:
+        return []
+    marks, words = metric.repaired_predictions
+    count = sum(int(marks(block.predicted).sum()) for block in run.blocks)
+    if not count:
+        return []
+    message = (
+        f"{metric.label} cannot take {count:,} of {counted(len(run.rows), 'prediction')}: each is {words}. "
+        "The score is that of a model whose predictions are replaced in the same way."
+    )
+    return [Caveat(f"a prediction is {words}", message)]
+
+
 def caveats_about(scorer: Scorer, run: Run) -> list[Caveat]:
-    """About any interval that is made from these predictions."""
+    """List the caveats about any estimate that is made from these predictions."""
+    return repairs(scorer, run) + _about_the_interval(scorer, run)
+
+
+def _about_the_interval(scorer: Scorer, run: Run) -> list[Caveat]:
     if few := _few_units(scorer):
         return [few]
     if scorer.problem.time is not None:

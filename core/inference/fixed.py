@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from ..data.columns.arrays import FEWEST_ROWS
+from ..predictions.metric_type import Among
 from ..predictions.outcomes import placements
 from ..predictions.run import Block, Run
 from ..resampling.plan import unit_noun
@@ -47,7 +48,7 @@ def on_rows(scorer: Scorer, runs: Sequence[Run], rows: np.ndarray) -> tuple[Scor
 
 def counts_negative_calls(scorer: Scorer) -> bool:
     """Whether the metric takes every row that is not called positive to be called the other of two classes."""
-    return scorer.metric.name in ("specificity", "npv") and len(scorer.problem.classes) == 2
+    return scorer.metric.among in (Among.NEGATIVES, Among.CALLED_NEGATIVE) and len(scorer.problem.classes) == 2
 
 
 def _as_counted(scorer: Scorer, run: Run) -> Run:
@@ -65,11 +66,10 @@ def _uses_delong(scorer: Scorer) -> bool:
 
 def _uses_mcnemar(scorer: Scorer) -> bool:
     """It needs a share of rows that are the same for both: all of them, or those of one class."""
-    of_one_class = scorer.metric.name in ("recall", "specificity")
     return (
         scorer.problem.groups is None
         and splitting.is_one_proportion(scorer)
-        and (scorer.metric.per_row or of_one_class)
+        and (scorer.metric.per_row or scorer.metric.is_within_a_class)
     )
 
 
@@ -176,9 +176,11 @@ def _mcnemar(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
     """The exact test, with Bonett and Price's interval: it adds one row to each kind of disagreement."""
     problem = scorer.problem
     y = problem.y[first.rows]
-    counted = {"recall": y == problem.positive, "specificity": y != problem.positive}.get(
-        scorer.metric.name, slice(None)
-    )
+    counted = np.ones(len(y), dtype=bool)
+    if scorer.metric.among is Among.POSITIVES:
+        counted = y == problem.positive
+    elif scorer.metric.among is Among.NEGATIVES:
+        counted = y != problem.positive
     first_right, second_right = ((run.outcomes(problem).predicted == y)[counted] for run in (first, second))
     if np.isnan(difference):
         return Gap(difference, np.nan, np.nan, np.nan, "McNemar")

@@ -13,7 +13,7 @@ SMALL_DATA = 500
 T_ON_SMALL_DATA = 1.15
 T_NEAR_NO_SKILL = 1.4
 NESTED_NEAR_NO_SKILL = 1.15
-AVERAGE_PRECISION_GAP = 1.15
+NOISY_DIFFERENCES = 1.15
 BAND_OVER_FITS = 1.15
 FIXED_ON_SMALL_DATA = 1.1
 LEAST_EXTRAPOLATED_LOSS = 2 / 3  # as a share of the outer folds' loss
@@ -27,7 +27,7 @@ def near_no_skill(scorer: Scorer, score: float, error: float) -> bool:
     """With little signal, all splits share the sample's chance patterns, so their spread understates the error."""
     if scorer.metric.per_row and not scorer.problem.classes:
         return False  # the error of MSE or MAE comes mostly from the targets' own spread
-    no_skill = 0 if scorer.metric.name == "calibration-slope" else scorer.no_skill
+    no_skill = scorer.no_skill if scorer.metric.chance is None else scorer.metric.chance
     return bool(abs(score - no_skill) < _NEAR * error)
 
 
@@ -36,12 +36,12 @@ def of_difference(scorer: Scorer, both_unskilled: bool) -> float:
     if both_unskilled:
         return T_NEAR_NO_SKILL
     is_small = scorer.problem.unit_count < SMALL_DATA
-    return AVERAGE_PRECISION_GAP if is_small and scorer.metric.name == "average-precision" else 1
+    return NOISY_DIFFERENCES if is_small and scorer.metric.has_noisy_differences else 1
 
 
 def _has_long_tail(metric: Metric) -> bool:
     """Squared errors and log losses do. Absolute errors were measured to need no more than the log scale."""
-    return metric.high - metric.low == np.inf and metric.name != "mae" and metric.ideal is None
+    return metric.high - metric.low == np.inf and not metric.is_steady and metric.ideal is None
 
 
 def tail(scorer: Scorer, run: Run) -> float:
@@ -62,6 +62,5 @@ def tail(scorer: Scorer, run: Run) -> float:
 def has_heavy_tail(scorer: Scorer, run: Run) -> bool:
     """Whether a few rows make most of a regression's loss, far more so than normal errors would."""
     losses = scorer.metric.terms(run.outcomes(scorer.problem))[:, 0]
-    power = 1 if scorer.metric.name == "mae" else 2
-    beyond_rounding = losses.mean() > 1e-12 * scorer.problem.y.std() ** power
+    beyond_rounding = losses.mean() > 1e-12 * scorer.metric.means(scorer.constant_guess)[0]
     return bool(beyond_rounding and np.mean((losses / losses.mean()) ** 2) > _HEAVY)

@@ -9,15 +9,13 @@ import numpy as np
 
 from ..notices import Notice
 from ..predictions import calibration
-from ..predictions.metrics import Metric
+from ..predictions.metrics import LABELS, METRICS, PROBABILITIES, RANKING, Metric
 from ..predictions.run import Run
 from . import bands
 from .caveats import caveats_about
 from .estimate import Estimate, plain_number
 from .scorer import Scorer
 from .thresholds import Cuts
-
-CLASS_METRICS = ("precision", "recall", "specificity", "f1", "roc-auc")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +65,8 @@ class Scorecard:
     _curves: dict[int, dict[str, bands.Band]] = field(default_factory=dict, init=False)
 
     def _line(self, scorer: Scorer) -> Line:
+        if reason := scorer.metric.why_ruled_out(scorer.problem):
+            return Line(scorer.metric, Estimate(np.nan), np.nan, reason=reason)
         baseline = self.baseline(scorer) if scorer.metric.ideal is None else np.nan
         return Line.of(scorer, self.estimate(scorer), self.run, baseline)
 
@@ -84,7 +84,7 @@ class Scorecard:
     def lines_of(self, label: int) -> dict[str, Line]:
         """Of one class against the rest."""
         scorer = self.scorer.for_class(label)
-        return {name: self._line(scorer.on(name)) for name in CLASS_METRICS if name in self.metrics}
+        return {name: self._line(scorer.on(name)) for name in self.metrics if METRICS[name].in_class_table}
 
     @cached_property
     def by_class(self) -> dict[str, dict[str, Line]]:
@@ -92,10 +92,18 @@ class Scorecard:
         classes = self.scorer.problem.classes
         return {label: self.lines_of(number) for number, label in enumerate(classes) if len(classes) > 2}
 
+    def _has_metric_of(self, predictions: int) -> bool:
+        return any(METRICS[name].needs == predictions for name in self.metrics)
+
+    @property
+    def has_decisions(self) -> bool:
+        """Whether the model calls each row a class or an amount, as ranking scores with no threshold do not."""
+        return self._has_metric_of(LABELS)
+
     @property
     def has_probabilities(self) -> bool:
         """Otherwise any scores that it has only rank the rows."""
-        return "brier" in self.metrics
+        return self._has_metric_of(PROBABILITIES)
 
     @property
     def class_of_interest(self) -> int:
@@ -108,7 +116,7 @@ class Scorecard:
 
     def has_curves(self, label: int | None) -> bool:
         """They need scores, and held-out rows both of this class and of others."""
-        if "roc-auc" not in self.metrics:
+        if not self._has_metric_of(RANKING):
             return False
         actual = self.scorer.problem.y[self.run.rows] == label
         return bool(actual.any() and not actual.all())

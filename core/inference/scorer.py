@@ -9,7 +9,7 @@ import numpy as np
 from .. import limits
 from ..data.problem import Problem
 from ..notices import look_up, quoted
-from ..predictions.metrics import METRICS, Metric, choose_metric
+from ..predictions.metrics import Metric, choose_metric
 from ..predictions.outcomes import Outcomes
 from ..predictions.run import Run
 from . import intervals
@@ -63,6 +63,11 @@ class Scorer:
             return np.nan  # guessing the classes' shares is perfectly calibrated
         if self.metric.chance is not None:
             return self.metric.chance
+        return self.metric.score(self.constant_guess)
+
+    @property
+    def constant_guess(self) -> Outcomes:
+        """Return the outcomes of always answering with the commonest class, or the mean."""
         y = self.problem.y
         if self.problem.classes:
             shares = np.bincount(y, minlength=len(self.problem.classes)) / len(y)
@@ -71,12 +76,12 @@ class Scorer:
         else:
             predicted = np.full(len(y), y.mean())
             scores = None
-        return self.metric.score(Outcomes.of(self.problem, np.arange(len(y)), predicted, scores))
+        return Outcomes.of(self.problem, np.arange(len(y)), predicted, scores)
 
     @cached_property
     def squared(self) -> "Scorer":
         """RMSE is estimated as MSE, and `rooted` afterwards."""
-        return replace(self, metric=METRICS[self.metric.root_of]) if self.metric.root_of else self
+        return replace(self, metric=self.metric.squared) if self.metric.root_of else self
 
     def rooted(self, estimate: Estimate) -> Estimate:
         """From an estimate of MSE to one of RMSE, ends and all. Other metrics pass unchanged."""
@@ -109,7 +114,7 @@ class Scorer:
         """The same, with the class's label set off in another way."""
         spec = self.problem.spec
         has_rest = len(self.problem.classes) > 2
-        is_symmetric = self.metric.name == "roc-auc" and not has_rest
+        is_symmetric = self.metric.is_symmetric and not has_rest
         if not self.metric.by_class or is_symmetric:
             return self.metric.label
         if spec.positive is None:
@@ -130,7 +135,7 @@ class Scorer:
 
     def support(self, run: Run) -> float:
         """The share of rows that a proportion is a share of: all for accuracy, the positive ones for recall."""
-        if not self.metric.proportion:
+        if self.metric.support is None:
             return 1.0
         blocks = [block for block in run.blocks if len(block.rows)]
         means = [self.metric.means(block.outcomes(self.problem)) for block in blocks]
@@ -166,7 +171,7 @@ class Scorer:
         return self.no_skill or 1.0
 
     def _as_share(self, score: float) -> float:
-        """Of the way from the metric's lowest value to its highest. Only MCC starts below 0."""
+        """Of the way from the metric's lowest value to its highest. MCC and kappa start below 0."""
         return (score - self.metric.low) / (self.metric.high - self.metric.low)
 
     def _from_shares(self, interval: Interval) -> Interval:

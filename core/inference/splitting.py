@@ -61,7 +61,7 @@ def is_one_proportion(scorer: Scorer) -> bool:
 
 def is_one_auc(scorer: Scorer) -> bool:
     """Whether the score is the AUC of one class against the rest, which DeLong's variance is for."""
-    return scorer.metric.name == "roc-auc" and scorer.problem.positive is not None
+    return scorer.metric.has_delong_variance and scorer.problem.positive is not None
 
 
 def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Interval | None:

@@ -106,6 +106,8 @@ class Run:
 
     def scores(self, problem: Problem, metric: Metric) -> np.ndarray:
         """One for each split; NaN where the fit failed or the score is undefined."""
+        if metric.why_ruled_out(problem):  # the splits that lack such a target are no fair sample
+            return np.full(self.fits, np.nan)
         if not self.has_rows:
             return self.kept_scores(metric)
         if sum(len(block.rows) for block in self.blocks) < 100_000:

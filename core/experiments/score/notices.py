@@ -73,7 +73,7 @@ def _about_the_values(scoring: Scoring, column: Column, card: Scorecard) -> Iter
         )
     if (cut := scoring.stated_cut(column)) is not None and np.ptp(outcomes.predicted) == 0:
         messages["threshold"] = f"At the threshold {cut:g}, {name} puts every row in one class. Choose another."
-    if metric.name == "log-loss":
+    if metric.punishes_certainty:
         of_true_class = outcomes.class_scores[np.arange(len(outcomes)), outcomes.y]
         if certain := int((of_true_class == 0).sum()):
             messages["certain-and-wrong"] = (

@@ -72,6 +72,7 @@ class Scoring:
         if name is None and any(predictions.only_ranks(each) for each in problem.features if each not in thresholds):
             name = "roc-auc"
         metric = choose_metric(name, problem.task, len(problem.classes))
+        metric.require_targets(problem)
         columns = tuple(predictions.column(each, metric, thresholds.get(each)) for each in problem.features)
         is_idle = threshold not in (None, {}) and not thresholds
         scorer = Scorer(problem, metric, View(metric.name, view.level))
