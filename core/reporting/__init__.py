@@ -1,1 +1,1 @@
-"""What leaves the dashboard: report, model card, script, tables, model and workspace file."""
+"""This package makes what leaves the dashboard: the report, model card, script, tables and refitted model."""

@@ -1,4 +1,4 @@
-"""The results that a report and its tables bring together. Each section is drawn from one of them alone."""
+"""Gathers the results for a report and its tables. Each section is drawn from one of them alone."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from .subject import Subject, subject_of, subjects_with_thresholds
 
 @dataclass(frozen=True)
 class Results:
-    """All on one dataset."""
+    """These are the results that one report shows, all on one dataset."""
 
     dataset: Dataset
     view: View
@@ -32,17 +32,17 @@ class Results:
 
     @property
     def assessment(self) -> Assessment | None:
-        """The comparison of methods, read."""
+        """Return the evaluation read as an assessment, if there is one."""
         return assess(self.evaluation, self.view) if self.evaluation else None
 
     @property
     def leaderboard(self) -> Leaderboard | None:
-        """The comparison of models, read."""
+        """Return the comparison of models read as a leaderboard, if there is one."""
         return leaderboard_of(self.models, self.view, self.rope) if self.models else None
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:
-        """By the page that each came from. The first is the default: a model with a threshold, if there is one."""
+        """Return the subjects by the page they came from. The first, one with a threshold if any, is the default."""
         results = {"Compare": self.evaluation, "Search": self.search, "Models": self.models}
         found = {
             page: subject_of(result, self.view, len(self.final_tests)) for page, result in results.items() if result

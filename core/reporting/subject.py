@@ -1,4 +1,4 @@
-"""The one model that a headline, a paragraph, a card and a script are about, read from one result."""
+"""Finds in a result the one model that a headline, a paragraph, a card and a script are about."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ _PICKED = "It was picked as the best of several models on these folds, so its sc
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A model, the estimate to quote for it, and held-out predictions to break down by subgroup."""
+    """A subject is a model, the estimate to quote for it, and held-out predictions to break down by subgroup."""
 
     result: Reportable  # that gave the estimate: for a tuned model, its search
     candidate: Candidate
@@ -47,23 +47,23 @@ class Subject:
 
     @property
     def name(self) -> str:
-        """For a reader who has not seen the workspace, and so knows no search by its number."""
+        """Return the model's name for a reader who has not seen the workspace, and knows no search by its number."""
         label = self.candidate.title or self.candidate.recipe.model.label
         return f"{label} (tuned)" if self.candidate.is_tuned else label
 
     @property
     def mention(self) -> str:
-        """Its name, in Markdown."""
+        """Return the model's name in Markdown."""
         return self.candidate.in_markdown(self.name)
 
     @property
     def cut(self) -> Cut | None:
-        """Where its refitted model cuts, if not where it would by itself."""
+        """Return the refitted model's threshold, or None if it cuts where it would by itself."""
         return self.decision.cut if self.decision else None
 
     @property
     def scorecards(self) -> list[Scorecard]:
-        """Its own first, and then those of any models that were scored on the same folds."""
+        """Return the model's scorecard, and then those of any models that were scored on the same folds."""
         rivals = (
             self.reading.scorecards if isinstance(self.reading, Leaderboard) and not self.candidate.is_tuned else []
         )
@@ -71,12 +71,12 @@ class Subject:
 
     @property
     def dataset(self) -> Dataset:
-        """The file, target and features."""
+        """Return the dataset that the result is about: its file, target and features."""
         return self.result.experiment.dataset
 
     @property
     def seed(self) -> int:
-        """That the estimate was computed with."""
+        """Return the seed that the estimate was computed with."""
         return self.result.experiment.seed
 
 
@@ -154,7 +154,7 @@ def _of_entry(board: Leaderboard, entry: Entry) -> Subject:
 
 
 def subject_of(result: Reportable, view: View, looks: int = 0) -> Subject | None:
-    """None if the result has no number to report. A tuned model is always quoted at its own search's estimate."""
+    """Return the model to report, or None if it has no number. A tuned one is quoted at its search's estimate."""
     if not result.has_numbers:
         return None
     if isinstance(result, Search):
@@ -168,7 +168,7 @@ def subject_of(result: Reportable, view: View, looks: int = 0) -> Subject | None
 
 
 def subjects_with_thresholds(board: Leaderboard, rules: Mapping[str, Rule], looks: int) -> dict[str, Subject]:
-    """One for each model that has been given a threshold. The leader's goes by the page's name."""
+    """Return a subject for each model that has been given a threshold. The leader's goes by the page's name."""
     found = {}
     for decision in decisions_for(board.by_rule, rules):
         for entry in board.scored:

@@ -1,1 +1,1 @@
-"""The report, the model card and the tables that a user can download."""
+"""This package makes the report, the model card and the tables that a user can download."""

@@ -1,4 +1,4 @@
-"""The model card of Mitchell et al. (2019), as Markdown. What only a person can know is asked for, never made up."""
+"""Writes the model card of Mitchell et al. (2019). What only a person can know is asked for, never made up."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -30,7 +30,7 @@ FEW_ROWS = 30
 
 @dataclass(frozen=True)
 class Question:
-    """A part of the card that only a person can fill in."""
+    """A question asks for a part of the card that only a person can fill in."""
 
     label: str
     prompt: str
@@ -48,13 +48,13 @@ QUESTIONS = {
 
 
 def as_text(text: str) -> str:
-    """Prose that Markdown shows as it was typed."""
+    """Escape prose, so that Markdown shows it as it was typed."""
     lines = (re.sub(r"[\\`*_\[\]<>&$~|#]", r"\\\g<0>", line.strip()) for line in text.strip().splitlines())
     return "  \n".join(re.sub(r"^(\d*)((?<=\d)[.)]|(?<!\d)[-+=])", r"\1\\\2", line) for line in lines)
 
 
 def usual_factors(dataset: Dataset) -> list[str]:
-    """Columns of labels; a measure with few values, or the group, is seldom what a reader wants."""
+    """Return the columns of labels to form subgroups by. A measure with few values, or the group, is seldom wanted."""
     kinds = dataset.table.kinds
     names = diagnostics.sliceable(dataset.table.frame, dataset.problem)
     return [name for name in names if kinds[name] == "categorical" and name != dataset.problem.spec.group][:3]
@@ -75,7 +75,7 @@ _TEMPLATES.filters.update(
 
 
 def _markdown_table(frame: pd.DataFrame) -> str:
-    """Any cell may hold a user's text."""
+    """Return a table in Markdown, with every cell escaped, since any may hold a user's text."""
     lines = [list(frame.columns), *frame.to_numpy(dtype="object").tolist()]
     head, *body = ["| " + " | ".join(as_text(" ".join(str(cell).split())) for cell in line) + " |" for line in lines]
     return "\n".join([head, "|" + "---|" * frame.shape[1], *body])
@@ -117,7 +117,7 @@ def render_card(
 
 
 def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[str]) -> str:
-    """`answers` are to QUESTIONS; `factors` are the columns to score subgroups by."""
+    """Return the card in Markdown. `answers` are to QUESTIONS, and `factors` are the columns to score subgroups by."""
     dataset = subject.dataset
     problem = dataset.problem
     recipe = subject.candidate.recipe

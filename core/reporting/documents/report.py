@@ -1,4 +1,4 @@
-"""The report: one HTML file that needs no network."""
+"""Writes the report, as one HTML file that needs no network."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -41,7 +41,7 @@ SHOWN_TRIALS = 10
 
 
 def card_as_html(text: str) -> Markup:
-    """A document inside the report: its title goes, and its sections move one level down."""
+    """Return a model card as HTML for the report: its title goes, and its sections move one level down."""
     tokens = MARKDOWN.parse(text.partition("\n")[2])
     for token in tokens:
         if token.type.startswith("heading"):
@@ -118,7 +118,7 @@ def render_report(template: str, dataset: Dataset, with_rows: bool, **values: An
 def report_html(
     results: Results, subject: Subject, answers: Mapping[str, str], factors: Sequence[str], with_rows: bool = False
 ) -> str:
-    """The headline, the paragraph and the card are the subject's; the other results follow as sections."""
+    """Return the report. Its headline, paragraph and card are the subject's, and the other results follow."""
     papers = Bibliography()
     paragraph = methods_paragraph(subject, papers)
     return render_report(

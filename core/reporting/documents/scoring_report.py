@@ -1,4 +1,4 @@
-"""The paragraph, the card and the report for predictions that were made elsewhere."""
+"""Writes the paragraph, the card and the report for predictions that were made elsewhere."""
 
 from collections.abc import Mapping, Sequence
 
@@ -24,7 +24,7 @@ _IN_PROSE = {
 
 
 def scoring_sentence(scoring: Scoring) -> str:
-    """For an abstract or a results section."""
+    """Return the scores in one sentence, for an abstract or a results section."""
     scorer = scoring.scorer
     metric = scorer.metric
     parts = []
@@ -42,7 +42,7 @@ def scoring_sentence(scoring: Scoring) -> str:
 
 
 def scoring_paragraph(scoring: Scoring, papers: Bibliography) -> str:
-    """`papers` collects what it cites."""
+    """Return the methods paragraph of a scoring. `papers` collects what it cites."""
     problem = scoring.scorer.problem
     spec = problem.spec
     columns = in_words(f"“{column.name}” ({scoring.read_as(column)})" for column in scoring.columns)
@@ -72,7 +72,7 @@ def scoring_paragraph(scoring: Scoring, papers: Bibliography) -> str:
 
 
 def scoring_methods(scoring: Scoring) -> str:
-    """The paragraph, and below it the papers that it cites."""
+    """Return the methods paragraph, and below it the papers that it cites."""
     papers = Bibliography()
     paragraph = scoring_paragraph(scoring, papers)
     return "\n".join([paragraph, "", "References", *papers.references]) if papers.references else paragraph
@@ -81,7 +81,7 @@ def scoring_methods(scoring: Scoring) -> str:
 def scoring_card(
     scoring: Scoring, answers: Mapping[str, str], factors: Sequence[str], decisions: Sequence[Decision] = ()
 ) -> str:
-    """About the leading column. `factors` are the columns to score subgroups by."""
+    """Return the model card of the leading column. `factors` are the columns to score subgroups by."""
     column, estimate = scoring.ranked[0]
     frame = scoring.dataset.table.frame
     subgroups = {name: diagnostics.slices(scoring.scorer, column.run, frame[name]) for name in factors}
@@ -98,7 +98,7 @@ def scoring_html(
     with_rows: bool = False,
     decisions: Sequence[Decision] = (),
 ) -> str:
-    """One file that needs no network."""
+    """Return the report of a scoring, as one HTML file that needs no network."""
     papers = Bibliography()
     return render_report(
         "scoring.html.jinja",

@@ -1,4 +1,4 @@
-"""Results as CSV files. Rows count from 1, in the table as read."""
+"""Writes results as CSV files. Rows count from 1, in the table as read."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -37,7 +37,7 @@ def _as_text(cell: Any) -> Any:
 
 
 def safe_csv(frame: pd.DataFrame) -> bytes:
-    """With a byte-order mark, without which Excel garbles all but ASCII."""
+    """Return CSV that runs no formula. It has a byte-order mark, without which Excel garbles all but ASCII."""
     safe = frame.copy()
     for position, kind in enumerate(frame.dtypes):
         if kind.kind == "O":
@@ -46,7 +46,7 @@ def safe_csv(frame: pd.DataFrame) -> bytes:
 
 
 def _scored_splits(results: Results) -> Iterator[tuple[str, str, str, str, np.ndarray]]:
-    """Page, model, method, metric, and the score of each split."""
+    """Yield the page, model, method and metric of each result, with the score of each split."""
     if assessment := results.assessment:
         model = assessment.evaluation.candidate.describe()
         estimates = [*filter(None, [assessment.recommended]), *assessment.with_external]
@@ -64,7 +64,7 @@ def _scored_splits(results: Results) -> Iterator[tuple[str, str, str, str, np.nd
 
 
 def split_scores(results: Results) -> pd.DataFrame:
-    """A failed fit or an undefined score is an empty cell."""
+    """Return every split's score. A failed fit or an undefined score is an empty cell."""
     parts = []
     for page, model, method, metric, scores in _scored_splits(results):
         labels = {"page": page, "model": model, "method": method, "metric": metric}
@@ -73,7 +73,7 @@ def split_scores(results: Results) -> pd.DataFrame:
 
 
 def _assignments(name: str, problem: Problem, plan: Plan) -> Iterator[pd.Series]:
-    """For folds, a column for each repeat with the fold that tests each row; else a column for each split."""
+    """Yield a column for each repeat of folds, with the fold that tests each row, or else one for each split."""
     is_folds = plan.scheme.name == "kfold"
     width = plan.scheme.size if is_folds else 1
     for start in range(0, plan.count, width):
@@ -90,7 +90,7 @@ def _assignments(name: str, problem: Problem, plan: Plan) -> Iterator[pd.Series]
 
 
 def fold_assignments(results: Results) -> pd.DataFrame:
-    """For every plan that cuts the rows into parts: a resample or a single row left out is no such cut."""
+    """Return each row's part in every plan that cuts the rows into parts, as resamples and leave-one-out do not."""
     planned: dict[str, tuple[Problem, Plan]] = {}
     if assessment := results.assessment:
         for _, estimate in with_recommended(assessment):
@@ -111,7 +111,7 @@ def fold_assignments(results: Results) -> pd.DataFrame:
 
 
 def out_of_fold(subject: Subject) -> pd.DataFrame:
-    """A line for each held-out prediction, so a row appears once for every split that tested it."""
+    """Return a line for each held-out prediction, so that a row appears once for every split that tested it."""
     problem = subject.scorer.problem
     run = subject.run
     outcomes = run.outcomes(problem)
@@ -131,7 +131,7 @@ def out_of_fold(subject: Subject) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Export:
-    """A table on offer for download. It is computed only when someone asks for it."""
+    """An export is a table on offer for download. It is computed only when someone asks for it."""
 
     label: str
     file_name: str
@@ -139,12 +139,12 @@ class Export:
     frame: Callable[[], pd.DataFrame]
 
     def csv(self) -> bytes:
-        """The file's bytes, safe to open in a spreadsheet."""
+        """Return the file's bytes, which are safe to open in a spreadsheet."""
         return safe_csv(self.frame())
 
 
 def exports(results: Results, subject: Subject) -> list[Export]:
-    """The tables that these results can give: the trials only if there was a search."""
+    """Return the tables that these results can give. The trials are among them only if there was a search."""
     found = [
         Export("Per-split scores", "split-scores.csv", "Every split's score, for each method, trial and model.",
                partial(split_scores, results)),

@@ -1,1 +1,1 @@
-"""The model refitted on all rows, and its predictions for new ones."""
+"""This package refits a model on all rows, and predicts new rows with it."""

@@ -1,4 +1,4 @@
-"""The model refitted on all rows, as a plain scikit-learn Pipeline."""
+"""Refits a model on all rows, as a plain scikit-learn Pipeline."""
 
 import warnings
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ Spellings = dict[str | float, str | float]  # a cell, and what it stands for
 
 @dataclass(frozen=True, eq=False)
 class FinalModel:
-    """A fitted pipeline, and its file."""
+    """A final model is a pipeline that was fitted on all rows, with the file that holds it."""
 
     dataset: Dataset
     recipe: Recipe
@@ -43,11 +43,11 @@ class FinalModel:
 
     @property
     def problem(self) -> Problem:
-        """The rows that it was fitted on."""
+        """Return the rows that the model was fitted on."""
         return self.dataset.problem
 
     def usage(self) -> str:
-        """The code that loads its file."""
+        """Return the code that loads the model's file."""
         return (
             f"import skops.io\n\ntrusted = {literal(self.trusted)}\n"
             f"model = skops.io.load({FILE_NAME!r}, trusted=trusted)\n"
@@ -55,7 +55,7 @@ class FinalModel:
         )
 
     def predictions(self, features: pd.DataFrame) -> pd.DataFrame:
-        """The predicted value and any classes' probabilities. `features` are typed as the table is."""
+        """Return the predicted values and any classes' probabilities. `features` are typed as the table is."""
         if not isinstance(self.recipe, OwnRecipe) or self.recipe.preprocess:
             features = features.assign(**{name: as_numbers(features[name]) for name in self.problem.numeric_names})
             features = features.astype(dict.fromkeys(self.problem.levels, object))
@@ -78,7 +78,7 @@ def _original_target(problem: Problem, whole_numbers: bool) -> np.ndarray:
 
 
 def _label_spellings(levels: tuple[str, ...], how: Conversion) -> Spellings:
-    """`pd.read_csv` keeps markers, and turns 1 into 1.0 in a column with a gap."""
+    """Map the spellings that `pd.read_csv` leaves to the labels: it keeps markers, and a gap turns 1 into 1.0."""
     spellings: Spellings = {f"{level}.0": level for level in levels if level.lstrip("-").isdecimal()}
     spellings.update(dict.fromkeys(how.markers, np.nan).items())
     spellings.update(how.renamed.items())
@@ -86,7 +86,7 @@ def _label_spellings(levels: tuple[str, ...], how: Conversion) -> Spellings:
 
 
 def _number_spellings(has_gaps: bool, how: Conversion) -> Spellings:
-    """`pd.read_csv` does not know that `?` or -200 is a gap."""
+    """Map each marker to a gap, since `pd.read_csv` does not know that `?` or -200 is one."""
     if not has_gaps:
         return {}
     markers = sorted({*MISSING, *how.markers, *map(as_label, how.missing_values)})
@@ -99,7 +99,7 @@ def _after(calls: list[methodcaller], transformer: Any) -> Pipeline:
 
 
 def _reading_pipeline(dataset: Dataset, recipe: Recipe, whole_numbers: bool) -> Pipeline:
-    """The recipe's pipeline, taking the columns as `pd.read_csv` makes them. It tidies them by pandas's own methods."""
+    """Return the recipe's pipeline for columns as `pd.read_csv` makes them, tidied by pandas's own methods."""
     problem = dataset.problem
     conversions = dataset.table.reading.conversions
     estimator = recipe.for_fit(problem, _original_classes(problem, whole_numbers)).estimator(problem.task)
@@ -126,7 +126,7 @@ def _reading_pipeline(dataset: Dataset, recipe: Recipe, whole_numbers: bool) -> 
 
 
 def _cutting(estimator: Any, cut: Cut | None, problem: Problem, target: Any) -> Any:
-    """Unfitted, with the threshold in its `predict`."""
+    """Return the unfitted estimator, with any threshold built into its `predict`."""
     if cut is None:
         return estimator
     positive = np.asarray(target)[problem.y == problem.positive][:1].tolist()[0]
@@ -164,7 +164,7 @@ def _fit_own(problem: Problem, recipe: OwnRecipe, cut: Cut | None) -> tuple[Any,
 
 
 def _refitting(dataset: Dataset, recipe: Recipe, cut: Cut | None) -> Task:
-    """Classes that were whole numbers in the table are predicted as numbers; all others as text."""
+    """Return the task that fits the model. Classes that were whole numbers stay numbers, and all others are text."""
     problem = dataset.problem
     if isinstance(recipe, OwnRecipe):
         return Task(_fit_own, (recipe, cut), fits=1, seconds=recipe.seconds(problem), foreign=True)
@@ -179,7 +179,7 @@ def _refitting(dataset: Dataset, recipe: Recipe, cut: Cut | None) -> Task:
 
 
 def refit(dataset: Dataset, recipe: Recipe, runner: Runner, cut: Cut | None = None) -> Iterator[FinalModel]:
-    """On all usable rows, the test set too."""
+    """Fit the recipe on all usable rows, the test set too, and yield the final model."""
     problem = dataset.problem
     recipe.check(problem)
     task = _refitting(dataset, recipe, cut)

@@ -1,4 +1,4 @@
-"""Predict a second file, whose cells are read by the rules that the first one was."""
+"""Predicts a second file, whose cells are read by the rules that the first one was."""
 
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,7 @@ from .final_model import FinalModel
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """What a model says of new rows, and any doubt about how they were read."""
+    """These are a model's predictions for new rows, with any notices about how the rows were read."""
 
     frame: pd.DataFrame  # the predictions, and then the file's own columns
     notices: list[Notice]
@@ -25,7 +25,7 @@ class Predictions:
 def _cells(
     data: bytes, name: str, options: ReadOptions, labels: list[str], one_feature: bool
 ) -> tuple[pd.DataFrame, Reading]:
-    """Untyped where the format allows: a few new rows are too few to guess types from."""
+    """Return the file's cells, untyped where the format allows: a few new rows are too few to guess types from."""
     try:
         table = read_bytes(data, name, options)
     except OneColumn:
@@ -77,7 +77,7 @@ def _named_cells(
 
 
 def predict_file(model: FinalModel, data: bytes, name: str) -> Predictions:
-    """The file is read as the model's own table was."""
+    """Predict the rows of a file, which is read as the model's own table was."""
     dataset = model.dataset
     cells, reading = _named_cells(data, name, dataset.table, dataset.source.options, model)
     features, doubts = read_alike(dataset, cells, model.problem.features)

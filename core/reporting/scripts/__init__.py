@@ -1,1 +1,1 @@
-"""Scripts that reproduce a result without Foldwise."""
+"""This package writes scripts that reproduce a result without Foldwise."""

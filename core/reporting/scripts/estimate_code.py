@@ -1,4 +1,4 @@
-"""The part of a script that computes each method's estimate."""
+"""Writes the part of a script that computes each method's estimate."""
 
 import numpy as np
 
@@ -31,15 +31,18 @@ _SHARED = {"seen": "predict(model, rows, rows)", "out_of_bag": "run(model, resam
 
 
 def metric_parts(problem: Problem, metric: Metric, weighs: bool = False) -> Parts:
-    """Return all that a script knows of its metric. With `weighs`, its `score` takes a weight for each row."""
+    """Return all that a script knows of its metric. With `weighs`, that includes the score of mere chance."""
     if not metric.poolable:
         resample_score = estimates.resample_by_fold
     elif metric.root_of:
         resample_score = estimates.resample_squared
     else:
         resample_score = estimates.resample_pooled
+    source = metric_source(problem, metric, weighs)
+    is_one_formula = source.endswith(f"\nscore = {metric.formula.__name__}")  # which then needs no second name
     return {
-        **dict.fromkeys(["score", "no_information"], metric_source(problem, metric, weighs)),
+        "score": metric.formula if is_one_formula else source,
+        "no_information": source,
         "resample_score": resample_score,
         "SIGN": "SIGN = 1  # higher is better" if metric.higher_is_better else "SIGN = -1  # lower is better",
         "BOUNDS": f"BOUNDS = {literal((metric.low, metric.high))}  # the lowest and the highest possible score",

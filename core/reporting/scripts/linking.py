@@ -71,7 +71,8 @@ def _copy(part: Any, name: str) -> str:
             if isinstance(argument, ast.arg):
                 argument.annotation = None
         signature = f"{' ' * function.col_offset}def {function.name}({ast.unparse(function.args)}):"
-        lines[function.lineno - 1 : (function.returns or function).end_lineno] = [signature]
+        assert function.returns  # mypy demands one, and the signature ends with it
+        lines[function.lineno - 1 : function.returns.end_lineno] = [signature]
     return "\n".join(lines).replace(part.__name__, name, 1).replace("  # fmt: skip", "")
 
 

@@ -1,4 +1,4 @@
-"""The part of a script that makes the model, and the choice of the functions that fit it and predict with it."""
+"""Writes the part of a script that makes the model, and chooses the functions that fit it and predict with it."""
 
 import ast
 from collections.abc import Callable, Sequence

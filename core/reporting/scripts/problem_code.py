@@ -1,4 +1,4 @@
-"""The part of a script that turns its table into `X`, `y`, groups and moments, and says how to split them."""
+"""Writes the part of a script that turns its table into `X`, `y`, groups and moments, and splits them."""
 
 import textwrap
 from pathlib import Path
@@ -53,15 +53,15 @@ def splits_code(problem: Problem, plan: Plan) -> str:
     return f"splits({splitter_code(problem, plan)}, rows)"
 
 
-def splitting_parts(problem: Problem) -> Parts:
-    """Return the functions and values with which a script splits these rows and averages over the splits."""
+def splitting_parts(problem: Problem, scored: Problem) -> Parts:
+    """Return the functions and values with which a script splits its rows, and averages over the `scored` ones."""
     has_groups = problem.groups is not None
     units = "groups  # whole groups are drawn" if has_groups else "np.arange(len(y))  # single rows are drawn"
     return {
         "splits": _SPLITS[has_groups, problem.time is not None],
         "units": f"units = {units}",
         "inner_units": fitting.inner_groups if has_groups else fitting.inner_rows,
-        "mean_score": estimates.mean_by_size if problem.has_unequal_groups else estimates.mean_of_splits,
+        "mean_score": estimates.mean_by_size if scored.has_unequal_groups else estimates.mean_of_splits,
         "HALVES_TAKE_TURNS": f"HALVES_TAKE_TURNS = {not problem.predates_doubts}",
     }
 

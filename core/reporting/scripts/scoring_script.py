@@ -1,4 +1,4 @@
-"""Scored predictions as a script that needs no Foldwise."""
+"""Writes the scoring of predictions as a script that needs no Foldwise."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +9,8 @@ from ...inference.fixed import counts_negative_calls
 from ...predictions.columns import Column
 from ...predictions.forms import AMOUNTS, CHANCES, CLASSES
 from ...predictions.metrics import LABELS
+from .estimate_code import metric_parts
 from .linking import link
-from .metric_code import metric_source
 from .parts import classifying
 from .script_reading import file_of, reading_code, reading_parts
 from .source_code import lines, literal
@@ -95,7 +95,7 @@ def scoring_script(scoring: Scoring, path: str | Path | None = None, decisions: 
 
     parts = {
         **reading_parts(source.table),
-        "score": metric_source(problem, metric),
+        **metric_parts(problem, metric),
         "count": classifying.count,
         "as_classes": classifying.against_the_rest if scoring.has_rest else classifying.among_classes,
         "by_class": classifying.ranks_by_class if metric.ranks_rows else classifying.probabilities_by_class,

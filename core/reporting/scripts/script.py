@@ -1,4 +1,4 @@
-"""A result as a short script that needs no Foldwise, reads the original file and prints the same scores.
+"""Writes a result as a short script that needs no Foldwise, reads the original file and prints the same scores.
 
 `path` is what the script calls the file; by default its name, in the working folder.
 """
@@ -76,7 +76,7 @@ def _parts(experiment: Experiment[Any], scorer: Scorer, recipes: Sequence[Recipe
     everything = experiment.problem
     return {
         **defined_in(classifying, estimates, splitting),
-        **splitting_parts(scorer.problem),
+        **splitting_parts(everything, scorer.problem),
         **model_parts(everything, recipes, scorer.metric, [(everything, _sealing(experiment)), *planned]),
         "ExactLogistic": fitting.ExactLogistic,
         "run": fitting.run_all,
@@ -125,7 +125,7 @@ def _one_model_script(
     readings = table_codes(*files)
     parts = _parts(experiment, scorer, [recipe], [(scorer.problem, plan) for plan in plans.values()])
     parts |= reading_parts(*(each.table for each, _ in files))
-    parts |= metric_parts(problem, scorer.metric, weighs="score_by_row" in scoring or "no_information" in scoring)
+    parts |= metric_parts(problem, scorer.metric, weighs="no_information" in scoring)
     if any(run.errors for run in used):
         parts["run"] = fitting.run_past_failures
 

@@ -1,4 +1,4 @@
-"""The part of a script that reads the user's file as Foldwise read it."""
+"""Writes the part of a script that reads the user's file as Foldwise read it."""
 
 import io
 import re

@@ -1,4 +1,4 @@
-"""Values as Python source. Whatever a user wrote reaches a script through `literal`, and so through repr."""
+"""Writes values as Python source. Whatever a user wrote reaches a script through `literal`, and so through repr."""
 
 import math
 from collections.abc import Iterable

@@ -1,1 +1,1 @@
-"""The methods paragraph, and the papers that it cites."""
+"""This package writes the methods paragraph, and lists the papers that it cites."""

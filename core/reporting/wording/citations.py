@@ -1,11 +1,11 @@
-"""The papers behind the methods."""
+"""Lists the papers behind the methods."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Paper:
-    """`short` is cited in the text, and `full` is listed below it."""
+    """A paper is cited as `short` in the text, and listed as `full` below it."""
 
     short: str
     full: str
@@ -111,12 +111,12 @@ SOURCES = {
 
 @dataclass
 class Bibliography:
-    """Lists only what was cited."""
+    """A bibliography collects the papers that a text cites, and lists only those."""
 
     cited: set[str] = field(default_factory=set)
 
     def cite(self, name: str) -> str:
-        """In brackets, after a space; nothing for a method that has no paper."""
+        """Return a method's citation in brackets after a space, or nothing if it has no paper."""
         if (key := SOURCES.get(name, name)) not in PAPERS:
             return ""
         self.cited.add(key)
@@ -124,5 +124,5 @@ class Bibliography:
 
     @property
     def references(self) -> list[str]:
-        """In full, sorted by first author."""
+        """Return the cited papers in full, sorted by first author."""
         return sorted(PAPERS[key].full for key in self.cited)

@@ -1,4 +1,4 @@
-"""The methods paragraph, in plain text, written from what actually ran."""
+"""Writes the methods paragraph, in plain text, from what actually ran."""
 
 import numpy as np
 
@@ -42,19 +42,19 @@ _SCALING = {"standard": "were standardised", "minmax": "were scaled to the range
 
 
 def mid_sentence(label: str) -> str:
-    """Acronyms and names keep their capitals."""
+    """Return a label as it stands within a sentence. Acronyms and names keep their capitals."""
     if label[1:2].isupper() or label.startswith(("Brier", "Bayes", "F1", "R²")):
         return label
     return label[0].lower() + label[1:]
 
 
 def _named(candidate: Candidate, name: str) -> str:
-    """Within a sentence. A name that a user gave keeps its spelling."""
+    """Return a model's name as it stands within a sentence. A name that a user gave keeps its spelling."""
     return f"“{name}”" if candidate.title or candidate.recipe.is_own else mid_sentence(name)
 
 
 def estimator_of(recipe: Recipe, task: str) -> str:
-    """The scikit-learn class with its arguments, in words."""
+    """Describe the scikit-learn class and its arguments in words."""
     if isinstance(recipe, OwnRecipe):
         changes = ", ".join(f"{name}={show(value)}" for name, value in recipe.params.items())
         return recipe.description.text + (f", with {changes}" if changes else "")
@@ -82,7 +82,7 @@ def _about_labels(problem: Problem) -> str:
 
 
 def preprocessing(problem: Problem, recipe: Recipe) -> str:
-    """In one sentence."""
+    """Describe the preprocessing in one sentence."""
     if isinstance(recipe, OwnRecipe) and not recipe.preprocess:
         return "The estimator was given the features as they were, and was fitted afresh on each split's training rows."
     spec = problem.spec
@@ -101,7 +101,7 @@ def preprocessing(problem: Problem, recipe: Recipe) -> str:
 
 
 def looks_sentence(looks: int) -> str:
-    """How many looks were taken at the test set, with a warning after the first."""
+    """Say how many looks were taken at the test set, with a warning after the first."""
     if looks == 0:
         return "The test set was never opened."
     if looks == 1:
@@ -110,7 +110,7 @@ def looks_sentence(looks: int) -> str:
 
 
 def sealing_sentence(subject: Subject) -> str:
-    """What became of the test set, if the subject's experiment had one."""
+    """Say what became of the test set, if the subject's experiment had one."""
     if subject.result.experiment.sealed is None:
         return "No rows were set aside as a test set."
     return looks_sentence(subject.looks)
@@ -170,7 +170,7 @@ def _scope(subject: Subject) -> str:
 
 
 def _warnings(subject: Subject) -> list[str]:
-    """Whatever the pages warn of, a reader of the paragraph must hear too."""
+    """Return the serious notices as sentences: whatever the pages warn of, the paragraph's reader must hear too."""
     notices = [*subject.dataset.plain_notices, *subject.notices]
     return [f"Caution: {in_prose(notice.message)}" for notice in notices if notice.serious]
 
@@ -200,7 +200,7 @@ def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
 
 
 def result_sentence(subject: Subject) -> str:
-    """For an abstract or a results section."""
+    """Return the estimate in one sentence, for an abstract or a results section."""
     estimate = subject.estimate
     metric = subject.scorer.metric
     problem = subject.scorer.problem
@@ -233,7 +233,7 @@ def _external(assessment: Assessment, papers: Bibliography) -> str:
 
 
 def _optimism(assessment: Assessment, papers: Bibliography) -> str:
-    """Clinical journals ask for this figure by name."""
+    """Report the bootstrap's optimism, if it was estimated. Clinical journals ask for this figure by name."""
     for estimate in assessment.estimates:
         if estimate.method == "bootstrap-optimism" and estimate.defined:
             score = assessment.metric.format(estimate.score)
@@ -263,7 +263,7 @@ def _other_models(board: Leaderboard, papers: Bibliography) -> str:
 
 
 def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
-    """`papers` collects what it cites."""
+    """Return the methods paragraph about this subject. `papers` collects what it cites."""
     candidate = subject.candidate
     estimator = estimator_of(candidate.recipe, subject.dataset.problem.task)
     maker = "" if candidate.recipe.is_own else "scikit-learn's "
@@ -291,7 +291,7 @@ def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
 
 
 def methods_with_references(subject: Subject) -> str:
-    """The paragraph, and below it the papers that it cites."""
+    """Return the methods paragraph, and below it the papers that it cites."""
     papers = Bibliography()
     paragraph = methods_paragraph(subject, papers)
     return f"{paragraph}\n\nReferences\n" + "\n".join(papers.references)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 def mean_of_splits(results: Results) -> float:
     """Return the mean score over the splits, leaving out any whose score is undefined."""
-    return np.nanmean([score(y[test], predicted) for test, predicted in results])
+    return float(np.nanmean([score(y[test], predicted) for test, predicted in results]))
 
 
 def mean_by_size(results: Results) -> float:
@@ -127,7 +127,7 @@ def bbc_cv(trials: list[Results], rounds: int) -> float:
         # Rounded, so that the last bit of a sum does not decide a tie.
         winner = np.nan_to_num(np.array(scores, np.float32), nan=-np.inf).argmax()
         left_out.append(resample_score(actual[rest], candidates[winner][rest], folds[rest]))
-    return np.nanmean(left_out)
+    return float(np.nanmean(left_out))
 
 
 def resample_pooled(actual: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> float:
@@ -142,4 +142,4 @@ def resample_squared(actual: np.ndarray, predicted: np.ndarray, folds: np.ndarra
 
 def resample_by_fold(actual: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> float:
     """Return the mean score over the folds, since the predictions of different fits cannot be pooled."""
-    return np.nanmean([score(actual[folds == fold], predicted[folds == fold]) for fold in np.unique(folds)])
+    return float(np.nanmean([score(actual[folds == fold], predicted[folds == fold]) for fold in np.unique(folds)]))
