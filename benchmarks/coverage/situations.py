@@ -65,14 +65,20 @@ class Situation:
 
     @property
     def metrics(self) -> list[str]:
-        """Error rate and MSE are left out: their intervals are those of accuracy and RMSE."""
+        """Name the metrics to measure.
+
+        Error rate and MSE are left out: their intervals are those of accuracy and RMSE.
+        """
         task = SYNTHETIC[self.population].task if self.population in SYNTHETIC else REAL[self.population][1].task
         if task == CLASSIFICATION and not self.every_metric:
             return ["accuracy", "roc-auc", "f1"]
-        return [name for name in metrics_for(str(task)) if not METRICS[name].is_restatement]
+        names = [name for name in metrics_for(str(task)) if not METRICS[name].is_restatement]
+        if self.population in SYNTHETIC:  # their amounts lie around 0, where a relative error means nothing
+            return [name for name in names if not METRICS[name].refused_targets]
+        return names
 
     def problem(self, seed: int) -> Problem | None:
-        """None for a real table that is not at hand."""
+        """Return the population, or None for a real table that is not at hand."""
         if self.population in SYNTHETIC:
             return SYNTHETIC[self.population].population(self.size, seed)
         name, spec = REAL[self.population]
@@ -86,7 +92,7 @@ class Situation:
 
 
 def partner_rows(population: Problem, seed: int) -> np.ndarray:
-    """Pairs off the units within each class. An odd one is its own partner."""
+    """Pair off the units within each class. An odd one is its own partner."""
     random = np.random.default_rng(seed)
     partners = np.arange(population.unit_count)
     classes = unit_classes(population) if population.classes else np.zeros(len(partners))
@@ -97,7 +103,7 @@ def partner_rows(population: Problem, seed: int) -> np.ndarray:
 
 
 def twinned(population: Problem, seed: int) -> Problem:
-    """With a second set of features that is exactly as useful as the first: those of a partner, side by side."""
+    """Add a second set of features that is exactly as useful as the first: those of a partner, side by side."""
     rows = partner_rows(population, seed)
     return replace(
         population,
@@ -108,7 +114,7 @@ def twinned(population: Problem, seed: int) -> Problem:
 
 
 def halves(twins: Problem) -> list[Problem]:
-    """The two problems that `twinned` put side by side."""
+    """Return the two problems that `twinned` put side by side."""
     sets = zip(np.hsplit(twins.numeric, 2), np.hsplit(twins.codes, 2))
     return [replace(twins, numeric=numeric, codes=codes) for numeric, codes in sets]
 

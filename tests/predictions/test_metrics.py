@@ -1,92 +1,21 @@
 """Every metric against sklearn.metrics."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import optimize, special
-from sklearn import metrics
-from sklearn.linear_model import LogisticRegression
 
+from core.data.problem import Problem
 from core.data.spec import CLASSIFICATION, REGRESSION
 from core.notices import InputError
-from core.predictions.metrics import METRICS, RANKING, choose_metric
+from core.predictions.metrics import LABELS, METRICS, RANKING, Metric, choose_metric
 from core.predictions.outcomes import Outcomes
+from core.reporting.scripts.metric_code import metric_source
+from tests.support.reference_metrics import REFERENCES
 
-
-def averaged(score):
-    def reference(o, weights):
-        options = {"average": "macro"} if o.positive is None else {"pos_label": o.positive}
-        return score(o.y, o.predicted, sample_weight=weights, **options)
-
-    return reference
-
-
-def specificity(o, weights):
-    labels = range(o.classes) if o.positive is None else [o.positive]
-    return np.mean([metrics.recall_score(o.y != k, o.predicted != k, sample_weight=weights) for k in labels])
-
-
-def auc(o, weights):
-    if o.positive is None:
-        return metrics.roc_auc_score(o.y, o.scores, multi_class="ovr", sample_weight=weights)
-    return metrics.roc_auc_score(o.y == o.positive, o.scores[:, o.positive], sample_weight=weights)
-
-
-def against_the_rest(score):
-    def reference(o, weights):
-        labels = range(o.classes) if o.positive is None else [o.positive]
-        return np.mean([score(o.y == k, o.predicted == k, o.scores[:, k], weights) for k in labels])
-
-    return reference
-
-
-def logits_of(chances):
-    return special.logit(chances.clip(1e-12, 1 - 1e-12))
-
-
-def slope(actual, _, chances, weights):
-    if not (chances[actual].max() > chances[~actual].min() and chances[~actual].max() > chances[actual].min()):
-        return np.nan
-    unpenalised = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
-    return unpenalised.fit(logits_of(chances)[:, None], actual, weights).coef_.item()
-
-
-def intercept(actual, _, chances, weights):
-    def surplus(shift):
-        return np.average(special.expit(logits_of(chances) + shift) - actual, weights=weights)
-
-    return optimize.brentq(surplus, -60, 60, xtol=1e-12)
-
-
-def plain(score, field="predicted"):
-    return lambda o, weights: score(o.y, getattr(o, field), sample_weight=weights)
-
-
-REFERENCES = {
-    "accuracy": plain(metrics.accuracy_score),
-    "error": plain(metrics.zero_one_loss),
-    "balanced-accuracy": plain(metrics.balanced_accuracy_score),
-    "precision": averaged(metrics.precision_score),
-    "recall": averaged(metrics.recall_score),
-    "specificity": specificity,
-    "f1": averaged(metrics.f1_score),
-    "roc-auc": auc,
-    "log-loss": plain(metrics.log_loss, "scores"),
-    "brier": plain(metrics.brier_score_loss, "scores"),
-    "npv": against_the_rest(lambda y, called, _, w: metrics.precision_score(~y, ~called, sample_weight=w)),
-    "mcc": plain(metrics.matthews_corrcoef),
-    "average-precision": against_the_rest(lambda y, _, p, w: metrics.average_precision_score(y, p, sample_weight=w)),
-    "calibration-slope": against_the_rest(slope),
-    "calibration-intercept": against_the_rest(intercept),
-    "mse": plain(metrics.mean_squared_error),
-    "rmse": plain(metrics.root_mean_squared_error),
-    "mae": plain(metrics.mean_absolute_error),
-    "r2": plain(metrics.r2_score),
-}
 close = partial(pytest.approx, rel=1e-7, abs=1e-9)
 
 
@@ -125,13 +54,48 @@ def test_plain_weighted_by_split_and_against_all_pairs(name, seed, shape):
     weights = rng.uniform(0.1, 3, (1, 25))
     assert metric.weighted(first, weights)[0] == close(reference(first, weights[0]))
 
-    fields = ["y", "predicted"] + ["scores"] * (metric.task == CLASSIFICATION)
-    both = replace(first, **{key: np.concatenate([getattr(first, key), getattr(second, key)]) for key in fields})
+    keys = ["y", "predicted"] + ["scores"] * (metric.task == CLASSIFICATION)
+    both = replace(first, **{key: np.concatenate([getattr(first, key), getattr(second, key)]) for key in keys})
     expected = [metric.score(first), np.nan, reference(second, None)]
     assert metric.by_split(both, np.array([25, 0, 12])).tolist() == close(expected, nan_ok=True)
 
     pairs = replace(first.take(np.tile(np.arange(25), 25)), y=first.y.repeat(25))
     assert metric.no_information(first) == close(reference(pairs, None))
+    assert replace(metric, loss_of_pairs=None).no_information(first) == close(reference(pairs, None))
+
+
+@pytest.mark.parametrize("name", METRICS)
+@pytest.mark.filterwarnings("ignore:Setting penalty")
+def test_the_source_that_scripts_copy_runs_by_itself(name):
+    rng, metric, reference = np.random.default_rng(0), METRICS[name], REFERENCES[name]
+    for classes in (2, 3) if metric.task == CLASSIFICATION else (0,):
+        problem = Problem.from_arrays(np.zeros((30, 1)), np.arange(30) % (classes or 30), classes)
+        rows = outcomes(rng, metric.task, classes, problem.positive, 30)
+        if metric.ideal is not None:
+            rows = replace(rows, scores=rng.dirichlet(np.ones(classes), 30))
+        script = {"np": np, "classes": problem.classes}
+        exec(metric_source(problem, metric, weighs=True), script)
+        predicted = rows.predicted if metric.needs == LABELS else rows.scores
+        for weights in (None, rng.uniform(0.1, 3, 30)):
+            assert script["score"](rows.y, predicted, weights) == close(reference(rows, weights))
+        pairs = replace(rows.take(np.tile(np.arange(30), 30)), y=rows.y.repeat(30))
+        assert script["no_information"](rows.y, predicted) == close(reference(pairs, None))
+        assert metric.no_information(rows) == close(reference(pairs, None))
+
+
+@pytest.mark.parametrize("left_out", ["formula", "higher_is_better", "high", "support", "undefined", "refused_targets"])
+def test_a_record_that_leaves_a_question_open_is_refused(left_out):
+    facts = {field.name: getattr(METRICS["mape"], field.name) for field in fields(Metric) if field.name != left_out}
+    with pytest.raises(TypeError, match=left_out):
+        Metric(**facts)
+
+
+@pytest.mark.parametrize(
+    "change", [{"higher_is_better": True}, {"support": np.mean}, {"root_of": "mean", "combine": np.sqrt}]
+)
+def test_a_record_that_contradicts_itself_is_refused(change):
+    with pytest.raises(ValueError, match="mape"):
+        replace(METRICS["mape"], **change)
 
 
 @pytest.mark.parametrize(
