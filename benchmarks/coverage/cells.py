@@ -19,7 +19,7 @@ def ends_of(estimate: Estimate | None) -> Ends:
 
 
 class Figure(NamedTuple):
-    """Which number a cell is about."""
+    """A figure says which number a cell is about."""
 
     interval: str  # where in Foldwise it is shown
     metric: str
@@ -27,7 +27,7 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """One figure of one sample."""
+    """A reading is one figure of one sample."""
 
     truth: float
     ends: Ends
@@ -46,7 +46,7 @@ def _coverage(truths: np.ndarray, ends: np.ndarray) -> float:
 
 @dataclass(frozen=True)
 class Cell:
-    """One figure in one situation, over the samples that have both a truth and an interval."""
+    """A cell holds one figure in one situation, over the samples that have both a truth and an interval."""
 
     figure: Figure
     readings: list[Reading]
@@ -78,7 +78,7 @@ class Cell:
 
     @property
     def silent_misses(self) -> float:
-        """The share of all samples whose interval missed with no warning beside it."""
+        """Return the share of all samples whose interval missed with no warning beside it."""
         silent = ~self.warned
         return float(silent.mean() * (1 - _coverage(self.truths[silent], self.ends[silent]))) if silent.any() else 0.0
 
@@ -87,7 +87,9 @@ class Cell:
         return mean_of(np.array([each.winner for each in self.readings], dtype=float))
 
     def narrowest(self) -> tuple[str, float]:
-        """Of the intervals that reach the target here, and ours over its mean width on the same samples."""
+        """Return the narrowest of the intervals that reach the target here, and our width over its mean width on the
+        same samples.
+        """
         ratios = {"this one": 1.0} if self.coverage >= self.target else {}
         for name in {name for each in self.readings for name in each.rivals}:
             ends = np.array([each.rivals.get(name, NO_ENDS) for each in self.readings])

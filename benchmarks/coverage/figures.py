@@ -23,7 +23,7 @@ def _reading(line: Line, truth: Outcomes) -> Reading:
 
 
 def card_readings(where: str, card: Scorecard, truth: Outcomes) -> Readings:
-    """Every line and, of three classes or more, those of the rarest."""
+    """Read every line and, of three classes or more, those of the rarest."""
     card = replace(card, baseline=lambda scorer: np.nan)
     readings = {Figure(where, name): _reading(line, truth) for name, line in card.lines.items()}
     if truth.classes > 2 and len(truth):
@@ -53,7 +53,7 @@ def _has_both_classes(card: Scorecard) -> bool:
 
 
 def bands_of(where: str, card: Scorecard, truth: Outcomes) -> Readings:
-    """At three points of each curve."""
+    """Read the bands at three points of each curve."""
     scorer = card.scorer
     run = card.run
     own = run.outcomes(scorer.problem)
@@ -87,7 +87,7 @@ def bands_of(where: str, card: Scorecard, truth: Outcomes) -> Readings:
 
 
 def thresholds_of(where: str, card: Scorecard, truth: Outcomes) -> Readings:
-    """The corrected figures, against those of the chosen threshold on new rows."""
+    """Read the corrected figures, against those of the chosen threshold on new rows."""
     if not _has_both_classes(card):
         return {}
     best = card.cuts.threshold_for(METRICS["balanced-accuracy"])

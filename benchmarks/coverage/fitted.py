@@ -29,7 +29,7 @@ _OPTIMISM_METRICS = ("accuracy", "roc-auc", "brier", "calibration-slope")
 
 
 def evaluated(population: Problem, situation: Situation, seed: int, index: int) -> Readings:
-    """The number to report; what a slow model would get instead; and Harrell's bootstrap."""
+    """Read the number to report, what a slow model would get instead, and Harrell's bootstrap."""
     recipe = situation.recipe(index)
     sample = take_sample(population, recipe, situation.size, seed, index)
     methods = [RECOMMENDED, "corrected-t", "kfold", *["bootstrap-optimism"] * situation.optimism]
@@ -62,7 +62,7 @@ def evaluated(population: Problem, situation: Situation, seed: int, index: int) 
 
 
 def _on_folds(problem: Problem, recipes: list[Recipe], seed: int) -> Comparison:
-    """As the Models page runs it on the rows outside the test set."""
+    """Set up a comparison as the Models page runs it on the rows outside the test set."""
     design = FoldsDesign(k=min(len(problem) // 5, 10), repeats=3)
     candidates = tuple(map(Candidate, recipes))
     metric = "accuracy" if problem.classes else "rmse"
@@ -70,7 +70,7 @@ def _on_folds(problem: Problem, recipes: list[Recipe], seed: int) -> Comparison:
 
 
 def compared(population: Problem, situation: Situation, seed: int, index: int) -> Readings:
-    """The Models page. With no rival named, the same learner on two equally useful sets of features."""
+    """Read the Models page. With no rival named, one learner runs on two equally useful sets of features."""
     recipes = [
         situation.recipe(index),
         Recipe(situation.rival, seed=index) if situation.rival else situation.recipe(index),
@@ -102,7 +102,7 @@ def compared(population: Problem, situation: Situation, seed: int, index: int) -
 
 
 def tuned(population: Problem, situation: Situation, seed: int, index: int) -> Readings:
-    """A random search. The truth is that of its winner, refitted on the rows that the search saw."""
+    """Read a random search. The truth is that of its winner, refitted on the rows that the search saw."""
     recipe = situation.recipe(index)
     default = take_sample(population, recipe, situation.size, seed, index)
     space = tuple(each for each in default_space(recipe.model, population.task) if each.name not in recipe.params)

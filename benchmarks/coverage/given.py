@@ -36,7 +36,7 @@ class Predicted:
 
     @classmethod
     def of(cls, population: Problem, situation: Situation, seed: int) -> "Predicted":
-        """One fit predicts from each row's own features, and from its partner's."""
+        """Make one fit predict from each row's own features, and from its partner's."""
         first, second = halves(twinned(population, seed))
         learned = draw(first, _LEARNED_FROM, np.random.default_rng(seed)).train
         rest = np.setdiff1d(np.arange(len(first)), np.r_[learned, partner_rows(population, seed)[learned]])
@@ -52,7 +52,10 @@ class Predicted:
 
 
 def scored(predicted: Predicted, situation: Situation, seed: int, index: int) -> Readings:
-    """The truth is the score on the whole population, from which the sample is drawn with replacement."""
+    """Read the intervals of predictions that were made elsewhere.
+
+    The truth is the score on the whole population, from which the sample is drawn with replacement.
+    """
     population = predicted.population
     units = np.random.default_rng([seed, index]).integers(population.unit_count, size=situation.size)
     rows_in_a_unit = len(population) // population.unit_count

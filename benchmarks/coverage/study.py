@@ -20,7 +20,7 @@ _FEWEST_JUDGED = 0.25  # of the samples; a figure that is nearly always undefine
 
 
 def measure(situation: Situation, seed: int, share: float, runner: Runner) -> list[Cell]:
-    """None for a real table that is not at hand."""
+    """Measure a situation's cells. A real table that is not at hand has none."""
     shared: Any = situation.problem(seed)
     if shared is None:
         return []
@@ -36,7 +36,7 @@ def measure(situation: Situation, seed: int, share: float, runner: Runner) -> li
 
 
 def summary(cells: pd.DataFrame) -> pd.DataFrame:
-    """A line for each kind of interval."""
+    """Return a line for each kind of interval."""
     is_short = cells.coverage < cells.target
     cells = cells.assign(
         interval=cells.interval.str.replace(", threshold .*", ", threshold", regex=True),

@@ -11,7 +11,10 @@ _MOST_UPRIGHT = 6  # more bars lie on their side, where their names stay readabl
 
 
 def target_distribution(problem: Problem) -> go.Figure:
-    """Rows in each of the largest classes or, for amounts, a histogram. A few distinct amounts get a bar each."""
+    """Draw the rows in each of the largest classes or, for amounts, a histogram.
+
+    A few distinct amounts get a bar each.
+    """
     target = literal(problem.spec.target)
     bar = {"type": "bar", "marker": {"color": BLUE}}
     if not problem.classes:

@@ -17,7 +17,7 @@ from .style import GREY, RED, axis, faded, figure, literal, metric_axis, rule, t
 
 
 class Bar(NamedTuple):
-    """One row of `bar_chart`. A doubtful estimate is hollow and dotted; a heading has no estimate."""
+    """A bar is one row of `bar_chart`. A doubtful estimate is hollow and dotted; a heading has no estimate."""
 
     name: str
     estimate: Estimate | None = None
@@ -34,7 +34,7 @@ def _extent(values: Sequence[float], margin: float = 0.06) -> list[float]:
 
 
 def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None) -> go.Figure:
-    """Estimates with their intervals on one axis, each with a note at the right, against the no-skill score."""
+    """Draw estimates with their intervals on one axis, each with a note at the right, against the no-skill score."""
     metric = scorer.metric
     traces = []
     shapes = []
@@ -115,7 +115,7 @@ def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None)
 
 
 def method_tooltip(estimate: Estimate, scorer: Scorer) -> str:
-    """What the page leaves out: the method's name in the papers, its formula, and its interval's."""
+    """Say what the page leaves out: the method's name in the papers, its formula, and its interval's."""
     lines = [f"<b>{estimate.label}: {scorer.metric.format(estimate.score)}</b>"]
     if interval := estimate.interval:
         lines.append(f"{scorer.view.level:.0%} interval {estimate.interval_text(scorer.metric)}, by {interval.name}")
@@ -133,7 +133,7 @@ def _method_bar(name: str, estimate: Estimate, colour: str, scorer: Scorer) -> B
 
 
 def interval_bars(assessment: Assessment, honest: Estimate | None = None) -> go.Figure:
-    """Every method under its family. `honest` is a search's estimate for a tuned model, on the same metric."""
+    """Draw every method under its family. `honest` is a search's estimate for a tuned model, on the same metric."""
     scorer = assessment.scorer
     best = honest or assessment.recommended
     bars = []
@@ -153,7 +153,7 @@ def interval_bars(assessment: Assessment, honest: Estimate | None = None) -> go.
 
 
 def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
-    """A dot for each fold, or step in time, around their mean. Very many are thinned out."""
+    """Draw a dot for each fold, or step in time, around their mean. Very many are thinned out."""
     colour = METHODS[estimate.method].colour
     shown = thinned(len(estimate.scores))
     mean = estimate.known_scores.mean()
@@ -176,7 +176,10 @@ def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
 
 
 def bin_edges(scores: np.ndarray, bins: int = 24) -> np.ndarray:
-    """Scores of equal-sized test sets lie on a lattice, and bins that cut across it would show a false comb."""
+    """Return a histogram's edges.
+
+    Scores of equal-sized test sets lie on a lattice, and bins that cut across it would show a false comb.
+    """
     distinct = np.unique(scores.round(12))
     if len(distinct) == 1:
         return distinct[0] + np.array([-0.005, 0.005]) * (abs(distinct[0]) or 1)
@@ -186,7 +189,7 @@ def bin_edges(scores: np.ndarray, bins: int = 24) -> np.ndarray:
 
 
 def distribution(estimate: Estimate, scorer: Scorer) -> go.Figure:
-    """The splits' scores, binned, with their mean, the method's t interval and the percentile range above them."""
+    """Draw the splits' scores, binned, with their mean, the method's t interval and the percentile range above them."""
     metric = scorer.metric
     level = scorer.view.level
     colour = METHODS[estimate.method].colour

@@ -25,7 +25,7 @@ _FONT_SIZE = 14  # the player enlarges a whole figure for a projector
 
 
 def _colour(role: str) -> str:
-    """For one of `picture`'s roles. Anything else is taken to be a colour already."""
+    """Return the colour of one of `picture`'s roles. Anything else is taken to be a colour already."""
     return _INK if role == TRUTH else _ROLES.get(role, role)
 
 
@@ -54,7 +54,7 @@ def _rule(mark: Mark, panel: Panel) -> Spec:
 
 
 def _dots(mark: Mark, panel: Panel) -> Spec:
-    """The axes hold still, so a dot beyond them stays at the edge as an arrowhead."""
+    """Draw a mark's dots. The axes hold still, so a dot beyond them stays at the edge as an arrowhead."""
     x = np.asarray(mark.x, dtype=float)
     y = np.asarray(mark.y, dtype=float)
     symbol = mark.style or "circle"
@@ -208,7 +208,10 @@ def _layout(panel: Panel) -> Spec:
 
 
 def panel_chart(panel: Panel) -> Spec:
-    """Plotly's `data` and `layout`, and the `steps` that are played over them. A secret trace says so in `meta`."""
+    """Return Plotly's `data` and `layout`, and the `steps` that are played over them.
+
+    A secret trace says so in `meta`.
+    """
     return {
         "data": _traces(panel.marks, panel),
         "layout": _layout(panel),

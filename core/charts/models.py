@@ -25,7 +25,7 @@ def _colour(entry: Entry) -> str:
 
 
 def leaderboard(board: Leaderboard) -> go.Figure:
-    """Each model's score and interval. A model that was tuned on these rows is marked as doubtful."""
+    """Draw each model's score and interval. A model that was tuned on these rows is marked as doubtful."""
     metric = board.scorer.metric
     bars = []
     for entry in board.entries:
@@ -36,7 +36,7 @@ def leaderboard(board: Leaderboard) -> go.Figure:
 
 
 def final_test_bars(test: FinalTest, view: View) -> go.Figure:
-    """Each model's score on the test set."""
+    """Draw each model's score on the test set."""
     scorer = test.scorer(view)
     bars = []
     for name, estimate in zip(test.names(view), test.estimates(view)):
@@ -46,7 +46,7 @@ def final_test_bars(test: FinalTest, view: View) -> go.Figure:
 
 
 def prediction_bars(scoring: Scoring) -> go.Figure:
-    """Each column of predictions, best first."""
+    """Draw each column of predictions, best first."""
     bars = []
     for column, estimate in scoring.ranked:
         colour = PALETTE[scoring.columns.index(column) % len(PALETTE)]
@@ -55,7 +55,7 @@ def prediction_bars(scoring: Scoring) -> go.Figure:
 
 
 def paired_lines(board: Leaderboard) -> go.Figure:
-    """One line for each fold: lines that seldom cross mean a difference that holds whatever the split."""
+    """Draw one line for each fold: lines that seldom cross mean a difference that holds whatever the split."""
     entries = [entry for entry in board.entries if entry.candidate.recipe.name != BASELINE]
     if len(entries) < 2:
         entries = board.entries
@@ -89,7 +89,10 @@ def paired_lines(board: Leaderboard) -> go.Figure:
 
 
 def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
-    """Cells show counts, but are shaded by their share of the actual class, so that a rare class can be read too."""
+    """Draw the confusion matrix.
+
+    Cells show counts, but are shaded by their share of the actual class, so that a rare class can be read too.
+    """
     counts = confusion(problem, run)
     labels = {
         "tickvals": list(range(len(counts))),
@@ -121,7 +124,7 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
 
 
 def slice_bars(scorer: Scorer, slices: Sequence[Slice]) -> go.Figure:
-    """Each subgroup's score and interval, beside the number of rows that it rests on."""
+    """Draw each subgroup's score and interval, beside the number of rows that it rests on."""
 
     def note(part: Slice) -> str:
         interval = f", {part.estimate.interval.name}" if part.estimate.interval else ""
@@ -131,7 +134,7 @@ def slice_bars(scorer: Scorer, slices: Sequence[Slice]) -> go.Figure:
 
 
 def learning_chart(scorer: Scorer, curve: Curve) -> go.Figure:
-    """Training and held-out score against the number of training rows."""
+    """Draw training and held-out score against the number of training rows."""
     return figure(
         curve_traces(curve, list(curve.values)),
         axis("Training rows", rangemode="tozero"),
@@ -141,7 +144,10 @@ def learning_chart(scorer: Scorer, curve: Curve) -> go.Figure:
 
 
 def decomposition_bars(problem: Problem, parts: Decomposition) -> go.Figure:
-    """A waterfall from bias and variance to the total error. With classes, some variance helps, and is taken off."""
+    """Draw a waterfall from bias and variance to the total error.
+
+    With classes, some variance helps, and is taken off.
+    """
     if problem.classes:
         steps = {"Bias and noise": parts.bias, "Variance": parts.variance, "Variance that helps": -parts.helpful}
         title = "Error rate"

@@ -30,7 +30,7 @@ def _guide(name: str, x: Any, y: Any, dash: str = "dash") -> dict[str, Any]:
 
 
 def _banded(band: Band, name: str, colour: str, mode: str = "lines") -> list[dict[str, Any]]:
-    """A click on the legend hides the line together with its band."""
+    """Draw a line with its band. A click on the legend hides the line together with its band."""
     shade = {
         "x": np.r_[band.x, band.x[::-1]],
         "y": np.r_[band.high, band.low[::-1]],
@@ -54,12 +54,12 @@ def _banded(band: Band, name: str, colour: str, mode: str = "lines") -> list[dic
 
 
 def overlaid(cards: Sequence[Scorecard], label: int) -> list[Scorecard]:
-    """The first few that have curves for this class."""
+    """Return the first few scorecards that have curves for this class."""
     return [card for card in cards if card.has_curves(label)][:MOST_OVERLAID]
 
 
 def curve_charts(cards: Sequence[Scorecard], label: int) -> dict[str, go.Figure]:
-    """By title, for one class against the rest. Calibration and net benefit need probabilities."""
+    """Draw the curves of one class against the rest, by title. Calibration and net benefit need probabilities."""
     share = float(np.mean(cards[0].scorer.problem.y == label))
     charts = {}
 
@@ -86,7 +86,7 @@ def curve_charts(cards: Sequence[Scorecard], label: int) -> dict[str, go.Figure]
 
 
 def amount_charts(card: Scorecard) -> dict[str, go.Figure]:
-    """By title: predicted against actual, and the residuals. Very many predictions are thinned out."""
+    """Draw predicted against actual, and the residuals, by title. Very many predictions are thinned out."""
     problem = card.scorer.problem
     outcomes = card.run.outcomes(problem)
     target = literal(problem.spec.target, 30)
@@ -120,7 +120,9 @@ def amount_charts(card: Scorecard) -> dict[str, go.Figure]:
 
 
 def charts_of(cards: Sequence[Scorecard]) -> dict[str, go.Figure]:
-    """For a report, which cannot ask: the first model's amounts, or the curves of the positive or the rarest class."""
+    """Draw the first model's amounts, or the curves of the positive or the rarest class, for a report, which cannot
+    ask.
+    """
     problem = cards[0].scorer.problem
     if not problem.classes:
         return amount_charts(cards[0])
@@ -128,7 +130,7 @@ def charts_of(cards: Sequence[Scorecard]) -> dict[str, go.Figure]:
 
 
 def threshold_chart(decision: Decision) -> go.Figure:
-    """What each threshold would give on these rows."""
+    """Draw what each threshold would give on these rows."""
     cuts = decision.card.cuts
     drawn = [(METRICS["recall"], BLUE), (METRICS["precision"], ORANGE), (METRICS["specificity"], GREEN)]
     traces = [
@@ -152,7 +154,7 @@ def threshold_chart(decision: Decision) -> go.Figure:
 
 
 def importance_bars(importance: Importance, metric: Metric) -> go.Figure:
-    """The columns that matter most, each with one sd of its shuffles."""
+    """Draw the columns that matter most, each with one sd of its shuffles."""
     ranking = importance.ranking(metric)
     shown = ranking.head(MOST_COLUMNS)
     means = shown["mean"].to_numpy()

@@ -29,7 +29,7 @@ def _title(search: Search, dimension: Dimension) -> str:
 
 
 def _axis(search: Search, dimension: Dimension) -> dict[str, Any]:
-    """Fixed to the whole range, so that it holds still while trials arrive."""
+    """Return an axis that is fixed to the whole range, so that it holds still while trials arrive."""
     title = _title(search, dimension)
     if choices := dimension.choices:
         labels = [literal(show(value)) for value in choices]
@@ -67,7 +67,10 @@ def _hover(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
 
 
 def _colours(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
-    """The worst tenth shares one colour, or one diverged trial would wash out all the others."""
+    """Colour trials by their score.
+
+    The worst tenth shares one colour, or one diverged trial would wash out all the others.
+    """
     metric = search.scorer.metric
     scores = [trial.score for trial in trials]
     low, high = np.quantile(scores or [0], [0.1, 1] if metric.higher_is_better else [0, 0.9])
@@ -90,7 +93,7 @@ def _winner(search: Search, x: list[Any], y: list[Any]) -> dict[str, Any]:
 def trial_scatter(
     search: Search, x: str | None = None, y: str | None = None, earlier: Sequence[Search] = ()
 ) -> go.Figure:
-    """Trials on two hyperparameters (by default the first two), coloured by score. With one, the score goes up."""
+    """Draw trials on two hyperparameters (by default the first two), coloured by score. With one, the score goes up."""
     x = x or search.space[0].name
     y = y or search.space[min(1, len(search.space) - 1)].name
     if x == y:
@@ -139,7 +142,7 @@ def trial_scatter(
 
 
 def _fits(dimension: Dimension, trial: Trial) -> bool:
-    """Whether another search's trial has a place on this axis."""
+    """Return whether another search's trial has a place on this axis."""
     if dimension.name not in trial.params:
         return False
     value = trial.params[dimension.name]
@@ -149,7 +152,7 @@ def _fits(dimension: Dimension, trial: Trial) -> bool:
 
 
 def _spanning(dimension: Dimension, others: Sequence[Search]) -> Dimension:
-    """Wide enough for their trials too."""
+    """Widen a range to hold other searches' trials too."""
     values = [trial.params[dimension.name] for other in others for trial in other.scored if _fits(dimension, trial)]
     if dimension.choices:
         return dimension
@@ -167,7 +170,7 @@ def _default_line(search: Search) -> list[dict[str, Any]]:
 
 
 def _score_axis(scorer: Scorer, scores: Sequence[float]) -> dict[str, Any]:
-    """Diverged fits can score millions of times worse than the rest."""
+    """Return an axis for scores that allows for diverged fits, which can be millions of times worse than the rest."""
     wild = scorer.metric.high == np.inf and len(scores) and 0 < 100 * min(scores) < max(scores)
     if wild:
         return metric_axis(scorer.metric, scorer.problem, type="log", tickformat=".2~g")
@@ -175,7 +178,7 @@ def _score_axis(scorer: Scorer, scores: Sequence[float]) -> dict[str, Any]:
 
 
 def score_against(search: Search, name: str, height: int = 300, earlier: Sequence[Search] = ()) -> go.Figure:
-    """Every trial's score against one hyperparameter. The others vary too, unlike in a validation curve."""
+    """Draw every trial's score against one hyperparameter. The others vary too, unlike in a validation curve."""
     dimension = _dimension(search, name)
     trials = search.scored
     scores = [trial.score for trial in trials]
@@ -200,7 +203,7 @@ def score_against(search: Search, name: str, height: int = 300, earlier: Sequenc
 
 
 def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> go.Figure:
-    """The best score after each trial, as a staircase, beside those of `earlier` searches under their names."""
+    """Draw the best score after each trial, as a staircase, beside those of `earlier` searches under their names."""
     trials = search.scored
     scores = [trial.score for trial in trials]
     dots = {
@@ -228,7 +231,7 @@ def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> g
 
 
 def parallel_coordinates(search: Search) -> go.Figure:
-    """A line for each trial, through its settings to its score. The best are drawn last, and so on top."""
+    """Draw a line for each trial, through its settings to its score. The best are drawn last, and so on top."""
     trials = search.ranked[: len(search.scored)][::-1]
     metric = search.scorer.metric
     axes = []
@@ -257,7 +260,7 @@ def parallel_coordinates(search: Search) -> go.Figure:
 
 
 def importance_bars(search: Search, shares: dict[str, float]) -> go.Figure:
-    """The shares of `insights.importances`, the largest on top."""
+    """Draw the shares of `insights.importances`, the largest on top."""
     names = sorted(shares, key=shares.__getitem__)
     trace = {
         "type": "bar",
@@ -274,7 +277,7 @@ def importance_bars(search: Search, shares: dict[str, float]) -> go.Figure:
 
 
 def curve_traces(curve: Curve, x: list[Any]) -> list[dict[str, Any]]:
-    """The training and the held-out line, which learning and validation curves share."""
+    """Draw the training and the held-out line, which learning and validation curves share."""
     spread = whiskers(curve.held_out, curve.held_out - curve.errors, curve.held_out + curve.errors, BLUE, thickness=1.5)
     return [
         {
@@ -296,7 +299,7 @@ def curve_traces(curve: Curve, x: list[Any]) -> list[dict[str, Any]]:
 
 
 def validation_chart(search: Search, name: str, curve: Curve) -> go.Figure:
-    """Scores along one hyperparameter, with the points that clearly underfit or overfit marked."""
+    """Draw scores along one hyperparameter, with the points that clearly underfit or overfit marked."""
     dimension = _dimension(search, name)
     labels = np.array(insights.fit_labels(search, name, curve))
     x = _places(dimension, curve.values)

@@ -23,7 +23,7 @@ MOST_POINTS = 3_000
 
 
 def literal(value: object, most: int = 60) -> str:
-    """Users' text, safe from Plotly's HTML, its hover templates and MathJax."""
+    """Return users' text, safe from Plotly's HTML, its hover templates and MathJax."""
     text = str(value)
     if len(text) > most:
         text = text[: most - 1] + "…"
@@ -31,18 +31,18 @@ def literal(value: object, most: int = 60) -> str:
 
 
 def faded(colour: str, opacity: float) -> str:
-    """A hex colour made partly transparent."""
+    """Return a hex colour made partly transparent."""
     red, green, blue = hex_to_rgb(colour)
     return f"rgba({red}, {green}, {blue}, {opacity})"
 
 
 def thinned(count: int, most: int = MOST_POINTS) -> np.ndarray:
-    """Evenly spaced positions, few enough for the browser to stay quick."""
+    """Return evenly spaced positions, few enough for the browser to stay quick."""
     return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
 
 
 def metric_title(metric: Metric, problem: Problem | None = None) -> str:
-    """A metric's name, with its units or its positive class where they matter."""
+    """Return a metric's name, with its units or its positive class where they matter."""
     if problem is None:
         return metric.label
     if metric.unit:
@@ -54,7 +54,7 @@ def metric_title(metric: Metric, problem: Problem | None = None) -> str:
 
 
 def metric_axis(metric: Metric, problem: Problem | None = None, **more: Any) -> dict[str, Any]:
-    """An axis that shows a metric in its usual format."""
+    """Return an axis that shows a metric in its usual format."""
     return {
         "title": {"text": metric_title(metric, problem)},
         "tickformat": ".1~%" if metric.percent else ",.6~g",
@@ -64,14 +64,14 @@ def metric_axis(metric: Metric, problem: Problem | None = None, **more: Any) -> 
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:
-    """A plain axis with a title."""
+    """Return a plain axis with a title."""
     return {"title": {"text": title}, "zeroline": False, **more}
 
 
 def figure(
     traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], height: int = 380, **layout: Any
 ) -> go.Figure:
-    """Traces are plain dictionaries, scatter unless they say otherwise."""
+    """Make a figure in the common style. Traces are plain dictionaries, scatter unless they say otherwise."""
     defaults = {
         "height": height,
         "margin": {"l": 64, "r": 10, "t": 36, "b": 56},  # usually enough; outgrowing it means drawing again
@@ -83,7 +83,7 @@ def figure(
 
 
 def rule(at: float, upright: bool, colour: str = GREY, dash: str = "dash", name: str = "") -> dict[str, Any]:
-    """A line across the plot, as a layout shape; with a name it appears in the legend."""
+    """Return a line across the plot, as a layout shape; with a name it appears in the legend."""
     along, across = ("x", "y") if upright else ("y", "x")
     return {
         "type": "line",
@@ -99,7 +99,7 @@ def rule(at: float, upright: bool, colour: str = GREY, dash: str = "dash", name:
 
 
 def whiskers(centres: Any, lows: Any, highs: Any, colour: str, thickness: float = 2.5) -> dict[str, Any]:
-    """Intervals around points, as Plotly's error bars."""
+    """Draw intervals around points, as Plotly's error bars."""
     centres = np.asarray(centres, dtype=float)
     above = np.asarray(highs, dtype=float) - centres
     below = centres - np.asarray(lows, dtype=float)

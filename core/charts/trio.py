@@ -26,7 +26,7 @@ def _across(lane: int, span: tuple[float, float], count: int) -> np.ndarray:
 
 
 def _dots(place: int, lane: Lane, scores: np.ndarray, scorer: Scorer) -> Trace:
-    """One for each split with a score, in their order. Under a histogram they wait, unseen, to be lit."""
+    """Draw a dot for each split with a score, in their order. Under a histogram they wait, unseen, to be lit."""
     is_hidden = lane.method.resamples
     numbers = np.flatnonzero(~np.isnan(scores[: PICTURED_SPLITS if is_hidden else _MOST_DOTS]))
     return {
@@ -46,14 +46,14 @@ def _dots(place: int, lane: Lane, scores: np.ndarray, scorer: Scorer) -> Trace:
 
 
 def dot_positions(lane: Lane) -> list[int | None]:
-    """For each pictured split, its place among the lane's dots. One without a score has no dot."""
+    """Return, for each pictured split, its place among the lane's dots. One without a score has no dot."""
     scores = lane.estimate.scores[:PICTURED_SPLITS] if lane.estimate else np.empty(0)
     has_dot = ~np.isnan(scores)
     return [int(position) if drawn else None for position, drawn in zip(has_dot.cumsum() - 1, has_dot)]
 
 
 def _histogram(place: int, lane: Lane, scores: np.ndarray) -> Trace:
-    """Lying on its side, so that it shares the axis."""
+    """Draw a histogram that lies on its side, so that it shares the axis."""
     counts, edges = np.histogram(scores, bin_edges(scores, bins=14))
     lengths = counts / counts.max() * np.ptp(_SCORES)
     return {
@@ -70,7 +70,7 @@ def _histogram(place: int, lane: Lane, scores: np.ndarray) -> Trace:
 
 
 def _estimate(place: int, lane: Lane, estimate: Estimate, scorer: Scorer) -> Trace:
-    """An interval that is not to be trusted is dotted, around a hollow dot."""
+    """Draw an estimate with its interval. An interval that is not to be trusted is dotted, around a hollow dot."""
     colour = lane.method.colour
     interval = estimate.interval
     ends = (interval.low, interval.high) if interval else (estimate.score, estimate.score)
@@ -139,7 +139,9 @@ def side_by_side(
     keep_in_view: Sequence[Lane] = (),
     waiting: str = "",
 ) -> go.Figure:
-    """`ghosts` are by method. The axis also spans `keep_in_view`, so that it holds still from shuffle to shuffle.
+    """Draw the methods side by side.
+
+    `ghosts` are by method. The axis also spans `keep_in_view`, so that it holds still from shuffle to shuffle.
 
     `waiting` stands in the place of a method that has not finished.
     """

@@ -64,7 +64,7 @@ def errors_chart(findings: Findings) -> go.Figure:
 
 
 def coverage_chart(findings: Findings) -> go.Figure:
-    """In the rows of `errors_chart`, so that the two read across."""
+    """Draw each method's coverage in the rows of `errors_chart`, so that the two read across."""
     records = findings.scored
     traces = []
     for row, record in enumerate(records):
@@ -89,7 +89,7 @@ def coverage_chart(findings: Findings) -> go.Figure:
 
 
 def studies_chart(studies: Mapping[str, Findings]) -> go.Figure:
-    """The bias ± one sd of each method, in several studies of one metric. Coverage is written beside each."""
+    """Draw the bias ± one sd of each method, in several studies of one metric. Coverage is written beside each."""
     metric = next(iter(studies.values())).metric
     scale = _scale(metric)
     methods = list(dict.fromkeys(record.label for findings in studies.values() for record in findings.scored))
@@ -117,7 +117,7 @@ def studies_chart(studies: Mapping[str, Findings]) -> go.Figure:
 
 
 def cost_chart(findings: Findings) -> go.Figure:
-    """Typical error against the fits that it took: the best buys lie at the lower left."""
+    """Draw typical error against the fits that it took: the best buys lie at the lower left."""
     scale = _scale(findings.metric)
     traces = [
         {"x": [record.fits], "y": [scale * record.rmse], "mode": "markers", "name": record.label,
@@ -131,7 +131,10 @@ def cost_chart(findings: Findings) -> go.Figure:
 
 
 def ladder_chart(findings: Findings, record: Record) -> go.Figure:
-    """Each sample has a truth of its own, so the intervals are shifted to put it at 0. All methods share one axis."""
+    """Draw the samples' intervals as a ladder.
+
+    Each sample has a truth of its own, so the intervals are shifted to put it at 0. All methods share one axis.
+    """
     scale = _scale(findings.metric)
     traces = []
     shown = np.flatnonzero(record.judged)[:LADDER_RUNGS]
@@ -158,7 +161,7 @@ def ladder_chart(findings: Findings, record: Record) -> go.Figure:
 
 
 def folds_chart(findings: Findings, of_bias: bool) -> go.Figure:
-    """Kohavi's picture: the bias, with twice its simulation error, or the sd of the estimates, against k."""
+    """Draw Kohavi's picture: the bias, with twice its simulation error, or the sd of the estimates, against k."""
     scale = _scale(findings.metric)
     named = {record.label: record for record in findings.scored}
     loocv = METHODS["loocv"].label
@@ -184,7 +187,7 @@ def folds_chart(findings: Findings, of_bias: bool) -> go.Figure:
 
 
 def hawkins_chart(findings: Findings) -> go.Figure:
-    """Our errors beside the published ones, with the paper's sign: truth minus estimate."""
+    """Draw our errors beside the published ones, with the paper's sign: truth minus estimate."""
     traces = []
     for row, (record, (mean, sd)) in enumerate(zip(findings.records, HAWKINS_PUBLISHED)):
         traces += [
@@ -198,7 +201,7 @@ def hawkins_chart(findings: Findings) -> go.Figure:
 
 
 def hawkins_table(findings: Findings) -> pd.DataFrame:
-    """The numbers of `hawkins_chart`, with the simulation error of ours."""
+    """Return the numbers of `hawkins_chart`, with the simulation error of ours."""
     show = findings.metric.format
     return pd.DataFrame(
         {"True R² minus": record.label, "Mean, here": show(-record.bias),
@@ -209,7 +212,7 @@ def hawkins_table(findings: Findings) -> pd.DataFrame:
 
 
 def findings_table(findings: Findings) -> pd.DataFrame:
-    """A row for each method, with simulation errors. Coverage is blank for one with fewer than two intervals."""
+    """Return a row for each method, with simulation errors. Coverage is blank for one with fewer than two intervals."""
     metric = findings.metric
     scale = _scale(findings.metric)
     unit = " (points)" if metric.percent else ""

@@ -26,32 +26,32 @@ def _shown_metrics() -> list[str]:
 
 
 class Cut(NamedTuple):
-    """All that a fitted model needs to know of a decision."""
+    """A cut is all that a fitted model needs to know of a decision."""
 
     threshold: float
     on_probabilities: bool  # or else on margins
 
 
 def rule_key(problem: Problem, model: str) -> str:
-    """Names a rule among a table's. Another target or positive class has rules of its own."""
+    """Name a rule among a table's. Another target or positive class has rules of its own."""
     return f"{model!r} for {problem.spec.target!r} = {problem.spec.positive!r}"
 
 
 def can_be_cut(card: Scorecard) -> bool:
-    """It needs scores for one class of two, and held-out rows of both."""
+    """Return whether a threshold can be chosen. That needs scores for one class of two, and held-out rows of both."""
     return len(card.scorer.problem.classes) == 2 and card.has_curves(card.scorer.problem.positive)
 
 
 @dataclass(frozen=True, eq=False)
 class Decision:
-    """Of a scorecard that `can_be_cut`. Nothing is refitted."""
+    """A decision applies a rule for the threshold to a scorecard that `can_be_cut`. Nothing is refitted."""
 
     card: Scorecard
     rule: Rule
 
     @property
     def usual(self) -> float:
-        """Where the model cuts by itself."""
+        """Return the threshold at which the model cuts by itself."""
         if self.card.threshold is not None:
             return self.card.threshold
         if self.card.has_probabilities:
@@ -63,39 +63,42 @@ class Decision:
 
     @cached_property
     def threshold(self) -> float:
-        """From this score on, a row is called positive."""
+        """Return the score from which a row is called positive."""
         if self.rule.way != BY_HAND:
             return self.card.cuts.threshold_for(self.rule)
         return self.usual if self.rule.threshold is None else self.rule.threshold
 
     @property
     def cut(self) -> Cut:
-        """For the refitted model."""
+        """Return the threshold in the form that the refitted model needs."""
         return Cut(self.threshold, self.card.has_probabilities)
 
     @property
     def span(self) -> tuple[float, float, float]:
-        """The lowest and highest threshold worth trying, and a step between them."""
+        """Return the lowest and highest threshold worth trying, and a step between them."""
         cuts = self.card.cuts
         ends = (0.0, 1.0) if self.card.has_probabilities else cuts.candidates[[0, -1]].tolist()
         return min(ends[0], self.threshold), max(ends[1], self.threshold), 10.0**-cuts.decimals
 
     @property
     def is_chosen(self) -> bool:
-        """Otherwise these are the decisions that the scorecard counts."""
+        """Return whether a threshold was chosen here. Otherwise these are the decisions that the scorecard counts."""
         return self.rule.is_set or not self.card.has_decisions
 
     @cached_property
     def run(self) -> Run:
-        """The predictions, as they are called."""
+        """Return the predictions, as they are called."""
         return self.card.cuts.at(self.threshold) if self.is_chosen else self.card.run
 
     def naive(self, name: str) -> float:
-        """On the rows that the threshold was chosen on."""
+        """Score a metric on the rows that the threshold was chosen on."""
         return METRICS[name].score(self.run.outcomes(self.card.scorer.problem))
 
     def corrected(self, name: str) -> Estimate:
-        """A hand may have looked for a peak, so it is credited with no more than the search for that peak is worth."""
+        """Estimate a metric without the luck of choosing the threshold.
+
+        A hand may have looked for a peak, so it is credited with no more than the search for that peak is worth.
+        """
         cuts = self.card.cuts
         if self.rule.way != BY_HAND:
             return cuts.corrected(self.rule, name)
@@ -107,14 +110,16 @@ class Decision:
         return searched if metric.merit(searched.score) < metric.merit(fixed.score) else fixed
 
     def _may_shift_when_refitted(self) -> bool:
-        """With no signal, a fit's scores are its own noise, and the refitted model's fall elsewhere around a cut."""
+        """Return whether the model may have no signal. With no signal, a fit's scores are its own noise, and the
+        refitted model's fall elsewhere around a cut.
+        """
         if self.card.run.fits == 1:
             return False
         auc = self.card.line("roc-auc").estimate.interval
         return auc is not None and auc.low <= 0.5
 
     def line(self, name: str) -> Line:
-        """What to expect of one metric on new rows."""
+        """Return what to expect of one metric on new rows."""
         if not self.is_chosen:
             return self.card.line(name)
         line = Line.of(self.card.scorer.on(name), self.corrected(name), self.run)
@@ -124,11 +129,11 @@ class Decision:
 
     @cached_property
     def lines(self) -> dict[str, Line]:
-        """Of every metric that follows the threshold."""
+        """Return the line of every metric that follows the threshold."""
         return {name: self.line(name) for name in _shown_metrics()}
 
     def table(self) -> pd.DataFrame:
-        """A line for each metric, as text."""
+        """Return a line for each metric, as text."""
         labels = [line.metric.label for line in self.lines.values()]
         cells = [*map(cell, self.lines.values())]
         if not self.is_chosen:
@@ -152,13 +157,13 @@ class Decision:
         return "No threshold has been chosen." if self.card.threshold is None else "It was fixed beforehand."
 
     def sentence(self) -> str:
-        """The rule and its reason, in Markdown."""
+        """Return the rule and its reason, in Markdown."""
         score = "probability" if self.card.has_probabilities else "score"
         positive = quoted(self.card.scorer.problem.spec.positive)
         return f"**A row is called {positive} from a {score} of {self.threshold:g} on.** {self._why()}"
 
     def notes(self) -> list[str]:
-        """For under the table, in Markdown."""
+        """Return the notes for under the table, in Markdown."""
         level = f"In brackets, {self.card.scorer.view.level:.0%} intervals."
         how = "A threshold chosen on these rows flatters them. The correction is BBC-CV over the thresholds"
         if self.rule.way == BY_HAND:
@@ -172,6 +177,9 @@ class Decision:
 
 
 def decisions_for(cards: Mapping[str, Scorecard], rules: Mapping[str, Rule]) -> list[Decision]:
-    """Of those scorecards for which a threshold has been chosen. Both are by `rule_key`."""
+    """Return the decisions of those scorecards for which a threshold has been chosen.
+
+    Both mappings are by `rule_key`.
+    """
     chosen = [(card, rules[key]) for key, card in cards.items() if key in rules and rules[key].is_set]
     return [Decision(card, rule) for card, rule in chosen if can_be_cut(card)]

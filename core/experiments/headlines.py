@@ -8,7 +8,7 @@ from ..predictions.metrics import PROBABILITIES, Metric
 
 
 def headline(estimate: Estimate, scorer: Scorer, level: float) -> str:
-    """As "Accuracy 84.6% (95% interval 81.2% to 88.0%)", in Markdown."""
+    """Write an estimate as "Accuracy 84.6% (95% interval 81.2% to 88.0%)", in Markdown."""
     metric = scorer.metric
     if estimate.is_withheld:
         return "No number to report"
@@ -17,12 +17,12 @@ def headline(estimate: Estimate, scorer: Scorer, level: float) -> str:
 
 
 def span(low: float, high: float, metric: Metric) -> str:
-    """The interval of a difference, as "-1.2 to +3.4 points"."""
+    """Write the interval of a difference, as "-1.2 to +3.4 points"."""
     return f"{metric.format(low, signed=True).removesuffix(' points')} to {metric.format(high, signed=True)}"
 
 
 def shortfall(estimate: Estimate, metric: Metric, required: float) -> str:
-    """Why the whole interval is not on the good side of a value. Empty if it is."""
+    """Say why the whole interval is not on the good side of a value. It is empty if it is."""
     if estimate.is_withheld:
         return f"it has no sound number. {estimate.reason.rstrip('.')}"
     if estimate.interval is None:
@@ -35,7 +35,7 @@ def shortfall(estimate: Estimate, metric: Metric, required: float) -> str:
 
 
 def provenance(estimate: Estimate) -> str:
-    """What the headline estimates, and why by this method."""
+    """Say what the headline estimates, and why by this method."""
     if estimate.is_withheld:
         return estimate.reason
     interval = f"Interval: {estimate.interval.name}. " if estimate.interval else ""
@@ -53,7 +53,7 @@ def _no_skill(scorer: Scorer) -> str:
 
 
 def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
-    """Whether the whole interval beats always guessing. Empty if there is no interval, or no such score."""
+    """Say whether the whole interval beats always guessing. It is empty if there is no interval, or no such score."""
     if estimate.interval and (ideal := scorer.metric.ideal) is not None:
         return f"Its interval {'holds' if estimate.covers(ideal) else 'misses'} the ideal of {ideal:g}."
     if not (estimate.interval and np.isfinite(scorer.no_skill)) or (
@@ -66,7 +66,10 @@ def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
 
 
 def nearest_to_ideal(name: str, estimate: Estimate, scorer: Scorer) -> str:
-    """In place of a verdict, on a metric that has no better direction. `name` is in Markdown, as the result is."""
+    """Name the model nearest to the ideal, in place of a verdict on a metric with no better direction.
+
+    `name` is in Markdown, as the result is.
+    """
     figure = headline(estimate, scorer, scorer.view.level)
     return (
         f"**No winner on calibration alone,** which even a useless model can have. {name} is nearest to the ideal: "

@@ -14,7 +14,7 @@ MARK = "⚠"
 
 
 def cell(line: Line) -> str:
-    """As "84.6% (81.2% to 88.0%)". A mark sends the reader to the notes."""
+    """Write a line's figure as "84.6% (81.2% to 88.0%)". A mark sends the reader to the notes."""
     estimate = line.estimate
     score = line.metric.format(estimate.score)
     if estimate.interval is None:
@@ -31,7 +31,7 @@ def _lacking(metric: Metric) -> str:
 
 
 def scorecard_table(cards: Sequence[Scorecard]) -> pd.DataFrame:
-    """A line for each metric, and a column for each model. The baseline is that of the first one's rows."""
+    """Return a line for each metric, and a column for each model. The baseline is that of the first one's rows."""
     rows = []
     for name, metric in METRICS.items():
         if lines := [card.lines[name] for card in cards if name in card.lines]:
@@ -45,7 +45,7 @@ def scorecard_table(cards: Sequence[Scorecard]) -> pd.DataFrame:
 
 
 def class_table(card: Scorecard) -> pd.DataFrame:
-    """A line for each class against the rest. Empty unless there are three or more."""
+    """Return a line for each class against the rest. It is empty unless there are three or more."""
     problem = card.scorer.problem
     counts = np.bincount(problem.y, minlength=len(problem.classes)) if card.by_class else ()
     return pd.DataFrame(
@@ -55,7 +55,7 @@ def class_table(card: Scorecard) -> pd.DataFrame:
 
 
 def notes_on(lines: Iterable[tuple[str, Line]]) -> list[str]:
-    """One for each reason, naming the figures that it holds for."""
+    """Write one note for each reason, naming the figures that it holds for."""
     figures: dict[str, list[str]] = {}
     for name, line in lines:
         if line.reason:
@@ -76,7 +76,7 @@ def _about_the_classes(card: Scorecard) -> list[str]:
 
 
 def scorecard_notes(cards: Sequence[Scorecard]) -> list[str]:
-    """For `scorecard_table`, in Markdown."""
+    """Write the notes for `scorecard_table`, in Markdown."""
     lines = [line for card in cards for line in card.lines.values()]
     level = f"In brackets, {cards[0].scorer.view.level:.0%} intervals, made to err on the wide side."
     notes = [" ".join([level, *_about_the_classes(cards[0])])]
@@ -94,12 +94,12 @@ def scorecard_notes(cards: Sequence[Scorecard]) -> list[str]:
 
 
 def class_notes(card: Scorecard) -> list[str]:
-    """For `class_table`, in Markdown."""
+    """Write the notes for `class_table`, in Markdown."""
     return notes_on((quoted(label), line) for label, lines in card.by_class.items() for line in lines.values())
 
 
 def band_notes(cards: Sequence[Scorecard], label: int | None, left_out: Sequence[str] = ()) -> list[str]:
-    """For the curves of this class, or of amounts, in Markdown."""
+    """Write the notes for the curves of this class, or of amounts, in Markdown."""
     scorer = cards[0].scorer
     bands = f"Bands are {scorer.view.level:.0%} intervals at each point, not for a whole curve at once."
     if label is None:

@@ -28,13 +28,16 @@ class Band:
 
 
 def _errors(run: Run, resampled: np.ndarray) -> np.ndarray:
-    """At each point. Resampling holds the fits fixed, so the predictions of several fits need more room."""
+    """Return the standard error at each point. Resampling holds the fits fixed, so several fits need more room."""
     known = np.ma.masked_invalid(resampled)
     return known.std(axis=0, ddof=1).filled(0) * (guards.BAND_OVER_FITS if run.fits > 1 else 1)
 
 
 def _of_shares(scorer: Scorer, x: np.ndarray, shares: np.ndarray, errors: np.ndarray, rows: np.ndarray) -> Band:
-    """In Wilson form, with a correction for continuity. `rows` counts those that each point is a share of."""
+    """Return a band for shares, in Wilson form with a correction for continuity.
+
+    `rows` counts those that each point is a share of.
+    """
     quantile = scorer.t(scorer.problem.unit_count)
     shares = shares.clip(0, 1)
     rows = np.broadcast_to(np.maximum(rows, 1), x.shape)
@@ -52,7 +55,7 @@ def _chances(scorer: Scorer, run: Run) -> np.ndarray:
 
 
 def _along_the_ranking(scorer: Scorer, run: Run) -> Sums:
-    """From calling no row positive to calling all."""
+    """Return the resampled confusions, from calling no row positive to calling all."""
     assert scorer.problem.positive is not None
     actual = _actual(scorer, run)
     scores = run.outcomes(scorer.problem).ranking(scorer.problem.positive)
@@ -61,26 +64,29 @@ def _along_the_ranking(scorer: Scorer, run: Run) -> Sums:
 
 
 def _in_each_round(curve: Callable[[np.ndarray], np.ndarray], sums: Sums) -> np.ndarray:
-    """A resample that lacks a class has no curve."""
+    """Compute a curve for each resample. One that lacks a class has none."""
     everything = sums.drawn[:, -1]
     return np.array([curve(each) for each in sums.drawn[(everything[:, 1] > 0) & (everything[:, 3] > 0)]])
 
 
 def _recalls(confusions: np.ndarray) -> np.ndarray:
-    """At each false positive rate of the grid. Between thresholds the curve is straight, as ties make it."""
+    """Return the recall at each false positive rate of the grid.
+
+    Between thresholds the curve is straight, as ties make it.
+    """
     _, alarms, _, hits = confusions.T
     return np.interp(GRID + 1e-12, alarms / alarms[-1], hits / hits[-1])
 
 
 def roc(scorer: Scorer, run: Run) -> Band:
-    """The true positive rate, by the false positive rate. Like all here, it needs rows of both sides."""
+    """Return the true positive rate, by the false positive rate. Like all here, it needs rows of both sides."""
     sums = _along_the_ranking(scorer, run)
     errors = _errors(run, _in_each_round(_recalls, sums))
     return _of_shares(scorer, GRID, _recalls(sums.observed), errors, sums.observed[-1, 3])
 
 
 def _first_to_reach(confusions: np.ndarray) -> np.ndarray:
-    """The confusions at the highest threshold that reaches each recall of the grid."""
+    """Return the confusions at the highest threshold that reaches each recall of the grid."""
     hits = confusions[:, 3]
     return confusions[np.searchsorted(hits / hits[-1], GRID[1:] - 1e-12)]
 
@@ -91,7 +97,7 @@ def _precisions(confusions: np.ndarray) -> np.ndarray:
 
 
 def precision_recall(scorer: Scorer, run: Run) -> Band:
-    """The precision at which each recall is first reached."""
+    """Return the precision at which each recall is first reached."""
     sums = _along_the_ranking(scorer, run)
     errors = _errors(run, _in_each_round(_precisions, sums))
     _, alarms, _, hits = _first_to_reach(sums.observed).T
@@ -104,7 +110,9 @@ def _benefits(confusions: np.ndarray) -> np.ndarray:
 
 
 def net_benefit(scorer: Scorer, run: Run) -> Band:
-    """Vickers and Elkin: true positives for each row, less false ones at the odds of the threshold."""
+    """Return Vickers and Elkin's net benefit: true positives for each row, less false ones at the odds of the
+    threshold.
+    """
     sums = resampled_confusions(scorer.problem, run, _actual(scorer, run), _chances(scorer, run), THRESHOLDS)
     benefits = _benefits(sums.observed)
     errors = _errors(run, _benefits(sums.drawn))
@@ -116,18 +124,18 @@ def net_benefit(scorer: Scorer, run: Run) -> Band:
 
 
 def benefit_of_all(share: float) -> np.ndarray:
-    """At each of THRESHOLDS, of treating every row when this share of them is positive."""
+    """Return the net benefit, at each of THRESHOLDS, of treating every row when this share of them is positive."""
     return share - (1 - share) * THRESHOLDS / (1 - THRESHOLDS)
 
 
 def bin_edges(run: Run, predicted: np.ndarray) -> np.ndarray:
-    """The lower ends of up to ten bins of about equal size, none of them empty."""
+    """Return the lower ends of up to ten bins of about equal size, none of them empty."""
     count = int(np.clip(len(np.unique(run.rows)) // _ROWS_IN_A_BIN, 2, _MOST_BINS))
     return np.unique(np.quantile(predicted, np.arange(count) / count, method="higher"))
 
 
 def _binned_means(scorer: Scorer, run: Run, predicted: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For each bin of the predictions: their mean, that of the values, its standard error, and the rows in it."""
+    """Return each bin's mean prediction, its mean value, that mean's standard error, and the rows in the bin."""
     edges = bin_edges(run, predicted)
     bins = np.searchsorted(edges, predicted, "right") - 1
     rows = resampled_sums(scorer.problem, run, bins, len(edges))
@@ -138,12 +146,12 @@ def _binned_means(scorer: Scorer, run: Run, predicted: np.ndarray, values: np.nd
 
 
 def calibration(scorer: Scorer, run: Run) -> Band:
-    """The observed share of the class, by its predicted probability."""
+    """Return the observed share of the class, by its predicted probability."""
     return _of_shares(scorer, *_binned_means(scorer, run, _chances(scorer, run), _actual(scorer, run)))
 
 
 def residuals(scorer: Scorer, run: Run) -> Band:
-    """The mean of actual minus predicted, by the predicted amount."""
+    """Return the mean of actual minus predicted, by the predicted amount."""
     outcomes = run.outcomes(scorer.problem)
     x, means, errors, rows = _binned_means(scorer, run, outcomes.predicted, outcomes.y - outcomes.predicted)
     half_widths = errors * [scorer.t(min(size, scorer.problem.unit_count)) for size in rows]

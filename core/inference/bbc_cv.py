@@ -24,14 +24,17 @@ _FEWEST_RESCORED = 50
 
 
 def rounds_for(metric: Metric, runs: Sequence[Run]) -> int:
-    """How often the rows are resampled."""
+    """Return how often the rows are resampled."""
     steps_per_prediction = _RANKING_STEPS if metric.statistic else 1
     steps = len(runs[0].rows) * len(runs) * steps_per_prediction
     return int(np.clip(_STEPS / steps, _FEWEST_ROUNDS, _MOST_ROUNDS))
 
 
 def _pooled_scores(metric: Metric, candidates: Sequence[Outcomes], weights: np.ndarray) -> np.ndarray:
-    """A stretch of rows at a time, so that neither memory nor the time for a row grows with the table."""
+    """Score each candidate in each round.
+
+    Rows go a stretch at a time, so that neither memory nor the time for a row grows with the table.
+    """
     terms_per_row = len(candidates) * metric.terms(candidates[0].take(slice(1))).size
     step = max(_CELLS // max(terms_per_row, len(weights)), 1)
     sums = 0
@@ -54,7 +57,7 @@ def _mean_over_folds(
 
 
 def _scores(metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Rounds × candidates."""
+    """Return the scores as rounds × candidates."""
     with np.errstate(invalid="ignore", divide="ignore"):
         if not metric.poolable:
             return _mean_over_folds(metric, candidates, sizes, weights)
@@ -64,7 +67,7 @@ def _scores(metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, w
 
 
 def _winners(metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """For each round, the candidate that is best on the rows drawn."""
+    """Return, for each round, the candidate that is best on the rows drawn."""
     drawn = _scores(metric, candidates, sizes, weights)
     # Rounding keeps the last bit of a sum from deciding between candidates that tie.
     return np.nan_to_num(metric.sign * drawn.astype(np.float32), nan=-np.inf).argmax(axis=1)
@@ -73,7 +76,7 @@ def _winners(metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, 
 def _left_out(
     metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray, winners: np.ndarray
 ) -> np.ndarray:
-    """For each round, its winner's score on the rows not drawn."""
+    """Return, for each round, its winner's score on the rows not drawn."""
     scores = np.empty(len(weights))
     for winner in np.unique(winners):
         won = winners == winner
@@ -82,13 +85,18 @@ def _left_out(
 
 
 def _outcomes(scorer: Scorer, run: Run) -> Outcomes:
-    """Without the probabilities, which take most of the memory, unless the metric reads them."""
+    """Return a run's outcomes.
+
+    The probabilities take most of the memory, and are dropped unless the metric reads them.
+    """
     outcomes = run.outcomes(scorer.problem)
     return replace(outcomes, scores=None, margins=None) if scorer.metric.needs == LABELS else outcomes
 
 
 class Rounds(NamedTuple):
-    """For each resample, scores on the rows that it left out: of its winner, and of a rival that is never picked."""
+    """Each resample has scores on the rows that it left out: that of its winner, and that of a rival that is never
+    picked.
+    """
 
     winner: np.ndarray
     rival: np.ndarray | None = None
@@ -96,7 +104,7 @@ class Rounds(NamedTuple):
 
 
 def resample_search(scorer: Scorer, runs: Sequence[Run], seed: int, rival: Run | None = None) -> Rounds:
-    """Again and again: resample the rows, pick the best candidate on them, and score it on the rows not drawn."""
+    """Resample the rows again and again, pick the best candidate on them, and score it on the rows not drawn."""
     scorer = scorer.squared
     first = runs[0]
     candidates = [_outcomes(scorer, run) for run in runs]
@@ -112,7 +120,7 @@ def resample_search(scorer: Scorer, runs: Sequence[Run], seed: int, rival: Run |
 
 
 def rescored(scorer: Scorer, runs: Sequence[Run], seed: int, rounds: Rounds) -> Rounds:
-    """The same winners on the same rows, scored on another metric than picked them. A long table gets fewer rounds."""
+    """Score the same winners on the same rows, on another metric than picked them. A long table gets fewer rounds."""
     assert rounds.picked is not None
     scorer = scorer.squared
     first = runs[0]
@@ -124,7 +132,7 @@ def rescored(scorer: Scorer, runs: Sequence[Run], seed: int, rounds: Rounds) -> 
 
 
 def bbc_cv(scorer: Scorer, run: Run, rounds: Rounds, centre: float | None = None) -> Estimate:
-    """The winners' mean score, unless the `centre` is known. `run` is that of any candidate."""
+    """Estimate the score as the winners' mean, unless the `centre` is known. `run` is that of any candidate."""
     if scorer.metric.root_of:
         return scorer.rooted(bbc_cv(scorer.squared, run, rounds))
     scores = known(rounds.winner)
@@ -139,7 +147,7 @@ def bbc_cv(scorer: Scorer, run: Run, rounds: Rounds, centre: float | None = None
 
 
 def gain_over_rival(scorer: Scorer, run: Run, rounds: Rounds) -> Estimate:
-    """The winner's score minus the rival's, on the same rows, none of which helped to pick the winner."""
+    """Return the winner's score minus the rival's, on the same rows, none of which helped to pick the winner."""
     power = 0.5 if scorer.metric.root_of else 1
     gains = np.empty(0) if rounds.rival is None else known(rounds.winner**power - rounds.rival**power)
     if len(gains) < 2:

@@ -22,27 +22,27 @@ _OVERFITS = "Can be optimistic and too narrow: the model overfits, and so large 
 
 
 def _with_spread(scorer: Scorer, centre: float, scores: np.ndarray) -> Estimate:
-    """The sd of the rounds is the standard error. Dividing it by √B would cover about 15% of the time."""
+    """Take the sd of the rounds as the standard error. Dividing it by √B would cover about 15% of the time."""
     rounds = known(scores)
     half_width = scorer.t(len(rounds)) * rounds.std(ddof=1) if len(rounds) > 1 else np.nan
     return Estimate(centre, scorer.symmetric(centre, half_width, _SPREAD), scores)
 
 
 def naive(scorer: Scorer, run: Run) -> Estimate:
-    """Each fit scored on its own resample: here to show how optimistic that is."""
+    """Score each fit on its own resample, to show how optimistic that is."""
     scores = run.training_scores(scorer.metric)
     caveat = "Optimistic and too narrow: each fit is scored on the rows it saw."
     return replace(_with_spread(scorer, mean_of(scores), scores), caveat=caveat, warning="optimistic", flatters=True)
 
 
 def out_of_bag(scorer: Scorer, run: Run) -> Estimate:
-    """The mean over rounds of each fit's score on the rows that its resample missed, about 37% of them."""
+    """Return the mean over rounds of each fit's score on the rows that its resample missed, about 37% of them."""
     scores = run.scores(scorer.problem, scorer.metric)
     return _with_spread(scorer, mean_over_splits(scorer, run, scores), scores)
 
 
 def averaged_by_row(scorer: Scorer, run: Run) -> float:
-    """Efron's Err₁: each row's mean loss over the fits without it, and then the mean over rows."""
+    """Return Efron's Err₁: each row's mean loss over the fits without it, and then the mean over rows."""
     problem = scorer.problem
     metric = scorer.metric
     times = np.bincount(run.rows, minlength=len(problem))
@@ -58,14 +58,17 @@ def averaged_by_row(scorer: Scorer, run: Run) -> float:
 
 
 def leave_one_out(scorer: Scorer, run: Run) -> Estimate:
-    """The same fits as out-of-bag, but every row weighs the same, however often it was left out."""
+    """Estimate from the same fits as out-of-bag, but weigh every row the same, however often it was left out."""
     centre = averaged_by_row(scorer, run)
     scores = run.scores(scorer.problem, scorer.metric)
     return replace(_with_spread(scorer, centre, scores), pooled=True)
 
 
 def one_aside(scorer: Scorer, run: Run) -> Estimate:
-    """Each round gives a single loss, so the rounds' sd is no standard error; count the distinct rows instead."""
+    """Estimate from rounds that each test one row or group.
+
+    Each round gives a single loss, so the rounds' sd is no standard error; count the distinct rows instead.
+    """
     if scorer.metric.root_of:
         return scorer.rooted(one_aside(scorer.squared, run))
     scores = run.scores(scorer.problem, scorer.metric)
@@ -80,12 +83,12 @@ def one_aside(scorer: Scorer, run: Run) -> Estimate:
 
 
 def point_632(training: float, left_out: float) -> float:
-    """Efron's blend of an optimistic and a pessimistic score. A resample holds 1 − 1/e = 63.2% of the rows."""
+    """Return Efron's blend of an optimistic and a pessimistic score. A resample holds 1 − 1/e = 63.2% of the rows."""
     return 0.368 * training + 0.632 * left_out
 
 
 def point_632_plus(training: float, left_out: float, no_information: float) -> float:
-    """Efron and Tibshirani, for errors: lower is better."""
+    """Return Efron and Tibshirani's .632+ blend. It takes errors, for which lower is better."""
     capped = min(left_out, no_information)
     # The relative overfitting rate: 0 if new rows go as well as training rows, 1 if no better than chance.
     overfitting = (capped - training) / (no_information - training) if capped > training else 0.0
@@ -93,7 +96,7 @@ def point_632_plus(training: float, left_out: float, no_information: float) -> f
 
 
 def blended(scorer: Scorer, run: Run, on_all_rows: Run, plus: bool) -> Estimate:
-    """The .632 estimate or, with `plus`, the .632+. The training score is that of one fit on all rows."""
+    """Return the .632 estimate or, with `plus`, the .632+. The training score is that of one fit on all rows."""
     loss = scorer.squared
     outcomes = on_all_rows.outcomes(scorer.problem)
     scores = run.scores(scorer.problem, scorer.metric)
@@ -116,14 +119,14 @@ def blended(scorer: Scorer, run: Run, on_all_rows: Run, plus: bool) -> Estimate:
 
 
 def _memorises(scorer: Scorer, run: Run, on_all_rows: Run) -> bool:
-    """Whether leaving a third of the rows out of a fit doubles the error on all of them."""
+    """Return whether leaving a third of the rows out of a fit doubles the error on all of them."""
     error = replace(scorer, metric=METRICS["accuracy" if scorer.problem.classes else "r2"])
     apparent, original = (1 - mean_of(each.scores(error.problem, error.metric)) for each in (on_all_rows, run))
     return bool(original > max(2 * apparent, apparent + _NOTICEABLE))
 
 
 def _on_own_resamples(scorer: Scorer, plan: Plan, run: Run) -> np.ndarray:
-    """Each fit predicted every row, so those of its resample are among them."""
+    """Score each fit on its own resample. Each fit predicted every row, so those of its resample are among them."""
     scores = []
     splits = iter(plan)
     for block in run.blocks:
@@ -137,7 +140,7 @@ def _on_own_resamples(scorer: Scorer, plan: Plan, run: Run) -> np.ndarray:
 
 
 def optimism_corrected(scorer: Scorer, plan: Plan, run: Run, on_all_rows: Run) -> Estimate:
-    """Harrell: the apparent score, less what fits gain on their own resample over the original rows.
+    """Estimate as Harrell does: the apparent score, less what fits gain on their own resample over the original rows.
 
     That gain is a resample's own error of estimate, so its sd over the rounds is the standard error.
     """

@@ -20,7 +20,7 @@ _MOST_CLIPPED = 0.1
 
 
 class Caveat(NamedTuple):
-    """One reason not to take an interval at its word."""
+    """A caveat gives one reason not to take an interval at its word."""
 
     brief: str  # for a table, where it stands for several metrics
     message: str  # in Markdown
@@ -29,7 +29,7 @@ class Caveat(NamedTuple):
 
     @property
     def notice(self) -> Notice:
-        """For the figure that a page leads with."""
+        """Return the caveat as a notice, for the figure that a page leads with."""
         return Notice("coverage", self.message, self.column, serious=self.serious)
 
 
@@ -76,7 +76,10 @@ def _rarely_predicted(scorer: Scorer, run: Run) -> Caveat | None:
 
 
 def _too_sure(scorer: Scorer, run: Run) -> Caveat | None:
-    """Scores of probabilities hang on the rare rows where a sure model is wrong."""
+    """Warn of a model that is nearly always sure.
+
+    Scores of probabilities hang on the rare rows where a sure model is wrong.
+    """
     if not scorer.problem.classes or scorer.metric.needs != PROBABILITIES:
         return None
     outcomes = run.outcomes(scorer.problem)

@@ -19,7 +19,7 @@ Value = bool | int | float | str | None
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Mean scores at each of `values`."""
+    """A curve holds the mean scores at each of `values`."""
 
     metric: str
     values: tuple[Value, ...]
@@ -29,12 +29,12 @@ class Curve:
 
     @property
     def best(self) -> int:
-        """The position of the best held-out score; the first of several that tie."""
+        """Return the position of the best held-out score, or the first of several that tie."""
         return int(np.nanargmax(METRICS[self.metric].sign * self.held_out))
 
 
 def curve_of(scorer: Scorer, values: Sequence[Value], runs: Sequence[Run]) -> Curve:
-    """A point for each run, which must hold its training scores too."""
+    """Make a curve with a point for each run, which must hold its training scores too."""
     scores = [splitting.known(run.scores(scorer.problem, scorer.metric)) for run in runs]
     if not any(map(len, scores)):
         raise InputError(
@@ -50,7 +50,7 @@ def curve_of(scorer: Scorer, values: Sequence[Value], runs: Sequence[Run]) -> Cu
 
 
 def more_data_verdict(curve: Curve) -> str:
-    """Whether a learning curve's last doubling of the rows gained more than the folds' noise, in Markdown."""
+    """Say whether a learning curve's last doubling of the rows gained more than the folds' noise, in Markdown."""
     metric = METRICS[curve.metric]
     half = TRAINING_SHARES.index(0.5)
     change = curve.held_out[-1] - curve.held_out[half]
@@ -65,7 +65,7 @@ def more_data_verdict(curve: Curve) -> str:
 
 @dataclass(frozen=True)
 class Decomposition:
-    """loss = bias + variance − helpful. Without the true function, noise counts as bias."""
+    """The loss splits into bias + variance − helpful. Without the true function, noise counts as bias."""
 
     loss: float
     bias: float
@@ -73,7 +73,7 @@ class Decomposition:
     helpful: float = 0.0  # 0-1 loss only: variance that lands on the right class where the usual one is wrong
 
     def verdict(self) -> str:
-        """What to try next, in Markdown. Variance is blamed once it makes over a third of the loss."""
+        """Say what to try next, in Markdown. Variance is blamed once it makes over a third of the loss."""
         if self.loss == 0:
             return "**No errors to split.**"
         share = min(max((self.variance - self.helpful) / self.loss, 0), 1)
@@ -85,7 +85,7 @@ class Decomposition:
 
 
 def decompose(problem: Problem, run: Run) -> Decomposition:
-    """From many fits' predictions of the same rows: squared loss, or Domingos's split of 0-1 loss."""
+    """Split many fits' loss on the same rows into bias and variance: squared loss, or 0-1 loss as Domingos does."""
     outcomes = run.outcomes(problem)
     rows = run.rows
     times = np.bincount(rows, minlength=len(problem))

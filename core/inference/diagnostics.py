@@ -17,14 +17,17 @@ _MOST_SLICES = 20
 
 
 def part_of(problem: Problem, run: Run, positions: np.ndarray) -> Run:
-    """Some of a run's predictions, as one split."""
+    """Return some of a run's predictions, as one split."""
     outcomes = run.outcomes(problem).take(positions)
     sizes = np.array([len(positions)])
     return Run((Block(sizes, run.rows[positions], outcomes.predicted, outcomes.scores, margins=outcomes.margins),))
 
 
 def confusion(problem: Problem, run: Run) -> np.ndarray:
-    """Actual classes down, predicted across. A row that was tested several times counts once, shared among them."""
+    """Return the confusion matrix, with actual classes down and predicted ones across.
+
+    A row that was tested several times counts once, shared among them.
+    """
     outcomes = run.outcomes(problem)
     classes = len(problem.classes)
     cells = outcomes.y.astype(int) * classes + outcomes.predicted
@@ -33,7 +36,7 @@ def confusion(problem: Problem, run: Run) -> np.ndarray:
 
 
 def about_the_counts(problem: Problem, run: Run) -> str:
-    """What the confusion matrix counts."""
+    """Say what the confusion matrix counts."""
     counts = confusion(problem, run)
     rows = len(np.unique(run.rows))
     sentence = f"The matrix counts {counted(rows, 'row')}, of which {counts.trace() / rows:.1%} are predicted right."
@@ -43,7 +46,7 @@ def about_the_counts(problem: Problem, run: Run) -> str:
 
 
 def sliceable(frame: pd.DataFrame, problem: Problem) -> list[str]:
-    """Columns with few enough values to score each."""
+    """List the columns with few enough values to score each."""
     names = [
         name
         for name in frame.columns[:500]
@@ -62,7 +65,10 @@ class Slice:
 
 
 def slices(scorer: Scorer, run: Run, column: pd.Series) -> list[Slice]:
-    """The score for each value of a column of the table. The intervals hold the fits fixed and count each row once."""
+    """Return the score for each value of a column of the table.
+
+    The intervals hold the fits fixed and count each row once.
+    """
     values = column.iloc[scorer.problem.rows[run.rows]]
     codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
     labels = as_labels(pd.Series(distinct)).fillna("(missing)")
@@ -75,7 +81,7 @@ def slices(scorer: Scorer, run: Run, column: pd.Series) -> list[Slice]:
 
 
 def hardest_rows(problem: Problem, run: Run, frame: pd.DataFrame, most: int = 25) -> pd.DataFrame:
-    """The rows most often wrong over all repeats or, for amounts, those missed by most."""
+    """Return the rows most often wrong over all repeats or, for amounts, those missed by most."""
     outcomes = run.outcomes(problem)
     times = np.maximum(np.bincount(run.rows, minlength=len(problem)), 1)
 

@@ -11,13 +11,16 @@ from .intervals import Interval
 
 
 def plain_number(value: float | None) -> float | None:
-    """For JSON, which has neither NaN nor infinity: both become None."""
+    """Return a number for JSON, which has neither NaN nor infinity: both become None."""
     return float(value) if value is not None and np.isfinite(value) else None
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """What one method says of one model. The formulas fill in the numbers, and their caller the names and costs."""
+    """An estimate is what one method says of one model.
+
+    The formulas fill in the numbers, and their caller the names and costs.
+    """
 
     score: float  # NaN if undefined
     interval: Interval | None = None
@@ -37,26 +40,26 @@ class Estimate:
 
     @property
     def defined(self) -> bool:
-        """False where the metric has no value, such as precision when nothing is called positive."""
+        """Return whether the metric has a value. Precision has none, for example, when nothing is called positive."""
         return bool(np.isfinite(self.score))
 
     @property
     def known_scores(self) -> np.ndarray:
-        """The splits' scores, without those of splits that failed or could not be scored."""
+        """Return the splits' scores, without those of splits that failed or could not be scored."""
         return self.scores[~np.isnan(self.scores)]
 
     def covers(self, truth: float) -> bool:
-        """Whether the interval holds this value, ends included. With no interval it does not."""
+        """Return whether the interval holds this value, ends included. With no interval it does not."""
         return self.interval is not None and self.interval.low <= truth <= self.interval.high
 
     def interval_text(self, metric: Metric) -> str:
-        """As "81.2% to 88.0%", or "none"."""
+        """Write the interval as "81.2% to 88.0%", or as "none"."""
         if self.interval is None:
             return "none"
         return f"{metric.format(self.interval.low)} to {metric.format(self.interval.high)}"
 
     def figures(self) -> dict[str, Any]:
-        """The score, the interval's ends and its name, for JSON."""
+        """Return the score, the interval's ends and its name, for JSON."""
         interval = self.interval
         return {
             "score": plain_number(self.score),
@@ -66,7 +69,10 @@ class Estimate:
         }
 
     def to_dict(self, rows: np.ndarray | None = None) -> dict[str, Any]:
-        """With `rows`, each problem row's position in the table, the splits are included."""
+        """Return the estimate as plain values.
+
+        With `rows`, each problem row's position in the table, the splits are included.
+        """
         result: dict[str, Any] = {
             "method": self.method,
             **self.figures(),

@@ -37,7 +37,10 @@ class Gap:
 
 
 def on_rows(scorer: Scorer, runs: Sequence[Run], rows: np.ndarray) -> tuple[Scorer, list[Run]]:
-    """The scorer and the runs as if the problem had only these rows. Each run is one split, and predicts them all."""
+    """Return the scorer and the runs as if the problem had only these rows.
+
+    Each run is one split, and predicts them all.
+    """
     narrowed = []
     for run in runs:
         part = run.outcomes(scorer.problem).take(pd.Index(run.rows).get_indexer(rows))
@@ -47,12 +50,12 @@ def on_rows(scorer: Scorer, runs: Sequence[Run], rows: np.ndarray) -> tuple[Scor
 
 
 def counts_negative_calls(scorer: Scorer) -> bool:
-    """Whether the metric takes every row that is not called positive to be called the other of two classes."""
+    """Return whether the metric takes every row that is not called positive to be called the other of two classes."""
     return scorer.metric.among in (Among.NEGATIVES, Among.CALLED_NEGATIVE) and len(scorer.problem.classes) == 2
 
 
 def _as_counted(scorer: Scorer, run: Run) -> Run:
-    """A label that is neither of two classes must not pass for a negative call."""
+    """Count a label that is neither of two classes as a positive call, where it would pass for a negative one."""
     if not counts_negative_calls(scorer):
         return run
     (block,) = run.blocks
@@ -65,7 +68,7 @@ def _uses_delong(scorer: Scorer) -> bool:
 
 
 def _uses_mcnemar(scorer: Scorer) -> bool:
-    """It needs a share of rows that are the same for both: all of them, or those of one class."""
+    """Return whether the score is a share of rows that are the same for both runs: all rows, or one class's."""
     return (
         scorer.problem.groups is None
         and splitting.is_one_proportion(scorer)
@@ -74,13 +77,13 @@ def _uses_mcnemar(scorer: Scorer) -> bool:
 
 
 def _sides(scorer: Scorer, run: Run) -> tuple[np.ndarray, int]:
-    """Which rows are positive, and how many the rarer side has."""
+    """Return which rows are positive, and how many the rarer side has."""
     positive = scorer.problem.y[run.rows] == scorer.problem.positive
     return positive, int(min(positive.sum(), (~positive).sum()))
 
 
 class _Errors:
-    """Standard errors of runs on the same rows, and of their differences. Whole groups count as one."""
+    """This gives the standard errors of runs on the same rows, and of their differences. Whole groups count as one."""
 
     def __init__(self, scorer: Scorer, runs: Sequence[Run], seed: int) -> None:
         self._units = scorer.problem.units[runs[0].rows]
@@ -96,7 +99,10 @@ class _Errors:
             self._values = [scorer.metric.row_values(each, runs[0].segments) for each in outcomes]
 
     def of(self, first: int, minus: int | None = None) -> float:
-        """Runs are named by their positions. All meet the same resamples, which pairs them."""
+        """Return the standard error of the run at one position, or of its difference from another.
+
+        All meet the same resamples, which pairs them.
+        """
         values = self._values[first] if minus is None else self._values[first] - self._values[minus]
         return self._error_of(values) * (guards.FIXED_ON_SMALL_DATA if self._count < guards.SMALL_DATA else 1)
 
@@ -123,7 +129,7 @@ def _from_spread(scorer: Scorer, run: Run, error: float, name: str) -> Estimate:
 
 
 def _auc(scorer: Scorer, run: Run) -> Estimate:
-    """DeLong's interval as published or, where it would rest on a few misplaced rows, in Wilson form."""
+    """Return DeLong's interval as published or, where it would rest on a few misplaced rows, in Wilson form."""
     estimate = splitting.holdout(scorer, run)
     positive, rarer = _sides(scorer, run)
     if not (estimate.interval and rarer * min(estimate.score, 1 - estimate.score) < _FEW_MISPLACED):
@@ -135,7 +141,10 @@ def _auc(scorer: Scorer, run: Run) -> Estimate:
 
 
 def estimates_of(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> list[Estimate]:
-    """Wilson for a share of independent rows, DeLong for their AUC, and otherwise resampling. Each run is one split."""
+    """Estimate each run, which is one split.
+
+    A share of independent rows gets Wilson's interval, their AUC gets DeLong's, and the rest are resampled.
+    """
     runs = [_as_counted(scorer, run) for run in runs]
     if _uses_delong(scorer):
         return [_auc(scorer, run) for run in runs]
@@ -146,7 +155,10 @@ def estimates_of(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> list[Est
 
 
 def _from_error(scorer: Scorer, difference: float, error: float, size: float, quantile_size: float, test: str) -> Gap:
-    """`size` counts the units that the metric rests on. The t quantile is that of a mean of `quantile_size` values."""
+    """Test a difference by its standard error.
+
+    `size` counts the units that the metric rests on. The t quantile is that of a mean of `quantile_size` values.
+    """
     if error < 1e-12 * abs(difference):
         error = abs(difference) / size**0.5  # every unit agrees, which is no more than so many can show
     half_width = scorer.t(quantile_size) * error
@@ -157,7 +169,7 @@ def _from_error(scorer: Scorer, difference: float, error: float, size: float, qu
 
 
 def _delong(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
-    """DeLong et al.: the variance of a difference of AUCs is that of the differences of the rows' placements."""
+    """Test two AUCs as DeLong et al. do, by the variance of the differences of the rows' placements."""
     problem = scorer.problem
     assert problem.positive is not None
     positive, rarer = _sides(scorer, first)
@@ -173,7 +185,7 @@ def _delong(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
 
 
 def _mcnemar(scorer: Scorer, first: Run, second: Run, difference: float) -> Gap:
-    """The exact test, with Bonett and Price's interval: it adds one row to each kind of disagreement."""
+    """Run McNemar's exact test. Bonett and Price's interval adds one row to each kind of disagreement."""
     problem = scorer.problem
     y = problem.y[first.rows]
     counted = np.ones(len(y), dtype=bool)
@@ -224,7 +236,10 @@ def _gap_on_shared_rows(scorer: Scorer, first: Run, second: Run, seed: int) -> G
 
 
 def gaps_between(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> dict[tuple[int, int], Gap]:
-    """For every two runs, by their positions, the earlier first. Each gap is measured on the rows that both predict."""
+    """Return the gap between every two runs, by their positions, the earlier first.
+
+    Each is measured on the rows that both predict.
+    """
     rows = runs[0].rows
     if all(np.array_equal(run.rows, rows) for run in runs):
         gaps = _gaps_on_all_rows(*on_rows(scorer, runs, rows), seed)

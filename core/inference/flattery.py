@@ -16,13 +16,16 @@ _BESIDE_ACCURACY = {LABELS: "balanced-accuracy", RANKING: "roc-auc", PROBABILITI
 
 
 def _judges(problem: Problem, gives: int) -> list[Metric]:
-    """Never the metric in view: that can be changed later, with no new fit."""
+    """Return the metrics that judge a doubt.
+
+    The one in view plays no part, since it can be changed later with no new fit.
+    """
     names = ("accuracy", _BESIDE_ACCURACY[gives]) if problem.classes else ("mae", "mse")
     return [METRICS[name] for name in names]
 
 
 def _row_losses(problem: Problem, run: Run, metric: Metric) -> np.ndarray:
-    """For each row of the problem, its mean over the repeats. It is NaN for a row that was never predicted."""
+    """Return each row's mean loss over the repeats. It is NaN for a row that was never predicted."""
     values = metric.row_values(run.outcomes(problem), run.segments)
     losses = 1 - values if metric.higher_is_better else values
     with np.errstate(invalid="ignore"):
@@ -30,7 +33,8 @@ def _row_losses(problem: Problem, run: Run, metric: Metric) -> np.ndarray:
 
 
 def _scores_too_well(careful: np.ndarray, easy: np.ndarray, units: np.ndarray) -> bool:
-    """The gap must pass the lenient score's standard error by more than chance, and be large enough to matter.
+    """Return whether the gap passes the lenient score's standard error by more than chance, and is large enough to
+    matter.
 
     If the doubt is harmless, the lenient problem's `units` are independent, so chance is measured on those.
     """
@@ -45,13 +49,15 @@ def _scores_too_well(careful: np.ndarray, easy: np.ndarray, units: np.ndarray) -
 
 
 def interval_is_too_narrow(losses: np.ndarray, groups: np.ndarray, units: np.ndarray) -> bool:
-    """Whether the standard error is clearly larger when `groups` count as the independent units, and not `units`."""
+    """Return whether the standard error is clearly larger when `groups` count as the independent units, and not
+    `units`.
+    """
     noise = 3 / np.sqrt(2 * len(np.unique(groups)))  # three standard errors of a ratio that rests on so many groups
     return bool(clustered_error(losses, groups) > max(_TOO_NARROW, 1 + noise) * clustered_error(losses, units))
 
 
 def flatters(lenient: Problem, easy: Run, cautious: Problem, careful: Run, gives: int) -> bool:
-    """Whether the run on the lenient problem has too good a score, or too narrow an interval."""
+    """Return whether the run on the lenient problem has too good a score, or too narrow an interval."""
     if not (len(easy.rows) and len(careful.rows)):
         return False
     for metric in _judges(cautious, gives):

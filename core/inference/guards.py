@@ -24,7 +24,10 @@ _HEAVY = 4.5  # mean(loss²) / mean(loss)²; the squares of normal errors give 3
 
 
 def near_no_skill(scorer: Scorer, score: float, error: float) -> bool:
-    """With little signal, all splits share the sample's chance patterns, so their spread understates the error."""
+    """Return whether a score is within a few standard errors of having no skill.
+
+    With little signal, all splits share the sample's chance patterns, so their spread understates the error.
+    """
     if scorer.metric.per_row and not scorer.problem.classes:
         return False  # the error of MSE or MAE comes mostly from the targets' own spread
     no_skill = scorer.no_skill if scorer.metric.chance is None else scorer.metric.chance
@@ -32,7 +35,7 @@ def near_no_skill(scorer: Scorer, score: float, error: float) -> bool:
 
 
 def of_difference(scorer: Scorer, both_unskilled: bool) -> float:
-    """The factor on the corrected t's standard error of two models' difference."""
+    """Return the factor on the corrected t's standard error of two models' difference."""
     if both_unskilled:
         return T_NEAR_NO_SKILL
     is_small = scorer.problem.unit_count < SMALL_DATA
@@ -40,12 +43,18 @@ def of_difference(scorer: Scorer, both_unskilled: bool) -> float:
 
 
 def _has_long_tail(metric: Metric) -> bool:
-    """Squared errors and log losses do. Absolute errors were measured to need no more than the log scale."""
+    """Return whether a metric's losses have a long tail.
+
+    Squared errors and log losses do. Absolute errors were measured to need no more than the log scale.
+    """
     return metric.high - metric.low == np.inf and not metric.is_steady and metric.ideal is None
 
 
 def tail(scorer: Scorer, run: Run) -> float:
-    """Grows with the skewness of the mean loss: a sample that shows some large losses has probably missed others."""
+    """Return the share by which to lengthen an interval towards larger losses.
+
+    It grows with the skewness of the mean loss: a sample that shows some large losses has probably missed others.
+    """
     metric = scorer.metric
     if not _has_long_tail(metric):
         return 0.0
@@ -60,7 +69,7 @@ def tail(scorer: Scorer, run: Run) -> float:
 
 
 def has_heavy_tail(scorer: Scorer, run: Run) -> bool:
-    """Whether a few rows make most of a regression's loss, far more so than normal errors would."""
+    """Return whether a few rows make most of a regression's loss, far more so than normal errors would."""
     losses = scorer.metric.terms(run.outcomes(scorer.problem))[:, 0]
     beyond_rounding = losses.mean() > 1e-12 * scorer.metric.means(scorer.constant_guess)[0]
     return bool(beyond_rounding and np.mean((losses / losses.mean()) ** 2) > _HEAVY)

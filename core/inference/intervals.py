@@ -16,7 +16,7 @@ CORRECTED_T = "corrected t"
 
 @dataclass(frozen=True)
 class Interval:
-    """Two ends in the metric's own unit, and the formula that gave them."""
+    """An interval has two ends in the metric's own unit, and names the formula that gave them."""
 
     low: float
     high: float
@@ -25,32 +25,32 @@ class Interval:
 
     @property
     def name(self) -> str:
-        """As it is shown."""
+        """Return the interval's name as it is shown."""
         return f"{self.method}, {self.form}" if self.form else self.method
 
 
 def z_value(level: float) -> float:
-    """The two-sided normal quantile: 1.96 for a level of 0.95."""
+    """Return the two-sided normal quantile: 1.96 for a level of 0.95."""
     return float(special.ndtri(0.5 + level / 2))
 
 
 def t_value(level: float, df: float) -> float:
-    """Student's two-sided quantile. It nears `z_value` as the degrees of freedom grow."""
+    """Return Student's two-sided quantile. It nears `z_value` as the degrees of freedom grow."""
     return float(special.stdtrit(df, 0.5 + level / 2))
 
 
 def around(centre: float, half_width: float, name: str) -> Interval:
-    """The symmetric interval, which may reach beyond the metric's range."""
+    """Return the symmetric interval, which may reach beyond the metric's range."""
     return Interval(centre - half_width, centre + half_width, name)
 
 
 def normal(share: float, size: float, level: float) -> Interval:
-    """The taught p ± z·√(p(1 − p)/m). It has no width at all when p is 0 or 1."""
+    """Return the taught p ± z·√(p(1 − p)/m). It has no width at all when p is 0 or 1."""
     return around(share, z_value(level) * sqrt(share * (1 - share) / size), "normal approximation")
 
 
 def normal_conditions(share: float, size: float) -> list[tuple[str, bool]]:
-    """The three taught conditions, with this test set's numbers. They do not secure coverage."""
+    """Return the three taught conditions, with this test set's numbers. They do not secure coverage."""
     right = round(size * share, 6)
     wrong = round(size * (1 - share), 6)
     return [
@@ -61,7 +61,7 @@ def normal_conditions(share: float, size: float) -> list[tuple[str, bool]]:
 
 
 def wilson(share: float, size: float, quantile: float, name: str = "Wilson") -> Interval:
-    """SciPy's Wilson interval takes whole counts only; an effective size is a fraction."""
+    """Return Wilson's interval. SciPy's takes whole counts only, and an effective size is a fraction."""
     extra = quantile**2 / size
     half_width = sqrt(extra * share * (1 - share) + extra**2 / 4)
     middle = share + extra / 2
@@ -69,7 +69,7 @@ def wilson(share: float, size: float, quantile: float, name: str = "Wilson") -> 
 
 
 def wilson_form(share: float, error: float, quantile: float, most: float, name: str) -> Interval:
-    """Wilson at the sample size that would give this standard error, and at most `most`."""
+    """Return Wilson's interval at the sample size that would give this standard error, and at most `most`."""
     size = most
     if error > 1e-12 and 0 < share < 1:
         size = min(most, share * (1 - share) / error**2)
@@ -77,23 +77,26 @@ def wilson_form(share: float, error: float, quantile: float, most: float, name: 
 
 
 def log_form(centre: float, error: float, quantile: float, name: str) -> Interval:
-    """For a positive loss with a long right tail: a sample that missed the tail has both mean and spread too low."""
+    """Return an interval on the log scale, for a positive loss with a long right tail.
+
+    A sample that missed the tail has both mean and spread too low.
+    """
     factor = exp(min(quantile * error / centre, 50)) if centre > 0 else 1.0
     return Interval(centre / factor, centre * factor, name, LOG_SCALE)
 
 
 def corrected_error(scores: np.ndarray, test_to_train: float) -> float:
-    """Nadeau and Bengio's standard error for the mean of scores whose training sets overlap."""
+    """Return Nadeau and Bengio's standard error for the mean of scores whose training sets overlap."""
     return float(scores.std(ddof=1) * sqrt(1 / len(scores) + test_to_train))
 
 
 def conservative_error(halves: np.ndarray) -> float:
-    """Nadeau and Bengio's standard error from pairs of estimates on disjoint halves."""
+    """Return Nadeau and Bengio's standard error from pairs of estimates on disjoint halves."""
     return sqrt(np.mean((halves[:, 0] - halves[:, 1]) ** 2) / 2)
 
 
 def clustered_error(values: np.ndarray, units: np.ndarray) -> float:
-    """The standard error of a mean that counts each unit once, however many rows or repeats it has."""
+    """Return the standard error of a mean that counts each unit once, however many rows or repeats it has."""
     known = ~np.isnan(values)
     values = values[known]
     units = units[known]
@@ -105,7 +108,7 @@ def clustered_error(values: np.ndarray, units: np.ndarray) -> float:
 
 
 def delong_variance(scores: np.ndarray, positive: np.ndarray) -> float:
-    """DeLong et al.: the variance of one test set's AUC. NaN unless each class has two rows."""
+    """Return DeLong et al.'s variance of one test set's AUC. It is NaN unless each class has two rows."""
     if min(positive.sum(), (~positive).sum()) < 2:
         return np.nan
     placed = placements(scores, positive, segments=np.zeros(len(scores), dtype=int))
@@ -113,6 +116,6 @@ def delong_variance(scores: np.ndarray, positive: np.ndarray) -> float:
 
 
 def percentile_range(scores: np.ndarray, level: float) -> tuple[float, float]:
-    """The middle `level` of the scores, ignoring those that are undefined."""
+    """Return the middle `level` of the scores, ignoring those that are undefined."""
     low, high = np.nanquantile(scores, [0.5 - level / 2, 0.5 + level / 2])
     return float(low), float(high)

@@ -56,11 +56,11 @@ class Method:
 
     @property
     def resamples(self) -> bool:
-        """Whether its training sets hold copies of rows."""
+        """Return whether the method's training sets hold copies of rows."""
         return self.name.startswith("bootstrap")
 
     def declines(self, problem: Problem, metric: Metric | None = None) -> str | None:
-        """Why this method cannot be used here, if it cannot."""
+        """Say why this method cannot be used here, if it cannot."""
         if problem.time is not None and not self.follows_time:
             return "it would not keep every training row before the test rows in time"
         if self.pools and metric and metric.statistic:

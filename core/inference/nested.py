@@ -28,7 +28,7 @@ class Nested:
 
 
 def _held_out_folds(scorer: Scorer, outer: Run, pairs: Run) -> tuple[np.ndarray, np.ndarray]:
-    """For each inner prediction: the outer split that it serves, and the fold that its row belongs to."""
+    """Return, for each inner prediction, the outer split that it serves, and the fold that its row belongs to."""
     outer_repeat, outer_fold = np.divmod(outer.segments, FOLDS)
     fold_of_row = np.zeros((outer.fits // FOLDS, len(scorer.problem)), dtype=int)
     fold_of_row[outer_repeat, outer.rows] = outer_fold
@@ -43,18 +43,20 @@ def _held_out_folds(scorer: Scorer, outer: Run, pairs: Run) -> tuple[np.ndarray,
 
 
 class _Losses(NamedTuple):
-    """Per-row losses, each with the outer split that it serves and the unit that it belongs to."""
+    """These are per-row losses, each with the outer split that it serves and the unit that it belongs to."""
 
     values: np.ndarray
     splits: np.ndarray
     units: np.ndarray
 
     def means(self, split_count: int) -> np.ndarray:
-        """One for each outer split."""
+        """Return the mean loss of each outer split."""
         return np.bincount(self.splits, self.values, split_count) / np.bincount(self.splits, minlength=split_count)
 
     def variances(self, means: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """In each outer split: the variance of the mean loss about `means`, counting units; and the number of units."""
+        """Return, for each outer split, the variance of the mean loss about `means`, counting units, and the number of
+        units.
+        """
         width = self.units.max() + 1
         cells = self.splits * width + self.units
         size = len(means) * width
@@ -65,7 +67,7 @@ class _Losses(NamedTuple):
 
 
 def _outer_and_inner_losses(scorer: Scorer, outer: Run, pairs: Run) -> tuple[_Losses, _Losses]:
-    """Worked out together, so that a ratio such as F1 is linearised at one point for both."""
+    """Work out the outer and inner losses together, so that a ratio such as F1 is linearised at one point for both."""
     served, own_fold = _held_out_folds(scorer, outer, pairs)
     both = Run(outer.blocks + pairs.blocks)
     inner_segments = outer.fits + served * FOLDS + own_fold  # numbered on from the outer splits
@@ -82,13 +84,15 @@ def _outer_and_inner_losses(scorer: Scorer, outer: Run, pairs: Run) -> tuple[_Lo
 
 
 def _row_error(inner: _Losses, split_count: int, unit_count: int) -> float:
-    """The standard error if every unit's loss were independent of the others."""
+    """Return the standard error if every unit's loss were independent of the others."""
     variances, counts = inner.variances(np.full(split_count, inner.values.mean()))
     return np.sqrt(mean_of(variances * (counts - 1)) / unit_count)
 
 
 def _mean_squared_error(outer: _Losses, inner: _Losses, split_count: int) -> float:
-    """How far inner cross-validation misses the outer fold, less that fold's own noise, rescaled to all the rows."""
+    """Return how far inner cross-validation misses the outer fold, less that fold's own noise, rescaled to all the
+    rows.
+    """
     outer_means = outer.means(split_count)
     outer_variances, _ = outer.variances(outer_means)
     excess = (inner.means(split_count) - outer_means) ** 2 - outer_variances
@@ -96,7 +100,10 @@ def _mean_squared_error(outer: _Losses, inner: _Losses, split_count: int) -> flo
 
 
 def nested_statistics(scorer: Scorer, outer: Run, pairs: Run) -> Nested:
-    """From fits without one fold (`outer`) and without two (`pairs`). All NaN if either could not be scored."""
+    """Compute Bates et al.'s numbers from fits without one fold (`outer`) and without two (`pairs`).
+
+    All are NaN if either could not be scored.
+    """
     outer_losses, inner_losses = _outer_and_inner_losses(scorer, outer, pairs)
     if not len(inner_losses.values) or not len(outer_losses.values):
         return Nested(centre=np.nan, error=np.nan, row_error=np.nan, inner=np.nan, outer=np.nan)
@@ -117,7 +124,7 @@ def nested_statistics(scorer: Scorer, outer: Run, pairs: Run) -> Nested:
 
 
 def _guarded(scorer: Scorer, nested: Nested, outer: Run, scores: np.ndarray) -> Estimate:
-    """The recommended form, with the corrections of `guards`."""
+    """Return the recommended form, with the corrections of `guards`."""
     metric = scorer.metric
     units = scorer.problem.unit_count
     centre = nested.centre
@@ -143,7 +150,7 @@ def _guarded(scorer: Scorer, nested: Nested, outer: Run, scores: np.ndarray) -> 
 
 
 def nested_cv(scorer: Scorer, outer: Run, pairs: Run, guarded: bool = False) -> Estimate:
-    """The interval as published or, if `guarded`, in the form that is recommended."""
+    """Return the interval as published or, if `guarded`, in the form that is recommended."""
     if scorer.metric.root_of:
         return scorer.rooted(nested_cv(scorer.squared, outer, pairs, guarded))
     nested = nested_statistics(scorer, outer, pairs)

@@ -25,7 +25,8 @@ class Difference:
 def paired_difference(
     differences: np.ndarray, test_to_train: float, rope: float, level: float = 0.95, sign: int = 1, guard: float = 1
 ) -> Difference:
-    """The corrected t, and its Bayesian reading (Benavoli et al.) for a region of practical equivalence of ± `rope`.
+    """Return the corrected t, and its Bayesian reading (Benavoli et al.) for a region of practical equivalence of ±
+    `rope`.
 
     `guard` multiplies the standard error.
     """
@@ -49,7 +50,7 @@ def paired_difference(
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
-    """The p-values adjusted for testing all of them, in the order given."""
+    """Return the p-values adjusted for testing all of them, in the order given."""
     order = np.argsort(p_values)
     tests_left = np.arange(len(order), 0, -1)
     adjusted = np.empty(len(order))
@@ -58,12 +59,12 @@ def holm(p_values: Sequence[float]) -> np.ndarray:
 
 
 def mcnemar(only_first: int, only_second: int) -> float:
-    """The exact two-sided p, from the rows that just one of two models got right."""
+    """Return the exact two-sided p, from the rows that just one of two models got right."""
     disagreements = only_first + only_second
     one_sided = float(stats.binom.cdf(min(only_first, only_second), disagreements, 0.5))
     return min(1.0, 2 * one_sided)
 
 
 def show_p(p: float) -> str:
-    """As journals print it."""
+    """Write a p-value as journals print it."""
     return "< 0.001" if p < 0.001 else f"{p:.3f}"

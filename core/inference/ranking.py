@@ -33,7 +33,10 @@ def best_first(scorer: Scorer, estimates: Sequence[Estimate], wins: Sequence[int
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Several models' estimates, and the paired tests between them. A model is known by its position."""
+    """A ranking holds several models' estimates, and the paired tests between them.
+
+    A model is known by its position.
+    """
 
     scorer: Scorer
     estimates: Sequence[Estimate]
@@ -42,7 +45,7 @@ class Ranking:
 
     @cached_property
     def adjusted_p(self) -> dict[tuple[int, int], float]:
-        """Each pair's p, with Holm's adjustment for testing them all."""
+        """Return each pair's p, with Holm's adjustment for testing them all."""
         adjusted = holm([np.nan_to_num(test.p, nan=1) for test in self.tests.values()])
         return dict(zip(self.tests, adjusted.tolist()))
 
@@ -59,7 +62,10 @@ class Ranking:
 
     @cached_property
     def order(self) -> list[int]:
-        """The models, best first. One that skips the hard rows scores well, so only shared rows may then decide."""
+        """Return the models, best first.
+
+        One that skips the hard rows scores well, so only shared rows may then decide.
+        """
         wins = []
         if self.rows_differ and self.scorer.metric.ideal is None:
             wins = [sum(lead > 0 for lead, _ in self._leads(model).values()) for model in range(len(self.estimates))]
@@ -67,7 +73,7 @@ class Ranking:
 
     @property
     def unbeaten(self) -> list[int]:
-        """The rivals that the leader is not clearly better than."""
+        """Return the rivals that the leader is not clearly better than."""
         leader = self.order[0]
         beaten = [
             rival for rival, (lead, p) in self._leads(leader).items() if lead > 0 and p < 1 - self.scorer.view.level
@@ -76,7 +82,10 @@ class Ranking:
 
     @property
     def winner(self) -> int | None:
-        """The leader, if it has rivals and clearly beats them all. A metric with no better direction has none."""
+        """Return the leader, if it has rivals and clearly beats them all.
+
+        A metric with no better direction has none.
+        """
         if not self.tests or self.scorer.metric.ideal is not None or self.unbeaten:
             return None
         return self.order[0] if self.estimates[self.order[0]].defined else None

@@ -19,7 +19,7 @@ _NESTED_FITS = nested.REPEATS * nested.FOLDS * (nested.FOLDS + 1) // 2
 
 
 def inner_rows(problem: Problem) -> int:
-    """The rows that a fit without two of nested CV's folds can count on."""
+    """Return the rows that a fit without two of nested CV's folds can count on."""
     return max(len(problem) * (nested.FOLDS - 2) // nested.FOLDS - 1, 1)
 
 
@@ -55,7 +55,7 @@ def _reason(problem: Problem, method: str, cost_is_known: bool) -> str:
 
 
 def reason_for(problem: Problem, method: str, cost_is_known: bool = True, fewest_rows: int = 1) -> str:
-    """Why this method was recommended for these rows."""
+    """Say why this method was recommended for these rows."""
     if problem.time is not None:
         return "The rows are in time order, so each fit is tested only on rows that come after it."
     if method == "corrected-t" and problem.unit_count < SMALL_DATA and fewest_rows > inner_rows(problem):
@@ -66,7 +66,7 @@ def reason_for(problem: Problem, method: str, cost_is_known: bool = True, fewest
 
 
 def coverage_warnings(scorer: Scorer, estimate: Estimate, runs: Sequence[Run]) -> list[Notice]:
-    """Situations in which the recommended interval is not known to hold."""
+    """Return situations in which the recommended interval is not known to hold."""
     metric = scorer.metric
     units = scorer.problem.unit_count
     noun = unit_noun(scorer.problem)

@@ -17,7 +17,10 @@ _MOST_BUNDLES = 2_000
 
 
 class Sums(NamedTuple):
-    """By bin, along the last axis. Each row of the table counts as 1, however often it was tested."""
+    """These sums have their bins along the last axis.
+
+    Each row of the table counts as 1, however often it was tested.
+    """
 
     observed: np.ndarray
     drawn: np.ndarray  # for each round, over its resample
@@ -27,7 +30,10 @@ class Sums(NamedTuple):
 def resampled_sums(
     problem: Problem, run: Run, bins: np.ndarray, count: int, values: np.ndarray | float = 1.0, seed: int = 0
 ) -> Sums:
-    """`bins` numbers each prediction's bin, from 0 to `count` − 1. With no `values`, the sums are counts."""
+    """Sum the values in each bin, for the rows and for their resamples.
+
+    `bins` numbers each prediction's bin, from 0 to `count` − 1. With no `values`, the sums are counts.
+    """
     units = np.unique(problem.units[run.rows], return_inverse=True)[1]
     # Random bundles of units are independent as units are, and resampling them gives the same spread much sooner.
     bundles = np.random.default_rng(seed).permutation(units.max() + 1)[units] % _MOST_BUNDLES
@@ -41,7 +47,7 @@ def resampled_sums(
 def resampled_confusions(
     problem: Problem, run: Run, actual: np.ndarray, scores: np.ndarray, thresholds: np.ndarray, seed: int = 0
 ) -> Sums:
-    """For each of the rising thresholds: true negatives, false positives, false negatives and true positives."""
+    """Count true negatives, false positives, false negatives and true positives at each of the rising thresholds."""
     width = len(thresholds) + 1
     reached = np.searchsorted(thresholds, scores, "right")
 
@@ -55,6 +61,6 @@ def resampled_confusions(
 
 
 def landmarks(actual: np.ndarray, scores: np.ndarray, most: int = 150) -> np.ndarray:
-    """Rising scores, spread over each class's own quantiles so that a rare class is followed as closely."""
+    """Return rising scores, spread over each class's own quantiles so that a rare class is followed as closely."""
     sides = [scores[side] for side in (actual, ~actual) if side.any()]
     return np.unique([np.quantile(side, np.linspace(0, 1, most), method="lower") for side in sides])

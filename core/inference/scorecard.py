@@ -20,7 +20,7 @@ from .thresholds import Cuts
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """One figure of a scorecard."""
+    """A line is one figure of a scorecard."""
 
     metric: Metric
     estimate: Estimate
@@ -30,7 +30,7 @@ class Line:
 
     @classmethod
     def of(cls, scorer: Scorer, estimate: Estimate, run: Run, baseline: float = np.nan) -> Self:
-        """With whatever has to be said of an estimate from these predictions."""
+        """Make a line, with whatever has to be said of an estimate from these predictions."""
         metric = scorer.metric
         if not estimate.defined:
             return cls(metric, estimate, baseline, reason=estimate.reason or metric.undefined)
@@ -38,7 +38,7 @@ class Line:
         return cls(metric, estimate, baseline, caveat="; ".join(caveat.brief for caveat in caveats))
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain values, under the keys of docs/reference.md."""
+        """Return plain values, under the keys of docs/reference.md."""
         return self.estimate.figures() | {
             "baseline": plain_number(self.baseline),
             "reason": self.reason or None,
@@ -48,7 +48,7 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Scorecard:
-    """One model's. Nothing is worked out until it is read, and nothing is refitted."""
+    """A scorecard gives every metric for one model. Nothing is worked out until it is read, and nothing is refitted."""
 
     name: str
     scorer: Scorer  # gives the rows and the level; its own metric plays no part
@@ -71,24 +71,27 @@ class Scorecard:
         return Line.of(scorer, self.estimate(scorer), self.run, baseline)
 
     def line(self, name: str) -> Line:
-        """Of one of its metrics."""
+        """Return the line of one metric."""
         if name not in self._lines:
             self._lines[name] = self._line(self.scorer.on(name))
         return self._lines[name]
 
     @property
     def lines(self) -> dict[str, Line]:
-        """By the metric's name. With three classes or more, those about a class are means over the classes."""
+        """Return every line, by its metric's name.
+
+        With three classes or more, those about a class are means over the classes.
+        """
         return {name: self.line(name) for name in self.metrics}
 
     def lines_of(self, label: int) -> dict[str, Line]:
-        """Of one class against the rest."""
+        """Return the lines of one class against the rest."""
         scorer = self.scorer.for_class(label)
         return {name: self._line(scorer.on(name)) for name in self.metrics if METRICS[name].in_class_table}
 
     @cached_property
     def by_class(self) -> dict[str, dict[str, Line]]:
-        """Of every class, if there are three or more."""
+        """Return the lines of every class, if there are three or more."""
         classes = self.scorer.problem.classes
         return {label: self.lines_of(number) for number, label in enumerate(classes) if len(classes) > 2}
 
@@ -97,17 +100,17 @@ class Scorecard:
 
     @property
     def has_decisions(self) -> bool:
-        """Whether the model calls each row a class or an amount, as ranking scores with no threshold do not."""
+        """Return whether the model calls each row a class or an amount, as ranking scores with no threshold do not."""
         return self._has_metric_of(LABELS)
 
     @property
     def has_probabilities(self) -> bool:
-        """Otherwise any scores that it has only rank the rows."""
+        """Return whether the model gives probabilities. Otherwise any scores that it has only rank the rows."""
         return self._has_metric_of(PROBABILITIES)
 
     @property
     def class_of_interest(self) -> int:
-        """The positive class or, of three or more, the rarest."""
+        """Return the positive class or, of three or more, the rarest."""
         problem = self.scorer.problem
         if problem.positive is not None:
             return problem.positive
@@ -115,14 +118,14 @@ class Scorecard:
         return int(labels[counts.argmin()])
 
     def has_curves(self, label: int | None) -> bool:
-        """They need scores, and held-out rows both of this class and of others."""
+        """Return whether curves can be drawn. They need scores, and held-out rows both of this class and of others."""
         if not self._has_metric_of(RANKING):
             return False
         actual = self.scorer.problem.y[self.run.rows] == label
         return bool(actual.any() and not actual.all())
 
     def curves(self, label: int) -> dict[str, bands.Band]:
-        """By title, for a class that `has_curves`."""
+        """Return the curves by title, for a class that `has_curves`."""
         if label not in self._curves:
             wanted = bands.OF_RANKINGS | (bands.OF_PROBABILITIES if self.has_probabilities else {})
             self._curves[label] = {
@@ -132,23 +135,23 @@ class Scorecard:
 
     @cached_property
     def residuals(self) -> bands.Band:
-        """For amounts."""
+        """Return the mean residuals of predicted amounts, with their band."""
         return bands.residuals(self.scorer, self.run)
 
     @cached_property
     def cuts(self) -> Cuts:
-        """For two classes."""
+        """Return the thresholds that the scores of two classes could be cut at."""
         return Cuts(self.scorer, self.run)
 
     @cached_property
     def notices(self) -> list[Notice]:
-        """About figures that only a scorecard shows."""
+        """Return the notices about figures that only a scorecard shows."""
         if not self.has_probabilities or not self.run.has_rows:
             return []
         return clipping_notices(self.scorer, self.run)
 
     def to_dict(self, key: str = "scorecard") -> dict[str, Any]:
-        """The keys that `scorecard=True` adds."""
+        """Return the keys that `scorecard=True` adds."""
 
         def plain(lines: dict[str, Line]) -> dict[str, Any]:
             return {name: line.to_dict() for name, line in lines.items()}
@@ -158,7 +161,7 @@ class Scorecard:
 
 
 def clipping_notices(scorer: Scorer, run: Run) -> list[Notice]:
-    """Says so if probabilities of 0 or 1 had to be moved, to have a logit."""
+    """Say so if probabilities of 0 or 1 had to be moved, to have a logit."""
     if not len(run.rows) or not (share := calibration.certain_share(run.outcomes(scorer.problem))):
         return []
     some = f"{share:.0%}" if share >= 0.01 else "Under 1%"
@@ -170,17 +173,17 @@ def clipping_notices(scorer: Scorer, run: Run) -> list[Notice]:
 
 
 def with_notices(values: dict[str, Any], cards: Sequence[Scorecard]) -> dict[str, Any]:
-    """A result's JSON, with those notices of these scorecards that it lacks."""
+    """Return a result's JSON, with those notices of these scorecards that it lacks."""
     found = [notice.to_dict() for card in cards for notice in card.notices]
     return values | {"notices": list({each["message"]: each for each in values["notices"] + found}.values())}
 
 
 def with_scorecard(values: dict[str, Any], card: Scorecard | None, key: str = "scorecard") -> dict[str, Any]:
-    """The JSON of a result about one model."""
+    """Add a scorecard to the JSON of a result about one model."""
     return with_notices(values | card.to_dict(key), [card]) if card else values | {key: None}
 
 
 def with_scorecards(values: dict[str, Any], cards: Sequence[Scorecard | None]) -> dict[str, Any]:
-    """The JSON of a result about several, with one card for each of its `models`."""
+    """Add scorecards to the JSON of a result about several models, one for each of its `models`."""
     models = [model | (card.to_dict() if card else {"scorecard": None}) for model, card in zip(values["models"], cards)]
     return with_notices(values | {"models": models}, [card for card in cards if card])

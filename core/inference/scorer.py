@@ -22,7 +22,7 @@ KFOLD_INTERVALS = {"corrected-t": "Corrected t", "wald": "Wald CV"}
 
 @dataclass(frozen=True)
 class View:
-    """How stored predictions are read. A change refits nothing."""
+    """A view says how stored predictions are read. A change refits nothing."""
 
     metric: str | None = None
     level: float = 0.95
@@ -37,7 +37,7 @@ class View:
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """Scores predictions for one problem, on one metric, at one confidence level."""
+    """A scorer scores predictions for one problem, on one metric, at one confidence level."""
 
     problem: Problem
     metric: Metric
@@ -45,20 +45,20 @@ class Scorer:
 
     @property
     def z(self) -> float:
-        """The two-sided normal quantile at the view's confidence level."""
+        """Return the two-sided normal quantile at the view's confidence level."""
         return intervals.z_value(self.view.level)
 
     def t(self, count: float) -> float:
-        """The quantile for the mean of `count` values."""
+        """Return the quantile for the mean of `count` values."""
         return intervals.t_value(self.view.level, max(count - 1, 1))
 
     def quantile(self, units: int) -> float:
-        """Groups are usually few, so their spread is itself uncertain."""
+        """Return z for rows and t for groups, which are usually so few that their spread is itself uncertain."""
         return self.z if self.problem.groups is None else self.t(units)
 
     @cached_property
     def no_skill(self) -> float:
-        """The score of always answering with the commonest class, or the mean."""
+        """Return the score of always answering with the commonest class, or the mean."""
         if self.metric.ideal is not None:
             return np.nan  # guessing the classes' shares is perfectly calibrated
         if self.metric.chance is not None:
@@ -80,11 +80,17 @@ class Scorer:
 
     @cached_property
     def squared(self) -> "Scorer":
-        """RMSE is estimated as MSE, and `rooted` afterwards."""
+        """Return the scorer of the mean under a root.
+
+        RMSE, for example, is estimated as MSE and `rooted` afterwards.
+        """
         return replace(self, metric=self.metric.squared) if self.metric.root_of else self
 
     def rooted(self, estimate: Estimate) -> Estimate:
-        """From an estimate of MSE to one of RMSE, ends and all. Other metrics pass unchanged."""
+        """Turn an estimate of the mean under a root into one of the root, ends and all.
+
+        Other metrics pass unchanged.
+        """
         if not self.metric.root_of:
             return estimate
         interval = estimate.interval
@@ -93,25 +99,25 @@ class Scorer:
         return replace(estimate, score=estimate.score**0.5, interval=interval, scores=estimate.scores**0.5)
 
     def on(self, name: str) -> "Scorer":
-        """The same rows and level, on another metric."""
+        """Return a scorer of the same rows and level, on another metric."""
         return replace(self, metric=choose_metric(name, self.problem.task, len(self.problem.classes)))
 
     @property
     def title(self) -> str:
-        """The metric's name in Markdown, with the class that it is about."""
+        """Return the metric's name in Markdown, with the class that it is about."""
         return self.title_with(quoted)
 
     @property
     def full_title(self) -> str:
-        """The title, with what the scores are about where a doubt has decided that: "Accuracy on new patients"."""
+        """Return the title, with any scope that a doubt has given the scores, as in "Accuracy on new patients"."""
         return f"{self.title} {self.problem.scope}".strip()
 
     def figure(self, score: float) -> str:
-        """A score under its full title, as "Accuracy 84.6%" or "Accuracy on new patients: 47.0%"."""
+        """Return a score under its full title, as "Accuracy 84.6%" or "Accuracy on new patients: 47.0%"."""
         return f"{self.full_title}{':' if self.problem.scope else ''} {self.metric.format(score)}"
 
     def title_with(self, quote: Callable[[str], str]) -> str:
-        """The same, with the class's label set off in another way."""
+        """Return the title, with the class's label set off by `quote`."""
         spec = self.problem.spec
         has_rest = len(self.problem.classes) > 2
         is_symmetric = self.metric.is_symmetric and not has_rest
@@ -122,19 +128,19 @@ class Scorer:
         return f"{self.metric.label} for {quote(spec.positive)}{' against the rest' if has_rest else ''}"
 
     def for_class(self, label: int) -> "Scorer":
-        """With this class as the positive one, against all the others."""
+        """Return a scorer with this class as the positive one, against all the others."""
         spec = replace(self.problem.spec, positive=self.problem.classes[label])
         return replace(self, problem=replace(self.problem, spec=spec))
 
     def units_in(self, run: Run) -> int:
-        """How many different rows, or groups, were tested. Testing one again adds no evidence."""
+        """Return how many different rows, or groups, were tested. Testing one again adds no evidence."""
         seen = np.zeros(self.problem.unit_count, dtype=bool)
         for block in run.blocks:
             seen[self.problem.units[block.rows]] = True
         return int(seen.sum())
 
     def support(self, run: Run) -> float:
-        """The share of rows that a proportion is a share of: all for accuracy, the positive ones for recall."""
+        """Return the share of rows that a proportion is a share of: all for accuracy, the positive ones for recall."""
         if self.metric.support is None:
             return 1.0
         blocks = [block for block in run.blocks if len(block.rows)]
@@ -143,16 +149,16 @@ class Scorer:
         return min(self.metric.support(overall), 1.0)
 
     def row_error(self, run: Run) -> float:
-        """The standard error that the spread of the per-row losses alone implies."""
+        """Return the standard error that the spread of the per-row losses alone implies."""
         values = self.metric.row_values(run.outcomes(self.problem), run.segments)
         return intervals.clustered_error(values, self.problem.units[run.rows])
 
     def clip(self, score: float) -> float:
-        """The nearest value that the metric can take."""
+        """Return the nearest value that the metric can take."""
         return float(np.clip(score, self.metric.low, self.metric.high))
 
     def as_loss(self, score: float) -> float:
-        """The distance from a perfect score: 1 − R², say, or an error as it is."""
+        """Return the distance from a perfect score: 1 − R², say, or an error as it is."""
         return 1 - score if self.metric.higher_is_better else score
 
     def bounded(self, interval: Interval, centre: float, units: float) -> Interval | None:
@@ -165,13 +171,16 @@ class Scorer:
 
     @property
     def _scale(self) -> float:
-        """The size of a poor score's loss."""
+        """Return the size of a poor score's loss."""
         if self.metric.high <= 1 or self.metric.ideal is not None:
             return 1.0
         return self.no_skill or 1.0
 
     def _as_share(self, score: float) -> float:
-        """Of the way from the metric's lowest value to its highest. MCC and kappa start below 0."""
+        """Return a score as a share of the way from the metric's lowest value to its highest.
+
+        MCC and kappa start below 0.
+        """
         return (score - self.metric.low) / (self.metric.high - self.metric.low)
 
     def _from_shares(self, interval: Interval) -> Interval:
@@ -179,7 +188,7 @@ class Scorer:
         return replace(interval, low=self.metric.low + span * interval.low, high=self.metric.low + span * interval.high)
 
     def _without_spread(self, centre: float, units: float) -> Interval:
-        """Scores that did not vary are no proof of certainty."""
+        """Return an interval for scores that did not vary, which is no proof of certainty."""
         if self.metric.proportion:
             name = "Wilson (the scores did not vary)"
             return self._from_shares(intervals.wilson(self._as_share(centre), max(units, 1), self.z, name))
@@ -190,7 +199,7 @@ class Scorer:
         return intervals.around(centre, self._scale * unseen, "bound for unseen errors")
 
     def symmetric(self, centre: float, half_width: float, name: str, units: float | None = None) -> Interval | None:
-        """Centre ± half-width, cut to the metric's range. None if either is undefined."""
+        """Return centre ± half-width, cut to the metric's range. It is None if either is undefined."""
         return self.bounded(intervals.around(centre, half_width, name), centre, units or self.problem.unit_count)
 
     def shaped(
@@ -203,7 +212,7 @@ class Scorer:
         skewed: bool = False,
         tail: float = 0,
     ) -> Interval | None:
-        """The Wilson form for a proportion of at most `size` trials; for a loss, the log scale if `skewed`.
+        """Return the Wilson form for a proportion of at most `size` trials; for a loss, the log scale if `skewed`.
 
         On the log scale, `tail` lengthens the side of the larger losses by that share.
         """

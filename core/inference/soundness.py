@@ -13,12 +13,15 @@ from .estimate import Estimate
 
 
 def mostly_failed(run: Run) -> bool:
-    """Whether more than half of its fits failed. Those that survive are then no fair sample of the splits."""
+    """Return whether more than half of a run's fits failed.
+
+    Those that survive are then no fair sample of the splits.
+    """
     return 2 * len(run.errors) > run.fits
 
 
 def why_fits_fall_short(problem: Problem, runs: Sequence[Run]) -> str:
-    """Why no estimate can be made from these runs, in Markdown. Empty if one can."""
+    """Say why no estimate can be made from these runs, in Markdown. It is empty if one can."""
     for run in [] if problem.predates_doubts else filter(mostly_failed, runs):
         return (
             f"{len(run.errors):,} of {run.fits:,} fits failed, and the rest are no fair sample: "
@@ -28,12 +31,12 @@ def why_fits_fall_short(problem: Problem, runs: Sequence[Run]) -> str:
 
 
 def why_doubt_remains(problem: Problem) -> str:
-    """The doubt about these rows that could not be measured, with its question. Empty if there is none."""
+    """Return the doubt about these rows that could not be measured, with its question. It is empty if there is none."""
     return " ".join(doubt.notice.message for doubt in with_verdict(problem.doubts, Verdict.UNANSWERABLE))
 
 
 def why_groups_fall_short(problem: Problem) -> str:
-    """Why these groups give no interval. Empty if they do, or if the rows have none."""
+    """Say why these groups give no interval. It is empty if they do, or if the rows have none."""
     if problem.groups is None or problem.unit_count >= FEWEST_GROUPS or problem.predates_doubts:
         return ""
     return (
@@ -43,7 +46,7 @@ def why_groups_fall_short(problem: Problem) -> str:
 
 
 def withheld(estimate: Estimate, why: str) -> Estimate:
-    """The estimate without its score and interval, if there is a reason. Its splits' scores stay."""
+    """Return the estimate without its score and interval, if there is a reason. Its splits' scores stay."""
     if not why:
         return estimate
     return replace(estimate, score=np.nan, interval=None, caveat="", warning="", reason=why, is_withheld=True)

@@ -17,17 +17,18 @@ IN_TIME = "Rows in time order are not independent, so no coverage is claimed."
 
 
 def known(scores: np.ndarray) -> np.ndarray:
-    """Without the NaN that stands for a failed fit or an undefined score."""
+    """Return the scores without the NaN that stands for a failed fit or an undefined score."""
     return scores[~np.isnan(scores)]
 
 
 def mean_of(scores: np.ndarray) -> float:
-    """Of the known scores; NaN, and no warning, if there are none."""
+    """Return the mean of the known scores. It is NaN, with no warning, if there are none."""
     return float(known(scores).mean()) if len(known(scores)) else np.nan
 
 
 def by_their_rows(scorer: Scorer, run: Run, scores: np.ndarray) -> np.ndarray:
-    """The splits' scores, moved so that their mean and spread count each split by its rows, where groups are unequal.
+    """Return the splits' scores, moved so that their mean and spread count each split by its rows, where groups are
+    unequal.
 
     Otherwise nine folds of one small site each would outvote the fold that holds most of the rows.
     """
@@ -40,19 +41,19 @@ def by_their_rows(scorer: Scorer, run: Run, scores: np.ndarray) -> np.ndarray:
 
 
 def mean_over_splits(scorer: Scorer, run: Run, scores: np.ndarray) -> float:
-    """The mean of the splits' known scores. With unequal groups, each split counts by its rows."""
+    """Return the mean of the splits' known scores. With unequal groups, each split counts by its rows."""
     return mean_of(by_their_rows(scorer, run, scores))
 
 
 def training_score(scorer: Scorer, run: Run) -> Estimate:
-    """One fit, scored on the rows that it learned from. It gets no interval."""
+    """Score one fit on the rows that it learned from. It gets no interval."""
     scores = run.scores(scorer.problem, scorer.metric)
     caveat = "Optimistic: the model has seen every row that it is scored on."
     return Estimate(scores[0], None, scores, caveat, warning="optimistic", flatters=True)
 
 
 def is_one_proportion(scorer: Scorer) -> bool:
-    """Whether a test set's score is a count of successes over a count of trials."""
+    """Return whether a test set's score is a count of successes over a count of trials."""
     metric = scorer.metric
     if not metric.proportion:
         return False
@@ -60,12 +61,14 @@ def is_one_proportion(scorer: Scorer) -> bool:
 
 
 def is_one_auc(scorer: Scorer) -> bool:
-    """Whether the score is the AUC of one class against the rest, which DeLong's variance is for."""
+    """Return whether the score is the AUC of one class against the rest, which DeLong's variance is for."""
     return scorer.metric.has_delong_variance and scorer.problem.positive is not None
 
 
 def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Interval | None:
-    """The first that applies: Wilson or normal for a proportion, normal for a mean loss, DeLong, the bootstrap."""
+    """Return the first interval that applies: Wilson or normal for a proportion, normal for a mean loss, DeLong, the
+    bootstrap.
+    """
     problem = scorer.problem
     metric = scorer.metric
     units = scorer.units_in(run)
@@ -93,14 +96,14 @@ def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Inter
 
 
 def normal_conditions(scorer: Scorer, run: Run, score: float) -> list[tuple[str, bool]]:
-    """The conditions for a holdout's normal approximation; none unless its score is one proportion."""
+    """Return the conditions for a holdout's normal approximation. There are none unless its score is one proportion."""
     if not is_one_proportion(scorer):
         return []
     return intervals.normal_conditions(score, scorer.units_in(run) * scorer.support(run))
 
 
 def holdout(scorer: Scorer, run: Run) -> Estimate:
-    """One fit, scored on rows that it never saw."""
+    """Score one fit on rows that it never saw."""
     if scorer.metric.root_of:
         return scorer.rooted(holdout(scorer.squared, run))
     scores = run.scores(scorer.problem, scorer.metric)
@@ -117,7 +120,7 @@ def holdout(scorer: Scorer, run: Run) -> Estimate:
 
 
 def resample_weights(units: np.ndarray, rounds: int = 1000, seed: int = 0) -> Iterator[np.ndarray]:
-    """How often each row is drawn when whole units are resampled; rounds × rows, some rounds at a time."""
+    """Yield how often each row is drawn when whole units are resampled, as rounds × rows, some rounds at a time."""
     distinct, members = np.unique(units, return_inverse=True)
     count = len(distinct)
     random = np.random.default_rng(seed)
@@ -131,7 +134,7 @@ def resample_weights(units: np.ndarray, rounds: int = 1000, seed: int = 0) -> It
 
 
 def centre_of(scorer: Scorer, run: Run, scores: np.ndarray) -> tuple[float, bool]:
-    """The mean of the splits' scores or, where single splits are too small to score, the score of all pooled."""
+    """Return the mean of the splits' scores or, where single splits are too small to score, the score of all pooled."""
     metric = scorer.metric
     sizes = run.sizes
     mostly_undefined = len(known(scores)) < np.count_nonzero(sizes) / 2
@@ -143,7 +146,7 @@ def centre_of(scorer: Scorer, run: Run, scores: np.ndarray) -> tuple[float, bool
 
 
 def wald(scorer: Scorer, run: Run) -> Estimate:
-    """Bayle et al.: the out-of-fold losses, taken as independent."""
+    """Estimate as Bayle et al. do, taking the out-of-fold losses as independent."""
     if scorer.metric.root_of:
         return replace(scorer.rooted(wald(scorer.squared, run)), pooled=True)
     scores = run.scores(scorer.problem, scorer.metric)
@@ -159,7 +162,7 @@ def wald(scorer: Scorer, run: Run) -> Estimate:
 
 
 def corrected_t(scorer: Scorer, plan: Plan, run: Run, guarded: bool = False) -> Estimate:
-    """Nadeau and Bengio. `guarded` gives the form that is recommended."""
+    """Estimate with Nadeau and Bengio's corrected t. `guarded` gives the form that is recommended."""
     if guarded:
         return _guarded_t(scorer, plan, run)
     scores = run.scores(scorer.problem, scorer.metric)
@@ -176,13 +179,13 @@ def corrected_t(scorer: Scorer, plan: Plan, run: Run, guarded: bool = False) -> 
 
 
 def split_means(values: np.ndarray, run: Run) -> np.ndarray:
-    """Of per-row values; NaN for a split that has no rows."""
+    """Return each split's mean of per-row values. It is NaN for a split that has no rows."""
     with np.errstate(invalid="ignore"):
         return np.bincount(run.segments, values, run.fits) / run.sizes
 
 
 def _guarded_t(scorer: Scorer, plan: Plan, run: Run, pooled: bool = False) -> Estimate:
-    """Pools ratios such as R² and F1, which small test parts bias, and never goes below the per-row error.
+    """Pool ratios such as R² and F1, which small test parts bias, and never go below the per-row error.
 
     With `pooled`, means of losses are pooled too, so that every row counts alike whatever the size of its fold.
     """
@@ -216,7 +219,7 @@ def _guarded_t(scorer: Scorer, plan: Plan, run: Run, pooled: bool = False) -> Es
 
 
 def repeated_holdout(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
-    """The corrected t, which was made for small test parts."""
+    """Estimate with the corrected t, which was made for small test parts."""
     estimate = corrected_t(scorer, plan, run)
     if plan.test_share <= 0.15:
         return replace(estimate, caveat="", warning="")
@@ -225,21 +228,21 @@ def repeated_holdout(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
 
 
 def score_over_folds(scorer: Scorer, plan: Plan, run: Run, pooled: bool) -> float:
-    """The score of `over_folds`. Where that is pooled, its interval need not be worked out."""
+    """Return the score of `over_folds`. Where that is pooled, its interval need not be worked out."""
     if pooled and scorer.metric.poolable and scorer.problem.time is None:
         return scorer.metric.score(run.outcomes(scorer.problem))
     return over_folds(scorer, plan, run, pooled).score
 
 
 def over_folds(scorer: Scorer, plan: Plan, run: Run, pooled: bool = False) -> Estimate:
-    """The most trustworthy interval that plain folds allow."""
+    """Return the most trustworthy interval that plain folds allow."""
     if scorer.problem.time is not None:
         return forward_chaining(scorer, run)
     return _guarded_t(scorer, plan, run, pooled)
 
 
 def cross_validation(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
-    """The mean over folds, with the interval that the view asks for. Rows in time order get forward chaining."""
+    """Return the mean over folds, with the interval that the view asks for. Rows in time order get forward chaining."""
     if scorer.problem.time is not None:
         return forward_chaining(scorer, run)
     estimate = corrected_t(scorer, plan, run)
@@ -249,7 +252,7 @@ def cross_validation(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
 
 
 def forward_chaining(scorer: Scorer, run: Run) -> Estimate:
-    """The mean over steps in time. Its t interval shows how the steps differ, and claims no coverage."""
+    """Return the mean over steps in time. Its t interval shows how the steps differ, and claims no coverage."""
     scores = run.scores(scorer.problem, scorer.metric)
     (score, pooled) = centre_of(scorer, run, scores)
     steps = known(by_their_rows(scorer, run, scores))
@@ -259,7 +262,7 @@ def forward_chaining(scorer: Scorer, run: Run) -> Estimate:
 
 
 def conservative_z(scorer: Scorer, whole: Run, halves: Run) -> Estimate:
-    """Nadeau and Bengio: how far estimates on two disjoint halves of the rows fall apart."""
+    """Estimate as Nadeau and Bengio do, by how far estimates on two disjoint halves of the rows fall apart."""
     problem = scorer.problem
     metric = scorer.metric
     scores = whole.scores(problem, metric)

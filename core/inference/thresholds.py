@@ -25,7 +25,7 @@ _CELLS = Outcomes(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]), None, classes=
 
 @dataclass(frozen=True)
 class Rule:
-    """How a threshold is chosen. The values of the other ways wait."""
+    """A rule says how a threshold is chosen. The values of the other ways wait."""
 
     way: str = BY_HAND
     threshold: float | None = None  # by hand; None leaves the model's own decisions
@@ -44,11 +44,11 @@ class Rule:
 
     @property
     def is_set(self) -> bool:
-        """Whether it replaces the model's own decisions."""
+        """Return whether the rule replaces the model's own decisions."""
         return self.way != BY_HAND or self.threshold is not None
 
     def costs(self, confusions: np.ndarray) -> np.ndarray:
-        """For each row, on average."""
+        """Return the mean cost of a row, for each confusion matrix."""
         return confusions @ [0, self.alarm_cost, self.miss_cost, 0] / confusions.sum(axis=-1)
 
 
@@ -57,13 +57,15 @@ def _on_confusions(metric: Metric, confusions: np.ndarray) -> np.ndarray:
 
 
 def _best(merits: np.ndarray) -> np.ndarray:
-    """Along the last axis. Rounding keeps the last bit of a sum from deciding a tie."""
+    """Return the best position along the last axis. Rounding keeps the last bit of a sum from deciding a tie."""
     return np.nan_to_num(merits.astype(np.float32), nan=-np.inf).argmax(axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
 class Cuts:
-    """One model's held-out scores for the positive class of two, and the thresholds that they could be cut at."""
+    """This holds one model's held-out scores for the positive class of two, and the thresholds that they could be cut
+    at.
+    """
 
     scorer: Scorer
     run: Run
@@ -71,7 +73,7 @@ class Cuts:
 
     @cached_property
     def scores(self) -> np.ndarray:
-        """Probabilities, or whatever else the model ranks by."""
+        """Return probabilities, or whatever else the model ranks by."""
         return self.run.outcomes(self.scorer.problem).class_scores[:, self.scorer.problem.positive]
 
     @cached_property
@@ -80,13 +82,13 @@ class Cuts:
 
     @cached_property
     def decimals(self) -> int:
-        """Enough to tell the scores apart, so that the threshold as printed is the one in use."""
+        """Return enough decimals to tell the scores apart, so that the threshold as printed is the one in use."""
         spread = np.ptp(np.quantile(self.scores, [0.02, 0.98])) or np.ptp(self.scores) or 0.5
         return 2 - floor(log10(0.999 * spread))
 
     @cached_property
     def candidates(self) -> np.ndarray:
-        """Rising, from one that calls every row positive to one that calls none."""
+        """Return rising thresholds, from one that calls every row positive to one that calls none."""
         scale = 10.0**self.decimals
         steps = np.floor(landmarks(self._actual, self.scores) * scale)
         # Rounding may lift the first step above the lowest score, which only then needs a step below it.
@@ -101,16 +103,16 @@ class Cuts:
 
     @cached_property
     def _sums_at(self) -> Callable[[float], Sums]:
-        """Remembers the latest threshold, which every metric asks for."""
+        """Return a function that resamples at one threshold. It remembers the latest, which every metric asks for."""
         resample = partial(resampled_confusions, self.scorer.problem, self.run, self._actual, self.scores)
         return lru_cache(1)(lambda threshold: resample(np.array([threshold]), self.seed))
 
     def curve(self, metric: Metric) -> np.ndarray:
-        """Its value at each candidate."""
+        """Return the metric's value at each candidate."""
         return _on_confusions(metric, self._sums.observed)
 
     def at(self, threshold: float) -> Run:
-        """The same predictions, called positive from this score on."""
+        """Return the same predictions, called positive from this score on."""
         positive = self.scorer.problem.positive
         assert positive is not None
         predicted = np.where(self.scores >= threshold, positive, 1 - positive)
@@ -118,7 +120,7 @@ class Cuts:
         return Run((Block(self.run.sizes, self.run.rows, predicted, scores, margins=self.run.margins),))
 
     def _picks(self, goal: Rule | Metric, confusions: np.ndarray) -> np.ndarray:
-        """The position of the candidate that serves the goal best on these rows."""
+        """Return the position of the candidate that serves the goal best on these rows."""
         if isinstance(goal, Metric):
             return _best(goal.merit(_on_confusions(goal, confusions)))
         if goal.way == BY_COSTS:
@@ -127,16 +129,16 @@ class Cuts:
         return np.sum(hits >= goal.recall * (hits + misses) - 1e-9, axis=-1) - 1
 
     def threshold_for(self, goal: Rule | Metric) -> float:
-        """The cheapest, the highest that reaches a recall, or the best on a metric."""
+        """Return the cheapest threshold, the highest that reaches a recall, or the best on a metric."""
         return float(self.candidates[self._picks(goal, self._sums.observed)])
 
     def _left_out(self, goal: Rule | Metric) -> np.ndarray:
-        """For each round: the confusions, on the rows not drawn, of the threshold picked on those drawn."""
+        """Return, for each round, the confusions, on the rows not drawn, of the threshold picked on those drawn."""
         sums = self._sums
         return sums.left_out[np.arange(len(sums.drawn)), self._picks(goal, sums.drawn)]
 
     def corrected(self, goal: Rule | Metric, metric: str) -> Estimate:
-        """BBC-CV, with the thresholds as its candidates."""
+        """Estimate a metric by BBC-CV, with the thresholds as its candidates."""
         scorer = self.scorer.on(metric)
         rounds = Rounds(_on_confusions(scorer.metric, self._left_out(goal)))
         threshold = self.threshold_for(goal)
@@ -150,7 +152,7 @@ class Cuts:
         return replace(estimate, interval=replace(estimate.interval, low=low, high=high))
 
     def fixed(self, threshold: float, metric: str) -> Estimate:
-        """At a threshold that these rows had no part in choosing, with an interval of the same kind."""
+        """Estimate a metric at a threshold that these rows did not choose, with an interval like BBC-CV's."""
         scorer = self.scorer.on(metric)
         sums = self._sums_at(threshold)
         score = float(_on_confusions(scorer.metric, sums.observed)[0])
@@ -158,7 +160,7 @@ class Cuts:
         return bbc_cv(scorer, self.at(threshold), rounds, centre=score)
 
     def cost(self, rule: Rule) -> tuple[float, float]:
-        """For each row, at the cheapest threshold: on these rows, and corrected for the choice."""
+        """Return a row's mean cost at the cheapest threshold: on these rows, and corrected for the choice."""
         left_out = self._left_out(rule)
         naive = rule.costs(self._sums.observed).min()
         return float(naive), float(rule.costs(left_out[left_out.any(axis=1)]).mean())

@@ -20,7 +20,7 @@ _LONGEST_SHIFT = 2.0  # a longer step of the intercept can overshoot for ever
 
 
 class _Sets(NamedTuple):
-    """Several sets of rows, end to end. None is empty."""
+    """These are several sets of rows, end to end. None is empty."""
 
     actual: np.ndarray
     logits: np.ndarray
@@ -28,19 +28,19 @@ class _Sets(NamedTuple):
     sizes: np.ndarray
 
     def reduced(self, function: np.ufunc, values: np.ndarray) -> np.ndarray:
-        """One value for each set."""
+        """Reduce the rows' values to one for each set."""
         return function.reduceat(values, np.cumsum(self.sizes) - self.sizes)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
-        """Weighted, within each set."""
+        """Return the weighted sum within each set."""
         return self.reduced(np.add, self.weights * values)
 
     def by_row(self, values: np.ndarray) -> np.ndarray:
-        """Each set's value, for each of its rows."""
+        """Return each set's value, for each of its rows."""
         return values if len(values) == 1 else np.repeat(values, self.sizes)
 
     def reaches_above(self, side: np.ndarray) -> np.ndarray:
-        """Whether some row of this side has a higher logit than some row of the other."""
+        """Return whether some row of this side has a higher logit than some row of the other."""
         highest = self.reduced(np.maximum, np.where(side, self.logits, -np.inf))
         return highest > self.reduced(np.minimum, np.where(side, np.inf, self.logits))
 
@@ -50,7 +50,7 @@ Regression = Callable[[_Sets], tuple[np.ndarray, np.ndarray]]
 
 
 def intercepts(sets: _Sets) -> tuple[np.ndarray, np.ndarray]:
-    """The shift of the logits that makes the probabilities add up to the number of events."""
+    """Return the shift of the logits that makes the probabilities add up to the number of events."""
     events = sets.sums(sets.actual)
     exists = (events > 0) & (sets.sums(~sets.actual) > 0)
     shift = np.zeros(len(events))
@@ -65,7 +65,10 @@ def intercepts(sets: _Sets) -> tuple[np.ndarray, np.ndarray]:
 
 
 def slopes(sets: _Sets) -> tuple[np.ndarray, np.ndarray]:
-    """The unpenalised coefficient of the logits. Where they separate the classes, or never vary, there is none."""
+    """Return the unpenalised coefficient of the logits.
+
+    Where they separate the classes, or never vary, there is none.
+    """
     exists = sets.reaches_above(sets.actual) & sets.reaches_above(~sets.actual)
     slope = np.zeros(len(exists))
     constant = np.zeros(len(exists))
@@ -91,7 +94,10 @@ def _logits(outcomes: Outcomes, label: int) -> np.ndarray:
 
 
 def row_values(regression: Regression, outcomes: Outcomes, segments: np.ndarray) -> np.ndarray:
-    """Per-row values whose mean in a segment is its coefficient, and whose spread gives the sandwich variance."""
+    """Return per-row values whose mean in a segment is its coefficient, and whose spread gives its variance.
+
+    That is the sandwich variance.
+    """
     sizes = np.bincount(segments)
     sizes = sizes[sizes > 0]
     total = np.zeros(len(outcomes))
@@ -105,7 +111,7 @@ def row_values(regression: Regression, outcomes: Outcomes, segments: np.ndarray)
 
 
 def weighted(regression: Regression, outcomes: Outcomes, weights: np.ndarray) -> np.ndarray:
-    """The coefficient under each row of `weights`."""
+    """Return the coefficient under each row of `weights`."""
     sizes = np.count_nonzero(weights, axis=1)
     rounds, rows = np.nonzero(weights)
     total = np.where(sizes > 0, 0, np.nan)
@@ -117,6 +123,6 @@ def weighted(regression: Regression, outcomes: Outcomes, weights: np.ndarray) ->
 
 
 def certain_share(outcomes: Outcomes) -> float:
-    """Of the probabilities that are read, the share that have to be clipped."""
+    """Return the share of the probabilities that have to be clipped, among those that are read."""
     chances = outcomes.class_scores[:, outcomes.judged_classes]
     return float(np.mean((chances < CLIP) | (chances > 1 - CLIP)))

@@ -17,7 +17,7 @@ USUAL_THRESHOLD = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One model's predictions. Its run holds only the rows that it has a value for."""
+    """A column holds one model's predictions. Its run has only the rows that it has a value for."""
 
     name: str
     form: Form
@@ -27,36 +27,41 @@ class Column:
 
     @property
     def cut(self) -> float | None:
-        """The value from which a row is called the class that the column speaks for, if there is one."""
+        """Return the value from which a row is called the class that the column speaks for, if there is one."""
         if self.threshold is None and self.form.kind == CHANCES:
             return USUAL_THRESHOLD
         return self.threshold
 
     @property
     def has_decisions(self) -> bool:
-        """Whether it calls each row a class or an amount, as ranking scores with no threshold do not."""
+        """Return whether the column calls each row a class or an amount, as ranking scores with no threshold do not."""
         return self.form.kind != SCORES or self.threshold is not None
 
     def metrics(self, problem: Problem) -> list[str]:
-        """Those that it can be scored on. Labels could be read as a ranking, but only as a very coarse one."""
+        """Name the metrics that the column can be scored on.
+
+        Labels could be read as a ranking, but only as a very coarse one.
+        """
         gives = {CHANCES: PROBABILITIES, SCORES: RANKING}.get(self.form.kind, LABELS)
         names = metrics_for(problem.task, gives)
         return [name for name in names if self.has_decisions or METRICS[name].needs != LABELS]
 
 
 def for_the_other_class(values: np.ndarray, form: Form) -> np.ndarray:
-    """What probabilities or scores for one of two classes say of the other."""
+    """Return what probabilities or scores for one of two classes say of the other."""
     return 1 - values if form.kind == CHANCES else -values
 
 
 def against_the_rest(problem: Problem) -> Problem:
-    """One class's probabilities say nothing of the others, so those become one class."""
+    """Merge all classes but the positive one, since one class's probabilities say nothing of the others."""
     classes = (f"not {problem.spec.positive}", str(problem.spec.positive))
     return replace(problem, y=(problem.y == problem.positive).astype(np.int16), classes=classes)
 
 
 def with_strays(problem: Problem, column: Column) -> Problem:
-    """The problem with one more class for a column's labels that the truth lacks, so that a matrix can show them."""
+    """Return the problem with one more class for a column's labels that the truth lacks, so that a matrix can show
+    them.
+    """
     strays = column.form.strays
     if not strays:
         return problem
@@ -92,7 +97,7 @@ def require_usable(problem: Problem, values: pd.Series, form: Form, metric: Metr
 
 
 def read_column(problem: Problem, values: pd.Series, form: Form, threshold: float | None, is_turned: bool) -> Column:
-    """`values` are indexed by their positions among the problem's rows."""
+    """Turn a column's values into predictions. `values` are indexed by their positions among the problem's rows."""
     column = Column(str(values.name), form, Run(()), threshold, is_turned)
     classes = len(problem.classes)
     scores = None

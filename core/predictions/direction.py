@@ -22,7 +22,7 @@ def _is_of(problem: Problem, values: pd.Series, label: str) -> np.ndarray:
 
 
 def _clearly_falls_with(problem: Problem, values: pd.Series, label: str) -> bool:
-    """Whether that class's rows have lower values than the others, by more than chance explains."""
+    """Return whether that class's rows have lower values than the others, by more than chance explains."""
     is_of = _is_of(problem, values, label)
     if np.ptp(is_of.astype(int)) == 0 or values.nunique() == 1:
         return False
@@ -30,7 +30,7 @@ def _clearly_falls_with(problem: Problem, values: pd.Series, label: str) -> bool
 
 
 def _named_class(problem: Problem, values: pd.Series) -> str:
-    """The class in a column's name, unless its values belie that."""
+    """Return the class in a column's name, unless its values belie that."""
     label = class_in_name(problem.classes, str(values.name))
     if label is None or _clearly_falls_with(problem, values, label):
         raise UnknownDirection(
@@ -41,7 +41,7 @@ def _named_class(problem: Problem, values: pd.Series) -> str:
 
 
 def with_positive(problem: Problem, graded: Mapping[str, pd.Series]) -> Problem:
-    """Where neither the user nor a plain yes and no settle the positive class, the names of these columns must."""
+    """Settle the positive class by these columns' names, where neither the user nor a plain yes and no has."""
     if not graded or (problem.positive is not None and not problem.assumes_positive):
         return problem
     first, *others = dict.fromkeys(_named_class(problem, values) for values in graded.values())
@@ -56,7 +56,7 @@ def with_positive(problem: Problem, graded: Mapping[str, pd.Series]) -> Problem:
 
 
 def speaks_for_the_other(problem: Problem, values: pd.Series, are_chances: bool) -> bool:
-    """Whether a column is named for the class that is not positive, and its values bear that out."""
+    """Return whether a column is named for the class that is not positive, and its values bear that out."""
     label = class_in_name(problem.classes, str(values.name))
     if label is None or label == problem.spec.positive:
         return False

@@ -21,7 +21,7 @@ _FEWEST_RENAMED = 5  # rows of a class that is never predicted, before a stray l
 
 @dataclass(frozen=True)
 class Form:
-    """How one column's cells are read."""
+    """A form says how one column's cells are read."""
 
     kind: str
     in_percent: bool = False  # its probabilities run from 0 to 100
@@ -31,11 +31,13 @@ class Form:
 
     @property
     def is_graded(self) -> bool:
-        """Whether it holds probabilities or scores, which speak for one class and can be cut at a threshold."""
+        """Return whether the column holds probabilities or scores, which speak for one class and can be cut at a
+        threshold.
+        """
         return self.kind in (CHANCES, SCORES)
 
     def values(self, cells: pd.Series) -> pd.Series:
-        """The cells as labels in the truth's spelling, or as numbers."""
+        """Return the cells as labels in the truth's spelling, or as numbers."""
         if self.kind == CLASSES:
             return as_labels(cells).replace(self.renamed)
         if self.bands:
@@ -45,18 +47,18 @@ class Form:
 
 
 def filled_cells(problem: Problem, frame: pd.DataFrame, name: str) -> pd.Series:
-    """A column's predictions without its gaps, indexed by their positions among the problem's rows."""
+    """Return a column's predictions without its gaps, indexed by their positions among the problem's rows."""
     cells = frame[name].iloc[problem.rows].reset_index(drop=True)
     return cells.replace([np.inf, -np.inf], np.nan).dropna()
 
 
 def has_percent_sign(reading: Reading, name: str) -> bool:
-    """Whether a column's cells were written with a % sign."""
+    """Return whether a column's cells were written with a % sign."""
     return name in reading.conversions and reading.conversions[name].unit == "%"
 
 
 def _other_spellings(classes: tuple[str, ...], labels: list[str]) -> dict[str, str]:
-    """The class that each label plainly means: `yes` for `Yes`, and `1` for `True`."""
+    """Return the class that each label plainly means: `yes` for `Yes`, and `1` for `True`."""
     meant = {label.casefold(): label for label in classes}
     if len(meant) < len(classes):
         return {}
@@ -67,7 +69,7 @@ def _other_spellings(classes: tuple[str, ...], labels: list[str]) -> dict[str, s
 
 
 def _are_labels(problem: Problem, numbers: pd.Series, share_of_classes: float) -> bool:
-    """Whether numbers are predicted classes. A few may be classes that the truth lacks."""
+    """Return whether numbers are predicted classes. A few may be classes that the truth lacks."""
     if share_of_classes == 1:
         return True
     is_yes_or_no = len(problem.classes) == 2 and plain_yes(problem.classes)
@@ -84,7 +86,7 @@ def _lacked(problem: Problem, cells: pd.Series, strays: tuple[str, ...]) -> str:
 
 
 def _require_same_names(problem: Problem, cells: pd.Series, form: Form) -> None:
-    """A stray label is a mistake, unless it has taken the place of a class."""
+    """Refuse a stray label that has taken the place of a class. Any other is just a wrong prediction."""
     labels = form.values(cells)
     is_stray = labels.isin(form.strays).to_numpy()
     actual = problem.y[cells.index]
@@ -95,7 +97,7 @@ def _require_same_names(problem: Problem, cells: pd.Series, form: Form) -> None:
 
 
 def _require_no_code(numbers: pd.Series) -> None:
-    """One code for a gap would turn probabilities into a ranking score, with its rows at one end."""
+    """Refuse a code for a gap, which would turn probabilities into a ranking score with its rows at one end."""
     is_inside = numbers.between(0, 1)
     outside = numbers[~is_inside]
     are_chances = (numbers[is_inside] % 1 != 0).sum() > len(numbers) / 2

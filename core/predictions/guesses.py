@@ -40,7 +40,7 @@ def _holds_chances(column: pd.Series) -> bool:
 
 
 def _agreement(truth: pd.Series, labels: pd.Series) -> float:
-    """Cohen's kappa, or NaN if these are not the truth's labels."""
+    """Return Cohen's kappa, or NaN if these are not the truth's labels."""
     truth, labels = as_labels(truth).str.casefold(), as_labels(labels).str.casefold()
     by_chance = (truth.value_counts(normalize=True) * labels.value_counts(normalize=True)).sum()
     if labels.isin(truth).mean() <= 0.5 or by_chance == 1:
@@ -49,7 +49,7 @@ def _agreement(truth: pd.Series, labels: pd.Series) -> float:
 
 
 def _closeness(truth: pd.Series, column: pd.Series) -> float:
-    """How well a column follows a truth, up to 1. NaN if its cells cannot be predictions of it."""
+    """Return how well a column follows a truth, up to 1. It is NaN if its cells cannot be predictions of it."""
     both = truth.notna() & column.notna()
     truth, column = truth[both], column[both]
     if truth.nunique() < 2:
@@ -67,7 +67,7 @@ def _closeness(truth: pd.Series, column: pd.Series) -> float:
 
 
 def _is_close(truth: pd.Series, column: pd.Series) -> bool:
-    """Whether a column with no telling name is so like the truth that it must be a prediction, and no feature."""
+    """Return whether a column with no telling name is so like the truth that it must be a prediction."""
     if is_numeric(truth) and is_numeric(column) and truth.nunique() > 2:
         return bool(((truth - column) ** 2).mean() < truth.var())
     both = truth.notna() & column.notna()
@@ -75,7 +75,7 @@ def _is_close(truth: pd.Series, column: pd.Series) -> bool:
 
 
 def _usable(frame: pd.DataFrame) -> pd.DataFrame:
-    """Enough rows to go by, of the columns that could be the truth or a prediction."""
+    """Return enough rows to go by, of the columns that could be the truth or a prediction."""
     unfit = unfit_columns(frame)
     names = [name for name in frame if name not in unfit and not names_a_subject(name)]
     telling = (_PREDICTION_NAME, _TRUTH_NAME, _OUTCOME_NAME)
@@ -101,13 +101,13 @@ def _predictions(frame: pd.DataFrame, truth: pd.Series) -> list[str]:
 
 
 def guess_predictions(frame: pd.DataFrame, truth: str) -> tuple[str, ...]:
-    """The columns that are named like predictions or, with none, those whose values show them to be."""
+    """Return the columns that are named like predictions or, with none, those whose values show them to be."""
     usable = _usable(frame)
     return tuple(_predictions(usable, frame[truth].loc[usable.index])[:_MOST_GUESSED])
 
 
 def _clear_favourite(frame: pd.DataFrame, candidates: list[str]) -> str | None:
-    """The candidate that its predictions follow far better than those of any other follow theirs."""
+    """Return the candidate that its predictions follow far better than those of any other follow theirs."""
     closeness = {}
     for name in candidates:
         if predictions := _predictions(frame, frame[name])[:_MOST_GUESSED]:
@@ -121,7 +121,7 @@ def _clear_favourite(frame: pd.DataFrame, candidates: list[str]) -> str | None:
 
 
 def guess_truth(frame: pd.DataFrame) -> str | None:
-    """The column that the names, or else the values, show to be the truth. None if they leave a doubt."""
+    """Return the column that the names, or else the values, show to be the truth. It is None if they leave a doubt."""
     frame = _usable(frame)
     predictions = [name for name in frame if _is_named_like_a_prediction(name)]
     candidates = [name for name in frame if name not in predictions]

@@ -117,32 +117,34 @@ class Metric:
 
     @property
     def proportion(self) -> bool:
-        """Whether the score behaves like a share of the way from `low` to `high`, so that the Wilson form applies."""
+        """Return whether the score behaves like a share of the way from `low` to `high`, so that the Wilson form
+        applies.
+        """
         return self.support is not None
 
     @property
     def poolable(self) -> bool:
-        """Whether predictions of different fits may be scored as one set."""
+        """Return whether predictions of different fits may be scored as one set."""
         return self.statistic is None or self.statistic.poolable
 
     @property
     def counts_one_class(self) -> bool:
-        """Whether, with two classes, the score is one count of rows over another."""
+        """Return whether, with two classes, the score is one count of rows over another."""
         return self.among is not None
 
     @property
     def is_within_a_class(self) -> bool:
-        """Whether the score is a share of one actual class's rows, which are the same for every model."""
+        """Return whether the score is a share of one actual class's rows, which are the same for every model."""
         return self.among in (Among.POSITIVES, Among.NEGATIVES)
 
     @property
     def ranks_rows(self) -> bool:
-        """Whether the metric reads only the order of the rows' scores."""
+        """Return whether the metric reads only the order of the rows' scores."""
         return self.needs == RANKING
 
     @property
     def per_row(self) -> bool:
-        """Whether the metric is a mean of per-row losses, or the root of one."""
+        """Return whether the metric is a mean of per-row losses, or the root of one."""
         return not self.statistic and self.combine is _only_term
 
     @property

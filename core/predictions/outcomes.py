@@ -11,7 +11,10 @@ _CACHED_CELLS = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """All that a metric reads: a row's target, and what was predicted for it. Classes are numbered from 0."""
+    """Outcomes are all that a metric reads: a row's target, and what was predicted for it.
+
+    Classes are numbered from 0.
+    """
 
     y: np.ndarray
     predicted: np.ndarray
@@ -30,7 +33,7 @@ class Outcomes:
         scores: np.ndarray | None,
         margins: np.ndarray | None = None,
     ) -> "Outcomes":
-        """Predictions for these positions in the problem, joined to their targets."""
+        """Join predictions for these positions in the problem to their targets."""
         centre = 0.0 if problem.classes else float(problem.y.mean())
         return cls(problem.y[rows], predicted, scores, len(problem.classes), problem.positive, centre, margins)
 
@@ -38,31 +41,34 @@ class Outcomes:
         return len(self.y)
 
     def take(self, positions: np.ndarray | slice) -> "Outcomes":
-        """Some of the rows. The positions count within these outcomes, not within the problem."""
+        """Return some of the rows. The positions count within these outcomes, not within the problem."""
         scores = None if self.scores is None else self.scores[positions]
         margins = None if self.margins is None else self.margins[positions]
         return replace(self, y=self.y[positions], predicted=self.predicted[positions], scores=scores, margins=margins)
 
     @property
     def judged_classes(self) -> np.ndarray:
-        """The positive class of two; of more, all of them, to be averaged with equal weight."""
+        """Return the positive class of two; of more, all of them, to be averaged with equal weight."""
         return np.arange(self.classes) if self.positive is None else np.array([self.positive])
 
     @property
     def class_scores(self) -> np.ndarray:
-        """`scores`, for callers that know this to be a classification."""
+        """Return `scores`, for callers that know this to be a classification."""
         assert self.scores is not None
         return self.scores
 
     def ranking(self, label: int) -> np.ndarray:
-        """Higher for the rows that seem more likely to be of this class."""
+        """Return values that are higher for the rows that seem more likely to be of this class."""
         if self.margins is None:
             return self.class_scores[:, label]
         return self.margins if label == 1 else -self.margins
 
 
 def placements(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -> np.ndarray:
-    """For each row, the share of its segment's other class that it is rightly ranked against. Ties count half."""
+    """Return, for each row, the share of its segment's other class that it is rightly ranked against.
+
+    Ties count half.
+    """
     order = np.lexsort((scores, segments))
     score = scores[order]
     segment = segments[order]
@@ -85,7 +91,7 @@ def placements(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -
 
 
 def auc_row_values(outcomes: Outcomes, segments: np.ndarray) -> np.ndarray:
-    """Per-row values whose mean in a segment is its AUC and whose spread gives DeLong's variance."""
+    """Return per-row values whose mean in a segment is its AUC and whose spread gives DeLong's variance."""
     sizes = np.bincount(segments)
     total = np.zeros(len(outcomes))
     for label in outcomes.judged_classes:
@@ -100,7 +106,7 @@ def auc_row_values(outcomes: Outcomes, segments: np.ndarray) -> np.ndarray:
 
 
 def weighted_auc(outcomes: Outcomes, weights: np.ndarray) -> np.ndarray:
-    """The AUC under each row of `weights`."""
+    """Return the AUC under each row of `weights`."""
     total = np.zeros(len(weights))
     for label in outcomes.judged_classes:
         scores = outcomes.ranking(label)

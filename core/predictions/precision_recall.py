@@ -18,7 +18,7 @@ def _one_class(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -
         return np.bincount(tie_segment, values)[tie_segment]
 
     def down_to(values: np.ndarray) -> np.ndarray:
-        """Summed from the segment's highest score down to each tie."""
+        """Sum the values from the segment's highest score down to each tie."""
         return np.cumsum(values) - np.cumsum(np.bincount(tie_segment, values))[tie_segment] + in_segment(values)
 
     def from_here_down(values: np.ndarray) -> np.ndarray:
@@ -40,13 +40,13 @@ def _one_class(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -
 
 
 def row_values(outcomes: Outcomes, segments: np.ndarray) -> np.ndarray:
-    """Per-row values whose mean in a segment is its average precision, and whose spread gives its variance."""
+    """Return per-row values whose mean in a segment is its average precision, and whose spread gives its variance."""
     labels = outcomes.judged_classes
     return np.mean([_one_class(outcomes.ranking(label), outcomes.y == label, segments) for label in labels], axis=0)
 
 
 def weighted(outcomes: Outcomes, weights: np.ndarray) -> np.ndarray:
-    """The average precision under each row of `weights`."""
+    """Return the average precision under each row of `weights`."""
     total = np.zeros(len(weights))
     for label in outcomes.judged_classes:
         order = np.argsort(-outcomes.ranking(label))

@@ -24,7 +24,7 @@ def _places_on(scale: str, labels: Sequence[str]) -> dict[str, float]:
 
 
 def _places_by_number(labels: Sequence[str]) -> dict[str, float]:
-    """For ranges, such as `<5%`, `5-10%` and `>10%`."""
+    """Place labels that are ranges, such as `<5%`, `5-10%` and `>10%`."""
     places = {}
     for label in labels:
         if re.fullmatch(r"([\W\d]|to|under|below|over|above)*", label, re.I) and re.search(_NUMBER, label):
@@ -35,7 +35,10 @@ def _places_by_number(labels: Sequence[str]) -> dict[str, float]:
 
 
 def bands_in_order(labels: Sequence[str], declared: Sequence[str] = ()) -> tuple[str, ...]:
-    """From the lowest risk to the highest, by their words or else as the file `declared`. Empty if nothing tells."""
+    """Order bands from the lowest risk to the highest, by their words or else as the file `declared`.
+
+    The result is empty if nothing tells.
+    """
     for places in (*(_places_on(scale, labels) for scale in _SCALES), _places_by_number(labels)):
         if len(set(places.values())) == len(labels) > 1:
             return tuple(sorted(labels, key=places.__getitem__))

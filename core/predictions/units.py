@@ -25,19 +25,19 @@ def _in_cells(reading: Reading, name: str) -> str:
 
 
 def _explains(actual: np.ndarray, predicted: np.ndarray) -> bool:
-    """Whether the predictions do better than the truth's mean."""
+    """Return whether the predictions do better than the truth's mean."""
     return bool(np.mean((actual - predicted) ** 2) < actual.var())
 
 
 def _named_units(truth: str, name: str) -> tuple[str, str] | None:
-    """The two units of one quantity that end both names, as in `Weight (kg)` and `guess_lb`."""
+    """Return the two units of one quantity that end both names, as in `Weight (kg)` and `guess_lb`."""
     first, second = ("".join(words_in(each)[1:][-1:]) for each in (truth, name))
     differ = first != second and any({first, second} <= set(units.split()) for units in _QUANTITIES)
     return (first, second) if differ else None
 
 
 def _power_of_ten(actual: np.ndarray, predicted: np.ndarray) -> float | None:
-    """The factor, of 100 or more either way, that alone stands between these predictions and good ones."""
+    """Return the factor, of 100 or more either way, that alone stands between these predictions and good ones."""
     sizes = np.abs(predicted).mean(), np.abs(actual).mean()
     if not all(sizes):
         return None

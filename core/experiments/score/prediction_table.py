@@ -39,7 +39,7 @@ def _require_columns(spec: Spec) -> None:
 
 
 def _require_no_codes(amounts: pd.Series, reading: Reading) -> None:
-    """A code for "no prediction" would make up most of the error."""
+    """Refuse a code for "no prediction", which would make up most of the error."""
     conversion = reading.conversions.get(str(amounts.name))
     codes = conversion.doubts.get("missing-code", ()) if conversion else ()
     if codes and codes_matter(amounts, codes):
@@ -50,7 +50,7 @@ def _require_no_codes(amounts: pd.Series, reading: Reading) -> None:
 
 
 def _predicted_rows(source: Source, spec: Spec) -> Problem:
-    """The rows with the truth and any prediction. The columns of predictions take the place of features."""
+    """Return the rows with the truth and any prediction. The columns of predictions take the place of features."""
     frame = source.table.frame
     problem = build_problem(frame, spec, source.table.reading)
     predicted = pd.Index([], dtype=int)
@@ -93,33 +93,36 @@ class PredictionTable:
 
     @cached_property
     def graded(self) -> dict[str, pd.Series]:
-        """The values of the columns that hold probabilities or scores."""
+        """Return the values of the columns that hold probabilities or scores."""
         return {name: form.values(self.cells[name]) for name, form in self.forms.items() if form.is_graded}
 
     @cached_property
     def dataset(self) -> Dataset:
-        """With the positive class settled. Raises `UnknownDirection` if only the user can settle it."""
+        """Return the dataset with its positive class settled.
+
+        Raise `UnknownDirection` if only the user can settle it.
+        """
         return Dataset(self.source, with_positive(self.problem, self.graded))
 
     @cached_property
     def judged(self) -> Problem:
-        """The problem that the metrics see, in which the classes that no column tells apart are one."""
+        """Return the problem that the metrics see, in which the classes that no column tells apart are one."""
         problem = self.dataset.problem
         return against_the_rest(problem) if self.graded and len(problem.classes) > 2 else problem
 
     def has_percent_sign(self, name: str) -> bool:
-        """Whether a column's own cells say that they are percentages."""
+        """Return whether a column's own cells say that they are percentages."""
         return has_percent_sign(self.source.table.reading, name)
 
     def could_be_percent(self, name: str) -> bool:
-        """Whether a column's cells leave it open if they are percentages or a ranking score."""
+        """Return whether a column's cells leave it open if they are percentages or a ranking score."""
         if name not in self.graded or self.forms[name].bands or self.has_percent_sign(name):
             return False
         numbers = pd.to_numeric(self.cells[name])
         return bool(numbers.between(0, 100).all() and numbers.max() > 1)
 
     def only_ranks(self, name: str) -> bool:
-        """Whether a column's values, as they are written, have no usual threshold."""
+        """Return whether a column's values, as they are written, have no usual threshold."""
         return self.forms[name].kind == SCORES or self.could_be_percent(name)
 
     def _require_one_scale(self) -> None:
@@ -151,7 +154,7 @@ class PredictionTable:
         return float(threshold)
 
     def thresholds(self, given: Thresholds) -> dict[str, float]:
-        """The threshold of each column that was given one and can be cut, on the scale of its values."""
+        """Return the threshold of each column that was given one and can be cut, on the scale of its values."""
         if given is None:
             return {}
         by_name = given if isinstance(given, Mapping) else dict.fromkeys(self.forms, given)
@@ -164,7 +167,7 @@ class PredictionTable:
         return {name: self._on_its_scale(name, by_name[name]) for name in self.graded if name in by_name}
 
     def column(self, name: str, metric: Metric, threshold: float | None) -> Column:
-        """One column's predictions. Refuses a column that cannot be scored on this metric."""
+        """Read one column's predictions. Refuse a column that cannot be scored on this metric."""
         form = self.forms[name]
         problem = self.dataset.problem
         require_usable(self.judged, self.graded.get(name, self.cells[name]), form, metric, threshold)

@@ -16,7 +16,7 @@ from .prediction_table import PredictionTable
 
 
 def _groups(rows: pd.DataFrame, doubt: Doubt) -> np.ndarray:
-    """Rows that name no subject may all be the same one's, so they form one group."""
+    """Number each row's subject. Rows that name no subject may all be the same one's, so they form one group."""
     if doubt.column:
         return pd.factorize(group_labels(rows[doubt.column], doubt.by_prefix), use_na_sentinel=False)[0]
     repeating = rows.loc[:, rows.nunique(dropna=False) < len(rows)]
@@ -32,7 +32,9 @@ def _narrows_an_interval(groups: np.ndarray, scorer: Scorer, runs: Sequence[Run]
 
 
 def with_subjects_measured(predictions: PredictionTable, scorer: Scorer, runs: Sequence[Run]) -> PredictionTable:
-    """The same predictions with a verdict on each doubt, and in groups if their rows cannot count as independent."""
+    """Return the same predictions with a verdict on each doubt, and in groups if their rows cannot count as
+    independent.
+    """
     problem = predictions.problem
     frame = predictions.source.table.frame
     doubts: list[Doubt] = []

@@ -30,7 +30,7 @@ UNSEEN = "That holds only if whatever made them never learned from these rows."
 
 
 def scorecard_of(scorer: Scorer, column: Column, seed: int, position: int = 0) -> Scorecard:
-    """On its own rows, and on the metrics that its kind of predictions allows."""
+    """Return a column's scorecard, on its own rows and on the metrics that its kind of predictions allows."""
     run = column.run
     if len(run.rows) < len(scorer.problem):
         scorer, (run,) = on_rows(scorer, [run], run.rows)
@@ -44,7 +44,7 @@ def scorecard_of(scorer: Scorer, column: Column, seed: int, position: int = 0) -
 
 @dataclass(frozen=True)
 class ScoredPair:
-    """Two columns, in the order given."""
+    """This is the paired test of two columns, in the order given."""
 
     first: Column
     second: Column
@@ -54,7 +54,7 @@ class ScoredPair:
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
-    """One or more columns of predictions for one truth, read on one metric at one level."""
+    """A scoring reads one or more columns of predictions for one truth, on one metric at one level."""
 
     predictions: PredictionTable
     columns: tuple[Column, ...]
@@ -64,7 +64,10 @@ class Scoring:
 
     @classmethod
     def of(cls, predictions: PredictionTable, view: View, threshold: Thresholds = None, seed: int = 0) -> Self:
-        """With no metric, take the task's usual one, or the AUC for ranking scores that have no threshold."""
+        """Score the columns.
+
+        With no metric, take the task's usual one, or the AUC for ranking scores that have no threshold.
+        """
         limits.require_seed(seed)
         problem = predictions.judged
         thresholds = predictions.thresholds(threshold)
@@ -80,33 +83,33 @@ class Scoring:
         return cls(predictions, columns, replace(scorer, problem=predictions.judged), seed, is_idle)
 
     def on(self, metric: str) -> Self:
-        """The same columns, read on another metric that they allow."""
+        """Return the same columns, read on another metric that they allow."""
         return replace(self, scorer=self.scorer.on(metric))
 
     @property
     def dataset(self) -> Dataset:
-        """The file, the truth and the rows."""
+        """Return the file, the truth and the rows."""
         return self.predictions.dataset
 
     @property
     def has_gaps(self) -> bool:
-        """Whether some column lacks rows that another has."""
+        """Return whether some column lacks rows that another has."""
         return any(len(column.run.rows) < len(self.scorer.problem) for column in self.columns)
 
     @property
     def has_rest(self) -> bool:
-        """Whether the classes other than the positive one were taken as one."""
+        """Return whether the classes other than the positive one were taken as one."""
         return self.scorer.problem.classes != self.dataset.problem.classes
 
     @cached_property
     def estimates(self) -> list[Estimate]:
-        """One for each column, on the rows that it predicts."""
+        """Return each column's estimate, on the rows that it predicts."""
         found = [card.estimate(card.scorer) for card in self.scorecards]
         named = [replace(estimate, method="predictions", meaning=MEANING, reason=UNSEEN) for estimate in found]
         return [withheld(estimate, why_groups_fall_short(self.scorer.problem)) for estimate in named]
 
     def _pairs_of(self, column: Column) -> dict[Column, ScoredPair]:
-        """By the rival."""
+        """Return the pairs that a column is in, by its rival."""
         ahead = {pair.first: pair for pair in self.pairs if pair.second is column}
         return ahead | {pair.second: pair for pair in self.pairs if pair.first is column}
 
@@ -121,22 +124,22 @@ class Scoring:
 
     @cached_property
     def ranked(self) -> list[tuple[Column, Estimate]]:
-        """Best first, and those whose score is undefined last."""
+        """Return the columns with their estimates, the best first and those whose score is undefined last."""
         return [(self.columns[place], self.estimates[place]) for place in self._ranking.order]
 
     @cached_property
     def scorecards(self) -> list[Scorecard]:
-        """One for each column."""
+        """Return each column's scorecard."""
         return [scorecard_of(self.scorer, column, self.seed, position) for position, column in enumerate(self.columns)]
 
     @property
     def ranked_scorecards(self) -> list[Scorecard]:
-        """Best first."""
+        """Return the scorecards, best first."""
         return [self.scorecards[self.columns.index(column)] for column, _ in self.ranked]
 
     @property
     def by_rule(self) -> dict[str, Scorecard]:
-        """Best first, by the keys of their rules for a threshold."""
+        """Return the scorecards, best first, by the keys of their rules for a threshold."""
         cards = {}
         for card in self.ranked_scorecards:
             # A threshold that was dragged on a score from 0 to 100 means nothing for its probabilities.
@@ -147,7 +150,7 @@ class Scoring:
 
     @cached_property
     def pairs(self) -> list[ScoredPair]:
-        """Every two columns, with Holm's adjustment for testing them all."""
+        """Return every two columns, with Holm's adjustment for testing them all."""
         return [
             ScoredPair(self.columns[first], self.columns[second], gap, self._ranking.adjusted_p[first, second])
             for (first, second), gap in self._gaps.items()
@@ -155,17 +158,17 @@ class Scoring:
 
     @property
     def unbeaten(self) -> list[Column]:
-        """The columns that the leader is not clearly better than."""
+        """Return the columns that the leader is not clearly better than."""
         return [self.columns[place] for place in self._ranking.unbeaten]
 
     @property
     def winner(self) -> Column | None:
-        """The leader, if there are rivals and it clearly beats them all."""
+        """Return the leader, if there are rivals and it clearly beats them all."""
         place = self._ranking.winner
         return None if place is None else self.columns[place]
 
     def verdict(self) -> str:
-        """In Markdown, the answer first."""
+        """Say which column is best, in Markdown and with the answer first."""
         metric = self.scorer.metric
         leader, estimate = self.ranked[0]
         name = quoted(leader.name)
@@ -196,7 +199,7 @@ class Scoring:
         return f"**No clear winner.** {name} leads: {figure}. {lead} {skill}".strip()
 
     def method_note(self) -> str:
-        """What was scored, and what the intervals mean, in Markdown."""
+        """Say what was scored, and what the intervals mean, in Markdown."""
         problem = self.scorer.problem
         names = dict.fromkeys(estimate.interval.name for estimate in self.estimates if estimate.interval)
         groups = "" if problem.groups is None else f" in {problem.unit_count:,} {unit_noun(problem)}"
@@ -207,17 +210,17 @@ class Scoring:
         )
 
     def spoken_for(self, column: Column) -> str:
-        """The class that high values of a column of probabilities or scores stand for."""
+        """Return the class that high values of a column of probabilities or scores stand for."""
         problem = self.scorer.problem
         assert problem.positive is not None
         return problem.classes[1 - problem.positive if column.is_turned else problem.positive]
 
     def stated_cut(self, column: Column) -> float | None:
-        """A column's threshold, if the user fixed it or the metric depends on it."""
+        """Return a column's threshold, if the user fixed it or the metric depends on it."""
         return column.cut if self.scorer.metric.needs == LABELS else column.threshold
 
     def read_as(self, column: Column) -> str:
-        """What a column's cells were taken for, in plain text."""
+        """Say what a column's cells were taken for, in plain text."""
         form = column.form
         if not form.is_graded:
             return form.kind
@@ -230,7 +233,7 @@ class Scoring:
         return f"{text}, cut at {100 * cut:g}%" if form.in_percent else f"{text}, cut at {cut:g}"
 
     def table(self) -> pd.DataFrame:
-        """A line for each column, as text."""
+        """Return a line for each column, as text."""
         metric = self.scorer.metric
         table = pd.DataFrame(
             {
@@ -245,7 +248,7 @@ class Scoring:
         return table if self.has_gaps else table.drop(columns="Rows")
 
     def pair_table(self) -> pd.DataFrame:
-        """A line for each pair, as text."""
+        """Return a line for each pair, as text."""
         return pd.DataFrame(
             {"Predictions": pair.first.name, "Against": pair.second.name}
             | ({"Shared rows": pair.gap.rows} if self.has_gaps else {})
@@ -255,7 +258,7 @@ class Scoring:
 
 
 def gap_cells(gap: Gap, adjusted_p: float, metric: Metric, level: float) -> dict[str, str]:
-    """A paired test as the cells of a table's line."""
+    """Return a paired test as the cells of a table's line."""
     is_tested = np.isfinite(gap.p)
     return {
         "Difference": metric.format(gap.difference, signed=True),
@@ -266,6 +269,6 @@ def gap_cells(gap: Gap, adjusted_p: float, metric: Metric, level: float) -> dict
 
 
 def pair_dict(first: str, second: str, gap: Gap, adjusted_p: float) -> dict[str, Any]:
-    """One of the `pairs` of `score` and `compare`."""
+    """Return one of the `pairs` of `score` and `compare`."""
     numbers = {"difference": gap.difference, "low": gap.low, "high": gap.high, "p": gap.p, "adjusted_p": adjusted_p}
     return {"a": first, "b": second, **{key: plain_number(value) for key, value in numbers.items()}, "test": gap.test}
