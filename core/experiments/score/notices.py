@@ -73,7 +73,7 @@ def _about_the_values(scoring: Scoring, column: Column, card: Scorecard) -> Iter
         )
     if (cut := scoring.stated_cut(column)) is not None and np.ptp(outcomes.predicted) == 0:
         messages["threshold"] = f"At the threshold {cut:g}, {name} puts every row in one class. Choose another."
-    if metric.name == "log-loss":
+    if metric.punishes_certainty:
         of_true_class = outcomes.class_scores[np.arange(len(outcomes)), outcomes.y]
         if certain := int((of_true_class == 0).sum()):
             messages["certain-and-wrong"] = (
@@ -101,7 +101,7 @@ def _about_the_question(scoring: Scoring) -> Iterator[Notice]:
 
 
 def notices_of(scoring: Scoring) -> list[Notice]:
-    """All of them, each once."""
+    """Return all the notices about a scoring, each once."""
     notices = [*_about_the_rows(scoring), *_about_the_question(scoring), *scoring.dataset.scoring_notices]
     for column, card, estimate in zip(scoring.columns, scoring.scorecards, scoring.estimates):
         notices += _about_the_reading(scoring, column)
