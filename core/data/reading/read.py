@@ -17,7 +17,7 @@ from ..table import Reading, ReadOptions, Table
 from .compressed import unpacked
 from .formats.catalogue import FORMATS, format_of
 from .frames import in_pandas, index_names, read_frame, with_index
-from .refusals import Damaged, OneColumn, OutOfMemory
+from .refusals import Damaged, OutOfMemory
 
 
 def takes_options(data: bytes, name: str) -> bool:
@@ -38,18 +38,18 @@ def _require_size(size: int, name: str) -> None:
         )
 
 
-def _require_table(raw: pd.DataFrame, name: str) -> None:
+def _require_table(raw: pd.DataFrame, name: str, as_new_rows: bool) -> None:
     limits.require_shape(*raw.shape)
     if raw.empty:
         raise InputError(f"{quoted(name)} has a header but no rows of data. Choose a file with rows in it.")
-    if raw.shape[1] < 2:
-        raise OneColumn(
+    if raw.shape[1] < 2 and not as_new_rows:
+        raise InputError(
             f"{quoted(name)} has only one column, and a model needs a target and at least one feature. "
             "If the file has more columns, choose its separator."
         )
 
 
-def _read(data: bytes, name: str, options: ReadOptions, reading: Reading) -> pd.DataFrame:
+def _read(data: bytes, name: str, options: ReadOptions, reading: Reading, as_new_rows: bool) -> pd.DataFrame:
     data = unpacked(data, reading)
     if not data or data.isspace():
         raise InputError(f"{quoted(name)} is empty. Choose a file with a table in it.")
@@ -57,16 +57,23 @@ def _read(data: bytes, name: str, options: ReadOptions, reading: Reading) -> pd.
     raw = FORMATS[reading.format].read(data, options, reading)
     if reading.member:
         reading.assumed.append(f"from {quoted(reading.member)} in the archive")
-    _require_table(raw, name)
+    _require_table(raw, name, as_new_rows)
+    if as_new_rows:
+        if reading.format == "text":
+            return raw
+        options = replace(options, kinds={column: kind for column, kind in options.kinds.items() if column in raw})
     return type_columns(raw, options, reading)
 
 
-def read_bytes(data: bytes, name: str, options: ReadOptions) -> Table:
-    """Read a file's content. `name` is what messages call the file."""
+def read_bytes(data: bytes, name: str, options: ReadOptions, as_new_rows: bool = False) -> Table:
+    """Read a file's content. `name` is what messages call the file.
+
+    New rows for a fitted model may have a single column. They are too few to guess types from, so text stays untyped.
+    """
     _require_size(len(data), name)
     reading = Reading("")
     try:
-        frame = _read(data, name, options, reading)
+        frame = _read(data, name, options, reading, as_new_rows)
     except Damaged as error:
         raise InputError(
             f"{quoted(name)} is damaged: {error}. Download or save it again, and use that copy."

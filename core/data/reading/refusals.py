@@ -9,9 +9,5 @@ class Damaged(InputError):
     """A format's own library rejected the file. The message says which part of it is broken."""
 
 
-class OneColumn(InputError):
-    """The table is too narrow to learn from, though it may do as the new rows of a model with one feature."""
-
-
 class OutOfMemory(InputError, MemoryError):
     """Reading ran out of memory, which is the machine's fault and not the file's."""

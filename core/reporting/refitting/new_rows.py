@@ -4,10 +4,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from ...data.reading.compressed import unpacked
-from ...data.reading.formats.delimited import read_delimited
 from ...data.reading.read import read_bytes
-from ...data.reading.refusals import OneColumn
 from ...data.second_table.matching import read_alike
 from ...data.table import Reading, ReadOptions, Table
 from ...notices import InputError, Notice, counted, listed, quoted
@@ -22,25 +19,6 @@ class Predictions:
     notices: list[Notice]
 
 
-def _cells(
-    data: bytes, name: str, options: ReadOptions, labels: list[str], one_feature: bool
-) -> tuple[pd.DataFrame, Reading]:
-    """Return the file's cells, untyped where the format allows: a few new rows are too few to guess types from."""
-    try:
-        table = read_bytes(data, name, options)
-    except OneColumn:
-        if not one_feature:
-            raise
-    else:
-        if table.reading.format != "text":
-            kinds = {column: "text" for column in labels if column in table.frame}
-            table = read_bytes(data, name, replace(options, kinds=kinds))
-            return table.frame, table.reading
-    reading = Reading("text")
-    # With any type given, the reader leaves every cell as text.
-    return read_delimited(unpacked(data, reading), replace(options, kinds={"": "text"}), reading), reading
-
-
 def _named_cells(
     data: bytes, name: str, table: Table, options: ReadOptions, model: FinalModel
 ) -> tuple[pd.DataFrame, Reading]:
@@ -50,13 +28,15 @@ def _named_cells(
     attempts = [alike, ReadOptions(header=1, keep_footer=options.keep_footer), ReadOptions()]
     if headless:
         attempts.append(replace(alike, header=0))
+    kinds = dict.fromkeys(["", *problem.levels], "text")  # with any type given, a text file's cells all stay text
     failure = None
     for attempt in attempts:
         try:
-            cells, reading = _cells(data, name, attempt, list(problem.levels), len(problem.features) == 1)
+            new = read_bytes(data, name, replace(attempt, kinds=kinds), as_new_rows=True)
         except InputError as error:
             failure = failure or error
             continue
+        cells, reading = new.frame, new.reading
         if headless and not reading.header:
             # Without names, only the number of columns can tell whether the target is among them.
             layouts = (table.frame.columns, table.frame.columns.drop(problem.spec.target))

@@ -262,3 +262,10 @@ def test_new_rows_with_one_column_or_no_header():
     first = "".join(f"{row * 3.5},{row % 5}.5,{'ab'[row % 2]}\n" for row in range(12))
     without, beside = (predicted(new, first, "column_0")[1].frame for new in ("2.5,a\n", "9,2.5,a\n"))
     assert without.iloc[0, 0] == beside.iloc[0, 0]
+
+
+def test_new_rows_in_a_workbook_of_one_column():
+    model, from_text = predicted("weight\n2,5\n7,5\n", features=("weight",))
+    pd.DataFrame({"weight": [2.5, 7.5]}).to_excel(file := io.BytesIO(), index=False)
+    from_sheet = predict_file(model, file.getvalue(), "new.xlsx")
+    assert from_sheet.frame["predicted y"].tolist() == from_text.frame["predicted y"].tolist()
