@@ -23,7 +23,7 @@ def _status(job: Job[Any]) -> str:
 
 def _expected_seconds(asked: ExperimentResult[Any], job: Job[Any], guess: float) -> float | None:
     """Return how long the job should take. An own estimator's cost is unknown until its first fits have been timed."""
-    if not any(recipe.is_own for recipe in asked.experiment.recipes):
+    if all(recipe.cost_is_known for recipe in asked.experiment.recipes):
         return guess
     return job.seconds_left if len(job.runner.paces) > 1 else None
 

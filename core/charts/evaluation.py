@@ -13,6 +13,7 @@ from ..inference import intervals
 from ..inference.estimate import Estimate
 from ..inference.methods import FAMILIES, METHODS
 from ..inference.scorer import Scorer
+from ..resampling.order import order_of
 from .style import GREY, RED, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
 
 
@@ -120,7 +121,7 @@ def method_tooltip(estimate: Estimate, scorer: Scorer) -> str:
     if interval := estimate.interval:
         lines.append(f"{scorer.view.level:.0%} interval {estimate.interval_text(scorer.metric)}, by {interval.name}")
     method = METHODS.get(estimate.method)
-    formula = f"Formula: {method.formula}." if method and scorer.problem.time is None else ""
+    formula = f"Formula: {method.formula}." if method and order_of(scorer.problem).is_exchangeable else ""
     for sentence in filter(None, [formula, f"It estimates {estimate.meaning}.", estimate.caveat]):
         lines += wrap(sentence, 60)
     return "<br>".join(lines)
@@ -167,7 +168,7 @@ def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
     }
     return figure(
         [trace],
-        axis("Fold" if scorer.problem.time is None else "Step in time", dtick=1 if len(shown) <= 20 else None),
+        axis(order_of(scorer.problem).folds_axis, dtick=1 if len(shown) <= 20 else None),
         metric_axis(scorer.metric, scorer.problem),
         height=330,
         shapes=[rule(mean, upright=False, colour=colour, name=f"Mean: {scorer.metric.format(mean)}")],

@@ -8,7 +8,7 @@ from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..learning.recipe import Recipe
 from ..notices import quoted
-from ..predictions.metrics import Metric, choose_metric, metrics_for
+from ..predictions.metrics import METRICS, Metric, choose_metric, metrics_for
 from .differences import Facts, dataset_differences, differences
 from .result import Result
 from .sealing import SealedRows
@@ -98,7 +98,9 @@ class Experiment(Generic[KindOfDesign]):
     def metric_or_own(self, name: str | None) -> Metric:
         """Return the named metric if the candidates can be scored on it, or else the one that this was run for."""
         problem = self.problem
-        return choose_metric(name if name in self.metrics else self.metric, problem.task, len(problem.classes))
+        if name not in self.metrics or METRICS[name].why_ruled_out(problem):
+            name = self.metric
+        return choose_metric(name, problem.task, len(problem.classes))
 
     def follow_up(
         self, origin: Result, candidates: Sequence[Candidate], design: OtherDesign
@@ -126,4 +128,6 @@ def metric_for(problem: Problem, recipes: list[Recipe], name: str | None) -> Met
     """Return the named metric, or else the task's usual one. Refuse a metric that a model cannot be scored on."""
     weakest = min(recipes, key=lambda recipe: recipe.gives(problem.task))
     model = weakest.in_markdown(weakest.model.label) if len(recipes) > 1 else "this model"
-    return choose_metric(name, problem.task, len(problem.classes), weakest.gives(problem.task), model)
+    metric = choose_metric(name, problem.task, len(problem.classes), weakest.gives(problem.task), model)
+    metric.require_targets(problem)
+    return metric

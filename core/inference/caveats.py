@@ -8,6 +8,7 @@ from ..notices import Notice, counted, quoted
 from ..predictions import calibration
 from ..predictions.metrics import PROBABILITIES
 from ..predictions.run import Run
+from ..resampling.order import order_of
 from ..resampling.plan import unit_noun
 from . import guards
 from .scorer import Scorer
@@ -126,7 +127,7 @@ def caveats_about(scorer: Scorer, run: Run) -> list[Caveat]:
 def _about_the_interval(scorer: Scorer, run: Run) -> list[Caveat]:
     if few := _few_units(scorer):
         return [few]
-    if scorer.problem.time is not None:
+    if not order_of(scorer.problem).is_exchangeable:
         return []  # its interval claims no coverage
     found = [_rare_class(scorer) or _rarely_predicted(scorer, run), _too_sure(scorer, run), _heavy_tail(scorer, run)]
     return list(filter(None, found))

@@ -5,6 +5,7 @@ import numpy as np
 from ..data.problem import Problem
 from ..predictions.metrics import LABELS, METRICS, PROBABILITIES, RANKING, Metric
 from ..predictions.run import Run
+from ..resampling.order import order_of
 from .intervals import clustered_error, t_value
 
 _LEVEL = 0.99  # several doubts, models and metrics are tried, and false alarms must stay rare
@@ -65,6 +66,6 @@ def flatters(lenient: Problem, easy: Run, cautious: Problem, careful: Run, gives
         if _scores_too_well(_row_losses(cautious, careful, metric), easy_losses, lenient.units):
             return True
         # Rows in time order get no interval that claims to cover.
-        if cautious.time is None and interval_is_too_narrow(easy_losses, cautious.units, lenient.units):
+        if order_of(cautious).is_exchangeable and interval_is_too_narrow(easy_losses, cautious.units, lenient.units):
             return True
     return False

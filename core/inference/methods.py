@@ -9,6 +9,7 @@ from ..predictions.run import Run
 from ..resampling.bootstrap import bootstrap, bootstrap_on_all_rows, bootstrap_one_aside
 from ..resampling.folds import fold_pairs, kfold, leave_one_out
 from ..resampling.holdouts import holdouts, holdouts_in_halves
+from ..resampling.order import order_of
 from ..resampling.plan import Plan, all_rows, unit_noun
 from ..resampling.settings import Settings
 from . import bootstraps, nested, splitting
@@ -61,7 +62,7 @@ class Method:
 
     def declines(self, problem: Problem, metric: Metric | None = None) -> str | None:
         """Say why this method cannot be used here, if it cannot."""
-        if problem.time is not None and not self.follows_time:
+        if not order_of(problem).is_exchangeable and not self.follows_time:
             return "it would not keep every training row before the test rows in time"
         if self.pools and metric and metric.statistic:
             return f"a single row has no {metric.label}, and pooling rows from different fits biases it"

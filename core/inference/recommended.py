@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..data.problem import Problem
 from ..notices import Notice
 from ..predictions.run import Run
+from ..resampling.order import order_of
 from ..resampling.plan import Plan, unit_noun
 from . import nested, splitting
 from .caveats import FEWEST_UNITS, caveats_about
@@ -56,7 +57,7 @@ def _reason(problem: Problem, method: str, cost_is_known: bool) -> str:
 
 def reason_for(problem: Problem, method: str, cost_is_known: bool = True, fewest_rows: int = 1) -> str:
     """Say why this method was recommended for these rows."""
-    if problem.time is not None:
+    if not order_of(problem).is_exchangeable:
         return "The rows are in time order, so each fit is tested only on rows that come after it."
     if method == "corrected-t" and problem.unit_count < SMALL_DATA and fewest_rows > inner_rows(problem):
         return f"This model needs {fewest_rows:,} rows to learn from, which nested CV's inner fits would not have."
@@ -73,7 +74,7 @@ def coverage_warnings(scorer: Scorer, estimate: Estimate, runs: Sequence[Run]) -
     notices = [caveat.notice for caveat in caveats_about(scorer, runs[0])]
     if metric.ideal is not None:
         notices += clipping_notices(scorer, runs[0])
-    if units < FEWEST_UNITS or scorer.problem.time is not None:
+    if units < FEWEST_UNITS or not order_of(scorer.problem).is_exchangeable:
         return notices
     if estimate.method == "nested-cv" and estimate.pooled:
         message = (

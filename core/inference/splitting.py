@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..predictions.run import Run
+from ..resampling.order import order_of
 from ..resampling.plan import Plan
 from . import guards, intervals
 from .estimate import Estimate
@@ -13,7 +14,6 @@ from .scorer import Scorer
 
 _SMALLEST_FOLD = 5  # below this many rows, a fold's own F1 or R² is mostly noise
 _UNSTABLE = "Can be too narrow, above all for unstable models such as trees: it ignores how much the fit varies."
-IN_TIME = "Rows in time order are not independent, so no coverage is claimed."
 
 
 def known(scores: np.ndarray) -> np.ndarray:
@@ -114,9 +114,8 @@ def holdout(scorer: Scorer, run: Run) -> Estimate:
     if scorer.view.holdout_interval == "normal" and not all(met for _, met in normal_conditions(scorer, run, score)):
         caveat = "Too narrow: the conditions of the normal approximation do not hold."
         return replace(estimate, caveat=caveat, warning="too narrow", flatters=True)
-    if scorer.problem.time is not None:
-        return replace(estimate, caveat=IN_TIME, warning="time order")
-    return estimate
+    order = order_of(scorer.problem)
+    return replace(estimate, caveat=order.caveat, warning=order.warning)
 
 
 def resample_weights(units: np.ndarray, rounds: int = 1000, seed: int = 0) -> Iterator[np.ndarray]:
@@ -229,21 +228,21 @@ def repeated_holdout(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
 
 def score_over_folds(scorer: Scorer, plan: Plan, run: Run, pooled: bool) -> float:
     """Return the score of `over_folds`. Where that is pooled, its interval need not be worked out."""
-    if pooled and scorer.metric.poolable and scorer.problem.time is None:
+    if pooled and scorer.metric.poolable and order_of(scorer.problem).is_exchangeable:
         return scorer.metric.score(run.outcomes(scorer.problem))
     return over_folds(scorer, plan, run, pooled).score
 
 
 def over_folds(scorer: Scorer, plan: Plan, run: Run, pooled: bool = False) -> Estimate:
     """Return the most trustworthy interval that plain folds allow."""
-    if scorer.problem.time is not None:
+    if not order_of(scorer.problem).is_exchangeable:
         return forward_chaining(scorer, run)
     return _guarded_t(scorer, plan, run, pooled)
 
 
 def cross_validation(scorer: Scorer, plan: Plan, run: Run) -> Estimate:
     """Return the mean over folds, with the interval that the view asks for. Rows in time order get forward chaining."""
-    if scorer.problem.time is not None:
+    if not order_of(scorer.problem).is_exchangeable:
         return forward_chaining(scorer, run)
     estimate = corrected_t(scorer, plan, run)
     if scorer.view.kfold_interval == "wald":
@@ -258,7 +257,8 @@ def forward_chaining(scorer: Scorer, run: Run) -> Estimate:
     steps = known(by_their_rows(scorer, run, scores))
     half_width = scorer.t(len(steps)) * steps.std(ddof=1) / len(steps) ** 0.5 if len(steps) > 1 else np.nan
     interval = scorer.symmetric(score, half_width, "t over the steps, no coverage claimed")
-    return Estimate(score, interval, scores, caveat=IN_TIME, pooled=pooled, warning="time order")
+    order = order_of(scorer.problem)
+    return Estimate(score, interval, scores, caveat=order.caveat, pooled=pooled, warning=order.warning)
 
 
 def conservative_z(scorer: Scorer, whole: Run, halves: Run) -> Estimate:

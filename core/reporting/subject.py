@@ -21,6 +21,7 @@ from ..inference.scorer import Scorer, View
 from ..inference.thresholds import Rule
 from ..notices import Notice
 from ..predictions.run import Run
+from ..resampling.order import order_of
 from ..resampling.plan import Plan
 
 Reportable = Evaluation | Search | Comparison
@@ -132,7 +133,7 @@ def _of_entry(board: Leaderboard, entry: Entry) -> Subject:
     estimate = replace(
         entry.estimate,
         method="kfold",
-        label="K-fold" if board.scorer.problem.time is None else "Forward chaining",
+        label=order_of(board.scorer.problem).folds_label,
         caveat=f"{entry.estimate.caveat} {_PICKED if entry is board.scored[0] else ''}".strip(),
         fits=plan.count,
         meaning=f"the average score on new rows of models fitted on {plan.train_share:.0%} of the rows outside the "

@@ -21,6 +21,7 @@ class RowOrder:
     is_exchangeable: bool = True
     folds_label: str = "K-fold"  # the name of cross-validation on such rows
     fold_name: str = "Fold"  # the name of one of its splits
+    folds_axis: str = "Fold"  # the title of an axis that numbers them
     caveat: str = ""  # stands beside every interval
     warning: str = ""  # the caveat in a word or two
 
@@ -52,6 +53,7 @@ class TimeOrder(RowOrder):
     is_exchangeable: bool = False
     folds_label: str = "Forward chaining"
     fold_name: str = "Step"
+    folds_axis: str = "Step in time"
     caveat: str = "Rows in time order are not independent, so no coverage is claimed."
     warning: str = "time order"
 

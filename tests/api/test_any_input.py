@@ -22,7 +22,7 @@ from core.inference import curves, diagnostics
 from core.inference.methods import METHODS
 from core.inference.thresholds import BY_COSTS, BY_RECALL, Rule
 from core.learning.models import models_for
-from core.predictions.metrics import metrics_for
+from core.predictions.metrics import METRICS, metrics_for
 from core.search.strategies import STRATEGIES
 
 CASES = max(int(os.environ.get("FOLDWISE_RANDOM_CASES", 40)), 40)
@@ -73,6 +73,8 @@ def random_case(seed, sizes=(4, 5, 9, 12, 25, 60)):
         "encode": pick("onehot", "onehot", "ordinal"),
         "keep_copies_together": pick(False, False, False, True),
     }
+    if METRICS[options["metric"]].refused_targets:
+        frame["y"] = frame["y"].abs() + 1  # or nearly every case would be refused
     for role in pick((), (), (), ("group",), ("time",), ("group", "time")):
         frame[role], options[role] = rng.integers(pick(5, rows), size=rows), role
     return frame, options, pick

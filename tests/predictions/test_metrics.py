@@ -13,7 +13,8 @@ from core.data.spec import CLASSIFICATION, REGRESSION
 from core.notices import InputError
 from core.predictions.metrics import LABELS, METRICS, RANKING, Metric, choose_metric
 from core.predictions.outcomes import Outcomes
-from core.reporting.scripts.metric_code import metric_source
+from core.reporting.scripts.linking import link
+from core.reporting.scripts.metric_code import metric_parts
 from tests.support.reference_metrics import REFERENCES
 
 close = partial(pytest.approx, rel=1e-7, abs=1e-9)
@@ -73,8 +74,8 @@ def test_the_source_that_scripts_copy_runs_by_itself(name):
         rows = outcomes(rng, metric.task, classes, problem.positive, 30)
         if metric.ideal is not None:
             rows = replace(rows, scores=rng.dirichlet(np.ones(classes), 30))
-        script = {"np": np, "classes": problem.classes}
-        exec(metric_source(problem, metric, weighs=True), script)
+        script = {"classes": problem.classes}
+        exec(link("A test.", ["used = score, no_information"], metric_parts(problem, metric)), script)
         predicted = rows.predicted if metric.needs == LABELS else rows.scores
         for weights in (None, rng.uniform(0.1, 3, 30)):
             assert script["score"](rows.y, predicted, weights) == close(reference(rows, weights))

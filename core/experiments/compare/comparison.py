@@ -104,7 +104,8 @@ class Comparison(ExperimentResult[FoldsDesign]):
         seconds = sum(recipe.seconds(rows) for recipe in recipes) * k * _REPEATS
         design = FoldsDesign(k, _REPEATS if seconds < _REPEATED_SECONDS else 1)
         return cls(
-            Experiment(dataset, candidates, design, seed, metric_for(rows, recipes, metric).name, sealed), ask_of=ask_of
+            Experiment(dataset, candidates, design, seed, metric_for(dataset.problem, recipes, metric).name, sealed),
+            ask_of=ask_of,
         )
 
     @cached_property

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...inference.bootstraps import MEMORISES
+from ...inference.caveats import repairs
 from ...inference.estimate import Estimate
 from ...inference.fixed import estimate_of
 from ...inference.methods import METHODS, Method
@@ -226,6 +227,8 @@ class Assessment:
             notices.append(Notice("coverage", too_few, serious=True))
         if best and best.defined:
             notices += coverage_warnings(self.scorer, best, self.runs_of(best.plans))
+        elif self.estimates:
+            notices += [caveat.notice for caveat in repairs(self.scorer, self.runs_of(self.estimates[0].plans)[0])]
         for estimate in filter(None, [best, *self.estimates]):
             notices += [*estimate.plans[0].notices, *self._undefined_notices(estimate)]
         if any(estimate.caveat.startswith(MEMORISES) for estimate in self.estimates):

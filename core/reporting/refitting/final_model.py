@@ -56,7 +56,7 @@ class FinalModel:
 
     def predictions(self, features: pd.DataFrame) -> pd.DataFrame:
         """Return the predicted values and any classes' probabilities. `features` are typed as the table is."""
-        if not isinstance(self.recipe, OwnRecipe) or self.recipe.preprocess:
+        if not self.recipe.takes_raw_columns:
             features = features.assign(**{name: as_numbers(features[name]) for name in self.problem.numeric_names})
             features = features.astype(dict.fromkeys(self.problem.levels, object))
         try:

@@ -2,17 +2,13 @@
 
 import numpy as np
 
-from ...data.problem import Problem
 from ...inference import nested
 from ...inference.estimate import Estimate
 from ...inference.scorer import Scorer
-from ...predictions.metrics import Metric
 from ...predictions.run import Run
-from .linking import Parts, names_used
-from .metric_code import metric_source
-from .parts import estimates
+from .linking import names_used
 from .problem_code import splits_code
-from .source_code import lines, literal
+from .source_code import lines
 
 # Methods that are not simply a splitter. {left_out} is the bootstrap's leave-one-out score. Where the score is a
 # root, {squared} undoes it before the blending, and {root} takes it again.
@@ -28,25 +24,6 @@ _ESTIMATES = {
     "bootstrap-optimism": "optimism_corrected(model, score(y, seen), resamples({rounds}))",
 }
 _SHARED = {"seen": "predict(model, rows, rows)", "out_of_bag": "run(model, resamples({rounds}))"}
-
-
-def metric_parts(problem: Problem, metric: Metric, weighs: bool = False) -> Parts:
-    """Return all that a script knows of its metric. With `weighs`, that includes the score of mere chance."""
-    if not metric.poolable:
-        resample_score = estimates.resample_by_fold
-    elif metric.root_of:
-        resample_score = estimates.resample_squared
-    else:
-        resample_score = estimates.resample_pooled
-    source = metric_source(problem, metric, weighs)
-    is_one_formula = source.endswith(f"\nscore = {metric.formula.__name__}")  # which then needs no second name
-    return {
-        "score": metric.formula if is_one_formula else source,
-        "no_information": source,
-        "resample_score": resample_score,
-        "SIGN": "SIGN = 1  # higher is better" if metric.higher_is_better else "SIGN = -1  # lower is better",
-        "BOUNDS": f"BOUNDS = {literal((metric.low, metric.high))}  # the lowest and the highest possible score",
-    }
 
 
 def centre_code(estimate: Estimate, scorer: Scorer, run: Run) -> str:

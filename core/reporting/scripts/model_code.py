@@ -30,11 +30,6 @@ _RANKS = """make_pipeline(
     )"""
 
 
-def gets_raw_columns(recipe: Recipe) -> bool:
-    """Return whether the model is an own estimator that does its own preprocessing."""
-    return isinstance(recipe, OwnRecipe) and not recipe.preprocess
-
-
 def _fewest_classes(planned: Planned) -> int:
     """Return the fewest classes in any training set. Where looking would take long, assume one: guards are harmless."""
     if sum(len(problem) * plan.count for problem, plan in planned) > _SCANNED_ROWS:

@@ -13,7 +13,6 @@ from ...learning.recipe import Recipe
 from ...resampling.plan import Plan, unit_classes
 from ..markup import as_plain_text
 from .linking import Parts
-from .model_code import gets_raw_columns
 from .parts import estimates, fitting, splitting
 from .script_reading import file_of, reading_code, stretches
 from .source_code import lines, literal
@@ -83,7 +82,7 @@ def _doubt_comments(problem: Problem) -> list[str]:
 
 def _feature_lists(problem: Problem, recipe: Recipe) -> dict[str, list[str]]:
     """Return the lists of columns that make up `X`, by the names that the script gives them."""
-    if gets_raw_columns(recipe):
+    if recipe.takes_raw_columns:
         return {"FEATURES": list(problem.given_names)}
     lists = {"NUMBERS": list(problem.numeric_names), "LABELS": list(problem.levels)}
     return {name: columns for name, columns in lists.items() if columns}
@@ -92,7 +91,7 @@ def _feature_lists(problem: Problem, recipe: Recipe) -> dict[str, list[str]]:
 def _categories_code(problem: Problem, recipe: Recipe) -> str:
     """Return the line that restores the categorical columns which an own estimator was given, if there are any."""
     names = [name for name in problem.given_names if problem.given_forms.get(name) == CATEGORY]
-    if not (names and gets_raw_columns(recipe)):
+    if not (names and recipe.takes_raw_columns):
         return ""
     return f'X = X.astype(dict.fromkeys({literal(names)}, "category"))'
 
@@ -102,7 +101,7 @@ def _features_code(dataset: Dataset, recipe: Recipe) -> str:
     problem, table = dataset.problem, dataset.table
     untouched = [problem.spec.target] if recipe.is_own else []
     dates = [literal(name) for name in problem.numeric_names if table.kinds[name] == "date"]
-    if gets_raw_columns(recipe):
+    if recipe.takes_raw_columns:
         untouched += problem.given_names
         dates = []
     booleans = [literal(name) for name in untouched if holds_booleans(table.frame[name])]
@@ -153,7 +152,7 @@ def problem_code(dataset: Dataset, recipe: Recipe) -> str:
     problem, spec, frame = dataset.problem, dataset.problem.spec, dataset.table.frame
     code = [*_doubt_comments(problem), "# What to predict, and from what", f"TARGET = {literal(spec.target)}"]
     code += [f"{name} = {literal(columns)}" for name, columns in _feature_lists(problem, recipe).items()]
-    if problem.orders and not gets_raw_columns(recipe):
+    if problem.orders and not recipe.takes_raw_columns:
         code.append(f"ORDERS = {literal(problem.orders)}")
     if len(problem) < len(frame):
         required = [literal(name) for name in (spec.time, spec.group) if name and frame[name].hasnans]

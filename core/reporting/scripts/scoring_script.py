@@ -9,8 +9,8 @@ from ...inference.fixed import counts_negative_calls
 from ...predictions.columns import Column
 from ...predictions.forms import AMOUNTS, CHANCES, CLASSES
 from ...predictions.metrics import LABELS
-from .estimate_code import metric_parts
 from .linking import link
+from .metric_code import metric_parts
 from .parts import classifying
 from .script_reading import file_of, reading_code, reading_parts
 from .source_code import lines, literal

@@ -29,11 +29,13 @@ from ...inference.splitting import centre_of
 from ...learning.recipe import Recipe
 from ...notices import InputError, counted
 from ...predictions.run import Run
+from ...resampling.order import order_of
 from ...resampling.plan import Plan, all_rows
 from ...search.strategies import STRATEGIES
 from ..subject import Subject
-from .estimate_code import centre_code, estimates_code, metric_parts
+from .estimate_code import centre_code, estimates_code
 from .linking import Parts, defined_in, link
+from .metric_code import metric_parts
 from .model_code import Planned, model_code, model_parts, script_settings
 from .parts import classifying, estimates, fitting, splitting
 from .problem_code import (
@@ -118,14 +120,14 @@ def _one_model_script(
     noisy = (
         any(np.isnan(estimate.scores).any() for estimate in named.values())
         or any(run.unconverged for run in used)
-        or (problem.time is None and any(plan.notices for plan in plans.values()))
+        or (order_of(problem).is_exchangeable and any(plan.notices for plan in plans.values()))
         or (bool(problem.classes) and problem.groups is not None)
     )
     files = [(dataset, path), (second, second_path)] if second else [(dataset, path)]
     readings = table_codes(*files)
     parts = _parts(experiment, scorer, [recipe], [(scorer.problem, plan) for plan in plans.values()])
     parts |= reading_parts(*(each.table for each, _ in files))
-    parts |= metric_parts(problem, scorer.metric, weighs="no_information" in scoring)
+    parts |= metric_parts(problem, scorer.metric)
     if any(run.errors for run in used):
         parts["run"] = fitting.run_past_failures
 

@@ -103,7 +103,9 @@ def _cells(reading: Reading, labelled: list[int]) -> str:
     if reading.format in PACKAGES:
         options: dict[str, Any] = package_options(reading.format, reading.encoding)
         return call("package_cells", "data", format=reading.format, labelled=labelled, **options)
-    return "parquet_cells(data)"
+    if reading.format in ("parquet", "frame"):  # a table in memory is handed over as Parquet
+        return "parquet_cells(data)"
+    raise NotImplementedError(f"Scripts have no function that reads the format {reading.format}.")
 
 
 def reading_parts(*tables: Table) -> Parts:

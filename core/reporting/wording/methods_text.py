@@ -18,6 +18,7 @@ from ...learning.own import OwnRecipe
 from ...learning.preprocessing import target_encoded
 from ...learning.recipe import Recipe, arguments_for, show
 from ...notices import counted, in_words
+from ...resampling.order import order_of
 from ...search.space import describe_range
 from ...search.strategies import STRATEGIES
 from ...version import versions
@@ -83,7 +84,7 @@ def _about_labels(problem: Problem) -> str:
 
 def preprocessing(problem: Problem, recipe: Recipe) -> str:
     """Describe the preprocessing in one sentence."""
-    if isinstance(recipe, OwnRecipe) and not recipe.preprocess:
+    if recipe.takes_raw_columns:
         return "The estimator was given the features as they were, and was fitted afresh on each split's training rows."
     spec = problem.spec
     parts = []
@@ -159,7 +160,7 @@ def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:
 
 
 def _method_of(estimate: Estimate, problem: Problem) -> str:
-    if problem.time is not None and estimate.method == "kfold":
+    if not order_of(problem).is_exchangeable and estimate.method == "kfold":
         return "forward-chaining"
     return estimate.method
 

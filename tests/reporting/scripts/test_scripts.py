@@ -27,7 +27,6 @@ from core.inference import methods, nested
 from core.inference.scorer import View
 from core.learning.models import MODELS
 from core.learning.recipe import Recipe
-from core.predictions.metrics import METRICS
 from core.reporting.scripts.linking import link
 from core.reporting.scripts.script import evaluation_script, script_for, search_script
 from core.reporting.scripts.script_reading import reading_code, reading_parts
@@ -108,14 +107,6 @@ def test_every_method(file, target, options):
 @pytest.mark.parametrize(("model", "task"), [(name, task) for name in MODELS for task in MODELS[name].estimators])
 def test_every_model(file, model, task):
     check_evaluation(file, TARGETS[task], model=model, params=SMALL.get(model), methods=["holdout"], seed=3)
-
-
-@pytest.mark.parametrize("metric", METRICS)
-def test_every_metric(file, metric):
-    task = METRICS[metric].task
-    several = task == "classification" and metric in ("specificity", "f1", "brier", "balanced-accuracy")
-    target = "grade" if several else TARGETS[task]
-    check_evaluation(file, target, task=task, model="knn", metric=metric, methods=["kfold", "bootstrap-632plus"])
 
 
 @pytest.mark.filterwarnings("ignore:The line search")  # unscaled dates
