@@ -209,10 +209,11 @@ def test_real_files(real_files):
             check_reading(path, entry["target"] if entry["target"] in frame else frame.columns[-2], with_source)
 
 
-def test_a_clean_file_is_read_in_one_line(file):
+def test_a_clean_file_is_read_in_one_line(file, monkeypatch):
     assert check_reading(file, TARGET, True, kinds={"day": "categorical"}).count("read_csv") == 1
     table = read_table(file)
-    script = evaluation_script(evaluate(table, TARGET, features=FEATURES, methods="kfold"), file)
+    monkeypatch.chdir(file.parent)  # a long path would be wrapped, and add lines
+    script = evaluation_script(evaluate(table, TARGET, features=FEATURES, methods="kfold"), file.name)
     assert "table = pd.read_csv(" in script and script.count("read_csv") == 1
     assert script.count("\n") < 70 and "resamples" not in script
 
