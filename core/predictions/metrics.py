@@ -93,6 +93,7 @@ _RECORDS = (
     Metric(
         name="f1", label="F1", explanation="The harmonic mean of precision and recall.",
         **_class_ratio(
+            # Dividing by 0 makes it undefined where the class does not occur, as recall is.
             lambda hit, predicted, actual: (2 * hit, (predicted + actual) * (actual > 0)),
             rests_on=lambda hit, predicted, actual: (hit, predicted + actual - hit),
         ),

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from core.data.problem import Problem
 from core.data.spec import CLASSIFICATION, REGRESSION
 from core.notices import InputError
+from core.predictions.metric_type import Among
 from core.predictions.metrics import LABELS, METRICS, RANKING, Metric, choose_metric
 from core.predictions.outcomes import Outcomes
 from core.reporting.scripts.linking import link
@@ -82,6 +83,46 @@ def test_the_source_that_scripts_copy_runs_by_itself(name):
         pairs = replace(rows.take(np.tile(np.arange(30), 30)), y=rows.y.repeat(30))
         assert script["no_information"](rows.y, predicted) == close(reference(pairs, None))
         assert metric.no_information(rows) == close(reference(pairs, None))
+
+
+@pytest.mark.parametrize("name", [name for name in METRICS if METRICS[name].task == CLASSIFICATION])
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::UserWarning")
+def test_scripts_agree_where_a_class_is_absent_or_never_predicted(name, classes):
+    rng, metric = np.random.default_rng(0), METRICS[name]
+    problem = Problem.from_arrays(np.zeros((30, 1)), np.arange(30) % classes, classes)
+    script = {"classes": problem.classes}
+    exec(link("A test.", ["used = score"], metric_parts(problem, metric)), script)
+    full = replace(
+        outcomes(rng, CLASSIFICATION, classes, problem.positive, 30), scores=rng.dirichlet(np.ones(classes), 30)
+    )
+    for label in range(classes):
+        is_absent, is_uncalled = full.y != label, full.predicted != label
+        for kept in (is_absent, is_uncalled, is_absent & is_uncalled):
+            rows = full.take(np.flatnonzero(kept))
+            predicted = rows.predicted if metric.needs == LABELS else rows.scores
+            assert script["score"](rows.y, predicted) == close(metric.score(rows), abs=1e-6, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", [name for name in METRICS if METRICS[name].ideal is None])
+def test_a_record_knows_which_way_is_better(name):
+    metric = METRICS[name]
+    poor = outcomes(np.random.default_rng(0), metric.task, 2, 1, 60)
+    scores = np.eye(2)[poor.y] if metric.task == CLASSIFICATION else None
+    perfect = replace(poor, predicted=poor.y, scores=scores)
+    assert metric.merit(metric.score(perfect)) > metric.merit(metric.score(poor))
+
+
+@pytest.mark.parametrize("name", [name for name in METRICS if METRICS[name].among])
+def test_a_rate_is_the_share_that_is_right_among_the_rows_that_its_record_names(name):
+    rows = outcomes(np.random.default_rng(1), CLASSIFICATION, 2, 1, 61)
+    among = {
+        Among.POSITIVES: rows.y == 1,
+        Among.NEGATIVES: rows.y == 0,
+        Among.CALLED_POSITIVE: rows.predicted == 1,
+        Among.CALLED_NEGATIVE: rows.predicted == 0,
+    }[METRICS[name].among]
+    assert METRICS[name].score(rows) == close((rows.y == rows.predicted)[among].mean())
 
 
 @pytest.mark.parametrize("left_out", ["formula", "higher_is_better", "high", "support", "undefined", "refused_targets"])

@@ -87,8 +87,9 @@ def test_a_file_that_was_opened_as_text():
 
 
 def test_a_format_that_is_not_read_is_named(tmp_path):
-    survey().to_feather(tmp_path / "a")
-    for source, cause in ((tmp_path / "a", "Feather"), (survey().to_html().encode(), "web page")):
+    with open(tmp_path / "a", "wb") as file:
+        np.save(file, np.eye(3))
+    for source, cause in ((tmp_path / "a", "NumPy"), (survey().to_html().encode(), "web page")):
         with pytest.raises(InputError, match=cause):
             read_table(source)
 

@@ -23,7 +23,7 @@ class Format:
     """
 
     read: Callable[[bytes, ReadOptions, Reading], pd.DataFrame]
-    signature: bytes | None  # a regular expression for the file's first bytes; None if they can be any text
+    signature: bytes | None  # a regular expression for the first bytes, which choose the reader; None for text and ARFF
     endings: tuple[str, ...]  # of file names; they only serve to pick the table among the files of a zip archive
     takes_options: bool = False  # another separator, encoding or header row may help with a file that was refused
 
