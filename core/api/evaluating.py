@@ -11,13 +11,13 @@ from ..resampling.settings import Settings
 from .inputs import (
     dataset_of,
     recipe_of,
-    second_of,
     several,
     take_record,
     wanted_model,
 )
 from .progress import finish
 from .results import EvaluateResult
+from .second_input import second_of
 
 
 @refuses_unknown_options

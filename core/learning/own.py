@@ -26,7 +26,7 @@ from .fresh import holds_data, require_unfitted
 from .hyperparameters import Hyperparameter, Value, as_value, unlisted
 from .models import Model
 from .preprocessing import preprocessor
-from .recipe import Recipe
+from .recipe import Recipe, show
 
 PREFIX = "own:"  # keeps an own model's name apart from the catalogue's
 
@@ -209,6 +209,15 @@ class OwnRecipe(Recipe):
     @override
     def describe(self) -> str:
         return super().describe() + (", after Foldwise's preprocessing" if self.preprocess else "")
+
+    @override
+    def in_markdown(self, text: str) -> str:
+        return quoted(text)
+
+    @override
+    def describe_estimator(self, task: str) -> str:
+        changes = ", ".join(f"{name}={show(value)}" for name, value in self.params.items())
+        return self.description.text + (f", with {changes}" if changes else "")
 
     @override
     def settings(self, task: str) -> Params:

@@ -116,7 +116,7 @@ class Recipe:
         Any other recipe is returned as it is.
         """
         estimator, _ = self.model.estimators.get(CLASSIFICATION, (None, None))
-        if self.is_own or estimator is None or "class_weight" not in _own_defaults(estimator):
+        if estimator is None or "class_weight" not in _own_defaults(estimator):
             return self
         return replace(self, params={**self.params, "class_weight": "balanced"})
 
@@ -127,7 +127,17 @@ class Recipe:
 
     def in_markdown(self, text: str) -> str:
         """Return a text that names this model as Markdown. What a user has named must stay text."""
-        return quoted(text) if self.is_own else text
+        return text
+
+    def describe_estimator(self, task: str) -> str:
+        """Describe the scikit-learn class and its arguments in words."""
+        estimator, _ = self.model.estimators[task]
+        text = estimator.__name__
+        if arguments := arguments_for(estimator, self.settings(task)):
+            text += " with " + ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
+        if self.model.scales_target and task == REGRESSION:
+            text += ", on a standardised target"
+        return text
 
     def settings(self, task: str) -> Params:
         """Return every argument that differs from scikit-learn's default, and `degree` if features are expanded."""

@@ -61,7 +61,7 @@ class Request:
     def batches(self, problem: Problem) -> list[range]:
         """Cut the splits into batches without regard to the number of workers, which would change last digits."""
         size = max(min(int(_BATCH_SECONDS / self.fit_seconds(problem)), _BATCH_CELLS // len(problem)), 1)
-        if self.recipe.is_own:
+        if not self.recipe.cost_is_known:
             size = min(size, max(self.plan.count // _FEWEST_OWN_BATCHES, 1))
         return [range(start, min(start + size, self.plan.count)) for start in range(0, self.plan.count, size)]
 
@@ -176,7 +176,7 @@ def run_requests(
                 result = failed_block(problem, len(batch), result.reason)
             for position, block in zip(members, result if isinstance(result, list) else [result] * len(members)):
                 blocks[position][batch.start] = block
-                if requests[position].recipe.is_own:
+                if not requests[position].recipe.cost_is_known:
                     runner.paces.append(block.seconds / (len(batch) * seconds[position]))
                 if cache is not None:
                     fresh[key(position, batch)] = block

@@ -22,7 +22,7 @@ from ...notices import Notice, counted, listed, quoted
 from ...predictions.metrics import PROBABILITIES
 from ...version import describe_versions, versions
 from ..subject import Subject
-from ..wording.methods_text import estimator_of, preprocessing, sealing_sentence
+from ..wording.methods_text import preprocessing, sealing_sentence
 
 UNFILLED = "Not filled in."
 FEW_ROWS = 30
@@ -137,7 +137,7 @@ def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[s
         recipe=recipe,
         search=subject.result if subject.candidate.is_tuned else None,
         versions=subject.result.computed_with or describe_versions(versions()),
-        estimator=estimator_of(recipe, problem.task),
+        estimator=recipe.describe_estimator(problem.task),
         preprocessing=preprocessing(problem, recipe),
         counts=list(zip(problem.classes, np.bincount(problem.y).tolist())) if problem.classes else [],
         probabilities=recipe.gives(problem.task) == PROBABILITIES,

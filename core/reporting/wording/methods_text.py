@@ -14,9 +14,8 @@ from ...experiments.tune.search import Search
 from ...experiments.tune.tuned import TunedCandidate
 from ...inference.estimate import Estimate
 from ...inference.intervals import CORRECTED_T, LOG_SCALE, WILSON_FORM
-from ...learning.own import OwnRecipe
 from ...learning.preprocessing import target_encoded
-from ...learning.recipe import Recipe, arguments_for, show
+from ...learning.recipe import Recipe
 from ...notices import counted, in_words
 from ...resampling.order import order_of
 from ...search.space import describe_range
@@ -52,20 +51,6 @@ def mid_sentence(label: str) -> str:
 def _named(candidate: Candidate, name: str) -> str:
     """Return a model's name as it stands within a sentence. A name that a user gave keeps its spelling."""
     return f"“{name}”" if candidate.title or candidate.recipe.is_own else mid_sentence(name)
-
-
-def estimator_of(recipe: Recipe, task: str) -> str:
-    """Describe the scikit-learn class and its arguments in words."""
-    if isinstance(recipe, OwnRecipe):
-        changes = ", ".join(f"{name}={show(value)}" for name, value in recipe.params.items())
-        return recipe.description.text + (f", with {changes}" if changes else "")
-    estimator, _ = recipe.model.estimators[task]
-    text = estimator.__name__
-    if arguments := arguments_for(estimator, recipe.settings(task)):
-        text += " with " + ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
-    if recipe.model.scales_target and task == "regression":
-        text += ", on a standardised target"
-    return text
 
 
 def _about_labels(problem: Problem) -> str:
@@ -266,7 +251,7 @@ def _other_models(board: Leaderboard, papers: Bibliography) -> str:
 def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
     """Return the methods paragraph about this subject. `papers` collects what it cites."""
     candidate = subject.candidate
-    estimator = estimator_of(candidate.recipe, subject.dataset.problem.task)
+    estimator = candidate.recipe.describe_estimator(subject.dataset.problem.task)
     maker = "" if candidate.recipe.is_own else "scikit-learn's "
     sentences = _data(subject.dataset, candidate.recipe)
     sentences.append(f"The model was {_named(candidate, subject.name)}: {maker}{estimator}.")
