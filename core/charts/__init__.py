@@ -1,1 +1,1 @@
-"""Records in, Plotly figures out."""
+"""This package turns records into Plotly figures."""

@@ -1,4 +1,4 @@
-"""The target's distribution."""
+"""Draw the target's distribution."""
 
 import numpy as np
 import plotly.graph_objects as go

@@ -1,4 +1,4 @@
-"""Charts of one model under several resampling methods."""
+"""Draw one model under several resampling methods."""
 
 from collections.abc import Sequence
 from textwrap import wrap

@@ -1,4 +1,4 @@
-"""Draws any lesson's panel. Figures are plain dictionaries: Plotly's own checks would cost more than the lesson."""
+"""Draw any lesson's panel. Figures are plain dictionaries: Plotly's own checks would cost more than the lesson."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

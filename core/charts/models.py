@@ -1,4 +1,4 @@
-"""Charts of several models, and of where one of them errs."""
+"""Draw several models side by side, and where one of them errs."""
 
 from collections.abc import Sequence
 from textwrap import wrap

@@ -1,4 +1,4 @@
-"""Charts that go with a scorecard: curves with their bands, the threshold, and the columns' importance."""
+"""Draw what goes with a scorecard: curves with their bands, the threshold, and the columns' importance."""
 
 from collections.abc import Sequence
 from typing import Any

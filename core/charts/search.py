@@ -1,4 +1,4 @@
-"""Charts of a hyperparameter search."""
+"""Draw the trials of a hyperparameter search."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What all charts share. Backgrounds and text colours are left to the theme, so that light and dark both work."""
+"""All charts share this style. The theme sets backgrounds and text colours, so that light and dark both work."""
 
 import html
 from typing import Any

@@ -1,4 +1,4 @@
-"""Holdout, k-fold and the bootstrap on one axis: each one's scores, its estimate, and the ghosts of earlier ones."""
+"""Draw holdout, k-fold and the bootstrap on one axis, each with its scores, its estimate and its earlier ones."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Charts and the table of the Truth lab."""
+"""Make the charts and the table of the Truth lab."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

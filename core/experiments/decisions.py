@@ -1,4 +1,4 @@
-"""A model's held-out predictions under a rule for the threshold: what it does here, and what to expect of it."""
+"""Apply a rule for the threshold to a model's held-out predictions, and say what to expect of it on new rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

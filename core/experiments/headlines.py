@@ -1,4 +1,4 @@
-"""One estimate in words: the headline that any result leads with, and what can be said beside it."""
+"""Put one estimate in words: the headline that any result leads with, and what can be said beside it."""
 
 import numpy as np
 

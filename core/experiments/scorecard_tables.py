@@ -1,4 +1,4 @@
-"""Scorecards as tables of text, with the notes that belong under them."""
+"""Write scorecards as tables of text, with the notes that belong under them."""
 
 from collections.abc import Iterable, Sequence
 

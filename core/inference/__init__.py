@@ -1,1 +1,1 @@
-"""Estimates, intervals, paired tests and curves, as functions of stored predictions. Nothing here fits or runs."""
+"""Compute estimates, intervals, paired tests and curves from stored predictions. Nothing here fits or runs."""

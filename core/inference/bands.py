@@ -1,4 +1,4 @@
-"""Curves with pointwise bands: ROC, precision and recall, calibration, net benefit and residuals."""
+"""Compute curves with pointwise bands: ROC, precision and recall, calibration, net benefit and residuals."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _ROWS_IN_A_BIN = 20
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """A curve, and an interval at each of its points. They do not all hold at once."""
+    """A band is a curve with an interval at each of its points. The intervals do not all hold at once."""
 
     x: np.ndarray
     y: np.ndarray

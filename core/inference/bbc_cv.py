@@ -1,4 +1,4 @@
-"""BBC-CV (Tsamardinos et al.): an estimate for a search's winner that is free of selection bias, with no refits."""
+"""BBC-CV (Tsamardinos et al.) estimates the score of a search's winner free of selection bias, with no refits."""
 
 from collections.abc import Sequence
 from dataclasses import replace

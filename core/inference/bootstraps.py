@@ -1,4 +1,4 @@
-"""Estimates from bootstrap resamples."""
+"""Make estimates from bootstrap resamples."""
 
 from dataclasses import replace
 

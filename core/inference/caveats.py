@@ -1,4 +1,4 @@
-"""Where an interval is not known to hold. docs/coverage.md has the measurements behind each rule."""
+"""Say where an interval is not known to hold. docs/coverage.md has the measurements behind each rule."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Training against held-out score along one axis, and the split of error into bias and variance."""
+"""Set the training score against the held-out score along one axis, and split the error into bias and variance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Where a model is right and wrong, from its stored out-of-fold predictions."""
+"""Find where a model is right and wrong, from its stored out-of-fold predictions."""
 
 from dataclasses import dataclass
 
@@ -57,7 +57,7 @@ def sliceable(frame: pd.DataFrame, problem: Problem) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Slice:
-    """The score on the rows that share one value of a column. `rows` counts each once, whatever the repeats."""
+    """A slice is the score on the rows that share one value of a column. `rows` counts each row once."""
 
     label: str
     rows: int

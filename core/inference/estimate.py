@@ -1,4 +1,4 @@
-"""A score with its interval, and what it is an estimate of."""
+"""An estimate is a score with its interval, and says what it is an estimate of."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,4 +1,4 @@
-"""Intervals and paired tests for predictions that are fixed, so that only the sample of rows is uncertain."""
+"""Compute intervals and paired tests for fixed predictions, where only the sample of rows is uncertain."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ _PLACED_PER_ROW = 2  # a placement is a share and not a yes or no, so a row is w
 
 @dataclass(frozen=True)
 class Gap:
-    """The first's score minus the second's, on the same rows. All NaN if it cannot be told."""
+    """A gap is the first model's score minus the second's, on the same rows. It is all NaN if it cannot be told."""
 
     difference: float
     low: float

@@ -1,4 +1,4 @@
-"""Whether a lenient run flatters a model, beyond noise, when set against a cautious run on the same rows."""
+"""Judge whether a lenient run flatters a model, beyond noise, when set against a cautious run on the same rows."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Where the textbook intervals were measured to miss, and by how much the recommended ones are widened there.
+"""Widen the recommended intervals where the textbook ones were measured to miss.
 
 The constants were tuned on one set of samples and confirmed on another: see docs/coverage.md.
 """

@@ -1,4 +1,4 @@
-"""Confidence intervals, as plain formulas over numbers."""
+"""Compute confidence intervals, by plain formulas over numbers."""
 
 from dataclasses import dataclass, replace
 from math import exp, sqrt

@@ -1,4 +1,4 @@
-"""The catalogue of resampling methods."""
+"""This is the catalogue of resampling methods."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ _RESAMPLED = "the average score on new rows of models fitted on about 63% distin
 
 @dataclass(frozen=True)
 class Method:
-    """A way to estimate a score: the splits that it needs, and the formula that reads their predictions."""
+    """A method is a way to estimate a score: the splits that it needs, and the formula that reads their predictions."""
 
     name: str
     label: str

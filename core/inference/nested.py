@@ -1,4 +1,4 @@
-"""The nested cross-validation interval of Bates, Hastie and Tibshirani. This is not tuning inside each split."""
+"""Compute the nested CV interval of Bates, Hastie and Tibshirani. This is not tuning inside each split."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -18,7 +18,7 @@ REPEATS = 25
 
 @dataclass(frozen=True)
 class Nested:
-    """The numbers of Bates et al., before an interval is made of them."""
+    """These are the numbers of Bates et al., before an interval is made of them."""
 
     centre: float
     error: float

@@ -1,4 +1,4 @@
-"""Whether one model is better than another that was scored on the same splits or rows."""
+"""Test whether one model is better than another that was scored on the same splits or rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from . import intervals
 
 @dataclass(frozen=True)
 class Difference:
-    """The first model's score minus the second's. `better` and `worse` speak of the first."""
+    """A difference is the first model's score minus the second's. `better` and `worse` speak of the first."""
 
     mean: float
     low: float

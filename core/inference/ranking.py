@@ -13,7 +13,7 @@ from .scorer import Scorer
 
 
 class PairedTest(NamedTuple):
-    """The first model's score minus the second's, with its two-sided p. Either is NaN if they share too few rows."""
+    """This is the first model's score minus the second's, with its two-sided p. Too few shared rows give NaN."""
 
     difference: float
     p: float

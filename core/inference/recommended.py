@@ -1,4 +1,4 @@
-"""The recommended form of a method: its guarded interval, why it suits the data, and where it is not known to hold."""
+"""Give a recommended method its guarded interval, and say why it suits the data and where it may not hold."""
 
 from collections.abc import Sequence
 from dataclasses import replace

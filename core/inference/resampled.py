@@ -1,4 +1,4 @@
-"""Resampled sums over bins of predictions: what the curves' bands and the choice of a threshold are made from.
+"""Resample sums over bins of predictions. The curves' bands and the choice of a threshold are made from them.
 
 Whole units are resampled, with all their repeats, so testing a row again adds no evidence.
 """

@@ -1,4 +1,4 @@
-"""Every metric that applies to one model's predictions, each with its interval and beside the baseline."""
+"""Work out every metric that applies to one model's predictions, each with its interval and beside the baseline."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The context in which stored predictions are read: the rows, the metric and the confidence level."""
+"""Stored predictions are read in a context: the rows, the metric and the confidence level."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""When there is no sound number. An estimate is then withheld, with the reason and the way on."""
+"""Withhold an estimate where there is no sound number, with the reason and the way on."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Estimates from holdouts and folds."""
+"""Make estimates from holdouts and folds."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Where to cut a model's scores, and what that cut is worth on new rows once the luck of choosing it is taken away."""
+"""Choose where to cut a model's scores, and estimate that cut's worth on new rows, less the luck of choosing it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,1 +1,1 @@
-"""Per-row predictions, and the metrics over them. Nothing here knows what made a prediction."""
+"""This package holds per-row predictions and their metrics. Nothing here knows what made a prediction."""

@@ -1,4 +1,4 @@
-"""Calibration slope and intercept (Cox 1958): logistic regressions of the outcome on the logit of its probability.
+"""Fit the calibration slope and intercept (Cox 1958): logistic regressions of the outcome on its predicted logit.
 
 The intercept is calibration in the large, with the slope held at 1. R's rms prints the constant of the joint fit.
 Thousands of splits need such a regression, so Newton's method solves them all at once.

@@ -1,4 +1,4 @@
-"""Predictions that were made elsewhere: from a column of a table to a `Run`."""
+"""Turn a table's column of predictions, which were made elsewhere, into a `Run`."""
 
 from dataclasses import dataclass, replace
 

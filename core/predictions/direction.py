@@ -1,4 +1,4 @@
-"""Which class a column of probabilities or scores speaks for. A guess could turn 73% into 27%, so none is made."""
+"""Settle which class a column of scores speaks for. A guess could turn 73% into 27%, so none is made."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a column of predictions holds: amounts, labels, probabilities or ranking scores, and in what spelling."""
+"""Work out what a column of predictions holds: amounts, labels, probabilities or ranking scores, and its spelling."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""Each metric as the textbook writes it, for one test set. Exported scripts hold copies of these functions.
+"""Compute each metric as the textbook does, for one test set. Exported scripts hold copies of these functions.
 
 Foldwise itself scores thousands of splits at once, by `terms.py`, and the tests hold the two equal.
 

@@ -1,4 +1,4 @@
-"""The `Metric` record, which says all that any code needs to know of a metric. `metrics.py` holds the catalogue.
+"""The `Metric` record says all that any code needs to know of a metric. `metrics.py` holds the catalogue.
 
 Most metrics are a function (`combine`) of the means of a few per-row `terms`. Scoring thousands of splits, pooling
 them, reweighting rows and linearising for a standard error then need no code of their own for each metric. The others
@@ -28,7 +28,7 @@ def _only_term(means: Array) -> Array:
 
 
 class Statistic(NamedTuple):
-    """A score that depends on all the rows at once, through their ranks or a regression."""
+    """A statistic is a score that depends on all the rows at once, through their ranks or a regression."""
 
     row_values: Callable[[Outcomes, Array], Array]  # whose mean in each numbered segment is that segment's score
     weighted: Callable[[Outcomes, Array], Array]
@@ -36,7 +36,7 @@ class Statistic(NamedTuple):
 
 
 class Among(IntEnum):
-    """The rows that a rate of the confusion matrix, such as recall, is a share of."""
+    """These are the rows that a rate of the confusion matrix, such as recall, is a share of."""
 
     POSITIVES = 1
     CALLED_POSITIVE = 2
@@ -45,7 +45,7 @@ class Among(IntEnum):
 
 
 class OutOfRange(NamedTuple):
-    """Targets or predictions that a metric's formula cannot take."""
+    """This marks the targets or predictions that a metric's formula cannot take."""
 
     marks: Callable[[Array], Array]  # true for each such value
     words: str  # completes "a target is …" or "a prediction is …"
@@ -53,7 +53,7 @@ class OutOfRange(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Metric:
-    """One way to score predictions, with the facts about it that decide how it is estimated, shown and exported."""
+    """A metric is one way to score predictions. Its facts decide how it is estimated, shown and exported."""
 
     # Every metric must state these, since no default would be right for all.
     name: str

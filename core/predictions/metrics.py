@@ -1,4 +1,4 @@
-"""The metric catalogue: one record for each metric. No other code asks which metric it has.
+"""The metric catalogue has one record for each metric. No other code asks which metric it has.
 
 To add one, write its per-row terms in `terms.py`, its textbook formula in `formulas.py` and its record here.
 `metric_type.py` explains each field. The tests then ask for an independent value, in

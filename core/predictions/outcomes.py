@@ -1,4 +1,4 @@
-"""Predictions beside the truth, and the rank statistics of the ROC curve."""
+"""Set predictions beside the truth, and compute the rank statistics of the ROC curve."""
 
 from dataclasses import dataclass, replace
 

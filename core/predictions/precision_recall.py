@@ -1,4 +1,4 @@
-"""Average precision: scikit-learn's step sum, which is the mean over positive rows of the precision at their score."""
+"""Average precision is scikit-learn's step sum: the mean over positive rows of the precision at their score."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Per-row predictions, stored flat: what every estimate is computed from."""
+"""Store per-row predictions flat. Every estimate is computed from them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from .outcomes import Outcomes
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """The test predictions of a batch of consecutive splits, end to end. A failed split has none."""
+    """A block holds the test predictions of a batch of consecutive splits, end to end. A failed split has none."""
 
     sizes: np.ndarray
     rows: np.ndarray

@@ -1,4 +1,4 @@
-"""The arithmetic behind the metric catalogue: per-row terms, and the functions that combine their means.
+"""This is the metrics' arithmetic: per-row terms, and the functions that combine their means.
 
 Terms are rows × terms. Means have the terms along their last axis, and any number of axes before it.
 """

@@ -1,4 +1,4 @@
-"""What there is to say about scored predictions: of their rows, of how each column was read, and of the intervals."""
+"""Write the notices about scored predictions: their rows, how each column was read, and the intervals."""
 
 from collections.abc import Iterator
 

@@ -67,7 +67,7 @@ def _predicted_rows(source: Source, spec: Spec) -> Problem:
 
 @dataclass(frozen=True, eq=False)
 class PredictionTable:
-    """The truth and the columns of predictions, before any metric or threshold is applied."""
+    """This holds the truth and the columns of predictions, before any metric or threshold is applied."""
 
     source: Source
     problem: Problem  # with the positive class as it was named, or as it would be for any target

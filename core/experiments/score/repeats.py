@@ -1,4 +1,4 @@
-"""Subjects and copies in scored rows. Nothing is fitted, so they cannot flatter a score, but they can its interval."""
+"""Look for subjects and copies in scored rows. Nothing is fitted, so they flatter only a score's interval."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Scored predictions as plain values, for JSON."""
+"""Turn scored predictions into plain values, for JSON."""
 
 from typing import Any
 
