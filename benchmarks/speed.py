@@ -152,7 +152,9 @@ GROUPS = {
     ],
     "real": [
         _resampled("titanic", "Titanic, 1,101 fits: logistic", 25, lambda: _titanic("Cabin"), "logistic"),
-        _resampled("cabin", "The same with Cabin", 25, _titanic, "logistic"),
+        _resampled(
+            "cabin", "The same with Cabin, pooled as the peer pools it", 25, _titanic, "logistic", encode="onehot"
+        ),
         _resampled("housing", "Housing, 210 fits: ridge", NO_SLOWER, _housing, "ridge", methods=_KFOLD_AND_BOOTSTRAP),
     ],
 }
