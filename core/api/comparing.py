@@ -7,7 +7,7 @@ from typing import Any
 from ..experiments.compare.comparison import Comparison
 from ..experiments.experiment import Candidate
 from ..inference.scorer import View
-from ..learning.own import OwnRecipe
+from ..learning.recipe import Recipe
 from ..notices import InputError, refuses_unknown_options
 from .inputs import (
     Wanted,
@@ -162,8 +162,8 @@ def _by_name(models: Mapping[str, Any] | Iterable[Any], preprocess: bool) -> dic
     found = {}
     times: Counter[str] = Counter()
     for model in [models] if hasattr(models, "fit") else several(models):
-        if isinstance(model, OwnRecipe):
-            name = model.description.name
+        if isinstance(model, Recipe):
+            name = model.model.name
         else:
             name = model if isinstance(model, str) else type(model).__name__
         times[name] += 1

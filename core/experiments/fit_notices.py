@@ -14,9 +14,10 @@ def require_some_fit(runs: Sequence[Run], recipes: Sequence[Recipe]) -> None:
     """Refuse runs in which every fit failed, and suggest a remedy."""
     if all(len(run.errors) == run.fits for run in runs):
         reason = quoted(runs[0].errors[0].rstrip("."))
-        # The remedy speaks of the model that Foldwise has least control over.
-        recipe = max(recipes, key=lambda each: (each.takes_raw_columns, each.is_own))
-        raise InputError(f"Every fit failed: {reason}. {recipe.remedy_for(reason)}")
+        # Raw columns are the likeliest cause, so a model that takes them is asked first.
+        remedies = (each.remedy_for(reason) for each in sorted(recipes, key=lambda each: not each.takes_raw_columns))
+        remedy = next(filter(None, remedies), "Change the model's settings or choose another model.")
+        raise InputError(f"Every fit failed: {reason}. {remedy}")
 
 
 def leak_notices(recipe: Recipe, problem: Problem, bootstrapped: bool = False) -> list[Notice]:

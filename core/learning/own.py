@@ -101,8 +101,11 @@ class OwnRecipe(Recipe):
     preprocess: bool = False
     template: Template | None = field(default=None, compare=False)
 
-    is_own = True
     cost_is_known = False
+    limits_are_known = False  # what a name allows differs between libraries
+    takes_raw_target = True
+    preprocessing_is_optional = True
+    is_named_by_user = True
 
     @property
     @override
@@ -211,13 +214,21 @@ class OwnRecipe(Recipe):
         return super().describe() + (", after Foldwise's preprocessing" if self.preprocess else "")
 
     @override
-    def in_markdown(self, text: str) -> str:
-        return quoted(text)
-
-    @override
     def describe_estimator(self, task: str) -> str:
         changes = ", ".join(f"{name}={show(value)}" for name, value in self.params.items())
         return self.description.text + (f", with {changes}" if changes else "")
+
+    @override
+    def credit_estimator(self, task: str) -> str:
+        return self.describe_estimator(task)
+
+    @override
+    def describe_decision(self, task: str) -> str:
+        return "the estimator's own `predict`"
+
+    @override
+    def label_of(self, entry: Hyperparameter) -> str:
+        return entry.name  # two steps of a pipeline may each have a "Tree depth"
 
     @override
     def settings(self, task: str) -> Params:

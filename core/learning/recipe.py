@@ -36,7 +36,7 @@ _REFUSED = {
 
 
 @cache
-def _own_defaults(estimator: type) -> Params:
+def _defaults_of(estimator: type) -> Params:
     defaults = dict(estimator().get_params())
     if estimator is LogisticRegression:
         return {name: value for name, value in defaults.items() if name not in logistic.DROPPED} | logistic.SPELLINGS
@@ -59,9 +59,12 @@ class Recipe:
     params: Params = field(default_factory=dict)
     seed: int = 0
 
-    # `own.OwnRecipe` answers these differently. Code asks for the trait that it needs, not for the kind of recipe.
-    is_own: ClassVar[bool] = False  # whether the user wrote the estimator, and named it
+    # An own recipe answers these differently. Code asks for the trait that it needs, not for the kind of recipe.
     cost_is_known: ClassVar[bool] = True  # whether `seconds` can be trusted
+    limits_are_known: ClassVar[bool] = True  # whether its hyperparameters' limits, and which are whole, can be trusted
+    takes_raw_target: ClassVar[bool] = False  # whether it learns the user's own labels, and not the classes' numbers
+    preprocessing_is_optional: ClassVar[bool] = False  # whether the user chooses if Foldwise's goes in front
+    is_named_by_user: ClassVar[bool] = False  # whether its name is a user's text, which must keep its spelling
 
     @property
     def takes_raw_columns(self) -> bool:
@@ -84,8 +87,8 @@ class Recipe:
         return False
 
     def remedy_for(self, error: str) -> str:
-        """Say what to try when every fit fails with this error."""
-        return "Change the model's settings or choose another model."
+        """Say what to try when this model's fits fail with this error, or nothing if the usual advice will do."""
+        return ""
 
     @property
     def model(self) -> Model:
@@ -110,15 +113,15 @@ class Recipe:
         """Say whether the model gives every class the same total weight."""
         return str(self.params.get("class_weight")) == "balanced"
 
-    def balanced(self) -> "Recipe":
-        """Return the recipe with balanced class weights, if it is a classifier of the catalogue that takes weights.
-
-        Any other recipe is returned as it is.
-        """
+    @property
+    def can_be_balanced(self) -> bool:
+        """Say whether the model's entry lists a classifier that takes class weights. An own model's lists none."""
         estimator, _ = self.model.estimators.get(CLASSIFICATION, (None, None))
-        if estimator is None or "class_weight" not in _own_defaults(estimator):
-            return self
-        return replace(self, params={**self.params, "class_weight": "balanced"})
+        return estimator is not None and "class_weight" in _defaults_of(estimator)
+
+    def balanced(self) -> "Recipe":
+        """Return the recipe with balanced class weights or, if it cannot be balanced, as it is."""
+        return replace(self, params={**self.params, "class_weight": "balanced"}) if self.can_be_balanced else self
 
     def describe(self) -> str:
         """Name the model with the parameters that were set."""
@@ -127,7 +130,7 @@ class Recipe:
 
     def in_markdown(self, text: str) -> str:
         """Return a text that names this model as Markdown. What a user has named must stay text."""
-        return text
+        return quoted(text) if self.is_named_by_user else text
 
     def describe_estimator(self, task: str) -> str:
         """Describe the scikit-learn class and its arguments in words."""
@@ -139,26 +142,39 @@ class Recipe:
             text += ", on a standardised target"
         return text
 
+    def credit_estimator(self, task: str) -> str:
+        """Describe the estimator as a paper would, with the library that it comes from if that is known."""
+        return f"scikit-learn's {self.describe_estimator(task)}"
+
+    def describe_decision(self, task: str) -> str:
+        """Say how a classifier picks a class when no threshold was chosen for it."""
+        output = "probability" if self.gives(task) == PROBABILITIES else "margin"
+        return f"the class with the highest {output}; no threshold was tuned"
+
+    def label_of(self, entry: Hyperparameter) -> str:
+        """Return a label that tells this hyperparameter from the model's others."""
+        return entry.label
+
     def settings(self, task: str) -> Params:
         """Return every argument that differs from scikit-learn's default, and `degree` if features are expanded."""
         estimator, defaults = self.model.estimators[task]
         params = logistic.in_our_words(self.params) if estimator is LogisticRegression else self.params
         settings = {**defaults, **self.model.settle(params), **params}
         settings.pop("n_jobs", None)  # the fits themselves run in parallel
-        if "random_state" in _own_defaults(estimator) and settings.get("random_state") is None:
+        if "random_state" in _defaults_of(estimator) and settings.get("random_state") is None:
             settings["random_state"] = self.seed
         return settings
 
     def value_of(self, name: str, task: str) -> Any:
         """Return the value that a fit will use for a parameter, whether it was chosen or is a default."""
-        return {**_own_defaults(self.model.estimators[task][0]), **self.settings(task)}[name]
+        return {**_defaults_of(self.model.estimators[task][0]), **self.settings(task)}[name]
 
     def hyperparameter(self, name: str, task: str) -> Hyperparameter:
         """Return the entry of a parameter, for a search. Refuse a name that the model does not have."""
         estimator, _ = self.model.estimators[task]
         if estimator is LogisticRegression:
             logistic.refuse_dropped([name])
-        others = {other: unlisted(other) for other in _own_defaults(estimator)}
+        others = {other: unlisted(other) for other in _defaults_of(estimator)}
         return look_up(others | self.model.tunable(task), name, f"parameter of {self.name}")
 
     def degree(self, task: str) -> int:
@@ -231,7 +247,7 @@ class Recipe:
         if estimator is LogisticRegression:
             logistic.refuse_dropped(self.params)
         for name, value in self.for_fit(problem).params.items():
-            look_up({**_own_defaults(estimator), **defaults}, name, f"parameter of {model.name}")
+            look_up({**_defaults_of(estimator), **defaults}, name, f"parameter of {model.name}")
             if name in _REFUSED and value:
                 raise InputError(f"{quoted(name)} cannot be switched on. {_REFUSED[name]} Leave it out.")
             _check_value(self, name, value, task)
@@ -288,8 +304,9 @@ def _check_value(recipe: Recipe, name: str, value: Any, task: str) -> None:
 
 
 def shared_for(problem: Problem, recipes: Iterable[Recipe]) -> Problem:
-    """Return what workers need of a problem. Only own estimators read the user's own columns."""
-    return problem if any(recipe.is_own for recipe in recipes) else problem.arrays_only
+    """Return what workers need of a problem. The user's untouched data goes along only if a recipe reads it."""
+    is_read = any(recipe.takes_raw_columns or recipe.takes_raw_target for recipe in recipes)
+    return problem if is_read else problem.arrays_only
 
 
 def show(value: Any) -> str:

@@ -18,8 +18,9 @@ from ..learning.shortcuts import neighbours
 from ..learning.shortcuts.features import preprocess_split
 from ..predictions.run import Block
 from ..resampling.plan import Split
+from .catalogue_fitter import grown, predict_with
 from .fit import Fit, from_outputs
-from .unit import fit_and_predict, grown, predict_with, quietly
+from .unit import fit_and_predict, quietly
 
 
 class _Work(NamedTuple):

@@ -1,10 +1,15 @@
-"""Hold what one fit predicted, with a column for every class of the problem, whichever of them the fit saw."""
+"""Define what fits a recipe, and what one fit predicted, with a column for every class whether or not it saw them."""
 
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..data.problem import Problem
+from ..learning.recipe import Recipe
+from ..resampling.plan import Split
 
 _LOWEST_MARGIN = -1e30
 
@@ -22,6 +27,40 @@ class Fit(NamedTuple):
         """Tell whether the outputs are usable numbers, which they are not if the fit diverged."""
         outputs = self.predicted if self.scores is None else self.scores
         return bool(np.abs(outputs).max(initial=0) < 1e70)
+
+
+class Fitter(ABC):
+    """A fitter fits one recipe on a problem's rows. Each kind of recipe has its own.
+
+    `fit` and `fit_together` keep only predictions. The other methods serve a caller who fits the recipe's pipeline.
+    """
+
+    problem: Problem
+    recipe: Recipe
+
+    @abstractmethod
+    def fit(self, split: Split, with_train: bool) -> Fit:
+        """Fit on a split's training rows and predict its test rows, after the training rows if those are wanted."""
+
+    def fit_together(self, splits: Sequence[Split], with_train: bool) -> dict[int, Fit]:
+        """Return, by position, the fits of those splits that can be solved all at once."""
+        return {}
+
+    @abstractmethod
+    def features(self, positions: np.ndarray) -> Any:
+        """Return these rows' features as the recipe's pipeline takes them."""
+
+    @abstractmethod
+    def target(self, positions: np.ndarray) -> Any:
+        """Return these rows' target as the recipe's pipeline takes it."""
+
+    def surroundings(self) -> AbstractContextManager[None]:
+        """Return the context in which the pipeline must be fitted and asked."""
+        return nullcontext()
+
+    @abstractmethod
+    def predict(self, fitted: Any, target: Any, features: Any, rows: int) -> Fit:
+        """Predict `rows` rows of features with the fitted pipeline. `target` is what it was fitted on."""
 
 
 def in_all_classes(problem: Problem, scores: np.ndarray, known: np.ndarray, absent: float = 0.0) -> np.ndarray:

@@ -124,7 +124,7 @@ def _task(requests: Sequence[Request], batch: range, seconds: float) -> Task:
     """Make the task that fits one family on one batch of splits."""
     first = requests[0]
     splits = [first.plan.split(index) for index in batch]
-    task = partial(Task, fits=len(requests) * len(batch), seconds=seconds, foreign=first.recipe.is_own)
+    task = partial(Task, fits=len(requests) * len(batch), seconds=seconds, cost_is_known=first.recipe.cost_is_known)
     if len(requests) > 1:
         return task(fit_family, ([request.recipe for request in requests], splits, first.training_metrics))
     if first.only_scores:

@@ -112,7 +112,7 @@ class Runner:
             return ClusterLine(address, shared, self._on_cluster)
         ahead = max(self.seconds_expected - self.seconds_done, guessed)
         is_small = ahead < SHORT_SECONDS and self._seconds_here < SMALL_JOB_SECONDS
-        if is_small and not (task.foreign and has_pool()):  # only in a worker can a stuck fit be stopped
+        if is_small and (task.cost_is_known or not has_pool()):  # only in a worker can a stuck fit be stopped
             return None
         pool = shared_pool()
         if pool is None or (not pool.pids and task.seconds <= SHORT_SECONDS):

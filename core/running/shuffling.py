@@ -1,51 +1,37 @@
 """Fit once, and score the held-out rows again and again, each time with one column shuffled."""
 
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from ..data.problem import Problem
-from ..learning.own import OwnRecipe
-from ..learning.preprocessing import feature_frame, widened
 from ..learning.recipe import Recipe
 from ..notices import first_line
 from ..predictions.metrics import METRICS
 from ..predictions.outcomes import Outcomes
 from ..resampling.plan import Split
-from .fit import Fit
-from .own_unit import Inputs, as_its_author_runs_it, predict_own
+from .fit import Fitter
 from .tasks import Failed
-from .unit import predict_with
+from .unit import fitter_for
 
 SHUFFLES = 5
 
 
-def _fitted(problem: Problem, recipe: Recipe, split: Split) -> tuple[pd.DataFrame, Callable[[pd.DataFrame], Fit]]:
-    """Fit on a split, and return its held-out rows as the model takes them, with a function that predicts them."""
-    pipeline = recipe.pipeline(problem, split.train)
-    if isinstance(recipe, OwnRecipe):
-        inputs = Inputs(problem, recipe)
-        target = inputs.target(split.train)
-        pipeline.fit(inputs.features(split.train), target)
-        return inputs.features(split.test), lambda rows: predict_own(problem, recipe, pipeline, target, rows, len(rows))
-    features = feature_frame(problem)
-    pipeline.fit(features.iloc[split.train], widened(problem.y[split.train]))
-    return features.iloc[split.test], partial(predict_with, problem, recipe, pipeline)
-
-
 def _losses(
-    problem: Problem, recipe: Recipe, split: Split, columns: Sequence[str], metrics: Sequence[str], seed: Sequence[int]
+    fitter: Fitter, split: Split, columns: Sequence[str], metrics: Sequence[str], seed: Sequence[int]
 ) -> np.ndarray:
-    held_out, predict = _fitted(problem, recipe, split)
+    problem = fitter.problem
+    pipeline = fitter.recipe.pipeline(problem, split.train)
+    target = fitter.target(split.train)
+    pipeline.fit(fitter.features(split.train), target)
+    held_out = fitter.features(split.test)
     count = len(held_out)
 
     def merits(rows: pd.DataFrame) -> np.ndarray:
         """Score stacked copies of the held-out rows, as metrics × copies, with higher always better."""
-        fit = predict(rows)
+        fit = fitter.predict(pipeline, target, rows, len(rows))
         copies = len(rows) // count
         outcomes = Outcomes.of(problem, np.tile(split.test, copies), fit.predicted, fit.scores, fit.margins)
         return np.array(
@@ -68,10 +54,9 @@ def losses_from_shuffling(
     problem: Problem, recipe: Recipe, split: Split, columns: Sequence[str], metrics: Sequence[str], seed: Sequence[int]
 ) -> np.ndarray | Failed:
     """Return how much shuffling worsens the score, as metrics × columns × shuffles. A failure comes back as data."""
-    recipe.check(problem)
-    own = as_its_author_runs_it(recipe) if isinstance(recipe, OwnRecipe) else nullcontext()
+    fitter = fitter_for(problem, recipe)
     try:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), own:
-            return _losses(problem, recipe, split, columns, metrics, seed)
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), fitter.surroundings():
+            return _losses(fitter, split, columns, metrics, seed)
     except Exception as error:
         return Failed(first_line(error))

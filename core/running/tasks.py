@@ -25,7 +25,7 @@ class Task:
     args: tuple[Any, ...]
     fits: int
     seconds: float  # a rough guess, the same on every machine
-    foreign: bool = False  # it runs a user's estimator, so the guess may be far off
+    cost_is_known: bool = True  # if not, as with a user's estimator, the guess may be far off
 
     def __call__(self, shared: Any) -> Any:
         """Run the task. Running out of memory comes back as a `Failed`, and any other error is raised."""

@@ -80,7 +80,7 @@ def _scale_between(recipe: Recipe, task: str, usual: Dimension, ends: list[Any])
             return "linear"
         return usual.scale if usual.is_whole else "integer"
     if usual.choices or usual.low < usual.high:
-        return "linear" if recipe.is_own and usual.is_whole and not is_whole else usual.scale
+        return "linear" if usual.is_whole and not is_whole and not recipe.limits_are_known else usual.scale
     present = recipe.value_of(usual.name, task)
     is_amount = isinstance(present, float) or (ends == [0, 1] and not isinstance(present, bool))
     return "integer" if is_whole and not is_amount else "linear"
@@ -180,8 +180,7 @@ def with_end(dimension: Dimension, text: str, end: str) -> Dimension:
 def check_space(space: Space, recipe: Recipe, task: str) -> None:
     """Refuse a space that is empty, or whose ranges the model cannot take, before any trial runs."""
     if not space:
-        otherwise = "Name some in `space`." if recipe.is_own else "Choose another model."
-        hint = "Pick at least one." if recipe.model.tunable(task) else otherwise
+        hint = "Pick at least one." if recipe.model.tunable(task) else "Name some in `space`, or choose another model."
         raise InputError(f"{recipe.in_markdown(recipe.model.label)} has no hyperparameter to search. {hint}")
     for dimension in space:
         name = quoted(dimension.name)
@@ -199,8 +198,8 @@ def check_space(space: Space, recipe: Recipe, task: str) -> None:
         if dimension.is_log and low <= 0:
             raise InputError(f"A log scale cannot reach {low:g}. Start {name} above 0, or use a linear scale.")
         entry = entry_for(recipe, task, dimension)
-        if recipe.is_own:
-            continue  # what a name allows differs between libraries; a trial that it refuses fails
+        if not recipe.limits_are_known:
+            continue  # a trial that the estimator refuses will fail
         if low < entry.least or high > entry.most:
             raise InputError(f"{name} must stay between {entry.least:g} and {entry.most:g}. Narrow its range.")
         if entry.usual.is_whole and not dimension.is_whole:

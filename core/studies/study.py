@@ -144,7 +144,9 @@ class Study:
         runner.trusts_guess = self.recipe.cost_is_known
         fits = cost.fits // self.samples
         seconds = cost.seconds / self.samples
-        tasks = (Task(run_trial, (study, index), fits, seconds, self.recipe.is_own) for index in range(self.samples))
+        tasks = (
+            Task(run_trial, (study, index), fits, seconds, self.recipe.cost_is_known) for index in range(self.samples)
+        )
 
         done = np.zeros(self.samples, dtype=bool)
         errors = Counter[str]()

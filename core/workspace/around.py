@@ -102,13 +102,13 @@ def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) 
     if second := getattr(design, "second", None):
         table = replace(table, second=_as_file(second.dataset.source))
         design = replace(design, second=replace(second, dataset=replace(second.dataset, source=table.second)))
-    preprocessed = tuple(each.name for each in experiment.recipes if each.is_own and not each.takes_raw_columns)
+    with_a_switch = [recipe for recipe in experiment.recipes if recipe.preprocessing_is_optional]
     changes |= {
         ("seed",): int(experiment.seed),
         ("level",): view.level,
         (dataset.problem.task, "metric"): experiment.metric,
-        ("preprocessed",): preprocessed,
-        ("balanced",): any(recipe.is_balanced and not recipe.is_own for recipe in experiment.recipes),
+        ("preprocessed",): tuple(recipe.name for recipe in with_a_switch if not recipe.takes_raw_columns),
+        ("balanced",): any(recipe.is_balanced and recipe.can_be_balanced for recipe in experiment.recipes),
     }
     result = replace(result, experiment=replace(experiment, dataset=dataset, design=design), status=Status.COMPLETE)
     return record(*begin(Workspace((table,), _choices(changes)), result))

@@ -83,7 +83,7 @@ def preprocessing_switches(recipes: Iterable[Recipe], choices: Choices) -> None:
         others = tuple(other for other in session.desk().workspace.choices.preprocessed if other != name)
         session.act(Choose(("preprocessed",), (*others, name) if is_on else others, "the preprocessing"))
 
-    for recipe in {recipe.name: recipe for recipe in recipes if recipe.is_own}.values():
+    for recipe in {recipe.name: recipe for recipe in recipes if recipe.preprocessing_is_optional}.values():
         bound(
             st.checkbox,
             f"Preprocess for {quoted(recipe.model.label)}",

@@ -66,7 +66,7 @@ def edit_ranges(workspace: Workspace) -> None:
     session.choice(
         st.multiselect,
         "Hyperparameters to search",
-        {name: name if recipe.is_own else entry.label for name, entry in tunable.items()},
+        {name: recipe.label_of(entry) for name, entry in tunable.items()},
         path=(task, "searched", recipe.name),
         value=[dimension.name for dimension in space],
     )

@@ -12,7 +12,7 @@ from core.experiments.tune.search import Search, SearchDesign
 from core.learning.hyperparameters import Dimension
 from core.learning.recipe import Recipe
 from core.resampling.folds import kfold
-from core.running import families, unit
+from core.running import catalogue_fitter, families, unit
 from core.running.fits import Cache, Request, run_all
 from core.running.runner import Runner
 from core.search.settings import SearchSettings
@@ -59,7 +59,7 @@ def test_each_member_gets_its_own_predictions(kind, seed, classes, troubles, has
 @pytest.mark.parametrize("kind", KINDS, ids=str)
 def test_a_family_is_fitted_once_for_each_split(kind, monkeypatch):
     problem = problem_of(table(0, 2))
-    monkeypatch.setattr(unit, "_fit_estimator", None)
+    monkeypatch.setattr(catalogue_fitter, "_fit_estimator", None)
     prepared, real = [], families.preprocess_split
     monkeypatch.setattr(families, "preprocess_split", lambda *args: prepared.append(1) or real(*args))
     runner = Runner(workers=False)

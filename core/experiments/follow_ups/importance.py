@@ -73,7 +73,7 @@ class Importance(ExperimentResult[NoDesign]):
         some = np.sort(np.random.default_rng(seed).permutation(test)[:_MOST_HELD_OUT])
         recipe = self.experiment.recipes[0]
         arguments = (recipe, Split(train, some), self.columns, metrics, seed)
-        return Task(losses_from_shuffling, arguments, 1, seconds, recipe.is_own)
+        return Task(losses_from_shuffling, arguments, 1, seconds, recipe.cost_is_known)
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
         """Shuffle in every fold and yield the result in one step, scored on each metric that has a better direction."""

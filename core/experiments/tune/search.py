@@ -328,9 +328,9 @@ class Search(ExperimentResult[SearchDesign]):
             except StopIteration:
                 break
         if not search.scored:
-            if self.recipe.is_own and search.default and search.default.error:
-                error = search.default.error
-                raise InputError(f"Every trial failed: {quoted(error)} {self.recipe.remedy_for(error)}")
+            error = search.default.error if search.default else ""
+            if error and (remedy := self.recipe.remedy_for(error)):
+                raise InputError(f"Every trial failed: {quoted(error)} {remedy}")
             raise InputError(
                 f"Every trial failed: {quoted(search.trials[0].error)} Change the ranges, the metric or the model."
             )

@@ -173,8 +173,6 @@ def logistic(designs: Designs, y: np.ndarray, c: float, l1_ratio: float) -> Solu
 
 def solver_for(problem: Problem, recipe: Recipe) -> Solver | None:
     """Return the solver that reaches the same answer as the recipe's estimator, or None if there is none."""
-    if recipe.is_own:
-        return None
     estimator = recipe.model.estimators[problem.task][0]
     size = recipe.size(problem)
     changed = recipe.params.keys() - {"degree"}

@@ -19,7 +19,6 @@ from ...inference import diagnostics
 from ...inference.estimate import Estimate
 from ...inference.scorer import Scorer
 from ...notices import Notice, counted, listed, quoted
-from ...predictions.metrics import PROBABILITIES
 from ...version import describe_versions, versions
 from ..subject import Subject
 from ..wording.methods_text import preprocessing, sealing_sentence
@@ -140,7 +139,6 @@ def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[s
         estimator=recipe.describe_estimator(problem.task),
         preprocessing=preprocessing(problem, recipe),
         counts=list(zip(problem.classes, np.bincount(problem.y).tolist())) if problem.classes else [],
-        probabilities=recipe.gives(problem.task) == PROBABILITIES,
         sealing=sealing_sentence(subject),
         second=assessment and assessment.external and assessment.evaluation.experiment.design.second,
         external=assessment and summary.on_second_table(assessment),

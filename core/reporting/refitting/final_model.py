@@ -22,8 +22,8 @@ from ...learning.own import OwnRecipe
 from ...learning.preprocessing import feature_frame, for_labels, for_many_labels, for_numbers, for_ranks, target_encoded
 from ...learning.recipe import Recipe, shared_for
 from ...notices import InputError, first_line, quoted
-from ...running.own_unit import Inputs, as_its_author_runs_it
 from ...running.runner import Failed, Runner, Task
+from ...running.unit import fitter_for
 from ..scripts.source_code import literal
 
 FILE_NAME = "model.skops"
@@ -151,13 +151,13 @@ def _fit(
     return pipeline, file, skops.io.get_untrusted_types(data=file)
 
 
-def _fit_own(problem: Problem, recipe: OwnRecipe, cut: Cut | None) -> tuple[Any, bytes, list[str]] | Failed:
-    inputs = Inputs(problem, recipe)
+def _fit_own(problem: Problem, recipe: Recipe, cut: Cut | None) -> tuple[Any, bytes, list[str]] | Failed:
+    fitter = fitter_for(problem, recipe)
     rows = np.arange(len(problem))
-    estimator = _cutting(recipe.pipeline(problem), cut, problem, inputs.target(rows))
+    estimator = _cutting(recipe.pipeline(problem), cut, problem, fitter.target(rows))
     try:
-        with warnings.catch_warnings(action="ignore"), as_its_author_runs_it(recipe):
-            estimator.fit(inputs.features(rows), inputs.target(rows))
+        with warnings.catch_warnings(action="ignore"), fitter.surroundings():
+            estimator.fit(fitter.features(rows), fitter.target(rows))
     except Exception as error:
         return Failed(quoted(first_line(error)))
     return estimator, b"", []
@@ -167,7 +167,7 @@ def _refitting(dataset: Dataset, recipe: Recipe, cut: Cut | None) -> Task:
     """Return the task that fits the model. Classes that were whole numbers stay numbers, and all others are text."""
     problem = dataset.problem
     if isinstance(recipe, OwnRecipe):
-        return Task(_fit_own, (recipe, cut), fits=1, seconds=recipe.seconds(problem), foreign=True)
+        return Task(_fit_own, (recipe, cut), fits=1, seconds=recipe.seconds(problem), cost_is_known=False)
     was_numeric = dataset.table.kinds[problem.spec.target] == "numeric"
     whole_numbers = was_numeric and all(label.lstrip("-").isdecimal() for label in problem.classes)
     return Task(

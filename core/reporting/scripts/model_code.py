@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from textwrap import wrap
 from typing import Any
 
@@ -54,17 +55,6 @@ def _as_it_was(value: Any) -> Any:
         ) from None
 
 
-def script_settings(problem: Problem, recipe: Recipe) -> dict[str, Any]:
-    """Return the estimator's arguments as a script writes them. A fit that the script solves exactly needs no SAGA."""
-    if recipe.is_own:
-        return {name: _as_it_was(value) for name, value in recipe.settings(problem.task).items()}
-    estimator, usual = recipe.model.estimators[problem.task]
-    settings = arguments_for(estimator, recipe.for_fit(problem).settings(problem.task))
-    if _exact_l1(problem, recipe):
-        return settings | {name: usual[name] for name in ("solver", "tol")}
-    return settings
-
-
 def _own_source(recipe: OwnRecipe) -> str:
     """Return source that loads the estimator. A workspace file names no code, so its model must be written anew."""
     if not (recipe.template and recipe.template.source):
@@ -99,79 +89,6 @@ def _preparation_code(problem: Problem) -> str:
     )
 
 
-def _own_code(problem: Problem, recipe: OwnRecipe, searching: bool) -> str:
-    """Return the lines that load a user's own estimator, and make the model of it."""
-    printable = "".join(each if each.isprintable() else " " for each in recipe.description.text)
-    code = ["# Your own estimator, which was:", *(f"#   {line}" for line in wrap(printable, 100))]
-    if not (recipe.template and recipe.template.source):
-        code.append("# Foldwise keeps no estimator. Write own_model.py, so that it defines this one as `model`.")
-    code.append('sys.path.insert(0, "")  # also look for modules in the working folder')
-    code.append(f"own = clone({_own_source(recipe)}, safe=False)")
-    if params := script_settings(problem, recipe):
-        code.append(f"own = own.set_params(**{literal(params)})")
-    if problem.features == (ROW_OF_X,):
-        code.append('MATRIX = runpy.run_path("own_model.py")["X"]  # no table holds these, so define them there too')
-    model = "clone(own).set_params(**changes)" if searching else "own"
-    if recipe.preprocess:
-        code.insert(0, _preparation_code(problem))
-        model = f"make_pipeline(prepare, {model})"
-    if searching:
-        return lines(*code, "\n\ndef make_model(**changes):", f"    return {model}")
-    return lines(*code, f"model = {model}")
-
-
-def model_code(problem: Problem, recipes: Sequence[Recipe], searching: bool) -> str:
-    """Return the section that defines `model`, or `make_model` for a search. The first recipe is the base."""
-    recipe = recipes[0]
-    if isinstance(recipe, OwnRecipe):
-        return _own_code(problem, recipe, searching)
-    settings = script_settings(problem, recipe)
-    steps, parameters = "estimator", "**changes"
-    if degree := recipe.degree(problem.task):
-        del settings["degree"]
-        steps = f"PolynomialFeatures({'degree' if searching else degree}, include_bias=False), estimator"
-        parameters = f"degree={degree}, **changes"
-    elif recipe.model.scales_target and problem.task == REGRESSION:
-        steps = "TransformedTargetRegressor(estimator, transformer=StandardScaler())"
-    name = recipe.model.estimators[problem.task][0].__name__
-    if any(_exact_l1(problem, each) for each in recipes):
-        name = fitting.ExactLogistic.__name__
-    if searching:
-        return lines(
-            _preparation_code(problem),
-            f"\n\ndef make_model({parameters}):",
-            f"    estimator = {call(name, indent=4, **settings)}.set_params(**changes)",
-            f"    return make_pipeline(prepare, {steps})",
-        )
-    estimator = call(name, **settings)
-    return lines(_preparation_code(problem), f"estimator = {estimator}", f"model = make_pipeline(prepare, {steps})")
-
-
-def _own_parts(problem: Problem, recipe: OwnRecipe, metric: Metric) -> Parts:
-    """Return the functions that fit a user's own estimator and predict with it."""
-    if not problem.classes:
-        predict = own.predict_own_values
-    elif metric.needs == LABELS:
-        predict = own.predict_own_labels
-    elif metric.ranks_rows:
-        predict = own.predict_own_ranks
-    else:
-        predict = own.predict_own_probabilities
-    if problem.features == (ROW_OF_X,):
-        features = own.rows_of_matrix
-    elif not recipe.preprocess and ALONE in problem.given_forms.values():
-        features = own.rows_of_series
-    else:
-        features = own.rows_of_table
-    return {
-        "fit": own.fit_own_with_inner_folds if recipe.preprocess and target_encoded(problem) else own.fit_own,
-        "predict": predict,
-        "X_of": features,
-        "FIT_SEED": f"FIT_SEED = {literal(recipe.seed)}",
-        "FitError": "FitError = Exception  # an own estimator may raise anything",
-    }
-
-
 def _predictor(problem: Problem, recipes: Sequence[Recipe], metric: Metric, planned: Planned) -> Callable[..., Any]:
     """Return the simplest `predict` that serves the metric on all of these training sets."""
     fewest = _fewest_classes(planned) if problem.classes else 2
@@ -185,13 +102,118 @@ def _predictor(problem: Problem, recipes: Sequence[Recipe], metric: Metric, plan
     return fitting.predict_values if target_encoded(problem) else fitting.predict_plainly
 
 
-def model_parts(problem: Problem, recipes: Sequence[Recipe], metric: Metric, planned: Planned) -> Parts:
-    """Return the functions that fit these recipes and predict with them, on the splits that are `planned`."""
-    if isinstance(recipes[0], OwnRecipe):
-        return _own_parts(problem, recipes[0], metric)
-    return {
-        "fit": fitting.fit_with_inner_folds if target_encoded(problem) else fitting.fit_copy,
-        "predict": _predictor(problem, recipes, metric, planned),
-        "X_of": own.rows_of_table,
-        "FitError": "FitError = ValueError",
-    }
+@dataclass(frozen=True)
+class CatalogueWriter:
+    """This writes a model of the catalogue out in full. Of a search's recipes, the first is the base."""
+
+    problem: Problem
+    recipes: Sequence[Recipe]
+
+    def settings(self) -> dict[str, Any]:
+        """Return the estimator's arguments as a script writes them. A fit that is solved exactly needs no SAGA."""
+        problem, recipe = self.problem, self.recipes[0]
+        estimator, usual = recipe.model.estimators[problem.task]
+        settings = arguments_for(estimator, recipe.for_fit(problem).settings(problem.task))
+        if _exact_l1(problem, recipe):
+            return settings | {name: usual[name] for name in ("solver", "tol")}
+        return settings
+
+    def code(self, searching: bool) -> str:
+        """Return the section that defines `model`, or `make_model` for a search."""
+        problem, recipe = self.problem, self.recipes[0]
+        settings = self.settings()
+        steps, parameters = "estimator", "**changes"
+        if degree := recipe.degree(problem.task):
+            del settings["degree"]
+            steps = f"PolynomialFeatures({'degree' if searching else degree}, include_bias=False), estimator"
+            parameters = f"degree={degree}, **changes"
+        elif recipe.model.scales_target and problem.task == REGRESSION:
+            steps = "TransformedTargetRegressor(estimator, transformer=StandardScaler())"
+        name = recipe.model.estimators[problem.task][0].__name__
+        if any(_exact_l1(problem, each) for each in self.recipes):
+            name = fitting.ExactLogistic.__name__
+        if searching:
+            return lines(
+                _preparation_code(problem),
+                f"\n\ndef make_model({parameters}):",
+                f"    estimator = {call(name, indent=4, **settings)}.set_params(**changes)",
+                f"    return make_pipeline(prepare, {steps})",
+            )
+        estimator = call(name, **settings)
+        return lines(_preparation_code(problem), f"estimator = {estimator}", f"model = make_pipeline(prepare, {steps})")
+
+    def parts(self, metric: Metric, planned: Planned) -> Parts:
+        """Return the functions that fit these recipes and predict with them, on the splits that are `planned`."""
+        return {
+            "fit": fitting.fit_with_inner_folds if target_encoded(self.problem) else fitting.fit_copy,
+            "predict": _predictor(self.problem, self.recipes, metric, planned),
+            "X_of": own.rows_of_table,
+            "FitError": "FitError = ValueError",
+        }
+
+
+@dataclass(frozen=True)
+class OwnWriter:
+    """This writes code that loads a user's own estimator from where it is defined."""
+
+    problem: Problem
+    recipe: OwnRecipe
+
+    def settings(self) -> dict[str, Any]:
+        """Return the parameters that the script sets on the estimator."""
+        return {name: _as_it_was(value) for name, value in self.recipe.settings(self.problem.task).items()}
+
+    def code(self, searching: bool) -> str:
+        """Return the section that loads the estimator and defines `model`, or `make_model` for a search."""
+        problem, recipe = self.problem, self.recipe
+        printable = "".join(each if each.isprintable() else " " for each in recipe.description.text)
+        code = ["# Your own estimator, which was:", *(f"#   {line}" for line in wrap(printable, 100))]
+        if not (recipe.template and recipe.template.source):
+            code.append("# Foldwise keeps no estimator. Write own_model.py, so that it defines this one as `model`.")
+        code.append('sys.path.insert(0, "")  # also look for modules in the working folder')
+        code.append(f"own = clone({_own_source(recipe)}, safe=False)")
+        if params := self.settings():
+            code.append(f"own = own.set_params(**{literal(params)})")
+        if problem.features == (ROW_OF_X,):
+            code.append(
+                'MATRIX = runpy.run_path("own_model.py")["X"]  # no table holds these, so define them there too'
+            )
+        model = "clone(own).set_params(**changes)" if searching else "own"
+        if recipe.preprocess:
+            code.insert(0, _preparation_code(problem))
+            model = f"make_pipeline(prepare, {model})"
+        if searching:
+            return lines(*code, "\n\ndef make_model(**changes):", f"    return {model}")
+        return lines(*code, f"model = {model}")
+
+    def parts(self, metric: Metric, planned: Planned) -> Parts:
+        """Return the functions that fit the estimator and predict with it. They serve on any splits."""
+        problem, recipe = self.problem, self.recipe
+        if not problem.classes:
+            predict = own.predict_own_values
+        elif metric.needs == LABELS:
+            predict = own.predict_own_labels
+        elif metric.ranks_rows:
+            predict = own.predict_own_ranks
+        else:
+            predict = own.predict_own_probabilities
+        if problem.features == (ROW_OF_X,):
+            features = own.rows_of_matrix
+        elif not recipe.preprocess and ALONE in problem.given_forms.values():
+            features = own.rows_of_series
+        else:
+            features = own.rows_of_table
+        return {
+            "fit": own.fit_own_with_inner_folds if recipe.preprocess and target_encoded(problem) else own.fit_own,
+            "predict": predict,
+            "X_of": features,
+            "FIT_SEED": f"FIT_SEED = {literal(recipe.seed)}",
+            "FitError": "FitError = Exception  # an own estimator may raise anything",
+        }
+
+
+def writer_for(problem: Problem, base: Recipe, *variants: Recipe) -> CatalogueWriter | OwnWriter:
+    """Return what writes this model into a script. `variants` are the recipes that a search made of it."""
+    if isinstance(base, OwnRecipe):
+        return OwnWriter(problem, base)
+    return CatalogueWriter(problem, (base, *variants))

@@ -99,7 +99,7 @@ def _categories_code(problem: Problem, recipe: Recipe) -> str:
 def _features_code(dataset: Dataset, recipe: Recipe) -> str:
     """Return the lines that take `X` from the table, in the form in which the model gets it."""
     problem, table = dataset.problem, dataset.table
-    untouched = [problem.spec.target] if recipe.is_own else []
+    untouched = [problem.spec.target] if recipe.takes_raw_target else []
     dates = [literal(name) for name in problem.numeric_names if table.kinds[name] == "date"]
     if recipe.takes_raw_columns:
         untouched += problem.given_names
@@ -158,7 +158,7 @@ def problem_code(dataset: Dataset, recipe: Recipe) -> str:
         required = [literal(name) for name in (spec.time, spec.group) if name and frame[name].hasnans]
         code.append(f"table = table.dropna(subset=[{', '.join(['TARGET', *required])}])")
     code += [_features_code(dataset, recipe), _categories_code(problem, recipe)]
-    if recipe.is_own:
+    if recipe.takes_raw_target:
         code.append("target = table[TARGET]  # the estimator gets the labels as they are")
     if problem.classes:
         code.append("y, classes = pd.factorize(table[TARGET], sort=True)  # each class becomes a number")
@@ -174,7 +174,7 @@ def sealing_code(problem: Problem, plan: Plan, recipe: Recipe) -> str:
         f"kept, test_set = next({splits_code(problem, plan)})",
         "X, y, rows = X.iloc[kept], y[kept], np.arange(len(kept))",
     ]
-    if recipe.is_own:
+    if recipe.takes_raw_target:
         code.append("target = target.iloc[kept]")
     for name, values in {"groups": problem.groups, "moments": problem.time}.items():
         if values is not None:

@@ -36,7 +36,7 @@ from ..subject import Subject
 from .estimate_code import centre_code, estimates_code
 from .linking import Parts, defined_in, link
 from .metric_code import metric_parts
-from .model_code import Planned, model_code, model_parts, script_settings
+from .model_code import Planned, writer_for
 from .parts import classifying, estimates, fitting, splitting
 from .problem_code import (
     problem_code,
@@ -79,7 +79,7 @@ def _parts(experiment: Experiment[Any], scorer: Scorer, recipes: Sequence[Recipe
     return {
         **defined_in(classifying, estimates, splitting),
         **splitting_parts(everything, scorer.problem),
-        **model_parts(everything, recipes, scorer.metric, [(everything, _sealing(experiment)), *planned]),
+        **writer_for(everything, *recipes).parts(scorer.metric, [(everything, _sealing(experiment)), *planned]),
         "ExactLogistic": fitting.ExactLogistic,
         "run": fitting.run_all,
     }
@@ -132,7 +132,7 @@ def _one_model_script(
         parts["run"] = fitting.run_past_failures
 
     sections = _opening(dataset, readings[0], recipe, sealed.seed if sealed else experiment.seed, noisy)
-    sections.append(model_code(problem, [recipe], searching=False))
+    sections.append(writer_for(problem, recipe).code(searching=False))
     if sealed:
         sections.append(sealing_code(problem, _sealing(experiment), recipe))
     if sealed and sealed.seed != experiment.seed:
@@ -186,8 +186,8 @@ def script_for(subject: Subject, path: str | Path | None = None) -> str:
 
 def _changes(search: Search, params: dict[str, Any]) -> dict[str, Any]:
     """Return a candidate's values, with any settings that they call for, such as another solver."""
-    base = script_settings(search.rows, search.recipe)
-    settings = script_settings(search.rows, search.recipe_for(params))
+    base = writer_for(search.rows, search.recipe).settings()
+    settings = writer_for(search.rows, search.recipe_for(params)).settings()
     chosen = {name: settings[name] for name in params if name in settings}
     implied = {name: value for name, value in settings.items() if name not in base or base[name] != value}
     return chosen | implied
@@ -301,7 +301,7 @@ def search_script(search: Search, path: str | Path | None = None, subject: Subje
     )
 
     sections = _opening(dataset, table_codes((dataset, path))[0], search.recipe, experiment.seed, noisy)
-    sections.append(model_code(problem, recipes, searching=True))
+    sections.append(writer_for(problem, *recipes).code(searching=True))
     sections += _search_code(search, centre, has_default=bool(search.default and search.default.run))
     if inner:
         planned.append((search.rows, search.outer_plan))

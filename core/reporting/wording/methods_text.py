@@ -50,7 +50,7 @@ def mid_sentence(label: str) -> str:
 
 def _named(candidate: Candidate, name: str) -> str:
     """Return a model's name as it stands within a sentence. A name that a user gave keeps its spelling."""
-    return f"“{name}”" if candidate.title or candidate.recipe.is_own else mid_sentence(name)
+    return f"“{name}”" if candidate.title or candidate.recipe.is_named_by_user else mid_sentence(name)
 
 
 def _about_labels(problem: Problem) -> str:
@@ -251,10 +251,9 @@ def _other_models(board: Leaderboard, papers: Bibliography) -> str:
 def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
     """Return the methods paragraph about this subject. `papers` collects what it cites."""
     candidate = subject.candidate
-    estimator = candidate.recipe.describe_estimator(subject.dataset.problem.task)
-    maker = "" if candidate.recipe.is_own else "scikit-learn's "
+    estimator = candidate.recipe.credit_estimator(subject.dataset.problem.task)
     sentences = _data(subject.dataset, candidate.recipe)
-    sentences.append(f"The model was {_named(candidate, subject.name)}: {maker}{estimator}.")
+    sentences.append(f"The model was {_named(candidate, subject.name)}: {estimator}.")
     if isinstance(candidate, TunedCandidate):
         sentences += _search(candidate.search, candidate.trial, papers)
     sentences += _estimate(subject, papers)

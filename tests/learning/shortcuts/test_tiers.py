@@ -21,7 +21,7 @@ from core.learning.shortcuts.features import preprocess
 from core.logistic import arguments
 from core.resampling.folds import leave_one_out
 from core.resampling.plan import Split
-from core.running import unit
+from core.running import catalogue_fitter
 from core.running.unit import fit_and_predict
 from tests.support.awkward_tables import (
     TROUBLES,
@@ -53,8 +53,8 @@ def assert_same(frame, recipe, estimator, splits=None, tolerance=1e-6, **options
 @pytest.fixture
 def handed_over(monkeypatch):
     """The estimators that scikit-learn was asked to fit."""
-    calls, real = [], unit._fit_estimator
-    monkeypatch.setattr(unit, "_fit_estimator", lambda *args: calls.append(args[1]) or real(*args))
+    calls, real = [], catalogue_fitter._fit_estimator
+    monkeypatch.setattr(catalogue_fitter, "_fit_estimator", lambda *args: calls.append(args[1]) or real(*args))
     return calls
 
 
@@ -140,15 +140,15 @@ def test_the_solvers_themselves_take_each_trouble(trouble, model, classes, hande
 @given(seeds, troubles, st.sampled_from([2, 3]), st.sampled_from([0.01, 1.0, 100.0]))
 def test_updating_the_hessian_on_long_tables_reaches_the_same_fit(seed, troubles, classes, c):
     frame = table(seed, classes, troubles - {"wide", "pooled levels"}, rows=600)
-    with patch.object(solvers, "_COSTLY_HESSIAN", 0), patch.object(unit, "_fit_estimator", None):
+    with patch.object(solvers, "_COSTLY_HESSIAN", 0), patch.object(catalogue_fitter, "_fit_estimator", None):
         assert_same(frame, Recipe("logistic", {"C": c}), converged(c))
 
 
 def test_splits_that_pool_the_same_levels_share_a_basis(monkeypatch):
     frame = table(2, 2, ["pooled levels"], rows=60)
     frame.loc[:15, "cabin"] = np.nan
-    alone, real = [], unit._fit_alone
-    monkeypatch.setattr(unit, "_fit_alone", lambda *args: alone.append(args) or real(*args))
+    alone, real = [], catalogue_fitter._fit_alone
+    monkeypatch.setattr(catalogue_fitter, "_fit_alone", lambda *args: alone.append(args) or real(*args))
     splits = list(leave_one_out(problem_of(frame)))[:24]
     assert_same(frame, Recipe("logistic"), converged(), splits, encode="onehot")
     assert 0 < len(alone) <= 8

@@ -11,8 +11,8 @@ import pandas as pd
 from sklearn import config_context
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import validate_data
+from typing_extensions import override
 
-from ..data.columns.untouched import Given
 from ..data.problem import Problem
 from ..data.table import as_label
 from ..learning.anatomy import follows_its_probabilities
@@ -21,7 +21,7 @@ from ..learning.preprocessing import feature_frame, target_encoded, widened
 from ..learning.shortcuts.trees import FORESTS, Grove, grove_for
 from ..predictions.metrics import LABELS, PROBABILITIES
 from ..resampling.plan import Split
-from .fit import Fit, from_margins, in_all_classes
+from .fit import Fit, Fitter, from_margins, in_all_classes
 from .per_process import PerProcess
 
 _ROUNDING = 1e-6  # how far 32-bit probabilities may stray beyond 0 and 1
@@ -30,50 +30,6 @@ _KNOWING = 0.2  # of the error of guessing, which no unfitted model gets below b
 _SAME_CLASS = {"True": "1", "False": "0", "1": "True", "0": "False"}  # XGBoost learns True and answers 1
 
 _random_lock = PerProcess(threading.RLock)
-
-
-@contextmanager
-def as_its_author_runs_it(recipe: OwnRecipe) -> Iterator[None]:
-    """Apply the user's scikit-learn settings and seed the global generators, and put both back afterwards.
-
-    `random_state=None` draws from those. Setting it instead would change LightGBM and XGBoost, to which None is a seed.
-    """
-    assert recipe.template is not None
-    with _random_lock.get(), config_context(**recipe.template.config):
-        numpy_state = np.random.get_state()
-        python_state = random.getstate()
-        np.random.seed(recipe.seed)
-        random.seed(recipe.seed)
-        try:
-            yield
-        finally:
-            np.random.set_state(numpy_state)
-            random.setstate(python_state)
-
-
-class Inputs:
-    """Inputs give a problem's rows in the form that one recipe takes."""
-
-    def __init__(self, problem: Problem, recipe: OwnRecipe) -> None:
-        self._problem = problem
-        self._given: Given | None = problem.given
-        self._prepared = feature_frame(problem) if recipe.preprocess or problem.given is None else None
-        self._encodes_by_target = recipe.preprocess and bool(target_encoded(problem))
-
-    def features(self, positions: np.ndarray) -> Any:
-        """Return these rows' features: the user's own columns, or those that Foldwise's preprocessing takes."""
-        if self._prepared is not None:
-            return self._prepared.iloc[positions]
-        assert self._given is not None
-        return self._given.features_of(self._problem.rows[positions])
-
-    def target(self, positions: np.ndarray) -> Any:
-        """Return these rows' target in the user's own labels. Generated rows have only their class numbers."""
-        if self._given is None:
-            target = self._problem.y[positions]
-        else:
-            target = self._given.target_of(self._problem.rows[positions])
-        return widened(target) if self._encodes_by_target else target
 
 
 def _spellings(problem: Problem) -> dict[str, int]:
@@ -161,17 +117,6 @@ def _to_rows(pairs: Any, rows: np.ndarray) -> Any:
     return pairs.iloc[:, rows] if isinstance(pairs, pd.DataFrame) else pairs[:, rows]
 
 
-def predict_own(problem: Problem, recipe: OwnRecipe, fitted: Any, target: Any, features: Any, rows: int) -> Fit:
-    """Predict `rows` rows of features with a user's fitted estimator. `target` is what it was fitted on."""
-    estimator, features = _last_step(fitted, features)
-    if not problem.classes:
-        predicted = np.asarray(estimator.predict(features), dtype=float)
-        return Fit(_require_shape(predicted.ravel(), (rows,), "predict"), None)
-    seen = getattr(estimator, "classes_", None)
-    known = _class_numbers(problem, np.unique(target) if seen is None else seen)
-    return _classify(problem, estimator, features, rows, known, recipe.gives(problem.task))
-
-
 def _ends_in_a_forest(estimator: Any) -> bool:
     """Tell whether the last step is one of scikit-learn's own forests. A subclass may fit in another way."""
     if type(estimator) is Pipeline and estimator.memory is None:
@@ -204,47 +149,101 @@ def _predict_grown(problem: Problem, grove: Grove, fitted: Any, features: Any) -
     return Fit(known[outputs.argmax(axis=1)], in_all_classes(problem, outputs, known))
 
 
-def _refuse_if_it_knows(problem: Problem, recipe: OwnRecipe, inputs: Inputs) -> None:
-    """Refuse an estimator that predicts well before any `fit`.
+class OwnFitter(Fitter):
+    """This fitter gives an estimator the user's own data, and lets its own `predict` decide the class."""
 
-    Some earlier fits cannot be told from starting weights in any other way.
-    """
-    rows = np.arange(0, len(problem), max(len(problem) // _PROBED_ROWS, 1))
-    y = problem.y[rows]
-    try:
-        with as_its_author_runs_it(recipe):
-            predicted = recipe.pipeline(problem).predict(inputs.features(rows))
-        if problem.classes:
-            error = np.mean(_class_numbers(problem, predicted) != y)
-            guessing_error = 1 - np.bincount(y).max() / len(y)
-        else:
-            error = np.mean((np.ravel(predicted) - y) ** 2)
-            guessing_error = y.var()
-    except Exception:  # as it should, having learned nothing
-        return
-    if error < _KNOWING * guessing_error:
-        raise ValueError(
-            "It knows these rows before it is fitted, so it carries an earlier fit. Pass a new object that has never "
-            "been fitted, or judge a fixed model's predictions with score."
-        )
+    def __init__(self, problem: Problem, recipe: OwnRecipe) -> None:
+        recipe.check(problem)  # an estimator that did not reach this worker is no failure of a fit
+        assert recipe.template is not None
+        self.problem = problem
+        self.recipe = recipe
+        self._template = recipe.template
+        self._prepared = feature_frame(problem) if recipe.preprocess or problem.given is None else None
+        self._encodes_by_target = recipe.preprocess and bool(target_encoded(problem))
 
+    @override
+    def fit(self, split: Split, with_train: bool, shortcut: bool = True) -> Fit:
+        problem = self.problem
+        asked = np.concatenate(split) if with_train else split.test
+        if self._template.holds_data:
+            self._refuse_if_it_knows()
+        with self.surroundings():
+            fitted = self.recipe.pipeline(problem, split.train)
+            learned, features = self.features(split.train), self.features(asked)
+            if takes_pairs(fitted):
+                learned, features = (_to_rows(each, problem.rows[split.train]) for each in (learned, features))
+            target = self.target(split.train)
+            if not (shortcut and _ends_in_a_forest(fitted)):
+                fitted.fit(learned, target)
+            elif grove := _fit_up_to_the_forest(fitted, learned, target):
+                return _predict_grown(problem, grove, fitted, features) or self.fit(split, with_train, shortcut=False)
+            return self.predict(fitted, target, features, len(asked))
 
-def fit_own(
-    problem: Problem, recipe: OwnRecipe, inputs: Inputs, split: Split, with_train: bool, shortcut: bool = True
-) -> Fit:
-    """Fit a fresh clone on a split's training rows and predict with it. Its own `predict` decides the class."""
-    asked = np.concatenate(split) if with_train else split.test
-    if recipe.template and recipe.template.holds_data:
-        _refuse_if_it_knows(problem, recipe, inputs)
-    with as_its_author_runs_it(recipe):
-        fitted = recipe.pipeline(problem, split.train)
-        learned, features = inputs.features(split.train), inputs.features(asked)
-        if takes_pairs(fitted):
-            learned, features = (_to_rows(each, problem.rows[split.train]) for each in (learned, features))
-        target = inputs.target(split.train)
-        if not (shortcut and _ends_in_a_forest(fitted)):
-            fitted.fit(learned, target)
-        elif grove := _fit_up_to_the_forest(fitted, learned, target):
-            fit = _predict_grown(problem, grove, fitted, features)
-            return fit or fit_own(problem, recipe, inputs, split, with_train, shortcut=False)
-        return predict_own(problem, recipe, fitted, target, features, len(asked))
+    @override
+    def features(self, positions: np.ndarray) -> Any:
+        """Return these rows' features: the user's own columns, or those that Foldwise's preprocessing takes."""
+        if self._prepared is not None:
+            return self._prepared.iloc[positions]
+        assert self.problem.given is not None
+        return self.problem.given.features_of(self.problem.rows[positions])
+
+    @override
+    def target(self, positions: np.ndarray) -> Any:
+        """Return these rows' target in the user's own labels. Generated rows have only their class numbers."""
+        problem = self.problem
+        target = problem.y[positions] if problem.given is None else problem.given.target_of(problem.rows[positions])
+        return widened(target) if self._encodes_by_target else target
+
+    @override
+    @contextmanager
+    def surroundings(self) -> Iterator[None]:
+        """Apply the user's scikit-learn settings and seed the global generators, and put both back afterwards.
+
+        `random_state=None` draws from those. Setting it would change LightGBM and XGBoost, to which None is a seed.
+        """
+        with _random_lock.get(), config_context(**self._template.config):
+            numpy_state = np.random.get_state()
+            python_state = random.getstate()
+            np.random.seed(self.recipe.seed)
+            random.seed(self.recipe.seed)
+            try:
+                yield
+            finally:
+                np.random.set_state(numpy_state)
+                random.setstate(python_state)
+
+    @override
+    def predict(self, fitted: Any, target: Any, features: Any, rows: int) -> Fit:
+        problem = self.problem
+        estimator, features = _last_step(fitted, features)
+        if not problem.classes:
+            predicted = np.asarray(estimator.predict(features), dtype=float)
+            return Fit(_require_shape(predicted.ravel(), (rows,), "predict"), None)
+        seen = getattr(estimator, "classes_", None)
+        known = _class_numbers(problem, np.unique(target) if seen is None else seen)
+        return _classify(problem, estimator, features, rows, known, self.recipe.gives(problem.task))
+
+    def _refuse_if_it_knows(self) -> None:
+        """Refuse an estimator that predicts well before any `fit`.
+
+        Some earlier fits cannot be told from starting weights in any other way.
+        """
+        problem = self.problem
+        rows = np.arange(0, len(problem), max(len(problem) // _PROBED_ROWS, 1))
+        y = problem.y[rows]
+        try:
+            with self.surroundings():
+                predicted = self.recipe.pipeline(problem).predict(self.features(rows))
+            if problem.classes:
+                error = np.mean(_class_numbers(problem, predicted) != y)
+                guessing_error = 1 - np.bincount(y).max() / len(y)
+            else:
+                error = np.mean((np.ravel(predicted) - y) ** 2)
+                guessing_error = y.var()
+        except Exception:  # as it should, having learned nothing
+            return
+        if error < _KNOWING * guessing_error:
+            raise ValueError(
+                "It knows these rows before it is fitted, so it carries an earlier fit. Pass a new object that has "
+                "never been fitted, or judge a fixed model's predictions with score."
+            )
