@@ -106,10 +106,7 @@ class ChooseRanges(Action):
     model: str
     space: Space
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change to the ranges"
+    label = "the change to the ranges"
 
     @override
     def apply(self, workspace: Workspace) -> Workspace:
@@ -128,10 +125,7 @@ class AnswerCard(Action):
     text: str
     file: str  # the SHA-256 of the file that the card on screen is about
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change to the model card"
+    label = "the change to the model card"
 
     @override
     def apply(self, workspace: Workspace) -> Workspace:

@@ -46,10 +46,7 @@ class ChooseTruth(TableAction):
 
     name: str
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change to the truth"
+    label = "the change to the truth"
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
@@ -90,10 +87,7 @@ class FixThreshold(TableAction):
     name: str
     threshold: float | None
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change to the threshold"
+    label = "the change to the threshold"
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
@@ -110,10 +104,7 @@ class ChoosePercent(TableAction):
     name: str
     is_percent: bool
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change to the percentages"
+    label = "the change to the percentages"
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:

@@ -65,10 +65,7 @@ class UseSample(Action):
 
     name: str
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the choice of a sample"
+    label = "the choice of a sample"
 
     @override
     def apply(self, workspace: Workspace) -> Workspace:
@@ -84,10 +81,7 @@ class UseTable(Action):
 
     key: str
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change of table"
+    label = "the change of table"
 
     @override
     def apply(self, workspace: Workspace) -> Workspace:
@@ -190,10 +184,7 @@ class ReadAgain(TableAction):
 
     changes: dict[str, Any]  # to fields of ReadOptions
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change to how the file is read"
+    label = "the change to how the file is read"
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
@@ -255,10 +246,7 @@ class UseSheet(TableAction):
 
     sheet: str
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change of sheet"
+    label = "the change of sheet"
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
@@ -276,10 +264,7 @@ class ChooseForReport(TableAction):
 
     changes: dict[str, Any]
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change to the report"
+    label = "the change to the report"
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
@@ -294,10 +279,7 @@ class ChooseRule(TableAction):
     name: str
     changes: dict[str, Any]  # to fields of Rule
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change to the threshold"
+    label = "the change to the threshold"
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
@@ -312,10 +294,7 @@ class UseSecond(TableAction):
     name: str = ""
     data: bytes | None = field(default=None, repr=False)
 
-    @property
-    @override
-    def label(self) -> str:
-        return "the change of the second table"
+    label = "the change of the second table"
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
