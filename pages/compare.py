@@ -128,9 +128,8 @@ def lead(assessment: Assessment, warnings: int = 0) -> None:
             remark += f" For one in {assessment.metric.label}, search by that metric."
         display.headline(estimate_for(search, candidate.trial, level), search.scorer, level, remark, below)
     elif (best := assessment.recommended) and best.defined:
-        display.headline(
-            best, assessment.scorer, level, f"{name}.", headlines.against_no_skill(best, assessment.scorer), below
-        )
+        skill = headlines.against_no_skill(best, assessment.scorer)
+        display.headline(best, assessment.scorer, level, f"{name}.", skill, headlines.origin(best), below)
     else:
         st.container(border=True).markdown(f"**No number to report.** {name}. {summary.why_no_number(assessment)}")
     if external := summary.on_second_table(assessment):

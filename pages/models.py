@@ -80,7 +80,7 @@ def page() -> None:
         )
         display.bullets(
             [
-                f"**{each.in_markdown(each.name)}.** {each.recipe.model.explanation}"
+                f"**{each.in_markdown(each.name)}.** {asked.explanation_of(each.recipe)}"
                 for each in asked.experiment.candidates
             ]
         )

@@ -215,7 +215,7 @@ class CompareResult(PublicResult, Leaderboard):
                 first, second = sorted((pair.first.position, pair.second.position))
                 sign = 1 if first == pair.first.position else -1
                 low, high = sorted((sign * pair.difference.low, sign * pair.difference.high))
-                gap = Gap(sign * pair.difference.mean, low, high, pair.difference.p, "corrected t")
+                gap = Gap(sign * pair.difference.mean, low, high, pair.difference.p, self.rule.test)
                 found[first, second] = pair_dict(self.names[first], self.names[second], gap, pair.adjusted_p)
         return [found[positions] for positions in sorted(found)]
 

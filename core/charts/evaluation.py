@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from ..experiments.evaluate.assessment import Assessment
 from ..experiments.evaluate.summary import with_recommended
 from ..inference import intervals
+from ..inference.baselines import Baseline, baseline_for
 from ..inference.estimate import Estimate
 from ..inference.methods import FAMILIES, METHODS
 from ..inference.scorer import Scorer
@@ -34,8 +35,10 @@ def _extent(values: Sequence[float], margin: float = 0.06) -> list[float]:
     return [low - padding, high + padding]
 
 
-def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None) -> go.Figure:
-    """Draw estimates with their intervals on one axis, each with a note at the right, against the no-skill score."""
+def bar_chart(
+    scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None, baseline: Baseline | None = None
+) -> go.Figure:
+    """Draw estimates with their intervals on one axis, each with a note at the right, against the baseline's score."""
     metric = scorer.metric
     traces = []
     shapes = []
@@ -81,10 +84,11 @@ def bar_chart(scorer: Scorer, bars: Sequence[Bar], band: Estimate | None = None)
         shapes.append(
             {"type": "rect", **edges, "fillcolor": faded(bars[0].colour, 0.12), "line": {"width": 0}, "layer": "below"}
         )
-    if np.isfinite(no_skill := scorer.no_skill):
+    baseline = baseline or Baseline(scorer.no_skill)
+    if np.isfinite(no_skill := baseline.score):
         # A baseline far from the estimates would squeeze them into a corner; the legend then gives it alone.
         near = not ends or min(abs(no_skill - end) for end in ends) <= 1.5 * np.ptp(ends)
-        name = f"No skill: {metric.format(no_skill)}"
+        name = f"{'Last known value' if baseline.is_last_known else 'No skill'}: {metric.format(no_skill)}"
         if near:
             ends.append(no_skill)
         else:
@@ -150,7 +154,7 @@ def interval_bars(assessment: Assessment, honest: Estimate | None = None) -> go.
         for method, estimate in members:
             name = method.plain if estimate.label == method.label else estimate.label
             bars.append(_method_bar(name, estimate, method.colour, scorer))
-    return bar_chart(scorer, bars, best)
+    return bar_chart(scorer, bars, best, baseline_for(scorer, best.plans if best else ()))
 
 
 def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:

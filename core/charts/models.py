@@ -10,6 +10,7 @@ from ..data.problem import Problem
 from ..experiments.compare.leaderboard import Entry, Leaderboard
 from ..experiments.follow_ups.final_test import FinalTest
 from ..experiments.score.scoring import Scoring
+from ..inference.baselines import baseline_for
 from ..inference.curves import Curve, Decomposition
 from ..inference.diagnostics import Slice, confusion
 from ..inference.scorer import Scorer, View
@@ -32,7 +33,9 @@ def leaderboard(board: Leaderboard) -> go.Figure:
         is_tuned = entry.candidate.is_tuned
         note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ tuned here" if is_tuned else "")
         bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, doubtful=is_tuned))
-    return bar_chart(board.scorer, bars)
+    is_last_known = board.comparison.experiment.design.last_known
+    baseline = baseline_for(board.scorer, [board.comparison.plan]) if is_last_known else None
+    return bar_chart(board.scorer, bars, baseline=baseline)
 
 
 def final_test_bars(test: FinalTest, view: View) -> go.Figure:
@@ -126,11 +129,13 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
 def slice_bars(scorer: Scorer, slices: Sequence[Slice]) -> go.Figure:
     """Draw each subgroup's score and interval, beside the number of rows that it rests on."""
 
-    def note(part: Slice) -> str:
-        interval = f", {part.estimate.interval.name}" if part.estimate.interval else ""
-        return f"<b>{scorer.metric.format(part.estimate.score)}</b>  {part.rows:,} rows{interval}"
+    def bar(part: Slice) -> Bar:
+        estimate = part.estimate
+        warning = f" <b>⚠</b> {estimate.warning}" if estimate.warning else ""
+        note = f"<b>{scorer.metric.format(estimate.score)}</b>  {part.rows:,} rows{warning}"
+        return Bar(part.label, estimate, BLUE, note, doubtful=bool(estimate.caveat))
 
-    return bar_chart(scorer, [Bar(part.label, part.estimate, BLUE, note(part)) for part in slices])
+    return bar_chart(scorer, [bar(part) for part in slices])
 
 
 def learning_chart(scorer: Scorer, curve: Curve) -> go.Figure:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..inference.baselines import baseline_for
 from ..inference.estimate import Estimate
 from ..inference.scorer import Scorer
 from ..predictions.metrics import PROBABILITIES, Metric
@@ -53,16 +54,27 @@ def _no_skill(scorer: Scorer) -> str:
 
 
 def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
-    """Say whether the whole interval beats always guessing. It is empty if there is no interval, or no such score."""
-    if estimate.interval and (ideal := scorer.metric.ideal) is not None:
-        return f"Its interval {'holds' if estimate.covers(ideal) else 'misses'} the ideal of {ideal:g}."
-    if not (estimate.interval and np.isfinite(scorer.no_skill)) or (
-        scorer.no_skill in (0, 1) and scorer.metric.counts_one_class
-    ):
+    """Say whether the whole interval beats the baseline. It is empty if there is no interval, or no such score."""
+    metric = scorer.metric
+    if estimate.interval is None:
         return ""
-    nearer_end = estimate.interval.low if scorer.metric.higher_is_better else estimate.interval.high
-    verdict = "Clearly better" if scorer.metric.sign * (nearer_end - scorer.no_skill) > 0 else "Not clearly better"
-    return f"{verdict} than {_no_skill(scorer)} ({scorer.metric.format(scorer.no_skill)})."
+    if metric.ideal is not None:
+        return f"Its interval {'holds' if estimate.covers(metric.ideal) else 'misses'} the ideal of {metric.ideal:g}."
+    baseline = baseline_for(scorer, estimate.plans)
+    if not np.isfinite(baseline.score) or (baseline.score in (0, 1) and metric.counts_one_class):
+        return ""
+    nearer_end = estimate.interval.low if metric.higher_is_better else estimate.interval.high
+    verdict = "Clearly better" if metric.sign * (nearer_end - baseline.score) > 0 else "Not clearly better"
+    guess = "repeating the last known value" if baseline.is_last_known else _no_skill(scorer)
+    return f"{verdict} than {guess} ({metric.format(baseline.score)})."
+
+
+def origin(estimate: Estimate) -> str:
+    """Say in a sentence what a headline by repeated k-fold is the mean of. For any other it is empty."""
+    if estimate.method != "repeated-kfold":
+        return ""
+    scheme = estimate.plans[0].scheme
+    return f"It is the K-fold method below, with {scheme.size} folds, averaged over {scheme.repeats} shuffles."
 
 
 def nearest_to_ideal(name: str, estimate: Estimate, scorer: Scorer) -> str:

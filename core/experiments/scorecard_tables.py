@@ -78,7 +78,7 @@ def _about_the_classes(card: Scorecard) -> list[str]:
 def scorecard_notes(cards: Sequence[Scorecard]) -> list[str]:
     """Write the notes for `scorecard_table`, in Markdown."""
     lines = [line for card in cards for line in card.lines.values()]
-    level = f"In brackets, {cards[0].scorer.view.level:.0%} intervals, made to err on the wide side."
+    level = f"In brackets, {cards[0].scorer.view.level:.0%} intervals."
     notes = [" ".join([level, *_about_the_classes(cards[0])])]
     notes += notes_on((line.metric.label, line) for line in lines)
     lacking = [line.metric.label for line in lines if np.isnan(line.baseline) and line.metric.ideal is None]

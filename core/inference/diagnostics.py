@@ -1,6 +1,6 @@
 """Find where a model is right and wrong, from its stored out-of-fold predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,17 +9,18 @@ from ..data.problem import Problem
 from ..data.table import as_labels
 from ..notices import counted
 from ..predictions.run import Block, Run
-from . import splitting
+from ..resampling.plan import Plan, unit_noun
+from . import repeated, splitting
+from .caveats import FEWEST_UNITS
 from .estimate import Estimate
 from .scorer import Scorer
 
 _MOST_SLICES = 20
 
 
-def part_of(problem: Problem, run: Run, positions: np.ndarray) -> Run:
-    """Return some of a run's predictions, as one split."""
+def _part_of(problem: Problem, run: Run, positions: np.ndarray, sizes: np.ndarray) -> Run:
+    """Return some of a run's predictions, as splits of these sizes."""
     outcomes = run.outcomes(problem).take(positions)
-    sizes = np.array([len(positions)])
     return Run((Block(sizes, run.rows[positions], outcomes.predicted, outcomes.scores, margins=outcomes.margins),))
 
 
@@ -64,10 +65,20 @@ class Slice:
     estimate: Estimate
 
 
-def slices(scorer: Scorer, run: Run, column: pd.Series) -> list[Slice]:
-    """Return the score for each value of a column of the table.
+def _slice_estimate(scorer: Scorer, run: Run, members: np.ndarray, plan: Plan | None) -> Estimate:
+    """Score some of a run's predictions as one set, since a fold may hold very few of them."""
+    together = _part_of(scorer.problem, run, members, np.array([len(members)]))
+    if not (plan and plan.scheme.name == "kfold" and plan.scheme.repeats > 1):
+        return splitting.holdout(scorer, together)
+    scores = together.scores(scorer.problem, scorer.metric)
+    by_fold = _part_of(scorer.problem, run, members, np.bincount(run.segments[members], minlength=run.fits))
+    return Estimate(float(scores[0]), repeated.interval_of(scorer, plan, by_fold, float(scores[0])), scores)
 
-    The intervals hold the fits fixed and count each row once.
+
+def slices(scorer: Scorer, run: Run, column: pd.Series, plan: Plan | None = None) -> list[Slice]:
+    """Return the score for each value of a column of the table. The intervals count each row once.
+
+    If the run's `plan` is repeated k-fold, they allow for how the fits vary. Otherwise they hold the fits fixed.
     """
     values = column.iloc[scorer.problem.rows[run.rows]]
     codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
@@ -75,8 +86,12 @@ def slices(scorer: Scorer, run: Run, column: pd.Series) -> list[Slice]:
     found = []
     for code, label in enumerate(labels):
         members = np.flatnonzero(codes == code)
-        estimate = splitting.holdout(scorer, part_of(scorer.problem, run, members))
-        found.append(Slice(label, rows=len(np.unique(run.rows[members])), estimate=estimate))
+        estimate = _slice_estimate(scorer, run, members, plan)
+        rows = np.unique(run.rows[members])
+        if len(np.unique(scorer.problem.units[rows])) < FEWEST_UNITS and not estimate.caveat:
+            caveat = f"With under {FEWEST_UNITS} {unit_noun(scorer.problem)}, the interval is only a rough guide."
+            estimate = replace(estimate, caveat=caveat, warning="too few")
+        found.append(Slice(label, rows=len(rows), estimate=estimate))
     return found
 
 

@@ -12,6 +12,7 @@ LEVELS = (0.90, 0.95, 0.99)
 WILSON_FORM = "Wilson form"
 LOG_SCALE = "log scale"
 CORRECTED_T = "corrected t"
+REPEATED_CV = "repeated CV"
 
 
 @dataclass(frozen=True)

@@ -30,9 +30,13 @@ def paired_difference(
 
     `guard` multiplies the standard error.
     """
-    mean = float(differences.mean())
-    df = len(differences) - 1
-    error = max(guard * intervals.corrected_error(differences, test_to_train), 1e-150)
+    error = guard * intervals.corrected_error(differences, test_to_train)
+    return difference_from(float(differences.mean()), error, len(differences) - 1, rope, level, sign)
+
+
+def difference_from(mean: float, error: float, df: float, rope: float, level: float, sign: int) -> Difference:
+    """Test a difference by its standard error, and read the same t distribution as a Bayesian posterior."""
+    error = max(error, 1e-150)
     half_width = intervals.t_value(level, df) * error
     p = 2 * float(special.stdtr(df, -abs(mean) / error))
     gain = sign * mean

@@ -108,7 +108,7 @@ def _of_assessment(assessment: Assessment) -> Subject | None:
     best = assessment.recommended
     if best is None or assessment.scorecard is None:
         return None
-    # K-fold tests every row; 25 random tenths miss some.
+    # K-fold tests every row once, which suits a table of predictions best.
     folds = [each.plans[0] for each in assessment.estimates if METHODS[each.method].chart == "folds"]
     plan = folds[0] if folds else best.plans[0]
     return Subject(
@@ -164,7 +164,9 @@ def subject_of(result: Reportable, view: View, looks: int = 0) -> Subject | None
         subject = _of_assessment(assess(result, view))
     else:
         board = leaderboard_of(result, view)
-        subject = _of_entry(board, board.scored[0]) if result.has_answer and board.scored else None
+        # The last known value is no fitted model, so there is nothing to export or describe.
+        models = [entry for entry in board.scored if not result.repeats_last_known(entry.candidate.recipe)]
+        subject = _of_entry(board, models[0]) if result.has_answer and models else None
     return replace(subject, looks=looks) if subject and subject.estimate.defined else None
 
 

@@ -16,6 +16,7 @@ from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.experiment import Candidate, metric_for
 from ..inference.estimate import Estimate
 from ..inference.methods import METHODS, RECOMMENDED
+from ..inference.recommended import RECOMMENDABLE
 from ..inference.scorer import Scorer, View
 from ..learning.recipe import Recipe, shared_for
 from ..notices import InputError, counted, quoted
@@ -138,8 +139,8 @@ class Study:
             notes.append(f"The scores are {title}.")
         notes += [f"{arm.label} is declined, because {reason}." for arm, reason in declined.items()]
         if any(arm.method == RECOMMENDED for arm in study.arms):
-            method = METHODS[recommended_method(self._typical_sample(population), self.recipe)]
-            notes.append(f"Recommended here means: {method.label}, in Foldwise's guarded form.")
+            method = RECOMMENDABLE[recommended_method(self._typical_sample(population), self.recipe)]
+            notes.append(f"Recommended here means: {method.label}, with Foldwise's own interval.")
         runner.expect(cost.fits, cost.seconds)
         runner.trusts_guess = self.recipe.cost_is_known
         fits = cost.fits // self.samples

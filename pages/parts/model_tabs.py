@@ -100,7 +100,8 @@ def _by_column(workspace: Workspace, board: Leaderboard) -> None:
     with st.container(horizontal=True):
         entry = _pick_entry(board)
         name = look_at("Score by", {name: name for name in names}, "models.slice", width=300)
-    display.chart(charts.slice_bars(scorer, diagnostics.slices(scorer, entry.run, dataset.table.frame[name])), "slices")
+    slices = diagnostics.slices(scorer, entry.run, dataset.table.frame[name], board.comparison.plan)
+    display.chart(charts.slice_bars(scorer, slices), "slices")
     st.caption(f"{board.view.level:.0%} intervals for each {quoted(name)}. Among many, one may stand out by chance.")
 
 

@@ -84,10 +84,10 @@ def without_wording(value):
     return float(f"{value:.10g}") if isinstance(value, float) else value
 
 
-def result_of(name):
+def result_of(name, **changes):
     function, table, options = CASES[name]
     source = MADE[table]() if table in MADE else sample_csv(table)
-    result = without_wording(function(read_table(source), **options).to_dict())
+    result = without_wording(function(read_table(source), **options | changes).to_dict())
     result["notices"].sort(key=lambda notice: notice["code"])  # their order follows how serious each is held to be
     for estimate in [result.get("recommended"), *result.get("estimates", [])]:
         if estimate:

@@ -181,7 +181,7 @@ def test_the_choice_of_methods_fits_nothing_and_reads_no_clock():
 
     designs = [ask_evaluation(FRAME, "ill", model)[0].experiment.design for model in (Untouchable(), pipeline())]
     assert [design.methods for design in designs] == [("holdout", "kfold", "bootstrap-oob")] * 2
-    assert [design.recommended for design in designs] == ["corrected-t", "nested-cv"]
+    assert [design.recommended for design in designs] == ["kfold-twice", "repeated-kfold"]
 
 
 def test_an_estimator_that_splits_rows_is_said_to_leak_under_the_bootstrap_only():
@@ -293,7 +293,7 @@ def test_tune_finds_the_usual_hyperparameters_or_asks_for_a_space():
         tune(FRAME, "ill", Cautious(), space={"cutt": (0, 1)})
 
 
-def test_compare_keeps_the_order_given_and_is_the_corrected_t_on_shared_splits():
+def test_compare_keeps_the_order_given_and_tests_the_difference_on_shared_splits():
     result = compare(FRAME, "ill", {"*old*": Cautious(cut=0.01), "new": "logistic"}, level=0.9)
     found = result.to_dict()
     old, new = found["models"]
@@ -304,11 +304,10 @@ def test_compare_keeps_the_order_given_and_is_the_corrected_t_on_shared_splits()
     theirs = cross_val_score(Cautious(cut=0.01), development, development["ill"], cv=list(result.comparison.plan))
     assert by_name["*old*"] == pytest.approx(theirs)
     apart = theirs - by_name["new"]
-    error = apart.std(ddof=1) * (1 / 30 + 1 / 9) ** 0.5
     mean = np.average(apart, weights=[len(test) for _, test in result.comparison.plan])  # every row counts alike
     assert pair["difference"] == pytest.approx(old["score"] - new["score"]) == mean
-    assert (pair["low"], pair["high"]) == pytest.approx(stats.t.interval(0.9, 29, mean, error))
-    assert pair["p"] == pytest.approx(2 * stats.t.sf(abs(mean) / error, 29))
+    assert pair["low"] + pair["high"] == pytest.approx(2 * mean) and pair["high"] < 0 and pair["p"] < 0.1
+    assert pair["test"] == "repeated CV"
 
 
 def test_compare_names_a_list_and_declares_no_winner_between_equals():

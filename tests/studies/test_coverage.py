@@ -39,7 +39,7 @@ def test_the_recommended_interval_holds_on_small_data_and_so_does_the_one_for_sl
     for cell in cells.values():
         assert len(cell.readings) == 100 and cell.coverage >= 0.9
         nested = np.array([each.rivals["nested-cv"] for each in cell.readings])
-        assert 0.8 < np.diff(cell.ends).mean() / np.diff(nested).mean() < 1.5
+        assert 0.8 < np.diff(cell.ends).mean() / np.diff(nested).mean() < 1.25
 
 
 def test_a_cell_counts_misses_warnings_winners_and_the_narrowest_interval_that_covers():
@@ -65,6 +65,11 @@ def test_the_recommended_interval_holds_on_pure_noise_where_the_corrected_t_alon
         covers.append([assessment.recommended.covers(0.5), assessment.estimates[0].covers(0.5)])
     recommended, plain = np.mean(covers, axis=0)
     assert plain < 0.92 <= recommended  # the benchmark's target for accuracy
+
+
+def test_power_counts_only_wins_of_the_truly_better_model():
+    readings = [Reading(-0.1, (-1, 1), lead=lead) for lead in (-1, -1, 0, 1)]
+    assert Cell(Figure("compare, difference", "f1"), readings).power == 0.5
 
 
 def test_a_blow_up_of_the_inner_fits_is_not_extrapolated_to_a_perfect_score():

@@ -9,11 +9,14 @@ import numpy as np
 
 from ... import limits
 from ...data.dataset import Dataset
+from ...inference.baselines import LAST_KNOWN, last_known_run, repeats_itself
+from ...inference.repeated import FEWEST_REPEATS, FOLDS, REPEATS
 from ...learning.models import BASELINE
 from ...learning.recipe import Recipe
 from ...notices import InputError
 from ...predictions.run import Run
 from ...resampling.folds import kfold
+from ...resampling.order import order_of
 from ...resampling.plan import Plan
 from ...running.fits import Cache, Cost, Request, cost_of, run_requests
 from ...running.runner import Runner
@@ -23,8 +26,7 @@ from ..experiment_result import ExperimentResult
 from ..sealing import SealedRows, seal
 from ..tune.tuned import searches_behind
 
-_REPEATS = 3
-_REPEATED_SECONDS = 60  # for all models together; past it, k-fold runs once
+_REPEATED_SECONDS = 100  # for all models together; past it, the folds are shuffled only twice
 _SMALLEST_FOLD = 5
 
 
@@ -35,6 +37,8 @@ class FoldsDesign:
     k: int
     repeats: int
     pooled: bool = True  # as the confusion matrix counts; workspaces before format 4 took the mean over the folds
+    corrected_t: bool = False  # read the folds' scores: in time order, and in workspaces before format 7
+    last_known: bool = False  # the baseline repeats the last known value, and not a constant
 
     def facts(self) -> Facts:
         """Return no facts, since Foldwise and not the user chooses the folds and the repeats."""
@@ -100,9 +104,12 @@ class Comparison(ExperimentResult[FoldsDesign]):
         recipes = [candidate.recipe for candidate in candidates]
         for recipe in recipes:
             recipe.check(rows)
-        k = int(np.clip(min(len(rows) // _SMALLEST_FOLD, rows.unit_count), 2, 10))
-        seconds = sum(recipe.seconds(rows) for recipe in recipes) * k * _REPEATS
-        design = FoldsDesign(k, _REPEATS if seconds < _REPEATED_SECONDS else 1)
+        k = int(np.clip(min(len(rows) // _SMALLEST_FOLD, rows.unit_count), 2, FOLDS))
+        seconds = sum(recipe.seconds(rows) for recipe in recipes) * k * REPEATS
+        repeats = REPEATS if seconds < _REPEATED_SECONDS else FEWEST_REPEATS
+        design = FoldsDesign(
+            k, repeats, corrected_t=not order_of(rows).is_exchangeable, last_known=repeats_itself(rows)
+        )
         return cls(
             Experiment(dataset, candidates, design, seed, metric_for(dataset.problem, recipes, metric).name, sealed),
             ask_of=ask_of,
@@ -126,8 +133,17 @@ class Comparison(ExperimentResult[FoldsDesign]):
         order = sorted(range(len(recipes)), key=lambda position: recipes[position].seconds(rows))
         runs = {}
         for turn, run in run_requests(rows, [Request(recipes[at], self.plan) for at in order], runner, cache):
-            runs[order[turn]] = run
+            position = order[turn]
+            runs[position] = last_known_run(rows, self.plan) if self.repeats_last_known(recipes[position]) else run
             yield replace(self, runs=dict(runs))
+
+    def repeats_last_known(self, recipe: Recipe) -> bool:
+        """Say whether this recipe is the baseline, and stands for the last known value in this comparison."""
+        return self.experiment.design.last_known and recipe.name == BASELINE
+
+    def explanation_of(self, recipe: Recipe) -> str:
+        """Say in a sentence how one of the compared models predicts."""
+        return LAST_KNOWN if self.repeats_last_known(recipe) else recipe.model.explanation
 
     @property
     def has_numbers(self) -> bool:

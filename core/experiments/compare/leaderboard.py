@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...inference import guards, intervals, splitting
+from ...inference import splitting
+from ...inference.baselines import LAST_KNOWN
 from ...inference.caveats import Caveat, caveats_about
 from ...inference.estimate import Estimate
-from ...inference.paired import Difference, paired_difference, show_p
+from ...inference.paired import Difference, show_p
 from ...inference.ranking import PairedTest, Ranking, best_first
 from ...inference.scorecard import Scorecard
 from ...inference.scorer import Scorer, View
@@ -29,6 +29,7 @@ from ..model_notices import model_notices
 from ..tune.honest import estimate_for
 from ..tune.tuned import TunedCandidate
 from .comparison import Comparison
+from .rules import FoldsRule, rule_of
 
 
 def _column_notices(experiment: Experiment[Any]) -> list[Notice]:
@@ -90,9 +91,14 @@ class Leaderboard:
         experiment = self.comparison.experiment
         return Scorer(experiment.rows, experiment.metric_or_own(self.view.metric), self.view)
 
+    @property
+    def rule(self) -> FoldsRule:
+        """Return the rule that gives the intervals and the tests."""
+        return rule_of(self.comparison)
+
     def estimate_of(self, scorer: Scorer, run: Run) -> Estimate:
         """Estimate one model's score from its predictions, on the scorer's metric. An unsound number is withheld."""
-        estimate = splitting.over_folds(scorer, self.comparison.plan, run, self.comparison.experiment.design.pooled)
+        estimate = self.rule.estimate(scorer, run)
         return withheld(estimate, why_fits_fall_short(scorer.problem, [run]) or why_doubt_remains(scorer.problem))
 
     @cached_property
@@ -143,16 +149,6 @@ class Leaderboard:
             return 0.1
         return 0.01 if self.scorer.metric.high <= 2 else float(f"{0.01 * self.scorer.no_skill:.2g}")
 
-    def _fold_values(self, run: Run) -> np.ndarray:
-        """Return what each fold adds to the score. A small fold's own F1 or R² would be noisy, or undefined."""
-        values = self.scorer.metric.row_values(run.outcomes(self.scorer.problem), run.segments)
-        return splitting.split_means(values, run)
-
-    def _is_near_no_skill(self, entry: Entry, fold_values: np.ndarray, test_to_train: float) -> bool:
-        values = splitting.known(fold_values)
-        error = intervals.corrected_error(values, test_to_train) if len(values) > 1 else np.nan
-        return guards.near_no_skill(self.scorer, entry.estimate.score, guards.T_NEAR_NO_SKILL * error)
-
     @cached_property
     def _differences(self) -> dict[tuple[int, int], Difference]:
         """Test every two scored entries that share at least two folds, and key the tests by the entries' places.
@@ -161,20 +157,9 @@ class Leaderboard:
         """
         if not self.comparison.has_answer:
             return {}
-        plan = self.comparison.plan
-        test_to_train = plan.test_share / plan.train_share
-        folds = {entry: self._fold_values(entry.run) for entry in self.scored}
-        unskilled = {entry for entry in self.scored if self._is_near_no_skill(entry, folds[entry], test_to_train)}
-        tested = {}
-        for places in combinations(range(len(self.scored)), 2):
-            first, second = (self.scored[place] for place in places)
-            by_fold = splitting.known(folds[first] - folds[second])
-            if len(by_fold) > 1:
-                by_fold += first.estimate.score - second.estimate.score - by_fold.mean()
-                sign = self.scorer.metric.sign
-                guard = guards.of_difference(self.scorer, both_unskilled={first, second} <= unskilled)
-                tested[places] = paired_difference(by_fold, test_to_train, self.rope, self.view.level, sign, guard)
-        return tested
+        runs = [entry.run for entry in self.scored]
+        scores = [entry.estimate.score for entry in self.scored]
+        return dict(self.rule.differences(self.scorer, runs, scores, self.rope))
 
     @cached_property
     def _ranking(self) -> Ranking:
@@ -262,10 +247,11 @@ class Leaderboard:
     def method_note(self) -> str:
         """Say how the intervals were made, and on which rows and splits."""
         interval = next((entry.estimate.interval.name for entry in self.entries if entry.estimate.interval), "none")
+        baseline = LAST_KNOWN if self.comparison.experiment.design.last_known else ""
         return (
             f"{self.view.level:.0%} intervals: {interval}. On the {len(self.scorer.problem):,} rows outside "
-            f"the test set, by {self.comparison.plan.splitter}."
-        )
+            f"the test set, by {self.comparison.plan.splitter}. {baseline}"
+        ).strip()
 
     @property
     def caveats(self) -> list[Caveat]:
@@ -305,9 +291,7 @@ class Leaderboard:
                 "Model": pair.first.name,
                 "Against": pair.second.name,
                 "Difference": show(pair.difference.mean, signed=True),
-                f"{self.view.level:.0%} corrected t": span(
-                    pair.difference.low, pair.difference.high, self.scorer.metric
-                ),
+                f"{self.view.level:.0%} interval": span(pair.difference.low, pair.difference.high, self.scorer.metric),
                 "Holm p": show_p(pair.adjusted_p),
                 "Better": f"{pair.difference.better:.0%}",
                 "Equal": f"{pair.difference.equal:.0%}",
@@ -338,7 +322,8 @@ def _scorecards(board: Leaderboard) -> dict[int, Scorecard]:
     baselines: dict[tuple[str, int | None], float] = {}
 
     def baseline(scorer: Scorer) -> float:
-        if comparison.baseline_run is None or scorer.metric.chance is not None:
+        is_chance = scorer.metric.chance is not None and not comparison.experiment.design.last_known
+        if comparison.baseline_run is None or is_chance:
             return scorer.no_skill
         figure = scorer.metric.name, scorer.problem.positive
         if figure not in baselines:

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ...inference.baselines import baseline_for
 from ...inference.bootstraps import MEMORISES
 from ...inference.caveats import repairs
 from ...inference.estimate import Estimate
 from ...inference.fixed import estimate_of
 from ...inference.methods import METHODS, Method
-from ...inference.recommended import RECOMMENDABLE, coverage_warnings, reason_for
+from ...inference.recommended import coverage_warnings, reason_for
 from ...inference.scorecard import Scorecard, with_scorecard
 from ...inference.scorer import Scorer, View
 from ...inference.soundness import why_doubt_remains, why_fits_fall_short, why_groups_fall_short, withheld
@@ -100,13 +101,13 @@ class Assessment:
     @cached_property
     def recommended(self) -> Estimate | None:
         """Return the number to report, or None unless it was asked for and its method has finished."""
-        name = self.evaluation.experiment.design.recommended
-        if name is None or not self.has_run(RECOMMENDABLE[name]):
+        key, method = self.evaluation.experiment.design.recommended, self.evaluation.recommended
+        if not (key and method and self.has_run(method)):
             return None
         recipe = self.evaluation.candidate.recipe
         problem = self.scorer.problem
-        reason = reason_for(problem, name, recipe.cost_is_known, recipe.fewest_rows(problem.task))
-        estimate = self._estimate(RECOMMENDABLE[name])
+        reason = reason_for(problem, key, recipe.cost_is_known, recipe.fewest_rows(problem.task))
+        estimate = self._estimate(method)
         return withheld(replace(estimate, reason=estimate.reason or reason), self.objection)
 
     @property
@@ -122,13 +123,20 @@ class Assessment:
         """
         design = self.evaluation.experiment.design
         named = sorted((METHODS[name] for name in design.methods), key=lambda method: not method.tests_unseen_rows)
-        recommended = [RECOMMENDABLE[design.recommended]] if design.recommended else []
-        if (method := next(filter(self.has_run, recommended + named), None)) is None:
+        usable = filter(self.has_run, filter(None, [self.evaluation.recommended, *named]))
+        if (method := next(usable, None)) is None:
             return None
         estimate = partial(self._figure, method)
-        run = self.runs_of(self.evaluation.plans_of(method))[0]
-        name, metrics = self.evaluation.candidate.name, self.evaluation.experiment.metrics
-        return Scorecard(name, self.scorer, run, metrics, estimate, caveat=estimate(self.scorer).caveat)
+        plans = self.evaluation.plans_of(method)
+        return Scorecard(
+            self.evaluation.candidate.name,
+            self.scorer,
+            self.runs_of(plans)[0],
+            self.evaluation.experiment.metrics,
+            estimate,
+            baseline=lambda scorer: baseline_for(scorer, plans).score,
+            caveat=estimate(self.scorer).caveat,
+        )
 
     def _figure(self, method: Method, scorer: Scorer) -> Estimate:
         """Estimate one line of the scorecard, or say why it has no value."""

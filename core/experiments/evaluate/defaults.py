@@ -5,6 +5,7 @@ These rules consult the cost formulas once, when an experiment is made. The expe
 
 from ... import limits
 from ...data.problem import Problem
+from ...inference.caveats import FEWEST_UNITS
 from ...inference.guards import SMALL_DATA
 from ...inference.methods import METHODS, TRIO, Method
 from ...inference.recommended import inner_rows
@@ -14,24 +15,41 @@ from ...resampling.plan import unit_noun
 from ...resampling.settings import Settings
 from ...running.fits import Request
 
-_NESTED_FIT_SECONDS = 0.03  # the slowest fit that nested CV can afford
-_REPEATED_FIT_SECONDS = 60  # and the slowest that 25 holdouts can
+_QUICK_FIT_SECONDS = 0.03  # the slowest fit that nested CV can afford
+_REPEATED_FIT_SECONDS = 60  # and the slowest that is worth making 20 times
+_ROWS_PER_COLUMN = 5
 _METHOD_SECONDS = 100  # on one core, for any one method that nobody asked for by name
 _MOST_LEFT_OUT = 1_000
 _STORED_NUMBERS = 70_000_000
 
 
+def _has_steep_learning_curve(problem: Problem, recipe: Recipe) -> bool:
+    """Say whether a tenth fewer rows may cost so much that 10-fold is too pessimistic for its interval."""
+    if problem.unit_count < FEWEST_UNITS:
+        return True
+    has_few_rows = problem.unit_count < min(_ROWS_PER_COLUMN * recipe.size(problem).columns, SMALL_DATA)
+    return has_few_rows and not problem.classes
+
+
+def _affords_every_repeat(problem: Problem, recipe: Recipe) -> bool:
+    """Say whether the headline can have all its repeats, which for a model of the catalogue run in any case."""
+    if not recipe.cost_is_known:
+        return problem.unit_count < SMALL_DATA and recipe.seconds(problem) <= _QUICK_FIT_SECONDS
+    return _is_affordable(METHODS["repeated-kfold"], problem, recipe, Settings(), seed=0)
+
+
 def recommended_method(problem: Problem, recipe: Recipe) -> str:
-    """Name the method whose estimate is the one to report."""
+    """Return the key in `RECOMMENDABLE` of the method whose estimate is the one to report."""
     if not order_of(problem).is_exchangeable:
         return "kfold"
     seconds = recipe.seconds(problem)
-    if problem.unit_count >= SMALL_DATA:
-        return "holdout" if seconds > _REPEATED_FIT_SECONDS else "corrected-t"
-    has_rows_enough = recipe.fewest_rows(problem.task) <= inner_rows(problem)
-    if seconds > _NESTED_FIT_SECONDS or not has_rows_enough or METHODS["nested-cv"].declines(problem):
-        return "corrected-t"
-    return "nested-cv"
+    if _has_steep_learning_curve(problem, recipe):
+        has_rows_enough = recipe.fewest_rows(problem.task) <= inner_rows(problem)
+        can_nest = seconds <= _QUICK_FIT_SECONDS and has_rows_enough and not METHODS["nested-cv"].declines(problem)
+        return "nested-cv" if can_nest else "corrected-t"
+    if problem.unit_count >= SMALL_DATA and seconds > _REPEATED_FIT_SECONDS:
+        return "holdout"
+    return "repeated-kfold" if _affords_every_repeat(problem, recipe) else "kfold-twice"
 
 
 def _is_affordable(method: Method, problem: Problem, recipe: Recipe, settings: Settings, seed: int) -> bool:

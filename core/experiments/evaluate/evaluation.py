@@ -49,7 +49,7 @@ class EvaluationDesign:
 
     methods: tuple[str, ...]
     settings: Settings
-    recommended: str | None = None  # the method that gives the number to report
+    recommended: str | None = None  # the key in `RECOMMENDABLE` of the method that gives the number to report
     left_off: tuple[str, ...] = ()  # classroom methods that the defaults passed over
     every_metric: bool = False  # where scores are kept in place of predictions, keep them on all metrics
     second: SecondTable | None = None  # to validate one fit on all the rows in use
@@ -146,11 +146,15 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
         return [self.experiment.dataset, *([second.dataset] if second else [])]
 
     @property
+    def recommended(self) -> Method | None:
+        """Return the method that gives the number to report, or None if that was not asked for."""
+        key = self.experiment.design.recommended
+        return RECOMMENDABLE[key] if key else None
+
+    @property
     def methods(self) -> list[Method]:
         """Return the methods to run, the recommended one first."""
-        design = self.experiment.design
-        recommended = [RECOMMENDABLE[design.recommended]] if design.recommended else []
-        return recommended + [METHODS[name] for name in design.methods]
+        return [*filter(None, [self.recommended]), *(METHODS[name] for name in self.experiment.design.methods)]
 
     def plans_of(self, method: Method) -> tuple[Plan, ...]:
         """Return a method's plans on this experiment's rows, with its settings and seed."""
@@ -175,10 +179,10 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
             for plan in self.plans_of(method):
                 plans.setdefault(plan.key, plan)
                 users.setdefault(plan.key, []).append(method)
-        leading = {*TRIO, experiment.design.recommended}
 
         def turn(request: Request) -> tuple[bool, float]:
-            return not any(method.name in leading for method in users[request.plan.key]), request.seconds(rows)
+            leads = any(method.name in TRIO or method is self.recommended for method in users[request.plan.key])
+            return not leads, request.seconds(rows)
 
         return sorted((self._request(plan, users[key]) for key, plan in plans.items()), key=turn)
 
@@ -228,7 +232,5 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
     @property
     def has_answer(self) -> bool:
         """Say whether the recommended method has finished or, if there is none, the whole run has."""
-        recommended = self.experiment.design.recommended
-        return self.has_numbers and (
-            self.has_run(METHODS[recommended]) if recommended else self.status is Status.COMPLETE
-        )
+        is_done = self.has_run(self.recommended) if self.recommended else self.status is Status.COMPLETE
+        return self.has_numbers and is_done

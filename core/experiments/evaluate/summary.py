@@ -146,6 +146,8 @@ def _their_range(fair: list[Estimate], best: Estimate | None, anchor: Estimate, 
         return (
             f"{span} The headline lies outside that range: its method corrects for fits that see only part of the rows."
         )
+    if best.method == "repeated-kfold" and best.pooled:
+        return f"{span} The headline lies outside that range: it scores all the folds' predictions together."
     return f"{span} The headline lies outside that range: its method has random splits of its own."
 
 

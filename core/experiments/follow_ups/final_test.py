@@ -9,6 +9,7 @@ import pandas as pd
 
 from ...data.dataset import Dataset
 from ...inference import splitting
+from ...inference.baselines import last_known_run
 from ...inference.caveats import caveats_about
 from ...inference.estimate import Estimate
 from ...inference.fixed import estimates_of, gaps_between, on_rows
@@ -22,6 +23,7 @@ from ...resampling.order import order_of
 from ...resampling.plan import Plan, fixed
 from ...running.fits import Cache, Cost, Request, cost_of, run_all
 from ...running.runner import Runner
+from ..compare.comparison import Comparison
 from ..compare.leaderboard import Leaderboard
 from ..decisions import decisions_for
 from ..experiment import Candidate, NoDesign
@@ -64,6 +66,10 @@ class FinalTest(ExperimentResult[NoDesign]):
         runs = run_all(self.experiment.problem, self._requests(), runner)
         for run in runs:
             require_some_fit([run], self.experiment.recipes)
+        origin = self.experiment.origin
+        for position, recipe in enumerate(self.experiment.recipes):
+            if isinstance(origin, Comparison) and origin.repeats_last_known(recipe):
+                runs[position] = last_known_run(self.experiment.problem, self.plan)
         yield replace(self, runs=tuple(runs))
 
     @property

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from ...inference import splitting
+from ...inference.baselines import baseline_for
 from ...inference.bbc_cv import bbc_cv, gain_over_rival, rescored
 from ...inference.estimate import Estimate
 from ...inference.scorecard import Scorecard
@@ -112,6 +113,7 @@ def _winners_scorecard(search: Search, level: float) -> Scorecard:
         outer or winner.run,
         metrics_for(task, gives),
         estimate,
+        baseline=lambda scorer: baseline_for(scorer, honest.plans).score,
         caveat=honest.caveat,
         curve_caveat="" if outer else "Optimistic: these are the winner's own folds, on which it was picked.",
     )

@@ -126,7 +126,10 @@ def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[s
         dataset,
         subject.scorer,
         subject.estimate,
-        {name: diagnostics.slices(subject.scorer, subject.run, dataset.table.frame[name]) for name in factors},
+        {
+            name: diagnostics.slices(subject.scorer, subject.run, dataset.table.frame[name], subject.plan)
+            for name in factors
+        },
         [*dataset.notices, *subject.notices],
         answers,
         subject=subject,

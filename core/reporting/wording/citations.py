@@ -17,6 +17,11 @@ PAPERS = {
         "Bates, S., Hastie, T. & Tibshirani, R. (2024). Cross-validation: what does it estimate and how well does "
         "it do it? Journal of the American Statistical Association, 119, 1434–1445.",
     ),
+    "bayle": Paper(
+        "Bayle et al., 2020",
+        "Bayle, P., Bayle, A., Janson, L. & Mackey, L. (2020). Cross-validation confidence intervals for test error. "
+        "Advances in Neural Information Processing Systems, 33.",
+    ),
     "bergstra-random": Paper(
         "Bergstra & Bengio, 2012",
         "Bergstra, J. & Bengio, Y. (2012). Random search for hyper-parameter optimization. Journal of Machine "
@@ -94,6 +99,7 @@ SOURCES = {
     "DeLong": "delong",
     "McNemar": "mcnemar",
     "kfold": "kohavi",
+    "repeated-kfold": "kohavi",
     "bootstrap-loo": "efron",
     "bootstrap-632": "efron",
     "bootstrap-632plus": "efron-plus",

@@ -12,8 +12,9 @@ from ...experiments.evaluate.assessment import Assessment
 from ...experiments.experiment import Candidate
 from ...experiments.tune.search import Search
 from ...experiments.tune.tuned import TunedCandidate
+from ...inference.baselines import LAST_KNOWN
 from ...inference.estimate import Estimate
-from ...inference.intervals import CORRECTED_T, LOG_SCALE, WILSON_FORM
+from ...inference.intervals import CORRECTED_T, LOG_SCALE, REPEATED_CV, WILSON_FORM
 from ...learning.preprocessing import target_encoded
 from ...learning.recipe import Recipe
 from ...notices import counted, in_words
@@ -29,6 +30,7 @@ _ESTIMATED_BY = {
     "nested-cv": "nested cross-validation",
     "corrected-t": "repeated random splits",
     "kfold": "cross-validation",
+    "repeated-kfold": "repeated cross-validation",
     "forward-chaining": "forward chaining",
     "bbc-cv": "bootstrap bias-corrected cross-validation",
     "search-in-each-split": "repeating the whole search inside each outer split",
@@ -38,6 +40,10 @@ FORMS = {
     LOG_SCALE: "The interval was formed on the logarithm of the loss, and transformed back.",
 }
 _GUARDED = "Foldwise widens this interval in situations where its simulations found the plain one too narrow."
+_REPEATED = (
+    "Its variance is that of the rows' held-out losses{citation}, plus Foldwise's allowance for their dependence, "
+    "measured from how they changed between the repeats."
+)
 _SCALING = {"standard": "were standardised", "minmax": "were scaled to the range 0 to 1"}
 
 
@@ -179,6 +185,7 @@ def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
     return [
         f"We estimated {mid_sentence(metric.label)}{_scope(subject)} by {how}.",
         f"{result}; it estimates {estimate.meaning}.",
+        _REPEATED.format(citation=papers.cite("bayle")) if interval and interval.method == REPEATED_CV else "",
         FORMS.get(interval.form, "") if interval else "",
         _GUARDED if method in ("nested-cv", "corrected-t") else "",
         estimate.caveat,
@@ -241,11 +248,14 @@ def _threshold(decision: Decision, papers: Bibliography) -> str:
 def _other_models(board: Leaderboard, papers: Bibliography) -> str:
     experiment = board.comparison.experiment
     names = in_words(_named(candidate, candidate.name) for candidate in experiment.candidates)
+    test = "a paired t test on the rows' losses, allowing for their dependence,"
+    if board.rule.test == CORRECTED_T:
+        test = f"the corrected resampled t test{papers.cite('corrected-t')}"
     return (
         f"We compared {names} on identical splits of the {len(experiment.rows):,} rows outside the test set "
-        f"({board.comparison.plan.splitter}), by the corrected resampled t test{papers.cite('corrected-t')} with "
-        f"Holm's adjustment{papers.cite('holm')}."
-    )
+        f"({board.comparison.plan.splitter}), by {test} with Holm's adjustment{papers.cite('holm')}. "
+        f"{LAST_KNOWN if experiment.design.last_known else ''}"
+    ).strip()
 
 
 def methods_paragraph(subject: Subject, papers: Bibliography) -> str:

@@ -219,6 +219,8 @@ class _Packer:
             k=experiment.design.k,
             repeats=experiment.design.repeats,
             pooled=experiment.design.pooled,
+            corrected_t=experiment.design.corrected_t,
+            last_known=experiment.design.last_known,
             runs=[runs.get(position) for position in range(len(experiment.candidates))],
             **self._common(comparison),
         )

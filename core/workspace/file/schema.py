@@ -26,7 +26,7 @@ from ..open_table import ScoredColumns
 from ..roles import Roles
 
 FORMAT = "foldwise-workspace"
-VERSION = 6
+VERSION = 7
 
 # Plain groups of values that the records below hold, and the keys that each is stored with.
 KEYS: dict[type, str] = {
@@ -236,6 +236,8 @@ class StoredComparison(StoredResult):
     repeats: int
     runs: list[StoredRun | None]
     pooled: bool = False
+    corrected_t: bool = True
+    last_known: bool = False
 
 
 @dataclass

@@ -34,6 +34,7 @@ from ...learning.own import PREFIX, OwnRecipe
 from ...learning.recipe import Recipe
 from ...predictions.metrics import LABELS, METRICS, PROBABILITIES
 from ...predictions.run import Block, Run
+from ...resampling.order import order_of
 from ...resampling.plan import Split
 from ...studies.designs import DESIGNS
 from ...studies.result import StudyResult
@@ -263,7 +264,9 @@ class _Unpacker:
         return Evaluation(experiment, runs, **_common(stored))
 
     def comparison(self, stored: schema.StoredComparison) -> Comparison:
-        experiment = self._experiment(stored.experiment, FoldsDesign(stored.k, stored.repeats, stored.pooled))
+        design = FoldsDesign(stored.k, stored.repeats, stored.pooled, stored.corrected_t, stored.last_known)
+        experiment = self._experiment(stored.experiment, design)
+        require(design.corrected_t or (design.repeats > 1 and order_of(experiment.rows).is_exchangeable))
         require(len(stored.runs) == len(experiment.candidates) and experiment.sealed)
         runs = {position: _run(run, experiment.rows) for position, run in enumerate(stored.runs) if run}
         return Comparison(experiment, runs, **_common(stored))

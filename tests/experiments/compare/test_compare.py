@@ -83,7 +83,7 @@ def test_class_scores_agree_with_the_confusion_matrix_and_scikit_learn(board):
     by_class = list(card.by_class.values())
     assert counts.sum(axis=1) == approx(np.bincount(problem.y))
     assert counts.trace() / counts.sum() == approx(board.entries[0].estimate.score, abs=5e-4)
-    assert counts == approx(metrics.confusion_matrix(outcomes.y, outcomes.predicted) / 3)
+    assert counts == approx(metrics.confusion_matrix(outcomes.y, outcomes.predicted) / 5)
     assert [lines["recall"].estimate.score for lines in by_class] == approx(
         (counts.diagonal() / counts.sum(axis=1)).tolist()
     )
@@ -98,19 +98,17 @@ def test_slices_count_each_row_once_however_often_it_was_predicted(board):
     problem, run = board.scorer.problem, board.entries[0].run
     right = run.outcomes(problem).predicted == problem.y[run.rows]
     sex = FRAME.sex.iloc[problem.rows[run.rows]].fillna("(missing)").to_numpy()
-    parts = diagnostics.slices(board.scorer, run, FRAME.sex)
-    assert [(part.label, 3 * part.rows) for part in parts] == [
+    parts = diagnostics.slices(board.scorer, run, FRAME.sex, board.comparison.plan)
+    assert [part.estimate.warning for part in parts] == ["", "", "too few"]
+    assert [(part.label, 5 * part.rows) for part in parts] == [
         (each, sum(sex == each)) for each in ("female", "male", "(missing)")
     ]
     for part in parts:
         share = right[sex == part.label].mean()
-        below, above = (
-            stats.binomtest(int(rounded(share * part.rows)), part.rows).proportion_ci(method="wilson")
-            for rounded in (np.floor, np.ceil)
-        )
+        wilson = stats.binomtest(round(share * part.rows), part.rows).proportion_ci(method="wilson")
+        width = part.estimate.interval.high - part.estimate.interval.low
         assert part.estimate.score == approx(share)
-        assert below.low - 1e-12 <= part.estimate.interval.low <= above.low + 1e-12
-        assert below.high - 1e-12 <= part.estimate.interval.high <= above.high + 1e-12
+        assert 0.95 < width / (wilson.high - wilson.low) < 1.5  # five times the rows would give 0.45
 
 
 def test_there_is_no_verdict_until_every_model_has_a_score():
@@ -131,7 +129,7 @@ def test_a_wrong_label_is_among_the_hardest_rows():
     frame.loc[200, "species"] = "Adelie"
     board = board_of(build_problem(frame, Spec("species")), Recipe("logistic"))
     first = diagnostics.hardest_rows(board.scorer.problem, board.entries[0].run, frame).iloc[0]
-    assert first[["Row", "Wrong", "Mistaken for"]].tolist() == [201, "3 of 3", "Gentoo"]
+    assert first[["Row", "Wrong", "Mistaken for"]].tolist() == [201, "5 of 5", "Gentoo"]
 
 
 def test_the_test_set_scores_refits_on_all_other_rows():

@@ -91,7 +91,7 @@ def test_the_dashboard_runs_all_three_however_slow_and_the_cheap_first():
     frame = pd.DataFrame(X.round(2)).add_prefix("x").assign(y=y)
     workspace = Upload("big.csv", frame.to_csv(index=False).encode()).apply(first_workspace())
     asked = questions.evaluation(Choose(("classification", "model"), Pick("forest")).apply(workspace))
-    assert [request.plan.count for request in asked.requests()][:4] == [1, 10, 25, 200]
+    assert [request.plan.count for request in asked.requests()][:4] == [1, 10, 50, 200]
     assert "bootstrap-oob" not in ask_evaluation(frame, "y", "forest")[0].experiment.design.methods
 
 

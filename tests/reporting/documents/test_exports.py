@@ -70,7 +70,7 @@ def test_the_report_states_its_provenance_and_holds_rows_only_on_request(results
         "opened 2 times",
         "scikit-learn 1.",
         "<dt>Seed</dt><dd>0",
-        "Bates",
+        "Bayle",
         *LABELS,
     ):
         assert words in html.unescape(body)
@@ -84,8 +84,8 @@ def test_the_methods_paragraph_follows_the_run(results):
     assert f"{best.score:.1%}, with a 95% interval of {best.interval.low:.1%} to" in plain
     sentence = result_sentence(results.subjects["Compare"])
     assert f"accuracy was {best.score:.1%} (95% confidence interval {best.interval.low:.1%} to" in sentence
-    assert "Bates, S." in plain and "Varma" not in plain
-    assert "coarse to fine search" in tuned and "Varma, S." in tuned and "Bates" not in tuned
+    assert "Bayle, P." in plain and "repeated cross-validation" in plain and "Varma" not in plain
+    assert "coarse to fine search" in tuned and "Varma, S." in tuned and "Bayle" not in tuned
 
 
 @pytest.mark.parametrize(
