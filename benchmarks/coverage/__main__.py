@@ -14,7 +14,7 @@ from core.running.runner import Runner
 from .situations import SITUATIONS
 from .study import measure, summary
 
-SEED = 2029  # the rules were tuned on others
+SEED = 2031  # the rules were tuned on others
 
 
 def main() -> None:

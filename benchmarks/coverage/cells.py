@@ -34,6 +34,7 @@ class Reading:
     warned: bool = False
     rivals: dict[str, Ends] = field(default_factory=dict)  # other intervals for the same truth
     winner: bool | None = None  # between equally good models: whether one was declared
+    lead: float = np.nan  # between models that differ: the sign of a declared winner's difference, or 0 for none
 
 
 Readings = dict[Figure, Reading]
@@ -58,7 +59,7 @@ class Cell:
 
     @property
     def target(self) -> float:
-        return 0.93 if self.figure.metric == "accuracy" else 0.90
+        return 0.93 if self.figure.metric.split(",")[0] == "accuracy" else 0.90
 
     @property
     def truths(self) -> np.ndarray:
@@ -86,6 +87,12 @@ class Cell:
     def false_winners(self) -> float:
         return mean_of(np.array([each.winner for each in self.readings], dtype=float))
 
+    @property
+    def power(self) -> float:
+        """Return the share of samples in which the model that is truly better, on average, was declared the winner."""
+        leads = np.array([each.lead for each in self.readings])
+        return mean_of(np.where(np.isnan(leads), np.nan, leads == np.sign(self.truths.mean())))
+
     def narrowest(self) -> tuple[str, float]:
         """Return the narrowest of the intervals that reach the target here, and our width over its mean width on the
         same samples.
@@ -112,4 +119,5 @@ class Cell:
             "narrowest": rival,
             "width_ratio": round(ratio, 3),
             "false_winners": round(self.false_winners, 4),
+            "power": round(self.power, 4),
         }

@@ -42,14 +42,15 @@ REAL = {
 
 @dataclass(frozen=True)
 class Situation:
-    command: str  # whose intervals are measured: evaluate, compare, tune or score
+    command: str  # whose intervals are measured: evaluate, compare, tune, score, or forecast for time order
     population: str
     size: int  # rows, or groups
     model: str
     samples: int = 400
     params: dict[str, Any] = field(default_factory=dict)
-    every_metric: bool = True  # or only accuracy, AUC and F1
+    every_metric: bool = True  # or only accuracy, AUC and F1, or RMSE, MAE and R²
     optimism: bool = False  # also run Harrell's bootstrap
+    nested: bool = True  # on small data, set the width against nested CV's too
     rival: str = ""  # the other model of a comparison
     trials: int = 0  # of a random search, whose winner is then judged
 
@@ -64,23 +65,34 @@ class Situation:
         return Recipe(self.model, self.params, seed)
 
     @property
+    def has_classes(self) -> bool:
+        if self.population in SYNTHETIC:
+            return SYNTHETIC[self.population].task == CLASSIFICATION
+        if self.population in REAL:
+            return REAL[self.population][1].task == CLASSIFICATION
+        return self.model != "ridge"  # a series serves either task
+
+    @property
     def metrics(self) -> list[str]:
         """Name the metrics to measure.
 
         Error rate and MSE are left out: their intervals are those of accuracy and RMSE.
         """
-        task = SYNTHETIC[self.population].task if self.population in SYNTHETIC else REAL[self.population][1].task
-        if task == CLASSIFICATION and not self.every_metric:
-            return ["accuracy", "roc-auc", "f1"]
-        names = [name for name in metrics_for(str(task)) if not METRICS[name].is_restatement]
-        if self.population in SYNTHETIC:  # their amounts lie around 0, where a relative error means nothing
-            return [name for name in names if not METRICS[name].refused_targets]
-        return names
+        if not self.every_metric:
+            return ["accuracy", "roc-auc", "f1"] if self.has_classes else ["rmse", "mae", "r2"]
+        task = CLASSIFICATION if self.has_classes else REGRESSION
+        names = [name for name in metrics_for(task) if not METRICS[name].is_restatement]
+        if self.population in REAL:
+            return names
+        # Generated amounts lie around 0, where a relative error means nothing.
+        return [name for name in names if not METRICS[name].refused_targets]
 
     def problem(self, seed: int) -> Problem | None:
         """Return the population, or None for a real table that is not at hand."""
         if self.population in SYNTHETIC:
             return SYNTHETIC[self.population].population(self.size, seed)
+        if self.population == "eight classes":
+            return _clusters(8, seed)
         name, spec = REAL[self.population]
         folder = os.environ.get("FOLDWISE_REAL_FILES")
         if not folder:
@@ -89,6 +101,15 @@ class Situation:
         if "classes" in self.population:  # most samples would lack the rarest, and so have no AUC or F1
             frame = frame[frame.groupby(spec.target)[spec.target].transform("size") > 0.02 * len(frame)]
         return build_problem(frame, spec)
+
+
+def _clusters(classes: int, seed: int) -> Problem:
+    """Generate overlapping normal classes in 8 features. The commonest is three times as common as the rarest."""
+    random = np.random.default_rng(seed)
+    shares = np.linspace(1, 3, classes)
+    y = random.choice(classes, 40_000, p=shares / shares.sum())
+    centres = random.normal(scale=0.8, size=(classes, 8))
+    return Problem.from_arrays(centres[y] + random.normal(size=(len(y), 8)), y, classes)
 
 
 def partner_rows(population: Problem, seed: int) -> np.ndarray:
@@ -120,6 +141,11 @@ def halves(twins: Problem) -> list[Problem]:
 
 
 evaluate, compare, tune, score = (partial(Situation, command) for command in ("evaluate", "compare", "tune", "score"))
+forecast = partial(Situation, "forecast", every_metric=False)
+briefly = partial(compare, samples=200, every_metric=False)
+costly = partial(evaluate, samples=200, every_metric=False, nested=False)
+_SMALL_BOOSTING = {"max_iter": 20, "learning_rate": 0.3}
+_SMALL_NETWORK = {"hidden_layer_sizes": 20, "learning_rate_init": 0.02, "max_iter": 40}
 
 SITUATIONS = (
     score("two classes", 50, "logistic"),
@@ -147,6 +173,11 @@ SITUATIONS = (
     compare("linear", 500, "ridge"),
     compare("linear, groups of 5", 40, "ridge"),
     compare("housing", 200, "ridge", 300, rival="tree"),
+    briefly("two classes", 500, "logistic", rival="knn"),
+    briefly("churn", 300, "logistic", rival="tree"),
+    briefly("chess", 200, "tree", rival="logistic"),
+    briefly("red wine", 200, "ridge", rival="knn"),
+    briefly("linear, 20 features", 100, "ridge", rival="knn"),
     tune("pure noise", 100, "knn", 200, trials=20),
     tune("20 features", 100, "tree", 200, trials=15),
     tune("10% positive", 300, "logistic", 200, {"l1_ratio": 0}, trials=10),
@@ -182,4 +213,17 @@ SITUATIONS = (
     evaluate("two classes", 500, "knn", 200),
     evaluate("housing", 2000, "knn", 200),
     evaluate("two classes", 500, "forest", 200, {"n_estimators": 10}),
+    evaluate("eight classes", 200, "logistic", 200, nested=False),
+    costly("eight classes", 600, "knn"),
+    costly("two classes", 200, "svm"),
+    costly("red wine", 200, "svm"),
+    costly("two classes", 200, "boosting", params=_SMALL_BOOSTING),
+    costly("red wine", 200, "boosting", params=_SMALL_BOOSTING),
+    costly("20 features", 200, "mlp", params=_SMALL_NETWORK),
+    costly("linear", 200, "mlp", params=_SMALL_NETWORK),
+    *(
+        forecast(series, 500, model)
+        for series in ("no memory", "memory", "memory and drift")
+        for model in ("logistic", "ridge")
+    ),
 )

@@ -6,22 +6,23 @@ import pandas as pd
 
 from core.running.runner import Runner, Task
 
-from . import fitted, given
+from . import compared, fitted, given, series
 from .cells import MOST_FALSE_WINNERS, MOST_WIDTH_RATIO, Cell
 from .situations import Situation, twinned
 
 _MEASURES: dict[str, Any] = {
     "evaluate": fitted.evaluated,
-    "compare": fitted.compared,
+    "compare": compared.compared,
     "tune": fitted.tuned,
     "score": given.scored,
+    "forecast": series.forecast,
 }
 _FEWEST_JUDGED = 0.25  # of the samples; a figure that is nearly always undefined has no coverage to speak of
 
 
 def measure(situation: Situation, seed: int, share: float, runner: Runner) -> list[Cell]:
     """Measure a situation's cells. A real table that is not at hand has none."""
-    shared: Any = situation.problem(seed)
+    shared: Any = series.SERIES.get(situation.population) or situation.problem(seed)
     if shared is None:
         return []
     if situation.command == "compare" and not situation.rival:
@@ -53,10 +54,11 @@ def summary(cells: pd.DataFrame) -> pd.DataFrame:
             lowest=("coverage", "min"),
             short=("short", "sum"),
             short_and_silent=("short_and_silent", "sum"),
-            width_ratio=("width_ratio", "mean"),
+            width_ratio=("width_ratio", "median"),
             wide=("wide", "sum"),
             most_false_winners=("false_winners", "max"),
             too_many_winners=("too_many_winners", "sum"),
+            power=("power", "mean"),
         )
         .round(3)
     )
