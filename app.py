@@ -16,6 +16,7 @@ from core.notices import InputError
 from core.running.jobs import explained
 from core.running.runner import warm_workers
 from pages.lessons import lesson_pages
+from pages.parts.keeping import store
 from pages.parts.session import DESKS
 from pages.server.news import show_news
 from pages.server.tab import drawing
@@ -74,18 +75,19 @@ def show_error(error: Exception) -> bool:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     """Start the workers with the server, and stop them after its visitors' jobs."""
     with warm_workers():
-        async with serving(DESKS):
+        async with serving(DESKS, store().sweep):
             yield
 
 
-def require_served_models() -> None:
-    """Stop at a mistake in the file of `--models`, which is for whoever starts the server to see, not its visitors."""
+def require_sound_start() -> None:
+    """Stop at a mistake in `--models` or a variable. It is for whoever starts the server to see, not for visitors."""
     try:
         served_models()
+        store()
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(BAD_INPUT)
 
 
-require_served_models()
+require_sound_start()
 app = st.App(main, middleware=middleware(DESKS), lifespan=lifespan, on_script_error=show_error)

@@ -39,7 +39,10 @@ FIT_SECONDS = 600.0
 WORKER_BYTES = min(6144 * MB, MEMORY * 2 // 3)
 TOTAL_BYTES = MEMORY * 4 // 5  # of the program and its workers; past it, a job runs fewer fits at once
 
-IDLE_HOURS = 4
+IDLE_HOURS = 4  # after which a workspace leaves the memory
+KEPT_DAYS = 30  # on the disk of a server for others
+KEPT_MB = 10_000
+COOKIE_DAYS = 400  # the most that browsers allow
 WORKSPACES_BYTES = min(4096 * MB, MEMORY // 2)
 
 

@@ -43,14 +43,14 @@ class Notice:
         return {"code": self.code, "column": self.column, "message": self.message, "serious": self.serious}
 
 
-def quoted(value: object) -> str:
+def quoted(value: object, most: int = _MOST_QUOTED) -> str:
     """Return a value as a Markdown code span, the one form in which no character is markup.
 
-    A long text is cut short.
+    A text of over `most` characters is cut short.
     """
     text = str(value)
-    if len(text) > _MOST_QUOTED:
-        text = text[:_MOST_QUOTED] + "…"
+    if len(text) > most:
+        text = text[:most] + "…"
     text = " ".join(text.split()) or " "
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if "`" in text else ""

@@ -11,8 +11,7 @@ from core.notices import Notice, counted, quoted
 from core.workspace import questions
 from core.workspace.open_table import OpenTable
 from core.workspace.table_actions import apply_remedy
-from pages.parts import doubts, reading, roles, session
-from pages.server.visitors import RULE
+from pages.parts import doubts, reading, roles, saving, session
 from pages.widgets import display
 
 PREVIEW_ROWS = 200
@@ -73,8 +72,8 @@ def page() -> None:
     with st.sidebar:
         reading.source_widgets(workspace)
         roles.role_widgets(table)
-        if table.source.upload:
-            st.caption(f"{RULE} To keep it, save it on the Report page.")
+        if session.desk().holds_work:
+            saving.where_it_is_kept()
 
     session.title_bar("How good is my model, really?").button(
         "Compare methods on this data",

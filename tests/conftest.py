@@ -7,6 +7,12 @@ import pytest
 os.environ.pop("FOLDWISE_SCHEDULER", None)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """Servers keep their visitors' work in a folder of the tests, and never in the developer's."""
+    os.environ["FOLDWISE_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
 @pytest.fixture(scope="session")
 def real_files():
     """The folder of real tables, which are not ours to ship."""

@@ -1,6 +1,7 @@
 """A desk holds one visitor's workspace, with all that cannot be a value: running jobs, caches, and Undo."""
 
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -56,7 +57,7 @@ class Desk:
     All tabs of one browser share it, each from its own thread.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, picked_up: Workspace | None = None) -> None:
         self.jobs: dict[str, Job[Any]] = {}  # by kind of result; each leaves as its result joins the history
         self.new_rows: tuple[str, bytes] | None = None  # the name and content of a file for the refitted model
         self._refit: Job[FinalModel] | None = (
@@ -64,7 +65,8 @@ class Desk:
         )
         self.shuffling: Job[Shuffles] | None = None  # play, which is no result either
         self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
-        self._workspace = first_workspace()
+        self._workspace = picked_up or first_workspace()
+        self._picked_up = weakref.ref(picked_up) if picked_up else lambda: None
         self._steps: list[_Step] = []
         self._seen: dict[str, Workspace] = {}  # what each tab last drew
         self._timings: dict[tuple[str, str], Job[float]] = {}  # of own models, by recipe and rows
@@ -95,6 +97,8 @@ class Desk:
 
         Another tab may have changed the present workspace since.
         """
+        if tab not in self._seen and self._workspace is self._picked_up():
+            return self._workspace  # the tab has stayed open while its workspace was on the disk
         if (seen := self._seen.get(tab)) is None:
             raise InputError("This tab showed a workspace that has since been replaced, so nothing was run.")
         return seen

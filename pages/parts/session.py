@@ -11,23 +11,24 @@ from core.experiments.result import Result
 from core.learning.own import NotKept
 from core.notices import InputError
 from core.workspace.actions import Action, Choose
-from core.workspace.desk import Desk
+from core.workspace.kept.kept_desk import KeptDesk
 from core.workspace.value import Workspace
 
 from ..server.tab import visitor_id
 from ..server.visitors import Registry
 from ..widgets import display
 from ..widgets.inputs import bound
+from .keeping import desk_for, store
 
 Ask = Callable[[Workspace], Result]
 
-DESKS = Registry(Desk, shrink=Desk.drop_derived, holds_work=lambda desk: desk.holds_work)
+DESKS = Registry(desk_for, keeps=lambda: store().policy.keeps)
 GLANCE_SECONDS = 0.05
 QUICK_SECONDS = 1.5
 FOLLOWING_SECONDS = 5.0
 
 
-def desk() -> Desk:
+def desk() -> KeptDesk:
     """Return this visitor's desk."""
     return DESKS.get(visitor_id())
 

@@ -10,9 +10,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from core import limits
+
 COOKIE = "foldwise_visitor"
-# Far longer than a workspace lasts, so that a late visitor can still be told what became of theirs.
-COOKIE_SECONDS = 30 * 24 * 3600
+COOKIE_SECONDS = limits.COOKIE_DAYS * 24 * 3600
 BOOT = secrets.token_hex(4)
 
 # The only kind of cookie that browsers keep for a frame in another site. Each such site gets its own.

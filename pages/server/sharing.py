@@ -22,7 +22,8 @@ NO_NETWORK = "This computer is on no network, so the address works only here. Jo
 SAME_NETWORK = "Phones must be on the same network as this computer."
 
 
-def _is_loopback(host: str | None) -> bool:
+def is_loopback(host: str | None) -> bool:
+    """Say whether a host's name or address means this very computer."""
     with suppress(ValueError):
         return ip_address(host or "").is_loopback
     return host == "localhost"
@@ -47,9 +48,9 @@ def network_addresses() -> list[str]:
 def reachable(link: str, listening_on: str | None, addresses: list[str]) -> tuple[str, str, bool]:
     """Return the link to hand out, what to say about it, and whether it can work on another device."""
     parts = urlsplit(link)
-    if not _is_loopback(parts.hostname):
+    if not is_loopback(parts.hostname):
         return link, "", True
-    if _is_loopback(listening_on):
+    if is_loopback(listening_on):
         return link, ONLY_HERE, False
     if not addresses:
         return link, NO_NETWORK, False
@@ -62,7 +63,7 @@ def shared(request: Request) -> dict[str, str | None]:
     """Return the answer to the player, which sends the link as its own browser sees it."""
     link = request.query_params.get("link", "")[:LONGEST_LINK]
     # Only whoever sits at this computer is told its addresses.
-    is_here = request.client is not None and _is_loopback(request.client.host) and _is_loopback(request.url.hostname)
+    is_here = request.client is not None and is_loopback(request.client.host) and is_loopback(request.url.hostname)
     try:
         link, advice, works = reachable(link, st.get_option("server.address"), network_addresses() if is_here else [])
     except ValueError:

@@ -10,6 +10,8 @@ import streamlit as st
 
 from .cookie import COOKIE, Cookie
 
+_PASSING = "passing-"
+
 
 @dataclass(eq=False)
 class Tab:
@@ -42,7 +44,12 @@ def visitor_id() -> str:
     """Return the key of this visitor's workspace. Without the cookie it lasts as long as the tab's connection."""
     if cookie := tab_cookie():
         return cookie.key
-    return str(st.session_state.setdefault(COOKIE, secrets.token_hex(32)))
+    return str(st.session_state.setdefault(COOKIE, _PASSING + secrets.token_hex(32)))
+
+
+def can_return(visitor: str) -> bool:
+    """Say whether a visitor has the cookie, and so can come back to their work."""
+    return not visitor.startswith(_PASSING)
 
 
 @contextmanager

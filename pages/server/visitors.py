@@ -1,4 +1,4 @@
-"""Keep each visitor's workspace, and decide for how long."""
+"""Hold visitors' workspaces in memory while they are in use. For one that is kept on disk, that is only a cache."""
 
 import gc
 import threading
@@ -7,14 +7,14 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
+from weakref import WeakValueDictionary
 
 from core import limits
 
 from . import downloads, news
 
-RULE = f"A workspace is kept in the server's memory until it has been idle for {limits.IDLE_HOURS} hours."
 REMEDY = "To keep your work for longer, download the workspace file from the Report page."
-EXPIRED = f"Your earlier workspace expired, and its work is lost. {RULE} {REMEDY}"
+EXPIRED = f"Your earlier workspace was idle for {limits.IDLE_HOURS} hours, and its work is lost. {REMEDY}"
 EVICTED = f"The server's memory filled up. Your earlier workspace was cleared to make room, and is lost. {REMEDY}"
 RESTARTED = f"The server has restarted since you were last here, so any work from before is lost. {REMEDY}"
 
@@ -30,8 +30,25 @@ class Belongings(Protocol):
     def busy(self) -> bool:
         """Return whether one of the workspace's jobs is running."""
 
-    def close(self) -> None:
-        """Stop its jobs."""
+    @property
+    def holds_work(self) -> bool:
+        """Return whether losing the workspace is worth a message."""
+
+    @property
+    def lasts(self) -> bool:
+        """Return whether the workspace has a place on disk."""
+
+    def drop_derived(self) -> None:
+        """Free what can be computed again."""
+
+    def keep(self, urgent: bool = False) -> bool:
+        """Write what has changed, and return whether the disk has all of it."""
+
+    def set_down(self) -> None:
+        """Write the last changes, and stop the jobs."""
+
+    def forget(self) -> None:
+        """Stop the jobs, and delete what the disk has."""
 
 
 Kept = TypeVar("Kept", bound=Belongings)
@@ -47,46 +64,64 @@ class _Entry(Generic[Kept]):
 class Registry(Generic[Kept]):
     """The registry holds the workspaces of all visitors.
 
-    `create` makes an empty one. `shrink` drops from one what can be computed again, and is tried before any is cleared.
-    `holds_work` says whether losing one is worth a message.
+    `pick_up` gives a visitor's workspace from the disk, or a new one. `keeps` says whether the server writes any.
     """
 
     def __init__(
         self,
-        create: Callable[[], Kept],
-        shrink: Callable[[Kept], None] = lambda _: None,
-        holds_work: Callable[[Kept], bool] = lambda _: True,
+        pick_up: Callable[[str], Kept],
+        keeps: Callable[[], bool] = lambda: False,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._create = create
-        self._shrink = shrink
-        self._holds_work = holds_work
+        self._pick_up = pick_up
+        self._keeps = keeps
         self._clock = clock
         self._lock = threading.Lock()
         self._entries: OrderedDict[str, _Entry[Kept]] = OrderedDict()
+        self._turns: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
+
+    def _turn(self, visitor: str) -> threading.RLock:
+        """Return the lock for picking up or setting down one workspace. Other visitors do not wait for the disk."""
+        with self._lock:
+            return self._turns.setdefault(visitor, threading.RLock())
 
     def get(self, visitor: str) -> Kept:
-        """Return a visitor's workspace, made if there is none. Asking for it counts as activity."""
-        with self._lock:
-            entry = self._entries.pop(visitor, None)
-            workspace = entry.workspace if entry else self._create()
-            self._entries[visitor] = _Entry(visitor, workspace, self._clock())
+        """Return a visitor's workspace, picked up if it is not in memory. Asking for it counts as activity."""
+        with self._turn(visitor):
+            entry = self._entries.get(visitor)
+            workspace = entry.workspace if entry else self._pick_up(visitor)
+            with self._lock:
+                self._entries[visitor] = _Entry(visitor, workspace, self._clock())
+                self._entries.move_to_end(visitor)
             return workspace
+
+    def keep_all(self) -> None:
+        """Write the changes of every workspace to the disk."""
+        for entry in self._longest_idle_first():
+            entry.workspace.keep()
+
+    def forget(self, visitor: str) -> None:
+        """Delete a visitor's workspace from the disk and from memory."""
+        with self._turn(visitor):
+            self.get(visitor).forget()
+            self._drop(visitor)
 
     def sizes(self) -> dict[str, int]:
         """Return the bytes that each visitor holds."""
         return {entry.visitor: entry.workspace.nbytes for entry in self._longest_idle_first()}
 
     def note_restart(self, visitor: str) -> None:
-        """Tell a visitor whose cookie is from another start of the server that their work is gone."""
+        """Tell a visitor whose cookie is from another start of the server that their work is gone, if none is kept."""
         # Servers on two ports of one machine share the cookie, so the work may be here after all.
-        if visitor not in self._entries:
+        if not self._keeps() and visitor not in self._entries:
             news.tell(visitor, RESTARTED)
 
     def sweep(self) -> None:
-        """Clear the workspaces that have expired, then as many as it takes to get under the limit."""
+        """Set down the idle workspaces, and then as many as it takes to get under the limit."""
         for entry in self._longest_idle_first():
-            if self._clock() - entry.seen > limits.IDLE_HOURS * 3600:
+            if self._in_use(entry, limits.IDLE_HOURS * 3600):
+                continue
+            if entry.workspace.keep() or not entry.workspace.lasts:  # one that the disk refuses waits for it
                 self._remove(entry, EXPIRED)
         self.fit_into(limits.WORKSPACES_BYTES)
         gc.collect()  # a dropped table may hang in a cycle, and a quiet server triggers no collection
@@ -94,7 +129,7 @@ class Registry(Generic[Kept]):
     def fit_into(self, most: int, spare_seconds: float | None = None) -> bool:
         """Bring all workspaces together down to `most` bytes, and say whether that worked.
 
-        With `spare_seconds`, those that are busy or were used within that time are left alone.
+        Those with a running job stay and, with `spare_seconds`, so do those that were used within that time.
         """
         entries = self._longest_idle_first()
         sizes = {entry.visitor: entry.workspace.nbytes for entry in entries}
@@ -106,21 +141,22 @@ class Registry(Generic[Kept]):
 
         for entry in entries:
             if excess > 0:
-                self._shrink(entry.workspace)
+                entry.workspace.drop_derived()
                 smaller = entry.workspace.nbytes
                 excess -= sizes[entry.visitor] - smaller
                 sizes[entry.visitor] = smaller
 
         tiny = limits.WORKSPACES_BYTES / 10_000  # clearing such a one frees nothing
-        for entry in sorted(entries, key=lambda entry: entry.workspace.busy):
+        resting = [entry for entry in entries if excess > 0 and not entry.workspace.busy]
+        for entry in sorted(resting, key=lambda entry: not entry.workspace.keep()):  # first those that lose nothing
             if excess > 0 and sizes[entry.visitor] > tiny and self._remove(entry, EVICTED):
                 excess -= sizes[entry.visitor]
         return excess <= 0
 
     def close(self) -> None:
-        """Stop every workspace's jobs, as the server ends."""
+        """Set down every workspace, as the server ends."""
         for entry in self._longest_idle_first():
-            entry.workspace.close()
+            entry.workspace.set_down()
 
     def _in_use(self, entry: _Entry[Kept], seconds: float) -> bool:
         return entry.workspace.busy or self._clock() - entry.seen < seconds
@@ -129,13 +165,17 @@ class Registry(Generic[Kept]):
         with self._lock:
             return list(self._entries.values())
 
-    def _remove(self, entry: _Entry[Kept], reason: str) -> bool:
-        with self._lock:
+    def _remove(self, entry: _Entry[Kept], if_lost: str) -> bool:
+        with self._turn(entry.visitor):
             if self._entries.get(entry.visitor) is not entry:
                 return False  # its owner has just come back, or another thread has cleared it
-            del self._entries[entry.visitor]
-            if self._holds_work(entry.workspace):
-                news.tell(entry.visitor, reason)
-        downloads.withdraw(entry.visitor)
-        entry.workspace.close()
+            if not entry.workspace.keep(urgent=True) and entry.workspace.holds_work:
+                news.tell(entry.visitor, if_lost)
+            entry.workspace.set_down()
+            self._drop(entry.visitor)
         return True
+
+    def _drop(self, visitor: str) -> None:
+        with self._lock:
+            del self._entries[visitor]
+        downloads.withdraw(visitor)

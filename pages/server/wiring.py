@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -16,7 +16,9 @@ from .receiving import Uploads
 from .site import LessonSite
 from .visitors import Registry
 
+KEEP_SECONDS = 1.5
 SWEEP_SECONDS = 20
+DISK_SWEEP_SECONDS = 600
 
 
 def middleware(registry: Registry[Any]) -> list[Middleware]:
@@ -30,22 +32,24 @@ def middleware(registry: Registry[Any]) -> list[Middleware]:
 
 
 @asynccontextmanager
-async def serving(registry: Registry[Any]) -> AsyncIterator[None]:
-    """Prepare the process, sweep the workspaces while the server runs, and close them when it ends."""
+async def serving(registry: Registry[Any], sweep_disk: Callable[[], None]) -> AsyncIterator[None]:
+    """Prepare the process, keep and sweep the workspaces while the server runs, and set them down when it ends."""
     allow_open_files()
+    chores = {registry.keep_all: KEEP_SECONDS, registry.sweep: SWEEP_SECONDS, sweep_disk: DISK_SWEEP_SECONDS}
     with log_without_data():
-        sweeper = asyncio.create_task(_keep_sweeping(registry))
+        tasks = [asyncio.create_task(_repeat(chore, seconds)) for chore, seconds in chores.items()]
         try:
             yield
         finally:
-            sweeper.cancel()
+            for task in tasks:
+                task.cancel()
             registry.close()
 
 
-async def _keep_sweeping(registry: Registry[Any]) -> None:
+async def _repeat(chore: Callable[[], None], seconds: float) -> None:
     while True:
-        await asyncio.sleep(SWEEP_SECONDS)
         try:
-            await asyncio.to_thread(registry.sweep)
-        except Exception:  # one failure must not switch the limits off for good
-            logging.getLogger("foldwise").exception("Sweeping the workspaces failed")
+            await asyncio.to_thread(chore)
+        except Exception:  # one failure must not end it for good
+            logging.getLogger("foldwise").exception("Looking after the workspaces failed")
+        await asyncio.sleep(seconds)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks.serving.server import ON_LOOPBACK, serving
+from benchmarks.serving.server import ON_LOOPBACK, serving, wait_for
 from core import limits
 from core.data.samples import sample_csv
 from pages.server.cookie import COOKIE
@@ -34,8 +34,9 @@ def saved_workspace(page, inside):
     return Path(started.value.path()).read_bytes()
 
 
-def test_work_outlives_the_browser_behind_a_base_path_and_a_restart_is_announced(new_page):
-    with serving(COMMAND, NO_WORKERS) as server:
+def test_work_outlives_the_browser_behind_a_base_path_and_where_none_is_kept_a_restart_is_announced(new_page, tmp_path):
+    keeping_nothing = NO_WORKERS | {"FOLDWISE_KEEP_DAYS": "0", "FOLDWISE_HOME": str(tmp_path)}
+    with serving(COMMAND, keeping_nothing) as server:
         url = f"http://127.0.0.1:{server.port}/{BASE}"
         first = new_page()
         first.goto(url)
@@ -49,7 +50,7 @@ def test_work_outlives_the_browser_behind_a_base_path_and_a_restart_is_announced
         left_open.goto(url)
         expect(left_open.get_by_text(MINE)).to_be_visible()
         assert saved_workspace(left_open, left_open).startswith(b"PK")
-    with serving(COMMAND, NO_WORKERS, server.port):
+    with serving(COMMAND, keeping_nothing, server.port):
         # The tab connects again by itself, which turns its buttons back on.
         left_open.get_by_role("button", name="Run the default comparison").click()
         expect(left_open.get_by_text(RESTARTED)).to_be_visible()
@@ -58,6 +59,52 @@ def test_work_outlives_the_browser_behind_a_base_path_and_a_restart_is_announced
         left_open.goto(url)
         expect(left_open.get_by_text("Sample data:")).to_be_visible()
         expect(left_open.get_by_text(RESTARTED)).to_be_hidden()
+    assert not any(tmp_path.iterdir())
+
+
+OWN_MODEL = """
+from sklearn.neighbors import NearestCentroid
+
+MODELS = {"centroids": NearestCentroid()}
+"""
+
+
+def test_tables_and_an_own_models_result_outlast_a_kill_until_they_are_forgotten(new_page, tmp_path):
+    (tmp_path / "mine.py").write_text(OWN_MODEL)
+    home = tmp_path / "home"
+    variables = NO_WORKERS | {"FOLDWISE_HOME": str(home), "FOLDWISE_MODELS": str(tmp_path / "mine.py")}
+    page = new_page()
+    headline = page.get_by_role("heading", name="95% interval")
+    with serving(environment=variables) as server:
+        url = f"http://127.0.0.1:{server.port}"
+        page.goto(url)
+        upload(page)
+        expect(page.get_by_text("Your work is kept for this browser on this computer")).to_contain_text(str(home))
+        page.get_by_role("link", name="Compare").click()
+        page.get_by_role("combobox", name="Model").fill("centroids")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("NearestCentroid").first).to_be_visible()
+        page.get_by_role("button", name="Run comparison").click()
+        before = headline.inner_text()
+        wait_for(lambda: any(b'"complete"' in path.read_bytes() for path in home.rglob("workspace.json")), "a save")
+        server.process.kill()
+    with serving(environment=variables, port=server.port):
+        page.goto(f"{url}/compare")
+        expect(headline).to_have_text(before)
+        expect(page.get_by_text(RESTARTED)).to_be_hidden()
+        page.get_by_role("button", name="Run comparison").click()
+        expect(page.get_by_text("Comparison 2").first).to_be_visible()
+        expect(headline).to_have_text(before)
+
+        stranger = new_page()
+        stranger.goto(url)
+        expect(stranger.get_by_text("Sample data:")).to_be_visible()
+
+        page.get_by_role("link", name="Data").click()
+        page.get_by_role("button", name="Forget my work").click()
+        page.get_by_role("button", name="Forget", exact=True).click()
+        expect(page.get_by_text("Sample data:")).to_be_visible()
+    assert not [path for path in home.rglob("*") if path.is_file()]
 
 
 @contextmanager

@@ -3,13 +3,13 @@
 import pytest
 from tab import Tab
 
-from core.workspace.desk import Desk
+from core.workspace.kept.kept_desk import KeptDesk
 from pages.parts import session
 
 
 @pytest.fixture
 def desk(monkeypatch):
-    own = Desk()
+    own = KeptDesk(None, print)
     monkeypatch.setattr(session.DESKS, "get", lambda visitor: own)
     yield own
     own.close()

@@ -3,9 +3,9 @@
 import io
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import IO, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -43,7 +43,8 @@ def _size_of(member: Member) -> int:
     return len(member) if isinstance(member, bytes) else member.nbytes
 
 
-def _write(member: Member, file: IO[bytes]) -> None:
+def write_member(member: Member, file: Any) -> None:
+    """Write an array, a table or an upload to a binary stream."""
     if isinstance(member, bytes):
         file.write(member)
     elif isinstance(member, pd.DataFrame):
@@ -68,32 +69,44 @@ class _Outbox(io.RawIOBase):
         return written
 
 
+def index_of(stored: StoredWorkspace, name_of: Callable[[str, Member], str]) -> bytes:
+    """Return `workspace.json`, and refuse a workspace that could not be opened again.
+
+    `name_of` is handed each member with the pattern of its name, and returns that name.
+    """
+    sizes: dict[str, int] = {}
+
+    def named(pattern: str, member: Member) -> str:
+        name = name_of(pattern, member)
+        sizes[name] = _size_of(member)
+        return name
+
+    writer = converter()
+    writer.register_unstructure_hook(np.ndarray, partial(named, "arrays/{}.npy"))
+    writer.register_unstructure_hook(Pieces, partial(named, "arrays/{}.npy"))
+    writer.register_unstructure_hook(pd.DataFrame, partial(named, "tables/{}.parquet"))
+    writer.register_unstructure_hook(bytes, partial(named, "uploads/{}"))
+    index = json.dumps({"format": FORMAT, "version": VERSION, **writer.unstructure(stored)}, allow_nan=False).encode()
+    _require_openable(len(index) + sum(sizes.values()), len(index), _SMALLER)
+    return index
+
+
 def write_archive(stored: StoredWorkspace) -> Iterator[bytes]:
-    """Yield the file in pieces, so that it is never in memory whole. Refuse one that could not be opened again."""
+    """Yield the file in pieces, so that it is never in memory whole."""
     members: dict[str, Member] = {}
     names: dict[int, str] = {}
 
-    def naming(pattern: str) -> Any:
-        def name_of(member: Member) -> str:
-            name = names.setdefault(id(member), pattern.format(len(names)))
-            members[name] = member
-            return name
+    def name_of(pattern: str, member: Member) -> str:
+        name = names.setdefault(id(member), pattern.format(len(names)))
+        members[name] = member
+        return name
 
-        return name_of
-
-    writer = converter()
-    writer.register_unstructure_hook(np.ndarray, naming("arrays/{}.npy"))
-    writer.register_unstructure_hook(Pieces, naming("arrays/{}.npy"))
-    writer.register_unstructure_hook(pd.DataFrame, naming("tables/{}.parquet"))
-    writer.register_unstructure_hook(bytes, naming("uploads/{}"))
-    index = json.dumps({"format": FORMAT, "version": VERSION, **writer.unstructure(stored)}, allow_nan=False).encode()
-    _require_openable(len(index) + sum(map(_size_of, members.values())), len(index), _SMALLER)
-
+    index = index_of(stored, name_of)
     outbox = _Outbox()
     with zipfile.ZipFile(outbox, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, member in {INDEX: index, **members}.items():
             with archive.open(name, "w", force_zip64=True) as file:
-                _write(member, file)
+                write_member(member, file)
             yield from outbox.emptied()
     yield from outbox.emptied()
 
@@ -115,27 +128,37 @@ def read_index(archive: zipfile.ZipFile) -> dict[str, Any]:
     require(INDEX in archive.namelist())
     unpacked = sum(entry.file_size for entry in archive.infolist())
     _require_openable(unpacked, archive.getinfo(INDEX).file_size, "Save a smaller one.")
-    index = json.loads(read_member(archive, INDEX))
+    return parsed_index(read_member(archive, INDEX))
+
+
+def parsed_index(content: bytes) -> dict[str, Any]:
+    """Parse a `workspace.json`, and refuse one that is not ours or is from a newer Foldwise."""
+    index = json.loads(content)
     require(isinstance(index, dict) and index.get("format") == FORMAT and type(index.get("version")) is int)
+    if index["version"] > VERSION:
+        raise InputError(
+            f"This workspace file has format version {index['version']}, from a newer Foldwise; this one reads up "
+            f"to version {VERSION}. Update Foldwise to open it."
+        )
     return dict(index)
 
 
-def read_frame(archive: zipfile.ZipFile, name: str) -> pd.DataFrame:
-    """Read a Parquet member of the zip as a table."""
-    return open_parquet(read_member(archive, name)).to_pandas(ignore_metadata=True)
+def frame_in(content: bytes) -> pd.DataFrame:
+    """Read a Parquet member as a table."""
+    return open_parquet(content).to_pandas(ignore_metadata=True)
 
 
-def read_archive(archive: zipfile.ZipFile, index: dict[str, Any]) -> StoredWorkspace:
-    """Read the records of a file of format 2 or later. A member that is named twice is read once."""
+def read_records(index: dict[str, Any], read: Callable[[str], bytes]) -> StoredWorkspace:
+    """Read the records of format 2 or later. `read` gives a member by its name, and is asked once for each."""
 
     @cache
     def array(name: str) -> np.ndarray:
-        values = np.lib.format.read_array(io.BytesIO(read_member(archive, name)), allow_pickle=False)
+        values = np.lib.format.read_array(io.BytesIO(read(name)), allow_pickle=False)
         require(values.dtype.kind in "bif")
         return values
 
-    frame = cache(partial(read_frame, archive))
-    upload = cache(partial(read_member, archive))
+    frame = cache(lambda name: frame_in(read(name)))
+    upload = cache(read)
     reader = converter()
     reader.register_structure_hook(np.ndarray, lambda name, _: array(name))
     reader.register_structure_hook(Pieces, lambda name, _: Pieces([array(name)]))

@@ -31,7 +31,7 @@ from ...search.settings import SearchSettings
 from ...studies.findings import Findings
 from ...version import describe_versions
 from . import schema
-from .archive import read_frame, read_member
+from .archive import frame_in, read_member
 from .format_1_choices import choices_from, roles_from
 from .saving import stored_run
 from .unpacking import problem_of
@@ -83,7 +83,7 @@ class _Migration:
             sha256=self._read(table["sha256"], str),
             sample=work["sample"],
             upload=upload,
-            frame=read_frame(self._archive, "table.parquet"),
+            frame=frame_in(read_member(self._archive, "table.parquet")),
             options=self._read(work["read_options"], ReadOptions),
             reading=self._read(table["reading"], Reading),
         )

@@ -5,8 +5,9 @@ import json
 import logging
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from cattrs import BaseValidationError
@@ -24,7 +25,7 @@ from ...resampling.plan import Plan
 from ...running.jobs import OUT_OF_MEMORY, without_data
 from ..value import Workspace
 from . import format_1, schema
-from .archive import read_archive, read_index
+from .archive import parsed_index, read_index, read_member, read_records
 from .saving import shown_figures
 from .unpacking import problem_of, unpack
 from .values import Unsound, require
@@ -37,7 +38,16 @@ _DAMAGED = (
 _UNEXPECTED = (
     "Something went wrong inside Foldwise while it opened this file. If the file was edited, use the original."
 )
-_DAMAGE = (Unsound, Damaged, BaseValidationError, zipfile.BadZipFile, zlib.error, EOFError, json.JSONDecodeError)
+DAMAGE = (
+    UnicodeDecodeError,
+    Unsound,
+    Damaged,
+    BaseValidationError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    json.JSONDecodeError,
+)
 
 
 def _planned_runs(result: Result) -> Iterator[tuple[Plan, Run]]:
@@ -67,7 +77,7 @@ def _splits_differ(result: Result) -> bool:
 
 
 def _figures_differ(result: Result, record: schema.StoredResult, level: float) -> bool:
-    now = shown_figures(result, level)
+    now = shown_figures(result, level) if record.shown else {}
     for name, then in record.shown.items():
         ours = np.array(now.get(name, (None,) * 3), dtype=float)
         if not np.allclose(ours, np.array(then, dtype=float), rtol=1e-7, atol=1e-12, equal_nan=True):
@@ -120,18 +130,26 @@ def _keep_scored_classes(workspace: Workspace) -> Workspace:
 def _open(data: bytes) -> tuple[Workspace, list[str]]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         index = read_index(archive)
-        if index["version"] > schema.VERSION:
-            raise InputError(
-                f"This workspace file has format version {index['version']}, from a newer Foldwise; this one reads up "
-                f"to version {schema.VERSION}. Update Foldwise to open it."
-            )
-        stored = format_1.migrate(archive, index) if index["version"] == 1 else read_archive(archive, index)
-    if index["version"] < 5:
+        if index["version"] == 1:
+            stored = format_1.migrate(archive, index)
+        else:
+            stored = read_records(index, partial(read_member, archive))
+    return _taken_up(stored, index["version"])
+
+
+def open_members(index: bytes, read: Callable[[str], bytes]) -> tuple[Workspace, list[str]]:
+    """Open a workspace whose members are not in a zip. If it is damaged, one of `DAMAGE` is raised."""
+    parsed = parsed_index(index)
+    return _taken_up(read_records(parsed, read), parsed["version"])
+
+
+def _taken_up(stored: schema.StoredWorkspace, version: int) -> tuple[Workspace, list[str]]:
+    if version < 5:
         _keep_positive_classes(stored)
     workspace, records = unpack(stored)
-    if index["version"] < 6:
+    if version < 6:
         workspace = _keep_scored_classes(workspace)
-    if index["version"] == 1 and any(map(_splits_differ, records)):
+    if version == 1 and any(map(_splits_differ, records)):
         # That format drew its test sets again from the seed, so the predictions would meet the wrong rows.
         raise InputError(
             "This installation splits the rows differently from the one that saved the workspace. Open it with "
@@ -144,7 +162,7 @@ def open_workspace(data: bytes) -> tuple[Workspace, list[str]]:
     """Open a file, and return its workspace with remarks on anything that this installation reads differently."""
     try:
         return _open(data)
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise InputError(f"{_DAMAGED} {_UNCHANGED}") from error
     except InputError as error:
         raise InputError(f"{error} {_UNCHANGED}") from None

@@ -101,9 +101,9 @@ def _stored_space(space: Space) -> Space:
 class _Packer:
     """A packer fills a stored workspace, in which each table, dataset and run stands once however often it is used."""
 
-    def __init__(self, level: float) -> None:
+    def __init__(self, level: float | None) -> None:
         self.stored = schema.StoredWorkspace()
-        self._level = level
+        self._level = level  # of the figures to store; None stores none
         self._tables: dict[Source, int] = {}
         self._datasets: dict[tuple[object, ...], int] = {}
         self._runs: dict[Run, schema.StoredRun] = {}
@@ -160,7 +160,7 @@ class _Packer:
             "status": result.status.value,
             "error": result.error,
             "computed_with": result.computed_with or describe_versions(versions()),
-            "shown": shown_figures(result, self._level),
+            "shown": shown_figures(result, self._level) if self._level else {},
         }
         if isinstance(result, ExperimentResult):
             experiment = result.experiment
@@ -250,9 +250,9 @@ class _Packer:
         ]
 
 
-def save_workspace(workspace: Workspace) -> Iterator[bytes]:
-    """Return the bytes of a workspace's file, in pieces."""
-    packer = _Packer(workspace.choices.level)
+def packed(workspace: Workspace, with_figures: bool = True) -> schema.StoredWorkspace:
+    """Return the records of a workspace. Its figures are only for checking, and take long to work out."""
+    packer = _Packer(workspace.choices.level if with_figures else None)
     stored = packer.stored
     stored.open_tables = [
         schema.StoredOpenTable(
@@ -272,4 +272,9 @@ def save_workspace(workspace: Workspace) -> Iterator[bytes]:
     stored.started = workspace.history.started
     stored.picked = workspace.history.picked
     packer.add_results(workspace)
-    return write_archive(stored)
+    return stored
+
+
+def save_workspace(workspace: Workspace) -> Iterator[bytes]:
+    """Return the bytes of a workspace's file, in pieces."""
+    return write_archive(packed(workspace))

@@ -21,8 +21,15 @@ class Space:
     nbytes: int = 0
     busy: bool = False
     closed: bool = False
+    holds_work = True
 
-    def close(self):
+    def drop_derived(self):
+        pass
+
+    def keep(self, urgent=False):
+        return False
+
+    def set_down(self):
         self.closed = True
 
 
@@ -30,7 +37,7 @@ class Server:
     def __init__(self):
         self.now = 0.0
         self.process_bytes = 0
-        self.registry = Registry(Space, clock=lambda: self.now)
+        self.registry = Registry(lambda _: Space(), clock=lambda: self.now)
         self.admission = Admission(self.registry, lambda: self.process_bytes)
 
     def holding(self, visitor, megabytes, busy=False):

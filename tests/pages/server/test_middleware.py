@@ -53,7 +53,7 @@ def test_a_page_renews_the_cookie_and_an_asset_never_carries_it():
     renewed = call(unchanged_page, headers={**old, "accept": "text/html"}).headers["set-cookie"]
     value, *attributes = renewed.split("; ")
     assert value == f"{COOKIE}={BOOT}-tab-{KEY}"
-    assert set(attributes) == {"HttpOnly", f"Max-Age={30 * 24 * 3600}", "Path=/", "SameSite=lax"}
+    assert set(attributes) == {"HttpOnly", f"Max-Age={400 * 24 * 3600}", "Path=/", "SameSite=lax"}
     again = call(VisitorCookie(HTMLResponse(""), restarts.append), headers={"cookie": renewed.split(";")[0]})
     assert again.headers["set-cookie"] == renewed
     assert restarts == [KEY]
