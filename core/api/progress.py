@@ -9,6 +9,7 @@ from ..experiments.experiment_result import ExperimentResult
 from ..experiments.result import Status
 from ..running.jobs import Job, duration
 from ..workspace.history import OnATable
+from .printing import tell
 
 LONG_SECONDS = 10
 _REDRAW_SECONDS = 0.2
@@ -31,7 +32,7 @@ def _expected_seconds(asked: ExperimentResult[Any], job: Job[Any], guess: float)
 def _follow(asked: ExperimentResult[Any], job: Job[Any], hint: str) -> None:
     """Announce a long job and draw its progress, on standard error. Only a terminal or a notebook gets the bar."""
     cost = asked.cost()
-    has_bar = sys.stderr.isatty() or "ipykernel" in sys.modules
+    has_bar = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
     is_announced = has_bar and not hint  # the bar says as much
     bar = tqdm(desc=job.label, total=1, bar_format=_LAYOUT, leave=False, disable=not has_bar, delay=_QUIET_SECONDS)
     with bar:
@@ -40,7 +41,7 @@ def _follow(asked: ExperimentResult[Any], job: Job[Any], hint: str) -> None:
             if not is_announced and seconds and seconds > LONG_SECONDS:
                 if job.elapsed > _QUIET_SECONDS:
                     bar.clear()
-                print(f"{job.label}: {cost.fits:,} fits, about {duration(seconds)}.{hint}", file=sys.stderr)
+                tell(f"{job.label}: {cost.fits:,} fits, about {duration(seconds)}.{hint}")
                 is_announced = True
             if job.wait(_REDRAW_SECONDS):
                 return

@@ -1,9 +1,9 @@
 """Every public result can show, tabulate and save itself in the same ways."""
 
 import os
+import sys
 from abc import ABC, abstractmethod
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -14,11 +14,12 @@ from ..experiments.scorecard_tables import class_notes, class_table, scorecard_n
 from ..inference.estimate import Estimate
 from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer
-from ..notices import InputError, Notice, quoted
+from ..notices import Notice
 from ..predictions.metrics import Metric
 from ..reporting.markup import as_html, as_plain_text
 from ..workspace.around import workspace_around
-from ..workspace.file.saving import save_workspace
+from .printing import printable
+from .workspace_file import write_workspace
 
 
 def with_notes(table: pd.DataFrame, notes: list[str]) -> str:
@@ -84,12 +85,11 @@ class PublicResult(ABC):
         return "\n\n".join(parts)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a workspace file, which the dashboard's Report page opens. It holds the table, and no own model."""
-        content = b"".join(save_workspace(workspace_around(self)))
-        try:
-            Path(path).write_bytes(content)
-        except OSError as error:
-            raise InputError(f"{quoted(path)} cannot be written: {error.strerror}. Choose another path.") from None
+        """Write a workspace file, which the dashboard's Report page opens. It holds the table, and no own model.
+
+        It is written whole or not at all, and replaces no file but an earlier workspace.
+        """
+        write_workspace(workspace_around(self), path)
 
     def _notes(self) -> list[str]:
         doubts = self.subject().problem.doubts
@@ -97,11 +97,15 @@ class PublicResult(ABC):
         notices = (notice for notice in self.remarks() if notice.message not in said)
         return [f"{'Warning' if notice.serious else 'Note'}: {notice.message}" for notice in notices]
 
-    def __repr__(self) -> str:
+    def as_text(self) -> str:
         """Return the answer, the tables and the notes as plain text."""
         tables = [table.to_string(index=False) for table in self.tables() if not table.empty]
         parts = ["\n".join(map(as_plain_text, self._answer())), *tables, "\n".join(self._notes())]
         return "\n\n".join(filter(None, parts))
+
+    def __repr__(self) -> str:
+        """Return the plain text, in characters that `print` can write."""
+        return printable(self.as_text(), sys.stdout)
 
     def _words_as_html(self) -> str:
         paragraphs = [f"<p>{as_html(sentence)}</p>" for sentence in self._answer()]
