@@ -13,7 +13,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from core.lessons.catalogue import LESSONS
 from core.lessons.lesson import Lesson, Scene
-from core.site.files import Site, write_site
+from core.site.export import write_site
+from core.site.files import Site
 
 MOST_BYTES, CONTROL_SECONDS = 2_000_000, 0.1
 _DRAWN = ".lesson-scene[aria-busy=false]"

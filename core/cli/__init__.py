@@ -4,12 +4,14 @@ import argparse
 import os
 import runpy
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from .one_name import CoreAlias
 
 NOT_MET = 1
 BAD_INPUT = 2
+NOT_WRITTEN = 3  # the work was done, but an output could not be written
 INTERRUPTED = 130  # what a shell reports after Ctrl-C
 
 
@@ -37,5 +39,6 @@ def main(arguments: list[str] | None = None) -> int:
 
         return run(arguments)
     except KeyboardInterrupt:
-        print("Stopped before anything had finished.", file=sys.stderr)
+        with suppress(OSError):  # standard error may be full or gone
+            print("Stopped before anything had finished.", file=sys.stderr)
         return INTERRUPTED

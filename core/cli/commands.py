@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from math import isfinite
 from pathlib import Path
@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from ..api import ask_comparison, ask_evaluation, ask_search, inspect_table, score
 from ..api.inputs import dataset_of
+from ..api.printing import show, tell
 from ..api.progress import watch
 from ..api.results import CompareResult, EvaluateResult, ScoreResult, TuneResult
 from ..data.dataset import Dataset, Source
@@ -22,6 +23,7 @@ from ..data.second_table.rows import read_second
 from ..data.table import ReadOptions, Table
 from ..experiments.headlines import shortfall
 from ..experiments.result import Result, Status
+from ..files import InUse
 from ..learning.named import model_named
 from ..lessons.tables import cautious_rows, own_table
 from ..notices import InputError, Notice, quoted
@@ -29,9 +31,11 @@ from ..reporting.scripts.scoring_script import scoring_script
 from ..reporting.scripts.script import evaluation_script
 from ..running.jobs import explained
 from ..search.space import parse_value
-from ..site.files import Site, write_site
-from . import BAD_INPUT, INTERRUPTED, NOT_MET
+from ..site.export import check_export, write_site
+from ..site.files import Site
+from . import BAD_INPUT, INTERRUPTED, NOT_MET, NOT_WRITTEN
 from .flags import READING, build_parser
+from .outputs import SCRIPT, files_in_use
 
 _STOPPED = Notice("cancelled", "Stopped by Ctrl-C. This is only the part that had finished.", serious=True)
 _HINT = " Ctrl-C stops, and prints what has finished."
@@ -47,12 +51,15 @@ class _Printout:
     cancelled: bool = False
     script: Callable[[Path], str] | None = None  # takes the data file
     shortfalls: list[str] = field(default_factory=list)  # of --require
+    unwritten: str = ""  # why a file could not be written, once the work was done
 
 
 def _printout(
     shown: EvaluateResult | TuneResult | CompareResult | ScoreResult, result: Result | None = None
 ) -> _Printout:
-    return _Printout(shown.to_dict(), repr(shown), shown, result is not None and result.status is not Status.COMPLETE)
+    return _Printout(
+        shown.to_dict(), shown.as_text(), shown, result is not None and result.status is not Status.COMPLETE
+    )
 
 
 def _pairs(texts: list[str], flag: str) -> dict[str, str]:
@@ -106,13 +113,14 @@ def _score(table: Table, flags: Flags) -> _Printout:
 _COMMANDS = {"inspect": _inspect, "evaluate": _evaluate, "tune": _tune, "compare": _compare, "score": _score}
 
 
-def _write_script(script: str, out: Path, sources: list[Path]) -> None:
+def _with_script(printout: _Printout, data: Path, out: Path, in_use: InUse) -> _Printout:
+    """Write the script. If that fails, the result is still to be printed."""
+    assert printout.script is not None
     try:
-        if out.exists() and any(out.samefile(source) for source in sources):
-            raise InputError(f"{quoted(out)} is the data file, which the script would overwrite. Choose another name.")
-        out.write_text(script, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"{quoted(out)} cannot be written: {error.strerror}. Choose another path.") from None
+        SCRIPT.write(out, [printout.script(data.resolve()).encode()], in_use)
+    except InputError as error:
+        return replace(printout, unwritten=f"The script was not written. {error}")
+    return printout
 
 
 def _judged(printout: _Printout, required: float) -> _Printout:
@@ -172,6 +180,7 @@ def _lessons(flags: Flags) -> _Printout:
     folder = Path(flags.pop("export"))
     if flags and not {"data", "target"} <= flags.keys():
         raise InputError("To teach on your own table, give both --data FILE and --target COLUMN.")
+    check_export(Site().names, folder, files_in_use(flags))
     problem, lines = None, []
     if flags:
         table = _read(Path(flags.pop("data")), flags)
@@ -181,48 +190,71 @@ def _lessons(flags: Flags) -> _Printout:
         lines = [table.reading.summary(), *(f"Note: {notice.message}" for notice in dataset.notices)]
         lines += [own_table(problem).note, "The site shows figures computed from these rows to all who can open it."]
     site = Site(problem)
-    write_site(tqdm(site.files(site.names), total=len(site.names), unit="file", disable=None, leave=False), folder)
+    files = list(tqdm(site.files(site.names), total=len(site.names), unit="file", disable=None, leave=False))
+    try:
+        write_site(files, folder)
+    except InputError as error:
+        return _Printout({}, "\n".join(lines), unwritten=f"The site was not written. {error}")
     return _Printout({}, "\n".join([*lines, f"Open {folder / 'index.html'}, or put the whole folder on a web host."]))
 
 
 def _carry_out(command: Callable[[Table, Flags], _Printout], flags: Flags) -> _Printout:
+    in_use = files_in_use(flags)
     path = Path(flags.pop("file"))
-    script = flags.pop("script", None)
+    script = SCRIPT.path_of(flags.pop("script")) if "script" in flags else None
     required = flags.pop("require", None)
     scorecard = flags.pop("scorecard", False)
     if required is not None and not isfinite(required):
         raise InputError("--require takes a number, such as 0.8.")
+    if script is not None:
+        SCRIPT.check(script, in_use)
     missing = flags.get("missing", [])
     table = _read(path, flags)
     printout = command(table, _as_arguments(flags, table, missing))
     if scorecard:
         printout = _with_scorecard(printout)
-    if script and printout.script:
-        _write_script(printout.script(path.resolve()), Path(script), [path, Path(flags.get("test", path))])
     printout = replace(printout, text=f"{table.reading.summary()}\n{printout.text}")
     if printout.cancelled:
         printout.values["notices"].append(_STOPPED.to_dict())
-        return replace(printout, text=f"Warning: {_STOPPED.message}\n{printout.text}")
-    return printout if required is None else _judged(printout, required)
+        printout = replace(printout, text=f"Warning: {_STOPPED.message}\n{printout.text}")
+    elif required is not None:
+        printout = _judged(printout, required)
+    return printout if script is None else _with_script(printout, path, script, in_use)
+
+
+def _printed(text: str) -> bool:
+    """Write the text on standard output, or else say why not. Return whether it was written."""
+    try:
+        show(text, sys.stdout)
+    except OSError as error:
+        reason = "Its reader has closed the pipe" if isinstance(error, BrokenPipeError) else error.strerror
+        tell(f"Standard output cannot be written: {reason}. What it got is incomplete; send it somewhere else.")
+        return False
+    return True
 
 
 def run(arguments: list[str]) -> int:
     """Carry out one command, and return the exit status."""
-    flags = vars(build_parser().parse_args(arguments))
+    try:
+        flags = vars(build_parser().parse_args(arguments))
+    except SystemExit:  # the help or the version may still wait in the stream's buffer
+        if not _printed(""):
+            return NOT_WRITTEN
+        raise
     name = flags.pop("command")
     as_json = flags.pop("json", False)
     try:
         with redirect_stdout(sys.stderr):  # what a user's model prints is no part of the result
             printout = _lessons(flags) if name == "lessons" else _carry_out(_COMMANDS[name], flags)
     except (InputError, MemoryError) as error:
-        print(explained(error), file=sys.stderr)
+        tell(explained(error))
         return BAD_INPUT
     text = json.dumps(printout.values, allow_nan=False) if as_json else printout.text.rstrip()
-    encoding = sys.stdout.encoding or "utf-8"
-    with suppress(BrokenPipeError):
-        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
-    for line in printout.shortfalls:
-        print(line, file=sys.stderr)
+    is_printed = _printed(f"{text}\n")
+    for line in filter(None, [*printout.shortfalls, printout.unwritten]):
+        tell(line)
     if printout.cancelled:
         return INTERRUPTED
+    if printout.unwritten or not is_printed:
+        return NOT_WRITTEN
     return NOT_MET if printout.shortfalls else 0

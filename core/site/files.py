@@ -17,7 +17,7 @@ from ..data.problem import Problem
 from ..lessons.catalogue import LESSONS
 from ..lessons.lesson import Scene
 from ..lessons.tables import own_table
-from ..notices import InputError, quoted
+from ..notices import InputError
 from ..running.runner import Failed, Runner, Task
 from .outline import outline
 from .views import view_of
@@ -121,19 +121,6 @@ class Site:
             if isinstance(content, Failed):
                 raise InputError(content.reason)
             yield scenes[position], content
-
-
-def write_site(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
-    """Write the files into a folder. An earlier export is overwritten, but another site's front page is not."""
-    try:
-        if (folder / "index.html").exists() and not (folder / "plotly.packed").exists():
-            raise InputError(f"{quoted(folder)} holds an index.html of its own. Export to a new folder.")
-        (folder / "scenes").mkdir(parents=True, exist_ok=True)
-        # All are computed first, so that Ctrl-C leaves no mixture of two exports.
-        for name, content in list(files):
-            (folder / name).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"{quoted(folder)} cannot be written: {error.strerror}. Choose another folder.") from None
 
 
 def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from core.lessons.catalogue import LESSONS
-from core.site.files import SCENE_FILES, Site, write_site
+from core.site.export import write_site
+from core.site.files import SCENE_FILES, Site
 
 OVERFLOW = "box => [box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight]"
 LOTTERY, STRATIFYING, RARE_CLASS = LESSONS["holdout"].scenes[:3]

@@ -18,6 +18,7 @@ from core.lessons.tables import own_table
 from core.notices import InputError
 from core.site import files
 from core.site.requests import answer
+from tests.support.folders import contents_of, fill_the_disk
 
 HOLDOUT = LESSONS["holdout"]
 LOTTERY = {"scene": "Lottery", "settings": {"share": "30%", "deep": False, "seed": 7}}
@@ -72,6 +73,31 @@ def test_the_command_overwrites_only_its_own_export(few_scenes, tmp_path, capsys
     assert "index.html of its own" in capsys.readouterr().err and (tmp_path / "index.html").read_text() == "mine"
     assert main(["lessons", "--export", str(tmp_path / "site"), "--target", "y"]) != 0
     assert "both --data FILE and --target" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["player.js", "lesson-kfold.html", "scenes", "scenes/holdout-1-0.js"])
+@pytest.mark.parametrize("beside_an_export", [False, True])
+def test_a_users_file_stops_an_export_before_it_starts(name, beside_an_export, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(files.Site, "files", lambda *_: pytest.fail("The work has started."))
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    if beside_an_export:
+        (tmp_path / "plotly.packed").write_bytes(gzip.compress(b""))
+    before = contents_of(tmp_path)
+    assert main(["lessons", "--export", str(tmp_path)]) == 2
+    assert name.split("/")[-1] in capsys.readouterr().err and contents_of(tmp_path) == before
+
+
+def test_an_export_that_fails_leaves_the_earlier_one(few_scenes, tmp_path, capsys, monkeypatch):
+    (tmp_path / "syllabus.html").write_text("mine")
+    assert main(["lessons", "--export", str(tmp_path)]) == 0
+    for page in tmp_path.glob("lesson-*.html"):
+        page.write_bytes(page.read_bytes() + b"of an earlier version")
+    before = contents_of(tmp_path)
+    fill_the_disk(monkeypatch, after=5)
+    assert main(["lessons", "--export", str(tmp_path)]) == 3
+    assert "No space left" in capsys.readouterr().err and contents_of(tmp_path) == before
+    assert before[tmp_path / "syllabus.html"] == b"mine"
 
 
 def test_the_zip_unpacks_into_one_folder():
