@@ -10,7 +10,9 @@ import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from .notices import InputError, quoted
 
@@ -101,24 +103,36 @@ def require_replaceable(path: Path, noun: str, is_ours: Callable[[Path], bool], 
         raise InputError(f"{quoted(path)} is read-only. Choose another name, or allow writing to it.")
 
 
-def _staged(target: Path, pieces: Iterable[bytes], cleanup: ExitStack) -> Path:
-    """Write a spare file beside the target, with the target's permissions. `cleanup` removes it if it is left over."""
+@contextmanager
+def _staging(target: Path, cleanup: ExitStack, private: bool = False) -> Iterator[BinaryIO]:
+    """Open a spare file beside the target, with the target's permissions. `cleanup` removes it if it is left over."""
     spare = _spare_in(target.parent)
     cleanup.callback(spare.unlink, missing_ok=True)
-    with spare.open("xb") as file:
+    with open(spare, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
         with suppress(OSError):  # the target may be new, and some disks keep no permissions
             shutil.copymode(target, spare)
-        file.writelines(pieces)
+        yield file
         file.flush()
         os.fsync(file.fileno())  # or a power cut could leave the name without the content
-    return spare
 
 
-def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
-    """Write a file whole, or raise and leave it as it was. A link stays a link, and its file gets the content."""
+def _staged(target: Path, content: bytes, cleanup: ExitStack) -> Path:
+    with _staging(target, cleanup) as file:
+        file.write(content)
+    return Path(file.name)
+
+
+@contextmanager
+def written_whole(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """Open a file that is written whole, or else is left as it was. Only its owner can read a `private` one.
+
+    A link stays a link, and its file gets the content.
+    """
     target = _behind_links(path)
     with ExitStack() as cleanup:
-        _staged(target, pieces, cleanup).replace(target)
+        with _staging(target, cleanup, private) as file:
+            yield file
+        Path(file.name).replace(target)
 
 
 def _put_back(earlier: Path, target: Path) -> None:
@@ -134,7 +148,7 @@ def write_together(contents: Mapping[Path, bytes]) -> None:
                 folder.mkdir()
                 undo.callback(folder.rmdir)
         targets = {_behind_links(path): content for path, content in contents.items()}
-        spares = {target: _staged(target, [content], undo) for target, content in targets.items()}
+        spares = {target: _staged(target, content, undo) for target, content in targets.items()}
         # Only renaming is left, which takes a moment. Each earlier file is kept until the last new one is in place.
         earlier = {target: _spare_in(target.parent) for target in targets if target.exists()}
         for target, spare in spares.items():
@@ -183,7 +197,8 @@ class FileKind:
         self.check(path, in_use)
         with explaining(path):
             if not _is_stream(path):
-                write_whole(path, pieces)
+                with written_whole(path) as file:
+                    file.writelines(pieces)
                 return
             content = b"".join(pieces)  # a stream can take nothing back
             with open(os.dup(_STANDARD_STREAMS[path]) if path in _STANDARD_STREAMS else path, "wb") as stream:

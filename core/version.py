@@ -4,7 +4,7 @@ import platform
 from functools import cache
 from importlib.metadata import version
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 
 @cache

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from core.files import FileKind, opening_of, write_together, write_whole
+from core.files import FileKind, opening_of, write_together, written_whole
 from core.notices import InputError
 from tests.support.folders import contents_of
 
@@ -31,8 +31,8 @@ def test_a_write_that_fails_halfway_changes_nothing(name, fault):
         raise fault
 
     before = contents_of(".")
-    with pytest.raises(type(fault)):
-        write_whole(Path(name), pieces())
+    with pytest.raises(type(fault)), written_whole(Path(name)) as file:
+        file.writelines(pieces())
     assert contents_of(".") == before
 
 

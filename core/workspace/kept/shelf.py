@@ -6,14 +6,12 @@ program is killed, the folder holds a whole workspace.
 
 import hashlib
 import io
-import os
 import re
-import tempfile
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from ...files import written_whole
 from ..file.archive import INDEX, Member, index_of, write_member
 from ..file.opening import open_members
 from ..file.saving import packed
@@ -88,7 +86,8 @@ class Shelf:
         self.folder.mkdir(mode=0o700, exist_ok=True)
         try:
             index = index_of(packed(workspace, with_figures=False), name_of)
-            self._write_file(self.folder / INDEX, lambda file: file.write(index))
+            with written_whole(self.folder / INDEX, private=True) as file:
+                file.write(index)
         except BaseException:
             for path in added:
                 path.unlink()
@@ -106,22 +105,10 @@ class Shelf:
         if not path.exists():
             self._require_room(measure.size)
             path.parent.mkdir(mode=0o700, exist_ok=True)
-            self._write_file(path, partial(write_member, member))
+            with written_whole(path, private=True) as file:
+                write_member(member, file)
             added.append(path)
         return name
-
-    def _write_file(self, path: Path, write: Callable[[IO[bytes]], object]) -> None:
-        """Write a file that only its owner can read, and give it its name once it is whole and on the disk."""
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            temporary = Path(file.name)
-        try:
-            with temporary.open("wb") as opened:
-                write(opened)
-                opened.flush()
-                os.fsync(opened.fileno())
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
 
     def _tidy(self, named: set[str]) -> None:
         """Delete the members that the workspace no longer has, and whatever a killed save left behind."""
