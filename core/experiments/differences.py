@@ -26,7 +26,8 @@ def on_or_off(flag: bool) -> str:
     return "on" if flag else "off"
 
 
-def _roles(dataset: Dataset) -> Facts:
+def role_facts(dataset: Dataset) -> Facts:
+    """Return the roles and the preprocessing that a dataset was posed with, apart from its target and features."""
     spec = dataset.posed.spec
     return {
         "the task": dataset.problem.task,
@@ -63,4 +64,4 @@ def dataset_differences(then: Dataset, now: Dataset) -> list[str]:
         return [f"the file ({quoted(then.source.name)}, now {quoted(now.source.name)})"]
     if target := differences({"the target": then.problem.spec.target}, {"the target": now.problem.spec.target}):
         return target
-    return differences(_roles(then), _roles(now)) + _feature_changes(then, now) or ["how the file is read"]
+    return differences(role_facts(then), role_facts(now)) + _feature_changes(then, now) or ["how the file is read"]
