@@ -6,7 +6,8 @@ This is the one place that runs a user's code by name. Nothing that a visitor ty
 import os
 import runpy
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -83,3 +84,22 @@ def served_models() -> dict[str, OwnRecipe]:
     """Return the models that the dashboard was started with, by their recipes' names. Their file is run once."""
     path = os.environ.get(VARIABLE)
     return _models_in(Path(path)) if path else {}
+
+
+def reattached(recipe: OwnRecipe, searched: Sequence[str], has_its_columns: bool) -> OwnRecipe:
+    """Give a reopened recipe the served estimator of its name, if that is the same model. Otherwise note why not.
+
+    A file only points to a model that the server has loaded already, and can set no more on it than a visitor could.
+    """
+    served = served_models().get(recipe.name)
+    if served is None:
+        return recipe
+    name = quoted(recipe.description.name)
+    if served.description != recipe.description:
+        cause = f"{name} has changed since its earlier results were computed"
+    elif not (has_its_columns and {*recipe.params, *searched} <= served.description.tunable.keys()):
+        cause = f"A program ran {name} with columns or parameters that the dashboard cannot give it"
+    else:
+        return replace(recipe, template=served.template)
+    remedy = "Run the present model anew to refit it, tune it or open a test set."
+    return replace(recipe, obstacle=f"{cause}. Those results stand, but nothing more can be fitted for them. {remedy}")

@@ -25,12 +25,12 @@ from .costs import Params
 from .fresh import holds_data, require_unfitted
 from .hyperparameters import Hyperparameter, Value, as_value, unlisted
 from .models import Model
+from .own_text import text_of
 from .preprocessing import preprocessor
 from .recipe import Recipe, show
 
 PREFIX = "own:"  # keeps an own model's name apart from the catalogue's
 
-_LONGEST_TEXT = 4_000
 _ABOUT_COLUMNS = re.compile(r"convert|NaN|dtype|column|KeyError|feature", re.IGNORECASE)
 
 
@@ -94,12 +94,13 @@ class Description:
 class OwnRecipe(Recipe):
     """An own recipe is the user's estimator with `params` set on it.
 
-    Reopened from a workspace, it has no `template`.
+    Reopened from a workspace, it has no `template` until it is given that of the same model.
     """
 
     description: Description
     preprocess: bool = False
     template: Template | None = field(default=None, compare=False)
+    obstacle: str = field(default="", compare=False)  # why it did not get the template of the model of its name
 
     cost_is_known = False
     limits_are_known = False  # what a name allows differs between libraries
@@ -164,8 +165,9 @@ class OwnRecipe(Recipe):
     def _kept(self) -> Template:
         if self.template is None:
             raise NotKept(
-                f"{quoted(self.description.name)} came from a workspace file, which keeps a model's predictions but "
-                "not the model. To run again, choose another model, or start Foldwise with `--models`."
+                self.obstacle
+                or f"{quoted(self.description.name)} came from a saved workspace, which keeps a model's predictions "
+                "but not the model. To run again, choose another model, or start Foldwise with `--models`."
             )
         return self.template
 
@@ -323,11 +325,6 @@ def _require_estimator(model: Any) -> None:
         raise InputError(f"This {kind} has no `predict`. End it with a classifier or a regressor.")
 
 
-def _text_of(estimator: Any) -> str:
-    """Return an estimator's repr on one line, without memory addresses, which differ from run to run."""
-    return " ".join(re.sub(r" at 0x[0-9a-fA-F]+", "", repr(estimator)).split())[:_LONGEST_TEXT]
-
-
 def own_recipe(model: Any, name: str | None = None, source: tuple[str, ...] = ()) -> OwnRecipe:
     """Make a recipe of a user's estimator, and refuse anything else. The caller's object is never fitted or changed."""
     _require_estimator(model)
@@ -344,7 +341,7 @@ def own_recipe(model: Any, name: str | None = None, source: tuple[str, ...] = ()
     require_unfitted(estimator, name)
     description = Description(
         name=name,
-        text=_text_of(model),
+        text=text_of(model),
         tasks=_tasks(estimator),
         gives=_gives(estimator),
         tunable=anatomy.tunable(estimator),

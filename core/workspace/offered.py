@@ -11,11 +11,19 @@ from ..learning.recipe import Recipe
 from .value import Workspace
 
 
+def _own_recipes(workspace: Workspace) -> list[OwnRecipe]:
+    results = [result for result in workspace.history.results if isinstance(result, ExperimentResult)]
+    return [recipe for result in results for recipe in result.experiment.recipes if isinstance(recipe, OwnRecipe)]
+
+
+def changed_models(workspace: Workspace) -> list[str]:
+    """Say of each own model of a reopened workspace why the served model of its name does not stand in for it."""
+    return list(dict.fromkeys(recipe.obstacle for recipe in _own_recipes(workspace) if recipe.obstacle))
+
+
 def _remembered(workspace: Workspace) -> dict[str, OwnRecipe]:
     """Return the own models of earlier results. They cannot run, but a reopened file's controls can show them."""
-    results = [result for result in workspace.history.results if isinstance(result, ExperimentResult)]
-    recipes = [recipe for result in results for recipe in result.experiment.recipes if isinstance(recipe, OwnRecipe)]
-    return {recipe.name: replace(recipe, params={}) for recipe in recipes}
+    return {recipe.name: replace(recipe, params={}) for recipe in _own_recipes(workspace)}
 
 
 def offered_recipes(workspace: Workspace, task: str) -> dict[str, Recipe]:

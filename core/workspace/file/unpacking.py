@@ -8,7 +8,7 @@ import numpy as np
 
 from ...data.dataset import Dataset, Source
 from ...data.doubt import CODES
-from ...data.problem import Problem
+from ...data.problem import Problem, as_given
 from ...data.reading.compressed import PACKING_MODULES
 from ...data.samples import SAMPLES
 from ...data.second_table.rows import SecondTable
@@ -30,6 +30,7 @@ from ...inference.methods import METHODS
 from ...inference.recommended import RECOMMENDABLE
 from ...learning import anatomy
 from ...learning.models import models_for
+from ...learning.named import reattached
 from ...learning.own import PREFIX, OwnRecipe
 from ...learning.recipe import Recipe
 from ...predictions.metrics import LABELS, METRICS, PROBABILITIES
@@ -143,13 +144,25 @@ def _run(stored: schema.StoredRun, problem: Problem) -> Run:
     return Run(tuple(blocks))
 
 
-def _recipe(stored: schema.StoredModel, task: str, searched: Sequence[str] = ()) -> Recipe:
+def _with_given(problem: Problem, source: Source) -> Problem:
+    """Give a problem back the table's own columns, which an own estimator is fitted on."""
+    frame, target = source.table.frame, problem.spec.target
+    if not (problem.given_names and len(frame) and {target, *problem.given_names} <= set(frame)):
+        return problem
+    return replace(problem, given=as_given(frame, target, problem.given_names))
+
+
+def _recipe(stored: schema.StoredModel, dataset: Dataset, searched: Sequence[str]) -> Recipe:
+    task = dataset.problem.task
     if (own := stored.own) is None:
         require(stored.model in models_for(task))
         return stored_recipe(stored, task, searched)
     require(stored.model == PREFIX + own.name and task in own.tasks and LABELS <= own.gives <= PROBABILITIES)
     require(all(map(anatomy.is_known, own.tunable)))
-    return OwnRecipe(stored.model, stored.params, stored.seed, description=own, preprocess=stored.preprocess)
+    recipe = OwnRecipe(stored.model, stored.params, stored.seed, description=own, preprocess=stored.preprocess)
+    # A program's DataFrame was saved as Foldwise had typed it, and not as the estimator got it.
+    has_its_columns = dataset.problem.given is not None and Source.FROM_FRAME not in dataset.table.reading.assumed
+    return reattached(recipe, searched, has_its_columns)
 
 
 def _curve(curve: Curve | None) -> Curve | None:
@@ -187,7 +200,8 @@ class _Unpacker:
         self._datasets: list[Dataset] = []
         for each in stored.datasets:
             asked = None if each.asked is None else _at(self._datasets, each.asked).problem
-            self._datasets.append(Dataset(_at(self.sources, each.table), problem_of(each), asked))
+            source = _at(self.sources, each.table)
+            self._datasets.append(Dataset(source, _with_given(problem_of(each), source), asked))
         self._test_sets: dict[tuple[int, int, bytes], SealedRows] = {}
         for dataset in self._datasets:
             require(not dataset.has_table or dataset.problem.rows.max() < len(dataset.table.frame))
@@ -200,12 +214,12 @@ class _Unpacker:
         require((kind, number) in self.results)
         return self.results[kind, number]
 
-    def _candidate(self, stored: schema.StoredModel, task: str, searched: Sequence[str]) -> Candidate:
+    def _candidate(self, stored: schema.StoredModel, dataset: Dataset, searched: Sequence[str]) -> Candidate:
         if not stored.search:
-            return Candidate(_recipe(stored, task, searched), stored.title)
+            return Candidate(_recipe(stored, dataset, searched), stored.title)
         search = self._earlier(Search.kind, stored.search)
         require(any(trial.number == stored.trial for trial in search.scored))
-        return TunedCandidate(_recipe(stored, task), stored.title, search=search, trial=stored.trial)
+        return TunedCandidate(_recipe(stored, dataset, searched), stored.title, search=search, trial=stored.trial)
 
     def _sealed(self, dataset: int, stored: schema.StoredTestSet) -> SealedRows:
         problem = self._datasets[dataset].problem
@@ -223,7 +237,7 @@ class _Unpacker:
         require(stored.models)
         experiment = Experiment(
             dataset=dataset,
-            candidates=tuple(self._candidate(model, dataset.problem.task, searched) for model in stored.models),
+            candidates=tuple(self._candidate(model, dataset, searched) for model in stored.models),
             design=design,
             seed=stored.seed,
             metric=stored.metric,
