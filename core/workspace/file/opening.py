@@ -22,6 +22,7 @@ from ...notices import InputError, in_words, quoted
 from ...predictions.run import Run
 from ...resampling.plan import Plan
 from ...running.jobs import OUT_OF_MEMORY, without_data
+from ..offered import changed_models
 from ..value import Workspace
 from . import format_1, schema
 from .archive import read_archive, read_index
@@ -76,7 +77,7 @@ def _figures_differ(result: Result, record: schema.StoredResult, level: float) -
 
 
 def _remarks(workspace: Workspace, records: dict[Result, schema.StoredResult]) -> list[str]:
-    remarks = []
+    remarks = changed_models(workspace)
     if resplit := [result.title.lower() for result in records if _splits_differ(result)]:
         remarks.append(
             f"This installation draws other splits than those of {in_words(resplit)}. The scores come from the saved "
