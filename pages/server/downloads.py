@@ -6,7 +6,7 @@ import mimetypes
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from urllib.parse import quote
 from weakref import WeakValueDictionary
 
@@ -28,7 +28,10 @@ Maker = Callable[[], str | bytes | Iterable[bytes]]
 
 # A link that is only a query resolves against any page, under any base path and behind any proxy.
 PARAMETER = "foldwise-download"
-GONE = "This download has expired or belongs to another browser. Reload the Foldwise page and press its button again."
+GONE = (
+    "This download is used up, has expired or belongs to another browser. "
+    "Reload the Foldwise page and press its button again."
+)
 SETTLING_SECONDS = 0.25
 MOST_SETTLING_ROUNDS = 20
 
@@ -43,7 +46,11 @@ class _Offer:
     needs_cookie: bool
     file_name: str = ""
     make: Maker | None = None
-    token: str = field(default_factory=lambda: secrets.token_urlsafe(32))
+    token: str = ""  # of the link that is drawn
+
+    def drop_link(self) -> None:
+        """Have the next drawing make a new link. The one that was just clicked still works, once."""
+        self.token = ""
 
 
 _lock = threading.Lock()
@@ -69,8 +76,17 @@ def download(
     offer.make = make
     tab.offered.add(key)
     with _lock:
-        _offers[offer.token] = offer
-    st.link_button(label, f"?{PARAMETER}={offer.token}", icon=icon, type="primary" if primary else "secondary")
+        if offer.token not in _offers:
+            offer.token = secrets.token_urlsafe(32)
+            _offers[offer.token] = offer
+    st.link_button(
+        label,
+        f"?{PARAMETER}={offer.token}",
+        key=f"download.{key}",
+        on_click="ignore" if offer.needs_cookie else offer.drop_link,
+        icon=icon,
+        type="primary" if primary else "secondary",
+    )
 
 
 def withdraw(visitor: str) -> None:
@@ -121,10 +137,11 @@ async def _respond(request: Request) -> Response:
 
 
 def _own_offer(request: Request) -> _Offer | None:
+    token = request.query_params[PARAMETER]
     with _lock:
-        offer = _offers.get(request.query_params[PARAMETER])
-    if offer is None or not offer.needs_cookie:
-        return offer
+        offer = _offers.get(token)
+        if offer is None or not offer.needs_cookie:
+            return _offers.pop(token, None)  # a token that is enough by itself works only once
     cookie = Cookie.among(request.cookies)
     return offer if cookie and secrets.compare_digest(cookie.key, offer.visitor) else None
 

@@ -88,6 +88,15 @@ def test_a_frame_in_another_site_keeps_work_or_says_why_not(browser, server):
         page.reload()
         expect(frame.get_by_text(MINE)).to_be_visible()
         assert saved_workspace(page, frame).startswith(b"PK")
+        expect(frame.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        # The link needs no cookie, so it works once, and the button gets a new one.
+        link = frame.get_by_role("link", name="Save workspace")
+        used = link.get_attribute("href")
+        with page.expect_download() as again:
+            link.click()
+        assert Path(again.value.path()).read_bytes().startswith(b"PK")
+        expect(link).not_to_have_attribute("href", used)
+        assert context.request.get(f"{server}/{used}").status == 404
 
         # To the browser this name is plain HTTP from afar, for which a frame gets no cookies.
         distant = address.replace("127.0.0.1", "distant.test")

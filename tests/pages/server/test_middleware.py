@@ -110,6 +110,13 @@ def test_a_download_that_breaks_off_is_left_unfinished_and_the_page_is_told(offe
     assert "Too large." in news.take(offer.page.session_state[COOKIE])
 
 
+def test_a_link_that_needs_no_cookie_works_once_and_its_button_gets_another(offered):
+    offer = offered(lambda: "rows")
+    assert [offer.fetch().status, offer.fetch().status] == [200, 404]
+    renewed = offer.page.run().get("link_button")[0].proto.url[1:]
+    assert call(downloads.Downloads(None), query=renewed).body == b"rows"
+
+
 def test_downloads_end_with_their_workspace(offered):
     offer = offered(lambda: "rows")
     downloads.withdraw(offer.page.session_state[COOKIE])
