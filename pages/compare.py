@@ -93,13 +93,7 @@ def sidebar(workspace: Workspace, asked: Evaluation | None) -> None:
             st.radio, "Holdout", HOLDOUT_INTERVALS, path=("holdout_interval",), value=choices.holdout_interval
         )
         session.choice(st.radio, "K-fold", KFOLD_INTERVALS, path=("kfold_interval",), value=choices.kfold_interval)
-    running.history_picker(workspace, workspace.shown(Evaluation), describe)
-
-
-def describe(evaluation: Evaluation) -> str:
-    """Describe an evaluation in a few words, for the list of earlier ones."""
-    experiment = evaluation.experiment
-    return f"{evaluation.candidate.name}, seed {experiment.seed}, {experiment.dataset.source.name}"
+    running.history_picker(workspace, workspace.shown(Evaluation))
 
 
 def read(workspace: Workspace, evaluation: Evaluation) -> Assessment:

@@ -5,19 +5,12 @@ import streamlit as st
 from core.charts import models as charts
 from core.experiments.compare.comparison import Comparison
 from core.experiments.compare.leaderboard import Leaderboard
-from core.notices import counted
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
 from pages.parts import choosing, doubts, model_tabs, running, session
 from pages.widgets import display
 from pages.widgets.inputs import bound
-
-
-def describe(comparison: Comparison) -> str:
-    """Describe a comparison in a few words, for the list of earlier ones."""
-    experiment = comparison.experiment
-    return f"{counted(len(experiment.candidates), 'model')}, {experiment.dataset.source.name}"
 
 
 def sidebar(workspace: Workspace) -> None:
@@ -42,7 +35,7 @@ def sidebar(workspace: Workspace) -> None:
     choosing.class_weights(choices, task)
     choosing.level(choices)
     choosing.seed(choices)
-    running.history_picker(workspace, workspace.shown(Comparison), describe)
+    running.history_picker(workspace, workspace.shown(Comparison))
 
 
 def show(workspace: Workspace, board: Leaderboard) -> None:

@@ -24,6 +24,7 @@ from pages.parts import choosing, doubts, final_test, running, search_tabs, sess
 from pages.parts.presenting import present_switch
 from pages.parts.ranges import edit_ranges
 from pages.widgets import display
+from pages.widgets.inputs import bound
 
 
 def sidebar(workspace: Workspace) -> None:
@@ -50,7 +51,7 @@ def sidebar(workspace: Workspace) -> None:
     choosing.metric(choices, task)
     choosing.class_weights(choices, task)
     choosing.level(choices)
-    running.history_picker(workspace, workspace.shown(Search), search_tabs.describe)
+    running.history_picker(workspace, workspace.shown(Search))
 
 
 def pick_overlay(workspace: Workspace) -> list[Search]:
@@ -60,10 +61,10 @@ def pick_overlay(workspace: Workspace) -> list[Search]:
     others = {other.number: other for other in history if shown and other is not shown and other.comparable_with(shown)}
     if not others:
         return []
-    labels = {number: f"{number}: {search_tabs.describe(other)}" for number, other in others.items()}
-    return [
-        others[number] for number in st.multiselect("Overlay", labels, format_func=labels.__getitem__, key="overlay")
-    ]
+    labels = {number: line for number, line in running.entries_of(workspace, Search).items() if number in others}
+    picked = [number for number in st.session_state.get("overlaid", []) if number in others]
+    bound(st.multiselect, "Overlay", labels, value=picked, change=lambda new: st.session_state.update(overlaid=new))
+    return [others[number] for number in picked]
 
 
 def search_again(ranges: ChooseRanges) -> None:

@@ -172,7 +172,7 @@ def page() -> None:
     """Draw the Truth lab from top to bottom."""
     workspace = session.draw()
     design = DESIGNS[workspace.choices.study.design]
-    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar = st.container(horizontal=True, vertical_alignment="center", key="full-bar")
     with bar:
         st.header("Truth lab", anchor=False, width="content")
         labels = {name: each.label for name, each in DESIGNS.items()}
@@ -187,7 +187,7 @@ def page() -> None:
             label_visibility="collapsed",
         )
         st.space("stretch")
-        session.undo_button()
+        session.undo_and_redo()
     session.show_refusal()
     with st.container():
         asked = running.run_button(bar, "Run study", workspace, questions.study)
@@ -195,7 +195,7 @@ def page() -> None:
     with st.sidebar:
         with suppress(InputError):  # the table cannot be a population; the Run button has said why
             sidebar(workspace, design)
-        running.history_picker(workspace, shown, StudyResult.describe)
+        running.history_picker(workspace, shown)
     if not running.follow(workspace, StudyResult, show):
         running.show_ending(workspace.history.latest(StudyResult), shown)
         if shown:

@@ -31,6 +31,8 @@ AUTOMATIC = object()  # as a value for a key: leave that choice to Foldwise agai
 class Action(ABC):
     """An action is something that a user did, and that Undo can take back."""
 
+    leaves_results_on_screen = False  # even if it brings the settings back to those of an earlier result
+
     @property
     @abstractmethod
     def label(self) -> str:
@@ -107,6 +109,7 @@ class ChooseRanges(Action):
     space: Space
 
     label = "the change to the ranges"
+    leaves_results_on_screen = True  # the search on screen is about to be run again over these ranges
 
     @override
     def apply(self, workspace: Workspace) -> Workspace:
@@ -135,10 +138,12 @@ class AnswerCard(Action):
 
 @dataclass(frozen=True)
 class Show(Action):
-    """This action has a page show an earlier result, until its next run."""
+    """This action has a page show an earlier result, until its next run or a change to other data."""
 
     kind: str
     number: int
+
+    leaves_results_on_screen = True
 
     @property
     @override

@@ -1,9 +1,9 @@
-"""A desk holds one visitor's workspace, with all that cannot be a value: running jobs, caches, and Undo."""
+"""A desk holds one visitor's workspace, with all that cannot be a value: running jobs, caches, Undo and Redo."""
 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -17,27 +17,21 @@ from ..experiments.experiment_result import ExperimentResult
 from ..experiments.result import Result, Status
 from ..experiments.timing import time_one_fit, timed_cost
 from ..learning.recipe import Recipe
-from ..notices import InputError
+from ..notices import InputError, quoted
 from ..reporting.refitting.final_model import FinalModel, refit
 from ..running.fits import Cache, Cost
 from ..running.jobs import CANCEL_SECONDS, Job
 from .actions import Action, begin, record, without_earlier_work
 from .footprint import footprint
-from .table_actions import Upload
+from .showing import with_fitting_results
+from .steps import Steps
+from .table_actions import Upload, UseSecond
 from .value import Workspace, first_workspace
 
 Derived = TypeVar("Derived")
 
-UNDO_STEPS = 30
 REMEMBERED_TABS = 16
 TIMING_GLANCE_SECONDS = 0.2
-
-
-@dataclass(frozen=True)
-class _Step:
-    label: str
-    before: Workspace
-    replaced_history: bool = False
 
 
 def _as_it_stands(job: Job[Any]) -> Result:
@@ -65,7 +59,8 @@ class Desk:
         self.shuffling: Job[Shuffles] | None = None  # play, which is no result either
         self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
         self._workspace = first_workspace()
-        self._steps: list[_Step] = []
+        self._steps = Steps()
+        self._refused = ""  # the name of a file, if the last thing that happened was that it was refused
         self._seen: dict[str, Workspace] = {}  # what each tab last drew
         self._timings: dict[tuple[str, str], Job[float]] = {}  # of own models, by recipe and rows
         self._fits: Cache = {}
@@ -108,15 +103,20 @@ class Desk:
                 self._require_room()
             if after.table is not before.table:
                 self.unread = None
+            if after != before and not action.leaves_results_on_screen:
+                after = with_fitting_results(before, after)
             self._follow(tab, action, before, after)
             self._workspace = after
+            self._refused = ""
             if after != before:
-                self._remember(_Step(action.label, before))
+                self._steps.add(action.label, before, after)
 
     def _applied(self, action: Action, workspace: Workspace) -> Workspace:
         try:
             return action.apply(workspace)
         except InputError as error:
+            if isinstance(action, Upload | UseSecond):
+                self._refused = action.name
             if not isinstance(action, Upload):
                 raise
             self.unread = action if takes_options(action.data, action.name) else None
@@ -133,38 +133,42 @@ class Desk:
             with suppress(InputError):
                 self._seen[tab] = action.apply(seen)
 
-    def _remember(self, step: _Step) -> None:
-        if step.before.table is not self._workspace.table:
-            # A copy drops the arrays that were built from the table. Undo builds them again.
-            step = replace(step, before=step.before.using(replace(step.before.table)))
-        self._steps = [*self._steps[1 - UNDO_STEPS :], step]
-        while len(self._steps) > 1 and self._undo_bytes() > limits.WORKSPACES_BYTES // 8:
-            del self._steps[0]
-
-    def _undo_bytes(self) -> int:
-        present = {id(table.source.table.frame) for table in self._workspace.tables}
-        frames = [table.source.table.frame for step in self._steps for table in step.before.tables]
-        return footprint(*(frame for frame in frames if id(frame) not in present))
-
     @property
     def undoable(self) -> str:
         """Name the change that Undo would take back, or return an empty string if there is none."""
-        return self._steps[-1].label if self._steps else ""
+        if self._refused:
+            return f"the attempt to upload {quoted(self._refused)}"
+        return self._steps.back[-1].label if self._steps.back else ""
+
+    @property
+    def redoable(self) -> str:
+        """Name the change that Redo would make again, or return an empty string if there is none."""
+        return self._steps.forward[-1].label if self._steps.forward else ""
 
     def undo(self, tab: str = "") -> None:
-        """Take back the last action. Runs that have ended since stay in the history."""
+        """Take back the last action. Runs that have ended since stay in the history, and uploads in the list of tables.
+
+        Right after a refused file, only the attempt is taken back, and not the good upload before it.
+        """
         with self._lock:
-            if not self._steps:
-                return
-            seen = self._seen.get(tab, self._workspace)
-            if replace(seen, history=self._workspace.history) != self._workspace:
-                raise InputError("Another tab has changed something since, so nothing was taken back.")
-            step = self._steps.pop()
-            history = replace(self.workspace.history, picked=step.before.history.picked)
-            self._workspace = step.before if step.replaced_history else replace(step.before, history=history)
-            if step.replaced_history:
-                self._seen = {}
-            self.unread = None
+            if self._refused:
+                self._refused, self.unread = "", None
+            else:
+                self._walk(self._steps.undo, tab, "taken back")
+
+    def redo(self, tab: str = "") -> None:
+        """Make the change again that Undo last took back."""
+        with self._lock:
+            self._walk(self._steps.redo, tab, "redone")
+
+    def _walk(self, take_step: Callable[[Workspace], Workspace], tab: str, done: str) -> None:
+        present = self.workspace
+        if replace(self._seen.get(tab, present), history=present.history) != present:
+            raise InputError(f"Another tab has changed something since, so nothing was {done}.")
+        self._workspace = take_step(present)
+        if self._workspace.history.results is not present.history.results:
+            self._seen = {}  # they show the results of another workspace
+        self._refused, self.unread = "", None
 
     def start(self, asked: Result) -> Job[Any]:
         """Start a run in the background and return its job. Refuse what cannot run."""
@@ -177,8 +181,9 @@ class Desk:
             if self.shuffling and isinstance(asked, Evaluation):
                 self.shuffling.cancel()
             self._workspace, numbered = begin(workspace, asked)
-            if any(step.replaced_history for step in self._steps):
-                self._steps = []  # going back to before the file was opened would erase this run
+            self._refused = ""
+            if self._steps.swap_workspaces:
+                self._steps = Steps()  # going to the other side of a file's opening would erase this run
             job = self.jobs[asked.kind] = Job(asked.activity, partial(numbered.run, cache=self._fits), numbered)
             return job
 
@@ -248,7 +253,7 @@ class Desk:
             self._stop_jobs()
             self._workspace = without_earlier_work(self.workspace)
             self.shuffling = None
-            self._steps = []
+            self._steps = Steps()
             self._seen = {}
             self.drop_derived()
 
@@ -266,9 +271,9 @@ class Desk:
             self._stop_jobs()
             before = self.workspace
             self._workspace = opened
-            self._steps = [_Step("opening the workspace file", before, replaced_history=True)]
+            self._steps = Steps.after_opening(before, opened)
             self._seen = {}
-            self.unread = None
+            self._refused, self.unread = "", None
 
     def _stop_jobs(self) -> None:
         self.close()

@@ -33,16 +33,16 @@ class History:
         """Return the results of this kind that have any numbers to show."""
         return [result for result in self.of(kind) if result.has_numbers]
 
-    def shown(self, kind: type[SomeResult], is_at_home: Callable[[SomeResult], bool]) -> SomeResult | None:
+    def shown(self, kind: type[SomeResult], nearness: Callable[[SomeResult], int]) -> SomeResult | None:
         """Return the result of this kind that the user picked, or else the latest that has numbers.
 
-        Without a pick, one that `is_at_home` is preferred, and then one with an answer.
+        Without a pick, the one of most `nearness` to the data in use is preferred, and then one with an answer.
         """
         showable = self.showable(kind)
         for result in showable:
             if result.number == self.picked.get(kind.kind):
                 return result
-        return max(showable, key=lambda each: (is_at_home(each), each.has_answer, each.number), default=None)
+        return max(showable, key=lambda each: (nearness(each), each.has_answer, each.number), default=None)
 
     def searches_of(self, dataset: Dataset) -> list[Search]:
         """Return the searches of this dataset that have a winner."""

@@ -18,6 +18,7 @@ from ..data.table import ReadOptions, Table
 from ..inference.thresholds import Rule
 from ..notices import InputError, Remedy, listed, look_up, quoted
 from .actions import Action
+from .copies import as_next_version, as_version, open_upload, version_of
 from .open_table import OpenTable
 from .roles import Roles
 from .value import Workspace
@@ -29,7 +30,8 @@ def _reopened(workspace: Workspace, sha256: str, name: str, **origin: Any) -> Wo
         source = table.source
         if source.table.sha256 == sha256:
             if source.table.name != name or source.file is None:
-                table = replace(table, source=replace(source, table=replace(source.table, name=name), **origin))
+                renamed = as_next_version(replace(source.table, name=name), workspace.tables)
+                table = replace(table, source=replace(source, table=renamed, **origin))
             return workspace.using(table)
     return None
 
@@ -52,11 +54,7 @@ class Upload(Action):
         sha256 = hashlib.sha256(self.data).hexdigest()
         if known := _reopened(workspace, sha256, self.name, upload=self.data, sample=None):
             return known
-        table = read_bytes(self.data, self.name, self.options)
-        # A file with the same columns is most likely a corrected copy.
-        is_alike = list(table.frame) == list(workspace.table.source.table.frame)
-        roles = workspace.table.roles if is_alike else Roles.guessed(table)
-        return workspace.using(OpenTable(Source(table, self.options, upload=self.data), roles))
+        return workspace.using(open_upload(workspace.tables, self.data, self.name, self.options))
 
 
 @dataclass(frozen=True)
@@ -175,7 +173,8 @@ def _read(source: Source, options: ReadOptions) -> Source:
         raise InputError(
             "A program saved this table as it had read it, without the file. Upload that to read it again."
         )
-    return replace(source, table=read_bytes(source.file, source.table.name, options), options=options)
+    table = read_bytes(source.file, source.table.name, options)
+    return replace(source, table=as_version(table, version_of(source.table)), options=options)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The workspace is all that a visitor has loaded, chosen and computed, as one immutable value."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Self
@@ -9,6 +8,7 @@ from ..data.dataset import Dataset, Source
 from ..data.samples import SAMPLES, load_sample
 from ..notices import InputError
 from .choices import Choices
+from .copies import names_of
 from .history import History, OnATable, is_about
 from .open_table import OpenTable
 from .roles import Roles
@@ -38,11 +38,8 @@ class Workspace:
     def uploads(self) -> dict[str, str]:
         """Return a name for each uploaded table's key, the latest in use first. Files of one name are told apart."""
         sources = [table.source for table in reversed(self.tables) if not table.source.sample]
-        names = Counter(source.name for source in sources)
-        return {
-            source.key: source.name if names[source.name] == 1 else f"{source.name} ({source.table.sha256[:6]})"
-            for source in sources
-        }
+        names = names_of(sources)
+        return {source.key: names[source.key] for source in sources}
 
     def using(self, table: OpenTable) -> Self:
         """Return the workspace with this table in use, in place of the table's earlier state."""
@@ -50,7 +47,11 @@ class Workspace:
 
     def shown(self, kind: type[OnATable]) -> OnATable | None:
         """Return the result of this kind that its page shows, if there is one."""
-        return self.history.shown(kind, lambda result: is_about(result, self.dataset))
+
+        def nearness(result: OnATable) -> int:
+            return is_about(result, self.dataset) + (result.experiment.dataset.source.key == self.table.key)
+
+        return self.history.shown(kind, nearness)
 
     def on_screen(self, kind: type[OnATable]) -> OnATable:
         """Return the result that its page shows, for a button that follows it up. Refuse if it is gone."""

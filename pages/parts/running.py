@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.spec import TASKS
 from core.experiments.differences import dataset_differences
 from core.experiments.experiment_result import ExperimentResult
 from core.experiments.result import Result, SomeResult, Status
@@ -13,6 +14,7 @@ from core.notices import InputError, counted
 from core.running.fits import Cost
 from core.running.jobs import CANCEL_SECONDS, Job, duration, jobs_running
 from core.workspace.actions import Show
+from core.workspace.entries import entries
 from core.workspace.history import OnATable, how_it_ended
 from core.workspace.value import Workspace
 
@@ -142,16 +144,19 @@ def show_ending(latest: Result | None, shown: Result | None) -> None:
         st.info(how_it_ended(latest, shown), icon=":material/stop_circle:")
 
 
-def history_picker(workspace: Workspace, shown: SomeResult | None, describe: Callable[[SomeResult], str]) -> None:
+def entries_of(workspace: Workspace, kind: type[Result]) -> dict[int, str]:
+    """Return the line for each earlier result of this kind, by its number. The lines are kept between two drawings."""
+    metrics = [workspace.choices.metric(task) for task in TASKS]
+    key = (workspace.history.results, metrics, workspace.uploads)
+    return session.desk().derived(f"entries of {kind.kind}", key, partial(entries, workspace, kind))
+
+
+def history_picker(workspace: Workspace, shown: Result | None) -> None:
     """Draw the sidebar's list of earlier results, once there is more than one to choose from."""
-    results = workspace.history.showable(type(shown)) if shown else []
-    if shown is None or len(results) < 2:
+    if shown is None or len(workspace.history.showable(type(shown))) < 2:
         return
     kind = shown.kind
-    labels = {}
-    for result in reversed(results):
-        ending = "" if result.status is Status.COMPLETE else f" ({result.status})"
-        labels[result.number] = f"{result.number}: {describe(result)}{ending}"
+    labels = entries_of(workspace, type(shown))
     bound(
         st.selectbox, f"Show {kind}", labels, value=shown.number, change=lambda number: session.act(Show(kind, number))
     )

@@ -10,7 +10,6 @@ from core.experiments.tune.honest import estimate_for
 from core.experiments.tune.search import Search, Trial
 from core.notices import quoted
 from core.reporting.scripts.script import search_script
-from core.search.strategies import STRATEGIES
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.history import is_about
@@ -20,14 +19,6 @@ from ..widgets import display
 from ..widgets.inputs import look_at
 from . import running, session
 from .code import show_code
-
-
-def describe(search: Search) -> str:
-    """Describe a search in a few words, for a list of searches."""
-    strategy = STRATEGIES[search.settings.strategy].label.lower()
-    nesting = " in each split" if search.outer else ""
-    file = search.experiment.dataset.source.name
-    return f"{search.recipe.model.label}, {search.scorer.metric.label}, {strategy}{nesting}, {file}"
 
 
 def _carry(choose: Choose) -> None:

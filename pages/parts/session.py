@@ -92,10 +92,10 @@ def _start(ask: Ask) -> None:
 
 
 def draw() -> Workspace:
-    """Carry out a waiting Undo or run, and return the workspace to draw. Every page calls this first, and once."""
-    if st.session_state.pop("session.undo", False):
+    """Carry out a waiting Undo, Redo or run, and return the workspace to draw. Each page calls it first, and once."""
+    if take_step := st.session_state.pop("session.step", None):
         with refusals():
-            desk().undo(_tab())
+            take_step(desk(), _tab())
     ask = st.session_state.pop("session.run", None)
     if ask and not has_refusal():
         with refusals():
@@ -118,22 +118,29 @@ def choice(
     bound(widget, label, *args, value=value, change=change, key=".".join(path), **options)
 
 
-def _undo() -> None:
-    """Ask for an Undo. Like a run, it waits for `draw`."""
-    st.session_state["session.undo"] = True
+def _ask_for(take_step: Callable[[Desk, str], None]) -> None:
+    """Ask for an Undo or a Redo. Like a run, it waits for `draw`."""
+    st.session_state["session.step"] = take_step
 
 
-def undo_button() -> None:
-    """Draw the Undo button. It is always there, so that nothing moves when there is first something to take back."""
-    label = desk().undoable
-    st.button(
-        "Undo",
-        type="tertiary",
-        icon=":material/undo:",
-        help=f"Take back {label}." if label else None,
-        disabled=not label,
-        on_click=_undo,
+def undo_and_redo() -> None:
+    """Draw Undo and Redo. They are always there, so that nothing moves when there is first something to take back."""
+    buttons = (
+        ("Undo", Desk.undo, "Take back", desk().undoable),
+        ("Redo", Desk.redo, "Redo", desk().redoable),
     )
+    with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall", key="steps"):
+        for name, take_step, verb, change in buttons:
+            st.button(
+                name,
+                key=name.lower(),
+                type="tertiary",
+                icon=f":material/{name.lower()}:",
+                help=f"{verb} {change}." if change else None,
+                disabled=not change,
+                on_click=_ask_for,
+                args=(take_step,),
+            )
 
 
 def show_refusal() -> None:
@@ -159,11 +166,11 @@ def show_obstacle(error: InputError) -> None:
 
 
 def title_bar(title: str) -> Any:
-    """Draw the page's title and Undo. Return the bar, for more buttons."""
+    """Draw the page's title, Undo and Redo. Return the bar, for more buttons."""
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         st.header(title, anchor=False, width="stretch")
-        undo_button()
+        undo_and_redo()
     show_refusal()
     return bar
 

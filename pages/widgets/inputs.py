@@ -14,15 +14,26 @@ def _parameters(widget_name: str) -> tuple[str, ...]:
     return tuple(inspect.signature(getattr(st, widget_name)).parameters)
 
 
-def _key_for(name: str, value: Any) -> str:
+def _key_for(name: str, value: Any, labels: list[str | None]) -> str:
     """Return a widget's key, which changes so that a widget that shows another value is replaced by a new one.
 
     Pushing the value to the old one is not safe: the browser may send its old value back first, as if just typed.
+    A list would also go on showing the old label of a value whose label has changed.
     """
     editions = st.session_state.setdefault("input.editions", Counter())
-    if st.session_state.get(f"{name}.{editions[name]}", value) != value:
+    drawn = st.session_state.setdefault("input.labels", {})
+    old_value, old_labels = drawn.get(name, (value, labels))
+    is_relabelled = old_value == value and old_labels != labels
+    if is_relabelled or st.session_state.get(f"{name}.{editions[name]}", value) != value:
         editions[name] += 1
+    drawn[name] = (value, labels)
     return f"{name}.{editions[name]}"
+
+
+def _labels_of(value: Any, options: Any) -> list[str | None]:
+    """Return the label of each chosen value, where the options are a mapping."""
+    chosen = value if isinstance(value, list) else [value]
+    return [options.get(each) for each in chosen] if isinstance(options, Mapping) else []
 
 
 def bound(
@@ -34,7 +45,7 @@ def bound(
     """
     parameters = _parameters(widget.__name__)
     given = dict(zip(parameters[1:], args)) | options
-    key = given["key"] = _key_for(given.get("key", f"input.{label}"), value)
+    key = given["key"] = _key_for(given.get("key", f"input.{label}"), value, _labels_of(value, given.get("options")))
     if "options" in given:
         if isinstance(given["options"], Mapping):
             given["format_func"] = given["options"].get

@@ -226,3 +226,35 @@ def test_the_one_button_gives_the_cautious_number_and_one_click_the_other(server
     press(page, "Take back")
     expect(headline_box).to_contain_text("without refund")
     expect(page.get_by_role("button", name="Shuffle again")).to_be_in_viewport()
+
+
+def test_undo_and_redo_bring_back_the_table_and_the_result(server, page):
+    page.goto(server)
+    upload(page, "flowers.csv", sample_csv("iris"))
+    expect(page.get_by_text("flowers.csv: 150 rows")).to_be_visible()
+    expect(page.get_by_role("button", name="Redo")).to_be_disabled()
+    press(page, "Undo")
+    expect(page.get_by_role("combobox", name="Or an earlier upload")).to_be_visible()
+    press(page, "Redo")
+    expect(page.get_by_text("flowers.csv: 150 rows")).to_be_visible()
+
+    press(page, "Compare methods on this data")
+    expect(page.get_by_text("Comparison 1 ·")).to_be_visible()
+    settle(page)
+    page.get_by_role("spinbutton", name="Folds").fill("4")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("combobox", name="Show comparison")).to_have_value(re.compile(r"2: [\d.]+% · 4 folds"))
+    for button, number, folds in (("Undo", 1, 10), ("Redo", 2, 4)):
+        press(page, button)
+        expect(page.get_by_text(f"Comparison {number} ·")).to_be_visible()
+        expect(page.locator(".splits").nth(1).locator(".stripe")).to_have_count(folds)
+        expect(page.get_by_text("Stale:")).to_have_count(0)
+
+    choose(page, "Metric", "ROC AUC")
+    expect(page.get_by_role("combobox", name="Show comparison")).to_have_value(re.compile(r"2: [01]\.\d{3} · 4 folds"))
+
+    for width, height in ((1280, 720), (1024, 768)):
+        page.set_viewport_size({"width": width, "height": height})
+        settle(page)
+        redo, run = (page.get_by_role("button", name=name).first.bounding_box() for name in ("Redo", "Run comparison"))
+        assert run["y"] < redo["y"] + redo["height"] / 2 < run["y"] + run["height"]  # the bar is one line

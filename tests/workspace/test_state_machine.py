@@ -132,6 +132,7 @@ class Visitor(RuleBasedStateMachine):
         """Nothing changes unasked: only the controls under the paths `asked` may differ afterwards."""
         workspace = self.desk.workspace
         before = on_show(workspace)
+        is_upload = isinstance(action, actions.Upload)
         is_behind = getattr(action, "key", workspace.table.key) != workspace.table.key
         try:
             self.desk.act(action, tab)
@@ -146,8 +147,10 @@ class Visitor(RuleBasedStateMachine):
             assert {each.key for each in workspace.tables} <= {each.key for each in self.desk.workspace.tables}
             if self.desk.workspace != workspace:
                 self.desk.undo()
-                assert on_show(self.desk.workspace) == before
-                self.desk.act(action, tab)
+                uploaded = {path: value for path, value in after.items() if path not in before and is_upload}
+                assert on_show(self.desk.workspace) == before | uploaded
+                self.desk.redo()
+                assert on_show(self.desk.workspace) == after
         self.desk.draw(tab)
 
     def shown(self, tab, position):
@@ -215,7 +218,11 @@ class Visitor(RuleBasedStateMachine):
     def run_or_cancel(self, tab, kind, held_after):
         seen = self.desk.seen_in(tab)
         if ended := self.start(tab, ASKS[kind], held_after):
-            assert ended.experiment.dataset.source is seen.table.source and ended.experiment.seed == seen.choices.seed
+            # A tuned model keeps its search's reading of the file, which a later one may only equal.
+            searches = searches_behind(ended.experiment.candidates)
+            source = searches[0].experiment.dataset.source if searches else seen.table.source
+            assert ended.experiment.dataset.source is source and ended.experiment.dataset.is_same_as(seen.dataset)
+            assert ended.experiment.seed == seen.choices.seed
 
     @rule(tab=TABS, kind=st.sampled_from([Evaluation, Comparison, FinalTest, Search]), seed=st.integers(0, 1))
     def carry_a_winner(self, tab, kind, seed):
