@@ -181,7 +181,7 @@ def test_a_full_workspace_asks_before_anything_is_dropped(visitor, desk, monkeyp
         desk.act(Choose(("seed",), seed))
         visitor.visit("compare")
         visitor.press("Run comparison")
-    monkeypatch.setattr(limits, "WORKSPACES_BYTES", limits.MB)
+    monkeypatch.setattr(limits, "WORKSPACES_BYTES", limits.MB // 2)
     with pytest.raises(InputError, match="Clear earlier work"):
         desk.start(questions.evaluation(desk.workspace))
     visitor.visit("report")

@@ -20,6 +20,7 @@ from core.search.settings import SearchSettings
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.file.opening import open_workspace
+from core.workspace.history import how_it_ended
 from core.workspace.kept.kept_desk import EXPIRED, IN_USE, OVERTAKEN, KeptDesk
 from core.workspace.kept.policy import IN_MEMORY, Policy
 from core.workspace.kept.store import Store
@@ -111,6 +112,7 @@ def test_a_run_that_was_interrupted_comes_back_as_far_as_it_had_come(server, tmp
     desk.set_down()
     search = Server(Policy(tmp_path / "as killed")).desk().workspace.history.latest(Search)
     assert done <= len(search.trials) < 2000 and search.has_numbers
+    assert how_it_ended(search, search) == "Search 1 was interrupted. The finished work is kept."
 
 
 def test_killed_at_any_step_of_a_save_the_folder_holds_the_old_workspace_or_the_new(server, tmp_path, monkeypatch):
