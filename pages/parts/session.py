@@ -11,6 +11,7 @@ from core.experiments.result import Result
 from core.learning.own import NotKept
 from core.notices import InputError
 from core.workspace.actions import Action, Choose
+from core.workspace.desk import Desk
 from core.workspace.kept.kept_desk import KeptDesk
 from core.workspace.value import Workspace
 
