@@ -25,6 +25,7 @@ FOLDS = 10
 REPEATS = 5
 FEWEST_REPEATS = 2  # with one, nothing shows how a row's loss changes with the training rows
 _FEWEST_DF = 3
+_FEW_UNITS = 50
 _TRUSTED_ERRORS = 10  # as many as the normal approximation asks for
 
 
@@ -176,6 +177,14 @@ def _may_be_guessing(scorer: Scorer, plan: Plan, run: Run) -> bool:
     return guards.near_no_skill(scorer, mean_of(values), error)
 
 
+def _has_noisy_differences(scorer: Scorer) -> bool:
+    """Say whether a difference hangs on so few rows that winners were declared too often. For accuracy none were."""
+    problem, metric = scorer.problem, scorer.metric
+    fewest = problem.units_by_class.min() if problem.classes else problem.unit_count
+    is_share_of_rows = metric.per_row and metric.proportion
+    return metric.has_noisy_differences or (fewest <= _FEW_UNITS and not is_share_of_rows)
+
+
 class PairedErrors:
     """This gives the standard error of any two runs' difference, for runs of one plan."""
 
@@ -201,6 +210,6 @@ class PairedErrors:
             variance += ((metric.high - metric.low) / max(self._trials[first], self._trials[second])) ** 2
         if {first, second} <= self._unskilled:
             variance *= guards.T_NEAR_NO_SKILL**2
-        elif metric.has_noisy_differences:
+        elif _has_noisy_differences(self._scorer):
             variance *= guards.NOISY_DIFFERENCES**2
         return variance**0.5, variances.df

@@ -14,6 +14,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.coverage.situations import Situation
+from benchmarks.coverage.study import measure
 from core import compare, evaluate
 from core.data.problem import Problem
 from core.experiments.evaluate.defaults import recommended_method
@@ -26,6 +28,7 @@ from core.predictions.metrics import METRICS
 from core.predictions.run import Block, Run
 from core.resampling.folds import kfold
 from core.running.fits import Request, run_all
+from core.running.runner import Runner
 from core.studies.populations import Synthetic
 
 
@@ -152,6 +155,24 @@ def test_two_classifiers_that_agree_on_every_row_are_not_known_to_be_equal():
     runs = [predicting(problem, plan, problem.y) for _ in range(2)]
     error, _ = repeated.PairedErrors(Scorer(problem, METRICS["accuracy"]), plan, runs).between(*runs)
     assert error == approx(1 / 50)
+
+
+def test_a_difference_on_few_rows_is_widened():
+    problem = rows_of(50)
+    plan = kfold(problem, 10, seed=0, repeats=5)
+    noise = np.random.default_rng(0).normal(size=(2, 50))
+    runs = [predicting(problem, plan, problem.y + each) for each in noise]
+    error, _ = repeated.PairedErrors(Scorer(problem, METRICS["mae"]), plan, runs).between(*runs)
+    assert error == approx(1.15 * stats.sem(np.abs(noise[0]) - np.abs(noise[1])))
+
+
+@pytest.mark.once
+def test_two_models_of_pure_noise_seldom_have_a_winner_by_auc():
+    cells = measure(
+        Situation("compare", "pure noise", 100, "logistic", 60, every_metric=False), 5, 1, Runner(workers=False)
+    )
+    (cell,) = [each for each in cells if each.figure == ("compare, difference", "roc-auc")]
+    assert len(cell.readings) == 60 and cell.false_winners <= 0.06
 
 
 def test_an_auc_with_one_positive_row_in_each_fold_is_as_uncertain_as_delong_says():

@@ -48,5 +48,9 @@ class Policy:
         if not self.keeps:
             return IN_MEMORY
         where = f"on this computer, in {quoted(self.folder, 300)}" if is_at_this_computer else "on the server's disk"
-        until = "you have it forgotten" if self.days is None else f"{counted(self.days, 'day')} after your last visit"
+        until = (
+            "you press **Forget my work**"
+            if self.days is None
+            else f"{counted(self.days, 'day')} after your last visit"
+        )
         return f"Your work is kept for this browser {where}, until {until}."
