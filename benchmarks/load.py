@@ -4,13 +4,16 @@ import argparse
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from .serving import faults, memory, neighbours
 from .serving.classroom import classroom
+from .serving.lab import SECONDS_PER_STUDENT, SLOW_TARGET, lab
 from .serving.server import serving
 
-PARTS = ("class", "uploads", "faults", "crowd", "series")
+PARTS = ("class", "lab", "uploads", "faults", "crowd", "series")
 USUAL_CLASS, LARGEST_CLASS, LONGEST_SECONDS = 1_000, 5_000, 600
+USUAL_LAB, LARGEST_LAB = 200, 400
 UPLOADERS = 10
 USUAL_SERIES, LONGEST_SERIES = 60, 500
 
@@ -38,6 +41,17 @@ def _classes(sizes: list[int], seconds: int) -> bool:
     for error, count in errors.most_common(10):
         print(f"\n{count} × {error}")
     return rows[0]["Holds"] == "yes"
+
+
+def _lab(students: int, seconds: float | None, slow_table: Path | None) -> bool:
+    """Print a lab's figures, and say whether it held."""
+    figures, failures = lab(students, seconds or students * SECONDS_PER_STUDENT, slow_table)
+    _heading("Figure", "Measured")
+    for name, value in figures.items():
+        _row(name, value)
+    for failure, count in Counter(failures).most_common(10):
+        print(f"\n{count} × {failure}")
+    return figures["Holds"] == "yes"
 
 
 def _findings(parts: list[str], series: int) -> Iterator[neighbours.Finding]:
@@ -71,13 +85,24 @@ def main() -> int:
     parser.add_argument("--visitors", nargs="+", type=int, default=[USUAL_CLASS], help="the size of each class")
     parser.add_argument("--seconds", type=int, default=60, help="within which a class arrives")
     parser.add_argument("--series", type=int, default=USUAL_SERIES, help="how many uploads in a row")
+    parser.add_argument("--students", type=int, default=USUAL_LAB, help="the size of the lab")
+    parser.add_argument(
+        "--lab-seconds", type=int, help=f"within which the lab arrives; {SECONDS_PER_STUDENT} for each student if unset"
+    )
+    parser.add_argument("--slow-table", type=Path, help=f"a CSV with the column {SLOW_TARGET}, for the lab's SVM")
     flags = parser.parse_args()
+    if not 1 <= flags.students <= LARGEST_LAB or not 0 <= (flags.lab_seconds or 0) <= LONGEST_SECONDS:
+        parser.error(f"a lab has 1 to {LARGEST_LAB} students and lasts up to {LONGEST_SECONDS} seconds")
+    if flags.slow_table and not flags.slow_table.is_file():
+        parser.error(f"there is no file {flags.slow_table}")
     if not 1 <= flags.series <= LONGEST_SERIES:
         parser.error(f"a series has 1 to {LONGEST_SERIES} uploads")
     if not all(1 <= size <= LARGEST_CLASS for size in flags.visitors) or not 1 <= flags.seconds <= LONGEST_SECONDS:
         parser.error(f"a class has 1 to {LARGEST_CLASS} visitors and lasts 1 to {LONGEST_SECONDS} seconds")
     passed = "class" not in flags.only or _classes(flags.visitors, flags.seconds)
-    if set(flags.only) - {"class"}:
+    if "lab" in flags.only:
+        passed &= _lab(flags.students, flags.lab_seconds, flags.slow_table)
+    if set(flags.only) - {"class", "lab"}:
         _heading("Check", "Found", "Holds")
         for check, found, holds in _findings(flags.only, flags.series):
             _row(check, found, "yes" if holds else "**no**")

@@ -55,12 +55,6 @@ class Analyst(Visitor):
         """Wait until no job is showing."""
         self.watch(lambda: not self.busy)
 
-    @property
-    def fits_done(self) -> int:
-        """The count in the progress bar."""
-        found = re.search(r"([\d,]+) of [\d,]+ fits", self.text)
-        return int(found[1].replace(",", "")) if found else 0
-
     def shown_numbers(self) -> list[list[str]]:
         """Each method's name, score and interval on the Compare page."""
         self.set("All numbers, and what each estimates")

@@ -27,8 +27,9 @@ LOOK_SECONDS = 0.05
 class PeakMemory:
     """Watches a server's memory for the length of a `with` block."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, look_seconds: float = LOOK_SECONDS) -> None:
         self.bytes = 0
+        self._look_seconds = look_seconds
         self._server = server
         self._ended = threading.Event()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -42,7 +43,7 @@ class PeakMemory:
         self._watcher.join()
 
     def _watch(self) -> None:
-        while not self._ended.wait(LOOK_SECONDS):
+        while not self._ended.wait(self._look_seconds):
             self.bytes = max(self.bytes, self._server.memory())
 
 

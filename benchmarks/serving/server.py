@@ -72,6 +72,14 @@ class Server:
         """Of the server's own process, without the workers."""
         return float(sum(self.process.cpu_times()[:2]))
 
+    def worker_cpu_seconds(self) -> dict[int, float]:
+        """Return the CPU time of each worker so far, by its process id."""
+        seconds = {}
+        for worker in self.workers():
+            with suppress(psutil.Error):
+                seconds[worker.pid] = float(sum(worker.cpu_times()[:2]))
+        return seconds
+
     def files_holding(self, text: str) -> list[str]:
         """In its folder, and among its open files where the system lists them: a spooled upload has no name."""
         opened = [path for process in self.tree() for path in Path(f"/proc/{process.pid}/fd").glob("*")]
@@ -102,6 +110,7 @@ def serving(
     with tempfile.TemporaryDirectory() as folder, open(Path(folder, "server.log"), "wb") as log:
         variables = {name: value for name, value in os.environ.items() if name != "FOLDWISE_SCHEDULER"}
         variables |= {"HOME": folder, "TMPDIR": folder, "FOLDWISE_WORKERS": str(WORKERS), "PYTHONUNBUFFERED": "1"}
+        variables["FOLDWISE_HOME"] = str(Path(folder, "foldwise"))
         process = subprocess.Popen(
             [*command, f"--server.port={port}", "--server.headless=true"],
             cwd=folder,

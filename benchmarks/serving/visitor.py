@@ -4,6 +4,7 @@ Streamlit does not document these messages, but a hundred real browsers would no
 measure. This file is the only one that knows them.
 """
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -120,6 +121,12 @@ class Visitor:
     def busy(self) -> bool:
         """Whether a job's progress is showing."""
         return bool(self.all("progress"))
+
+    @property
+    def fits_done(self) -> int:
+        """The count in the progress bar."""
+        found = re.search(r"([\d,]+) of [\d,]+ fits", self.text)
+        return int(found[1].replace(",", "")) if found else 0
 
     def tables(self) -> list[list[list[str]]]:
         """The cells of each small table."""
