@@ -75,9 +75,14 @@ class Admission:
             own = self._registry.get(visitor).nbytes
             _require_room_beside(own, size)
             wanted = reading_bytes(size, start)
-            held = sum(self._registry.sizes().values())
             room = limits.WORKSPACES_BYTES - wanted
-            if wanted > SMALL_SHARE * limits.WORKSPACES_BYTES:
+            is_small = wanted <= SMALL_SHARE * limits.WORKSPACES_BYTES
+            if is_small and self._process_bytes() + reserved <= room:
+                # The workspaces are part of the process. Measuring each would take a second in a full lab.
+                self._reserved[ticket] = wanted
+                return True
+            held = sum(self._registry.sizes().values())
+            if not is_small:
                 if not reserved:
                     gc.collect()  # nobody is to be refused over garbage
                 # The process holds more than its workspaces: its libraries, and whatever open tabs cling to.

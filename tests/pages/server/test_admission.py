@@ -101,6 +101,18 @@ def test_memory_that_no_workspace_counts_keeps_out_large_files_only(server):
     server.reserve("small", 1)
 
 
+def test_a_small_upload_has_the_workspaces_measured_only_once_the_process_fills_the_limit(server, monkeypatch):
+    server.process_bytes = 900 * MB
+    with monkeypatch.context() as patch:
+        patch.setattr(server.registry, "sizes", lambda: pytest.fail("Every workspace was measured."))
+        server.reserve("early", 1)
+    server.admission.release("early")
+    server.holding("other", 995)
+    server.process_bytes = 995 * MB
+    with pytest.raises(InputError, match=FULL):
+        server.reserve("late", 1)
+
+
 def test_a_lone_visitor_may_open_any_file_that_fits_at_all(server):
     server.holding("lone", 100)
     with pytest.raises(InputError, match="room for 900 MB"):
