@@ -6,7 +6,7 @@ import psutil
 
 from .analyst import Analyst
 from .neighbours import Finding
-from .server import WORKERS, Server, alive, serving, wait_for
+from .server import Server, alive, serving, wait_for
 
 MOST_CANCEL_SECONDS = 2.0
 MOST_ORPHAN_SECONDS = 10.0
@@ -25,14 +25,15 @@ def killed_worker_and_closed_tab(server: Server) -> list[Finding]:
         _comparing(leaving)
         leaving.close_tab()
         _comparing(staying)
-        victim = server.workers()[0]
+        workers = server.workers()
+        victim = next(each for each in workers if each.nice() != server.process.nice())  # the express one may be idle
         victim.kill()
         staying.rerun()
         in_mid_run = staying.busy
         staying.finish()
         leaving.open("compare")
         leaving.finish()
-        wait_for(lambda: len(set(server.workers()) - {victim}) == WORKERS, "a new worker")
+        wait_for(lambda: len(set(server.workers()) - {victim}) >= len(workers), "a new worker")
         findings = []
         for what, analyst, happened in (
             ("A worker is killed in mid-run", staying, in_mid_run),

@@ -2,6 +2,9 @@
 
 Each worker is a process of its own, so one can be killed without touching the rest. One thread owns all of the pool's
 state; every other thread posts it work to do. Whatever happens to a worker, its tasks are answered or tried again.
+
+A fit cannot be interrupted, so slow fits may hold every worker for minutes. A server therefore has one more, the express
+worker, which like a shop's express lane takes only quick tasks, and only of jobs that have no other worker.
 """
 
 import threading
@@ -28,6 +31,7 @@ START_SECONDS = 120.0
 STOP_SECONDS = 5.0
 GRACE_SECONDS = 0.5  # an unwanted task may finish in this time, which saves starting a new worker
 FORGET_SECONDS = 300.0
+QUICK_SECONDS = 1.0  # the longest task, by its guess, that the express worker takes
 HELD_PARCELS = 32
 HELD_BYTES = 256 * limits.MB
 
@@ -37,6 +41,7 @@ class _Ticket:
     position: int
     task: bytes
     short: bool
+    quick: bool
     allowance: Allowance
     deaths: int = 0
 
@@ -61,7 +66,9 @@ class PoolLine:
 
     def submit(self, position: int, task: Task) -> None:
         """Queue a task. Its result will arrive in `results`, under this position."""
-        ticket = _Ticket(position, cloudpickle.dumps(task), task.seconds <= SHORT_SECONDS, Allowance.of(task))
+        short = task.seconds <= SHORT_SECONDS
+        quick = task.cost_is_known and task.seconds <= QUICK_SECONDS
+        ticket = _Ticket(position, cloudpickle.dumps(task), short, quick, Allowance.of(task))
         self.pool.post(self.waiting.append, ticket)
 
     def close(self) -> None:
@@ -71,13 +78,16 @@ class PoolLine:
 
 
 class _Worker:
-    def __init__(self, on_answer: Callable[..., object], on_end: Callable[..., object], warm: bool) -> None:
+    def __init__(
+        self, on_answer: Callable[..., object], on_end: Callable[..., object], warm: bool, express: bool
+    ) -> None:
+        self.express = express
         self.ready: psutil.Process | None = None  # once it has loaded its libraries
         self.line: PoolLine | None = None  # whose tickets it has
         self.tickets: deque[_Ticket] = deque()
         self.since = time.monotonic()  # when it was started, and later when its first ticket began
         self.held: dict[str, int] = {}  # the size of each parcel it has, the longest unused first
-        self.process = WorkerProcess(partial(on_answer, self), partial(on_end, self), warm)
+        self.process = WorkerProcess(partial(on_answer, self), partial(on_end, self), warm, gives_way=not express)
 
     def take_next(self, line: PoolLine) -> None:
         parcel = line.parcel
@@ -111,12 +121,15 @@ class _Worker:
 class Pool:
     """A pool starts `size` workers at once, and replaces any that it loses.
 
-    `warm` workers load the trees' kernel before they are asked to.
+    `warm` workers load the trees' kernel before they are asked to. With `express`, the express worker starts as soon
+    as another worker takes a slow task.
     """
 
-    def __init__(self, size: int, warm: bool = False) -> None:
+    def __init__(self, size: int, warm: bool = False, express: bool = False) -> None:
         self.size = size
         self._warm = warm
+        self._offers_express = express
+        self._needs_express = False
         self._posts: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._workers: list[_Worker] = []
         self._lines: list[PoolLine] = []
@@ -202,29 +215,47 @@ class Pool:
         waiting = (line for line in self._lines if line.waiting)
         return sorted(waiting, key=lambda line: (self._workers_of(line), line.served))
 
-    def _replace_lost_workers(self) -> None:
-        while len(self._workers) < self.size and self._failed_starts < ATTEMPTS * self.size:
+    def _count(self, express: bool) -> int:
+        return sum(worker.express == express for worker in self._workers)
+
+    def _start_workers(self, wanted: int, express: bool) -> None:
+        while self._count(express) < wanted and self._failed_starts < ATTEMPTS * self.size:
             try:
                 on_answer, on_end = partial(self.post, self._answered), partial(self.post, self._died)
-                self._workers.append(_Worker(on_answer, on_end, self._warm))
+                self._workers.append(_Worker(on_answer, on_end, self._warm, express))
             except OSError:  # no memory, or no file handle, for a new process
                 self._failed_starts += 1
-        if not self._workers:
+
+    def _replace_lost_workers(self) -> None:
+        self._start_workers(self.size, express=False)
+        if not self._count(express=False):
             raise InputError("The workers could not start. See the server's log, or set `FOLDWISE_WORKERS` to 0.")
+        self._needs_express |= any(not ticket.quick for worker in self._workers for ticket in worker.tickets)
+        if self._offers_express and self._needs_express:
+            self._start_workers(1, express=True)
+
+    def _queue_for(self, worker: _Worker) -> list[PoolLine]:
+        """Return the waiting lines whose next task this worker may take, in their order."""
+
+        def may_take(line: PoolLine) -> bool:
+            others = self._workers_of(line) - (worker.line is line)
+            if worker.express:
+                return line.waiting[0].quick and not others
+            return others < line.most_workers
+
+        return list(filter(may_take, self._queue()))
 
     def _dispatch(self) -> None:
         if self._stopped:
             return
         self._replace_lost_workers()
-        for worker in self._workers:
-            if worker.ready and not worker.tickets:
-                with_room = [line for line in self._queue() if self._workers_of(line) < line.most_workers]
-                if with_room:
-                    worker.take_next(with_room[0])
+        for worker in sorted(self._workers, key=lambda worker: worker.express):  # the express worker is the last resort
+            if worker.ready and not worker.tickets and (lines := self._queue_for(worker)):
+                worker.take_next(lines[0])
         # With nobody else waiting, a second short task stands ready so that the worker never idles.
         for worker in self._workers:
             line = worker.line
-            if line and len(worker.tickets) == 1 and self._queue() == [line]:
+            if line and len(worker.tickets) == 1 and self._queue_for(worker) == [line]:
                 at_the_end = len(line.waiting) < self.size
                 if worker.tickets[0].short and line.waiting[0].short and not at_the_end:
                     worker.take_next(line)

@@ -25,7 +25,7 @@ _PROGRAM = f"""
 import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 from {worker.__name__} import serve
-serve(parent=int(sys.argv[1]), warm=sys.argv[2] == "True")
+serve(parent=int(sys.argv[1]), warm=sys.argv[2] == "True", gives_way=sys.argv[3] == "True")
 """
 
 
@@ -39,11 +39,13 @@ def _unpacked(answer: bytes) -> Any:
 class WorkerProcess:
     """Two threads serve this worker's pipes, so that a stuck worker never blocks the caller."""
 
-    def __init__(self, on_answer: Callable[[Any], object], on_end: Callable[[], object], warm: bool) -> None:
+    def __init__(
+        self, on_answer: Callable[[Any], object], on_end: Callable[[], object], warm: bool, gives_way: bool
+    ) -> None:
         """Start the worker. Its first answer is its process id, and `on_end` is called after its last."""
         import_path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
         self._child = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM, str(os.getpid()), str(warm)],
+            [sys.executable, "-P", "-c", _PROGRAM, str(os.getpid()), str(warm), str(gives_way)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **ENVIRONMENT, "PYTHONPATH": import_path},

@@ -31,7 +31,7 @@ class Cancelled(Exception):
 def warm_workers() -> Iterator[None]:
     """Keep workers and the trees' kernel ready for a server's lifetime, and its own arithmetic on one thread."""
     if not scheduler_address():
-        shared_pool(warm=True)
+        shared_pool(for_server=True)
     trees.warm_up()
     try:
         with one_thread():

@@ -35,12 +35,12 @@ def worker_count() -> int:
     return max(min(machine.cores(), limits.MEMORY // MEMORY_PER_WORKER), 1)
 
 
-def shared_pool(warm: bool = False) -> Pool | None:
+def shared_pool(for_server: bool = False) -> Pool | None:
     """Return this process's pool, which starts on first use, or None if there are to be no workers."""
     slot = _slot.get()
     with slot.lock:
         if slot.pool is None and (size := worker_count()):
-            slot.pool = Pool(size, warm)
+            slot.pool = Pool(size, warm=for_server, express=for_server)
         return slot.pool
 
 

@@ -65,11 +65,15 @@ def _send(answers: BinaryIO, answer: bytes) -> None:
     answers.flush()
 
 
-def serve(parent: int, warm: bool) -> None:
-    """Say our process id when ready, then obey orders until the parent has gone. `warm` loads the trees' kernel."""
+def serve(parent: int, warm: bool, gives_way: bool) -> None:
+    """Say our process id when ready, then obey orders until the parent has gone.
+
+    `warm` loads the trees' kernel, and `gives_way` lowers the process's priority.
+    """
     answers = _take_standard_output()
     threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
-    _give_way_to_the_pages()
+    if gives_way:
+        _give_way_to_the_pages()
     for module in PRELOADED:
         import_module(f"sklearn.{module}")
     import_module(".unit", __package__)
