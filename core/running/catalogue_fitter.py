@@ -40,12 +40,13 @@ def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], w
     for known, trains in _by_classes_seen(problem, splits).items():
         # A row of an unseen class has no weight, so any class number will do for it.
         targets = np.searchsorted(known[:-1], problem.y) if known else problem.y
+        classes = np.array(known)
         for members, designs in shared_designs(problem, trains):
             with suppress(np.linalg.LinAlgError):
                 outputs, solved = solver(designs, targets)
                 for index, output, done in zip(members, outputs, solved & designs.sound):
                     asked = output[np.concatenate(splits[index]) if with_train else splits[index].test]
-                    fit = from_outputs(problem, asked, np.array(known))
+                    fit = from_outputs(problem, asked, classes)
                     if done and fit.finite:
                         fits[index] = fit
     return fits

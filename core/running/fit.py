@@ -68,7 +68,7 @@ def in_all_classes(problem: Problem, scores: np.ndarray, known: np.ndarray, abse
 
     `known` numbers the columns that it has, and a class that the fit never saw gets `absent`.
     """
-    if np.array_equal(known, range(len(problem.classes))):
+    if known.tolist() == list(range(len(problem.classes))):
         return scores
     full = np.full((len(scores), len(problem.classes)), absent)
     full[:, known] = scores

@@ -3,8 +3,9 @@
 Each worker is a process of its own, so one can be killed without touching the rest. One thread owns all of the pool's
 state; every other thread posts it work to do. Whatever happens to a worker, its tasks are answered or tried again.
 
-A fit cannot be interrupted, so slow fits may hold every worker for minutes. A server therefore has one more, the express
-worker, which like a shop's express lane takes only quick tasks, and only of jobs that have no other worker.
+A fit cannot be interrupted, so slow fits may hold every worker for minutes. A server therefore has one more, the
+express worker. Like a shop's express lane it takes only quick tasks, and only from jobs that have no other worker.
+It keeps the usual priority, so the operating system serves it before the slow fits.
 """
 
 import threading

@@ -115,7 +115,11 @@ def _binary(designs: Designs, y: np.ndarray, l2: np.ndarray, l1: np.ndarray) -> 
     observed = designs.weights * y
 
     def chance_of(coefficients: np.ndarray) -> np.ndarray:
-        return 1 / (1 + np.exp(designs.outputs(-coefficients)))
+        # This is 1 / (1 + exp(-margin)), worked out in place, since each new array would crowd the processor's cache.
+        odds_against = designs.outputs(-coefficients)
+        np.exp(odds_against, out=odds_against)
+        odds_against += 1
+        return np.reciprocal(odds_against, out=odds_against)
 
     def derivatives(coefficients: np.ndarray) -> Slopes:
         chance = chance_of(coefficients)
