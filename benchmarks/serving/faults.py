@@ -26,7 +26,7 @@ def killed_worker_and_closed_tab(server: Server) -> list[Finding]:
         leaving.close_tab()
         _comparing(staying)
         workers = server.workers()
-        victim = next(each for each in workers if each.nice() != server.process.nice())  # the express one may be idle
+        victim = max(workers, key=lambda worker: worker.cpu_percent(0.05))  # the express worker may be idle
         victim.kill()
         staying.rerun()
         in_mid_run = staying.busy
