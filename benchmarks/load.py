@@ -72,7 +72,7 @@ def _uploads_and_faults(parts: list[str]) -> Iterator[neighbours.Finding]:
         if "faults" in parts:
             yield from faults.killed_worker_and_closed_tab(server)
             yield from faults.cancel(server)
-        yield from neighbours.nothing_on_disk(server)
+        yield from neighbours.nothing_left_about(server)
     if "faults" in parts:
         yield from faults.stopped_server(killed=False)
         yield from faults.stopped_server(killed=True)

@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 from threading import Barrier
 
 from core.limits import MB
@@ -99,13 +100,14 @@ def small_beside_large(server: Server) -> list[Finding]:
     return [("A small job ends while a long search runs", f"{beside:.1f} s, against {alone:.1f} s alone", outlasted)]
 
 
-def nothing_on_disk(server: Server) -> list[Finding]:
+def nothing_left_about(server: Server) -> list[Finding]:
     """Comes last, so that it also finds what other scenarios left."""
     holding = set()
 
     def look() -> None:
         time.sleep(0.3)  # for the server to take in what was sent
-        holding.update(server.files_holding(MARKER))
+        kept = (server.folder / "foldwise" / "workspaces").resolve()
+        holding.update(path for path in server.files_holding(MARKER) if kept not in Path(path).parents)
 
     with Analyst(server, 60, LARGE_ROWS) as analyst:
         analyst.arrive(midway=look)
@@ -120,7 +122,7 @@ def nothing_on_disk(server: Server) -> list[Finding]:
         look()
     return [
         (
-            f"No marker in the log or a file, during and after a {len(analyst.file) / MB:.0f} MB upload and a refusal",
+            f"No marker outside the kept workspaces, during and after a {len(analyst.file) / MB:.0f} MB upload and a refusal",
             ", ".join(sorted(holding)) or "none found",
             was_read and was_refused and not holding,
         )

@@ -7,11 +7,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import psutil
-
 from core import limits
 from core.notices import InputError
 
+from .process import resident_bytes
 from .visitors import Registry
 
 # Memory at the peak of reading, as a multiple of the file's size and on top of the file itself.
@@ -43,14 +42,10 @@ def reading_bytes(size: int, start: bytes) -> int:
     return size + min(PACKED_GROWTH * size, most_unpacked)
 
 
-def _resident_bytes() -> int:
-    return int(psutil.Process().memory_info().rss)
-
-
 class Admission:
     """This sets memory aside for uploads, so that they and the workspaces together stay under the limit."""
 
-    def __init__(self, registry: Registry[Any], process_bytes: Callable[[], int] = _resident_bytes) -> None:
+    def __init__(self, registry: Registry[Any], process_bytes: Callable[[], int] = resident_bytes) -> None:
         self._registry = registry
         self._process_bytes = process_bytes
         self._deciding = threading.Lock()

@@ -1,4 +1,4 @@
-"""Adjust the settings of the server's whole process."""
+"""Measure and adjust the server's whole process."""
 
 import logging
 import sys
@@ -6,10 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import psutil
+
 from core.notices import InputError
 from core.running.jobs import without_data
 
 OPEN_FILES = 10_240  # the most that every macOS grants
+
+
+def resident_bytes() -> int:
+    """Return the memory that the server's own process holds, with all its workspaces."""
+    return int(psutil.Process().memory_info().rss)
 
 
 def allow_open_files() -> None:

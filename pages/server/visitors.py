@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 from core import limits
 
 from . import downloads, news
+from .process import resident_bytes
 
 REMEDY = "To keep your work for longer, download the workspace file from the Report page."
 EXPIRED = f"Your earlier workspace was idle for {limits.IDLE_HOURS} hours, and its work is lost. {REMEDY}"
@@ -123,6 +124,8 @@ class Registry(Generic[Kept]):
                 continue
             if entry.workspace.keep() or not entry.workspace.lasts:  # one that the disk refuses waits for it
                 self._remove(entry, EXPIRED)
+        if resident_bytes() < limits.WORKSPACES_BYTES // 2:
+            return  # measuring every workspace, and collecting, would hold up a full lab for a second
         self.fit_into(limits.WORKSPACES_BYTES)
         gc.collect()  # a dropped table may hang in a cycle, and a quiet server triggers no collection
 

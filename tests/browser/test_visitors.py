@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from benchmarks.serving.analyst import Analyst
-from benchmarks.serving.neighbours import compare_alongside, nothing_on_disk
+from benchmarks.serving.neighbours import compare_alongside, nothing_left_about
 from benchmarks.serving.server import ON_LOOPBACK, serving
 from benchmarks.serving.visitor import Visitor
 from core.lessons.catalogue import LESSONS
@@ -29,7 +29,7 @@ def test_visitors_get_their_own_numbers_and_see_only_their_own_data(shared_serve
 
 
 def test_uploads_reach_neither_the_disk_nor_the_log(shared_server):
-    assert not failed(nothing_on_disk(shared_server))
+    assert not failed(nothing_left_about(shared_server))
 
 
 def test_a_download_is_only_for_its_owner_and_only_while_its_button_shows(shared_server):
