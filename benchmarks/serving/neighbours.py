@@ -122,7 +122,7 @@ def nothing_left_about(server: Server) -> list[Finding]:
         look()
     return [
         (
-            f"No marker outside the kept workspaces, during and after a {len(analyst.file) / MB:.0f} MB upload and a refusal",
+            f"No marker outside the kept workspaces, with a {len(analyst.file) / MB:.0f} MB upload and a refusal",
             ", ".join(sorted(holding)) or "none found",
             was_read and was_refused and not holding,
         )
