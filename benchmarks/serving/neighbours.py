@@ -102,7 +102,7 @@ def small_beside_large(server: Server) -> list[Finding]:
 
 def nothing_left_about(server: Server) -> list[Finding]:
     """Comes last, so that it also finds what other scenarios left."""
-    holding = set()
+    holding: set[str] = set()
 
     def look() -> None:
         time.sleep(0.3)  # for the server to take in what was sent

@@ -3,9 +3,9 @@
 Each worker is a process of its own, so one can be killed without touching the rest. One thread owns all of the pool's
 state; every other thread posts it work to do. Whatever happens to a worker, its tasks are answered or tried again.
 
-A fit cannot be interrupted, so slow fits may hold every worker for minutes. A server therefore has one more, the
-express worker. Like a shop's express lane it takes only quick tasks, and only from jobs that have no other worker.
-It keeps the usual priority, so the operating system serves it before the slow fits.
+A fit cannot be interrupted, so slow fits may hold every worker for minutes. A server therefore has two more,
+the express workers. Like a shop's express lanes they take only quick tasks, and only from jobs that have no other
+worker. They keep the usual priority, so the operating system serves them before the slow fits.
 """
 
 import threading
@@ -32,7 +32,8 @@ START_SECONDS = 120.0
 STOP_SECONDS = 5.0
 GRACE_SECONDS = 0.5  # an unwanted task may finish in this time, which saves starting a new worker
 FORGET_SECONDS = 300.0
-QUICK_SECONDS = 1.0  # the longest task, by its guess, that the express worker takes
+QUICK_SECONDS = 1.0  # the longest task, by its guess, that an express worker takes
+EXPRESS_WORKERS = 2  # one alone would idle whenever the server is too busy to hand it the next task
 HELD_PARCELS = 32
 HELD_BYTES = 256 * limits.MB
 
@@ -122,7 +123,7 @@ class _Worker:
 class Pool:
     """A pool starts `size` workers at once, and replaces any that it loses.
 
-    `warm` workers load the trees' kernel before they are asked to. With `express`, the express worker starts as soon
+    `warm` workers load the trees' kernel before they are asked to. With `express`, the express workers start as soon
     as another worker takes a slow task.
     """
 
@@ -233,7 +234,7 @@ class Pool:
             raise InputError("The workers could not start. See the server's log, or set `FOLDWISE_WORKERS` to 0.")
         self._needs_express |= any(not ticket.quick for worker in self._workers for ticket in worker.tickets)
         if self._offers_express and self._needs_express:
-            self._start_workers(1, express=True)
+            self._start_workers(min(EXPRESS_WORKERS, self.size), express=True)
 
     def _queue_for(self, worker: _Worker) -> list[PoolLine]:
         """Return the waiting lines whose next task this worker may take, in their order."""
@@ -250,7 +251,7 @@ class Pool:
         if self._stopped:
             return
         self._replace_lost_workers()
-        for worker in sorted(self._workers, key=lambda worker: worker.express):  # the express worker is the last resort
+        for worker in sorted(self._workers, key=lambda worker: worker.express):  # express workers are the last resort
             if worker.ready and not worker.tickets and (lines := self._queue_for(worker)):
                 worker.take_next(lines[0])
         # With nobody else waiting, a second short task stands ready so that the worker never idles.

@@ -17,7 +17,7 @@ from ..learning.shortcuts import trees
 from .tasks import OUT_OF_MEMORY, Raised
 from .threads import one_thread
 
-NICENESS = 5
+NICENESS = 10
 PRELOADED = ("linear_model", "ensemble", "naive_bayes", "neighbors", "neural_network", "svm")
 
 
