@@ -115,8 +115,8 @@ def compare(
     >>> result = compare(X, y, models=["ridge", "knn"], metric="r2")
     >>> result.to_frame()[["name", "score", "low", "high"]].round(2)
         name  score   low  high
-    0  ridge   0.53  0.43  0.60
-    1    knn   0.43  0.30  0.53
+    0  ridge   0.52  0.44  0.59
+    1    knn   0.43  0.31  0.51
     >>> print(result.to_dict()["winner"])
     ridge
     """

@@ -134,6 +134,8 @@ def interval_of(scorer: Scorer, plan: Plan, run: Run, score: float) -> intervals
         return scorer.rooted(squared).interval
     variances = Variances.of(_influences(scorer, plan, run), scorer.problem.units[run.rows], run.segments, plan)
     error = variances.of_score**0.5
+    if metric.ranks_rows and guards.near_no_skill(scorer, score, error):
+        error *= guards.T_NEAR_NO_SKILL  # or a chance pattern in the sample would too often pass for skill
     trials = _trials(scorer, run)
     if not metric.proportion:
         quantile = intervals.t_value(scorer.view.level, variances.df)

@@ -83,7 +83,7 @@ def test_tables_and_an_own_models_result_outlast_a_kill_until_they_are_forgotten
         page.get_by_role("link", name="Compare").click()
         page.get_by_role("combobox", name="Model").fill("centroids")
         page.keyboard.press("Enter")
-        expect(page.get_by_text("NearestCentroid").first).to_be_visible()
+        expect(page.get_by_text("Preprocess for")).to_be_visible()
         page.get_by_role("button", name="Run comparison").click()
         before = headline.inner_text()
         wait_for(lambda: any(b'"complete"' in path.read_bytes() for path in home.rglob("workspace.json")), "a save")

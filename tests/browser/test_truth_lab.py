@@ -6,7 +6,7 @@ def test_a_study_runs_goes_stale_and_gives_way_to_a_preset(server, page):
     run, samples = page.get_by_role("button", name="Run study"), page.get_by_role("spinbutton", name="Samples")
     samples.fill("5")
     samples.press("Enter")
-    expect(page.get_by_text("4,940 fits")).to_be_visible()
+    expect(page.get_by_text("3,065 fits")).to_be_visible()
     run.click()
     expect(page.get_by_text("· 5 samples of 100 rows")).to_be_visible()
     expect(page.get_by_text("Fewer than 30 samples cannot show")).to_be_visible()

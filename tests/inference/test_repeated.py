@@ -175,6 +175,16 @@ def test_two_models_of_pure_noise_seldom_have_a_winner_by_auc():
     assert len(cell.readings) == 60 and cell.false_winners <= 0.06
 
 
+def test_pure_noise_is_seldom_ranked_clearly_better_than_at_random():
+    lows = []
+    for seed in range(150):
+        problem = Problem.from_arrays(np.random.default_rng(seed).normal(size=(80, 3)), np.arange(80) % 2, 2)
+        plan = kfold(problem, 10, seed, repeats=5)
+        (run,) = run_all(problem, [Request(Recipe("logistic"), plan)])
+        lows.append(repeated.repeated_cv(Scorer(problem, METRICS["roc-auc"]), plan, run).interval.low)
+    assert np.mean(np.array(lows) > 0.5) <= 0.03
+
+
 def test_an_auc_with_one_positive_row_in_each_fold_is_as_uncertain_as_delong_says():
     random = np.random.default_rng(0)
     y = np.arange(200) < 10

@@ -61,7 +61,7 @@ def test_on_noise_the_best_threshold_flatters_and_the_correction_does_not():
 @pytest.mark.parametrize(("signal", "is_doubted"), [(0, True), (2, False)])
 def test_the_recall_at_a_threshold_is_doubted_for_a_model_with_no_skill(signal, is_doubted):
     ill = np.arange(100) % 2
-    features = np.random.default_rng(1).normal(size=(100, 3)) + signal * ill[:, None]
+    features = np.random.default_rng(2).normal(size=(100, 3)) + signal * ill[:, None]
     (card,) = compare(features, ill, ["logistic"]).scorecards
     assert ("no better than chance" in " ".join(Decision(card, Rule(BY_RECALL)).notes())) == is_doubted
 

@@ -34,10 +34,10 @@ def first_rows(generator, count):
 
 @pytest.mark.once
 def test_the_recommended_interval_holds_on_small_data_and_so_does_the_one_for_slow_models():
-    cells = cells_of("evaluate", "linear", 50, "ridge", 100)
+    cells = cells_of("evaluate", "linear", 50, "ridge", 250)
     assert {figure.interval for figure in cells} == {"evaluate", "evaluate, slow model"}
     for cell in cells.values():
-        assert len(cell.readings) == 100 and cell.coverage >= 0.9
+        assert len(cell.readings) == 250 and cell.coverage >= 0.9
         nested = np.array([each.rivals["nested-cv"] for each in cell.readings])
         assert 0.8 < np.diff(cell.ends).mean() / np.diff(nested).mean() < 1.25
 
