@@ -15,7 +15,7 @@ from core.experiments.tune.tuned import TunedCandidate
 from core.inference.estimate import Estimate
 from core.inference.methods import METHODS
 from core.inference.scorer import HOLDOUT_INTERVALS, KFOLD_INTERVALS
-from core.notices import counted
+from core.notices import Notice, counted
 from core.reporting.scripts.script import evaluation_script
 from core.workspace import questions
 from core.workspace.actions import Choose
@@ -76,7 +76,7 @@ def sidebar(workspace: Workspace, asked: Evaluation | None) -> None:
     second_table_widgets(workspace.table)
     with st.expander("Methods"):
         usual = asked.experiment.design.methods if asked else ()
-        labels = {name: method.label for name, method in METHODS.items()}
+        labels = {name: method.on(workspace.table.dataset.problem).label for name, method in METHODS.items()}
         shown = list(usual if choices.methods is None else choices.methods)
         session.choice(st.multiselect, "Methods", labels, path=("methods",), value=shown)
         st.button(
@@ -123,7 +123,7 @@ def lead(assessment: Assessment, warnings: int = 0) -> None:
         display.headline(estimate_for(search, candidate.trial, level), search.scorer, level, remark, below)
     elif (best := assessment.recommended) and best.defined:
         skill = headlines.against_no_skill(best, assessment.scorer)
-        display.headline(best, assessment.scorer, level, f"{name}.", skill, headlines.origin(best), below)
+        display.headline(best, assessment.scorer, level, f"{name}, by {headlines.origin(best)}.", skill, below)
     else:
         st.container(border=True).markdown(f"**No number to report.** {name}. {summary.why_no_number(assessment)}")
     if external := summary.on_second_table(assessment):
@@ -168,10 +168,6 @@ def all_methods(assessment: Assessment) -> None:
 def numbers(assessment: Assessment) -> None:
     """Draw the table of all estimates under their names in the papers, and say what each one estimates."""
     display.small_table(summary.estimate_table(assessment).iloc[:, : summary.FIGURE_COLUMNS])
-    if conditions := summary.holdout_conditions(assessment):
-        marks = [f":green[✓] {text}" if holds else f":red[✗] {text} fails" for text, holds in conditions]
-        needs = "The holdout's normal approximation (under **Intervals**) needs, for m test rows and a score p:"
-        st.caption(f"{needs} {' · '.join(marks)}")
     display.bullets(summary.meanings(assessment))
 
 
@@ -202,10 +198,13 @@ def invitation(asked: Evaluation | None) -> None:
             st.markdown("Each line is one split of your table, and each cell a row. **Run comparison** scores them.")
 
 
-def page() -> None:
-    """Draw the Compare page from top to bottom."""
-    workspace = session.draw()
-    stage.styles()
+def notices_of(assessment: Assessment) -> list[Notice]:
+    """Return the notices that stand under the picture."""
+    return [*assessment.notices_at_any_level, *assessment.evaluation.experiment.dataset.quiet_doubts]
+
+
+def first_screen(workspace: Workspace) -> Assessment | None:
+    """Draw the title, the number to report and the three columns. Return the result that they show, if any."""
     bar = session.title_bar("Compare methods")
     with bar:
         present_switch()
@@ -216,20 +215,30 @@ def page() -> None:
         sidebar(workspace, asked)
     with st.container(gap="xxsmall"):
         shown = running.result_frame(workspace, Evaluation, asked, live)
-        if shown:
-            assessment = read(workspace, shown)
-            notices = [*assessment.notices_at_any_level, *shown.experiment.dataset.quiet_doubts]
-            lead(assessment, sum(notice.serious for notice in notices))
-            doubts.beside(workspace, shown, assessment.metric, questions.evaluation)
-        elif Evaluation.kind not in session.desk().jobs:
+        is_idle = Evaluation.kind not in session.desk().jobs
+        assessment = read(workspace, shown) if shown else None
+        if assessment:
+            lead(assessment, sum(notice.serious for notice in notices_of(assessment)))
+            doubts.beside(workspace, assessment.evaluation, assessment.metric, questions.evaluation)
+        elif is_idle:
             invitation(asked)
     if shown:
         stage.play(shown)
-        display.show_notices(notices)
-        details(assessment)
-    elif Evaluation.kind not in session.desk().jobs:
+    elif is_idle:
         with st.container():
             stage.draw(workspace, asked, "Not run yet")
+    return assessment
+
+
+def page() -> None:
+    """Draw the Compare page from top to bottom."""
+    workspace = session.draw()
+    stage.styles()
+    with st.container(key="first_screen", gap="xxsmall"):
+        assessment = first_screen(workspace)
+    if assessment:
+        display.show_notices(notices_of(assessment))
+        details(assessment)
 
 
 page()

@@ -70,11 +70,11 @@ def against_no_skill(estimate: Estimate, scorer: Scorer) -> str:
 
 
 def origin(estimate: Estimate) -> str:
-    """Say in a sentence what a headline by repeated k-fold is the mean of. For any other it is empty."""
-    if estimate.method != "repeated-kfold":
-        return ""
-    scheme = estimate.plans[0].scheme
-    return f"It is the K-fold method below, with {scheme.size} folds, averaged over {scheme.repeats} shuffles."
+    """Name the method of a headline in the lecture's words, as "repeated 10-fold"."""
+    if estimate.method == "repeated-kfold":
+        return f"repeated {estimate.plans[0].scheme.size}-fold"
+    in_the_lecture = {"corrected-t": "repeated holdout", "nested-cv": "repeated cross-validation"}
+    return in_the_lecture.get(estimate.method, estimate.label.lower())
 
 
 def nearest_to_ideal(name: str, estimate: Estimate, scorer: Scorer) -> str:

@@ -131,12 +131,11 @@ def _from_spread(scorer: Scorer, run: Run, error: float, name: str) -> Estimate:
 def _auc(scorer: Scorer, run: Run) -> Estimate:
     """Return DeLong's interval as published or, where it would rest on a few misplaced rows, in Wilson form."""
     estimate = splitting.holdout(scorer, run)
-    positive, rarer = _sides(scorer, run)
+    _, rarer = _sides(scorer, run)
     if not (estimate.interval and rarer * min(estimate.score, 1 - estimate.score) < _FEW_MISPLACED):
         return estimate
-    assert scorer.problem.positive is not None
-    variance = intervals.delong_variance(run.outcomes(scorer.problem).ranking(scorer.problem.positive), positive)
-    interval = scorer.shaped(estimate.score, variance**0.5, scorer.z, "DeLong", _PLACED_PER_ROW * rarer)
+    error = splitting.delong_error(scorer, run)
+    interval = scorer.shaped(estimate.score, error, scorer.z, splitting.DELONG, _PLACED_PER_ROW * rarer)
     return replace(estimate, interval=interval)
 
 

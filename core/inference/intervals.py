@@ -13,6 +13,7 @@ WILSON_FORM = "Wilson form"
 LOG_SCALE = "log scale"
 CORRECTED_T = "corrected t"
 REPEATED_CV = "repeated CV"
+UNVARIED, UNSEEN_ERRORS = WITHOUT_SPREAD = ("Wilson (the scores did not vary)", "bound for unseen errors")
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,14 @@ def normal(share: float, size: float, level: float) -> Interval:
     return around(share, z_value(level) * sqrt(share * (1 - share) / size), "normal approximation")
 
 
-def normal_conditions(share: float, size: float) -> list[tuple[str, bool]]:
+def normal_conditions(share: float, size: float, letter: str = "m") -> list[tuple[str, bool]]:
     """Return the three taught conditions, with this test set's numbers. They do not secure coverage."""
     right = round(size * share, 6)
     wrong = round(size * (1 - share), 6)
     return [
-        (f"m = {size:,.0f} > 40", size > 40),
-        (f"mp = {right:,.0f} > 5", right > 5),
-        (f"m(1 − p) = {wrong:,.0f} > 5", wrong > 5),
+        (f"{letter} = {size:,.0f} > 40", size > 40),
+        (f"{letter}p = {right:,.0f} > 5", right > 5),
+        (f"{letter}(1 − p) = {wrong:,.0f} > 5", wrong > 5),
     ]
 
 

@@ -1,7 +1,7 @@
 """This is the catalogue of resampling methods."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..data.problem import Problem
 from ..predictions.metrics import Metric
@@ -59,6 +59,21 @@ class Method:
     def resamples(self) -> bool:
         """Return whether the method's training sets hold copies of rows."""
         return self.name.startswith("bootstrap")
+
+    def on(self, problem: Problem) -> "Method":
+        """Return the method in the words that are true of these rows. In time order, k-fold is forward chaining."""
+        order = order_of(problem)
+        if order.is_exchangeable or self.family != KFOLD or not self.follows_time:
+            return self
+        return replace(
+            self,
+            label=order.folds_label,
+            family=order.folds_label,
+            explanation="Cut time into stretches; each is tested by a fit on all the rows before it.",
+            plain="Each tested on what came next",
+            formula="mean ± t · sd / √k over the steps",
+            meaning="the average score on the next stretch of time",
+        )
 
     def declines(self, problem: Problem, metric: Metric | None = None) -> str | None:
         """Say why this method cannot be used here, if it cannot."""

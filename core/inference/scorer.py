@@ -190,13 +190,13 @@ class Scorer:
     def _without_spread(self, centre: float, units: float) -> Interval:
         """Return an interval for scores that did not vary, which is no proof of certainty."""
         if self.metric.proportion:
-            name = "Wilson (the scores did not vary)"
-            return self._from_shares(intervals.wilson(self._as_share(centre), max(units, 1), self.z, name))
+            share = self._as_share(centre)
+            return self._from_shares(intervals.wilson(share, max(units, 1), self.z, intervals.UNVARIED))
         # So many rows could still hide this share of others, each as wrong as the no-skill answer.
         unseen = self.z**2 / (units + self.z**2)
         if self.metric.root_of:
             unseen = unseen**0.5
-        return intervals.around(centre, self._scale * unseen, "bound for unseen errors")
+        return intervals.around(centre, self._scale * unseen, intervals.UNSEEN_ERRORS)
 
     def symmetric(self, centre: float, half_width: float, name: str, units: float | None = None) -> Interval | None:
         """Return centre ± half-width, cut to the metric's range. It is None if either is undefined."""

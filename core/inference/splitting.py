@@ -12,6 +12,10 @@ from . import guards, intervals
 from .estimate import Estimate
 from .scorer import Scorer
 
+DELONG = "DeLong"
+WALD = "Wald CV"
+RESAMPLED = "bootstrap of the test rows"
+RESAMPLES = 1000
 _SMALLEST_FOLD = 5  # below this many rows, a fold's own F1 or R² is mostly noise
 _UNSTABLE = "Can be too narrow, above all for unstable models such as trees: it ignores how much the fit varies."
 
@@ -65,6 +69,14 @@ def is_one_auc(scorer: Scorer) -> bool:
     return scorer.metric.has_delong_variance and scorer.problem.positive is not None
 
 
+def delong_error(scorer: Scorer, run: Run) -> float:
+    """Return DeLong's standard error of one test set's AUC."""
+    positive = scorer.problem.positive
+    assert positive is not None
+    outcomes = run.outcomes(scorer.problem)
+    return intervals.delong_variance(outcomes.ranking(positive), outcomes.y == positive) ** 0.5
+
+
 def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Interval | None:
     """Return the first interval that applies: Wilson or normal for a proportion, normal for a mean loss, DeLong, the
     bootstrap.
@@ -82,9 +94,7 @@ def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Inter
     outcomes = run.outcomes(problem)
     rows_are_independent = problem.groups is None and len(outcomes) == units
     if is_one_auc(scorer) and rows_are_independent:
-        assert problem.positive is not None
-        variance = intervals.delong_variance(outcomes.ranking(problem.positive), outcomes.y == problem.positive)
-        return scorer.symmetric(score, scorer.z * variance**0.5, "DeLong", size)
+        return scorer.symmetric(score, scorer.z * delong_error(scorer, run), DELONG, size)
     if metric.ideal is not None:
         return scorer.symmetric(score, scorer.t(units) * scorer.row_error(run), "delta method", size)
     resamples = resample_weights(problem.units[run.rows])
@@ -92,14 +102,14 @@ def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Inter
     if not len(resampled):
         return None
     low, high = intervals.percentile_range(resampled, scorer.view.level)
-    return scorer.bounded(intervals.Interval(low, high, "bootstrap of the test rows"), score, size)
+    return scorer.bounded(intervals.Interval(low, high, RESAMPLED), score, size)
 
 
-def normal_conditions(scorer: Scorer, run: Run, score: float) -> list[tuple[str, bool]]:
-    """Return the conditions for a holdout's normal approximation. There are none unless its score is one proportion."""
-    if not is_one_proportion(scorer):
-        return []
-    return intervals.normal_conditions(score, scorer.units_in(run) * scorer.support(run))
+def _misuses_the_normal(scorer: Scorer, run: Run, score: float) -> bool:
+    """Say whether a proportion gets the normal approximation although one of its conditions fails."""
+    if scorer.view.holdout_interval != "normal" or not is_one_proportion(scorer):
+        return False
+    return not all(met for _, met in intervals.normal_conditions(score, scorer.units_in(run) * scorer.support(run)))
 
 
 def holdout(scorer: Scorer, run: Run) -> Estimate:
@@ -111,14 +121,14 @@ def holdout(scorer: Scorer, run: Run) -> Estimate:
     if np.isnan(score):
         return Estimate(score, None, scores)
     estimate = Estimate(score, _holdout_interval(scorer, run, score), scores)
-    if scorer.view.holdout_interval == "normal" and not all(met for _, met in normal_conditions(scorer, run, score)):
+    if _misuses_the_normal(scorer, run, score):
         caveat = "Too narrow: the conditions of the normal approximation do not hold."
         return replace(estimate, caveat=caveat, warning="too narrow", flatters=True)
     order = order_of(scorer.problem)
     return replace(estimate, caveat=order.caveat, warning=order.warning)
 
 
-def resample_weights(units: np.ndarray, rounds: int = 1000, seed: int = 0) -> Iterator[np.ndarray]:
+def resample_weights(units: np.ndarray, rounds: int = RESAMPLES, seed: int = 0) -> Iterator[np.ndarray]:
     """Yield how often each row is drawn when whole units are resampled, as rounds × rows, some rounds at a time."""
     distinct, members = np.unique(units, return_inverse=True)
     count = len(distinct)
@@ -156,7 +166,7 @@ def wald(scorer: Scorer, run: Run) -> Estimate:
     if np.isnan(score):
         return Estimate(score, None, scores)
     half_width = scorer.quantile(units) * scorer.row_error(run)
-    interval = scorer.symmetric(score, half_width, "Wald CV", units * scorer.support(run))
+    interval = scorer.symmetric(score, half_width, WALD, units * scorer.support(run))
     return Estimate(score, interval, scores, caveat=_UNSTABLE, pooled=bool(pooled), warning="can be too narrow")
 
 

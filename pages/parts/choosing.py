@@ -51,7 +51,8 @@ def class_weights(choices: Choices, task: str) -> None:
         "probability, so calibration suffers. Nearest neighbours, naive Bayes, the neural network, your own models and "
         "those already tuned stay as they are."
     )
-    session.choice(st.toggle, "Balanced class weights", path=("balanced",), value=choices.balanced, help=help_text)
+    with st.expander("Rare classes", expanded=choices.balanced):
+        session.choice(st.toggle, "Balanced class weights", path=("balanced",), value=choices.balanced, help=help_text)
 
 
 def option_of(pick: Pick) -> str:

@@ -18,7 +18,7 @@ from core.workspace.value import Workspace
 from ..server.tab import visitor_id
 from ..server.visitors import Registry
 from ..widgets import display
-from ..widgets.inputs import bound
+from ..widgets.inputs import REFUSAL, bound
 from .keeping import desk_for, store
 
 Ask = Callable[[Workspace], Result]
@@ -44,7 +44,7 @@ def refusals() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.session_state["session.refusal"] = str(error)
+        st.session_state[REFUSAL] = str(error)
 
 
 def act(action: Action) -> None:
@@ -82,7 +82,7 @@ def is_up_to_date() -> bool:
 
 def has_refusal() -> bool:
     """Say whether a callback was refused, and the page has yet to show why."""
-    return "session.refusal" in st.session_state
+    return REFUSAL in st.session_state
 
 
 def _start(ask: Ask) -> None:
@@ -150,7 +150,7 @@ def show_refusal() -> None:
 
     The message has a place even when empty, so that what follows keeps its own.
     """
-    refusal = st.session_state["session.shown_refusal"] = st.session_state.pop("session.refusal", None)
+    refusal = st.session_state["session.shown_refusal"] = st.session_state.pop(REFUSAL, None)
     with st.empty():
         if refusal:
             with st.container(key="refusal"):

@@ -8,6 +8,7 @@ import streamlit as st
 
 from core import limits
 from core.charts.trio import dot_positions, side_by_side
+from core.data.problem import Problem
 from core.experiments.evaluate import trio
 from core.experiments.evaluate.assessment import Assessment, assess
 from core.experiments.evaluate.defaults import advice_on_k
@@ -15,7 +16,9 @@ from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.evaluate.shuffles import MANY, Shuffles, sample_sizes, why_it_cannot_shuffle
 from core.experiments.result import Status
 from core.inference.methods import METHODS, TRIO
+from core.resampling.order import order_of
 from core.resampling.plan import unit_noun
+from core.running.jobs import Job
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
@@ -23,9 +26,9 @@ from core.workspace.value import Workspace
 from ..widgets import display
 from ..widgets.inputs import bound
 from ..widgets.split_picture import split_picture
-from . import running, session
+from . import running, session, working
 
-_LEGEND = {trio.TRAINED: "trained", trio.DRAWN_TWICE: "drawn twice+", trio.TESTED: "tested"}
+_LEGEND = {trio.TRAINED: "trained", trio.DRAWN_TWICE: "twice+", trio.TESTED: "tested"}
 _CHANGED = "stage.changed"
 
 
@@ -41,8 +44,8 @@ def _change(field: str, label: str, scale: float, value: float) -> None:
     st.session_state[_CHANGED] = True
 
 
-def _control(workspace: Workspace, method: str) -> None:
-    """Draw the field for the method's main setting."""
+def _control(workspace: Workspace, method: str, pictured: Problem) -> None:
+    """Draw the field for the method's main setting, in the words that suit the `pictured` rows."""
     problem = workspace.table.dataset.problem
     splits = workspace.choices.splits
 
@@ -61,7 +64,8 @@ def _control(workspace: Workspace, method: str) -> None:
         percent = min(max(round(splits.test_share * 100), 1), 99)  # a program may have saved a share beyond these
         field("Test %", "test_share", 1, 99, scale=0.01, value=percent, step=5, width=165)
     elif method == "kfold":
-        field("Folds", "k", 2, limits.ROWS, value=splits.folds(problem), help=advice_on_k(problem), width=180)
+        label = f"{order_of(pictured).fold_name}s"
+        field(label, "k", 2, limits.ROWS, value=splits.folds(problem), help=advice_on_k(pictured), width=175)
     else:
         field("Rounds", "rounds", 2, limits.ROUNDS, value=splits.rounds, step=50, width=175)
 
@@ -91,14 +95,15 @@ def _picture_data(assessment: Assessment, lane: trio.Lane, cells: list[str]) -> 
 
 def _columns(workspace: Workspace, assessment: Assessment | None, lanes: list[trio.Lane]) -> None:
     pictures = _pictures(assessment, lanes) if assessment else []
+    pictured = assessment.scorer.problem if assessment else workspace.table.dataset.problem
     for place, column in enumerate(st.container(key="lanes").columns(len(TRIO), gap="small")):
         method = METHODS[TRIO[place]]
         with column, st.container(gap="xxsmall"):
             with st.container(
                 horizontal=True, vertical_alignment="center", horizontal_alignment="distribute", gap=None
             ):
-                st.markdown(f"#### {method.family}", anchors=False, width="content")
-                _control(workspace, method.name)
+                st.markdown(f"#### {method.on(pictured).family}", anchors=False, width="content")
+                _control(workspace, method.name, pictured)
             if assessment:
                 split_picture(place, _picture_data(assessment, lanes[place], pictures[place]))
 
@@ -139,7 +144,7 @@ def _shuffling(shuffles: Shuffles, assessment: Assessment, lanes: list[trio.Lane
         if sentence:
             st.markdown(sentence, width="stretch")
         else:
-            st.caption(obstacle or "Same rows, new random splits. Which estimate will move most?", width="stretch")
+            st.caption(obstacle or "Which estimate will move most?", width="stretch")
         if len(sizes := sample_sizes(problem)) > 1 and shuffles.base.candidate.recipe.can_be_fitted:
             bound(
                 st.select_slider,
@@ -153,10 +158,17 @@ def _shuffling(shuffles: Shuffles, assessment: Assessment, lanes: list[trio.Lane
             )
 
 
-def draw(workspace: Workspace, evaluation: Evaluation | None, waiting: str, shuffles: Shuffles | None = None) -> None:
+def draw(
+    workspace: Workspace,
+    evaluation: Evaluation | None,
+    waiting: str,
+    shuffles: Shuffles | None = None,
+    shuffling: Job[Any] | None = None,
+) -> None:
     """Draw the three methods' columns, and the chart below them.
 
     With no evaluation, only the controls are drawn. With one that has not run, so are the splits that it would make.
+    While a job is `shuffling`, its progress takes the place of the buttons.
     """
     assessment = None
     if evaluation:
@@ -168,6 +180,10 @@ def draw(workspace: Workspace, evaluation: Evaluation | None, waiting: str, shuf
         if assessment:
             _chart(assessment, lanes, shuffles, waiting)
         if assessment and shuffles:
+            working.buttons(assessment, lanes)
+        if shuffling:
+            running.progress_bar(shuffling)
+        elif assessment and shuffles:
             _shuffling(shuffles, assessment, lanes)
 
 
@@ -180,10 +196,9 @@ def _playing(pace: float | None) -> None:
     has_news = st.session_state.pop(_CHANGED, False) or session.has_refusal() or is_running != bool(pace)
     if has_news or shown is None or not session.is_up_to_date():
         st.rerun()  # or the columns could stand under another result's headline
-    draw(workspace, shown, "" if shown.status is Status.COMPLETE else "Did not finish", desk.shuffles_of(shown))
-    if job and is_running:
-        running.progress_bar(job)
-    elif job and job.error:
+    waiting = "" if shown.status is Status.COMPLETE else "Did not finish"
+    draw(workspace, shown, waiting, desk.shuffles_of(shown), job if is_running else None)
+    if job and job.error:
         display.error(job.error)
 
 

@@ -3,10 +3,12 @@
 import inspect
 from collections import Counter
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import streamlit as st
+
+REFUSAL = "input.refusal"  # in the session's state, until the page has shown it
 
 
 @cache
@@ -36,6 +38,16 @@ def _labels_of(value: Any, options: Any) -> list[str | None]:
     return [options.get(each) for each in chosen] if isinstance(options, Mapping) else []
 
 
+def _within(label: str, low: float | None, high: float | None, change: Callable[[Any], object], value: Any) -> None:
+    """Pass on a field's number if it is in range, and otherwise refuse it."""
+    if value is not None and low is not None and value < low:
+        st.session_state[REFUSAL] = f"**{label}** cannot be {value:,}. Enter {low:,} or more."
+    elif value is not None and high is not None and value > high:
+        st.session_state[REFUSAL] = f"**{label}** cannot be {value:,}. Enter {high:,} or less."
+    else:
+        change(value)
+
+
 def bound(
     widget: Callable[..., Any], label: str, *args: Any, value: Any, change: Callable[[Any], object], **options: Any
 ) -> None:
@@ -46,6 +58,12 @@ def bound(
     parameters = _parameters(widget.__name__)
     given = dict(zip(parameters[1:], args)) | options
     key = given["key"] = _key_for(given.get("key", f"input.{label}"), value, _labels_of(value, given.get("options")))
+    if widget.__name__ == "number_input":
+        # A field that knows its range keeps a wrong number to itself, and Run would then use the old one.
+        low, high = given.pop("min_value", None), given.pop("max_value", None)
+        change = partial(_within, label, low, high, change)
+        if isinstance(low, int):
+            given.setdefault("step", 1)  # which keeps an empty field one for whole numbers
     if "options" in given:
         if isinstance(given["options"], Mapping):
             given["format_func"] = given["options"].get

@@ -14,6 +14,8 @@ from core.experiments.compare.comparison import Comparison
 from core.experiments.compare.leaderboard import leaderboard_of
 from core.experiments.decisions import Decision, can_be_cut
 from core.experiments.evaluate import summary
+from core.experiments.evaluate.trio import lanes_of
+from core.experiments.evaluate.working.working import has_working, working_of
 from core.experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
 from core.experiments.follow_ups.final_test import FinalTest
 from core.experiments.scorecard_tables import class_table, scorecard_table
@@ -122,7 +124,8 @@ def check_evaluate(seed):
     for estimate in filter(None, [result["recommended"], *result["estimates"]]):
         assert_valid(estimate, assessment.metric)
     assert "nan" not in " ".join(summary.why_they_differ(assessment))
-    summary.holdout_conditions(assessment)
+    for lane in filter(has_working, lanes_of(assessment)):
+        working_of(assessment, lane)
     evaluation_charts.interval_bars(assessment)
     for kind, draw in (("folds", evaluation_charts.fold_scores), ("distribution", evaluation_charts.distribution)):
         for estimate in summary.charted(assessment, kind):

@@ -103,7 +103,7 @@ def test_the_headline_is_scikit_learns_repeated_ten_fold_and_costs_no_fit_of_its
     assert best.score == approx(theirs.mean()) == by_name["repeated-kfold"].score
     assert best.scores[:10] == approx(by_name["kfold"].scores)
     assert best.plans[0].key == by_name["repeated-kfold"].plans[0].key
-    assert "10 folds, averaged over 5 shuffles" in origin(best)
+    assert origin(best) == "repeated 10-fold"
     assert evaluate(X, y, seed=3, k=3, methods=["recommended"]).recommended.interval == best.interval
 
 

@@ -20,7 +20,6 @@ from ...inference.soundness import why_doubt_remains, why_fits_fall_short, why_g
 from ...notices import Notice, counted, quoted
 from ...predictions.metrics import METRICS, Metric
 from ...predictions.run import Run
-from ...resampling.order import order_of
 from ...resampling.plan import Plan
 from ..doubts import decisive_doubts
 from ..fit_notices import fit_notices, leak_notices, weight_notices
@@ -59,6 +58,7 @@ class Assessment:
         return self.evaluation.has_run(method, self.metric)
 
     def _estimate(self, method: Method) -> Estimate:
+        method = method.on(self.scorer.problem)
         plans = self.evaluation.plans_of(method)
         runs = self.runs_of(plans)
         if all(run.sizes.any() for run in runs) or method.scores_training:
@@ -77,9 +77,6 @@ class Assessment:
         if leaks_under(method, self.evaluation.candidate.recipe):
             caveat = "Copies of a row leak across the model's own inner splits."
             return replace(estimate, caveat=f"{estimate.caveat} {caveat}".strip(), warning="leaks", flatters=True)
-        order = order_of(self.scorer.problem)
-        if method.name == "kfold" and not order.is_exchangeable:
-            return replace(estimate, label=order.folds_label, meaning="the average score on the next stretch of time")
         return estimate
 
     @cached_property

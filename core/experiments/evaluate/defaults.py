@@ -83,6 +83,8 @@ def default_methods(problem: Problem, recipe: Recipe, settings: Settings, seed: 
 
 def advice_on_k(problem: Problem) -> str:
     """Return the classroom advice on the number of folds for this many rows or groups."""
+    if not order_of(problem).is_exchangeable:
+        return "More steps test more stretches of time, but leave the first fits fewer rows to learn from."
     units = problem.unit_count
     if units < 200:
         advice = "small data, for which the classroom advice is leave-one-out"

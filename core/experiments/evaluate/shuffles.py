@@ -149,7 +149,7 @@ class Shuffles:
             scores = splitting.known(np.r_[self.earlier_scores(name, metric), latest])
             if len(scores) > 1:
                 distance = metric.format(np.ptp(scores), signed=True).removeprefix("+")
-                family = METHODS[name].family.lower()
+                family = METHODS[name].on(self.base.experiment.rows).family.lower()
                 moves.append(
                     f"{family} **{distance.removesuffix(' points')}**" if moves else f"{family} moved **{distance}**"
                 )

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from ...inference import splitting
 from ...inference.estimate import Estimate
 from ...inference.methods import METHODS
 from ...notices import quoted
@@ -89,8 +88,9 @@ def estimate_table(assessment: Assessment) -> pd.DataFrame:
 
 def meanings(assessment: Assessment) -> list[str]:
     """Return a paragraph of Markdown for each method, which says how it splits and what it estimates."""
+    problem = assessment.scorer.problem
     return [
-        f"**{name}** ({estimate.plans[0].splitter}). {METHODS[estimate.method].explanation} "
+        f"**{name}** ({estimate.plans[0].splitter}). {METHODS[estimate.method].on(problem).explanation} "
         f"It estimates {estimate.meaning}. {estimate.caveat}".strip()
         for name, estimate in with_recommended(assessment)
     ]
@@ -119,14 +119,6 @@ def score_summary(estimates: list[Estimate], metric: Metric) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def holdout_conditions(assessment: Assessment) -> list[tuple[str, bool]]:
-    """Return the normal approximation's conditions and whether each holds, if the holdout's score is a proportion."""
-    for estimate in assessment.estimates:
-        if estimate.method == "holdout" and estimate.defined:
-            return splitting.normal_conditions(assessment.scorer, assessment.runs_of(estimate.plans)[0], estimate.score)
-    return []
-
-
 def _gap(estimate: Estimate, anchor: Estimate, metric: Metric) -> str:
     gap = estimate.score - anchor.score
     size = metric.format(abs(gap), signed=True).removeprefix("+")
@@ -136,10 +128,8 @@ def _gap(estimate: Estimate, anchor: Estimate, metric: Metric) -> str:
 def _their_range(fair: list[Estimate], best: Estimate | None, anchor: Estimate, metric: Metric) -> str:
     low = min(estimate.score for estimate in fair)
     high = max(estimate.score for estimate in fair)
-    methods = "other methods" if best else "methods"
-    span = (
-        f"The {len(fair)} {methods} that test on unseen rows range from {metric.format(low)} to {metric.format(high)}."
-    )
+    ends = f"{metric.format(low)} to {metric.format(high)}"
+    span = f"The {len(fair)} methods that test on unseen rows range from {ends}."
     if best is None or not best.defined or low <= best.score <= high:
         return span
     if best.method == "nested-cv" and metric.sign * (best.score - anchor.score) > 0:

@@ -30,15 +30,15 @@ class Lane:
     method: Method
     title: str
     split_name: str  # what one of its splits is called
-    sentence: str  # what it costs, and how it errs
+    sentence: str  # how many fits it takes, and what they are tested on
     plan: Plan | None = None
     estimate: Estimate | None = None
 
 
 def _in_time(method: Method, plan: Plan) -> str:
     if method.name == "holdout":
-        return "1 fit, tested on the latest rows. One stretch of time may be lucky."
-    return f"Forward chaining: {counted(plan.count, 'fit')}, each tested on what came next. The first have few rows."
+        return "1 fit, tested on the latest rows."
+    return f"{counted(plan.count, 'fit')}, each tested on what came next."
 
 
 def _sentence(method: Method, plan: Plan, problem: Problem) -> str:
@@ -47,18 +47,17 @@ def _sentence(method: Method, plan: Plan, problem: Problem) -> str:
     noun = unit_noun(problem)
     fits = counted(plan.count, "fit")
     if method.name == "holdout":
-        tested = round(plan.test_share * problem.unit_count)
-        return f"{fits}. Quick, but its score hangs on which {tested:,} {noun} happen to be tested."
+        return f"{fits}, tested on {round(plan.test_share * problem.unit_count):,} {noun}: luck matters."
     if method.name == "kfold":
-        return f"{fits}. All {noun} are tested once, so the mean is steady though single folds are not."
-    return f"{fits}. Each sees only about {1 - plan.test_share:.0%} of the {noun}, so it tends to be pessimistic."
+        return f"{fits}: all {noun} are tested once."
+    return f"{fits}, tested on out-of-bag {noun}."
 
 
 def _lane(assessment: Assessment, method: Method) -> Lane:
     evaluation = assessment.evaluation
     problem = assessment.scorer.problem
     order = order_of(problem)
-    title = order.folds_label if method.name == "kfold" else method.family
+    title = method.on(problem).family
     split_name = {"holdout": "Split", "kfold": order.fold_name}.get(method.name, "Round")
     if reason := method.declines(problem):
         return Lane(method, title, split_name, f"Not here: {reason}.")
