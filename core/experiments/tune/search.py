@@ -82,6 +82,7 @@ class Search(ExperimentResult[SearchDesign]):
     trials: tuple[Trial, ...] = ()
     boxes: tuple[Space, ...] = ()  # the parts of the space that later rounds were drawn from
     outer: Run | None = None  # the predictions of the winners of the searches inside the outer splits
+    only: frozenset[int] = frozenset()  # if any, the numbers of the only trials to run, as in a search cut short
 
     @classmethod
     def ask(
@@ -162,6 +163,8 @@ class Search(ExperimentResult[SearchDesign]):
     @property
     def size(self) -> int:
         """Return the number of trials that the search has when it runs to the end."""
+        if self.only:
+            return len(self.only)
         if self.settings.strategy == "grid":
             return prod(map(len, grid_axes(self.space, self.settings.trials)))
         return self.settings.trials
@@ -217,13 +220,16 @@ class Search(ExperimentResult[SearchDesign]):
     def inner_searches(self) -> Iterator["Search"]:
         """Yield a search for each outer training set.
 
-        If this search was cut short, each gets only as many trials as it got.
+        If this search was cut short, each runs only the trials that finished here. A smaller budget would not do,
+        since it would give another grid, or other rounds.
         """
-        trials = len(self.trials) if 0 < len(self.trials) < self.size else self.settings.trials
-        design = SearchDesign(self.space, replace(self.settings, seconds=None, trials=trials))
+        experiment = self.experiment
+        design = SearchDesign(self.space, replace(self.settings, seconds=None))
+        finished = frozenset(trial.number for trial in self.trials)
         for train, _ in self.outer_plan:
             dataset = Dataset.without_table(self.rows.subset(train))
-            yield Search.ask(dataset, self.recipe, design, self.experiment.seed, self.experiment.metric, sealing=False)
+            inner = Search.ask(dataset, self.recipe, design, experiment.seed, experiment.metric, sealing=False)
+            yield replace(inner, only=finished)
 
     def _request(self, params: Configuration) -> Request:
         recipe = self.recipe_for(params)
@@ -314,6 +320,8 @@ class Search(ExperimentResult[SearchDesign]):
         while True:
             done = len(search.trials)
             numbered = list(enumerate(proposed.candidates, done + 1))
+            if self.only:
+                numbered = [(number, params) for number, params in numbered if number in self.only]
             if search.default is None:
                 numbered.insert(0, (0, {}))
             if proposed.box:
@@ -323,6 +331,8 @@ class Search(ExperimentResult[SearchDesign]):
                 yield search
                 if time.monotonic() > deadline and search.default and search.scored:
                     return
+            if len(search.trials) == self.size:
+                break
             try:
                 proposed = proposals.send([self.scorer.metric.sign * trial.score for trial in search.trials[done:]])
             except StopIteration:
