@@ -195,7 +195,7 @@ def _changes(search: Search, params: dict[str, Any]) -> dict[str, Any]:
 
 def _inner_searches(search: Search) -> list[Search]:
     """Return the searches inside the outer splits, if they tried the same candidates as this one."""
-    if search.outer is None or STRATEGIES[search.settings.strategy].adaptive or len(search.trials) < search.size:
+    if search.outer is None or STRATEGIES[search.settings.strategy].adaptive:
         return []
     return list(search.inner_searches())
 
