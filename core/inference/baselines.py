@@ -85,3 +85,9 @@ def baseline_for(scorer: Scorer, plans: Sequence[Plan] = ()) -> Baseline:
     run = last_known_run(problem, plans[0] if plans else [Split(later, later)])
     score, _ = centre_of(scorer, run, run.scores(problem, scorer.metric))
     return Baseline(score, is_last_known=True)
+
+
+def baseline_score(scorer: Scorer, plans: Sequence[Plan] = ()) -> float:
+    """Return the baseline's own score. One answer for every row has no MCC, though the score to beat is chance's 0."""
+    baseline = baseline_for(scorer, plans)
+    return baseline.score if baseline.is_last_known else scorer.metric.score(scorer.constant_guess)

@@ -55,7 +55,7 @@ class Scorecard:
     run: Run  # the held-out predictions that its curves are drawn from
     metrics: Sequence[str]
     estimate: Callable[[Scorer], Estimate]
-    baseline: Callable[[Scorer], float] = lambda scorer: scorer.no_skill
+    baseline: Callable[[Scorer], float] = lambda scorer: scorer.metric.score(scorer.constant_guess)
     caveat: str = ""  # that holds for all its figures
     position: int = 0  # among the models that it is compared with
     curve_caveat: str = ""  # in place of `caveat`, where `run` is not what the figures come from

@@ -116,7 +116,7 @@ def test_every_tab_works_for_amounts_with_groups_and_in_time_order(visitor, role
         "multiselect", "Models", ["ridge", f"search 1, trial {visitor.desk.workspace.shown(Search).best.number}"]
     )
     visitor.press("Compare models")
-    assert "tuned on these rows in search 1. By BBC-CV" in visitor.text
+    assert "tuned on these rows in search 1. Corrected for that" in visitor.text
     for tab in [tab.label for tab in visitor.app.tabs]:
         visitor.visit("models", tab)
     visitor.press("Open the test set again", "Test set")

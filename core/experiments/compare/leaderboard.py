@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...inference import splitting
-from ...inference.baselines import LAST_KNOWN
+from ...inference.baselines import LAST_KNOWN, baseline_score
 from ...inference.caveats import Caveat, caveats_about
 from ...inference.estimate import Estimate
 from ...inference.paired import Difference, show_p
@@ -192,7 +192,7 @@ class Leaderboard:
         else:
             lead = f"{leader.mention} leads ({self.scorer.figure(leader.estimate.score)})."
         if self.unbeaten:
-            return f"{lead} Its lead over {' or '.join(entry.mention for entry in self.unbeaten)} could be chance."
+            return f"{lead} Its lead over {in_words(entry.mention for entry in self.unbeaten)} could be chance."
         others = "the others" if self.winner else "the others that have a score"
         return f"{lead} It beats each of {others} by more than chance explains."
 
@@ -241,7 +241,7 @@ class Leaderboard:
                 honest = estimate_for(search, entry.candidate.trial, self.view.level)
                 figure = headline(honest, search.scorer, self.view.level)
                 model = entry.candidate.in_markdown(entry.candidate.describe())
-                remarks.append(f"{model}. By {honest.label}: {figure}. {honest.caveat}".strip())
+                remarks.append(f"{model}. Corrected for that: {figure}. {honest.caveat}".strip())
         return remarks
 
     def method_note(self) -> str:
@@ -322,9 +322,8 @@ def _scorecards(board: Leaderboard) -> dict[int, Scorecard]:
     baselines: dict[tuple[str, int | None], float] = {}
 
     def baseline(scorer: Scorer) -> float:
-        is_chance = scorer.metric.chance is not None and not comparison.experiment.design.last_known
-        if comparison.baseline_run is None or is_chance:
-            return scorer.no_skill
+        if comparison.baseline_run is None:
+            return baseline_score(scorer, [comparison.plan])
         figure = scorer.metric.name, scorer.problem.positive
         if figure not in baselines:
             pooled = comparison.experiment.design.pooled

@@ -3,10 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-from ...inference import splitting
-from ...inference.baselines import baseline_for
+from ...inference import guards, splitting
+from ...inference.baselines import baseline_score
 from ...inference.bbc_cv import bbc_cv, gain_over_rival, rescored
 from ...inference.estimate import Estimate
+from ...inference.intervals import CORRECTED_T, Interval
+from ...inference.paired import paired_difference
 from ...inference.scorecard import Scorecard
 from ...inference.scorer import Scorer, View
 from ...inference.soundness import why_doubt_remains, why_fits_fall_short, withheld
@@ -64,10 +66,32 @@ def _by_nesting(search: Search, scorer: Scorer, outer: Run) -> Estimate:
 
 
 def gain_of(search: Search, level: float = 0.95) -> Estimate:
-    """Estimate the tuned score minus the default one. It is undefined if the default settings could not be scored."""
+    """Estimate the tuned score minus the default one by BBC-CV. It is undefined if the defaults have no score."""
     assert search.ranked[0].run is not None
     gain = gain_over_rival(replace(search.scorer, view=View(level=level)), search.ranked[0].run, search.resampled)
     return _with_caveat(gain, search, sees_all_rows=STRATEGIES[search.settings.strategy].adaptive)
+
+
+def nested_gain(search: Search, level: float = 0.95) -> Estimate | None:
+    """Estimate the gain from the search repeated in each split, paired fold by fold with the default settings.
+
+    Return None unless the search was repeated, and the default settings were scored on those same outer folds.
+    """
+    tuned = honest_estimates(search, level)[0]
+    plan = search.outer_plan
+    is_nested = tuned.defined and bool(tuned.plans)
+    if not (is_nested and search.default and search.default.run and search.plan.key == plan.key):
+        return None
+    scorer = search.scorer
+    default = splitting.over_folds(scorer, plan, search.default.run)
+    by_fold = splitting.known(tuned.scores - default.scores)
+    if len(by_fold) < 2:
+        return None
+    by_fold += tuned.score - default.score - by_fold.mean()  # scores such as R² are pooled, not means over the folds
+    is_unskilled = all(each.covers(scorer.no_skill) for each in (tuned, default))
+    guard = guards.of_difference(scorer, both_unskilled=is_unskilled)
+    gain = paired_difference(by_fold, plan.test_share / plan.train_share, rope=0, level=level, guard=guard)
+    return Estimate(gain.mean, Interval(gain.low, gain.high, CORRECTED_T))
 
 
 def honest_estimates(search: Search, level: float = 0.95) -> list[Estimate]:
@@ -113,7 +137,7 @@ def _winners_scorecard(search: Search, level: float) -> Scorecard:
         outer or winner.run,
         metrics_for(task, gives),
         estimate,
-        baseline=lambda scorer: baseline_for(scorer, honest.plans).score,
+        baseline=partial(baseline_score, plans=honest.plans),
         caveat=honest.caveat,
         curve_caveat="" if outer else "Optimistic: these are the winner's own folds, on which it was picked.",
     )

@@ -13,12 +13,13 @@ from ...inference.curves import Curve
 from ...inference.splitting import known
 from ...learning.hyperparameters import Dimension
 from ...learning.recipe import show
-from ...notices import Notice, counted, quoted
+from ...notices import Notice, quoted
 from ...search.space import Space, entry_for, position_of
+from ...search.strategies import Configuration
 from ..fit_notices import fit_notices, leak_notices, weight_notices
 from ..headlines import span
 from ..model_notices import model_notices
-from .honest import gain_of, honest_estimates
+from .honest import gain_of, honest_estimates, nested_gain
 from .search import Search, Trial
 
 _EDGE = 0.05
@@ -41,6 +42,11 @@ def positions(search: Search, trials: list[Trial]) -> np.ndarray:
     return np.array(
         [[position_of(dimension, trial.params[dimension.name]) for dimension in search.space] for trial in trials]
     )
+
+
+def settings_tried(searches: Sequence[Search]) -> list[Configuration]:
+    """Return the settings of every trial that has a score, in all these searches."""
+    return [trial.params for search in searches for trial in search.scored]
 
 
 def best_so_far(search: Search) -> np.ndarray:
@@ -170,21 +176,30 @@ def widened_in_vain(search: Search, earlier: Sequence[Search]) -> bool:
     return False
 
 
+def winner_sentence(search: Search) -> str:
+    """Name the winner in Markdown and, if some trials failed or never ran, how few it was picked from."""
+    winner = search.recipe_for(search.ranked[0].params)
+    among = f" among {len(search.scored):,} of {search.size:,} trials" if len(search.scored) < search.size else ""
+    return f"**Winner{among}:** {winner.in_markdown(winner.describe())}"
+
+
 def gain_sentence(search: Search, level: float) -> str:
-    """Say in Markdown whether tuning beat the default settings."""
-    gain = gain_of(search, level)
+    """Say in Markdown whether tuning beat the default settings, by the method of the headline wherever it can."""
+    nested = nested_gain(search, level)
+    gain = nested or gain_of(search, level)
     metric = search.scorer.metric
     if gain.interval is None:
         return "The default settings could not be scored, so there is nothing to set tuning against."
     low, high = gain.interval.low, gain.interval.high
-    figure = f"{metric.format(gain.score, signed=True)} ({level:.0%} interval {span(low, high, metric)})"
+    figure = f"{metric.label} {metric.format(gain.score, signed=True)} ({level:.0%} interval {span(low, high, metric)})"
     if min(metric.sign * low, metric.sign * high) > 0:
         verdict = "Tuning beat the defaults"
     elif max(metric.sign * low, metric.sign * high) < 0:
         verdict = "Tuning did worse than the defaults"
     else:
         verdict = "Tuning did not clearly beat the defaults"
-    return f"**{verdict}:** {figure} in {search.scorer.title}."
+    is_by_another_method = honest_estimates(search, level)[0].plans and not nested
+    return f"**{verdict}:** {figure}{', before the search was repeated' if is_by_another_method else ''}."
 
 
 def gain_notice(search: Search) -> Notice | None:
@@ -211,7 +226,7 @@ def search_notices(search: Search) -> list[Notice]:
     if failures := Counter(trial.error for trial in search.trials if trial.error):
         ((commonest, _),) = failures.most_common(1)
         why = f": {quoted(commonest)}" if len(failures) == 1 else f", for reasons such as {quoted(commonest)}"
-        notices.append(Notice("trial-failed", f"{counted(failures.total(), 'trial')} failed and rank last{why}"))
+        notices.append(Notice("trial-failed", f"{failures.total():,} of {len(search.trials):,} trials failed{why}"))
     if len(search.trials) < search.size:
         notices.append(
             Notice("stopped-early", f"The search stopped after {len(search.trials):,} of {search.size:,} trials.")

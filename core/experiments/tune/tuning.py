@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import Any
 
-from ...inference.estimate import plain_number
+from ...inference.estimate import Estimate, plain_number
 from ...inference.scorecard import with_scorecard
 from ...learning.hyperparameters import as_value
 from ...notices import Notice
 from ..doubts import decisive_doubts
-from .honest import gain_of, honest_estimates, winners_scorecard
+from .honest import gain_of, honest_estimates, nested_gain, winners_scorecard
 from .insights import edges, gain_notice, search_notices
 from .search import Search
 
@@ -22,6 +22,11 @@ def _for_json(value: Any) -> Any:
 
 def _plain(params: dict[str, Any]) -> dict[str, Any]:
     return {name: _for_json(value) for name, value in params.items()}
+
+
+def _plain_gain(gain: Estimate) -> dict[str, Any]:
+    figures = gain.figures()
+    return {"difference": figures["score"], "low": figures["low"], "high": figures["high"]}
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +56,7 @@ class Tuning:
         search = self.search
         task = search.rows.task
         assert search.best is not None
-        gain = gain_of(search, self.level).figures()
+        nested = nested_gain(search, self.level)
         defaults = {dimension.name: search.recipe.value_of(dimension.name, task) for dimension in search.space}
         values = {
             "metric": search.scorer.metric.name,
@@ -73,7 +78,8 @@ class Tuning:
                 "score": plain_number(search.default.score) if search.default else None,
             },
             "recommended": honest_estimates(search, self.level)[0].to_dict(),
-            "gain": {"difference": gain["score"], "low": gain["low"], "high": gain["high"]},
+            "gain": _plain_gain(gain_of(search, self.level)),
+            "nested_gain": _plain_gain(nested) if nested else None,
             "doubts": decisive_doubts(search.rows, search.scorer.metric),
             "notices": [notice.to_dict() for notice in self.notices],
         }
