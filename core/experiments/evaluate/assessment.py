@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...inference.baselines import baseline_for
+from ...inference.baselines import baseline_score
 from ...inference.bootstraps import MEMORISES
 from ...inference.caveats import repairs
 from ...inference.estimate import Estimate
@@ -134,7 +134,7 @@ class Assessment:
             self.runs_of(plans)[0],
             self.evaluation.experiment.metrics,
             estimate,
-            baseline=lambda scorer: baseline_for(scorer, plans).score,
+            baseline=lambda scorer: baseline_score(scorer, plans),
             caveat=estimate(self.scorer).caveat,
         )
 
