@@ -10,7 +10,7 @@ from ..data.problem import Problem
 from ..experiments.compare.leaderboard import Entry, Leaderboard
 from ..experiments.follow_ups.final_test import FinalTest
 from ..experiments.score.scoring import Scoring
-from ..inference.baselines import baseline_for
+from ..inference.baselines import Baseline
 from ..inference.curves import Curve, Decomposition
 from ..inference.diagnostics import Slice, confusion
 from ..inference.scorer import Scorer, View
@@ -34,7 +34,7 @@ def leaderboard(board: Leaderboard) -> go.Figure:
         note = f"<b>{metric.format(entry.estimate.score)}</b>" + (" ⚠ tuned here" if is_tuned else "")
         bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, doubtful=is_tuned))
     is_last_known = board.comparison.experiment.design.last_known
-    baseline = baseline_for(board.scorer, [board.comparison.plan]) if is_last_known else None
+    baseline = next((Baseline(each.estimate.score, is_last_known) for each in board.scored if each.is_baseline), None)
     return bar_chart(board.scorer, bars, baseline=baseline)
 
 

@@ -11,6 +11,7 @@ from ..experiments.follow_ups.importance import Importance
 from ..inference import bands
 from ..inference.bands import Band
 from ..inference.scorecard import Scorecard
+from ..inference.scorer import Scorer
 from ..predictions.metrics import METRICS, Metric
 from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, PINK, axis, faded, figure, literal, rule, thinned, whiskers
 
@@ -69,7 +70,7 @@ def curve_charts(cards: Sequence[Scorecard], label: int) -> dict[str, go.Figure]
             trace
             for card in overlaid(cards, label)
             if title in card.curves(label)
-            for trace in _banded(card.curves(label)[title], literal(card.name, 24), _colour(card), mode)
+            for trace in _banded(card.curves(label)[title], literal(card.name), _colour(card), mode)
         ]
         if drawn:
             charts[title] = figure(drawn + guides, axis(x, range=_UNIT), axis(y, range=heights), _HEIGHT)
@@ -168,10 +169,11 @@ def importance_bars(importance: Importance, metric: Metric) -> go.Figure:
         "error_x": whiskers(means, means - shown["sd"], means + shown["sd"], GREY, thickness=1.5),
         "hoverinfo": "x",
     }
+    title = Scorer(importance.experiment.rows, metric).title_with(literal)
     some = f" (the first {len(shown)} of {len(ranking):,} columns)" if len(shown) < len(ranking) else ""
     return figure(
         [trace],
-        axis(f"How much worse {metric.label} gets{some}", tickformat=".1~%" if metric.percent else ",.4~g"),
+        axis(f"How much worse {title} gets{some}", tickformat=".1~%" if metric.percent else ",.4~g"),
         {"tickvals": places, "ticktext": [literal(name, 40) for name in shown.index], "autorange": "reversed"},
         height=120 + 24 * len(shown),
         shapes=[rule(0, upright=True)],

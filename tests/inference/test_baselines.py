@@ -7,7 +7,9 @@ from pytest import approx
 from sklearn.metrics import accuracy_score, root_mean_squared_error
 from sklearn.model_selection import TimeSeriesSplit
 
-from core import compare, evaluate
+from core import compare, evaluate, score, tune
+from core.charts.models import leaderboard
+from core.data.samples import load_sample
 from core.experiments.compare.leaderboard import leaderboard_of
 from core.experiments.follow_ups.final_test import FinalTest
 from core.experiments.headlines import against_no_skill
@@ -69,3 +71,26 @@ def test_rows_of_one_moment_never_tell_one_another_their_target():
 def test_where_yesterday_says_nothing_the_mean_stays_the_harder_baseline():
     result = evaluate(series(memory=0), "y", time="day", features=["blurred"], methods=["recommended"])
     assert against_no_skill(result.recommended, result.scorer).startswith("Not clearly better than always guessing")
+
+
+def test_one_answer_for_every_row_has_no_mcc_wherever_the_baseline_is_shown():
+    frame = load_sample("pima").frame
+    board = compare(frame, "diabetes", ["naive-bayes", "baseline"], metric="mcc").to_dict(scorecard=True)
+    model, baseline = board["models"]
+    cards = [
+        model["scorecard"],
+        evaluate(frame, "diabetes", "naive-bayes", methods=["holdout"]).to_dict(scorecard=True)["scorecard"],
+        tune(frame, "diabetes", "tree", trials=2, k=2).to_dict(scorecard=True)["scorecard"],
+        score(frame.assign(guess=frame.diabetes), "diabetes", "guess").to_dict(scorecard=True)["models"][0][
+            "scorecard"
+        ],
+    ]
+    assert baseline["score"] is None
+    assert [card["mcc"]["baseline"] for card in cards] == [None] * 4
+    assert [card["kappa"]["baseline"] for card in cards] == approx([0] * 4)
+
+
+def test_the_line_to_beat_runs_through_the_baselines_own_score():
+    board = leaderboard_of(compare(load_sample("diabetes").frame, "progression", ["ridge"]).comparison)
+    (line,) = leaderboard(board).layout.shapes
+    assert line.x0 == board.entries[-1].estimate.score != board.scorer.no_skill

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.checks.association import related_pairs
+from ...inference.scorer import Scorer
 from ...learning.recipe import shared_for
 from ...notices import InputError, Notice, counted, in_words, quoted
 from ...predictions.metrics import METRICS, Metric
@@ -111,7 +112,8 @@ class Importance(ExperimentResult[NoDesign]):
         if not first["mean"] > first["sd"]:
             return "**No single column stands out** from the spread of the shuffles."
         loss = metric.format(first["mean"], signed=True).removeprefix("+")
-        return f"**The model leans most on {quoted(ranking.index[0])}:** shuffling it costs {loss} of {metric.label}."
+        title = Scorer(self.experiment.rows, metric).title
+        return f"**The model leans most on {quoted(ranking.index[0])}:** shuffling it costs {loss} of {title}."
 
     def method_note(self) -> str:
         """Explain how the bars were made, and what they do not say."""

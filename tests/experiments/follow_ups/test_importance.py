@@ -8,6 +8,7 @@ from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression
 
 from core import InputError, compare
+from core.charts.scorecard import importance_bars
 from core.experiments.follow_ups.importance import Importance
 from core.predictions.metrics import METRICS
 from core.running.runner import Runner
@@ -63,3 +64,9 @@ def test_calibration_has_no_direction_to_rank_by():
     found = asked(FRAME.assign(y=FRAME.y > 0), "logistic").completed()
     with pytest.raises(InputError, match="which columns matter"):
         found.ranking(METRICS["calibration-slope"])
+
+
+def test_it_names_the_class_that_its_metric_is_about():
+    found = asked(FRAME.assign(y=np.where(FRAME.y > 2, "ill", "well")), "logistic").completed()
+    assert found.verdict(METRICS["recall"]).endswith("of Recall for `ill`.")
+    assert "Recall for ill" in importance_bars(found, METRICS["recall"]).layout.xaxis.title.text
