@@ -143,15 +143,15 @@ class Decision:
 
     def _why(self) -> str:
         rule = self.rule
+        tried = f"Of the {len(self.card.cuts.candidates)} thresholds tried, that is the"
         if rule.way == BY_COSTS:
             naive, corrected = self.card.cuts.cost(rule)
             return (
-                f"That is cheapest where a miss costs {rule.miss_cost:g} and a false alarm {rule.alarm_cost:g}: "
+                f"{tried} cheapest where a miss costs {rule.miss_cost:g} and a false alarm {rule.alarm_cost:g}: "
                 f"{naive:.3g} for each of these rows, or {corrected:.3g} corrected for the choice."
             )
         if rule.way == BY_RECALL:
-            goal = f"a recall of {100 * rule.recall:g}% on these rows"
-            return f"Of the {len(self.card.cuts.candidates)} thresholds tried, that is the highest to reach {goal}."
+            return f"{tried} highest to reach a recall of {100 * rule.recall:g}% on these rows."
         if rule.is_set:
             return "It was set by hand."
         return "No threshold has been chosen." if self.card.threshold is None else "It was fixed beforehand."
@@ -160,6 +160,9 @@ class Decision:
         """Return the rule and its reason, in Markdown."""
         score = "probability" if self.card.has_probabilities else "score"
         positive = quoted(self.card.scorer.problem.spec.positive)
+        if self.card.has_probabilities and not 0 < self.threshold <= 1:
+            rows = "No row" if self.threshold > 1 else "Every row"
+            return f"**{rows} is called {positive}, whatever its probability.** {self._why()}"
         return f"**A row is called {positive} from a {score} of {self.threshold:g} on.** {self._why()}"
 
     def notes(self) -> list[str]:

@@ -126,6 +126,20 @@ def test_no_threshold_for_probabilities_is_negative():
     assert decided(frame, Rule(BY_COSTS, miss_cost=1000)).threshold == 0
 
 
+@pytest.mark.parametrize(("rule", "rows"), [({"miss_cost": 1000}, "Every row"), ({"alarm_cost": 1000}, "No row")])
+def test_a_threshold_that_no_probability_could_miss_or_reach_is_put_in_words(rule, rows):
+    decision = decided(FRAME.assign(risk=FRAME.risk.round()), Rule(BY_COSTS, **rule))
+    assert decision.sentence().startswith(f"**{rows} is called")
+    assert decision.naive("recall") == (rows == "Every row")
+
+
+def test_the_threshold_for_a_recall_is_the_highest_of_those_tried():
+    decision = decided(FRAME, Rule(BY_RECALL, recall=0.8))
+    tried = decision.card.cuts.candidates
+    assert f"Of the {len(tried)} thresholds tried" in decision.sentence()
+    assert metrics.recall_score(ILL, FRAME.risk >= tried[tried > decision.threshold][0]) < 0.8
+
+
 def test_it_travels_into_the_script_for_a_column(tmp_path):
     FRAME.to_csv(path := tmp_path / "risks.csv", index=False)
     scored = score(read_table(path), "ill", "risk")
