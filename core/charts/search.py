@@ -1,7 +1,6 @@
 """Draw the trials of a hyperparameter search."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import log10
 from typing import Any
 
@@ -11,13 +10,17 @@ import plotly.graph_objects as go
 from ..experiments.tune import insights
 from ..experiments.tune.search import Search, Trial
 from ..inference.curves import Curve
-from ..inference.scorer import Scorer
 from ..learning.hyperparameters import Dimension, Value
 from ..learning.recipe import show
-from ..search.space import position_of, value_at
+from ..search.space import has_place, position_of, spanning, value_at
+from .score_scale import ScoreScale
 from .style import BLUE, GREY, ORANGE, PALETTE, RED, axis, faded, figure, literal, metric_axis, rule, whiskers
 
+_MAP_HEIGHT = 320  # so that it fits under the headline on a laptop's screen
 _RIM = {"width": 1, "color": GREY}
+# Searches and rounds differ in more than their colour, so that a chart can be printed in grey.
+_SYMBOLS = ("diamond-open", "square-open", "star-open", "cross-open", "hexagram-open", "hourglass-open")
+_DASHES = ("dot", "dashdot", "longdash", "longdashdot")
 
 
 def _dimension(search: Search, name: str) -> Dimension:
@@ -66,23 +69,30 @@ def _hover(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
     return {"hovertext": texts, "hoverinfo": "text", "mode": "markers"}
 
 
-def _colours(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
-    """Colour trials by their score.
+def _scale(*searches: Search) -> ScoreScale:
+    """Return one scale for the trials of these searches, and for the first one's default settings."""
+    first = searches[0]
+    trials = [*filter(None, [first.default]), *(trial for search in searches for trial in search.scored)]
+    return ScoreScale(first.scorer, [trial.score for trial in trials])
 
-    The worst tenth shares one colour, or one diverged trial would wash out all the others.
-    """
-    metric = search.scorer.metric
+
+def _colours(search: Search, trials: Sequence[Trial]) -> dict[str, Any]:
     scores = [trial.score for trial in trials]
-    low, high = np.quantile(scores or [0], [0.1, 1] if metric.higher_is_better else [0, 0.9])
-    bar = {"title": {"text": metric.label}, "tickformat": metric_axis(metric)["tickformat"], "thickness": 12}
-    return {
-        "color": scores,
-        "colorscale": "Viridis",
-        "reversescale": not metric.higher_is_better,
-        "cmin": low,
-        "cmax": high,
-        "colorbar": bar,
-    }
+    return ScoreScale(search.scorer, scores).colours(scores)
+
+
+def _overlaid(index: int) -> dict[str, Any]:
+    """Return the marker of the overlaid search at this index, from 0."""
+    return {"symbol": _SYMBOLS[index % len(_SYMBOLS)], "color": PALETTE[(index + 1) % len(PALETTE)], "size": 9}
+
+
+def _off_the_scale(scale: ScoreScale, x: Sequence[Any], scores: Sequence[float]) -> list[dict[str, Any]]:
+    """Put a cross at the chart's edge for each score that is too bad to be drawn in its true place."""
+    if not (off := [(across, scale.place(score)) for across, score in zip(x, scores) if scale.is_off(score)]):
+        return []
+    across, up = zip(*off)
+    marker = {"symbol": "x-thin-open", "color": RED, "size": 11, "line": {"width": 2}}
+    return [{"x": across, "y": up, "mode": "markers", "name": "Off the scale", "marker": marker, "hoverinfo": "skip"}]
 
 
 def _winner(search: Search, x: list[Any], y: list[Any]) -> dict[str, Any]:
@@ -97,7 +107,7 @@ def trial_scatter(
     x = x or search.space[0].name
     y = y or search.space[min(1, len(search.space) - 1)].name
     if x == y:
-        return score_against(search, x, 350, earlier)
+        return score_against(search, x, _MAP_HEIGHT, earlier)
     across = _dimension(search, x)
     up = _dimension(search, y)
     traces = []
@@ -111,16 +121,9 @@ def trial_scatter(
             **_hover(source, trials),
         }
 
-    for index, other in enumerate(earlier, 1):
-        placeable = [trial for trial in other.scored if all(_fits(dimension, trial) for dimension in (across, up))]
-        traces.append(
-            points(
-                placeable,
-                other.title,
-                {"symbol": "diamond-open", "color": PALETTE[index % len(PALETTE)], "size": 8},
-                other,
-            )
-        )
+    for index, other in enumerate(earlier):
+        placeable = [trial for trial in other.scored if has_place(across, trial.params) and has_place(up, trial.params)]
+        traces.append(points(placeable, other.title, _overlaid(index), other))
     for stage, box in enumerate(search.boxes, 2):
         sides = {part.name: _sides(part) for part in box}
         left, right = sides[x]
@@ -131,72 +134,53 @@ def trial_scatter(
             "mode": "lines",
             "hoverinfo": "skip",
         }
-        traces.append({**outline, "name": f"Round {stage} box", "line": {"color": PALETTE[stage - 1], "dash": "dash"}})
+        line = {"color": PALETTE[stage - 1], "dash": _DASHES[stage % len(_DASHES)]}
+        traces.append({**outline, "name": f"Round {stage} box", "line": line})
     traces.append(points(search.scored, "Trial", {**_colours(search, search.scored), "size": 13, "line": _RIM}))
     if failed := [trial for trial in search.trials if trial.error]:
         traces.append(points(failed, "Failed", {"symbol": "x", "color": GREY, "size": 9}))
     if best := search.best:
         traces.append(_winner(search, _at(across, [best]), _at(up, [best])))
-    across, up = (_spanning(each, earlier) for each in (across, up))
-    return figure(traces, _axis(search, across), _axis(search, up), height=350, dragmode="select", showlegend=True)
-
-
-def _fits(dimension: Dimension, trial: Trial) -> bool:
-    """Return whether another search's trial has a place on this axis."""
-    if dimension.name not in trial.params:
-        return False
-    value = trial.params[dimension.name]
-    if dimension.choices:
-        return value in dimension.choices
-    return isinstance(value, int | float) and (value > 0 or not dimension.is_log)
-
-
-def _spanning(dimension: Dimension, others: Sequence[Search]) -> Dimension:
-    """Widen a range to hold other searches' trials too."""
-    values = [trial.params[dimension.name] for other in others for trial in other.scored if _fits(dimension, trial)]
-    if dimension.choices:
-        return dimension
-    ends = np.array([dimension.low, dimension.high, *values], dtype=float)
-    return replace(dimension, low=ends.min(), high=ends.max())
+    across, up = (spanning(each, insights.settings_tried(earlier)) for each in (across, up))
+    return figure(traces, _axis(search, across), _axis(search, up), _MAP_HEIGHT, dragmode="select", showlegend=True)
 
 
 def _sides(part: Dimension) -> tuple[float, float]:
     return (-0.4, len(part.choices) - 0.6) if part.choices else (part.low, part.high)
 
 
-def _default_line(search: Search) -> list[dict[str, Any]]:
+def _default_line(search: Search, scale: ScoreScale) -> list[dict[str, Any]]:
     default = search.default
-    return [rule(default.score, upright=False, name="Default settings")] if default and not default.error else []
-
-
-def _score_axis(scorer: Scorer, scores: Sequence[float]) -> dict[str, Any]:
-    """Return an axis for scores that allows for diverged fits, which can be millions of times worse than the rest."""
-    wild = scorer.metric.high == np.inf and len(scores) and 0 < 100 * min(scores) < max(scores)
-    if wild:
-        return metric_axis(scorer.metric, scorer.problem, type="log", tickformat=".2~g")
-    return metric_axis(scorer.metric, scorer.problem)
+    if default is None or default.error:
+        return []
+    name = "Default settings, off the scale" if scale.is_off(default.score) else "Default settings"
+    return [rule(scale.place(default.score), upright=False, name=name)]
 
 
 def score_against(search: Search, name: str, height: int = 300, earlier: Sequence[Search] = ()) -> go.Figure:
     """Draw every trial's score against one hyperparameter. The others vary too, unlike in a validation curve."""
     dimension = _dimension(search, name)
-    trials = search.scored
-    scores = [trial.score for trial in trials]
-    marker = {**_colours(search, trials), "showscale": False, "size": 10, "line": _RIM}
-    traces = [{"x": _at(dimension, trials), "y": scores, "name": "Trial", "marker": marker, **_hover(search, trials)}]
-    for index, other in enumerate(earlier, 1):
-        placeable = [trial for trial in other.scored if _fits(dimension, trial)]
-        diamonds = {"symbol": "diamond-open", "color": PALETTE[index % len(PALETTE)], "size": 8}
-        places = {"x": _at(dimension, placeable), "y": [trial.score for trial in placeable]}
-        traces.append({**places, "name": other.title, "marker": diamonds, **_hover(other, placeable)})
+    scale = _scale(search, *earlier)
+
+    def points(source: Search, trials: Sequence[Trial], name: str, marker: dict[str, Any]) -> dict[str, Any]:
+        heights = [scale.place(trial.score) for trial in trials]
+        return {"x": _at(dimension, trials), "y": heights, "name": name, "marker": marker, **_hover(source, trials)}
+
+    drawn = search.scored
+    traces = [points(search, drawn, "Trial", {**_colours(search, drawn), "showscale": False, "size": 10, "line": _RIM})]
+    for index, other in enumerate(earlier):
+        placeable = [trial for trial in other.scored if has_place(dimension, trial.params)]
+        traces.append(points(other, placeable, other.title, _overlaid(index)))
+        drawn += placeable
+    traces += _off_the_scale(scale, _at(dimension, drawn), [trial.score for trial in drawn])
     if best := search.best:
         traces.append(_winner(search, _at(dimension, [best]), [best.score]))
     return figure(
         traces,
-        _axis(search, _spanning(dimension, earlier)),
-        _score_axis(search.scorer, scores),
+        _axis(search, spanning(dimension, insights.settings_tried(earlier))),
+        scale.axis(),
         height,
-        shapes=_default_line(search),
+        shapes=_default_line(search, scale),
         dragmode="select",
         showlegend=True,
     )
@@ -206,15 +190,13 @@ def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> g
     """Draw the best score after each trial, as a staircase, beside those of `earlier` searches under their names."""
     trials = search.scored
     scores = [trial.score for trial in trials]
-    dots = {
-        "x": [trial.number for trial in trials],
-        "y": scores,
-        "marker": {"color": faded(BLUE, 0.35)},
-        "showlegend": False,
-    }
-    traces = [{**dots, **_hover(search, trials)}]
+    places = [trial.number for trial in trials]
+    scale = _scale(search, *(other for _, other in earlier))
+    dots = {"x": places, "y": [*map(scale.place, scores)], "name": "Trial", "marker": {"color": faded(BLUE, 0.5)}}
+    traces = [{**dots, **_hover(search, trials)}, *_off_the_scale(scale, places, scores)]
     for index, (name, shown) in enumerate([(search.title if earlier else "Best so far", search), *earlier]):
-        line = {"shape": "hv", "color": PALETTE[index % len(PALETTE)], "width": 3}
+        dash = _DASHES[(index - 1) % len(_DASHES)] if index else "solid"
+        line = {"shape": "hv", "color": PALETTE[index % len(PALETTE)], "width": 3, "dash": dash}
         numbers = [trial.number for trial in shown.trials]
         traces.append(
             {"x": numbers, "y": insights.best_so_far(shown), "mode": "lines", "name": literal(name), "line": line}
@@ -223,9 +205,9 @@ def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> g
     return figure(
         traces,
         axis("Trials", range=[0, most + 1]),
-        _score_axis(search.scorer, scores),
+        scale.axis(),
         height=350,
-        shapes=_default_line(search),
+        shapes=_default_line(search, scale),
         showlegend=True,
     )
 
@@ -234,6 +216,7 @@ def parallel_coordinates(search: Search) -> go.Figure:
     """Draw a line for each trial, through its settings to its score. The best are drawn last, and so on top."""
     trials = search.ranked[: len(search.scored)][::-1]
     metric = search.scorer.metric
+    colours = _colours(search, trials)
     axes = []
     for dimension, values in zip(search.space, insights.positions(search, trials).T):
         ticks = dimension.choices or tuple(
@@ -250,12 +233,12 @@ def parallel_coordinates(search: Search) -> go.Figure:
         )
     axes.append(
         {
-            "label": metric.label,
-            "values": [trial.score for trial in trials],
+            "label": metric.label + (" (cut off)" if _scale(search).is_off(trials[0].score) else ""),
+            "values": colours["color"],
             "tickformat": metric_axis(metric)["tickformat"],
         }
     )
-    trace = {"type": "parcoords", "dimensions": axes, "line": {**_colours(search, trials), "showscale": False}}
+    trace = {"type": "parcoords", "dimensions": axes, "line": {**colours, "showscale": False}}
     return figure([trace], {}, {}, margin={"l": 70, "r": 60, "t": 50, "b": 24})
 
 
@@ -271,9 +254,8 @@ def importance_bars(search: Search, shares: dict[str, float]) -> go.Figure:
         "y": [literal(insights.label_of(search, name)) for name in names],
         "texttemplate": "%{x:.0%}",
     }
-    return figure(
-        [trace], axis("Share of the explained variation", tickformat=".0%", range=[0, 1]), {"type": "category"}
-    )
+    across = axis("Share of the explained variation", tickformat=".0%", range=[0, 1])
+    return figure([trace], across, axis("Hyperparameter", type="category"))
 
 
 def curve_traces(curve: Curve, x: list[Any]) -> list[dict[str, Any]]:
@@ -286,6 +268,7 @@ def curve_traces(curve: Curve, x: list[Any]) -> list[dict[str, Any]]:
             "name": "Training rows",
             "mode": "lines+markers",
             "line": {"color": GREY, "dash": "dot"},
+            "marker": {"symbol": "square-open"},
         },
         {
             "x": x,
@@ -317,6 +300,6 @@ def validation_chart(search: Search, name: str, curve: Curve) -> go.Figure:
                 }
             )
     traces.append(_winner(search, [x[curve.best]], [curve.held_out[curve.best]]) | {"name": "Best"})
-    return figure(
-        traces, _axis(search, dimension), _score_axis(search.scorer, curve.held_out[~np.isnan(curve.held_out)].tolist())
-    )
+    scale = ScoreScale(search.scorer, [*curve.held_out, *curve.training])
+    traces += _off_the_scale(scale, x, curve.held_out.tolist())
+    return figure(traces, _axis(search, dimension), scale.axis())

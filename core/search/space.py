@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from math import exp, isfinite, log
+from math import ceil, exp, floor, isfinite, log
 from typing import Any
 
 import numpy as np
@@ -250,18 +250,50 @@ def part_of(dimension: Dimension, start: float, stop: float) -> Dimension:
     return replace(dimension, low=value_at(dimension, start), high=value_at(dimension, stop), quantiles=())  # type: ignore[arg-type]
 
 
-def within(space: Space, box: Mapping[str, Sequence[float]]) -> Space:
-    """Return the part of a space inside a box drawn on a chart, where choices stand at 0, 1, 2 and so on."""
-    return tuple(_between(part, *box[part.name]) if part.name in box else part for part in space)
+def has_place(dimension: Dimension, settings: Mapping[str, Value]) -> bool:
+    """Say whether another search's settings can be drawn on this dimension's axis."""
+    if dimension.name not in settings:
+        return False
+    value = settings[dimension.name]
+    if dimension.choices:
+        return value in dimension.choices
+    return isinstance(value, int | float) and (value > 0 or not dimension.is_log)
 
 
-def _between(dimension: Dimension, first: float, second: float) -> Dimension:
+def spanning(dimension: Dimension, others: Sequence[Mapping[str, Value]]) -> Dimension:
+    """Widen a range to hold other searches' settings too."""
+    if dimension.choices:
+        return dimension
+    values = [settings[dimension.name] for settings in others if has_place(dimension, settings)]
+    ends = np.array([dimension.low, dimension.high, *values], dtype=float)
+    return replace(dimension, low=float(ends.min()), high=float(ends.max()))
+
+
+def within(
+    space: Space, box: Mapping[str, Sequence[float]], others: Sequence[Mapping[str, Value]] = ()
+) -> Space | None:
+    """Return the space inside a box drawn on a chart, or None if the box holds fewer than two settings.
+
+    Choices stand at 0, 1, 2 and so on. The chart reaches as far as the `others`, the settings overlaid on it.
+    """
+    parts = [_between(spanning(part, others), *box[part.name]) if part.name in box else part for part in space]
+    inside = tuple(filter(None, parts))
+    is_one_setting = all(len(part.choices) == 1 for part in inside)
+    return None if len(inside) < len(space) or is_one_setting else inside
+
+
+def _between(dimension: Dimension, first: float, second: float) -> Dimension | None:
     low, high = sorted((first, second))
     if dimension.scale == "choice":
         inside = tuple(value for index, value in enumerate(dimension.choices) if low <= index <= high)
-        return replace(dimension, choices=inside or dimension.choices)
-    low, high = (min(max(end, dimension.low), dimension.high) for end in (low, high))
-    low, high = (round(end) if dimension.is_whole else float(f"{end:.3g}") for end in (low, high))
+        return replace(dimension, choices=inside) if inside else None
+    low, high = max(low, dimension.low), min(high, dimension.high)
+    if dimension.is_whole:
+        low, high = ceil(low), floor(high)
+    if low > high:
+        return None
+    if not dimension.is_whole:
+        low, high = float(f"{low:.3g}"), float(f"{high:.3g}")
     if low < high:
         return replace(dimension, low=low, high=high, quantiles=())
     return Dimension(dimension.name, "choice", choices=(low,))

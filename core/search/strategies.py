@@ -180,9 +180,7 @@ class Strategy:
 STRATEGIES = {
     strategy.name: strategy
     for strategy in (
-        Strategy(
-            "random", "Random", "Independent draws; every trial tries a new value of every hyperparameter.", random
-        ),
+        Strategy("random", "Random", "Tries random settings.", random),
         Strategy("grid", "Grid", "Every combination of evenly spaced values.", grid),
         Strategy(
             "coarse-to-fine",

@@ -85,6 +85,15 @@ def test_a_dragged_box_becomes_a_space():
     assert (rate.low, rate.high, depth.choices, loss.choices) == (0.0123, 1, (4,), ("b", "c"))
 
 
+def test_a_box_over_an_overlay_is_searched_where_it_was_dragged():
+    box = {"rate": [2, 80], "depth": [24.4, 35.7]}
+    rate, depth = within(SPACE, box, [{"rate": 50.0, "depth": 40}])
+    assert (rate.low, rate.high, depth.low, depth.high) == (2, 50, 25, 35)
+    assert within(SPACE, box) is None  # beside the only trials that are drawn
+    assert within(SPACE, {"depth": [3.2, 3.8]}) is None  # between two whole numbers
+    assert within(SPACE[1:], {"depth": [3.2, 4.8]}) is None  # around one setting
+
+
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_a_search_repeats_with_its_seed(strategy):
     first, second = (tune(MOONS, "moon", "tree", strategy, 12).to_dict() for _ in range(2))
