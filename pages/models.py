@@ -5,6 +5,7 @@ import streamlit as st
 from core.charts import models as charts
 from core.experiments.compare.comparison import Comparison
 from core.experiments.compare.leaderboard import Leaderboard
+from core.experiments.follow_ups.final_test import rows_note
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
@@ -39,18 +40,14 @@ def sidebar(workspace: Workspace) -> None:
 
 
 def show(workspace: Workspace, board: Leaderboard) -> None:
-    """Draw the leaderboard's verdict, and the charts behind it."""
+    """Draw the leaderboard's verdict, and the chart behind it."""
     with st.container(border=True, gap="xxsmall"):
         st.markdown(board.verdict())
         for remark in board.tuning_remarks():
             st.caption(remark)
     doubts.beside(workspace, board.comparison, board.scorer.metric, questions.comparison)
-    left, right = st.columns([3, 2])
-    with left:
-        display.chart(charts.leaderboard(board), "leaderboard")
-        st.caption(board.method_note())
-    with right:
-        display.chart(charts.paired_lines(board), "paired")
+    display.chart(charts.leaderboard(board), "leaderboard")
+    st.caption(f"{board.view.level:.0%} intervals. {rows_note(board.comparison.experiment)}", help=board.method_note())
     display.show_notices([*board.notices, *board.comparison.experiment.dataset.quiet_doubts])
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from core import limits
 from core.charts import search as charts
 from core.experiments import headlines
-from core.experiments.follow_ups.final_test import FinalTest
+from core.experiments.follow_ups.final_test import FinalTest, rows_note
 from core.experiments.tune import insights
 from core.experiments.tune.honest import honest_estimates
 from core.experiments.tune.search import OUTER_FOLDS, Search
@@ -43,7 +43,7 @@ def sidebar(workspace: Workspace) -> None:
     setting(st.selectbox, "Strategy", "strategy", {name: each.label for name, each in STRATEGIES.items()})
     st.caption(STRATEGIES[choices.search.strategy].explanation)
     setting(st.number_input, "Trials", "trials", 1, limits.TRIALS, step=10)
-    with st.expander("Scoring and time budget"):
+    with st.expander("Scoring and time"):
         setting(st.radio, "Score each candidate by", "scoring", SCORINGS)
         setting(st.number_input, "Folds (k)", "k", 2, 100, disabled=choices.search.scoring != "kfold")
         setting(st.number_input, "Time budget in seconds", "seconds", 1, 86_400, placeholder="No limit")
@@ -94,12 +94,11 @@ def score_cards(search: Search) -> None:
     """Show the winner with its own score, and the score of the default settings."""
     metric = search.scorer.metric
     best = search.ranked[0]
-    winner = search.recipe_for(best.params)
-    st.markdown(f"**Winner:** {winner.in_markdown(winner.describe())}")
+    st.markdown(insights.winner_sentence(search))
     why = "It was picked for scoring best on these very rows, so some of its lead is luck."
-    st.metric("Its own score (optimistic)", metric.format(best.score), help=why, border=True)
+    st.metric("Its own score (optimistic)", metric.format(best.score), help=why)
     default = metric.format(search.default.score) if search.default else "not run"
-    st.metric("Default settings, same splits", default, border=True)
+    st.metric("Default settings", default, help="The model with no tuning, scored on the same splits.")
 
 
 def nesting_button(search: Search) -> None:
@@ -123,20 +122,30 @@ def ask_final_test(seen: Workspace) -> FinalTest:
     return FinalTest.ask(search, [TunedCandidate.of(search)])
 
 
+def held_out_rows(workspace: Workspace, search: Search) -> None:
+    """Say which rows were kept out of the search, and offer the winner's score on them, or show it."""
+    how = f"Every trial is scored by {search.plan.splitter}. The test set takes no part, so it can check the winner."
+    st.caption(rows_note(search.experiment), help=how)
+    final_test.open_button(workspace, ask_final_test)
+    if look := final_test.look(workspace, ask_final_test(workspace)):
+        view = View(workspace.choices.metric(search.rows.task), workspace.choices.level)
+        (tested,) = look.estimates(view)
+        score = headlines.headline(tested, look.scorer(view), view.level)
+        with st.container(border=True, gap=None):
+            st.markdown(f"**Test set:** {score}", help=headlines.provenance(tested))
+            display.notes(look.notes(view))
+    final_test.warn_of_looks(workspace, search.experiment.dataset)
+
+
 def next_steps(workspace: Workspace, search: Search) -> None:
-    """Offer what can be done with the winner, and show what has been."""
+    """Offer what can be done with the winner, and give the estimate that a repeat in each split has replaced."""
     level = workspace.choices.level
     with st.container(horizontal=True):
         search_tabs.carry_button("Use the winner in Compare", workspace, search, search.ranked[0])
         nesting_button(search)
-        final_test.open_button(workspace, ask_final_test)
-    if look := final_test.look(workspace, ask_final_test(workspace)):
-        view = View(workspace.choices.metric(search.rows.task), level)
-        (tested,) = look.estimates(view)
-        score = headlines.headline(tested, look.scorer(view), level)
-        st.success(f"**Test set:** {score}. {headlines.provenance(tested)}", icon=":material/lock_open:")
     for other in honest_estimates(search, level)[1:]:
-        st.caption(f"By {other.label}, which needs no refits: {headlines.headline(other, search.scorer, level)}.")
+        earlier = headlines.headline(other, search.scorer, level)
+        st.caption(f"Before the search was repeated: {earlier}.", help=headlines.provenance(other))
 
 
 def offer_wider(workspace: Workspace, search: Search) -> None:
@@ -152,23 +161,33 @@ def offer_wider(workspace: Workspace, search: Search) -> None:
         again_button(f"Widen {'it' if len(edges) == 1 else 'them'} and search", search, insights.widened(search, edges))
 
 
+def offer_box(search: Search, box: dict[str, list[float]], overlaid: list[Search]) -> None:
+    """Offer a search inside a dragged box, or say that it holds nothing to search."""
+    if inside := within(search.space, box, insights.settings_tried(overlaid)):
+        again_button("Search inside the box", search, inside, type="primary")
+    else:
+        st.caption("That box holds no settings to choose between. Drag a larger one.", text_alignment="center")
+
+
 def trial_map(search: Search, overlaid: list[Search]) -> None:
     """Draw the trials on two hyperparameters, where a dragged box offers a closer search."""
-    picture = st.container()
     x = search.space[0].name
     y = search.space[:2][-1].name
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if len(search.space) > 2:
+    # Above the chart and of one height, so that its button is in view and moves nothing when it appears.
+    offer = st.container(height=42, border=False, horizontal_alignment="center", vertical_alignment="center")
+    picture = st.container()
+    if len(search.space) > 2:
+        with st.container(horizontal=True):
             x = search_tabs.pick_axis(search, "Across", 0)
             y = search_tabs.pick_axis(search, "Up", 1)
-        with picture:
-            figure = charts.trial_scatter(search, x, y, overlaid)
-            event = display.chart(figure, f"trials-{search.number}-{x}-{y}", on_select="rerun", selection_mode="box")
+    with picture:
+        figure = charts.trial_scatter(search, x, y, overlaid)
+        event = display.chart(figure, f"trials-{search.number}-{x}-{y}", on_select="rerun", selection_mode="box")
+    with offer:
         if boxes := event.selection.get("box"):
-            inside = within(search.space, {y: boxes[0]["y"], x: boxes[0]["x"]})
-            again_button("Search inside the box", search, inside, type="primary")
+            offer_box(search, {y: boxes[0]["y"], x: boxes[0]["x"]}, overlaid)
         else:
-            st.caption("Drag a box on the chart to search inside it.", text_alignment="center")
+            st.caption("Drag a box to search there.", text_alignment="center")
 
 
 def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
@@ -178,17 +197,15 @@ def show(workspace: Workspace, search: Search, overlaid: list[Search]) -> None:
     display.headline(honest_estimates(search, level)[0], search.scorer, level, remark)
     doubts.beside(workspace, search, search.scorer.metric, questions.search)
     cards, picture = st.columns([1, 2])
-    with cards:
+    with cards, st.container(gap="xsmall"):
         score_cards(search)
+        held_out_rows(workspace, search)
     with picture:
         trial_map(search, overlaid)
     next_steps(workspace, search)
     offer_wider(workspace, search)
     search_tabs.show_tabs(workspace, search, overlaid)
     display.show_notices([*insights.search_notices(search), *search.experiment.dataset.quiet_doubts])
-    st.caption(
-        f"Scored on {len(search.rows):,} rows by {search.plan.splitter}. The test set took no part in the search."
-    )
 
 
 def page() -> None:
@@ -208,8 +225,8 @@ def page() -> None:
         edit_ranges(workspace)
     if shown := running.result_frame(workspace, Search, asked, live):
         show(workspace, shown, overlaid)
-    elif is_first:
-        st.caption("Every candidate is scored on the same splits. A fifth of the rows is sealed, and takes no part.")
+    elif is_first and asked:
+        st.caption(rows_note(asked.experiment))
 
 
 page()

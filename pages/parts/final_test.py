@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.charts.models import final_test_bars
+from core.data.dataset import Dataset
 from core.experiments.compare.leaderboard import Leaderboard
 from core.experiments.follow_ups.final_test import FinalTest, repeated_looks_warning
 from core.notices import counted
@@ -24,7 +25,7 @@ def open_button(workspace: Workspace, ask: Callable[[Workspace], FinalTest]) -> 
     if workspace.history.look_covering(asked):
         return
     label = "Open the test set"
-    help_text = "Refits on all the other rows and scores on the sealed fifth. Do it once, when every choice is made."
+    help_text = "Refits on all the other rows and scores on the test set. Do it once, when every choice is made."
     if looks := len(workspace.history.looks_at(asked.experiment.dataset)):
         label += " again"
         help_text = (
@@ -37,22 +38,25 @@ def open_button(workspace: Workspace, ask: Callable[[Workspace], FinalTest]) -> 
 
 
 def look(workspace: Workspace, asked: FinalTest) -> FinalTest | None:
-    """Return the test set's look at these models, if there was one.
-
-    Show a look that is under way, and warn about repeated ones.
-    """
+    """Return the test set's look at these models, if there was one. Show a look that is under way."""
     found = workspace.history.look_covering(asked)
     if not running.follow(workspace, FinalTest) and not found:
         running.show_ending(workspace.history.answering(asked), None)
-    if warning := repeated_looks_warning(len(workspace.history.looks_at(asked.experiment.dataset))):
-        st.warning(warning, icon=":material/visibility:")
     return found
+
+
+def warn_of_looks(workspace: Workspace, dataset: Dataset) -> None:
+    """Warn if this dataset's test set has been opened more than once."""
+    if warning := repeated_looks_warning(len(workspace.history.looks_at(dataset))):
+        st.warning(warning, icon=":material/visibility:")
 
 
 def show_scores(workspace: Workspace, board: Leaderboard, found: FinalTest) -> None:
     """Draw each model's score at its chosen threshold, and the paired tests on the same metric."""
     if is_about(board.comparison, workspace.dataset):
         found = found.at_thresholds(board, workspace.table.rules)
+    st.markdown(found.summary(board.view))  # where the button stood, so that it needs no scrolling
+    warn_of_looks(workspace, found.experiment.dataset)
     display.chart(final_test_bars(found, board.view), "test-set")
     display.notes(found.notes(board.view))
     st.markdown(f"**Differences in {found.scorer(board.view).title}**")

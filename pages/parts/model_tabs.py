@@ -39,9 +39,14 @@ def _pairs(workspace: Workspace, board: Leaderboard) -> None:
         st.markdown("Pairs are tested once every model has been scored.")
         return
     display.table(board.pair_table())
+    if board.scorer.metric.ideal is None:
+        _equal_within(board)
+    display.chart(charts.paired_lines(board), "paired")
+    st.caption("Each line is one fold. Where most lines slope the same way, a lead does not depend on the split.")
+
+
+def _equal_within(board: Leaderboard) -> None:
     metric = board.scorer.metric
-    if metric.ideal is not None:
-        return
     path = ("ropes", metric.name)
     field, note = st.columns([1, 5], vertical_alignment="bottom")
     with field:
@@ -176,10 +181,13 @@ def _ask_final_test(seen: Workspace) -> FinalTest:
 
 
 def _test_set(workspace: Workspace, board: Leaderboard) -> None:
-    st.markdown("A fifth of the rows is sealed. Opening it refits every model on the other rows and scores each once.")
-    final_test.open_button(workspace, _ask_final_test)
     if look := final_test.look(workspace, _ask_final_test(workspace)):
         final_test.show_scores(workspace, board, look)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        final_test.open_button(workspace, _ask_final_test)
+        st.markdown("Each model is refitted on all the other rows, and scored once on the test set.")
+    final_test.warn_of_looks(workspace, board.comparison.experiment.dataset)
 
 
 def _or_why_not(draw: Tab) -> Tab:

@@ -26,7 +26,7 @@ from ...running.runner import Runner
 from ..compare.comparison import Comparison
 from ..compare.leaderboard import Leaderboard
 from ..decisions import decisions_for
-from ..experiment import Candidate, NoDesign
+from ..experiment import Candidate, Experiment, NoDesign
 from ..experiment_result import ExperimentResult
 from ..fit_notices import require_some_fit
 from ..score.scoring import gap_cells
@@ -120,6 +120,15 @@ class FinalTest(ExperimentResult[NoDesign]):
                 names[position] += f", cut at {threshold:g}"
         return names
 
+    def summary(self, view: View) -> str:
+        """Say in Markdown how many rows were tested, and what each candidate scored on them."""
+        scorer = self.scorer(view)
+        scores = [
+            f"{candidate.in_markdown(name)} **{scorer.metric.format(estimate.score)}**"
+            for candidate, name, estimate in zip(self.experiment.candidates, self.names(view), self.estimates(view))
+        ]
+        return f"**{scorer.title} on the {len(self.runs[0].rows):,} test rows:** {' · '.join(scores)}"
+
     def notes(self, view: View) -> list[str]:
         """Return what to bear in mind when reading these scores, in Markdown."""
         notes = list(dict.fromkeys(each.caveat for each in self.estimates(view) if each.caveat))
@@ -168,6 +177,12 @@ class FinalTest(ExperimentResult[NoDesign]):
             {"Model": names[first], "Against": names[second]} | gap_cells(gap, p, scorer.metric, view.level)
             for ((first, second), gap), p in zip(gaps.items(), adjusted)
         )
+
+
+def rows_note(experiment: Experiment[Any]) -> str:
+    """Say why a search or a comparison of models is scored on fewer rows than the table has."""
+    kept = f"; {len(experiment.sealed.split.test):,} are kept as the test set" if experiment.sealed else ""
+    return f"Scored on {len(experiment.rows):,} rows{kept}."
 
 
 def repeated_looks_warning(looks: int) -> str:
