@@ -10,7 +10,7 @@ import numpy as np
 from ..inference.scorer import Scorer
 from .style import literal, metric_axis
 
-_DIVERGED = 3  # times the baseline's loss, or the best fit's if that is worse still
+_DIVERGED = 1.5  # times the baseline's loss, or the best fit's if that is worse still
 _MARGIN = 0.08  # of the stretch shown
 
 

@@ -287,19 +287,19 @@ def validation_chart(search: Search, name: str, curve: Curve) -> go.Figure:
     labels = np.array(insights.fit_labels(search, name, curve))
     x = _places(dimension, curve.values)
     traces = curve_traces(curve, x)
+    scale = ScoreScale(search.scorer, [*curve.held_out, *curve.training])
     for label, symbol, colour in (("underfitting", "triangle-down", ORANGE), ("overfitting", "triangle-up", RED)):
         if len(marked := np.flatnonzero(labels == label)):
             marker = {"symbol": symbol, "color": colour, "size": 14}
             traces.append(
                 {
                     "x": [x[index] for index in marked],
-                    "y": curve.held_out[marked],
+                    "y": [*map(scale.place, curve.held_out[marked])],
                     "name": label.capitalize(),
                     "mode": "markers",
                     "marker": marker,
                 }
             )
     traces.append(_winner(search, [x[curve.best]], [curve.held_out[curve.best]]) | {"name": "Best"})
-    scale = ScoreScale(search.scorer, [*curve.held_out, *curve.training])
     traces += _off_the_scale(scale, x, curve.held_out.tolist())
     return figure(traces, _axis(search, dimension), scale.axis())

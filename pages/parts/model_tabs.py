@@ -38,7 +38,7 @@ def _pairs(workspace: Workspace, board: Leaderboard) -> None:
     if not board.comparison.has_answer:
         st.markdown("Pairs are tested once every model has been scored.")
         return
-    display.table(board.pair_table())
+    display.small_table(board.pair_table())
     if board.scorer.metric.ideal is None:
         _equal_within(board)
     display.chart(charts.paired_lines(board), "paired")
