@@ -7,8 +7,9 @@ import pandas as pd
 
 from ..data.problem import Problem
 from ..data.table import as_labels, is_numeric
-from ..notices import InputError, listed, quoted
+from ..notices import listed, quoted
 from .forms import AMOUNTS, CHANCES, CLASSES, SCORES, Form
+from .metric_type import MetricRefusal
 from .metrics import LABELS, METRICS, PROBABILITIES, RANKING, Metric, metrics_for
 from .run import Block, Run
 
@@ -75,7 +76,7 @@ def require_usable(problem: Problem, values: pd.Series, form: Form, metric: Metr
         can_rank = is_numeric(values) and len(problem.classes) == 2 and not form.strays
         if metric.needs > (RANKING if can_rank else LABELS):
             needed = "probabilities" if metric.needs == PROBABILITIES else "probabilities or scores"
-            raise InputError(
+            raise MetricRefusal(
                 f"{metric.label} needs {needed}, and {name} holds only labels. Choose another column, or a metric "
                 "such as `accuracy`."
             )
@@ -89,8 +90,8 @@ def require_usable(problem: Problem, values: pd.Series, form: Form, metric: Metr
         if values.between(0, 100).all():
             cause += " If they are percentages, say so with `percent`."
     if metric.needs == PROBABILITIES:
-        raise InputError(f"{metric.label} needs probabilities. {cause} A ranking score can be judged by `roc-auc`.")
-    raise InputError(
+        raise MetricRefusal(f"{metric.label} needs probabilities. {cause} A ranking score can be judged by `roc-auc`.")
+    raise MetricRefusal(
         f"{metric.label} needs a class for each row. {cause} For a ranking score, give a threshold, or choose the "
         "metric `roc-auc`."
     )

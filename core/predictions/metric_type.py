@@ -20,6 +20,11 @@ from .outcomes import Outcomes
 
 LABELS, RANKING, PROBABILITIES = range(3)  # what a model gives; each includes those before it
 
+
+class MetricRefusal(InputError):
+    """A metric does not apply. The message's last sentence quotes others, by the names that a caller types."""
+
+
 Array = np.ndarray
 
 
@@ -164,7 +169,7 @@ class Metric:
     def require_direction(self, purpose: str) -> None:
         """Refuse a metric that is no better for being higher or lower."""
         if self.ideal is not None:
-            raise InputError(
+            raise MetricRefusal(
                 f"{self.label} is best at {self.ideal:g}, not when it is highest or lowest, so it cannot {purpose}. "
                 "Choose `log-loss` or `brier`, which reward good calibration."
             )
@@ -178,7 +183,7 @@ class Metric:
     def require_targets(self, problem: Problem) -> None:
         """Refuse a table that holds a target which the metric cannot take."""
         if self.refused_targets and (count := int(self.refused_targets.marks(problem.y).sum())):
-            raise InputError(
+            raise MetricRefusal(
                 f"{self.label} (`{self.name}`) is undefined for this table: {quoted(problem.spec.target)} is "
                 f"{self.refused_targets.words} in {counted(count, 'row')}. Choose another metric, such as `mae`."
             )

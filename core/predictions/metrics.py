@@ -5,6 +5,8 @@ To add one, write its per-row terms in `terms.py`, its textbook formula in `form
 `tests/support/reference_metrics.py`, and run the metric through every method, script and chart.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from ..data.spec import CLASSIFICATION, REGRESSION
-from ..notices import InputError, look_up, quoted
+from ..notices import InputError, listed, look_up, quoted
 from . import calibration, formulas, precision_recall, terms
-from .metric_type import LABELS, PROBABILITIES, RANKING, Among, Metric, OutOfRange, Statistic
+from .metric_type import LABELS, PROBABILITIES, RANKING, Among, Metric, MetricRefusal, OutOfRange, Statistic
 from .outcomes import auc_row_values, weighted_auc
 
 _NO_ROWS = "no row was tested"
@@ -207,6 +209,19 @@ def metrics_for(task: str, gives: int = PROBABILITIES) -> list[str]:
     return [name for name, metric in METRICS.items() if metric.task == task and metric.needs <= gives]
 
 
+@contextmanager
+def metrics_by_label() -> Iterator[None]:
+    """Make a refusal offer metrics by their labels, as a page's list does. It also serves as a decorator."""
+    try:
+        yield
+    except MetricRefusal as refusal:
+        cause, stop, remedy = str(refusal).rpartition(". ")  # the cause may quote a column that is called `mae`
+        for metric in METRICS.values():
+            cause = cause.replace(f"{metric.label} ({quoted(metric.name)})", metric.label)
+            remedy = remedy.replace(quoted(metric.name), metric.label)
+        raise InputError(cause + stop + remedy) from None
+
+
 def metric_named(name: object) -> Metric:
     """Return the metric with this name, or refuse an unknown one."""
     # By its spelling, the closest name to "sensitivity" is that of its opposite.
@@ -222,15 +237,15 @@ def choose_metric(
     """Return the named metric or the task's default. Refuse one of another task, or that needs more than `gives`."""
     metric = metric_named(metrics_for(task)[0] if name is None else name)
     if metric.task != task:
-        raise InputError(
+        raise MetricRefusal(
             f"{metric.label} is a metric for {metric.task}, and this task is {task}. "
-            f"Choose from: {', '.join(metrics_for(task))}."
+            f"Choose from: {listed(metrics_for(task), len(METRICS))}."
         )
     if metric.needs > gives:
         needed = "probabilities" if metric.needs == PROBABILITIES else "probabilities or margins"
-        raise InputError(
+        raise MetricRefusal(
             f"{metric.label} needs {needed}, and {model} gives none. Choose another model, or a metric from: "
-            f"{', '.join(metrics_for(task, gives))}."
+            f"{listed(metrics_for(task, gives), len(METRICS))}."
         )
     if metric.high_for_two_classes is not None and classes == 2:
         return replace(metric, high=metric.high_for_two_classes)

@@ -23,7 +23,7 @@ from ..learning.models import BASELINE, models_for
 from ..learning.own import PREFIX
 from ..learning.recipe import Recipe
 from ..notices import Notice, counted, quoted
-from ..predictions.metrics import metrics_for
+from ..predictions.metrics import metrics_by_label, metrics_for
 from ..reporting.results import Results
 from ..search.space import Space, default_space
 from ..studies import populations
@@ -116,6 +116,7 @@ def evaluated_model(workspace: Workspace) -> Candidate:
     return Candidate(_with_typed(candidate.recipe, task, workspace.choices.of(task).params))
 
 
+@metrics_by_label()
 def evaluation(workspace: Workspace) -> Evaluation:
     """Return the evaluation that the Compare page would run."""
     choices = workspace.choices
@@ -167,6 +168,7 @@ def searched_space(workspace: Workspace) -> Space:
     return tuple(replace(each, choices=tuple(map(tunable[each.name].as_meant, each.choices))) for each in space)
 
 
+@metrics_by_label()
 def search(workspace: Workspace) -> Search:
     """Return the search that the Search page would run."""
     dataset = workspace.table.dataset
@@ -201,6 +203,7 @@ def rival_picks(workspace: Workspace) -> list[Pick]:
     return usual + [pick_of(search, search.ranked[0]) for search in latest]
 
 
+@metrics_by_label()
 def comparison(workspace: Workspace) -> Comparison:
     """Return the comparison that the Models page would run."""
     offered = offered_rivals(workspace)
@@ -237,6 +240,7 @@ def prediction_table(workspace: Workspace) -> PredictionTable | None:
     return PredictionTable.of(table.source, spec, percent)
 
 
+@metrics_by_label()
 def scoring(workspace: Workspace) -> Scoring | None:
     """Return the scoring that the Predictions page shows, or None until its columns are chosen.
 
@@ -291,6 +295,7 @@ def _generated(generator: populations.Synthetic, size: int, seed: int) -> Proble
     return generator.population(size, seed)
 
 
+@metrics_by_label()
 def study(workspace: Workspace) -> StudyResult:
     """Return the study that the Truth lab would run."""
     choices = workspace.choices

@@ -11,6 +11,7 @@ def test_mape_of_a_zero_target_is_refused_not_swapped(visitor):
     visitor.visit("compare")
     visitor.press("Run comparison")
     visitor.set("selectbox", "Metric", "mape")
-    assert "MAPE (`mape`) is undefined for this table" in visitor.app.error[0].value
+    refusal = visitor.app.error[0].value
+    assert refusal.startswith("MAPE is undefined for this table") and refusal.endswith("such as MAE.")
     visitor.set("selectbox", "Metric", "rmsle")
     assert not visitor.app.error and visitor.headline.startswith("RMSLE")
