@@ -10,6 +10,7 @@ import streamlit as st
 from core.experiments.result import Result
 from core.learning.own import NotKept
 from core.notices import InputError
+from core.predictions.metrics import metrics_by_label
 from core.workspace.actions import Action, Choose
 from core.workspace.desk import Desk
 from core.workspace.kept.kept_desk import KeptDesk
@@ -42,7 +43,8 @@ def _tab() -> str:
 def refusals() -> Iterator[None]:
     """Catch a refusal in a callback, and keep it to be shown under the page's title."""
     try:
-        yield
+        with metrics_by_label():
+            yield
     except InputError as error:
         st.session_state["session.refusal"] = str(error)
 
