@@ -1,12 +1,13 @@
 """Put into words how two experiments differ, which is the reason that a result is called stale."""
 
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, Source
 from ..data.spec import ENCODERS, IMPUTERS, SCALERS
 from ..notices import listed, quoted
 
 Facts = dict[str, str]  # such as "the seed" → "0"
 
 _LONGEST_VALUE = 100
+_UNSHOWN = "\0"  # what follows it in a fact tells two files of one name apart, and is not for reading
 
 
 def differences(then: Facts, now: Facts) -> list[str]:
@@ -16,9 +17,18 @@ def differences(then: Facts, now: Facts) -> list[str]:
         after = now.get(name, before)
         if after == before:
             continue
+        before, after = before.partition(_UNSHOWN)[0], after.partition(_UNSHOWN)[0]
+        if after == before:
+            found.append(f"{name} (another one named {quoted(after)})")
+            continue
         is_short = max(len(before), len(after)) <= _LONGEST_VALUE
         found.append(f"{name} ({quoted(before)}, now {quoted(after)})" if is_short else name)
     return found
+
+
+def file_fact(source: Source) -> str:
+    """Return a file as a fact, which reads as its name but changes with its content too."""
+    return f"{source.name}{_UNSHOWN}{source.key}"
 
 
 def on_or_off(flag: bool) -> str:
@@ -59,9 +69,7 @@ def dataset_differences(then: Dataset, now: Dataset) -> list[str]:
     if then.is_same_as(now):
         return []
     if then.source.key != now.source.key:
-        if then.source.name == now.source.name:
-            return [f"the file (another one named {quoted(now.source.name)})"]
-        return [f"the file ({quoted(then.source.name)}, now {quoted(now.source.name)})"]
+        return differences({"the file": file_fact(then.source)}, {"the file": file_fact(now.source)})
     if target := differences({"the target": then.problem.spec.target}, {"the target": now.problem.spec.target}):
         return target
     return differences(role_facts(then), role_facts(now)) + _feature_changes(then, now) or ["how the file is read"]

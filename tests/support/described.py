@@ -18,7 +18,7 @@ def figures(workspace):
 
 def _design(design):
     second = getattr(design, "second", None)
-    return replace(design, second=(second.describe(), second.problem.fingerprint, second.notices)) if second else design
+    return replace(design, second=(design.facts(), second.problem.fingerprint, second.notices)) if second else design
 
 
 def _question(result):

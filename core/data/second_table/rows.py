@@ -39,11 +39,6 @@ class SecondTable:
         """Return the rows that have a target, and that the first table does not hold."""
         return self.dataset.problem
 
-    def describe(self) -> str:
-        """Describe the table in a way that tells two files of one name apart."""
-        table = self.dataset.table
-        return f"{table.name} ({table.sha256[:6]})" if table.sha256 else table.name
-
 
 def read_second(first: Source, data: bytes, name: str) -> Source:
     """Read a second table's file.

@@ -18,7 +18,7 @@ from ...resampling.plan import Plan
 from ...resampling.settings import Settings
 from ...running.fits import Cache, Cost, Request, cost_of, run_requests
 from ...running.runner import Runner
-from ..differences import Facts, on_or_off
+from ..differences import Facts, file_fact, on_or_off
 from ..experiment import Candidate, Experiment, metric_for
 from ..experiment_result import ExperimentResult
 from ..fit_notices import require_some_fit
@@ -66,7 +66,7 @@ class EvaluationDesign:
             "the bootstrap rounds": str(settings.rounds),
             "stratifying": on_or_off(settings.stratify),
             "shuffling": on_or_off(settings.shuffle),
-            "the second table": self.second.describe() if self.second else "none",
+            "the second table": file_fact(self.second.dataset.source) if self.second else "none",
         }
 
 
