@@ -25,6 +25,7 @@ from ..running.jobs import CANCEL_SECONDS, Job
 from .actions import Action, begin, record, without_earlier_work
 from .footprint import footprint
 from .history import INTERRUPTED
+from .homework.student import Student
 from .showing import with_fitting_results
 from .steps import Steps
 from .table_actions import Upload, UseSecond
@@ -60,6 +61,7 @@ class Desk:
         )
         self.shuffling: Job[Shuffles] | None = None  # play, which is no result either
         self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
+        self.student: Student | None = None  # who has started homework here; the workspace keeps only their seed
         self._workspace = picked_up or first_workspace()
         self._picked_up = weakref.ref(picked_up) if picked_up else lambda: None
         self._steps = Steps()
@@ -226,6 +228,16 @@ class Desk:
     def resize(self, evaluation: Evaluation, size: int) -> Job[Shuffles]:
         """Run an evaluation again on a sample of so many rows or groups, in the background."""
         return self._play(evaluation, "Sampling", Shuffles.resized, size)
+
+    def keep_sample_size(self, evaluation: Evaluation) -> Job[Shuffles] | None:
+        """Start to sample another evaluation of the same rows at the size in use, so that the slider stays put."""
+        if not (job := self.shuffling):
+            return None
+        earlier: Shuffles = job.result or job.inputs
+        same_rows = earlier.base.experiment.rows.fingerprint == evaluation.experiment.rows.fingerprint
+        if earlier.base is evaluation or not (earlier.is_sample and same_rows):
+            return None
+        return self.resize(evaluation, earlier.size) if evaluation.candidate.recipe.can_be_fitted else None
 
     def timed(self, asked: ExperimentResult[Any], guess: Cost) -> Cost | None:
         """Time one fit of each own model in the background. Return the run's cost, or None until all are timed."""

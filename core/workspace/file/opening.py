@@ -128,7 +128,8 @@ def _keep_scored_classes(workspace: Workspace) -> Workspace:
     return replace(workspace, tables=tuple(tables))
 
 
-def _open(data: bytes) -> tuple[Workspace, list[str]]:
+def read_workspace(data: bytes) -> tuple[Workspace, list[str]]:
+    """Open a file for a caller that words its own refusals. If it is damaged, one of `DAMAGE` is raised."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         index = read_index(archive)
         if index["version"] == 1:
@@ -162,7 +163,7 @@ def _taken_up(stored: schema.StoredWorkspace, version: int) -> tuple[Workspace, 
 def open_workspace(data: bytes) -> tuple[Workspace, list[str]]:
     """Open a file, and return its workspace with remarks on anything that this installation reads differently."""
     try:
-        return _open(data)
+        return read_workspace(data)
     except DAMAGE as error:
         raise InputError(f"{_DAMAGED} {_UNCHANGED}") from error
     except InputError as error:

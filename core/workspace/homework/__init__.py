@@ -1,0 +1,1 @@
+"""A lecturer sets homework with a link, and collects the workspaces that students hand in."""
