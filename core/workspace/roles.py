@@ -89,9 +89,12 @@ class Roles:
     def with_changes(self, target: str, changes: dict[str, Any]) -> Self:
         """Return the roles with `changes` made to fields of `Spec`, the features aside.
 
-        A task, a positive class and answers to doubts are kept for `target` alone.
+        A task, a positive class and answers to doubts are kept for `target` alone. Ignoring a closing number ends with
+        the group column that it was meant for.
         """
         changes = dict(changes)
+        if changes.get("group", self.group) != self.group:
+            changes.setdefault("group_by_prefix", False)
         if "task" in changes:
             changes["tasks"] = {**self.tasks, target: changes.pop("task")}
         if "positive" in changes:

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from typing_extensions import override
@@ -190,17 +191,40 @@ class ReadAgain(TableAction):
         before = table.source
         after = _read(before, replace(before.options, **self.changes))
         new_markers = [marker for marker in after.options.missing if marker not in before.options.missing]
-        if absent := [each for each in new_markers if not (_is_in(before.table, each) or _is_in(after.table, each))]:
+        absent = [each for each in new_markers if not (_is_in(before.table, each) or _is_in(after.table, each))]
+        if absent and markers_of(before.options):  # an earlier marker, such as -200, may have emptied those cells
+            unmarked = _read(before, replace(after.options, missing=(), missing_in={})).table
+            absent = [each for each in absent if not _is_in(unmarked, each)]
+        if absent:
             raise InputError(
                 f"No cell holds {listed(absent)}, so nothing was changed. Put a `;` between markers, as in `-200; n/a`."
             )
         return replace(table, source=after)
 
 
-def markers_in(text: str) -> tuple[str, ...]:
+def _markers_in(text: str) -> tuple[str, ...]:
     """Split typed markers of missing values at each `;`, or comma and space. A comma alone may be a decimal mark."""
     parts = (part.strip() for part in text.replace(", ", ";").split(";"))
     return tuple(dict.fromkeys(filter(None, parts)))
+
+
+def markers_of(options: ReadOptions) -> list[str]:
+    """Return the markers of missing values in force: those for all columns, and those that a button set for some."""
+    return list(dict.fromkeys(chain(options.missing, *options.missing_in.values())))
+
+
+def with_markers(options: ReadOptions, text: str) -> dict[str, Any]:
+    """Return the changes that put just the typed markers in force.
+
+    A new marker is for all columns. One that was set for some columns stays with those.
+    """
+    typed = _markers_in(text)
+    for_some = set(markers_of(options)) - set(options.missing)
+    kept = {column: tuple(each for each in markers if each in typed) for column, markers in options.missing_in.items()}
+    return {
+        "missing": tuple(each for each in typed if each not in for_some),
+        "missing_in": {column: markers for column, markers in kept.items() if markers},
+    }
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from core.data.samples import SAMPLES
 from core.data.table import ENCODINGS, KINDS, SEPARATORS, ReadOptions
 from core.notices import quoted
 from core.workspace import table_actions as actions
+from core.workspace.homework.served import served_name, served_tables
 from core.workspace.open_table import OpenTable
 from core.workspace.value import Workspace
 
@@ -29,8 +30,13 @@ _OVERRIDES: dict[str, tuple[str, dict[Any, str]]] = {
 }
 
 
+def _use_served(name: str | None) -> None:
+    if name and (content := served_tables()[name].file):
+        session.act(actions.Upload(name, content))
+
+
 def source_widgets(workspace: Workspace) -> None:
-    """Draw the sidebar's choice of a table: a new upload, an earlier one, or a sample."""
+    """Draw the sidebar's choice of a table: a new upload, an earlier one, one of the server's, or a sample."""
     source = workspace.table.source
     uploader("Upload a table", lambda name, data: session.act(actions.Upload(name, data)), _FORMATS)
     with st.empty():
@@ -42,6 +48,14 @@ def source_widgets(workspace: Workspace) -> None:
                 value=source.key if source.upload else None,
                 change=lambda key: session.act(actions.UseTable(key)) if key else None,
             )
+    if served_tables():
+        bound(
+            st.selectbox,
+            "Or a table of this server",
+            list(served_tables()),
+            value=served_name(source),
+            change=_use_served,
+        )
     bound(
         st.selectbox,
         "Or pick a sample",
@@ -71,8 +85,8 @@ def _overrides(options: ReadOptions, change: Callable[[dict[str, Any]], None], p
         bound(
             st.text_input,
             "Also read as missing",
-            value="; ".join(options.missing),
-            change=lambda text: change({"missing": actions.markers_in(text)}),
+            value="; ".join(actions.markers_of(options)),
+            change=lambda text: change(actions.with_markers(options, text)),
             placeholder="-200; unknown",
             key=f"{prefix}.missing",
         )

@@ -57,9 +57,14 @@ def target_array(column: pd.Series, task: str) -> tuple[np.ndarray, tuple[str, .
 def group_labels(column: pd.Series, by_prefix: bool) -> pd.Series:
     """Return each row's group. By prefix, `S01_1` and `S01_2` are both `S01`."""
     labels = as_labels(column)
-    if by_prefix:
-        return labels.str.replace(GROUP_SUFFIX, "", regex=True)
-    return labels
+    if not by_prefix:
+        return labels
+    if kind_of(column) == "numeric" and len(cut := labels[labels.str.contains(GROUP_SUFFIX)]):
+        raise InputError(
+            f"{quoted(column.name)} holds numbers such as {quoted(cut.iloc[0])}, which ignoring a closing number would "
+            "cut. Switch that off or, if they stand for a subject and a visit, read the column as categorical."
+        )
+    return labels.str.replace(GROUP_SUFFIX, "", regex=True)
 
 
 def copied_columns(frame: pd.DataFrame, spec: Spec) -> list[str]:

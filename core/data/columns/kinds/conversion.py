@@ -149,8 +149,20 @@ class TextColumn:
             taken, other = ("day", "month") if day_first else ("month", "day")
             text = f"could put the day or the month first. {quoted(dates.either_way)} was read with the {taken} first."
             self.note("ambiguous-date", text, f"Put the {other} first", day_first=not day_first)
+        self._note_order_kept(dates)
         self._note_short_years(dates)
         return self.spread(dates.values), Conversion("date", date_format=dates.format, markers=self.markers)
+
+    def _note_order_kept(self, dates: Dates) -> None:
+        """Say so if the order of day and month that the user chose is impossible, and the other one was taken."""
+        if self.options.day_first is None or not dates.format.startswith("%m" if self.options.day_first else "%d"):
+            return
+        if (is_no_month := dates.values.day > 12).any():
+            wanted, taken = ("day", "month") if self.options.day_first else ("month", "day")
+            example = quoted(self.cells[is_no_month.argmax()])
+            self.note(
+                "date-order-kept", f"keeps the {taken} first, since {example} is no date with the {wanted} first."
+            )
 
     def _note_short_years(self, dates: Dates) -> None:
         if dates.format.startswith("%y") and self.name not in self.reading.declared_dates:
