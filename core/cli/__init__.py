@@ -16,12 +16,15 @@ INTERRUPTED = 130  # what a shell reports after Ctrl-C
 
 
 def _serve(flags: list[str]) -> int:
-    """Run the dashboard in this process, passing on every flag but `--models` to Streamlit."""
+    """Run the dashboard in this process, passing on every flag but `--models` and `--table` to Streamlit."""
     parser = argparse.ArgumentParser("foldwise", add_help=False, allow_abbrev=False)
     parser.add_argument("--models", type=Path, metavar="FILE.py")
+    parser.add_argument("--table", type=Path, action="append", metavar="FILE")
     ours, flags = parser.parse_known_args(flags)
     if ours.models:
         os.environ["FOLDWISE_MODELS"] = str(ours.models.resolve())  # which `learning.named` reads
+    if ours.table:
+        os.environ["FOLDWISE_TABLES"] = os.pathsep.join(map(str, ours.table))  # which `homework.served` reads
     if __name__ == "foldwise.core.cli":  # in a clone, `core` is the only name
         sys.meta_path.insert(0, CoreAlias())
     sys.argv = ["streamlit", "run", str(Path(__file__).resolve().parents[2] / "app.py"), *flags]

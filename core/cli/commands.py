@@ -34,6 +34,7 @@ from ..search.space import parse_value
 from ..site.export import check_export, write_site
 from ..site.files import Site
 from . import BAD_INPUT, INTERRUPTED, NOT_MET, NOT_WRITTEN
+from .collect import collect_marks
 from .flags import READING, build_parser
 from .outputs import SCRIPT, files_in_use
 
@@ -198,6 +199,14 @@ def _lessons(flags: Flags) -> _Printout:
     return _Printout({}, "\n".join([*lines, f"Open {folder / 'index.html'}, or put the whole folder on a web host."]))
 
 
+def _collect(flags: Flags) -> _Printout:
+    summary, unwritten = collect_marks(flags["paths"], flags["out"], flags["every_result"], flags["seconds"])
+    return _Printout({}, summary, unwritten=unwritten)
+
+
+_WITHOUT_A_TABLE = {"lessons": _lessons, "collect": _collect}
+
+
 def _carry_out(command: Callable[[Table, Flags], _Printout], flags: Flags) -> _Printout:
     in_use = files_in_use(flags)
     path = Path(flags.pop("file"))
@@ -245,7 +254,7 @@ def run(arguments: list[str]) -> int:
     as_json = flags.pop("json", False)
     try:
         with redirect_stdout(sys.stderr):  # what a user's model prints is no part of the result
-            printout = _lessons(flags) if name == "lessons" else _carry_out(_COMMANDS[name], flags)
+            printout = _carry_out(_COMMANDS[name], flags) if name in _COMMANDS else _WITHOUT_A_TABLE[name](flags)
     except (InputError, MemoryError) as error:
         tell(explained(error))
         return BAD_INPUT

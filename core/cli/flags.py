@@ -14,6 +14,7 @@ from ..predictions.metrics import METRICS
 from ..search.settings import SCORINGS
 from ..search.strategies import STRATEGIES
 from ..version import VERSION
+from .collect import add_collect
 
 _COMMANDS = {
     "inspect": "show how a file is read, and what could make its scores lie",
@@ -157,6 +158,10 @@ def build_parser() -> argparse.ArgumentParser:
         "--models", dest="served", metavar="FILE.py", default=argparse.SUPPRESS,
         help="with no command: a file whose MODELS dictionary joins the dashboard's models",
     )  # fmt: skip
+    parser.add_argument(
+        "--table", metavar="FILE", default=argparse.SUPPRESS,
+        help="with no command: a table for every visitor and for homework links; may be repeated",
+    )  # fmt: skip
     parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(dest="command", required=True)
     parsers = {
@@ -196,4 +201,5 @@ def build_parser() -> argparse.ArgumentParser:
     tuning.add_argument("--nested", action="store_true", help="also repeat the whole search inside each outer split")
     help_text = "write the lessons as a static site, which needs no Python"
     _add_lessons_flags(commands.add_parser("lessons", help=help_text, argument_default=argparse.SUPPRESS))
+    add_collect(commands)
     return parser
