@@ -190,6 +190,8 @@ def _playing(pace: float | None) -> None:
 def play(shown: Evaluation) -> None:
     """Draw the picture of a result, with its buttons to shuffle. Shuffling draws only this part of the page again."""
     st.session_state.pop(_CHANGED, None)
+    if sampling := session.desk().keep_sample_size(shown):
+        sampling.wait(session.QUICK_SECONDS)
     job = session.desk().shuffling
     pace = running.pace() if job and job.running and job.inputs.base is shown else None
     st.fragment(_playing, run_every=pace)(pace)
