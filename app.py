@@ -13,12 +13,16 @@ import streamlit as st
 from core.cli import BAD_INPUT
 from core.learning.named import served_models
 from core.notices import InputError
+from core.predictions.metrics import metrics_by_label
 from core.running.jobs import explained
 from core.running.runner import warm_workers
+from core.workspace.homework.link import PAGES
+from core.workspace.homework.served import served_tables
 from pages.lessons import lesson_pages
+from pages.parts import homework
 from pages.parts.keeping import store
-from pages.parts.session import DESKS
-from pages.server.news import show_news
+from pages.parts.session import DESKS, desk
+from pages.server.news import note_work, show_news
 from pages.server.tab import drawing
 from pages.server.wiring import middleware, serving
 
@@ -54,15 +58,37 @@ def main() -> None:
         ]
         for section, pages in NAVIGATION.items()
     }
-    page = st.navigation(sections | {"Lessons": lesson_pages()}, position="top")
+    lessons = lesson_pages()
+    page = st.navigation(sections | {"Lessons": lessons}, position="top")
     st.set_page_config(page_title=f"{page.title} · Foldwise")
     st.html(FOLDER / "parts" / "shell.css")
-    show_news()
+    # News of the workspace waits while a lesson or a presentation needs the whole screen.
+    is_lesson = page.url_path in [lesson.url_path for lesson in lessons]
+    if not is_lesson and st.query_params.get("present") != "true":
+        show_news()
     with drawing():
         try:
-            page.run()
+            with metrics_by_label():
+                show_page(page)
         except InputError as error:
             show_error(error)
+    if not is_lesson and not desk().lasts:
+        note_work(desk().holds_work)
+
+
+def show_page(page: st.Page) -> None:
+    """Draw a page, with the controls for homework around those that can be set as such."""
+    if homework.stands_at_a_link(page.url_path):
+        return
+    if page.url_path not in PAGES:
+        page.run()
+        return
+    top = st.sidebar.container()  # filled last, when an Undo has been carried out
+    page.run()
+    with top:
+        homework.hand_in()
+    with st.sidebar:
+        homework.set_as_homework(page.url_path)
 
 
 def show_error(error: Exception) -> bool:
@@ -80,9 +106,10 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 
 
 def require_sound_start() -> None:
-    """Stop at a mistake in `--models` or a variable. It is for whoever starts the server to see, not for visitors."""
+    """Stop at a mistake in a flag or a variable. It is for whoever starts the server to see, not for visitors."""
     try:
         served_models()
+        served_tables()
         store()
     except InputError as error:
         print(error, file=sys.stderr)

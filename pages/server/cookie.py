@@ -15,6 +15,7 @@ from core import limits
 COOKIE = "foldwise_visitor"
 COOKIE_SECONDS = limits.COOKIE_DAYS * 24 * 3600
 BOOT = secrets.token_hex(4)
+NO_WORK = "f" * 8  # in the place of a start, while the visitor has nothing to lose by a restart
 
 # The only kind of cookie that browsers keep for a frame in another site. Each such site gets its own.
 # Starlette can write `Partitioned` only from Python 3.14 on.
@@ -27,7 +28,7 @@ class Cookie:
     """This is what a visitor's cookie says."""
 
     key: str  # names the workspace
-    boot: str  # names the start of the server that last saw this visitor
+    boot: str  # names the start of the server that last held work of this visitor's
     framed: bool  # made inside another page's frame
 
     @classmethod
@@ -50,12 +51,14 @@ class Cookie:
 class VisitorCookie:
     """This middleware gives a browser its cookie, and renews it with every page.
 
-    `on_restart` is called with the key of a visitor whose cookie dates from an earlier start of the server.
+    `on_restart` is called with the key of a visitor who had work under an earlier start of the server. Only the cookie
+    can remember that, so it notes what `has_work` says of that key.
     """
 
-    def __init__(self, app: ASGIApp, on_restart: Callable[[str], None]) -> None:
+    def __init__(self, app: ASGIApp, on_restart: Callable[[str], None], has_work: Callable[[str], bool]) -> None:
         self._app = app
         self._on_restart = on_restart
+        self._has_work = has_work
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Pass the request on, and add the cookie to the headers of its response if one is due."""
@@ -73,16 +76,17 @@ class VisitorCookie:
         if cookie is None and is_page:
             # Browsers send this header only where they also accept a Secure cookie: over HTTPS and on loopback.
             framed = request.headers.get("sec-fetch-dest") in ("iframe", "frame", "embed", "object")
-            cookie = Cookie(secrets.token_hex(32), BOOT, framed)
+            cookie = Cookie(secrets.token_hex(32), NO_WORK, framed)
         if cookie is None:
             return
         # A tab that stays open over a restart asks for no page, only whether the server is back.
         # An asset gets no cookie: a proxy may cache it, and would hand the cookie to everyone.
-        restarted = cookie.boot != BOOT and (is_page or "no-cache" in response.get("cache-control", ""))
+        restarted = cookie.boot not in (BOOT, NO_WORK) and (is_page or "no-cache" in response.get("cache-control", ""))
         if restarted:
             self._on_restart(cookie.key)
         if is_page or restarted:
-            response.append("set-cookie", replace(cookie, boot=BOOT).header(secure=request.url.scheme == "https"))
+            boot = BOOT if self._has_work(cookie.key) else NO_WORK
+            response.append("set-cookie", replace(cookie, boot=boot).header(secure=request.url.scheme == "https"))
             response["cache-control"] = "no-store"
         if cookie.framed:
             _suit_a_frame(response)

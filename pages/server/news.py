@@ -45,3 +45,12 @@ def show_news() -> None:
         words, action = st.columns([3, 1], vertical_alignment="center")
         words.warning(NO_COOKIE, icon=":material/cookie:")
         action.link_button("Open in its own tab", str(st.context.url), icon=":material/open_in_new:", width="stretch")
+
+
+def note_work(has_work: bool) -> None:
+    """Have the browser renew its cookie whenever `has_work` changes, so that a restart knows whom to tell.
+
+    Work arrives over the WebSocket, which can set no cookie.
+    """
+    renewal = f"<script data-work={has_work}>fetch(location.pathname, {{headers: {{accept: 'text/html'}}}})</script>"
+    st.container(key="cookie").html(renewal, unsafe_allow_javascript=True)

@@ -17,7 +17,7 @@ from .process import resident_bytes
 REMEDY = "To keep your work for longer, download the workspace file from the Report page."
 EXPIRED = f"Your earlier workspace was idle for {limits.IDLE_HOURS} hours, and its work is lost. {REMEDY}"
 EVICTED = f"The server's memory filled up. Your earlier workspace was cleared to make room, and is lost. {REMEDY}"
-RESTARTED = f"The server has restarted since you were last here, so any work from before is lost. {REMEDY}"
+RESTARTED = f"The server has restarted since you were last here, so your work from before is lost. {REMEDY}"
 
 
 class Belongings(Protocol):
@@ -111,8 +111,13 @@ class Registry(Generic[Kept]):
         """Return the bytes that each visitor holds."""
         return {entry.visitor: entry.workspace.nbytes for entry in self._longest_idle_first()}
 
+    def has_work(self, visitor: str) -> bool:
+        """Say whether a visitor has work in memory. Asking picks nothing up, and does not count as activity."""
+        entry = self._entries.get(visitor)
+        return entry is not None and entry.workspace.holds_work
+
     def note_restart(self, visitor: str) -> None:
-        """Tell a visitor whose cookie is from another start of the server that their work is gone, if none is kept."""
+        """Tell a visitor who had work under another start of the server that it is gone, if none is kept."""
         # Servers on two ports of one machine share the cookie, so the work may be here after all.
         if not self._keeps() and visitor not in self._entries:
             news.tell(visitor, RESTARTED)

@@ -26,7 +26,7 @@ def middleware(registry: Registry[Any]) -> list[Middleware]:
     return [
         Middleware(LessonSite),
         Middleware(Downloads),
-        Middleware(VisitorCookie, on_restart=registry.note_restart),
+        Middleware(VisitorCookie, on_restart=registry.note_restart, has_work=registry.has_work),
         Middleware(Uploads, admission=Admission(registry)),
     ]
 

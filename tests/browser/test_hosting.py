@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from benchmarks.serving.server import ON_LOOPBACK, serving, wait_for
 from core import limits
 from core.data.samples import sample_csv
-from pages.server.cookie import COOKIE
+from pages.server.cookie import COOKIE, NO_WORK
 
 BASE = "stats/v1.2"
 COMMAND = [*ON_LOOPBACK, f"--server.baseUrlPath={BASE}"]
@@ -41,6 +41,7 @@ def test_work_outlives_the_browser_behind_a_base_path_and_where_none_is_kept_a_r
         first = new_page()
         first.goto(url)
         upload(first)
+        wait_for(lambda: all(NO_WORK not in each["value"] for each in first.context.cookies()), "a note of the work")
         # Only cookies with a date survive closing a browser.
         (cookie,) = [cookie for cookie in first.context.cookies() if cookie["expires"] > 0]
         assert cookie["name"] == COOKIE
@@ -50,7 +51,20 @@ def test_work_outlives_the_browser_behind_a_base_path_and_where_none_is_kept_a_r
         left_open.goto(url)
         expect(left_open.get_by_text(MINE)).to_be_visible()
         assert saved_workspace(left_open, left_open).startswith(b"PK")
+        idle = new_page()
+        idle.goto(url)
+        expect(idle.get_by_text("Sample data:")).to_be_visible()
+        idle.goto("about:blank")
     with serving(COMMAND, keeping_nothing, server.port):
+        idle.goto(url)
+        expect(idle.get_by_text("Sample data:")).to_be_visible()
+        expect(idle.get_by_text(RESTARTED)).to_be_hidden()
+        lecture = new_page(storage_state={"cookies": [{**cookie, "value": cookie["value"][:-8] + "0" * 8}]})
+        lecture.goto(f"{url}/lesson-holdout?present=true")
+        expect(lecture.locator(".js-plotly-plot").first).to_be_visible()
+        expect(lecture.get_by_text(RESTARTED)).to_be_hidden()
+        lecture.goto(url)
+        expect(lecture.get_by_text(RESTARTED)).to_be_visible()
         # The tab connects again by itself, which turns its buttons back on.
         left_open.get_by_role("button", name="Run the default comparison").click()
         expect(left_open.get_by_text(RESTARTED)).to_be_visible()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -43,19 +44,26 @@ def call(app, method="GET", query="", headers=None, chunks=(b"",), hangs_up=Fals
     )
 
 
-def test_a_page_renews_the_cookie_and_an_asset_never_carries_it():
+def test_a_page_renews_the_cookie_and_an_asset_never_carries_it(monkeypatch):
     restarts = []
     old = {"cookie": f"{COOKIE}=00000000-tab-{KEY}"}
-    asset = VisitorCookie(Response("", media_type="text/css"), restarts.append)
+    working = {KEY}
+    with_cookie = partial(VisitorCookie, on_restart=restarts.append, has_work=working.__contains__)
+    asset = with_cookie(Response("", media_type="text/css"))
     assert "set-cookie" not in call(asset, headers=old).headers
     assert "set-cookie" not in call(asset).headers
-    unchanged_page = VisitorCookie(Response(status_code=304), restarts.append)
+    unchanged_page = with_cookie(Response(status_code=304))
     renewed = call(unchanged_page, headers={**old, "accept": "text/html"}).headers["set-cookie"]
     value, *attributes = renewed.split("; ")
     assert value == f"{COOKIE}={BOOT}-tab-{KEY}"
     assert set(attributes) == {"HttpOnly", f"Max-Age={400 * 24 * 3600}", "Path=/", "SameSite=lax"}
-    again = call(VisitorCookie(HTMLResponse(""), restarts.append), headers={"cookie": renewed.split(";")[0]})
+    again = call(with_cookie(HTMLResponse("")), headers={"cookie": renewed.split(";")[0]})
     assert again.headers["set-cookie"] == renewed
+    assert restarts == [KEY]
+    working.clear()
+    idle = call(with_cookie(HTMLResponse("")), headers={"cookie": value}).headers["set-cookie"].split(";")[0]
+    monkeypatch.setattr("pages.server.cookie.BOOT", "11111111")
+    call(with_cookie(HTMLResponse("")), headers={"cookie": idle})
     assert restarts == [KEY]
 
 
