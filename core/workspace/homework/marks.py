@@ -161,6 +161,11 @@ def _verdict(results: list[ExperimentResult[Any]]) -> tuple[str, str]:
 def rows_of(path: Path, every_result: bool = False) -> Iterator[list[Row]]:
     """Yield a file's rows before any refit, and again after each, so that a slow check costs only its own verdict."""
     workspace, remarks = _opened(path)
+    for each in workspace.history.of(Evaluation):
+        if each.status is Status.COMPLETE and not each.has_numbers:  # no page shows it, but the lecturer must know
+            note = "Its predictions are not for the splits that its seed and settings give."
+            yield [{"result": each.title, "reproduces": NO, "note": note, "seed": each.experiment.seed}]
+            return
     if not (results := _to_mark(workspace, every_result)):
         raise InputError("It holds no result of Compare or Search.")
     rows = [_row(workspace, result) for result in results]

@@ -65,6 +65,8 @@ def _in_evaluation(saved: Evaluation, experiment: Experiment[Any]) -> Iterator[s
         runs = fresh.runs
         if saved.runs.keys() <= runs.keys():  # a run that was cancelled is followed only as far as it came
             break
+    else:
+        yield "the splits that its settings give"
     keys = {method.label: [plan.key for plan in saved.plans_of(method)] for method in saved.methods}
     for label, of_method in (keys | {"Second table": [EXTERNAL]}).items():
         if not all(_same_run(saved.runs[key], runs.get(key)) for key in of_method if key in saved.runs):

@@ -78,6 +78,8 @@ def holdout_of(index):
         (lambda index: index["searches"][0]["trials"][-1].update(score=0.99), ["yes", "no"], "trial 3"),
         (lambda index: index["final_tests"][0]["runs"][0]["predicted"], ["yes", "no"], "the test set"),
         (lambda index: index["datasets"][0]["numeric"], ["no", "no"], "the rows that were learned from"),
+        (lambda index: index["comparisons"][0]["settings"].update(test_share=0.5), ["no", "yes"], "the splits"),
+        (lambda index: index["comparisons"][0]["experiment"].update(seed=6), ["no"], "its seed"),
     ],
 )
 def test_what_was_edited_does_not_reproduce(saved, tmp_path, edit, verdicts, words):
