@@ -58,6 +58,15 @@ def arguments(params: Params) -> Params:
     return {"alpha": _inverse("C", params["C"]), **others}
 
 
+def describe_penalty(params: Params) -> str:
+    """Name the penalty of these parameters. A reader who knows the textbook's model expects none."""
+    strength, l1_share = params.get("C", SPELLINGS["C"]), params.get("l1_ratio") or 0
+    if strength == inf:
+        return "with no penalty"
+    kind = {0: "L2", 1: "L1"}.get(l1_share, "elastic net")
+    return f"penalised ({kind}, C = {strength:.4g})"
+
+
 def _with_both_spellings(parts: Params) -> dict[str, Any]:
     """Return, by prefix, the parts of a user's estimator that take `C` or `alpha` but refuse to be given both."""
     return {prefix: part for prefix, part in parts.items() if TAKES_ALPHA and isinstance(part, LogisticRegression)}

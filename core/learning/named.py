@@ -95,7 +95,7 @@ def reattached(recipe: OwnRecipe, searched: Sequence[str], has_its_columns: bool
     if served is None:
         return recipe
     name = quoted(recipe.description.name)
-    if served.description != recipe.description:
+    if not served.description.matches(recipe.description):
         cause = f"{name} has changed since its earlier results were computed"
     elif not (has_its_columns and {*recipe.params, *searched} <= served.description.tunable.keys()):
         cause = f"A program ran {name} with columns or parameters that the dashboard cannot give it"

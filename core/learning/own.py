@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,7 +25,7 @@ from .costs import Params
 from .fresh import holds_data, require_unfitted
 from .hyperparameters import Hyperparameter, Value, as_value, unlisted
 from .models import Model
-from .own_text import text_of
+from .own_text import known_by, text_of
 from .preprocessing import preprocessor
 from .recipe import Recipe, show
 
@@ -88,6 +88,10 @@ class Description:
     tunable: dict[str, Value] = field(default_factory=dict)  # the hyperparameters with a usual range, and their values
     splitters: tuple[str, ...] = ()  # the classes in it that split the rows themselves
     frozen: bool = False  # part of it was never refitted; only a workspace from before that was refused has this
+
+    def matches(self, other: "Description") -> bool:
+        """Say whether both describe the same model, however much of its repr each spells out."""
+        return replace(self, text=known_by(self.text)) == replace(other, text=known_by(other.text))
 
 
 @dataclass(frozen=True, kw_only=True)

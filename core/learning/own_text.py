@@ -39,13 +39,38 @@ def _in_full(value: Any, depth: int = 0) -> str:
     return f"{type(value).__name__}({inner})"
 
 
-def text_of(estimator: Any) -> str:
-    """Return an estimator's repr on one line.
+def _on_one_line(value: Any) -> str:
+    return " ".join(_ADDRESS.sub("", repr(value)).split())
 
-    One that leaves something out ends in a checksum of the whole, so that two models do not pass for one.
+
+def _unabridged(value: Any) -> str:
+    """Return a repr on one line, with the steps and parameters that scikit-learn would shorten to `...`."""
+    text = _on_one_line(value)
+    if "..." not in text:
+        return text
+    if isinstance(value, list | tuple):
+        inner = ", ".join(map(_unabridged, value))
+        return f"[{inner}]" if isinstance(value, list) else f"({inner})"
+    if isinstance(value, type) or not hasattr(value, "get_params"):
+        return text
+    defaults = {name: repr(each.default) for name, each in inspect.signature(type(value)).parameters.items()}
+    parameters = anatomy.parameters(value, deep=False).items()
+    changed = [f"{name}={_unabridged(part)}" for name, part in parameters if repr(part) != defaults.get(name)]
+    return f"{type(value).__name__}({', '.join(changed)})"
+
+
+def known_by(text: str) -> str:
+    """Return the part of a `text_of` that tells one model from another: its checksum, or else all of it."""
+    return text.rpartition(" [checksum ")[2]
+
+
+def text_of(estimator: Any) -> str:
+    """Return an estimator's repr on one line, with every step.
+
+    Where a repr is shortened or shows no code, a checksum of the whole follows, so that two models do not pass for one.
     """
-    text = " ".join(_ADDRESS.sub("", repr(estimator)).split())
+    text = _on_one_line(estimator)
     if len(text) <= _LONGEST_TEXT and not _LEAVES_OUT.search(text):
         return text
     checksum = hashlib.sha256(_ADDRESS.sub("", _in_full(estimator)).encode()).hexdigest()[:12]
-    return f"{text[:_LONGEST_TEXT]} [checksum {checksum}]"
+    return f"{_unabridged(estimator)[:_LONGEST_TEXT]} [checksum {checksum}]"

@@ -138,6 +138,8 @@ class Recipe:
         text = estimator.__name__
         if arguments := arguments_for(estimator, self.settings(task)):
             text += " with " + ", ".join(f"{name}={show(value)}" for name, value in arguments.items())
+        if estimator is LogisticRegression:
+            text += f", {logistic.describe_penalty(self.settings(task))}"
         if self.model.scales_target and task == REGRESSION:
             text += ", on a standardised target"
         return text
