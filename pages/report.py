@@ -2,21 +2,25 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
+from core.data.dataset import Source
 from core.experiments import headlines
 from core.experiments.compare.comparison import Comparison
 from core.experiments.evaluate import summary
+from core.experiments.evaluate.assessment import Assessment
 from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.score.scoring import Scoring
 from core.experiments.tune.search import Search
 from core.inference.diagnostics import sliceable
 from core.notices import InputError, in_words, listed
+from core.reporting.documents.appendix import SHOWN_ROWS
+from core.reporting.documents.blocks import Report
 from core.reporting.documents.card import QUESTIONS, model_card, usual_factors
-from core.reporting.documents.report import SHOWN_ROWS, report_html
-from core.reporting.documents.scoring_report import scoring_card, scoring_html, scoring_methods, scoring_sentence
+from core.reporting.documents.formats import as_web_page, as_word
+from core.reporting.documents.report import Contents, report_of, report_of_scoring
+from core.reporting.documents.scoring_report import scoring_card, scoring_methods, scoring_sentence
 from core.reporting.documents.tables import exports
 from core.reporting.results import Results
 from core.reporting.scripts.scoring_script import scoring_script
@@ -35,8 +39,9 @@ from pages.parts.refitting import model_tab
 from pages.parts.saving import workspace_box
 from pages.server.downloads import download
 from pages.widgets import display
-from pages.widgets.inputs import bound
+from pages.widgets.inputs import bound, look_at
 
+APPENDIX = "report.appendix"  # in the session's state: it changes no number, so it belongs to the tab
 ASKS: dict[type, session.Ask] = {
     Evaluation: questions.evaluation,
     Search: questions.search,
@@ -89,6 +94,25 @@ def pick_contents(workspace: Workspace) -> list[str]:
     return list(factors)
 
 
+def offer_report(workspace: Workspace, factors: list[str], source: Source, build: Callable[[Contents], Report]) -> None:
+    """Offer the report, first of all as a Word document."""
+    appendix = st.session_state.get(APPENDIX, False)
+    contents = Contents(appendix, workspace.card, factors, workspace.table.report_rows)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        word = source.named("report.docx")
+        download("Download the report (Word)", lambda: as_word(build(contents)), word, primary=True)
+        download("Report (HTML)", lambda: as_web_page(build(contents)), source.named("report.html"))
+        bound(
+            st.toggle,
+            "Add the appendix",
+            value=appendix,
+            change=lambda wanted: st.session_state.update({APPENDIX: wanted}),
+            help="Every method and metric, the curves, your other results, the notes on the data and the model card.",
+        )
+    rest = ", and then the appendix" if appendix else ""
+    st.caption(f"Two pages to hand in, with the answer, a figure, a table and the method{rest}.")
+
+
 def methods_tab(sentence: str, methods: str) -> None:
     """Show the result's sentence and the methods, as text to paste into a paper."""
     st.caption("The result in one sentence, and the methods. The button at the top right of each copies it.")
@@ -107,6 +131,8 @@ def card_tab(
     """Draw the questions that only a person can answer, beside the card. `more` is whatever else `write` depends on."""
     fields, preview = st.columns([2, 3], gap="medium")
     with fields:
+        file_name = subject.dataset.source.named("model-card.md")
+        download("Model card (Markdown)", partial(write, subject, card, factors), file_name)
         st.caption("Only you can answer these. An empty one is marked as not filled in.")
         for name, question in QUESTIONS.items():
             change = partial(answer, name, subject.dataset.table.sha256)
@@ -123,8 +149,21 @@ def card_tab(
         st.markdown(f"\n{text}".replace("\n#", "\n####"), anchors=False)
 
 
-def tables_tab(results: Results, subject: Subject) -> None:
-    """Offer the numbers behind the charts as CSV files."""
+def report_tables(source: Source, factors: list[str], build: Callable[[Contents], Report], *key: object) -> None:
+    """Offer any one table of the report and its appendix, as CSV and as LaTeX. `key` is what `build` depends on."""
+    tables = session.desk().derived("tables", (factors, key), lambda: build(Contents(True, factors=factors)).tables)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        titles = {place: table.title for place, table in enumerate(tables)}
+        table = tables[look_at("Table of the report", titles, "report.table")]
+        download("CSV", table.to_csv, source.named(f"table-{table.number}.csv"))
+        download("LaTeX", table.to_latex, source.named(f"table-{table.number}.tex"))
+    display.small_table(table.frame)
+
+
+def tables_tab(results: Results, subject: Subject, factors: list[str]) -> None:
+    """Offer the report's tables, and the numbers behind the charts."""
+    report_tables(results.dataset.source, factors, partial(report_of, results, subject), results, subject)
+    st.markdown("**The numbers behind them,** as CSV")
     for export in exports(results, subject):
         button, explanation = st.columns([1, 3], vertical_alignment="center")
         with button:
@@ -143,24 +182,23 @@ def warn_of_old_card(workspace: Workspace) -> None:
             st.warning(message, icon=":material/history:")
 
 
-def show_scoring(workspace: Workspace, scoring: Scoring, factors: list[str], bar: Any) -> None:
+def show_scoring(workspace: Workspace, scoring: Scoring, factors: list[str]) -> None:
     """Draw the report on predictions that were made elsewhere, which have no splits and no model."""
     card = workspace.card
-    named = scoring.dataset.source.named
+    source = scoring.dataset.source
     decisions = session.desk().derived(
         "decisions", (scoring, workspace.table.rules), lambda: questions.scored_decisions(workspace, scoring)
     )
     write_card = partial(scoring_card, decisions=decisions)
     write_script = partial(scoring_script, scoring, decisions=decisions)
-    with bar:
-        report = partial(scoring_html, scoring, card, factors, workspace.table.report_rows, decisions)
-        download("Report (HTML)", report, named("report.html"), primary=True)
-        download("Model card", partial(write_card, scoring, card, factors), named("model-card.md"))
+    build = partial(report_of_scoring, scoring, decisions=decisions)
+    offer_report(workspace, factors, source, build)
     st.container(border=True).markdown(scoring.verdict())
     warn_of_old_card(workspace)
     tabs = {
         "Methods paragraph": lambda: methods_tab(scoring_sentence(scoring), scoring_methods(scoring)),
         "Model card": lambda: card_tab(scoring, card, factors, write_card, decisions),
+        "Tables": lambda: report_tables(source, factors, build, scoring, decisions),
         "Code": lambda: show_code([scoring.dataset], (scoring, decisions), write_script, "score.py"),
     }
     display.open_tab(tabs, "report.scoring.tab")
@@ -174,17 +212,15 @@ def usable_scoring(workspace: Workspace) -> Scoring | None:
         return None
 
 
-def show(workspace: Workspace, results: Results, subject: Subject, factors: list[str], bar: Any) -> None:
+def show(workspace: Workspace, results: Results, subject: Subject, factors: list[str]) -> None:
     """Draw the subject's headline, and offer all that can be made of it."""
     card = workspace.card
-    named = results.dataset.source.named
-    with bar:
-        report = partial(report_html, results, subject, card, factors, workspace.table.report_rows)
-        download("Report (HTML)", report, named("report.html"), primary=True)
-        download("Model card", partial(model_card, subject, card, factors), named("model-card.md"))
+    offer_report(workspace, factors, results.dataset.source, partial(report_of, results, subject))
     remark = f"{subject.mention}. {headlines.against_no_skill(subject.estimate, subject.scorer)}"
     display.headline(subject.estimate, subject.scorer, subject.scorer.view.level, remark)
     doubts.beside(workspace, subject.result, subject.scorer.metric, ASKS[type(subject.result)])
+    if isinstance(subject.reading, Assessment) and (external := summary.on_second_table(subject.reading)):
+        st.markdown(external)
     if subject.decision:
         st.markdown(f"{subject.decision.sentence()} The score above is at the usual threshold; the card has both.")
     warn_of_old_card(workspace)
@@ -192,8 +228,8 @@ def show(workspace: Workspace, results: Results, subject: Subject, factors: list
     tabs = {
         "Methods paragraph": lambda: methods_tab(result_sentence(subject), methods_with_references(subject)),
         "Model card": lambda: card_tab(subject, card, factors, model_card),
-        "Tables": lambda: tables_tab(results, subject),
-        "Code": lambda: show_code(subject.result.datasets, subject, lambda: script_for(subject), script_name),
+        "Tables": lambda: tables_tab(results, subject, factors),
+        "Code": lambda: show_code(subject.datasets, subject, lambda: script_for(subject), script_name),
         "Model and new rows": lambda: model_tab(subject),
     }
     display.open_tab(tabs, "report.tab")
@@ -203,10 +239,10 @@ def introduction() -> None:
     """Say what the page will offer once there is a score, and offer the quickest way to one."""
     st.markdown(
         "There is no score to report yet. Run one here, or on another page, to get:\n"
-        "- a **report** that opens offline and prints, with a methods paragraph ready to paste;\n"
+        "- a two-page **report** to hand in, as a Word document or a web page;\n"
         "- a **model card**, with scores by subgroup;\n"
         "- the **tables** behind the charts, and a **script** that reproduces the scores;\n"
-        "- the **fitted model**, and its predictions for new rows."
+        "- the model's **predictions** for new rows."
     )
     st.button(
         "Run the default comparison",
@@ -221,7 +257,7 @@ def introduction() -> None:
 def page() -> None:
     """Draw the Report page from top to bottom."""
     workspace = session.draw()
-    bar = session.title_bar("Report")
+    session.title_bar("Report")
     options = st.sidebar.container()
     with st.sidebar:
         workspace_box(workspace)  # it works whatever is wrong with the present table
@@ -236,7 +272,7 @@ def page() -> None:
         factors = pick_contents(workspace) if chosen else []
     if scoring and chosen == "Predictions":
         st.caption(scoring.dataset.describe())
-        show_scoring(workspace, scoring, factors, bar)
+        show_scoring(workspace, scoring, factors)
         return
     subject = current.subjects.get(str(chosen))
     running.subject_line(workspace, subject.result if subject else None)
@@ -247,7 +283,7 @@ def page() -> None:
                 f"**Stale:** left out, for being about other data: {in_words(elsewhere)}.", icon=":material/history:"
             )
     if subject:
-        show(workspace, current, subject, factors, bar)
+        show(workspace, current, subject, factors)
     elif not is_running:
         for kind in ASKS:
             running.show_ending(workspace.history.latest(kind), None)

@@ -1,4 +1,4 @@
-"""Every public result can show, tabulate and save itself in the same ways."""
+"""Every public result can show, tabulate, report and save itself in the same ways."""
 
 import os
 import sys
@@ -16,9 +16,12 @@ from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer
 from ..notices import Notice
 from ..predictions.metrics import Metric
+from ..reporting.documents.blocks import Table
+from ..reporting.documents.formats import report_path, write_report
 from ..reporting.markup import as_html, as_plain_text
 from ..workspace.around import workspace_around
 from .printing import printable
+from .reporting import report_about
 from .workspace_file import write_workspace
 
 
@@ -90,6 +93,19 @@ class PublicResult(ABC):
         It is written whole or not at all, and replaces no file but an earlier workspace.
         """
         write_workspace(workspace_around(self), path)
+
+    def report(self, path: str | os.PathLike[str], appendix: bool = False) -> None:
+        """Write the report that the dashboard's Report page gives: two pages, and with `appendix` all the rest.
+
+        `path` ends in `.docx` for Word, or in `.html` for a web page. The file is written whole or not at all, and
+        replaces no file but an earlier report.
+        """
+        checked = report_path(path, {})
+        write_report(report_about(self, appendix), checked, {})
+
+    def report_tables(self, appendix: bool = False) -> list[Table]:
+        """Return the report's tables, each with its `caption`, its `frame`, `to_csv()` and `to_latex()`."""
+        return report_about(self, appendix).tables
 
     def _notes(self) -> list[str]:
         doubts = self.subject().problem.doubts

@@ -16,6 +16,7 @@ from ..api import ask_comparison, ask_evaluation, ask_search, inspect_table, sco
 from ..api.inputs import dataset_of
 from ..api.printing import show, tell
 from ..api.progress import watch
+from ..api.reporting import report_about
 from ..api.results import CompareResult, EvaluateResult, ScoreResult, TuneResult
 from ..data.dataset import Dataset, Source
 from ..data.reading.read import content_of, read_table
@@ -27,6 +28,7 @@ from ..files import InUse
 from ..learning.named import model_named
 from ..lessons.tables import cautious_rows, own_table
 from ..notices import InputError, Notice, quoted
+from ..reporting.documents.formats import report_path, write_report
 from ..reporting.scripts.scoring_script import scoring_script
 from ..reporting.scripts.script import evaluation_script
 from ..running.jobs import explained
@@ -51,7 +53,7 @@ class _Printout:
     cancelled: bool = False
     script: Callable[[Path], str] | None = None  # takes the data file
     shortfalls: list[str] = field(default_factory=list)  # of --require
-    unwritten: str = ""  # why a file could not be written, once the work was done
+    unwritten: tuple[str, ...] = ()  # why files could not be written, once the work was done
 
 
 def _printout(
@@ -119,7 +121,16 @@ def _with_script(printout: _Printout, data: Path, out: Path, in_use: InUse) -> _
     try:
         SCRIPT.write(out, [printout.script(data.resolve()).encode()], in_use)
     except InputError as error:
-        return replace(printout, unwritten=f"The script was not written. {error}")
+        return replace(printout, unwritten=(*printout.unwritten, f"The script was not written. {error}"))
+    return printout
+
+
+def _with_report(printout: _Printout, out: Path, appendix: bool, in_use: InUse) -> _Printout:
+    """Write the report. If that fails, the result is still to be printed."""
+    try:
+        write_report(report_about(printout.shown, appendix), out, in_use)
+    except InputError as error:
+        return replace(printout, unwritten=(*printout.unwritten, f"The report was not written. {error}"))
     return printout
 
 
@@ -194,7 +205,7 @@ def _lessons(flags: Flags) -> _Printout:
     try:
         write_site(files, folder)
     except InputError as error:
-        return _Printout({}, "\n".join(lines), unwritten=f"The site was not written. {error}")
+        return _Printout({}, "\n".join(lines), unwritten=(f"The site was not written. {error}",))
     return _Printout({}, "\n".join([*lines, f"Open {folder / 'index.html'}, or put the whole folder on a web host."]))
 
 
@@ -202,6 +213,10 @@ def _carry_out(command: Callable[[Table, Flags], _Printout], flags: Flags) -> _P
     in_use = files_in_use(flags)
     path = Path(flags.pop("file"))
     script = SCRIPT.path_of(flags.pop("script")) if "script" in flags else None
+    report = report_path(flags.pop("report"), in_use) if "report" in flags else None
+    appendix = flags.pop("appendix", False)
+    if appendix and report is None:
+        raise InputError("--appendix adds to a report. Give `--report OUT.docx` or `--report OUT.html` too.")
     required = flags.pop("require", None)
     scorecard = flags.pop("scorecard", False)
     if required is not None and not isfinite(required):
@@ -219,6 +234,8 @@ def _carry_out(command: Callable[[Table, Flags], _Printout], flags: Flags) -> _P
         printout = replace(printout, text=f"Warning: {_STOPPED.message}\n{printout.text}")
     elif required is not None:
         printout = _judged(printout, required)
+    if report is not None:
+        printout = _with_report(printout, report, appendix, in_use)
     return printout if script is None else _with_script(printout, path, script, in_use)
 
 
@@ -251,7 +268,7 @@ def run(arguments: list[str]) -> int:
         return BAD_INPUT
     text = json.dumps(printout.values, allow_nan=False) if as_json else printout.text.rstrip()
     is_printed = _printed(f"{text}\n")
-    for line in filter(None, [*printout.shortfalls, printout.unwritten]):
+    for line in [*printout.shortfalls, *printout.unwritten]:
         tell(line)
     if printout.cancelled:
         return INTERRUPTED

@@ -7,9 +7,11 @@ from functools import cached_property
 from ..data.dataset import Dataset
 from ..experiments.compare.comparison import Comparison
 from ..experiments.compare.leaderboard import Leaderboard, leaderboard_of
+from ..experiments.evaluate import summary
 from ..experiments.evaluate.assessment import Assessment, assess
 from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.follow_ups.final_test import FinalTest
+from ..experiments.tune.honest import honest_estimates
 from ..experiments.tune.search import Search
 from ..inference.scorer import View
 from ..inference.thresholds import Rule
@@ -39,6 +41,30 @@ class Results:
     def leaderboard(self) -> Leaderboard | None:
         """Return the comparison of models read as a leaderboard, if there is one."""
         return leaderboard_of(self.models, self.view, self.rope) if self.models else None
+
+    @property
+    def looks(self) -> list[tuple[int, FinalTest]]:
+        """Return the numbered looks at the test set, at any chosen thresholds.
+
+        A look that was taken with other features keeps its number, but its scores are not this dataset's.
+        """
+        return [
+            (number, test.at_thresholds(self.leaderboard, self.rules))
+            for number, test in enumerate(self.final_tests, 1)
+            if test.experiment.dataset.is_same_as(self.dataset)
+        ]
+
+    @property
+    def why_no_number(self) -> str:
+        """Explain in Markdown why the one result here has no subject."""
+        if assessment := self.assessment:
+            reasons = [assessment.objection, *(estimate.reason for estimate in assessment.estimates)]
+            named = "" if assessment.recommended else next(filter(None, reasons), "")
+            return named or summary.why_no_number(assessment)
+        if board := self.leaderboard:
+            return board.verdict()
+        assert self.search is not None
+        return honest_estimates(self.search, self.view.level)[0].reason
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:

@@ -1,6 +1,6 @@
 """Finds in a result the one model that a headline, a paragraph, a card and a script are about."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..data.dataset import Dataset
@@ -76,6 +76,11 @@ class Subject:
         return self.result.experiment.dataset
 
     @property
+    def datasets(self) -> Sequence[Dataset]:
+        """Return the datasets that its script reads. A tuned model's second table is not its search's."""
+        return (self.reading.evaluation if isinstance(self.reading, Assessment) else self.result).datasets
+
+    @property
     def seed(self) -> int:
         """Return the seed that the estimate was computed with."""
         return self.result.experiment.seed
@@ -100,12 +105,12 @@ def _tuned(candidate: TunedCandidate, level: float) -> Subject:
     )
 
 
-def _of_assessment(assessment: Assessment) -> Subject | None:
+def _of_assessment(assessment: Assessment, best: Estimate | None = None) -> Subject | None:
     evaluation = assessment.evaluation
     candidate = evaluation.candidate
     if isinstance(candidate, TunedCandidate):
         return replace(_tuned(candidate, assessment.view.level), reading=assessment)
-    best = assessment.recommended
+    best = best or assessment.recommended
     if best is None or assessment.scorecard is None:
         return None
     # K-fold tests every row once, which suits a table of predictions best.
@@ -168,6 +173,14 @@ def subject_of(result: Reportable, view: View, looks: int = 0) -> Subject | None
         models = [entry for entry in board.scored if not result.repeats_last_known(entry.candidate.recipe)]
         subject = _of_entry(board, models[0]) if result.has_answer and models else None
     return replace(subject, looks=looks) if subject and subject.estimate.defined else None
+
+
+def subject_of_named(assessment: Assessment) -> Subject | None:
+    """Return the model of an evaluation without a number to report, at the method that its scorecard is by."""
+    named = sorted(assessment.estimates, key=lambda estimate: not METHODS[estimate.method].tests_unseen_rows)
+    if assessment.recommended or assessment.objection or not (named and named[0].defined):
+        return None
+    return _of_assessment(assessment, named[0])
 
 
 def subjects_with_thresholds(board: Leaderboard, rules: Mapping[str, Rule], looks: int) -> dict[str, Subject]:

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.notices import InputError, listed, quoted
+from core.notices import InputError, counted, listed, quoted
 from core.reporting.documents.tables import safe_csv
 from core.reporting.refitting import final_model
 from core.reporting.refitting.new_rows import predict_file
@@ -33,7 +33,7 @@ def _new_rows(model: final_model.FinalModel) -> None:
         return
     frame = predictions.frame
     download(
-        f"Predictions for {len(frame):,} rows",
+        f"Predictions for {counted(len(frame), 'row')}",
         partial(safe_csv, frame),
         model.dataset.source.named("new-predictions.csv"),
     )
@@ -65,11 +65,12 @@ def model_tab(subject: Subject) -> None:
     elif job and job.result:
         if job.result.file:
             _offer_file(job.result)
+        else:
+            st.caption("An estimator of your own has no download, because its code stays on the server.")
         _new_rows(job.result)
     else:
-        st.markdown(
-            f"Fit **{subject.mention}** on all {len(dataset.problem):,} rows, to download it or predict new rows."
-        )
+        purpose = "download it or predict new rows" if final_model.has_file(recipe) else "predict new rows"
+        st.markdown(f"Fit **{subject.mention}** on all {len(dataset.problem):,} rows, to {purpose}.")
         st.button(
             "Refit on all rows",
             icon=":material/play_arrow:",

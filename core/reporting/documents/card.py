@@ -1,6 +1,5 @@
 """Writes the model card of Mitchell et al. (2019). What only a person can know is asked for, never made up."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +19,7 @@ from ...inference.estimate import Estimate
 from ...inference.scorer import Scorer
 from ...notices import Notice, counted, listed, quoted
 from ...version import describe_versions, versions
+from ..markup import escaped, escaped_lines
 from ..subject import Subject
 from ..wording.methods_text import preprocessing, sealing_sentence
 
@@ -46,12 +46,6 @@ QUESTIONS = {
 }
 
 
-def as_text(text: str) -> str:
-    """Escape prose, so that Markdown shows it as it was typed."""
-    lines = (re.sub(r"[\\`*_\[\]<>&$~|#]", r"\\\g<0>", line.strip()) for line in text.strip().splitlines())
-    return "  \n".join(re.sub(r"^(\d*)((?<=\d)[.)]|(?<!\d)[-+=])", r"\1\\\2", line) for line in lines)
-
-
 def usual_factors(dataset: Dataset) -> list[str]:
     """Return the columns of labels to form subgroups by. A measure with few values, or the group, is seldom wanted."""
     kinds = dataset.table.kinds
@@ -60,7 +54,7 @@ def usual_factors(dataset: Dataset) -> list[str]:
 
 
 def _answer(answers: Mapping[str, str], name: str) -> str:
-    answer = as_text(answers.get(name, "")) or f"*{UNFILLED}*"
+    answer = escaped_lines(answers.get(name, "")) or f"*{UNFILLED}*"
     return f"**{QUESTIONS[name].label}:** {answer}"
 
 
@@ -69,14 +63,14 @@ _TEMPLATES = Environment(
     undefined=StrictUndefined,
 )  # fmt: skip
 _TEMPLATES.filters.update(
-    quoted=quoted, listed=listed, counted=counted, text=as_text, cell=lambda value: quoted(value).replace("|", "\\|")
+    quoted=quoted, listed=listed, counted=counted, text=escaped, cell=lambda value: quoted(value).replace("|", "\\|")
 )
 
 
 def _markdown_table(frame: pd.DataFrame) -> str:
     """Return a table in Markdown, with every cell escaped, since any may hold a user's text."""
     lines = [list(frame.columns), *frame.to_numpy(dtype="object").tolist()]
-    head, *body = ["| " + " | ".join(as_text(" ".join(str(cell).split())) for cell in line) + " |" for line in lines]
+    head, *body = ["| " + " | ".join(escaped(str(cell)) for cell in line) + " |" for line in lines]
     return "\n".join([head, "|" + "---|" * frame.shape[1], *body])
 
 

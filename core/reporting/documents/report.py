@@ -1,138 +1,192 @@
-"""Writes the report, as one HTML file that needs no network."""
+"""Puts a report together: two pages with the answer, a figure, a table and the method, and an appendix on request."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
 
-import pandas as pd
-import plotly.graph_objects as go
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-from plotly.offline import get_plotlyjs
-
-from ...charts import evaluation as evaluation_charts
-from ...charts import models as model_charts
-from ...charts import scorecard as scorecard_charts
-from ...charts import search as search_charts
 from ...data.dataset import Dataset
-from ...data.table import as_labels
-from ...experiments import headlines, scorecard_tables
+from ...experiments import headlines
+from ...experiments.compare.leaderboard import Leaderboard
+from ...experiments.decisions import Decision
 from ...experiments.doubts import other_answers
 from ...experiments.evaluate import summary
+from ...experiments.evaluate.assessment import Assessment
+from ...experiments.result import Status
 from ...experiments.score.notices import notices_of
-from ...experiments.tune import insights
-from ...experiments.tune.honest import honest_estimates
+from ...experiments.score.scoring import Scoring
 from ...experiments.tune.search import Search
-from ...experiments.tune.tuning import Tuning
-from ...learning.recipe import show
-from ...search.space import describe_range
-from ...search.strategies import STRATEGIES
-from ...version import describe_versions, versions
-from ..markup import MARKDOWN, as_html, as_plain_text
+from ...inference.scorer import Scorer
+from ...notices import Notice, counted
+from ..markup import escaped
 from ..results import Results
 from ..subject import Subject
 from ..wording.citations import Bibliography
-from ..wording.methods_text import looks_sentence, methods_paragraph, sealing_sentence
-from .card import model_card
+from ..wording.methods_text import looks_sentence, methods_parts, sealing_sentence
+from . import appendix, findings
+from .blocks import Block, Heading, Paragraph, Report, Table
+from .card import model_card, usual_factors
+from .scoring_report import scoring_card, scoring_paragraph
 
-SHOWN_ROWS = 1_000
-SHOWN_COLUMNS = 50
-SHOWN_TRIALS = 10
-
-
-def card_as_html(text: str) -> Markup:
-    """Return a model card as HTML for the report: its title goes, and its sections move one level down."""
-    tokens = MARKDOWN.parse(text.partition("\n")[2])
-    for token in tokens:
-        if token.type.startswith("heading"):
-            token.tag = "h3"
-    return Markup(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
+_STOPPED = "The run was stopped early. This is only the part that had finished."
 
 
-def _figure_json(figure: go.Figure) -> str:
-    figure.layout.template = "plotly_white"
-    return str(figure.update_layout(font={"family": "system-ui, sans-serif", "size": 13, "color": "#1c2430"}).to_json())
+@dataclass(frozen=True)
+class Contents:
+    """These are the user's choices of what a report holds beyond its two pages."""
+
+    appendix: bool = False
+    answers: Mapping[str, str] = field(default_factory=dict)  # to the model card's questions
+    factors: Sequence[str] | None = None  # the columns to score the card's subgroups by, if not the usual ones
+    with_rows: bool = False
+
+    def factors_of(self, dataset: Dataset) -> Sequence[str]:
+        """Return the columns to score subgroups by."""
+        return usual_factors(dataset) if self.factors is None else self.factors
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(str(__package__)),
-    autoescape=True,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    undefined=StrictUndefined,
-)
-_TEMPLATES.filters.update(markdown=lambda text: Markup(as_html(text)), figure_json=_figure_json)
-_TEMPLATES.globals.update(
-    headlines=headlines, honest_estimates=honest_estimates, notices_of=notices_of,
-    summary=summary, insights=insights, evaluation_charts=evaluation_charts, model_charts=model_charts,
-    search_charts=search_charts, strategies=STRATEGIES, Tuning=Tuning, describe_range=describe_range,
-    tables=scorecard_tables, scorecard_charts=scorecard_charts,
-)  # fmt: skip
+def _title(name: str, dataset: Dataset) -> str:
+    return f"{name} for “{dataset.problem.spec.target}”"
 
 
-def _cells(column: pd.Series) -> pd.Series:
-    return column.astype("str") if column.dtype.kind == "M" else as_labels(column)
+def _byline(dataset: Dataset) -> Paragraph:
+    problem = dataset.problem
+    parts = [dataset.source.name, counted(len(problem), "row"), problem.task, f"{datetime.now(UTC):%Y-%m-%d}"]
+    return Paragraph(escaped(" · ".join(parts)), "note")
 
 
-def _best_trials(search: Search) -> pd.DataFrame:
-    metric = search.scorer.metric
-    return pd.DataFrame(
-        {"Rank": rank, "Trial": trial.number, metric.label: metric.format(trial.score)}
-        | {name: show(value) for name, value in trial.params.items()}
-        for rank, trial in enumerate(search.ranked[: min(SHOWN_TRIALS, len(search.scored))], 1)
-    )
+def _cautions(scorer: Scorer, notices: Sequence[Notice]) -> Iterator[Block]:
+    """Yield the doubts that changed the result, and the serious notices. They always stand beside the answer."""
+    yield from (Paragraph(sentence, "warning") for sentence in other_answers(scorer))
+    yield from findings.remarks(notice for notice in notices if notice.serious)
 
 
-def _test_scores(results: Results) -> pd.DataFrame:
+def _method(parts: Sequence[str], papers: Bibliography) -> Iterator[Block]:
+    yield Heading("Method")
+    yield from (Paragraph(escaped(part)) for part in parts)
+    if papers.references:
+        yield Heading("References", 2)
+        yield from (Paragraph(escaped(reference), "reference") for reference in papers.references)
+
+
+def _on_the_test_set(results: Results, subject: Subject) -> Iterator[Block]:
+    """Yield the subject's first score on its test set, and a warning if that set was opened again."""
     view = results.view
-    tests = [test.at_thresholds(results.leaderboard, results.rules) for test in results.final_tests]
-    return pd.DataFrame(
-        {
-            "Look": look,
-            "Model": name,
-            "Score": as_plain_text(headlines.headline(estimate, test.scorer(view), view.level)),
-            "Interval": f"{estimate.interval.name}. {estimate.caveat}".strip(". ") if estimate.interval else "",
-        }
-        for look, test in enumerate(tests, 1)
-        # A look taken with other features still counts, but its scores are not this dataset's.
-        if test.experiment.dataset.is_same_as(results.dataset)
-        for name, estimate in zip(test.names(view), test.estimates(view))
+    if subject.result.experiment.sealed is None:
+        return
+    scores = (
+        f"**On the test set,** {escaped(name)}: {headlines.headline(estimate, test.scorer(view), view.level)}."
+        for _, test in results.looks
+        for recipe, name, estimate in zip(test.experiment.recipes, test.names(view), test.estimates(view))
+        if recipe == subject.candidate.recipe
     )
+    yield Paragraph(next(scores, ""))
+    if subject.looks > 1:
+        yield findings.warning(looks_sentence(subject.looks))
 
 
-def render_report(template: str, dataset: Dataset, with_rows: bool, **values: Any) -> str:
-    """Fill in a template that extends the frame which all reports share."""
-    rows = dataset.table.frame.iloc[:SHOWN_ROWS, :SHOWN_COLUMNS]
-    rows = rows.set_axis(pd.RangeIndex(1, len(rows) + 1, name="Row"))
-    return _TEMPLATES.get_template(template).render(
-        values,
-        dataset=dataset,
-        problem=dataset.problem,
-        rows=rows.apply(_cells).fillna("") if with_rows else None,
-        today=f"{datetime.now(UTC):%Y-%m-%d}",
-        versions=describe_versions(versions()),
-        plotly=Markup(get_plotlyjs()),
-    )
+def _headline(subject: Subject) -> Iterator[Block]:
+    estimate, scorer, reading = subject.estimate, subject.scorer, subject.reading
+    figure = headlines.headline(estimate, scorer, scorer.view.level)
+    basis = f"It estimates {estimate.meaning}."
+    if subject.candidate.is_tuned:
+        basis += " The model was tuned on these rows; this estimate comes from the search, and allows for that."
+    elif isinstance(reading, Assessment) and reading.recommended is None:
+        figure = f"{estimate.label}: {figure}"
+        basis += " Only the methods below have run, and none is singled out as the number to report."
+    elif isinstance(reading, Assessment):
+        basis += f" {headlines.origin(estimate) or estimate.reason}"
+    yield Paragraph(f"**{figure}**", "answer")
+    yield Paragraph(f"{headlines.against_no_skill(estimate, scorer)} {basis}")
+    yield Paragraph(estimate.caveat, "warning")
 
 
-def report_html(
-    results: Results, subject: Subject, answers: Mapping[str, str], factors: Sequence[str], with_rows: bool = False
-) -> str:
-    """Return the report. Its headline, paragraph and card are the subject's, and the other results follow."""
+def _answer(results: Results, subject: Subject) -> Iterator[Block]:
+    yield from _headline(subject)
+    notices = [*subject.dataset.notices, *subject.notices]
+    ran = subject.result
+    if isinstance(subject.reading, Assessment):
+        yield Paragraph(summary.on_second_table(subject.reading))
+        notices += subject.reading.own_notices  # a tuned model's are its search's
+    elif isinstance(subject.reading, Leaderboard):
+        notices += subject.reading.notices
+    if subject.decision:
+        yield Paragraph(f"{subject.decision.sentence()} The score above is at the usual threshold.")
+    yield from _on_the_test_set(results, subject)
+    if ran.status is not Status.COMPLETE:
+        yield findings.warning(_STOPPED)
+    yield from _cautions(subject.scorer, notices)
+
+
+def _findings(results: Results, reading: Assessment | Leaderboard | Search) -> Iterator[Block]:
+    if isinstance(reading, Assessment):
+        return findings.methods_compared(reading)
+    if isinstance(reading, Leaderboard):
+        return findings.models_compared(reading)
+    return findings.search_made(reading, results.view.level, results.search_count)
+
+
+def _appendix(results: Results, subject: Subject, contents: Contents, told: object) -> Iterator[Block]:
+    """Yield all that the two pages leave out. `told` is the result whose findings they hold."""
+    dataset = subject.dataset
+    yield Heading("Appendix", on_new_page=True)
+    yield from appendix.scorecard(subject.scorecards, [subject.decision] if subject.decision else [])
+    if assessment := results.assessment:
+        if not isinstance(told, Assessment):
+            yield from _findings(results, assessment)
+        yield from appendix.all_methods(assessment)
+        yield from appendix.second_table(assessment)
+    if results.search and results.search.best:
+        if told is not results.search:
+            yield from _findings(results, results.search)
+        yield from appendix.course_of_search(results.search)
+    if board := results.leaderboard:
+        if not isinstance(told, Leaderboard):
+            yield from _findings(results, board)
+        yield from appendix.pairs_of_models(board)
+    yield from appendix.looks_at_test_set(results)
+    yield from appendix.data_used(dataset, dataset.notices)
+    yield from appendix.record(dataset, subject.seed, [f"**Test set:** {sealing_sentence(subject)}"])
+    yield from appendix.card_section(model_card(subject, contents.answers, contents.factors_of(dataset)))
+
+
+def report_of(results: Results, subject: Subject, contents: Contents) -> Report:
+    """Return the report on one subject. The other results are in its appendix."""
+    dataset = subject.dataset
+    told = subject.reading or subject.result
+    assert isinstance(told, Assessment | Leaderboard | Search)
     papers = Bibliography()
-    paragraph = methods_paragraph(subject, papers)
-    return render_report(
-        "report.html.jinja",
-        subject.dataset,
-        with_rows,
-        results=results,
-        other_answers=other_answers(subject.scorer),
-        subject=subject,
-        paragraph=paragraph,
-        references=papers.references,
-        card=card_as_html(model_card(subject, answers, factors)),
-        trials=_best_trials(results.search) if results.search else None,
-        test_scores=_test_scores(results),
-        looks=looks_sentence(len(results.final_tests)),
-        sealing=sealing_sentence(subject),
-    )
+    blocks = [_byline(dataset), *_answer(results, subject), *_findings(results, told)]
+    blocks += _method(methods_parts(subject, papers, with_warnings=False), papers)
+    if contents.appendix:
+        blocks += _appendix(results, subject, contents, told)
+    if contents.with_rows:
+        blocks += appendix.data_rows(dataset)
+    return Report.of(_title(subject.name, dataset), blocks)
+
+
+def report_of_scoring(scoring: Scoring, contents: Contents, decisions: Sequence[Decision] = ()) -> Report:
+    """Return the report on predictions that were made elsewhere."""
+    dataset = scoring.dataset
+    notices = notices_of(scoring)
+    papers = Bibliography()
+    blocks: list[Block] = [_byline(dataset), Paragraph(scoring.verdict(), "answer")]
+    blocks += [Paragraph(f"{escaped(each.card.name)}: {each.sentence()}") for each in decisions]
+    blocks += [*_cautions(scoring.scorer, notices), *findings.predictions_scored(scoring)]
+    blocks += _method([scoring_paragraph(scoring, papers)], papers)
+    if contents.appendix:
+        blocks += [Heading("Appendix", on_new_page=True), Table("The difference of every two", scoring.pair_table())]
+        blocks += appendix.scorecard(scoring.ranked_scorecards, decisions)
+        blocks += [*appendix.data_used(dataset, notices), *appendix.record(dataset, scoring.seed)]
+        card = scoring_card(scoring, contents.answers, contents.factors_of(dataset), decisions)
+        blocks += appendix.card_section(card)
+    if contents.with_rows:
+        blocks += appendix.data_rows(dataset)
+    return Report.of(_title("Predictions", dataset), blocks)
+
+
+def report_without_number(results: Results, scorer: Scorer, notices: Sequence[Notice]) -> Report:
+    """Return the report on a result that has no sound number, which says why."""
+    dataset = results.dataset
+    blocks: list[Block] = [_byline(dataset), Paragraph("**No number to report**", "answer")]
+    blocks += [Paragraph(results.why_no_number), *_cautions(scorer, notices)]
+    return Report.of(_title("No estimate", dataset), blocks)

@@ -1,4 +1,4 @@
-"""Writes the paragraph, the card and the report for predictions that were made elsewhere."""
+"""Writes the paragraph and the card for predictions that were made elsewhere."""
 
 from collections.abc import Mapping, Sequence
 
@@ -12,9 +12,8 @@ from ...predictions.metrics import LABELS
 from ...version import versions
 from ..markup import in_prose
 from ..wording.citations import Bibliography
-from ..wording.methods_text import FORMS, mid_sentence
+from ..wording.methods_text import form_sentence, mid_sentence
 from .card import render_card
-from .report import card_as_html, render_report
 
 _IN_PROSE = {
     "DeLong": "DeLong's method",
@@ -57,13 +56,15 @@ def scoring_paragraph(scoring: Scoring, papers: Bibliography) -> str:
     for name, interval in intervals.items():
         sentences += [
             f"Intervals are by {_IN_PROSE.get(name, name)}{papers.cite(interval.method)}.",
-            FORMS.get(interval.form, ""),
+            form_sentence(interval, papers),
         ]
     if tests := [pair.gap.test for pair in scoring.pairs if pair.gap.rows >= FEWEST_ROWS]:
         test = tests[0]
         holm = f", with Holm's adjustment{papers.cite('holm')}" if len(scoring.pairs) > 1 else ""
         rows = "the rows that both columns predict" if scoring.has_gaps else "the same rows"
         sentences.append(f"Differences were tested on {rows}, by {_IN_PROSE.get(test, test)}{papers.cite(test)}{holm}.")
+        if test == "McNemar":
+            sentences.append(f"Their intervals are adjusted Wald intervals{papers.cite('bonett')}.")
     sentences += [
         f"The scores estimate performance on new rows from the same source. {UNSEEN}",
         f"We used Foldwise {versions()['Foldwise']}, with random seed {scoring.seed}.",
@@ -89,24 +90,3 @@ def scoring_card(
         "scoring_card.md.jinja", scoring.dataset, scoring.scorer, estimate, subgroups, notices_of(scoring), answers,
         scoring=scoring, column=column, scorecard=scoring.ranked_scorecards[0], decisions=decisions,
     )  # fmt: skip
-
-
-def scoring_html(
-    scoring: Scoring,
-    answers: Mapping[str, str],
-    factors: Sequence[str],
-    with_rows: bool = False,
-    decisions: Sequence[Decision] = (),
-) -> str:
-    """Return the report of a scoring, as one HTML file that needs no network."""
-    papers = Bibliography()
-    return render_report(
-        "scoring.html.jinja",
-        scoring.dataset,
-        with_rows,
-        scoring=scoring,
-        paragraph=scoring_paragraph(scoring, papers),
-        references=papers.references,
-        decisions=decisions,
-        card=card_as_html(scoring_card(scoring, answers, factors, decisions)),
-    )

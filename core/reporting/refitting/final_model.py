@@ -38,7 +38,7 @@ class FinalModel:
     dataset: Dataset
     recipe: Recipe
     pipeline: Any
-    file: bytes  # empty for an own estimator: its code is the server's, and not for visitors to take away
+    file: bytes  # empty unless its recipe `has_file`
     trusted: list[str]  # the types that skops asks its user to vouch for
 
     @property
@@ -85,10 +85,8 @@ def _label_spellings(levels: tuple[str, ...], how: Conversion) -> Spellings:
     return {cell: value for cell, value in spellings.items() if cell and cell not in levels}
 
 
-def _number_spellings(has_gaps: bool, how: Conversion) -> Spellings:
+def _number_spellings(how: Conversion) -> Spellings:
     """Map each marker to a gap, since `pd.read_csv` does not know that `?` or -200 is one."""
-    if not has_gaps:
-        return {}
     markers = sorted({*MISSING, *how.markers, *map(as_label, how.missing_values)})
     after_a_space = [f" {marker}" for marker in markers]
     return dict.fromkeys([*markers, *after_a_space, *how.missing_values], np.nan)
@@ -106,9 +104,8 @@ def _reading_pipeline(dataset: Dataset, recipe: Recipe, whole_numbers: bool) -> 
     pipeline = recipe.pipeline(problem).set_params(model=estimator)
     as_objects = methodcaller("astype", "object")
 
-    has_gaps = np.isnan(problem.numeric).any(axis=0)
-    numbers = {name: _number_spellings(gaps, conversions[name]) for name, gaps in zip(problem.numeric_names, has_gaps)}
-    if has_gaps.any():
+    numbers = {name: _number_spellings(conversions[name]) for name in problem.numeric_names}
+    if numbers:
         calls = [as_objects, methodcaller("replace", numbers), methodcaller("astype", "float")]
         pipeline.set_params(prepare__numbers=_after(calls, for_numbers(problem.spec)))
 
@@ -161,6 +158,11 @@ def _fit_own(problem: Problem, recipe: Recipe, cut: Cut | None) -> tuple[Any, by
     except Exception as error:
         return Failed(quoted(first_line(error)))
     return estimator, b"", []
+
+
+def has_file(recipe: Recipe) -> bool:
+    """Say whether the refitted model can be downloaded. An own estimator's code is the server's, so it cannot."""
+    return not isinstance(recipe, OwnRecipe)
 
 
 def _refitting(dataset: Dataset, recipe: Recipe, cut: Cut | None) -> Task:

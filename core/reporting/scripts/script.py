@@ -153,6 +153,14 @@ def _one_model_script(
     return link(_summary(f"{purpose} The intervals are in the report.", f"{fits:,}"), sections, parts)
 
 
+def _second_table(reading: object) -> Dataset | None:
+    """Return the second table of an assessment, if it has a score and its features are in a file."""
+    if not (isinstance(reading, Assessment) and reading.external and reading.external.defined):
+        return None
+    table = reading.evaluation.experiment.design.second
+    return table.dataset if table and reading.scorer.problem.features != (ROW_OF_X,) else None
+
+
 def evaluation_script(
     assessment: Assessment, path: str | Path | None = None, second_path: str | Path | None = None
 ) -> str:
@@ -162,10 +170,7 @@ def evaluation_script(
     if assessment.recommended:
         named[RECOMMENDED] = assessment.recommended
     recipe = evaluation.candidate.recipe
-    table = evaluation.experiment.design.second
-    second = table.dataset if table and assessment.external and assessment.external.defined else None
-    if assessment.scorer.problem.features == (ROW_OF_X,):
-        second = None  # its features are in no file
+    second = _second_table(assessment)
     return _one_model_script(
         evaluation.experiment, recipe, assessment.scorer, named, evaluation.runs, path, second, second_path
     )
@@ -281,6 +286,13 @@ def _trial_centre(search: Search, runs: list[Run], is_nested: bool) -> str:
     return "trial_score" if pools else "mean_score"
 
 
+def _tuned_model_code(search: Search, subject: Subject) -> str:
+    """Return the call that makes the subject's own candidate."""
+    assert isinstance(subject.candidate, TunedCandidate)
+    params = next(trial.params for trial in search.trials if trial.number == subject.candidate.trial)
+    return f"make_model(**{literal(_changes(search, params))})"
+
+
 def search_script(search: Search, path: str | Path | None = None, subject: Subject | None = None) -> str:
     """Return a script that scores the candidates that the search tried, and prints its honest estimates."""
     if not search.scored:
@@ -300,7 +312,10 @@ def search_script(search: Search, path: str | Path | None = None, subject: Subje
         or problem.groups is not None
     )
 
-    sections = _opening(dataset, table_codes((dataset, path))[0], search.recipe, experiment.seed, noisy)
+    second = _second_table(subject.reading) if subject else None
+    files = [(dataset, path), (second, None)] if second else [(dataset, path)]
+    readings = table_codes(*files)
+    sections = _opening(dataset, readings[0], search.recipe, experiment.seed, noisy)
     sections.append(writer_for(problem, *recipes).code(searching=True))
     sections += _search_code(search, centre, has_default=bool(search.default and search.default.run))
     if inner:
@@ -308,14 +323,16 @@ def search_script(search: Search, path: str | Path | None = None, subject: Subje
         sections.append(_nested_search_code(search, inner, centre, honest))
     sections.append(_recommended_code(_own_position(search, subject), bool(inner) or honest.method == "bbc-cv"))
     parts = _parts(experiment, search.scorer, recipes, planned)
-    parts |= {**reading_parts(dataset.table), **metric_parts(problem, metric)}
+    parts |= {**reading_parts(*(each.table for each, _ in files)), **metric_parts(problem, metric)}
+    if subject and second:
+        sections.append(f"model = {_tuned_model_code(search, subject)}\nscores = {{}}")
+        sections.append(second_table_code(dataset, second, readings[1], search.recipe))
+        sections.append("print(f\"external: {scores['external']:.4f}\")")
     if subject and subject.cut and isinstance(subject.reading, Leaderboard):
         # A tuned model got its threshold on the folds of the models that it was compared with.
-        assert isinstance(subject.candidate, TunedCandidate)
         comparison = subject.reading.comparison
         pairs = splits_code(search.rows, comparison.plan).replace("SEED", str(comparison.experiment.seed))
-        params = next(trial.params for trial in search.trials if trial.number == subject.candidate.trial)
-        section, needed = _threshold(problem, subject.cut, f"make_model(**{literal(_changes(search, params))})", pairs)
+        section, needed = _threshold(problem, subject.cut, _tuned_model_code(search, subject), pairs)
         sections.append(section)
         parts |= needed
 

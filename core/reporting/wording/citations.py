@@ -22,6 +22,11 @@ PAPERS = {
         "Bayle, P., Bayle, A., Janson, L. & Mackey, L. (2020). Cross-validation confidence intervals for test error. "
         "Advances in Neural Information Processing Systems, 33.",
     ),
+    "benavoli": Paper(
+        "Benavoli et al., 2017",
+        "Benavoli, A., Corani, G., Demšar, J. & Zaffalon, M. (2017). Time for a change: a tutorial for comparing "
+        "multiple classifiers through Bayesian analysis. Journal of Machine Learning Research, 18(77), 1–36.",
+    ),
     "bergstra-random": Paper(
         "Bergstra & Bengio, 2012",
         "Bergstra, J. & Bengio, Y. (2012). Random search for hyper-parameter optimization. Journal of Machine "
@@ -31,6 +36,11 @@ PAPERS = {
         "Bergstra et al., 2011",
         "Bergstra, J., Bardenet, R., Bengio, Y. & Kégl, B. (2011). Algorithms for hyper-parameter optimization. "
         "Advances in Neural Information Processing Systems, 24.",
+    ),
+    "bonett": Paper(
+        "Bonett & Price, 2012",
+        "Bonett, D. G. & Price, R. M. (2012). Adjusted Wald confidence interval for a difference of binomial "
+        "proportions based on paired data. Journal of Educational and Behavioral Statistics, 37, 479–488.",
     ),
     "delong": Paper(
         "DeLong, DeLong & Clarke-Pearson, 1988",
@@ -92,14 +102,23 @@ PAPERS = {
         "Varma, S. & Simon, R. (2006). Bias in error estimation when using cross-validation for model selection. "
         "BMC Bioinformatics, 7, 91.",
     ),
+    "wilson": Paper(
+        "Wilson, 1927",
+        "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. Journal of the "
+        "American Statistical Association, 22, 209–212.",
+    ),
 }
 
-# By the name of a method, a strategy or a test.
+# By the name of a method, a strategy, an interval or a test.
 SOURCES = {
     "DeLong": "delong",
     "McNemar": "mcnemar",
+    "Wilson": "wilson",
+    "Wald CV": "bayle",
+    "corrected t": "nadeau",
     "kfold": "kohavi",
     "repeated-kfold": "kohavi",
+    "bootstrap-oob": "efron",
     "bootstrap-loo": "efron",
     "bootstrap-632": "efron",
     "bootstrap-632plus": "efron-plus",

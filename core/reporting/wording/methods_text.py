@@ -14,7 +14,8 @@ from ...experiments.tune.search import Search
 from ...experiments.tune.tuned import TunedCandidate
 from ...inference.baselines import LAST_KNOWN
 from ...inference.estimate import Estimate
-from ...inference.intervals import CORRECTED_T, LOG_SCALE, REPEATED_CV, WILSON_FORM
+from ...inference.intervals import CORRECTED_T, LOG_SCALE, REPEATED_CV, WILSON_FORM, Interval
+from ...inference.methods import TRIO
 from ...learning.preprocessing import target_encoded
 from ...learning.recipe import Recipe
 from ...notices import counted, in_words
@@ -29,15 +30,13 @@ from .citations import Bibliography
 _ESTIMATED_BY = {
     "nested-cv": "nested cross-validation",
     "corrected-t": "repeated random splits",
+    "holdout": "a holdout",
     "kfold": "cross-validation",
+    "bootstrap-oob": "the out-of-bag bootstrap",
     "repeated-kfold": "repeated cross-validation",
     "forward-chaining": "forward chaining",
     "bbc-cv": "bootstrap bias-corrected cross-validation",
     "search-in-each-split": "repeating the whole search inside each outer split",
-}
-FORMS = {
-    WILSON_FORM: "The Wilson form is the Wilson score interval at the sample size that the standard error implies.",
-    LOG_SCALE: "The interval was formed on the logarithm of the loss, and transformed back.",
 }
 _GUARDED = "Foldwise widens this interval in situations where its simulations found the plain one too narrow."
 _REPEATED = (
@@ -52,6 +51,16 @@ def mid_sentence(label: str) -> str:
     if label[1:2].isupper() or label.startswith(("Brier", "Bayes", "F1", "R²")):
         return label
     return label[0].lower() + label[1:]
+
+
+def form_sentence(interval: Interval, papers: Bibliography) -> str:
+    """Explain the form of an interval that is not symmetric. For any other the text is empty."""
+    if interval.form == WILSON_FORM:
+        wilson = f"the Wilson score interval{papers.cite('Wilson')}"
+        return f"The Wilson form is {wilson} at the sample size that the standard error implies."
+    if interval.form == LOG_SCALE:
+        return "The interval was formed on the logarithm of the loss, and transformed back."
+    return ""
 
 
 def _named(candidate: Candidate, name: str) -> str:
@@ -103,9 +112,11 @@ def looks_sentence(looks: int) -> str:
 
 def sealing_sentence(subject: Subject) -> str:
     """Say what became of the test set, if the subject's experiment had one."""
-    if subject.result.experiment.sealed is None:
-        return "No rows were set aside as a test set."
-    return looks_sentence(subject.looks)
+    if subject.result.experiment.sealed:
+        return looks_sentence(subject.looks)
+    if subject.looks:
+        return "This estimate uses all the rows, with those that a search or a comparison of models kept as a test set."
+    return "No rows were set aside as a test set for this estimate."
 
 
 def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
@@ -179,14 +190,12 @@ def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
     result = f"The estimate was {metric.format(estimate.score)}"
     if interval := estimate.interval:
         result += f", with a {subject.scorer.view.level:.0%} interval of {estimate.interval_text(metric)}"
-        result += f" by {interval.name}"
-        if interval.method == CORRECTED_T:
-            result += papers.cite("corrected-t")
+        result += f" by {interval.name}{papers.cite(interval.method)}"
     return [
         f"We estimated {mid_sentence(metric.label)}{_scope(subject)} by {how}.",
         f"{result}; it estimates {estimate.meaning}.",
         _REPEATED.format(citation=papers.cite("bayle")) if interval and interval.method == REPEATED_CV else "",
-        FORMS.get(interval.form, "") if interval else "",
+        form_sentence(interval, papers) if interval else "",
         _GUARDED if method in ("nested-cv", "corrected-t") else "",
         estimate.caveat,
     ]
@@ -212,17 +221,33 @@ def result_sentence(subject: Subject) -> str:
 
 def _external(assessment: Assessment, papers: Bibliography) -> str:
     estimate = assessment.external
-    if not (estimate and estimate.defined and assessment.external_scorer):
+    second = assessment.evaluation.experiment.design.second
+    if not (second and estimate and estimate.defined):
         return ""
     metric = assessment.metric
     text = (
-        f"We then fitted the model once on these rows, and validated it on {len(assessment.external_scorer.problem):,} "
-        f"rows of a second table, where its {mid_sentence(metric.label)} was {metric.format(estimate.score)}"
+        f"We then fitted the model once on these rows, and validated it on {len(second.problem):,} rows of a second "
+        f"table, “{second.dataset.source.name}”, where its {mid_sentence(metric.label)} was "
+        f"{metric.format(estimate.score)}"
     )
     if interval := estimate.interval:
         text += f", with a {assessment.view.level:.0%} interval of {estimate.interval_text(metric)}"
         text += f" by {interval.name}{papers.cite(interval.method)}"
     return f"{text}."
+
+
+def _three_methods(subject: Subject, papers: Bibliography) -> str:
+    """Name those of holdout, k-fold and the bootstrap that ran beside the subject's own method."""
+    assert isinstance(subject.reading, Assessment)
+    parts = []
+    for estimate in subject.reading.estimates:
+        if estimate.method in TRIO and estimate.method != subject.estimate.method and estimate.defined:
+            method = _method_of(estimate, subject.scorer.problem)
+            name = _ESTIMATED_BY.get(method, mid_sentence(estimate.label))
+            interval = estimate.interval
+            by = f", with its interval by {interval.name}{papers.cite(interval.method)}" if interval else ""
+            parts.append(f"{name}{papers.cite(method)}{by}")
+    return f"For comparison we ran {'; '.join(parts)}." if parts else ""
 
 
 def _optimism(assessment: Assessment, papers: Bibliography) -> str:
@@ -248,45 +273,54 @@ def _threshold(decision: Decision, papers: Bibliography) -> str:
 def _other_models(board: Leaderboard, papers: Bibliography) -> str:
     experiment = board.comparison.experiment
     names = in_words(_named(candidate, candidate.name) for candidate in experiment.candidates)
-    test = "a paired t test on the rows' losses, allowing for their dependence,"
     if board.rule.test == CORRECTED_T:
         test = f"the corrected resampled t test{papers.cite('corrected-t')}"
+    else:
+        test = f"a paired t test on the rows' losses{papers.cite('bayle')}, allowing for their dependence,"
+    chances = ""
+    if board.pairs and board.scorer.metric.ideal is None:
+        chances = f"The chances that one is better, equal or worse are posterior masses{papers.cite('benavoli')}. "
     return (
         f"We compared {names} on identical splits of the {len(experiment.rows):,} rows outside the test set "
         f"({board.comparison.plan.splitter}), by {test} with Holm's adjustment{papers.cite('holm')}. "
-        f"{LAST_KNOWN if experiment.design.last_known else ''}"
+        f"{chances}{LAST_KNOWN if experiment.design.last_known else ''}"
     ).strip()
 
 
-def methods_paragraph(subject: Subject, papers: Bibliography) -> str:
-    """Return the methods paragraph about this subject. `papers` collects what it cites."""
+def methods_parts(subject: Subject, papers: Bibliography, with_warnings: bool = True) -> list[str]:
+    """Return the methods in three parts: the data and the model, the estimate, and the software.
+
+    `papers` collects what they cite.
+    """
     candidate = subject.candidate
     estimator = candidate.recipe.credit_estimator(subject.dataset.problem.task)
-    sentences = _data(subject.dataset, candidate.recipe)
-    sentences.append(f"The model was {_named(candidate, subject.name)}: {estimator}.")
+    model = _data(subject.dataset, candidate.recipe)
+    model.append(f"The model was {_named(candidate, subject.name)}: {estimator}.")
     if isinstance(candidate, TunedCandidate):
-        sentences += _search(candidate.search, candidate.trial, papers)
-    sentences += _estimate(subject, papers)
+        model += _search(candidate.search, candidate.trial, papers)
+    estimate = _estimate(subject, papers)
     if isinstance(subject.reading, Assessment):
-        sentences += [_optimism(subject.reading, papers), _external(subject.reading, papers)]
+        estimate += [_three_methods(subject, papers), _optimism(subject.reading, papers)]
+        estimate.append(_external(subject.reading, papers))
     if isinstance(subject.reading, Leaderboard):
-        sentences.append(_other_models(subject.reading, papers))
+        estimate.append(_other_models(subject.reading, papers))
     if subject.decision:
-        sentences.append(_threshold(subject.decision, papers))
+        estimate.append(_threshold(subject.decision, papers))
     if subject.result.experiment.sealed:
-        sentences.append(looks_sentence(subject.looks))
-    sentences += _warnings(subject)
-    sentences.append(
+        estimate.append(looks_sentence(subject.looks))
+    if with_warnings:
+        estimate += _warnings(subject)
+    software = [
         f"We used Foldwise {versions()['Foldwise']} and scikit-learn {versions()['scikit-learn']}"
         f"{papers.cite('pedregosa')}, with random seed {subject.seed}."
-    )
+    ]
     if subject.result.computed_with:
-        sentences.append(f"The fits were reopened from a workspace file, and made with {subject.result.computed_with}.")
-    return " ".join(filter(None, sentences))
+        software.append(f"The fits were reopened from a workspace file, and made with {subject.result.computed_with}.")
+    return [" ".join(filter(None, sentences)) for sentences in (model, estimate, software)]
 
 
 def methods_with_references(subject: Subject) -> str:
     """Return the methods paragraph, and below it the papers that it cites."""
     papers = Bibliography()
-    paragraph = methods_paragraph(subject, papers)
+    paragraph = " ".join(methods_parts(subject, papers))
     return f"{paragraph}\n\nReferences\n" + "\n".join(papers.references)

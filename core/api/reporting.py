@@ -1,0 +1,35 @@
+"""Make the report on one result of the library, as the Report page would with that result alone."""
+
+from ..experiments.compare.leaderboard import Leaderboard
+from ..experiments.evaluate.assessment import Assessment
+from ..experiments.score.scoring import Scoring
+from ..experiments.tune.tuning import Tuning
+from ..inference.scorer import View
+from ..reporting.documents.blocks import Report
+from ..reporting.documents.report import Contents, report_of, report_of_scoring, report_without_number
+from ..reporting.results import Results
+from ..reporting.subject import subject_of_named
+
+
+def _alone(reading: Assessment | Tuning | Leaderboard) -> Results:
+    if isinstance(reading, Assessment):
+        return Results(reading.evaluation.experiment.dataset, reading.view, evaluation=reading.evaluation)
+    if isinstance(reading, Tuning):
+        return Results(reading.search.experiment.dataset, View(level=reading.level), search=reading.search)
+    return Results(reading.comparison.experiment.dataset, reading.view, models=reading.comparison)
+
+
+def report_about(reading: object, appendix: bool) -> Report:
+    """Return the report on `reading`, which is what `evaluate`, `tune`, `compare` or `score` returned."""
+    contents = Contents(appendix)
+    if isinstance(reading, Scoring):
+        return report_of_scoring(reading, contents)
+    assert isinstance(reading, Assessment | Tuning | Leaderboard)
+    results = _alone(reading)
+    subject = next(iter(results.subjects.values()), None)
+    if subject is None and isinstance(reading, Assessment):
+        subject = subject_of_named(reading)
+    if subject:
+        return report_of(results, subject, contents)
+    scorer = reading.search.scorer if isinstance(reading, Tuning) else reading.scorer
+    return report_without_number(results, scorer, [*results.dataset.notices, *reading.notices])

@@ -1,0 +1,177 @@
+"""Gives the sections of a report's appendix. Each is one function that yields blocks."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from ...charts import evaluation as evaluation_charts
+from ...charts import models as model_charts
+from ...charts import scorecard as scorecard_charts
+from ...charts import search as search_charts
+from ...data.dataset import Dataset
+from ...data.table import as_labels
+from ...experiments import headlines, scorecard_tables
+from ...experiments.compare.leaderboard import Leaderboard
+from ...experiments.decisions import Decision
+from ...experiments.evaluate import summary
+from ...experiments.evaluate.assessment import Assessment
+from ...experiments.tune.search import Search
+from ...experiments.tune.tuning import Tuning
+from ...inference.scorecard import Scorecard
+from ...notices import Notice, counted, quoted
+from ...version import describe_versions, versions
+from ..markup import as_plain_text, escaped
+from ..results import Results
+from ..wording.methods_text import looks_sentence
+from .blocks import Block, Bullets, Figure, Heading, Paragraph, Table, blocks_of
+from .findings import methods_table, remarks, trials_table
+
+SHOWN_ROWS = 1_000
+SHOWN_COLUMNS = 50
+_SHOWN_TRIALS = 20
+_COLUMNS_ACROSS = 8
+_MODELS_ACROSS = 3
+
+
+def _notes(lines: Sequence[str]) -> Paragraph:
+    return Paragraph(" ".join(lines), "note")
+
+
+def _every_metric(cards: Sequence[Scorecard], caption: str) -> Iterator[Block]:
+    # Paper cannot scroll sideways, so many models come a few at a time.
+    for start in range(0, len(cards), _MODELS_ACROSS):
+        yield Table(caption, scorecard_tables.scorecard_table(cards[start : start + _MODELS_ACROSS]))
+    yield _notes(scorecard_tables.scorecard_notes(cards))
+    yield Table(f"Each class against the rest: {cards[0].name}", scorecard_tables.class_table(cards[0]))
+    yield _notes(scorecard_tables.class_notes(cards[0]))
+
+
+def scorecard(cards: Sequence[Scorecard], decisions: Sequence[Decision]) -> Iterator[Block]:
+    """Yield every metric of these models, their curves, and what each chosen threshold gives."""
+    yield Heading("Scorecard")
+    yield from _every_metric(cards, "Every metric")
+    label = cards[0].class_of_interest if cards[0].scorer.problem.classes else None
+    if drawn := cards[:1] if label is None else scorecard_charts.overlaid(cards, label):
+        yield from (Figure(title, chart) for title, chart in scorecard_charts.charts_of(drawn).items())
+        yield _notes(scorecard_tables.band_notes(drawn, label))
+    for decision in decisions:
+        card = decision.card
+        yield Heading(f"Threshold for {card.name}", 2)
+        yield Paragraph(f"{decision.sentence()} The scorecard above is at the usual threshold.")
+        matrix = model_charts.confusion_matrix(card.scorer.problem, decision.run)
+        yield Figure("Confusion matrix at the chosen threshold", matrix)
+        yield Table(f"At the chosen threshold: {card.name}", decision.table())
+        yield _notes(decision.notes())
+
+
+def all_methods(assessment: Assessment) -> Iterator[Block]:
+    """Yield every method that ran, with the scores of its splits."""
+    evaluation = assessment.evaluation
+    model = evaluation.candidate.in_markdown(evaluation.candidate.describe())
+    yield Heading("All methods")
+    yield Paragraph(f"{model}, under each resampling method. Seed {evaluation.experiment.seed}.")
+    yield Figure("Every method's estimate and interval", evaluation_charts.interval_bars(assessment))
+    yield Bullets(summary.why_they_differ(assessment))
+    yield from methods_table(assessment, summary.with_recommended(assessment), "Every method")
+    for estimate in summary.charted(assessment, "folds")[:1]:
+        chart = evaluation_charts.fold_scores(estimate, assessment.scorer)
+        yield Figure(f"{estimate.label}: score in each fold", chart)
+    for estimate in summary.charted(assessment, "distribution")[-1:]:
+        chart = evaluation_charts.distribution(estimate, assessment.scorer)
+        yield Figure(f"{estimate.label}: scores over the splits", chart)
+    yield from remarks(assessment.own_notices)
+
+
+def second_table(assessment: Assessment) -> Iterator[Block]:
+    """Yield the scores on a second table, if there is one. They are apart from those that resample the first."""
+    if second := assessment.evaluation.experiment.design.second:
+        yield Heading("The second table")
+        yield Paragraph(summary.on_second_table(assessment))
+        if card := assessment.external_scorecard:
+            yield from _every_metric([card], f"Every metric on {second.dataset.source.name}")
+
+
+def course_of_search(search: Search) -> Iterator[Block]:
+    """Yield how a search got to its winner, and more of its trials."""
+    yield Heading("The search in detail")
+    yield Paragraph(
+        f"Each trial was scored on the {len(search.rows):,} rows outside the test set ({search.plan.splitter}). "
+        f"Seed {search.experiment.seed}."
+    )
+    yield Figure("Best score so far", search_charts.best_so_far(search))
+    yield trials_table(search, _SHOWN_TRIALS)
+    yield from remarks(Tuning(search).own_notices)
+
+
+def pairs_of_models(board: Leaderboard) -> Iterator[Block]:
+    """Yield the test of every two models."""
+    yield Heading("The models in pairs")
+    yield Table("The difference of every two models", board.pair_table())
+    rope = f"Better, equal and worse are probabilities, where a difference under {board.rope:g} counts as equal."
+    yield _notes([rope, f"Seed {board.comparison.experiment.seed}."])
+    yield from remarks(board.notices)
+
+
+def looks_at_test_set(results: Results) -> Iterator[Block]:
+    """Yield every score that was read from the test set, if it was opened."""
+    if not results.final_tests:
+        return
+    view = results.view
+    rows = [
+        {
+            "Look": look,
+            "Model": name,
+            "Score": as_plain_text(headlines.headline(estimate, test.scorer(view), view.level)),
+            "Interval": f"{estimate.interval.name}. {estimate.caveat}".strip(". ") if estimate.interval else "",
+        }
+        for look, test in results.looks
+        for name, estimate in zip(test.names(view), test.estimates(view))
+    ]
+    yield Heading("Test set")
+    yield Paragraph(looks_sentence(len(results.final_tests)), "warning" if len(results.final_tests) > 1 else "body")
+    yield Table("The scores on the test set", pd.DataFrame(rows))
+
+
+def data_used(dataset: Dataset, notices: Sequence[Notice]) -> Iterator[Block]:
+    """Yield how the table was read, and what the checks found in it."""
+    rows, columns = dataset.table.frame.shape
+    used = f"{counted(len(dataset.problem), 'row')} and {counted(len(dataset.problem.features), 'column')}"
+    yield Heading("Data")
+    yield Paragraph(
+        f"Of {counted(rows, 'row')} and {counted(columns, 'column')}, {used} were used to predict "
+        f"{quoted(dataset.problem.spec.target)}. {dataset.table.reading.summary()}"
+    )
+    yield from remarks(notices) if notices else [Paragraph("The data checks raised no notice.")]
+
+
+def record(dataset: Dataset, seed: int, more: Sequence[str] = ()) -> Iterator[Block]:
+    """Yield what someone needs to repeat the run. `more` are further lines, in Markdown."""
+    table = dataset.table
+    fingerprint = f", SHA-256 {quoted(table.sha256)}" if table.sha256 else ""
+    software = escaped(describe_versions(versions()))
+    yield Heading("Record of the run")
+    yield Bullets(
+        [f"**Seed:** {seed}", f"**Data:** {quoted(table.name)}{fingerprint}", f"**Versions:** {software}", *more]
+    )
+
+
+def card_section(card: str) -> Iterator[Block]:
+    """Yield a model card, which is given in Markdown."""
+    yield Heading("Model card", on_new_page=True)
+    yield from blocks_of(card, "Model card")
+
+
+def _cells(column: pd.Series) -> pd.Series:
+    return column.astype("str") if column.dtype.kind == "M" else as_labels(column)
+
+
+def data_rows(dataset: Dataset) -> Iterator[Block]:
+    """Yield the first rows of the table as read, a few columns at a time."""
+    frame = dataset.table.frame
+    rows = frame.iloc[:SHOWN_ROWS, :SHOWN_COLUMNS].apply(_cells).fillna("")
+    rows = rows.set_axis(pd.RangeIndex(1, len(rows) + 1, name="Row"))
+    yield Heading("Data rows", on_new_page=True)
+    yield _notes([f"{len(rows):,} of {len(frame):,} rows and {rows.shape[1]} of {frame.shape[1]:,} columns, as read."])
+    for start in range(0, rows.shape[1], _COLUMNS_ACROSS):
+        part = rows.iloc[:, start : start + _COLUMNS_ACROSS]
+        yield Table(f"Columns {start + 1} to {start + part.shape[1]}", part.reset_index(allow_duplicates=True))
