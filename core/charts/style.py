@@ -18,8 +18,10 @@ RED = "#D55E00"
 PINK = "#CC79A7"
 SKY = "#56B4E9"
 GREY = "#8C8C8C"
+INK = "#1C2430"  # of text on paper
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#7183E0", "#A8997F")
 MOST_POINTS = 3_000
+PAPER_WIDTH = 720  # in pixels, which makes the usual text 7.5 points high on a page whose text is 16 cm wide
 
 
 def literal(value: object, most: int = 60) -> str:

@@ -1,16 +1,20 @@
 """Draw holdout, k-fold and the bootstrap on one axis, each with its scores, its estimate and its earlier ones."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from ..experiments.evaluate.trio import PICTURED_SPLITS, Lane
+from ..experiments.evaluate.assessment import Assessment
+from ..experiments.evaluate.trio import PICTURED_SPLITS, Lane, lanes_of
 from ..inference.estimate import Estimate
 from ..inference.scorer import Scorer
+from ..notices import counted
 from .evaluation import bin_edges, method_tooltip
-from .style import GREY, faded, figure, literal, metric_axis, rule
+from .heading import titled
+from .style import GREY, axis, faded, figure, literal, metric_axis, rule
 
 Trace = dict[str, Any]
 
@@ -18,7 +22,9 @@ Trace = dict[str, Any]
 _SCORES = (0.04, 0.33)
 _ESTIMATE = 0.44
 _GHOSTS = (0.76, 0.98)
+_MIDDLE = 0.38  # of the scores and the estimate together
 _MOST_DOTS = 300
+_HEAD = 70  # pixels above the plot, for a column's name and small print
 
 
 def _across(lane: int, span: tuple[float, float], count: int) -> np.ndarray:
@@ -69,14 +75,13 @@ def _histogram(place: int, lane: Lane, scores: np.ndarray) -> Trace:
     }
 
 
-def _estimate(place: int, lane: Lane, estimate: Estimate, scorer: Scorer) -> Trace:
+def _estimate(place: int, lane: Lane, estimate: Estimate, scorer: Scorer, warns: bool = True) -> Trace:
     """Draw an estimate with its interval. An interval that is not to be trusted is dotted, around a hollow dot."""
     colour = lane.method.colour
     interval = estimate.interval
     ends = (interval.low, interval.high) if interval else (estimate.score, estimate.score)
     low, score, high = (scorer.metric.format(value) for value in (ends[0], estimate.score, ends[1]))
-    warning = f" ⚠ {estimate.warning}" if estimate.caveat else ""
-    has_room = ends[0] < estimate.score < ends[1]
+    warning = f" ⚠ {estimate.warning}" if estimate.caveat and warns else ""
     return {
         "x": [place + _ESTIMATE] * 3,
         "y": [ends[0], estimate.score, ends[1]],
@@ -89,7 +94,7 @@ def _estimate(place: int, lane: Lane, estimate: Estimate, scorer: Scorer) -> Tra
             "opacity": 1,
             "line": {"color": colour, "width": 3},
         },
-        "text": [low if has_room else "", f" <b>{score}</b>", f"{high}{warning}" if has_room else warning],
+        "text": [low if interval else "", f" <b>{score}</b>", f"{high}{warning}" if interval else warning],
         "textposition": ["bottom center", "middle right", "top center"],
         "textfont": {"size": [12, 16, 12]},
         "cliponaxis": False,
@@ -132,14 +137,32 @@ def _note(place: int, text: str) -> dict[str, Any]:
     return {"x": place + 0.5, "yref": "paper", "y": 0.5, "text": text, "showarrow": False, "font": {"color": GREY}}
 
 
-def side_by_side(
+def _splits(place: int, lane: Lane, estimate: Estimate, scorer: Scorer) -> list[Trace]:
+    """Draw the splits' scores, as dots or as a histogram."""
+    traces = []
+    if lane.method.resamples and len(estimate.known_scores):
+        traces.append(_histogram(place, lane, estimate.known_scores))
+    if len((dots := _dots(place, lane, estimate.scores, scorer))["y"]):
+        traces.append(dots)
+    return traces
+
+
+def _splits_label(lane: Lane, estimate: Estimate) -> str:
+    return f"{lane.split_name}s".lower() if len(estimate.scores) > 1 else "one score"
+
+
+def _title(lanes: Sequence[Lane], scorer: Scorer) -> str:
+    return f"{scorer.title_with(str)} by method: {', '.join(lane.title for lane in lanes)}"
+
+
+def lanes_chart(
     lanes: Sequence[Lane],
     scorer: Scorer,
     ghosts: Mapping[str, np.ndarray] | None = None,
     keep_in_view: Sequence[Lane] = (),
     waiting: str = "",
 ) -> go.Figure:
-    """Draw the methods side by side.
+    """Draw the methods side by side, to stand under the page's three columns.
 
     `ghosts` are by method. The axis also spans `keep_in_view`, so that it holds still from shuffle to shuffle.
 
@@ -154,12 +177,8 @@ def side_by_side(
         if estimate is None or not estimate.defined:
             notes.append(_note(place, "No score" if estimate else waiting if lane.plan else ""))
             continue
-        if lane.method.resamples and len(estimate.known_scores):
-            traces.append(_histogram(place, lane, estimate.known_scores))
-        if len((dots := _dots(place, lane, estimate.scores, scorer))["y"]):
-            traces.append(dots)
-        traces.append(_estimate(place, lane, estimate, scorer))
-        labels[place + np.mean(_SCORES)] = f"{lane.split_name}s".lower() if len(estimate.scores) > 1 else "one score"
+        traces += [*_splits(place, lane, estimate, scorer), _estimate(place, lane, estimate, scorer)]
+        labels[place + np.mean(_SCORES)] = _splits_label(lane, estimate)
         labels[place + _ESTIMATE + 0.06] = f"<b>{literal(lane.title)}</b>"
         if len(earlier := (ghosts or {}).get(lane.method.name, np.empty(0))):
             traces.append(_ghosts(place, lane, earlier, scorer))
@@ -177,7 +196,7 @@ def side_by_side(
     up = metric_axis(scorer.metric, range=_range(values, scorer), nticks=6, tickfont={"size": 12})
     up["title"] |= {"font": {"size": 13}, "standoff": 30}
     still = {"showgrid": False, "zeroline": False, "fixedrange": True}
-    return figure(
+    chart = figure(
         traces or [{"x": [None], "y": [None]}],
         across | still,
         up | {"fixedrange": True, "automargin": False, "showgrid": True, "showticklabels": bool(values)},
@@ -189,3 +208,66 @@ def side_by_side(
         barmode="overlay",
         hovermode="closest",
     )
+    return titled(chart, _title(lanes, scorer), level=scorer.view.level, x="Method")
+
+
+def _wrapped(text: str) -> str:
+    return "<br>".join(map(literal, wrap(text, 34)))
+
+
+def _column_head(place: int, lane: Lane) -> list[dict[str, Any]]:
+    """Write a method's name above its column, with the number of its splits, its interval's name and any warning."""
+    at = {"x": place + _MIDDLE, "yref": "paper", "y": 1, "yanchor": "top", "showarrow": False}
+    notes = [at | {"text": f"<b>{literal(lane.title)}</b>", "font": {"size": 13}, "yshift": _HEAD}]
+    if (estimate := lane.estimate) and estimate.defined:
+        splits = counted(len(estimate.known_scores), lane.split_name.lower())
+        warning = f" ⚠ {estimate.warning}" if estimate.caveat else ""
+        interval = f"Interval: {estimate.interval.name}" if estimate.interval else "No interval"
+        small_print = f"{_wrapped(splits + warning)}<br>{_wrapped(interval)}"
+        notes.append(at | {"text": small_print, "font": {"size": 11}, "yshift": _HEAD - 20})
+    return notes
+
+
+def _why_no_score(lane: Lane, assessment: Assessment) -> str:
+    if lane.plan is None:
+        return lane.sentence
+    if lane.estimate is None:
+        return "Did not finish."
+    return "No sound score." if lane.estimate.is_withheld else f"No {assessment.metric.label} on these splits."
+
+
+def side_by_side(assessment: Assessment) -> go.Figure:
+    """Draw the three methods as one figure to hand in: each one's splits, score and interval, on one axis."""
+    scorer = assessment.scorer
+    lanes = lanes_of(assessment)
+    traces = []
+    notes = []
+    labels: dict[float, str] = {}
+    for place, lane in enumerate(lanes):
+        notes += _column_head(place, lane)
+        if (estimate := lane.estimate) and estimate.defined:
+            traces += [*_splits(place, lane, estimate, scorer), _estimate(place, lane, estimate, scorer, warns=False)]
+            labels[place + np.mean(_SCORES) - 0.04] = _splits_label(lane, estimate)
+            labels[place + _ESTIMATE + 0.06] = "estimate"
+        else:
+            why = _wrapped(_why_no_score(lane, assessment))
+            notes.append(_note(place, why) | {"x": place + _MIDDLE, "font": {"size": 11}})
+    # With no earlier shuffles to leave room for, the borders move so that each lane stands in the middle of its column.
+    left, *borders, right = np.arange(len(lanes) + 1) + _MIDDLE - 0.5
+    ticks = {"tickvals": list(labels), "ticktext": list(labels.values()), "tickangle": 0}
+    values = _values(lanes)
+    chart = figure(
+        traces or [{"x": [None], "y": [None]}],
+        axis("Each method's splits, and its estimate with its interval", range=[left, right], showgrid=False, **ticks),
+        metric_axis(scorer.metric, scorer.problem, range=_range(values, scorer), showticklabels=bool(values)),
+        height=400,
+        margin={"l": 72, "r": 10, "t": _HEAD + 4, "b": 56},
+        shapes=[rule(border, upright=True, colour=faded(GREY, 0.4), dash="solid") for border in borders],
+        annotations=notes,
+        showlegend=False,
+        barmode="overlay",
+    )
+    experiment = assessment.evaluation.experiment
+    model = assessment.evaluation.candidate.describe()
+    remark = f"{counted(len(experiment.rows), 'row')} · seed {experiment.seed}"
+    return titled(chart, _title(lanes, scorer), experiment.dataset, model, scorer.view.level, remark=remark)

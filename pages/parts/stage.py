@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core import limits
-from core.charts.trio import dot_positions, side_by_side
+from core.charts.trio import dot_positions, lanes_chart
 from core.experiments.evaluate import trio
 from core.experiments.evaluate.assessment import Assessment, assess
 from core.experiments.evaluate.defaults import advice_on_k
@@ -106,7 +106,7 @@ def _columns(workspace: Workspace, assessment: Assessment | None, lanes: list[tr
 def _chart(assessment: Assessment, lanes: list[trio.Lane], shuffles: Shuffles | None, waiting: str) -> None:
     ghosts = {name: shuffles.earlier_scores(name, assessment.metric) for name in TRIO} if shuffles else {}
     original = trio.lanes_of(assess(shuffles.base, assessment.view)) if shuffles else []
-    figure = side_by_side(lanes, assessment.scorer, ghosts, original, waiting)
+    figure = lanes_chart(lanes, assessment.scorer, ghosts, original, waiting)
     with st.container(key="stage_chart", height=240, border=False):
         display.chart(figure, "side-by-side", height="stretch")
 

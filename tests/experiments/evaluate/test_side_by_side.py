@@ -11,7 +11,7 @@ from core import InputError, evaluate, tune
 from core.api import ask_evaluation
 from core.charts.evaluation import interval_bars
 from core.charts.search import trial_scatter
-from core.charts.trio import side_by_side
+from core.charts.trio import lanes_chart
 from core.data.samples import SAMPLES, load_sample
 from core.experiments.evaluate import trio
 from core.experiments.evaluate.assessment import assess
@@ -100,7 +100,7 @@ def test_in_time_order_nothing_is_drawn_twice_and_no_interval_looks_valid():
     bars = interval_bars(result)
     assert [trace.marker.symbol for trace in bars.data if trace.mode == "markers"] == ["circle-open"] * 2
     assert not any(trace.error_x.array for trace in bars.data)
-    lines = [trace.line.dash for trace in side_by_side(trio.lanes_of(result), result.scorer).data if trace.text]
+    lines = [trace.line.dash for trace in lanes_chart(trio.lanes_of(result), result.scorer).data if trace.text]
     assert lines == ["dot", "dot"]
 
 
