@@ -60,11 +60,10 @@ def arguments(params: Params) -> Params:
 
 def describe_penalty(params: Params) -> str:
     """Name the penalty of these parameters. A reader who knows the textbook's model expects none."""
-    strength, l1_share = params.get("C", SPELLINGS["C"]), params.get("l1_ratio") or 0
-    if strength == inf:
+    if params.get("C") == inf:
         return "with no penalty"
-    kind = {0: "L2", 1: "L1"}.get(l1_share, "elastic net")
-    return f"penalised ({kind}, C = {strength:.4g})"
+    kind = {0: "L2", 1: "L1"}.get(params.get("l1_ratio") or 0, "elastic net")
+    return f"penalised ({kind})"
 
 
 def _with_both_spellings(parts: Params) -> dict[str, Any]:

@@ -25,13 +25,15 @@ from core.experiments.score.values import plain_values
 from core.experiments.tune.search import Search
 from core.learning.own import NotKept
 from core.reporting.documents.card import model_card
-from core.reporting.documents.report import report_html
-from core.reporting.documents.scoring_report import scoring_card, scoring_html
+from core.reporting.documents.html_file import html_of
+from core.reporting.documents.report import Contents, report_of, report_of_scoring
+from core.reporting.documents.scoring_report import scoring_card
 from core.reporting.documents.tables import exports
 from core.reporting.scripts.scoring_script import scoring_script
 from core.reporting.scripts.script import script_for
 from core.workspace import questions
 from core.workspace.file.opening import open_workspace
+from tests.support.reports import without_figures, words_of
 from tests.support.strangers import Cautious, by_method, patients, pipeline
 
 pytestmark = pytest.mark.once
@@ -120,21 +122,22 @@ def test_a_result_shows_itself_and_reopens_with_its_report_card_and_script(call,
     Path("own_model.py").write_text(OWN_MODEL.get(call, ""))
     if scoring := questions.scoring(workspace):
         assert plain_values(scoring) == result.to_dict()
-        card, report = scoring_card(scoring, {}, ["ward"]), scoring_html(scoring, {}, ["ward"])
+        card, report = scoring_card(scoring, {}, ["ward"]), report_of_scoring(scoring, Contents(True, factors=["ward"]))
         printed = list(scores_of(scoring_script(scoring), capsys).values())
         assert printed == pytest.approx([each.score for each in claims.values()], abs=1e-4)
     else:
         results, elsewhere = questions.report(workspace)
         (subject,) = results.subjects.values()
         assert not elsewhere and subject.estimate.interval == best.interval
-        card, report = model_card(subject, {}, []), report_html(results, subject, {}, [])
+        card, report = model_card(subject, {}, []), report_of(results, subject, Contents(True))
         assert all(export.csv() for export in exports(results, subject))
         printed = scores_of(script_for(subject), capsys)
         assert printed["recommended"] == pytest.approx(best.score, abs=1e-4)
         if external := claims.get("Second table"):
             assert printed["external"] == pytest.approx(external.score, abs=1e-4)
-            assert all(external.interval_text(metric) in text for text in (card, report))
-    assert figure in card and figure in report and "<img src=x>" not in report
+            assert all(external.interval_text(metric) in text for text in (card, words_of(report)))
+    assert figure in card and figure in words_of(report)
+    assert "<img src=x>" not in html_of(without_figures(report))
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
 import html
 import io
+import re
 from pathlib import Path
 
+import docx
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.reporting.documents.report import report_html
+from core.reporting.documents.formats import as_web_page
+from core.reporting.documents.report import Contents, report_of
 from tests.support.awkward_workspace import CLASSES, LABELS, SOURCE, TARGET, file_of, full_workspace, results_of
 
 HEADLINE = ".st-key-headline h3"
@@ -24,26 +27,19 @@ def upload(page, label, name, data):
 
 def test_the_report_works_offline(new_page, tmp_path):
     results = results_of(full_workspace())
-    (path := tmp_path / "report.html").write_text(
-        report_html(results, results.subjects["Compare"], {}, ["名前"]), "utf_8"
-    )
+    report = report_of(results, results.subjects["Compare"], Contents(appendix=True, factors=["名前"]))
+    (path := tmp_path / "report.html").write_bytes(as_web_page(report))
     page, complaints = new_page(offline=True), []
     page.on("pageerror", lambda error: complaints.append(error))
     page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
     page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     page.goto(path.as_uri())
-    expect(page.locator(".js-plotly-plot")).to_have_count(10)
+    pictures = page.get_by_role("img").all()
+    assert len(pictures) > 10 and all(picture.evaluate("picture => picture.naturalWidth") for picture in pictures)
     text = page.locator("body").inner_text()
     assert all(words in text for words in (TARGET, *CLASSES, *LABELS))
-    page.locator(".js-plotly-plot").first.hover()
-    for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
-        with page.expect_download() as started:
-            page.get_by_label(f"Save as {kind}").first.click()
-        assert Path(started.value.path()).read_bytes().startswith(start)
     page.set_viewport_size({"width": 390, "height": 700})
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    widths = {drawing.bounding_box()["width"] for drawing in page.locator(".main-svg").all()}
-    assert widths == {450, 920}  # half of the paper or all of it, whatever the window
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert not complaints
 
 
@@ -53,7 +49,16 @@ def test_one_click_gives_a_report_that_another_visitor_reopens(new_page, server)
     page.get_by_role("button", name="Run the default comparison").click()
     expect(page.locator(HEADLINE)).to_contain_text("95% interval")
     shown, file = page.locator(HEADLINE).inner_text(), saved_by(page, "Save workspace")
-    assert shown in saved_by(page, "Report (HTML)").decode()
+    document = docx.Document(io.BytesIO(saved_by(page, "Download the report (Word)")))
+    assert shown in [paragraph.text for paragraph in document.paragraphs]
+    assert len(document.tables) == len(document.inline_shapes) == 1
+    printed = new_page()
+    printed.set_content(saved_by(page, "Report (HTML)").decode())
+    expect(printed.get_by_text(shown)).to_be_visible()
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", printed.pdf(format=paper))) == 2
+    page.get_by_role("tab", name="Tables").click()
+    assert rb"\toprule" in saved_by(page, "LaTeX")
 
     upload(page, "Open a workspace", "work.zip", file[:-50])
     expect(page.get_by_text("This file is damaged")).to_be_visible()
@@ -73,6 +78,8 @@ def test_a_workspace_reopens_and_its_model_predicts(page, server):
     upload(page, "Open a workspace", "work.zip", file_of(full_workspace()))
     expect(page.locator(HEADLINE)).to_contain_text("95% interval")
 
+    page.get_by_text("Add the appendix").click()
+    expect(page.get_by_text("and then the appendix")).to_be_visible()
     page.get_by_role("tab", name="Model card").click()
     expect(page.get_by_label("Intended uses and users")).to_have_value("Teaching <b>only</b>")
     page.get_by_label("Out-of-scope uses").fill("Not for $hiring$")

@@ -17,7 +17,6 @@ from core.learning.recipe import Recipe
 from core.lessons.tables import cautious_rows, own_table
 from core.notices import InputError
 from core.reporting.documents.card import model_card
-from core.reporting.documents.report import report_html
 from core.reporting.scripts.script import evaluation_script, search_script
 from core.reporting.wording.methods_text import methods_with_references, result_sentence
 from core.running.runner import Runner
@@ -31,6 +30,7 @@ from tests.reporting.scripts.test_scripts import run, to_four_decimals
 from tests.support.awkward_workspace import file_of, finish
 from tests.support.described import described
 from tests.support.faulty import drifting, noise, pasted, refunded, signal, visits
+from tests.support.reports import report_words
 
 
 @pytest.fixture
@@ -106,7 +106,7 @@ def test_the_documents_state_the_choice_and_a_yes_takes_the_other_answer():
         finish(desk, questions.evaluation(desk.workspace))
         results, _ = questions.report(desk.workspace)
         subject = results.subjects["Compare"]
-        texts = [methods_with_references(subject), model_card(subject, {}, []), report_html(results, subject, {}, [])]
+        texts = [methods_with_references(subject), model_card(subject, {}, []), report_words(results, "Compare")]
         return subject, texts
 
     subject, texts = documents()

@@ -15,7 +15,6 @@ from core.inference.scorer import View
 from core.inference.thresholds import BY_COSTS, BY_RECALL, Rule
 from core.predictions.metrics import METRICS
 from core.reporting.documents.card import model_card
-from core.reporting.documents.report import report_html
 from core.reporting.refitting.final_model import refit
 from core.reporting.scripts.scoring_script import scoring_script
 from core.reporting.scripts.script import script_for
@@ -28,6 +27,7 @@ from core.workspace.table_actions import ChangeRoles, ChooseRule, Upload, change
 from tests.inference.test_scorecard import FEATURES, FRAME, ILL, risks
 from tests.reporting.scripts.test_scripts import run
 from tests.support.awkward_workspace import finish, results_of
+from tests.support.reports import report_words
 
 
 def decided(frame, rule):
@@ -117,7 +117,7 @@ def test_the_test_set_is_read_at_the_chosen_threshold_and_tested_on_the_chosen_m
     pair = cut.pair_table(view).iloc[0]  # against the baseline, which finds none
     assert pair["Difference"] == f"{100 * found.mean():+.1f} points"
     assert pair["Holm p"] == "< 0.001" and stats.binomtest(0, int(found.sum())).pvalue < 0.001
-    section = report_html(results, results.subjects["Models"], {}, []).partition(f"cut at {threshold:g}")[2]
+    section = report_words(results, "Models").partition(f"cut at {threshold:g}")[2]
     assert f"{found.mean():.1%}" in section[:200]
 
 

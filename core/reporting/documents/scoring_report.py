@@ -12,14 +12,8 @@ from ...predictions.metrics import LABELS
 from ...version import versions
 from ..markup import in_prose
 from ..wording.citations import Bibliography
-from ..wording.methods_text import form_sentence, mid_sentence
+from ..wording.methods_text import form_sentence, in_full, mid_sentence
 from .card import render_card
-
-_IN_PROSE = {
-    "DeLong": "DeLong's method",
-    "McNemar": "McNemar's exact test",
-    "Wilson": "Wilson's score method",
-}
 
 
 def scoring_sentence(scoring: Scoring) -> str:
@@ -55,14 +49,14 @@ def scoring_paragraph(scoring: Scoring, papers: Bibliography) -> str:
     intervals = {estimate.interval.name: estimate.interval for estimate in scoring.estimates if estimate.interval}
     for name, interval in intervals.items():
         sentences += [
-            f"Intervals are by {_IN_PROSE.get(name, name)}{papers.cite(interval.method)}.",
+            f"Intervals are by {in_full(name)}{papers.cite(interval.method)}.",
             form_sentence(interval, papers),
         ]
     if tests := [pair.gap.test for pair in scoring.pairs if pair.gap.rows >= FEWEST_ROWS]:
         test = tests[0]
         holm = f", with Holm's adjustment{papers.cite('holm')}" if len(scoring.pairs) > 1 else ""
         rows = "the rows that both columns predict" if scoring.has_gaps else "the same rows"
-        sentences.append(f"Differences were tested on {rows}, by {_IN_PROSE.get(test, test)}{papers.cite(test)}{holm}.")
+        sentences.append(f"Differences were tested on {rows}, by {in_full(test)}{papers.cite(test)}{holm}.")
         if test == "McNemar":
             sentences.append(f"Their intervals are adjusted Wald intervals{papers.cite('bonett')}.")
     sentences += [

@@ -7,8 +7,8 @@ import docx
 from docx.document import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Emu, Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph as WordParagraph
 
@@ -86,6 +86,11 @@ def _add_table(document: Document, table: Table) -> None:
             # By its id, since a look-up by name for each cell would take most of the time.
             paragraph.paragraph_format.element.style = style
             paragraph.paragraph_format.keep_with_next = number < len(lines) <= _MOST_LINES_KEPT_TOGETHER
+    # python-docx has no words for these two: a header that repeats on each page, and no stripes or bold column.
+    (element,) = document.element.body.xpath("./w:tbl[last()]")
+    element.tr_lst[0].get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+    for name, value in {"val": "0620", "firstColumn": "0", "noHBand": "1"}.items():
+        element.xpath("./w:tblPr/w:tblLook")[0].set(qn(f"w:{name}"), value)
 
 
 def _add_figure(document: Document, figure: Figure) -> None:

@@ -38,6 +38,7 @@ _ESTIMATED_BY = {
     "bbc-cv": "bootstrap bias-corrected cross-validation",
     "search-in-each-split": "repeating the whole search inside each outer split",
 }
+_IN_FULL = {"DeLong": "DeLong's method", "McNemar": "McNemar's exact test", "Wilson": "Wilson's score method"}
 _GUARDED = "Foldwise widens this interval in situations where its simulations found the plain one too narrow."
 _REPEATED = (
     "Its variance is that of the rows' held-out losses{citation}, plus Foldwise's allowance for their dependence, "
@@ -51,6 +52,11 @@ def mid_sentence(label: str) -> str:
     if label[1:2].isupper() or label.startswith(("Brier", "Bayes", "F1", "R²")):
         return label
     return label[0].lower() + label[1:]
+
+
+def in_full(name: str) -> str:
+    """Return the name of an interval or a test as a paper would give it."""
+    return _IN_FULL.get(name, name)
 
 
 def form_sentence(interval: Interval, papers: Bibliography) -> str:
@@ -190,7 +196,7 @@ def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
     result = f"The estimate was {metric.format(estimate.score)}"
     if interval := estimate.interval:
         result += f", with a {subject.scorer.view.level:.0%} interval of {estimate.interval_text(metric)}"
-        result += f" by {interval.name}{papers.cite(interval.method)}"
+        result += f" by {in_full(interval.name)}{papers.cite(interval.method)}"
     return [
         f"We estimated {mid_sentence(metric.label)}{_scope(subject)} by {how}.",
         f"{result}; it estimates {estimate.meaning}.",
@@ -232,7 +238,7 @@ def _external(assessment: Assessment, papers: Bibliography) -> str:
     )
     if interval := estimate.interval:
         text += f", with a {assessment.view.level:.0%} interval of {estimate.interval_text(metric)}"
-        text += f" by {interval.name}{papers.cite(interval.method)}"
+        text += f" by {in_full(interval.name)}{papers.cite(interval.method)}"
     return f"{text}."
 
 
@@ -245,9 +251,9 @@ def _three_methods(subject: Subject, papers: Bibliography) -> str:
             method = _method_of(estimate, subject.scorer.problem)
             name = _ESTIMATED_BY.get(method, mid_sentence(estimate.label))
             interval = estimate.interval
-            by = f", with its interval by {interval.name}{papers.cite(interval.method)}" if interval else ""
-            parts.append(f"{name}{papers.cite(method)}{by}")
-    return f"For comparison we ran {'; '.join(parts)}." if parts else ""
+            by = f"; its interval is by {in_full(interval.name)}{papers.cite(interval.method)}" if interval else ""
+            parts.append(f"We also ran {name}{papers.cite(method)}{by}.")
+    return " ".join(parts)
 
 
 def _optimism(assessment: Assessment, papers: Bibliography) -> str:

@@ -28,7 +28,6 @@ from core.learning.models import MODELS
 from core.learning.preprocessing import feature_frame
 from core.learning.recipe import Recipe
 from core.reporting.documents.card import QUESTIONS, UNFILLED, model_card
-from core.reporting.documents.report import report_html
 from core.reporting.documents.tables import exports, safe_csv
 from core.reporting.refitting.final_model import refit
 from core.reporting.refitting.new_rows import predict_file
@@ -46,6 +45,7 @@ from tests.support.awkward_workspace import (
     full_workspace,
     results_of,
 )
+from tests.support.reports import report_words
 
 
 @pytest.fixture(scope="module")
@@ -53,29 +53,16 @@ def results():
     return results_of(full_workspace())
 
 
-def without_scripts(report):
-    return report[: report.index("<script>")]
-
-
 def rendered(markdown):
     return html.unescape(re.sub("<[^>]+>", "", MarkdownIt().enable("table").render(markdown)))
 
 
 def test_the_report_states_its_provenance_and_holds_rows_only_on_request(results):
-    report = report_html(results, results.subjects["Compare"], {}, ["名前"])
-    body = without_scripts(report)
-    assert report.count("</script>") == 2 and "<b>awkward" not in body
-    for words in (
-        results.dataset.table.sha256,
-        "opened 2 times",
-        "scikit-learn 1.",
-        "<dt>Seed</dt><dd>0",
-        "Bayle",
-        *LABELS,
-    ):
-        assert words in html.unescape(body)
-    assert str(MARKED_CELL) not in body
-    assert str(MARKED_CELL) in report_html(results, results.subjects["Compare"], {}, [], with_rows=True)
+    body = report_words(results, "Compare", appendix=True, factors=["名前"])
+    for words in (results.dataset.table.sha256, "opened 2 times", "scikit-learn 1.", "Seed: 0", "Bayle", *LABELS):
+        assert words in body
+    assert "<b>awkward.csv" in body and str(MARKED_CELL) not in body
+    assert str(MARKED_CELL) in report_words(results, "Compare", with_rows=True)
 
 
 def test_the_methods_paragraph_follows_the_run(results):
@@ -99,7 +86,7 @@ def test_groups_and_time_are_reported(options, words):
     table = read_table(SOURCE)
     assessment = evaluate(table, "amount", features=FEATURES, methods=["recommended", "holdout"], **options)
     found = Results(assessment.evaluation.experiment.dataset, assessment.view, assessment.evaluation)
-    body = without_scripts(report_html(found, found.subjects["Compare"], {}, ["名前"]))
+    body = report_words(found, "Compare", appendix=True, factors=["名前"])
     assert words in body and "No rows were set aside" in body and "never opened" not in body
     assert all(export.csv() for export in exports(found, found.subjects["Compare"]))
 
@@ -222,6 +209,13 @@ def test_the_model_takes_the_columns_that_pandas_reads_from_the_same_file(gaps, 
     in_the_app = predict_file(model, data, "same.csv").frame["predicted y"]
     assert loaded.predict(pd.read_csv(io.BytesIO(data))) == pytest.approx(in_the_app)
     assert np.corrcoef(in_the_app, frame.y)[0, 1] > 0.5
+
+
+def test_the_model_takes_a_marker_in_a_column_that_had_no_gaps():
+    first = "x,y\n" + "".join(f"{row},{2.5 * row}\n" for row in range(21))
+    model = fitted(read_table(first.encode()), "y", Recipe("linear"))
+    loaded = skops.io.loads(model.file, trusted=model.trusted)
+    assert loaded.predict(pd.read_csv(io.StringIO("x\n?\n4\n"))) == pytest.approx([25, 10])  # the median is 10
 
 
 FIRST = "weight;when;code;y\n" + "".join(
