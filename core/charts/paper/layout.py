@@ -247,7 +247,9 @@ def draw(figure: go.Figure) -> Figure:
     drawers = [drawer_of(trace) for trace in figure.data]
     if layout.barmode != "overlay" and any(count > 1 for count in _bars_by_panel(figure).values()):
         raise NotImplementedError('Several bar traces on one panel can be drawn on paper only with barmode="overlay".')
-    sheet = Figure(figsize=((layout.width or PAPER_WIDTH) / 72, (layout.height or 450) / 72), dpi=72)
+    sheet = Figure(
+        figsize=((layout.width or PAPER_WIDTH) / 72, (layout.height or 450) / 72), dpi=72, layout="constrained"
+    )
     FigureCanvasAgg(sheet)
     panels = _panels(sheet, figure)
     entries = []

@@ -39,6 +39,10 @@ _SYMBOLS = {
     "triangle-right": ">",
     "pentagon": "p",
     "hexagon": "h",
+    "hexagram": (6, 1, 0),
+    "hourglass": [(-1, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)],
+    "x-thin": "x",
+    "cross-thin": "+",
     "line-ew": "_",
     "line-ns": "|",
 }
@@ -150,7 +154,7 @@ def _markers(panel: Panel, trace: go.Scatter, x: np.ndarray, y: np.ndarray, defa
         is_open = symbol.endswith("-open")
         rim = (fills if is_open else rims)[chosen]
         width = marker.line.width or int(is_open)
-        if symbol.startswith("line"):
+        if shape in ("_", "|", "x", "+"):
             paint = {"facecolors": rim}  # a stroke has no inside
         else:
             paint = {"facecolors": "none" if is_open else fills[chosen], "edgecolors": rim}
