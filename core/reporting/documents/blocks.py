@@ -70,7 +70,7 @@ class Table:
         lengths = []
         for header, *cells in zip(*self.lines):
             longest_word = max(map(len, header.split()), default=0)
-            lengths.append(min(max(longest_word, len(header) // 2, *map(len, cells), 0), 34) + 4)
+            lengths.append(min(max(longest_word, len(header) // 2, *map(len, cells), 0), 34) + 6)
         return [length / sum(lengths) for length in lengths]
 
     def to_csv(self) -> bytes:
@@ -79,7 +79,7 @@ class Table:
 
     def to_latex(self) -> str:
         """Return the table as LaTeX, which needs only the package booktabs."""
-        return latex_table(printable(self.caption), self.lines, self.shares)
+        return latex_table(printable(self.caption), self.lines)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +172,7 @@ def blocks_of(markdown: str, name: str) -> Iterator[Block]:
         if node.type == "table":
             rows = [_inline(row) for row in node.walk() if row.type == "tr"]
             header, *body = [[as_plain_text(cell, "{}") for cell in row] for row in rows]
-            yield Table(f"{name}: scores by {header[0]}", pd.DataFrame(body, columns=header))
+            yield Table(f"{name}: {header[0]}", pd.DataFrame(body, columns=header))
         elif node.type == "bullet_list":
             yield Bullets(_inline(node))
         elif node.type != "heading":

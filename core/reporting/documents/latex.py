@@ -4,7 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-_WIDEST_LINE = 70  # characters that fit across a page; a wider table wraps its cells
+# These are in characters of the table's type size.
+_WIDEST_LINE = 84
+_GAP = 3  # between two columns
+_SHORT = 18  # a column up to this wide never wraps
 
 _IN_TEXT = {
     **{sign: f"\\{sign}" for sign in "#$%&_{}"},
@@ -42,12 +45,27 @@ def as_latex(text: str) -> str:
     return "{}".join("".join(map(_character, piece)) for piece in pieces)
 
 
-def latex_table(caption: str, lines: Sequence[Sequence[str]], shares: Sequence[float]) -> str:
-    """Return a floating table. `lines` are its cells, the header first, and `shares` its columns' relative widths."""
-    columns = "l" * len(shares)
-    if sum(max(map(len, column)) + 2 for column in zip(*lines)) > _WIDEST_LINE:
-        columns = "".join(rf"p{{\dimexpr {share:.3f}\linewidth - 2\tabcolsep}}" for share in shares)
-    header, *body = [" & ".join(map(as_latex, line)) + r" \\" for line in lines]
+def _columns(lines: Sequence[Sequence[str]]) -> list[str]:
+    """Return each column's type. In a table that is too wide, the long columns wrap in what the short ones leave."""
+    lengths = [max(map(len, column)) + _GAP for column in zip(*lines)]
+    if sum(lengths) <= _WIDEST_LINE:
+        return ["l"] * len(lengths)
+    wrapping = sum(length > _SHORT for length in lengths)
+    room = _WIDEST_LINE - sum(length for length in lengths if length <= _SHORT)
+    share = max(room / max(wrapping, 1) - _GAP, _SHORT / 2) / _WIDEST_LINE
+    return [rf"p{{{share:.2f}\linewidth}}" if length > _SHORT else "l" for length in lengths]
+
+
+def _line(cells: Sequence[str], columns: Sequence[str]) -> str:
+    # Justified, a narrow cell would be full of gaps. `\raggedright` takes `\\` for itself, hence the longer name.
+    ragged = (("" if column == "l" else r"\raggedright ") + as_latex(cell) for cell, column in zip(cells, columns))
+    return " & ".join(ragged) + (r" \\" if columns[-1] == "l" else r" \tabularnewline")
+
+
+def latex_table(caption: str, lines: Sequence[Sequence[str]]) -> str:
+    """Return a floating table. `lines` are its cells as plain text, the header first."""
+    columns = _columns(lines)
+    header, *body = [_line(cells, columns) for cells in lines]
     opening = [r"% Needs \usepackage{booktabs}", r"\begin{table}[htbp]", r"\centering\footnotesize"]
-    grid = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
+    grid = [rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
     return "\n".join([*opening, rf"\caption{{{as_latex(caption)}}}", *grid, r"\end{tabular}", r"\end{table}", ""])

@@ -90,9 +90,6 @@ def _headline(subject: Subject) -> Iterator[Block]:
     basis = f"It estimates {estimate.meaning}."
     if subject.candidate.is_tuned:
         basis += " The model was tuned on these rows; this estimate comes from the search, and allows for that."
-    elif isinstance(reading, Assessment) and reading.recommended is None:
-        figure = f"{estimate.label}: {figure}"
-        basis += " Only the methods below have run, and none is singled out as the number to report."
     elif isinstance(reading, Assessment):
         basis += f" {headlines.origin(estimate) or estimate.reason}"
     yield Paragraph(f"**{figure}**", "answer")
@@ -100,10 +97,21 @@ def _headline(subject: Subject) -> Iterator[Block]:
     yield Paragraph(estimate.caveat, "warning")
 
 
+def _each_method(assessment: Assessment) -> Iterator[Block]:
+    """Yield the answer of each method that was named, where none gives the number to report."""
+    for estimate in assessment.estimates:
+        figure = headlines.headline(estimate, assessment.scorer, assessment.view.level)
+        flattery = f" {estimate.caveat}" if estimate.flatters else ""
+        yield Paragraph(f"**{estimate.label}:** {figure}.{flattery}", "warning" if flattery else "body")
+    yield Paragraph("Only these methods have run, and none is singled out as the number to report.", "note")
+
+
 def _answer(results: Results, subject: Subject) -> Iterator[Block]:
-    yield from _headline(subject)
+    if isinstance(subject.reading, Assessment) and not (subject.reading.recommended or subject.candidate.is_tuned):
+        yield from _each_method(subject.reading)
+    else:
+        yield from _headline(subject)
     notices = [*subject.dataset.notices, *subject.notices]
-    ran = subject.result
     if isinstance(subject.reading, Assessment):
         yield Paragraph(summary.on_second_table(subject.reading))
         notices += subject.reading.own_notices  # a tuned model's are its search's
@@ -112,7 +120,7 @@ def _answer(results: Results, subject: Subject) -> Iterator[Block]:
     if subject.decision:
         yield Paragraph(f"{subject.decision.sentence()} The score above is at the usual threshold.")
     yield from _on_the_test_set(results, subject)
-    if ran.status is not Status.COMPLETE:
+    if subject.result.status is not Status.COMPLETE:
         yield findings.warning(_STOPPED)
     yield from _cautions(subject.scorer, notices)
 

@@ -1,5 +1,6 @@
 """Explains, from their own numbers, why holdout, k-fold and the bootstrap give different estimates."""
 
+from decimal import Decimal
 from itertools import combinations
 
 from ...experiments.evaluate.assessment import Assessment
@@ -12,8 +13,13 @@ from ...resampling.plan import unit_noun
 from .methods_text import mid_sentence
 
 
-def _size(gap: float, metric: Metric) -> str:
-    return metric.format(abs(gap), signed=True).removeprefix("+")
+def _as_shown(estimate: Estimate, metric: Metric) -> Decimal:
+    """Return a score with the digits that the table gives it, so that a reader who subtracts gets our gaps."""
+    return Decimal(metric.format(estimate.score).replace(",", "").removesuffix("%"))
+
+
+def _size(gap: Decimal, metric: Metric) -> str:
+    return f"{abs(gap):,f}{' points' if metric.percent else ''}"
 
 
 def _range(estimate: Estimate, metric: Metric) -> str:
@@ -22,9 +28,9 @@ def _range(estimate: Estimate, metric: Metric) -> str:
 
 def _agreement(found: dict[str, Estimate], metric: Metric) -> str:
     """Say how far apart the estimates lie, and whether their intervals overlap. `found` are by their titles."""
-    scores = [estimate.score for estimate in found.values()]
-    if len(set(map(metric.format, scores))) == 1:
-        return f"Each method gives {metric.format(scores[0])} here, though they split the rows differently."
+    scores = [_as_shown(estimate, metric) for estimate in found.values()]
+    if len(set(scores)) == 1:
+        return "The estimates are equal here, though each method splits the rows in its own way."
     spread = f"The estimates lie at most {_size(max(scores) - min(scores), metric)} apart"
     intervals = {mid_sentence(title): estimate.interval for title, estimate in found.items() if estimate.interval}
     if len(intervals) < len(found):
@@ -88,10 +94,10 @@ def _bootstrap(estimate: Estimate, assessment: Assessment) -> str:
     kfold = next((each for each in assessment.estimates if each.method == "kfold" and each.defined), None)
     if kfold is None:
         return f"{text}."
-    gap = estimate.score - kfold.score
-    if metric.format(estimate.score) == metric.format(kfold.score):
+    gap = _as_shown(estimate, metric) - _as_shown(kfold, metric)
+    if gap == 0:
         return f"{text}, though here it equals k-fold."
-    if metric.sign * gap < 0:
+    if metric.sign * float(gap) < 0:
         return f"{text}: here it is {_size(gap, metric)} worse than k-fold."
     return f"{text}, though here it is {_size(gap, metric)} better than k-fold."
 

@@ -88,13 +88,14 @@ def test_the_homework_is_explained_with_its_own_numbers():
     result = evaluated(methods=HOMEWORK)
     holdout, kfold, bagged = result.estimates
     words = words_of(report_about(result, appendix=False))
-    scores = [each.score for each in result.estimates]
+    scores = [round(each.score, 3) for each in result.estimates]
     assert f"at most {100 * (max(scores) - min(scores)):.1f} points apart, and their intervals overlap" in words
     assert "trains once, on 42 rows, and tests on the other 18" in words
     assert f"Single folds scored from {kfold.scores.min():.1%} to {kfold.scores.max():.1%}" in words
     side = "worse" if bagged.score < kfold.score else "better"
-    assert f"{100 * abs(bagged.score - kfold.score):.1f} points {side} than k-fold" in words
-    assert holdout.interval_text(result.metric) in words and "none is singled out" in words and "Wilson, E." in words
+    assert f"{100 * abs(scores[2] - scores[1]):.1f} points {side} than k-fold" in words
+    assert f"Holdout: Accuracy {holdout.score:.1%}" in words
+    assert "none is singled out" in words and "Wilson, E." in words
 
 
 def test_rows_in_time_order_are_not_explained_as_shuffled_ones():
