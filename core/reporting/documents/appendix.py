@@ -24,7 +24,7 @@ from ..markup import as_plain_text, escaped
 from ..results import Results
 from ..wording.methods_text import looks_sentence
 from .blocks import Block, Bullets, Figure, Heading, Paragraph, Table, blocks_of
-from .findings import methods_table, remarks, trials_table
+from .findings import chart_of_every_method, methods_table, named_estimates, remarks, trials_table
 
 SHOWN_ROWS = 1_000
 SHOWN_COLUMNS = 50
@@ -70,9 +70,9 @@ def all_methods(assessment: Assessment) -> Iterator[Block]:
     model = evaluation.candidate.in_markdown(evaluation.candidate.describe())
     yield Heading("All methods")
     yield Paragraph(f"{model}, under each resampling method. Seed {evaluation.experiment.seed}.")
-    yield Figure("Every method's estimate and interval", evaluation_charts.interval_bars(assessment))
+    yield Figure("Every method's estimate and interval", chart_of_every_method(assessment))
     yield Bullets(summary.why_they_differ(assessment))
-    yield from methods_table(assessment, summary.with_recommended(assessment), "Every method")
+    yield from methods_table(assessment, named_estimates(assessment), "Every method")
     for estimate in summary.charted(assessment, "folds")[:1]:
         chart = evaluation_charts.fold_scores(estimate, assessment.scorer)
         yield Figure(f"{estimate.label}: score in each fold", chart)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
+import plotly.graph_objects as go
 
 from ...charts import evaluation as evaluation_charts
 from ...charts import models as model_charts
@@ -14,13 +15,15 @@ from ...experiments.evaluate import summary
 from ...experiments.evaluate.assessment import Assessment
 from ...experiments.score.scoring import Scoring
 from ...experiments.tune import insights
-from ...experiments.tune.honest import honest_estimates
+from ...experiments.tune.honest import estimate_for, honest_estimates
 from ...experiments.tune.search import Search
+from ...experiments.tune.tuned import TunedCandidate
 from ...inference.estimate import Estimate
 from ...inference.scorer import Scorer
 from ...learning.recipe import show
 from ...notices import Notice, counted, quoted
 from ..wording.differences import differences, in_a_sentence, three_estimates
+from ..wording.methods_text import mid_sentence
 from .blocks import Block, Bullets, Figure, Heading, Paragraph, Table
 
 _BEST_TRIALS = 5
@@ -61,11 +64,26 @@ def methods_table(assessment: Assessment, named: Sequence[tuple[str, Estimate]],
         yield Paragraph(f"{'; '.join(labels)}: {caveat}", "note")
 
 
+def named_estimates(assessment: Assessment) -> list[tuple[str, Estimate]]:
+    """Return every estimate under its name. A tuned model's has no star: its number to report is its search's."""
+    named = summary.with_recommended(assessment)
+    return [(each.label, each) for _, each in named] if assessment.evaluation.candidate.is_tuned else named
+
+
+def chart_of_every_method(assessment: Assessment) -> go.Figure:
+    """Draw every method's interval, below the search's own estimate if the model was tuned for this metric."""
+    candidate = assessment.evaluation.candidate
+    honest = None
+    if isinstance(candidate, TunedCandidate) and candidate.search.scorer.metric.name == assessment.metric.name:
+        honest = estimate_for(candidate.search, candidate.trial, assessment.view.level)
+    return evaluation_charts.interval_bars(assessment, honest)
+
+
 def methods_compared(assessment: Assessment) -> Iterator[Block]:
     """Yield holdout, k-fold and the bootstrap side by side and why they differ, or else the methods that ran."""
     scorer = assessment.scorer
     three = three_estimates(assessment)
-    named = summary.with_recommended(assessment)
+    named = named_estimates(assessment)
     best = assessment.recommended
     if best and len(three) > 1:
         named = [(name, each) for name, each in named if each is best or each in three.values()]
@@ -73,14 +91,14 @@ def methods_compared(assessment: Assessment) -> Iterator[Block]:
     yield Heading("The methods compared")
     if is_tuned:
         yield warning("This model was tuned on these rows, so every score that resamples them tends to be optimistic.")
-        named = [(estimate.label, estimate) for _, estimate in named]  # the number to report is its search's
-    caption = f"{scorer.metric.label} by each method, with its {scorer.view.level:.0%} interval"
+    model = assessment.evaluation.candidate.name
+    caption = f"{model}: {mid_sentence(scorer.metric.label)} by each method, with its {scorer.view.level:.0%} interval"
     if len(three) > 1:
         yield Figure(caption, trio.side_by_side(assessment), in_a_sentence(three, scorer.metric))
     else:
-        yield Figure(caption, evaluation_charts.interval_bars(assessment), in_a_sentence(dict(named), scorer.metric))
+        yield Figure(caption, chart_of_every_method(assessment), in_a_sentence(dict(named), scorer.metric))
     star = "; ★ marks the number to report" if best and not is_tuned else ""
-    yield from methods_table(assessment, named, f"The estimates{star}")
+    yield from methods_table(assessment, named, f"{model}: the estimates{star}")
     if len(three) > 1:
         agreement, reasons = differences(assessment)
         yield Heading("Why they differ")
@@ -108,8 +126,9 @@ def search_made(search: Search, level: float, search_count: int) -> Iterator[Blo
     own_score = metric.format(search.best.score)
     honest = honest_estimates(search, level)[0]
     default = f"The default settings score {metric.format(search.default.score)}." if search.default else ""
+    model = search.recipe.in_markdown(search.recipe.describe())
     yield Heading("The search")
-    yield Paragraph(f"{insights.gain_sentence(search, level)} {default}")
+    yield Paragraph(f"{model} was tuned. {insights.gain_sentence(search, level)} {default}")
     yield Paragraph(
         f"The winner is {quoted(winner)}. Its own score, {own_score}, tends to be optimistic, because it was picked "
         f"for scoring well. Allowing for that: {headlines.headline(honest, search.scorer, level)}. {honest.caveat}"

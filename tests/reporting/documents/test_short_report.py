@@ -223,6 +223,7 @@ def test_a_tuned_models_second_table_is_named_beside_the_answer(results, tmp_pat
     tuned = replace(results, evaluation=asked.completed())
     opening, _, rest = report_words(tuned, "Compare").partition("tends to be optimistic")
     assert f"later.csv: Accuracy {tuned.assessment.external.score:.1%}" in opening and "“later.csv”" in rest
+    assert "★" not in rest and "(tuned" in rest.partition("Table 1.")[2][:60]
     assert len(tuned.subjects["Compare"].datasets) == 2
     monkeypatch.chdir(tmp_path)
     Path("later.csv").write_bytes(other)
