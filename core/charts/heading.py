@@ -4,14 +4,21 @@ A figure carries its heading unseen, in `layout.meta`, since a page says those t
 it for a document, and `downloadable` prepares it for a browser's toolbar.
 """
 
+from collections.abc import Callable
+from functools import wraps
 from textwrap import wrap
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import plotly.graph_objects as go
 from markdown_it import MarkdownIt
 
 from ..data.dataset import Dataset
+from ..experiments.tune.search import Search
+from ..notices import counted
+from ..studies.findings import Findings
 from .style import INK, PAPER_WIDTH, literal
+
+Drawing = TypeVar("Drawing", bound=Callable[..., go.Figure])
 
 _AXIS = {"gridcolor": "#E3E6EA", "automargin": True, "title": {"standoff": 12}}
 # Dark on white, whatever the theme of the page.
@@ -22,6 +29,7 @@ _PAPER = {
     "xaxis": _AXIS,
     "yaxis": _AXIS,
 }
+_LEGEND_BELOW = {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom", "itemwidth": 45}
 _MOST_LETTERS = 200  # of one part, which a long Pipeline or file name could otherwise spread over the whole picture
 
 
@@ -56,6 +64,28 @@ def titled(
     return figure
 
 
+def titled_as(title: str, has_intervals: bool = False, x: str = "", y: str = "") -> Callable[[Drawing], Drawing]:
+    """Decorate a function whose first argument is a search or a study, so that its figure gets a whole heading.
+
+    The title may quote the function's positional arguments, as in "Ladder for {1.label}".
+    """
+
+    def decorate(draw: Drawing) -> Drawing:
+        @wraps(draw)
+        def draw_titled(subject: Search | Findings, *args: Any, **options: Any) -> go.Figure:
+            figure = titled(draw(subject, *args, **options), title.format(subject, *args), x=x, y=y)
+            if isinstance(subject, Search):
+                rows = f"{counted(len(subject.trials), 'trial')} on {counted(len(subject.rows), 'row')}"
+                return titled(figure, table=subject.experiment.dataset, model=subject.recipe.model.label, remark=rows)
+            samples = f"{counted(len(subject.truths), 'sample')} of {subject.size:,} {subject.noun}"
+            level = subject.level if has_intervals else None
+            return titled(figure, table=f"{samples} from {subject.source}", model=subject.model, level=level)
+
+        return cast(Drawing, draw_titled)
+
+    return decorate
+
+
 def _lines(parts: list[str], letters: int) -> list[str]:
     cut = [part if len(part) <= _MOST_LETTERS else part[:_MOST_LETTERS] + "…" for part in parts]
     return [literal(line, letters) for line in wrap(" · ".join(cut), letters, break_on_hyphens=False)]
@@ -69,7 +99,7 @@ def _paper_layout(figure: go.Figure) -> dict[str, Any]:
         raise ValueError(f"This figure's heading has no {' and no '.join(missing)}. Give it one with `titled`.")
     title = _lines([parts["title"]], 68)
     context = _lines([parts[name] for name in ("table", "model", "level", "remark") if name in parts], 104)
-    room = 20 + 21 * len(title) + 16 * len(context)
+    room = 28 + 21 * len(title) + 16 * len(context)
     paper = {
         "template": {"layout": _PAPER},
         "width": PAPER_WIDTH,
@@ -87,7 +117,7 @@ def _paper_layout(figure: go.Figure) -> dict[str, Any]:
         },
     }
     if layout.legend.yanchor == "bottom":  # above the plot, it could grow into the heading
-        paper["legend"] = layout.legend.to_plotly_json() | {"xref": "container", "x": 0.01, "yref": "container", "y": 0}
+        paper["legend"] = _LEGEND_BELOW
     for letter in filter(parts.get, "xy"):
         named = {"title": {"text": literal(parts[letter])}, "automargin": True}
         paper[f"{letter}axis"] = layout[f"{letter}axis"].to_plotly_json() | named
@@ -96,7 +126,8 @@ def _paper_layout(figure: go.Figure) -> dict[str, Any]:
 
 def headed(figure: go.Figure) -> go.Figure:
     """Return a copy of a figure that shows its heading, dark on white and as wide as a page's text."""
-    return go.Figure(figure).update_layout(_paper_layout(figure), overwrite=True)
+    # Not go.Figure(figure), which would turn the arrays into Base64.
+    return go.Figure(figure.data, figure.layout.to_plotly_json() | _paper_layout(figure))
 
 
 def downloadable(figure: go.Figure) -> go.Figure:

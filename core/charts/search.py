@@ -15,7 +15,8 @@ from ..inference.scorer import Scorer
 from ..learning.hyperparameters import Dimension, Value
 from ..learning.recipe import show
 from ..search.space import position_of, value_at
-from .style import BLUE, GREY, ORANGE, PALETTE, RED, axis, faded, figure, literal, metric_axis, rule, whiskers
+from .heading import titled_as
+from .style import BLUE, DASHES, GREY, ORANGE, PALETTE, RED, axis, faded, figure, literal, metric_axis, rule, whiskers
 
 _RIM = {"width": 1, "color": GREY}
 
@@ -90,6 +91,7 @@ def _winner(search: Search, x: list[Any], y: list[Any]) -> dict[str, Any]:
     return {"x": x, "y": y, "mode": "markers", "name": "Winner", "marker": marker, "hoverinfo": "skip"}
 
 
+@titled_as("The trials of the search")
 def trial_scatter(
     search: Search, x: str | None = None, y: str | None = None, earlier: Sequence[Search] = ()
 ) -> go.Figure:
@@ -131,7 +133,9 @@ def trial_scatter(
             "mode": "lines",
             "hoverinfo": "skip",
         }
-        traces.append({**outline, "name": f"Round {stage} box", "line": {"color": PALETTE[stage - 1], "dash": "dash"}})
+        traces.append(
+            {**outline, "name": f"Round {stage} box", "line": {"color": PALETTE[stage - 1], "dash": DASHES[stage]}}
+        )
     traces.append(points(search.scored, "Trial", {**_colours(search, search.scored), "size": 13, "line": _RIM}))
     if failed := [trial for trial in search.trials if trial.error]:
         traces.append(points(failed, "Failed", {"symbol": "x", "color": GREY, "size": 9}))
@@ -177,6 +181,7 @@ def _score_axis(scorer: Scorer, scores: Sequence[float]) -> dict[str, Any]:
     return metric_axis(scorer.metric, scorer.problem)
 
 
+@titled_as("Each trial's score against one hyperparameter")
 def score_against(search: Search, name: str, height: int = 300, earlier: Sequence[Search] = ()) -> go.Figure:
     """Draw every trial's score against one hyperparameter. The others vary too, unlike in a validation curve."""
     dimension = _dimension(search, name)
@@ -202,6 +207,7 @@ def score_against(search: Search, name: str, height: int = 300, earlier: Sequenc
     )
 
 
+@titled_as("Best score so far")
 def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> go.Figure:
     """Draw the best score after each trial, as a staircase, beside those of `earlier` searches under their names."""
     trials = search.scored
@@ -230,6 +236,7 @@ def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> g
     )
 
 
+@titled_as("Each trial's settings and score")
 def parallel_coordinates(search: Search) -> go.Figure:
     """Draw a line for each trial, through its settings to its score. The best are drawn last, and so on top."""
     trials = search.ranked[: len(search.scored)][::-1]
@@ -259,6 +266,7 @@ def parallel_coordinates(search: Search) -> go.Figure:
     return figure([trace], {}, {}, margin={"l": 70, "r": 60, "t": 50, "b": 24})
 
 
+@titled_as("Which hyperparameters matter", y="Hyperparameter")
 def importance_bars(search: Search, shares: dict[str, float]) -> go.Figure:
     """Draw the shares of `insights.importances`, the largest on top."""
     names = sorted(shares, key=shares.__getitem__)
@@ -298,6 +306,7 @@ def curve_traces(curve: Curve, x: list[Any]) -> list[dict[str, Any]]:
     ]
 
 
+@titled_as("Validation curve")
 def validation_chart(search: Search, name: str, curve: Curve) -> go.Figure:
     """Draw scores along one hyperparameter, with the points that clearly underfit or overfit marked."""
     dimension = _dimension(search, name)

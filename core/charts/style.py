@@ -20,6 +20,7 @@ SKY = "#56B4E9"
 GREY = "#8C8C8C"
 INK = "#1C2430"  # of text on paper
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, RED, "#7183E0", "#A8997F")
+DASHES = ("solid", "dot", "dashdot", "longdash", "longdashdot", "dash")  # so that lines differ in grey too
 MOST_POINTS = 3_000
 PAPER_WIDTH = 720  # in pixels, which makes the usual text 7.5 points high on a page whose text is 16 cm wide
 

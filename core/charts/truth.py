@@ -1,6 +1,7 @@
 """Make the charts and the table of the Truth lab."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,13 @@ from ..predictions.metrics import Metric
 from ..studies.designs import HAWKINS_PUBLISHED
 from ..studies.findings import Findings, Record, sd_of
 from ..studies.verdicts import KOHAVI_FOLDS, amount, kfold_label, standing
+from .heading import titled, titled_as
 from .style import GREY, PALETTE, RED, axis, faded, figure, literal, rule, whiskers
 
 LADDER_RUNGS = 100
 _MOST_DOTS = 150
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "star")
+_MANY_SYMBOLS = [f"{shape}{fill}" for fill in ("", "-open") for shape in (*_SYMBOLS, "x", "triangle-left")]
 
 
 def _scale(metric: Metric) -> int:
@@ -44,6 +47,7 @@ def _mean_and_sd(mean: float, sd: float, row: float, colour: str, name: str, **m
     }  # fmt: skip
 
 
+@titled_as("Bias and spread of each method: mean error ± one sd", y="Method")
 def errors_chart(findings: Findings) -> go.Figure:
     """Estimate minus truth: a faint dot for each sample, and the bias ± one sd."""
     scale = _scale(findings.metric)
@@ -63,6 +67,7 @@ def errors_chart(findings: Findings) -> go.Figure:
     return figure(traces, x, y, _height(len(records)), shapes=[rule(0, upright=True)], margin=margin)
 
 
+@titled_as("How often each method's interval covered the truth", has_intervals=True, y="Method")
 def coverage_chart(findings: Findings) -> go.Figure:
     """Draw each method's coverage in the rows of `errors_chart`, so that the two read across."""
     records = findings.scored
@@ -108,28 +113,35 @@ def studies_chart(studies: Mapping[str, Findings]) -> go.Figure:
                     {"text": f"covers {record.coverage:.0%}", "y": row, "x": 1, "xref": "paper", "xanchor": "left",
                      "showarrow": False, "font": {"color": colour, "size": 12}}
                 )  # fmt: skip
-    return figure(
+    chart = figure(
         traces, _gap_axis("Estimate − truth, mean ± sd", metric), _method_axis(methods),
         height=110 + 20 * len(studies) + 15 * (len(studies) + 1) * len(methods),
         shapes=[rule(0, upright=True)], annotations=shares, margin={"l": 10, "r": 90, "t": 10, "b": 56},
         legend={"orientation": "v", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False},
     )  # fmt: skip
+    sources = "; ".join(dict.fromkeys(findings.source for findings in studies.values()))
+    models = "; ".join(dict.fromkeys(findings.model for findings in studies.values()))
+    levels = {findings.level for findings in studies.values()}  # if they differ, the legend gives each
+    level = levels.pop() if len(levels) == 1 else None
+    return titled(chart, "Bias, spread and coverage in several studies", sources, models, level, y="Method")
 
 
+@titled_as("Each method's error against its cost")
 def cost_chart(findings: Findings) -> go.Figure:
     """Draw typical error against the fits that it took: the best buys lie at the lower left."""
     scale = _scale(findings.metric)
     traces = [
         {"x": [record.fits], "y": [scale * record.rmse], "mode": "markers", "name": record.label,
-         "marker": {"color": record.colour, "size": 11, "symbol": _SYMBOLS[index % len(_SYMBOLS)]},
+         "marker": {"color": record.colour, "size": 11, "symbol": symbol},
          "hovertemplate": f"{record.label}<br>%{{y:.3g}} for %{{x:,.0f}} fits<extra></extra>"}
-        for index, record in enumerate(findings.scored)
+        for record, symbol in zip(findings.scored, cycle(_MANY_SYMBOLS))
     ]  # fmt: skip
     x = axis("Fits for one estimate", type="log", tickvals=[1, 3, 10, 30, 100, 300, 1000, 3000, 10000])
     y = _gap_axis("Typical error", findings.metric, rangemode="tozero")
     return figure(traces, x, y, legend={"orientation": "v", "font": {"size": 11}}, showlegend=True)
 
 
+@titled_as("{1.label}: the interval of each sample", has_intervals=True)
 def ladder_chart(findings: Findings, record: Record) -> go.Figure:
     """Draw the samples' intervals as a ladder.
 
@@ -160,6 +172,7 @@ def ladder_chart(findings: Findings, record: Record) -> go.Figure:
     return figure(traces, x, y, shapes=[rule(0, upright=False)])
 
 
+@titled_as("The estimates, by the number of folds", x="Method")
 def folds_chart(findings: Findings, of_bias: bool) -> go.Figure:
     """Draw Kohavi's picture: the bias, with twice its simulation error, or the sd of the estimates, against k."""
     scale = _scale(findings.metric)
@@ -186,12 +199,13 @@ def folds_chart(findings: Findings, of_bias: bool) -> go.Figure:
     return figure(traces, axis("", type="category"), y, height=320, shapes=[rule(0, upright=False)] if of_bias else [])
 
 
+@titled_as("The errors here, beside those of Hawkins et al.", y="Method")
 def hawkins_chart(findings: Findings) -> go.Figure:
     """Draw our errors beside the published ones, with the paper's sign: truth minus estimate."""
     traces = []
     for row, (record, (mean, sd)) in enumerate(zip(findings.records, HAWKINS_PUBLISHED)):
         traces += [
-            _mean_and_sd(-record.bias, record.spread, row - 0.14, record.colour, "Computed here (in colour)",
+            _mean_and_sd(-record.bias, record.spread, row - 0.14, record.colour, "Computed here",
                          showlegend=not row),
             _mean_and_sd(mean, sd, row + 0.14, GREY, "Published by Hawkins et al., on other data", showlegend=not row,
                          marker={"color": GREY, "size": 10, "symbol": "diamond-open"}),
