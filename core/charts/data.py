@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..data.problem import Problem
+from .heading import titled
 from .style import BLUE, axis, figure, literal
 
 _MOST_CLASSES = 30
@@ -15,6 +16,11 @@ def target_distribution(problem: Problem) -> go.Figure:
 
     A few distinct amounts get a bar each.
     """
+    names = problem.spec.target if len(problem.classes) > _MOST_UPRIGHT else ""
+    return titled(_bars(problem), f"Distribution of {problem.spec.target}", y=names)
+
+
+def _bars(problem: Problem) -> go.Figure:
     target = literal(problem.spec.target)
     bar = {"type": "bar", "marker": {"color": BLUE}}
     if not problem.classes:

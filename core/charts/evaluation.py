@@ -13,9 +13,20 @@ from ..inference import intervals
 from ..inference.baselines import Baseline, baseline_for
 from ..inference.estimate import Estimate
 from ..inference.methods import FAMILIES, METHODS
+from ..inference.recommended import RECOMMENDABLE
 from ..inference.scorer import Scorer
+from ..notices import counted
 from ..resampling.order import order_of
+from .heading import titled
 from .style import GREY, RED, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
+
+# These are names of intervals. A method's formula holds only for its own, and scores that did not vary get neither.
+_OWN_INTERVALS = (intervals.CORRECTED_T, "conservative Z", "t × sd of the rounds")
+_OTHER_FORMULAS = {"Wald CV": METHODS["loocv"].formula, intervals.REPEATED_CV: RECOMMENDABLE["repeated-kfold"].formula}
+_FORMS = {
+    intervals.WILSON_FORM: "That standard error goes into Wilson's formula, so the two sides differ.",
+    intervals.LOG_SCALE: "It is applied on the log scale, so the two sides differ.",
+}
 
 
 class Bar(NamedTuple):
@@ -105,7 +116,7 @@ def bar_chart(
         "automargin": True,
     }
     traces.append({"x": [None], "y": [0], "yaxis": "y2", "showlegend": False})
-    return figure(
+    chart = figure(
         traces,
         metric_axis(metric, scorer.problem, range=_extent(ends or [0, 1]), showgrid=True),
         {
@@ -117,6 +128,22 @@ def bar_chart(
         yaxis2=notes,
         showlegend=True,
     )
+    return titled(chart, level=scorer.view.level)
+
+
+def _formula(estimate: Estimate, scorer: Scorer) -> str:
+    """Give the method's formula or, if another interval took the place of its own, that interval's."""
+    if not (method := METHODS.get(estimate.method)) or not order_of(scorer.problem).is_exchangeable:
+        return ""
+    interval = estimate.interval
+    if "±" not in method.formula:  # it is that of the score alone
+        return f"Formula: {method.formula}."
+    if interval is None or interval.method not in {*_OWN_INTERVALS, *_OTHER_FORMULAS}:
+        return ""
+    text = f"Formula: {_OTHER_FORMULAS.get(interval.method, method.formula)}."
+    if interval.method == intervals.CORRECTED_T and estimate.reason:
+        text += " For the number to report, it is widened where it is known to fall short."
+    return f"{text} {_FORMS.get(interval.form, '')}".strip()
 
 
 def method_tooltip(estimate: Estimate, scorer: Scorer) -> str:
@@ -124,9 +151,7 @@ def method_tooltip(estimate: Estimate, scorer: Scorer) -> str:
     lines = [f"<b>{estimate.label}: {scorer.metric.format(estimate.score)}</b>"]
     if interval := estimate.interval:
         lines.append(f"{scorer.view.level:.0%} interval {estimate.interval_text(scorer.metric)}, by {interval.name}")
-    method = METHODS.get(estimate.method)
-    formula = f"Formula: {method.formula}." if method and order_of(scorer.problem).is_exchangeable else ""
-    for sentence in filter(None, [formula, f"It estimates {estimate.meaning}.", estimate.caveat]):
+    for sentence in filter(None, [_formula(estimate, scorer), f"It estimates {estimate.meaning}.", estimate.caveat]):
         lines += wrap(sentence, 60)
     return "<br>".join(lines)
 
@@ -154,7 +179,10 @@ def interval_bars(assessment: Assessment, honest: Estimate | None = None) -> go.
         for method, estimate in members:
             name = method.plain if estimate.label == method.label else estimate.label
             bars.append(_method_bar(name, estimate, method.colour, scorer))
-    return bar_chart(scorer, bars, best, baseline_for(scorer, best.plans if best else ()))
+    chart = bar_chart(scorer, bars, best, baseline_for(scorer, best.plans if best else ()))
+    evaluation = assessment.evaluation
+    title = f"{scorer.title_with(str)} by every method"
+    return titled(chart, title, evaluation.experiment.dataset, evaluation.candidate.describe(), y="Method")
 
 
 def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
@@ -170,7 +198,7 @@ def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
         "marker": {"color": colour, "size": 11 if len(shown) <= 25 else 6},
         "hovertemplate": "Fold %{x}: %{y}<extra></extra>",
     }
-    return figure(
+    chart = figure(
         [trace],
         axis(order_of(scorer.problem).folds_axis, dtick=1 if len(shown) <= 20 else None),
         metric_axis(scorer.metric, scorer.problem),
@@ -178,6 +206,7 @@ def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
         shapes=[rule(mean, upright=False, colour=colour, name=f"Mean: {scorer.metric.format(mean)}")],
         showlegend=True,
     )
+    return titled(chart, f"{estimate.label}: the score in each {order_of(scorer.problem).fold_name.lower()}")
 
 
 def bin_edges(scores: np.ndarray, bins: int = 24) -> np.ndarray:
@@ -211,10 +240,11 @@ def distribution(estimate: Estimate, scorer: Scorer) -> go.Figure:
             "hovertemplate": "%{y} splits near %{x}<extra></extra>",
         }
     ]
-    spans = [(f"Middle {level:.0%} of scores", intervals.percentile_range(scores, level), GREY, 1.08)]
+    spans = [(f"Middle {level:.0%} of scores", intervals.percentile_range(scores, level), GREY, "dot", 1.08)]
     if interval := estimate.interval:
-        spans.insert(0, (f"{level:.0%} t interval", (interval.low, interval.high), colour, 1.18))
-    for name, ends, shade, height in spans:
+        kind = "t interval" if "t" in interval.method.split() else "interval"
+        spans.insert(0, (f"{level:.0%} {kind}", (interval.low, interval.high), colour, "solid", 1.18))
+    for name, ends, shade, dash, height in spans:
         traces.append(
             {
                 "x": ends,
@@ -222,11 +252,10 @@ def distribution(estimate: Estimate, scorer: Scorer) -> go.Figure:
                 "mode": "lines+markers",
                 "hoverinfo": "x",
                 "name": f"{name}: {metric.format(ends[0])} to {metric.format(ends[1])}",
-                "line": {"color": shade, "width": 3},
+                "line": {"color": shade, "width": 3, "dash": dash},
                 "marker": {"symbol": "line-ns-open", "size": 10, "line": {"width": 3}},
             }
         )
     mean = rule(scores.mean(), upright=True, colour=colour, name=f"Mean: {metric.format(scores.mean())}")
-    return figure(
-        traces, metric_axis(metric, scorer.problem), axis("Splits"), height=330, shapes=[mean], showlegend=True
-    )
+    chart = figure(traces, metric_axis(metric, scorer.problem), axis("Splits"), 330, shapes=[mean], showlegend=True)
+    return titled(chart, f"{estimate.label}: the scores of {counted(len(scores), 'split')}", level=level)

@@ -15,8 +15,10 @@ from ..inference.curves import Curve, Decomposition
 from ..inference.diagnostics import Slice, confusion
 from ..inference.scorer import Scorer, View
 from ..learning.models import BASELINE
+from ..notices import counted
 from ..predictions.run import Run
 from .evaluation import Bar, bar_chart
+from .heading import titled
 from .search import curve_traces
 from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, axis, faded, figure, literal, metric_axis
 
@@ -35,7 +37,9 @@ def leaderboard(board: Leaderboard) -> go.Figure:
         bars.append(Bar(entry.name, entry.estimate, _colour(entry), note, doubtful=is_tuned))
     is_last_known = board.comparison.experiment.design.last_known
     baseline = baseline_for(board.scorer, [board.comparison.plan]) if is_last_known else None
-    return bar_chart(board.scorer, bars, baseline=baseline)
+    title = f"{board.scorer.title_with(str)} of each model"
+    chart = bar_chart(board.scorer, bars, baseline=baseline)
+    return titled(chart, title, board.comparison.experiment.dataset, y="Model")
 
 
 def final_test_bars(test: FinalTest, view: View) -> go.Figure:
@@ -45,7 +49,8 @@ def final_test_bars(test: FinalTest, view: View) -> go.Figure:
     for name, estimate in zip(test.names(view), test.estimates(view)):
         interval = estimate.interval.name if estimate.interval else ""
         bars.append(Bar(name, estimate, BLUE, f"<b>{scorer.metric.format(estimate.score)}</b>  {interval}"))
-    return bar_chart(scorer, bars)
+    title = f"{scorer.title_with(str)} on the test set"
+    return titled(bar_chart(scorer, bars), title, test.experiment.dataset, y="Model")
 
 
 def prediction_bars(scoring: Scoring) -> go.Figure:
@@ -54,7 +59,8 @@ def prediction_bars(scoring: Scoring) -> go.Figure:
     for column, estimate in scoring.ranked:
         colour = PALETTE[scoring.columns.index(column) % len(PALETTE)]
         bars.append(Bar(column.name, estimate, colour, f"<b>{scoring.scorer.metric.format(estimate.score)}</b>"))
-    return bar_chart(scoring.scorer, bars)
+    title = f"{scoring.scorer.title_with(str)} of each column of predictions"
+    return titled(bar_chart(scoring.scorer, bars), title, scoring.dataset, y="Column")
 
 
 def paired_lines(board: Leaderboard) -> go.Figure:
@@ -88,7 +94,8 @@ def paired_lines(board: Leaderboard) -> go.Figure:
         "ticktext": ["<br>".join(map(literal, wrap(entry.name, 12))) for entry in entries],
         "zeroline": False,
     }
-    return figure(traces, names, metric_axis(board.scorer.metric, board.scorer.problem), height=300)
+    chart = figure(traces, names, metric_axis(board.scorer.metric, board.scorer.problem), height=300)
+    return titled(chart, "The models' scores, fold by fold", board.comparison.experiment.dataset, x="Model")
 
 
 def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
@@ -116,7 +123,7 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
         "textfont": {"color": "#0F161D", "size": 14 if len(counts) <= 8 else 12},
         "hovertemplate": "%{text:,} rows, %{z:.0%} of their class<extra></extra>",
     }
-    return figure(
+    chart = figure(
         [trace],
         axis(
             "Predicted", **labels, tickangle=-45 if len(counts) > 6 else None
@@ -124,28 +131,31 @@ def confusion_matrix(problem: Problem, run: Run) -> go.Figure:
         axis("Actual", **labels, autorange="reversed"),
         height=min(260 + 24 * len(counts), 900),
     )
+    rows = "rows, averaged over the repeats" if (counts % 1).any() else "rows"
+    return titled(chart, "Confusion matrix", remark=f"{rows}, shaded by their share of the actual class")
 
 
-def slice_bars(scorer: Scorer, slices: Sequence[Slice]) -> go.Figure:
-    """Draw each subgroup's score and interval, beside the number of rows that it rests on."""
+def slice_bars(scorer: Scorer, slices: Sequence[Slice], column: str) -> go.Figure:
+    """Draw the score and interval in each subgroup of a column, beside the number of rows that it rests on."""
 
     def bar(part: Slice) -> Bar:
         estimate = part.estimate
         warning = f" <b>⚠</b> {estimate.warning}" if estimate.warning else ""
-        note = f"<b>{scorer.metric.format(estimate.score)}</b>  {part.rows:,} rows{warning}"
+        note = f"<b>{scorer.metric.format(estimate.score)}</b>  {counted(part.rows, 'row')}{warning}"
         return Bar(part.label, estimate, BLUE, note, doubtful=bool(estimate.caveat))
 
-    return bar_chart(scorer, [bar(part) for part in slices])
+    return titled(bar_chart(scorer, [bar(part) for part in slices]), f"{scorer.title_with(str)} by {column}", y=column)
 
 
 def learning_chart(scorer: Scorer, curve: Curve) -> go.Figure:
     """Draw training and held-out score against the number of training rows."""
-    return figure(
+    chart = figure(
         curve_traces(curve, list(curve.values)),
         axis("Training rows", rangemode="tozero"),
         metric_axis(scorer.metric, scorer.problem),
         height=340,
     )
+    return titled(chart, "Learning curve")
 
 
 def decomposition_bars(problem: Problem, parts: Decomposition) -> go.Figure:
@@ -173,4 +183,5 @@ def decomposition_bars(problem: Problem, parts: Decomposition) -> go.Figure:
         "hoverinfo": "skip",
         "connector": {"line": {"color": GREY, "width": 1}},
     }
-    return figure([trace], {}, axis(title, tickformat=number), height=340)
+    chart = figure([trace], {}, axis(title, tickformat=number), height=340)
+    return titled(chart, "Bias and variance", x="Part of the error")

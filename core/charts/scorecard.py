@@ -12,7 +12,23 @@ from ..inference import bands
 from ..inference.bands import Band
 from ..inference.scorecard import Scorecard
 from ..predictions.metrics import METRICS, Metric
-from .style import BLUE, GREEN, GREY, ORANGE, PALETTE, PINK, axis, faded, figure, literal, rule, thinned, whiskers
+from .heading import titled
+from .style import (
+    BLUE,
+    DASHES,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    PINK,
+    axis,
+    faded,
+    figure,
+    literal,
+    rule,
+    thinned,
+    whiskers,
+)
 
 MOST_OVERLAID = 6
 MOST_COLUMNS = 20
@@ -26,10 +42,11 @@ def _colour(card: Scorecard) -> str:
 
 
 def _guide(name: str, x: Any, y: Any, dash: str = "dash") -> dict[str, Any]:
-    return {"x": x, "y": y, "name": name, "mode": "lines", "line": {"color": GREY, "dash": dash}, "hoverinfo": "skip"}
+    line = {"color": GREY, "dash": dash, "width": 1}  # thin, so that in grey it is not taken for a model
+    return {"x": x, "y": y, "name": name, "mode": "lines", "line": line, "hoverinfo": "skip"}
 
 
-def _banded(band: Band, name: str, colour: str, mode: str = "lines") -> list[dict[str, Any]]:
+def _banded(band: Band, name: str, colour: str, mode: str = "lines", dash: str = "solid") -> list[dict[str, Any]]:
     """Draw a line with its band. A click on the legend hides the line together with its band."""
     shade = {
         "x": np.r_[band.x, band.x[::-1]],
@@ -37,7 +54,7 @@ def _banded(band: Band, name: str, colour: str, mode: str = "lines") -> list[dic
         "mode": "lines",
         "line": {"width": 0},
         "fill": "toself",
-        "fillcolor": faded(colour, 0.16),
+        "fillcolor": faded(colour, 0.12),
         "hoverinfo": "skip",
         "showlegend": False,
     }
@@ -46,7 +63,7 @@ def _banded(band: Band, name: str, colour: str, mode: str = "lines") -> list[dic
         "y": band.y,
         "name": name,
         "mode": mode,
-        "line": {"color": colour, "width": 2.5},
+        "line": {"color": colour, "width": 2.5, "dash": dash},
         "customdata": np.column_stack([band.low, band.high]),
         "hovertemplate": "%{y:.3~g} (%{customdata[0]:.3~g} to %{customdata[1]:.3~g}) at %{x:.3~g}",
     }
@@ -61,18 +78,22 @@ def overlaid(cards: Sequence[Scorecard], label: int) -> list[Scorecard]:
 def curve_charts(cards: Sequence[Scorecard], label: int) -> dict[str, go.Figure]:
     """Draw the curves of one class against the rest, by title. Calibration and net benefit need probabilities."""
     share = float(np.mean(cards[0].scorer.problem.y == label))
+    shown = overlaid(cards, label)
+    positive = f"positive class: {cards[0].scorer.problem.classes[label]}"
     charts = {}
 
     def chart(title: str, guides: list[dict[str, Any]], x: str, y: str, heights: list[float] = _UNIT) -> None:
         mode = "lines+markers" if title == bands.CALIBRATION else "lines"
         drawn = [
             trace
-            for card in overlaid(cards, label)
+            for card, dash in zip(shown, DASHES)
             if title in card.curves(label)
-            for trace in _banded(card.curves(label)[title], literal(card.name, 24), _colour(card), mode)
+            for trace in _banded(card.curves(label)[title], literal(card.name), _colour(card), mode, dash)
         ]
         if drawn:
             charts[title] = figure(drawn + guides, axis(x, range=_UNIT), axis(y, range=heights), _HEIGHT)
+            model = shown[0].name if len(shown) == 1 else ""  # the legend names several
+            titled(charts[title], title, model=model, level=shown[0].scorer.view.level, remark=positive)
 
     chart(bands.ROC, [_guide("Chance", [0, 1], [0, 1])], "False positive rate", "True positive rate")
     chart(bands.PRECISION_RECALL, [_guide("Chance", [0, 1], [share, share])], "Recall", "Precision")
@@ -96,7 +117,7 @@ def amount_charts(card: Scorecard) -> dict[str, go.Figure]:
     ends = [shown.y.min(), shown.y.max()]
     predicted = axis(f"Predicted {target}")
     mean = _banded(card.residuals, "Mean residual", _colour(card), "lines+markers")
-    return {
+    charts = {
         "Predicted against actual": figure(
             [
                 {
@@ -117,6 +138,8 @@ def amount_charts(card: Scorecard) -> dict[str, go.Figure]:
             shapes=[rule(0, upright=False)],
         ),
     }
+    titled(charts["Residuals"], level=card.scorer.view.level)
+    return {title: titled(chart, title, model=card.name) for title, chart in charts.items()}
 
 
 def charts_of(cards: Sequence[Scorecard]) -> dict[str, go.Figure]:
@@ -139,22 +162,31 @@ def threshold_chart(decision: Decision) -> go.Figure:
             "y": cuts.curve(metric),
             "name": metric.label,
             "mode": "lines",
-            "line": {"color": colour, "shape": "vh"},
+            "line": {"color": colour, "shape": "vh", "dash": dash},
         }
-        for metric, colour in drawn
+        for (metric, colour), dash in zip(drawn, DASHES)
     ]
     low, high, _ = decision.span
-    return figure(
+    chart = figure(
         traces,
         axis("Threshold", range=[low, high]),
         axis("On these rows", range=_UNIT, tickformat=".0%"),
         height=308,
         shapes=[rule(decision.threshold, upright=True, colour=PINK, dash="solid")],
     )
+    positive = decision.card.scorer.problem.spec.positive
+    remark = f"positive class: {positive} · the upright line is the threshold, {decision.threshold:.3g}"
+    return titled(chart, "What each threshold would give", model=decision.card.name, remark=remark)
 
 
 def importance_bars(importance: Importance, metric: Metric) -> go.Figure:
     """Draw the columns that matter most, each with one sd of its shuffles."""
+    experiment = importance.experiment
+    chart = titled(_ranked_columns(importance, metric), remark="mean ± one sd of the shuffles", y="Shuffled column")
+    return titled(chart, "Permutation importance", experiment.dataset, experiment.candidates[0].describe())
+
+
+def _ranked_columns(importance: Importance, metric: Metric) -> go.Figure:
     ranking = importance.ranking(metric)
     shown = ranking.head(MOST_COLUMNS)
     means = shown["mean"].to_numpy()

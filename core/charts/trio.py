@@ -208,7 +208,8 @@ def lanes_chart(
         barmode="overlay",
         hovermode="closest",
     )
-    return titled(chart, _title(lanes, scorer), level=scorer.view.level, x="Method")
+    rows = counted(len(scorer.problem), "row")
+    return titled(chart, _title(lanes, scorer), level=scorer.view.level, remark=rows, x="Method", y=scorer.metric.label)
 
 
 def _wrapped(text: str) -> str:
@@ -234,6 +235,17 @@ def _why_no_score(lane: Lane, assessment: Assessment) -> str:
     if lane.estimate is None:
         return "Did not finish."
     return "No sound score." if lane.estimate.is_withheld else f"No {assessment.metric.label} on these splits."
+
+
+def _remark(assessment: Assessment) -> str:
+    """Give the rows and the seed, and any warning that the page puts above its columns."""
+    experiment = assessment.evaluation.experiment
+    parts = [counted(len(experiment.rows), "row"), f"seed {experiment.seed}"]
+    if assessment.objection:
+        parts.append("⚠ no method gives a sound number on these rows")
+    elif assessment.evaluation.candidate.is_tuned:
+        parts.append("⚠ these scores do not allow for the tuning, and tend to be optimistic")
+    return " · ".join(parts)
 
 
 def side_by_side(assessment: Assessment) -> go.Figure:
@@ -267,7 +279,6 @@ def side_by_side(assessment: Assessment) -> go.Figure:
         showlegend=False,
         barmode="overlay",
     )
-    experiment = assessment.evaluation.experiment
-    model = assessment.evaluation.candidate.describe()
-    remark = f"{counted(len(experiment.rows), 'row')} · seed {experiment.seed}"
-    return titled(chart, _title(lanes, scorer), experiment.dataset, model, scorer.view.level, remark=remark)
+    evaluation = assessment.evaluation
+    titled(chart, _title(lanes, scorer), evaluation.experiment.dataset, evaluation.candidate.describe())
+    return titled(chart, level=scorer.view.level, remark=_remark(assessment))

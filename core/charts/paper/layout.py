@@ -1,6 +1,6 @@
 """Draw a Plotly figure's panels, axes, shapes, annotations, legend and title with Matplotlib."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import cycle
 from typing import Any
 
@@ -17,7 +17,7 @@ from matplotlib.transforms import Affine2D, Transform, blended_transform_factory
 
 from ..style import INK, PALETTE, PAPER_WIDTH
 from .text import colour, number, plain, weight
-from .traces import DASHES, Panel, drawer_of, given, known
+from .traces import Panel, drawer_of, given, known, stroke
 
 STYLE = {
     "text.parse_math": False,  # a dollar sign is only that
@@ -158,6 +158,10 @@ def _transform(panel: Panel, mark: Any) -> Transform:
     return blended_transform_factory(along(mark.xref or "x"), along(mark.yref or "y"))
 
 
+def _is_data(reference: str | None) -> bool:
+    return reference is None or not reference.endswith(("paper", "domain"))
+
+
 def _places(panel: Panel, letter: str, values: list[Any]) -> list[float]:
     return [panel.places(letter, [value])[0] if isinstance(value, str) else value for value in values]
 
@@ -165,19 +169,14 @@ def _places(panel: Panel, letter: str, values: list[Any]) -> list[float]:
 def _shape(panel: Panel, shape: go.layout.Shape) -> Artist:
     """Draw a shape, and return its sample for the legend."""
     x, y = _places(panel, "x", [shape.x0, shape.x1]), _places(panel, "y", [shape.y0, shape.y1])
-    dash = known(DASHES, shape.line.dash or "solid", "dash")
-    look = {"linewidth": given(shape.line.width, 2), "linestyle": dash, "alpha": shape.opacity}
+    look = stroke(shape.line, INK) | {"alpha": shape.opacity}
     place = {"transform": _transform(panel, shape), "zorder": 0.8 if shape.layer == "below" else 2.5}
     # As in Plotly, the axes reach as far as a shape that is placed by them.
-    on_x, on_y = (
-        (reference or "x")[1:].isdigit() or len(reference or "x") == 1 for reference in (shape.xref, shape.yref)
-    )
-    panel.axes.update_datalim(list(zip(x, y)), updatex=on_x, updatey=on_y)
+    panel.axes.update_datalim(list(zip(x, y)), updatex=_is_data(shape.xref), updatey=_is_data(shape.yref))
     if shape.type == "line":
-        look["color"] = colour(shape.line.color or INK)
         panel.axes.add_artist(Line2D(x, y, **look, **place))
         return Line2D([], [], **look)
-    look |= {"edgecolor": colour(shape.line.color or INK), "facecolor": colour(shape.fillcolor or "none")}
+    look |= {"edgecolor": look.pop("color"), "facecolor": colour(shape.fillcolor or "none")}
     kinds = {"rect": (Rectangle, (x[0], y[0])), "circle": (Ellipse, (np.mean(x), np.mean(y)))}
     patch, anchor = known(kinds, shape.type, "shape")
     panel.axes.add_artist(patch(anchor, x[1] - x[0], y[1] - y[0], **look, **place))
@@ -192,7 +191,7 @@ def _annotation(panels: list[Panel], note: go.layout.Annotation) -> None:
     panel = min(panels, key=distance)
     point = []
     for letter, axis, reference, at in (("x", panel.xaxis, note.xref, note.x), ("y", panel.yaxis, note.yref, note.y)):
-        is_exponent = axis.type == "log" and reference != "paper" and "domain" not in (reference or "")
+        is_exponent = axis.type == "log" and _is_data(reference)
         point += _places(panel, letter, [10**at if is_exponent else at])
     has_arrow = note.showarrow is not False
     tail = (given(note.ax, -10), -given(note.ay, -30)) if has_arrow else (0, 0)
@@ -230,22 +229,23 @@ def _title(sheet: Figure, title: go.layout.Title) -> float:
 def _legend(sheet: Figure, entries: list[tuple[Artist, str]], top: float) -> float:
     """Draw the legend below `top` in as many columns as fit, and return the share of the sheet that is left."""
     samples, names = [sample for sample, _ in entries], [plain(name) for _, name in entries]
-    for columns in range(len(entries), 0, -1):
+    for columns in range(min(len(entries), 6), 0, -1):
         legend = sheet.legend(
             samples, names, ncols=columns, loc="upper left", bbox_to_anchor=(0, top), handlelength=2.6
         )
         extent = legend.get_window_extent()
         if extent.x1 <= sheet.bbox.width or columns == 1:
-            return float(extent.y0 / sheet.bbox.height)
+            break
         legend.remove()
-    return top
+    return float(extent.y0 / sheet.bbox.height)
 
 
 def draw(figure: go.Figure) -> Figure:
     """Return a figure as Matplotlib's. Call this under `STYLE`."""
     layout = figure.layout
     drawers = [drawer_of(trace) for trace in figure.data]
-    if layout.barmode != "overlay" and any(count > 1 for count in _bars_by_panel(figure).values()):
+    bars = [(trace.xaxis, trace.yaxis) for trace in figure.data if trace.type in ("bar", "histogram")]
+    if layout.barmode != "overlay" and len(set(bars)) < len(bars):
         raise NotImplementedError('Several bar traces on one panel can be drawn on paper only with barmode="overlay".')
     sheet = Figure(
         figsize=((layout.width or PAPER_WIDTH) / 72, (layout.height or 450) / 72), dpi=72, layout="constrained"
@@ -268,11 +268,7 @@ def draw(figure: go.Figure) -> Figure:
             _scale(panel, "x", (x, panel.xaxis.anchor) not in panels or panel.xaxis.anchor == y)
         _scale(panel, "y", (panel.yaxis.anchor, y) not in panels or panel.yaxis.anchor == x)
     top = _title(sheet, layout.title)
-    if given(layout.showlegend, len(entries) > 1):
+    if entries and given(layout.showlegend, len(entries) > 1):
         top = _legend(sheet, entries, top)
     sheet.set_layout_engine(ConstrainedLayoutEngine(rect=(0, 0, 1, top), w_pad=_PADDING / 72, h_pad=_PADDING / 72))
     return sheet
-
-
-def _bars_by_panel(figure: go.Figure) -> Counter[tuple[str, str]]:
-    return Counter((bar.xaxis or "x", bar.yaxis or "y") for bar in figure.data if bar.type in ("bar", "histogram"))

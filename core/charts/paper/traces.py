@@ -17,13 +17,13 @@ from plotly.colors import get_colorscale
 from ..style import INK
 from .text import Colour, colour, filled_in, number, plain, weight
 
-DASHES: dict[str, Any] = {
-    "solid": "-",
-    "dot": (0, (1, 1.4)),
-    "dash": (0, (4, 3)),
-    "longdash": (0, (8, 3)),
-    "dashdot": (0, (4, 1.5, 1, 1.5)),
-    "longdashdot": (0, (8, 2, 1, 2)),
+_DASHES = {
+    "solid": (),
+    "dot": (1, 1.4),
+    "dash": (4, 3),
+    "longdash": (8, 3),
+    "dashdot": (4, 1.5, 1, 1.5),
+    "longdashdot": (8, 2, 1, 2),
 }
 _STEPS = {"linear": "default", "hv": "steps-post", "vh": "steps-pre", "hvh": "steps-mid"}
 _SYMBOLS = {
@@ -80,6 +80,14 @@ def given(value: Any, default: Any) -> Any:
     return default if value is None else value
 
 
+def stroke(line: Any, default: str) -> dict[str, Any]:
+    """Return the colour, width and dashes of a trace's or a shape's line."""
+    width = given(line.width, 2)
+    stretch = max(2 / width, 1) if width else 1  # dashes shrink with their line, and a thin one's would run together
+    dashes = [stretch * length for length in known(_DASHES, line.dash or "solid", "dash")]
+    return {"color": colour(line.color or default), "linewidth": width, "linestyle": (0, dashes) if dashes else "-"}
+
+
 def _each(value: Any, default: Any, count: int) -> list[Any]:
     """Return a property for each point, whether it was given once or point by point."""
     value = given(value, default)
@@ -122,7 +130,7 @@ def _label(panel: Panel, markup: str, point: tuple[float, float], position: str,
         panel.axes.annotate(plain(markup), point, ha=ha, va=va, weight=weight(markup), **offset, **font)
 
 
-def _texts(trace: Any, count: int, **fields: Sequence[Any]) -> list[str]:
+def _texts(trace: Any, count: int, **fields: np.ndarray) -> list[str]:
     texts = _each(trace.text, "", count)
     if not trace.texttemplate:
         return [str(given(text, "")) for text in texts]
@@ -165,7 +173,7 @@ def _markers(panel: Panel, trace: go.Scatter, x: np.ndarray, y: np.ndarray, defa
     return looks[0] if looks else {}
 
 
-def _scatter(panel: Panel, trace: go.Scatter, default: str) -> Artist:
+def _scatter(panel: Panel, trace: go.Scatter, default: str) -> Artist | None:
     x, y = _points(panel, trace)
     mode = trace.mode or ("lines+markers" if len(x) < 20 else "lines")
     own = trace.line.color or (trace.marker.color if isinstance(trace.marker.color, str) else default)
@@ -175,8 +183,7 @@ def _scatter(panel: Panel, trace: go.Scatter, default: str) -> Artist:
         shade = colour(trace.fillcolor) if trace.fillcolor else (*colour(own)[:3], 0.5)
         panel.axes.fill(*known(outline, trace.fill, "fill"), facecolor=shade, linewidth=0)
     if "lines" in mode and trace.line.width != 0:
-        dash = known(DASHES, trace.line.dash or "solid", "dash")
-        look = {"color": colour(own), "linewidth": given(trace.line.width, 2), "linestyle": dash}
+        look = stroke(trace.line, own)
         steps = known(_STEPS, trace.line.shape or "linear", "line shape")
         panel.axes.plot(x, y, drawstyle=steps, alpha=trace.opacity, **look)
     _error_bars(panel, trace, x, y, own)
@@ -191,10 +198,10 @@ def _scatter(panel: Panel, trace: go.Scatter, default: str) -> Artist:
             _texts(trace, len(x), x=x, y=y), zip(x, y), positions, gaps, fonts
         ):
             _label(panel, text, point, position, gap / 2 + 2, size=size, color=colour(ink))
-    return Line2D([], [], **look)
+    return Line2D([], [], **look) if len(x) else None
 
 
-def _bar(panel: Panel, trace: go.Bar, default: str) -> Artist:
+def _bar(panel: Panel, trace: go.Bar, default: str) -> Artist | None:
     x, y = _points(panel, trace)
     lies = trace.orientation == "h"
     places, lengths = (y, x) if lies else (x, y)
@@ -211,15 +218,15 @@ def _bar(panel: Panel, trace: go.Bar, default: str) -> Artist:
             bar.sticky_edges.x.clear()
             bar.sticky_edges.y.clear()
     ends = (bases + lengths, places) if lies else (places, bases + lengths)
-    _error_bars(panel, trace, *ends, INK)
+    _error_bars(panel, trace, ends[0], ends[1], INK)
     if trace.textposition != "none":
         for text, point, length in zip(_texts(trace, len(x), x=x, y=y), zip(*ends), lengths):
             positions = ("middle right", "middle left") if lies else ("top center", "bottom center")
             _label(panel, text, point, positions[int(length < 0)], 3)
-    return Patch(facecolor=fills[0], hatch=hatches[0], **rim) if fills else Patch(visible=False)
+    return Patch(facecolor=fills[0], hatch=hatches[0], **rim) if fills else None
 
 
-def _histogram(panel: Panel, trace: go.Histogram, default: str) -> Artist:
+def _histogram(panel: Panel, trace: go.Histogram, default: str) -> Artist | None:
     lies = trace.x is None
     values, bins, most = (trace.y, trace.ybins, trace.nbinsy) if lies else (trace.x, trace.xbins, trace.nbinsx)
     values = np.array(values, dtype=float)
@@ -236,7 +243,7 @@ def _histogram(panel: Panel, trace: go.Histogram, default: str) -> Artist:
     return _bar(panel, bars, default)
 
 
-def _waterfall(panel: Panel, trace: go.Waterfall, default: str) -> Artist:
+def _waterfall(panel: Panel, trace: go.Waterfall, default: str) -> Artist | None:
     is_total = np.array(trace.measure) == "total"
     ends = np.where(is_total, 0, trace.y).cumsum()
     steps = np.where(is_total, ends, trace.y)
