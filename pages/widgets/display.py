@@ -1,12 +1,15 @@
 """Draw charts, tables, headlines and notices, so that they look the same on every page."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from core.charts.heading import downloadable, titled
+from core.data.dataset import Dataset
 from core.experiments import headlines
 from core.inference.estimate import Estimate
 from core.inference.scorer import Scorer
@@ -15,9 +18,21 @@ from core.notices import Notice, in_words
 PICTURE_FORMAT = "picture_format"  # in the session's state
 
 
-def chart(figure: go.Figure, key: str, **options: Any) -> Any:
-    """Draw a chart whose toolbar saves a PNG or an SVG, whichever the Report page is set to."""
-    picture = {"format": st.session_state.get(PICTURE_FORMAT, "png"), "filename": key, "scale": 2}
+def head_downloads() -> None:
+    """Add the script that puts each downloaded chart under its heading. Call this once for the page."""
+    script = Path(__file__).with_name("saving_charts.js").read_text(encoding="utf-8")
+    st.html(f'<script class="saving-charts">{script}</script>', unsafe_allow_javascript=True)
+
+
+def chart(figure: go.Figure, key: str, dataset: Dataset | None = None, model: str = "", **options: Any) -> Any:
+    """Draw a chart whose toolbar saves it under its heading, as a PNG or an SVG, whichever the Report page is set to.
+
+    `dataset` and `model` are the result's, for a figure that does not know them. One with no heading is refused.
+    """
+    kind = st.session_state.get(PICTURE_FORMAT, "png")
+    picture = {"format": kind, "filename": key, "scale": 3 if kind == "png" else 1}
+    figure = downloadable(titled(figure, table=dataset or "", model=model))
+    figure.layout.meta |= {"file": picture}
     config = {
         "displaylogo": False,
         "toImageButtonOptions": picture,
@@ -26,15 +41,15 @@ def chart(figure: go.Figure, key: str, **options: Any) -> Any:
     return st.plotly_chart(figure, key=f"chart.{key}", config=config, **options)
 
 
-def titled_charts(figures: dict[str, go.Figure], across: int | None = None) -> None:
+def titled_charts(figures: dict[str, go.Figure], dataset: Dataset | None = None, across: int | None = None) -> None:
     """Draw charts side by side under their titles, all in one row unless only so many may stand `across`."""
-    titled = list(figures.items())
-    across = across or len(titled)
-    for start in range(0, len(titled), across):
-        for column, (title, figure) in zip(st.columns(across), titled[start:]):
+    charts = list(figures.items())
+    across = across or len(charts)
+    for start in range(0, len(charts), across):
+        for column, (title, figure) in zip(st.columns(across), charts[start:]):
             with column:
                 st.markdown(f"**{title}**")
-                chart(figure, title.lower().replace(" ", "-"))
+                chart(figure, title.lower().replace(" ", "-"), dataset)
 
 
 def open_tab(tabs: Mapping[str, Callable[..., None]], key: str, *args: Any) -> None:
