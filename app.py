@@ -21,6 +21,7 @@ from pages.parts.session import DESKS
 from pages.server.news import show_news
 from pages.server.tab import drawing
 from pages.server.wiring import middleware, serving
+from pages.widgets.display import head_downloads
 
 FOLDER = Path(__file__).resolve().parent / "pages"
 # Three folds, each with its test part. A Material icon as the tab's icon would be fetched from Google.
@@ -46,6 +47,7 @@ def main() -> None:
     """Draw the shell and the chosen page."""
     st.set_page_config(page_icon=MARK, layout="wide")
     st.logo(MARK, size="large")
+    head_downloads()
     sections = {
         section: [
             st.Page(FOLDER / script, title=title, icon=f":material/{icon}:", url_path=path or None, default=not path)

@@ -149,7 +149,8 @@ def split_scores(assessment: Assessment) -> None:
             with column:
                 labels = {name: estimate.label for name, estimate in estimates.items()}
                 estimate = estimates[look_at(f"**{title}**", labels, f"shown.{kind}", usual)]
-                display.chart(draw(estimate, assessment.scorer), kind)
+                dataset, model = assessment.evaluation.experiment.dataset, assessment.evaluation.candidate.describe()
+                display.chart(draw(estimate, assessment.scorer), kind, dataset, model)
                 st.caption(f"Splitter: {estimate.plans[0].splitter}.")
     if charted := summary.charted(assessment, "folds") + summary.charted(assessment, "distribution"):
         display.small_table(summary.score_summary(charted, assessment.metric))

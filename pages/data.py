@@ -98,7 +98,7 @@ def page() -> None:
     left, right = st.columns(2)
     with left:
         if dataset:
-            display.chart(target_distribution(dataset.problem), "target")
+            display.chart(target_distribution(dataset.problem), "target", dataset)
     with right:
         column_table(table, dataset.problem if dataset else None)
     notice_box(table, [notice for notice in notices if not notice.serious])

@@ -129,7 +129,7 @@ def errors_tab(scoring: Scoring) -> None:
     column = columns[look_at("Look at", {name: name for name in columns}, COLUMN, width=260)]
     problem = with_strays(scoring.scorer.problem, column)
     with st.container(width=420 + 30 * len(problem.classes)):
-        display.chart(charts.confusion_matrix(problem, column.run), "confusion-matrix")
+        display.chart(charts.confusion_matrix(problem, column.run), "confusion-matrix", scoring.dataset, column.name)
 
 
 def numbers_tab(scoring: Scoring) -> None:
@@ -148,10 +148,12 @@ def tabs(workspace: Workspace, scoring: Scoring) -> None:
     found = {
         "Scorecard": partial(scorecard_tabs.scorecard, cards, COLUMN),
         "Numbers": partial(numbers_tab, scoring),
-        "Curves": partial(scorecard_tabs.curves, cards, COLUMN),
+        "Curves": partial(scorecard_tabs.curves, scoring.dataset, cards, COLUMN),
     }
     if len(classes) == 2:
-        found["Threshold"] = partial(scorecard_tabs.threshold, workspace.table, scoring.by_rule, COLUMN, travels)
+        found["Threshold"] = partial(
+            scorecard_tabs.threshold, workspace.table, scoring.dataset, scoring.by_rule, COLUMN, travels
+        )
     if classes:
         found["Errors"] = partial(errors_tab, scoring)
     display.open_tab(found, "predictions.tab")

@@ -65,7 +65,7 @@ def _scorecard(workspace: Workspace, board: Leaderboard) -> None:
 
 
 def _curves(workspace: Workspace, board: Leaderboard) -> None:
-    scorecard_tabs.curves(board.scorecards, _ENTRY)
+    scorecard_tabs.curves(board.comparison.experiment.dataset, board.scorecards, _ENTRY)
 
 
 def _threshold(workspace: Workspace, board: Leaderboard) -> None:
@@ -73,7 +73,7 @@ def _threshold(workspace: Workspace, board: Leaderboard) -> None:
         st.markdown("A threshold belongs to the data in use, and this result is about other data. Run it again.")
         return
     travels = "It goes into this model's card, script and predictions for new rows, on the Report page."
-    scorecard_tabs.threshold(workspace.table, board.by_rule, _ENTRY, travels)
+    scorecard_tabs.threshold(workspace.table, board.comparison.experiment.dataset, board.by_rule, _ENTRY, travels)
 
 
 def _errors(workspace: Workspace, board: Leaderboard) -> None:
@@ -85,7 +85,9 @@ def _errors(workspace: Workspace, board: Leaderboard) -> None:
     # Many classes need the page's whole width for their names.
     left, right = st.columns([2, 3]) if len(rows.classes) <= _FEW_CLASSES else (st.container(), st.container())
     with left:
-        display.chart(charts.confusion_matrix(rows, entry.run), "confusion")
+        display.chart(
+            charts.confusion_matrix(rows, entry.run), "confusion", board.comparison.experiment.dataset, entry.name
+        )
         st.caption(f"{diagnostics.about_the_counts(rows, entry.run)} The scorecard rests on the same predictions.")
     with right:
         _hardest_rows(board, entry)
@@ -101,7 +103,7 @@ def _by_column(workspace: Workspace, board: Leaderboard) -> None:
         entry = _pick_entry(board)
         name = look_at("Score by", {name: name for name in names}, "models.slice", width=300)
     slices = diagnostics.slices(scorer, entry.run, dataset.table.frame[name], board.comparison.plan)
-    display.chart(charts.slice_bars(scorer, slices), "slices")
+    display.chart(charts.slice_bars(scorer, slices, name), "slices", dataset, entry.name)
     st.caption(f"{board.view.level:.0%} intervals for each {quoted(name)}. Among many, one may stand out by chance.")
 
 
@@ -158,14 +160,15 @@ def _error_analysis(workspace: Workspace, board: Leaderboard) -> None:
     running.show_ending(analysis, None)
     if not (analysis and analysis.curve):
         return
+    subject = (analysis.experiment.dataset, analysis.experiment.candidates[0].describe())
     left, right = st.columns(2)
     with left:
         st.markdown(curves.more_data_verdict(analysis.curve))
-        display.chart(charts.learning_chart(scorer, analysis.curve), "learning")
+        display.chart(charts.learning_chart(scorer, analysis.curve), "learning", *subject)
     with right:
         if parts := analysis.decomposition:
             st.markdown(parts.verdict())
-            display.chart(charts.decomposition_bars(scorer.problem, parts), "bias-variance")
+            display.chart(charts.decomposition_bars(scorer.problem, parts), "bias-variance", *subject)
         elif not order_of(scorer.problem).is_exchangeable:
             st.markdown("Bias and variance come from resampling the rows, which time order does not allow.")
 

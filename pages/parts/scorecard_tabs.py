@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.charts import scorecard as charts
 from core.charts.models import confusion_matrix
+from core.data.dataset import Dataset
 from core.experiments import scorecard_tables as tables
 from core.experiments.decisions import Decision, can_be_cut
 from core.inference import diagnostics
@@ -39,12 +40,12 @@ def scorecard(cards: Sequence[Scorecard], key: str) -> None:
         display.notes(tables.class_notes(card))
 
 
-def curves(cards: Sequence[Scorecard], key: str) -> None:
+def curves(dataset: Dataset, cards: Sequence[Scorecard], key: str) -> None:
     """Draw the models' curves overlaid or, for amounts, the charts of one model at a time."""
     problem = cards[0].scorer.problem
     if not problem.classes:
         card = _pick(cards, key)
-        display.titled_charts(charts.amount_charts(card))
+        display.titled_charts(charts.amount_charts(card), dataset)
         display.notes(tables.band_notes([card], None))
         return
     label = cards[0].class_of_interest
@@ -53,7 +54,7 @@ def curves(cards: Sequence[Scorecard], key: str) -> None:
     if not (shown := charts.overlaid(cards, label)):
         st.markdown("Curves need probabilities or scores, and rows both of the class and of others.")
         return
-    display.titled_charts(charts.curve_charts(shown, label), across=2)
+    display.titled_charts(charts.curve_charts(shown, label), dataset, across=2)
     left_out = [card.name for card in cards if card not in shown]
     display.notes(tables.band_notes(shown, label, left_out))
 
@@ -84,7 +85,7 @@ def _rule_widgets(table_key: str, name: str, decision: Decision) -> None:
     st.button("Reset", disabled=not rule.is_set, on_click=session.act, args=(reset,), help="Back to the usual cut.")
 
 
-def threshold(table: OpenTable, cards: Mapping[str, Scorecard], key: str, travels: str) -> None:
+def threshold(table: OpenTable, dataset: Dataset, cards: Mapping[str, Scorecard], key: str, travels: str) -> None:
     """Draw the controls that choose one model's threshold, and what follows from it.
 
     `cards` are by the keys of their rules. `travels` says where a chosen threshold goes.
@@ -100,9 +101,10 @@ def threshold(table: OpenTable, cards: Mapping[str, Scorecard], key: str, travel
     problem = card.scorer.problem
     matrix, trade, numbers = st.columns([3, 4, 6])
     with matrix:
-        display.chart(confusion_matrix(problem, decision.run), "threshold-confusion")
+        model = f"{card.name}, at a threshold of {decision.threshold:.3g}"
+        display.chart(confusion_matrix(problem, decision.run), "threshold-confusion", dataset, model)
     with trade:
-        display.chart(charts.threshold_chart(decision), "threshold")
+        display.chart(charts.threshold_chart(decision), "threshold", dataset)
     with numbers:
         display.small_table(decision.table())
     counted = diagnostics.about_the_counts(problem, decision.run)

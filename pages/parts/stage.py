@@ -107,8 +107,9 @@ def _chart(assessment: Assessment, lanes: list[trio.Lane], shuffles: Shuffles | 
     ghosts = {name: shuffles.earlier_scores(name, assessment.metric) for name in TRIO} if shuffles else {}
     original = trio.lanes_of(assess(shuffles.base, assessment.view)) if shuffles else []
     figure = lanes_chart(lanes, assessment.scorer, ghosts, original, waiting)
+    dataset, model = assessment.evaluation.experiment.dataset, assessment.evaluation.candidate.describe()
     with st.container(key="stage_chart", height=240, border=False):
-        display.chart(figure, "side-by-side", height="stretch")
+        display.chart(figure, "side-by-side", dataset, model, height="stretch")
 
 
 def _shuffle(shown: Evaluation, times: int) -> None:

@@ -102,9 +102,8 @@ class Shuffles:
         settings = replace(settings, k=min(settings.folds(rows), rows.unit_count))
         methods = tuple(name for name in TRIO if name in experiment.design.methods) or TRIO
         design = EvaluationDesign(methods, settings, every_metric=True)
-        return Evaluation(
-            Experiment(Dataset.without_table(rows), experiment.candidates, design, seed, experiment.metric)
-        )
+        dataset = Dataset.without_table(rows, experiment.dataset.source.name)  # for a downloaded chart's heading
+        return Evaluation(Experiment(dataset, experiment.candidates, design, seed, experiment.metric))
 
     def resized(self, size: int, runner: Runner) -> Iterator[Self]:
         """Yield a fresh series on `size` units.
