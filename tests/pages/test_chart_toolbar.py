@@ -1,0 +1,13 @@
+"""What a page hands to a chart's toolbar."""
+
+import json
+
+from core.workspace.actions import Choose
+
+
+def test_the_toolbar_gets_the_chosen_format_and_the_heading(visitor, desk):
+    desk.act(Choose(("picture_format",), "svg"))
+    visitor.upload(b"x,y\n" + b"1,a\n2,b\n3,a\n" * 10)
+    meta = json.loads(visitor.app.get("plotly_chart")[0].proto.spec)["layout"]["meta"]
+    assert meta["file"]["format"] == "svg"
+    assert meta["paper"]["title"]["subtitle"]["text"] == f"{visitor.table.source.name}, predicting y"
