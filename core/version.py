@@ -4,7 +4,7 @@ import platform
 from functools import cache
 from importlib.metadata import version
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"
 
 
 @cache

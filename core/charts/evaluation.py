@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from ..experiments.evaluate.assessment import Assessment
 from ..experiments.evaluate.summary import with_recommended
-from ..inference import intervals
+from ..inference import intervals, splitting
 from ..inference.baselines import Baseline, baseline_for
 from ..inference.estimate import Estimate
 from ..inference.methods import FAMILIES, METHODS
@@ -22,7 +22,10 @@ from .style import GREY, RED, axis, faded, figure, literal, metric_axis, rule, t
 
 # These are names of intervals. A method's formula holds only for its own, and scores that did not vary get neither.
 _OWN_INTERVALS = (intervals.CORRECTED_T, "conservative Z", "t × sd of the rounds")
-_OTHER_FORMULAS = {"Wald CV": METHODS["loocv"].formula, intervals.REPEATED_CV: RECOMMENDABLE["repeated-kfold"].formula}
+_OTHER_FORMULAS = {
+    splitting.WALD: METHODS["loocv"].formula,
+    intervals.REPEATED_CV: RECOMMENDABLE["repeated-kfold"].formula,
+}
 _FORMS = {
     intervals.WILSON_FORM: "That standard error goes into Wilson's formula, so the two sides differ.",
     intervals.LOG_SCALE: "It is applied on the log scale, so the two sides differ.",
@@ -99,7 +102,7 @@ def bar_chart(
     if np.isfinite(no_skill := baseline.score):
         # A baseline far from the estimates would squeeze them into a corner; the legend then gives it alone.
         near = not ends or min(abs(no_skill - end) for end in ends) <= 1.5 * np.ptp(ends)
-        name = f"{'Last known value' if baseline.is_last_known else 'No skill'}: {metric.format(no_skill)}"
+        name = f"{'Last known value' if baseline.is_last_known else 'Baseline'}: {metric.format(no_skill)}"
         if near:
             ends.append(no_skill)
         else:
@@ -133,8 +136,9 @@ def bar_chart(
 
 def _formula(estimate: Estimate, scorer: Scorer) -> str:
     """Give the method's formula or, if another interval took the place of its own, that interval's."""
-    if not (method := METHODS.get(estimate.method)) or not order_of(scorer.problem).is_exchangeable:
+    if not (method := METHODS.get(estimate.method)):
         return ""
+    method = method.on(scorer.problem)
     interval = estimate.interval
     if "±" not in method.formula:  # it is that of the score alone
         return f"Formula: {method.formula}."
@@ -174,11 +178,11 @@ def interval_bars(assessment: Assessment, honest: Estimate | None = None) -> go.
         bars.append(_method_bar(external.label, external, RED, scorer))
     others = [estimate for _, estimate in with_recommended(assessment) if estimate is not best]
     for family in FAMILIES:
-        members = [(METHODS[each.method], each) for each in others if METHODS[each.method].family == family]
-        bars += [Bar(family)] if members else []
-        for method, estimate in members:
-            name = method.plain if estimate.label == method.label else estimate.label
-            bars.append(_method_bar(name, estimate, method.colour, scorer))
+        members = [
+            (METHODS[each.method].on(scorer.problem), each) for each in others if METHODS[each.method].family == family
+        ]
+        bars += [Bar(members[0][0].family)] if members else []
+        bars += [_method_bar(method.plain, estimate, method.colour, scorer) for method, estimate in members]
     chart = bar_chart(scorer, bars, best, baseline_for(scorer, best.plans if best else ()))
     evaluation = assessment.evaluation
     title = f"{scorer.title_with(str)} by every method"

@@ -198,7 +198,7 @@ def best_so_far(search: Search, earlier: Sequence[tuple[str, Search]] = ()) -> g
     dots = {"x": places, "y": [*map(scale.place, scores)], "name": "Trial", "marker": {"color": faded(BLUE, 0.5)}}
     traces = [{**dots, **_hover(search, trials)}, *_off_the_scale(scale, places, scores)]
     for index, (name, shown) in enumerate([(search.title if earlier else "Best so far", search), *earlier]):
-        dash = _DASHES[(index - 1) % len(_DASHES)] if index else "solid"
+        dash = DASHES[index % len(DASHES)]
         line = {"shape": "hv", "color": PALETTE[index % len(PALETTE)], "width": 3, "dash": dash}
         numbers = [trial.number for trial in shown.trials]
         traces.append(

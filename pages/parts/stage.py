@@ -26,7 +26,7 @@ from core.workspace.value import Workspace
 from ..widgets import display
 from ..widgets.inputs import bound
 from ..widgets.split_picture import split_picture
-from . import running, session, working
+from . import one_figure, running, session, working
 
 _LEGEND = {trio.TRAINED: "trained", trio.DRAWN_TWICE: "twice+", trio.TESTED: "tested"}
 _CHANGED = "stage.changed"
@@ -157,6 +157,7 @@ def _shuffling(shuffles: Shuffles, assessment: Assessment, lanes: list[trio.Lane
                 width=150,
                 key="stage.size",
             )
+        one_figure.button(assessment)
 
 
 def draw(

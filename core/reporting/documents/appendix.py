@@ -15,6 +15,8 @@ from ...experiments.compare.leaderboard import Leaderboard
 from ...experiments.decisions import Decision
 from ...experiments.evaluate import summary
 from ...experiments.evaluate.assessment import Assessment
+from ...experiments.evaluate.trio import lanes_of
+from ...experiments.evaluate.working.working import has_working, working_of
 from ...experiments.tune.search import Search
 from ...experiments.tune.tuning import Tuning
 from ...inference.scorecard import Scorecard
@@ -62,6 +64,16 @@ def scorecard(cards: Sequence[Scorecard], decisions: Sequence[Decision]) -> Iter
         yield Figure("Confusion matrix at the chosen threshold", matrix)
         yield Table(f"At the chosen threshold: {card.name}", decision.table())
         yield _notes(decision.notes())
+
+
+def the_working(assessment: Assessment) -> Iterator[Block]:
+    """Yield the calculation of each of the three methods, as Compare shows it."""
+    for lane in filter(has_working, lanes_of(assessment)):
+        working = working_of(assessment, lane)
+        yield Heading(f"{working.title}: the working")
+        for part in working.parts:
+            yield Table(f"{working.title}. {part.title}", pd.DataFrame(part.steps, columns=["Step", "Calculation"]))
+        yield Paragraph(" ".join(working.remarks))
 
 
 def all_methods(assessment: Assessment) -> Iterator[Block]:

@@ -91,7 +91,7 @@ def _headline(subject: Subject) -> Iterator[Block]:
     if subject.candidate.is_tuned:
         basis += " The model was tuned on these rows; this estimate comes from the search, and allows for that."
     elif isinstance(reading, Assessment):
-        basis += f" {headlines.origin(estimate) or estimate.reason}"
+        basis += f" It comes from {headlines.origin(estimate)}. {estimate.reason}"
     yield Paragraph(f"**{figure}**", "answer")
     yield Paragraph(f"{headlines.against_no_skill(estimate, scorer)} {basis}")
     yield Paragraph(estimate.caveat, "warning")
@@ -141,6 +141,7 @@ def _appendix(results: Results, subject: Subject, contents: Contents, told: obje
     if assessment := results.assessment:
         if not isinstance(told, Assessment):
             yield from _findings(results, assessment)
+        yield from appendix.the_working(assessment)
         yield from appendix.all_methods(assessment)
         yield from appendix.second_table(assessment)
     if results.search and results.search.best:
