@@ -60,7 +60,8 @@ def overlaid(cards: Sequence[Scorecard], label: int) -> list[Scorecard]:
 
 def curve_charts(cards: Sequence[Scorecard], label: int) -> dict[str, go.Figure]:
     """Draw the curves of one class against the rest, by title. Calibration and net benefit need probabilities."""
-    share = float(np.mean(cards[0].scorer.problem.y == label))
+    problem = cards[0].scorer.problem
+    share = float(np.average(problem.y == label, weights=problem.weights))
     charts = {}
 
     def chart(title: str, guides: list[dict[str, Any]], x: str, y: str, heights: list[float] = _UNIT) -> None:

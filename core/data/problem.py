@@ -16,6 +16,7 @@ from .columns.arrays import (
     group_labels,
     label_codes,
     numeric_matrix,
+    row_weights,
     target_array,
     time_ranks,
 )
@@ -46,6 +47,7 @@ class Problem:
     codes: np.ndarray  # rows × columns of positions in `levels`; missing is one past the last
     groups: np.ndarray | None = None
     time: np.ndarray | None = None  # ranks; rows of one moment share theirs
+    weights: np.ndarray | None = None  # how much each row counts, in a fit and in a score
     given: Given | None = None  # the table's own columns, which `rows` are positions in
     given_names: tuple[str, ...] = ()  # the columns that an own estimator gets, in their order
     given_forms: dict[str, str] = field(default_factory=dict)  # of those that were not passed as plain columns
@@ -102,6 +104,30 @@ class Problem:
         return bool(sizes.std() > _UNEQUAL * sizes.mean())
 
     @property
+    def has_plain_rows(self) -> bool:
+        """Return whether the rows are independent and count alike, as the textbook's tests and intervals assume."""
+        return self.groups is None and self.weights is None
+
+    @property
+    def has_unequal_folds(self) -> bool:
+        """Return whether folds of as many units may differ so much in weight that a mean over them is biased."""
+        return self.has_unequal_groups or self.weights is not None
+
+    @cached_property
+    def effective_units(self) -> float:
+        """Return how many equal units would tell as much as these weighted ones (Kish)."""
+        if self.weights is None:
+            return self.unit_count
+        return self.unit_count * float(self.weights.mean() ** 2 / np.mean(self.weights**2))
+
+    def weights_of(self, positions: np.ndarray) -> np.ndarray:
+        """Return these rows' weights, scaled to a mean of 1. With no weight column, all are 1."""
+        if self.weights is None:
+            return np.ones(len(positions))
+        weights = self.weights[positions]
+        return weights / weights.mean() if weights.any() else weights
+
+    @property
     def scope(self) -> str:
         """Say in Markdown what the scores are about, where a doubt has decided that: "on new patients"."""
         return ", ".join(doubt.scope for doubt in reversed(with_verdict(self.doubts, Verdict.DECISIVE)))
@@ -110,9 +136,9 @@ class Problem:
     def fingerprint(self) -> str:
         """Return a name for this problem that changes with any of its values or choices."""
         digest = hashlib.sha256(repr((self.spec, self.classes)).encode())
-        for choice in filter(None, (self.orders, sorted(self.spec.accept))):
+        for choice in filter(None, (self.orders, sorted(self.spec.accept), self.spec.weight)):
             digest.update(repr(choice).encode())
-        for array in (self.rows, self.y, self.numeric, self.codes, self.groups, self.time):
+        for array in (self.rows, self.y, self.numeric, self.codes, self.groups, self.time, self.weights):
             if array is not None:
                 for start in range(0, len(array), _HASHED_ROWS):
                     digest.update(array[start : start + _HASHED_ROWS].tobytes())
@@ -130,7 +156,7 @@ class Problem:
 
     def subset(self, positions: np.ndarray) -> "Problem":
         """Return the same problem on some of its rows."""
-        arrays = {name: getattr(self, name) for name in ("rows", "y", "numeric", "codes", "groups", "time")}
+        arrays = {name: getattr(self, name) for name in ("rows", "y", "numeric", "codes", "groups", "time", "weights")}
         return replace(self, **{name: array[positions] for name, array in arrays.items() if array is not None})
 
     def given_like(self, other: "Problem", gone: Container[str]) -> "Problem":
@@ -167,7 +193,7 @@ def usable_rows(frame: pd.DataFrame, spec: Spec) -> np.ndarray:
 
 def default_features(frame: pd.DataFrame, spec: Spec, set_aside: Sequence[str] = ()) -> tuple[str, ...]:
     """Return every column that has no other role and is fit to be a feature."""
-    taken = (spec.target, spec.group, spec.time, *set_aside)
+    taken = (*spec.role_columns, *set_aside)
     unfit = unfit_columns(frame, skipped=taken)
     if fit := tuple(name for name in frame if name not in unfit and name not in taken):
         return fit
@@ -201,6 +227,8 @@ def problem_like(first: Problem, frame: pd.DataFrame) -> Problem:
     group = frame.get(spec.group)
     if group is None or group.isna().any() or group_labels(group, spec.group_by_prefix).nunique() < FEWEST_ROWS:
         spec = replace(spec, group=None, group_by_prefix=False)
+    if spec.weight not in frame:
+        spec = replace(spec, weight=None)
     rows = usable_rows(frame, spec)
     if not len(rows):
         raise InputError(f"No row has a value for {quoted(spec.target)}. Fill it in: a score needs the truth.")
@@ -219,6 +247,7 @@ def problem_like(first: Problem, frame: pd.DataFrame) -> Problem:
     return replace(
         _with_features(used, spec, rows, y, first.classes),
         groups=groups,
+        weights=row_weights(used[spec.weight]) if spec.weight else None,
         given=as_given(frame, spec.target, first.given_names),
         orders=first.orders,
     )
@@ -239,7 +268,7 @@ def build_problem(frame: pd.DataFrame, spec: Spec, reading: Reading | None = Non
     """Settle what the spec leaves open, and refuse a table or a spec that no model could work with."""
     reading = reading or Reading("frame")
     columns = dict.fromkeys(frame.columns)
-    for name in (spec.target, spec.group, spec.time, *(spec.features or ())):
+    for name in (*spec.role_columns, *(spec.features or ())):
         if name is not None:
             look_up(columns, name, "column")
     if spec.target in (spec.features or ()):
@@ -270,6 +299,7 @@ def build_problem(frame: pd.DataFrame, spec: Spec, reading: Reading | None = Non
         _with_features(used, spec, rows, y, classes),
         groups=group_codes(used, spec),
         time=time_ranks(used[spec.time], orders.get(spec.time)) if spec.time else None,
+        weights=row_weights(used[spec.weight]) if spec.weight else None,
         given=as_given(frame, spec.target, in_order),
         given_names=in_order,
         orders={name: order for name, order in orders.items() if name in features and spec.encode == "ordinal"},

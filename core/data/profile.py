@@ -22,7 +22,7 @@ def describe_columns(
         roles = {name: "feature" for name in frame if name not in unfit}
     else:
         spec = problem.spec
-        named = ((spec.group, "group"), (spec.time, "time"), (spec.target, "target"))
+        named = ((spec.group, "group"), (spec.time, "time"), (spec.weight, "weight"), (spec.target, "target"))
         roles = dict.fromkeys(problem.features, "feature") | {name: role for name, role in named if name}
     return [
         {

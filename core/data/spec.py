@@ -34,6 +34,12 @@ class Spec:
     encode: str = "auto"
     # The codes of the doubts that the user has ruled out. Saved fingerprints hold a repr without it.
     accept: tuple[str, ...] = field(default=(), repr=False)
+    weight: str | None = field(default=None, repr=False)  # the column that says how much each row counts
+
+    @property
+    def role_columns(self) -> tuple[str | None, ...]:
+        """Return the columns that have another role than that of a feature."""
+        return self.target, self.group, self.time, self.weight
 
     def __post_init__(self) -> None:
         """Refuse an unknown choice, and a target that has another role too."""
@@ -46,3 +52,5 @@ class Spec:
             look_up(dict.fromkeys(CODES), code, "doubt")
         if self.target in (self.group, self.time):
             raise InputError("The target cannot also be the group or time column. Choose another column for it.")
+        if self.target == self.weight:
+            raise InputError("The target cannot also be the weight column. Choose another column for it.")

@@ -142,7 +142,10 @@ def _binned_means(scorer: Scorer, run: Run, predicted: np.ndarray, values: np.nd
     sums = resampled_sums(scorer.problem, run, bins, len(edges), values)
     with np.errstate(invalid="ignore"):
         errors = _errors(run, sums.drawn / rows.drawn)
-    return np.bincount(bins, predicted) / np.bincount(bins), sums.observed / rows.observed, errors, rows.observed
+        weights = scorer.problem.weights_of(run.rows)
+        centres = np.bincount(bins, weights * predicted) / np.bincount(bins, weights)
+        by_bin = centres, sums.observed / rows.observed, errors, rows.observed
+    return tuple(values[rows.observed > 0] for values in by_bin)  # a bin may hold only rows of no weight
 
 
 def calibration(scorer: Scorer, run: Run) -> Band:

@@ -35,6 +35,8 @@ def _pooled_scores(metric: Metric, candidates: Sequence[Outcomes], weights: np.n
 
     Rows go a stretch at a time, so that neither memory nor the time for a row grows with the table.
     """
+    if candidates[0].weights is not None:
+        weights = weights * candidates[0].weights
     terms_per_row = len(candidates) * metric.terms(candidates[0].take(slice(1))).size
     step = max(_CELLS // max(terms_per_row, len(weights)), 1)
     sums = 0

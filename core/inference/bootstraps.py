@@ -46,7 +46,7 @@ def averaged_by_row(scorer: Scorer, run: Run) -> float:
     problem = scorer.problem
     metric = scorer.metric
     times = np.bincount(run.rows, minlength=len(problem))
-    if metric.statistic:
+    if metric.statistic or problem.weights is not None:
         return scorer.clip(float(metric.weighted(run.outcomes(problem), 1 / times[run.rows][None])[0]))
     totals = [
         (1 / times[block.rows]) @ metric.terms(block.outcomes(problem)) for block in run.blocks if len(block.rows)

@@ -36,9 +36,9 @@ class Caveat(NamedTuple):
 
 def _few_units(scorer: Scorer) -> Caveat | None:
     problem = scorer.problem
-    if problem.unit_count >= FEWEST_UNITS:
+    if problem.effective_units >= FEWEST_UNITS:
         return None
-    few = f"{problem.unit_count} {unit_noun(problem)}"
+    few = f"{problem.effective_units:.0f} {'' if problem.weights is None else 'effective '}{unit_noun(problem)}"
     return Caveat(f"there are only {few}", f"With {few}, no interval is known to hold. Treat it as a rough guide.")
 
 

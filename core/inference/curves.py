@@ -89,7 +89,8 @@ def decompose(problem: Problem, run: Run) -> Decomposition:
     outcomes = run.outcomes(problem)
     rows = run.rows
     times = np.bincount(rows, minlength=len(problem))
-    weights = 1 / times[rows] / np.count_nonzero(times)
+    weights = outcomes.row_weights / times[rows]
+    weights /= weights.sum()
     if not problem.classes:
         usual = (np.bincount(rows, outcomes.predicted, len(problem)) / np.maximum(times, 1))[rows]
         bias = weights @ (usual - outcomes.y) ** 2

@@ -27,12 +27,13 @@ def _part_of(problem: Problem, run: Run, positions: np.ndarray, sizes: np.ndarra
 def confusion(problem: Problem, run: Run) -> np.ndarray:
     """Return the confusion matrix, with actual classes down and predicted ones across.
 
-    A row that was tested several times counts once, shared among them.
+    A row that was tested several times counts once, shared among them. Weights are scaled to a mean of 1.
     """
     outcomes = run.outcomes(problem)
     classes = len(problem.classes)
     cells = outcomes.y.astype(int) * classes + outcomes.predicted
-    shares = 1 / np.bincount(run.rows)[run.rows]
+    tested, positions, times = np.unique(run.rows, return_inverse=True, return_counts=True)
+    shares = (problem.weights_of(tested) / times)[positions]
     return np.bincount(cells, shares, minlength=classes**2).reshape(classes, classes)
 
 
@@ -43,6 +44,8 @@ def about_the_counts(problem: Problem, run: Run) -> str:
     sentence = f"The matrix counts {counted(rows, 'row')}, of which {counts.trace() / rows:.1%} are predicted right."
     if (repeats := round(len(run.rows) / rows)) > 1:
         sentence += f" Each was tested {repeats} times, so the counts are means."
+    if problem.weights is not None:
+        sentence += " Each row counts by its weight."
     return sentence
 
 

@@ -64,13 +64,13 @@ def _as_counted(scorer: Scorer, run: Run) -> Run:
 
 
 def _uses_delong(scorer: Scorer) -> bool:
-    return scorer.problem.groups is None and splitting.is_one_auc(scorer)
+    return scorer.problem.has_plain_rows and splitting.is_one_auc(scorer)
 
 
 def _uses_mcnemar(scorer: Scorer) -> bool:
     """Return whether the score is a share of rows that are the same for both runs: all rows, or one class's."""
     return (
-        scorer.problem.groups is None
+        scorer.problem.has_plain_rows
         and splitting.is_one_proportion(scorer)
         and (scorer.metric.per_row or scorer.metric.is_within_a_class)
     )
@@ -147,7 +147,7 @@ def estimates_of(scorer: Scorer, runs: Sequence[Run], seed: int = 0) -> list[Est
     runs = [_as_counted(scorer, run) for run in runs]
     if _uses_delong(scorer):
         return [_auc(scorer, run) for run in runs]
-    if scorer.problem.groups is None and splitting.is_one_proportion(scorer):
+    if scorer.problem.has_plain_rows and splitting.is_one_proportion(scorer):
         return [splitting.holdout(scorer, run) for run in runs]
     errors = _Errors(scorer, runs, seed)
     return [_from_spread(scorer, run, errors.of(position), errors.name) for position, run in enumerate(runs)]

@@ -160,7 +160,7 @@ def repeated_cv(scorer: Scorer, plan: Plan, run: Run, pooled: bool = False) -> E
         return replace(scorer.rooted(repeated_cv(scorer.squared, plan, run, pooled)), pooled=True)
     problem, metric = scorer.problem, scorer.metric
     scores = run.scores(problem, metric)
-    pooled = metric.poolable and (pooled or problem.has_unequal_groups or not metric.per_row)
+    pooled = metric.poolable and (pooled or problem.has_unequal_folds or not metric.per_row)
     score = metric.score(run.outcomes(problem)) if pooled else mean_over_splits(scorer, run, scores)
     return Estimate(score, interval_of(scorer, plan, run, score), scores, pooled=pooled)
 

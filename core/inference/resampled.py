@@ -19,7 +19,7 @@ _MOST_BUNDLES = 2_000
 class Sums(NamedTuple):
     """These sums have their bins along the last axis.
 
-    Each row of the table counts as 1, however often it was tested.
+    Each row of the table counts as 1, however often it was tested. Weighted rows add up to their effective number.
     """
 
     observed: np.ndarray
@@ -38,7 +38,7 @@ def resampled_sums(
     # Random bundles of units are independent as units are, and resampling them gives the same spread much sooner.
     bundles = np.random.default_rng(seed).permutation(units.max() + 1)[units] % _MOST_BUNDLES
     repeats = len(run.rows) / np.count_nonzero(np.bincount(run.rows))
-    cells = np.broadcast_to(values, bins.shape) / repeats
+    cells = values * problem.weights_of(run.rows) * (problem.effective_units / problem.unit_count) / repeats
     by_bundle = sparse.csr_array((cells, (bundles, bins)), shape=(bundles.max() + 1, count))
     weights = np.concatenate([*resample_weights(np.arange(bundles.max() + 1), _ROUNDS, seed)])
     return Sums(by_bundle.sum(axis=0), weights @ by_bundle, (weights == 0) @ by_bundle)

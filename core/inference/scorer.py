@@ -69,12 +69,13 @@ class Scorer:
     def constant_guess(self) -> Outcomes:
         """Return the outcomes of always answering with the commonest class, or the mean."""
         y = self.problem.y
+        weights = self.problem.weights_of(np.arange(len(y)))
         if self.problem.classes:
-            shares = np.bincount(y, minlength=len(self.problem.classes)) / len(y)
+            shares = np.bincount(y, weights, minlength=len(self.problem.classes)) / weights.sum()
             predicted = np.full(len(y), shares.argmax())
             scores = np.broadcast_to(shares, (len(y), len(shares)))
         else:
-            predicted = np.full(len(y), y.mean())
+            predicted = np.full(len(y), np.average(y, weights=weights))
             scores = None
         return Outcomes.of(self.problem, np.arange(len(y)), predicted, scores)
 
@@ -140,7 +141,24 @@ class Scorer:
         return int(seen.sum())
 
     def support(self, run: Run) -> float:
-        """Return the share of rows that a proportion is a share of: all for accuracy, the positive ones for recall."""
+        """Return the share of rows that a proportion is a share of: all for accuracy, the positive ones for recall.
+
+        Weighted rows count only for their effective number, which is Kish's (Σw)² / Σw² over those same rows.
+        """
+        if self.problem.weights is None:
+            return self._support(run)
+        outcomes = run.outcomes(self.problem)
+        weights = self.problem.weights_of(run.rows)
+        if not weights.any():
+            return 0.0
+        support = self.metric.support or (lambda means: 1.0)
+        of_weights, of_squares = (
+            min(support(self.metric.means(replace(outcomes, weights=each))), 1.0) * each.mean()
+            for each in (weights, weights**2)
+        )
+        return min(of_weights**2 / of_squares, 1.0)
+
+    def _support(self, run: Run) -> float:
         if self.metric.support is None:
             return 1.0
         blocks = [block for block in run.blocks if len(block.rows)]

@@ -15,6 +15,7 @@ from .scorer import Scorer
 DELONG = "DeLong"
 WALD = "Wald CV"
 RESAMPLED = "bootstrap of the test rows"
+WEIGHTED = "effective rows"
 RESAMPLES = 1000
 _SMALLEST_FOLD = 5  # below this many rows, a fold's own F1 or R² is mostly noise
 _UNSTABLE = "Can be too narrow, above all for unstable models such as trees: it ignores how much the fit varies."
@@ -88,11 +89,13 @@ def _holdout_interval(scorer: Scorer, run: Run, score: float) -> intervals.Inter
     if is_one_proportion(scorer):
         if scorer.view.holdout_interval == "normal":
             return scorer.bounded(intervals.normal(score, size, scorer.view.level), score, size)
+        if problem.weights is not None:  # errors may gather in the heavy rows, which leaves fewer still
+            return scorer.shaped(score, scorer.row_error(run), scorer.z, WEIGHTED, size)
         return scorer.bounded(intervals.wilson(score, size, scorer.z), score, size)
     if metric.per_row:
         return scorer.symmetric(score, scorer.quantile(units) * scorer.row_error(run), "normal approximation", size)
     outcomes = run.outcomes(problem)
-    rows_are_independent = problem.groups is None and len(outcomes) == units
+    rows_are_independent = problem.has_plain_rows and len(outcomes) == units
     if is_one_auc(scorer) and rows_are_independent:
         return scorer.symmetric(score, scorer.z * delong_error(scorer, run), DELONG, size)
     if metric.ideal is not None:
@@ -148,7 +151,8 @@ def centre_of(scorer: Scorer, run: Run, scores: np.ndarray) -> tuple[float, bool
     sizes = run.sizes
     mostly_undefined = len(known(scores)) < np.count_nonzero(sizes) / 2
     too_small = sizes.mean() < _SMALLEST_FOLD or mostly_undefined
-    plain_mean = metric.per_row and not metric.root_of  # which small splits do not bias
+    # Small splits do not bias a plain mean of losses.
+    plain_mean = metric.per_row and not metric.root_of and scorer.problem.weights is None
     if too_small and metric.poolable and not plain_mean:
         return metric.score(run.outcomes(scorer.problem)), True
     return mean_over_splits(scorer, run, scores), False
@@ -161,7 +165,9 @@ def wald(scorer: Scorer, run: Run) -> Estimate:
     scores = run.scores(scorer.problem, scorer.metric)
     units = scorer.units_in(run)
     sizes_differ = np.ptp(run.sizes) > 0
-    pooled = scorer.metric.poolable and (not scorer.metric.per_row or sizes_differ)
+    pooled = scorer.metric.poolable and (
+        not scorer.metric.per_row or sizes_differ or scorer.problem.weights is not None
+    )
     score = scorer.metric.score(run.outcomes(scorer.problem)) if pooled else mean_over_splits(scorer, run, scores)
     if np.isnan(score):
         return Estimate(score, None, scores)
@@ -203,7 +209,7 @@ def _guarded_t(scorer: Scorer, plan: Plan, run: Run, pooled: bool = False) -> Es
     problem = scorer.problem
     metric = scorer.metric
     scores = run.scores(problem, metric)
-    pooled = metric.poolable and (pooled or problem.has_unequal_groups or not metric.per_row)
+    pooled = metric.poolable and (pooled or problem.has_unequal_folds or not metric.per_row)
     score = metric.score(run.outcomes(problem)) if pooled else mean_over_splits(scorer, run, scores)
     if np.isnan(score):
         return Estimate(score, None, scores)

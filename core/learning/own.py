@@ -28,6 +28,7 @@ from .models import Model
 from .own_text import text_of
 from .preprocessing import preprocessor
 from .recipe import Recipe, show
+from .weighting import SAMPLE_WEIGHT, weight_argument
 
 PREFIX = "own:"  # keeps an own model's name apart from the catalogue's
 
@@ -268,6 +269,14 @@ class OwnRecipe(Recipe):
         return Pipeline([("prepare", preprocessor(problem, train)), ("model", estimator)])
 
     @override
+    def fit_arguments(self, problem: Problem, unfitted: Any, train: np.ndarray) -> dict[str, Any]:
+        """Return the weights as they are, as `cross_validate` would pass them."""
+        if problem.weights is None:
+            return {}
+        is_routed = self._kept.config["enable_metadata_routing"]
+        return {SAMPLE_WEIGHT if is_routed else str(weight_argument(unfitted)): problem.weights[train]}
+
+    @override
     def gives(self, task: str) -> int:
         if task == REGRESSION:
             return LABELS
@@ -282,6 +291,7 @@ class OwnRecipe(Recipe):
                 f"{problem.task}. Change the task, or choose another model."
             )
         self.final_estimator(problem.task)
+        self._require_weighting(problem)
 
 
 def _gives(estimator: Any) -> int:

@@ -26,6 +26,7 @@ from .costs import Params, Size
 from .hyperparameters import Hyperparameter, as_value, unlisted
 from .models import MODELS, Model, models_for
 from .preprocessing import encoded_width, preprocessor
+from .weighting import weight_argument
 
 _LEAKS = "It splits off rows of its own, which can put copies of a row, or a group, on both sides."
 _REFUSED = {
@@ -210,6 +211,20 @@ class Recipe:
         estimator = self.for_fit(problem).estimator(problem.task)
         return Pipeline([("prepare", preprocessor(problem, train)), ("model", estimator)])
 
+    def fit_arguments(self, problem: Problem, unfitted: Any, train: np.ndarray) -> dict[str, Any]:
+        """Return what the `fit` of this recipe's pipeline, or of its estimator alone, needs beside `X` and `y`.
+
+        Weights are scaled to a mean of 1, so that a penalty is as strong whatever their unit.
+        """
+        return {} if problem.weights is None else {str(weight_argument(unfitted)): problem.weights_of(train)}
+
+    def _require_weighting(self, problem: Problem) -> None:
+        if problem.weights is not None and weight_argument(self.final_estimator(problem.task)) is None:
+            raise InputError(
+                f"{self.in_markdown(self.model.label)} cannot take weights of rows: no `sample_weight` reaches its "
+                f"fit. Choose another model, or do not weight the rows by {quoted(problem.spec.weight)}."
+            )
+
     def gives(self, task: str) -> int:
         """Return the most that the predictions hold (labels, a ranking or probabilities), which limits the metrics."""
         if task == REGRESSION:
@@ -251,6 +266,7 @@ class Recipe:
             if name in _REFUSED and value:
                 raise InputError(f"{quoted(name)} cannot be switched on. {_REFUSED[name]} Leave it out.")
             _check_value(self, name, value, task)
+        self._require_weighting(problem)
         if self.params and (fewest := self.fewest_rows(task)) >= len(problem):
             raise InputError(
                 f"`n_neighbors` of {fewest:,} needs more than the {len(problem):,} rows there are. Choose fewer."

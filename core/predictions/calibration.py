@@ -102,11 +102,12 @@ def row_values(regression: Regression, outcomes: Outcomes, segments: np.ndarray)
     sizes = sizes[sizes > 0]
     total = np.zeros(len(outcomes))
     for label in outcomes.judged_classes:
-        sets = _Sets(outcomes.y == label, _logits(outcomes, label), np.ones(len(outcomes)), sizes)
+        sets = _Sets(outcomes.y == label, _logits(outcomes, label), outcomes.row_weights, sizes)
+        totals = sets.reduced(np.add, sets.weights)
         with np.errstate(all="ignore"):
             coefficients, influence = regression(sets)
-            influence -= sets.by_row(sets.sums(influence) / sizes)  # what the last step has since taken up
-            total += sets.by_row(coefficients) + sets.by_row(sizes) * influence
+            influence -= sets.by_row(sets.sums(influence) / totals)  # what the last step has since taken up
+            total += sets.by_row(coefficients) + sets.by_row(totals) * influence
     return total / len(outcomes.judged_classes)
 
 

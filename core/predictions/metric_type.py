@@ -27,11 +27,22 @@ def _only_term(means: Array) -> Array:
     return means[..., 0]
 
 
+def _as_plain_mean(values: Array, weights: Array, segments: Array) -> Array:
+    """Return values whose plain mean in each segment is the weighted mean of these.
+
+    Each row's departure from that mean grows with its weight, so their spread gives the weighted mean's variance.
+    """
+    with np.errstate(invalid="ignore"):
+        totals = np.bincount(segments, weights)
+        means = (np.bincount(segments, weights * values) / totals)[segments]
+        return means + (values - means) * weights / (totals / np.bincount(segments))[segments]
+
+
 class Statistic(NamedTuple):
     """A statistic is a score that depends on all the rows at once, through their ranks or a regression."""
 
-    row_values: Callable[[Outcomes, Array], Array]  # whose mean in each numbered segment is that segment's score
-    weighted: Callable[[Outcomes, Array], Array]
+    row_values: Callable[[Outcomes, Array], Array]  # whose weighted mean in each numbered segment is its score
+    weighted: Callable[[Outcomes, Array], Array]  # gets all the weights as its second argument
     poolable: bool  # predictions of different fits may be scored as one set
 
 
@@ -204,7 +215,10 @@ class Metric:
 
     def means(self, outcomes: Outcomes) -> Array:
         """Return each term's mean over the rows, which is all that `from_means` needs to know of them."""
-        return self.terms(outcomes).mean(axis=0)
+        if outcomes.weights is None:
+            return self.terms(outcomes).mean(axis=0)
+        with np.errstate(invalid="ignore"):
+            return outcomes.weights @ self.terms(outcomes) / outcomes.weights.sum()
 
     def score(self, outcomes: Outcomes) -> float:
         """Score all these rows as one test set. The score is NaN if there are none."""
@@ -221,12 +235,19 @@ class Metric:
             else:
                 terms = self.terms(outcomes)
             starts = np.cumsum(sizes) - sizes
-            sums = np.add.reduceat(terms, starts[filled], axis=0, dtype=float)
-            scores[filled] = np.clip(self.from_means(sums / sizes[filled, None]), self.low, self.high)
+            totals = sizes[filled]
+            if outcomes.weights is not None:
+                terms = terms * outcomes.weights[:, None]
+                totals = np.add.reduceat(outcomes.weights, starts[filled])
+            with np.errstate(invalid="ignore"):
+                means = np.add.reduceat(terms, starts[filled], axis=0, dtype=float) / totals[:, None]
+            scores[filled] = np.clip(self.from_means(means), self.low, self.high)
         return scores
 
     def weighted(self, outcomes: Outcomes, weights: Array) -> Array:
-        """Return one score for each row of `weights`."""
+        """Return one score for each row of `weights`, which multiply any that the rows have of their own."""
+        if outcomes.weights is not None:
+            weights = weights * outcomes.weights
         if self.statistic:
             return self.statistic.weighted(outcomes, weights)
         with np.errstate(invalid="ignore"):
@@ -234,13 +255,17 @@ class Metric:
 
     def row_values(self, outcomes: Outcomes, segments: Array) -> Array:
         """Return per-row losses or, for other metrics, their first-order stand-ins. `segments` numbers the fits."""
-        if self.statistic:
-            return self.statistic.row_values(outcomes, np.zeros_like(segments) if self.poolable else segments)
+        if self.poolable:
+            segments = np.zeros_like(segments)
+        values = self.statistic.row_values(outcomes, segments) if self.statistic else self._linearised(outcomes)
+        return values if outcomes.weights is None else _as_plain_mean(values, outcomes.weights, segments)
+
+    def _linearised(self, outcomes: Outcomes) -> Array:
         terms = self.terms(outcomes).astype(float)
         if self.per_row and not self.root_of:
             return terms[:, 0]
         # The delta method, with slopes by central differences.
-        means = terms.mean(axis=0)
+        means = terms.mean(axis=0) if outcomes.weights is None else self.means(outcomes)
         steps = 1e-6 * np.abs(terms).mean(axis=0)
         rise = self.from_means(means + np.diag(steps)) - self.from_means(means - np.diag(steps))
         slopes = np.divide(rise, 2 * steps, out=np.zeros(len(steps)), where=steps > 0)
@@ -255,9 +280,12 @@ class Metric:
             means[0] = self.loss_of_pairs(outcomes)
             return float(self.from_means(means))
         rows = len(outcomes)
-        targets, counts = np.unique(outcomes.y, return_counts=True)
+        targets, positions = np.unique(outcomes.y, return_inverse=True)
+        counts = np.bincount(positions, outcomes.weights)
         if self.statistic:
             pairs = replace(outcomes.take(np.tile(np.arange(rows), len(targets))), y=targets.repeat(rows))
             return float(self.weighted(pairs, counts.repeat(rows)[None])[0])
         of_each = (self.means(replace(outcomes, y=np.full_like(outcomes.y, target))) for target in targets)
-        return float(self.from_means(np.asarray(sum(share * means for share, means in zip(counts / rows, of_each)))))
+        return float(
+            self.from_means(np.asarray(sum(share * means for share, means in zip(counts / counts.sum(), of_each))))
+        )

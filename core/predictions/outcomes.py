@@ -23,6 +23,7 @@ class Outcomes:
     positive: int | None
     centre: float  # near the mean target, so that its variance loses no digits
     margins: np.ndarray | None = None  # for the second of two classes; if given, rows are ranked by these
+    weights: np.ndarray | None = None  # None where all rows count alike
 
     @classmethod
     def of(
@@ -35,16 +36,21 @@ class Outcomes:
     ) -> "Outcomes":
         """Join predictions for these positions in the problem to their targets."""
         centre = 0.0 if problem.classes else float(problem.y.mean())
-        return cls(problem.y[rows], predicted, scores, len(problem.classes), problem.positive, centre, margins)
+        weights = None if problem.weights is None else problem.weights[rows]
+        return cls(problem.y[rows], predicted, scores, len(problem.classes), problem.positive, centre, margins, weights)
 
     def __len__(self) -> int:
         return len(self.y)
 
     def take(self, positions: np.ndarray | slice) -> "Outcomes":
         """Return some of the rows. The positions count within these outcomes, not within the problem."""
-        scores = None if self.scores is None else self.scores[positions]
-        margins = None if self.margins is None else self.margins[positions]
-        return replace(self, y=self.y[positions], predicted=self.predicted[positions], scores=scores, margins=margins)
+        arrays = {name: getattr(self, name) for name in ("y", "predicted", "scores", "margins", "weights")}
+        return replace(self, **{name: array[positions] for name, array in arrays.items() if array is not None})
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        """Return `weights`, or 1 for every row."""
+        return np.ones(len(self)) if self.weights is None else self.weights
 
     @property
     def judged_classes(self) -> np.ndarray:
@@ -64,7 +70,9 @@ class Outcomes:
         return self.margins if label == 1 else -self.margins
 
 
-def placements(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -> np.ndarray:
+def placements(
+    scores: np.ndarray, positive: np.ndarray, segments: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Return, for each row, the share of its segment's other class that it is rightly ranked against.
 
     Ties count half.
@@ -76,8 +84,9 @@ def placements(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -
     starts_tie = np.r_[True, (score[1:] != score[:-1]) | (segment[1:] != segment[:-1])]
     tie = np.cumsum(starts_tie) - 1
     tie_segment = segment[starts_tie]
-    positives = np.bincount(tie, is_positive)
-    negatives = np.bincount(tie, ~is_positive)
+    weight = 1 if weights is None else weights[order]
+    positives = np.bincount(tie, weight * is_positive)
+    negatives = np.bincount(tie, weight * ~is_positive)
     all_positives = np.bincount(tie_segment, positives)
     all_negatives = np.bincount(tie_segment, negatives)
     below = np.cumsum(negatives) - negatives / 2 - (np.cumsum(all_negatives) - all_negatives)[tie_segment]
@@ -92,14 +101,15 @@ def placements(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -
 
 def auc_row_values(outcomes: Outcomes, segments: np.ndarray) -> np.ndarray:
     """Return per-row values whose mean in a segment is its AUC and whose spread gives DeLong's variance."""
-    sizes = np.bincount(segments)
+    weights = outcomes.row_weights
+    sizes = np.bincount(segments, weights)
     total = np.zeros(len(outcomes))
     for label in outcomes.judged_classes:
         positive = outcomes.y == label
-        placed = placements(outcomes.ranking(label), positive, segments)
-        positives = np.bincount(segments, positive)
+        placed = placements(outcomes.ranking(label), positive, segments, outcomes.weights)
+        positives = np.bincount(segments, weights * positive)
         with np.errstate(invalid="ignore", divide="ignore"):
-            auc = (np.bincount(segments, placed * positive) / positives)[segments]
+            auc = (np.bincount(segments, weights * placed * positive) / positives)[segments]
             share = (positives / sizes)[segments]
             total += auc + (placed - auc) / np.where(positive, share, 1 - share)
     return total / len(outcomes.judged_classes)

@@ -5,7 +5,7 @@ import numpy as np
 from .outcomes import Outcomes
 
 
-def _one_class(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -> np.ndarray:
+def _one_class(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray, weights: np.ndarray) -> np.ndarray:
     order = np.lexsort((-scores, segments))
     score = scores[order]
     segment = segments[order]
@@ -24,9 +24,10 @@ def _one_class(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -
     def from_here_down(values: np.ndarray) -> np.ndarray:
         return in_segment(values) - down_to(values) + values
 
-    positives = np.bincount(tie, is_positive)
-    rows = np.bincount(tie).astype(float)
+    positives = np.bincount(tie, weights[order] * is_positive)
+    rows = np.bincount(tie, weights[order])
     called = down_to(rows)
+    called[called <= 1e-12 * in_segment(rows)] = np.inf  # only rows of no weight lie above, and they add nothing
     precision = down_to(positives) / called
     with np.errstate(invalid="ignore", divide="ignore"):
         average = in_segment(positives * precision) / in_segment(positives)
@@ -41,8 +42,11 @@ def _one_class(scores: np.ndarray, positive: np.ndarray, segments: np.ndarray) -
 
 def row_values(outcomes: Outcomes, segments: np.ndarray) -> np.ndarray:
     """Return per-row values whose mean in a segment is its average precision, and whose spread gives its variance."""
-    labels = outcomes.judged_classes
-    return np.mean([_one_class(outcomes.ranking(label), outcomes.y == label, segments) for label in labels], axis=0)
+    by_class = [
+        _one_class(outcomes.ranking(label), outcomes.y == label, segments, outcomes.row_weights)
+        for label in outcomes.judged_classes
+    ]
+    return np.mean(by_class, axis=0)
 
 
 def weighted(outcomes: Outcomes, weights: np.ndarray) -> np.ndarray:

@@ -150,8 +150,10 @@ def r2(means: Array) -> Array:
 
 def squared_error_of_pairs(outcomes: Outcomes) -> float:
     """Return the mean squared error of every prediction against every target."""
-    y, predicted = outcomes.y, outcomes.predicted
-    return y.var() + predicted.var() + (y.mean() - predicted.mean()) ** 2
+    both = np.array([outcomes.y, outcomes.predicted])
+    means = np.average(both, axis=1, weights=outcomes.weights)
+    variances = np.average((both - means[:, None]) ** 2, axis=1, weights=outcomes.weights)
+    return variances.sum() + (means[0] - means[1]) ** 2
 
 
 def squared_log_error_of_pairs(outcomes: Outcomes) -> float:
@@ -160,19 +162,22 @@ def squared_log_error_of_pairs(outcomes: Outcomes) -> float:
 
 
 def _distances_to_all(outcomes: Outcomes) -> Array:
-    """Sum, for each target, its distances to all the predictions."""
+    """Return each target's mean distance to all the predictions."""
     y = outcomes.y
-    ordered = np.sort(outcomes.predicted)
+    order = np.argsort(outcomes.predicted)
+    ordered = outcomes.predicted[order]
+    shares = outcomes.row_weights[order] / outcomes.row_weights.sum()
     below = np.searchsorted(ordered, y)
-    sums = np.r_[0, np.cumsum(ordered)]
-    return y * (2 * below - len(y)) + sums[-1] - 2 * sums[below]
+    share_below = np.r_[0, np.cumsum(shares)][below]
+    sums = np.r_[0, np.cumsum(shares * ordered)]
+    return y * (2 * share_below - 1) + sums[-1] - 2 * sums[below]
 
 
 def absolute_error_of_pairs(outcomes: Outcomes) -> float:
     """Return the mean absolute error of every prediction against every target."""
-    return float(np.mean(_distances_to_all(outcomes)) / len(outcomes))
+    return float(np.average(_distances_to_all(outcomes), weights=outcomes.weights))
 
 
 def relative_error_of_pairs(outcomes: Outcomes) -> float:
     """Return the mean relative error of every prediction against every target."""
-    return float(np.mean(_distances_to_all(outcomes) / _sizes(outcomes.y)) / len(outcomes))
+    return float(np.average(_distances_to_all(outcomes) / _sizes(outcomes.y), weights=outcomes.weights))

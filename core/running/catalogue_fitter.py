@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from typing_extensions import override
 from ..data.problem import Problem
 from ..learning.preprocessing import feature_frame, widened
 from ..learning.recipe import Recipe
-from ..learning.shortcuts.designs import shared_designs, single_design
+from ..learning.shortcuts.designs import Designs, shared_designs, single_design
 from ..learning.shortcuts.features import preprocess_split
 from ..learning.shortcuts.solvers import Solver, solver_for
 from ..learning.shortcuts.trees import grove_for
@@ -35,6 +36,13 @@ def _by_classes_seen(problem: Problem, splits: Sequence[Split]) -> dict[tuple[in
     return alike
 
 
+def _weighted(designs: Designs, weights: np.ndarray) -> Designs:
+    """Weight the rows of each split's fit, as `Recipe.fit_arguments` does. The preprocessing stays unweighted."""
+    weighted = designs.weights * weights
+    scale = designs.weights.sum(axis=1, keepdims=True) / weighted.sum(axis=1, keepdims=True)
+    return replace(designs, weights=weighted * scale)
+
+
 def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], with_train: bool) -> dict[int, Fit]:
     fits = {}
     for known, trains in _by_classes_seen(problem, splits).items():
@@ -42,6 +50,8 @@ def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], w
         targets = np.searchsorted(known[:-1], problem.y) if known else problem.y
         classes = np.array(known)
         for members, designs in shared_designs(problem, trains):
+            if problem.weights is not None:
+                designs = _weighted(designs, problem.weights)
             with suppress(np.linalg.LinAlgError):
                 outputs, solved = solver(designs, targets)
                 for index, output, done in zip(members, outputs, solved & designs.sound):
@@ -53,13 +63,16 @@ def _solve_together(problem: Problem, solver: Solver, splits: Sequence[Split], w
 
 
 def _solve_alone(
-    problem: Problem, recipe: Recipe, solver: Solver, features: np.ndarray, y: np.ndarray, first: int
+    problem: Problem, recipe: Recipe, solver: Solver, features: np.ndarray, train: np.ndarray, first: int
 ) -> Fit | None:
+    y = problem.y[train]
     if degree := recipe.degree(problem.task):
         features = PolynomialFeatures(degree, include_bias=False, order="F").fit_transform(features)
     known, targets = np.unique(y, return_inverse=True) if problem.classes else (y, y)
+    design = single_design(features, len(y))
+    design.weights[0, : len(y)] = problem.weights_of(train)
     try:
-        outputs, solved = solver(single_design(features, len(y)), np.pad(targets, (0, len(features) - len(y))))
+        outputs, solved = solver(design, np.pad(targets, (0, len(features) - len(y))))
     except np.linalg.LinAlgError:
         return None
     if not solved[0]:
@@ -96,13 +109,14 @@ def grown(
 
     The list is empty if the kernel cannot do it.
     """
-    grove = grove_for(estimator, learned, y)
+    grove = grove_for(estimator, learned, y) if problem.weights is None else None
     if not (grove and grove.takes(asked)):
         return []
     return [from_outputs(problem, outputs, grove.classes) for outputs in grove.predictions(asked, sizes)]
 
 
-def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np.ndarray, first: int) -> Fit:
+def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, train: np.ndarray, first: int) -> Fit:
+    y = problem.y[train]
     estimator = recipe.for_fit(problem).estimator(problem.task)
     if fits := grown(problem, estimator, features[: len(y)], y, features[first:]):
         return fits[0]
@@ -112,7 +126,7 @@ def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, y: np
         options = {"check_input": False}
     if isinstance(estimator, Lasso) and len(y) > features.shape[1]:
         estimator.set_params(precompute=True)  # the same steps, taken on the columns' products and not on every row
-    estimator.fit(features[: len(y)], y, **options)
+    estimator.fit(features[: len(y)], y, **options, **recipe.fit_arguments(problem, estimator, train))
     fit = predict_with(problem, recipe, estimator, features[first:], **options)
     return fit._replace(converged=_converged(estimator))
 
@@ -126,8 +140,8 @@ def _fit_alone(problem: Problem, recipe: Recipe, solver: Solver | None, split: S
     if (fewest := recipe.fewest_rows(problem.task)) > len(y):
         raise ValueError(f"Some splits train on fewer rows than the {fewest:,} neighbours of n_neighbors.")
     features, first = preprocess_split(problem, *split, with_train)
-    fit = _solve_alone(problem, recipe, solver, features, y, first) if solver else None
-    return fit or _fit_estimator(problem, recipe, features, y, first)
+    fit = _solve_alone(problem, recipe, solver, features, split.train, first) if solver else None
+    return fit or _fit_estimator(problem, recipe, features, split.train, first)
 
 
 class CatalogueFitter(Fitter):

@@ -33,6 +33,11 @@ class _Work(NamedTuple):
     y: np.ndarray
     asked: np.ndarray
     sizes: list[int]  # rising
+    train: np.ndarray
+
+    def fitted(self) -> Any:
+        arguments = self.recipe.fit_arguments(self.problem, self.estimator, self.train)
+        return self.estimator.fit(self.learned, self.y, **arguments)
 
     def predicted_by(self, fitted: Any) -> Fit:
         return predict_with(self.problem, self.recipe, fitted, self.asked)
@@ -42,7 +47,7 @@ def _smaller_forests(work: _Work) -> Iterator[Fit]:
     if fits := grown(work.problem, work.estimator, work.learned, work.y, work.asked, work.sizes):
         yield from fits
         return
-    forest = work.estimator.fit(work.learned, work.y)
+    forest = work.fitted()
     trees = forest.estimators_
     for size in work.sizes:
         forest.estimators_, forest.n_estimators = trees[:size], size
@@ -50,7 +55,7 @@ def _smaller_forests(work: _Work) -> Iterator[Fit]:
 
 
 def _shorter_runs(work: _Work) -> Iterator[Fit]:
-    fitted = work.estimator.fit(work.learned, work.y)
+    fitted = work.fitted()
     stages = fitted.staged_predict_proba if work.problem.classes else fitted.staged_predict
     for size, outputs in enumerate(stages(work.asked), 1):
         if size in work.sizes:
@@ -98,7 +103,7 @@ def _fits_by_size(
         return {}
     features, first = preprocess_split(problem, *split, with_train)
     estimator = largest.for_fit(problem).estimator(problem.task)
-    work = _Work(problem, largest, estimator, features[: len(y)], y, features[first:], sizes)
+    work = _Work(problem, largest, estimator, features[: len(y)], y, features[first:], sizes, split.train)
     return {size: fit for size, fit in zip(sizes, _KINDS[largest.name].fits(work)) if fit.finite}
 
 

@@ -49,7 +49,8 @@ class Request:
     def fit_seconds(self, problem: Problem) -> float:
         """Guess the seconds of one split, by the code that will most likely run."""
         recipe, rows = self.recipe, self.training_rows(problem)
-        if recipe.name == "forest" and trees.likely_covers(recipe.final_estimator(problem.task), problem.y):
+        may_be_compiled = recipe.name == "forest" and problem.weights is None
+        if may_be_compiled and trees.likely_covers(recipe.final_estimator(problem.task), problem.y):
             return costs.compiled_forest(recipe.size(problem, rows), recipe.settings(problem.task))
         asked = len(problem) * self.plan.test_share + (rows if self.training_metrics else 0)
         return recipe.seconds(problem, rows) + costs.more_predictions(recipe.name, recipe.size(problem, rows), asked)

@@ -173,8 +173,9 @@ class OwnFitter(Fitter):
             if takes_pairs(fitted):
                 learned, features = (_to_rows(each, problem.rows[split.train]) for each in (learned, features))
             target = self.target(split.train)
-            if not (shortcut and _ends_in_a_forest(fitted)):
-                fitted.fit(learned, target)
+            arguments = self.recipe.fit_arguments(problem, fitted, split.train)
+            if arguments or not (shortcut and _ends_in_a_forest(fitted)):
+                fitted.fit(learned, target, **arguments)
             elif grove := _fit_up_to_the_forest(fitted, learned, target):
                 return _predict_grown(problem, grove, fitted, features) or self.fit(split, with_train, shortcut=False)
             return self.predict(fitted, target, features, len(asked))

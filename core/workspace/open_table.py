@@ -98,6 +98,7 @@ class OpenTable:
             "target": (roles.target, spec.target),
             "group column": (roles.group, spec.group),
             "time column": (roles.time, spec.time),
+            "weight column": (roles.weight, spec.weight),
             "positive class": (roles.positives.get(spec.target), spec.positive),
         }
         notices = []

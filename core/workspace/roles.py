@@ -33,11 +33,14 @@ class Roles:
     scale: str = Spec.scale
     encode: str = Spec.encode
     accepted: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the doubts that were ruled out, by target
+    weight: str | None = None
 
     @classmethod
     def guessed(cls, table: Table) -> Self:
         """Return the roles for a table that has just been read: those that its file declares, or a guessed target."""
-        return cls(table.reading.target or guess_target(table.frame), left_out=table.reading.set_aside)
+        reading = table.reading
+        target = reading.target or guess_target(table.frame)
+        return cls(target, left_out=reading.set_aside, weight=reading.weight or None)
 
     def _without_features(self, frame: pd.DataFrame) -> Spec:
         target = self.target if self.target in frame else guess_target(frame)
@@ -58,6 +61,7 @@ class Roles:
             scale=self.scale,
             encode=self.encode,
             accept=self.accepted.get(target, ()),
+            weight=self.weight if self.weight in others else None,
         )
 
     def spec(self, frame: pd.DataFrame) -> Spec:

@@ -136,7 +136,7 @@ class ChangeRoles(TableAction):
 
     @override
     def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
-        named = [self.changes.get(role) for role in ("target", "group", "time")]
+        named = [self.changes.get(role) for role in ("target", "group", "time", "weight")]
         require_columns(table, [*named, *self.added])
         roles = table.roles.with_changes(table.spec.target, self.changes)
         if self.added or self.removed:

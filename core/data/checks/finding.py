@@ -41,7 +41,7 @@ def find_doubts(frame: pd.DataFrame, problem: Problem) -> tuple[Doubt, ...]:
         return ()
     spec = problem.spec
     used = frame if len(frame) == len(problem) else frame.iloc[problem.rows]
-    unfit = unfit_columns(frame, skipped=(spec.target, spec.group, spec.time))
+    unfit = unfit_columns(frame, skipped=spec.role_columns)
     identifiers = [name for name, why in unfit.items() if why in ("id-like", "row-number")]
 
     is_copy = _copies(used, problem, unfit)

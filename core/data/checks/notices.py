@@ -19,7 +19,7 @@ _UNFIT = {
     "empty": "has no values",
     "constant": "has the same value in every row",
     "date": "holds dates, and later dates are ones a model has never seen",
-    "weight": "says how much each row counts, which is no fact about the row. All rows count alike here",
+    "weight": "looks like a weight of rows, which is no fact about the row. It counts only if it is the weight column",
     "row-number": "only numbers the rows",
     "id-like": "looks like an identifier, which a model could only memorise",
     "free-text": "is free text that hardly repeats",
@@ -73,6 +73,17 @@ def _dropped_rows(case: _Case) -> Iterator[Notice]:
             verb = "has" if count == 1 else "have"
             message = f"{count:,} of {total:,} rows {verb} no value for {quoted(name)} and had to be dropped."
             yield Notice(code, message, name, serious=count > total / 5)
+
+
+def _weights(case: _Case) -> Iterator[Notice]:
+    problem = case.problem
+    if name := problem.spec.weight:
+        noun = "rows" if problem.groups is None else "groups"
+        message = (
+            f"The rows count by their weight in {quoted(name)}. These {problem.unit_count:,} {noun} then tell as much "
+            f"as {problem.effective_units:,.0f} equal ones, and the intervals allow for that."
+        )
+        yield Notice("row-weights", message, name)
 
 
 def _infinite_values(case: _Case) -> Iterator[Notice]:
@@ -154,13 +165,13 @@ def _idle_group(case: _Case) -> Iterator[Notice]:
 
 _CHECKS = (
     _idle_group, _assumed_positive, _lone_classes, _class_sizes, _dropped_rows, _whole_number_target,
-    _infinite_values, _identifiers_as_features, _left_out_columns,
+    _infinite_values, _identifiers_as_features, _left_out_columns, _weights,
 )  # fmt: skip
 
 
 def _case(frame: pd.DataFrame, problem: Problem) -> _Case:
     spec = problem.spec
-    unfit = unfit_columns(frame, skipped=(spec.target, spec.group, spec.time))
+    unfit = unfit_columns(frame, skipped=spec.role_columns)
     return _Case(frame, frame if len(frame) == len(problem) else frame.iloc[problem.rows], problem, unfit)
 
 
@@ -186,4 +197,4 @@ def check(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
 def check_scored(frame: pd.DataFrame, problem: Problem) -> list[Notice]:
     """Return the notices for rows that are scored but never split."""
     case = _case(frame, problem)
-    return [*_assumed_positive(case), *_lone_classes(case), *_idle_group(case)]
+    return [*_assumed_positive(case), *_lone_classes(case), *_idle_group(case), *_weights(case)]

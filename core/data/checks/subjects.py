@@ -126,7 +126,7 @@ def _crosses_the_groups(column: pd.Series, problem: Problem) -> bool:
 def subject_doubts(used: pd.DataFrame, problem: Problem, identifiers: Container[str]) -> list[Doubt]:
     """Return a doubt for each column that may name subjects. Named subjects come first, and then small groups."""
     spec = problem.spec
-    columns = [name for name in used if name not in (spec.target, spec.time)]
+    columns = [name for name in used if name not in (spec.target, spec.time, spec.weight)]
     named = [name for name in columns if name in identifiers or name == spec.group or names_a_subject(name)]
     subjects = [name for name in named if _SUBJECT.search(name)]
     if has_real_group(problem):  # the user's choice stands, unless it divides what is plainly a subject

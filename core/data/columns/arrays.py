@@ -148,3 +148,20 @@ def label_codes(frame: pd.DataFrame, names: list[str]) -> tuple[dict[str, tuple[
         found = pc.index_in(cells, labels).to_numpy(zero_copy_only=False)
         codes[:, position] = np.where(np.isnan(found), len(labels), found)
     return levels, codes
+
+
+def row_weights(column: pd.Series) -> np.ndarray:
+    """Return how much each row counts, and refuse a column that does not say so for every row."""
+    name = quoted(column.name)
+    if kind_of(column) != "numeric":
+        raise InputError(f"{name} holds no numbers, so it cannot weight the rows. Choose another column.")
+    weights = as_numbers(column)
+    for is_wrong, what in ((np.isnan(weights), "no value"), (weights < 0, "a value below 0")):
+        if is_wrong.any():
+            raise InputError(
+                f"The weight column {name} has {what} in {counted(int(is_wrong.sum()), 'row')}. Give every row a "
+                "weight of 0 or more, or take those rows out."
+            )
+    if np.count_nonzero(weights) < FEWEST_ROWS:
+        raise InputError(f"Under {FEWEST_ROWS} rows have a weight above 0 in {name}. Choose another column.")
+    return weights

@@ -101,6 +101,9 @@ def _about_its_rows(first: Problem, second: Problem, total: int) -> list[Notice]
             "its rows count as independent. Its interval then says nothing of other groups."
         )
         notices.append(Notice("second-without-groups", message, first.spec.group, serious=True))
+    if first.spec.weight and not second.spec.weight:
+        message = f"The second table has no column {quoted(first.spec.weight)}, so its rows count alike in its score."
+        notices.append(Notice("second-without-weights", message, first.spec.weight))
     return notices
 
 
@@ -117,8 +120,9 @@ def second_table(first: Dataset, source: Source) -> SecondTable:
         cells = source.table.frame
         frame, doubts = read_alike(first, cells, [spec.target, *first.problem.features])
         require_plain_amounts(first, source.table, frame[spec.target])
-        if spec.group in cells and spec.group not in frame:
-            frame[spec.group] = cells[spec.group]
+        for name in (spec.group, spec.weight):
+            if name in cells and name not in frame:
+                frame[name] = cells[name]
         problem = problem_like(first.problem, frame)
     except InputError as error:
         raise InputError(f"In the second table, {quoted(source.name)}: {error}") from None
@@ -160,5 +164,6 @@ def joined(first: Problem, second: Problem) -> Problem:
         first_levels=first.levels,
         groups=None if first.groups is None else np.r_[first.groups, np.full(len(second), first.groups.max() + 1)],
         time=None,
+        weights=None if first.weights is None else np.r_[first.weights, np.ones(len(second))],  # for the fit alone
         given=replace(first.given, following=second.given),
     )

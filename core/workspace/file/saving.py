@@ -138,6 +138,7 @@ class _Packer:
                     codes=problem.codes,
                     groups=problem.groups,
                     time=problem.time,
+                    weights=problem.weights,
                     given_names=problem.given_names,
                     given_forms=problem.given_forms,
                     orders=problem.orders,

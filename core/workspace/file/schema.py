@@ -1,7 +1,7 @@
-"""These records define workspace format 6: their fields are all the keys of `workspace.json`.
+"""These records define workspace format 8: their fields are all the keys of `workspace.json`.
 
 They are the file's own, and no class of the program is stored by its shape. A change here is a new format version,
-with a migration from this one. Formats 2 to 5 need little: each key that they lack has a default here.
+with a migration from this one. Formats 2 to 7 need little: each key that they lack has a default here.
 """
 
 from dataclasses import dataclass, field
@@ -26,21 +26,22 @@ from ..open_table import ScoredColumns
 from ..roles import Roles
 
 FORMAT = "foldwise-workspace"
-VERSION = 7
+VERSION = 8
 
 # Plain groups of values that the records below hold, and the keys that each is stored with.
 KEYS: dict[type, str] = {
     ReadOptions: "separator header decimal encoding sheet day_first missing missing_in kinds merge_labels keep_footer",
     Reading: "format encoding separator sheet sheets header skipped width kept_columns dropped_rows decimal_marks "
     "parsed_decimal declared_dates declared_kinds orders value_labels target set_aside packing member conversions "
-    "assumed left_out notices",
+    "assumed left_out notices weight",
     Conversion: "kind decimal decorated unit date_format renamed markers missing_values multiples doubts",
     Notice: "code message column remedy serious",
     Remedy: "label reading spec",
-    Spec: "target task positive features group group_by_prefix time keep_copies_together impute scale encode accept",
+    Spec: "target task positive features group group_by_prefix time keep_copies_together impute scale encode accept "
+    "weight",
     Doubt: "code columns finding question caution scope by_prefix verdict obstacle scores_if_accepted",
     Roles: "target tasks positives left_out taken_in group group_by_prefix time keep_copies_together impute "
-    "scale encode accepted",
+    "scale encode accepted weight",
     Settings: "k test_share holdout_repeats kfold_repeats rounds stratify shuffle",
     SearchSettings: "strategy trials scoring k seconds",
     Dimension: "name scale low high choices quantiles",
@@ -119,6 +120,7 @@ class StoredDataset:
     doubts: tuple[Doubt, ...] = ()
     asked: int | None = None  # the earlier dataset that a decisive doubt has made this one from
     predates_doubts: bool = True  # as in every file that lacks this key
+    weights: np.ndarray | None = None
 
 
 @dataclass

@@ -88,6 +88,9 @@ def problem_of(stored: schema.StoredDataset) -> Problem:
     for array in (stored.groups, stored.time):
         if array is not None:
             _require_positions(array, np.inf, rows)
+    require((stored.weights is None) == (spec.weight is None))
+    if (weights := stored.weights) is not None:
+        require(weights.shape == (rows,) and bool(np.isfinite(weights).all() and weights.min() >= 0 and weights.any()))
     return Problem(
         spec=spec,
         rows=stored.rows,
@@ -99,6 +102,7 @@ def problem_of(stored: schema.StoredDataset) -> Problem:
         codes=stored.codes,
         groups=stored.groups,
         time=stored.time,
+        weights=stored.weights,
         given_names=stored.given_names,
         given_forms=stored.given_forms,
         orders=stored.orders,

@@ -11,7 +11,7 @@ import arff
 import pandas as pd
 
 from .... import limits
-from ....notices import InputError, Notice, listed, quoted
+from ....notices import InputError, listed, quoted
 from ...columns.kinds.cells import tidy
 from ...table import Reading, ReadOptions, is_date
 from ..frames import plain_frame
@@ -19,7 +19,15 @@ from ..layout.body import NO_ROWS, named, require_short_cells
 from ..text import Text, as_text
 from .parquet import open_parquet, parquet_frame
 
-__all__ = ["ARFF_REPAIRS", "open_parquet", "plain_arff_line", "read_arff", "read_parquet", "with_text_gaps"]
+__all__ = [
+    "ARFF_REPAIRS",
+    "arff_weight",
+    "open_parquet",
+    "plain_arff_line",
+    "read_arff",
+    "read_parquet",
+    "with_text_gaps",
+]
 
 _ATTRIBUTE = r"""(?im)^([ \t]*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)"""
 # Unlike Weka, liac-arff knows no dates, cuts an integer attribute's 1.7 to 1, and wants a space after a keyword.
@@ -41,7 +49,7 @@ _ARFF_FAULTS: dict[type, str] = {
     arff.BadNumericalValue: "a word where its attribute declares a number",
     csv.Error: f"a value longer than the limit of {limits.CELL_CHARACTERS:,} characters",
 }
-_WEIGHT = re.compile(rb"(?m)\{[\d.eE+-]+\}(?<!\{1\})[ \t]*(%.*)?\r?$")
+_WEIGHT_COLUMN = "sample_weight"
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 _BATCH_CELLS = 2_000_000  # as Python objects, cells take several times the memory that they do in a frame
 
@@ -65,6 +73,12 @@ def plain_arff_line(line: str) -> str:
     return line
 
 
+def arff_weight(line: str) -> float:
+    """Return the weight in braces that closes a row. A row without one has the weight 1."""
+    stated = re.search(r"[\s,]\{([\d.eE+-]+)\}\s*(%[^'\"]*)?$", line)
+    return float(stated[1]) if stated else 1.0
+
+
 def with_text_gaps(line: str, texts: list[int]) -> str:
     """Mark as missing what a sparse row leaves out of these text columns.
 
@@ -85,12 +99,15 @@ class _ArffLines:
         self.line = ""
         self.date_formats: dict[str, str] = {}
         self.texts: list[int] = []  # the columns of text and dates, once they have been declared
+        self.weights: list[float] = []  # of every line that is a row
 
     def __iter__(self) -> Iterator[str]:
         for line in self.text.lines():
             self.number += 1
             self.line = line.strip()
             plain = plain_arff_line(self.line)
+            if plain and not plain.startswith("@"):
+                self.weights.append(arff_weight(self.line))
             yield self._declaration(plain) if plain.startswith("@") else with_text_gaps(plain, self.texts)
 
     def _declaration(self, line: str) -> str:
@@ -160,12 +177,17 @@ def read_arff(data: bytes, options: ReadOptions, reading: Reading) -> pd.DataFra
     batches = list(_arff_batches(lines, parsed))
     if not batches:
         raise InputError(NO_ROWS)
-    if _WEIGHT.search(re.split(rb"(?im)^\s*@data", text.utf8, maxsplit=1)[-1]):
-        message = "Some rows have a weight in braces. Foldwise takes no weights: each row counts once."
-        reading.notices.append(Notice("row-weights", message, serious=True))
     frame = pd.concat(batches, ignore_index=True).set_axis(names, axis=1)
+    has_weights = any(weight != 1 for weight in lines.weights)
+    if has_weights:
+        frame.insert(len(names), _WEIGHT_COLUMN, lines.weights, allow_duplicates=True)
     require_short_cells(frame)
-    return named(frame, reading)
+    frame = named(frame, reading)
+    if has_weights:
+        reading.weight = frame.columns[-1]
+        reading.set_aside = (reading.weight,)
+        reading.assumed.append(f"the weights in braces as the column {quoted(reading.weight)}")
+    return frame
 
 
 def _without_row_numbers(frame: pd.DataFrame, index: list[str], reading: Reading) -> pd.DataFrame:

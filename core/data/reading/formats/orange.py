@@ -10,7 +10,8 @@ from ..layout.header import Top
 _KINDS = {"d": "categorical", "discrete": "categorical", "s": "text", "string": "text", "text": "text"}
 _TYPES = {*_KINDS, "c", "continuous", "n", "numeric", "t", "time"}
 _TARGET = {"class", "c"}
-_NO_FEATURE = {"meta", "m", "ignore", "i", "weight", "w"}
+_WEIGHT = {"weight", "w"}
+_NO_FEATURE = {"meta", "m", "ignore", "i", *_WEIGHT}
 _SETTING = re.compile(r"[^=]+=.*")  # any role may be followed by these
 _HEADER_ROWS = 3
 
@@ -43,11 +44,13 @@ def orange_top(rows: list[Row], options: ReadOptions, reading: Reading) -> Top |
             reading.declared_kinds[name] = kind
         if role & _TARGET:
             reading.target = reading.target or name
+        if role & _WEIGHT:
+            reading.weight = reading.weight or name
         if role & _NO_FEATURE or (role & _TARGET and name != reading.target):
             reading.set_aside += (name,)
-    if reading.set_aside:
-        message = f"The file says not to learn from {listed(reading.set_aside)}. Name them as features to use them."
-        reading.notices.append(Notice("set-aside", message, reading.set_aside[0]))
+    if unused := [name for name in reading.set_aside if name != reading.weight]:
+        message = f"The file says not to learn from {listed(unused)}. Name them as features to use them."
+        reading.notices.append(Notice("set-aside", message, unused[0]))
     reading.header = 1
     reading.assumed.append("Orange's three header rows")
     return Top(names, _HEADER_ROWS)
