@@ -36,6 +36,7 @@ def evaluate(
     *,
     test: Any = None,
     positive: Any = None,
+    weight: Any = None,
     group_by_prefix: bool = False,
     keep_copies_together: bool = False,
     accept: str | Iterable[str] = (),
@@ -94,6 +95,9 @@ def evaluate(
     positive : str, int or bool, default=None
         The class that recall, precision and the like are about. None takes the class that means yes, or the rarer of
         two. Of three classes or more, this one is set against the rest.
+    weight : str, int, array-like or False, default=None
+        The column, or the values, that say how much each row counts, in every fit and in every score. Intervals use the
+        effective number of rows. None takes the weights that an ARFF or Orange file declares, and False takes none.
     group_by_prefix : bool, default=False
         Whether to ignore a closing number in the group's labels, so that "S01_1" and "S01_2" are one group.
     keep_copies_together : bool, default=False

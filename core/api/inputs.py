@@ -37,6 +37,7 @@ _ROLES = {
     "target": "y",
     "group": "group",
     "time": "time",
+    "weight": "weight",
     "predictions": "predictions",
 }  # and what each is called when it comes as values
 
@@ -174,7 +175,7 @@ class Arguments:
     """This holds a caller's data as one table, beside the objects that it came in."""
 
     source: Source
-    roles: dict[str, str | None]  # the columns of the target, the group and the time
+    roles: dict[str, str | None]  # the columns of the target, the group, the time and the weights
     features: Any  # as they were passed, perhaps with those columns among them
     target: Any
 
@@ -271,6 +272,13 @@ def require_classes(task: str | None, target: str, positive: Any) -> None:
         )
 
 
+def weight_of(data: Any, weight: Any) -> Any:
+    """Return the weights that were named or, if none were, those that the table's file declares. False means none."""
+    if weight is None and isinstance(data, Table):
+        return data.reading.weight or None
+    return None if weight is False else weight
+
+
 def dataset_of(
     data: Any, target: Any, models: Sequence[Wanted], metric: str | None, options: dict[str, Any]
 ) -> Dataset:
@@ -279,9 +287,8 @@ def dataset_of(
     `options` are the remaining fields of Spec. Unless features are named, an own estimator gets every column.
     """
     all_raw = all(map(takes_raw_columns, models))
-    arguments = Arguments.of(
-        data, {"target": target, "group": options.get("group"), "time": options.get("time")}, all_raw
-    )
+    roles = {"target": target, "group": options.get("group"), "time": options.get("time")}
+    arguments = Arguments.of(data, roles | {"weight": weight_of(data, options.get("weight"))}, all_raw)
     frame = arguments.source.table.frame
     look_up(dict.fromkeys(frame.columns), arguments.roles["target"], "column")
     reading = arguments.source.table.reading

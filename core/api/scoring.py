@@ -19,6 +19,7 @@ from .inputs import (
     has_a_value_for_each_row,
     require_classes,
     several,
+    weight_of,
 )
 from .results import ScoreResult
 
@@ -35,6 +36,7 @@ def score(
     *,
     percent: Any = None,
     task: str | None = None,
+    weight: Any = None,
     group_by_prefix: bool = False,
     accept: str | Iterable[str] = (),
     level: float = 0.95,
@@ -70,6 +72,9 @@ def score(
         column's name.
     task : {"classification", "regression"}, default=None
         Whether the truth holds classes or amounts. None follows the metric, or else guesses.
+    weight : str, int, array-like or False, default=None
+        The column, or the values, that say how much each row counts, as in a survey. Intervals use the
+        effective number of rows. None takes the weights that an ARFF or Orange file declares, and False takes none.
     group_by_prefix : bool, default=False
         Whether to ignore a closing number in the group's labels, so that "S01_1" and "S01_2" are one group.
     accept : str or list of str, default=()
@@ -100,7 +105,7 @@ def score(
        name  score  low  high
     0  test   0.75  0.6  0.86
     """
-    roles = {"target": truth, "group": group}
+    roles = {"target": truth, "group": group, "weight": weight_of(frame, weight)}
     if has_a_value_for_each_row(predictions, frame):
         roles["predictions"] = predictions
     arguments = Arguments.of(frame, roles)
@@ -112,7 +117,8 @@ def score(
     if task is None and metric is not None:
         task = metric_named(metric).task
     spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix, accept=tuple(several(accept)))
-    spec = replace(spec, task=task or guess_task_of_predictions(table, target, names))
+    task = task or guess_task_of_predictions(table, target, names)
+    spec = replace(spec, task=task, weight=arguments.roles["weight"])
     require_classes(spec.task, target, positive)
     if isinstance(threshold, Mapping):
         threshold = {column_of(table, name): value for name, value in threshold.items()}

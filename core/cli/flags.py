@@ -88,6 +88,13 @@ def _add_reading_flags(parser: argparse.ArgumentParser) -> None:
     reading.add_argument("--keep-footer", action="store_true", help="keep a last line that looks like a total")
 
 
+def _add_weight_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--weight", metavar="COLUMN", help="how much each row counts")
+    parser.add_argument(
+        "--no-weight", action="store_const", const=False, dest="weight", help="ignore weights that the file declares"
+    )
+
+
 def _add_problem_flags(parser: argparse.ArgumentParser, needs_target: bool) -> None:
     parser.add_argument("--target", required=needs_target, metavar="COLUMN", help="the column to predict")
     problem = parser.add_argument_group("what to learn")
@@ -100,6 +107,7 @@ def _add_problem_flags(parser: argparse.ArgumentParser, needs_target: bool) -> N
     problem.add_argument("--keep-copies-together", action="store_true")
     for flag, choices in (("--impute", IMPUTERS), ("--scale", SCALERS), ("--encode", ENCODERS)):
         problem.add_argument(flag, help=", ".join(choices))
+    _add_weight_flags(parser)
 
 
 def _add_result_flags(parser: argparse.ArgumentParser) -> None:
@@ -136,6 +144,7 @@ def _add_score_flags(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
     parser.add_argument("--group", metavar="COLUMN", help="rows that share this value count as one")
     parser.add_argument("--group-by-prefix", action="store_true", help="ignore a closing _n in the group column")
+    _add_weight_flags(parser)
     parser.add_argument("--script", metavar="OUT.py", help="write a script that reproduces the scores")
 
 

@@ -164,10 +164,8 @@ def wald(scorer: Scorer, run: Run) -> Estimate:
         return replace(scorer.rooted(wald(scorer.squared, run)), pooled=True)
     scores = run.scores(scorer.problem, scorer.metric)
     units = scorer.units_in(run)
-    sizes_differ = np.ptp(run.sizes) > 0
-    pooled = scorer.metric.poolable and (
-        not scorer.metric.per_row or sizes_differ or scorer.problem.weights is not None
-    )
+    folds_differ = np.ptp(run.sizes) > 0 or scorer.problem.weights is not None
+    pooled = scorer.metric.poolable and (not scorer.metric.per_row or folds_differ)
     score = scorer.metric.score(run.outcomes(scorer.problem)) if pooled else mean_over_splits(scorer, run, scores)
     if np.isnan(score):
         return Estimate(score, None, scores)

@@ -208,27 +208,30 @@ def rmsle(actual: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None 
 # The no-information score of the .632+ bootstrap. The first way suits any metric; the others need less memory.
 
 
-def over_all_pairs(score: Callable, y: np.ndarray, predicted: np.ndarray) -> float:
+def over_all_pairs(score: Callable, y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> float:
     """Return the score if the predictions were dealt to the rows at random: every target meets every prediction."""
-    targets, counts = np.unique(y, return_counts=True)
-    return score(targets.repeat(len(y)), np.concatenate([predicted] * len(targets)), counts.repeat(len(y)))
+    targets, positions = np.unique(y, return_inverse=True)
+    of_pairs = np.outer(np.bincount(positions, weights), weights).ravel()
+    return score(targets.repeat(len(y)), np.concatenate([predicted] * len(targets)), of_pairs)
 
 
-def target_by_target(score: Callable, y: np.ndarray, predicted: np.ndarray) -> float:
+def target_by_target(score: Callable, y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> float:
     """Return a mean loss if the predictions were dealt to the rows at random, taking one target at a time."""
-    targets, counts = np.unique(y, return_counts=True)
-    return np.average([score(np.full(len(y), target), predicted) for target in targets], weights=counts)
+    targets, positions = np.unique(y, return_inverse=True)
+    losses = [score(np.full(len(y), target), predicted, weights) for target in targets]
+    return np.average(losses, weights=np.bincount(positions, weights))
 
 
-def root_target_by_target(score: Callable, y: np.ndarray, predicted: np.ndarray) -> float:
+def root_target_by_target(score: Callable, y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> float:
     """Return the root of a mean loss if the predictions were dealt to the rows at random."""
-    return np.sqrt(target_by_target(lambda actual, dealt: score(actual, dealt) ** 2, y, predicted))
+    return np.sqrt(target_by_target(lambda *test_set: score(*test_set) ** 2, y, predicted, weights))
 
 
-def by_mean_and_spread(score: Callable, y: np.ndarray, predicted: np.ndarray) -> float:
+def by_mean_and_spread(score: Callable, y: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> float:
     """Return a score of squared errors if the predictions were dealt to the rows at random.
 
     Only their mean and their spread then matter, so two values can stand for them all.
     """
-    two_values = predicted.mean() + predicted.std() * np.array([-1, 1])
-    return score(y.repeat(2), np.tile(two_values, len(y)))
+    mean = np.average(predicted, weights=weights)
+    spread = np.sqrt(np.average((predicted - mean) ** 2, weights=weights))
+    return score(y.repeat(2), np.tile([mean - spread, mean + spread], len(y)), weights.repeat(2))

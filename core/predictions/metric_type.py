@@ -285,7 +285,5 @@ class Metric:
         if self.statistic:
             pairs = replace(outcomes.take(np.tile(np.arange(rows), len(targets))), y=targets.repeat(rows))
             return float(self.weighted(pairs, counts.repeat(rows)[None])[0])
-        of_each = (self.means(replace(outcomes, y=np.full_like(outcomes.y, target))) for target in targets)
-        return float(
-            self.from_means(np.asarray(sum(share * means for share, means in zip(counts / counts.sum(), of_each))))
-        )
+        of_each = [self.means(replace(outcomes, y=np.full_like(outcomes.y, target))) for target in targets]
+        return float(self.from_means(np.average(of_each, axis=0, weights=counts)))

@@ -26,7 +26,7 @@ def role_widget(
     """Draw a widget for one field of the spec of the table that `key` names."""
 
     def change(new: Any) -> None:
-        is_none = (field, new) in (("group", NO_COLUMN), ("time", NO_COLUMN), ("positive", NO_CLASS))
+        is_none = new == NO_COLUMN if field in ("group", "time", "weight") else (field, new) == ("positive", NO_CLASS)
         session.act(ChangeRoles(key, {field: None if is_none else new}, control=label.partition(":")[0]))
 
     bound(widget, label, *args, value=value, change=change, **options)
@@ -96,7 +96,7 @@ def role_widgets(table: OpenTable) -> None:
             positive_widget(table.key, problem, "The class that precision, recall and F1 are about.")
     with st.expander("Features"):
         _features(table, others)
-    with st.expander("Groups and time order"):
+    with st.expander("Groups, time order and weights"):
         columns = [NO_COLUMN, *others]
         help_text = "Rows that share this value, such as one patient's, stay on one side of every split."
         role(st.selectbox, "Group column", "group", columns, value=spec.group or NO_COLUMN, help=help_text)
@@ -104,6 +104,8 @@ def role_widgets(table: OpenTable) -> None:
             role(st.checkbox, "Ignore a closing number, as in S01_3", "group_by_prefix", value=spec.group_by_prefix)
         help_text = "Training rows then always come before test rows."
         role(st.selectbox, "Time column", "time", columns, value=spec.time or NO_COLUMN, help=help_text)
+        help_text = "Each row then counts by this number, in every fit and every score, as in a survey."
+        role(st.selectbox, "Weight column", "weight", columns, value=spec.weight or NO_COLUMN, help=help_text)
         role(st.checkbox, "Keep duplicate rows together", "keep_copies_together", value=spec.keep_copies_together)
     with st.expander("Preprocessing"):
         st.caption("Learned from each split's training rows alone.")

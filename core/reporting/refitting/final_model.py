@@ -135,7 +135,7 @@ def _cutting(estimator: Any, cut: Cut | None, problem: Problem, target: Any) -> 
 
 
 def _fit(
-    problem: Problem, unfitted: Pipeline, whole_numbers: bool, cut: Cut | None
+    problem: Problem, recipe: Recipe, unfitted: Pipeline, whole_numbers: bool, cut: Cut | None
 ) -> tuple[Pipeline, bytes, list[str]] | Failed:
     import skops.io  # slow to import: it lists all of scikit-learn
 
@@ -143,7 +143,8 @@ def _fit(
         with warnings.catch_warnings(action="ignore"):
             features = feature_frame(problem)
             target = _original_target(problem, whole_numbers)
-            pipeline = _cutting(unfitted, cut, problem, target).fit(features, target)
+            arguments = recipe.fit_arguments(problem, unfitted, np.arange(len(problem)))
+            pipeline = _cutting(unfitted, cut, problem, target).fit(features, target, **arguments)
             pipeline.predict(features.head(1))
     except ValueError as error:
         return Failed(quoted(str(error).partition("\n")[0]))
@@ -157,7 +158,7 @@ def _fit_own(problem: Problem, recipe: Recipe, cut: Cut | None) -> tuple[Any, by
     estimator = _cutting(recipe.pipeline(problem), cut, problem, fitter.target(rows))
     try:
         with warnings.catch_warnings(action="ignore"), fitter.surroundings():
-            estimator.fit(fitter.features(rows), fitter.target(rows))
+            estimator.fit(fitter.features(rows), fitter.target(rows), **recipe.fit_arguments(problem, estimator, rows))
     except Exception as error:
         return Failed(quoted(first_line(error)))
     return estimator, b"", []
@@ -172,7 +173,7 @@ def _refitting(dataset: Dataset, recipe: Recipe, cut: Cut | None) -> Task:
     whole_numbers = was_numeric and all(label.lstrip("-").isdecimal() for label in problem.classes)
     return Task(
         _fit,
-        (_reading_pipeline(dataset, recipe, whole_numbers), whole_numbers, cut),
+        (recipe, _reading_pipeline(dataset, recipe, whole_numbers), whole_numbers, cut),
         fits=1,
         seconds=recipe.seconds(problem),
     )

@@ -13,15 +13,15 @@ from .source_code import lines
 # Methods that are not simply a splitter. {left_out} is the bootstrap's leave-one-out score. Where the score is a
 # root, {squared} undoes it before the blending, and {root} takes it again.
 _ESTIMATES = {
-    "resubstitution": "score(y, seen)",
+    "resubstitution": "score_of(rows, seen)",
     "bootstrap-naive": "mean_score(run(model, ((train, train) for train, _ in resamples({rounds}))))",
     "bootstrap-oob": "mean_score(out_of_bag)",
     "bootstrap-loo": "score_by_row(out_of_bag)",
     "bootstrap-loo-single": "pooled_score(run(model, one_aside({rounds})))",
-    "bootstrap-632": "point_632(score(y, seen){squared}, {left_out}{squared}){root}",
-    "bootstrap-632plus": "point_632_plus(score(y, seen){squared}, {left_out}{squared}, "
-    "no_information(y, seen){squared}){root}",
-    "bootstrap-optimism": "optimism_corrected(model, score(y, seen), resamples({rounds}))",
+    "bootstrap-632": "point_632(score_of(rows, seen){squared}, {left_out}{squared}){root}",
+    "bootstrap-632plus": "point_632_plus(score_of(rows, seen){squared}, {left_out}{squared}, "
+    "no_information(seen){squared}){root}",
+    "bootstrap-optimism": "optimism_corrected(model, score_of(rows, seen), resamples({rounds}))",
 }
 _SHARED = {"seen": "predict(model, rows, rows)", "out_of_bag": "run(model, resamples({rounds}))"}
 

@@ -11,9 +11,9 @@ _MEAN_OVER_CLASSES = '''def score(actual, predicted, weights=None):
     """Return the score of one test set, as the mean over the judged classes."""
     return mean_over_classes({formula}, JUDGED, actual, predicted, weights)'''
 
-_NO_INFORMATION = '''def no_information(y, predicted):
+_NO_INFORMATION = '''def no_information(predicted):
     """Return the score of mere chance."""
-    return {formula}(score, y, predicted)'''
+    return {formula}(score, y, predicted, weights)'''
 
 
 def _judged_classes(problem: Problem, metric: Metric) -> str:
@@ -47,6 +47,7 @@ def metric_parts(problem: Problem, metric: Metric) -> Parts:
         **_score_parts(problem, metric),
         "no_information": _NO_INFORMATION.format(formula=metric.formula_of_pairs.__name__),
         metric.formula_of_pairs.__name__: metric.formula_of_pairs,
+        "weights": "weights = np.ones(len(y))  # all rows count alike",
         "resample_score": resample_score,
         "SIGN": "SIGN = 1  # higher is better" if metric.higher_is_better else "SIGN = -1  # lower is better",
         "BOUNDS": f"BOUNDS = {literal((metric.low, metric.high))}  # the lowest and the highest possible score",

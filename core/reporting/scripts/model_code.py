@@ -19,7 +19,7 @@ from ...notices import InputError, quoted
 from ...predictions.metrics import LABELS, PROBABILITIES, Metric
 from ...resampling.plan import Plan
 from .linking import Parts
-from .parts import fitting, own
+from .parts import fitting, own, weighted
 from .source_code import call, constructor, lines, literal
 
 Planned = Sequence[tuple[Problem, Plan]]
@@ -99,7 +99,9 @@ def _predictor(problem: Problem, recipes: Sequence[Recipe], metric: Metric, plan
         return fitting.predict_each_class
     if fewest == 1:
         return fitting.predict_even_from_one_class
-    return fitting.predict_values if target_encoded(problem) else fitting.predict_plainly
+    return (
+        fitting.predict_plainly if problem.weights is None and not target_encoded(problem) else fitting.predict_values
+    )
 
 
 @dataclass(frozen=True)
@@ -144,8 +146,10 @@ class CatalogueWriter:
 
     def parts(self, metric: Metric, planned: Planned) -> Parts:
         """Return the functions that fit these recipes and predict with them, on the splits that are `planned`."""
+        fit = fitting.fit_copy if self.problem.weights is None else weighted.fit_copy
         return {
-            "fit": fitting.fit_with_inner_folds if target_encoded(self.problem) else fitting.fit_copy,
+            "fit": fitting.fit_with_inner_folds if target_encoded(self.problem) else fit,
+            "fit_copy": fit,
             "predict": _predictor(self.problem, self.recipes, metric, planned),
             "X_of": own.rows_of_table,
             "FitError": "FitError = ValueError",
@@ -203,8 +207,10 @@ class OwnWriter:
             features = own.rows_of_series
         else:
             features = own.rows_of_table
+        fit = own.fit_own if problem.weights is None else weighted.fit_own
         return {
-            "fit": own.fit_own_with_inner_folds if recipe.preprocess and target_encoded(problem) else own.fit_own,
+            "fit": own.fit_own_with_inner_folds if recipe.preprocess and target_encoded(problem) else fit,
+            "fit_own": fit,
             "predict": predict,
             "X_of": features,
             "FIT_SEED": f"FIT_SEED = {literal(recipe.seed)}",

@@ -164,6 +164,8 @@ def problem_code(dataset: Dataset, recipe: Recipe) -> str:
         code.append("y, classes = pd.factorize(table[TARGET], sort=True)  # each class becomes a number")
     else:
         code.append("y = table[TARGET].to_numpy(float)")
+    if spec.weight:
+        code.append(f"weights = table[{literal(spec.weight)}].to_numpy(float)")
     return lines(*code, _groups_code(dataset, recipe), _moments_code(dataset), "rows = np.arange(len(y))")
 
 
@@ -176,6 +178,8 @@ def sealing_code(problem: Problem, plan: Plan, recipe: Recipe) -> str:
     ]
     if recipe.takes_raw_target:
         code.append("target = target.iloc[kept]")
+    if problem.weights is not None:
+        code.append("weights = weights[kept]")
     for name, values in {"groups": problem.groups, "moments": problem.time}.items():
         if values is not None:
             code.append(f"{name} = np.unique({name}[kept], return_inverse=True)[1]")
@@ -193,6 +197,9 @@ def second_table_code(first: Dataset, second: Dataset, reading: str, recipe: Rec
         code.append(f"scored = {stretches(second.problem.rows)}")
         code.append("table = table.iloc[scored]  # the others have no target, or the model has seen them")
     actual = "classes.get_indexer(table[TARGET])" if first.problem.classes else "table[TARGET]"
+    if first.problem.weights is not None:
+        name = second.problem.spec.weight
+        code.append(f"weights = np.r_[weights, {f'table[{literal(name)}]' if name else 'np.ones(len(table))'}]")
     return lines(
         *code,
         _features_code(first, recipe),

@@ -60,9 +60,15 @@ def _rows_code(scoring: Scoring, name: str) -> str:
     return f"rows = table.dropna(subset=[{literal(name)}])\ny = {truth}"
 
 
+def _weights(scoring: Scoring) -> str:
+    """Return source for the further argument that weights the `rows`, if they have weights."""
+    name = scoring.scorer.problem.spec.weight
+    return f", rows[{literal(name)}].to_numpy(float)" if name else ""
+
+
 def _counts_code(scoring: Scoring, name: str, how: str, is_called: str) -> str:
     """Return the lines that print a column's confusion matrix at a threshold, which was fixed or chosen."""
-    return f'{_rows_code(scoring, name)}\ncounts = count({literal(name)}, "{how}", y, {is_called})'
+    return f'{_rows_code(scoring, name)}\ncounts = count({literal(name)}, "{how}", y, {is_called}{_weights(scoring)})'
 
 
 def scoring_script(scoring: Scoring, path: str | Path | None = None, decisions: Sequence[Decision] = ()) -> str:
@@ -79,7 +85,7 @@ def scoring_script(scoring: Scoring, path: str | Path | None = None, decisions: 
     scores = ["# The scores, each on the rows that its column has a value for", "scores = {}"]
     for column in columns:
         scores.append(_rows_code(scoring, column.name))
-        scores.append(f"scores[{literal(column.name)}] = score(y, {_predicted(scoring, column)})")
+        scores.append(f"scores[{literal(column.name)}] = score(y, {_predicted(scoring, column)}{_weights(scoring)})")
     scores.append('for name, value in scores.items():\n    print(f"{name!a}: {value:.4f}")')
     sections = [f"# The table\n{reading}", lines(*truth), lines(*scores)]
 

@@ -37,7 +37,7 @@ from .estimate_code import centre_code, estimates_code
 from .linking import Parts, defined_in, link
 from .metric_code import metric_parts
 from .model_code import Planned, writer_for
-from .parts import classifying, estimates, fitting, splitting
+from .parts import classifying, estimates, fitting, splitting, weighted
 from .problem_code import (
     problem_code,
     sealing_code,
@@ -82,6 +82,7 @@ def _parts(experiment: Experiment[Any], scorer: Scorer, recipes: Sequence[Recipe
         **writer_for(everything, *recipes).parts(scorer.metric, [(everything, _sealing(experiment)), *planned]),
         "ExactLogistic": fitting.ExactLogistic,
         "run": fitting.run_all,
+        "score_of": estimates.score_of if everything.weights is None else weighted.score_of,
     }
 
 

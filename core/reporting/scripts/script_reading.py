@@ -26,7 +26,7 @@ _CHECKED_BYTES = 20_000_000  # a larger file is not read a second time just to s
 
 def _used_columns(table: Table, problem: Problem) -> list[str]:
     spec = problem.spec
-    wanted = {spec.target, spec.group, spec.time, *problem.features, *problem.given_names}
+    wanted = {*spec.role_columns, *problem.features, *problem.given_names}
     return [name for name in table.frame.columns if name in wanted]
 
 
@@ -141,6 +141,8 @@ def reading_code(table: Table, problem: Problem, path: str, source: bytes | None
         else:
             code.append(f"data = {module}.decompress(data)")
     code.append(f"cells = {_cells(reading, [positions[name] for name in names if name in reading.orders])}")
+    if reading.format == "arff" and reading.weight:
+        code.append(f"cells[cells.shape[1]] = {call('arff_weights', 'data', encoding=reading.encoding)}")
     if reading.dropped_rows:
         code.append(f"cells = cells.drop(index={stretches(reading.dropped_rows)})  # empty rows, comments, totals")
     with_commas = [positions[name] for name, how in conversions.items() if how.decimal == ","]

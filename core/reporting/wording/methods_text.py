@@ -131,6 +131,11 @@ def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
         text.append(f"We kept {in_words(together)} on one side of every split ({problem.unit_count:,} groups).")
     if spec.time:
         text.append(f"Training rows always preceded test rows in “{spec.time}”.")
+    if spec.weight:
+        text.append(
+            f"Rows were weighted by “{spec.weight}” in every fit and score, but not in preprocessing; their effective "
+            f"number (Kish) was {problem.effective_units:,.0f}."
+        )
     return [*text, preprocessing(problem, recipe)]
 
 

@@ -41,17 +41,30 @@ def _wilson(board: Board, p: Number, n: Number, letter: str, quantile: Number) -
         board.conclude(f"2 · ({centre} ± {margin}) − 1", 2 * (centre - margin) - 1, 2 * (centre + margin) - 1)
 
 
+def _rows_for(board: Board, p: Number, error: Number, most: float) -> Number:
+    """Write the size of a plain test set that would give this standard error, unless there are fewer rows."""
+    noun = unit_noun(board.scorer.problem).capitalize()
+    if error > 0 and 0 < p * (1 - p) / error**2 < most:
+        formula = f"n = p(1 − p) / SE² = {p} · (1 − {p}) / {error}²"
+        return board.step(f"{noun} that would give this SE", formula, p * (1 - p) / error**2)
+    return board.step(f"{noun} that the score rests on", "n", most)
+
+
 def _proportion(board: Board, run: Run, score: float) -> None:
     scorer = board.scorer
     metric = scorer.metric
-    trials = round(len(run.rows) * scorer.support(run))
-    counted = round(score * trials)
     size = scorer.units_in(run) * scorer.support(run)
-    board.say(_TRIALS[metric.among], f"{counted:,} of {trials:,} {'right' if metric.higher_is_better else 'wrong'}")
-    p = board.score(metric.label, f"p = {counted:,} / {trials:,}", counted / trials)
-    n = Number(trials, ALL_DIGITS)
-    if scorer.problem.groups is not None:
-        n = board.step("Groups count, not rows", "n", size)
+    if scorer.problem.weights is None:
+        trials = round(len(run.rows) * scorer.support(run))
+        counted = round(score * trials)
+        verdict = "right" if metric.higher_is_better else "wrong"
+        board.say(_TRIALS[metric.among], f"{counted:,} of {trials:,} {verdict}")
+        p = board.score(metric.label, f"p = {counted:,} / {trials:,}", counted / trials)
+    else:
+        p = board.score(f"{metric.label}, with rows counted by their weight", "p", score)
+    n = Number(round(size), ALL_DIGITS)
+    if not scorer.problem.has_plain_rows:
+        n = board.step(f"Effective number of {unit_noun(scorer.problem)}", "n", size)
     z = board.quantile("z", scorer.z)
 
     board.begin(f"{TAUGHT}: p ± z · √(p(1 − p)/n)")
@@ -61,6 +74,9 @@ def _proportion(board: Board, run: Run, score: float) -> None:
     _plus_or_minus(board, p, "z", z, error)
 
     board.begin("Wilson's interval")
+    if scorer.problem.weights is not None and 0 < p < 1 and (exact_error := scorer.row_error(run)) > 0:
+        error = board.step("Standard error of the weighted mean", "SE", exact_error)
+        n = _rows_for(board, p, error, n)
     _wilson(board, p, n, "z", z)
 
 
@@ -80,7 +96,7 @@ def _from_rows(board: Board, run: Run, score: float) -> None:
         centre = board.step("Mean squared error", "mean", score**2)
     else:
         centre = board.score(f"{metric.label} of all the test rows", "score", score)
-    if metric.per_row and scorer.problem.groups is None:
+    if metric.per_row and scorer.problem.has_plain_rows:
         losses = "squared errors" if metric.root_of else "own scores"
         sd = board.step(f"Spread of the {units:,} rows' {losses}", "sd", exact_error * sqrt(units))
         error = board.step("Standard error", f"SE = sd / √n = {sd} / √{units:,}", sd / sqrt(units))
@@ -149,13 +165,7 @@ def _corrected_t(board: Board, run: Run, estimate: Estimate, mean: Number, sd: N
         p = board.step("Wilson's form needs 0 to 1", f"p = (mean + 1) / 2 = ({mean} + 1) / 2", (mean + 1) / 2)
         error = board.step("Its standard error", f"SE = {error} / 2", error / 2)
     most = max(scorer.problem.unit_count * scorer.support(run), 1)
-    noun = unit_noun(scorer.problem).capitalize()
-    if error > 0 and 0 < p * (1 - p) / error**2 < most:
-        formula = f"n = p(1 − p) / SE² = {p} · (1 − {p}) / {error}²"
-        n = board.step(f"{noun} that would give this SE", formula, p * (1 - p) / error**2)
-    else:
-        n = board.step(f"{noun} that the score rests on", "n", most)
-    _wilson(board, p, n, "t", t)
+    _wilson(board, p, _rows_for(board, p, error, most), "t", t)
 
 
 def folds(board: Board, run: Run, estimate: Estimate, noun: str) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 if TYPE_CHECKING:
-    from .given import POSITIVE, THRESHOLD, Split, X_of, classes, fit, is_called_positive, y
+    from .given import POSITIVE, THRESHOLD, Split, X_of, classes, fit, is_called_positive, weights, y
 
 CELLS = ["true negatives", "false positives", "false negatives", "true positives"]
 
@@ -31,14 +31,17 @@ def confusion(model: Any, pairs: Iterable[Split]) -> np.ndarray:
     for train, test in pairs:
         if np.ptp(y[train]):  # a fit needs both classes
             is_called = is_called_positive(fit(model, train), X_of(test))
-            counts += np.bincount(2 * (y[test] == POSITIVE) + is_called, minlength=4)
+            counts += np.bincount(2 * (y[test] == POSITIVE) + is_called, weights[test], minlength=4)
             tested[test] = True
     return counts.reshape(2, 2) * tested.sum() / counts.sum()
 
 
-def count(name: str, how: str, actual: np.ndarray, is_called: pd.Series) -> np.ndarray:
-    """Print a column's confusion matrix, and return its four counts."""
-    counts = np.bincount(2 * (actual == POSITIVE) + is_called, minlength=4)
+def count(
+    name: str, how: str, actual: np.ndarray, is_called: pd.Series, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """Print a column's confusion matrix, and return its four counts. Any weights are scaled to a mean of 1."""
+    shares = None if weights is None else weights / weights.mean()
+    counts = np.bincount(2 * (actual == POSITIVE) + is_called, shares, minlength=4).round(1)
     print(f"{name!a}, at the {how} threshold:", ", ".join(f"{number} {cell}" for number, cell in zip(counts, CELLS)))
     return counts
 

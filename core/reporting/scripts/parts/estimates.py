@@ -27,21 +27,26 @@ if TYPE_CHECKING:
     )
 
 
+def score_of(rows: np.ndarray, predicted: np.ndarray, shares: np.ndarray | None = None) -> float:
+    """Return the score of the predictions for these rows. With `shares`, each counts for that much."""
+    return score(y[rows], predicted, shares)
+
+
 def mean_of_splits(results: Results) -> float:
     """Return the mean score over the splits, leaving out any whose score is undefined."""
-    return float(np.nanmean([score(y[test], predicted) for test, predicted in results]))
+    return float(np.nanmean([score_of(test, predicted) for test, predicted in results]))
 
 
 def mean_by_size(results: Results) -> float:
     """Return the mean score over the splits whose score is defined. Each split counts by its rows."""
-    scores = np.ma.masked_invalid([score(y[test], predicted) for test, predicted in results])
+    scores = np.ma.masked_invalid([score_of(test, predicted) for test, predicted in results])
     return np.ma.average(scores, weights=[len(test) for test, _ in results])
 
 
 def pooled_score(results: Results) -> float:
     """Return one score for the predictions of all the splits together."""
     test, predicted = map(np.concatenate, zip(*results))
-    return score(y[test], predicted)
+    return score_of(test, predicted)
 
 
 def pooled_square(results: Results) -> float:
@@ -51,13 +56,13 @@ def pooled_square(results: Results) -> float:
 
 def root_mean_square(results: Results) -> float:
     """Return the root of the splits' mean squared error."""
-    return np.sqrt(np.mean([score(y[test], predicted) ** 2 for test, predicted in results]))
+    return np.sqrt(np.mean([score_of(test, predicted) ** 2 for test, predicted in results]))
 
 
 def score_by_row(results: Results) -> float:
     """Return a pooled score in which each row counts once, however often it was out of the bag."""
     test, predicted = map(np.concatenate, zip(*results))
-    return score(y[test], predicted, weights=1 / np.bincount(test)[test])
+    return score_of(test, predicted, shares=1 / np.bincount(test)[test])
 
 
 def point_632(training: float, left_out: float) -> float:
@@ -77,8 +82,8 @@ def optimism_corrected(model: Any, apparent: float, pairs: Iterable[Split]) -> f
     """Take away what each fit gains on its own resample, over all the original rows (Harrell)."""
     optimism = []
     for train, _ in pairs:
-        for _, predicted in run(model, [(train, np.arange(len(y)))]):
-            optimism.append(score(y[train], predicted[train]) - score(y, predicted))
+        for every_row, predicted in run(model, [(train, np.arange(len(y)))]):
+            optimism.append(score_of(train, predicted[train]) - score_of(every_row, predicted))
     return np.clip(apparent - np.nanmean(optimism), *BOUNDS)
 
 
@@ -96,7 +101,7 @@ def nested_cv(model: Any, pairs: Iterable[Split], centre: Callable[[Results], fl
 
 def trial_score(results: Results) -> float:
     """Return the mean over the folds, or one pooled score where folds are too small to be scored alone."""
-    defined = [not np.isnan(score(y[test], predicted)) for test, predicted in results]
+    defined = [not np.isnan(score_of(test, predicted)) for test, predicted in results]
     too_small = np.mean([len(test) for test, _ in results]) < 5 or np.mean(defined) < 0.5
     return pooled_score(results) if too_small else mean_score(results)
 
@@ -118,28 +123,28 @@ def bbc_cv(trials: list[Results], rounds: int) -> float:
     folds = np.repeat(range(len(trials[0])), [len(test) for test, _ in trials[0]])
     candidates = [np.concatenate([predicted for _, predicted in trial]) for trial in trials]
     distinct, positions = np.unique(units[tested], return_inverse=True)
-    actual, count = y[tested], len(distinct)
+    count = len(distinct)
     random, left_out = np.random.default_rng(SEED), []
     for _ in range(rounds):
         copies = np.bincount(random.integers(count, size=count), minlength=count)[positions]
         drawn, rest = np.arange(len(tested)).repeat(copies), copies == 0
-        scores = [SIGN * resample_score(actual[drawn], each[drawn], folds[drawn]) for each in candidates]
+        scores = [SIGN * resample_score(tested[drawn], each[drawn], folds[drawn]) for each in candidates]
         # Rounded, so that the last bit of a sum does not decide a tie.
         winner = np.nan_to_num(np.array(scores, np.float32), nan=-np.inf).argmax()
-        left_out.append(resample_score(actual[rest], candidates[winner][rest], folds[rest]))
+        left_out.append(resample_score(tested[rest], candidates[winner][rest], folds[rest]))
     return float(np.nanmean(left_out))
 
 
-def resample_pooled(actual: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> float:
+def resample_pooled(rows: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> float:
     """Score the rows of all folds together."""
-    return score(actual, predicted)
+    return score_of(rows, predicted)
 
 
-def resample_squared(actual: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> float:
+def resample_squared(rows: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> float:
     """Score the rows of all folds together, and undo the root, which is taken after averaging."""
-    return score(actual, predicted) ** 2
+    return score_of(rows, predicted) ** 2
 
 
-def resample_by_fold(actual: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> float:
+def resample_by_fold(rows: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> float:
     """Return the mean score over the folds, since the predictions of different fits cannot be pooled."""
-    return float(np.nanmean([score(actual[folds == fold], predicted[folds == fold]) for fold in np.unique(folds)]))
+    return float(np.nanmean([score_of(rows[folds == fold], predicted[folds == fold]) for fold in np.unique(folds)]))

@@ -105,13 +105,14 @@ def for_every_class(found: np.ndarray, train: np.ndarray, absent: float) -> np.n
 class ExactLogistic(LogisticRegression):
     """With an L1 share, scikit-learn's SAGA stops short of the minimum. This solves the same problem to the end."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Any:
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Any:
         """Minimise the penalised log loss by L-BFGS-B."""
         if not self.l1_ratio or self.solver == "saga":
-            return super().fit(X, y)
+            return super().fit(X, y, sample_weight)
         self.classes_, y = np.unique(y, return_inverse=True)
         outputs, l1 = len(self.classes_) if y.max() > 1 else 1, self.l1_ratio
         C = 1 / self.alpha if hasattr(self, "alpha") else self.C  # its name depends on scikit-learn's version
+        C = C if sample_weight is None else C * sample_weight[:, None]
         size, actual = outputs * X.shape[1], np.eye(y.max() + 1)[y]
 
         def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
@@ -122,7 +123,7 @@ class ExactLogistic(LogisticRegression):
             errors = C * (np.exp(logs) - actual)[:, -outputs:]
             slope = (errors.T @ X + (1 - l1) * weights).ravel()
             penalty = l1 * (plus + minus).sum() + (1 - l1) / 2 * (weights**2).sum()
-            return penalty - C * (actual * logs).sum(), np.r_[l1 + slope, l1 - slope, errors.sum(axis=0)]
+            return penalty - (C * actual * logs).sum(), np.r_[l1 + slope, l1 - slope, errors.sum(axis=0)]
 
         bounds = [(0, None)] * 2 * size + [(None, None)] * outputs
         values = np.zeros(len(bounds))

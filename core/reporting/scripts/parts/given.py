@@ -18,6 +18,7 @@ classes: pd.Index
 groups: np.ndarray
 moments: np.ndarray
 units: np.ndarray
+weights: np.ndarray
 MATRIX: Any
 
 # The user's settings

@@ -15,7 +15,7 @@ from scipy.sparse import coo_array, csgraph
 from ....data.columns.kinds.dates import FIRST_SHORT_YEAR, ZONE
 from ....data.columns.kinds.numbers import MULTIPLE, MULTIPLES
 from ....data.columns.kinds.periods import period_starts
-from ....data.reading.formats.declared import ARFF_REPAIRS, plain_arff_line, with_text_gaps
+from ....data.reading.formats.declared import ARFF_REPAIRS, arff_weight, plain_arff_line, with_text_gaps
 from ....data.reading.formats.parquet import as_written
 
 
@@ -51,6 +51,12 @@ def arff_cells(data: bytes, encoding: str) -> pd.DataFrame:
     texts = [column for column, (_, kind) in enumerate(attributes) if kind == "STRING"]
     text = "\n".join(with_text_gaps(line, texts) for line in text.split("\n"))
     return pd.DataFrame(arff.loads(text)["data"], dtype=object)
+
+
+def arff_weights(data: bytes, encoding: str) -> list[float]:
+    """Return the weight of each row of an ARFF file."""
+    with io.StringIO(data.decode(encoding).removeprefix("\ufeff"), newline=None) as file:
+        return [arff_weight(line) for line in file if plain_arff_line(line)[:1] not in ("", "@")]
 
 
 def parquet_cells(data: bytes) -> pd.DataFrame:
