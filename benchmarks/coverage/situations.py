@@ -1,6 +1,7 @@
 """The populations, sample sizes and models of the coverage benchmark."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -39,6 +40,13 @@ REAL = {
     "red wine": ("winequality-red.csv", Spec("quality", REGRESSION)),
 }
 
+# How much each row of a population counts. The truth is then the weighted score.
+WEIGHTS: dict[str, Callable[[Problem, np.random.Generator], np.ndarray]] = {
+    "uneven": lambda problem, random: random.lognormal(size=len(problem)),  # as good as 37% of the rows
+    "by class": lambda problem, random: np.where(problem.y == 0, 10.0, 1.0),  # as after a case-control study
+    "by a feature": lambda problem, random: np.exp(-2 * np.abs(problem.numeric[:, 0])),  # heaviest where it is hard
+}
+
 
 @dataclass(frozen=True)
 class Situation:
@@ -53,13 +61,18 @@ class Situation:
     nested: bool = True  # on small data, set the width against nested CV's too
     rival: str = ""  # the other model of a comparison
     trials: int = 0  # of a random search, whose winner is then judged
+    weights: str = ""  # a key of WEIGHTS
 
     @property
     def name(self) -> str:
-        return f"{self.command} {self.population} {self.size} {self.model} {self.rival}".strip()
+        return f"{self.command} {self._described} {self.size} {self.model} {self.rival}".strip()
+
+    @property
+    def _described(self) -> str:
+        return f"{self.population}, weights {self.weights}" if self.weights else self.population
 
     def line(self) -> dict[str, object]:
-        return {"population": self.population, "n": self.size, "model": self.model, "rival": self.rival}
+        return {"population": self._described, "n": self.size, "model": self.model, "rival": self.rival}
 
     def recipe(self, seed: int) -> Recipe:
         return Recipe(self.model, self.params, seed)
@@ -89,6 +102,12 @@ class Situation:
 
     def problem(self, seed: int) -> Problem | None:
         """Return the population, or None for a real table that is not at hand."""
+        problem = self._unweighted(seed)
+        if problem is None or not self.weights:
+            return problem
+        return replace(problem, weights=WEIGHTS[self.weights](problem, np.random.default_rng(seed)))
+
+    def _unweighted(self, seed: int) -> Problem | None:
         if self.population in SYNTHETIC:
             return SYNTHETIC[self.population].population(self.size, seed)
         if self.population == "eight classes":
@@ -144,6 +163,7 @@ evaluate, compare, tune, score = (partial(Situation, command) for command in ("e
 forecast = partial(Situation, "forecast", every_metric=False)
 briefly = partial(compare, samples=200, every_metric=False)
 costly = partial(evaluate, samples=200, every_metric=False, nested=False)
+weighted = partial(evaluate, samples=300, every_metric=False, nested=False)
 _SMALL_BOOSTING = {"max_iter": 20, "learning_rate": 0.3}
 _SMALL_NETWORK = {"hidden_layer_sizes": 20, "learning_rate_init": 0.02, "max_iter": 40}
 
@@ -221,6 +241,14 @@ SITUATIONS = (
     costly("red wine", 200, "boosting", params=_SMALL_BOOSTING),
     costly("20 features", 200, "mlp", params=_SMALL_NETWORK),
     costly("linear", 200, "mlp", params=_SMALL_NETWORK),
+    weighted("two classes", 100, "logistic", weights="uneven"),
+    weighted("two classes", 500, "logistic", weights="uneven"),
+    weighted("two classes", 300, "logistic", weights="by class"),
+    weighted("two classes", 300, "logistic", weights="by a feature"),
+    weighted("groups of 5", 60, "logistic", weights="uneven"),
+    weighted("linear", 100, "ridge", weights="uneven"),
+    weighted("linear", 500, "ridge", weights="uneven"),
+    weighted("red wine", 300, "ridge", weights="uneven"),
     *(
         forecast(series, 500, model)
         for series in ("no memory", "memory", "memory and drift")

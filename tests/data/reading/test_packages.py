@@ -151,23 +151,23 @@ def test_rows_of_single_letters_are_no_orange_header():
 
 
 @pytest.mark.parametrize(
-    ("row", "notices"),
+    ("row", "weights"),
     [
-        ("{x},'{y}' % it's 5% off", []),
-        ("{x}\t'{y}'", []),
-        ("{x}   '{y}'", []),
-        ("{x}, '{y}', {{0.5}}", ["row-weights"]),
-        ("{{0 {x}, 1 '{y}'}}, {{2}} % both", ["row-weights"]),
+        ("{x},'{y}' % it's 5% off", {}),
+        ("{x}\t'{y}'", {}),
+        ("{x}   '{y}'", {}),
+        ("{x}, '{y}', {{0.5}}", {"sample_weight": [0.5] * 6}),
+        ("{{0 {x}, 1 '{y}'}}, {{2}} % both", {"sample_weight": [2] * 6}),
     ],
 )
-def test_arff_as_weka_takes_it(tmp_path, row, notices):
+def test_arff_as_weka_takes_it(tmp_path, row, weights):
     labels = ["50 % off", "a, b"] * 3
     head = "@relation r\n@attribute x numeric % cm\n@attribute y {'50 % off','a, b'}\n@data\n"
     path = tmp_path / "a.arff"
     path.write_text(head + "".join(row.format(x=x + 0.5, y=y) + "\n" for x, y in enumerate(labels)))
     table = read_table(path)
-    assert table.frame.to_dict("list") == {"x": [0.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": labels}
-    assert codes(table) == notices
+    assert table.frame.to_dict("list") == {"x": [0.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": labels} | weights
+    assert (codes(table), table.reading.weight) == ([], "".join(weights))
     check_reading(path, "y")
 
 

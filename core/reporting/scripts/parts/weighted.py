@@ -1,0 +1,35 @@
+"""These functions take the place of their plain namesakes in a script whose rows have weights."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from sklearn.base import clone
+
+from ....learning.weighting import weight_argument
+
+if TYPE_CHECKING:
+    from .given import FIT_SEED, X, X_of, score, target, weights, y
+
+
+def score_of(rows: np.ndarray, predicted: np.ndarray, shares: np.ndarray | float = 1.0) -> float:
+    """Return the score of the predictions for these rows. Each counts by its weight, times its share."""
+    counts = weights[rows] * shares
+    has_weight = counts > 0
+    return score(y[rows][has_weight], predicted[has_weight], counts[has_weight]) if has_weight.any() else np.nan
+
+
+def fit_copy(model: Any, train: np.ndarray) -> Any:
+    """Return a fresh copy of the model, fitted on the training rows with their weights scaled to a mean of 1."""
+    scaled = weights[train] / weights[train].mean()
+    last_step = model.steps[-1][0]
+    return clone(model).fit(X.iloc[train], y[train], **{f"{last_step}__sample_weight": scaled})
+
+
+def fit_own(model: Any, train: np.ndarray) -> Any:
+    """Return a fresh copy of the estimator, fitted on the training rows with their weights."""
+    np.random.seed(FIT_SEED)  # which `random_state=None` draws from
+    fitted = clone(model, safe=False)
+    fitted.fit(X_of(train), target.iloc[train], **{weight_argument(model): weights[train]})
+    return fitted
