@@ -118,7 +118,9 @@ class Problem:
         """Return how many equal units would tell as much as these weighted ones (Kish)."""
         if self.weights is None:
             return self.unit_count
-        return self.unit_count * float(self.weights.mean() ** 2 / np.mean(self.weights**2))
+        # Unequal groups are allowed for without weights too, so only the further loss counts.
+        weighted, plain = (_kish(np.bincount(self.units, each)) for each in (self.weights, None))
+        return self.unit_count * min(weighted / plain, 1.0)
 
     def weights_of(self, positions: np.ndarray) -> np.ndarray:
         """Return these rows' weights, scaled to a mean of 1. With no weight column, all are 1."""
@@ -178,6 +180,10 @@ class Problem:
         no_codes = np.empty((len(y), 0), dtype=np.int32)
         y = y.astype(np.int16 if classes else float)
         return cls(spec, np.arange(len(y)), y, tuple(map(str, range(classes))), names, features, {}, no_codes, groups)
+
+
+def _kish(weights: np.ndarray) -> float:
+    return float(weights.sum() ** 2 / np.sum(weights**2))
 
 
 def _is_filled(column: pd.Series) -> np.ndarray:

@@ -147,6 +147,8 @@ class Scorer:
         """
         if self.problem.weights is None:
             return self._support(run)
+        if self.problem.groups is not None:  # weights partly even out within a group
+            return self._support(run) * self.problem.effective_units / self.problem.unit_count
         outcomes = run.outcomes(self.problem)
         weights = self.problem.weights_of(run.rows)
         if not weights.any():
