@@ -205,7 +205,7 @@ class OwnRecipe(Recipe):
         if anatomy.is_argument_of_fit(estimator, name):
             raise InputError(
                 f"{quoted(name)} is an argument of `fit`, and only the estimator's parameters can be set. "
-                "Leave it out; to weight the classes, set `class_weight`."
+                "Leave it out. To weight the rows, pass `weight`; to weight the classes, set `class_weight`."
             )
         try:
             return look_up(anatomy.parameters(estimator), name, f"parameter of {quoted(self.description.name)}")
