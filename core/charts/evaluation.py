@@ -21,7 +21,7 @@ from .heading import titled
 from .style import GREY, RED, axis, faded, figure, literal, metric_axis, rule, thinned, whiskers
 
 # These are names of intervals. A method's formula holds only for its own, and scores that did not vary get neither.
-_OWN_INTERVALS = (intervals.CORRECTED_T, "conservative Z", "t × sd of the rounds")
+_OWN_INTERVALS = (intervals.CORRECTED_T, splitting.OVER_STEPS, "conservative Z", "t × sd of the rounds")
 _OTHER_FORMULAS = {
     splitting.WALD: METHODS["loocv"].formula,
     intervals.REPEATED_CV: RECOMMENDABLE["repeated-kfold"].formula,
