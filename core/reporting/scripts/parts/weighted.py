@@ -31,5 +31,5 @@ def fit_own(model: Any, train: np.ndarray) -> Any:
     """Return a fresh copy of the estimator, fitted on the training rows with their weights."""
     np.random.seed(FIT_SEED)  # which `random_state=None` draws from
     fitted = clone(model, safe=False)
-    fitted.fit(X_of(train), target.iloc[train], **{weight_argument(model): weights[train]})
+    fitted.fit(X_of(train), target.iloc[train], **{str(weight_argument(model)): weights[train]})
     return fitted
