@@ -212,7 +212,7 @@ def _lessons(flags: Flags) -> _Printout:
 
 def _collect(flags: Flags) -> _Printout:
     summary, unwritten = collect_marks(flags["paths"], flags["out"], flags["every_result"], flags["seconds"])
-    return _Printout({}, summary, unwritten=(unwritten,))
+    return _Printout({}, summary, unwritten=(unwritten,) if unwritten else ())
 
 
 _WITHOUT_A_TABLE = {"lessons": _lessons, "collect": _collect}
