@@ -167,31 +167,17 @@ def _axis(axis: Axis, grid: bool) -> Spec:
     return spec
 
 
-def _title(text: str) -> Spec:
-    return {
-        "text": f"<b>{_text(text)}</b>",
-        "font": _font(1.03),
-        "x": 0,
-        "xanchor": "left",
-        "y": 1,
-        "yanchor": "top",
-        "pad": {"t": 8, "l": 4},
-    }
-
-
 def _layout(panel: Panel) -> Spec:
     return {
-        "title": _title(panel.title),
-        "font": {"family": "system-ui, sans-serif"},
         "paper_bgcolor": _CLEAR,
         "plot_bgcolor": _CLEAR,
-        "margin": {"l": 10, "r": 14, "t": 50, "b": 48},
+        "margin": {"l": 10, "r": 14, "t": 26, "b": 48},
         "legend": {
             "orientation": "h",
             "x": 0,
             "xref": "container",
-            "y": 0.925,
-            "yref": "container",  # so that a legend that wraps pushes the plot down, not the title
+            "y": 1,
+            "yref": "container",  # so that a legend that wraps pushes the plot down
             "yanchor": "top",
             "font": _font(0.9),
             "itemclick": False,
@@ -210,13 +196,14 @@ def _layout(panel: Panel) -> Spec:
 def panel_chart(panel: Panel) -> Spec:
     """Return Plotly's `data` and `layout`, and the `steps` that are played over them.
 
-    A secret trace says so in `meta`.
+    A secret trace says so in `meta`. Titles are HTML for the player to show, since Plotly would not wrap them.
     """
     return {
+        "title": _text(panel.title),
         "data": _traces(panel.marks, panel),
         "layout": _layout(panel),
         "steps": [
-            {"label": step.label, "title": _title(step.caption), "data": _traces(step.marks, panel)}
+            {"label": step.label, "title": _text(step.caption), "data": _traces(step.marks, panel)}
             for step in panel.steps
         ],
         "opensOnLast": panel.opens_on_last,

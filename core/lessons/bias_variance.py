@@ -1,5 +1,6 @@
 """This lesson teaches bias and variance, and why learning fails."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -38,6 +39,7 @@ TRAINING_ROWS = 200
 TEST_ROWS = 1000
 DRAWN = 250
 FLIPPED = 0.2
+_LEAST_WRITTEN = 0.0005  # anything less would be written as 0.000
 FAULTS = {
     "Noisy\nlabels": "A fifth of the labels are wrong, in training and test alike, and no model can predict those.",
     "Missing\nfeature": "The class depends on x₂, which the model never sees. More rows cannot replace it.",
@@ -91,6 +93,16 @@ def many_fits(flexibility: int, sample: int, noise: float, seed: int) -> Result:
     else:
         verdict = "Variance leads: each fit chases its own sample"
     sizes = columns([bias, variance], [TEST, TRAIN], ".3f")
+    # What the picture shows is the miss of this one average, which holds some luck as well as the bias.
+    miss = float(((curves.mean(axis=0) - curve(GRID)) ** 2).mean())
+    size = f"**{bias:.3f}**"
+    written = f"= {bias:.3f}"
+    if bias < _LEAST_WRITTEN:
+        size, written = "under 0.001", "< 0.001"
+        sizes[0] = replace(sizes[0], text=[written])
+    luck = ""
+    if miss >= max(2 * bias, _LEAST_WRITTEN):
+        luck = f" The average drawn misses by more ({miss:.3f}), through the luck of only {SAMPLES} samples."
     return Result(
         [
             Panel(
@@ -98,11 +110,11 @@ def many_fits(flexibility: int, sample: int, noise: float, seed: int) -> Result:
             ),
             Panel(f"Over all {SAMPLES}", named_axis(["Bias²", "Variance"]), Axis("Squared error", 0, 0.6), sizes),
         ],
-        f"Bias² (**{bias:.3f}**) is how far the average fit lies from the truth. "
+        f"Bias² ({size}) is how far the average fit lies from the truth, squared.{luck} "
         f"Variance (**{variance:.3f}**) is how far "
         f"the fits scatter around their average. {verdict}.",
         [
-            rf"\text{{bias}}^2 = \text{{mean}}\,(\bar f - f)^2 = {bias:.3f}",
+            rf"\text{{bias}}^2 = \text{{mean}}\,(\bar f - f)^2 {written}",
             rf"\text{{variance}} = \text{{mean}}\,(\hat f - \bar f)^2 = {variance:.3f}",
         ],
         facts={"bias": bias, "variance": variance},

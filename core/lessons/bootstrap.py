@@ -160,14 +160,15 @@ def naive_against_out_of_bag(data: Data, fitted: bool, seed: int) -> Result:
     gain = data.metric.sign * (naive.score - honest.score)
     return Result(
         [Panel(f"{learner.model.label}, on {ROUNDS} resamples", axis, schemes, marks)],
-        f"Scored on the rows it was fitted to, the model gets **{data.show(naive.score)}**; on the rows left out, "
-        f"**{data.show(honest.score)}**. "
+        f"Scored on the rows it was fitted to, the model's {data.noun} is **{data.show(naive.score)}**; "
+        f"on the rows left out, **{data.show(honest.score)}**. "
         + ("" if truth is None else f"New rows give {data.show(truth)}. ")
-        + "The naive score rewards memory. Out of bag tends to be pessimistic, as each fit sees only 63% of the rows.",
+        + f"The naive {data.noun} rewards memory. "
+        "Out of bag tends to be pessimistic, as each fit sees only 63% of the rows.",
         [
-            rf"\text{{naive}} = \tfrac{{1}}{{{ROUNDS}}}\textstyle\sum_b \text{{score}}(f_b, "
+            rf"\text{{naive}} = \tfrac{{1}}{{{ROUNDS}}}\textstyle\sum_b \text{{{data.noun}}}(f_b, "
             rf"\text{{drawn}}_b) = {data.tex(naive.score)}",
-            rf"\text{{out of bag}} = \tfrac{{1}}{{{ROUNDS}}}\textstyle\sum_b \text{{score}}(f_b, "
+            rf"\text{{out of bag}} = \tfrac{{1}}{{{ROUNDS}}}\textstyle\sum_b \text{{{data.noun}}}(f_b, "
             rf"\text{{left}}_b) = {data.tex(honest.score)}",
         ],
         facts={"naive": naive.score, "out_of_bag": honest.score, "truth": truth},

@@ -5,7 +5,6 @@ from scipy import stats
 
 from ..inference import intervals
 from ..inference.intervals import LEVELS, Interval, z_value
-from ..notices import InputError
 from .lesson import SEED, Control, Guess, Lesson, Result, Scene, number, percent, question, slider
 from .picture import (
     BAD,
@@ -107,7 +106,7 @@ def z_score(confidence: float) -> Result:
         f"width: a 99% interval is {z_value(0.99) / z_value(0.9) - 1:.0%} wider than a 90% one.",
         [
             rf"z = \Phi^{{-1}}({0.5 + confidence / 2:g}) = {z:.3f}",
-            r",\quad ".join(rf"z_{{{percent(each, 0)}}} = {z_value(each):.3f}" for each in LEVELS),
+            *(rf"z_{{{percent(each, 0)}}} = {z_value(each):.3f}" for each in LEVELS),
         ],
         facts={"z": z},
     )
@@ -193,57 +192,17 @@ def coverage(m: int, truth: float, confidence: float) -> Result:
     )
 
 
-def calculator(right: int, total: int, confidence: float) -> Result:
-    """Compute the normal, Wilson and Clopper-Pearson intervals for a count that the student types in."""
-    if right > total:
-        raise InputError(
-            f"{right:,} right answers cannot come from {total:,} test rows. Lower the first or raise the second."
-        )
-    share = right / total
-    z = z_value(confidence)
-    normal = intervals.normal(share, total, confidence)
-    exact = stats.binomtest(right, total).proportion_ci(confidence)
-    found = {"Clopper-\nPearson": exact, "Wilson": intervals.wilson(share, total, z), "Normal": normal}
-    ends = {name: np.clip([interval.low, interval.high], 0, 1) for name, interval in found.items()}
+def blank_calculator(**_: float) -> Result:
+    """Draw the Calculator with no result in it. The player's calculator.js fills in whatever the student types."""
+    colours = {"Clopper-\nPearson": OTHER, "Wilson": GOOD, "Normal": TEST}
     marks = []
-    for at, ((low, high), colour) in enumerate(zip(ends.values(), (OTHER, GOOD, TEST))):
-        side = "top left" if share > 0.5 else "top right"
+    for at, colour in enumerate(colours.values()):
         marks += [
-            Mark("line", [low, high], [at, at], colour, size=3),
-            Mark("dots", [share], [at], TRUTH),
-            Mark(
-                "labels",
-                [high if share > 0.5 else low],
-                [at + 0.1],
-                TRUTH,
-                text=[f"{low:.2%} to {high:.2%}"],
-                style=side,
-            ),
+            Mark("line", y=[at, at], colour=colour, size=3),
+            Mark("dots", [0], [at], TRUTH),
+            Mark("labels", y=[at + 0.1], colour=TRUTH),
         ]
-    conditions = intervals.normal_conditions(share, total)
-    checks = ", ".join(
-        f"{text} {'✓' if holds else '✗'}".replace(" ", "\N{NO-BREAK SPACE}") for text, holds in conditions
-    )
-    advice = "" if all(holds for _, holds in conditions) else " One fails, so report Wilson's interval."
-    low, high = ends["Normal"]
-    cut = r"\text{, cut to }" if normal.low < 0 or normal.high > 1 else "="
-    return Result(
-        [
-            Panel(
-                f"{confidence:.0%} intervals for {right:,} of {total:,}",
-                Axis("Accuracy", -0.02, 1.02, ".0%"),
-                named_axis(list(found)),
-                marks,
-            )
-        ],
-        f"{right:,} of {total:,} is {share:.2%}, and the normal approximation gives **{low:.2%} to {high:.2%}**. "
-        f"Its usual conditions, for m test rows and accuracy p: {checks}.{advice}",
-        [
-            rf"p \pm z\sqrt{{p(1-p)/m}} = {share:.4f} \pm {z:.3f}\sqrt{{{share:.4f} \times {1 - share:.4f} / {total}}}"
-            rf" {cut} {percent(low, 2)}\text{{ to }}{percent(high, 2)}"
-        ],
-        facts={"normal": ends["Normal"], "wilson": ends["Wilson"]},
-    )
+    return Result([Panel("", Axis("Accuracy", -0.02, 1.02, ".0%"), named_axis(list(colours)), marks)], "", [])
 
 
 _LEVEL = Control(
@@ -292,13 +251,13 @@ LESSON = Lesson(
         Scene(
             "Calculator",
             "What is the interval for your own test result?",
-            calculator,
+            blank_calculator,
             (
-                number("right", "Right answers", low=0, high=1_000_000, default=109, examples=range(135)),
-                number("total", "Test rows", low=1, high=1_000_000, default=134, examples=(10, 20, 50, 100, 134)),
+                number("right", "Right answers", low=0, high=1_000_000, default=109),
+                number("total", "Test rows", low=1, high=1_000_000, default=134),
                 _LEVEL,
             ),
-            apart=("total",),
+            is_calculator=True,
         ),
     ),
     (

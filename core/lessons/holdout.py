@@ -26,6 +26,14 @@ def _tallest_pile(data: Data) -> float:
     return SPLITS if data.pilot.mean() > 0.9 else SPLITS / 2
 
 
+def _guess_of_errors(data: Data) -> tuple[Guess, list[float]]:
+    """Return Lottery's guess for an amount, in the target's own unit, with the limits between its options."""
+    low, high = (float(f"{share * data.pilot.mean():.2g}") for share in (0.15, 0.4))
+    first, second = (np.format_float_positional(limit, trim="-") for limit in (low, high))
+    prompt = f"How far apart will the errors of the best and the worst of {SPLITS} splits be, in the target's unit?"
+    return Guess(prompt, (f"Under {first}", f"{first} to {second}", f"Over {second}")), [low, high]
+
+
 def lottery(data: Data, share: float, deep: bool, seed: int) -> Result:
     """Score one model on many random splits of the same rows: the spread of scores is the luck of one holdout."""
     learner = data.learner(deep)
@@ -47,16 +55,14 @@ def lottery(data: Data, share: float, deep: bool, seed: int) -> Result:
             Mark("dots", places[:count], heights[:count], TEST, size=0.75),
             Mark("dots", places[count - 1 : count], heights[count - 1 : count], TRUTH, size=1.5, style="circle-open"),
         ]
-        return Step(str(count), f"Split {count} scores {data.show(scores[count - 1])}{so_far}", marks)
+        return Step(str(count), f"Split {count}: {data.noun} {data.show(scores[count - 1])}{so_far}", marks)
 
     steps = [after(count) for count in (1, 2, 3, 4, 5, 10, 20, 35, 50, 75, 100, 150, SPLITS)]
     tallest = _tallest_pile(data)
-    spread = np.ptp(scores)
-    if not data.problem.classes:
-        spread /= scores.mean() or 1  # an error in the target's unit becomes a share
+    guess, limits = (None, [0.05, 0.15]) if data.problem.classes else _guess_of_errors(data)
     return Result(
         [Panel("One dot for each split", axis, Axis("Splits", 0, tallest), steps=steps)],
-        f"Same rows, same model ({learner.model.label.lower()}), and scores from **{data.show(scores.min())} to "
+        f"Same rows, same model ({learner.model.label.lower()}), and {data.noun}s from **{data.show(scores.min())} to "
         f"{data.show(scores.max())}**. The first split said {data.show(scores[0])}; "
         f"only the luck of which {tested} rows "
         "were tested sets it apart from the others.",
@@ -66,7 +72,8 @@ def lottery(data: Data, share: float, deep: bool, seed: int) -> Result:
             rf"\text{{{data.gap(scores.std(ddof=1))}}}",
         ],
         facts={"scores": scores},
-        answer=int(np.digitize(spread, [0.05, 0.15])),
+        answer=int(np.digitize(np.ptp(scores), limits)),
+        guess=guess,
     )
 
 
@@ -183,11 +190,12 @@ LESSON = Lesson(
     (
         Scene(
             "Lottery",
-            "Split the same rows again. Do you get the same score?",
+            "Split the same rows again. Do you get the same result?",
             lottery,
             (_SHARE, switch("deep", "Use a deep tree"), SEED),
             guess=Guess(
-                "How far apart will the best and the worst of 200 splits be?", ("Under 5%", "5 to 15%", "Over 15%")
+                "How far apart will the best and the worst of 200 splits be?",
+                ("Under 5 points", "5 to 15 points", "Over 15 points"),
             ),
             table=patients,
             apart=("share",),

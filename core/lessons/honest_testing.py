@@ -69,9 +69,9 @@ def recipe(data: Data, split: tuple[float, float], seed: int) -> Result:
             Mark("labels", [0.5], [(top + bottom) / 2], TRUTH, text=[f"{name}: {size}"]),
         ]
     layers = [
-        Mark("dots", at, tried, OTHER, "Development score", size=1.4),
+        Mark("dots", at, tried, OTHER, f"Development {data.noun}", size=1.4),
         Mark("dots", [best], [tried[best]], TRUTH, "Winner", size=2.6, style="circle-open"),
-        Mark("dots", [best], [final], TEST, "Test score", size=1.7, style="diamond"),
+        Mark("dots", [best], [final], TEST, f"Test {data.noun}", size=1.7, style="diamond"),
     ]
     captions = {
         "Fit": "1. Fit every candidate on the training rows",
@@ -86,8 +86,8 @@ def recipe(data: Data, split: tuple[float, float], seed: int) -> Result:
     return Result(
         [Panel(f"{len(problem)} rows", BLANK, BLANK, parts, width=0.3), Panel("", candidates, data.axis, steps=steps)],
         f"Training rows set the parameters, development rows pick the hyperparameter ({NEIGHBOURS[best]}, "
-        f"at {data.show(tried[best])}), and test "
-        f"rows are opened once. Report **{data.show(final)}**: it is the only score that had no say in any choice.",
+        f"at {data.show(tried[best])}), and test rows are opened once. "
+        f"Report **{data.show(final)}**: it is the only {data.noun} that had no say in any choice.",
         [
             rf"{len(problem)} = {len(train)} + {len(dev)} + {len(test)}",
             rf"k^* = \text{{the best on development}} = {NEIGHBOURS[best]}",

@@ -21,6 +21,7 @@ CURVE_ROWS = 30
 CURVE_SAMPLES = 50
 CURVE_DEGREE = 5
 _MOST_LABELLED = 10
+_NO_BIAS = 0.0005  # which would be written as 0.0 points
 
 
 def _plan(problem: Problem, k: int | None, seed: int) -> Plan:
@@ -76,10 +77,10 @@ def folds(data: Data, k: int | None, seed: int) -> Result:
                 diagram,
                 width=1.5,
             ),
-            Panel("Each fold's score", axis, Axis("", 0, 1, ticks={}), results),
+            Panel(f"Each fold's {data.noun}", axis, Axis("", 0, 1, ticks={}), results),
         ],
         f"Each of the {problem.unit_count} {unit_noun(problem)} is tested exactly once, by a model that never saw it. "
-        "Single folds score from "
+        f"The single folds' {data.noun}s run from "
         f"{data.show(scores.min())} to {data.show(scores.max())}; their average, **{data.show(scores.mean())}**, "
         "is the estimate.",
         [
@@ -165,6 +166,10 @@ def choosing_k(choose: int, seed: int) -> Result:
     cost = np.array(KS) - 1
     ks = named_axis([str(k) for k in KS], f"k ({ROWS} is leave-one-out)")
 
+    lean = f"is **{points(abs(bias[at]))}** too {'low' if bias[at] >= 0 else 'high'}"
+    if abs(bias[at]) < _NO_BIAS:
+        lean = "has **next to no bias**"
+
     def panel(title: str, axis: Axis, values: np.ndarray, colour: str, format: str) -> Panel:
         return Panel(title, ks, axis, columns(list(values), [colour if k == choose else FAINT for k in KS], format))
 
@@ -175,7 +180,7 @@ def choosing_k(choose: int, seed: int) -> Result:
             panel("Spread", Axis(f"Points of sd over {SAMPLES} samples", -1, 14), 100 * spread, TEST, ".1f"),
         ],
         f"With k = {choose}, each fit sees {ROWS - ROWS // choose} of {ROWS} rows, "
-        f"so the estimate is **{points(abs(bias[at]))}** too {'low' if bias[at] >= 0 else 'high'}; it scatters by "
+        f"so the estimate {lean}; it scatters by "
         f"**{points(spread[at])}**. A larger k tends to buy less bias with more work. Beyond 10 it gains little: "
         "only more rows would.",
         [

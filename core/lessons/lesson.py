@@ -59,12 +59,20 @@ def switch(name: str, label: str) -> Control:
     return Control(name, label, "switch", options={False: False, True: True}, default=False)
 
 
-def number(name: str, label: str, low: int, high: int, default: int, examples: Iterable[int]) -> Control:
+def number(name: str, label: str, low: int, high: int, default: int, examples: Iterable[int] = ()) -> Control:
     """Make a field for typing a whole number from `low` to `high`."""
-    return Control(name, label, "number", {low: low, high: high}, default, tuple(examples))
+    return Control(name, label, "number", {low: low, high: high}, default, tuple(examples) or (default,))
 
 
 SEED = number("seed", "Seed", low=0, high=9999, default=0, examples=range(3))
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A guess asks the student to predict before the answer is revealed. Each run decides which option is right."""
+
+    prompt: str
+    options: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,14 +84,7 @@ class Result:
     formula: Sequence[str]  # LaTeX, in parts that may wrap
     facts: dict[str, Any] = field(default_factory=dict)  # the numbers behind the takeaway
     answer: int | None = None  # which of the guess's options this run bore out
-
-
-@dataclass(frozen=True)
-class Guess:
-    """A guess asks the student to predict before the answer is revealed. Each run decides which option is right."""
-
-    prompt: str
-    options: tuple[str, ...]
+    guess: Guess | None = None  # in place of the scene's, where that does not suit the table
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,7 @@ class Scene:
     table: Callable[[], Data] | None = None  # the built-in one, where the user's own may take its place
     needs_classes: bool = False
     apart: tuple[str, ...] = ()  # controls whose settings are stored in separate files, where one would be large
+    is_calculator: bool = False  # `compute` gives a blank, which the player fills in for any settings
 
     def takes(self, data: Data) -> bool:
         """Tell whether the scene can run on this table of the user's."""
@@ -192,5 +194,6 @@ def percent(share: float, digits: int = 1) -> str:
 
 
 def points(difference: float) -> str:
-    """Write a difference between two shares, as in "3.2 points". It is never "-0.0"."""
-    return f"{difference * 100:z.1f} points"
+    """Write a difference between two shares, as in "3.2 points". One that rounds to nothing says so."""
+    size = f"{difference * 100:z.1f}"
+    return "under 0.1 points" if size == "0.0" else f"{size} points"

@@ -12,11 +12,11 @@ from ..predictions.outcomes import Outcomes
 from ..resampling.folds import kfold
 from .lesson import SEED, Guess, Lesson, Result, Scene, question, slider
 from .picture import FAINT, GOOD, OTHER, TEST, TRAIN, TRUTH, Axis, Mark, Panel, piled
-from .tables import Data, kept, sample
+from .tables import Data, kept, noisy_corner
 from .worlds import CURVE_X, CURVE_Y, GRID, TRUE_CURVE, curve_samples, fitted_curves, powers
 
 DEGREES = np.arange(1, 15)
-DEPTHS = np.arange(1, 11)
+DEPTHS = np.arange(1, 13)
 NOISE = 0.35
 TEST_ROWS = 400
 DELIVERY_DAYS = (2, 2, 2, 3, 4, 5, 5, 6)
@@ -96,12 +96,13 @@ def tree_depth(data: Data, depth: int, seed: int) -> Result:
     at = depth - 1
     best = int((data.metric.sign * test).argmax())
     marks = [Mark("upright", depth, colour=FAINT), *_two_curves(DEPTHS, train, test)]
-    depths = Axis("Tree depth", 0.5, 10.5, ticks={depth: str(depth) for depth in DEPTHS.tolist()})
+    depths = Axis("Tree depth", 0.5, len(DEPTHS) + 0.5, ticks={depth: str(depth) for depth in DEPTHS.tolist()})
     return Result(
         [Panel("A decision tree, averaged over 10 splits", depths, data.axis, marks)],
-        f"At depth {depth} the tree scores **{data.show(train[at])}** on rows it has seen and "
+        f"At depth {depth} the tree's {data.noun} is **{data.show(train[at])}** on rows it has seen and "
         f"**{data.show(test[at])}** "
-        f"on rows it has not. Only the second tells you about new rows, and it is best at depth {best + 1}.",
+        f"on rows it has not. Only the second tells you about new rows, and it is best at depth {best + 1}. "
+        f"There it is {data.show(test[best])}.",
         [
             rf"\text{{gap}} = |\,\text{{training}} - \text{{test}}\,| = |\,{data.tex(train[at])} - "
             rf"{data.tex(test[at])}\,|"
@@ -213,8 +214,8 @@ LESSON = Lesson(
             "Tree depth",
             "Does a tree overfit in the same way?",
             tree_depth,
-            (slider("depth", "Tree depth", DEPTHS.tolist(), default=9), SEED),
-            table=lambda: sample("moons"),
+            (slider("depth", "Tree depth", DEPTHS.tolist(), default=10), SEED),
+            table=noisy_corner,
         ),
         Scene(
             "Losses",

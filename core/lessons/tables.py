@@ -1,14 +1,15 @@
 """Provide the tables that scenes run on: built-in ones, and the user's own cut down to a size that stays quick."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache, wraps
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, Source
 from ..data.problem import Problem, build_problem
 from ..data.samples import SAMPLES, load_sample
 from ..data.spec import MOST_LEVELS, Spec
@@ -34,6 +35,8 @@ FEWEST_UNITS = 20
 FEWEST_IN_A_CLASS = 10
 _MOST_WEIGHTS = 120  # of a logistic regression that is quick enough for a slider
 _NEW_ROWS = 4000
+_FEWEST_RANKING_ROWS = 50
+_MOST_RANKING_ROWS = 2000
 AMOUNTS_FOR_CLASSES = "This scene needs classes, and your target is an amount."
 
 
@@ -49,6 +52,11 @@ class Data:
     def metric(self) -> Metric:
         """Return accuracy or MAE. Both are means over rows, so that a fold of one row has a score."""
         return METRICS["accuracy" if self.problem.classes else "mae"]
+
+    @property
+    def noun(self) -> str:
+        """Return what sentences call a value of the metric. A "score" would suggest that more is better."""
+        return "score" if self.metric.higher_is_better else "error"
 
     def learner(self, flexible: bool = False) -> Recipe:
         """Return a deep tree if `flexible`, or else a linear model."""
@@ -125,6 +133,16 @@ def patients(rows: int = 100) -> Data:
 
 
 @cache
+def noisy_corner(rows: int = 200) -> Data:
+    """Simulate classes that two splits tell apart, so that a deeper tree has only wrong labels left to learn."""
+    rng = np.random.default_rng(0)
+    points = rng.uniform(size=(rows, 2))
+    y = (points > 0.3).all(axis=1) ^ (rng.random(rows) < 0.2)
+    note = f"{rows} simulated rows. Two thresholds decide the class, but a fifth of the labels are wrong."
+    return Data(Problem.from_arrays(points, y, classes=2), note)
+
+
+@cache
 def sample(name: str) -> Data:
     """Load one of the Data page's sample tables, with its usual target."""
     problem = build_problem(load_sample(name).frame, Spec(SAMPLES[name].target))
@@ -141,19 +159,51 @@ def _in_drawing_order(problem: Problem) -> tuple[np.ndarray, bool]:
     return np.r_[order[is_needed], order[~is_needed]], bool((is_needed & ~is_drawn).any())
 
 
-def _fewer_rows(problem: Problem, order: np.ndarray) -> Problem:
+def _drawn_rows(problem: Problem, order: np.ndarray) -> np.ndarray:
+    """Mark the rows that the scenes run on."""
     chosen = order[np.cumsum(np.bincount(problem.units)[order]) <= MOST_ROWS]
     if len(chosen) < FEWEST_UNITS:
         raise InputError(
             f"Lessons need {FEWEST_UNITS} {unit_noun(problem)} within {MOST_ROWS} rows; your table gives {len(chosen)}."
         )
-    return problem.subset(np.flatnonzero(np.isin(problem.units, chosen)))
+    return np.isin(problem.units, chosen)
 
 
-def _fewer_features(problem: Problem) -> Problem:
-    widths = [min(len(problem.levels[name]), MOST_LEVELS) if name in problem.levels else 1 for name in problem.features]
+def _by_usefulness(problem: Problem, rows: np.ndarray) -> list[str]:
+    """Rank the features by how much a small forest on these rows leans on each."""
+    rows = np.random.default_rng(0).permutation(rows)[:_MOST_RANKING_ROWS]
+    # Ranks keep all that a tree uses, and no value is too large for it.
+    columns = pd.DataFrame(np.c_[problem.numeric[rows], problem.codes[rows]]).rank()
+    kind = RandomForestClassifier if problem.classes else RandomForestRegressor
+    forest = kind(20, max_depth=6, max_features=0.3, random_state=0).fit(columns, problem.y[rows])
+    importance = dict(zip([*problem.numeric_names, *problem.levels], forest.feature_importances_))
+    return sorted(problem.features, key=lambda name: -importance[name])
+
+
+def _that_fit(problem: Problem, names: Sequence[str]) -> Sequence[str]:
+    """Return as many of these features, from the first on, as leave the scenes quick."""
+    widths = [min(len(problem.levels[name]), MOST_LEVELS) if name in problem.levels else 1 for name in names]
     most = max(min(MOST_COLUMNS, _MOST_WEIGHTS // max(len(problem.classes), 1)), widths[0])
-    names = tuple(name for name, total in zip(problem.features, np.cumsum(widths)) if total <= most)
+    return [name for name, total in zip(names, np.cumsum(widths)) if total <= most]
+
+
+def _chosen_features(problem: Problem, unused_rows: np.ndarray) -> tuple[Sequence[str], str]:
+    """Return the features to keep, and words that say which they are.
+
+    They are judged only on rows that no scene uses, since choosing them on a scene's rows would flatter its scores.
+    """
+    features = counted(len(problem.features), "feature")
+    first = _that_fit(problem, problem.features)
+    if len(first) == len(problem.features):
+        return first, features
+    if len(unused_rows) < _FEWEST_RANKING_ROWS:
+        return first, f"the first {len(first)} of {features} (leave some out to bring others in)"
+    best = _that_fit(problem, _by_usefulness(problem, unused_rows))
+    return best, f"the {len(best)} of {features} that help most on the other rows"
+
+
+def _with_features(problem: Problem, chosen: Sequence[str]) -> Problem:
+    names = tuple(name for name in problem.features if name in chosen)
     return replace(
         problem,
         spec=replace(problem.spec, features=names),
@@ -174,7 +224,13 @@ def cautious_rows(dataset: Dataset) -> Problem:
     return examination.examined().problem
 
 
-def own_table(problem: Problem) -> Data:
+def _name_of(source: Source | None) -> str:
+    if source is None:
+        return "Your table"
+    return f"{'The sample' if source.sample else 'Your table'} {quoted(source.name)}"
+
+
+def own_table(problem: Problem, source: Source | None = None) -> Data:
     """Prepare the user's table for the lessons, or raise `InputError` if they would mislead on it."""
     if doubt := why_doubt_remains(problem):
         raise InputError(doubt)
@@ -183,14 +239,16 @@ def own_table(problem: Problem) -> Data:
     if len(problem.classes) > MOST_CLASSES:
         raise InputError(f"Lessons show up to {MOST_CLASSES} classes; your table has {len(problem.classes)}.")
     order, is_topped_up = _in_drawing_order(problem)
-    small = _fewer_features(_fewer_rows(problem, order))
+    is_drawn = _drawn_rows(problem, order)
+    names, features = _chosen_features(problem, np.flatnonzero(~is_drawn))
+    small = _with_features(problem.subset(np.flatnonzero(is_drawn)), names)
     if np.ptp(small.y) == 0:
         raise InputError(f"A sample of {len(small)} of your rows holds only one value of the target.")
     rows = f"all {len(small)}" if len(small) == len(problem) else f"a random {len(small)} of {len(problem):,}"
-    features = counted(len(problem.features), "feature")
-    if len(small.features) < len(problem.features):
-        features = f"the first {len(small.features)} of {features}"
-    note = f"Your table: {rows} rows, {features}{'' if small.groups is None else ', groups kept whole'}."
+    groups = "" if small.groups is None else ", groups kept whole"
+    note = f"{_name_of(source)}, predicting {quoted(problem.spec.target)}: {rows} rows, {features}{groups}."
+    if source and source.sample:
+        note += " To use a table of your own, upload it on the Data page."
     if problem.scope:
         note += f" Scores are {problem.scope}."
     if is_topped_up:

@@ -13,7 +13,9 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader
 from plotly.offline import get_plotlyjs
 
+from ..data.dataset import Source
 from ..data.problem import Problem
+from ..inference.intervals import LEVELS, z_value
 from ..lessons.catalogue import LESSONS
 from ..lessons.lesson import Scene
 from ..lessons.tables import own_table
@@ -24,7 +26,19 @@ from .views import view_of
 
 _PLAYER = Path(__file__).with_name("player")
 # Browsers refuse modules to a page that was opened from disk, so the parts are joined into one plain script.
-_PARTS = ("elements", "loading", "place", "controls", "charts", "scene", "closing", "share", "player")
+_PARTS = (
+    "elements",
+    "intervals",
+    "calculator",
+    "loading",
+    "place",
+    "controls",
+    "charts",
+    "scene",
+    "closing",
+    "share",
+    "player",
+)
 _TEMPLATES = Environment(loader=FileSystemLoader(_PLAYER), autoescape=True)
 _SCENE_SECONDS = 0.5
 
@@ -74,12 +88,13 @@ def _text(name: str) -> str:
 class Site:
     """A site makes the lessons' files on demand.
 
-    `problem` takes the place of the built-in tables. If it is `served`, a dashboard answers the player's Share.
+    `problem`, which was read from `source`, takes the place of the built-in tables. If the site is `served`, a
+    dashboard answers the player's Share.
     """
 
-    def __init__(self, problem: Problem | None = None, served: bool = False) -> None:
+    def __init__(self, problem: Problem | None = None, source: Source | None = None, served: bool = False) -> None:
         self._problem = problem
-        self._data = own_table(problem) if problem else None
+        self._data = own_table(problem, source) if problem else None
         self._served = served
         pages = {f"{lesson.path}.html": partial(self._page, "lesson", lesson=lesson) for lesson in LESSONS.values()}
         self._makers: dict[str, Callable[[], bytes]] = {
@@ -100,7 +115,9 @@ class Site:
         return _TEMPLATES.get_template(f"{template}.html.jinja").render(values).encode()
 
     def _script(self) -> bytes:
-        constants = f"const LESSONS = {json.dumps(outline(self._data))}\nconst SERVED = {json.dumps(self._served)}\n"
+        levels = {f"{level:.0%}": {"level": level, "z": z_value(level)} for level in LEVELS}
+        values = {"LESSONS": outline(self._data), "LEVELS": levels, "SERVED": self._served}
+        constants = "".join(f"const {name} = {json.dumps(value)}\n" for name, value in values.items())
         parts = "\n".join(_text(f"{part}.js") for part in _PARTS)
         return f'"use strict"\n{{\n{constants}\n{parts}}}\n'.encode()
 

@@ -6,6 +6,7 @@ from ..lessons.catalogue import LESSONS
 from ..lessons.lesson import Control, Lesson, Scene
 from ..lessons.tables import AMOUNTS_FOR_CLASSES, Data
 from ..reporting.markup import as_html
+from .views import guess_entry
 
 Entry = dict[str, Any]
 
@@ -35,7 +36,8 @@ def _scene(scene: Scene, data: Data | None) -> Entry:
         "question": as_html(scene.question),
         "controls": [_control(control) for control in scene.controls],
         "filedBy": [_control(control) for control in scene.filed_by],
-        "guess": scene.guess and {"prompt": as_html(scene.guess.prompt), "options": scene.guess.options},
+        "guess": guess_entry(scene.guess),
+        "isCalculator": scene.is_calculator,
         "table": _table_note(scene, data),
     }
 

@@ -47,5 +47,5 @@ def answer(lesson: Lesson, request: Any, own_table: Callable[[], Data]) -> View:
         if not scene.takes(data):
             raise InputError(AMOUNTS_FOR_CLASSES)
     except InputError as error:
-        return _built_in(lesson, scene, settings) | {"table": as_html(f"**The built-in table is shown.** {error}")}
+        return _built_in(lesson, scene, settings) | {"notice": as_html(f"**The built-in table is shown.** {error}")}
     return view_of(partial(scene.run, data=data), settings) | {"table": as_html(data.note)}

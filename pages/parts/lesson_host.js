@@ -1,6 +1,8 @@
 // Puts the player of core/site on a dashboard page. It sends Python a `request`, a scene and its settings, which
 // comes back with its `view`.
 
+const FIRST_RETRY_MILLISECONDS = 3000
+
 const hosts = new WeakMap()
 
 function load(tag, properties) {
@@ -19,11 +21,17 @@ function open(path, query) {
 
 function startHost({parentElement, data, setStateValue}) {
     const root = parentElement.appendChild(document.createElement("div"))
+    // A request is lost if the server is away. The pauses grow, so that asking again cannot starve a slow answer.
+    const ask = (request, pause) => {
+        clearTimeout(host.retry)
+        setStateValue("request", {...request, pause})
+        host.retry = setTimeout(() => ask(request, 1.5 * pause), pause)
+    }
     const host = {
         open,
         compute: request => new Promise(resolve => {
             host.waiting = {ticket: Math.random(), resolve}
-            setStateValue("request", {...request, ticket: host.waiting.ticket})
+            ask({...request, ticket: host.waiting.ticket}, FIRST_RETRY_MILLISECONDS)
         }),
     }
     window.foldwiseSite ??= Promise.all([
@@ -35,6 +43,7 @@ function startHost({parentElement, data, setStateValue}) {
         () => void (root.textContent = "The lesson could not be loaded. Check the connection, then reload the page."),
     )
     host.stop = () => {
+        clearTimeout(host.retry)
         hosts.delete(parentElement)
         root.remove()
         player.then(started => started?.remove())
@@ -47,6 +56,9 @@ export default function (component) {
     const {parentElement, data} = component
     if (!hosts.has(parentElement)) hosts.set(parentElement, startHost(component))
     const host = hosts.get(parentElement)
-    if (host.waiting && host.waiting.ticket === data.request?.ticket) host.waiting.resolve(data.view)
+    if (host.waiting && host.waiting.ticket === data.request?.ticket) {
+        clearTimeout(host.retry)
+        host.waiting.resolve(data.view)
+    }
     return host.stop
 }

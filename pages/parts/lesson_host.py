@@ -21,7 +21,7 @@ def _source(suffix: str) -> str:
 
 def _own_table() -> Data:
     dataset = session.desk().workspace.table.dataset
-    data: Data = session.desk().derived("lessons", dataset, lambda: own_table(cautious_rows(dataset)))
+    data: Data = session.desk().derived("lessons", dataset, lambda: own_table(cautious_rows(dataset), dataset.source))
     return data
 
 
@@ -40,4 +40,7 @@ def show_lesson(lesson: Lesson) -> None:
     if request := sent.get("request"):
         data |= {"request": request, "view": answer(lesson, request, _own_table)}
     host = st.components.v2.component("lesson", js=_source(".js"), css=_source(".css"), isolate_styles=False)
-    host(key=key, data=data, on_request_change=_nothing)
+    mounted = host(key=key, data=data, on_request_change=_nothing)
+    # After a restart the tab has a new session, which learns of the request only once the component is drawn.
+    if mounted.get("request") != request:
+        st.rerun()

@@ -11,7 +11,6 @@ from sklearn.preprocessing import StandardScaler
 from core.lessons.catalogue import LESSONS
 from core.lessons.tables import patients
 from core.lessons.worlds import GRID, curve_samples, fitted_curves
-from core.notices import InputError
 
 pytestmark = pytest.mark.once
 seeds = pytest.mark.parametrize("seed", range(3))
@@ -39,7 +38,7 @@ def test_training_error_falls_while_test_error_turns(seed):
     assert min(found["test"][[0, -1]]) > 1.5 * found["test"].min()
     tree = facts("overfitting", "Tree depth", seed=seed)
     assert (np.diff(tree["train"]) > -1e-9).all() and tree["train"][-1] > 0.99
-    assert tree["test"][-1] < tree["test"].max() < 0.95
+    assert tree["test"][-1] + 0.08 < tree["test"].max() < 0.95
 
 
 @pytest.mark.parametrize("late", ["7", "25", "30"])
@@ -133,14 +132,6 @@ def test_wilson_holds_where_the_normal_fails():
     wilson = [stats.binomtest(right, 30).proportion_ci(method="wilson") for right in range(31)]
     expected = sum(stats.binom.pmf(right, 30, 0.97) for right, (low, high) in enumerate(wilson) if low <= 0.97 <= high)
     assert found["Wilson"] == pytest.approx(expected) and found["Normal"] < 0.65 < 0.93 < found["Wilson"]
-
-
-def test_calculator():
-    assert "**74.75% to 87.94%**" in LESSONS["intervals"].scene("Calculator").run().takeaway
-    assert facts("intervals", "Calculator", right=0, total=20)["wilson"] == pytest.approx([0, 0.1611], abs=1e-4)
-    assert facts("intervals", "Calculator", right=19, total=20)["normal"][1] == 1
-    with pytest.raises(InputError, match="135 right answers cannot come from 134"):
-        facts("intervals", "Calculator", right=135)
 
 
 @seeds

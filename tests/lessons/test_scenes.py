@@ -1,6 +1,7 @@
 """What every scene owes the room, on built-in tables and on a user's own."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from core.lessons.tables import own_table
 from core.notices import InputError
 
 SCENES = {f"{lesson.slug}/{scene.label}": scene for lesson in LESSONS.values() for scene in lesson.scenes}
+COMPUTED = {name: scene for name, scene in SCENES.items() if not scene.is_calculator}
 HOSTILE = "<b>$x$</b>"
 
 
@@ -33,7 +35,7 @@ def shown(result):
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("scene", SCENES.values(), ids=SCENES)
+@pytest.mark.parametrize("scene", COMPUTED.values(), ids=COMPUTED)
 def test_every_control_changes_the_scene_and_leaves_the_axes(scene):
     usual = scene.run()
     for figure in figures(usual):
@@ -58,8 +60,9 @@ def test_a_prediction_has_an_answer_that_the_chart_holds_back(name):
 def test_a_name_means_one_control_in_a_lesson(lesson):
     """The address holds all of a lesson's settings, by name."""
     controls = {control for scene in lesson.scenes for control in scene.controls}
-    names = [*(control.name for control in controls), "scene", "present", "reveal"]
+    names = [*(control.name for control in controls), "scene", "own", "present", "reveal"]
     assert len(set(names)) == len(names)
+    assert "seed" in names  # or a walk through the lessons would lose it here
     assert all(control.default in control.stored for control in controls)
 
 
@@ -98,12 +101,29 @@ def test_scenes_run_on_a_users_table(make):
             result = scene.run(data=data)
             assert shown(result) != shown(scene.run()) and "undefined" not in shown(result)
             assert HOSTILE not in json.dumps(figures(result))
+            assert data.problem.classes or not re.search(r"\bscores?\b", shown(result))  # an error is no score
 
 
 def test_a_large_table_is_cut_down_and_says_so():
     data = own_table(build_problem(awkward(400), Spec("y", group="who")))
-    assert data.note.startswith("Your table: a random 200 of 400 rows, the first 38 of 61 features, groups kept whole.")
+    assert data.note.startswith("Your table, predicting `y`: a random 200 of 400 rows, the ")
+    assert "of 61 features that help most on the other rows, groups kept whole." in data.note
     assert set(np.bincount(data.problem.units)) == {4}
+
+
+def test_features_are_chosen_for_their_signal_but_never_on_the_rows_that_are_scored():
+    frame = awkward(600).drop(columns="who").assign(y=lambda frame: frame.x59)
+    data = own_table(build_problem(frame, Spec("y")))
+    assert "x59" in data.problem.features
+    frame.loc[data.problem.rows, "y"] = 100 * frame.x58
+    assert own_table(build_problem(frame, Spec("y"))).problem.features == data.problem.features
+
+
+def test_for_an_amount_the_lottery_asks_in_the_targets_unit():
+    result = SCENES["holdout/Lottery"].run(data=own_table(OWN["regression"]()))
+    low, high = map(float, result.guess.options[1].split(" to "))
+    spread = np.ptp(result.facts["scores"])
+    assert 1 < low < high and result.answer == int(spread >= low) + int(spread >= high)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """Every sentence against its chart, over all the settings that the site stores."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from core.lessons.catalogue import LESSONS
-from core.notices import InputError
+from core.lessons.worlds import GRID, curve
 
 SCENES = {scene.label: scene for lesson in LESSONS.values() for scene in lesson.scenes}
 NUMBER = r"\d[\d,]*(?:\.\d+)?"
@@ -50,9 +49,18 @@ def simplest_under_the_line(result):
     return degree_in(result) == np.argmax(means <= named(result, "Best + 1 SE").y) + 1
 
 
+def explains_the_miss(result):
+    """Where the average that is drawn lies far further from the truth than the bias would put it."""
+    drawn = result.panels[0].steps[-1].marks[-1].y
+    miss = np.mean((drawn - curve(GRID)) ** 2)
+    return miss < 0.001 + 2 * heights(result)[0] or f"misses by more ({miss:.3f})" in result.takeaway
+
+
 def says(words, condition):
     return lambda result: (words in result.takeaway) == bool(condition(result))
 
+
+names_the_leader = says("Bias leads", lambda result: heights(result)[0] > heights(result)[1])
 
 # Bold numbers that sum up a chart, and so do not stand on it.
 SUMMARIES = {
@@ -68,7 +76,7 @@ CLAIMS = {
     "Occam's razor": simplest_under_the_line,
     "Flexibility": lambda result: degree_in(result) == np.argmin(named(result, "Test").y) + 1,
     "Tree depth": lambda result: f"best at depth {np.argmax(named(result, 'Test').y) + 1}." in result.takeaway,
-    "Many fits": says("Bias leads", lambda result: heights(result)[0] > heights(result)[1]),
+    "Many fits": lambda result: names_the_leader(result) and explains_the_miss(result),
     "The U shape": lowest_of_the_stack,
     "Why learning fails": says("rises", lambda result: named(result, "With your switches").y > heights(result)[0]),
     "Many races": lambda result: named(result, "Coarse to fine").y[-1] > named(result, "Grid").y[-1],
@@ -91,16 +99,16 @@ def test_every_claim_is_about_a_scene():
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("label", SCENES)
+@pytest.mark.parametrize("label", [label for label, scene in SCENES.items() if not scene.is_calculator])
 def test_the_sentence_says_what_the_chart_shows(label):
     checked = 0
     for settings in SCENES[label].stored_settings():
-        with suppress(InputError):  # the Calculator, with more right answers than rows
-            result = SCENES[label].run(settings)
-            shown = np.r_[on_chart(result), SUMMARIES.get(label, lambda facts: [])(result.facts)]
-            for number in re.findall(NUMBER, " ".join(re.findall(r"\*\*(.*?)\*\*", result.takeaway))):
-                rounding = 0.50001 * 10 ** -len(number.partition(".")[2])
-                assert np.nanmin(abs(shown - float(number.replace(",", "")))) <= rounding, (settings, number)
-            assert CLAIMS.get(label, bool)(result), (settings, result.takeaway)
-            checked += 1
+        result = SCENES[label].run(settings)
+        shown = np.r_[on_chart(result), SUMMARIES.get(label, lambda facts: [])(result.facts)]
+        for number in re.findall(NUMBER, " ".join(re.findall(r"\*\*(.*?)\*\*", result.takeaway))):
+            rounding = 0.50001 * 10 ** -len(number.partition(".")[2])
+            assert np.nanmin(abs(shown - float(number.replace(",", "")))) <= rounding, (settings, number)
+        assert CLAIMS.get(label, bool)(result), (settings, result.takeaway)
+        assert not re.search(r"\*\*0\.0+( points)?\*\*", result.takeaway), (settings, result.takeaway)
+        checked += 1
     assert checked > 1

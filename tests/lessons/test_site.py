@@ -49,7 +49,7 @@ def test_each_stored_setting_is_in_one_file():
 def test_a_scene_opens_within_two_megabytes():
     site = files.Site()
     shared = sum(len(site.file(name)) for name in ("lesson-holdout.html", "player.js", "player.css", "plotly.packed"))
-    largest = ("scenes/intervals-3.js", "scenes/intervals-4-4.js", "scenes/bias-variance-0-2-2-0.js")
+    largest = ("scenes/intervals-3.js", "scenes/bias-variance-0-2-2-0.js")
     assert shared + max(len(content) for _, content in site.files(largest)) < 2_000_000
 
 
@@ -61,6 +61,7 @@ def test_the_command_writes_a_site_on_the_lecturers_table(few_scenes, tmp_path, 
     assert len(list(folder.glob("lesson-*.html"))) == len(LESSONS)
     views = json.dumps(views_in((folder / "scenes/holdout-1-0.js").read_bytes()))
     assert "Adelie" in views and "&lt;img" in views and "<img" not in views
+    assert "penguins.csv</code>, predicting <code>species" in (folder / "player.js").read_text(encoding="utf-8")
     for name in ("index.html", "lesson-kfold.html", "player.js", "player.css"):
         assert not re.search("https?://", (folder / name).read_text(encoding="utf-8"))
 
@@ -126,5 +127,5 @@ def test_a_table_that_cannot_be_used_gives_way_and_says_why():
 
     assert "Your table" in answer(HOLDOUT, LOTTERY | {"own": True}, diabetes)["table"]
     view = answer(HOLDOUT, LOTTERY | {"own": True}, refused)
-    assert "built-in table is shown" in view["table"] and "Too few rows." in view["table"]
+    assert "built-in table is shown" in view["notice"] and "Too few rows." in view["notice"]
     assert view["takeaway"] == answer(HOLDOUT, LOTTERY, refused)["takeaway"]

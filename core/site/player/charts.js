@@ -7,6 +7,7 @@ const USUAL_FONT_PIXELS = 15
 class Chart {
     constructor(Plotly) {
         this.Plotly = Plotly
+        this.title = make("figcaption")
         this.plot = make("div")
         this.frame = make("div", {className: "lesson-plot", role: "img"}, this.plot)
         this.playButton = button("Play", () => this.timer ? this.pause() : this.play())
@@ -14,7 +15,7 @@ class Chart {
         this.scrubber.oninput = () => this.jump(this.scrubber.valueAsNumber)
         const stepButton = button("Step", () => this.jump(this.nextStep))
         this.steering = make("div", {className: "lesson-steps"}, this.playButton, stepButton, this.scrubber)
-        this.element = make("figure", {}, this.frame, this.steering)
+        this.element = make("figure", {}, this.title, this.frame, this.steering)
         this.watcher = new ResizeObserver(() => this.size !== this.sizeNow() && this.draw())
         this.watcher.observe(this.frame)
     }
@@ -40,20 +41,23 @@ class Chart {
 
     draw() {
         if (!this.frame.clientWidth) return
-        const {data, layout, steps} = this.chart
+        const {title, data, layout, steps} = this.chart
         const step = steps[this.step]
+        this.title.innerHTML = step?.title ?? title
         const traces = [...step?.data ?? [], ...data].filter(trace => this.revealed || trace.meta !== "secret")
         // A figure grows with the page's type: it is drawn smaller, and enlarged as a whole.
-        const zoom = parseFloat(getComputedStyle(this.frame).fontSize) / USUAL_FONT_PIXELS
+        const {fontSize, fontFamily} = getComputedStyle(this.frame)
+        const zoom = parseFloat(fontSize) / USUAL_FONT_PIXELS
         const size = {width: this.frame.clientWidth / zoom, height: this.frame.clientHeight / zoom}
         Object.assign(this.plot.style, {transform: `scale(${zoom})`, width: `${size.width}px`})
         // Plotly writes into what it is given.
-        const figure = structuredClone({data: traces, layout: {...layout, ...size, title: step?.title ?? layout.title}})
+        const figure = structuredClone({data: traces, layout: {...layout, ...size, font: {family: fontFamily}}})
         this.Plotly.react(this.plot, {...figure, config: {displayModeBar: false}})
         this.size = this.sizeNow()
         this.scrubber.value = this.step
+        paintSlider(this.scrubber)
         this.scrubber.ariaValueText = step?.label
-        this.frame.ariaLabel = this.plot.querySelector(".gtitle")?.textContent || "Chart"
+        this.frame.ariaLabel = this.title.textContent || "Chart"
     }
 
     jump(step) {

@@ -4,7 +4,9 @@ function sliderControl({label, options}, setting, change) {
     const shown = make("output", {ariaHidden: "true"}, setting)
     const slider = make("input", {type: "range", max: options.length - 1, ariaLabel: label, ariaValueText: setting})
     slider.value = options.indexOf(setting)
+    paintSlider(slider)
     slider.oninput = () => {
+        paintSlider(slider)
         shown.value = slider.ariaValueText = options[slider.value]
         change(options[slider.value])
     }
@@ -15,9 +17,14 @@ function choiceControl({label, options}, setting, change) {
     return make("div", {}, label, radios(label, options, options.indexOf(setting), at => change(options[at])))
 }
 
+/** What is no such number leaves the setting as it was, and the scene shows the field's `advice`. */
 function typedNumber({label, options: [min, max]}, setting, change) {
     const field = make("input", {type: "number", min, max, value: setting, required: true})
-    field.onchange = () => field.reportValidity() && change(field.valueAsNumber)
+    field.dataset.advice = `${label} must be a whole number from ${whole(min)} to ${whole(max)}.`
+    field.onchange = () => {
+        if (field.validity.valid) setting = field.valueAsNumber
+        change(setting)
+    }
     return make("label", {className: "lesson-number"}, label, field)
 }
 
@@ -33,7 +40,8 @@ function numberControl(control, setting, change, anyNumber) {
     if (control.name !== "seed") return labelled
     const field = labelled.lastChild
     const drawAgain = () => {
-        field.value = (Number(field.value) + 1) % (anyNumber ? control.options[1] + 1 : control.stored.length)
+        const seed = field.validity.valid ? Number(field.value) : setting
+        field.value = (seed + 1) % (anyNumber ? control.options[1] + 1 : control.stored.length)
         field.onchange()
     }
     return make("div", {className: "lesson-seed"}, labelled, button("Draw again", drawAgain))

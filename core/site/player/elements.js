@@ -19,6 +19,8 @@ function refill(element, ...children) {
 /** `html` always comes from Foldwise's core, which has escaped whatever a user wrote. */
 const prose = (tag, html, className = "") => make(tag, {innerHTML: html, className})
 
+const whole = count => count.toLocaleString("en")
+
 const button = (text, onclick, more = {}) => make("button", {type: "button", onclick, ...more}, text)
 
 /** One of a few buttons, which Tab treats as one stop. */
@@ -30,6 +32,9 @@ function radios(name, options, chosen, choose, className = "lesson-segments") {
     ))
     return make("div", {className, role: "radiogroup", ariaLabel: name}, items)
 }
+
+/** No browser lets a style find where a slider's thumb is. */
+const paintSlider = slider => slider.style.setProperty("--filled", `${100 * slider.value / slider.max}%`)
 
 function toggle(label, checked, change) {
     const box = make("input", {type: "checkbox", role: "switch", checked, onchange: () => change(box.checked)})

@@ -48,9 +48,11 @@ function storedViews(lesson, scene, settings) {
     })
 }
 
-const isStored = (scene, settings) => scene.controls.every(({name, stored}) => stored.includes(settings[name]))
+const holds = (scene, {stored}, setting) => scene.isCalculator || stored.includes(setting)
+const isStored = (scene, settings) => scene.controls.every(control => holds(scene, control, settings[control.name]))
 
 async function storedView(lesson, scene, settings) {
     const views = await storedViews(lesson, scene, settings)
+    if (scene.isCalculator) return calculatorView(views[0], settings)
     return views.find(view => scene.controls.every(({name}) => view.settings[name] === settings[name]))
 }

@@ -18,17 +18,19 @@ function placeFrom(query, lesson) {
     return {
         stop: lesson.stops.includes(given.get("scene")) ? given.get("scene") : lesson.stops[0],
         settings: Object.fromEntries(settings),
+        own: given.get("own") === "true",
         present: given.get("present") === "true",
         reveal: given.get("reveal") === "true",
     }
 }
 
 /** Only what differs from the defaults. */
-function queryOf({stop, settings = {}, present, reveal}, lesson) {
+function queryOf({stop, settings = {}, own, present, reveal}, lesson) {
     const query = new URLSearchParams(stop === lesson.stops[0] ? {} : {scene: stop})
     for (const {name, default: usual} of controlsOf(lesson)) {
         if ((settings[name] ?? usual) !== usual) query.set(name, settings[name])
     }
+    if (own) query.set("own", true)
     if (present) query.set("present", true)
     if (reveal) query.set("reveal", true)
     return String(query)

@@ -1,4 +1,4 @@
-// The player: one lesson, its bar, its keys and its address. It computes nothing; every number comes from the core.
+// The player: one lesson, its bar, its keys and its address. Every number but the Calculator's comes from the core.
 
 const CLICKER_KEYS = {PageDown: 1, PageUp: -1}
 
@@ -59,9 +59,17 @@ window.FoldwisePlayer = class {
         this.screen = this.scene ? new SceneScreen(this, this.scene) : closing(this)
         this.root.classList.toggle("lesson-presenting", this.place.present)
         refill(this.root, this.bar(), this.screen.element)
-        this.root.querySelector(`[data-role="${focused}"]`)?.focus()
+        this.focus(focused)
         this.writeAddress()
         this.screen.load?.()
+    }
+
+    /** Unless it stays on the bar, the focus goes to the question, from which one Tab reaches the first control. */
+    focus(role) {
+        if (window !== top && !document.hasFocus()) return // the page around a frame keeps its keys
+        const question = Object.assign(this.root.querySelector("h2"), {tabIndex: -1})
+        const element = this.root.querySelector(`[data-role="${role}"]:enabled`) ?? question
+        element.focus({preventScroll: true})
     }
 
     /** Marks an element as the one to get the focus back when the screen is rebuilt. */
@@ -115,7 +123,15 @@ window.FoldwisePlayer = class {
         if (by > 0 && this.scene?.guess && !this.place.reveal) return this.reveal(true)
         const {lesson, stop} = this.neighbour(by) ?? {}
         if (lesson === this.lesson) this.go(stop)
-        else if (lesson) this.host.open(lesson.path, queryOf({stop, present: this.place.present}, lesson))
+        else if (lesson) this.leaveFor(lesson, stop)
+    }
+
+    /** The seed goes along. Other settings are a lesson's own, and wait in the tab until one comes back. */
+    leaveFor(lesson, stop) {
+        const {settings, own, present} = this.place
+        this.tab.set(`settings.${this.lesson.slug}`, settings)
+        const theirs = {...this.tab.get(`settings.${lesson.slug}`), seed: settings.seed}
+        this.host.open(lesson.path, queryOf({stop, settings: theirs, own, present}, lesson))
     }
 
     go(stop) {
@@ -126,6 +142,12 @@ window.FoldwisePlayer = class {
 
     set(name, setting) {
         this.place.settings[name] = setting
+        this.writeAddress()
+        this.screen.load()
+    }
+
+    useOwnTable(own) {
+        this.place.own = own
         this.writeAddress()
         this.screen.load()
     }
@@ -144,7 +166,7 @@ window.FoldwisePlayer = class {
 
     reset() {
         this.answers.replace({})
-        this.tab.replace({})
+        this.tab.set(`settings.${this.lesson.slug}`, {})
         this.place = {...placeFrom("", this.lesson), stop: this.place.stop, present: this.place.present}
         this.build()
     }
