@@ -181,15 +181,16 @@ def _lessons(flags: Flags) -> _Printout:
     if flags and not {"data", "target"} <= flags.keys():
         raise InputError("To teach on your own table, give both --data FILE and --target COLUMN.")
     check_export(Site().names, folder, files_in_use(flags))
-    problem, lines = None, []
+    site, lines = Site(), []
     if flags:
         table = _read(Path(flags.pop("data")), flags)
         dataset = dataset_of(table, flags.pop("target"), [None], None, flags)
         problem = cautious_rows(dataset)
         dataset = Dataset(dataset.source, problem)
         lines = [table.reading.summary(), *(f"Note: {notice.message}" for notice in dataset.notices)]
-        lines += [own_table(problem).note, "The site shows figures computed from these rows to all who can open it."]
-    site = Site(problem)
+        lines.append(own_table(problem, dataset.source).note)
+        lines.append("The site shows figures computed from these rows to all who can open it.")
+        site = Site(problem, dataset.source)
     files = list(tqdm(site.files(site.names), total=len(site.names), unit="file", disable=None, leave=False))
     try:
         write_site(files, folder)
