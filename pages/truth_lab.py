@@ -16,6 +16,7 @@ from core.studies.designs import DESIGNS, METHOD_NAMES, Design, method_arm
 from core.studies.findings import Findings
 from core.studies.result import StudyResult, side_by_side
 from core.studies.study import FEWEST_SAMPLES
+from core.studies.verdicts import explain_judgements
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.offered import offered_recipes
@@ -64,6 +65,7 @@ def sample_widgets(workspace: Workspace, design: Design) -> None:
         required=True,
     )
     if chosen.own_table:
+        st.caption(workspace.table.dataset.describe())
         noun = unit_noun(workspace.table.dataset.problem)
     else:
         generator_widgets(questions.studied_generator(workspace), design)
@@ -104,14 +106,21 @@ def sidebar(workspace: Workspace, design: Design) -> None:
 
 
 def method_charts(findings: Findings) -> None:
-    """Draw each method's error, coverage and cost."""
+    """Draw each method's error and coverage."""
     display.titled_charts(
         {
             "Bias and spread": truth.errors_chart(findings),
             f"Coverage of {findings.level:.0%} intervals": truth.coverage_chart(findings),
         }
     )
-    st.caption("Left: the mean error ± one sd, and a dot for each sample. Right: whiskers show the simulation error.")
+    st.caption(
+        f"{explain_judgements(findings.level)}  \n"
+        "Left: the mean error ± one sd, and a dot for each sample. Right: whiskers show the simulation error."
+    )
+
+
+def ladder_and_cost(findings: Findings) -> None:
+    """Draw one method's intervals sample by sample, and every method's error against its cost."""
     ladder, cost = st.columns(2, vertical_alignment="bottom")
     if records := {record.label: record for record in findings.with_intervals}:
         with ladder:
@@ -151,15 +160,17 @@ def show(result: StudyResult) -> None:
     answer, *more = DESIGNS[findings.design].verdict(findings)
     with st.container(border=True, gap="xxsmall"):
         st.markdown(answer)
+        if more:
+            display.bullets(more)
         st.text("\n".join([findings.describe(), *findings.notes]))
-    CHARTS[findings.design](findings)
-    if more:
-        display.bullets(more)
+    draw = CHARTS[findings.design]
+    draw(findings)
     if findings.design != "hawkins":
         display.small_table(truth.findings_table(findings))
-        st.caption(
-            "Typical error is the root mean squared error. ± is one simulation error; brackets hold a 95% range."
-        )
+        key = "Typical error is the root mean squared error. ± is one simulation error; brackets hold a 95% range."
+        st.caption(key if draw is method_charts else f"{key} {explain_judgements(findings.level)}")
+    if draw is method_charts:
+        ladder_and_cost(findings)
 
 
 def show_together(studies: dict[str, Findings]) -> None:
@@ -172,22 +183,21 @@ def page() -> None:
     """Draw the Truth lab from top to bottom."""
     workspace = session.draw()
     design = DESIGNS[workspace.choices.study.design]
-    bar = st.container(horizontal=True, vertical_alignment="center", key="full-bar")
+    bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
         st.header("Truth lab", anchor=False, width="content")
-        labels = {name: each.label for name, each in DESIGNS.items()}
-        path = ("study", "design")
-        session.choice(
-            st.segmented_control,
-            "Study",
-            labels,
-            path=path,
-            value=design.name,
-            required=True,
-            label_visibility="collapsed",
-        )
         st.space("stretch")
         session.undo_and_redo()
+    labels = {name: each.label for name, each in DESIGNS.items()}
+    session.choice(
+        st.segmented_control,
+        "Study",
+        labels,
+        path=("study", "design"),
+        value=design.name,
+        required=True,
+        label_visibility="collapsed",
+    )
     session.show_refusal()
     with st.container():
         asked = running.run_button(bar, "Run study", workspace, questions.study)

@@ -11,7 +11,7 @@ from ..inference.methods import METHODS
 from ..predictions.metrics import Metric
 from ..studies.designs import HAWKINS_PUBLISHED
 from ..studies.findings import Findings, Record, sd_of
-from ..studies.verdicts import KOHAVI_FOLDS, amount, kfold_label, standing
+from ..studies.verdicts import KOHAVI_FOLDS, amount, judgement, kfold_label
 from .style import GREY, PALETTE, RED, axis, faded, figure, literal, rule, whiskers
 
 LADDER_RUNGS = 100
@@ -76,15 +76,16 @@ def coverage_chart(findings: Findings) -> go.Figure:
              "error_x": whiskers([record.coverage], [low], [high], record.colour),
              "hovertemplate": f"{record.label}<br>{record.coverage:.0%} ({low:.0%} to {high:.0%})<extra></extra>"}
         )  # fmt: skip
-    shares = [f"{record.coverage:.0%}" if record.judged.any() else "none" for record in records]
-    traces.append(
-        {"x": [1.03] * len(shares), "y": list(range(len(shares))), "text": shares, "mode": "text",
-         "textposition": "middle right", "hoverinfo": "skip"}
-    )  # fmt: skip
-    x = axis("Intervals that covered the truth", tickformat=".0%", range=[-0.03, 1.2], tickvals=[0, 0.25, 0.5, 0.75, 1])
+    shares = [f"{r.coverage:.0%} {judgement(r, findings)}" if r.judged.any() else "no interval" for r in records]
+    beside = [
+        {"text": share, "y": row, "x": 1, "xref": "paper", "xanchor": "left", "showarrow": False}
+        for row, share in enumerate(shares)
+    ]
+    x = axis("Covered the truth", tickformat=".0%", range=[-0.03, 1.04], tickvals=[0, 0.5, 1])
     return figure(
         traces, x, _method_axis([record.label for record in records]), _height(len(records)),
-        shapes=[rule(findings.level, upright=True)], showlegend=False, margin={"l": 10, "r": 10, "t": 8, "b": 10},
+        shapes=[rule(findings.level, upright=True)], showlegend=False, annotations=beside,
+        margin={"l": 10, "r": 10 + 6 * max(map(len, shares)), "t": 8, "b": 10},
     )  # fmt: skip
 
 
@@ -240,7 +241,7 @@ def findings_table(findings: Findings) -> pd.DataFrame:
         return cells | {
             "Coverage": f"{record.coverage:.0%} ({low:.0%} to {high:.0%})",
             f"Width{unit}": f"{size(record.width)} ± {size(record.width_error)}",
-            "Interval": standing(record, findings.level),
+            "Interval": judgement(record, findings),
         }
 
     return pd.DataFrame(map(row, findings.scored)).fillna("")

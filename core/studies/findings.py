@@ -178,6 +178,11 @@ class Findings:
             self.source, self.model, self.size, self.planned, self.metric, self.level, methods, self.seed
         )
 
+    @property
+    def true_score(self) -> str:
+        """Write the mean of the samples' true scores, with its metric."""
+        return f"true {self.metric.label} {self.metric.format(mean_of(self.truths))}"
+
     def describe(self) -> str:
         """Describe the study in one line: the model, how many samples are done, and the mean true score."""
         done = f"{len(self.truths):,}"
@@ -185,7 +190,7 @@ class Findings:
             done += f" of {self.planned:,}"
         return (
             f"{self.model} · {done} samples of {self.size:,} {self.noun} from {self.source} · "
-            f"true {self.metric.label} {self.metric.format(mean_of(self.truths))} on average"
+            f"{self.true_score} on average"
         )
 
     @property

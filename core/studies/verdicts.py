@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..inference.methods import METHODS
+from ..inference.splitting import mean_of
 from ..notices import counted
 from ..predictions.metrics import Metric
 from .findings import Findings, Record, error_of_mean, sd_of
@@ -14,6 +15,7 @@ UNCLEAR = "unclear"
 MISSES = "misses"
 ENOUGH_SAMPLES = 30
 _MOST_OPTIMISM_LEFT = 0.25
+_TOO_WIDE = 0.5  # half of the scale from 0 to 1
 _CLEARLY_NARROWER = 0.9  # of a dozen intervals, some slightly narrower one will hold by luck
 
 
@@ -32,6 +34,28 @@ def standing(record: Record, level: float) -> str:
     count = record.judged.sum()
     near = record.coverage >= level - (level * (1 - level) / count) ** 0.5
     return HOLDS if near and count >= ENOUGH_SAMPLES else UNCLEAR
+
+
+def is_too_wide(record: Record, metric: Metric) -> bool:
+    """Tell whether the intervals say little: wider than half of a score's scale, or than a loss itself."""
+    if metric.high == 1 or metric.ideal is not None:
+        return record.width > _TOO_WIDE
+    return record.width > abs(mean_of(record.truths))
+
+
+def judgement(record: Record, findings: Findings) -> str:
+    """Return a method's `standing`, and say so if its interval holds only by being wide."""
+    word = standing(record, findings.level)
+    return f"{word}, but wide" if word == HOLDS and is_too_wide(record, findings.metric) else word
+
+
+def explain_judgements(level: float) -> str:
+    """Define the words of `judgement`, in Markdown."""
+    return (
+        f"An interval **{HOLDS}** if it covered the truth in about {level:.0%} of the samples or more, and "
+        f"**{MISSES}** if it fell short by more than chance explains. Otherwise it is **{UNCLEAR}**: run more samples. "
+        "A **wide** one spans over half of the scale, or more than the error itself, and so says little."
+    )
 
 
 def is_biased(record: Record) -> bool:
@@ -95,6 +119,8 @@ def _interval_to_trust(findings: Findings) -> list[str]:
             f"Here, trust **{best.label}**: its {level:.0%} interval {performance(best)}, "
             f"and no other that held is much narrower."
         ]
+        if is_too_wide(best, findings.metric):
+            sentences[0] += f" **That is too wide to say much:** it takes more than {findings.size:,} {findings.noun}."
     else:
         best = max(records, key=lambda record: record.coverage)
         sentences = [

@@ -17,11 +17,11 @@ from core.notices import InputError
 from core.predictions.metrics import METRICS
 from core.running.runner import Runner
 from core.studies.designs import DESIGNS
-from core.studies.findings import Record
+from core.studies.findings import Findings, Record
 from core.studies.populations import Synthetic, check_population, take_sample
 from core.studies.result import StudyResult, side_by_side
 from core.studies.study import Study
-from core.studies.verdicts import HOLDS, MISSES, UNCLEAR, standing
+from core.studies.verdicts import HOLDS, MISSES, UNCLEAR, judgement, standing, trust
 
 
 def study_of(design, model, methods=(), **changes):
@@ -64,6 +64,18 @@ def test_a_record_counts_only_samples_with_a_truth_and_an_interval():
 def test_an_interval_is_said_to_hold_or_miss_only_when_the_samples_show_it(covered, samples, expected):
     record = Record("", "", (np.arange(samples) >= covered) * 2.0, np.tile([0.0, -1, 1, 1], (samples, 1)))
     assert standing(record, 0.95) == expected
+
+
+@pytest.mark.parametrize(
+    ("metric", "score", "width", "is_wide"),
+    [("accuracy", 0.5, 0.91, True), ("accuracy", 0.5, 0.2, False), ("mae", 40, 50, True), ("mae", 40, 10, False)],
+)
+def test_an_interval_that_holds_only_by_its_width_is_called_wide(metric, score, width, is_wide):
+    truths = np.full(40, score)
+    record = Record("Holdout", "", truths, np.tile([score, score - width / 2, score + width / 2, 1], (40, 1)))
+    findings = Findings("methods", metric, 0.95, "", 20, "rows", 40, "", "", 0, truths, (record,))
+    assert judgement(record, findings) == ("holds, but wide" if is_wide else HOLDS)
+    assert ("too wide to say much" in trust(findings)[0]) == is_wide
 
 
 @pytest.mark.once
