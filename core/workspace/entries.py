@@ -166,14 +166,15 @@ def _of_studies(results: Sequence[StudyResult]) -> list[list[str]]:
     for result, own in zip(results, facts):
         alike = [theirs for other, theirs in zip(results, facts) if other.design == result.design]
         rest = {name: value for name, value in own.items() if name != "the model"}
-        entries.append([result.describe(), *_differing(rest, alike)])
+        score = result.findings.true_score if result.findings else "no score"
+        entries.append([score, result.describe(), *_differing(rest, alike)])
     return entries
 
 
 def entries(workspace: Workspace, kind: type[Result]) -> dict[int, str]:
     """Return a line for each result of this kind that has numbers, by its number and the latest first.
 
-    A line reads "2: 77.4% · 4 folds". A study has many scores, so its line names its design and model instead.
+    A line reads "2: 77.4% · 4 folds". A study's line has the true score, and names its design and model.
     """
     results: list[Any] = workspace.history.showable(kind)
     worded = _of_studies(results) if kind is StudyResult else _on_tables(workspace, results)
