@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from selenium import webdriver
 
 from core.running.jobs import UNEXPECTED
 
@@ -51,16 +52,54 @@ def serving(script):
             process.kill()
 
 
+def installed(*names):
+    """The path of the first of these programs that is there. With none, CI fails the test, and a laptop skips it."""
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[-1]} is not installed")
+    return path
+
+
 @pytest.fixture(scope="session")
 def browser():
     # The full browser builds a window, toolbar and all, for each visitor.
-    if not (chromium := shutil.which("chromium-headless-shell") or shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    chromium = installed("chromium-headless-shell", "chromium")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         # Emulating a graphics card, like animating, takes time from the other test worker.
         flags = ["--disable-gpu", "--no-proxy-server", f"--host-resolver-rules={HOSTS}"]
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@contextmanager
+def running_firefox():
+    """Firefox under Selenium, since Playwright drives only its own build. It reaches files and loopback alone."""
+    options = webdriver.FirefoxOptions()
+    options.binary_location = installed("firefox-esr", "firefox")
+    options.add_argument("--headless")
+    options.enable_bidi = True  # which reports script errors
+    # Given the driver's path, Selenium downloads nothing. With this variable, Firefox aborts rather than connect afar.
+    environment = os.environ | {"MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1"}
+    service = webdriver.FirefoxService(installed("geckodriver"), env=environment)
+    with socket.socket() as dead_end:
+        dead_end.bind(("127.0.0.1", 0))  # it never listens, so whatever is sent through this proxy fails
+        preferences = {
+            "network.proxy.type": 1,
+            "network.proxy.socks": "127.0.0.1",
+            "network.proxy.socks_port": dead_end.getsockname()[1],
+            "network.proxy.failover_direct": False,
+            "network.proxy.allow_bypass": False,
+            "network.dns.disabled": True,
+        }
+        for name, value in preferences.items():
+            options.set_preference(name, value)
+        with webdriver.Firefox(options, service) as driver:
+            yield driver
+
+
+@pytest.fixture
+def firefox():
+    with running_firefox() as driver:
+        yield driver
 
 
 @pytest.fixture(scope="session")
