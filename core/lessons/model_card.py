@@ -18,7 +18,7 @@ CHILD_SHARE = 0.1  # on the example card
 
 # Each section: what it says of the example, and what goes wrong without it.
 SECTIONS = {
-    "Model details": ("Logistic regression on two markers", "nobody can tell which model and version was tested"),
+    "Model details": ("Logistic, on two markers", "nobody can tell which model and version was tested"),
     "Intended use": ("Screening adults; not children", "a score earned in one setting is trusted in another"),
     "Factors": ("Adults and children may differ", "nobody asks for whom it might fail"),
     "Metrics": ("Accuracy at 0.5, Wilson intervals", "nobody knows which errors a number counts, or how sure it is"),
