@@ -37,7 +37,9 @@ def _described(dataset: Dataset) -> str:
     """Name the table and its target, with any scope that a doubt has given the scores, such as "on new patients"."""
     (scope,) = MarkdownIt("commonmark", {"html": False}).parseInline(dataset.problem.scope)
     words = "".join(token.content for token in scope.children or ())
-    return f"{dataset.source.name}, predicting {dataset.problem.spec.target} {words}".strip()
+    spec = dataset.problem.spec
+    weighted = f", weighted by {spec.weight}" if spec.weight else ""
+    return f"{dataset.source.name}, predicting {spec.target} {words}".strip() + weighted
 
 
 def titled(

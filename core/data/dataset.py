@@ -137,4 +137,5 @@ class Dataset:
     def describe(self) -> str:
         """Return the line that says what a result is about."""
         target = quoted(self.problem.spec.target)
-        return f"{quoted(self.source.name)} · predicting {target} · {counted(len(self.problem), 'row')}"
+        weighted = f", weighted by {quoted(name)}" if (name := self.problem.spec.weight) else ""
+        return f"{quoted(self.source.name)} · predicting {target} · {counted(len(self.problem), 'row')}{weighted}"
