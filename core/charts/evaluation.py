@@ -138,13 +138,13 @@ def _formula(estimate: Estimate, scorer: Scorer) -> str:
     """Give the method's formula or, if another interval took the place of its own, that interval's."""
     if not (method := METHODS.get(estimate.method)):
         return ""
-    method = method.on(scorer.problem)
+    formula = method.on(scorer.problem).formula
     interval = estimate.interval
-    if "±" not in method.formula:  # it is that of the score alone
-        return f"Formula: {method.formula}."
+    if "±" not in formula:  # it is that of the score alone
+        return f"Formula: {formula}."
     if interval is None or interval.method not in {*_OWN_INTERVALS, *_OTHER_FORMULAS}:
         return ""
-    text = f"Formula: {_OTHER_FORMULAS.get(interval.method, method.formula)}."
+    text = f"Formula: {_OTHER_FORMULAS.get(interval.method, formula)}."
     if interval.method == intervals.CORRECTED_T and estimate.reason:
         text += " For the number to report, it is widened where it is known to fall short."
     return f"{text} {_FORMS.get(interval.form, '')}".strip()

@@ -80,7 +80,6 @@ class Reading:
     orders: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of the labels of ordered categories
     value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # that took the place of their codes
     target: str = ""  # the column that the file marks as the one to predict
-    weight: str = ""  # the column that the file marks as the weights of its rows
     set_aside: tuple[str, ...] = ()  # columns that are no features unless they are asked for
     packing: tuple[str, ...] = ()  # the modules that unpack the file, the outermost first
     member: str = ""  # of a zip archive
@@ -88,6 +87,7 @@ class Reading:
     assumed: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
+    weight: str = ""  # the column that the file marks as the weights of its rows
 
     def summary(self) -> str:
         """Return one line on what was assumed and what was left out."""

@@ -179,7 +179,7 @@ def check_compare_models(seed):
     for entry in board.entries:
         assert_valid(entry.estimate.to_dict(), assessment.metric)
         diagnostics.hardest_rows(rows, entry.run, frame)
-        models.slice_bars(board.scorer, diagnostics.slices(board.scorer, entry.run, frame.iloc[:, 0].isna()))
+        models.slice_bars(board.scorer, diagnostics.slices(board.scorer, entry.run, frame.iloc[:, 0].isna()), "gaps")
     for card in board.scorecards:
         check_scorecard(card)
     FinalTest.ask(comparison, comparison.experiment.candidates).completed().pair_table()

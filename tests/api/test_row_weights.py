@@ -222,7 +222,7 @@ def test_a_weighted_search_and_scoring_are_saved_and_scripted(tmp_path):
     assert printed["bbc-cv"] == pytest.approx(honest_estimates(tuned.search)[0].score, abs=1e-4)
 
     tuned.save(tmp_path / "w.zip")
-    workspace = open_workspace((tmp_path / "w.zip").read_bytes())
+    workspace, _ = open_workspace((tmp_path / "w.zip").read_bytes())
     (search,) = workspace.history.results
     assert search.experiment.problem.fingerprint == tuned.search.experiment.problem.fingerprint
     assert workspace.table.dataset.is_same_as(search.experiment.dataset)

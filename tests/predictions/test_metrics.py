@@ -75,13 +75,13 @@ def test_the_source_that_scripts_copy_runs_by_itself(name):
         rows = outcomes(rng, metric.task, classes, problem.positive, 30)
         if metric.ideal is not None:
             rows = replace(rows, scores=rng.dirichlet(np.ones(classes), 30))
-        script = {"classes": problem.classes}
+        script = {"classes": problem.classes, "y": rows.y}
         exec(link("A test.", ["used = score, no_information"], metric_parts(problem, metric)), script)
         predicted = rows.predicted if metric.needs == LABELS else rows.scores
         for weights in (None, rng.uniform(0.1, 3, 30)):
             assert script["score"](rows.y, predicted, weights) == close(reference(rows, weights))
         pairs = replace(rows.take(np.tile(np.arange(30), 30)), y=rows.y.repeat(30))
-        assert script["no_information"](rows.y, predicted) == close(reference(pairs, None))
+        assert script["no_information"](predicted) == close(reference(pairs, None))
         assert metric.no_information(rows) == close(reference(pairs, None))
 
 

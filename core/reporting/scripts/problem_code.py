@@ -13,7 +13,7 @@ from ...learning.recipe import Recipe
 from ...resampling.plan import Plan, unit_classes
 from ..markup import as_plain_text
 from .linking import Parts
-from .parts import estimates, fitting, splitting
+from .parts import estimates, fitting, splitting, weighted
 from .script_reading import file_of, reading_code, stretches
 from .source_code import lines, literal
 
@@ -56,11 +56,12 @@ def splitting_parts(problem: Problem, scored: Problem) -> Parts:
     """Return the functions and values with which a script splits its rows, and averages over the `scored` ones."""
     has_groups = problem.groups is not None
     units = "groups  # whole groups are drawn" if has_groups else "np.arange(len(y))  # single rows are drawn"
+    plain_mean = estimates.mean_of_splits if problem.weights is None else weighted.mean_of_splits
     return {
         "splits": _SPLITS[has_groups, problem.time is not None],
         "units": f"units = {units}",
         "inner_units": fitting.inner_groups if has_groups else fitting.inner_rows,
-        "mean_score": estimates.mean_by_size if scored.has_unequal_groups else estimates.mean_of_splits,
+        "mean_score": estimates.mean_by_size if scored.has_unequal_groups else plain_mean,
         "HALVES_TAKE_TURNS": f"HALVES_TAKE_TURNS = {not problem.predates_doubts}",
     }
 

@@ -34,7 +34,7 @@ def score_of(rows: np.ndarray, predicted: np.ndarray, shares: np.ndarray | None 
 
 def mean_of_splits(results: Results) -> float:
     """Return the mean score over the splits, leaving out any whose score is undefined."""
-    return float(np.nanmean([score_of(test, predicted) for test, predicted in results]))
+    return float(np.nanmean([score(y[test], predicted) for test, predicted in results]))
 
 
 def mean_by_size(results: Results) -> float:

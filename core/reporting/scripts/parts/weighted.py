@@ -10,7 +10,7 @@ from sklearn.base import clone
 from ....learning.weighting import weight_argument
 
 if TYPE_CHECKING:
-    from .given import FIT_SEED, X, X_of, score, target, weights, y
+    from .given import FIT_SEED, Results, X, X_of, score, target, weights, y
 
 
 def score_of(rows: np.ndarray, predicted: np.ndarray, shares: np.ndarray | float = 1.0) -> float:
@@ -18,6 +18,11 @@ def score_of(rows: np.ndarray, predicted: np.ndarray, shares: np.ndarray | float
     counts = weights[rows] * shares
     has_weight = counts > 0
     return score(y[rows][has_weight], predicted[has_weight], counts[has_weight]) if has_weight.any() else np.nan
+
+
+def mean_of_splits(results: Results) -> float:
+    """Return the mean of the splits' weighted scores, leaving out any that is undefined."""
+    return float(np.nanmean([score_of(test, predicted) for test, predicted in results]))
 
 
 def fit_copy(model: Any, train: np.ndarray) -> Any:
