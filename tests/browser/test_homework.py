@@ -65,7 +65,7 @@ def test_the_data_pages_fields_show_what_is_in_force(server, page):
     choose(page, "Dates", "Month first")
     expect(page.get_by_text("is no date with the month first")).to_be_visible()
 
-    page.get_by_text("Groups and time order").click()
+    page.get_by_text("Groups, time order and weights").click()
     choose(page, "Group column", "visit")
     page.get_by_text("Ignore a closing number").click()
     expect(page.get_by_text("in 15 groups")).to_be_visible()
