@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -15,11 +16,18 @@ from core.experiments.score.scoring import Scoring
 from core.notices import InputError, quoted
 from core.predictions.columns import USUAL_THRESHOLD, with_strays
 from core.predictions.direction import UnknownDirection
-from core.predictions.forms import CHANCES
+from core.predictions.forms import SCORES
 from core.predictions.metrics import METRICS, metrics_for
 from core.workspace import questions
 from core.workspace.open_table import OpenTable
-from core.workspace.prediction_actions import ChoosePercent, ChooseScored, ChooseTruth, FixThreshold, UploadPredictions
+from core.workspace.prediction_actions import (
+    ChooseClassColumns,
+    ChoosePercent,
+    ChooseScored,
+    ChooseTruth,
+    FixThreshold,
+    UploadPredictions,
+)
 from core.workspace.value import Workspace
 from pages.parts import choosing, doubts, reading, scorecard_tabs, session
 from pages.parts.predictions import readable_predictions, scoring_of
@@ -48,7 +56,7 @@ def column_widgets(table: OpenTable, predictions: PredictionTable, name: str) ->
             help="Then 20 is a probability of 0.2, and calibration is judged too. Otherwise it only ranks the rows.",
         )
     usual, step = ("None", 1.0)
-    if form.kind == CHANCES:
+    if form.kind != SCORES:
         usual, step = (f"{USUAL_THRESHOLD}", 0.05)
     if form.in_percent and not predictions.has_percent_sign(name):
         usual, step = (f"{USUAL_THRESHOLD:.0%}", 5.0)
@@ -74,8 +82,29 @@ def class_widgets(workspace: Workspace, scoring: Scoring | None, asks_direction:
     if asks_direction and problem.assumes_positive:  # show no class, so that either can be picked
         problem = replace(problem, spec=replace(problem.spec, positive=None))
     positive_widget(workspace.table.key, problem, "The class that probabilities and scores speak for.")
-    for name in predictions.graded:
+    for name in predictions.cuttable:
         column_widgets(workspace.table, predictions, name)
+
+
+def class_column_widgets(table: OpenTable) -> None:
+    """Draw the columns of each model that has one for each class, and an empty field for one more such model."""
+    models = table.scored.class_columns
+    another = next(name for number in count(1) if (name := f"Model {number}") not in models)
+    st.caption(
+        "Pick one model's probabilities. Unless their names tell the classes, pick them in the classes' sorted order."
+    )
+
+    def choose(model: str, names: list[str]) -> None:
+        session.act(ChooseClassColumns(table.key, model, tuple(names)))
+
+    for model in [*models, another]:
+        bound(
+            st.multiselect,
+            f"Columns of {quoted(model)}",
+            table.predictions,
+            value=[name for name in models.get(model, ()) if name in table.predictions],
+            change=partial(choose, model),
+        )
 
 
 def sidebar(workspace: Workspace, scoring: Scoring | None, asks_direction: bool) -> None:
@@ -111,9 +140,15 @@ def sidebar(workspace: Workspace, scoring: Scoring | None, asks_direction: bool)
     scored(st.selectbox, "Metric", "metric", metrics, value=metric if metric in metrics else None)
     with st.container():
         class_widgets(workspace, scoring, asks_direction)
-    with st.expander("Groups, task and confidence"):
+    if len(table.predictions) > 1:
+        with st.expander("A column for each class"):
+            class_column_widgets(table)
+    with st.expander("Groups, weights and more"):
         help_text = "Rows that share this value, such as one patient's, count as one in the intervals."
         role(st.selectbox, "Group column", "group", [NO_COLUMN, *others], value=spec.group or NO_COLUMN, help=help_text)
+        help_text = "Each row then counts by this number in every score, as in a survey."
+        weight = spec.weight or NO_COLUMN
+        role(st.selectbox, "Weight column", "weight", [NO_COLUMN, *others], value=weight, help=help_text)
         role(
             st.segmented_control, "Task", "task", {each: each.capitalize() for each in TASKS}, value=task, required=True
         )

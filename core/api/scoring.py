@@ -7,20 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.columns.roles import guess_task_of_predictions
 from ..data.spec import Spec
+from ..experiments.score.class_models import task_of_predictions
 from ..experiments.score.prediction_table import PredictionTable
 from ..inference.scorer import View
 from ..notices import look_up, refuses_unknown_options
 from ..predictions.metrics import metric_named
-from .inputs import (
-    Arguments,
-    column_of,
-    has_a_value_for_each_row,
-    require_classes,
-    several,
-    weight_of,
-)
+from .given_predictions import GivenPredictions
+from .inputs import Arguments, column_of, require_classes, several, weight_of
 from .results import ScoreResult
 
 
@@ -52,9 +46,10 @@ def score(
         The table that holds the predictions: one of pandas, Polars or Arrow, or the result of `read_table`.
     truth : str, int or array-like
         What really happened: a column's name or 0-based position, or one value for each row.
-    predictions : str, list of str or array-like
+    predictions : str, list of str, array-like, DataFrame or dict
         One column or up to 50, or one model's predictions as values. They may be labels, probabilities, ranking scores
-        or amounts.
+        or amounts. A probability for each class is the array of `predict_proba`, a DataFrame whose columns name the
+        classes, or `{class: column}`. To compare such models, name each: `{"old": array, "new": ["p_a", "p_b"]}`.
     metric : str, default=None
         What to measure, such as "roc-auc", "f1" or "mae". None means "accuracy" for classes and "rmse" for amounts, or
         "roc-auc" if a column outside 0 to 1 has no threshold.
@@ -106,23 +101,26 @@ def score(
     0  test   0.75  0.6  0.86
     """
     roles = {"target": truth, "group": group, "weight": weight_of(frame, weight)}
-    if has_a_value_for_each_row(predictions, frame):
-        roles["predictions"] = predictions
-    arguments = Arguments.of(frame, roles)
+    given = GivenPredictions(frame, truth)
+    given.add_all(predictions)
+    arguments = Arguments.of(frame, roles | given.values)
     table = arguments.source.table.frame
     target = look_up({name: name for name in table.columns}, arguments.roles["target"], "column")
-    names = tuple(
-        dict.fromkeys(column_of(table, name) for name in several(arguments.roles.get("predictions", predictions)))
-    )
+
+    def name_of(column: Any) -> str:
+        return str(arguments.roles[column] if str(column) in given.values else column_of(table, column))
+
+    names = tuple(dict.fromkeys(map(name_of, given.columns)))
+    by_class = {model: dict(zip(map(name_of, each), each.values())) for model, each in given.by_class.items()}
     if task is None and metric is not None:
         task = metric_named(metric).task
     spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix, accept=tuple(several(accept)))
-    task = task or guess_task_of_predictions(table, target, names)
+    task = task or task_of_predictions(table, target, names, by_class)
     spec = replace(spec, task=task, weight=arguments.roles["weight"])
     require_classes(spec.task, target, positive)
     if isinstance(threshold, Mapping):
-        threshold = {column_of(table, name): value for name, value in threshold.items()}
-    read = PredictionTable.of(arguments.source, spec, _in_percent(table, names, percent))
+        threshold = {name if name in by_class else column_of(table, name): value for name, value in threshold.items()}
+    read = PredictionTable.of(arguments.source, spec, _in_percent(table, names, percent), by_class, given.by_place)
     return ScoreResult.of(read, View(metric, level), threshold, seed)
 
 

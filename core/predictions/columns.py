@@ -8,7 +8,7 @@ import pandas as pd
 from ..data.problem import Problem
 from ..data.table import as_labels, is_numeric
 from ..notices import listed, quoted
-from .forms import AMOUNTS, CHANCES, CLASSES, SCORES, Form
+from .forms import AMOUNTS, BY_CLASS, CHANCES, CLASSES, SCORES, Form
 from .metric_type import MetricRefusal
 from .metrics import LABELS, METRICS, PROBABILITIES, RANKING, Metric, metrics_for
 from .run import Block, Run
@@ -43,7 +43,7 @@ class Column:
 
         Labels could be read as a ranking, but only as a very coarse one.
         """
-        gives = {CHANCES: PROBABILITIES, SCORES: RANKING}.get(self.form.kind, LABELS)
+        gives = {CHANCES: PROBABILITIES, BY_CLASS: PROBABILITIES, SCORES: RANKING}.get(self.form.kind, LABELS)
         names = metrics_for(problem.task, gives)
         return [name for name in names if self.has_decisions or METRICS[name].needs != LABELS]
 
@@ -118,3 +118,23 @@ def read_column(problem: Problem, values: pd.Series, form: Form, threshold: floa
         scores[:, 1 - spoken_for] = for_the_other_class(values.to_numpy(float), form)
     block = Block(np.array([len(values)]), values.index.to_numpy(), predicted, scores)
     return replace(column, run=Run((block,)))
+
+
+def read_class_columns(
+    problem: Problem, name: str, cells: pd.DataFrame, form: Form, threshold: float | None, as_two: bool
+) -> Column:
+    """Turn a column for each class into predictions. With no threshold, each row is called its likeliest class.
+
+    With `as_two`, the classes that are not positive then count as one.
+    """
+    scores = cells.to_numpy() / (100 if form.in_percent else 1)
+    predicted = scores.argmax(axis=1)
+    positive = problem.positive
+    if threshold is not None:
+        assert positive is not None
+        predicted = np.where(scores[:, positive] >= threshold, positive, 1 - positive)
+    if as_two:
+        predicted = (predicted == positive).astype(int)
+        scores = np.column_stack([1 - scores[:, positive], scores[:, positive]])
+    block = Block(np.array([len(cells)]), cells.index.to_numpy(), predicted, scores)
+    return Column(name, form, Run((block,)), threshold)

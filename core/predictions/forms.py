@@ -13,6 +13,7 @@ from ..notices import InputError, counted, listed, quoted
 from .risk_bands import bands_in_order
 
 AMOUNTS, CLASSES, CHANCES, SCORES = "amounts", "labels", "probabilities", "ranking scores"
+BY_CLASS = "class probabilities"  # which take a column for each class
 
 _TRUTH_VALUES = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 _CODES_FOR_MISSING = (-9999, -999, -99, -9, -1, 9, 99, 999, 9999)
@@ -28,6 +29,8 @@ class Form:
     bands: tuple[str, ...] = ()  # its labels are bands of risk, which count as the scores 1, 2, 3 and so on
     renamed: dict[str, str] = field(default_factory=dict)  # its labels that spell a class in another way
     strays: tuple[str, ...] = ()  # its labels that the truth lacks
+    class_columns: tuple[str, ...] = ()  # the table's columns that hold its probabilities, in the order of the classes
+    is_by_place: bool = False  # nothing but the order of those columns told their classes
 
     @property
     def is_graded(self) -> bool:
@@ -57,7 +60,7 @@ def has_percent_sign(reading: Reading, name: str) -> bool:
     return name in reading.conversions and reading.conversions[name].unit == "%"
 
 
-def _other_spellings(classes: tuple[str, ...], labels: list[str]) -> dict[str, str]:
+def other_spellings(classes: tuple[str, ...], labels: list[str]) -> dict[str, str]:
     """Return the class that each label plainly means: `yes` for `Yes`, and `1` for `True`."""
     meant = {label.casefold(): label for label in classes}
     if len(meant) < len(classes):
@@ -139,7 +142,7 @@ def form_of(problem: Problem, cells: pd.Series, reading: Reading, percent: bool 
         return Form(AMOUNTS)
     counts = cells.value_counts(sort=False)
     labels = as_labels(counts.index.to_series()).tolist()
-    renamed = _other_spellings(problem.classes, labels)
+    renamed = other_spellings(problem.classes, labels)
     is_class = np.array([renamed.get(label, label) in problem.classes for label in labels])
     strays = tuple(label for label, known in zip(labels, is_class) if not known)
     numbers = pd.to_numeric(cells, errors="coerce")

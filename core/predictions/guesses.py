@@ -9,6 +9,7 @@ import pandas as pd
 from ..data.columns.roles import is_whole, names_a_subject, unfit_columns
 from ..data.columns.words import words_in
 from ..data.table import as_labels, is_numeric
+from .class_columns import plain_class_columns
 from .risk_bands import bands_in_order
 
 _TRUTH_NAME = re.compile(r"\b(true|truth|actual|observed|obs|gold|y test)\b")
@@ -24,6 +25,7 @@ _MOST_GUESSED = 6
 _FEW_COLUMNS = 8
 _MOST_COLUMNS = 60  # that are looked at, of those that are not named like predictions
 _MOST_ROWS = 5_000
+_MOST_CLASSES = 100
 _CLEARLY = 3  # standard errors
 
 
@@ -101,9 +103,31 @@ def _predictions(frame: pd.DataFrame, truth: pd.Series) -> list[str]:
 
 
 def guess_predictions(frame: pd.DataFrame, truth: str) -> tuple[str, ...]:
-    """Return the columns that are named like predictions or, with none, those whose values show them to be."""
+    """Return the columns that are named like predictions or, with none, those whose values show them to be.
+
+    Beside a probability for each class, a column of labels is left out: it most likely repeats them.
+    """
     usable = _usable(frame)
-    return tuple(_predictions(usable, frame[truth].loc[usable.index])[:_MOST_GUESSED])
+    singles = _predictions(usable, frame[truth].loc[usable.index])[:_MOST_GUESSED]
+    by_class = [name for columns in guess_class_columns(frame, frame[truth]).values() for name in columns]
+    if by_class:
+        singles = [name for name in singles if name not in by_class and _holds_chances(frame[name])]
+    return (*by_class, *singles)
+
+
+def guess_class_columns(frame: pd.DataFrame, truth: pd.Series) -> dict[str, dict[str, str]]:
+    """Return the models that plainly have a column for each of the truth's classes, with the class of each column."""
+    classes = truth.dropna().drop_duplicates()
+    if len(classes) > _MOST_CLASSES:
+        return {}
+    others = frame.drop(columns=truth.name, errors="ignore").iloc[:: len(frame) // _MOST_ROWS + 1]
+    models = plain_class_columns(as_labels(classes).tolist(), others)
+    # Columns of only 0 and 1 are more likely the truth itself, one-hot encoded.
+    return {
+        model: columns
+        for model, columns in models.items()
+        if not others[list(columns)].dropna().isin([0, 1]).all(axis=None)
+    }
 
 
 def _clear_favourite(frame: pd.DataFrame, candidates: list[str]) -> str | None:
@@ -129,6 +153,7 @@ def guess_truth(frame: pd.DataFrame) -> str | None:
     for named in (
         [name for name in candidates if _is_named(_TRUTH_NAME, name)],
         [name for name in candidates if _is_named(_OUTCOME_NAME, name) and not _holds_chances(frame[name])],
+        [name for name in candidates if not _holds_chances(frame[name]) and guess_class_columns(frame, frame[name])],
         # `p_late` tells that the truth is `late`. `risk_with_sex` beside `risk` tells nothing.
         [name for name in candidates if mentioned and all(set(words_in(name)) <= words for words in mentioned)],
     ):

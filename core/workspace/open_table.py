@@ -24,6 +24,8 @@ class ScoredColumns:
     percent: dict[str, bool] = field(default_factory=dict)  # whether risks from 0 to 100 are percentages, by column
     risks_by_auc: bool = False  # with no metric chosen; files before format 6 judge probabilities by accuracy
     awaits_truth: bool = False  # the upload did not show which column it is
+    # For each model that has a column for each class, the class of each column; "" leaves it to its name or place.
+    class_columns: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def fixed_thresholds(self) -> dict[str, float]:
@@ -89,6 +91,16 @@ class OpenTable:
         """Return the chosen columns of predictions that the table, as it is read now, holds beside its target."""
         frame = self.source.table.frame
         return tuple(name for name in self.scored.predictions if name in frame and name != self.spec.target)
+
+    @property
+    def class_columns(self) -> dict[str, dict[str, str]]:
+        """Return the models that have a column for each class, as far as two or more of their columns are chosen."""
+        chosen = self.predictions
+        models = {
+            model: {name: label for name, label in columns.items() if name in chosen}
+            for model, columns in self.scored.class_columns.items()
+        }
+        return {model: columns for model, columns in models.items() if len(columns) > 1}
 
     @property
     def waiting_choices(self) -> list[Notice]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from typing_extensions import override
 
-from ..predictions.guesses import guess_predictions, guess_truth
+from ..predictions.guesses import guess_class_columns, guess_predictions, guess_truth
 from .open_table import OpenTable, ScoredColumns
 from .roles import Roles
 from .table_actions import ChangeRoles, TableAction, Upload, require_columns
@@ -13,8 +13,10 @@ from .value import Workspace
 
 
 def _with_guessed_columns(table: OpenTable) -> OpenTable:
-    predictions = guess_predictions(table.source.table.frame, table.spec.target)
-    return replace(table, scored=ScoredColumns(predictions, risks_by_auc=True))
+    frame = table.source.table.frame
+    models = guess_class_columns(frame, frame[table.spec.target])
+    predictions = guess_predictions(frame, table.spec.target)
+    return replace(table, scored=ScoredColumns(predictions, risks_by_auc=True, class_columns=models))
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,22 @@ class FixThreshold(TableAction):
         if self.threshold is not None:
             thresholds[self.name] = self.threshold
         return ChooseScored(self.key, {"thresholds": thresholds}).change(table, workspace)
+
+
+@dataclass(frozen=True)
+class ChooseClassColumns(TableAction):
+    """This action says which columns are one model's probabilities of the classes. With none, it parts them again."""
+
+    model: str
+    names: tuple[str, ...]
+
+    label = "the change to the columns for each class"
+
+    @override
+    def change(self, table: OpenTable, workspace: Workspace) -> OpenTable:
+        models = table.scored.class_columns | {self.model: dict.fromkeys(self.names, "")}
+        kept = {model: columns for model, columns in models.items() if columns}
+        return ChooseScored(self.key, {"class_columns": kept}).change(table, workspace)
 
 
 @dataclass(frozen=True)

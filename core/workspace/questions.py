@@ -5,13 +5,13 @@ from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from .. import limits
-from ..data.columns.roles import guess_task_of_predictions
 from ..data.problem import Problem
 from ..experiments.compare.comparison import Comparison
 from ..experiments.compare.leaderboard import Leaderboard, leaderboard_of
 from ..experiments.decisions import Decision, decisions_for
 from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.experiment import Candidate
+from ..experiments.score.class_models import task_of_predictions
 from ..experiments.score.prediction_table import PredictionTable
 from ..experiments.score.scoring import Scoring
 from ..experiments.tune import insights
@@ -226,7 +226,8 @@ def scored_decisions(workspace: Workspace, scored: Scoring) -> list[Decision]:
 def scored_task(workspace: Workspace) -> str:
     """Return the task of the predictions in the table in use, as it was chosen or else as it is guessed."""
     table = workspace.table
-    return table.spec.task or guess_task_of_predictions(table.source.table.frame, table.spec.target, table.predictions)
+    frame = table.source.table.frame
+    return table.spec.task or task_of_predictions(frame, table.spec.target, table.predictions, table.class_columns)
 
 
 def prediction_table(workspace: Workspace) -> PredictionTable | None:
@@ -237,7 +238,7 @@ def prediction_table(workspace: Workspace) -> PredictionTable | None:
     task = scored_task(workspace)
     spec = replace(table.spec, task=task, features=table.predictions, time=None, keep_copies_together=False)
     percent = {name: said for name, said in table.scored.percent.items() if name in table.predictions}
-    return PredictionTable.of(table.source, spec, percent)
+    return PredictionTable.of(table.source, spec, percent, table.class_columns)
 
 
 @metrics_by_label()
@@ -249,10 +250,10 @@ def scoring(workspace: Workspace) -> Scoring | None:
     if (predictions := prediction_table(workspace)) is None:
         return None
     scored = workspace.table.scored
-    thresholds = {name: value for name, value in scored.fixed_thresholds.items() if name in predictions.graded}
+    thresholds = {name: value for name, value in scored.fixed_thresholds.items() if name in predictions.cuttable}
     metric = scored.metric if scored.metric in metrics_for(predictions.problem.task) else None
     # Risks are seldom meant to be cut at 0.5. Where the outcome is rare, all of them would tie there.
-    if metric is None and scored.risks_by_auc and len(predictions.graded) == len(predictions.forms):
+    if metric is None and scored.risks_by_auc and len(predictions.cuttable) == len(predictions.forms):
         metric = "roc-auc"
     return Scoring.of(predictions, View(metric, workspace.choices.level), thresholds, workspace.choices.seed)
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from ...inference.recommended import coverage_warnings
 from ...inference.scorecard import Scorecard
 from ...notices import Notice, counted, listed, quoted
+from ...predictions.class_columns import HOW_TO_JOIN, are_shares, plain_class_columns, why_misordered
 from ...predictions.columns import Column
-from ...predictions.forms import CLASSES, SCORES
+from ...predictions.forms import BY_CLASS, CLASSES, SCORES
 from ...predictions.metrics import LABELS, METRICS
 from .scoring import Scoring
 
@@ -29,6 +31,41 @@ def _about_the_rows(scoring: Scoring) -> Iterator[Notice]:
                 "others, which may be easier or harder; two columns are compared on the rows that both have."
             )
             yield Notice("missing-prediction", message, column.name, serious=gaps > len(problem) / 5)
+
+
+def _about_class_columns(scoring: Scoring) -> Iterator[Notice]:
+    predictions = scoring.predictions
+    problem = predictions.problem
+    for model, columns in predictions.class_columns.items():
+        if predictions.forms[model].is_by_place:
+            message = f"The columns of {quoted(model)} were taken in the sorted order of the classes."
+        else:
+            message = f"{quoted(model)} is one model, whose probabilities are in {listed(columns, 4)}."
+        yield Notice("class-columns", message)
+        if why := why_misordered(problem, model, predictions.cells[model]):
+            yield Notice("reversed", f"{why} They are scored as named. Check their names.", serious=True)
+    unseen = [label for place, label in enumerate(problem.classes) if place not in problem.y]
+    if unseen and predictions.class_columns:
+        message = (
+            f"No row is of the class {listed(unseen)}, which has a column of probabilities. To predict it is an "
+            "error, and figures that need rows of every class are undefined."
+        )
+        yield Notice("stray-class", message, problem.spec.target)
+
+
+def _about_parted_columns(scoring: Scoring) -> Iterator[Notice]:
+    """Warn where columns that are scored as several models look like one model's."""
+    problem = scoring.predictions.problem
+    singles = pd.DataFrame(scoring.predictions.graded)
+    groups = [list(columns) for columns in plain_class_columns(problem.classes, singles).values()]
+    if not groups and singles.shape[1] == len(problem.classes) > 0 and are_shares(singles):
+        groups = [list(singles)]
+    for names in groups:
+        message = (
+            f"{listed(names)} add up to 1, like one model's probabilities of the classes, but each is scored as a "
+            f"model of its own. {HOW_TO_JOIN}"
+        )
+        yield Notice("class-columns", message, serious=True)
 
 
 def _about_the_reading(scoring: Scoring, column: Column) -> Iterator[Notice]:
@@ -87,7 +124,10 @@ def _about_the_question(scoring: Scoring) -> Iterator[Notice]:
     metric = scoring.scorer.metric
     graded = [column for column in scoring.columns if column.form.is_graded]
     if scoring.has_idle_threshold:
-        yield Notice("threshold", "The threshold is not used: it is for a column of probabilities or scores.")
+        message = "The threshold is not used: it is for a column of probabilities or scores."
+        if any(column.form.kind == BY_CLASS for column in scoring.columns):
+            message = "The threshold is not used: of three classes or more, each row is called the likeliest."
+        yield Notice("threshold", message)
     if problem.positive is None and metric.by_class:
         message = f"With {len(problem.classes)} classes none is positive: {metric.label} is their mean."
         yield Notice("macro-average", message)
@@ -103,6 +143,7 @@ def _about_the_question(scoring: Scoring) -> Iterator[Notice]:
 def notices_of(scoring: Scoring) -> list[Notice]:
     """Return all the notices about a scoring, each once."""
     notices = [*_about_the_rows(scoring), *_about_the_question(scoring), *scoring.dataset.scoring_notices]
+    notices += [*_about_class_columns(scoring), *_about_parted_columns(scoring)]
     for column, card, estimate in zip(scoring.columns, scoring.scorecards, scoring.estimates):
         notices += _about_the_reading(scoring, column)
         notices += _about_the_values(scoring, column, card)

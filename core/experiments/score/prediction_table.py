@@ -1,11 +1,11 @@
 """Read a table's columns of predictions, and settle what their names and values leave no doubt about."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isfinite
 from numbers import Real
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
@@ -16,13 +16,27 @@ from ...data.problem import Problem, build_problem
 from ...data.spec import Spec
 from ...data.table import Reading
 from ...notices import InputError, counted, listed, look_up, quoted
-from ...predictions.columns import Column, against_the_rest, read_column, require_usable
+from ...predictions import class_columns
+from ...predictions.class_columns import ClassColumns
+from ...predictions.columns import Column, against_the_rest, read_class_columns, read_column, require_usable
 from ...predictions.direction import speaks_for_the_other, with_positive
-from ...predictions.forms import AMOUNTS, CHANCES, CLASSES, SCORES, Form, filled_cells, form_of, has_percent_sign
+from ...predictions.forms import (
+    AMOUNTS,
+    BY_CLASS,
+    CHANCES,
+    CLASSES,
+    SCORES,
+    Form,
+    filled_cells,
+    form_of,
+    has_percent_sign,
+)
 from ...predictions.metrics import Metric
 from ...predictions.units import require_one_unit
+from .class_models import class_models
 
-MOST_COLUMNS = 50
+MOST_COLUMNS = 50  # a column for each class counts as one
+_HOW_MANY = f"Choose from 1 to {MOST_COLUMNS} columns of predictions."
 _ONE_SCALE = 3  # scores whose ranges differ by more than this factor cannot share a threshold
 
 Thresholds = float | Mapping[str, float] | None  # one for all columns, or one for each by its name
@@ -30,8 +44,8 @@ Thresholds = float | Mapping[str, float] | None  # one for all columns, or one f
 
 def _require_columns(spec: Spec) -> None:
     names = spec.features or ()
-    if not 1 <= len(names) <= MOST_COLUMNS:
-        raise InputError(f"Choose from 1 to {MOST_COLUMNS} columns of predictions.")
+    if not names:
+        raise InputError(_HOW_MANY)
     if spec.target in names:
         raise InputError(
             f"{quoted(spec.target)} is the truth, so it cannot also be a prediction. Choose another column."
@@ -49,13 +63,27 @@ def _require_no_codes(amounts: pd.Series, reading: Reading) -> None:
         )
 
 
-def _predicted_rows(source: Source, spec: Spec) -> Problem:
-    """Return the rows with the truth and any prediction. The columns of predictions take the place of features."""
-    frame = source.table.frame
-    problem = build_problem(frame, spec, source.table.reading)
+def _models(problem: Problem, by_class: Mapping[str, Form]) -> list[str]:
+    """Return the models' names in the order of their columns. A model of one column has that column's name."""
+    model_of = {name: model for model, form in by_class.items() for name in form.class_columns}
+    models = list(dict.fromkeys([*(model_of.get(name, name) for name in problem.features), *by_class]))
+    if len(models) > MOST_COLUMNS:
+        raise InputError(_HOW_MANY)
+    return models
+
+
+def _filled(problem: Problem, frame: pd.DataFrame, name: str, by_class: Mapping[str, Form]) -> Any:
+    """Return a model's column, or its column for each class, without the gaps."""
+    if name in by_class:
+        return class_columns.filled_rows(problem, frame, name, by_class[name].class_columns)
+    return filled_cells(problem, frame, name)
+
+
+def _predicted_rows(problem: Problem, frame: pd.DataFrame, by_class: Mapping[str, Form]) -> Problem:
+    """Return the rows with the truth and any prediction."""
     predicted = pd.Index([], dtype=int)
-    for name in problem.features:
-        rows = filled_cells(problem, frame, name).index
+    for name in _models(problem, by_class):
+        rows = _filled(problem, frame, name, by_class).index
         if len(rows) < FEWEST_ROWS:
             raise InputError(
                 f"Only {counted(len(rows), 'row has', 'rows have')} the truth and a value in {quoted(name)}; at least "
@@ -65,26 +93,51 @@ def _predicted_rows(source: Source, spec: Spec) -> Problem:
     return problem if len(predicted) == len(problem) else problem.subset(predicted.sort_values().to_numpy())
 
 
+def _checked_by_class(problem: Problem, name: str, cells: pd.DataFrame, form: Form) -> Form:
+    """Return the form of a model's columns for each class, or refuse columns that cannot be that."""
+    class_columns.require_shares(problem, name, cells)
+    if form.is_by_place and (why := class_columns.why_misordered(problem, name, cells)):
+        raise InputError(
+            f"{why} They were taken in the sorted order of the classes, as scikit-learn gives them. Reorder them, or "
+            "name each for its class, as in `pd.DataFrame(probabilities, columns=model.classes_)`."
+        )
+    return replace(form, in_percent=class_columns.in_percent(cells))
+
+
 @dataclass(frozen=True, eq=False)
 class PredictionTable:
     """This holds the truth and the columns of predictions, before any metric or threshold is applied."""
 
     source: Source
     problem: Problem  # with the positive class as it was named, or as it would be for any target
-    cells: dict[str, pd.Series]  # by name, without their gaps
+    cells: dict[str, Any]  # by model, without their gaps: a Series, or a DataFrame with a column for each class
     forms: dict[str, Form]
     percent: Mapping[str, bool]  # what the user has said of single columns
 
     @classmethod
-    def of(cls, source: Source, spec: Spec, percent: Mapping[str, bool]) -> Self:
-        """Read the columns that `spec` names as its features."""
+    def of(
+        cls, source: Source, spec: Spec, percent: Mapping[str, bool], given: ClassColumns, by_place: Container[str] = ()
+    ) -> Self:
+        """Read the columns that `spec` names as its features.
+
+        `given` says which of them are one model's, and `by_place` whose classes a caller has only assumed.
+        """
         _require_columns(spec)
-        problem = _predicted_rows(source, spec)
         table = source.table
+        problem, by_class = class_models(build_problem(table.frame, spec, table.reading), table.frame, given)
+        if spec.positive is None and len(problem.classes) > 2:  # the truth's own two may have gained a third
+            problem = replace(problem, spec=replace(problem.spec, positive=None), assumes_positive=False)
+        problem = _predicted_rows(problem, table.frame, by_class)
         for name in percent:
-            look_up(dict.fromkeys(problem.features), name, "column of predictions")
-        cells = {name: filled_cells(problem, table.frame, name) for name in problem.features}
-        forms = {name: form_of(problem, each, table.reading, percent.get(name)) for name, each in cells.items()}
+            look_up(dict.fromkeys([*problem.features, *by_class]), name, "column of predictions")
+        cells = {name: _filled(problem, table.frame, name, by_class) for name in _models(problem, by_class)}
+        forms = {}
+        for name, each in cells.items():
+            if form := by_class.get(name):
+                form = replace(form, is_by_place=form.is_by_place or name in by_place)
+                forms[name] = _checked_by_class(problem, name, each, form)
+            else:
+                forms[name] = form_of(problem, each, table.reading, percent.get(name))
         for name, each in cells.items():
             if forms[name].kind == AMOUNTS:
                 require_one_unit(spec.target, problem.y[each.index], each, table.reading)
@@ -95,6 +148,18 @@ class PredictionTable:
     def graded(self) -> dict[str, pd.Series]:
         """Return the values of the columns that hold probabilities or scores."""
         return {name: form.values(self.cells[name]) for name, form in self.forms.items() if form.is_graded}
+
+    @property
+    def class_columns(self) -> dict[str, dict[str, str]]:
+        """Return, for each model that has a column for each class, the class of each of those columns."""
+        by_class = {name: form for name, form in self.forms.items() if form.kind == BY_CLASS}
+        return {name: dict(zip(form.class_columns, self.problem.classes)) for name, form in by_class.items()}
+
+    @property
+    def cuttable(self) -> list[str]:
+        """Return the models that can take a threshold. Of three classes or more, the likeliest is always called."""
+        by_class = self.class_columns if len(self.problem.classes) == 2 else {}
+        return [name for name in self.forms if name in self.graded or name in by_class]
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -126,18 +191,18 @@ class PredictionTable:
         return self.forms[name].kind == SCORES or self.could_be_percent(name)
 
     def _require_one_scale(self) -> None:
-        kinds = {self.forms[name].kind for name in self.graded}
+        kinds = {self.forms[name].kind == SCORES for name in self.cuttable}
         spans = [float(values.max() - values.min()) for values in self.graded.values()]
-        if len(kinds) > 1 or (kinds == {SCORES} and max(spans) > _ONE_SCALE * min(spans)):
+        if len(kinds) > 1 or (any(kinds) and max(spans) > _ONE_SCALE * min(spans)):
             raise InputError(
-                f"One threshold cannot cut {listed(self.graded)}, which are on different scales. Give each its own, "
+                f"One threshold cannot cut {listed(self.cuttable)}, which are on different scales. Give each its own, "
                 "as in `threshold={'points': 3, 'risk': 0.2}` or `--threshold points=3 --threshold risk=0.2`."
             )
 
     def _on_its_scale(self, name: str, threshold: float) -> float:
         form = self.forms[name]
         if form.in_percent and not self.has_percent_sign(name):
-            lowest = pd.to_numeric(self.cells[name]).min()
+            lowest = self.cells[name].to_numpy(float).min()
             if not 0 <= threshold <= 100 or 0 < threshold < min(lowest, 1):
                 raise InputError(
                     f"{quoted(name)} holds percentages from {lowest:g} up, which {threshold:g} does not cut. Give its "
@@ -146,7 +211,7 @@ class PredictionTable:
             return threshold / 100
         if form.in_percent and 1 < threshold <= 100:  # a cell of 20% is 0.2 to some, and 20 to others
             return threshold / 100
-        if form.kind == CHANCES and not 0 <= threshold <= 1:
+        if form.kind != SCORES and not 0 <= threshold <= 1:
             raise InputError(
                 f"{quoted(name)} holds probabilities, so its threshold cannot be {threshold:g}. Give one from 0 to 1; "
                 "20% is 0.2."
@@ -164,12 +229,14 @@ class PredictionTable:
                 raise InputError(f"The threshold must be a number, not {quoted(threshold)}.")
         if not isinstance(given, Mapping):
             self._require_one_scale()
-        return {name: self._on_its_scale(name, by_name[name]) for name in self.graded if name in by_name}
+        return {name: self._on_its_scale(name, by_name[name]) for name in self.cuttable if name in by_name}
 
     def column(self, name: str, metric: Metric, threshold: float | None) -> Column:
         """Read one column's predictions. Refuse a column that cannot be scored on this metric."""
         form = self.forms[name]
         problem = self.dataset.problem
+        if form.kind == BY_CLASS:
+            return read_class_columns(problem, name, self.cells[name], form, threshold, self.judged is not problem)
         require_usable(self.judged, self.graded.get(name, self.cells[name]), form, metric, threshold)
         if form.is_graded:
             is_turned = speaks_for_the_other(problem, self.graded[name], are_chances=form.kind == CHANCES)

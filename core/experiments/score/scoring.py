@@ -18,6 +18,7 @@ from ...inference.scorer import Scorer, View
 from ...inference.soundness import why_groups_fall_short, withheld
 from ...notices import in_words, listed, quoted
 from ...predictions.columns import Column, for_the_other_class
+from ...predictions.forms import BY_CLASS
 from ...predictions.metrics import LABELS, Metric, choose_metric
 from ...resampling.plan import unit_noun
 from .. import headlines
@@ -72,11 +73,11 @@ class Scoring:
         problem = predictions.judged
         thresholds = predictions.thresholds(threshold)
         name = view.metric
-        if name is None and any(predictions.only_ranks(each) for each in problem.features if each not in thresholds):
+        if name is None and any(predictions.only_ranks(each) for each in predictions.forms if each not in thresholds):
             name = "roc-auc"
         metric = choose_metric(name, problem.task, len(problem.classes))
         metric.require_targets(problem)
-        columns = tuple(predictions.column(each, metric, thresholds.get(each)) for each in problem.features)
+        columns = tuple(predictions.column(each, metric, thresholds.get(each)) for each in predictions.forms)
         is_idle = threshold not in (None, {}) and not thresholds
         scorer = Scorer(problem, metric, View(metric.name, view.level))
         predictions = with_subjects_measured(predictions, scorer, [column.run for column in columns])
@@ -222,7 +223,9 @@ class Scoring:
     def read_as(self, column: Column) -> str:
         """Say what a column's cells were taken for, in plain text."""
         form = column.form
-        if not form.is_graded:
+        if form.kind == BY_CLASS and column.threshold is None:
+            return "class percentages" if form.in_percent else form.kind
+        if not (form.is_graded or form.kind == BY_CLASS):
             return form.kind
         kind = "percentages" if form.in_percent else form.kind
         if form.bands:

@@ -7,7 +7,7 @@ from ...experiments.decisions import Decision
 from ...experiments.score.scoring import Scoring
 from ...inference.fixed import counts_negative_calls
 from ...predictions.columns import Column
-from ...predictions.forms import AMOUNTS, CHANCES, CLASSES
+from ...predictions.forms import AMOUNTS, BY_CLASS, CHANCES, CLASSES
 from ...predictions.metrics import LABELS
 from .linking import link
 from .metric_code import metric_parts
@@ -16,10 +16,18 @@ from .script_reading import file_of, reading_code, reading_parts
 from .source_code import lines, literal
 
 
+def _by_class(column: Column) -> str:
+    """Return source for a model's probabilities in `rows`, with a column for each class."""
+    values = f"rows[{literal(list(column.form.class_columns))}].to_numpy(float)"
+    return f"{values} / 100" if column.form.in_percent else values
+
+
 def _values(column: Column) -> str:
     """Return source for a column's values in `rows`, as `Form.values` gives them."""
     form = column.form
     cells = f"rows[{literal(column.name)}]"
+    if form.kind == BY_CLASS:
+        return "probabilities[:, POSITIVE]"
     if form.kind == CLASSES:
         return f"as_classes({cells}, {literal(form.renamed)})" if form.renamed else f"as_classes({cells})"
     if form.bands:
@@ -45,6 +53,12 @@ def _predicted(scoring: Scoring, column: Column) -> str:
     needs_labels = scoring.scorer.metric.needs == LABELS
     if column.form.kind == AMOUNTS:
         return f"{_values(column)}.to_numpy(float)"
+    if column.form.kind == BY_CLASS and scoring.has_rest:
+        positive = scoring.dataset.problem.positive
+        called = f"(probabilities.argmax(axis=1) == {positive}).astype(int)"
+        return called if needs_labels else f"by_class(probabilities[:, {positive}])"
+    if column.form.kind == BY_CLASS and not (needs_labels and column.threshold is not None):
+        return "probabilities.argmax(axis=1)" if needs_labels else "probabilities"
     if column.form.strays and counts_negative_calls(scoring.scorer):
         return f"np.where({_values(column)} == 1 - POSITIVE, 1 - POSITIVE, POSITIVE)"
     if column.form.kind == CLASSES:
@@ -54,10 +68,12 @@ def _predicted(scoring: Scoring, column: Column) -> str:
     return f"by_class({_for_the_positive_class(column)})"
 
 
-def _rows_code(scoring: Scoring, name: str) -> str:
+def _rows_code(scoring: Scoring, column: Column) -> str:
     """Return the lines that pick the rows which a column has a value for, and their truth."""
     truth = "as_classes(rows[TRUTH])" if scoring.scorer.problem.classes else "rows[TRUTH].to_numpy(float)"
-    return f"rows = table.dropna(subset=[{literal(name)}])\ny = {truth}"
+    names = list(column.form.class_columns) or [column.name]
+    code = f"rows = table.dropna(subset={literal(names)})\ny = {truth}"
+    return f"{code}\nprobabilities = {_by_class(column)}" if column.form.kind == BY_CLASS else code
 
 
 def _weights(scoring: Scoring) -> str:
@@ -66,9 +82,10 @@ def _weights(scoring: Scoring) -> str:
     return f", rows[{literal(name)}].to_numpy(float)" if name else ""
 
 
-def _counts_code(scoring: Scoring, name: str, how: str, is_called: str) -> str:
+def _counts_code(scoring: Scoring, column: Column, how: str, is_called: str) -> str:
     """Return the lines that print a column's confusion matrix at a threshold, which was fixed or chosen."""
-    return f'{_rows_code(scoring, name)}\ncounts = count({literal(name)}, "{how}", y, {is_called}{_weights(scoring)})'
+    counts = f'counts = count({literal(column.name)}, "{how}", y, {is_called}{_weights(scoring)})'
+    return lines(_rows_code(scoring, column), counts)
 
 
 def scoring_script(scoring: Scoring, path: str | Path | None = None, decisions: Sequence[Decision] = ()) -> str:
@@ -84,19 +101,22 @@ def scoring_script(scoring: Scoring, path: str | Path | None = None, decisions: 
 
     scores = ["# The scores, each on the rows that its column has a value for", "scores = {}"]
     for column in columns:
-        scores.append(_rows_code(scoring, column.name))
+        scores.append(_rows_code(scoring, column))
         scores.append(f"scores[{literal(column.name)}] = score(y, {_predicted(scoring, column)}{_weights(scoring)})")
     scores.append('for name, value in scores.items():\n    print(f"{name!a}: {value:.4f}")')
     sections = [f"# The table\n{reading}", lines(*truth), lines(*scores)]
 
     if fixed := [column for column in columns if column.threshold is not None]:
-        counts = [_counts_code(scoring, column.name, "fixed", _is_called(column)) for column in fixed]
+        counts = [_counts_code(scoring, column, "fixed", _is_called(column)) for column in fixed]
         sections.append(lines("# Thresholds that were fixed beforehand", *counts))
     if decisions:
         counts = ["# Thresholds chosen on these rows, so these counts flatter them. The model card corrects for that."]
         for each in decisions:
-            is_called = f"{_for_the_positive_class(columns[each.card.position])} >= {literal(each.threshold)}"
-            counts.append(_counts_code(scoring, each.card.name, "chosen", is_called))
+            column = columns[each.card.position]
+            is_called = f"{_for_the_positive_class(column)} >= {literal(each.threshold)}"
+            if column.form.kind == BY_CLASS and scoring.has_rest:
+                is_called = f"probabilities[:, {scoring.dataset.problem.positive}] >= {literal(each.threshold)}"
+            counts.append(_counts_code(scoring, column, "chosen", is_called))
         sections.append(lines(*counts))
 
     parts = {

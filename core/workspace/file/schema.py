@@ -50,7 +50,7 @@ KEYS: dict[type, str] = {
     TaskChoices: "metric model params rivals searched_model searched ranges studied_models studied_params",
     StudyChoices: "design own_table generator size samples methods",
     Synthetic: "task features noise positive_share group_rows tail_df",
-    ScoredColumns: "predictions metric threshold thresholds percent risks_by_auc awaits_truth",
+    ScoredColumns: "predictions metric threshold thresholds percent risks_by_auc awaits_truth class_columns",
     Rule: "way threshold miss_cost alarm_cost recall",
     Description: "name text tasks gives tunable splitters frozen",
     Curve: "metric values training held_out errors",
