@@ -131,6 +131,7 @@ def _around_scoring(scoring: Scoring) -> Workspace:
         thresholds={each.name: _as_typed(each, source) for each in scoring.columns if each.threshold is not None},
         # A table in memory forgets its % signs as it becomes a file.
         percent={column.name: column.form.in_percent for column in scoring.columns if column.form.is_graded},
+        class_columns=scoring.predictions.class_columns,
     )
     table = OpenTable(source, _roles(spec, source.table.frame), scored=scored)
     return Workspace((table,), Choices(seed=int(scoring.seed), level=scoring.scorer.view.level))
