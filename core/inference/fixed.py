@@ -35,6 +35,10 @@ class Gap:
     test: str
     rows: int = 0  # that it was measured on
 
+    def reversed(self) -> "Gap":
+        """Return the second model's score minus the first's."""
+        return replace(self, difference=-self.difference, low=-self.high, high=-self.low)
+
 
 def on_rows(scorer: Scorer, runs: Sequence[Run], rows: np.ndarray) -> tuple[Scorer, list[Run]]:
     """Return the scorer and the runs as if the problem had only these rows.
