@@ -10,12 +10,14 @@ from ..charts import evaluation as evaluation_charts
 from ..charts import models as model_charts
 from ..charts import search as search_charts
 from ..experiments import headlines
+from ..experiments.compare.gate import gate_of_leaderboard
 from ..experiments.compare.leaderboard import Entry, Leaderboard, scorecards_of
 from ..experiments.doubts import decisive_doubts
 from ..experiments.evaluate import summary
 from ..experiments.evaluate.assessment import Assessment
 from ..experiments.fit_notices import require_some_fit
 from ..experiments.result import Status
+from ..experiments.score.gate import gate_of_scoring
 from ..experiments.score.notices import notices_of
 from ..experiments.score.scoring import Scoring, pair_dict
 from ..experiments.score.values import plain_values
@@ -24,6 +26,7 @@ from ..experiments.tune.honest import honest_estimates, winners_scorecard
 from ..experiments.tune.tuning import Tuning
 from ..inference.estimate import Estimate
 from ..inference.fixed import Gap
+from ..inference.non_inferiority import Gate
 from ..inference.scorecard import Scorecard, with_scorecards
 from ..inference.scorer import Scorer
 from ..notices import Notice, quoted
@@ -208,6 +211,13 @@ class CompareResult(PublicResult, Leaderboard):
         """Return a row for each model, in the order given."""
         return pd.DataFrame({"name": name, **estimate.figures()} for name, estimate in self.claims()[1].items())
 
+    def no_worse_than(self, old: str, margin: float) -> Gate:
+        """Test that every other model is no worse than the one named `old` by more than `margin`, in the metric's unit.
+
+        The answer is true only if the paired difference's whole interval shows that. Print it for the reason.
+        """
+        return gate_of_leaderboard(self, self.names, old, margin)
+
     def _pair_dicts(self) -> list[dict[str, Any]]:
         found = {}
         for pair in self.pairs:
@@ -251,6 +261,13 @@ class ScoreResult(PublicResult, Scoring):
     def tables(self) -> list[pd.DataFrame]:
         """Return a table of the columns, and one of the pairs."""
         return [self.table(), self.pair_table()]
+
+    def no_worse_than(self, old: str, margin: float) -> Gate:
+        """Test that every other model is no worse than the one named `old` by more than `margin`, in the metric's unit.
+
+        The answer is true only if the paired difference's whole interval shows that. Print it for the reason.
+        """
+        return gate_of_scoring(self, old, margin)
 
     def remarks(self) -> list[Notice]:
         """Return the notices about the rows and the columns."""
