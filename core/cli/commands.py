@@ -25,6 +25,7 @@ from ..data.table import ReadOptions, Table
 from ..experiments.headlines import shortfall
 from ..experiments.result import Result, Status
 from ..files import InUse
+from ..inference.non_inferiority import new_models
 from ..learning.named import model_named
 from ..lessons.tables import cautious_rows, own_table
 from ..notices import InputError, Notice, quoted
@@ -38,6 +39,7 @@ from ..site.files import Site
 from . import BAD_INPUT, INTERRUPTED, NOT_MET, NOT_WRITTEN
 from .collect import collect_marks
 from .flags import READING, build_parser
+from .models import take_gate, take_predictions
 from .outputs import SCRIPT, files_in_use
 
 _STOPPED = Notice("cancelled", "Stopped by Ctrl-C. This is only the part that had finished.", serious=True)
@@ -53,7 +55,7 @@ class _Printout:
     shown: EvaluateResult | TuneResult | CompareResult | ScoreResult | None = None
     cancelled: bool = False
     script: Callable[[Path], str] | None = None  # takes the data file
-    shortfalls: list[str] = field(default_factory=list)  # of --require
+    shortfalls: list[str] = field(default_factory=list)  # of --require and --no-worse-than
     unwritten: tuple[str, ...] = ()  # why files could not be written, once the work was done
 
 
@@ -102,15 +104,30 @@ def _tune(table: Table, flags: Flags) -> _Printout:
     return _printout(TuneResult(search, view.level), search)
 
 
+def _gated(printout: _Printout, asked: tuple[str, float] | None) -> _Printout:
+    """Judge `--no-worse-than`, if it was given."""
+    if asked is None or printout.cancelled:
+        return printout
+    assert isinstance(printout.shown, CompareResult | ScoreResult)
+    gate = printout.shown.no_worse_than(*asked)
+    printout = replace(printout, values=printout.values | {"gate": gate.to_dict()})
+    return replace(printout, text=f"{printout.text}\n\n{gate}") if gate else replace(printout, shortfalls=[str(gate)])
+
+
 def _compare(table: Table, flags: Flags) -> _Printout:
+    gate = take_gate(flags)
     asked, view, names = ask_comparison(table, **flags)
+    if gate:  # refuse a slip before the fits, not after them
+        new_models(names, *gate, asked.experiment.metric_or_own(view.metric))
     comparison = watch(asked, hint=_HINT)
-    return _printout(CompareResult(comparison, view, names=names), comparison)
+    return _gated(_printout(CompareResult(comparison, view, names=names), comparison), gate)
 
 
 def _score(table: Table, flags: Flags) -> _Printout:
-    scored = score(table, **flags)
-    return replace(_printout(scored), script=lambda path: scoring_script(scored, path))
+    gate = take_gate(flags)
+    predictions = take_predictions(flags, table.frame.columns)
+    scored = score(table, predictions=predictions, **flags)
+    return replace(_gated(_printout(scored), gate), script=lambda path: scoring_script(scored, path))
 
 
 _COMMANDS = {"inspect": _inspect, "evaluate": _evaluate, "tune": _tune, "compare": _compare, "score": _score}
@@ -151,12 +168,12 @@ def _judged(printout: _Printout, required: float) -> _Printout:
     shortfalls += [f"Requirement not met by {name}{scope}: {reason}." for name, reason in reasons.items() if reason]
     met = "" if shortfalls else f"\n\nRequirement met{scope}: the whole interval is on the good side of {required:g}."
     values = printout.values | {"requirement": {"value": required, "met": not shortfalls}}
-    return replace(printout, values=values, text=printout.text + met, shortfalls=shortfalls)
+    return replace(printout, values=values, text=printout.text + met, shortfalls=printout.shortfalls + shortfalls)
 
 
 def _with_scorecard(printout: _Printout) -> _Printout:
     assert printout.shown is not None
-    values = printout.shown.to_dict(scorecard=True)
+    values = printout.values | printout.shown.to_dict(scorecard=True)
     if "estimates" in values:  # which may hold their splits
         values |= {key: printout.values[key] for key in ("estimates", "recommended")}
     return replace(printout, values=values, text=f"{printout.text}\n\n{printout.shown.scorecard_text()}")

@@ -132,8 +132,12 @@ def _add_model_flags(parser: argparse.ArgumentParser) -> None:
 def _add_score_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--truth", required=True, metavar="COLUMN", help="what really happened")
     parser.add_argument(
-        "--prediction", required=True, action="extend", nargs="+", dest="predictions", metavar="COLUMN",
+        "--prediction", action="extend", nargs="+", dest="predictions", metavar="COLUMN",
         help="labels, probabilities, ranking scores or amounts",
+    )  # fmt: skip
+    parser.add_argument(
+        "--probabilities", action="append", nargs="+", metavar=("MODEL", "COLUMN[=CLASS]"),
+        help="a name for one model, then its column for each class; may be repeated",
     )  # fmt: skip
     parser.add_argument("--task", help=" or ".join(TASKS))
     parser.add_argument("--positive", metavar="CLASS", help="the class that probabilities and scores speak for")
@@ -149,6 +153,13 @@ def _add_score_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--group-by-prefix", action="store_true", help="ignore a closing _n in the group column")
     _add_weight_flags(parser)
     parser.add_argument("--script", metavar="OUT.py", help="write a script that reproduces the scores")
+
+
+def _add_gate_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-worse-than", metavar="OLD", help="exit with 1 unless every other model is shown to be within the margin"
+    )
+    parser.add_argument("--margin", type=float, help="by how much a model may be worse than OLD; 2 points are 0.02")
 
 
 def _add_lessons_flags(parser: argparse.ArgumentParser) -> None:
@@ -193,6 +204,8 @@ def build_parser() -> argparse.ArgumentParser:
         "--model", required=True, action="extend", nargs="+", dest="models", help=_MODEL_HELP
     )
     _add_score_flags(parsers["score"])
+    _add_gate_flags(parsers["compare"])
+    _add_gate_flags(parsers["score"])
     evaluating = parsers["evaluate"]
     tuning = parsers["tune"]
     _add_model_flags(evaluating)
