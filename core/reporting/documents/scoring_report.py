@@ -45,6 +45,9 @@ def scoring_paragraph(scoring: Scoring, papers: Bibliography) -> str:
     sentences += [in_prose(doubt.outcome) for doubt in problem.doubts]
     if spec.group:
         sentences.append(f"Rows of the same “{spec.group}” were resampled together ({problem.unit_count:,} groups).")
+    if spec.weight:
+        effective = f"{problem.effective_units:,.0f}"
+        sentences.append(f"Rows were weighted by “{spec.weight}”; their effective number (Kish) was {effective}.")
     sentences.append(scoring_sentence(scoring))
     intervals = {estimate.interval.name: estimate.interval for estimate in scoring.estimates if estimate.interval}
     for name, interval in intervals.items():
