@@ -301,6 +301,8 @@ def dataset_of(
     chosen: dict[str, Any] = {**options, **arguments.roles, "features": features}
     chosen["accept"] = tuple(several(options.get("accept") or ()))
     spec = Spec(**chosen)
+    if spec.gap and not spec.time:
+        raise InputError("A `gap` lies between earlier and later rows. Name the `time` column too, or leave it out.")
     task = spec.task or implied_task(frame[spec.target], models, metric)
     problem = build_problem(frame, replace(spec, task=task), reading)
     require_classes(problem.task, spec.target, spec.positive)

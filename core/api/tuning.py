@@ -40,6 +40,7 @@ def tune(
     time: Any = None,
     positive: Any = None,
     weight: Any = None,
+    gap: int = 0,
     group_by_prefix: bool = False,
     keep_copies_together: bool = False,
     accept: str | Iterable[str] = (),
@@ -103,6 +104,9 @@ def tune(
     weight : str, int, array-like or False, default=None
         The column, or the values, that say how much each row counts, in every fit and in every score. Intervals use the
         effective number of rows. None takes the weights that an ARFF or Orange file declares, and False takes none.
+    gap : int, default=0
+        With `time`: how many distinct times are left out between the training rows and the test rows of every split.
+        With a row for each day, 7 is a week.
     group_by_prefix : bool, default=False
         Whether to ignore a closing number in the group's labels, so that "S01_1" and "S01_2" are one group.
     keep_copies_together : bool, default=False

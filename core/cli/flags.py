@@ -105,6 +105,7 @@ def _add_problem_flags(parser: argparse.ArgumentParser, needs_target: bool) -> N
     problem.add_argument("--group", metavar="COLUMN", help="keep rows that share this value on one side")
     problem.add_argument("--group-by-prefix", action="store_true", help="ignore a closing _n in the group column")
     problem.add_argument("--time", metavar="COLUMN", help="always train on earlier rows")
+    problem.add_argument("--gap", type=int, metavar="N", help="with --time: leave out N times before the test rows")
     problem.add_argument("--keep-copies-together", action="store_true")
     for flag, choices in (("--impute", IMPUTERS), ("--scale", SCALERS), ("--encode", ENCODERS)):
         problem.add_argument(flag, help=", ".join(choices))

@@ -138,7 +138,7 @@ class Problem:
     def fingerprint(self) -> str:
         """Return a name for this problem that changes with any of its values or choices."""
         digest = hashlib.sha256(repr((self.spec, self.classes)).encode())
-        for choice in filter(None, (self.orders, sorted(self.spec.accept), self.spec.weight)):
+        for choice in filter(None, (self.orders, sorted(self.spec.accept), self.spec.weight, int(self.spec.gap))):
             digest.update(repr(choice).encode())
         for array in (self.rows, self.y, self.numeric, self.codes, self.groups, self.time, self.weights):
             if array is not None:

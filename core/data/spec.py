@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from .. import limits
 from ..notices import InputError, look_up
 from .doubt import CODES
 
@@ -35,6 +36,7 @@ class Spec:
     # The codes of the doubts that the user has ruled out. Saved fingerprints hold a repr without it.
     accept: tuple[str, ...] = field(default=(), repr=False)
     weight: str | None = field(default=None, repr=False)  # the column that says how much each row counts
+    gap: int = field(default=0, repr=False)  # the moments left out between the training rows and the later test rows
 
     @property
     def role_columns(self) -> tuple[str | None, ...]:
@@ -48,6 +50,7 @@ class Spec:
         look_up(IMPUTERS, self.impute, "imputation")
         look_up(SCALERS, self.scale, "scaling")
         look_up(ENCODERS, self.encode, "encoding")
+        limits.require_whole(self.gap, "The gap, which counts distinct times,", 0, limits.ROWS)
         for code in self.accept:
             look_up(dict.fromkeys(CODES), code, "doubt")
         if self.target in (self.group, self.time):

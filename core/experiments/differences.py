@@ -45,6 +45,7 @@ def role_facts(dataset: Dataset) -> Facts:
         "the group column": spec.group or "none",
         "ignoring a group's closing number": on_or_off(spec.group_by_prefix),
         "the time column": spec.time or "none",
+        "the gap in time": str(spec.gap or "none"),
         "the weight column": spec.weight or "none",
         "keeping duplicates together": on_or_off(spec.keep_copies_together),
         "the doubts ruled out": ", ".join(spec.accept) or "none",

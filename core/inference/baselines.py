@@ -17,17 +17,21 @@ from ..resampling.plan import Plan, Split
 from .scorer import Scorer
 from .splitting import centre_of
 
-LAST_KNOWN = "The baseline repeats the last known value: the target at the moment before."
+LAST_KNOWN = "The baseline repeats the last known value of the target."
 
 
 def _moments(problem: Problem) -> np.ndarray:
     return np.unique(order_of(problem).moments(problem), return_inverse=True)[1]
 
 
-def _last_known_values(problem: Problem) -> np.ndarray:
-    """Return, for each row, the mean target or the commonest class at the moment before its own.
+def _has_a_past(problem: Problem) -> np.ndarray:
+    return _moments(problem) > problem.spec.gap
 
-    Nothing is known before the first moment, so its rows must not be scored.
+
+def _last_known_values(problem: Problem) -> np.ndarray:
+    """Return, for each row, the mean target or the commonest class at the moment before its own and any gap.
+
+    Nothing is known at first, so only the rows of `_has_a_past` may be scored.
     """
     moments = _moments(problem)
     if problem.classes:
@@ -35,7 +39,7 @@ def _last_known_values(problem: Problem) -> np.ndarray:
         by_moment = np.ravel(counts.argmax(axis=1)).astype(problem.y.dtype)
     else:
         by_moment = np.bincount(moments, problem.y) / np.bincount(moments)
-    return by_moment[np.maximum(moments - 1, 0)]
+    return by_moment[np.maximum(moments - 1 - problem.spec.gap, 0)]
 
 
 def repeats_itself(problem: Problem) -> bool:
@@ -43,7 +47,7 @@ def repeats_itself(problem: Problem) -> bool:
 
     Where it does not, the constant is the harder baseline to beat, and stays.
     """
-    if order_of(problem).is_exchangeable or not (is_later := _moments(problem) > 0).any():
+    if order_of(problem).is_exchangeable or not (is_later := _has_a_past(problem)).any():
         return False
     y, last = problem.y[is_later], _last_known_values(problem)[is_later]
     if problem.classes:
@@ -61,7 +65,7 @@ def _chances_after(problem: Problem, last: np.ndarray, learned: np.ndarray) -> n
 def last_known_run(problem: Problem, splits: Sequence[Split] | Plan) -> Run:
     """Predict each split's test rows by the last known value. Classes get probabilities from the training rows."""
     last = _last_known_values(problem)
-    is_later = _moments(problem) > 0
+    is_later = _has_a_past(problem)
     blocks = []
     for train, test in splits:
         scores = _chances_after(problem, last, train[is_later[train]])[last[test]] if problem.classes else None
@@ -81,7 +85,7 @@ def baseline_for(scorer: Scorer, plans: Sequence[Plan] = ()) -> Baseline:
     problem = scorer.problem
     if scorer.metric.ideal is not None or not repeats_itself(problem):
         return Baseline(scorer.no_skill)
-    later = np.flatnonzero(_moments(problem) > 0)
+    later = np.flatnonzero(_has_a_past(problem))
     run = last_known_run(problem, plans[0] if plans else [Split(later, later)])
     score, _ = centre_of(scorer, run, run.scores(problem, scorer.metric))
     return Baseline(score, is_last_known=True)

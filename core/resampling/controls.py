@@ -27,7 +27,7 @@ def _control(lenient: Problem, test: np.ndarray, size: int, random: np.random.Ge
     """Return a split that trains on `size` of the rows that the lenient problem allows beside these test rows."""
     is_allowed = ~np.isin(lenient.units, lenient.units[test])
     if lenient.time is not None:
-        is_allowed &= lenient.time < lenient.time[test].min()
+        is_allowed &= lenient.time < lenient.time[test].min() - lenient.spec.gap
     return Split(np.sort(random.permutation(np.flatnonzero(is_allowed))[:size]), test)
 
 

@@ -34,6 +34,7 @@ class Roles:
     encode: str = Spec.encode
     accepted: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the doubts that were ruled out, by target
     weight: str | None = None
+    gap: int = 0
 
     @classmethod
     def guessed(cls, table: Table) -> Self:
@@ -62,6 +63,7 @@ class Roles:
             encode=self.encode,
             accept=self.accepted.get(target, ()),
             weight=self.weight if self.weight in others else None,
+            gap=self.gap if self.time in others else 0,
         )
 
     def spec(self, frame: pd.DataFrame) -> Spec:

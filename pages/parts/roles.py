@@ -104,6 +104,9 @@ def role_widgets(table: OpenTable) -> None:
             role(st.checkbox, "Ignore a closing number, as in S01_3", "group_by_prefix", value=spec.group_by_prefix)
         help_text = "Training rows then always come before test rows."
         role(st.selectbox, "Time column", "time", columns, value=spec.time or NO_COLUMN, help=help_text)
+        if spec.time:
+            help_text = "This many distinct times are left out before the test rows. With daily rows, 7 is a week."
+            role(st.number_input, "Gap in time", "gap", 0, value=spec.gap, help=help_text)
         help_text = "Each row then counts by this number, in every fit and every score, as in a survey."
         role(st.selectbox, "Weight column", "weight", columns, value=spec.weight or NO_COLUMN, help=help_text)
         role(st.checkbox, "Keep duplicate rows together", "keep_copies_together", value=spec.keep_copies_together)

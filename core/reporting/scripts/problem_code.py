@@ -56,8 +56,12 @@ def splitting_parts(problem: Problem, scored: Problem) -> Parts:
     """Return the functions and values with which a script splits its rows, and averages over the `scored` ones."""
     has_groups = problem.groups is not None
     units = "groups  # whole groups are drawn" if has_groups else "np.arange(len(y))  # single rows are drawn"
+    in_time = splitting.splits_with_a_gap if problem.spec.gap else splitting.splits_in_time
+    splits = _SPLITS[has_groups, problem.time is not None]
     return {
-        "splits": _SPLITS[has_groups, problem.time is not None],
+        "splits": in_time if splits is splitting.splits_in_time else splits,
+        "splits_in_time": in_time,
+        "GAP": f"GAP = {int(problem.spec.gap)}",
         "units": f"units = {units}",
         "inner_units": fitting.inner_groups if has_groups else fitting.inner_rows,
         "mean_score": estimates.mean_by_size if scored.has_unequal_groups else estimates.mean_of_splits,

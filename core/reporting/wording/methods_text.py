@@ -147,7 +147,8 @@ def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
     if together:
         text.append(f"We kept {in_words(together)} on one side of every split ({problem.unit_count:,} groups).")
     if spec.time:
-        text.append(f"Training rows always preceded test rows in “{spec.time}”.")
+        gap = f", with a gap of {counted(spec.gap, 'distinct time')}" if spec.gap else ""
+        text.append(f"Training rows always preceded test rows in “{spec.time}”{gap}.")
     if spec.weight:
         text.append(
             f"Rows were weighted by “{spec.weight}” in every fit and score, but not in preprocessing; their effective "

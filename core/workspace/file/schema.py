@@ -38,10 +38,10 @@ KEYS: dict[type, str] = {
     Notice: "code message column remedy serious",
     Remedy: "label reading spec",
     Spec: "target task positive features group group_by_prefix time keep_copies_together impute scale encode accept "
-    "weight",
+    "weight gap",
     Doubt: "code columns finding question caution scope by_prefix verdict obstacle scores_if_accepted",
     Roles: "target tasks positives left_out taken_in group group_by_prefix time keep_copies_together impute "
-    "scale encode accepted weight",
+    "scale encode accepted weight gap",
     Settings: "k test_share holdout_repeats kfold_repeats rounds stratify shuffle",
     SearchSettings: "strategy trials scoring k seconds",
     Dimension: "name scale low high choices quantiles",

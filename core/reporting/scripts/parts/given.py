@@ -24,6 +24,7 @@ MATRIX: Any
 # The user's settings
 SEED: int
 FIT_SEED: int
+GAP: int
 POSITIVE: int
 THRESHOLD: float
 SIGN: int

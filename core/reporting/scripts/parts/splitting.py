@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedShuffleSplit
 
 if TYPE_CHECKING:
-    from .given import HALVES_TAKE_TURNS, SEED, Split, groups, moments, units, y
+    from .given import GAP, HALVES_TAKE_TURNS, SEED, Split, groups, moments, units, y
 
 
 def splits_of_rows(splitter: Any, rows: np.ndarray) -> Iterator[Split]:
@@ -30,6 +30,14 @@ def splits_in_time(splitter: Any, rows: np.ndarray) -> Iterator[Split]:
     distinct = np.unique(moments[rows])
     for train, test in splitter.split(distinct):
         yield rows[np.isin(moments[rows], distinct[train])], rows[np.isin(moments[rows], distinct[test])]
+
+
+def splits_with_a_gap(splitter: Any, rows: np.ndarray) -> Iterator[Split]:
+    """Split the moments, not the rows, and leave out the last GAP moments before the test rows."""
+    distinct = np.unique(moments[rows])
+    for train, test in splitter.split(distinct):
+        if len(train) > GAP:
+            yield rows[np.isin(moments[rows], distinct[train[:-GAP]])], rows[np.isin(moments[rows], distinct[test])]
 
 
 def splits_of_groups_in_time(splitter: Any, rows: np.ndarray) -> Iterator[Split]:
