@@ -18,6 +18,7 @@ from .inputs import (
 )
 from .progress import finish
 from .results import CompareResult
+from .splits import own_splits_of
 
 
 @refuses_unknown_options
@@ -33,6 +34,7 @@ def compare(
     time: Any = None,
     positive: Any = None,
     weight: Any = None,
+    cv: Any = None,
     gap: int = 0,
     group_by_prefix: bool = False,
     keep_copies_together: bool = False,
@@ -77,6 +79,10 @@ def compare(
     weight : str, int, array-like or False, default=None
         The column, or the values, that say how much each row counts, in every fit and in every score. Intervals use the
         effective number of rows. None takes the weights that an ARFF or Orange file declares, and False takes none.
+    cv : splitter, int or iterable of (train, test), default=None
+        Your own splits: a scikit-learn splitter, which gets `group` as its groups, a number of folds, or pairs of
+        positions or masks in the table as you passed it. There is an interval only where the splits allow one.
+        They leave out the rows of any sealed test set.
     gap : int, default=0
         With `time`: how many distinct times are left out between the training rows and the test rows of every split.
         With a row for each day, 7 is a week.
@@ -142,6 +148,7 @@ def ask_comparison(
     level: float = 0.95,
     seed: int = 0,
     preprocess: bool = False,
+    cv: Any = None,
     **options: Any,
 ) -> tuple[Comparison, View, tuple[str, ...]]:
     """Return the comparison that `compare` would run, the view in which it would read it, and the models' names.
@@ -157,7 +164,8 @@ def ask_comparison(
         Candidate(recipe_of(dataset.problem, model, None, seed), title="" if name == model else name)
         for name, model in wanted.items()
     ]
-    return Comparison.ask(dataset, candidates, seed, metric), view, tuple(wanted)
+    own = own_splits_of(cv, dataset, seed)
+    return Comparison.ask(dataset, candidates, seed, metric, own_splits=own), view, tuple(wanted)
 
 
 def _by_name(models: Mapping[str, Any] | Iterable[Any], preprocess: bool) -> dict[str, Wanted]:

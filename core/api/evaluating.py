@@ -18,6 +18,7 @@ from .inputs import (
 from .progress import finish
 from .results import EvaluateResult
 from .second_input import second_of
+from .splits import own_splits_of
 
 
 @refuses_unknown_options
@@ -37,6 +38,7 @@ def evaluate(
     test: Any = None,
     positive: Any = None,
     weight: Any = None,
+    cv: Any = None,
     gap: int = 0,
     group_by_prefix: bool = False,
     keep_copies_together: bool = False,
@@ -99,6 +101,10 @@ def evaluate(
     weight : str, int, array-like or False, default=None
         The column, or the values, that say how much each row counts, in every fit and in every score. Intervals use the
         effective number of rows. None takes the weights that an ARFF or Orange file declares, and False takes none.
+    cv : splitter, int or iterable of (train, test), default=None
+        Your own splits: a scikit-learn splitter, which gets `group` as its groups, a number of folds, or pairs of
+        positions or masks in the table as you passed it. There is an interval only where the splits allow one.
+        They run as the method "cv", which is then the recommended one.
     gap : int, default=0
         With `time`: how many distinct times are left out between the training rows and the test rows of every split.
         With a row for each day, 7 is a week.
@@ -180,6 +186,7 @@ def ask_evaluation(
     seed: int = 0,
     preprocess: bool = False,
     test: Any = None,
+    cv: Any = None,
     **options: Any,
 ) -> tuple[Evaluation, View]:
     """Return the evaluation that `evaluate` would run, and the view in which it would read it.
@@ -193,4 +200,6 @@ def ask_evaluation(
     candidate = Candidate(recipe_of(dataset.problem, wanted, params, seed))
     names = several(() if methods is None else methods)
     second = second_of(dataset, test, wanted)
-    return Evaluation.ask(dataset, candidate, names or None, settings, seed, metric, second=second), view
+    own = own_splits_of(cv, dataset, seed)
+    asked = Evaluation.ask(dataset, candidate, names or None, settings, seed, metric, second=second, own_splits=own)
+    return asked, view

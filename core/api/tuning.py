@@ -16,6 +16,7 @@ from .inputs import (
 )
 from .progress import finish
 from .results import TuneResult
+from .splits import own_splits_of
 
 
 @refuses_unknown_options
@@ -40,6 +41,7 @@ def tune(
     time: Any = None,
     positive: Any = None,
     weight: Any = None,
+    cv: Any = None,
     gap: int = 0,
     group_by_prefix: bool = False,
     keep_copies_together: bool = False,
@@ -104,6 +106,10 @@ def tune(
     weight : str, int, array-like or False, default=None
         The column, or the values, that say how much each row counts, in every fit and in every score. Intervals use the
         effective number of rows. None takes the weights that an ARFF or Orange file declares, and False takes none.
+    cv : splitter, int or iterable of (train, test), default=None
+        Your own splits: a scikit-learn splitter, which gets `group` as its groups, a number of folds, or pairs of
+        positions or masks in the table as you passed it. There is an interval only where the splits allow one.
+        They take the place of `k` and `scoring`, and leave out the rows of any sealed test set.
     gap : int, default=0
         With `time`: how many distinct times are left out between the training rows and the test rows of every split.
         With a row for each day, 7 is a week.
@@ -168,6 +174,7 @@ def ask_search(
     nested: bool = False,
     seed: int = 0,
     preprocess: bool = False,
+    cv: Any = None,
     **options: Any,
 ) -> tuple[Search, View]:
     """Return the search that `tune` would run, and the view in which it would read it.
@@ -184,4 +191,5 @@ def ask_search(
         dimensions = tuple(each for each in default_space(recipe.model, task) if each.name not in recipe.params)
     else:
         dimensions = space_from(recipe, task, space)
-    return Search.ask(dataset, recipe, SearchDesign(dimensions, settings, nested=nested), seed, metric), view
+    design = SearchDesign(dimensions, settings, nested=nested)
+    return Search.ask(dataset, recipe, design, seed, metric, own_splits=own_splits_of(cv, dataset, seed)), view

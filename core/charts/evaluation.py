@@ -12,7 +12,7 @@ from ..experiments.evaluate.summary import with_recommended
 from ..inference import intervals, splitting
 from ..inference.baselines import Baseline, baseline_for
 from ..inference.estimate import Estimate
-from ..inference.methods import FAMILIES, METHODS
+from ..inference.methods import ALL_METHODS, FAMILIES
 from ..inference.recommended import RECOMMENDABLE
 from ..inference.scorer import Scorer
 from ..notices import counted
@@ -23,7 +23,7 @@ from .style import GREY, RED, axis, faded, figure, literal, metric_axis, rule, t
 # These are names of intervals. A method's formula holds only for its own, and scores that did not vary get neither.
 _OWN_INTERVALS = (intervals.CORRECTED_T, splitting.OVER_STEPS, "conservative Z", "t × sd of the rounds")
 _OTHER_FORMULAS = {
-    splitting.WALD: METHODS["loocv"].formula,
+    splitting.WALD: ALL_METHODS["loocv"].formula,
     intervals.REPEATED_CV: RECOMMENDABLE["repeated-kfold"].formula,
 }
 _FORMS = {
@@ -136,7 +136,7 @@ def bar_chart(
 
 def _formula(estimate: Estimate, scorer: Scorer) -> str:
     """Give the method's formula or, if another interval took the place of its own, that interval's."""
-    if not (method := METHODS.get(estimate.method)):
+    if not (method := ALL_METHODS.get(estimate.method)):
         return ""
     method = method.on(scorer.problem)
     interval = estimate.interval
@@ -172,14 +172,16 @@ def interval_bars(assessment: Assessment, honest: Estimate | None = None) -> go.
     best = honest or assessment.recommended
     bars = []
     if best:
-        colour = METHODS.get(best.method, METHODS["nested-cv"]).colour
+        colour = ALL_METHODS.get(best.method, ALL_METHODS["nested-cv"]).colour
         bars.append(_method_bar("★ The number to report", best, colour, scorer))
     if external := assessment.external:
         bars.append(_method_bar(external.label, external, RED, scorer))
     others = [estimate for _, estimate in with_recommended(assessment) if estimate is not best]
     for family in FAMILIES:
         members = [
-            (METHODS[each.method].on(scorer.problem), each) for each in others if METHODS[each.method].family == family
+            (ALL_METHODS[each.method].on(scorer.problem), each)
+            for each in others
+            if ALL_METHODS[each.method].family == family
         ]
         bars += [Bar(members[0][0].family)] if members else []
         bars += [_method_bar(method.plain, estimate, method.colour, scorer) for method, estimate in members]
@@ -191,7 +193,7 @@ def interval_bars(assessment: Assessment, honest: Estimate | None = None) -> go.
 
 def fold_scores(estimate: Estimate, scorer: Scorer) -> go.Figure:
     """Draw a dot for each fold, or step in time, around their mean. Very many are thinned out."""
-    colour = METHODS[estimate.method].colour
+    colour = ALL_METHODS[estimate.method].colour
     shown = thinned(len(estimate.scores))
     mean = estimate.known_scores.mean()
     trace = {
@@ -230,7 +232,7 @@ def distribution(estimate: Estimate, scorer: Scorer) -> go.Figure:
     """Draw the splits' scores, binned, with their mean, the method's t interval and the percentile range above them."""
     metric = scorer.metric
     level = scorer.view.level
-    colour = METHODS[estimate.method].colour
+    colour = ALL_METHODS[estimate.method].colour
     scores = estimate.known_scores
     counts, edges = np.histogram(scores, bin_edges(scores))
     traces: list[dict[str, Any]] = [

@@ -14,6 +14,7 @@ from .columns.arrays import (
     as_numbers,
     group_codes,
     group_labels,
+    group_order,
     label_codes,
     numeric_matrix,
     row_weights,
@@ -56,6 +57,7 @@ class Problem:
     doubts: tuple[Doubt, ...] = ()  # once they have been measured; `spec` then follows the decisive ones
     predates_doubts: bool = False  # from a workspace before format 6, whose results keep the numbers that they showed
     first_levels: dict[str, tuple[str, ...]] | None = None  # where a second table has added to `levels`
+    group_order: np.ndarray | None = None  # each group's rank by its label, if the groups are just a column's labels
 
     def __len__(self) -> int:
         """Return the number of rows."""
@@ -304,6 +306,7 @@ def build_problem(frame: pd.DataFrame, spec: Spec, reading: Reading | None = Non
     return replace(
         _with_features(used, spec, rows, y, classes),
         groups=group_codes(used, spec),
+        group_order=group_order(used, spec),
         time=time_ranks(used[spec.time], orders.get(spec.time)) if spec.time else None,
         weights=row_weights(used[spec.weight]) if spec.weight else None,
         given=as_given(frame, spec.target, in_order),

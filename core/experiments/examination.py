@@ -25,6 +25,7 @@ from ..notices import InputError, quoted
 from ..predictions.metrics import Metric, choose_metric, metrics_for
 from ..predictions.run import Run
 from ..resampling.controls import both_ways, quick_folds
+from ..resampling.own_splits import OwnSplits
 from ..resampling.plan import Plan
 from ..running.fits import Cache, Request, run_all
 from ..running.runner import Runner
@@ -67,6 +68,7 @@ class Examination:
     seed: int
     runner: Runner
     cache: Cache
+    own_splits: OwnSplits | None = None  # which no doubt may replace
     _problems: dict[tuple[object, ...], Problem] = field(default_factory=dict)
 
     @property
@@ -139,6 +141,8 @@ class Examination:
         posed = self.dataset.posed
         if matters and doubt.code == GROUP and has_real_group(posed):
             raise InputError(f"Only one column can be the group, and that is {quoted(posed.spec.group)}.")
+        if matters and self.own_splits and (leak := self.own_splits.leak(self._problem([doubt]))):
+            raise InputError(f"In the splits that were given, {leak}.")
         return matters
 
     def _measured(self, doubt: Doubt, in_force: list[Doubt]) -> Doubt:

@@ -9,6 +9,8 @@ from ..data.problem import Problem
 from ..learning.recipe import Recipe
 from ..notices import quoted
 from ..predictions.metrics import METRICS, Metric, choose_metric, metrics_for
+from ..resampling.own_splits import OwnSplits
+from ..resampling.plan import Plan
 from .differences import Facts, dataset_differences, differences
 from .result import Result
 from .sealing import SealedRows
@@ -73,6 +75,7 @@ class Experiment(Generic[KindOfDesign]):
     metric: str  # the one that it was run for; its predictions can be read on others too
     sealed: SealedRows | None = None
     origin: Result | None = None  # the result that it follows up
+    own_splits: OwnSplits | None = None  # the user's, which take the place of Foldwise's folds
 
     @property
     def problem(self) -> Problem:
@@ -83,6 +86,11 @@ class Experiment(Generic[KindOfDesign]):
     def rows(self) -> Problem:
         """Return the rows in use, which are all but the sealed ones."""
         return self.sealed.development if self.sealed else self.problem
+
+    @property
+    def own_plan(self) -> Plan | None:
+        """Return the plan of the user's own splits on the rows in use, if any were given."""
+        return self.own_splits.plan(self.rows) if self.own_splits else None
 
     @property
     def recipes(self) -> list[Recipe]:
@@ -106,13 +114,20 @@ class Experiment(Generic[KindOfDesign]):
         self, origin: Result, candidates: Sequence[Candidate], design: OtherDesign
     ) -> "Experiment[OtherDesign]":
         """Return another kind of experiment on the same rows, with the same seed, metric and test set."""
-        return Experiment(self.dataset, tuple(candidates), design, self.seed, self.metric, self.sealed, origin)
+        return Experiment(
+            self.dataset, tuple(candidates), design, self.seed, self.metric, self.sealed, origin, self.own_splits
+        )
 
     def facts(self) -> Facts:
         """Return what a user can change about the experiment, apart from the data."""
         names = ", ".join(candidate.describe() for candidate in self.candidates)
         models = {"the models" if len(self.candidates) > 1 else "the model": names}
-        return {**models, "the seed": str(self.seed), **self.design.facts()}
+        return {**models, "the seed": str(self.seed), **self.own_split_facts(), **self.design.facts()}
+
+    def own_split_facts(self) -> Facts:
+        """Return the user's own splits as a fact, which changes with any of their positions."""
+        own = self.own_splits
+        return {"the own splits": f"{own.describe()} #{own.checksum}" if own else "none"}
 
     def differences(self, wanted: "Experiment[Design]") -> list[str]:
         """Describe how another experiment of this kind differs. If the data differ, nothing else is mentioned."""

@@ -29,7 +29,8 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
     def examination(self, runner: Runner, cache: Cache) -> Examination:
         """Return an examination of the experiment's dataset with the experiment's own models."""
         experiment = self.experiment
-        return Examination(experiment.dataset, experiment.recipes, experiment.rows.rows, experiment.seed, runner, cache)
+        rows, seed = experiment.rows.rows, experiment.seed
+        return Examination(experiment.dataset, experiment.recipes, rows, seed, runner, cache, experiment.own_splits)
 
     def examined(self, runner: Runner, cache: Cache | None) -> Self:
         """Measure the doubts, and return the same question asked the cautious way wherever one changes the answer."""

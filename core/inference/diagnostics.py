@@ -13,6 +13,7 @@ from ..resampling.plan import Plan, unit_noun
 from . import repeated, splitting
 from .caveats import FEWEST_UNITS
 from .estimate import Estimate
+from .own_splits import as_far_as_allowed
 from .scorer import Scorer
 
 _MOST_SLICES = 20
@@ -71,7 +72,7 @@ class Slice:
 def _slice_estimate(scorer: Scorer, run: Run, members: np.ndarray, plan: Plan | None) -> Estimate:
     """Score some of a run's predictions as one set, since a fold may hold very few of them."""
     together = _part_of(scorer.problem, run, members, np.array([len(members)]))
-    if not (plan and plan.scheme.name == "kfold" and plan.scheme.repeats > 1):
+    if not (plan and plan.scheme.name in ("kfold", "own") and plan.scheme.repeats > 1):
         return splitting.holdout(scorer, together)
     scores = together.scores(scorer.problem, scorer.metric)
     by_fold = _part_of(scorer.problem, run, members, np.bincount(run.segments[members], minlength=run.fits))
@@ -90,6 +91,7 @@ def slices(scorer: Scorer, run: Run, column: pd.Series, plan: Plan | None = None
     for code, label in enumerate(labels):
         members = np.flatnonzero(codes == code)
         estimate = _slice_estimate(scorer, run, members, plan)
+        estimate = as_far_as_allowed(estimate, plan) if plan else estimate
         rows = np.unique(run.rows[members])
         if len(np.unique(scorer.problem.units[rows])) < FEWEST_UNITS and not estimate.caveat:
             caveat = f"With under {FEWEST_UNITS} {unit_noun(scorer.problem)}, the interval is only a rough guide."

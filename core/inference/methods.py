@@ -14,11 +14,14 @@ from ..resampling.plan import Plan, all_rows, unit_noun
 from ..resampling.settings import Settings
 from . import bootstraps, nested, splitting
 from .estimate import Estimate
+from .own_splits import on_own_splits
 from .scorer import Scorer
 
 RECOMMENDED = "recommended"
+CV = "cv"
 TRIO = ("holdout", "kfold", "bootstrap-oob")  # the one method that stands for each family
-HOLDOUT, KFOLD, BOOTSTRAP, SEEN = FAMILIES = ("Holdout", "K-fold", "Bootstrap", "Scored on rows it has seen")
+FAMILIES = ("Your design", "Holdout", "K-fold", "Bootstrap", "Scored on rows it has seen")
+GIVEN, HOLDOUT, KFOLD, BOOTSTRAP, SEEN = FAMILIES
 SMALL_TEST_SHARE = 0.1
 CORRECTED_T_SPLITS = 25
 HALVINGS = 25
@@ -368,3 +371,21 @@ METHODS = {
         ),
     )
 }
+
+# No list offers this one, since only a program can give its splits. The experiment holds them.
+OWN_SPLITS = Method(
+    CV,
+    "Own splits",
+    "Fit and score on each of the splits that were given.",
+    family=GIVEN,
+    plain="Own splits",
+    formula="the mean over the splits",
+    meaning="the average score of models fitted on {train} of the rows, on rows like those that the splits test",
+    colour="#1F83C4",
+    plans=lambda problem, settings, seed: (),
+    estimate=lambda scorer, plans, runs: on_own_splits(scorer, plans[0], runs[0]),
+    chart="folds",
+    follows_time=True,
+    fewest_units=2,
+)
+ALL_METHODS = {CV: OWN_SPLITS, **METHODS}  # to look up the method of any estimate

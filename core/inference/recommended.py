@@ -12,10 +12,10 @@ from ..resampling.order import order_of
 from ..resampling.plan import Plan, unit_noun
 from ..resampling.settings import Settings
 from . import nested, repeated, splitting
-from .caveats import FEWEST_UNITS, caveats_about
+from .caveats import FEWEST_UNITS, caveats_about, repairs
 from .estimate import Estimate
 from .guards import SMALL_DATA
-from .methods import METHODS, Method
+from .methods import CV, METHODS, OWN_SPLITS, Method
 from .scorecard import clipping_notices
 from .scorer import Scorer
 
@@ -62,6 +62,7 @@ RECOMMENDABLE = {
     "corrected-t": replace(METHODS["corrected-t"], estimate=_guarded_t),
     "holdout": METHODS["holdout"],
     "kfold": METHODS["kfold"],
+    CV: OWN_SPLITS,
 }
 
 
@@ -86,6 +87,8 @@ def _reason(problem: Problem, key: str, cost_is_known: bool) -> str:
 
 def reason_for(problem: Problem, key: str, cost_is_known: bool = True, fewest_rows: int = 1) -> str:
     """Say why the method under this key of `RECOMMENDABLE` was chosen for these rows."""
+    if key == CV:
+        return "The splits are the ones that were given."
     if not order_of(problem).is_exchangeable:
         return "The rows are in time order, so each fit is tested only on rows that come after it."
     if key == "corrected-t" and problem.unit_count < SMALL_DATA and fewest_rows > inner_rows(problem):
@@ -100,7 +103,8 @@ def coverage_warnings(scorer: Scorer, estimate: Estimate, runs: Sequence[Run]) -
     metric = scorer.metric
     units = scorer.problem.unit_count
     noun = unit_noun(scorer.problem)
-    notices = [caveat.notice for caveat in caveats_about(scorer, runs[0])]
+    caveats = repairs if estimate.plans and estimate.plans[0].no_interval else caveats_about
+    notices = [caveat.notice for caveat in caveats(scorer, runs[0])]
     if metric.ideal is not None:
         notices += clipping_notices(scorer, runs[0])
     if units < FEWEST_UNITS or not order_of(scorer.problem).is_exchangeable:

@@ -15,7 +15,7 @@ from ..experiments.tune.search import Search
 from ..experiments.tune.tuned import TunedCandidate
 from ..experiments.tune.tuning import Tuning
 from ..inference.estimate import Estimate
-from ..inference.methods import METHODS
+from ..inference.methods import ALL_METHODS
 from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer, View
 from ..inference.thresholds import Rule
@@ -114,7 +114,7 @@ def _of_assessment(assessment: Assessment, best: Estimate | None = None) -> Subj
     if best is None or assessment.scorecard is None:
         return None
     # K-fold tests every row once, which suits a table of predictions best.
-    folds = [each.plans[0] for each in assessment.estimates if METHODS[each.method].chart == "folds"]
+    folds = [each.plans[0] for each in assessment.estimates if ALL_METHODS[each.method].chart == "folds"]
     plan = folds[0] if folds else best.plans[0]
     return Subject(
         result=evaluation,
@@ -177,7 +177,7 @@ def subject_of(result: Reportable, view: View, looks: int = 0) -> Subject | None
 
 def subject_of_named(assessment: Assessment) -> Subject | None:
     """Return the model of an evaluation without a number to report, at the method that its scorecard is by."""
-    named = sorted(assessment.estimates, key=lambda estimate: not METHODS[estimate.method].tests_unseen_rows)
+    named = sorted(assessment.estimates, key=lambda estimate: not ALL_METHODS[estimate.method].tests_unseen_rows)
     if assessment.recommended or assessment.objection or not (named and named[0].defined):
         return None
     return _of_assessment(assessment, named[0])

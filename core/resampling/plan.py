@@ -12,11 +12,13 @@ import numpy as np
 from ..data.problem import Problem
 from ..notices import Notice
 
+OWN = "own"  # the scheme of a user's own splits
+
 
 class Split(NamedTuple):
     """A split holds its training and test rows as ascending positions in the problem.
 
-    In a bootstrap, the training rows repeat.
+    In a bootstrap, the training rows repeat. In a user's own splits, they keep the user's order.
     """
 
     train: np.ndarray
@@ -45,6 +47,7 @@ class Plan:
     train_share: float
     notices: tuple[Notice, ...] = ()
     scheme: Scheme = Scheme("other")  # noqa: RUF009 (it is a tuple)
+    no_interval: str = ""  # why a user's own splits allow no interval, as a clause
 
     def __iter__(self) -> Iterator[Split]:
         return map(self.split, range(self.count))

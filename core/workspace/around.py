@@ -17,6 +17,7 @@ from ..experiments.result import Status
 from ..experiments.score.scoring import Scoring
 from ..experiments.tune.search import Search
 from ..experiments.tune.tuning import Tuning
+from ..inference.methods import CV
 from ..inference.scorer import View
 from ..learning.models import BASELINE
 from ..notices import InputError
@@ -75,7 +76,7 @@ def _of_evaluation(assessment: Assessment) -> Changes:
     return {
         (task, "model"): Pick(recipe.name),
         **{(task, "params", recipe.name, name): value for name, value in recipe.plain_params.items()},
-        ("methods",): experiment.design.methods,
+        ("methods",): tuple(name for name in experiment.design.methods if name != CV),
         ("splits",): experiment.design.settings,
         ("holdout_interval",): assessment.view.holdout_interval,
         ("kfold_interval",): assessment.view.kfold_interval,

@@ -94,6 +94,14 @@ def group_codes(frame: pd.DataFrame, spec: Spec) -> np.ndarray | None:
     return groups
 
 
+def group_order(frame: pd.DataFrame, spec: Spec) -> np.ndarray | None:
+    """Return each group's rank among the sorted labels, which is how scikit-learn's splitters number groups."""
+    if not spec.group or spec.group_by_prefix or spec.keep_copies_together:
+        return None
+    is_first = ~group_labels(frame[spec.group], False).duplicated().to_numpy()
+    return pd.factorize(frame[spec.group][is_first], sort=True)[0]
+
+
 def _joined(groups: np.ndarray, copies: np.ndarray) -> np.ndarray:
     """Merge the groups that share a copied row."""
     from scipy.sparse import coo_array, csgraph

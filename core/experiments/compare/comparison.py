@@ -17,6 +17,7 @@ from ...notices import InputError
 from ...predictions.run import Run
 from ...resampling.folds import kfold
 from ...resampling.order import order_of
+from ...resampling.own_splits import OwnSplits
 from ...resampling.plan import Plan
 from ...running.fits import Cache, Cost, Request, cost_of, run_requests
 from ...running.runner import Runner
@@ -89,7 +90,14 @@ class Comparison(ExperimentResult[FoldsDesign]):
     runs: dict[int, Run] = field(default_factory=dict)
 
     @classmethod
-    def ask(cls, dataset: Dataset, candidates: Sequence[Candidate], seed: int = 0, metric: str | None = None) -> Self:
+    def ask(
+        cls,
+        dataset: Dataset,
+        candidates: Sequence[Candidate],
+        seed: int = 0,
+        metric: str | None = None,
+        own_splits: OwnSplits | None = None,
+    ) -> Self:
         """Set up a comparison of the candidates without running it. The baseline is added, unless it is among them."""
         limits.require_seed(seed)
         if not candidates:
@@ -110,15 +118,16 @@ class Comparison(ExperimentResult[FoldsDesign]):
         design = FoldsDesign(
             k, repeats, corrected_t=not order_of(rows).is_exchangeable, last_known=repeats_itself(rows)
         )
-        return cls(
-            Experiment(dataset, candidates, design, seed, metric_for(dataset.problem, recipes, metric).name, sealed),
-            ask_of=ask_of,
-        )
+        metric = metric_for(dataset.problem, recipes, metric).name
+        experiment = Experiment(dataset, candidates, design, seed, metric, sealed, own_splits=own_splits)
+        return cls(experiment, ask_of=partial(ask_of, own_splits=own_splits))
 
     @cached_property
     def plan(self) -> Plan:
         """Return the splits that all candidates share."""
         experiment = self.experiment
+        if plan := experiment.own_plan:
+            return plan
         return kfold(experiment.rows, experiment.design.k, experiment.seed, experiment.design.repeats)
 
     def cost(self) -> Cost:

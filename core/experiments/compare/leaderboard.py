@@ -226,6 +226,8 @@ class Leaderboard:
             return f"**No verdict.** {reasons}{among_the_rest}"
         if self.scorer.metric.ideal is not None:
             return nearest_to_ideal(self.scored[0].mention, self.scored[0].estimate, self.scorer)
+        if reason := self.comparison.plan.no_interval:
+            return f"**No verdict.** {self._lead()} There is no interval and no test, because {reason}."
         if self.winner is None:
             return f"**No clear winner.** {self._lead()}"
         if self.winner.candidate.is_tuned:

@@ -1,4 +1,4 @@
-"""Turn a comparison's predictions into each model's estimate and each pair's difference, by one of two rules."""
+"""Turn a comparison's predictions into each model's estimate and each pair's difference, by the rule for its splits."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ from typing_extensions import override
 
 from ...inference import guards, intervals, repeated, splitting
 from ...inference.estimate import Estimate
+from ...inference.own_splits import on_own_splits
 from ...inference.paired import Difference, difference_from, paired_difference
 from ...inference.scorer import Scorer
 from ...predictions.run import Run
@@ -87,6 +88,52 @@ class CorrectedT(FoldsRule):
         return guards.near_no_skill(scorer, score, guards.T_NEAR_NO_SKILL * error)
 
 
+class OwnRepeats(RepeatedCV):
+    """This rule reads a user's own repeated folds."""
+
+    @override
+    def estimate(self, scorer: Scorer, run: Run) -> Estimate:
+        return on_own_splits(scorer, self.plan, run)
+
+
+class OwnFolds(CorrectedT):
+    """This rule reads a user's own folds or small test parts. Splits that allow no interval allow no test either."""
+
+    @override
+    def estimate(self, scorer: Scorer, run: Run) -> Estimate:
+        return on_own_splits(scorer, self.plan, run)
+
+    @override
+    def differences(self, scorer: Scorer, runs: Sequence[Run], scores: Sequence[float], rope: float) -> Tested:
+        return iter(()) if self.plan.no_interval else super().differences(scorer, runs, scores, rope)
+
+
+class OwnHoldout(OwnFolds):
+    """This rule reads a user's one split, by the differences between the models' losses on its test rows."""
+
+    test = "paired t"
+
+    @override
+    def differences(self, scorer: Scorer, runs: Sequence[Run], scores: Sequence[float], rope: float) -> Tested:
+        metric = scorer.metric
+        values = [metric.row_values(run.outcomes(scorer.problem), run.segments) for run in runs]
+        for first, second in combinations(range(len(runs)), 2):
+            units = scorer.units_in(runs[first])
+            error = intervals.clustered_error(values[first] - values[second], scorer.problem.units[runs[first].rows])
+            if metric.proportion:  # two models that agree on these rows may still differ on one more
+                error = np.hypot(error, (metric.high - metric.low) / units)
+            gap = scores[first] - scores[second]
+            yield (first, second), difference_from(gap, error, units - 1, rope, scorer.view.level, metric.sign)
+
+
+def _own_rule(plan: Plan) -> type[FoldsRule]:
+    if plan.no_interval:
+        return OwnFolds
+    if plan.count == 1:
+        return OwnHoldout
+    return OwnRepeats if plan.scheme.repeats > 1 else OwnFolds
+
+
 def _fold_values(scorer: Scorer, run: Run) -> np.ndarray:
     """Return what each fold adds to the score. A small fold's own F1 or R² would be noisy, or undefined."""
     values = scorer.metric.row_values(run.outcomes(scorer.problem), run.segments)
@@ -96,4 +143,6 @@ def _fold_values(scorer: Scorer, run: Run) -> np.ndarray:
 def rule_of(comparison: Comparison) -> FoldsRule:
     """Return the rule that a comparison was set up with."""
     design = comparison.experiment.design
+    if comparison.experiment.own_splits:
+        return _own_rule(comparison.plan)(comparison.plan, pooled=False)
     return (CorrectedT if design.corrected_t else RepeatedCV)(comparison.plan, design.pooled)

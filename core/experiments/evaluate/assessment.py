@@ -12,7 +12,7 @@ from ...inference.bootstraps import MEMORISES
 from ...inference.caveats import repairs
 from ...inference.estimate import Estimate
 from ...inference.fixed import estimate_of
-from ...inference.methods import METHODS, Method
+from ...inference.methods import ALL_METHODS, Method
 from ...inference.recommended import coverage_warnings, reason_for
 from ...inference.scorecard import Scorecard, with_scorecard
 from ...inference.scorer import Scorer, View
@@ -92,7 +92,7 @@ class Assessment:
     @cached_property
     def estimates(self) -> list[Estimate]:
         """Return the estimates of the chosen methods that apply and have finished."""
-        methods = (METHODS[name] for name in self.evaluation.experiment.design.methods)
+        methods = (ALL_METHODS[name] for name in self.evaluation.experiment.design.methods)
         return [self.estimate_by(method) for method in methods if self.has_run(method)]
 
     @cached_property
@@ -110,7 +110,10 @@ class Assessment:
     @property
     def objection(self) -> str:
         """Explain in Markdown why no method can give a sound number on these rows. The text is empty if one can."""
-        return why_doubt_remains(self.scorer.problem) or why_groups_fall_short(self.scorer.problem)
+        problem = self.scorer.problem
+        # Own splits of a few groups have a score, and themselves say why it has no interval.
+        few_groups = "" if self.evaluation.experiment.own_splits else why_groups_fall_short(problem)
+        return why_doubt_remains(problem) or few_groups
 
     @cached_property
     def scorecard(self) -> Scorecard | None:
@@ -119,7 +122,7 @@ class Assessment:
         Among the named methods, those that test on unseen rows come first.
         """
         design = self.evaluation.experiment.design
-        named = sorted((METHODS[name] for name in design.methods), key=lambda method: not method.tests_unseen_rows)
+        named = sorted((ALL_METHODS[name] for name in design.methods), key=lambda method: not method.tests_unseen_rows)
         usable = filter(self.has_run, filter(None, [self.evaluation.recommended, *named]))
         if (method := next(usable, None)) is None:
             return None
@@ -197,7 +200,7 @@ class Assessment:
             message = f"{estimate.label} has no estimate: {what}. Choose another metric."
             return [Notice("undefined", message, serious=True)]
         undefined = int(np.isnan(estimate.scores[run.sizes > 0]).sum())
-        if not undefined or METHODS[estimate.method].pools:
+        if not undefined or ALL_METHODS[estimate.method].pools:
             return []
         outcome = "the predictions were pooled instead" if estimate.pooled else "they are left out, not counted as 0"
         message = f"{estimate.label}: {what}, as in {undefined:,} of {counted(run.fits, 'split')}; {outcome}."
@@ -207,8 +210,8 @@ class Assessment:
     def absences(self) -> list[Notice]:
         """Return the notices that explain why some methods have no estimate."""
         experiment = self.evaluation.experiment
-        chosen = [METHODS[name] for name in experiment.design.methods]
-        left_off = [METHODS[name] for name in experiment.design.left_off]
+        chosen = [ALL_METHODS[name] for name in experiment.design.methods]
+        left_off = [ALL_METHODS[name] for name in experiment.design.left_off]
         notices = declined_notices(chosen + left_off, experiment.rows, self.metric)
         left_off = [method for method in left_off if self._applies(method)]
         if leaking := [method.label for method in left_off if leaks_under(method, self.evaluation.candidate.recipe)]:
@@ -239,7 +242,7 @@ class Assessment:
         if any(estimate.caveat.startswith(MEMORISES) for estimate in self.estimates):
             notices.append(Notice("memorises", f"The optimism bootstrap fails here. {MEMORISES}", serious=True))
         notices += fit_notices([run for key, run in self.evaluation.runs.items() if key != EXTERNAL])
-        bootstrapped = any(METHODS[estimate.method].resamples for estimate in self.estimates)
+        bootstrapped = any(ALL_METHODS[estimate.method].resamples for estimate in self.estimates)
         notices += leak_notices(self.evaluation.candidate.recipe, self.scorer.problem, bootstrapped)
         notices += model_notices(self.evaluation.experiment.recipes, self.scorer.problem)
         notices += weight_notices(self.evaluation.experiment.recipes, self.scorer.problem) + self.external_notices

@@ -9,11 +9,12 @@ from ... import limits
 from ...data.dataset import Dataset
 from ...data.problem import Problem
 from ...data.second_table.rows import SecondTable
-from ...inference.methods import METHODS, RECOMMENDED, TRIO, Method
+from ...inference.methods import ALL_METHODS, CV, METHODS, OWN_SPLITS, RECOMMENDED, TRIO, Method
 from ...inference.recommended import RECOMMENDABLE
 from ...notices import InputError, Notice, look_up
 from ...predictions.metrics import Metric
 from ...predictions.run import Run
+from ...resampling.own_splits import OwnSplits
 from ...resampling.plan import Plan
 from ...resampling.settings import Settings
 from ...running.fits import Cache, Cost, Request, cost_of, run_requests
@@ -58,7 +59,7 @@ class EvaluationDesign:
         """Return what the user chose, by name. The recommended method is left out, since Foldwise chooses it."""
         settings = self.settings
         return {
-            "the methods": ", ".join(METHODS[name].label for name in self.methods) or "none",
+            "the methods": ", ".join(ALL_METHODS[name].label for name in self.methods) or "none",
             "the number of folds": str(settings.k),
             "the test share": f"{settings.test_share:.0%}",
             "the holdout repeats": str(settings.holdout_repeats),
@@ -91,11 +92,13 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
         every_metric: bool = False,
         second: SecondTable | None = None,
         always: Sequence[str] = (),
+        own_splits: OwnSplits | None = None,
     ) -> Self:
         """Set up an evaluation of one candidate without running it.
 
         With no `methods`, it has the recommended one, the defaults, and those of `always` however slow they are. A
-        tuned model keeps its search's verdicts on the doubts, and leaves that search's test set out.
+        tuned model keeps its search's verdicts on the doubts, and leaves that search's test set out. With `own_splits`,
+        the method `cv` always runs, and is the recommended one.
         """
         limits.require_seed(seed)
         search = candidate.search if isinstance(candidate, TunedCandidate) else None
@@ -105,7 +108,7 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
         else:
             ask_of = partial(
                 cls.ask, candidate=candidate, methods=methods, settings=settings, seed=seed, metric=metric,
-                every_metric=every_metric, second=second, always=always,
+                every_metric=every_metric, second=second, always=always, own_splits=own_splits,
             )  # fmt: skip
         sealed = search.experiment.sealed if search else None
         rows = sealed.development if sealed else dataset.problem
@@ -114,25 +117,30 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
         settings = replace(settings, k=settings.folds(rows))
 
         left_off: tuple[str, ...] = ()
-        if methods is None:
+        if own_splits:
+            methods = (CV, *([RECOMMENDED] if methods is None else methods))
+        elif methods is None:
             wanted = {*default_methods(rows, candidate.recipe, settings, seed), *always}
             wanted = {name for name in wanted if not leaks_under(METHODS[name], candidate.recipe)}
             methods = (RECOMMENDED, *(name for name in METHODS if name in wanted and not METHODS[name].declines(rows)))
             left_off = tuple(method.name for method in usual_methods(candidate.recipe) if method.name not in methods)
         names = tuple(dict.fromkeys(methods))
         for name in names:
-            look_up(dict.fromkeys([*METHODS, RECOMMENDED]), name, "method")
+            look_up(dict.fromkeys([*ALL_METHODS, RECOMMENDED]), name, "method")
+        if CV in names and not own_splits:
+            raise InputError("The method `cv` runs your own splits. Pass them as `cv`, or choose `kfold`.")
         # No resampling of a tuned model allows for its tuning; the number to report is its search's.
         recommends = RECOMMENDED in names and search is None
+        best = CV if own_splits else recommended_method(rows, candidate.recipe)
         design = EvaluationDesign(
             methods=tuple(name for name in names if name != RECOMMENDED),
             settings=settings,
-            recommended=recommended_method(rows, candidate.recipe) if recommends else None,
+            recommended=best if recommends else None,
             left_off=left_off,
             every_metric=every_metric,
             second=second and second.following(dataset),
         )
-        return cls(Experiment(dataset, (candidate,), design, seed, metric, sealed, origin=search), ask_of=ask_of)
+        return cls(Experiment(dataset, (candidate,), design, seed, metric, sealed, search, own_splits), ask_of=ask_of)
 
     @property
     def candidate(self) -> Candidate:
@@ -154,10 +162,12 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
     @property
     def methods(self) -> list[Method]:
         """Return the methods to run, the recommended one first."""
-        return [*filter(None, [self.recommended]), *(METHODS[name] for name in self.experiment.design.methods)]
+        return [*filter(None, [self.recommended]), *(ALL_METHODS[name] for name in self.experiment.design.methods)]
 
     def plans_of(self, method: Method) -> tuple[Plan, ...]:
         """Return a method's plans on this experiment's rows, with its settings and seed."""
+        if method is OWN_SPLITS and (plan := self.experiment.own_plan):
+            return (plan,)
         return method.plans(self.experiment.rows, self.experiment.design.settings, self.experiment.seed)
 
     def requests(self) -> list[Request]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...inference.estimate import Estimate
-from ...inference.methods import METHODS
+from ...inference.methods import ALL_METHODS
 from ...notices import quoted
 from ...predictions.metrics import Metric
 from ..headlines import headline
@@ -90,7 +90,7 @@ def meanings(assessment: Assessment) -> list[str]:
     """Return a paragraph of Markdown for each method, which says how it splits and what it estimates."""
     problem = assessment.scorer.problem
     return [
-        f"**{name}** ({estimate.plans[0].splitter}). {METHODS[estimate.method].on(problem).explanation} "
+        f"**{name}** ({estimate.plans[0].splitter}). {ALL_METHODS[estimate.method].on(problem).explanation} "
         f"It estimates {estimate.meaning}. {estimate.caveat}".strip()
         for name, estimate in with_recommended(assessment)
     ]
@@ -101,7 +101,7 @@ def charted(assessment: Assessment, chart: str) -> list[Estimate]:
     return [
         estimate
         for estimate in assessment.estimates
-        if METHODS[estimate.method].chart == chart and len(estimate.known_scores) > 1
+        if ALL_METHODS[estimate.method].chart == chart and len(estimate.known_scores) > 1
     ]
 
 
@@ -175,7 +175,7 @@ def why_they_differ(assessment: Assessment) -> list[str]:
     """Return a sentence for each gap between methods that the lectures explain."""
     metric = assessment.metric
     found = {estimate.method: estimate for estimate in assessment.estimates if estimate.defined}
-    fair = [estimate for name, estimate in found.items() if METHODS[name].tests_unseen_rows]
+    fair = [estimate for name, estimate in found.items() if ALL_METHODS[name].tests_unseen_rows]
     if not fair:
         return []
     anchor = found.get("repeated-kfold") or found.get("kfold") or fair[0]

@@ -8,6 +8,7 @@ from ...inference.baselines import baseline_score
 from ...inference.bbc_cv import bbc_cv, gain_over_rival, rescored
 from ...inference.estimate import Estimate
 from ...inference.intervals import CORRECTED_T, Interval
+from ...inference.own_splits import as_far_as_allowed, on_own_splits
 from ...inference.paired import paired_difference
 from ...inference.scorecard import Scorecard
 from ...inference.scorer import Scorer, View
@@ -27,6 +28,8 @@ def _with_caveat(estimate: Estimate, search: Search, sees_all_rows: bool) -> Est
 
     `sees_all_rows` says that the candidates were proposed with the help of the rows that score them.
     """
+    if search.plan.no_interval:
+        return as_far_as_allowed(estimate, search.plan)
     order = order_of(search.rows)
     if order.caveat:
         return replace(estimate, caveat=order.caveat, warning=order.warning)
@@ -127,7 +130,8 @@ def _winners_scorecard(search: Search, level: float) -> Scorecard:
             return splitting.over_folds(scorer, search.outer_plan, outer)
         if scorer.metric.name == search.scorer.metric.name and scorer.problem is search.rows:
             return honest
-        return bbc_cv(scorer, runs[0], rescored(scorer, runs, search.experiment.seed, search.resampled))
+        rounds = rescored(scorer, runs, search.experiment.seed, search.resampled)
+        return as_far_as_allowed(bbc_cv(scorer, runs[0], rounds), search.plan)
 
     winner = search.ranked[0]
     assert winner.run is not None
@@ -158,6 +162,8 @@ def has_own_estimate(search: Search, number: int) -> bool:
 
 
 def _on_its_folds(search: Search, run: Run, scorer: Scorer) -> Estimate:
+    if search.experiment.own_splits:
+        return on_own_splits(scorer, search.plan, run)
     if search.plan.count == 1:
         return splitting.holdout(scorer, run)
     return splitting.corrected_t(scorer, search.plan, run)  # whose centre is the score that the search shows

@@ -188,6 +188,9 @@ def gain_sentence(search: Search, level: float) -> str:
     nested = nested_gain(search, level)
     gain = nested or gain_of(search, level)
     metric = search.scorer.metric
+    if gain.defined and search.plan.no_interval:
+        change = metric.format(gain.score, signed=True)
+        return f"**Against the defaults:** {metric.label} {change}. These splits cannot tell whether that is chance."
     if gain.interval is None:
         return "The default settings could not be scored, so there is nothing to set tuning against."
     low, high = gain.interval.low, gain.interval.high

@@ -22,6 +22,7 @@ from ...notices import InputError, quoted
 from ...predictions.run import Block, Run
 from ...resampling.folds import kfold
 from ...resampling.holdouts import holdouts
+from ...resampling.own_splits import OwnSplits
 from ...resampling.plan import Plan, fixed
 from ...running.fits import Cache, Cost, Request, cost_of, run_all, run_requests
 from ...running.runner import Runner
@@ -93,6 +94,7 @@ class Search(ExperimentResult[SearchDesign]):
         seed: int = 0,
         metric: str | None = None,
         sealing: bool = True,
+        own_splits: OwnSplits | None = None,
     ) -> Self:
         """Set up a search without running it.
 
@@ -103,13 +105,15 @@ class Search(ExperimentResult[SearchDesign]):
         chosen.require_direction("steer a search")
         sealed = seal(dataset.problem, seed) if sealing else None
         ask_of = partial(cls.ask, recipe=recipe, design=design, seed=seed, metric=metric, sealing=sealing)
-        return cls(Experiment(dataset, (Candidate(recipe),), design, seed, chosen.name, sealed), ask_of=ask_of)
+        experiment = Experiment(dataset, (Candidate(recipe),), design, seed, chosen.name, sealed, own_splits=own_splits)
+        return cls(experiment, ask_of=partial(ask_of, own_splits=own_splits))
 
     def again_over(self, space: Space) -> Self:
         """Return a new search that differs from this one only in its ranges."""
         experiment = self.experiment
         design = SearchDesign(space, self.settings, informed=True)
         ask_of = partial(self.ask, recipe=self.recipe, design=design, seed=experiment.seed, metric=experiment.metric)
+        ask_of = partial(ask_of, own_splits=experiment.own_splits)
         return type(self)(replace(experiment, design=design, origin=self), ask_of=ask_of)
 
     def nested(self) -> Self:
@@ -146,6 +150,8 @@ class Search(ExperimentResult[SearchDesign]):
     @cached_property
     def plan(self) -> Plan:
         """Return the splits on which every trial is scored."""
+        if plan := self.experiment.own_plan:
+            return plan
         if self.settings.scoring == "dev":
             return holdouts(self.rows, _DEVELOPMENT_SHARE, 1, self.experiment.seed)
         return kfold(self.rows, min(self.settings.k, self.rows.unit_count), self.experiment.seed)
@@ -264,6 +270,11 @@ class Search(ExperimentResult[SearchDesign]):
         own = Cost(0, 0.0) if self._repeated else self._cost_of_trials
         if not self.experiment.design.nested:
             return own
+        if self.experiment.own_splits:
+            raise InputError(
+                "A search on your own splits cannot be nested, since the outer splits would not follow them. Its "
+                "estimate already allows for the luck of being picked; or `evaluate` a `GridSearchCV` with your `cv`."
+            )
         inner = next((self._repeated or self).inner_searches()).cost()
         count = self.outer_plan.count
         return Cost(own.fits + count * inner.fits, own.seconds + count * inner.seconds)

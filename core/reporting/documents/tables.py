@@ -74,7 +74,7 @@ def split_scores(results: Results) -> pd.DataFrame:
 
 def _assignments(name: str, problem: Problem, plan: Plan) -> Iterator[pd.Series]:
     """Yield a column for each repeat of folds, with the fold that tests each row, or else one for each split."""
-    is_folds = plan.scheme.name == "kfold"
+    is_folds = plan.scheme.name in ("kfold", "own") and plan.scheme.size > 0
     width = plan.scheme.size if is_folds else 1
     for start in range(0, plan.count, width):
         cells = np.full(len(problem), "unused", dtype=object)
@@ -94,7 +94,7 @@ def fold_assignments(results: Results) -> pd.DataFrame:
     planned: dict[str, tuple[Problem, Plan]] = {}
     if assessment := results.assessment:
         for _, estimate in with_recommended(assessment):
-            if estimate.plans[0].scheme.name in ("kfold", "holdouts", "forward", "latest"):
+            if estimate.plans[0].scheme.name in ("kfold", "holdouts", "forward", "latest", "own"):
                 planned[estimate.method] = assessment.scorer.problem, estimate.plans[0]
     if results.search:
         planned["search"] = results.search.rows, results.search.plan

@@ -10,7 +10,7 @@ from ...data.columns.untouched import CATEGORY, holds_booleans
 from ...data.dataset import Dataset
 from ...data.problem import Problem
 from ...learning.recipe import Recipe
-from ...resampling.plan import Plan, unit_classes
+from ...resampling.plan import OWN, Plan, unit_classes
 from ..markup import as_plain_text
 from .linking import Parts
 from .parts import estimates, fitting, splitting
@@ -49,7 +49,19 @@ def splitter_code(problem: Problem, plan: Plan) -> str:
 
 def splits_code(problem: Problem, plan: Plan) -> str:
     """Return the call that yields this plan's splits of the script's `rows`."""
+    if plan.scheme.name == OWN:
+        return "own_splits(SPLITS, rows)"
     return f"splits({splitter_code(problem, plan)}, rows)"
+
+
+def own_splits_code(problem: Problem, plan: Plan) -> str:
+    """Return the lines that list a user's own splits by their positions."""
+    pairs = []
+    for train, test in plan:
+        is_the_rest = np.array_equal(train, np.delete(np.arange(len(problem)), test))
+        pairs.append(f"({None if is_the_rest else stretches(train.tolist())}, {stretches(test.tolist())}),")
+    listed = textwrap.indent(lines(*pairs), "    ")
+    return lines(f"# The training and test rows of the {plan.splitter}", "SPLITS = [", listed, "]")
 
 
 def splitting_parts(problem: Problem, scored: Problem) -> Parts:

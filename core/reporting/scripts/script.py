@@ -39,6 +39,7 @@ from .metric_code import metric_parts
 from .model_code import Planned, writer_for
 from .parts import classifying, estimates, fitting, splitting, weighted
 from .problem_code import (
+    own_splits_code,
     problem_code,
     sealing_code,
     second_table_code,
@@ -80,6 +81,7 @@ def _parts(experiment: Experiment[Any], scorer: Scorer, recipes: Sequence[Recipe
         **defined_in(classifying, estimates, splitting),
         **splitting_parts(everything, scorer.problem),
         **writer_for(everything, *recipes).parts(scorer.metric, [(everything, _sealing(experiment)), *planned]),
+        "SPLITS": own_splits_code(experiment.rows, experiment.own_plan) if experiment.own_plan else "",
         "ExactLogistic": fitting.ExactLogistic,
         "run": fitting.run_all,
         "score_of": estimates.score_of if everything.weights is None else weighted.score_of,

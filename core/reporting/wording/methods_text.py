@@ -32,6 +32,7 @@ _ESTIMATED_BY = {
     "corrected-t": "repeated random splits",
     "holdout": "a holdout",
     "kfold": "cross-validation",
+    "cv": "resampling",
     "bootstrap-oob": "the out-of-bag bootstrap",
     "repeated-kfold": "repeated cross-validation",
     "forward-chaining": "forward chaining",

@@ -25,6 +25,7 @@ from ...learning.hyperparameters import as_value
 from ...learning.own import OwnRecipe
 from ...predictions.metrics import METRICS
 from ...predictions.run import Run
+from ...resampling.own_splits import OwnSplits
 from ...search.space import Space
 from ...studies.result import StudyResult
 from ...version import describe_versions, versions
@@ -91,6 +92,11 @@ def _stored_model(candidate: Candidate) -> schema.StoredModel:
     if isinstance(recipe, OwnRecipe):
         return replace(stored, own=recipe.description, preprocess=recipe.preprocess)
     return stored
+
+
+def _stored_splits(own: OwnSplits) -> schema.StoredSplits:
+    parts = [*own.trains, *own.tests]
+    return schema.StoredSplits(own.maker, own.rows, schema.Pieces(parts), [*map(len, parts)])
 
 
 def _stored_space(space: Space) -> Space:
@@ -173,6 +179,7 @@ class _Packer:
                 metric=experiment.metric,
                 test_set=schema.StoredTestSet(sealed.seed, *sealed.split) if sealed else None,
                 origin=(origin.kind, origin.number) if origin else None,
+                own_splits=_stored_splits(experiment.own_splits) if experiment.own_splits else None,
             )
         return common
 

@@ -133,6 +133,16 @@ class StoredTestSet:
 
 
 @dataclass
+class StoredSplits:
+    """This record holds a user's own splits end to end, as positions in the table. See `OwnSplits`."""
+
+    maker: str
+    rows: np.ndarray
+    positions: Pieces  # the training rows of every split, and then the test rows of every split
+    sizes: list[int]  # of each of those parts
+
+
+@dataclass
 class StoredModel:
     """This record holds a model and its settings. With `search`, it is a trial of the search of that number."""
 
@@ -156,6 +166,7 @@ class StoredExperiment:
     metric: str
     test_set: StoredTestSet | None = None
     origin: tuple[str, int] | None = None  # a kind of result, and a number
+    own_splits: StoredSplits | None = None
 
 
 @dataclass

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ...data.columns.arrays import group_order
 from ...data.dataset import Dataset, Source
 from ...data.doubt import CODES
 from ...data.problem import Problem, as_given
@@ -26,7 +27,7 @@ from ...experiments.sealing import SealedRows
 from ...experiments.tune.search import Search, SearchDesign, Trial
 from ...experiments.tune.tuned import TunedCandidate
 from ...inference.curves import Curve
-from ...inference.methods import METHODS
+from ...inference.methods import ALL_METHODS, CV
 from ...inference.recommended import RECOMMENDABLE
 from ...learning import anatomy
 from ...learning.models import models_for
@@ -36,6 +37,7 @@ from ...learning.recipe import Recipe
 from ...predictions.metrics import LABELS, METRICS, PROBABILITIES
 from ...predictions.run import Block, Run
 from ...resampling.order import order_of
+from ...resampling.own_splits import OwnSplits
 from ...resampling.plan import Split
 from ...studies.designs import DESIGNS
 from ...studies.result import StudyResult
@@ -148,12 +150,28 @@ def _run(stored: schema.StoredRun, problem: Problem) -> Run:
     return Run(tuple(blocks))
 
 
+def _own_splits(stored: schema.StoredSplits, dataset: Dataset) -> OwnSplits:
+    positions, count = stored.positions.whole, len(stored.sizes) // 2
+    _require_positions(stored.rows, len(dataset.table.frame))
+    _require_positions(positions, len(dataset.table.frame), sum(stored.sizes))
+    require(count and len(stored.sizes) == 2 * count and min(stored.sizes) >= 0)
+    require(np.isin(np.r_[positions, dataset.problem.rows], stored.rows).all())
+    require(not stored.maker or stored.maker.isidentifier())
+    parts = tuple(np.split(positions, np.cumsum(stored.sizes)[:-1]))
+    own = OwnSplits(stored.maker, stored.rows, parts[:count], parts[count:])
+    require(not any(np.isin(test, train).any() for train, test in zip(own.trains, own.tests)))
+    require(not own.leak(dataset.problem))
+    return own
+
+
 def _with_given(problem: Problem, source: Source) -> Problem:
     """Give a problem back the table's own columns, which an own estimator is fitted on."""
     frame, target = source.table.frame, problem.spec.target
     if not (problem.given_names and len(frame) and {target, *problem.given_names} <= set(frame)):
         return problem
-    return replace(problem, given=as_given(frame, target, problem.given_names))
+    is_sound = problem.spec.group in frame and problem.rows.max() < len(frame)
+    order = group_order(frame.iloc[problem.rows], problem.spec) if is_sound else None
+    return replace(problem, given=as_given(frame, target, problem.given_names), group_order=order)
 
 
 def _recipe(stored: schema.StoredModel, dataset: Dataset, searched: Sequence[str]) -> Recipe:
@@ -247,6 +265,7 @@ class _Unpacker:
             metric=stored.metric,
             sealed=self._sealed(stored.dataset, stored.test_set) if stored.test_set else None,
             origin=self._earlier(*stored.origin) if stored.origin else None,
+            own_splits=_own_splits(stored.own_splits, dataset) if stored.own_splits else None,
         )
         require(stored.metric in experiment.metrics)
         return experiment
@@ -266,7 +285,9 @@ class _Unpacker:
         return Search(experiment, default, tuple(trials.values()), stored.boxes, outer, **_common(stored))
 
     def evaluation(self, stored: schema.StoredEvaluation) -> Evaluation:
-        require({*stored.methods, *stored.left_off} <= METHODS.keys() and stored.recommended in (None, *RECOMMENDABLE))
+        require(
+            {*stored.methods, *stored.left_off} <= ALL_METHODS.keys() and stored.recommended in (None, *RECOMMENDABLE)
+        )
         second = (
             None if stored.second is None else SecondTable(_at(self._datasets, stored.second), stored.second_notices)
         )
@@ -274,6 +295,7 @@ class _Unpacker:
             stored.methods, stored.settings, stored.recommended, stored.left_off, stored.every_metric, second
         )
         experiment = self._experiment(stored.experiment, design)
+        require(experiment.own_splits or CV not in (*stored.methods, stored.recommended))
         require(second.problem.classes == experiment.problem.classes if second else EXTERNAL not in stored.runs)
         runs = {
             key: _run(run, second.problem if second and key == EXTERNAL else experiment.rows)

@@ -21,7 +21,7 @@ from ...experiments.tune.honest import honest_estimates
 from ...experiments.tune.search import Search
 from ...experiments.tune.tuned import TunedCandidate, searches_behind
 from ...inference.estimate import Estimate
-from ...inference.methods import METHODS, RECOMMENDED, TRIO
+from ...inference.methods import ALL_METHODS, RECOMMENDED, TRIO
 from ...inference.scorer import HOLDOUT_INTERVALS, KFOLD_INTERVALS, View
 from ...notices import InputError, counted, in_words
 from ..file.opening import DAMAGE, read_workspace
@@ -33,7 +33,7 @@ Row = dict[str, Any]
 YES, NO, NOT_CHECKED = "yes", "no", "not checked"
 
 _WINNER, _TEST_SET = "winner's own score", "test set"
-_SCORED = dict.fromkeys([RECOMMENDED, *TRIO, _WINNER, _TEST_SET, *METHODS, EXTERNAL])
+_SCORED = dict.fromkeys([RECOMMENDED, *TRIO, _WINNER, _TEST_SET, *ALL_METHODS, EXTERNAL])
 COLUMNS = (
     *("file", "result", "reproduces", "note", "seed", "same seed as", "table", "table checksum", "rows", "target"),
     *("model", "metric", "level", "runs", "test set opened", "settings", "features", "winner"),
@@ -98,6 +98,7 @@ def _estimates(workspace: Workspace, result: Evaluation | Search) -> dict[str, E
 def _settings(workspace: Workspace, result: Evaluation | Search) -> str:
     """Put all other settings into one cell, so that a hand-in that departs from the class's stands out."""
     facts = result.experiment.design.facts() | role_facts(result.experiment.dataset)
+    facts |= result.experiment.own_split_facts()
     facts.pop("the methods", None)  # the columns of scores show them
     if isinstance(result, Evaluation):
         second = result.experiment.design.second

@@ -52,6 +52,12 @@ def splits_of_groups_in_time(splitter: Any, rows: np.ndarray) -> Iterator[Split]
             yield train, test
 
 
+def own_splits(pairs: list[tuple[np.ndarray | None, np.ndarray]], rows: np.ndarray) -> Iterator[Split]:
+    """Yield the splits that were given. They are positions among `rows`, and None stands for all the other rows."""
+    for train, test in pairs:
+        yield np.delete(rows, test) if train is None else rows[train], rows[test]
+
+
 class LoneClassShuffleSplit(StratifiedShuffleSplit):
     """A stratified holdout in which a class of one, which cannot be divided, goes with the largest class."""
 
