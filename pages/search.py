@@ -171,6 +171,9 @@ def offer_box(search: Search, box: dict[str, list[float]], overlaid: list[Search
 
 def trial_map(search: Search, overlaid: list[Search]) -> None:
     """Draw the trials on two hyperparameters, where a dragged box offers a closer search."""
+    if search.listed:  # its spaces share no two axes on which to drag a box
+        display.chart(charts.trial_scatter(search), f"trials-{search.number}")
+        return
     x = search.space[0].name
     y = search.space[:2][-1].name
     # Above the chart and of one height, so that its button is in view and moves nothing when it appears.

@@ -1,13 +1,14 @@
 """The public function `tune` searches a model's hyperparameters."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..experiments.tune.search import Search, SearchDesign
 from ..inference.scorer import View
 from ..notices import refuses_unknown_options
+from ..search.lists import axes_of, spaces_from
 from ..search.settings import SearchSettings
-from ..search.space import default_space, space_from
+from ..search.space import default_space
 from .inputs import (
     dataset_of,
     recipe_of,
@@ -28,7 +29,7 @@ def tune(
     trials: int = 40,
     seed: int = 0,
     *,
-    space: Mapping[str, Any] | None = None,
+    space: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     params: Mapping[str, Any] | None = None,
     metric: str | None = None,
     scoring: str = "kfold",
@@ -74,10 +75,10 @@ def tune(
         How many settings to try. A grid takes the finest even one within this number.
     seed : int, default=0
         Fixes every random choice, so that the same call gives the same numbers.
-    space : dict, default=None
+    space : dict or list of dict, default=None
         Maps each hyperparameter to search to None (its usual range), a list of choices, `(low, high)`, `(low, high,
         scale)` or a SciPy distribution. The scales are "linear", "log", "integer" and "log-integer". With no space, the
-        model's first two hyperparameters are searched.
+        model's first two hyperparameters are searched. "grid" and "random" also take a list of spaces.
     params : dict, default=None
         Hyperparameters that stay fixed, unless `space` names them.
     metric : str, default=None
@@ -167,7 +168,7 @@ def ask_search(
     frame: Any,
     target: Any,
     model: Any = None,
-    space: Mapping[str, Any] | None = None,
+    space: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     params: Mapping[str, Any] | None = None,
     metric: str | None = None,
     level: float = 0.95,
@@ -187,9 +188,7 @@ def ask_search(
     dataset = dataset_of(frame, target, [wanted], metric, options)
     task = dataset.problem.task
     recipe = recipe_of(dataset.problem, wanted, params, seed)
-    if space is None:
-        dimensions = tuple(each for each in default_space(recipe.model, task) if each.name not in recipe.params)
-    else:
-        dimensions = space_from(recipe, task, space)
-    design = SearchDesign(dimensions, settings, nested=nested)
+    usual = tuple(each for each in default_space(recipe.model, task) if each.name not in recipe.params)
+    spaces = (usual,) if space is None else spaces_from(recipe, task, space)
+    design = SearchDesign(axes_of(spaces), settings, nested=nested, listed=spaces if len(spaces) > 1 else ())
     return Search.ask(dataset, recipe, design, seed, metric, own_splits=own_splits_of(cv, dataset, seed)), view

@@ -12,7 +12,8 @@ from ..experiments.tune.search import Search, Trial
 from ..inference.curves import Curve
 from ..learning.hyperparameters import Dimension, Value
 from ..learning.recipe import show
-from ..search.space import has_place, position_of, spanning, value_at
+from ..search.lists import place_among
+from ..search.space import Space, has_place, position_of, spanning, value_at
 from .heading import titled_as
 from .score_scale import ScoreScale
 from .style import BLUE, DASHES, GREY, ORANGE, PALETTE, RED, axis, faded, figure, literal, metric_axis, rule, whiskers
@@ -100,11 +101,38 @@ def _winner(search: Search, x: list[Any], y: list[Any]) -> dict[str, Any]:
     return {"x": x, "y": y, "mode": "markers", "name": "Winner", "marker": marker, "hoverinfo": "skip"}
 
 
+def _by_space(search: Search) -> go.Figure:
+    """Draw each trial's score over the space that it came from, since a list of spaces shares no two axes."""
+    scale, trials = _scale(search), search.scored
+    places = [place_among(search.listed, trial.params) for trial in trials]
+    # Side by side within a space, so that equal scores do not hide one another.
+    x = [
+        place + 0.6 * ((places[:at].count(place) + 0.5) / places.count(place) - 0.5) for at, place in enumerate(places)
+    ]
+    scores = [trial.score for trial in trials]
+    marker = {**_colours(search, trials), "showscale": False, "size": 10, "line": _RIM}
+    traces = [{"x": x, "y": [*map(scale.place, scores)], "name": "Trial", "marker": marker, **_hover(search, trials)}]
+    traces += _off_the_scale(scale, x, scores)
+    if best := search.best:
+        traces.append(_winner(search, [x[trials.index(best)]], [best.score]))
+    names = [_space_name(number, space) for number, space in enumerate(search.listed, 1)]
+    across = axis("Space", tickvals=list(range(len(names))), ticktext=names, range=[-0.5, len(names) - 0.5])
+    return figure(traces, across, scale.axis(), _MAP_HEIGHT, shapes=_default_line(search, scale), showlegend=True)
+
+
+def _space_name(number: int, space: Space) -> str:
+    """Name a space of a list by its number, and by the values that it holds fixed."""
+    fixed = [show(each.choices[0]).partition("(")[0] for each in space if len(each.choices) == 1]
+    return literal(f"{number}: {', '.join(fixed)}" if fixed else str(number))
+
+
 @titled_as("The trials of the search")
 def trial_scatter(
     search: Search, x: str | None = None, y: str | None = None, earlier: Sequence[Search] = ()
 ) -> go.Figure:
     """Draw trials on two hyperparameters (by default the first two), coloured by score. With one, the score goes up."""
+    if search.listed:
+        return _by_space(search)
     x = x or search.space[0].name
     y = y or search.space[min(1, len(search.space) - 1)].name
     if x == y:
@@ -168,14 +196,14 @@ def score_against(search: Search, name: str, height: int = 300, earlier: Sequenc
         heights = [scale.place(trial.score) for trial in trials]
         return {"x": _at(dimension, trials), "y": heights, "name": name, "marker": marker, **_hover(source, trials)}
 
-    drawn = search.scored
+    drawn = [trial for trial in search.scored if has_place(dimension, trial.params)]
     traces = [points(search, drawn, "Trial", {**_colours(search, drawn), "showscale": False, "size": 10, "line": _RIM})]
     for index, other in enumerate(earlier):
         placeable = [trial for trial in other.scored if has_place(dimension, trial.params)]
         traces.append(points(other, placeable, other.title, _overlaid(index)))
         drawn += placeable
     traces += _off_the_scale(scale, _at(dimension, drawn), [trial.score for trial in drawn])
-    if best := search.best:
+    if (best := search.best) and best in drawn:
         traces.append(_winner(search, _at(dimension, [best]), [best.score]))
     return figure(
         traces,
@@ -226,13 +254,15 @@ def parallel_coordinates(search: Search) -> go.Figure:
         ticks = dimension.choices or tuple(
             dict.fromkeys(value_at(dimension, float(step)) for step in np.linspace(0, 1, 5))
         )
+        marks = {position_of(dimension, tick): literal(show(tick)) for tick in ticks}
+        marks |= {insights.NOT_SET: "not set"} if insights.NOT_SET in values else {}
         axes.append(
             {
                 "label": literal(insights.label_of(search, dimension.name)),
                 "values": values,
-                "range": [0, 1],
-                "tickvals": [position_of(dimension, tick) for tick in ticks],
-                "ticktext": [literal(show(tick)) for tick in ticks],
+                "range": [min(0, *marks), 1],
+                "tickvals": list(marks),
+                "ticktext": list(marks.values()),
             }
         )
     axes.append(

@@ -39,6 +39,7 @@ from . import BAD_INPUT, INTERRUPTED, NOT_MET, NOT_WRITTEN
 from .collect import collect_marks
 from .flags import READING, build_parser
 from .outputs import SCRIPT, files_in_use
+from .space_flag import space_of
 
 _STOPPED = Notice("cancelled", "Stopped by Ctrl-C. This is only the part that had finished.", serious=True)
 _HINT = " Ctrl-C stops, and prints what has finished."
@@ -167,6 +168,8 @@ def _as_arguments(flags: Flags, table: Table, missing: list[str]) -> Flags:
     flags = dict(flags)
     if "param" in flags:
         flags["params"] = {name: parse_value(text) for name, text in _pairs(flags.pop("param"), "--param").items()}
+    if "space" in flags:
+        flags["space"] = space_of(flags["space"])
     if "model" in flags:
         flags["model"] = _model(flags["model"])
     if "models" in flags:

@@ -207,6 +207,10 @@ def build_parser() -> argparse.ArgumentParser:
     evaluating.add_argument("--script", metavar="OUT.py", help="write a script that reproduces the scores")
     _add_model_flags(tuning)
     tuning.add_argument("--strategy", help=", ".join(STRATEGIES))
+    tuning.add_argument(
+        "--space", action="append", metavar="NAME=VALUES",
+        help="what to search: C=0.1,1,10 or C=0.01:100:log or just C; or the whole space as JSON, or as FILE.json",
+    )  # fmt: skip
     tuning.add_argument("--trials", type=int)
     tuning.add_argument("--scoring", help=" or ".join(SCORINGS))
     tuning.add_argument("--seconds", type=float, help="a time budget")

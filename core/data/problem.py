@@ -86,6 +86,11 @@ class Problem:
         return np.unique(self.groups, return_inverse=True)[1]
 
     @cached_property
+    def sorted_groups(self) -> np.ndarray:
+        """Return each row's group as a number that sorts as its label does, so that a splitter treats both alike."""
+        return self.units if self.group_order is None else self.group_order[self.groups]
+
+    @cached_property
     def unit_count(self) -> int:
         """Return the number of independent units."""
         return int(self.units.max()) + 1

@@ -36,8 +36,15 @@ def leak_notices(recipe: Recipe, problem: Problem, bootstrapped: bool = False) -
             "mislead the model's choices. Trust k-fold and the number to report, not the bootstrap."
         )
         notices.append(Notice("bootstrap-leak", message, serious=True))
-    if recipe.inner_splitters and (problem.groups is not None or not order_of(problem).is_exchangeable):
-        message = f"{splits}, and knows nothing of groups or time order. The scores stand, but its choices may be poor."
+    heedless = recipe.inner_splitters if problem.groups is not None else ()
+    ignored = "the groups, unless its `cv` is a splitter such as `GroupKFold`"
+    if not order_of(problem).is_exchangeable:
+        heedless, ignored = (*recipe.inner_splitters, *recipe.inner_group_splitters), "the time column"
+    if heedless:
+        message = (
+            f"{listed(heedless)} can split the rows again inside each fit, and knows nothing of {ignored}. "
+            "The scores stand, but its choices may be poor."
+        )
         notices.append(Notice("inner-splits", message))
     return notices
 

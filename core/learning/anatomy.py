@@ -5,6 +5,7 @@ from itertools import islice
 from numbers import Real
 from typing import Any, NamedTuple
 
+from sklearn import get_config
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils.validation import has_fit_parameter
@@ -14,11 +15,13 @@ from . import costs
 from . import hyperparameters as common
 from .costs import Params, Size
 from .hyperparameters import Dimension, Hyperparameter, Value, as_value
+from .inner_groups import asks_for_groups, parts_on_all_rows
 from .models import MODELS, Model
 
 _OVERHEAD_SECONDS = 0.005  # cloning, checking and indexing
 _CANDIDATES = 30
 _INNER_FITS = 50  # taken for an estimator that cross-validates inside itself
+_TAKE_ANY_LABELS = ("sklearn", "imblearn", "lightgbm")
 _USUAL_FOREST = {"n_estimators": 100, "max_features": "sqrt"}
 
 # Names that mean the same in most libraries, the most rewarding first.
@@ -150,9 +153,27 @@ def _splits_rows(estimator: Any) -> bool:
     return _cross_validates(settings) or bool(stops_early) or settings.get("probability") is True
 
 
-def splitters(estimator: Any) -> tuple[str, ...]:
-    """Name the classes in an estimator that can hold rows back to search, to calibrate, or to stop early."""
-    return tuple(dict.fromkeys(type(each).__name__ for each in _nested(estimator) if _splits_rows(each)))
+def splitters(estimator: Any, by_group: bool = False) -> tuple[str, ...]:
+    """Name the classes in an estimator that can hold rows back to search, to calibrate, or to stop early.
+
+    They are those that split single rows or, with `by_group`, those whose splitter gets the groups.
+    """
+    reached = _nested(estimator) if get_config()["enable_metadata_routing"] else list(parts_on_all_rows(estimator))
+    grouped = {id(each) for each in reached if asks_for_groups(getattr(each, "cv", None), "split")}
+    found = (each for each in _nested(estimator) if _splits_rows(each) and (id(each) in grouped) == by_group)
+    return tuple(dict.fromkeys(type(each).__name__ for each in found))
+
+
+def may_want_numbers(estimator: Any) -> bool:
+    """Tell whether a classifier may take only the classes 0, 1, 2 and so on, and could safely be given those.
+
+    Numbers would change the meaning of a `class_weight` that names labels.
+    """
+    if any(
+        _own_name(name) == "class_weight" and isinstance(value, dict) for name, value in parameters(estimator).items()
+    ):
+        return False
+    return any(type(each).__module__.partition(".")[0] not in _TAKE_ANY_LABELS for each in _nested(estimator))
 
 
 def parts_of(estimator: Any) -> list[Part]:

@@ -11,6 +11,7 @@ import numpy as np
 from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import StackingClassifier
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from typing_extensions import override
@@ -24,7 +25,9 @@ from . import anatomy
 from .costs import Params
 from .fresh import holds_data, require_unfitted
 from .hyperparameters import Hyperparameter, Value, as_value, unlisted
+from .inner_groups import asks_for_groups, with_group_splits
 from .models import Model
+from .numbered import fit_labels_or_numbers
 from .own_text import known_by, text_of
 from .preprocessing import preprocessor
 from .recipe import Recipe, show
@@ -89,6 +92,7 @@ class Description:
     tunable: dict[str, Value] = field(default_factory=dict)  # the hyperparameters with a usual range, and their values
     splitters: tuple[str, ...] = ()  # the classes in it that split the rows themselves
     frozen: bool = False  # part of it was never refitted; only a workspace from before that was refused has this
+    group_splitters: tuple[str, ...] = ()  # the classes in it that split by group, which are not among `splitters`
 
     def matches(self, other: "Description") -> bool:
         """Say whether both describe the same model, however much of its repr each spells out."""
@@ -130,11 +134,31 @@ class OwnRecipe(Recipe):
 
     @property
     @override
+    def inner_group_splitters(self) -> tuple[str, ...]:
+        return self.description.group_splitters
+
+    @property
+    def is_routed(self) -> bool:
+        """Say whether scikit-learn's metadata routing was on when the estimator was handed over."""
+        return bool(self.template and self.template.config["enable_metadata_routing"])
+
+    @cached_property
+    def may_want_numbers(self) -> bool:
+        """Say whether a classifier that refuses the user's labels is given their numbers instead."""
+        return self.template is None or anatomy.may_want_numbers(self._configured)
+
+    @property
+    @override
     def has_frozen_part(self) -> bool:
         return self.description.frozen
 
     @override
     def remedy_for(self, error: str) -> str:
+        if "'groups' parameter" in error:
+            return (
+                "A splitter inside your estimator needs groups. Name them with `group`. If it lies inside another "
+                "wrapper than a Pipeline, also call `sklearn.set_config(enable_metadata_routing=True)`."
+            )
         if self.takes_raw_columns and _ABOUT_COLUMNS.search(error):
             return (
                 "Your estimator gets the columns as they are. Check which are features, or put Foldwise's "
@@ -274,11 +298,23 @@ class OwnRecipe(Recipe):
 
     @override
     def fit_arguments(self, problem: Problem, unfitted: Any, train: np.ndarray) -> dict[str, Any]:
-        """Return the weights as they are, as `cross_validate` would pass them."""
-        if problem.weights is None:
-            return {}
-        is_routed = self._kept.config["enable_metadata_routing"]
-        return {SAMPLE_WEIGHT if is_routed else str(weight_argument(unfitted)): problem.weights[train]}
+        """Return the weights as they are, as `cross_validate` would pass them, and any groups that are routed."""
+        arguments = {}
+        if problem.weights is not None:
+            arguments[SAMPLE_WEIGHT if self.is_routed else str(weight_argument(unfitted))] = problem.weights[train]
+        if problem.groups is not None and self.is_routed and asks_for_groups(unfitted, "fit"):
+            arguments["groups"] = problem.sorted_groups[train]
+        return arguments
+
+    @override
+    def fitted(self, problem: Problem, unfitted: Any, features: Any, target: Any, train: np.ndarray) -> Any:
+        """Fit the estimator with its inner splitters following any groups, on labels of the kind that it takes."""
+        if problem.groups is not None and not self.is_routed:
+            inner = unfitted.estimator if isinstance(unfitted, FixedThresholdClassifier) else unfitted
+            with_group_splits(inner, features, target, problem.sorted_groups[train])
+        if problem.classes and self.may_want_numbers:
+            return fit_labels_or_numbers(unfitted, features, target, **self.fit_arguments(problem, unfitted, train))
+        return super().fitted(problem, unfitted, features, target, train)
 
     @override
     def gives(self, task: str) -> int:
@@ -360,5 +396,6 @@ def own_recipe(model: Any, name: str | None = None, source: tuple[str, ...] = ()
         gives=_gives(estimator),
         tunable=anatomy.tunable(estimator),
         splitters=anatomy.splitters(estimator),
+        group_splitters=anatomy.splitters(estimator, by_group=True),
     )
     return OwnRecipe(PREFIX + name, description=description, template=Template(estimator, source))

@@ -79,7 +79,12 @@ class Recipe:
 
     @property
     def inner_splitters(self) -> tuple[str, ...]:
-        """Name the parts of the model that split the rows again inside each fit."""
+        """Name the parts of the model that split the rows again inside each fit, heedless of any groups."""
+        return ()
+
+    @property
+    def inner_group_splitters(self) -> tuple[str, ...]:
+        """Name the parts of the model that split the rows again by their groups."""
         return ()
 
     @property
@@ -219,6 +224,11 @@ class Recipe:
         Weights are scaled to a mean of 1, so that a penalty is as strong whatever their unit.
         """
         return {} if problem.weights is None else {str(weight_argument(unfitted)): problem.weights_of(train)}
+
+    def fitted(self, problem: Problem, unfitted: Any, features: Any, target: Any, train: np.ndarray) -> Any:
+        """Fit this recipe's pipeline on the features and the target of the `train` rows, and return the model."""
+        unfitted.fit(features, target, **self.fit_arguments(problem, unfitted, train))
+        return unfitted
 
     def _require_weighting(self, problem: Problem) -> None:
         if problem.weights is not None and weight_argument(self.final_estimator(problem.task)) is None:

@@ -173,9 +173,10 @@ class OwnFitter(Fitter):
             if takes_pairs(fitted):
                 learned, features = (_to_rows(each, problem.rows[split.train]) for each in (learned, features))
             target = self.target(split.train)
-            arguments = self.recipe.fit_arguments(problem, fitted, split.train)
-            if arguments or not (shortcut and _ends_in_a_forest(fitted)):
-                fitted.fit(learned, target, **arguments)
+            splits_again = self.recipe.inner_splitters or self.recipe.inner_group_splitters
+            needs_more = splits_again or self.recipe.fit_arguments(problem, fitted, split.train)
+            if needs_more or not (shortcut and _ends_in_a_forest(fitted)):
+                fitted = self.recipe.fitted(problem, fitted, learned, target, split.train)
             elif grove := _fit_up_to_the_forest(fitted, learned, target):
                 return _predict_grown(problem, grove, fitted, features) or self.fit(split, with_train, shortcut=False)
             return self.predict(fitted, target, features, len(asked))

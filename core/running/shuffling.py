@@ -25,7 +25,7 @@ def _losses(
     problem = fitter.problem
     pipeline = fitter.recipe.pipeline(problem, split.train)
     target = fitter.target(split.train)
-    pipeline.fit(fitter.features(split.train), target, **fitter.recipe.fit_arguments(problem, pipeline, split.train))
+    pipeline = fitter.recipe.fitted(problem, pipeline, fitter.features(split.train), target, split.train)
     held_out = fitter.features(split.test)
     count = len(held_out)
 

@@ -121,6 +121,16 @@ def _dimension(recipe: Recipe, task: str, name: str, values: Any) -> Dimension:
     return replace(usual, low=ends[0], high=ends[1], scale=scale)
 
 
+def with_its_steps(recipe: Recipe, choices: Mapping[str, Any]) -> Recipe:
+    """Return the recipe with each step in place whose own parameters are searched too, as in `clf` and `clf__C`."""
+    steps = {
+        name: values[0]
+        for name, values in choices.items()
+        if isinstance(values, list) and values and any(str(other).startswith(f"{name}__") for other in choices)
+    }
+    return replace(recipe, params={**recipe.params, **steps}) if steps else recipe
+
+
 def space_from(recipe: Recipe, task: str, wanted: Mapping[str, Any]) -> Space:
     """Build a space from a mapping of parameter names to ranges.
 
@@ -128,6 +138,7 @@ def space_from(recipe: Recipe, task: str, wanted: Mapping[str, Any]) -> Space:
     """
     if not isinstance(wanted, Mapping):
         raise InputError("`space` must map parameter names to ranges, as in `{'C': (0.01, 100, 'log')}`.")
+    recipe = with_its_steps(recipe, wanted)
     return tuple(_dimension(recipe, task, name, values) for name, values in wanted.items())
 
 
@@ -182,6 +193,7 @@ def check_space(space: Space, recipe: Recipe, task: str) -> None:
     if not space:
         hint = "Pick at least one." if recipe.model.tunable(task) else "Name some in `space`, or choose another model."
         raise InputError(f"{recipe.in_markdown(recipe.model.label)} has no hyperparameter to search. {hint}")
+    recipe = with_its_steps(recipe, {dimension.name: list(dimension.choices) for dimension in space})
     for dimension in space:
         name = quoted(dimension.name)
         look_up(dict.fromkeys(SCALES), dimension.scale, "scale")

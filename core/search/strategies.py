@@ -4,7 +4,7 @@ Sent scores are higher for better candidates, and NaN for failed ones. Rounds ha
 depend on how many workers score them.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -42,13 +42,17 @@ def _axis(dimension: Dimension, points: int) -> list[Value]:
     return list(dict.fromkeys(value_at(dimension, float(position)) for position in positions))
 
 
+def _require_trials(points: int, trials: int) -> None:
+    if points > trials:
+        raise InputError(
+            f"A grid over these choices has {points:,} points. Allow that many trials, or use random search."
+        )
+
+
 def grid_axes(space: Space, trials: int) -> list[list[Value]]:
     """Return each dimension's values in the finest even grid that has at most `trials` points."""
     points = [1] * len(space)
-    if (least := prod(len(_axis(dimension, 1)) for dimension in space)) > trials:
-        raise InputError(
-            f"A grid over these choices has {least:,} points. Allow that many trials, or use random search."
-        )
+    _require_trials(prod(len(_axis(dimension, 1)) for dimension in space), trials)
     growing = [index for index, dimension in enumerate(space) if dimension.scale != "choice"]
     while growing:
         index = min(growing, key=points.__getitem__)
@@ -64,6 +68,16 @@ def grid(space: Space, trials: int, seed: int) -> Proposals:
     """Propose every combination in one round, which may be fewer than `trials`. The seed plays no part."""
     names = [dimension.name for dimension in space]
     yield Round([dict(zip(names, values)) for values in product(*grid_axes(space, trials))])
+
+
+def grids(spaces: Sequence[Space], trials: int, seed: int) -> Proposals:
+    """Propose each space's grid in turn. Spaces with ranges share the trials that the lists of choices leave over."""
+    least = [prod(len(dimension.choices) or 1 for dimension in space) for space in spaces]
+    _require_trials(sum(least), trials)
+    with_ranges = sum(any(dimension.scale != "choice" for dimension in space) for space in spaces)
+    spare = (trials - sum(least)) // max(with_ranges, 1)
+    rounds = (next(grid(space, points + spare, seed)) for space, points in zip(spaces, least))
+    yield Round([candidate for each in rounds for candidate in each.candidates])
 
 
 def _draw(
@@ -88,6 +102,19 @@ def random(space: Space, trials: int, seed: int) -> Proposals:
     """Propose one round of uniform draws, each on its dimension's own scale (Bergstra and Bengio)."""
     rng = np.random.default_rng(seed)
     yield Round(_draw(space, trials, rng, tried=[], low=np.zeros(len(space)), high=np.ones(len(space))))
+
+
+def random_among(spaces: Sequence[Space], trials: int, seed: int) -> Proposals:
+    """Propose one round, for each candidate drawing first a space and then a point in it. A repeat is drawn again."""
+    rng = np.random.default_rng(seed)
+    drawn: list[Configuration] = []
+    for _ in range(trials):
+        for _ in range(_ATTEMPTS):
+            space = spaces[rng.integers(len(spaces))]
+            if (candidate := candidate_at(space, rng.random(len(space)).tolist())) not in drawn:
+                break
+        drawn.append(candidate)
+    yield Round(drawn)
 
 
 def coarse_to_fine(space: Space, trials: int, seed: int) -> Proposals:
@@ -175,13 +202,14 @@ class Strategy:
     explanation: str
     propose: Callable[[Space, int, int], Proposals]
     adaptive: bool = False  # later candidates depend on earlier scores
+    propose_among: Callable[[Sequence[Space], int, int], Proposals] | None = None  # for a list of spaces
 
 
 STRATEGIES = {
     strategy.name: strategy
     for strategy in (
-        Strategy("random", "Random", "Tries random settings.", random),
-        Strategy("grid", "Grid", "Every combination of evenly spaced values.", grid),
+        Strategy("random", "Random", "Tries random settings.", random, propose_among=random_among),
+        Strategy("grid", "Grid", "Every combination of evenly spaced values.", grid, propose_among=grids),
         Strategy(
             "coarse-to-fine",
             "Coarse to fine",

@@ -11,7 +11,7 @@ from ...data.problem import Problem
 from ...inference.curves import TRAINING_SHARES, Curve, Decomposition, curve_of, decompose
 from ...inference.scorer import Scorer
 from ...learning.hyperparameters import Value
-from ...notices import InputError
+from ...notices import InputError, quoted
 from ...resampling.bootstrap import bootstrap
 from ...resampling.folds import kfold
 from ...resampling.order import order_of
@@ -65,7 +65,9 @@ class ValidationCurve(ExperimentResult[AlongDesign]):
         experiment = self.experiment
         search = experiment.origin
         assert isinstance(search, Search)
-        along = tuple(dimension for dimension in search.space if dimension.name == experiment.design.name)
+        along = tuple(each for each in search.space_of(search.ranked[0]) if each.name == experiment.design.name)
+        if not along:
+            raise InputError(f"The winner's space does not search {quoted(experiment.design.name)}. Choose another.")
         requests = {}
         for value in along[0].choices or grid_axes(along, _POINTS)[0]:
             recipe = search.recipe_for({**search.ranked[0].params, experiment.design.name: value})

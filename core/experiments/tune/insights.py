@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,10 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from ...inference.curves import Curve
 from ...inference.splitting import known
-from ...learning.hyperparameters import Dimension
+from ...learning.hyperparameters import Dimension, Value
 from ...learning.recipe import show
 from ...notices import Notice, quoted
-from ...search.space import Space, entry_for, position_of
+from ...search.space import Space, entry_for, has_place, position_of
 from ...search.strategies import Configuration
 from ..fit_notices import fit_notices, leak_notices, weight_notices
 from ..headlines import span
@@ -22,6 +23,7 @@ from ..model_notices import model_notices
 from .honest import gain_of, honest_estimates, nested_gain
 from .search import Search, Trial
 
+NOT_SET = -0.2  # the position of a trial whose space, in a list of spaces, lacks the dimension
 _EDGE = 0.05
 _NEXT_TO_NOTHING = 0.25  # standard errors
 
@@ -34,14 +36,16 @@ def label_of(search: Search, name: str) -> str:
 
 def describe_params(trial: Trial) -> str:
     """Describe a trial's parameters, as in "C=0.1, l1_ratio=0.5"."""
-    return ", ".join(f"{name}={show(value)}" for name, value in trial.params.items())
+    return ", ".join(f"{name}={show(value)}" for name, value in trial.params.items()) or "the default settings"
+
+
+def _position(dimension: Dimension, trial: Trial) -> float:
+    return position_of(dimension, trial.params[dimension.name]) if has_place(dimension, trial.params) else NOT_SET
 
 
 def positions(search: Search, trials: list[Trial]) -> np.ndarray:
     """Return the trials' positions as an array of trials × dimensions, each from 0 to 1 on its own scale."""
-    return np.array(
-        [[position_of(dimension, trial.params[dimension.name]) for dimension in search.space] for trial in trials]
-    )
+    return np.array([[_position(dimension, trial) for dimension in search.space] for trial in trials])
 
 
 def settings_tried(searches: Sequence[Search]) -> list[Configuration]:
@@ -89,9 +93,11 @@ def simplest(search: Search) -> Trial | None:
     if (best := search.best) is None:
         return None
     error = standard_error(search, best)
-    bend = np.zeros(len(search.scored))
     ranked = search.ranked[: len(search.scored)]
-    for dimension in search.space:
+    if search.listed:  # only the trials of one space can be put in order
+        ranked = [trial for trial in ranked if search.space_of(trial) is search.space_of(best)]
+    bend = np.zeros(len(ranked))
+    for dimension in search.space_of(best):
         if direction := _flexibility(search, dimension):
             bend += direction * rankdata([trial.params[dimension.name] for trial in ranked])
     close = [trial is best or abs(trial.score - best.score) <= error for trial in ranked]
@@ -123,7 +129,7 @@ class Edge:
 
 def _wider(search: Search, dimension: Dimension, best: Trial) -> tuple[str, Dimension] | None:
     """Return the end at which all the best trials lie and the range with that end moved out, or else None."""
-    entry = entry_for(search.recipe, search.rows.task, dimension)
+    entry = entry_for(search.recipe_for(best.params), search.rows.task, dimension)
     tried = np.array([position_of(dimension, trial.params[dimension.name]) for trial in search.scored])
     tied = tried[[trial.score == best.score for trial in search.scored]]
     if dimension.is_log:
@@ -144,7 +150,7 @@ def _wider(search: Search, dimension: Dimension, best: Trial) -> tuple[str, Dime
 
 def edges(search: Search) -> list[Edge]:
     """Find the ranges whose best value lies at an end that could be moved."""
-    if search.best is None or len(search.scored) < 3:
+    if search.best is None or len(search.scored) < 3 or search.listed:
         return []
     found = []
     for dimension in search.space:
@@ -239,17 +245,21 @@ def search_notices(search: Search) -> list[Notice]:
     return [*notices, *search.plan.notices, *fit_notices([trial.run for trial in search.scored if trial.run])]
 
 
+def _cell(dimension: Dimension, trial: Trial, as_text: bool) -> Value:
+    if as_text or dimension.choices:
+        return str(trial.params.get(dimension.name, ""))
+    return trial.params.get(dimension.name, np.nan)
+
+
 def trial_table(search: Search) -> pd.DataFrame:
-    """Return a table with a row for each trial, the best first."""
+    """Return a table with a row for each trial, the best first. A parameter that a trial does not set is empty."""
+    as_text = {name for each in search.trials for name, value in each.params.items() if not isinstance(value, Real)}
     return pd.DataFrame(
         {
             "rank": rank,
             "trial": trial.number,
             search.scorer.metric.label: trial.score,
-            **{
-                dimension.name: str(trial.params[dimension.name]) if dimension.choices else trial.params[dimension.name]
-                for dimension in search.space
-            },
+            **{dimension.name: _cell(dimension, trial, dimension.name in as_text) for dimension in search.space},
             "error": trial.error or "",
         }
         for rank, trial in enumerate(search.ranked, 1)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from math import prod
 from typing import Self
 
 import numpy as np
@@ -26,9 +25,10 @@ from ...resampling.own_splits import OwnSplits
 from ...resampling.plan import Plan, fixed
 from ...running.fits import Cache, Cost, Request, cost_of, run_all, run_requests
 from ...running.runner import Runner
+from ...search.lists import describe_spaces, place_among
 from ...search.settings import SCORINGS, SearchSettings
 from ...search.space import Space, check_space, describe_range
-from ...search.strategies import STRATEGIES, Configuration, grid_axes
+from ...search.strategies import STRATEGIES, Configuration, Proposals
 from ..differences import Facts, differences
 from ..examination import Examination, corners
 from ..experiment import Candidate, Experiment, metric_for
@@ -48,12 +48,30 @@ class SearchDesign:
     settings: SearchSettings
     informed: bool = False  # its ranges were set after seeing an earlier search of these rows
     nested: bool = False  # the whole search is also repeated inside each outer split
+    listed: tuple[Space, ...] = ()  # of a list of spaces; `space` then only holds the axes that span them all
+
+    @property
+    def spaces(self) -> tuple[Space, ...]:
+        """Return the spaces that candidates come from: those of the list, or else the one."""
+        return self.listed or (self.space,)
+
+    def proposals(self, strategy: str, trials: int, seed: int) -> Proposals:
+        """Start a strategy on the space. Refuse one that cannot take a list of spaces."""
+        chosen = STRATEGIES[strategy]
+        if not self.listed:
+            return chosen.propose(self.space, trials, seed)
+        if chosen.propose_among is None:
+            raise InputError(
+                f"The strategy {quoted(strategy)} moves within one space, and `space` lists {len(self.listed)}. "
+                "Use `grid` or `random`, or search each space by itself."
+            )
+        return chosen.propose_among(self.listed, trials, seed)
 
     def facts(self) -> Facts:
         """Return what the user chose for the search, by name. Whether it is nested is left out."""
         settings = self.settings
         return {
-            "the ranges": "; ".join(map(describe_range, self.space)),
+            "the ranges": describe_spaces(self.listed) or "; ".join(map(describe_range, self.space)),
             "the strategy": STRATEGIES[settings.strategy].label,
             "the number of trials": str(settings.trials),
             "the scoring": f"{settings.k}-fold" if settings.scoring == "kfold" else SCORINGS[settings.scoring],
@@ -138,6 +156,15 @@ class Search(ExperimentResult[SearchDesign]):
         return self.experiment.design.space
 
     @property
+    def listed(self) -> tuple[Space, ...]:
+        """Return the spaces of a list, whose trials each set only some of the parameters. One space gives none."""
+        return self.experiment.design.listed
+
+    def space_of(self, trial: Trial) -> Space:
+        """Return the space that a trial came from."""
+        return self.experiment.design.spaces[place_among(self.listed, trial.params)]
+
+    @property
     def settings(self) -> SearchSettings:
         """Return the search's strategy, budget and scoring."""
         return self.experiment.design.settings
@@ -166,13 +193,13 @@ class Search(ExperimentResult[SearchDesign]):
         """Return the scorer for the metric that picks the winner. A search cannot be read on another metric."""
         return Scorer(self.rows, self.experiment.metric_or_own(None))
 
-    @property
+    @cached_property
     def size(self) -> int:
         """Return the number of trials that the search has when it runs to the end."""
         if self.only:
             return len(self.only)
         if self.settings.strategy == "grid":
-            return prod(map(len, grid_axes(self.space, self.settings.trials)))
+            return len(next(self.experiment.design.proposals("grid", self.settings.trials, 0)).candidates)
         return self.settings.trials
 
     @cached_property
@@ -230,7 +257,7 @@ class Search(ExperimentResult[SearchDesign]):
         since it would give another grid, or other rounds.
         """
         experiment = self.experiment
-        design = SearchDesign(self.space, replace(self.settings, seconds=None))
+        design = SearchDesign(self.space, replace(self.settings, seconds=None), listed=self.listed)
         finished = frozenset(trial.number for trial in self.trials)
         for train, _ in self.outer_plan:
             dataset = Dataset.without_table(self.rows.subset(train))
@@ -249,7 +276,7 @@ class Search(ExperimentResult[SearchDesign]):
         The default settings would not do alone, since they may not memorise as the winner does.
         """
         recipes = [self.recipe]
-        for params in corners(self.space):
+        for params in (corner for space in self.experiment.design.spaces for corner in corners(space)):
             with suppress(InputError):
                 recipes.append(self._request(params).recipe)
         return replace(super().examination(runner, cache), recipes=recipes).with_best_model(self.scorer.metric)
@@ -257,9 +284,12 @@ class Search(ExperimentResult[SearchDesign]):
     @cached_property
     def _cost_of_trials(self) -> Cost:
         default = self._request({})
-        check_space(self.space, self.recipe, self.rows.task)
+        design = self.experiment.design
+        for space in [*filter(None, design.listed)] or [design.space]:  # in a list, an empty one is the defaults
+            check_space(space, self.recipe, self.rows.task)
+        design.proposals(self.settings.strategy, self.settings.trials, 0)
         sample = [default]
-        for params in next(STRATEGIES["random"].propose(self.space, _SAMPLED_FOR_COST, 0)).candidates:
+        for params in next(design.proposals("random", _SAMPLED_FOR_COST, 0)).candidates:
             with suppress(InputError):
                 sample.append(self._request(params))
         fits = cost_of(self.rows, [default] * (self.size + 1)).fits
@@ -325,7 +355,7 @@ class Search(ExperimentResult[SearchDesign]):
 
     def _try_all(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
         deadline = time.monotonic() + (self.settings.seconds or np.inf)
-        proposals = STRATEGIES[self.settings.strategy].propose(self.space, self.settings.trials, self.experiment.seed)
+        proposals = self.experiment.design.proposals(self.settings.strategy, self.settings.trials, self.experiment.seed)
         proposed = next(proposals)
         search = self
         while True:

@@ -1,5 +1,6 @@
 """Read a search at one confidence level."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from math import isfinite
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from ...inference.estimate import Estimate, plain_number
 from ...inference.scorecard import with_scorecard
 from ...learning.hyperparameters import as_value
-from ...notices import Notice
+from ...notices import InputError, Notice
 from ..doubts import decisive_doubts
 from .honest import gain_of, honest_estimates, nested_gain, winners_scorecard
 from .insights import edges, gain_notice, search_notices
@@ -57,7 +58,10 @@ class Tuning:
         task = search.rows.task
         assert search.best is not None
         nested = nested_gain(search, self.level)
-        defaults = {dimension.name: search.recipe.value_of(dimension.name, task) for dimension in search.space}
+        defaults = {}
+        for dimension in search.space:
+            with suppress(InputError):  # it belongs to a step that only the search puts into the pipeline
+                defaults[dimension.name] = search.recipe.value_of(dimension.name, task)
         values = {
             "metric": search.scorer.metric.name,
             "task": task,

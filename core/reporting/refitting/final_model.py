@@ -155,7 +155,7 @@ def _fit_own(problem: Problem, recipe: Recipe, cut: Cut | None) -> tuple[Any, by
     estimator = _cutting(recipe.pipeline(problem), cut, problem, fitter.target(rows))
     try:
         with warnings.catch_warnings(action="ignore"), fitter.surroundings():
-            estimator.fit(fitter.features(rows), fitter.target(rows), **recipe.fit_arguments(problem, estimator, rows))
+            estimator = recipe.fitted(problem, estimator, fitter.features(rows), fitter.target(rows), rows)
     except Exception as error:
         return Failed(quoted(first_line(error)))
     return estimator, b"", []

@@ -11,6 +11,8 @@ import numpy as np
 from ...data.columns.untouched import ALONE, ROW_OF_X
 from ...data.problem import Problem
 from ...data.spec import REGRESSION
+from ...learning.hyperparameters import as_value
+from ...learning.numbered import fit_labels_or_numbers
 from ...learning.own import OwnRecipe
 from ...learning.preprocessing import for_labels, for_many_labels, for_numbers, target_encoded, unordered
 from ...learning.recipe import Recipe, arguments_for
@@ -20,7 +22,8 @@ from ...predictions.metrics import LABELS, PROBABILITIES, Metric
 from ...resampling.plan import Plan
 from .linking import Parts
 from .parts import fitting, own, weighted
-from .source_code import call, constructor, lines, literal
+from .problem_code import needs_groups
+from .source_code import call, constructor, estimator_source, lines, literal
 
 Planned = Sequence[tuple[Problem, Plan]]
 
@@ -45,10 +48,11 @@ def _exact_l1(problem: Problem, recipe: Recipe) -> bool:
 
 def _as_it_was(value: Any) -> Any:
     """Return a parameter's value. A workspace file keeps only the repr of what is not a plain value."""
+    value = as_value(value) if hasattr(value, "get_params") else value
     if not (isinstance(value, str) and value.endswith((")", "]", "}", ">"))):
         return value
     try:
-        return ast.literal_eval(value)
+        return estimator_source(value) or ast.literal_eval(value)
     except (ValueError, SyntaxError):
         raise InputError(
             f"The parameter {quoted(value)} is an object, which cannot be written into a script."
@@ -162,6 +166,7 @@ class OwnWriter:
 
     problem: Problem
     recipe: OwnRecipe
+    variants: Sequence[Any] = ()  # the recipes that a search made of it
 
     def settings(self) -> dict[str, Any]:
         """Return the parameters that the script sets on the estimator."""
@@ -175,6 +180,8 @@ class OwnWriter:
         if not (recipe.template and recipe.template.source):
             code.append("# Foldwise keeps no estimator. Write own_model.py, so that it defines this one as `model`.")
         code.append('sys.path.insert(0, "")  # also look for modules in the working folder')
+        if recipe.is_routed:
+            code.append("set_config(enable_metadata_routing=True)")
         code.append(f"own = clone({_own_source(recipe)}, safe=False)")
         if params := self.settings():
             code.append(f"own = own.set_params(**{literal(params)})")
@@ -190,8 +197,24 @@ class OwnWriter:
             return lines(*code, "\n\ndef make_model(**changes):", f"    return {model}")
         return lines(*code, f"model = {model}")
 
+    def _arguments(self) -> Callable[..., Any]:
+        """Return the function that gives `fit` its further arguments."""
+        has_weights = self.problem.weights is not None
+        if not self.recipe.is_routed:
+            return weighted.fit_arguments if has_weights else own.no_arguments
+        if needs_groups(self.problem, self.recipe):
+            return own.routed_groups_and_weights if has_weights else own.routed_groups
+        return own.routed_weights if has_weights else own.no_arguments
+
+    def _may_number(self, planned: Planned) -> bool:
+        """Say whether some fit may need its classes numbered, because they are not 0, 1, 2 and so on as it is."""
+        classes = self.problem.classes
+        if not (classes and any(each.may_want_numbers for each in (self.recipe, *self.variants))):
+            return False
+        return classes != tuple(map(str, range(len(classes)))) or _fewest_classes(planned) < len(classes)
+
     def parts(self, metric: Metric, planned: Planned) -> Parts:
-        """Return the functions that fit the estimator and predict with it. They serve on any splits."""
+        """Return the functions that fit the estimator and predict with it, on the splits that are `planned`."""
         problem, recipe = self.problem, self.recipe
         if not problem.classes:
             predict = own.predict_own_values
@@ -207,8 +230,14 @@ class OwnWriter:
             features = own.rows_of_series
         else:
             features = own.rows_of_table
-        fit = own.fit_own if problem.weights is None else weighted.fit_own
+        fit_estimator = fit_labels_or_numbers if self._may_number(planned) else own.fit_as_it_is
+        arguments = self._arguments()
+        fit = own.fit_own if (fit_estimator, arguments) == (own.fit_as_it_is, own.no_arguments) else own.fit_own_in_full
+        if needs_groups(problem, recipe) and not recipe.is_routed:
+            fit = own.fit_own_by_groups
         return {
+            "fit_estimator": fit_estimator,
+            "fit_arguments": arguments,
             "fit": own.fit_own_with_inner_folds if recipe.preprocess and target_encoded(problem) else fit,
             "fit_own": fit,
             "predict": predict,
@@ -221,5 +250,5 @@ class OwnWriter:
 def writer_for(problem: Problem, base: Recipe, *variants: Recipe) -> CatalogueWriter | OwnWriter:
     """Return what writes this model into a script. `variants` are the recipes that a search made of it."""
     if isinstance(base, OwnRecipe):
-        return OwnWriter(problem, base)
+        return OwnWriter(problem, base, variants)
     return CatalogueWriter(problem, (base, *variants))

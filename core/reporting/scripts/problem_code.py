@@ -128,6 +128,11 @@ def _features_code(dataset: Dataset, recipe: Recipe) -> str:
     )
 
 
+def needs_groups(problem: Problem, recipe: Recipe) -> bool:
+    """Say whether the rows have groups, and the model splits the rows again and so may ask for them."""
+    return problem.groups is not None and bool(recipe.inner_splitters or recipe.inner_group_splitters)
+
+
 def _groups_code(dataset: Dataset, recipe: Recipe) -> str:
     """Return the lines that number each row's group, if the rows have groups."""
     problem, spec = dataset.problem, dataset.problem.spec
@@ -146,6 +151,9 @@ def _groups_code(dataset: Dataset, recipe: Recipe) -> str:
             columns = " + ".join([*_feature_lists(problem, recipe), "[TARGET]"])
         code.append(f"copies = table.groupby({columns}, dropna=False, sort=False).ngroup().to_numpy()")
         code.append("groups = joined(groups, copies)" if spec.group else "groups = copies")
+    if needs_groups(problem, recipe):
+        by_label = f"pd.factorize(table[{literal(spec.group)}], sort=True)[0]"
+        code.append(f"sorted_groups = {'groups' if problem.group_order is None else by_label}  # for inner splitters")
     return lines(*code)
 
 
@@ -196,6 +204,8 @@ def sealing_code(problem: Problem, plan: Plan, recipe: Recipe) -> str:
         code.append("target = target.iloc[kept]")
     if problem.weights is not None:
         code.append("weights = weights[kept]")
+    if needs_groups(problem, recipe):
+        code.append("sorted_groups = sorted_groups[kept]")
     for name, values in {"groups": problem.groups, "moments": problem.time}.items():
         if values is not None:
             code.append(f"{name} = np.unique({name}[kept], return_inverse=True)[1]")

@@ -1,11 +1,13 @@
 """Writes values as Python source. Whatever a user wrote reaches a script through `literal`, and so through repr."""
 
+import ast
 import math
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
+from sklearn.utils import all_estimators
 
 from ...learning.models import MODELS
 from ...notices import InputError, quoted
@@ -17,6 +19,7 @@ USUAL_IMPORTS = """
 import bz2, gzip, io, lzma, runpy, sys, warnings, zipfile
 import numpy as np, pandas as pd
 from importlib import import_module
+from sklearn import set_config
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.impute import SimpleImputer
@@ -30,6 +33,35 @@ from sklearn.preprocessing import StandardScaler, TargetEncoder
     for model in MODELS.values()
     for estimator, _ in model.estimators.values()
 )
+
+
+class Source(str):
+    """This text is source already, and is written as it is."""
+
+
+def estimator_source(text: str) -> Source | None:
+    """Turn the repr of one of scikit-learn's estimators into source that makes it. Text that is no call gives None.
+
+    Only its classes' names and plain values are let through, since the text may come from a workspace file. Any
+    other call raises `ValueError`.
+    """
+    if not (isinstance(tree := ast.parse(text, mode="eval").body, ast.Call) and "..." not in text):
+        return None
+    classes = dict(all_estimators())
+
+    def source(node: ast.expr) -> str:
+        if isinstance(node, ast.List | ast.Tuple):
+            items = "".join(f"{source(item)}, " for item in node.elts)
+            return f"[{items}]" if isinstance(node, ast.List) else f"({items})"
+        if not isinstance(node, ast.Call):
+            return literal(ast.literal_eval(node))
+        if (name := ast.unparse(node.func)) not in classes or node.args or not all(each.arg for each in node.keywords):
+            raise ValueError(name)
+        module = classes[name].__module__.partition("._")[0]
+        arguments = ", ".join(f"{each.arg}={source(each.value)}" for each in node.keywords)
+        return f"import_module({module!r}).{name}({arguments})"
+
+    return Source(source(tree))
 
 
 def lines(*parts: str) -> str:
@@ -53,6 +85,8 @@ def wrapped(opening: str, items: Iterable[str], closing: str, indent: int = 0) -
 
 def literal(value: Any, indent: int = 0) -> str:
     """Return source that evaluates to this value. Only plain values and containers of them are accepted."""
+    if isinstance(value, Source):
+        return value
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, float) and not math.isfinite(value):

@@ -20,6 +20,7 @@ from ...learning.preprocessing import target_encoded
 from ...learning.recipe import Recipe
 from ...notices import counted, in_words
 from ...resampling.order import order_of
+from ...search.lists import describe_spaces
 from ...search.space import describe_range
 from ...search.strategies import STRATEGIES
 from ...version import versions
@@ -166,7 +167,8 @@ def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:
     text = [
         f"After setting {len(search.experiment.problem) - len(search.rows):,} rows aside as a test set, we tuned it by "
         f"{mid_sentence(strategy.label)} search{papers.cite(strategy.name)} over "
-        f"{in_words(map(describe_range, search.space))}, scoring {candidates} on the other "
+        f"{describe_spaces(search.listed) or in_words(map(describe_range, search.space))}, "
+        f"scoring {candidates} on the other "
         f"{len(search.rows):,} rows ({search.plan.splitter})."
     ]
     if trial != search.ranked[0].number:

@@ -198,6 +198,7 @@ class _Packer:
         return schema.StoredSearch(
             space=_stored_space(design.space),
             settings=design.settings,
+            listed=tuple(map(_stored_space, design.listed)),
             informed=design.informed,
             nested=design.nested,
             trials=trials,

@@ -52,7 +52,7 @@ KEYS: dict[type, str] = {
     Synthetic: "task features noise positive_share group_rows tail_df",
     ScoredColumns: "predictions metric threshold thresholds percent risks_by_auc awaits_truth",
     Rule: "way threshold miss_cost alarm_cost recall",
-    Description: "name text tasks gives tunable splitters frozen",
+    Description: "name text tasks gives tunable splitters frozen group_splitters",
     Curve: "metric values training held_out errors",
     Decomposition: "loss bias variance helpful",
     Findings: "design metric_name level model size noun planned source population seed truths records notes",
@@ -238,6 +238,7 @@ class StoredSearch(StoredResult):
     trials: list[StoredTrial]
     boxes: tuple[tuple[Dimension, ...], ...]
     outer: StoredRun | None
+    listed: tuple[tuple[Dimension, ...], ...] = ()
 
 
 @dataclass

@@ -271,13 +271,13 @@ class _Unpacker:
         return experiment
 
     def search(self, stored: schema.StoredSearch) -> Search:
-        design = SearchDesign(stored.space, stored.settings, stored.informed, stored.nested)
+        design = SearchDesign(stored.space, stored.settings, stored.informed, stored.nested, stored.listed)
         searched = [dimension.name for dimension in stored.space]
         experiment = self._experiment(stored.experiment, design, searched)
         trials = {}
         for each in stored.trials:
             require(each.error or each.run)
-            require(each.number == 0 or list(each.params) == searched)
+            require(each.number == 0 or list(each.params) in ([part.name for part in space] for space in design.spaces))
             run = _run(each.run, experiment.rows) if each.run else None
             trials[each.number] = Trial(each.number, each.params, each.score, each.error, run)
         default = trials.pop(0, None)

@@ -16,6 +16,7 @@ y: np.ndarray
 target: pd.Series
 classes: pd.Index
 groups: np.ndarray
+sorted_groups: np.ndarray
 moments: np.ndarray
 units: np.ndarray
 weights: np.ndarray
@@ -38,6 +39,8 @@ splits: Callable[[Any, np.ndarray], Iterator[Split]]
 inner_units: Callable[[np.ndarray], np.ndarray]
 make_model: Callable[..., Any]
 X_of: Callable[[np.ndarray], Any]
+fit_arguments: Callable[[Any, np.ndarray], dict[str, Any]]
+fit_estimator: Callable[..., Any]
 fit: Callable[[Any, np.ndarray], Any]
 predict: Callable[[Any, np.ndarray, np.ndarray], np.ndarray]
 run: Callable[[Any, Iterable[Split]], Results]

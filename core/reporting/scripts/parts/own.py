@@ -8,10 +8,23 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from ....learning.inner_groups import asks_for_groups, with_group_splits
 from .fitting import for_every_class, with_inner_folds
 
 if TYPE_CHECKING:
-    from .given import FIT_SEED, MATRIX, X, X_of, classes, fit, target
+    from .given import (
+        FIT_SEED,
+        MATRIX,
+        X,
+        X_of,
+        classes,
+        fit,
+        fit_arguments,
+        fit_estimator,
+        sorted_groups,
+        target,
+        weights,
+    )
 
 
 def rows_of_table(rows: np.ndarray) -> pd.DataFrame:
@@ -35,6 +48,46 @@ def fit_own(model: Any, train: np.ndarray) -> Any:
     fitted = clone(model, safe=False)
     fitted.fit(X_of(train), target.iloc[train])
     return fitted
+
+
+def fit_own_in_full(model: Any, train: np.ndarray) -> Any:
+    """Return a fresh copy of the estimator, fitted on the training rows with all that it needs."""
+    np.random.seed(FIT_SEED)  # which `random_state=None` draws from
+    return fit_estimator(clone(model, safe=False), X_of(train), target.iloc[train], **fit_arguments(model, train))
+
+
+def fit_own_by_groups(model: Any, train: np.ndarray) -> Any:
+    """Return a fresh copy of the estimator, fitted on the training rows. Its inner splitters get their groups."""
+    np.random.seed(FIT_SEED)  # which `random_state=None` draws from
+    features, truth = X_of(train), target.iloc[train]
+    unfitted = with_group_splits(clone(model, safe=False), features, truth, sorted_groups[train])
+    return fit_estimator(unfitted, features, truth, **fit_arguments(model, train))
+
+
+def fit_as_it_is(unfitted: Any, features: Any, truth: pd.Series, **arguments: Any) -> Any:
+    """Fit the estimator, and return it."""
+    unfitted.fit(features, truth, **arguments)
+    return unfitted
+
+
+def no_arguments(model: Any, train: np.ndarray) -> dict[str, Any]:
+    """Return what `fit` needs beside the features and the target, which is nothing."""
+    return {}
+
+
+def routed_groups(model: Any, train: np.ndarray) -> dict[str, Any]:
+    """Return the training rows' groups, if some part of the estimator requests them."""
+    return {"groups": sorted_groups[train]} if asks_for_groups(model, "fit") else {}
+
+
+def routed_weights(model: Any, train: np.ndarray) -> dict[str, Any]:
+    """Return the training rows' weights, which go wherever the estimator requests them."""
+    return {"sample_weight": weights[train]}
+
+
+def routed_groups_and_weights(model: Any, train: np.ndarray) -> dict[str, Any]:
+    """Return the training rows' groups and weights."""
+    return routed_groups(model, train) | routed_weights(model, train)
 
 
 def fit_own_with_inner_folds(model: Any, train: np.ndarray) -> Any:

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from ....learning.weighting import weight_argument
 
 if TYPE_CHECKING:
-    from .given import FIT_SEED, X, X_of, score, target, weights, y
+    from .given import X, score, weights, y
 
 
 def score_of(rows: np.ndarray, predicted: np.ndarray, shares: np.ndarray | float = 1.0) -> float:
@@ -27,9 +27,6 @@ def fit_copy(model: Any, train: np.ndarray) -> Any:
     return clone(model).fit(X.iloc[train], y[train], **{f"{last_step}__sample_weight": scaled})
 
 
-def fit_own(model: Any, train: np.ndarray) -> Any:
-    """Return a fresh copy of the estimator, fitted on the training rows with their weights."""
-    np.random.seed(FIT_SEED)  # which `random_state=None` draws from
-    fitted = clone(model, safe=False)
-    fitted.fit(X_of(train), target.iloc[train], **{str(weight_argument(model)): weights[train]})
-    return fitted
+def fit_arguments(model: Any, train: np.ndarray) -> dict[str, Any]:
+    """Return the training rows' weights, under the name by which they reach the part of an estimator that learns."""
+    return {str(weight_argument(model)): weights[train]}
