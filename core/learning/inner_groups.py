@@ -17,6 +17,13 @@ def asks_for_groups(part: Any, method: str) -> bool:
     return bool(get_routing_for_object(part).consumes(method, ["groups"]))
 
 
+def routes_groups(estimator: Any) -> bool:
+    """Say whether any part of an estimator requests the groups. A pipeline does not tell of its selectors' requests."""
+    settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    splitters = [value for name, value in settings.items() if name.endswith("__cv")]
+    return asks_for_groups(estimator, "fit") or any(asks_for_groups(each, "split") for each in splitters)
+
+
 def parts_on_all_rows(estimator: Any) -> Iterator[Any]:
     """Yield the estimator or, of a pipeline, the steps that get the very rows that the pipeline is fitted on."""
     if not isinstance(estimator, Pipeline):

@@ -25,7 +25,7 @@ from . import anatomy
 from .costs import Params
 from .fresh import holds_data, require_unfitted
 from .hyperparameters import Hyperparameter, Value, as_value, unlisted
-from .inner_groups import asks_for_groups, with_group_splits
+from .inner_groups import routes_groups, with_group_splits
 from .models import Model
 from .numbered import fit_labels_or_numbers
 from .own_text import known_by, text_of
@@ -302,7 +302,7 @@ class OwnRecipe(Recipe):
         arguments = {}
         if problem.weights is not None:
             arguments[SAMPLE_WEIGHT if self.is_routed else str(weight_argument(unfitted))] = problem.weights[train]
-        if problem.groups is not None and self.is_routed and asks_for_groups(unfitted, "fit"):
+        if problem.groups is not None and self.is_routed and routes_groups(unfitted):
             arguments["groups"] = problem.sorted_groups[train]
         return arguments
 

@@ -41,9 +41,9 @@ class OwnSplits:
         return WeakKeyDictionary()
 
     def describe(self, count: int | None = None) -> str:
-        """Describe the splits in words, as in "5 splits by GroupKFold"."""
+        """Describe the splits in words, as in "5 splits from GroupKFold"."""
         count = count or len(self.tests)
-        return f"{counted(count, 'split')} by {self.maker}" if self.maker else counted(count, "given split")
+        return f"{counted(count, 'split')} from {self.maker}" if self.maker else counted(count, "given split")
 
     def _on(self, problem: Problem) -> Plan:
         """Plan the splits without the rows that the problem lacks, and without any split that this leaves empty."""

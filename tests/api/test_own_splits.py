@@ -161,7 +161,7 @@ def test_splits_without_an_interval_give_no_winner_and_no_gain():
 @pytest.mark.parametrize("cv", [SHUFFLED, splitters.RepeatedKFold(n_splits=4, n_repeats=2), [(ROWS < 60, ROWS >= 60)]])
 def test_a_clear_lead_is_found_on_any_splits_that_allow_a_test(cv):
     frame = FRAME.assign(y=np.where(X["a"] + X["b"] > 0, "yes", "no"))
-    assert compare(frame, "y", {"mine": LogisticRegression()}, cv=cv).to_dict()["winner"] == "mine"
+    assert compare(frame, "y", {"mine": LogisticRegression()}, cv=cv, accept="leak").to_dict()["winner"] == "mine"
 
 
 @pytest.mark.once

@@ -12,7 +12,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from ...inference.curves import Curve
 from ...inference.splitting import known
-from ...learning.hyperparameters import Dimension, Value
+from ...learning.hyperparameters import Dimension, Value, as_value
 from ...learning.recipe import show
 from ...notices import Notice, quoted
 from ...search.space import Space, entry_for, has_place, position_of
@@ -24,6 +24,7 @@ from .honest import gain_of, honest_estimates, nested_gain
 from .search import Search, Trial
 
 NOT_SET = -0.2  # the position of a trial whose space, in a list of spaces, lacks the dimension
+_LONGEST_CELL = 60  # the repr of one of XGBoost's estimators has over a thousand characters
 _EDGE = 0.05
 _NEXT_TO_NOTHING = 0.25  # standard errors
 
@@ -247,7 +248,8 @@ def search_notices(search: Search) -> list[Notice]:
 
 def _cell(dimension: Dimension, trial: Trial, as_text: bool) -> Value:
     if as_text or dimension.choices:
-        return str(trial.params.get(dimension.name, ""))
+        text = str(as_value(trial.params.get(dimension.name, "")))
+        return text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 1]}…"
     return trial.params.get(dimension.name, np.nan)
 
 

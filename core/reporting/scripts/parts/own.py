@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from ....learning.inner_groups import asks_for_groups, with_group_splits
+from ....learning.inner_groups import routes_groups, with_group_splits
 from .fitting import for_every_class, with_inner_folds
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def no_arguments(model: Any, train: np.ndarray) -> dict[str, Any]:
 
 def routed_groups(model: Any, train: np.ndarray) -> dict[str, Any]:
     """Return the training rows' groups, if some part of the estimator requests them."""
-    return {"groups": sorted_groups[train]} if asks_for_groups(model, "fit") else {}
+    return {"groups": sorted_groups[train]} if routes_groups(model) else {}
 
 
 def routed_weights(model: Any, train: np.ndarray) -> dict[str, Any]:
