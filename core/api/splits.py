@@ -13,6 +13,7 @@ from .. import limits
 from ..data.dataset import Dataset
 from ..data.problem import Problem
 from ..notices import InputError, counted, described, first_line, quoted
+from ..resampling.order import order_of
 from ..resampling.ordered import forward_chain
 from ..resampling.own_splits import OwnSplits
 
@@ -100,7 +101,7 @@ def _pairs_of(cv: Any, dataset: Dataset, seed: int) -> tuple[str, Iterable[Any],
     if isinstance(cv, Number):
         limits.require_whole(cv, "As a number of folds, `cv`", 2, problem.unit_count)
         folds = int(cv)  # type: ignore[call-overload]
-        if problem.time is not None:
+        if not order_of(problem).is_exchangeable:
             return "TimeSeriesSplit", forward_chain(problem, folds, seed), problem.rows
         is_classifier = bool(problem.classes)
         cv = check_cv(folds, problem.y, classifier=is_classifier) if problem.groups is None else GroupKFold(folds)
@@ -148,9 +149,9 @@ def _frozen(maker: str, pairs: Iterable[tuple[np.ndarray, np.ndarray]], problem:
 
 def _with_gap(own: OwnSplits, problem: Problem) -> OwnSplits:
     """Take the gap off the end of each split's training rows."""
-    time, gap = problem.time, problem.spec.gap
-    if time is None or not gap:
+    if not (gap := problem.spec.gap):
         return own
+    time = order_of(problem).moments(problem)
     pairs = [(train[time[train] < time[test].min() - gap], test) for train, test in own.plan(problem)]
     if not all(len(train) for train, _ in pairs):
         raise InputError(f"A gap of {gap:,} leaves a split of `cv` nothing to train on. Choose a smaller gap.")

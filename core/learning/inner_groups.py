@@ -38,7 +38,7 @@ def parts_on_all_rows(estimator: Any) -> Iterator[Any]:
 def with_group_splits(unfitted: Any, X: Any, y: Any, groups: np.ndarray) -> Any:
     """Replace each inner splitter that may need groups by its splits of these rows, and return the estimator."""
     for part in parts_on_all_rows(unfitted):
-        splitter = getattr(part, "cv", None)
+        splitter: Any = getattr(part, "cv", None)
         if hasattr(splitter, "get_n_splits"):
             is_custom = not type(splitter).__module__.startswith("sklearn.")
             if is_custom or asks_for_groups(splitter, "split"):

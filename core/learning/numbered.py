@@ -8,7 +8,7 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.utils.metaestimators import available_if
 
 
-class NumberedClasses(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class NumberedClasses(ClassifierMixin, BaseEstimator):
     """This classifier numbers the sorted labels for the one inside it, `estimator_`, and answers in the labels."""
 
     def __init__(self, estimator: Any) -> None:
@@ -25,12 +25,12 @@ class NumberedClasses(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Return each row's label."""
         return self.classes_[np.ravel(self.estimator_.predict(X)).astype(int)]
 
-    @available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), "predict_proba"))  # type: ignore[untyped-decorator]
+    @available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), "predict_proba"))
     def predict_proba(self, X: Any) -> Any:
         """Return each row's probability of each of `classes_`."""
         return self.estimator_.predict_proba(X)
 
-    @available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), "decision_function"))  # type: ignore[untyped-decorator]
+    @available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), "decision_function"))
     def decision_function(self, X: Any) -> Any:
         """Return each row's margins."""
         return self.estimator_.decision_function(X)

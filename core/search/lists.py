@@ -10,7 +10,7 @@ from ..notices import InputError, in_words
 from .space import Space, describe_range, space_from
 
 
-def spaces_from(recipe: Recipe, task: str, wanted: Mapping[str, Any] | Sequence[Any]) -> tuple[Space, ...]:
+def spaces_from(recipe: Recipe, task: str, wanted: Any) -> tuple[Space, ...]:
     """Build the spaces of one mapping, or of a list of them. Those of a list are in `ParameterGrid`'s order."""
     if not isinstance(wanted, list | tuple):
         return (space_from(recipe, task, wanted),)

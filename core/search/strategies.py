@@ -110,7 +110,7 @@ def random_among(spaces: Sequence[Space], trials: int, seed: int) -> Proposals:
     drawn: list[Configuration] = []
     for _ in range(trials):
         for _ in range(_ATTEMPTS):
-            space = spaces[rng.integers(len(spaces))]
+            space = spaces[int(rng.integers(len(spaces)))]
             if (candidate := candidate_at(space, rng.random(len(space)).tolist())) not in drawn:
                 break
         drawn.append(candidate)
