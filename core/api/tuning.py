@@ -1,13 +1,14 @@
 """The public function `tune` searches a model's hyperparameters."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..experiments.tune.search import Search, SearchDesign
 from ..inference.scorer import View
 from ..notices import refuses_unknown_options
+from ..search.lists import axes_of, spaces_from
 from ..search.settings import SearchSettings
-from ..search.space import default_space, space_from
+from ..search.space import default_space
 from .inputs import (
     dataset_of,
     recipe_of,
@@ -16,6 +17,7 @@ from .inputs import (
 )
 from .progress import finish
 from .results import TuneResult
+from .splits import own_splits_of
 
 
 @refuses_unknown_options
@@ -27,7 +29,7 @@ def tune(
     trials: int = 40,
     seed: int = 0,
     *,
-    space: Mapping[str, Any] | None = None,
+    space: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     params: Mapping[str, Any] | None = None,
     metric: str | None = None,
     scoring: str = "kfold",
@@ -40,6 +42,8 @@ def tune(
     time: Any = None,
     positive: Any = None,
     weight: Any = None,
+    cv: Any = None,
+    gap: int = 0,
     group_by_prefix: bool = False,
     keep_copies_together: bool = False,
     accept: str | Iterable[str] = (),
@@ -71,10 +75,10 @@ def tune(
         How many settings to try. A grid takes the finest even one within this number.
     seed : int, default=0
         Fixes every random choice, so that the same call gives the same numbers.
-    space : dict, default=None
+    space : dict or list of dict, default=None
         Maps each hyperparameter to search to None (its usual range), a list of choices, `(low, high)`, `(low, high,
         scale)` or a SciPy distribution. The scales are "linear", "log", "integer" and "log-integer". With no space, the
-        model's first two hyperparameters are searched.
+        model's first two hyperparameters are searched. "grid" and "random" also take a list of spaces.
     params : dict, default=None
         Hyperparameters that stay fixed, unless `space` names them.
     metric : str, default=None
@@ -103,6 +107,13 @@ def tune(
     weight : str, int, array-like or False, default=None
         The column, or the values, that say how much each row counts, in every fit and in every score. Intervals use the
         effective number of rows. None takes the weights that an ARFF or Orange file declares, and False takes none.
+    cv : splitter, int or iterable of (train, test), default=None
+        Your own splits: a scikit-learn splitter, which gets `group` as its groups, a number of folds, or pairs of
+        positions or masks in the table as you passed it. There is an interval only where the splits allow one.
+        They take the place of `k` and `scoring`, and leave out the rows of any sealed test set.
+    gap : int, default=0
+        With `time`: how many distinct times are left out between the training rows and the test rows of every split.
+        With a row for each day, 7 is a week.
     group_by_prefix : bool, default=False
         Whether to ignore a closing number in the group's labels, so that "S01_1" and "S01_2" are one group.
     keep_copies_together : bool, default=False
@@ -157,13 +168,14 @@ def ask_search(
     frame: Any,
     target: Any,
     model: Any = None,
-    space: Mapping[str, Any] | None = None,
+    space: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     params: Mapping[str, Any] | None = None,
     metric: str | None = None,
     level: float = 0.95,
     nested: bool = False,
     seed: int = 0,
     preprocess: bool = False,
+    cv: Any = None,
     **options: Any,
 ) -> tuple[Search, View]:
     """Return the search that `tune` would run, and the view in which it would read it.
@@ -176,8 +188,7 @@ def ask_search(
     dataset = dataset_of(frame, target, [wanted], metric, options)
     task = dataset.problem.task
     recipe = recipe_of(dataset.problem, wanted, params, seed)
-    if space is None:
-        dimensions = tuple(each for each in default_space(recipe.model, task) if each.name not in recipe.params)
-    else:
-        dimensions = space_from(recipe, task, space)
-    return Search.ask(dataset, recipe, SearchDesign(dimensions, settings, nested=nested), seed, metric), view
+    usual = tuple(each for each in default_space(recipe.model, task) if each.name not in recipe.params)
+    spaces = (usual,) if space is None else spaces_from(recipe, task, space)
+    design = SearchDesign(axes_of(spaces), settings, nested=nested, listed=spaces if len(spaces) > 1 else ())
+    return Search.ask(dataset, recipe, design, seed, metric, own_splits=own_splits_of(cv, dataset, seed)), view

@@ -105,6 +105,7 @@ def _add_problem_flags(parser: argparse.ArgumentParser, needs_target: bool) -> N
     problem.add_argument("--group", metavar="COLUMN", help="keep rows that share this value on one side")
     problem.add_argument("--group-by-prefix", action="store_true", help="ignore a closing _n in the group column")
     problem.add_argument("--time", metavar="COLUMN", help="always train on earlier rows")
+    problem.add_argument("--gap", type=int, metavar="N", help="with --time: leave out N times before the test rows")
     problem.add_argument("--keep-copies-together", action="store_true")
     for flag, choices in (("--impute", IMPUTERS), ("--scale", SCALERS), ("--encode", ENCODERS)):
         problem.add_argument(flag, help=", ".join(choices))
@@ -219,6 +220,10 @@ def build_parser() -> argparse.ArgumentParser:
     evaluating.add_argument("--script", metavar="OUT.py", help="write a script that reproduces the scores")
     _add_model_flags(tuning)
     tuning.add_argument("--strategy", help=", ".join(STRATEGIES))
+    tuning.add_argument(
+        "--space", action="append", metavar="NAME=VALUES",
+        help="what to search: C=0.1,1,10 or C=0.01:100:log or just C; or the whole space as JSON, or as FILE.json",
+    )  # fmt: skip
     tuning.add_argument("--trials", type=int)
     tuning.add_argument("--scoring", help=" or ".join(SCORINGS))
     tuning.add_argument("--seconds", type=float, help="a time budget")

@@ -10,7 +10,7 @@ from ...data.columns.untouched import CATEGORY, holds_booleans
 from ...data.dataset import Dataset
 from ...data.problem import Problem
 from ...learning.recipe import Recipe
-from ...resampling.plan import Plan, unit_classes
+from ...resampling.plan import OWN, Plan, unit_classes
 from ..markup import as_plain_text
 from .linking import Parts
 from .parts import estimates, fitting, splitting, weighted
@@ -49,7 +49,19 @@ def splitter_code(problem: Problem, plan: Plan) -> str:
 
 def splits_code(problem: Problem, plan: Plan) -> str:
     """Return the call that yields this plan's splits of the script's `rows`."""
+    if plan.scheme.name == OWN:
+        return "own_splits(SPLITS, rows)"
     return f"splits({splitter_code(problem, plan)}, rows)"
+
+
+def own_splits_code(problem: Problem, plan: Plan) -> str:
+    """Return the lines that list a user's own splits by their positions."""
+    pairs = []
+    for train, test in plan:
+        is_the_rest = np.array_equal(train, np.delete(np.arange(len(problem)), test))
+        pairs.append(f"({None if is_the_rest else stretches(train.tolist())}, {stretches(test.tolist())}),")
+    listed = textwrap.indent(lines(*pairs), "    ")
+    return lines(f"# The training and test rows of the {plan.splitter}", "SPLITS = [", listed, "]")
 
 
 def splitting_parts(problem: Problem, scored: Problem) -> Parts:
@@ -57,8 +69,12 @@ def splitting_parts(problem: Problem, scored: Problem) -> Parts:
     has_groups = problem.groups is not None
     units = "groups  # whole groups are drawn" if has_groups else "np.arange(len(y))  # single rows are drawn"
     plain_mean = estimates.mean_of_splits if problem.weights is None else weighted.mean_of_splits
+    in_time = splitting.splits_with_a_gap if problem.spec.gap else splitting.splits_in_time
+    splits = _SPLITS[has_groups, problem.time is not None]
     return {
-        "splits": _SPLITS[has_groups, problem.time is not None],
+        "splits": in_time if splits is splitting.splits_in_time else splits,
+        "splits_in_time": in_time,
+        "GAP": f"GAP = {int(problem.spec.gap)}",
         "units": f"units = {units}",
         "inner_units": fitting.inner_groups if has_groups else fitting.inner_rows,
         "mean_score": estimates.mean_by_size if scored.has_unequal_groups else plain_mean,
@@ -113,6 +129,11 @@ def _features_code(dataset: Dataset, recipe: Recipe) -> str:
     )
 
 
+def needs_groups(problem: Problem, recipe: Recipe) -> bool:
+    """Say whether the rows have groups, and the model splits the rows again and so may ask for them."""
+    return problem.groups is not None and bool(recipe.inner_splitters or recipe.inner_group_splitters)
+
+
 def _groups_code(dataset: Dataset, recipe: Recipe) -> str:
     """Return the lines that number each row's group, if the rows have groups."""
     problem, spec = dataset.problem, dataset.problem.spec
@@ -131,6 +152,9 @@ def _groups_code(dataset: Dataset, recipe: Recipe) -> str:
             columns = " + ".join([*_feature_lists(problem, recipe), "[TARGET]"])
         code.append(f"copies = table.groupby({columns}, dropna=False, sort=False).ngroup().to_numpy()")
         code.append("groups = joined(groups, copies)" if spec.group else "groups = copies")
+    if needs_groups(problem, recipe):
+        by_label = f"pd.factorize(table[{literal(spec.group)}], sort=True)[0]"
+        code.append(f"sorted_groups = {'groups' if problem.group_order is None else by_label}  # for inner splitters")
     return lines(*code)
 
 
@@ -181,6 +205,8 @@ def sealing_code(problem: Problem, plan: Plan, recipe: Recipe) -> str:
         code.append("target = target.iloc[kept]")
     if problem.weights is not None:
         code.append("weights = weights[kept]")
+    if needs_groups(problem, recipe):
+        code.append("sorted_groups = sorted_groups[kept]")
     for name, values in {"groups": problem.groups, "moments": problem.time}.items():
         if values is not None:
             code.append(f"{name} = np.unique({name}[kept], return_inverse=True)[1]")

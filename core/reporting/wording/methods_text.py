@@ -20,6 +20,7 @@ from ...learning.preprocessing import target_encoded
 from ...learning.recipe import Recipe
 from ...notices import counted, in_words
 from ...resampling.order import order_of
+from ...search.lists import describe_spaces
 from ...search.space import describe_range
 from ...search.strategies import STRATEGIES
 from ...version import versions
@@ -32,6 +33,7 @@ _ESTIMATED_BY = {
     "corrected-t": "repeated random splits",
     "holdout": "a holdout",
     "kfold": "cross-validation",
+    "cv": "resampling",
     "bootstrap-oob": "the out-of-bag bootstrap",
     "repeated-kfold": "repeated cross-validation",
     "forward-chaining": "forward chaining",
@@ -147,7 +149,8 @@ def _data(dataset: Dataset, recipe: Recipe) -> list[str]:
     if together:
         text.append(f"We kept {in_words(together)} on one side of every split ({problem.unit_count:,} groups).")
     if spec.time:
-        text.append(f"Training rows always preceded test rows in “{spec.time}”.")
+        gap = f", with a gap of {counted(spec.gap, 'distinct time')}" if spec.gap else ""
+        text.append(f"Training rows always preceded test rows in “{spec.time}”{gap}.")
     if spec.weight:
         text.append(
             f"Rows were weighted by “{spec.weight}” in every fit and score, but not in preprocessing; their effective "
@@ -164,7 +167,8 @@ def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:
     text = [
         f"After setting {len(search.experiment.problem) - len(search.rows):,} rows aside as a test set, we tuned it by "
         f"{mid_sentence(strategy.label)} search{papers.cite(strategy.name)} over "
-        f"{in_words(map(describe_range, search.space))}, scoring {candidates} on the other "
+        f"{describe_spaces(search.listed) or in_words(map(describe_range, search.space))}, "
+        f"scoring {candidates} on the other "
         f"{len(search.rows):,} rows ({search.plan.splitter})."
     ]
     if trial != search.ranked[0].number:

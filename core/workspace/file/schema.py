@@ -38,10 +38,10 @@ KEYS: dict[type, str] = {
     Notice: "code message column remedy serious",
     Remedy: "label reading spec",
     Spec: "target task positive features group group_by_prefix time keep_copies_together impute scale encode accept "
-    "weight",
+    "weight gap",
     Doubt: "code columns finding question caution scope by_prefix verdict obstacle scores_if_accepted",
     Roles: "target tasks positives left_out taken_in group group_by_prefix time keep_copies_together impute "
-    "scale encode accepted weight",
+    "scale encode accepted weight gap",
     Settings: "k test_share holdout_repeats kfold_repeats rounds stratify shuffle",
     SearchSettings: "strategy trials scoring k seconds",
     Dimension: "name scale low high choices quantiles",
@@ -52,7 +52,7 @@ KEYS: dict[type, str] = {
     Synthetic: "task features noise positive_share group_rows tail_df",
     ScoredColumns: "predictions metric threshold thresholds percent risks_by_auc awaits_truth class_columns",
     Rule: "way threshold miss_cost alarm_cost recall",
-    Description: "name text tasks gives tunable splitters frozen",
+    Description: "name text tasks gives tunable splitters frozen group_splitters",
     Curve: "metric values training held_out errors",
     Decomposition: "loss bias variance helpful",
     Findings: "design metric_name level model size noun planned source population seed truths records notes",
@@ -133,6 +133,16 @@ class StoredTestSet:
 
 
 @dataclass
+class StoredSplits:
+    """This record holds a user's own splits end to end, as positions in the table. See `OwnSplits`."""
+
+    maker: str
+    rows: np.ndarray
+    positions: Pieces  # the training rows of every split, and then the test rows of every split
+    sizes: list[int]  # of each of those parts
+
+
+@dataclass
 class StoredModel:
     """This record holds a model and its settings. With `search`, it is a trial of the search of that number."""
 
@@ -156,6 +166,7 @@ class StoredExperiment:
     metric: str
     test_set: StoredTestSet | None = None
     origin: tuple[str, int] | None = None  # a kind of result, and a number
+    own_splits: StoredSplits | None = None
 
 
 @dataclass
@@ -227,6 +238,7 @@ class StoredSearch(StoredResult):
     trials: list[StoredTrial]
     boxes: tuple[tuple[Dimension, ...], ...]
     outer: StoredRun | None
+    listed: tuple[tuple[Dimension, ...], ...] = ()
 
 
 @dataclass

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedShuffleSplit
 
 if TYPE_CHECKING:
-    from .given import HALVES_TAKE_TURNS, SEED, Split, groups, moments, units, y
+    from .given import GAP, HALVES_TAKE_TURNS, SEED, Split, groups, moments, units, y
 
 
 def splits_of_rows(splitter: Any, rows: np.ndarray) -> Iterator[Split]:
@@ -32,6 +32,14 @@ def splits_in_time(splitter: Any, rows: np.ndarray) -> Iterator[Split]:
         yield rows[np.isin(moments[rows], distinct[train])], rows[np.isin(moments[rows], distinct[test])]
 
 
+def splits_with_a_gap(splitter: Any, rows: np.ndarray) -> Iterator[Split]:
+    """Split the moments, not the rows, and leave out the last GAP moments before the test rows."""
+    distinct = np.unique(moments[rows])
+    for train, test in splitter.split(distinct):
+        if len(train) > GAP:
+            yield rows[np.isin(moments[rows], distinct[train[:-GAP]])], rows[np.isin(moments[rows], distinct[test])]
+
+
 def splits_of_groups_in_time(splitter: Any, rows: np.ndarray) -> Iterator[Split]:
     """Split in time. Of the groups on both sides of the cut, half train and the others test."""
     for step, (train, test) in enumerate(splits_in_time(splitter, rows)):
@@ -42,6 +50,12 @@ def splits_of_groups_in_time(splitter: Any, rows: np.ndarray) -> Iterator[Split]
         test = test[~np.isin(groups[test], both[len(both) // 2 :])]
         if len(train) and len(test):
             yield train, test
+
+
+def own_splits(pairs: list[tuple[np.ndarray | None, np.ndarray]], rows: np.ndarray) -> Iterator[Split]:
+    """Yield the splits that were given. They are positions among `rows`, and None stands for all the other rows."""
+    for train, test in pairs:
+        yield np.delete(rows, test) if train is None else rows[train], rows[test]
 
 
 class LoneClassShuffleSplit(StratifiedShuffleSplit):
