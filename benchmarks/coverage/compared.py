@@ -30,7 +30,7 @@ _VARIANTS: dict[str, dict[str, Any]] = {
 _SLICED_METRICS = ("accuracy", "f1", "roc-auc", "log-loss", "rmse", "mae", "r2")
 
 
-def _on_folds(problem: Problem, recipes: list[Recipe], seed: int) -> Comparison:
+def on_folds(problem: Problem, recipes: list[Recipe], seed: int) -> Comparison:
     """Set up a comparison as the Models page runs it on the rows outside the test set."""
     design = FoldsDesign(k=min(len(problem) // 5, repeated.FOLDS), repeats=repeated.REPEATS)
     candidates = tuple(map(Candidate, recipes))
@@ -46,7 +46,7 @@ def _redesigned(comparison: Comparison, changes: dict[str, Any]) -> Comparison:
     return replace(comparison, experiment=replace(experiment, design=design), runs=runs)
 
 
-def _differences(where: str, comparison: Comparison, situation: Situation, truths: dict[str, float]) -> Readings:
+def differences(where: str, comparison: Comparison, situation: Situation, truths: dict[str, float]) -> Readings:
     """Read the first model's score minus the second's. `truths` holds that difference for each metric."""
     readings = {}
     for name, truth in truths.items():
@@ -87,9 +87,9 @@ def compared(population: Problem, situation: Situation, seed: int, index: int) -
     ]
     populations = [population, population] if situation.rival else halves(population)
     samples = [take_sample(each, recipe, situation.size, seed, index) for each, recipe in zip(populations, recipes)]
-    runs = [_on_folds(each.problem, [recipe], each.seed).completed().runs[0] for each, recipe in zip(samples, recipes)]
+    runs = [on_folds(each.problem, [recipe], each.seed).completed().runs[0] for each, recipe in zip(samples, recipes)]
     first, second = samples
-    comparison = replace(_on_folds(first.problem, recipes, first.seed), runs=dict(enumerate(runs)))
+    comparison = replace(on_folds(first.problem, recipes, first.seed), runs=dict(enumerate(runs)))
 
     card = replace(scorecards_of(comparison, 0.95)[0], metrics=situation.metrics)
     readings = card_readings("compare", card, first.truth)
@@ -104,7 +104,7 @@ def compared(population: Problem, situation: Situation, seed: int, index: int) -
         rivals["wald"] = ends_of(splitting.wald(scorer, runs[0]))
         if name in _SLICED_METRICS and population.groups is None and population.numeric_names:
             readings |= _slices(populations[0], first, scorer, comparison)
-    readings |= _differences("compare, difference", comparison, situation, truths)
+    readings |= differences("compare, difference", comparison, situation, truths)
     for where, changes in _VARIANTS.items():
-        readings |= _differences(where, _redesigned(comparison, changes), situation, truths)
+        readings |= differences(where, _redesigned(comparison, changes), situation, truths)
     return readings

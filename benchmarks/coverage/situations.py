@@ -62,10 +62,13 @@ class Situation:
     rival: str = ""  # the other model of a comparison
     trials: int = 0  # of a random search, whose winner is then judged
     weights: str = ""  # a key of WEIGHTS
+    scorers: tuple[str, ...] = ()  # keys of `scorers.SCORERS`, to measure in place of the built-in metrics
 
     @property
     def name(self) -> str:
-        return f"{self.command} {self._described} {self.size} {self.model} {self.rival}".strip()
+        return f"{self.command} {self._described} {self.size} {self.model} {self.rival}".strip() + ", scorers" * bool(
+            self.scorers
+        )
 
     @property
     def _described(self) -> str:
@@ -164,6 +167,7 @@ forecast = partial(Situation, "forecast", every_metric=False)
 briefly = partial(compare, samples=200, every_metric=False)
 costly = partial(evaluate, samples=200, every_metric=False, nested=False)
 weighted = partial(evaluate, samples=300, every_metric=False, nested=False)
+by_scorers = partial(Situation, samples=200, every_metric=False, nested=False)
 _SMALL_BOOSTING = {"max_iter": 20, "learning_rate": 0.3}
 _SMALL_NETWORK = {"hidden_layer_sizes": 20, "learning_rate_init": 0.02, "max_iter": 40}
 
@@ -249,6 +253,16 @@ SITUATIONS = (
     weighted("linear", 100, "ridge", weights="uneven"),
     weighted("linear", 500, "ridge", weights="uneven"),
     weighted("red wine", 300, "ridge", weights="uneven"),
+    by_scorers("evaluate", "10% positive", 200, "logistic", scorers=("F2", "cost")),
+    by_scorers("evaluate", "two classes", 500, "tree", scorers=("F2", "cost")),
+    by_scorers("evaluate", "two classes", 500, "logistic", weights="uneven", scorers=("F2",)),
+    by_scorers("evaluate", "eight classes", 500, "naive-bayes", scorers=("top-2 accuracy",)),
+    by_scorers("evaluate", "linear", 100, "ridge", scorers=("median error",)),
+    by_scorers("evaluate", "housing", 500, "ridge", scorers=("median error", "pinball loss")),
+    by_scorers("compare", "10% positive", 300, "logistic", scorers=("F2", "cost")),
+    by_scorers("compare", "linear", 200, "ridge", scorers=("median error", "pinball loss")),
+    by_scorers("tune", "20 features", 100, "knn", trials=8, scorers=("F2",)),
+    by_scorers("tune", "linear, 20 features", 100, "ridge", trials=8, scorers=("median error",)),
     *(
         forecast(series, 500, model)
         for series in ("no memory", "memory", "memory and drift")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from core.running.runner import Runner, Task
 
-from . import compared, fitted, given, series
+from . import compared, fitted, given, scorers, series
 from .cells import MOST_FALSE_WINNERS, MOST_WIDTH_RATIO, Cell
 from .situations import Situation, twinned
 
@@ -30,7 +30,8 @@ def measure(situation: Situation, seed: int, share: float, runner: Runner) -> li
     if situation.command == "score":
         shared = given.Predicted.of(shared, situation, seed)
     count = max(round(share * situation.samples), 2)
-    tasks = [Task(_MEASURES[situation.command], (situation, seed, index), 1, 0.2) for index in range(count)]
+    measures = scorers.MEASURES if situation.scorers else _MEASURES
+    tasks = [Task(measures[situation.command], (situation, seed, index), 1, 0.2) for index in range(count)]
     samples = [readings for _, readings in sorted(runner.map(shared, tasks), key=lambda each: each[0])]
     cells = [Cell.of(figure, samples) for figure in dict.fromkeys(figure for each in samples for figure in each)]
     return [cell for cell in cells if len(cell.readings) >= _FEWEST_JUDGED * count]

@@ -9,6 +9,7 @@ from ..experiments.experiment import Candidate
 from ..inference.scorer import View
 from ..learning.recipe import Recipe
 from ..notices import InputError, refuses_unknown_options
+from ..predictions.metrics import WantedMetric, name_for
 from .inputs import (
     Wanted,
     dataset_of,
@@ -25,7 +26,7 @@ def compare(
     frame: Any,
     target: Any,
     models: Mapping[str, Any] | Iterable[Any],
-    metric: str | None = None,
+    metric: WantedMetric = None,
     *,
     task: str | None = None,
     features: Iterable[str | int] | None = None,
@@ -58,8 +59,9 @@ def compare(
         What to predict: a column's name or 0-based position, or one value for each row, like scikit-learn's y.
     models : list or dict
         The models to compare: a list of names and estimators, or a dictionary that gives each a name.
-    metric : str, default=None
+    metric : str or scorer, default=None
         What to measure, such as "roc-auc", "f1" or "mae". None means "accuracy" for classes and "rmse" for amounts.
+        A scikit-learn scorer or its name also serves, as `make_scorer(fbeta_score, beta=2)` or "f1_weighted".
     task : {"classification", "regression"}, default=None
         Whether the target holds classes or amounts. None guesses it.
     features : list of str or int, default=None
@@ -134,7 +136,7 @@ def ask_comparison(
     frame: Any,
     target: Any,
     models: Mapping[str, Any] | Iterable[Any],
-    metric: str | None = None,
+    metric: WantedMetric = None,
     level: float = 0.95,
     seed: int = 0,
     preprocess: bool = False,
@@ -144,11 +146,12 @@ def ask_comparison(
 
     `options` are fields of `Spec`.
     """
-    view = View(metric, level)
+    view = View(level=level)
     wanted = _by_name(models, preprocess)
     if not wanted or None in wanted.values():
         raise InputError("`models` must list names or estimators, or map a name to each: `{'old': model, ...}`.")
     dataset = dataset_of(frame, target, list(wanted.values()), metric, options)
+    metric = name_for(metric, dataset.problem)
     candidates = [
         Candidate(recipe_of(dataset.problem, model, None, seed), title="" if name == model else name)
         for name, model in wanted.items()

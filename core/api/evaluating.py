@@ -7,6 +7,7 @@ from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.experiment import Candidate
 from ..inference.scorer import View
 from ..notices import refuses_unknown_options
+from ..predictions.metrics import WantedMetric, name_for
 from ..resampling.settings import Settings
 from .inputs import (
     dataset_of,
@@ -27,7 +28,7 @@ def evaluate(
     model: Any = None,
     params: Mapping[str, Any] | None = None,
     methods: str | Iterable[str] | None = None,
-    metric: str | None = None,
+    metric: WantedMetric = None,
     task: str | None = None,
     features: Iterable[str | int] | None = None,
     group: Any = None,
@@ -76,8 +77,9 @@ def evaluate(
     methods : str or list of str, default=None
         The resampling methods to run, such as "holdout", "kfold" or "bootstrap-632plus"; docs/methods.md lists them.
         None runs "recommended", and the classroom methods that apply and are affordable.
-    metric : str, default=None
+    metric : str or scorer, default=None
         What to measure, such as "roc-auc", "f1" or "mae". None means "accuracy" for classes and "rmse" for amounts.
+        A scikit-learn scorer or its name also serves, as `make_scorer(fbeta_score, beta=2)` or "f1_weighted".
     task : {"classification", "regression"}, default=None
         Whether the target holds classes or amounts. None guesses it.
     features : list of str or int, default=None
@@ -172,7 +174,7 @@ def ask_evaluation(
     model: Any = None,
     params: Mapping[str, Any] | None = None,
     methods: str | Iterable[str] | None = None,
-    metric: str | None = None,
+    metric: WantedMetric = None,
     seed: int = 0,
     preprocess: bool = False,
     test: Any = None,
@@ -183,10 +185,11 @@ def ask_evaluation(
     `options` are fields of `Settings`, `View` and `Spec`.
     """
     settings = take_record(Settings, options)
-    view = take_record(View, options, metric=metric)
+    view = take_record(View, options)
     wanted = wanted_model(model, preprocess)
     dataset = dataset_of(frame, target, [wanted], metric, options)
     candidate = Candidate(recipe_of(dataset.problem, wanted, params, seed))
+    metric = name_for(metric, dataset.problem)
     names = several(() if methods is None else methods)
     second = second_of(dataset, test, wanted)
     return Evaluation.ask(dataset, candidate, names or None, settings, seed, metric, second=second), view

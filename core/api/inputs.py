@@ -26,7 +26,7 @@ from ..learning.own import OwnRecipe, own_recipe
 from ..learning.recipe import Recipe
 from ..learning.unused import require_options_in_use
 from ..notices import InputError, counted, look_up, quoted
-from ..predictions.metrics import METRICS, metric_named
+from ..predictions.metrics import METRICS, WantedMetric, task_of_metric
 from ..resampling.settings import Settings
 from ..search.settings import SearchSettings
 
@@ -240,7 +240,7 @@ class Arguments:
         return Given(self.features, target, tuple(frame.columns.get_indexer(names).tolist()))
 
 
-def implied_task(target: pd.Series, models: Sequence[Wanted], metric: str | None) -> str | None:
+def implied_task(target: pd.Series, models: Sequence[Wanted], metric: WantedMetric) -> str | None:
     """Return the task that the models or the metric imply, if any.
 
     An own estimator says what it is for. Whole numbers can be classes or amounts: a model or metric settles it.
@@ -253,12 +253,12 @@ def implied_task(target: pd.Series, models: Sequence[Wanted], metric: str | None
     for model in models:
         if isinstance(model, str) and len(tasks := look_up(MODELS, model, "model").estimators) == 1:
             return next(iter(tasks))
-    return None if metric is None else metric_named(metric).task
+    return task_of_metric(metric)
 
 
-def _require_real_classes(problem: Problem, metric: str | None) -> None:
+def _require_real_classes(problem: Problem, metric: WantedMetric) -> None:
     """Refuse classes of one row for a metric by class: a slip in one row would move the mean by a third."""
-    is_by_class = metric in METRICS and METRICS[str(metric)].by_class
+    is_by_class = str(metric) in METRICS and METRICS[str(metric)].by_class
     if is_by_class and problem.positive is None and (trouble := lone_classes(problem)):
         raise InputError(trouble)
 
@@ -280,7 +280,7 @@ def weight_of(data: Any, weight: Any) -> Any:
 
 
 def dataset_of(
-    data: Any, target: Any, models: Sequence[Wanted], metric: str | None, options: dict[str, Any]
+    data: Any, target: Any, models: Sequence[Wanted], metric: WantedMetric, options: dict[str, Any]
 ) -> Dataset:
     """Build the dataset that the arguments describe.
 

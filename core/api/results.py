@@ -224,7 +224,7 @@ class CompareResult(PublicResult, Leaderboard):
         experiment = self.comparison.experiment
         winner = self.winner
         values = {
-            "metric": self.scorer.metric.name,
+            "metric": str(self.scorer.metric.name),
             "task": experiment.problem.task,
             "positive": experiment.problem.spec.positive,
             "level": self.view.level,

@@ -12,7 +12,7 @@ from ..data.spec import Spec
 from ..experiments.score.prediction_table import PredictionTable
 from ..inference.scorer import View
 from ..notices import look_up, refuses_unknown_options
-from ..predictions.metrics import metric_named
+from ..predictions.metrics import WantedMetric, name_for, task_of_metric
 from .inputs import (
     Arguments,
     column_of,
@@ -29,7 +29,7 @@ def score(
     frame: Any,
     truth: Any,
     predictions: Any,
-    metric: str | None = None,
+    metric: WantedMetric = None,
     positive: Any = None,
     group: Any = None,
     threshold: float | Mapping[Any, float] | None = None,
@@ -55,9 +55,9 @@ def score(
     predictions : str, list of str or array-like
         One column or up to 50, or one model's predictions as values. They may be labels, probabilities, ranking scores
         or amounts.
-    metric : str, default=None
+    metric : str or scorer, default=None
         What to measure, such as "roc-auc", "f1" or "mae". None means "accuracy" for classes and "rmse" for amounts, or
-        "roc-auc" if a column outside 0 to 1 has no threshold.
+        "roc-auc" if a column outside 0 to 1 has no threshold. A scikit-learn scorer or its name also serves.
     positive : str, int or bool, default=None
         The class that probabilities and ranking scores speak for. None takes the class that means yes, or the one in a
         column's name; if there is neither, it must be given.
@@ -114,8 +114,7 @@ def score(
     names = tuple(
         dict.fromkeys(column_of(table, name) for name in several(arguments.roles.get("predictions", predictions)))
     )
-    if task is None and metric is not None:
-        task = metric_named(metric).task
+    task = task or task_of_metric(metric)
     spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix, accept=tuple(several(accept)))
     task = task or guess_task_of_predictions(table, target, names)
     spec = replace(spec, task=task, weight=arguments.roles["weight"])
@@ -123,7 +122,7 @@ def score(
     if isinstance(threshold, Mapping):
         threshold = {column_of(table, name): value for name, value in threshold.items()}
     read = PredictionTable.of(arguments.source, spec, _in_percent(table, names, percent))
-    return ScoreResult.of(read, View(metric, level), threshold, seed)
+    return ScoreResult.of(read, View(name_for(metric, read.judged), level), threshold, seed)
 
 
 def _in_percent(table: pd.DataFrame, names: tuple[str, ...], percent: Any) -> dict[str, bool]:

@@ -6,6 +6,7 @@ from typing import Any
 from ..experiments.tune.search import Search, SearchDesign
 from ..inference.scorer import View
 from ..notices import refuses_unknown_options
+from ..predictions.metrics import WantedMetric, name_for
 from ..search.settings import SearchSettings
 from ..search.space import default_space, space_from
 from .inputs import (
@@ -29,7 +30,7 @@ def tune(
     *,
     space: Mapping[str, Any] | None = None,
     params: Mapping[str, Any] | None = None,
-    metric: str | None = None,
+    metric: WantedMetric = None,
     scoring: str = "kfold",
     k: int = 5,
     seconds: float | None = None,
@@ -77,8 +78,9 @@ def tune(
         model's first two hyperparameters are searched.
     params : dict, default=None
         Hyperparameters that stay fixed, unless `space` names them.
-    metric : str, default=None
+    metric : str or scorer, default=None
         What to measure, such as "roc-auc", "f1" or "mae". None means "accuracy" for classes and "rmse" for amounts.
+        A scikit-learn scorer or its name also serves, as `make_scorer(fbeta_score, beta=2)` or "f1_weighted".
     scoring : {"kfold", "dev"}, default="kfold"
         How a trial is scored: by k-fold, or on one development set (70% to train, 10% to score, 20% sealed).
     k : int, default=5
@@ -159,7 +161,7 @@ def ask_search(
     model: Any = None,
     space: Mapping[str, Any] | None = None,
     params: Mapping[str, Any] | None = None,
-    metric: str | None = None,
+    metric: WantedMetric = None,
     level: float = 0.95,
     nested: bool = False,
     seed: int = 0,
@@ -174,6 +176,7 @@ def ask_search(
     view = View(level=level)
     wanted = wanted_model(model, preprocess)
     dataset = dataset_of(frame, target, [wanted], metric, options)
+    metric = name_for(metric, dataset.problem)
     task = dataset.problem.task
     recipe = recipe_of(dataset.problem, wanted, params, seed)
     if space is None:

@@ -112,7 +112,7 @@ def _add_problem_flags(parser: argparse.ArgumentParser, needs_target: bool) -> N
 
 
 def _add_result_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--metric", help=", ".join(METRICS))
+    parser.add_argument("--metric", help=", ".join(METRICS) + ", or the name of a scikit-learn scorer")
     parser.add_argument("--scorecard", action="store_true", help="add every metric that applies, with its interval")
     parser.add_argument("--report", metavar="OUT", help="write a two-page report, as .docx (Word) or .html")
     parser.add_argument("--appendix", action="store_true", help="add the rest of the results to the report")

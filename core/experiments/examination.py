@@ -67,6 +67,7 @@ class Examination:
     seed: int
     runner: Runner
     cache: Cache
+    metrics: Sequence[str] = ()  # to score on, beside the catalogue's
     _problems: dict[tuple[object, ...], Problem] = field(default_factory=dict)
 
     @property
@@ -177,7 +178,8 @@ class Examination:
         plan = quick_folds(problem, self.seed, self._repeats(problem))
         found = []
         for recipe, run in zip(self._models, self._runs(problem, plan)):
-            names = metrics_for(problem.task, recipe.gives(problem.task)) if len(run.rows) else []
+            usable = dict.fromkeys([*metrics_for(problem.task, recipe.gives(problem.task)), *self.metrics])
+            names = list(usable) if len(run.rows) else []
             scorers = (Scorer(problem, choose_metric(name, problem.task, len(problem.classes))) for name in names)
             found.append({each.metric.name: splitting.score_over_folds(each, plan, run, True) for each in scorers})
         return found

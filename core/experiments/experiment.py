@@ -6,9 +6,10 @@ from typing import ClassVar, Generic, Protocol, TypeVar
 
 from ..data.dataset import Dataset
 from ..data.problem import Problem
+from ..learning.models import BASELINE
 from ..learning.recipe import Recipe
-from ..notices import quoted
-from ..predictions.metrics import METRICS, Metric, choose_metric, metrics_for
+from ..notices import InputError, quoted
+from ..predictions.metrics import METRICS, PROBABILITIES, Metric, WantedMetric, choose_metric, metrics_for, name_for
 from .differences import Facts, dataset_differences, differences
 from .result import Result
 from .sealing import SealedRows
@@ -124,10 +125,17 @@ class Experiment(Generic[KindOfDesign]):
         return changes
 
 
-def metric_for(problem: Problem, recipes: list[Recipe], name: str | None) -> Metric:
-    """Return the named metric, or else the task's usual one. Refuse a metric that a model cannot be scored on."""
+def metric_for(problem: Problem, recipes: list[Recipe], wanted: WantedMetric) -> Metric:
+    """Return the wanted metric, or else the task's usual one. Refuse a metric that a model cannot be scored on."""
     weakest = min(recipes, key=lambda recipe: recipe.gives(problem.task))
     model = weakest.in_markdown(weakest.model.label) if len(recipes) > 1 else "this model"
+    name = name_for(wanted, problem)
     metric = choose_metric(name, problem.task, len(problem.classes), weakest.gives(problem.task), model)
+    for recipe in recipes if metric.needs_margins else []:
+        if recipe.name != BASELINE and recipe.gives(problem.task) == PROBABILITIES:
+            raise InputError(
+                f"The scorer reads the values of `decision_function`, and of {recipe.in_markdown(recipe.model.label)} "
+                "only the probabilities are kept. Use `predict_proba` in it, or a model without them, such as `svm`."
+            )
     metric.require_targets(problem)
     return metric

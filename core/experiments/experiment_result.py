@@ -29,7 +29,10 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
     def examination(self, runner: Runner, cache: Cache) -> Examination:
         """Return an examination of the experiment's dataset with the experiment's own models."""
         experiment = self.experiment
-        return Examination(experiment.dataset, experiment.recipes, experiment.rows.rows, experiment.seed, runner, cache)
+        rows = experiment.rows.rows
+        return Examination(
+            experiment.dataset, experiment.recipes, rows, experiment.seed, runner, cache, [experiment.metric]
+        )
 
     def examined(self, runner: Runner, cache: Cache | None) -> Self:
         """Measure the doubts, and return the same question asked the cautious way wherever one changes the answer."""

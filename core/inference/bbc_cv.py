@@ -12,6 +12,7 @@ from ..predictions.run import Run
 from .estimate import Estimate
 from .intervals import around
 from .scorer import Scorer
+from .soundness import withheld
 from .splitting import known, resample_weights
 
 _MOST_ROUNDS = 1000
@@ -58,9 +59,20 @@ def _mean_over_folds(
     return (np.nansum(by_fold, axis=0) / defined_folds).T
 
 
+def _to_first_order(
+    metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Score each round by its rows' influences. A call of the scorer for each round and candidate takes minutes."""
+    folds = np.repeat(np.arange(len(sizes)), sizes)
+    values = np.column_stack([metric.row_values(outcomes, folds) for outcomes in candidates])
+    return weights @ np.nan_to_num(values) / (weights @ np.isfinite(values).astype(float))
+
+
 def _scores(metric: Metric, candidates: Sequence[Outcomes], sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return the scores as rounds × candidates."""
     with np.errstate(invalid="ignore", divide="ignore"):
+        if metric.is_black_box:
+            return _to_first_order(metric, candidates, sizes, weights)
         if not metric.poolable:
             return _mean_over_folds(metric, candidates, sizes, weights)
         if metric.statistic:
@@ -137,6 +149,8 @@ def bbc_cv(scorer: Scorer, run: Run, rounds: Rounds, centre: float | None = None
     """Estimate the score as the winners' mean, unless the `centre` is known. `run` is that of any candidate."""
     if scorer.metric.root_of:
         return scorer.rooted(bbc_cv(scorer.squared, run, rounds))
+    if why := scorer.metric.why_no_interval:
+        return withheld(Estimate(np.nan), f"BBC-CV cannot resample {scorer.metric.label}, since {why}.")
     scores = known(rounds.winner)
     if len(scores) < 2:
         return Estimate(np.nan)

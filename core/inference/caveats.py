@@ -92,7 +92,7 @@ def _too_sure(scorer: Scorer, run: Run) -> Caveat | None:
 
 
 def _heavy_tail(scorer: Scorer, run: Run) -> Caveat | None:
-    if scorer.problem.classes or not guards.has_heavy_tail(scorer, run):
+    if scorer.problem.classes or not len(run.rows) or not guards.has_heavy_tail(scorer, run):
         return None
     remedy = "" if scorer.metric.is_steady else " MAE is steadier."
     message = (
@@ -119,12 +119,24 @@ def repairs(scorer: Scorer, run: Run) -> list[Caveat]:
     return [Caveat(f"a prediction is {words}", message)]
 
 
+def about_any_method(scorer: Scorer, run: Run) -> list[Caveat]:
+    """List the caveats that come from the metric, whichever method estimates it."""
+    metric = scorer.metric
+    found = repairs(scorer, run)
+    if metric.why_no_interval:
+        message = f"{metric.label} has no interval and no test of a difference, since {metric.why_no_interval}."
+        found.append(Caveat("no interval is known to hold", message))
+    return found
+
+
 def caveats_about(scorer: Scorer, run: Run) -> list[Caveat]:
     """List the caveats about any estimate that is made from these predictions."""
-    return repairs(scorer, run) + _about_the_interval(scorer, run)
+    return about_any_method(scorer, run) + _about_the_interval(scorer, run)
 
 
 def _about_the_interval(scorer: Scorer, run: Run) -> list[Caveat]:
+    if scorer.metric.why_no_interval:
+        return []
     if few := _few_units(scorer):
         return [few]
     if not order_of(scorer.problem).is_exchangeable:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.problem import Problem
 from ..notices import InputError
-from ..predictions.metrics import METRICS
+from ..predictions.metrics import metric_named
 from ..predictions.run import Run
 from . import splitting
 from .scorer import Scorer
@@ -30,7 +30,7 @@ class Curve:
     @property
     def best(self) -> int:
         """Return the position of the best held-out score, or the first of several that tie."""
-        return int(np.nanargmax(METRICS[self.metric].sign * self.held_out))
+        return int(np.nanargmax(metric_named(self.metric).sign * self.held_out))
 
 
 def curve_of(scorer: Scorer, values: Sequence[Value], runs: Sequence[Run]) -> Curve:
@@ -51,7 +51,7 @@ def curve_of(scorer: Scorer, values: Sequence[Value], runs: Sequence[Run]) -> Cu
 
 def more_data_verdict(curve: Curve) -> str:
     """Say whether a learning curve's last doubling of the rows gained more than the folds' noise, in Markdown."""
-    metric = METRICS[curve.metric]
+    metric = metric_named(curve.metric)
     half = TRAINING_SHARES.index(0.5)
     change = curve.held_out[-1] - curve.held_out[half]
     doubled = (

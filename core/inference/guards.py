@@ -28,7 +28,7 @@ def near_no_skill(scorer: Scorer, score: float, error: float) -> bool:
 
     With little signal, all splits share the sample's chance patterns, so their spread understates the error.
     """
-    if scorer.metric.per_row and not scorer.problem.classes:
+    if (scorer.metric.per_row or scorer.metric.perfect == 0) and not scorer.problem.classes:
         return False  # the error of MSE or MAE comes mostly from the targets' own spread
     no_skill = scorer.no_skill if scorer.metric.chance is None else scorer.metric.chance
     return bool(abs(score - no_skill) < _NEAR * error)
@@ -47,7 +47,7 @@ def _has_long_tail(metric: Metric) -> bool:
 
     Squared errors and log losses do. Absolute errors were measured to need no more than the log scale.
     """
-    return metric.high - metric.low == np.inf and not metric.is_steady and metric.ideal is None
+    return metric.high - metric.low == np.inf and not metric.is_steady and bool(np.isfinite(metric.perfect))
 
 
 def tail(scorer: Scorer, run: Run) -> float:
@@ -70,6 +70,12 @@ def tail(scorer: Scorer, run: Run) -> float:
 
 def has_heavy_tail(scorer: Scorer, run: Run) -> bool:
     """Return whether a few rows make most of a regression's loss, far more so than normal errors would."""
-    losses = scorer.metric.terms(run.outcomes(scorer.problem))[:, 0]
-    beyond_rounding = losses.mean() > 1e-12 * scorer.metric.means(scorer.constant_guess)[0]
+    metric = scorer.metric
+    outcomes = run.outcomes(scorer.problem)
+    if metric.is_black_box:
+        values = -metric.sign * metric.row_values(outcomes, run.segments)
+        losses, poor_loss = values - values.min(), scorer.scale
+    else:
+        losses, poor_loss = np.abs(metric.terms(outcomes)[:, 0]), abs(metric.means(scorer.constant_guess)[0])
+    beyond_rounding = losses.mean() > 1e-12 * poor_loss
     return bool(beyond_rounding and np.mean((losses / losses.mean()) ** 2) > _HEAVY)

@@ -79,6 +79,8 @@ class Method:
         """Say why this method cannot be used here, if it cannot."""
         if not order_of(problem).is_exchangeable and not self.follows_time:
             return "it would not keep every training row before the test rows in time"
+        if metric and metric.is_black_box and (self.pools or self.name.startswith("bootstrap-632")):
+            return "it scores single rows, and a scorer is given only whole test sets"
         if self.pools and metric and metric.statistic:
             return f"a single row has no {metric.label}, and pooling rows from different fits biases it"
         if self.needs_direction and metric and metric.ideal is not None:

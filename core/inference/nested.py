@@ -130,7 +130,7 @@ def _guarded(scorer: Scorer, nested: Nested, outer: Run, scores: np.ndarray) -> 
     centre = nested.centre
     error = nested.error
     overshoots = False
-    if not metric.proportion and metric.ideal is None:
+    if not metric.proportion and np.isfinite(metric.perfect):
         inner_loss = scorer.as_loss(nested.inner)
         outer_loss = scorer.as_loss(nested.outer)
         loss = scorer.as_loss(centre)
@@ -155,8 +155,8 @@ def nested_cv(scorer: Scorer, outer: Run, pairs: Run, guarded: bool = False) -> 
         return scorer.rooted(nested_cv(scorer.squared, outer, pairs, guarded))
     nested = nested_statistics(scorer, outer, pairs)
     scores = outer.scores(scorer.problem, scorer.metric)
-    if np.isnan(nested.centre):
-        return Estimate(np.nan, None, scores)
+    if np.isnan(nested.centre):  # a scorer may score every fold, and still tell nothing of single rows
+        return Estimate(mean_of(scores) if scorer.metric.is_black_box else np.nan, None, scores)
     if guarded:
         return _guarded(scorer, nested, outer, scores)
     units = scorer.problem.unit_count

@@ -111,7 +111,7 @@ def coverage_warnings(scorer: Scorer, estimate: Estimate, runs: Sequence[Run]) -
             "probably pessimistic. A penalty or fewer features would steady it."
         )
         notices.append(Notice("unstable-fit", message))
-    if units < SMALL_DATA and estimate.method == "corrected-t" and not metric.proportion:
+    if units < SMALL_DATA and estimate.method == "corrected-t" and estimate.interval and not metric.proportion:
         message = (
             f"On so few {noun} the corrected t can be too narrow for {metric.label}. "
             f"If there is time for {_NESTED_FITS} fits, add the method `nested-cv`."

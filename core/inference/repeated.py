@@ -134,7 +134,7 @@ def interval_of(scorer: Scorer, plan: Plan, run: Run, score: float) -> intervals
         return scorer.rooted(squared).interval
     variances = Variances.of(_influences(scorer, plan, run), scorer.problem.units[run.rows], run.segments, plan)
     error = variances.of_score**0.5
-    if metric.ranks_rows and guards.near_no_skill(scorer, score, error):
+    if (metric.ranks_rows or not metric.poolable) and guards.near_no_skill(scorer, score, error):
         error *= guards.T_NEAR_NO_SKILL  # or a chance pattern in the sample would too often pass for skill
     trials = _trials(scorer, run)
     if not metric.proportion:
@@ -208,6 +208,8 @@ class PairedErrors:
         units = self._scorer.problem.units[first.rows[of_first]]
         variances = Variances.of(differences, units, first.segments[of_first], self._plan)
         variance = variances.of_difference
+        if np.isnan(variance) and metric.is_black_box:
+            return None
         if metric.proportion:  # two models that agree on these rows may still differ on one more
             variance += ((metric.high - metric.low) / max(self._trials[first], self._trials[second])) ** 2
         if {first, second} <= self._unskilled:

@@ -61,6 +61,8 @@ class Scorer:
         """Return the score of always answering with the commonest class, or the mean."""
         if self.metric.ideal is not None:
             return np.nan  # guessing the classes' shares is perfectly calibrated
+        if self.metric.why_no_interval:
+            return np.nan  # its score on all the rows cannot be set against a score on fewer
         if self.metric.chance is not None:
             return self.metric.chance
         return self.metric.score(self.constant_guess)
@@ -179,22 +181,22 @@ class Scorer:
 
     def as_loss(self, score: float) -> float:
         """Return the distance from a perfect score: 1 − R², say, or an error as it is."""
-        return 1 - score if self.metric.higher_is_better else score
+        return self.metric.sign * (self.metric.perfect - score)
 
     def bounded(self, interval: Interval, centre: float, units: float) -> Interval | None:
         """Keep an interval inside the metric's range and around its estimate, and never of zero width."""
-        if not np.isfinite([interval.low, interval.high, centre]).all():
+        if self.metric.why_no_interval or not np.isfinite([interval.low, interval.high, centre]).all():
             return None
-        if interval.high - interval.low <= 1e-9 * self._scale:
+        if interval.high - interval.low <= 1e-9 * self.scale:
             interval = self._without_spread(centre, units)
         return replace(interval, low=self.clip(min(interval.low, centre)), high=self.clip(max(interval.high, centre)))
 
     @property
-    def _scale(self) -> float:
+    def scale(self) -> float:
         """Return the size of a poor score's loss."""
-        if self.metric.high <= 1 or self.metric.ideal is not None:
+        if self.metric.high == 1 or self.metric.ideal is not None:
             return 1.0
-        return self.no_skill or 1.0
+        return abs(float(np.nan_to_num(self.no_skill))) or 1.0
 
     def _as_share(self, score: float) -> float:
         """Return a score as a share of the way from the metric's lowest value to its highest.
@@ -216,7 +218,7 @@ class Scorer:
         unseen = self.z**2 / (units + self.z**2)
         if self.metric.root_of:
             unseen = unseen**0.5
-        return intervals.around(centre, self._scale * unseen, intervals.UNSEEN_ERRORS)
+        return intervals.around(centre, self.scale * unseen, intervals.UNSEEN_ERRORS)
 
     def symmetric(self, centre: float, half_width: float, name: str, units: float | None = None) -> Interval | None:
         """Return centre ± half-width, cut to the metric's range. It is None if either is undefined."""
@@ -243,7 +245,7 @@ class Scorer:
             interval = self._from_shares(
                 intervals.wilson_form(self._as_share(centre), error, quantile, max(size, 1), name)
             )
-        elif not skewed or self.metric.ideal is not None:
+        elif not skewed or np.isinf(self.metric.perfect):
             interval = intervals.around(centre, quantile * error, name)
         else:
             interval = self._on_log_scale(centre, error, quantile, name, tail)
@@ -254,5 +256,5 @@ class Scorer:
         usual = intervals.log_form(loss, error, quantile, name)
         largest_loss = intervals.log_form(loss, error, quantile * (1 + tail), name).high
         if self.metric.higher_is_better:
-            return replace(usual, low=1 - largest_loss, high=1 - usual.low)
+            return replace(usual, low=self.metric.high - largest_loss, high=self.metric.high - usual.low)
         return replace(usual, high=largest_loss)

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..data.problem import Problem
 from ..data.spec import CLASSIFICATION
-from ..notices import InputError, counted, quoted
+from ..notices import InputError, Notice, counted, quoted
 from . import formulas
 from .outcomes import Outcomes
 
@@ -49,6 +49,7 @@ class Statistic(NamedTuple):
     row_values: Callable[[Outcomes, Array], Array]  # whose weighted mean in each numbered segment is its score
     weighted: Callable[[Outcomes, Array], Array]  # gets all the weights as its second argument
     poolable: bool  # predictions of different fits may be scored as one set
+    score: Callable[[Outcomes], float] | None = None  # a scorer's, which alone gives its exact score of a test set
 
 
 class Among(IntEnum):
@@ -113,6 +114,15 @@ class Metric:
     has_noisy_differences: bool = False
     punishes_certainty: bool = False  # one probability of 0 for the true class outweighs many rows
 
+    # Facts of scikit-learn's scorers and names.
+    is_negated: bool = False  # it is minus what `formula` gives
+    needs_margins: bool = False  # it reads the values of `decision_function`, and not only their order
+    why_no_interval: str = ""  # completes "It has no interval, since …", and ends with the remedy
+    scorer_labels: tuple[Any, ...] = ()  # each class as the scorer knows it
+    own_scorer: str = ""  # describes a scorer that has no name, in Markdown
+    is_at_hand: bool = True  # False where only the scorer's name is left
+    is_stored: bool = True  # its name is all that a workspace file or a script needs
+
     # How it is shown.
     percent: bool = False
     unit: str = ""  # for an axis, with {target} for the target's name
@@ -125,8 +135,8 @@ class Metric:
         """Refuse a record whose facts contradict what the intervals assume."""
         if self.proportion and not np.isfinite(self.high - self.low):
             raise ValueError(f"{self.name}: a score with `support` needs a finite `low` and `high`.")
-        is_perfect_as_usual = self.high == 1 if self.higher_is_better else self.low == 0
-        if not (self.proportion or self.ideal is not None or is_perfect_as_usual):
+        is_perfect_as_usual = self.perfect == (self.higher_is_better and not self.is_negated)
+        if not (self.proportion or self.ideal is not None or self.is_black_box or is_perfect_as_usual):
             raise ValueError(f"{self.name}: a perfect score must be 1 if higher is better, and 0 if lower is.")
         if self.root_of and not self.per_row:
             raise ValueError(f"{self.name}: `root_of` takes the root by itself, so give no `combine` or `statistic`.")
@@ -137,6 +147,16 @@ class Metric:
         applies.
         """
         return self.support is not None
+
+    @property
+    def perfect(self) -> float:
+        """Return the better end of the range. It is infinite if no end is known."""
+        return self.high if self.higher_is_better else self.low
+
+    @property
+    def is_black_box(self) -> bool:
+        """Return whether the score comes from a scorer, which can only be called on one test set at a time."""
+        return self.statistic is not None and self.statistic.score is not None
 
     @property
     def poolable(self) -> bool:
@@ -173,6 +193,16 @@ class Metric:
         """Return the factor, 1 or −1, that makes a higher score the better one."""
         return 1 if self.higher_is_better else -1
 
+    @property
+    def notices(self) -> list[Notice]:
+        """Say what an own scorer is, and which way a score runs where that may surprise."""
+        said = [f"{self.label} is what your scorer {self.own_scorer} gives."] if self.own_scorer else []
+        if self.higher_is_better and self.high == 0:
+            said.append(f"{'It' if said else self.label} is minus a loss, as in scikit-learn: higher is better.")
+        if self.is_black_box and not self.higher_is_better:
+            said.append("It is lowest for perfect predictions, so lower is taken as better.")
+        return [Notice("scorer", " ".join(said))] if said else []
+
     def merit(self, scores: Any) -> Any:
         """Return values that are higher for better scores, whichever way the metric runs."""
         return self.sign * scores if self.ideal is None else -abs(scores - self.ideal)
@@ -206,7 +236,8 @@ class Metric:
         plus = "+" if signed else ""
         if self.percent:
             return f"{value * 100:{plus}.1f} points" if signed else f"{value:.1%}"
-        if self.task == CLASSIFICATION or (self.high == 1 and abs(value) < 1000):
+        has_no_unit = self.high == 1 or (self.task == CLASSIFICATION and not self.is_black_box)
+        if has_no_unit and abs(value) < 1000:
             return f"{value:{plus}.3f}"
         return f"{value:{plus},.0f}" if 1000 <= abs(value) < 1e12 else f"{value:{plus}.4g}"
 
@@ -233,7 +264,10 @@ class Metric:
         """Return one score for each stretch of rows."""
         scores = np.full(len(sizes), np.nan)
         filled = sizes > 0
-        if filled.any():
+        if self.statistic and self.statistic.score:
+            for split, end in zip(np.flatnonzero(filled), np.cumsum(sizes)[filled]):
+                scores[split] = self.statistic.score(outcomes.take(slice(end - sizes[split], end)))
+        elif filled.any():
             if self.statistic:
                 segments = np.repeat(np.arange(len(sizes)), sizes)
                 terms = self.statistic.row_values(outcomes, segments)[:, None]

@@ -5,19 +5,25 @@ To add one, write its per-row terms in `terms.py`, its textbook formula in `form
 `tests/support/reference_metrics.py`, and run the metric through every method, script and chart.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import get_scorer_names
 
+from ..data.problem import Problem
 from ..data.spec import CLASSIFICATION, REGRESSION
 from ..notices import InputError, listed, look_up, quoted
 from . import calibration, formulas, precision_recall, terms
 from .metric_type import LABELS, PROBABILITIES, RANKING, Among, Metric, MetricRefusal, OutOfRange, Statistic
 from .outcomes import auc_row_values, weighted_auc
+from .scorers import CUSTOM, ScorerName, metric_of_scorer, metric_without_a_table
+from .sklearn_names import under_sklearn_names
+
+WantedMetric = str | Callable[..., float] | None  # a name, or a scikit-learn scorer
 
 _NO_ROWS = "no row was tested"
 _NO_CLASS = "a class is missing from the test rows"
@@ -202,6 +208,7 @@ _RECORDS = (
 )  # fmt: skip
 
 METRICS = {metric.name: metric for metric in _RECORDS}
+_BY_ANY_NAME = METRICS | under_sklearn_names(METRICS)
 
 
 def metrics_for(task: str, gives: int = PROBABILITIES) -> list[str]:
@@ -223,12 +230,52 @@ def metrics_by_label() -> Iterator[None]:
 
 
 def metric_named(name: object) -> Metric:
-    """Return the metric with this name, or refuse an unknown one."""
+    """Return the metric with this name, or refuse an unknown one. scikit-learn's names are known too."""
+    if isinstance(name, ScorerName):
+        return name.metric
+    if isinstance(name, str) and name in _BY_ANY_NAME:
+        return _BY_ANY_NAME[name]
+    if isinstance(name, str) and name in (*get_scorer_names(), *CUSTOM):
+        return metric_without_a_table(name)
     # By its spelling, the closest name to "sensitivity" is that of its opposite.
     for metric in METRICS.values():
         if str(name).lower() in metric.other_names:
             raise InputError(f"There is no metric named {quoted(name)}. Foldwise calls it `{metric.name}`.")
+    if theirs := [each for each in get_scorer_names() if each in (f"neg_{name}", str(name).removesuffix("_score"))]:
+        raise InputError(f"There is no metric named {quoted(name)}. scikit-learn calls it `{theirs[0]}`.")
     return look_up(METRICS, name, "metric")
+
+
+def sklearn_names_for(task: str) -> list[str]:
+    """Return those of scikit-learn's names that are for this task, and that no metric of the catalogue answers to."""
+    records = map(metric_named, get_scorer_names())
+    return [str(each.name) for each in records if each.task == task and each.name not in METRICS]
+
+
+def task_of_metric(wanted: WantedMetric) -> str | None:
+    """Return the task that a named metric is for. A scorer does not tell."""
+    return None if wanted is None or callable(wanted) else metric_named(wanted).task
+
+
+def name_for(wanted: WantedMetric, problem: Problem) -> str | None:
+    """Return the name under which a metric is looked up from here on. A scorer is tried on the table first."""
+    if callable(wanted):
+        return metric_of_scorer(wanted, problem).name
+    if wanted is None or isinstance(wanted, ScorerName):
+        return wanted
+    metric = metric_named(wanted)
+    if not metric.is_stored:
+        raise InputError(f"{quoted(wanted)} only stands for an own scorer. Pass the scorer itself.")
+    if metric.is_black_box and metric.task == problem.task:
+        return metric_of_scorer(wanted, problem).name
+    return metric.name
+
+
+def stored_name_for(name: str, problem: Problem) -> str:
+    """Return `name_for` a metric that a workspace file names. Of an own scorer, only the name is left."""
+    if name in CUSTOM:
+        return metric_without_a_table(name, problem.task).name
+    return name_for(name, problem) or name
 
 
 def choose_metric(

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..learning.own import CannotTravel
 from ..learning.shortcuts import trees
+from ..predictions.replay import ScorerCannotTravel
 from .cluster import ClusterLine, disconnect, scheduler_address
 from .pace import Pace
 from .shared_pool import has_pool, shared_pool, stop_pool
@@ -136,7 +137,7 @@ class Runner:
                     if self.place and not self._was_served:  # a queue, or workers that start, say nothing of the pace
                         self.pace.start(self.seconds_done)
                     continue
-                if isinstance(result, Raised) and isinstance(result.error, CannotTravel):
+                if isinstance(result, Raised) and isinstance(result.error, CannotTravel | ScorerCannotTravel):
                     result = self._run_here(shared, under_way[position])
                 if isinstance(result, Raised):
                     raise result.error

@@ -9,7 +9,7 @@ import pandas as pd
 from ..data.problem import Problem
 from ..learning.recipe import Recipe
 from ..notices import first_line
-from ..predictions.metrics import METRICS
+from ..predictions.metrics import metric_named
 from ..predictions.outcomes import Outcomes
 from ..resampling.plan import Split
 from .fit import Fitter
@@ -35,7 +35,7 @@ def _losses(
         copies = len(rows) // count
         outcomes = Outcomes.of(problem, np.tile(split.test, copies), fit.predicted, fit.scores, fit.margins)
         return np.array(
-            [METRICS[name].sign * METRICS[name].by_split(outcomes, np.full(copies, count)) for name in metrics]
+            [each.sign * each.by_split(outcomes, np.full(copies, count)) for each in map(metric_named, metrics)]
         )
 
     untouched = merits(held_out)

@@ -13,7 +13,7 @@ from ..data.problem import Problem
 from ..learning.own import OwnRecipe
 from ..learning.recipe import Recipe
 from ..notices import first_line
-from ..predictions.metrics import METRICS
+from ..predictions.metrics import metric_named
 from ..predictions.run import Block, ranking_of
 from ..resampling.plan import Split
 from .catalogue_fitter import CatalogueFitter
@@ -108,7 +108,7 @@ def fit_and_predict(
         train_parts = [(train, fits.get(index), slice(len(train))) for index, (train, _) in enumerate(splits)]
         trained = _stack(problem, train_parts)
         outcomes = trained.outcomes(problem)
-        training = {name: METRICS[name].by_split(outcomes, trained.sizes) for name in training_metrics}
+        training = {str(name): metric_named(name).by_split(outcomes, trained.sizes) for name in training_metrics}
     return replace(
         tested,
         training=training,
@@ -125,5 +125,5 @@ def fit_and_score(
     block = fit_and_predict(problem, recipe, splits, training_metrics)
     outcomes = block.outcomes(problem)
     empty = _stack(problem, [])
-    tested = {name: METRICS[name].by_split(outcomes, block.sizes) for name in metrics}
+    tested = {str(name): metric_named(name).by_split(outcomes, block.sizes) for name in metrics}
     return replace(block, rows=empty.rows, predicted=empty.predicted, scores=empty.scores, margins=None, tested=tested)

@@ -106,7 +106,7 @@ def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) 
     changes |= {
         ("seed",): int(experiment.seed),
         ("level",): view.level,
-        (dataset.problem.task, "metric"): experiment.metric,
+        (dataset.problem.task, "metric"): str(experiment.metric),
         ("preprocessed",): tuple(recipe.name for recipe in with_a_switch if not recipe.takes_raw_columns),
         ("balanced",): any(recipe.is_balanced and recipe.can_be_balanced for recipe in experiment.recipes),
     }

@@ -14,7 +14,7 @@ from ..learning.hyperparameters import Dimension, Value
 from ..learning.models import MODELS, models_for
 from ..learning.own import PREFIX
 from ..notices import look_up
-from ..predictions.metrics import metrics_for
+from ..predictions.metrics import metrics_for, sklearn_names_for
 from ..resampling.settings import Settings
 from ..search.settings import SearchSettings
 from ..studies.designs import DEFAULT_METHODS, DESIGNS, METHOD_NAMES
@@ -49,8 +49,8 @@ class TaskChoices:
 
     def check(self, task: str) -> None:
         """Refuse a name that means nothing for this task. Values are judged when they are about to run."""
-        if self.metric is not None:
-            look_up(dict.fromkeys(metrics_for(task)), self.metric, "metric")
+        if self.metric not in (None, *metrics_for(task)):  # a program may have chosen one of scikit-learn's
+            look_up(dict.fromkeys([*metrics_for(task), *sklearn_names_for(task)]), self.metric, "metric")
         picks = filter(None, [self.model, *(self.rivals or ())])
         models = {name: MODELS[name] for name in models_for(task)}
         # Which own models exist depends on the server, so a choice of one can only wait for it.

@@ -310,13 +310,14 @@ def study(workspace: Workspace) -> StudyResult:
         generator = studied_generator(workspace)
         population = _generated(generator, size, choices.seed)
         source = generator.describe()
+    metric = choices.metric(population.task)  # the lab knows only the catalogue's
     asked = Study(
         design=design.name,
         recipe=studied_recipe(workspace),
         arms=design.arms_for(choices.study.methods),
         size=size,
         samples=choices.study.samples.get(design.name, design.samples),
-        metric=design.metric or choices.metric(population.task),
+        metric=design.metric or (metric if metric in metrics_for(population.task) else None),
         level=0.95 if design.arms else choices.level,
         seed=choices.seed,
         source=source,

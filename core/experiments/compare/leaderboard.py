@@ -147,7 +147,7 @@ class Leaderboard:
             return self.chosen_rope
         if self.scorer.metric.ideal is not None:
             return 0.1
-        return 0.01 if self.scorer.metric.high <= 2 else float(f"{0.01 * self.scorer.no_skill:.2g}")
+        return 0.01 if 0 < self.scorer.metric.high <= 2 else float(f"{0.01 * self.scorer.scale:.2g}")
 
     @cached_property
     def _differences(self) -> dict[tuple[int, int], Difference]:
@@ -191,6 +191,8 @@ class Leaderboard:
             lead = f"{leader.mention} leads, but it was tuned on these rows, which flatters it."
         else:
             lead = f"{leader.mention} leads ({self.scorer.figure(leader.estimate.score)})."
+        if self.scorer.metric.why_no_interval:
+            return f"{lead} On this metric, a lead cannot be tested."
         if self.unbeaten:
             return f"{lead} Its lead over {in_words(entry.mention for entry in self.unbeaten)} could be chance."
         others = "the others" if self.winner else "the others that have a score"
@@ -264,7 +266,7 @@ class Leaderboard:
         """Return the notices about the splits, the models and their fits."""
         experiment = self.comparison.experiment
         metric = self.scorer.metric
-        notices = list(self.comparison.plan.notices)
+        notices = [*metric.notices, *self.comparison.plan.notices]
         for position, run in sorted(self.comparison.runs.items()):
             candidate = experiment.candidates[position]
             name = candidate.in_markdown(candidate.name)

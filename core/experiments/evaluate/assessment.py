@@ -9,7 +9,7 @@ import numpy as np
 
 from ...inference.baselines import baseline_score
 from ...inference.bootstraps import MEMORISES
-from ...inference.caveats import repairs
+from ...inference.caveats import about_any_method
 from ...inference.estimate import Estimate
 from ...inference.fixed import estimate_of
 from ...inference.methods import METHODS, Method
@@ -18,7 +18,7 @@ from ...inference.scorecard import Scorecard, with_scorecard
 from ...inference.scorer import Scorer, View
 from ...inference.soundness import why_doubt_remains, why_fits_fall_short, why_groups_fall_short, withheld
 from ...notices import Notice, counted, quoted
-from ...predictions.metrics import METRICS, Metric
+from ...predictions.metrics import Metric
 from ...predictions.run import Run
 from ...resampling.plan import Plan
 from ..doubts import decisive_doubts
@@ -192,6 +192,8 @@ class Assessment:
         if estimate.is_withheld:
             return []
         run = self.runs_of(estimate.plans)[0]
+        if METHODS[estimate.method].scores_training and self.metric.name not in run.blocks[0].training:
+            return [Notice("method-not-run", f"{estimate.label} kept scores only on the metric that it was run for.")]
         what = f"{self.metric.label} is undefined where {self.metric.undefined}"
         if not estimate.defined and run.sizes.any():
             message = f"{estimate.label} has no estimate: {what}. Choose another metric."
@@ -216,7 +218,7 @@ class Assessment:
         if slow := [method.label for method in left_off if method.label not in leaking]:
             message = f"Off until asked for, being slow on this much data: {'; '.join(slow)}."
             notices.append(Notice("method-costly", message))
-        own = METRICS[experiment.metric]
+        own = experiment.metric_or_own(None)
         unfitted = [method for method in chosen if method.declines(experiment.rows, own) and not self.has_run(method)]
         if labels := [method.label for method in unfitted if self._applies(method)]:
             message = f"Not fitted, since this was run for {own.label}: {'; '.join(labels)}. Run again to add them."
@@ -226,14 +228,15 @@ class Assessment:
     @cached_property
     def own_notices(self) -> list[Notice]:
         """Return the notices about the methods and their fits."""
-        notices = self.absences
+        notices = self.metric.notices + self.absences
         best = self.recommended
         if best is None and (too_few := why_groups_fall_short(self.scorer.problem)):
             notices.append(Notice("coverage", too_few, serious=True))
         if best and best.defined:
             notices += coverage_warnings(self.scorer, best, self.runs_of(best.plans))
         elif self.estimates:
-            notices += [caveat.notice for caveat in repairs(self.scorer, self.runs_of(self.estimates[0].plans)[0])]
+            run = self.runs_of(self.estimates[0].plans)[0]
+            notices += [caveat.notice for caveat in about_any_method(self.scorer, run)]
         for estimate in filter(None, [best, *self.estimates]):
             notices += [*estimate.plans[0].notices, *self._undefined_notices(estimate)]
         if any(estimate.caveat.startswith(MEMORISES) for estimate in self.estimates):
@@ -268,7 +271,7 @@ class Assessment:
             sides = [{"train": problem.rows.tolist(), "test": self.external_scorer.problem.rows.tolist()}]
             estimates.append(self.external.to_dict() | ({"splits": sides} if splits else {}))
         values = {
-            "metric": self.metric.name,
+            "metric": str(self.metric.name),
             "task": problem.task,
             "model": self.evaluation.candidate.recipe.model.name,
             "positive": problem.spec.positive,

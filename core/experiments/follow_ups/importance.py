@@ -15,7 +15,7 @@ from ...data.checks.association import related_pairs
 from ...inference.scorer import Scorer
 from ...learning.recipe import shared_for
 from ...notices import InputError, Notice, counted, in_words, quoted
-from ...predictions.metrics import METRICS, Metric
+from ...predictions.metrics import Metric, metric_named
 from ...resampling.folds import kfold
 from ...resampling.plan import Plan, Split
 from ...running.fits import Cache, Cost
@@ -81,7 +81,9 @@ class Importance(ExperimentResult[NoDesign]):
         experiment = self.experiment
         cost = self.cost()
         runner.expect(*cost)
-        metrics = [name for name in experiment.metrics if METRICS[name].ideal is None]
+        metrics = [
+            name for name in dict.fromkeys([*experiment.metrics, experiment.metric]) if metric_named(name).ideal is None
+        ]
         tasks = (self._task(index, metrics, cost.seconds / cost.fits) for index in range(cost.fits))
         by_fold = dict(runner.map(shared_for(experiment.rows, experiment.recipes), tasks))
         if failed := [each for each in by_fold.values() if isinstance(each, Failed)]:

@@ -103,6 +103,7 @@ def _about_the_question(scoring: Scoring) -> Iterator[Notice]:
 def notices_of(scoring: Scoring) -> list[Notice]:
     """Return all the notices about a scoring, each once."""
     notices = [*_about_the_rows(scoring), *_about_the_question(scoring), *scoring.dataset.scoring_notices]
+    notices += scoring.scorer.metric.notices
     for column, card, estimate in zip(scoring.columns, scoring.scorecards, scoring.estimates):
         notices += _about_the_reading(scoring, column)
         notices += _about_the_values(scoring, column, card)

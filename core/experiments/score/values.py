@@ -12,7 +12,7 @@ def plain_values(scoring: Scoring, scorecard: bool = False) -> dict[str, Any]:
     """Return the scores under the keys of docs/reference.md."""
     problem = scoring.scorer.problem
     values = {
-        "metric": scoring.scorer.metric.name,
+        "metric": str(scoring.scorer.metric.name),
         "task": problem.task,
         "positive": problem.spec.positive,
         "level": scoring.scorer.view.level,

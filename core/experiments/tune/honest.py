@@ -41,13 +41,15 @@ def _with_caveat(estimate: Estimate, search: Search, sees_all_rows: bool) -> Est
 
 def _by_resampling(search: Search, scorer: Scorer) -> Estimate:
     runs = [trial.run for trial in search.scored if trial.run]
+    resampled = bbc_cv(scorer, runs[0], search.resampled)
     estimate = replace(
-        bbc_cv(scorer, runs[0], search.resampled),
+        resampled,
         method="bbc-cv",
         label="BBC-CV",
         fits=len(runs) * search.plan.count,
         meaning=_MEANING,
-        reason="The winner is picked again on each resample of the rows, and scored on the rows left out.",
+        reason=resampled.reason
+        or "The winner is picked again on each resample of the rows, and scored on the rows left out.",
     )
     return _with_caveat(estimate, search, sees_all_rows=STRATEGIES[search.settings.strategy].adaptive)
 
@@ -85,7 +87,7 @@ def nested_gain(search: Search, level: float = 0.95) -> Estimate | None:
     scorer = search.scorer
     default = splitting.over_folds(scorer, plan, search.default.run)
     by_fold = splitting.known(tuned.scores - default.scores)
-    if len(by_fold) < 2:
+    if len(by_fold) < 2 or scorer.metric.why_no_interval:
         return None
     by_fold += tuned.score - default.score - by_fold.mean()  # scores such as R² are pooled, not means over the folds
     is_unskilled = all(each.covers(scorer.no_skill) for each in (tuned, default))

@@ -188,6 +188,8 @@ def gain_sentence(search: Search, level: float) -> str:
     nested = nested_gain(search, level)
     gain = nested or gain_of(search, level)
     metric = search.scorer.metric
+    if metric.why_no_interval:
+        return "Without an interval, tuning cannot be tested against the default settings."
     if gain.interval is None:
         return "The default settings could not be scored, so there is nothing to set tuning against."
     low, high = gain.interval.low, gain.interval.high

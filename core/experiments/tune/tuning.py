@@ -41,6 +41,7 @@ class Tuning:
         """Return the notices about the search itself."""
         search = self.search
         return [
+            *search.scorer.metric.notices,
             *filter(None, [gain_notice(search)]),
             *(edge.notice for edge in edges(search)),
             *search_notices(search),
@@ -59,7 +60,7 @@ class Tuning:
         nested = nested_gain(search, self.level)
         defaults = {dimension.name: search.recipe.value_of(dimension.name, task) for dimension in search.space}
         values = {
-            "metric": search.scorer.metric.name,
+            "metric": str(search.scorer.metric.name),
             "task": task,
             "model": search.recipe.model.name,
             "positive": search.rows.spec.positive,

@@ -21,6 +21,7 @@ from ...experiments.result import Result
 from ...experiments.tune.search import Search
 from ...notices import InputError, in_words, quoted
 from ...predictions.run import Run
+from ...predictions.scorers import CUSTOM
 from ...resampling.plan import Plan
 from ...running.jobs import OUT_OF_MEMORY, without_data
 from ..offered import changed_models
@@ -92,6 +93,12 @@ def _remarks(workspace: Workspace, records: dict[Result, schema.StoredResult]) -
         remarks.append(
             f"This installation draws other splits than those of {in_words(resplit)}. The scores come from the saved "
             "predictions and stand, but the script and the table of folds will not match them."
+        )
+    experiments = {result: record.experiment for result, record in records.items() if hasattr(record, "experiment")}
+    if unscored := [result.title.lower() for result, each in experiments.items() if each.metric in CUSTOM]:
+        remarks.append(
+            f"A file holds no code, so the own scorer of {in_words(unscored)} is not at hand. Saved predictions are "
+            "read on the built-in metrics. A search keeps its trials' scores and its winner, and has no estimate."
         )
     level = workspace.choices.level
     if changed := [

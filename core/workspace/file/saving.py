@@ -23,7 +23,7 @@ from ...inference.methods import RECOMMENDED
 from ...inference.scorer import View
 from ...learning.hyperparameters import as_value
 from ...learning.own import OwnRecipe
-from ...predictions.metrics import METRICS
+from ...predictions.metrics import metric_named
 from ...predictions.run import Run
 from ...search.space import Space
 from ...studies.result import StudyResult
@@ -55,6 +55,8 @@ def shown_figures(result: Result, level: float) -> dict[str, tuple[float | None,
     """Return the score, low end and high end of each estimate that a result leads with."""
     if not (isinstance(result, ExperimentResult) and result.has_numbers):
         return {}
+    if not metric_named(result.experiment.metric).is_stored:  # nobody who opens the file could work them out again
+        return {}
     figures = {}
     for name, estimate in _estimates(result, level).items():
         low, high = (estimate.interval.low, estimate.interval.high) if estimate.interval else (None, None)
@@ -74,8 +76,8 @@ def stored_run(run: Run) -> schema.StoredRun:
         rows=schema.Pieces([block.rows for block in blocks]),
         predicted=schema.Pieces([block.predicted for block in blocks]),
         scores=schema.Pieces(scores) if scores else None,
-        training={name: run.training_scores(METRICS[name]) for name in trained_on},
-        tested={name: run.kept_scores(METRICS[name]) for name in tested_on},
+        training={name: run.training_scores(metric_named(name)) for name in trained_on},
+        tested={name: run.kept_scores(metric_named(name)) for name in tested_on},
         errors=run.errors,
         unconverged=run.unconverged,
         seconds=run.seconds,

@@ -33,7 +33,7 @@ from ...learning.models import models_for
 from ...learning.named import reattached
 from ...learning.own import PREFIX, OwnRecipe
 from ...learning.recipe import Recipe
-from ...predictions.metrics import LABELS, METRICS, PROBABILITIES
+from ...predictions.metrics import LABELS, METRICS, PROBABILITIES, metric_named, stored_name_for
 from ...predictions.run import Block, Run
 from ...resampling.order import order_of
 from ...resampling.plan import Split
@@ -169,9 +169,9 @@ def _recipe(stored: schema.StoredModel, dataset: Dataset, searched: Sequence[str
     return reattached(recipe, searched, has_its_columns)
 
 
-def _curve(curve: Curve | None) -> Curve | None:
+def _curve(curve: Curve | None, own_metric: str) -> Curve | None:
     if curve:
-        require(curve.metric in METRICS)
+        require(curve.metric in (*METRICS, own_metric))
         require({curve.training.shape, curve.held_out.shape, curve.errors.shape} == {(len(curve.values),)})
     return curve
 
@@ -244,12 +244,17 @@ class _Unpacker:
             candidates=tuple(self._candidate(model, dataset, searched) for model in stored.models),
             design=design,
             seed=stored.seed,
-            metric=stored.metric,
+            metric=stored_name_for(stored.metric, dataset.problem),
             sealed=self._sealed(stored.dataset, stored.test_set) if stored.test_set else None,
             origin=self._earlier(*stored.origin) if stored.origin else None,
         )
-        require(stored.metric in experiment.metrics)
-        return experiment
+        metric = metric_named(experiment.metric)
+        gives = min(recipe.gives(dataset.problem.task) for recipe in experiment.recipes)
+        require(metric.task == dataset.problem.task and metric.needs <= gives)
+        if metric.is_stored or isinstance(design, SearchDesign):
+            return experiment
+        # The file holds no scorer, but its predictions can be read on any other metric.
+        return replace(experiment, metric=experiment.metrics[0])
 
     def search(self, stored: schema.StoredSearch) -> Search:
         design = SearchDesign(stored.space, stored.settings, stored.informed, stored.nested)
@@ -297,11 +302,13 @@ class _Unpacker:
 
     def validation_curve(self, stored: schema.StoredValidationCurve) -> ValidationCurve:
         experiment = self._experiment(stored.experiment, AlongDesign(stored.name))
-        return ValidationCurve(experiment, _curve(stored.curve), **_common(stored))
+        return ValidationCurve(experiment, _curve(stored.curve, stored.experiment.metric), **_common(stored))
 
     def error_analysis(self, stored: schema.StoredErrorAnalysis) -> ErrorAnalysis:
         experiment = self._experiment(stored.experiment, NoDesign())
-        return ErrorAnalysis(experiment, _curve(stored.curve), stored.decomposition, **_common(stored))
+        return ErrorAnalysis(
+            experiment, _curve(stored.curve, stored.experiment.metric), stored.decomposition, **_common(stored)
+        )
 
     def importance(self, stored: schema.StoredImportance) -> Importance:
         result = Importance(self._experiment(stored.experiment, NoDesign()), stored.losses, **_common(stored))

@@ -31,6 +31,8 @@ BOUNDS: tuple[float, float]
 HALVES_TAKE_TURNS: bool
 CANDIDATES: list[dict[str, Any]]
 FitError: type[Exception]
+SCORER: Callable[..., float]
+SCORER_LABELS: np.ndarray
 
 # Each of these stands for one of several functions, and a script gets the one that suits it.
 splits: Callable[[Any, np.ndarray], Iterator[Split]]
@@ -43,4 +45,5 @@ run: Callable[[Any, Iterable[Split]], Results]
 score: Callable[..., float]
 mean_score: Callable[[Results], float]
 resample_score: Callable[[np.ndarray, np.ndarray, np.ndarray], float]
+with_weights: Callable[[np.ndarray, np.ndarray, np.ndarray], float]
 is_called_positive: Callable[[Any, Any], np.ndarray]
