@@ -13,7 +13,7 @@ from core.inference.intervals import LEVELS
 from core.learning.own import OwnRecipe
 from core.learning.recipe import Recipe, show
 from core.notices import quoted
-from core.predictions.metrics import METRICS, metrics_for
+from core.predictions.metrics import metric_named, metrics_for
 from core.search.space import parse_value
 from core.workspace.actions import AUTOMATIC, Choose
 from core.workspace.choices import Choices, Pick
@@ -36,9 +36,9 @@ def level(choices: Choices) -> None:
 
 def metric(choices: Choices, task: str) -> None:
     """Offer all the task's metrics. One that a model cannot give is refused, not swapped for another."""
-    metrics = [METRICS[name] for name in metrics_for(task)]
+    metrics = [metric_named(name) for name in dict.fromkeys([*metrics_for(task), choices.metric(task)])]
     meanings = "\n\n".join(f"**{each.label}:** {each.explanation}" for each in metrics)
-    labels = {each.name: each.label for each in metrics}
+    labels = {str(each.name): each.label for each in metrics}
     session.choice(st.selectbox, "Metric", labels, path=(task, "metric"), value=choices.metric(task), help=meanings)
 
 
