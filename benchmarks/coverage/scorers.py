@@ -40,7 +40,7 @@ def _top_2(y: np.ndarray, chances: np.ndarray) -> float:
 
 
 def _pinball(y: np.ndarray, predicted: np.ndarray) -> float:
-    return np.mean(np.maximum(0.9 * (y - predicted), 0.1 * (predicted - y)))
+    return float(np.mean(np.maximum(0.9 * (y - predicted), 0.1 * (predicted - y))))
 
 
 SCORERS: dict[str, Any] = {

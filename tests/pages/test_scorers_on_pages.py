@@ -28,4 +28,4 @@ def test_a_scorers_name_stays_the_chosen_metric(visitor, desk, tmp_path):
     visitor.visit("compare")
     assert visitor.headline.startswith(f"f1_weighted {result.recommended.score:.3f}")
     assert visitor.widget("selectbox", "Metric").value == "f1_weighted"
-    visitor.visit("truth")
+    visitor.visit("truth_lab")
