@@ -32,7 +32,7 @@ def _f2(y: np.ndarray, predicted: np.ndarray, sample_weight: np.ndarray | None =
 
 
 def _cost(y: np.ndarray, predicted: np.ndarray) -> float:
-    return np.mean(5.0 * (predicted < y) + (predicted > y))
+    return float(np.mean(5.0 * (predicted < y) + (predicted > y)))
 
 
 def _top_2(y: np.ndarray, chances: np.ndarray) -> float:
