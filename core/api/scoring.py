@@ -12,7 +12,7 @@ from ..experiments.score.class_models import task_of_predictions
 from ..experiments.score.prediction_table import PredictionTable
 from ..inference.scorer import View
 from ..notices import look_up, refuses_unknown_options
-from ..predictions.metrics import metric_named
+from ..predictions.metrics import WantedMetric, name_for, task_of_metric
 from .given_predictions import GivenPredictions
 from .inputs import Arguments, column_of, require_classes, several, weight_of
 from .results import ScoreResult
@@ -23,7 +23,7 @@ def score(
     frame: Any,
     truth: Any,
     predictions: Any,
-    metric: str | None = None,
+    metric: WantedMetric = None,
     positive: Any = None,
     group: Any = None,
     threshold: float | Mapping[Any, float] | None = None,
@@ -50,9 +50,9 @@ def score(
         One column or up to 50, or one model's predictions as values. They may be labels, probabilities, ranking scores
         or amounts. A probability for each class is the array of `predict_proba`, a DataFrame whose columns name the
         classes, or `{class: column}`. To compare such models, name each: `{"old": array, "new": ["p_a", "p_b"]}`.
-    metric : str, default=None
+    metric : str or scorer, default=None
         What to measure, such as "roc-auc", "f1" or "mae". None means "accuracy" for classes and "rmse" for amounts, or
-        "roc-auc" if a column outside 0 to 1 has no threshold.
+        "roc-auc" if a column outside 0 to 1 has no threshold. A scikit-learn scorer or its name also serves.
     positive : str, int or bool, default=None
         The class that probabilities and ranking scores speak for. None takes the class that means yes, or the one in a
         column's name; if there is neither, it must be given.
@@ -112,8 +112,7 @@ def score(
 
     names = tuple(dict.fromkeys(map(name_of, given.columns)))
     by_class = {model: dict(zip(map(name_of, each), each.values())) for model, each in given.by_class.items()}
-    if task is None and metric is not None:
-        task = metric_named(metric).task
+    task = task or task_of_metric(metric)
     spec = Spec(target, task, positive, names, arguments.roles["group"], group_by_prefix, accept=tuple(several(accept)))
     task = task or task_of_predictions(table, target, names, by_class)
     spec = replace(spec, task=task, weight=arguments.roles["weight"])
@@ -121,7 +120,7 @@ def score(
     if isinstance(threshold, Mapping):
         threshold = {name if name in by_class else column_of(table, name): value for name, value in threshold.items()}
     read = PredictionTable.of(arguments.source, spec, _in_percent(table, names, percent), by_class, given.by_place)
-    return ScoreResult.of(read, View(metric, level), threshold, seed)
+    return ScoreResult.of(read, View(name_for(metric, read.judged), level), threshold, seed)
 
 
 def _in_percent(table: pd.DataFrame, names: tuple[str, ...], percent: Any) -> dict[str, bool]:

@@ -30,7 +30,16 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
         """Return an examination of the experiment's dataset with the experiment's own models."""
         experiment = self.experiment
         rows, seed = experiment.rows.rows, experiment.seed
-        return Examination(experiment.dataset, experiment.recipes, rows, seed, runner, cache, experiment.own_splits)
+        return Examination(
+            experiment.dataset,
+            experiment.recipes,
+            rows,
+            seed,
+            runner,
+            cache,
+            experiment.own_splits,
+            [experiment.metric],
+        )
 
     def examined(self, runner: Runner, cache: Cache | None) -> Self:
         """Measure the doubts, and return the same question asked the cautious way wherever one changes the answer."""

@@ -144,6 +144,7 @@ def notices_of(scoring: Scoring) -> list[Notice]:
     """Return all the notices about a scoring, each once."""
     notices = [*_about_the_rows(scoring), *_about_the_question(scoring), *scoring.dataset.scoring_notices]
     notices += [*_about_class_columns(scoring), *_about_parted_columns(scoring)]
+    notices += scoring.scorer.metric.notices
     for column, card, estimate in zip(scoring.columns, scoring.scorecards, scoring.estimates):
         notices += _about_the_reading(scoring, column)
         notices += _about_the_values(scoring, column, card)

@@ -195,6 +195,8 @@ def gain_sentence(search: Search, level: float) -> str:
     nested = nested_gain(search, level)
     gain = nested or gain_of(search, level)
     metric = search.scorer.metric
+    if metric.why_no_interval:
+        return "Without an interval, tuning cannot be tested against the default settings."
     if gain.defined and search.plan.no_interval:
         change = metric.format(gain.score, signed=True)
         return f"**Against the defaults:** {metric.label} {change}. These splits cannot tell whether that is chance."

@@ -42,6 +42,7 @@ class Tuning:
         """Return the notices about the search itself."""
         search = self.search
         return [
+            *search.scorer.metric.notices,
             *filter(None, [gain_notice(search)]),
             *(edge.notice for edge in edges(search)),
             *search_notices(search),
@@ -63,7 +64,7 @@ class Tuning:
             with suppress(InputError):  # it belongs to a step that only the search puts into the pipeline
                 defaults[dimension.name] = search.recipe.value_of(dimension.name, task)
         values = {
-            "metric": search.scorer.metric.name,
+            "metric": str(search.scorer.metric.name),
             "task": task,
             "model": search.recipe.model.name,
             "positive": search.rows.spec.positive,
