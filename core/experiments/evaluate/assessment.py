@@ -195,7 +195,7 @@ class Assessment:
         if estimate.is_withheld:
             return []
         run = self.runs_of(estimate.plans)[0]
-        if METHODS[estimate.method].scores_training and self.metric.name not in run.blocks[0].training:
+        if ALL_METHODS[estimate.method].scores_training and self.metric.name not in run.blocks[0].training:
             return [Notice("method-not-run", f"{estimate.label} kept scores only on the metric that it was run for.")]
         what = f"{self.metric.label} is undefined where {self.metric.undefined}"
         if not estimate.defined and run.sizes.any():
