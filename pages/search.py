@@ -125,7 +125,7 @@ def ask_final_test(seen: Workspace) -> FinalTest:
 def held_out_rows(workspace: Workspace, search: Search) -> None:
     """Say which rows were kept out of the search, and offer the winner's score on them, or show it."""
     how = f"Every trial is scored by {search.plan.splitter}. The test set takes no part, so it can check the winner."
-    st.caption(rows_note(search.experiment), help=how)
+    st.caption(rows_note(search.experiment), help=how if search.experiment.sealed else None)
     final_test.open_button(workspace, ask_final_test)
     if look := final_test.look(workspace, ask_final_test(workspace)):
         view = View(workspace.choices.metric(search.rows.task), workspace.choices.level)

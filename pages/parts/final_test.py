@@ -22,7 +22,7 @@ def open_button(workspace: Workspace, ask: Callable[[Workspace], FinalTest]) -> 
     Any metric can be read from that earlier look.
     """
     asked = ask(workspace)
-    if workspace.history.look_covering(asked):
+    if asked.experiment.sealed is None or workspace.history.look_covering(asked):
         return
     label = "Open the test set"
     help_text = "Refits on all the other rows and scores on the test set. Do it once, when every choice is made."

@@ -184,6 +184,9 @@ def _ask_final_test(seen: Workspace) -> FinalTest:
 
 
 def _test_set(workspace: Workspace, board: Leaderboard) -> None:
+    if board.comparison.experiment.sealed is None:
+        st.markdown("These models were chosen on all the rows, so there is no test set.")
+        return
     if look := final_test.look(workspace, _ask_final_test(workspace)):
         final_test.show_scores(workspace, board, look)
         return
