@@ -85,7 +85,7 @@ def tuned(population: Problem, situation: Situation, seed: int, index: int) -> R
     space = tuple(each for each in default_space(recipe.model, population.task) if each.name not in recipe.params)
     design = SearchDesign(space, SearchSettings(trials=situation.trials))
     dataset = Dataset.without_table(default.problem)
-    search = Search.ask(dataset, recipe, design, default.seed, sealing=False).completed()
+    search = Search.ask(dataset, recipe, design, default.seed, test_share=0).completed()
     winner = take_sample(population, search.recipe_for(search.ranked[0].params), situation.size, seed, index)
     readings = card_readings("tune", replace(winners_scorecard(search), metrics=situation.metrics), winner.truth)
     metric = search.scorer.metric

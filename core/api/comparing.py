@@ -6,6 +6,7 @@ from typing import Any
 
 from ..experiments.compare.comparison import Comparison
 from ..experiments.experiment import Candidate
+from ..experiments.sealing import TEST_SHARE
 from ..inference.scorer import View
 from ..learning.recipe import Recipe
 from ..notices import InputError, refuses_unknown_options
@@ -40,6 +41,7 @@ def compare(
     impute: str = "median",
     scale: str = "standard",
     encode: str = "auto",
+    test_share: float = TEST_SHARE,
     level: float = 0.95,
     seed: int = 0,
     progress: bool = True,
@@ -92,6 +94,8 @@ def compare(
     encode : {"auto", "onehot", "onehot-all", "ordinal"}, default="auto"
         How labels become numbers. "auto" is one-hot up to 30 labels, and target encoding beyond. "onehot" pools the
         rarest labels to keep within 30 columns, and "onehot-all" pools none.
+    test_share : float, default=0.2
+        The share of the rows that stays sealed until the result's `open_test_set`. 0 seals nothing.
     level : float, default=0.95
         The confidence level of the intervals.
     seed : int, default=0
@@ -138,6 +142,7 @@ def ask_comparison(
     level: float = 0.95,
     seed: int = 0,
     preprocess: bool = False,
+    test_share: float = TEST_SHARE,
     **options: Any,
 ) -> tuple[Comparison, View, tuple[str, ...]]:
     """Return the comparison that `compare` would run, the view in which it would read it, and the models' names.
@@ -153,7 +158,7 @@ def ask_comparison(
         Candidate(recipe_of(dataset.problem, model, None, seed), title="" if name == model else name)
         for name, model in wanted.items()
     ]
-    return Comparison.ask(dataset, candidates, seed, metric), view, tuple(wanted)
+    return Comparison.ask(dataset, candidates, seed, metric, test_share), view, tuple(wanted)
 
 
 def _by_name(models: Mapping[str, Any] | Iterable[Any], preprocess: bool) -> dict[str, Wanted]:

@@ -106,9 +106,9 @@ class TuneResult(PublicResult, Tuning):
         honest = honest_estimates(search, self.level)[0]
         best = search.ranked[0]
         winner = quoted(insights.describe_params(best))
+        rest = "; the rest are sealed as a test set" if search.experiment.sealed else ""
         return [
-            f"{recipe.in_markdown(recipe.describe())}, tuned on {len(search.rows):,} rows; the rest are sealed as a "
-            "test set.",
+            f"{recipe.in_markdown(recipe.describe())}, tuned on {len(search.rows):,} rows{rest}.",
             f"**{headlines.headline(honest, search.scorer, self.level)}**",
             headlines.provenance(honest),
             insights.gain_sentence(search, self.level),

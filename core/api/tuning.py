@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ..experiments.sealing import TEST_SHARE
 from ..experiments.tune.search import Search, SearchDesign
 from ..inference.scorer import View
 from ..notices import refuses_unknown_options
@@ -47,13 +48,14 @@ def tune(
     impute: str = "median",
     scale: str = "standard",
     encode: str = "auto",
+    test_share: float = TEST_SHARE,
     level: float = 0.95,
     progress: bool = True,
 ) -> TuneResult:
     """Search a model's hyperparameters, and estimate the winner's score without selection bias.
 
     The best of many trials is partly just the luckiest, so its own score is too good. The recommended estimate
-    corrects for that. A fifth of the rows stays sealed as a test set.
+    corrects for that. By default a fifth of the rows stays sealed as a test set.
 
     Parameters
     ----------
@@ -80,7 +82,7 @@ def tune(
     metric : str, default=None
         What to measure, such as "roc-auc", "f1" or "mae". None means "accuracy" for classes and "rmse" for amounts.
     scoring : {"kfold", "dev"}, default="kfold"
-        How a trial is scored: by k-fold, or on one development set (70% to train, 10% to score, 20% sealed).
+        How a trial is scored: by k-fold, or on one development set, an eighth of the rows that are not sealed.
     k : int, default=5
         The number of folds that score each trial.
     seconds : float, default=None
@@ -119,6 +121,8 @@ def tune(
     encode : {"auto", "onehot", "onehot-all", "ordinal"}, default="auto"
         How labels become numbers. "auto" is one-hot up to 30 labels, and target encoding beyond. "onehot" pools the
         rarest labels to keep within 30 columns, and "onehot-all" pools none.
+    test_share : float, default=0.2
+        The share of the rows that stays sealed until the result's `open_test_set`. 0 seals nothing.
     level : float, default=0.95
         The confidence level of the intervals.
     progress : bool, default=True
@@ -164,6 +168,7 @@ def ask_search(
     nested: bool = False,
     seed: int = 0,
     preprocess: bool = False,
+    test_share: float = TEST_SHARE,
     **options: Any,
 ) -> tuple[Search, View]:
     """Return the search that `tune` would run, and the view in which it would read it.
@@ -180,4 +185,6 @@ def ask_search(
         dimensions = tuple(each for each in default_space(recipe.model, task) if each.name not in recipe.params)
     else:
         dimensions = space_from(recipe, task, space)
-    return Search.ask(dataset, recipe, SearchDesign(dimensions, settings, nested=nested), seed, metric), view
+    return Search.ask(
+        dataset, recipe, SearchDesign(dimensions, settings, nested=nested), seed, metric, test_share
+    ), view

@@ -192,6 +192,8 @@ def build_parser() -> argparse.ArgumentParser:
     parsers["compare"].add_argument(
         "--model", required=True, action="extend", nargs="+", dest="models", help=_MODEL_HELP
     )
+    for name in ("tune", "compare"):
+        parsers[name].add_argument("--test-share", type=float, help="of the sealed test set (default 0.2; 0 for none)")
     _add_score_flags(parsers["score"])
     evaluating = parsers["evaluate"]
     tuning = parsers["tune"]

@@ -10,6 +10,7 @@ from ..experiments.decisions import Cut, Decision, decisions_for
 from ..experiments.evaluate.assessment import Assessment, assess
 from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.experiment import Candidate
+from ..experiments.sealing import rows_in_use
 from ..experiments.tune.honest import estimate_for, scorecard_for
 from ..experiments.tune.search import Search
 from ..experiments.tune.tuned import TunedCandidate
@@ -141,8 +142,8 @@ def _of_entry(board: Leaderboard, entry: Entry) -> Subject:
         label=order_of(board.scorer.problem).folds_label,
         caveat=f"{entry.estimate.caveat} {_PICKED if entry is board.scored[0] else ''}".strip(),
         fits=plan.count,
-        meaning=f"the average score on new rows of models fitted on {plan.train_share:.0%} of the rows outside the "
-        "test set",
+        meaning=f"the average score on new rows of models fitted on {plan.train_share:.0%} of the "
+        f"{rows_in_use(comparison.experiment.sealed)}",
         plans=(plan,),
     )
     return Subject(

@@ -23,7 +23,7 @@ from ...running.runner import Runner
 from ..differences import Facts
 from ..experiment import Candidate, Experiment, metric_for
 from ..experiment_result import ExperimentResult
-from ..sealing import SealedRows, seal
+from ..sealing import TEST_SHARE, SealedRows, seal
 from ..tune.tuned import searches_behind
 
 _REPEATED_SECONDS = 100  # for all models together; past it, the folds are shuffled only twice
@@ -63,7 +63,7 @@ def _common_dataset(dataset: Dataset, candidates: Sequence[Candidate]) -> Datase
     return dataset
 
 
-def _common_test_set(dataset: Dataset, candidates: Sequence[Candidate], seed: int) -> SealedRows:
+def _common_test_set(dataset: Dataset, candidates: Sequence[Candidate], seed: int, share: float) -> SealedRows | None:
     """Return the test set that all the candidates can share.
 
     A tuned model has seen every row outside its own search's test set, so that set is the only one it can keep.
@@ -76,7 +76,13 @@ def _common_test_set(dataset: Dataset, candidates: Sequence[Candidate], seed: in
             f"Searches {first.number} and {second.number} ran with different seeds, so each has seen the other's test "
             "set. Compare tuned models of one seed at a time."
         )
-    return (searches and searches[0].experiment.sealed) or seal(dataset.problem, seed)
+    test_sets = [search.experiment.sealed for search in searches]
+    if len({sealed and sealed.share for sealed in test_sets}) > 1:
+        raise InputError(
+            "These models were tuned with different test shares, so one has seen rows of another's test set. "
+            "Compare tuned models of one share at a time."
+        )
+    return test_sets[0] if searches else seal(dataset.problem, seed, share)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,18 +95,25 @@ class Comparison(ExperimentResult[FoldsDesign]):
     runs: dict[int, Run] = field(default_factory=dict)
 
     @classmethod
-    def ask(cls, dataset: Dataset, candidates: Sequence[Candidate], seed: int = 0, metric: str | None = None) -> Self:
+    def ask(
+        cls,
+        dataset: Dataset,
+        candidates: Sequence[Candidate],
+        seed: int = 0,
+        metric: str | None = None,
+        test_share: float = TEST_SHARE,
+    ) -> Self:
         """Set up a comparison of the candidates without running it. The baseline is added, unless it is among them."""
         limits.require_seed(seed)
         if not candidates:
             raise InputError("Choose at least one model to set against the baseline.")
-        ask_of = partial(cls.ask, candidates=candidates, seed=seed, metric=metric)
+        ask_of = partial(cls.ask, candidates=candidates, seed=seed, metric=metric, test_share=test_share)
         dataset = _common_dataset(dataset, candidates)
         candidates = tuple(candidates)
         if not any(candidate.recipe.name == BASELINE for candidate in candidates):
             candidates += (Candidate(Recipe(BASELINE, seed=seed)),)
-        sealed = _common_test_set(dataset, candidates, seed)
-        rows = sealed.development
+        sealed = _common_test_set(dataset, candidates, seed, test_share)
+        rows = sealed.development if sealed else dataset.problem
         recipes = [candidate.recipe for candidate in candidates]
         for recipe in recipes:
             recipe.check(rows)

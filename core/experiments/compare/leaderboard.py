@@ -26,6 +26,7 @@ from ..experiment import Candidate, Experiment
 from ..fit_notices import fit_notices, leak_notices, weight_notices
 from ..headlines import headline, nearest_to_ideal, span
 from ..model_notices import model_notices
+from ..sealing import rows_in_use
 from ..tune.honest import estimate_for
 from ..tune.tuned import TunedCandidate
 from .comparison import Comparison
@@ -229,7 +230,8 @@ class Leaderboard:
         if self.winner is None:
             return f"**No clear winner.** {self._lead()}"
         if self.winner.candidate.is_tuned:
-            return f"**Clear lead, to be confirmed on the test set.** {self._lead()}"
+            rows = "the test set" if self.comparison.experiment.sealed else "new rows"
+            return f"**Clear lead, to be confirmed on {rows}.** {self._lead()}"
         return f"**{self.winner.mention} wins.** {self._lead()}"
 
     def tuning_remarks(self) -> list[str]:
@@ -249,8 +251,8 @@ class Leaderboard:
         interval = next((entry.estimate.interval.name for entry in self.entries if entry.estimate.interval), "none")
         baseline = LAST_KNOWN if self.comparison.experiment.design.last_known else ""
         return (
-            f"{self.view.level:.0%} intervals: {interval}. On the {len(self.scorer.problem):,} rows outside "
-            f"the test set, by {self.comparison.plan.splitter}. {baseline}"
+            f"{self.view.level:.0%} intervals: {interval}. On the {len(self.scorer.problem):,} "
+            f"{rows_in_use(self.comparison.experiment.sealed)}, by {self.comparison.plan.splitter}. {baseline}"
         ).strip()
 
     @property

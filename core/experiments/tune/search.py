@@ -92,17 +92,17 @@ class Search(ExperimentResult[SearchDesign]):
         design: SearchDesign,
         seed: int = 0,
         metric: str | None = None,
-        sealing: bool = True,
+        test_share: float = TEST_SHARE,
     ) -> Self:
         """Set up a search without running it.
 
-        `recipe` holds the parameters that stay fixed. Without `sealing`, the caller has a test set of its own.
+        `recipe` holds the parameters that stay fixed. A `test_share` of 0 seals no test set.
         """
         limits.require_seed(seed)
         chosen = metric_for(dataset.problem, [recipe], metric)
         chosen.require_direction("steer a search")
-        sealed = seal(dataset.problem, seed) if sealing else None
-        ask_of = partial(cls.ask, recipe=recipe, design=design, seed=seed, metric=metric, sealing=sealing)
+        sealed = seal(dataset.problem, seed, test_share)
+        ask_of = partial(cls.ask, recipe=recipe, design=design, seed=seed, metric=metric, test_share=test_share)
         return cls(Experiment(dataset, (Candidate(recipe),), design, seed, chosen.name, sealed), ask_of=ask_of)
 
     def again_over(self, space: Space) -> Self:
@@ -110,6 +110,7 @@ class Search(ExperimentResult[SearchDesign]):
         experiment = self.experiment
         design = SearchDesign(space, self.settings, informed=True)
         ask_of = partial(self.ask, recipe=self.recipe, design=design, seed=experiment.seed, metric=experiment.metric)
+        ask_of = partial(ask_of, test_share=experiment.sealed.share if experiment.sealed else 0)
         return type(self)(replace(experiment, design=design, origin=self), ask_of=ask_of)
 
     def nested(self) -> Self:
@@ -228,7 +229,7 @@ class Search(ExperimentResult[SearchDesign]):
         finished = frozenset(trial.number for trial in self.trials)
         for train, _ in self.outer_plan:
             dataset = Dataset.without_table(self.rows.subset(train))
-            inner = Search.ask(dataset, self.recipe, design, experiment.seed, experiment.metric, sealing=False)
+            inner = Search.ask(dataset, self.recipe, design, experiment.seed, experiment.metric, test_share=0)
             yield replace(inner, only=finished)
 
     def _request(self, params: Configuration) -> Request:

@@ -17,6 +17,7 @@ from ...experiments.evaluate import summary
 from ...experiments.evaluate.assessment import Assessment
 from ...experiments.evaluate.trio import lanes_of
 from ...experiments.evaluate.working.working import has_working, working_of
+from ...experiments.sealing import rows_in_use
 from ...experiments.tune.search import Search
 from ...experiments.tune.tuning import Tuning
 from ...inference.scorecard import Scorecard
@@ -107,8 +108,8 @@ def course_of_search(search: Search) -> Iterator[Block]:
     """Yield how a search got to its winner, and more of its trials."""
     yield Heading("The search in detail")
     yield Paragraph(
-        f"Each trial was scored on the {len(search.rows):,} rows outside the test set ({search.plan.splitter}). "
-        f"Seed {search.experiment.seed}."
+        f"Each trial was scored on the {len(search.rows):,} {rows_in_use(search.experiment.sealed)} "
+        f"({search.plan.splitter}). Seed {search.experiment.seed}."
     )
     yield Figure("Best score so far", search_charts.best_so_far(search))
     yield trials_table(search, _SHOWN_TRIALS)

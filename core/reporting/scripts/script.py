@@ -69,7 +69,7 @@ def _opening(dataset: Dataset, reading: str, recipe: Recipe, seed: int, noisy: b
 def _sealing(experiment: Experiment[Any]) -> Plan:
     """Return the plan that sets the test set apart, or that keeps all rows if there is none."""
     if experiment.sealed:
-        return sealing_plan(experiment.problem, experiment.sealed.seed)
+        return sealing_plan(experiment.problem, experiment.sealed.seed, experiment.sealed.share)
     return all_rows(experiment.problem)
 
 

@@ -10,6 +10,7 @@ from ...experiments.compare.leaderboard import Leaderboard
 from ...experiments.decisions import Decision
 from ...experiments.evaluate.assessment import Assessment
 from ...experiments.experiment import Candidate
+from ...experiments.sealing import rows_in_use
 from ...experiments.tune.search import Search
 from ...experiments.tune.tuned import TunedCandidate
 from ...inference.baselines import LAST_KNOWN
@@ -161,10 +162,12 @@ def _search(search: Search, trial: int, papers: Bibliography) -> list[str]:
     candidates = counted(len(search.trials), "candidate")
     if failed := len(search.trials) - len(search.scored):
         candidates += f" ({failed:,} failed)"
+    aside = len(search.experiment.problem) - len(search.rows)
+    opening = f"After setting {aside:,} rows aside as a test set, we" if aside else "We"
     text = [
-        f"After setting {len(search.experiment.problem) - len(search.rows):,} rows aside as a test set, we tuned it by "
+        f"{opening} tuned it by "
         f"{mid_sentence(strategy.label)} search{papers.cite(strategy.name)} over "
-        f"{in_words(map(describe_range, search.space))}, scoring {candidates} on the other "
+        f"{in_words(map(describe_range, search.space))}, scoring {candidates} on {'the other' if aside else 'all'} "
         f"{len(search.rows):,} rows ({search.plan.splitter})."
     ]
     if trial != search.ranked[0].number:
@@ -292,7 +295,7 @@ def _other_models(board: Leaderboard, papers: Bibliography) -> str:
     if board.pairs and board.scorer.metric.ideal is None:
         chances = f"The chances that one is better, equal or worse are posterior masses{papers.cite('benavoli')}. "
     return (
-        f"We compared {names} on identical splits of the {len(experiment.rows):,} rows outside the test set "
+        f"We compared {names} on identical splits of the {len(experiment.rows):,} {rows_in_use(experiment.sealed)} "
         f"({board.comparison.plan.splitter}), by {test} with Holm's adjustment{papers.cite('holm')}. "
         f"{chances}{LAST_KNOWN if experiment.design.last_known else ''}"
     ).strip()

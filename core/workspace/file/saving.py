@@ -171,7 +171,7 @@ class _Packer:
                 models=[_stored_model(candidate) for candidate in experiment.candidates],
                 seed=experiment.seed,
                 metric=experiment.metric,
-                test_set=schema.StoredTestSet(sealed.seed, *sealed.split) if sealed else None,
+                test_set=schema.StoredTestSet(sealed.seed, *sealed.split, sealed.share) if sealed else None,
                 origin=(origin.kind, origin.number) if origin else None,
             )
         return common

@@ -130,6 +130,7 @@ class StoredTestSet:
     seed: int
     train: np.ndarray
     test: np.ndarray
+    share: float = 0.2
 
 
 @dataclass

@@ -229,9 +229,10 @@ class _Unpacker:
         problem = self._datasets[dataset].problem
         _require_positions(stored.train, len(problem))
         _require_positions(stored.test, len(problem))
+        require(0 < stored.share < 1)
         key = (dataset, stored.seed, stored.test.tobytes())
         if key not in self._test_sets:
-            self._test_sets[key] = SealedRows.of(problem, stored.seed, Split(stored.train, stored.test))
+            self._test_sets[key] = SealedRows.of(problem, stored.seed, Split(stored.train, stored.test), stored.share)
         return self._test_sets[key]
 
     def _experiment(
@@ -285,7 +286,7 @@ class _Unpacker:
         design = FoldsDesign(stored.k, stored.repeats, stored.pooled, stored.corrected_t, stored.last_known)
         experiment = self._experiment(stored.experiment, design)
         require(design.corrected_t or (design.repeats > 1 and order_of(experiment.rows).is_exchangeable))
-        require(len(stored.runs) == len(experiment.candidates) and experiment.sealed)
+        require(len(stored.runs) == len(experiment.candidates))
         runs = {position: _run(run, experiment.rows) for position, run in enumerate(stored.runs) if run}
         return Comparison(experiment, runs, **_common(stored))
 

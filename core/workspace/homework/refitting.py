@@ -104,6 +104,6 @@ def departures(saved: ExperimentResult[Any]) -> list[str]:
     experiment = saved.experiment
     if not _comes_from_its_table(experiment.dataset):
         return ["the rows that were learned from"]
-    if experiment.sealed:
-        experiment = replace(experiment, sealed=seal(experiment.problem, experiment.sealed.seed))
+    if sealed := experiment.sealed:
+        experiment = replace(experiment, sealed=seal(experiment.problem, sealed.seed, sealed.share))
     return list(_REFITS[type(saved)](saved, experiment))
