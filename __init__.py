@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .core import InputError, compare, evaluate, read_table, score, tune
+    from .core import InputError, compare, evaluate, load, read_table, score, tune
 
-__all__ = ["InputError", "compare", "evaluate", "read_table", "score", "tune"]
+__all__ = ["InputError", "compare", "evaluate", "load", "read_table", "score", "tune"]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import compare, evaluate, score, tune
+    from .api import compare, evaluate, load, score, tune
     from .data.reading.read import read_table
     from .notices import InputError
 
-__all__ = ["InputError", "compare", "evaluate", "read_table", "score", "tune"]
+__all__ = ["InputError", "compare", "evaluate", "load", "read_table", "score", "tune"]
 
 _HOMES = dict.fromkeys(__all__, ".api") | {"InputError": ".notices", "read_table": ".data.reading.read"}
 

@@ -141,9 +141,11 @@ def test_the_example_notebook_runs_and_each_result_shows_its_sentence_table_and_
     notebook = nbformat.read(ROOT / "examples" / "own-model.ipynb", as_version=4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     shown = [output.data for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output]
-    results = [each["text/html"] for each in shown if "95% interval" in each.get("text/html", "")]
-    assert len(results) == sum("application/vnd.plotly.v1+json" in each for each in shown) == 4
-    assert all("<table" in html and "<strong>" in html for html in results)
+    results = [each["text/html"] for each in shown if "tex2jax_ignore" in each.get("text/html", "")]
+    assert len(results) == 2 and sum("application/vnd.plotly.v1+json" in each for each in shown) == 3
+    assert all("<table" in html and "<strong>" in html and "95% interval" in html for html in results)
+    assert "'malignant', 'malignant', 'benign'" in shown[-1]["text/plain"]
+    assert "On the test set" in (tmp_path / "tumours.html").read_text("utf-8")
 
 
 @pytest.mark.once

@@ -1,6 +1,7 @@
 """The public functions return these readings of a result, one class for each verb."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,11 +10,16 @@ import plotly.graph_objects as go
 from ..charts import evaluation as evaluation_charts
 from ..charts import models as model_charts
 from ..charts import search as search_charts
+from ..data.dataset import Dataset
 from ..experiments import headlines
+from ..experiments.compare.comparison import Comparison
 from ..experiments.compare.leaderboard import Entry, Leaderboard, scorecards_of
 from ..experiments.doubts import decisive_doubts
 from ..experiments.evaluate import summary
 from ..experiments.evaluate.assessment import Assessment
+from ..experiments.evaluate.evaluation import Evaluation
+from ..experiments.evaluate.external import EXTERNAL
+from ..experiments.experiment import Candidate
 from ..experiments.fit_notices import require_some_fit
 from ..experiments.result import Status
 from ..experiments.score.notices import notices_of
@@ -21,19 +27,26 @@ from ..experiments.score.scoring import Scoring, pair_dict
 from ..experiments.score.values import plain_values
 from ..experiments.tune import insights
 from ..experiments.tune.honest import honest_estimates, winners_scorecard
+from ..experiments.tune.search import Search
+from ..experiments.tune.tuned import TunedCandidate
 from ..experiments.tune.tuning import Tuning
 from ..inference.estimate import Estimate
 from ..inference.fixed import Gap
+from ..inference.methods import METHODS, RECOMMENDED
 from ..inference.scorecard import Scorecard, with_scorecards
 from ..inference.scorer import Scorer
+from ..learning.models import BASELINE
 from ..notices import Notice, quoted
 from ..predictions.metrics import Metric
+from ..resampling.plan import Plan
+from . import plots
+from .fitted_result import FittedResult, HeldOut, SealedResult
 from .public_result import PublicResult
 
 _SHOWN_TRIALS = 10
 
 
-class EvaluateResult(PublicResult, Assessment):
+class EvaluateResult(FittedResult, Assessment):
     """`evaluate` returns this: each method's estimate of one model's score."""
 
     def sentences(self) -> list[str]:
@@ -82,7 +95,7 @@ class EvaluateResult(PublicResult, Assessment):
         """Return the first table's scorecard, and the second's."""
         return [[card] for card in (self.scorecard, self.external_scorecard) if card]
 
-    def plot(self) -> go.Figure:
+    def _main_chart(self) -> go.Figure:
         """Draw every method's estimate and interval."""
         return evaluation_charts.interval_bars(self)
 
@@ -94,8 +107,34 @@ class EvaluateResult(PublicResult, Assessment):
             for each in estimates
         )
 
+    @property
+    def _record(self) -> Evaluation:
+        return self.evaluation
 
-class TuneResult(PublicResult, Tuning):
+    def _candidates(self) -> dict[str, Candidate]:
+        candidate = self.evaluation.candidate
+        return {candidate.recipe.model.name: candidate}
+
+    def _models(self) -> dict[str, Scorecard | None]:
+        is_held_out = any(METHODS[each.method].tests_unseen_rows for each in self.estimates) or self.recommended
+        return dict.fromkeys(self._candidates(), self.scorecard if is_held_out else None)
+
+    def _held_out(self, model: str) -> dict[str, HeldOut]:
+        named = {each.method: each for each in self.estimates if METHODS[each.method].tests_unseen_rows}
+        # K-fold tests every row once, which suits a table of predictions best.
+        estimates = {name: named[name] for name in ("cv", "kfold") if name in named}
+        if best := self.recommended:
+            estimates |= {RECOMMENDED: best, best.method: best}
+        found = {name: (self.scorer.problem, self.runs_of(each.plans)[0]) for name, each in (estimates | named).items()}
+        if self.external_scorer:
+            found[EXTERNAL] = self.external_scorer.problem, self.evaluation.runs[EXTERNAL]
+        return {name: (rows, run) for name, (rows, run) in found.items() if run.has_rows and len(run.rows)}
+
+    def _charts(self, model: str | None) -> plots.Charts:
+        return super()._charts(model) | plots.of_evaluation(self)
+
+
+class TuneResult(SealedResult, Tuning):
     """`tune` returns this: the trials, the winner and its estimated score."""
 
     def sentences(self) -> list[str]:
@@ -139,7 +178,7 @@ class TuneResult(PublicResult, Tuning):
         """Return the winner's scorecard."""
         return [[winners_scorecard(self.search, self.level)]]
 
-    def plot(self) -> go.Figure:
+    def _main_chart(self) -> go.Figure:
         """Draw the trials on the first two hyperparameters."""
         return search_charts.trial_scatter(self.search)
 
@@ -147,9 +186,31 @@ class TuneResult(PublicResult, Tuning):
         """Return a row for each trial, best first."""
         return insights.trial_table(self.search).rename(columns={self.search.scorer.metric.label: "score"})
 
+    @property
+    def _record(self) -> Search:
+        return self.search
+
+    @property
+    def _level(self) -> float:
+        return self.level
+
+    def _candidates(self) -> dict[str, Candidate]:
+        return {self.search.recipe.model.name: TunedCandidate.of(self.search)}
+
+    def _models(self) -> dict[str, Scorecard | None]:
+        return dict.fromkeys(self._candidates(), winners_scorecard(self.search, self.level))
+
+    def _held_out(self, model: str) -> dict[str, HeldOut]:
+        run = self.search.ranked[0].run
+        assert run is not None
+        return {self.search.settings.scoring: (self.search.rows, run)}
+
+    def _charts(self, model: str | None) -> plots.Charts:
+        return super()._charts(model) | plots.of_search(self.search, self._log)
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class CompareResult(PublicResult, Leaderboard):
+class CompareResult(SealedResult, Leaderboard):
     """`compare` returns this: each model's estimate, and a test of each pair."""
 
     names: tuple[str, ...]  # of the models that were given; the baseline may follow them
@@ -200,13 +261,43 @@ class CompareResult(PublicResult, Leaderboard):
         """Return the models' scorecards, the best first."""
         return [self.scorecards]
 
-    def plot(self) -> go.Figure:
+    def _main_chart(self) -> go.Figure:
         """Draw every model's estimate and interval."""
         return model_charts.leaderboard(self)
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each model, in the order given."""
         return pd.DataFrame({"name": name, **estimate.figures()} for name, estimate in self.claims()[1].items())
+
+    @property
+    def _record(self) -> Comparison:
+        return self.comparison
+
+    @property
+    def _level(self) -> float:
+        return self.view.level
+
+    @property
+    def _shared_plan(self) -> Plan:
+        return self.comparison.plan
+
+    def _contestants(self) -> dict[str, Candidate]:
+        added = BASELINE if BASELINE not in self.names else f"{BASELINE} (added)"
+        return dict(zip([*self.names, added], self.comparison.experiment.candidates))
+
+    def _models(self) -> dict[str, Scorecard | None]:
+        names = list(self._contestants())
+        return {names[card.position]: card for card in self.scorecards}
+
+    def _candidates(self) -> dict[str, Candidate]:
+        contestants = self._contestants()
+        return {name: contestants[name] for name in self._models()}
+
+    def _held_out(self, model: str) -> dict[str, HeldOut]:
+        return {"repeated-kfold": (self.scorer.problem, self.comparison.runs[list(self._contestants()).index(model)])}
+
+    def _charts(self, model: str | None) -> plots.Charts:
+        return super()._charts(model) | {"pairs": plots.whole(partial(model_charts.paired_lines, self))}
 
     def _pair_dicts(self) -> list[dict[str, Any]]:
         found = {}
@@ -268,7 +359,7 @@ class ScoreResult(PublicResult, Scoring):
         """Return the columns' scorecards, in the order given."""
         return [self.scorecards]
 
-    def plot(self) -> go.Figure:
+    def _main_chart(self) -> go.Figure:
         """Draw every column's score and interval."""
         return model_charts.prediction_bars(self)
 
@@ -279,3 +370,10 @@ class ScoreResult(PublicResult, Scoring):
     def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
         """Return plain values, under the keys of docs/reference.md."""
         return plain_values(self, scorecard)
+
+    @property
+    def _dataset(self) -> Dataset:
+        return self.dataset
+
+    def _models(self) -> dict[str, Scorecard | None]:
+        return {card.name: card for card in self.ranked_scorecards}

@@ -1,29 +1,39 @@
 """Build a workspace around one result of the library, with the controls set as they would have been to get it."""
 
 import hashlib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from ..data.dataset import Source
+from ..data.dataset import Dataset, Source
+from ..data.problem import Problem
 from ..data.spec import Spec
 from ..data.table import Conversion, Reading, Table, kind_of
 from ..experiments.compare.leaderboard import Leaderboard
 from ..experiments.evaluate.assessment import Assessment
 from ..experiments.experiment_result import ExperimentResult
-from ..experiments.result import Status
+from ..experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
+from ..experiments.follow_ups.final_test import FinalTest
+from ..experiments.follow_ups.importance import Importance
+from ..experiments.result import Result, Status
 from ..experiments.score.scoring import Scoring
 from ..experiments.tune.search import Search
+from ..experiments.tune.tuned import searches_behind
 from ..experiments.tune.tuning import Tuning
 from ..inference.scorer import View
+from ..inference.thresholds import Rule
 from ..learning.models import BASELINE
 from ..notices import InputError
 from ..predictions.columns import Column
 from ..predictions.forms import has_percent_sign
-from .actions import begin, changed, record
+from .actions import changed, record
 from .choices import Choices, Pick
+from .history import History
 from .open_table import OpenTable, ScoredColumns
 from .roles import Roles
 from .value import Workspace
@@ -94,6 +104,57 @@ def _of_search(search: Search) -> Changes:
     }
 
 
+def _without_features(dataset: Dataset) -> Dataset:
+    """Return only the target of another result's rows. A look at them counts, but their table is not for this file."""
+    problem = dataset.problem
+    spec = Spec(problem.spec.target, problem.task, positive=problem.spec.positive, features=())
+    nothing = np.empty((len(problem), 0))
+    bare = Problem(spec, problem.rows, problem.y, problem.classes, (), nothing, {}, nothing.astype(np.int32))
+    return Dataset.without_table(bare, "an earlier table")
+
+
+def _searches_and_origins(result: ExperimentResult[Any]) -> list[Result]:
+    """Return the results that this one rests on, each after those that it rests on itself."""
+    experiment = result.experiment
+    found: list[Result] = []
+    for earlier in (experiment.origin, *searches_behind(experiment.candidates)):
+        if isinstance(earlier, ExperimentResult):
+            found += [*_searches_and_origins(earlier), earlier]
+    return list(dict.fromkeys(found))
+
+
+def _with_result(workspace: Workspace, result: Result) -> Workspace:
+    """Add a result. One that came from a file keeps its number, by which others refer to it."""
+    history = workspace.history
+    started = history.started.get(result.kind, 0)
+    number = result.number or started + 1
+    history = replace(history, started={**history.started, result.kind: max(number, started)})
+    return record(replace(workspace, history=history), replace(result, number=number))
+
+
+def _with_follow_ups(workspace: Workspace, original: Result, history: History, looks: Sequence[FinalTest]) -> Workspace:
+    """Add the follow-ups of the workspace's last result, of which `original` is the library's form, and the looks."""
+    saved = workspace.history.results[-1]
+    assert isinstance(saved, ExperimentResult) and isinstance(original, ExperimentResult)
+    dataset = saved.experiment.dataset
+    for each in (*history.showable(Importance), *history.showable(ErrorAnalysis), *history.showable(ValidationCurve)):
+        if each.experiment.origin is original:
+            candidates = tuple(
+                replace(model, search=saved) if searches_behind([model]) == [original] else model  # type: ignore[call-arg]
+                for model in each.experiment.candidates
+            )
+            experiment = replace(each.experiment, dataset=dataset, candidates=candidates, origin=saved)
+            workspace = _with_result(workspace, replace(each, experiment=experiment, number=0))
+    for look in map(FinalTest.on_its_own, looks):
+        theirs = look.experiment.dataset
+        is_ours = (
+            theirs.is_same_as(original.experiment.dataset) and theirs.problem.fingerprint == dataset.problem.fingerprint
+        )
+        experiment = replace(look.experiment, dataset=dataset if is_ours else _without_features(theirs))
+        workspace = _with_result(workspace, replace(look, experiment=experiment, number=0))
+    return workspace
+
+
 def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) -> Workspace:
     experiment = result.experiment
     dataset = replace(experiment.dataset, source=_as_file(experiment.dataset.source))
@@ -106,12 +167,13 @@ def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) 
     changes |= {
         ("seed",): int(experiment.seed),
         ("level",): view.level,
-        (dataset.problem.task, "metric"): experiment.metric,
+        (dataset.problem.task, "metric"): experiment.metric_or_own(view.metric).name,
         ("preprocessed",): tuple(recipe.name for recipe in with_a_switch if not recipe.takes_raw_columns),
         ("balanced",): any(recipe.is_balanced and recipe.can_be_balanced for recipe in experiment.recipes),
     }
-    result = replace(result, experiment=replace(experiment, dataset=dataset, design=design), status=Status.COMPLETE)
-    return record(*begin(Workspace((table,), _choices(changes)), result))
+    status = result.status if result.number else Status.COMPLETE
+    result = replace(result, experiment=replace(experiment, dataset=dataset, design=design), status=status)
+    return reduce(_with_result, [*_searches_and_origins(result), result], Workspace((table,), _choices(changes)))
 
 
 def _as_typed(column: Column, source: Source) -> float:
@@ -136,15 +198,31 @@ def _around_scoring(scoring: Scoring) -> Workspace:
     return Workspace((table,), Choices(seed=int(scoring.seed), level=scoring.scorer.view.level))
 
 
-def workspace_around(reading: object) -> Workspace:
-    """Return a workspace that holds `reading`, which is what `evaluate`, `tune`, `compare` or `score` returned."""
+def _parts_of(reading: object) -> tuple[ExperimentResult[Any], View, Changes]:
+    """Return what was run, how it is read, and the controls that would ask for it."""
     if isinstance(reading, Assessment):
-        return _around_result(reading.evaluation, reading.view, _of_evaluation(reading))
+        return reading.evaluation, reading.view, _of_evaluation(reading)
     if isinstance(reading, Tuning):
-        return _around_result(reading.search, View(level=reading.level), _of_search(reading.search))
-    if isinstance(reading, Leaderboard):
-        experiment = reading.comparison.experiment
-        rivals = tuple(Pick(recipe.name) for recipe in experiment.recipes if recipe.name != BASELINE)
-        return _around_result(reading.comparison, reading.view, {(experiment.problem.task, "rivals"): rivals})
-    assert isinstance(reading, Scoring)
-    return _around_scoring(reading)
+        return reading.search, View(level=reading.level), _of_search(reading.search)
+    assert isinstance(reading, Leaderboard)
+    experiment = reading.comparison.experiment
+    rivals = tuple(Pick(recipe.name) for recipe in experiment.recipes if recipe.name != BASELINE)
+    return reading.comparison, reading.view, {(experiment.problem.task, "rivals"): rivals}
+
+
+def workspace_around(
+    reading: object,
+    history: History | None = None,
+    looks: Sequence[FinalTest] = (),
+    rules: dict[str, Rule] | None = None,
+) -> Workspace:
+    """Return a workspace that holds `reading`, which is what `evaluate`, `tune`, `compare` or `score` returned.
+
+    It also gets the reading's follow-ups from `history`, the `looks` at its test set and the `rules` for thresholds.
+    """
+    if isinstance(reading, Scoring):
+        workspace = _around_scoring(reading)
+    else:
+        result, view, changes = _parts_of(reading)
+        workspace = _with_follow_ups(_around_result(result, view, changes), result, history or History(), looks)
+    return workspace.using(replace(workspace.table, rules=rules or {}))

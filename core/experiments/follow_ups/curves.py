@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from ...resampling.plan import Plan, Split
 from ...running.fits import Cache, Cost, Request, cost_of, run_all
 from ...running.runner import Runner
 from ...search.strategies import grid_axes
-from ..compare.comparison import Comparison
 from ..differences import Facts
 from ..experiment import Candidate, NoDesign, metric_for
 from ..experiment_result import ExperimentResult
@@ -120,10 +119,10 @@ class ErrorAnalysis(ExperimentResult[NoDesign]):
     decomposition: Decomposition | None = None  # never for rows in time order, which cannot be resampled
 
     @classmethod
-    def ask(cls, comparison: Comparison, candidate: Candidate, metric: str) -> Self:
-        """Set up the analysis on the rows of the comparison that the model took part in."""
-        comparison.experiment.metric_or_own(metric).require_direction("show whether more rows would help")
-        return cls(replace(comparison.experiment.follow_up(comparison, [candidate], NoDesign()), metric=metric))
+    def ask(cls, origin: ExperimentResult[Any], candidate: Candidate, metric: str) -> Self:
+        """Set up the analysis on the rows on which `origin` scored the model."""
+        origin.experiment.metric_or_own(metric).require_direction("show whether more rows would help")
+        return cls(replace(origin.experiment.follow_up(origin, [candidate], NoDesign()), metric=metric))
 
     def _shrinking(self) -> list[Request]:
         experiment = self.experiment

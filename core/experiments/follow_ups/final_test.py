@@ -17,6 +17,7 @@ from ...inference.paired import holm
 from ...inference.scorer import Scorer, View
 from ...inference.soundness import why_doubt_remains, withheld
 from ...inference.thresholds import Cuts, Rule
+from ...learning.recipe import Recipe
 from ...predictions.metrics import LABELS
 from ...predictions.run import Run
 from ...resampling.order import order_of
@@ -100,7 +101,11 @@ class FinalTest(ExperimentResult[NoDesign]):
         if board is None or not self._shares_test_set(board.comparison):
             return self
         compared = board.comparison.experiment.recipes
-        chosen = [(compared[each.card.position], each.threshold) for each in decisions_for(board.by_rule, rules)]
+        decisions = decisions_for(board.by_rule, rules)
+        return self.cut_at([(compared[each.card.position], each.threshold) for each in decisions])
+
+    def cut_at(self, chosen: Sequence[tuple[Recipe, float]]) -> Self:
+        """Return the same look, with each of these models cut at its threshold."""
         thresholds = {
             position: threshold
             for position, own in enumerate(self.experiment.recipes)
@@ -134,8 +139,7 @@ class FinalTest(ExperimentResult[NoDesign]):
         notes = list(dict.fromkeys(each.caveat for each in self.estimates(view) if each.caveat))
         if self.thresholds and self.scorer(view).metric.needs == LABELS:
             notes.append(
-                "The cuts are those of the Threshold tab, chosen on the other rows. One that is moved to suit these "
-                "scores makes them optimistic."
+                "The cuts were chosen on the other rows. One that is moved to suit these scores makes them optimistic."
             )
         return notes
 
@@ -143,6 +147,13 @@ class FinalTest(ExperimentResult[NoDesign]):
         """Return the same look with only the candidates of `wanted`, which it must cover."""
         runs = tuple(self.runs[self.experiment.recipes.index(recipe)] for recipe in wanted.experiment.recipes)
         return replace(self, experiment=wanted.experiment, runs=runs)
+
+    def on_its_own(self) -> Self:
+        """Return the same look without the searches or the comparison behind it, so that it can outlive them."""
+        candidates = [
+            Candidate(each.recipe, each.name) if each.is_tuned else each for each in self.experiment.candidates
+        ]
+        return replace(self, experiment=replace(self.experiment, candidates=tuple(candidates), origin=None))
 
     def scorer(self, view: View) -> Scorer:
         """Return a scorer for all the rows, since the runs count positions among all of them."""

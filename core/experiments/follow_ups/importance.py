@@ -6,7 +6,7 @@ This is permutation importance (Breiman 2001).
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,6 @@ from ...resampling.plan import Plan, Split
 from ...running.fits import Cache, Cost
 from ...running.runner import Failed, Runner, Task
 from ...running.shuffling import SHUFFLES, losses_from_shuffling
-from ..compare.comparison import Comparison
 from ..experiment import Candidate, NoDesign
 from ..experiment_result import ExperimentResult
 
@@ -44,9 +43,9 @@ class Importance(ExperimentResult[NoDesign]):
     losses: dict[str, np.ndarray] = field(default_factory=dict)  # by metric: columns × the shuffles of all folds
 
     @classmethod
-    def ask(cls, comparison: Comparison, candidate: Candidate) -> Self:
-        """Set up the shuffles on the rows of the comparison that the model took part in."""
-        return cls(comparison.experiment.follow_up(comparison, [candidate], NoDesign()))
+    def ask(cls, origin: ExperimentResult[Any], candidate: Candidate) -> Self:
+        """Set up the shuffles on the rows on which `origin` scored the model."""
+        return cls(origin.experiment.follow_up(origin, [candidate], NoDesign()))
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from ...data.callers_terms import callers_classes
 from ...data.columns.arrays import as_numbers
 from ...data.columns.kinds.cells import MISSING
 from ...data.dataset import Dataset
@@ -69,12 +70,11 @@ class FinalModel:
         return pd.DataFrame(columns)
 
 
-def _original_classes(problem: Problem, whole_numbers: bool) -> list[int | str]:
-    return [int(label) if whole_numbers else label for label in problem.classes]
-
-
-def _original_target(problem: Problem, whole_numbers: bool) -> np.ndarray:
-    return np.array(_original_classes(problem, whole_numbers))[problem.y] if problem.classes else problem.y
+def _labels(problem: Problem) -> list[Any]:
+    """Return the classes as the caller spelled them. Fractions become text, as scikit-learn takes them for amounts."""
+    labels = callers_classes(problem).tolist() if problem.classes else []
+    has_fractions = any(isinstance(label, float) and not label.is_integer() for label in labels)
+    return list(problem.classes) if has_fractions else labels
 
 
 def _label_spellings(levels: tuple[str, ...], how: Conversion) -> Spellings:
@@ -93,15 +93,13 @@ def _number_spellings(how: Conversion) -> Spellings:
 
 
 def _after(calls: list[methodcaller], transformer: Any) -> Pipeline:
-    return make_pipeline(*map(FunctionTransformer, calls), transformer)
+    return make_pipeline(*(FunctionTransformer(call, feature_names_out="one-to-one") for call in calls), transformer)
 
 
-def _reading_pipeline(dataset: Dataset, recipe: Recipe, whole_numbers: bool) -> Pipeline:
-    """Return the recipe's pipeline for columns as `pd.read_csv` makes them, tidied by pandas's own methods."""
+def _reading(pipeline: Pipeline, dataset: Dataset) -> Pipeline:
+    """Fit out Foldwise's preprocessing for columns as `pd.read_csv` makes them, with pandas's own methods."""
     problem = dataset.problem
     conversions = dataset.table.reading.conversions
-    estimator = recipe.for_fit(problem, _original_classes(problem, whole_numbers)).estimator(problem.task)
-    pipeline = recipe.pipeline(problem).set_params(model=estimator)
     as_objects = methodcaller("astype", "object")
 
     numbers = {name: _number_spellings(conversions[name]) for name in problem.numeric_names}
@@ -126,33 +124,41 @@ def _cutting(estimator: Any, cut: Cut | None, problem: Problem, target: Any) -> 
     """Return the unfitted estimator, with any threshold built into its `predict`."""
     if cut is None:
         return estimator
+    if type(estimator) is Pipeline:  # it stays one, so that its steps can be looked at
+        name, last = estimator.steps[-1]
+        return estimator.set_params(**{name: _cutting(last, cut, problem, target)})
     positive = np.asarray(target)[problem.y == problem.positive][:1].tolist()[0]
     response = "predict_proba" if cut.on_probabilities else "decision_function"
     return FixedThresholdClassifier(estimator, threshold=cut.threshold, pos_label=positive, response_method=response)
 
 
 def _fit(
-    problem: Problem, recipe: Recipe, unfitted: Pipeline, whole_numbers: bool, cut: Cut | None
+    problem: Problem, recipe: Recipe, unfitted: Pipeline, labels: list[Any], cut: Cut | None, with_file: bool
 ) -> tuple[Pipeline, bytes, list[str]] | Failed:
-    import skops.io  # slow to import: it lists all of scikit-learn
-
     try:
         with warnings.catch_warnings(action="ignore"):
             features = feature_frame(problem)
-            target = _original_target(problem, whole_numbers)
+            target = np.array(labels)[problem.y] if labels else problem.y
             arguments = recipe.fit_arguments(problem, unfitted, np.arange(len(problem)))
             pipeline = _cutting(unfitted, cut, problem, target).fit(features, target, **arguments)
             pipeline.predict(features.head(1))
     except ValueError as error:
         return Failed(quoted(str(error).partition("\n")[0]))
+    if not with_file:
+        return pipeline, b"", []
+    import skops.io  # slow to import: it lists all of scikit-learn
+
     file = skops.io.dumps(pipeline, compression=8)
     return pipeline, file, skops.io.get_untrusted_types(data=file)
 
 
-def _fit_own(problem: Problem, recipe: Recipe, cut: Cut | None) -> tuple[Any, bytes, list[str]] | Failed:
+def _fit_own(problem: Problem, recipe: Recipe, prepare: Any, cut: Cut | None) -> tuple[Any, bytes, list[str]] | Failed:
     fitter = fitter_for(problem, recipe)
     rows = np.arange(len(problem))
-    estimator = _cutting(recipe.pipeline(problem), cut, problem, fitter.target(rows))
+    estimator = recipe.pipeline(problem)
+    if prepare is not None:
+        estimator.set_params(prepare=prepare)
+    estimator = _cutting(estimator, cut, problem, fitter.target(rows))
     try:
         with warnings.catch_warnings(action="ignore"), fitter.surroundings():
             estimator.fit(fitter.features(rows), fitter.target(rows), **recipe.fit_arguments(problem, estimator, rows))
@@ -166,26 +172,25 @@ def has_file(recipe: Recipe) -> bool:
     return not isinstance(recipe, OwnRecipe)
 
 
-def _refitting(dataset: Dataset, recipe: Recipe, cut: Cut | None) -> Task:
-    """Return the task that fits the model. Classes that were whole numbers stay numbers, and all others are text."""
+def _refitting(dataset: Dataset, recipe: Recipe, cut: Cut | None, with_file: bool) -> Task:
+    """Return the task that fits the model."""
     problem = dataset.problem
     if isinstance(recipe, OwnRecipe):
-        return Task(_fit_own, (recipe, cut), fits=1, seconds=recipe.seconds(problem), cost_is_known=False)
-    was_numeric = dataset.table.kinds[problem.spec.target] == "numeric"
-    whole_numbers = was_numeric and all(label.lstrip("-").isdecimal() for label in problem.classes)
-    return Task(
-        _fit,
-        (recipe, _reading_pipeline(dataset, recipe, whole_numbers), whole_numbers, cut),
-        fits=1,
-        seconds=recipe.seconds(problem),
-    )
+        prepare = None if recipe.takes_raw_columns else _reading(recipe.pipeline(problem), dataset)["prepare"]
+        return Task(_fit_own, (recipe, prepare, cut), fits=1, seconds=recipe.seconds(problem), cost_is_known=False)
+    labels = _labels(problem)
+    estimator = recipe.for_fit(problem, labels).estimator(problem.task)
+    unfitted = _reading(recipe.pipeline(problem).set_params(model=estimator), dataset)
+    return Task(_fit, (recipe, unfitted, labels, cut, with_file), fits=1, seconds=recipe.seconds(problem))
 
 
-def refit(dataset: Dataset, recipe: Recipe, runner: Runner, cut: Cut | None = None) -> Iterator[FinalModel]:
+def refit(
+    dataset: Dataset, recipe: Recipe, runner: Runner, cut: Cut | None = None, with_file: bool = True
+) -> Iterator[FinalModel]:
     """Fit the recipe on all usable rows, the test set too, and yield the final model."""
     problem = dataset.problem
     recipe.check(problem)
-    task = _refitting(dataset, recipe, cut)
+    task = _refitting(dataset, recipe, cut, with_file)
     runner.expect(task.fits, task.seconds)
     for _, result in runner.map(shared_for(problem, [recipe]), [task]):
         if isinstance(result, Failed):
