@@ -258,4 +258,4 @@ class SealedResult(FittedResult):
         look = self._log.history.look_covering(self._final_test())
         looks = len(self._log.looks_at(self._dataset))
         count = repeated_looks_warning(looks) or ("The test set has been opened once." if looks else "")
-        return [*super()._answer(), *filter(None, [look and look.summary(self._view), count])]
+        return [*super()._answer(), *filter(None, [look.summary(self._view) if look else "", count])]

@@ -37,7 +37,7 @@ from .workspace_file import write_workspace
 # What tab completion offers. A result has more, for the pages and the command.
 _OFFERED = (
     *("importance", "open_test_set", "plot", "predictions", "refit", "report", "report_tables", "save", "threshold"),
-    *("to_dict", "to_frame"),
+    *("no_worse_than", "to_dict", "to_frame"),
 )
 
 

@@ -23,12 +23,15 @@ def _alone(reading: Assessment | Tuning | Leaderboard) -> Results:
     return Results(reading.comparison.experiment.dataset, reading.view, models=reading.comparison)
 
 
-def report_about(reading: object, appendix: bool, log: FollowUpLog, decision: Decision | None = None) -> Report:
+def report_about(
+    reading: object, appendix: bool, log: FollowUpLog | None = None, decision: Decision | None = None
+) -> Report:
     """Return the report on `reading`, which is what `evaluate`, `tune`, `compare` or `score` returned.
 
     A `decision` takes the place of any thresholds that were chosen in the dashboard.
     """
     contents = Contents(appendix)
+    log = log or FollowUpLog()
     if isinstance(reading, Scoring):
         decisions = [decision] if decision else decisions_for(reading.by_rule, log.rules_for(reading.dataset))
         return report_of_scoring(reading, contents, decisions)

@@ -1,7 +1,7 @@
 """The public functions return these readings of a result, one class for each verb."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -115,14 +115,23 @@ class EvaluateResult(FittedResult, Assessment):
         candidate = self.evaluation.candidate
         return {candidate.recipe.model.name: candidate}
 
+    @cached_property
+    def _held_out_card(self) -> Scorecard | None:
+        """Return the scorecard, with predictions of unseen rows even where its own method has none."""
+        runs = [run for name, (_, run) in self._held_out("").items() if name != EXTERNAL]
+        if not (runs and self.scorecard):
+            return None
+        return self.scorecard if self.scorecard.run in runs else replace(self.scorecard, run=runs[0])
+
     def _models(self) -> dict[str, Scorecard | None]:
-        is_held_out = any(METHODS[each.method].tests_unseen_rows for each in self.estimates) or self.recommended
-        return dict.fromkeys(self._candidates(), self.scorecard if is_held_out else None)
+        return dict.fromkeys(self._candidates(), self._held_out_card)
 
     def _held_out(self, model: str) -> dict[str, HeldOut]:
-        named = {each.method: each for each in self.estimates if METHODS[each.method].tests_unseen_rows}
+        # The optimism bootstrap predicts all rows, those that its fit has seen too.
+        unseen = [each for each in self.estimates if each.plans[0].test_share < 1]
+        named = {each.method: each for each in unseen if METHODS[each.method].tests_unseen_rows}
         # K-fold tests every row once, which suits a table of predictions best.
-        estimates = {name: named[name] for name in ("cv", "kfold") if name in named}
+        estimates: dict[str, Estimate] = {name: named[name] for name in ("cv", "kfold") if name in named}
         if best := self.recommended:
             estimates |= {RECOMMENDED: best, best.method: best}
         found = {name: (self.scorer.problem, self.runs_of(each.plans)[0]) for name, each in (estimates | named).items()}

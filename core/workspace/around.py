@@ -23,7 +23,7 @@ from ..experiments.follow_ups.importance import Importance
 from ..experiments.result import Result, Status
 from ..experiments.score.scoring import Scoring
 from ..experiments.tune.search import Search
-from ..experiments.tune.tuned import searches_behind
+from ..experiments.tune.tuned import TunedCandidate, searches_behind
 from ..experiments.tune.tuning import Tuning
 from ..inference.scorer import View
 from ..inference.thresholds import Rule
@@ -137,12 +137,10 @@ def _with_follow_ups(workspace: Workspace, original: Result, history: History, l
     saved = workspace.history.results[-1]
     assert isinstance(saved, ExperimentResult) and isinstance(original, ExperimentResult)
     dataset = saved.experiment.dataset
-    for each in (*history.showable(Importance), *history.showable(ErrorAnalysis), *history.showable(ValidationCurve)):
-        if each.experiment.origin is original:
-            candidates = tuple(
-                replace(model, search=saved) if searches_behind([model]) == [original] else model  # type: ignore[call-arg]
-                for model in each.experiment.candidates
-            )
+    for each in history.results:
+        if isinstance(each, Importance | ErrorAnalysis | ValidationCurve) and each.experiment.origin is original:
+            # A search's follow-ups are about its winner, which must point to the search as it is saved.
+            candidates = (TunedCandidate.of(saved),) if isinstance(saved, Search) else each.experiment.candidates
             experiment = replace(each.experiment, dataset=dataset, candidates=candidates, origin=saved)
             workspace = _with_result(workspace, replace(each, experiment=experiment, number=0))
     for look in map(FinalTest.on_its_own, looks):
@@ -167,7 +165,7 @@ def _around_result(result: ExperimentResult[Any], view: View, changes: Changes) 
     changes |= {
         ("seed",): int(experiment.seed),
         ("level",): view.level,
-        (dataset.problem.task, "metric"): experiment.metric_or_own(view.metric).name,
+        (dataset.problem.task, "metric"): str(experiment.metric_or_own(view.metric).name),
         ("preprocessed",): tuple(recipe.name for recipe in with_a_switch if not recipe.takes_raw_columns),
         ("balanced",): any(recipe.is_balanced and recipe.can_be_balanced for recipe in experiment.recipes),
     }

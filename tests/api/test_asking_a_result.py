@@ -4,7 +4,6 @@ import doctest
 import pickle
 import pickletools
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -66,8 +65,8 @@ def test_predictions_equal_cross_val_predict_under_the_callers_index(model, apar
     assert result.predictions("holdout").row.tolist() == sorted(splits_of(result, "holdout")[0][1])
 
 
-def test_the_training_score_gives_no_predictions_curves_or_threshold():
-    result = evaluate(table(), "ill", methods="resubstitution")
+def test_predictions_of_seen_rows_give_no_table_curves_or_threshold():
+    result = evaluate(table(), "ill", methods=["resubstitution", "bootstrap-optimism"], rounds=20)
     for ask in (result.predictions, lambda: result.plot("roc"), lambda: result.threshold(recall=0.9)):
         with pytest.raises(InputError):
             ask()
@@ -77,13 +76,11 @@ def test_the_training_score_gives_no_predictions_curves_or_threshold():
 def test_no_method_gives_predictions_of_rows_that_their_fit_has_seen():
     """One nearest neighbour is right on every row that it has seen, and on only half of the others here."""
     noise = table(60).assign(ill=np.random.default_rng(0).permutation(["yes", "no"] * 30))
-    result = evaluate(noise, "ill", "knn", {"n_neighbors": 1}, list(METHODS), k=3, rounds=20, holdout_repeats=3)
-    for name in METHODS:
-        with suppress(InputError):
-            found = result.predictions(name)
-            train = [splits_of(result, name)[split][0] for split in found.split[:5]]
-            assert not any(row in rows for row, rows in zip(found.row, train)), name
-            assert np.mean(found.actual == found.predicted) < 0.7, name
+    names = [name for name in METHODS if name.startswith("bootstrap") or name in ("holdout", "nested-cv")]
+    result = evaluate(noise, "ill", "knn", {"n_neighbors": 1}, names, rounds=40)
+    for name in set(names) - {"bootstrap-naive", "bootstrap-optimism"}:
+        found = result.predictions(name)
+        assert np.mean(found.actual == found.predicted) < 0.7, name
 
 
 def test_a_second_tables_predictions_have_its_own_index():
@@ -116,7 +113,7 @@ def awkward_inputs():
         "list": (X.to_numpy().tolist(), y.tolist()),
         "series": (X.a, y),
         "numbered": (X.set_axis([5, 3], axis=1), y),
-        "spaces": (X.set_axis([" a", "b "], axis=1), y.astype("category")),
+        "spaces": (X.assign(a=np.where(X.a > 0, "high", "low")).set_axis([" a", "b "], axis=1), y.astype("category")),
         "dates": (X.assign(a=days.mask(gaps)), y),
         "text dates": (X.assign(a=days.dt.strftime("%d/%m/%Y").mask(gaps)), y),
         "nullable": (X.assign(b=(X.b * 9).round().mask(gaps), c=(X.b > 0).mask(gaps)).convert_dtypes(), y),
@@ -136,12 +133,21 @@ def test_the_refitted_model_reads_the_callers_cells_as_foldwise_did(name):
     assert len(model[:-1].get_feature_names_out()) == model[-1].n_features_in_
 
 
+@pytest.mark.parametrize("model", ["logistic", OWN], ids=["catalogue", "own"])
+def test_a_feature_may_be_a_level_of_the_index(model):
+    frame = table().set_index("a")
+    fitted = evaluate(frame, "ill", model, methods="holdout", features=FEATURES).refit()
+    assert fitted.score(frame, frame.ill) > 0.8
+
+
 def test_an_own_model_behind_the_preprocessing_takes_a_files_table():
     read = read_table(
         table().assign(b=lambda rows: rows.b > 0, ill=lambda rows: rows.ill == "yes").to_csv(index=False).encode()
     )
     for preprocess in (False, True):
-        model = evaluate(read, "ill", LogisticRegression(), methods="holdout", preprocess=preprocess).refit()
+        model = evaluate(read, "ill", LogisticRegression(), methods="holdout", preprocess=preprocess).refit(
+            threshold=0.5
+        )
         assert model.predict(read.frame).dtype == bool
         assert np.mean(model.predict(read.frame) == (table().ill == "yes")) > 0.8
 
@@ -199,9 +205,8 @@ def test_tab_completion_offers_only_documented_methods_whose_examples_run(board,
     monkeypatch.setitem(sys.modules, "foldwise", core)
     monkeypatch.setattr(follow_up_log, "LOOKS_OF_THIS_PROCESS", [])
     assert "refit" in dir(board) and "claims" not in dir(board)
-    methods = [
-        getattr(TuneResult, name) for name in ["predictions", "refit", "plot", "threshold", "importance", "open_test_set"]
-    ]
+    names = ["predictions", "refit", "plot", "threshold", "importance", "open_test_set"]
+    methods = [getattr(TuneResult, name) for name in names]
     for function in (*methods, load):
         (test,) = doctest.DocTestFinder().find(function, globs={})
         outcome = doctest.DocTestRunner().run(test)

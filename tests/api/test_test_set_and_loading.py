@@ -35,7 +35,9 @@ def reopened(result, folder):
 @pytest.mark.parametrize(("share", "sealed"), [(0, 0), (0.4, 36)])
 def test_a_share_holds_in_the_result_the_script_and_the_file(share, sealed, tmp_path, capsys, monkeypatch):
     result = knn(table(), [1, 9], test_share=share)
+    result.plot("validation-curve")  # a follow-up is saved with its search
     again = reopened(result, tmp_path)
+    assert len(again._log.history.results) == 2
     assert result.to_dict()["test_rows"] == 90 - len(result.predictions()) == sealed
     assert again.to_dict() == result.to_dict() and departures(again.search) == []
 

@@ -81,14 +81,25 @@ def _as_frame(table: Any) -> list[Call]:
     return [methodcaller("to_numpy"), pd.DataFrame] if isinstance(table, pd.Series) else [pd.DataFrame]
 
 
+def _prepared_names(final: FinalModel) -> list[str]:
+    """Name the features in the order in which the preprocessing was fitted on them."""
+    return [*final.problem.numeric_names, *final.problem.levels]
+
+
+def _out_of_the_index(final: FinalModel, given: Given) -> list[Call]:
+    """Return the call that makes columns of an index, if one of its levels is a feature."""
+    levels = () if given.is_from_file else final.dataset.table.reading.set_aside
+    return [methodcaller("reset_index")] if set(levels) & set(final.problem.features) else []
+
+
 def _for_preprocessing(final: FinalModel, given: Given) -> list[Call]:
     """Return the calls that give the features the names and the kinds that Foldwise's preprocessing expects."""
-    table, names = final.dataset.table, list(final.problem.features)
+    table, names = final.dataset.table, _prepared_names(final)
     calls = _as_frame(given.table)
     frame = _in_turn(calls)(given.table) if calls else given.table
     positions = table.frame.columns.get_indexer(names)
-    if isinstance(given.table, list) and given.columns is None and len(frame.columns) <= positions.max():
-        return calls  # only some of the lists' items were kept; the check that follows refuses this
+    if isinstance(given.table, list) and frame.shape[1] < len(set(table.frame) - set(final.problem.spec.role_columns)):
+        raise InputError("A refitted model cannot pick some items out of lists. Pass an array or a DataFrame instead.")
     labels = list(frame.columns[positions])
     conversions = {
         name: _to_numbers(frame.iloc[:, position], table.reading.conversions[name])
@@ -126,14 +137,17 @@ def _with_step(estimator: Any, calls: Sequence[Call], names: Sequence[Any]) -> A
     return Pipeline([("pick_columns", step), *steps])
 
 
-def _require_same_reading(model: Any, final: FinalModel, given: Given) -> None:
+def _require_same_reading(calls: Sequence[Call], final: FinalModel, given: Given) -> None:
     """Refuse a model that would read the caller's own rows in another way than it was fitted on them."""
     problem = final.problem.subset(np.arange(min(len(final.problem), _CHECKED_ROWS)))
     rows = Given(given.table, given.target).features_of(problem.rows)
-    prepare = final.pipeline["prepare"]
+    pipeline = final.pipeline
+    while not isinstance(pipeline, Pipeline):  # an own estimator's is wrapped, as for a threshold
+        pipeline = pipeline.estimator_
+    prepare = pipeline["prepare"]
     way_on = "Convert them to plain numbers, dates or labels, as `read_table(frame).frame` does, and run it again."
     try:
-        found = model[: list(model.named_steps).index("prepare") + 1].transform(rows)
+        found = prepare.transform(_in_turn(calls)(rows) if calls else rows)
     except (ValueError, TypeError) as error:
         raise InputError(
             f"A scikit-learn model cannot read these columns: {quoted(first_line(error))} {way_on}"
@@ -150,9 +164,10 @@ def for_callers_table(final: FinalModel) -> Any:
     if given is None:
         return model
     if final.recipe.takes_raw_columns:
-        calls = _for_own_estimator(given)
+        calls = [*_out_of_the_index(final, given), *_for_own_estimator(given)]
         return _with_step(model, calls, getattr(given.features, "columns", ())) if calls else model
-    if calls := _for_preprocessing(final, given):
-        model = _with_step(model, calls, final.problem.features)
-    _require_same_reading(model, final, given)
-    return model
+    calls = _for_preprocessing(final, given)
+    _require_same_reading(calls, final, given)
+    if from_index := _out_of_the_index(final, given):
+        calls = [*from_index, *(calls or [itemgetter(_prepared_names(final))])]
+    return _with_step(model, calls, _prepared_names(final)) if calls else model

@@ -124,9 +124,6 @@ def _cutting(estimator: Any, cut: Cut | None, problem: Problem, target: Any) -> 
     """Return the unfitted estimator, with any threshold built into its `predict`."""
     if cut is None:
         return estimator
-    if type(estimator) is Pipeline:  # it stays one, so that its steps can be looked at
-        name, last = estimator.steps[-1]
-        return estimator.set_params(**{name: _cutting(last, cut, problem, target)})
     positive = np.asarray(target)[problem.y == problem.positive][:1].tolist()[0]
     response = "predict_proba" if cut.on_probabilities else "decision_function"
     return FixedThresholdClassifier(estimator, threshold=cut.threshold, pos_label=positive, response_method=response)
@@ -140,7 +137,9 @@ def _fit(
             features = feature_frame(problem)
             target = np.array(labels)[problem.y] if labels else problem.y
             arguments = recipe.fit_arguments(problem, unfitted, np.arange(len(problem)))
-            pipeline = _cutting(unfitted, cut, problem, target).fit(features, target, **arguments)
+            # Only the last step is wrapped, so that the others can still be looked at.
+            pipeline = unfitted.set_params(model=_cutting(unfitted["model"], cut, problem, target))
+            pipeline.fit(features, target, **arguments)
             pipeline.predict(features.head(1))
     except ValueError as error:
         return Failed(quoted(str(error).partition("\n")[0]))
