@@ -56,7 +56,8 @@ def _curve(cards: Sequence[Scorecard], title: str, of: Any) -> go.Figure:
     label = cards[0].class_of_interest if of is None else classes.index(_chosen(classes, of, "class"))
     if title not in (curves := scorecard_charts.curve_charts(cards, label)):
         raise InputError(f"No held-out row is of the class {quoted(classes[label])}. Choose another with `of`.")
-    return curves[title]
+    remarks = [curves[title].layout.meta["remark"], cards[0].curve_caveat]
+    return titled(curves[title], remark=" · ".join(filter(None, remarks)))
 
 
 def _amounts(card: Scorecard, title: str) -> go.Figure:

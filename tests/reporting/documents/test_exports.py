@@ -170,7 +170,9 @@ def test_every_model_survives_its_file(name):
         fitted(read_table(SOURCE), target, Recipe(name, params), features=FEATURES, task=task),
         awkward_frame(),
     )
-    predicted = skops.io.loads(model.file, trusted=model.trusted).predict(rows)
+    loaded = skops.io.loads(model.file, trusted=model.trusted)
+    assert len(loaded[:-1].get_feature_names_out()) == loaded[:-1].transform(rows).shape[1]
+    predicted = loaded.predict(rows)
     assert predicted.tolist() == model.pipeline.predict(feature_frame(model.problem)).tolist()
     assert target == "amount" or set(predicted.tolist()) <= {0, 5, 10}
     assert all(
