@@ -137,8 +137,13 @@ def _with_follow_ups(workspace: Workspace, original: Result, history: History, l
     saved = workspace.history.results[-1]
     assert isinstance(saved, ExperimentResult) and isinstance(original, ExperimentResult)
     dataset = saved.experiment.dataset
-    for each in history.results:
-        if isinstance(each, Importance | ErrorAnalysis | ValidationCurve) and each.experiment.origin is original:
+    follow_ups: list[ExperimentResult[Any]] = [
+        *history.of(Importance),
+        *history.of(ErrorAnalysis),
+        *history.of(ValidationCurve),
+    ]
+    for each in follow_ups:
+        if each.experiment.origin is original:
             # A search's follow-ups are about its winner, which must point to the search as it is saved.
             candidates = (TunedCandidate.of(saved),) if isinstance(saved, Search) else each.experiment.candidates
             experiment = replace(each.experiment, dataset=dataset, candidates=candidates, origin=saved)
