@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ..experiments.sealing import TEST_SHARE
 from ..experiments.tune.search import Search, SearchDesign
 from ..inference.scorer import View
 from ..notices import refuses_unknown_options
@@ -52,13 +53,14 @@ def tune(
     impute: str = "median",
     scale: str = "standard",
     encode: str = "auto",
+    test_share: float = TEST_SHARE,
     level: float = 0.95,
     progress: bool = True,
 ) -> TuneResult:
     """Search a model's hyperparameters, and estimate the winner's score without selection bias.
 
     The best of many trials is partly just the luckiest, so its own score is too good. The recommended estimate
-    corrects for that. A fifth of the rows stays sealed as a test set.
+    corrects for that. By default a fifth of the rows stays sealed as a test set.
 
     Parameters
     ----------
@@ -86,7 +88,7 @@ def tune(
         What to measure, such as "roc-auc", "f1" or "mae". None means "accuracy" for classes and "rmse" for amounts.
         A scikit-learn scorer or its name also serves, as `make_scorer(fbeta_score, beta=2)` or "f1_weighted".
     scoring : {"kfold", "dev"}, default="kfold"
-        How a trial is scored: by k-fold, or on one development set (70% to train, 10% to score, 20% sealed).
+        How a trial is scored: by k-fold, or on one development set, an eighth of the rows that are not sealed.
     k : int, default=5
         The number of folds that score each trial.
     seconds : float, default=None
@@ -132,6 +134,8 @@ def tune(
     encode : {"auto", "onehot", "onehot-all", "ordinal"}, default="auto"
         How labels become numbers. "auto" is one-hot up to 30 labels, and target encoding beyond. "onehot" pools the
         rarest labels to keep within 30 columns, and "onehot-all" pools none.
+    test_share : float, default=0.2
+        The share of the rows that stays sealed until the result's `open_test_set`. 0 seals nothing.
     level : float, default=0.95
         The confidence level of the intervals.
     progress : bool, default=True
@@ -178,6 +182,7 @@ def ask_search(
     seed: int = 0,
     preprocess: bool = False,
     cv: Any = None,
+    test_share: float = TEST_SHARE,
     **options: Any,
 ) -> tuple[Search, View]:
     """Return the search that `tune` would run, and the view in which it would read it.
@@ -194,4 +199,4 @@ def ask_search(
     usual = tuple(each for each in default_space(recipe.model, task) if each.name not in recipe.params)
     spaces = (usual,) if space is None else spaces_from(recipe, task, space)
     design = SearchDesign(axes_of(spaces), settings, nested=nested, listed=spaces if len(spaces) > 1 else ())
-    return Search.ask(dataset, recipe, design, seed, metric, own_splits=own_splits_of(cv, dataset, seed)), view
+    return Search.ask(dataset, recipe, design, seed, metric, test_share, own_splits_of(cv, dataset, seed)), view
