@@ -99,7 +99,7 @@ def tuned(population: Problem, situation: Situation, seed: int, index: int) -> R
     design = SearchDesign(default_space(recipe.model, population.task), SearchSettings(trials=situation.trials))
     metric = name_for(SCORERS[name], default.problem)
     dataset = Dataset.without_table(default.problem)
-    search = Search.ask(dataset, recipe, design, default.seed, metric, sealing=False).completed()
+    search = Search.ask(dataset, recipe, design, default.seed, metric, test_share=0).completed()
     winner = take_sample(population, search.recipe_for(search.ranked[0].params), situation.size, seed, index)
     truth = metric_named(metric).score(winner.truth)
     return {Figure("tune, scorer", name): Reading(truth, ends_of(honest_estimates(search)[0]))}

@@ -19,7 +19,7 @@ from .inputs import (
     wanted_model,
 )
 from .progress import finish
-from .results import CompareResult
+from .ranked_results import CompareResult
 from .splits import own_splits_of
 
 

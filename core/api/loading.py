@@ -19,7 +19,8 @@ from ..workspace.history import how_it_ended
 from ..workspace.value import Workspace
 from .follow_up_log import FollowUpLog
 from .printing import tell
-from .results import CompareResult, EvaluateResult, ScoreResult, TuneResult
+from .ranked_results import CompareResult, ScoreResult
+from .results import EvaluateResult, TuneResult
 
 Loaded = EvaluateResult | TuneResult | CompareResult | ScoreResult
 

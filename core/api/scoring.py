@@ -15,7 +15,7 @@ from ..notices import look_up, refuses_unknown_options
 from ..predictions.metrics import WantedMetric, name_for, task_of_metric
 from .given_predictions import GivenPredictions
 from .inputs import Arguments, column_of, require_classes, several, weight_of
-from .results import ScoreResult
+from .ranked_results import ScoreResult
 
 
 @refuses_unknown_options

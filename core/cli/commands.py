@@ -16,8 +16,9 @@ from ..api import ask_comparison, ask_evaluation, ask_search, inspect_table, sco
 from ..api.inputs import dataset_of
 from ..api.printing import show, tell
 from ..api.progress import watch
+from ..api.ranked_results import CompareResult, ScoreResult
 from ..api.reporting import report_about
-from ..api.results import CompareResult, EvaluateResult, ScoreResult, TuneResult
+from ..api.results import EvaluateResult, TuneResult
 from ..data.dataset import Dataset, Source
 from ..data.reading.read import content_of, read_table
 from ..data.second_table.rows import read_second
