@@ -148,7 +148,7 @@ class FittedResult(PublicResult):
     def importance(self, model: str | None = None) -> pd.DataFrame:
         """Measure how much worse held-out rows are predicted once a column is shuffled.
 
-        This is permutation importance, on five folds of the rows outside any test set. It shows what the model uses,
+        This is permutation importance, on five splits of the rows outside any test set. It shows what the model uses,
         not what causes the target. Correlated columns share their importance, and a warning names them.
 
         Parameters

@@ -13,7 +13,6 @@ from ...inference.scorer import Scorer
 from ...learning.hyperparameters import Value
 from ...notices import InputError, quoted
 from ...resampling.bootstrap import bootstrap
-from ...resampling.folds import kfold
 from ...resampling.order import order_of
 from ...resampling.plan import Plan, Split
 from ...running.fits import Cache, Cost, Request, cost_of, run_all
@@ -25,9 +24,9 @@ from ..experiment_result import ExperimentResult
 from ..fit_notices import require_some_fit
 from ..tune.search import Search
 from ..tune.tuned import TunedCandidate
+from .folds import follow_up_folds
 
 _POINTS = 12
-_FOLDS = 5
 _ROUNDS = 40
 
 
@@ -128,7 +127,7 @@ class ErrorAnalysis(ExperimentResult[NoDesign]):
 
     def _shrinking(self) -> list[Request]:
         experiment = self.experiment
-        folds = kfold(experiment.rows, min(_FOLDS, experiment.rows.unit_count), experiment.seed)
+        folds = follow_up_folds(experiment)
         plans = [_shrunk(experiment.rows, folds, share, experiment.seed) for share in TRAINING_SHARES]
         return [Request(experiment.recipes[0], plan, (experiment.metric,)) for plan in plans]
 

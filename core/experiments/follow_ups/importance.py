@@ -16,15 +16,14 @@ from ...inference.scorer import Scorer
 from ...learning.recipe import shared_for
 from ...notices import InputError, Notice, counted, in_words, quoted
 from ...predictions.metrics import Metric, metric_named
-from ...resampling.folds import kfold
 from ...resampling.plan import Plan, Split
 from ...running.fits import Cache, Cost
 from ...running.runner import Failed, Runner, Task
 from ...running.shuffling import SHUFFLES, losses_from_shuffling
 from ..experiment import Candidate, NoDesign
 from ..experiment_result import ExperimentResult
+from .folds import follow_up_folds
 
-_FOLDS = 5
 _MOST_HELD_OUT = 2_000  # in a fold
 _SECONDS_FOR_A_COLUMN = 0.02
 _NAMED_PAIRS = 3
@@ -57,8 +56,7 @@ class Importance(ExperimentResult[NoDesign]):
     @cached_property
     def plan(self) -> Plan:
         """Return the folds. Each is shuffled under a fit that never saw it."""
-        experiment = self.experiment
-        return kfold(experiment.rows, min(_FOLDS, experiment.rows.unit_count), experiment.seed)
+        return follow_up_folds(self.experiment)
 
     def cost(self) -> Cost:
         """Return the cost of one fit for each fold, and of predicting with each column shuffled."""
