@@ -90,7 +90,9 @@ def test_no_field_of_a_stored_group_is_left_out_unnoticed():
         assert keys.split() == [entry.name for entry in fields(kind)], kind
 
 
-@pytest.mark.parametrize("name", ["workspace-v1-used", *(f"workspace-v{version}" for version in range(1, 8))])
+@pytest.mark.parametrize(
+    "name", ["workspace-v1-used", "workspace-v8-library", *(f"workspace-v{n}" for n in range(1, 9))]
+)
 def test_files_of_every_format_show_the_scores_and_intervals_that_they_did(name, no_fit_and_no_cost):
     workspace, remarks = open_workspace((FIXTURES / f"{name}.zip").read_bytes())
     expected = json.loads((FIXTURES / f"{name}.json").read_text())
@@ -102,9 +104,10 @@ def test_files_of_every_format_show_the_scores_and_intervals_that_they_did(name,
     assert described(open_workspace(file_of(workspace))[0]) == described(workspace)
 
 
-def test_the_stored_keys_are_those_of_format_7():
-    """A key that is added, renamed or removed changes the format: raise VERSION, and migrate format 7."""
-    old = (FIXTURES / "workspace-v7.zip").read_bytes()
+@pytest.mark.parametrize("name", ["workspace-v8.zip", "workspace-v8-library.zip"])
+def test_the_stored_keys_are_those_of_format_8(name):
+    """A key that is added, renamed or removed changes the format: raise VERSION, and migrate format 8."""
+    old = (FIXTURES / name).read_bytes()
     assert set(paths(index_of(file_of(open_workspace(old)[0])))) == set(paths(index_of(old)))
 
 
