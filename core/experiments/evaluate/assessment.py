@@ -24,6 +24,7 @@ from ...resampling.plan import Plan
 from ..doubts import decisive_doubts
 from ..fit_notices import fit_notices, leak_notices, weight_notices
 from ..model_notices import INNER_SPLITS, leaks_under, model_notices
+from ..risk_model import RiskModel, risk_model
 from .evaluation import Evaluation, declined_notices
 from .external import EXTERNAL, external_estimate, external_scorer
 
@@ -229,6 +230,17 @@ class Assessment:
         return notices
 
     @cached_property
+    def risk_model(self) -> RiskModel | None:
+        """Return how a linear model of two classes stands on the criteria for a risk model's sample size."""
+        named = (each for each in self.estimates if ALL_METHODS[each.method].tests_unseen_rows)
+        # The optimism bootstrap predicts all rows, those that its fit has seen too.
+        best = self.recommended or next((each for each in named if each.plans[0].test_share < 1), None)
+        run = self.runs_of(best.plans)[0] if best else None
+        return risk_model(
+            self.evaluation.candidate.recipe, self.evaluation.experiment.problem, self.scorer.problem, run
+        )
+
+    @cached_property
     def own_notices(self) -> list[Notice]:
         """Return the notices about the methods and their fits."""
         notices = self.metric.notices + self.absences
@@ -248,6 +260,7 @@ class Assessment:
         bootstrapped = any(ALL_METHODS[estimate.method].resamples for estimate in self.estimates)
         notices += leak_notices(self.evaluation.candidate.recipe, self.scorer.problem, bootstrapped)
         notices += model_notices(self.evaluation.experiment.recipes, self.scorer.problem)
+        notices += self.risk_model.notices if self.risk_model else []
         notices += weight_notices(self.evaluation.experiment.recipes, self.scorer.problem) + self.external_notices
         return list({notice.message: notice for notice in notices}.values())
 

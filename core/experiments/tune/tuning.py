@@ -1,18 +1,21 @@
 """Read a search at one confidence level."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite
 from typing import Any
 
 from ...inference.estimate import Estimate, plain_number
 from ...inference.scorecard import with_scorecard
+from ...inference.scorer import Scorer, View
 from ...learning.hyperparameters import as_value
 from ...notices import InputError, Notice
 from ..doubts import decisive_doubts
+from ..risk_model import RiskModel, risk_model
 from .honest import gain_of, honest_estimates, nested_gain, winners_scorecard
 from .insights import edges, gain_notice, search_notices
 from .search import Search
+from .tuned import TunedCandidate
 
 
 def _for_json(value: Any) -> Any:
@@ -49,9 +52,21 @@ class Tuning:
         ]
 
     @property
+    def scorer(self) -> Scorer:
+        """Return the search's scorer, at this confidence level."""
+        return replace(self.search.scorer, view=View(level=self.level))
+
+    def risk_model_of(self, candidate: TunedCandidate) -> RiskModel | None:
+        """Return how one trial's model stands on the criteria for a risk model's sample size, if it is such a model."""
+        search = self.search
+        run = next(trial.run for trial in search.scored if trial.number == candidate.trial)
+        return risk_model(candidate.recipe, search.experiment.problem, search.rows, run)
+
+    @property
     def notices(self) -> list[Notice]:
         """Return the notices about the data, and then the search's own."""
-        return [*self.search.experiment.dataset.notices, *self.own_notices]
+        risk = self.risk_model_of(TunedCandidate.of(self.search)) if self.search.best else None
+        return [*self.search.experiment.dataset.notices, *self.own_notices, *(risk.notices if risk else [])]
 
     def to_dict(self, scorecard: bool = False) -> dict[str, Any]:
         """Return the tuning as plain values, under the keys of docs/reference.md."""
