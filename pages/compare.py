@@ -20,7 +20,7 @@ from core.reporting.scripts.script import evaluation_script
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
-from pages.parts import choosing, doubts, running, session, stage
+from pages.parts import choosing, doubts, rows_needed, running, session, stage
 from pages.parts.code import show_code
 from pages.parts.presenting import present_switch
 from pages.parts.second import second_table_widgets
@@ -183,6 +183,7 @@ def details(assessment: Assessment) -> None:
         "All methods, and why they differ": all_methods,
         "Scores split by split": split_scores,
         "All numbers, and what each estimates": numbers,
+        rows_needed.TITLE: rows_needed.how_many_rows,
         "Show the code": code,
     }
     for title, draw in sections.items():

@@ -10,6 +10,7 @@ import streamlit as st
 from core.charts import models as charts
 from core.data.samples import example_predictions
 from core.data.spec import TASKS
+from core.experiments import outlooks
 from core.experiments.score.notices import notices_of
 from core.experiments.score.prediction_table import PredictionTable
 from core.experiments.score.scoring import Scoring
@@ -29,7 +30,7 @@ from core.workspace.prediction_actions import (
     UploadPredictions,
 )
 from core.workspace.value import Workspace
-from pages.parts import choosing, doubts, reading, scorecard_tabs, session
+from pages.parts import choosing, doubts, reading, rows_needed, scorecard_tabs, session
 from pages.parts.predictions import readable_predictions, scoring_of
 from pages.parts.roles import NO_COLUMN, positive_widget, role_widget
 from pages.server.uploads import uploader
@@ -173,6 +174,7 @@ def numbers_tab(scoring: Scoring) -> None:
     if scoring.pairs:
         display.small_table(scoring.pair_table())
         st.caption("Each difference is measured on the rows that both predict. Holm's p allows for testing every pair.")
+    rows_needed.section(partial(outlooks.of_scoring, scoring), "predictions.rows")
 
 
 def tabs(workspace: Workspace, scoring: Scoring) -> None:

@@ -15,6 +15,7 @@ from ..data.dataset import Dataset
 from ..data.doubt import Verdict, with_verdict
 from ..experiments.decisions import Decision, can_be_cut, decisions_for
 from ..experiments.doubts import other_answer
+from ..experiments.rows_needed import POWER, Outlook
 from ..experiments.scorecard_tables import class_notes, class_table, scorecard_notes, scorecard_table
 from ..inference.estimate import Estimate
 from ..inference.scorecard import Scorecard
@@ -27,7 +28,7 @@ from ..reporting.documents.formats import report_path, write_report
 from ..reporting.markup import as_html, as_plain_text
 from ..resampling.plan import Plan
 from ..workspace.around import workspace_around
-from . import plots
+from . import plots, sizing
 from .answers import Threshold
 from .follow_up_log import FollowUpLog, require_table
 from .printing import printable
@@ -38,6 +39,7 @@ from .workspace_file import write_workspace
 _OFFERED = (
     *("importance", "open_test_set", "plot", "predictions", "refit", "report", "report_tables", "save", "threshold"),
     *("no_worse_than", "to_dict", "to_frame"),
+    "rows_needed",
 )
 
 
@@ -247,6 +249,51 @@ class PublicResult(ABC):
             "This threshold was chosen for another model or result, whose scores differ. Choose one for this model "
             "with its result's `threshold`."
         )
+
+    @abstractmethod
+    def _outlooks(self) -> dict[str, Outlook]:
+        """Return each model's outlook, under the name that `model` takes."""
+
+    def rows_needed(
+        self,
+        width: float | None = None,
+        *,
+        difference: float | None = None,
+        power: float = POWER,
+        model: str | None = None,
+        against: str | None = None,
+    ) -> sizing.RowsNeeded:
+        """Forecast how many rows, or groups, give a narrower interval or tell two models apart. Nothing is fitted.
+
+        Parameters
+        ----------
+        width : float, default=None
+            The interval's full width, `high - low`, in the metric's own unit. For an accuracy within ±2.5 points,
+            give 0.05. None means about half the present width.
+        difference : float, default=None
+            In `compare` or `score`, the true difference to find, in the same unit. None means the observed one.
+        power : float, default=0.8
+            The chance that a two-sided test at the result's level finds that difference.
+        model, against : str, default=None
+            In `compare` or `score`, the two models' names. None means the leader, and its best rival.
+
+        Returns
+        -------
+        RowsNeeded
+            It prints its answers. `for_width` and `for_difference` are sizes of the whole table: None if there is no
+            forecast, and infinite if no number is enough. For a linear model of two classes, `for_fitting` is a
+            DataFrame of the criteria of Riley et al. (2020).
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_breast_cancer
+        >>> from foldwise import evaluate
+        >>> X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+        >>> needed = evaluate(X, y, model="naive-bayes", methods="recommended").rows_needed(width=0.02)
+        >>> 2000 < needed.for_width < 3000
+        True
+        """
+        return sizing.rows_needed(self._outlooks()[self._model_name(model)], width, difference, power, against)
 
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:

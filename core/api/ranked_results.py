@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from ..charts import models as model_charts
 from ..data.dataset import Dataset
+from ..experiments import outlooks
 from ..experiments.compare.comparison import Comparison
 from ..experiments.compare.gate import gate_of_leaderboard
 from ..experiments.compare.leaderboard import Entry, Leaderboard, scorecards_of
@@ -16,6 +17,7 @@ from ..experiments.doubts import decisive_doubts
 from ..experiments.experiment import Candidate
 from ..experiments.fit_notices import require_some_fit
 from ..experiments.result import Status
+from ..experiments.rows_needed import Outlook
 from ..experiments.score.gate import gate_of_scoring
 from ..experiments.score.notices import notices_of
 from ..experiments.score.scoring import Scoring, pair_dict
@@ -72,7 +74,9 @@ class CompareResult(SealedResult, Leaderboard):
 
     def remarks(self) -> list[Notice]:
         """Return the notices about the data and the fits."""
-        return [*self.comparison.experiment.dataset.notices, *self.notices]
+        risks = [each.risk_model for each in self._outlooks().values() if each.risk_model]
+        few_events = [notice for risk in risks for notice in risk.notices]
+        return [*self.comparison.experiment.dataset.notices, *self.notices, *few_events]
 
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
         """Return the estimate of every model that was given."""
@@ -124,6 +128,9 @@ class CompareResult(SealedResult, Leaderboard):
     def _candidates(self) -> dict[str, Candidate]:
         contestants = self._contestants()
         return {name: contestants[name] for name in self._models()}
+
+    def _outlooks(self) -> dict[str, Outlook]:
+        return outlooks.of_leaderboard(self, list(self._contestants()))
 
     def _held_out(self, model: str) -> dict[str, HeldOut]:
         method = "cv" if self.comparison.experiment.own_splits else "repeated-kfold"
@@ -217,3 +224,6 @@ class ScoreResult(PublicResult, Scoring):
 
     def _models(self) -> dict[str, Scorecard | None]:
         return {card.name: card for card in self.ranked_scorecards}
+
+    def _outlooks(self) -> dict[str, Outlook]:
+        return outlooks.of_scoring(self)

@@ -8,12 +8,13 @@ import plotly.graph_objects as go
 
 from ..charts import evaluation as evaluation_charts
 from ..charts import search as search_charts
-from ..experiments import headlines
+from ..experiments import headlines, outlooks
 from ..experiments.evaluate import summary
 from ..experiments.evaluate.assessment import Assessment
 from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.evaluate.external import EXTERNAL
 from ..experiments.experiment import Candidate
+from ..experiments.rows_needed import Outlook
 from ..experiments.tune import insights
 from ..experiments.tune.honest import honest_estimates, winners_scorecard
 from ..experiments.tune.search import Search
@@ -111,6 +112,9 @@ class EvaluateResult(FittedResult, Assessment):
     def _models(self) -> dict[str, Scorecard | None]:
         return dict.fromkeys(self._candidates(), self._held_out_card)
 
+    def _outlooks(self) -> dict[str, Outlook]:
+        return dict.fromkeys(self._candidates(), outlooks.of_assessment(self))
+
     def _held_out(self, model: str) -> dict[str, HeldOut]:
         # The optimism bootstrap predicts all rows, those that its fit has seen too.
         unseen = [each for each in self.estimates if each.plans[0].test_share < 1]
@@ -193,6 +197,9 @@ class TuneResult(SealedResult, Tuning):
 
     def _models(self) -> dict[str, Scorecard | None]:
         return dict.fromkeys(self._candidates(), winners_scorecard(self.search, self.level))
+
+    def _outlooks(self) -> dict[str, Outlook]:
+        return dict.fromkeys(self._candidates(), outlooks.of_tuned(TunedCandidate.of(self.search), self.level))
 
     def _held_out(self, model: str) -> dict[str, HeldOut]:
         run = self.search.ranked[0].run

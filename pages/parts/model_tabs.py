@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.charts import models as charts
 from core.charts.scorecard import importance_bars
+from core.experiments import outlooks
 from core.experiments.compare.comparison import Comparison
 from core.experiments.compare.leaderboard import Entry, Leaderboard
 from core.experiments.follow_ups.curves import ErrorAnalysis
@@ -20,7 +21,7 @@ from core.workspace.value import Workspace
 
 from ..widgets import display
 from ..widgets.inputs import bound, look_at
-from . import final_test, running, scorecard_tabs, session
+from . import final_test, rows_needed, running, scorecard_tabs, session
 
 Tab = Callable[[Workspace, Leaderboard], None]
 
@@ -149,6 +150,7 @@ def _importance(workspace: Workspace, board: Leaderboard) -> None:
 
 
 def _error_analysis(workspace: Workspace, board: Leaderboard) -> None:
+    rows_needed.section(lambda: outlooks.of_leaderboard(board), "models.rows")
     scorer = board.scorer
     metric = scorer.metric.name
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -25,6 +25,7 @@ from ..wording.methods_text import looks_sentence, methods_parts, sealing_senten
 from . import appendix, findings
 from .blocks import Block, Heading, Paragraph, Report, Table
 from .card import model_card, usual_factors
+from .sample_size import sample_size, sample_size_of_scoring
 from .scoring_report import scoring_card, scoring_paragraph
 
 _STOPPED = "The run was stopped early. This is only the part that had finished."
@@ -153,6 +154,7 @@ def _appendix(results: Results, subject: Subject, contents: Contents, told: obje
             yield from _findings(results, board)
         yield from appendix.pairs_of_models(board)
     yield from appendix.looks_at_test_set(results)
+    yield from sample_size(subject)
     yield from appendix.data_used(dataset, dataset.notices)
     yield from appendix.record(dataset, subject.seed, [f"**Test set:** {sealing_sentence(subject)}"])
     yield from appendix.card_section(model_card(subject, contents.answers, contents.factors_of(dataset)))
@@ -185,6 +187,7 @@ def report_of_scoring(scoring: Scoring, contents: Contents, decisions: Sequence[
     if contents.appendix:
         blocks += [Heading("Appendix", on_new_page=True), Table("The difference of every two", scoring.pair_table())]
         blocks += appendix.scorecard(scoring.ranked_scorecards, decisions)
+        blocks += sample_size_of_scoring(scoring)
         blocks += [*appendix.data_used(dataset, notices), *appendix.record(dataset, scoring.seed)]
         card = scoring_card(scoring, contents.answers, contents.factors_of(dataset), decisions)
         blocks += appendix.card_section(card)

@@ -87,6 +87,12 @@ PAPERS = {
         "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning "
         "Research, 12, 2825–2830.",
     ),
+    "riley": Paper(
+        "Riley et al., 2020",
+        "Riley, R. D., Ensor, J., Snell, K. I. E., Harrell, F. E., Martin, G. P., Reitsma, J. B., Moons, K. G. M., "
+        "Collins, G. & van Smeden, M. (2020). Calculating the sample size required for developing a clinical "
+        "prediction model. BMJ, 368, m441.",
+    ),
     "tashman": Paper(
         "Tashman, 2000",
         "Tashman, L. J. (2000). Out-of-sample tests of forecasting accuracy: an analysis and review. International "
