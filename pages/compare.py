@@ -17,10 +17,11 @@ from core.inference.methods import METHODS
 from core.inference.scorer import HOLDOUT_INTERVALS, KFOLD_INTERVALS
 from core.notices import Notice, counted
 from core.reporting.scripts.script import evaluation_script
+from core.resampling.sites import has_few_sites
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
-from pages.parts import choosing, doubts, running, session, stage
+from pages.parts import choosing, doubts, running, session, sites, stage
 from pages.parts.code import show_code
 from pages.parts.presenting import present_switch
 from pages.parts.second import second_table_widgets
@@ -121,6 +122,8 @@ def lead(assessment: Assessment, warnings: int = 0) -> None:
         if honest_estimate(assessment) is None:
             remark += f" For one in {assessment.metric.label}, search by that metric."
         display.headline(estimate_for(search, candidate.trial, level), search.scorer, level, remark, below)
+    elif assessment.leading_sites:
+        sites.headline(assessment.leading_sites, name, below)
     elif (best := assessment.recommended) and best.defined:
         skill = headlines.against_no_skill(best, assessment.scorer)
         display.headline(best, assessment.scorer, level, f"{name}, by {headlines.origin(best)}.", skill, below)
@@ -133,9 +136,14 @@ def lead(assessment: Assessment, warnings: int = 0) -> None:
 def live(evaluation: Evaluation) -> None:
     """Draw the methods of a running evaluation that have finished so far."""
     workspace = session.desk().workspace
-    if (assessment := read(workspace, evaluation)).recommended or evaluation.candidate.is_tuned:
+    assessment = read(workspace, evaluation)
+    if assessment.leading_sites:
         lead(assessment)
-    stage.draw(workspace, evaluation, "Still running…")
+        sites.forest(assessment.leading_sites)
+    elif evaluation.candidate.is_tuned or not has_few_sites(assessment.scorer.problem):
+        if assessment.recommended or evaluation.candidate.is_tuned:
+            lead(assessment)
+        stage.draw(workspace, evaluation, "Still running…")
 
 
 def split_scores(assessment: Assessment) -> None:
@@ -159,6 +167,7 @@ def split_scores(assessment: Assessment) -> None:
 
 def all_methods(assessment: Assessment) -> None:
     """Draw every variant of the methods under its family, and say why they differ."""
+    sites.pooling_warning(assessment)
     display.chart(interval_bars(assessment, honest_estimate(assessment)), "intervals")
     st.caption(
         "Point at a dot for the method's name in the papers, and its formula. A dotted interval is not to be trusted."
@@ -168,6 +177,7 @@ def all_methods(assessment: Assessment) -> None:
 
 def numbers(assessment: Assessment) -> None:
     """Draw the table of all estimates under their names in the papers, and say what each one estimates."""
+    sites.pooling_warning(assessment)
     display.small_table(summary.estimate_table(assessment).iloc[:, : summary.FIGURE_COLUMNS])
     display.bullets(summary.meanings(assessment))
 
@@ -185,6 +195,8 @@ def details(assessment: Assessment) -> None:
         "All numbers, and what each estimates": numbers,
         "Show the code": code,
     }
+    if assessment.by_site and not assessment.leading_sites:
+        sections = {"Site by site": sites.site_scores, **sections}
     for title, draw in sections.items():
         if (section := st.expander(title, key=f"compare.{draw.__name__}", on_change="rerun")).open:
             with section:
@@ -201,7 +213,8 @@ def invitation(asked: Evaluation | None) -> None:
 
 def notices_of(assessment: Assessment) -> list[Notice]:
     """Return the notices that stand under the picture."""
-    return [*assessment.notices_at_any_level, *assessment.evaluation.experiment.dataset.quiet_doubts]
+    own = assessment.notices_beside_sites if assessment.leading_sites else assessment.notices_at_any_level
+    return [*own, *assessment.evaluation.experiment.dataset.quiet_doubts]
 
 
 def first_screen(workspace: Workspace) -> Assessment | None:
@@ -223,7 +236,9 @@ def first_screen(workspace: Workspace) -> Assessment | None:
             doubts.beside(workspace, assessment.evaluation, assessment.metric, questions.evaluation)
         elif is_idle:
             invitation(asked)
-    if shown:
+    if assessment and assessment.leading_sites:
+        sites.forest(assessment.leading_sites)
+    elif shown:
         stage.play(shown)
     elif is_idle:
         with st.container():

@@ -32,7 +32,7 @@ from core.workspace.actions import AnswerCard
 from core.workspace.choices import PICTURE_FORMATS
 from core.workspace.table_actions import ChooseForReport
 from core.workspace.value import Workspace
-from pages.parts import doubts, running, session
+from pages.parts import doubts, running, session, sites
 from pages.parts.code import show_code
 from pages.parts.predictions import scoring_of
 from pages.parts.refitting import model_tab
@@ -217,7 +217,10 @@ def show(workspace: Workspace, results: Results, subject: Subject, factors: list
     card = workspace.card
     offer_report(workspace, factors, results.dataset.source, partial(report_of, results, subject))
     remark = f"{subject.mention}. {headlines.against_no_skill(subject.estimate, subject.scorer)}"
-    display.headline(subject.estimate, subject.scorer, subject.scorer.view.level, remark)
+    if subject.sites:
+        sites.headline(subject.sites, subject.mention)
+    else:
+        display.headline(subject.estimate, subject.scorer, subject.scorer.view.level, remark)
     doubts.beside(workspace, subject.result, subject.scorer.metric, ASKS[type(subject.result)])
     if isinstance(subject.reading, Assessment) and (external := summary.on_second_table(subject.reading)):
         st.markdown(external)

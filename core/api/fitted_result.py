@@ -10,15 +10,18 @@ import plotly.graph_objects as go
 from ..charts import models as model_charts
 from ..charts.heading import titled
 from ..charts.scorecard import importance_bars
+from ..charts.sites import forest_plot
 from ..data.callers_terms import callers_classes, callers_index
 from ..data.dataset import Dataset
 from ..data.problem import Problem
+from ..experiments import site_by_site
 from ..experiments.experiment import Candidate
 from ..experiments.experiment_result import ExperimentResult
 from ..experiments.follow_ups.curves import ErrorAnalysis
 from ..experiments.follow_ups.final_test import FinalTest, repeated_looks_warning
 from ..experiments.follow_ups.importance import Importance
 from ..inference.scorer import View
+from ..inference.sites import Sites
 from ..notices import InputError, look_up
 from ..predictions.metrics import PROBABILITIES, RANKING
 from ..predictions.run import Run
@@ -141,6 +144,39 @@ class FittedResult(PublicResult):
         (final,) = final_model.refit(self._dataset, candidate.recipe, Runner(workers=False), cut, with_file=False)
         return for_callers_table(final)
 
+    def _sites(self, model: str | None) -> Sites | None:
+        """Return a model's scores site by site, if its folds were the sites."""
+        return None
+
+    def sites(self, model: str | None = None) -> pd.DataFrame:
+        """Return each site's scores by a fit on the other sites, with the intervals of its own rows.
+
+        The sites are the groups: fewer than 8, or up to 30 large ones. `plot("sites")` draws them. Nothing is refitted.
+
+        Parameters
+        ----------
+        model : str, default=None
+            In `compare`, the model's name. None means the leader.
+
+        Returns
+        -------
+        DataFrame
+            It has a row for each site and metric: `site`, `rows`, `events`, `metric`, `score`, `low`, `high` and the
+            `interval`'s name. `reason` says why there is no score, and `caveat` why an interval is a rough guide.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from foldwise import evaluate
+        >>> patients = load_diabetes(as_frame=True).frame.assign(site=lambda frame: frame.index % 4)
+        >>> found = evaluate(patients, "target", group="site", methods="kfold").sites()
+        >>> found[found.metric == "rmse"].rows.tolist()
+        [111, 111, 110, 110]
+        """
+        if (sites := self._sites(model)) is None:
+            raise InputError(site_by_site.why_no_sites(self.subject().problem))
+        return site_by_site.as_numbers(sites)
+
     def _importance(self, model: str | None) -> Importance:
         self.subject().metric.require_direction("show which columns matter")
         return self._log.answer(Importance.ask(self._record, self._candidate(model)))
@@ -193,6 +229,8 @@ class FittedResult(PublicResult):
 
         charts = super()._charts(model)
         charts["importance"] = whole(lambda: importance_bars(self._importance(model), scorer.metric))
+        if sites := self._sites(model):
+            charts["sites"] = whole(lambda: forest_plot(sites))
         charts["learning-curve"] = whole(learning)
         if order_of(scorer.problem).is_exchangeable:
             charts["bias-variance"] = whole(bias_and_variance)

@@ -38,6 +38,7 @@ from .workspace_file import write_workspace
 _OFFERED = (
     *("importance", "open_test_set", "plot", "predictions", "refit", "report", "report_tables", "save", "threshold"),
     *("no_worse_than", "to_dict", "to_frame"),
+    "sites",
 )
 
 
@@ -138,6 +139,7 @@ class PublicResult(ABC):
             "bias-variance". `evaluate` adds "folds", "distribution" and "side-by-side", and `compare` adds "pairs".
             `tune` adds "best-so-far", "hyperparameter", "parallel-coordinates", "what-mattered" and
             "validation-curve". A name that does not apply is refused with a list of those that do.
+            Where the groups are sites, "sites" is their forest plot.
         model : str, default=None
             In `compare` or `score`, the one model to draw. None overlays all curves, and otherwise draws the leader.
         of : str, default=None

@@ -20,15 +20,18 @@ from ..experiments.score.gate import gate_of_scoring
 from ..experiments.score.notices import notices_of
 from ..experiments.score.scoring import Scoring, pair_dict
 from ..experiments.score.values import plain_values
+from ..experiments.site_by_site import sites_of
 from ..inference.estimate import Estimate
 from ..inference.fixed import Gap
 from ..inference.non_inferiority import Gate
 from ..inference.scorecard import Scorecard, with_scorecards
 from ..inference.scorer import Scorer
+from ..inference.sites import Sites
 from ..learning.models import BASELINE
 from ..notices import Notice
 from ..predictions.metrics import Metric
 from ..resampling.plan import Plan
+from ..resampling.sites import has_few_sites
 from . import plots
 from .fitted_result import HeldOut, SealedResult
 from .public_result import PublicResult
@@ -72,7 +75,10 @@ class CompareResult(SealedResult, Leaderboard):
 
     def remarks(self) -> list[Notice]:
         """Return the notices about the data and the fits."""
-        return [*self.comparison.experiment.dataset.notices, *self.notices]
+        notices = [*self.comparison.experiment.dataset.notices, *self.notices]
+        if has_few_sites(self.scorer.problem):
+            notices.append(Notice("sites", "The sites are few, so report each one's scores, as `evaluate` gives them."))
+        return notices
 
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
         """Return the estimate of every model that was given."""
@@ -128,6 +134,10 @@ class CompareResult(SealedResult, Leaderboard):
     def _held_out(self, model: str) -> dict[str, HeldOut]:
         method = "cv" if self.comparison.experiment.own_splits else "repeated-kfold"
         return {method: (self.scorer.problem, self.comparison.runs[list(self._contestants()).index(model)])}
+
+    def _sites(self, model: str | None) -> Sites | None:
+        ((_, run),) = self._held_out(self._model_name(model)).values()
+        return sites_of(self.comparison.experiment, self._candidate(model), self.scorer, [(self.comparison.plan, run)])
 
     def _charts(self, model: str | None) -> plots.Charts:
         return super()._charts(model) | {"pairs": plots.whole(partial(model_charts.paired_lines, self))}

@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 
 from ..charts import evaluation as evaluation_charts
 from ..charts import search as search_charts
-from ..experiments import headlines
+from ..charts.sites import forest_plot
+from ..experiments import headlines, site_by_site
 from ..experiments.evaluate import summary
 from ..experiments.evaluate.assessment import Assessment
 from ..experiments.evaluate.evaluation import Evaluation
@@ -23,6 +24,7 @@ from ..inference.estimate import Estimate
 from ..inference.methods import ALL_METHODS, RECOMMENDED
 from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer
+from ..inference.sites import Sites
 from ..notices import Notice, quoted
 from ..predictions.metrics import Metric
 from . import plots
@@ -38,7 +40,12 @@ class EvaluateResult(FittedResult, Assessment):
         """Give the model, the number to report, and the score on a second table."""
         candidate = self.evaluation.candidate
         sentences = [f"{candidate.in_markdown(candidate.describe())} on {len(self.scorer.problem):,} rows."]
-        if best := self.recommended:
+        if sites := self.leading_sites:
+            sentences += [
+                *site_by_site.sentences(sites),
+                f"{len(sites.each)} sites are too few for one number to report.",
+            ]
+        elif best := self.recommended:
             headline = headlines.headline(best, self.scorer, self.view.level)
             sentences += [
                 f"**{headline}**",
@@ -49,12 +56,18 @@ class EvaluateResult(FittedResult, Assessment):
         return [*sentences, *filter(None, [summary.on_second_table(self)])]
 
     def tables(self) -> list[pd.DataFrame]:
-        """Return a table with a line for each method."""
-        return [summary.estimate_table(self).iloc[:, : summary.FIGURE_COLUMNS]]
+        """Return a table with a line for each of a few sites, and otherwise, or if they were named, for each method."""
+        methods = summary.estimate_table(self).iloc[:, : summary.FIGURE_COLUMNS]
+        if sites := self.leading_sites:
+            return [site_by_site.table(sites), *([] if self.recommended else [methods])]
+        return [methods]
 
     def remarks(self) -> list[Notice]:
         """Return the notices about the data and the methods."""
-        return self.notices
+        if not (sites := self.leading_sites):
+            return self.notices
+        gaps = [Notice("sites", note) for note in site_by_site.notes(sites, sites.metrics)]
+        return gaps + ([*self._dataset.notices, *self.notices_beside_sites] if self.recommended else self.notices)
 
     def claims(self) -> tuple[Metric, dict[str, Estimate]]:
         """Return the recommended estimate or else each method's, and that on a second table."""
@@ -81,8 +94,12 @@ class EvaluateResult(FittedResult, Assessment):
         return [[card] for card in (self.scorecard, self.external_scorecard) if card]
 
     def _main_chart(self) -> go.Figure:
-        """Draw every method's estimate and interval."""
-        return evaluation_charts.interval_bars(self)
+        """Draw every method's estimate and interval or, if there are few sites, theirs."""
+        return forest_plot(self.leading_sites) if self.leading_sites else evaluation_charts.interval_bars(self)
+
+    def _sites(self, model: str | None) -> Sites | None:
+        self._model_name(model)
+        return self.by_site
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each method, the recommended one first."""

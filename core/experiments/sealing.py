@@ -8,6 +8,7 @@ from ..data.problem import Problem
 from ..notices import InputError, quoted
 from ..resampling.holdouts import holdouts
 from ..resampling.plan import Plan, Split, unit_noun
+from ..resampling.sites import has_few_sites
 
 TEST_SHARE = 0.2
 _FEWEST_UNITS = 8
@@ -39,9 +40,10 @@ def rows_in_use(sealed: SealedRows | None) -> str:
 def sealing_plan(problem: Problem, seed: int, share: float = TEST_SHARE) -> Plan:
     """Return the one holdout whose test part is the test set. Refuse a problem with too few units."""
     if problem.unit_count < _FEWEST_UNITS:
+        by_site = ", which scores each site by a fit on the others" if has_few_sites(problem) else ""
         raise InputError(
             f"{problem.unit_count} {unit_noun(problem)} are too few to set a test set aside; at least {_FEWEST_UNITS} "
-            "are needed. Use more data, or compare methods on one model instead."
+            f"are needed. Use more data, or compare methods on one model instead{by_site}."
         )
     return holdouts(problem, share, 1, seed)
 

@@ -19,6 +19,8 @@ from ..inference.estimate import Estimate
 from ..inference.methods import ALL_METHODS
 from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer, View
+from ..inference.sites import Sites
+from ..inference.soundness import why_groups_fall_short
 from ..inference.thresholds import Rule
 from ..notices import Notice
 from ..predictions.run import Run
@@ -57,6 +59,11 @@ class Subject:
     def mention(self) -> str:
         """Return the model's name in Markdown."""
         return self.candidate.in_markdown(self.name)
+
+    @property
+    def sites(self) -> Sites | None:
+        """Return the sites that are reported in place of the estimate, if they are too few for one."""
+        return self.reading.leading_sites if isinstance(self.reading, Assessment) else None
 
     @property
     def cut(self) -> Cut | None:
@@ -131,6 +138,33 @@ def _of_assessment(assessment: Assessment, best: Estimate | None = None) -> Subj
     )
 
 
+def _of_sites(assessment: Assessment, sites: Sites) -> Subject:
+    """Return a model that is reported site by site. Its estimate has no score."""
+    scorecard = assessment.scorecard
+    assert scorecard is not None
+    estimate = Estimate(
+        float("nan"),
+        method="loocv",
+        label="Internal-external cross-validation",
+        meaning="the score at each site of a model fitted on the other sites",
+        reason=why_groups_fall_short(assessment.scorer.problem),
+        is_withheld=True,
+        plans=(sites.plan,),
+    )
+    return Subject(
+        result=assessment.evaluation,
+        candidate=assessment.evaluation.candidate,
+        estimate=estimate,
+        scorer=assessment.scorer,
+        splits=sites.plan,
+        plan=sites.plan,
+        run=sites.run,
+        notices=assessment.notices_beside_sites,
+        scorecard=replace(scorecard, run=sites.run),
+        reading=assessment,
+    )
+
+
 def _of_entry(board: Leaderboard, entry: Entry) -> Subject:
     comparison = board.comparison
     if isinstance(entry.candidate, TunedCandidate):
@@ -167,7 +201,10 @@ def subject_of(result: Reportable, view: View, looks: int = 0) -> Subject | None
     if isinstance(result, Search):
         subject: Subject | None = _tuned(TunedCandidate.of(result), view.level)
     elif isinstance(result, Evaluation):
-        subject = _of_assessment(assess(result, view))
+        assessment = assess(result, view)
+        if assessment.leading_sites and assessment.scorecard:
+            return replace(_of_sites(assessment, assessment.leading_sites), looks=looks)
+        subject = _of_assessment(assessment)
     else:
         board = leaderboard_of(result, view)
         # The last known value is no fitted model, so there is nothing to export or describe.

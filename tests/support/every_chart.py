@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from core import evaluate, score
-from core.charts import data, evaluation, models, scorecard, search, trio, truth
+from core.charts import data, evaluation, models, scorecard, search, sites, trio, truth
 from core.charts.heading import titled
 from core.experiments.decisions import Decision
 from core.experiments.evaluate.trio import lanes_of
@@ -46,6 +46,7 @@ def every_chart():
     scorer, entry, card = board.scorer, board.entries[0], board.scorecards[0]
     frame = awkward_frame()
     amounts = evaluate(frame[["<script>", "amount"]], "amount", methods=["kfold"]).scorecard
+    in_sites = frame[["<script>", "amount"]].assign(site=[f"<b>${row % 4}$" for row in range(len(frame))])
     slices = diagnostics.slices(scorer, entry.run, frame["名前"], board.comparison.plan)
     kfold, bootstrap = (assessment.estimate_by(METHODS[name]) for name in ("kfold", "bootstrap-oob"))
     completed_by_their_pages = {
@@ -66,6 +67,7 @@ def every_chart():
     return {name: titled(each, table=results.dataset) for name, each in completed_by_their_pages.items()} | {
         "evaluation.interval_bars": evaluation.interval_bars(assessment),
         "trio.side_by_side": trio.side_by_side(assessment),
+        "sites.forest_plot": sites.forest_plot(evaluate(in_sites, "amount", group="site", methods="kfold").by_site),
         "models.leaderboard": models.leaderboard(board),
         "models.paired_lines": models.paired_lines(board),
         "models.final_test_bars": models.final_test_bars(results.final_tests[-1], results.view),

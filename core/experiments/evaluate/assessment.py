@@ -16,14 +16,17 @@ from ...inference.methods import ALL_METHODS, Method
 from ...inference.recommended import coverage_warnings, reason_for
 from ...inference.scorecard import Scorecard, with_scorecard
 from ...inference.scorer import Scorer, View
+from ...inference.sites import Sites
 from ...inference.soundness import why_doubt_remains, why_fits_fall_short, why_groups_fall_short, withheld
 from ...notices import Notice, counted, quoted
 from ...predictions.metrics import Metric
 from ...predictions.run import Run
 from ...resampling.plan import Plan
+from ...resampling.sites import has_few_sites
 from ..doubts import decisive_doubts
 from ..fit_notices import fit_notices, leak_notices, weight_notices
 from ..model_notices import INNER_SPLITS, leaks_under, model_notices
+from ..site_by_site import sites_of
 from .evaluation import Evaluation, declined_notices
 from .external import EXTERNAL, external_estimate, external_scorer
 
@@ -114,6 +117,19 @@ class Assessment:
         # Own splits of a few groups have a score, and themselves say why it has no interval.
         few_groups = "" if self.evaluation.experiment.own_splits else why_groups_fall_short(problem)
         return why_doubt_remains(problem) or few_groups
+
+    @cached_property
+    def by_site(self) -> Sites | None:
+        """Return the scores site by site, or None unless the rows have sites and a run has left each out in turn."""
+        evaluation = self.evaluation
+        return sites_of(evaluation.experiment, evaluation.candidate, self.scorer, evaluation.finished_plans)
+
+    @property
+    def leading_sites(self) -> Sites | None:
+        """Return the sites if they are the answer, being too few for one number. A tuned model's is its search's."""
+        if self.evaluation.candidate.is_tuned or not has_few_sites(self.scorer.problem) or not self.by_site:
+            return None
+        return self.by_site if any(map(self.by_site.scored, self.by_site.metrics)) else None
 
     @cached_property
     def scorecard(self) -> Scorecard | None:
@@ -252,6 +268,14 @@ class Assessment:
         return list({notice.message: notice for notice in notices}.values())
 
     @property
+    def notices_beside_sites(self) -> list[Notice]:
+        """Return the notices that bear on the sites' scores, without those about the methods that pool them."""
+        assert self.by_site is not None
+        recipes, problem = self.evaluation.experiment.recipes, self.scorer.problem
+        notices = self.metric.notices + fit_notices([self.by_site.run]) + leak_notices(recipes[0], problem)
+        return notices + model_notices(recipes, problem) + weight_notices(recipes, problem) + self.external_notices
+
+    @property
     def notices_at_any_level(self) -> list[Notice]:
         """Return the evaluation's own notices as they are read at the default level.
 
@@ -284,6 +308,7 @@ class Assessment:
             "features": list(problem.features),
             "estimates": estimates,
             "recommended": self.recommended and self.recommended.to_dict(rows),
+            "sites": self.by_site and self.by_site.to_dict(),
             "doubts": decisive_doubts(problem, self.metric),
             "notices": [notice.to_dict() for notice in self.notices],
         }

@@ -14,9 +14,11 @@ from ...inference.recommended import RECOMMENDABLE
 from ...notices import InputError, Notice, look_up
 from ...predictions.metrics import Metric
 from ...predictions.run import Run
+from ...resampling.folds import leave_one_out
 from ...resampling.own_splits import OwnSplits
 from ...resampling.plan import Plan
 from ...resampling.settings import Settings
+from ...resampling.sites import has_few_sites, has_sites, leaves_each_site_out
 from ...running.fits import Cache, Cost, Request, cost_of, run_requests
 from ...running.runner import Runner
 from ..differences import Facts, file_fact, on_or_off
@@ -170,6 +172,20 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
             return (plan,)
         return method.plans(self.experiment.rows, self.experiment.design.settings, self.experiment.seed)
 
+    @property
+    def _wants_sites(self) -> bool:
+        """Say whether each site must be left out in turn, even if neither k nor the metric lets a method do so."""
+        design, rows = self.experiment.design, self.experiment.rows
+        is_the_answer = design.recommended not in (None, CV) and has_few_sites(rows)
+        return is_the_answer or ("loocv" in design.methods and has_sites(rows))
+
+    @property
+    def finished_plans(self) -> list[tuple[Plan, Run]]:
+        """Return each finished plan with its run: those of the methods, and any that only the sites needed."""
+        plans = [plan for method in self.methods if self.has_run(method) for plan in self.plans_of(method)]
+        plans.append(leave_one_out(self.experiment.rows))
+        return [(plan, self.runs[plan.key]) for plan in plans if plan.key in self.runs]
+
     def requests(self) -> list[Request]:
         """Return one request for each plan, however many methods share it.
 
@@ -189,6 +205,9 @@ class Evaluation(ExperimentResult[EvaluationDesign]):
             for plan in self.plans_of(method):
                 plans.setdefault(plan.key, plan)
                 users.setdefault(plan.key, []).append(method)
+        if self._wants_sites and not any(leaves_each_site_out(rows, plan) for plan in plans.values()):
+            plan = leave_one_out(rows)
+            plans[plan.key], users[plan.key] = plan, [METHODS["loocv"]]
 
         def turn(request: Request) -> tuple[bool, float]:
             leads = any(method.name in TRIO or method is self.recommended for method in users[request.plan.key])

@@ -10,7 +10,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ...data.dataset import Dataset
-from ...experiments import headlines, scorecard_tables
+from ...experiments import headlines, scorecard_tables, site_by_site
 from ...experiments.doubts import other_answers
 from ...experiments.evaluate import summary
 from ...experiments.evaluate.assessment import Assessment
@@ -76,6 +76,7 @@ def _markdown_table(frame: pd.DataFrame) -> str:
 
 _TEMPLATES.filters["table"] = _markdown_table
 _TEMPLATES.globals["tables"] = scorecard_tables
+_TEMPLATES.globals["by_site"] = site_by_site
 
 
 def render_card(
@@ -122,7 +123,7 @@ def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[s
         subject.estimate,
         {
             name: diagnostics.slices(subject.scorer, subject.run, dataset.table.frame[name], subject.plan)
-            for name in factors
+            for name in ([] if subject.sites else factors)  # a subgroup's interval would pool the sites
         },
         [*dataset.notices, *subject.notices],
         answers,

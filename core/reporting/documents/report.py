@@ -22,7 +22,7 @@ from ..results import Results
 from ..subject import Subject
 from ..wording.citations import Bibliography
 from ..wording.methods_text import looks_sentence, methods_parts, sealing_sentence
-from . import appendix, findings
+from . import appendix, findings, sites
 from .blocks import Block, Heading, Paragraph, Report, Table
 from .card import model_card, usual_factors
 from .scoring_report import scoring_card, scoring_paragraph
@@ -107,14 +107,16 @@ def _each_method(assessment: Assessment) -> Iterator[Block]:
 
 
 def _answer(results: Results, subject: Subject) -> Iterator[Block]:
-    if isinstance(subject.reading, Assessment) and not (subject.reading.recommended or subject.candidate.is_tuned):
+    if subject.sites:
+        yield from sites.answer(subject.sites)
+    elif isinstance(subject.reading, Assessment) and not (subject.reading.recommended or subject.candidate.is_tuned):
         yield from _each_method(subject.reading)
     else:
         yield from _headline(subject)
     notices = [*subject.dataset.notices, *subject.notices]
     if isinstance(subject.reading, Assessment):
         yield Paragraph(summary.on_second_table(subject.reading))
-        notices += subject.reading.own_notices  # a tuned model's are its search's
+        notices += [] if subject.sites else subject.reading.own_notices  # a tuned model's are its search's
     elif isinstance(subject.reading, Leaderboard):
         notices += subject.reading.notices
     if subject.decision:
@@ -126,6 +128,8 @@ def _answer(results: Results, subject: Subject) -> Iterator[Block]:
 
 
 def _findings(results: Results, reading: Assessment | Leaderboard | Search) -> Iterator[Block]:
+    if isinstance(reading, Assessment) and reading.leading_sites:
+        return iter([Heading("Site by site"), *sites.forest(reading.leading_sites)])
     if isinstance(reading, Assessment):
         return findings.methods_compared(reading)
     if isinstance(reading, Leaderboard):
@@ -137,12 +141,17 @@ def _appendix(results: Results, subject: Subject, contents: Contents, told: obje
     """Yield all that the two pages leave out. `told` is the result whose findings they hold."""
     dataset = subject.dataset
     yield Heading("Appendix", on_new_page=True)
-    yield from appendix.scorecard(subject.scorecards, [subject.decision] if subject.decision else [])
+    if subject.sites:
+        yield from sites.scorecard(subject.sites)
+    else:
+        yield from appendix.scorecard(subject.scorecards, [subject.decision] if subject.decision else [])
     if assessment := results.assessment:
         if not isinstance(told, Assessment):
             yield from _findings(results, assessment)
-        yield from appendix.the_working(assessment)
-        yield from appendix.all_methods(assessment)
+        if not assessment.leading_sites:  # or else the methods' intervals would pass for those of a new site
+            yield from appendix.the_working(assessment)
+            yield from appendix.all_methods(assessment)
+            yield from sites.in_the_appendix(assessment.by_site) if assessment.by_site else ()
         yield from appendix.second_table(assessment)
     if results.search and results.search.best:
         if told is not results.search:

@@ -87,6 +87,11 @@ PAPERS = {
         "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. Journal of Machine Learning "
         "Research, 12, 2825–2830.",
     ),
+    "steyerberg-harrell": Paper(
+        "Steyerberg & Harrell, 2016",
+        "Steyerberg, E. W. & Harrell, F. E. (2016). Prediction models need appropriate internal, internal-external, "
+        "and external validation. Journal of Clinical Epidemiology, 69, 245–247.",
+    ),
     "tashman": Paper(
         "Tashman, 2000",
         "Tashman, L. J. (2000). Out-of-sample tests of forecasting accuracy: an analysis and review. International "

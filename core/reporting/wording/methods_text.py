@@ -28,6 +28,7 @@ from ...version import versions
 from ..markup import in_prose
 from ..subject import Subject
 from .citations import Bibliography
+from .sites_text import sites_methods, sites_result
 
 _ESTIMATED_BY = {
     "nested-cv": "nested cross-validation",
@@ -47,6 +48,7 @@ _REPEATED = (
     "Its variance is that of the rows' held-out losses{citation}, plus Foldwise's allowance for their dependence, "
     "measured from how they changed between the repeats."
 )
+_NOT_POOLED = "We did not pool the sites' scores, since so few sites cannot give an interval for a new one."
 _SCALING = {"standard": "were standardised", "minmax": "were scaled to the range 0 to 1"}
 
 
@@ -221,6 +223,8 @@ def _estimate(subject: Subject, papers: Bibliography) -> list[str]:
 
 def result_sentence(subject: Subject) -> str:
     """Return the estimate in one sentence, for an abstract or a results section."""
+    if subject.sites:
+        return sites_result(subject.sites)
     estimate = subject.estimate
     metric = subject.scorer.metric
     problem = subject.scorer.problem
@@ -316,9 +320,9 @@ def methods_parts(subject: Subject, papers: Bibliography, with_warnings: bool = 
     model.append(f"The model was {_named(candidate, subject.name)}: {estimator}.")
     if isinstance(candidate, TunedCandidate):
         model += _search(candidate.search, candidate.trial, papers)
-    estimate = _estimate(subject, papers)
+    estimate = [*sites_methods(subject.sites, papers), _NOT_POOLED] if subject.sites else _estimate(subject, papers)
     if isinstance(subject.reading, Assessment):
-        estimate += [_three_methods(subject, papers), _optimism(subject.reading, papers)]
+        estimate += [] if subject.sites else [_three_methods(subject, papers), _optimism(subject.reading, papers)]
         estimate.append(_external(subject.reading, papers))
     if isinstance(subject.reading, Leaderboard):
         estimate.append(_other_models(subject.reading, papers))

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...data.dataset import Dataset
 from ...data.problem import build_problem
+from ...experiments.evaluate.assessment import assess
 from ...experiments.evaluate.evaluation import Evaluation
 from ...experiments.evaluate.external import EXTERNAL
 from ...experiments.experiment import Experiment
@@ -68,6 +69,8 @@ def _in_evaluation(saved: Evaluation, experiment: Experiment[Any]) -> Iterator[s
     else:
         yield "the splits that its settings give"
     keys = {method.label: [plan.key for plan in saved.plans_of(method)] for method in saved.methods}
+    if sites := assess(saved).by_site:
+        keys.setdefault("Site by site", [sites.plan.key])
     for label, of_method in (keys | {"Second table": [EXTERNAL]}).items():
         if not all(_same_run(saved.runs[key], runs.get(key)) for key in of_method if key in saved.runs):
             yield label
