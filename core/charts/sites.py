@@ -1,5 +1,6 @@
 """Draw the forest plot of the sites: a line for each, and a panel for each metric."""
 
+from textwrap import wrap
 from typing import Any
 
 import plotly.graph_objects as go
@@ -11,6 +12,7 @@ from ..predictions.metrics import Metric
 from .heading import titled
 from .style import BLUE, GREY, figure, literal, metric_axis, rule, whiskers
 
+_LETTERS = 14  # in a line of a panel's title, which must fit four times across a sheet of paper
 _GAP = 0.04  # between two panels, as a share of the width
 
 
@@ -45,7 +47,9 @@ def forest_plot(sites: Sites) -> go.Figure:
         x = f"x{place + 1}" if place else "x"
         traces.append(_dots(sites, metric) | {"xaxis": x})
         domain = [place * width, min((place + 1) * width - _GAP, 1)]
-        axes[f"xaxis{x[1:]}"] = metric_axis(metric, domain=domain, anchor="y", nticks=4, showgrid=True, automargin=True)
+        label = {"text": "<br>".join(map(literal, wrap(metric.label, _LETTERS)))}
+        ruler = metric_axis(metric, title=label, domain=domain, anchor="y", nticks=4, showgrid=True, automargin=True)
+        axes[f"xaxis{x[1:]}"] = ruler
         if metric.ideal is not None:
             shapes.append(rule(metric.ideal, upright=True) | {"xref": x})
         note = {"text": "no score", "xref": f"{x} domain", "x": 0.5, "showarrow": False, "font": {"color": GREY}}
@@ -56,8 +60,8 @@ def forest_plot(sites: Sites) -> go.Figure:
         traces,
         {},
         rows | {"zeroline": False, "fixedrange": True, "anchor": "x"},
-        height=80 + max(22 * count, 150),
-        margin={"l": 64, "r": 10, "t": 10, "b": 56},
+        height=90 + max(22 * count, 150),
+        margin={"l": 64, "r": 10, "t": 10, "b": 66},
         showlegend=False,
         shapes=shapes,
         annotations=gaps,
@@ -70,4 +74,6 @@ def forest_plot(sites: Sites) -> go.Figure:
     if sites.is_tuned:
         remarks.append("tuned on these sites, so optimistic")
     title = "Each site, scored by a fit on the others"
-    return titled(chart, title, sites.dataset, sites.model, sites.scorer.view.level, remark=" · ".join(remarks))
+    return titled(
+        chart, title, sites.dataset, sites.model, sites.scorer.view.level, remark=" · ".join(remarks), y="Site"
+    )

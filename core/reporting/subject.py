@@ -142,6 +142,7 @@ def _of_sites(assessment: Assessment, sites: Sites) -> Subject:
     """Return a model that is reported site by site. Its estimate has no score."""
     scorecard = assessment.scorecard
     assert scorecard is not None
+    plan = replace(sites.plan, splitter=f"each of the {len(sites.each)} sites left out once")
     estimate = Estimate(
         float("nan"),
         method="loocv",
@@ -149,15 +150,15 @@ def _of_sites(assessment: Assessment, sites: Sites) -> Subject:
         meaning="the score at each site of a model fitted on the other sites",
         reason=why_groups_fall_short(assessment.scorer.problem),
         is_withheld=True,
-        plans=(sites.plan,),
+        plans=(plan,),
     )
     return Subject(
         result=assessment.evaluation,
         candidate=assessment.evaluation.candidate,
         estimate=estimate,
         scorer=assessment.scorer,
-        splits=sites.plan,
-        plan=sites.plan,
+        splits=plan,
+        plan=plan,
         run=sites.run,
         notices=assessment.notices_beside_sites,
         scorecard=replace(scorecard, run=sites.run),
