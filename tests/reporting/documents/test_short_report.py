@@ -104,7 +104,7 @@ def test_rows_in_time_order_are_not_explained_as_shuffled_ones():
 
 
 def test_a_result_with_no_sound_number_says_why():
-    frame = awkward_frame().assign(centre=[*"abcd"] * 15)
+    frame = awkward_frame().head(36).assign(centre=[*"abcd"] * 9)  # each is too small for a score of its own
     result = evaluate(frame, TARGET, features=FEATURES[:2], group="centre", methods=["recommended"])
     words = words_of(report_about(result, appendix=False))
     assert "No number to report" in words and "95% interval" not in words
