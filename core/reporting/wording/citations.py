@@ -93,6 +93,11 @@ PAPERS = {
         "Collins, G. & van Smeden, M. (2020). Calculating the sample size required for developing a clinical "
         "prediction model. BMJ, 368, m441.",
     ),
+    "steyerberg-harrell": Paper(
+        "Steyerberg & Harrell, 2016",
+        "Steyerberg, E. W. & Harrell, F. E. (2016). Prediction models need appropriate internal, internal-external, "
+        "and external validation. Journal of Clinical Epidemiology, 69, 245–247.",
+    ),
     "tashman": Paper(
         "Tashman, 2000",
         "Tashman, L. J. (2000). Out-of-sample tests of forecasting accuracy: an analysis and review. International "
