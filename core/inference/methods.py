@@ -56,7 +56,7 @@ class Method:
     tests_unseen_rows: bool = True
     needs_rows: bool = True  # False if each split's score is all that it reads
     needs_direction: bool = False  # it must know which of two scores is the better
-    fewest_units: int = 4
+    fewest_units: int = 3
 
     @property
     def resamples(self) -> bool:

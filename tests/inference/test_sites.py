@@ -142,3 +142,11 @@ def test_many_large_sites_keep_their_headline_and_join_the_appendix():
     assert len(of(result, "roc-auc")) == 12 and "On a site" not in str(result)
     assert "Steyerberg" not in words_of(report_about(result, False))
     assert "Steyerberg" in words_of(report_about(result, True))
+
+
+def test_three_sites_are_enough_and_two_are_not():
+    frame = patients(sizes=(90, 60, 120))
+    theirs = cross_val_score(LogisticRegression(), frame[FEATURES], frame.ill, groups=frame.site, cv=LeaveOneGroupOut())
+    assert of(run(frame, model=LogisticRegression()), "accuracy").score.tolist() == pytest.approx(theirs)
+    with pytest.raises(InputError, match="2 groups, and at least 3"):
+        run(patients(sizes=(90, 60)))

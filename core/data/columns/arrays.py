@@ -12,6 +12,7 @@ from .roles import unfit_as_feature
 
 GROUP_SUFFIX = r"(?:[_\-. ][A-Za-z]*\d+(?:\.[A-Za-z]{2,4})?|(?<=\d)[a-z])$"  # as in S01_1, S01-V1, S01_1.png and S01a
 FEWEST_ROWS = 4
+FEWEST_SITES = 3  # so that a fit without one of them still learns from more than one
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
@@ -86,9 +87,9 @@ def group_codes(frame: pd.DataFrame, spec: Spec) -> np.ndarray | None:
     if spec.keep_copies_together:
         copies = frame.groupby(copied_columns(frame, spec), dropna=False, sort=False).ngroup().to_numpy()
         groups = copies if groups is None else _joined(groups, copies)
-    if groups is not None and groups.max() + 1 < FEWEST_ROWS:
+    if groups is not None and groups.max() + 1 < FEWEST_SITES:
         raise InputError(
-            f"The rows form {counted(groups.max() + 1, 'group')}, and at least {FEWEST_ROWS} are needed. "
+            f"The rows form {counted(groups.max() + 1, 'group')}, and at least {FEWEST_SITES} are needed. "
             "Choose another group column."
         )
     return groups
