@@ -20,7 +20,7 @@ from core.reporting.scripts.script import evaluation_script
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.value import Workspace
-from pages.parts import choosing, doubts, running, session, stage
+from pages.parts import choosing, doubts, learned, running, session, stage
 from pages.parts.code import show_code
 from pages.parts.presenting import present_switch
 from pages.parts.second import second_table_widgets
@@ -172,6 +172,11 @@ def numbers(assessment: Assessment) -> None:
     display.bullets(summary.meanings(assessment))
 
 
+def what_it_learned(assessment: Assessment) -> None:
+    """Draw what the model learned."""
+    learned.what_it_learned(assessment.evaluation, assessment.evaluation.candidate, assessment.view.level)
+
+
 def code(assessment: Assessment) -> None:
     """Show a script that prints the same scores."""
     show_code(assessment.evaluation.datasets, assessment, lambda: evaluation_script(assessment), "compare.py")
@@ -183,6 +188,7 @@ def details(assessment: Assessment) -> None:
         "All methods, and why they differ": all_methods,
         "Scores split by split": split_scores,
         "All numbers, and what each estimates": numbers,
+        learned.TITLE: what_it_learned,
         "Show the code": code,
     }
     for title, draw in sections.items():

@@ -1,6 +1,8 @@
 """The results of `evaluate`, `tune` and `compare` can give their predictions, refit their models, and look closer."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,7 @@ from ..reporting.refitting.callers_table import for_callers_table
 from ..resampling.order import order_of
 from ..running.runner import Runner
 from .answers import OpenedTestSet, Threshold
+from .coefficients import chart_of, coefficient_frame, equation_text, inquiry_about
 from .follow_up_log import require_estimators, require_table
 from .plots import Charts, whole
 from .printing import tell
@@ -53,6 +56,11 @@ class FittedResult(PublicResult):
     @abstractmethod
     def _held_out(self, model: str) -> dict[str, HeldOut]:
         """Return a model's held-out predictions under the names that `method` takes, with the default first."""
+
+    @property
+    @abstractmethod
+    def _level(self) -> float:
+        """Return the confidence level."""
 
     @property
     def _dataset(self) -> Dataset:
@@ -141,6 +149,67 @@ class FittedResult(PublicResult):
         (final,) = final_model.refit(self._dataset, candidate.recipe, Runner(workers=False), cut, with_file=False)
         return for_callers_table(final)
 
+    def coefficients(
+        self, model: str | None = None, *, penalty: bool = True, reference: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """Return a linear model's coefficients in the columns' own units, as `refit` fits it on all the rows.
+
+        With no penalty the intervals are Wald's, with sandwich errors for groups or weights. With one they come from
+        the bootstrap, and a note says so. A coefficient that the rows do not determine is NaN, with a warning.
+
+        Parameters
+        ----------
+        model : str, default=None
+            In `compare`, the model's name. None means the leader.
+        penalty : bool, default=True
+            False fits the same terms with no penalty. The result's score is still that of the model as it was given.
+        reference : dict, default=None
+            The label that a column's other labels are compared with, by column. The default is the first in order.
+
+        Returns
+        -------
+        DataFrame
+            It is indexed by term, and has `estimate`, `low` and `high`. For classes these are log-odds of the positive
+            class, or of each class against the first, and `odds_ratio`, `odds_low` and `odds_high` follow. Then come
+            `reference`, the spread between the folds `fold_sd`, any `note`, and `penalised`.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from foldwise import evaluate
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+        >>> found = evaluate(X[["age", "bmi"]], y, model="linear", methods="kfold").coefficients()
+        >>> found.loc["bmi", ["estimate", "low", "high"]].astype(float).round(1).tolist()
+        [10.0, 8.6, 11.3]
+        """
+        inquiry = inquiry_about(self._record, self._candidate(model), reference)
+        return coefficient_frame(inquiry, penalty, self._level)
+
+    def equation(
+        self, model: str | None = None, *, penalty: bool = True, reference: Mapping[str, Any] | None = None
+    ) -> str:
+        """Write a linear model as an equation for a calculator, with what fills a gap and a worked example.
+
+        Parameters
+        ----------
+        model, penalty, reference
+            These are as in `coefficients`.
+
+        Returns
+        -------
+        str
+            It is text to print. Following it gives the predictions of `refit`, unless `penalty` is False.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from foldwise import evaluate
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+        >>> evaluate(X[["bmi"]], y, model="linear", methods="kfold").equation().splitlines()[:2]
+        ['prediction = -117.77', '    + 10.233 × bmi']
+        """
+        return equation_text(inquiry_about(self._record, self._candidate(model), reference), penalty)
+
     def _importance(self, model: str | None) -> Importance:
         self.subject().metric.require_direction("show which columns matter")
         return self._log.answer(Importance.ask(self._record, self._candidate(model)))
@@ -193,6 +262,8 @@ class FittedResult(PublicResult):
 
         charts = super()._charts(model)
         charts["importance"] = whole(lambda: importance_bars(self._importance(model), scorer.metric))
+        if not (inquiry := inquiry_about(self._record, candidate)).why_not:
+            charts["coefficients"] = partial(chart_of, inquiry, self._level)
         charts["learning-curve"] = whole(learning)
         if order_of(scorer.problem).is_exchangeable:
             charts["bias-variance"] = whole(bias_and_variance)
@@ -209,11 +280,6 @@ class SealedResult(FittedResult):
     @property
     def _view(self) -> View:
         return View(self.subject().metric.name, self._level)
-
-    @property
-    @abstractmethod
-    def _level(self) -> float:
-        """Return the confidence level."""
 
     def _final_test(self) -> FinalTest:
         return FinalTest.ask(self._record, list(self._contestants().values()))

@@ -37,6 +37,7 @@ from .workspace_file import write_workspace
 # What tab completion offers. A result has more, for the pages and the command.
 _OFFERED = (
     *("importance", "open_test_set", "plot", "predictions", "refit", "report", "report_tables", "save", "threshold"),
+    *("coefficients", "equation"),
     *("no_worse_than", "to_dict", "to_frame"),
 )
 
@@ -138,6 +139,7 @@ class PublicResult(ABC):
             "bias-variance". `evaluate` adds "folds", "distribution" and "side-by-side", and `compare` adds "pairs".
             `tune` adds "best-so-far", "hyperparameter", "parallel-coordinates", "what-mattered" and
             "validation-curve". A name that does not apply is refused with a list of those that do.
+            A linear model has "coefficients", also with `of="unpenalised"`.
         model : str, default=None
             In `compare` or `score`, the one model to draw. None overlays all curves, and otherwise draws the leader.
         of : str, default=None

@@ -96,6 +96,10 @@ class EvaluateResult(FittedResult, Assessment):
     def _record(self) -> Evaluation:
         return self.evaluation
 
+    @property
+    def _level(self) -> float:
+        return self.view.level
+
     def _candidates(self) -> dict[str, Candidate]:
         candidate = self.evaluation.candidate
         return {candidate.recipe.model.name: candidate}

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from .. import limits
 from ..data.dataset import Dataset
 from ..data.reading.read import takes_options
+from ..experiments.coefficients.inquiry import Inquiry, Learned
 from ..experiments.decisions import Cut
 from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.evaluate.shuffles import Shuffles
@@ -60,6 +61,7 @@ class Desk:
             None  # a fitted model is no result: it can be made again, and is not saved
         )
         self.shuffling: Job[Shuffles] | None = None  # play, which is no result either
+        self.inquiring: Job[Learned] | None = None  # coefficients, which are worked out again when asked for
         self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
         self.student: Student | None = None  # who has started homework here; the workspace keeps only their seed
         self._workspace = picked_up or first_workspace()
@@ -206,6 +208,13 @@ class Desk:
         job = self._refit
         return job if job and job.inputs[0].is_same_as(dataset) and job.inputs[1:] == (recipe, cut) else None
 
+    def inquire(self, inquiry: Inquiry) -> None:
+        """Start to work out a model's coefficients, in place of any earlier model's."""
+        with self._lock:
+            if self.inquiring:
+                self.inquiring.cancel()
+            self.inquiring = Job("Reading the coefficients", inquiry.run, inquiry.key)
+
     def shuffles_of(self, evaluation: Evaluation) -> Shuffles:
         """Return an evaluation's shuffles so far. Only the evaluation that was shuffled last keeps its earlier ones."""
         job = self.shuffling
@@ -313,7 +322,7 @@ class Desk:
         self._derived = {}
 
     def _all_jobs(self) -> list[Job[Any]]:
-        return [*self.jobs.values(), *filter(None, [self._refit, self.shuffling])]
+        return [*self.jobs.values(), *filter(None, [self._refit, self.shuffling, self.inquiring])]
 
     @property
     def nbytes(self) -> int:

@@ -20,7 +20,7 @@ from core.workspace.value import Workspace
 
 from ..widgets import display
 from ..widgets.inputs import bound, look_at
-from . import final_test, running, scorecard_tabs, session
+from . import final_test, learned, running, scorecard_tabs, session
 
 Tab = Callable[[Workspace, Leaderboard], None]
 
@@ -148,6 +148,10 @@ def _importance(workspace: Workspace, board: Leaderboard) -> None:
         st.caption(found.method_note())
 
 
+def _learned(workspace: Workspace, board: Leaderboard) -> None:
+    learned.what_it_learned(board.comparison, _pick_entry(board).candidate, board.view.level)
+
+
 def _error_analysis(workspace: Workspace, board: Leaderboard) -> None:
     scorer = board.scorer
     metric = scorer.metric.name
@@ -219,6 +223,7 @@ def tabs_for(board: Leaderboard) -> dict[str, Tab]:
         "Errors": _errors,
         "By column": _by_column,
         "Importance": _or_why_not(_importance),
+        learned.TITLE: _learned,
         "More data? Bias and variance": _or_why_not(_error_analysis),
         "Test set": _test_set,
     }

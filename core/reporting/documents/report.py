@@ -25,6 +25,7 @@ from ..wording.methods_text import looks_sentence, methods_parts, sealing_senten
 from . import appendix, findings
 from .blocks import Block, Heading, Paragraph, Report, Table
 from .card import model_card, usual_factors
+from .coefficients import coefficients_section
 from .scoring_report import scoring_card, scoring_paragraph
 
 _STOPPED = "The run was stopped early. This is only the part that had finished."
@@ -138,6 +139,7 @@ def _appendix(results: Results, subject: Subject, contents: Contents, told: obje
     dataset = subject.dataset
     yield Heading("Appendix", on_new_page=True)
     yield from appendix.scorecard(subject.scorecards, [subject.decision] if subject.decision else [])
+    yield from coefficients_section(subject)
     if assessment := results.assessment:
         if not isinstance(told, Assessment):
             yield from _findings(results, assessment)

@@ -52,6 +52,10 @@ PAPERS = {
         "Efron, B. (1983). Estimating the error rate of a prediction rule: improvement on cross-validation. Journal "
         "of the American Statistical Association, 78, 316–331.",
     ),
+    "efron-bootstrap": Paper(
+        "Efron & Tibshirani, 1993",
+        "Efron, B. & Tibshirani, R. J. (1993). An Introduction to the Bootstrap. Chapman & Hall.",
+    ),
     "efron-plus": Paper(
         "Efron & Tibshirani, 1997",
         "Efron, B. & Tibshirani, R. (1997). Improvements on cross-validation: the .632+ bootstrap method. Journal "
@@ -106,6 +110,11 @@ PAPERS = {
         "Wilson, 1927",
         "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. Journal of the "
         "American Statistical Association, 22, 209–212.",
+    ),
+    "zeileis": Paper(
+        "Zeileis, 2006",
+        "Zeileis, A. (2006). Object-oriented computation of sandwich estimators. Journal of Statistical Software, "
+        "16(9), 1–16.",
     ),
 }
 
