@@ -196,7 +196,7 @@ def test_every_chart_that_a_refusal_lists_is_drawn_under_a_heading(board):
             assert "predicting" in result.plot(name).layout.title.subtitle.text
         drawn |= set(names)
     reference = (Path(__file__).parents[2] / "docs" / "reference.md").read_text("utf-8")
-    assert len(drawn) == 20 and all(f"`{name}`" in reference for name in drawn)
+    assert len(drawn) == 21 and all(f"`{name}`" in reference for name in drawn)
 
 
 @pytest.mark.once
@@ -206,6 +206,7 @@ def test_tab_completion_offers_only_documented_methods_whose_examples_run(board,
     monkeypatch.setattr(follow_up_log, "LOOKS_OF_THIS_PROCESS", [])
     assert "refit" in dir(board) and "claims" not in dir(board)
     names = ["predictions", "refit", "plot", "threshold", "importance", "open_test_set"]
+    names += ["coefficients", "equation"]
     methods = [getattr(TuneResult, name) for name in names]
     for function in (*methods, load):
         (test,) = doctest.DocTestFinder().find(function, globs={})

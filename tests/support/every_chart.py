@@ -5,7 +5,9 @@ from functools import cache
 
 from core import evaluate, score
 from core.charts import data, evaluation, models, scorecard, search, trio, truth
+from core.charts.coefficients import coefficient_chart
 from core.charts.heading import titled
+from core.experiments.coefficients.inquiry import Inquiry
 from core.experiments.decisions import Decision
 from core.experiments.evaluate.trio import lanes_of
 from core.experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
@@ -13,6 +15,7 @@ from core.experiments.follow_ups.importance import Importance
 from core.inference import diagnostics
 from core.inference.methods import METHODS
 from core.inference.thresholds import Rule
+from core.running.runner import Runner
 from core.studies.result import StudyResult
 from core.studies.verdicts import KOHAVI_FOLDS, kfold_label
 from tests.support.awkward_workspace import awkward_frame, full_workspace, results_of
@@ -48,6 +51,7 @@ def every_chart():
     amounts = evaluate(frame[["<script>", "amount"]], "amount", methods=["kfold"]).scorecard
     slices = diagnostics.slices(scorer, entry.run, frame["名前"], board.comparison.plan)
     kfold, bootstrap = (assessment.estimate_by(METHODS[name]) for name in ("kfold", "bootstrap-oob"))
+    (learned,) = Inquiry(assessment.evaluation, assessment.evaluation.candidate).run(Runner())
     completed_by_their_pages = {
         "data.target_distribution": data.target_distribution(results.dataset.problem),
         "evaluation.fold_scores": evaluation.fold_scores(kfold, assessment.scorer),
@@ -65,6 +69,7 @@ def every_chart():
     }
     return {name: titled(each, table=results.dataset) for name, each in completed_by_their_pages.items()} | {
         "evaluation.interval_bars": evaluation.interval_bars(assessment),
+        "coefficients.coefficient_chart": coefficient_chart(learned.scored, results.dataset, 0.95),
         "trio.side_by_side": trio.side_by_side(assessment),
         "models.leaderboard": models.leaderboard(board),
         "models.paired_lines": models.paired_lines(board),
