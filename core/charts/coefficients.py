@@ -85,7 +85,7 @@ def coefficient_chart(fit: Coefficients, dataset: Dataset, level: float) -> go.F
     )
     remarks = [
         "" if fit.is_scored else "refitted with no penalty; not the model that was scored",
-        f"the {len(shown)} largest of {len(known):,} effects" if len(shown) < len(known) else "",
+        f"the {len(shown)} largest of {len(known):,} effects, some so by luck" if len(shown) < len(known) else "",
     ]
     remark = " · ".join(filter(None, remarks))
     return titled(chart, fit.title, dataset, fit.model, level if fit.intervals else None, remark=remark, y="Term")

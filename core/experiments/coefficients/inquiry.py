@@ -131,11 +131,17 @@ class Inquiry:
 
     @property
     def _why_no_resampling(self) -> str:
+        """Say why the bootstrap would mislead about this model, or nothing if it would not."""
         recipe = self.candidate.recipe
         if recipe.inner_splitters:
             return (
                 "The coefficients have no intervals: the model splits its rows again, which would put copies of a "
                 "resampled row on both sides. Fix its settings at the values that it chose."
+            )
+        if 2 * recipe.size(self.problem).columns > len(self.problem):
+            return (
+                "The coefficients have no intervals: with under two rows to a term, the repeated rows of a resample "
+                "give smaller coefficients than the table does. Use fewer features."
             )
         return ""
 

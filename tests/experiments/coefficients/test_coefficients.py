@@ -178,6 +178,8 @@ def test_collinear_terms_and_too_many_terms_have_no_estimates():
     wide = np.random.default_rng(0).normal(size=(12, 21))
     found = evaluate(wide[:, 1:], wide[:, 0], model="linear", methods="kfold", k=3).coefficients()
     assert found.estimate.isna().all() and "only 12 rows" in found.attrs["notes"][1]
+    found = evaluate(wide[:, 1:], wide[:, 0], model="ridge", methods="kfold", k=3).coefficients()
+    assert found.estimate.notna().all() and found.low.isna().all()
 
 
 @pytest.mark.parametrize(
