@@ -21,7 +21,7 @@ from core.workspace.value import Workspace
 
 from ..widgets import display
 from ..widgets.inputs import bound, look_at
-from . import final_test, rows_needed, running, scorecard_tabs, session
+from . import final_test, learned, rows_needed, running, scorecard_tabs, session
 
 Tab = Callable[[Workspace, Leaderboard], None]
 
@@ -149,6 +149,10 @@ def _importance(workspace: Workspace, board: Leaderboard) -> None:
         st.caption(found.method_note())
 
 
+def _learned(workspace: Workspace, board: Leaderboard) -> None:
+    learned.what_it_learned(board.comparison, _pick_entry(board).candidate, board.view.level)
+
+
 def _error_analysis(workspace: Workspace, board: Leaderboard) -> None:
     rows_needed.section(lambda: outlooks.of_leaderboard(board), "models.rows")
     scorer = board.scorer
@@ -221,6 +225,7 @@ def tabs_for(board: Leaderboard) -> dict[str, Tab]:
         "Errors": _errors,
         "By column": _by_column,
         "Importance": _or_why_not(_importance),
+        learned.TITLE: _learned,
         "More data? Bias and variance": _or_why_not(_error_analysis),
         "Test set": _test_set,
     }

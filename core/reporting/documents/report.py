@@ -25,6 +25,7 @@ from ..wording.methods_text import looks_sentence, methods_parts, sealing_senten
 from . import appendix, findings, sites
 from .blocks import Block, Heading, Paragraph, Report, Table
 from .card import model_card, usual_factors
+from .coefficients import coefficients_section
 from .sample_size import sample_size, sample_size_of_scoring
 from .scoring_report import scoring_card, scoring_paragraph
 
@@ -146,6 +147,7 @@ def _appendix(results: Results, subject: Subject, contents: Contents, told: obje
         yield from sites.scorecard(subject.sites)
     else:
         yield from appendix.scorecard(subject.scorecards, [subject.decision] if subject.decision else [])
+    yield from coefficients_section(subject)
     if assessment := results.assessment:
         if not isinstance(told, Assessment):
             yield from _findings(results, assessment)
