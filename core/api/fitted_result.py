@@ -32,6 +32,7 @@ from .follow_up_log import require_estimators, require_table
 from .plots import Charts, whole
 from .printing import tell
 from .public_result import PublicResult
+from .shape_plots import of_the_model
 
 HeldOut = tuple[Problem, Run]  # predictions, with the rows that their positions count in
 
@@ -193,6 +194,7 @@ class FittedResult(PublicResult):
 
         charts = super()._charts(model)
         charts["importance"] = whole(lambda: importance_bars(self._importance(model), scorer.metric))
+        charts |= of_the_model(self._record, candidate)
         charts["learning-curve"] = whole(learning)
         if order_of(scorer.problem).is_exchangeable:
             charts["bias-variance"] = whole(bias_and_variance)

@@ -137,12 +137,14 @@ class PublicResult(ABC):
             "predicted" or "residuals". For both: "by-column" and, with new fits, "importance", "learning-curve" or
             "bias-variance". `evaluate` adds "folds", "distribution" and "side-by-side", and `compare` adds "pairs".
             `tune` adds "best-so-far", "hyperparameter", "parallel-coordinates", "what-mattered" and
-            "validation-curve". A name that does not apply is refused with a list of those that do.
+            "validation-curve". With new fits, "effect" shows how the prediction moves with a column, and "tree" draws
+            a tree. A name that does not apply is refused with a list of those that do.
         model : str, default=None
             In `compare` or `score`, the one model to draw. None overlays all curves, and otherwise draws the leader.
         of : str, default=None
             The class of a curve, the column of "by-column", the method of "folds" or "distribution", or the
-            hyperparameter of "hyperparameter" or "validation-curve".
+            hyperparameter of "hyperparameter" or "validation-curve". For "effect" it is a column, or a pair of a
+            column and a class; None means the column that moves the prediction most.
 
         Returns
         -------

@@ -144,6 +144,13 @@ def network(size: Size, params: Params) -> float:
     return params["max_iter"] * (3e-4 + size.rows * (1.2e-6 + 2e-8 * size.columns + 1.5e-4 / batch))
 
 
+def predictions(model: str, size: Size, params: Params, asked: int) -> float:
+    """Guess the seconds that a fitted pipeline takes to preprocess and predict `asked` rows."""
+    trees = params.get("n_estimators", 0) + (params.get("max_iter", 0) * size.outputs if model == "boosting" else 0)
+    each_row = 1e-6 + 3e-8 * size.columns + 5e-8 * trees
+    return 0.02 + asked * each_row + max(more_predictions(model, size, asked), 0)
+
+
 def more_predictions(model: str, size: Size, asked: float) -> float:
     """Return the seconds that predicting `asked` rows adds to a guess, or saves.
 

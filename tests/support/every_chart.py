@@ -4,12 +4,15 @@ from dataclasses import replace
 from functools import cache
 
 from core import evaluate, score
-from core.charts import data, evaluation, models, scorecard, search, trio, truth
+from core.charts import data, evaluation, models, scorecard, search, shapes, trio, truth
 from core.charts.heading import titled
 from core.experiments.decisions import Decision
 from core.experiments.evaluate.trio import lanes_of
 from core.experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
+from core.experiments.follow_ups.drawn_tree import DrawnTree
+from core.experiments.follow_ups.effects import effects_of
 from core.experiments.follow_ups.importance import Importance
+from core.experiments.follow_ups.shapes import Shapes
 from core.inference import diagnostics
 from core.inference.methods import METHODS
 from core.inference.thresholds import Rule
@@ -48,6 +51,7 @@ def every_chart():
     amounts = evaluate(frame[["<script>", "amount"]], "amount", methods=["kfold"]).scorecard
     slices = diagnostics.slices(scorer, entry.run, frame["名前"], board.comparison.plan)
     kfold, bootstrap = (assessment.estimate_by(METHODS[name]) for name in ("kfold", "bootstrap-oob"))
+    learned = Shapes.ask(board.comparison, latest(Importance).experiment.candidates[0]).completed()
     completed_by_their_pages = {
         "data.target_distribution": data.target_distribution(results.dataset.problem),
         "evaluation.fold_scores": evaluation.fold_scores(kfold, assessment.scorer),
@@ -77,5 +81,7 @@ def every_chart():
         "search.parallel_coordinates": search.parallel_coordinates(tuning),
         "search.importance_bars": search.importance_bars(tuning, {"n_neighbors": 1.0}),
         "search.validation_chart": search.validation_chart(tuning, "n_neighbors", latest(ValidationCurve).curve),
+        "shapes.tree_chart": shapes.tree_chart(DrawnTree.of(learned)),
+        "shapes.effect_chart": shapes.effect_chart(effects_of(learned)[0]),
         **_of_the_lab(latest(StudyResult).findings),
     }

@@ -26,6 +26,7 @@ from . import appendix, findings
 from .blocks import Block, Heading, Paragraph, Report, Table
 from .card import model_card, usual_factors
 from .scoring_report import scoring_card, scoring_paragraph
+from .shapes import shapes_section
 
 _STOPPED = "The run was stopped early. This is only the part that had finished."
 
@@ -152,6 +153,7 @@ def _appendix(results: Results, subject: Subject, contents: Contents, told: obje
         if not isinstance(told, Leaderboard):
             yield from _findings(results, board)
         yield from appendix.pairs_of_models(board)
+    yield from shapes_section(subject)
     yield from appendix.looks_at_test_set(results)
     yield from appendix.data_used(dataset, dataset.notices)
     yield from appendix.record(dataset, subject.seed, [f"**Test set:** {sealing_sentence(subject)}"])

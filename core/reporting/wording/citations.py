@@ -42,6 +42,10 @@ PAPERS = {
         "Bonett, D. G. & Price, R. M. (2012). Adjusted Wald confidence interval for a difference of binomial "
         "proportions based on paired data. Journal of Educational and Behavioral Statistics, 37, 479–488.",
     ),
+    "breiman-cart": Paper(
+        "Breiman et al., 1984",
+        "Breiman, L., Friedman, J., Olshen, R. & Stone, C. (1984). Classification and Regression Trees. Wadsworth.",
+    ),
     "delong": Paper(
         "DeLong, DeLong & Clarke-Pearson, 1988",
         "DeLong, E. R., DeLong, D. M. & Clarke-Pearson, D. L. (1988). Comparing the areas under two or more correlated "
@@ -56,6 +60,11 @@ PAPERS = {
         "Efron & Tibshirani, 1997",
         "Efron, B. & Tibshirani, R. (1997). Improvements on cross-validation: the .632+ bootstrap method. Journal "
         "of the American Statistical Association, 92, 548–560.",
+    ),
+    "friedman": Paper(
+        "Friedman, 2001",
+        "Friedman, J. H. (2001). Greedy function approximation: a gradient boosting machine. Annals of Statistics, "
+        "29, 1189–1232.",
     ),
     "harrell": Paper(
         "Harrell, Lee & Mark, 1996",
