@@ -90,6 +90,7 @@ class Figure:
     chart: go.Figure
     description: str = ""
     number: int = 0  # which `Report.of` gives it
+    may_fill_a_page: bool = False  # if its text would be too small at the usual height
 
     @property
     def title(self) -> str:

@@ -17,6 +17,7 @@ from .blocks import Block, Bullets, Figure, Heading, Paragraph, Report, Table, p
 
 _WIDTH = Mm(170)  # of the text: A4 less its margins, which also fits on Letter
 _TALLEST_PICTURE = Mm(110)
+_WHOLE_PAGE = Mm(210)
 _LONGEST_PROPERTY = 255
 _MOST_LINES_KEPT_TOGETHER = 25
 _INK, _BLUE, _GREY = "1C2430", "0B5587", "444E5A"
@@ -99,8 +100,9 @@ def _add_figure(document: Document, figure: Figure) -> None:
     paragraph.paragraph_format.keep_with_next = True
     run = paragraph.add_run()
     picture = run.add_picture(io.BytesIO(png(figure.chart)), width=_WIDTH)
-    if picture.height > _TALLEST_PICTURE:
-        picture.width, picture.height = Emu(_WIDTH * _TALLEST_PICTURE // picture.height), _TALLEST_PICTURE
+    tallest = _WHOLE_PAGE if figure.may_fill_a_page else _TALLEST_PICTURE
+    if picture.height > tallest:
+        picture.width, picture.height = Emu(_WIDTH * tallest // picture.height), tallest
     run.element.xpath(".//wp:docPr")[0].set("descr", figure.alt_text)
     document.add_paragraph(figure.title, "Caption")
 
