@@ -15,6 +15,7 @@ from ..experiments.decisions import Cut
 from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.evaluate.shuffles import Shuffles
 from ..experiments.experiment_result import ExperimentResult
+from ..experiments.follow_ups.shapes import Shapes
 from ..experiments.result import Result, Status
 from ..experiments.timing import time_one_fit, timed_cost
 from ..learning.recipe import Recipe
@@ -60,6 +61,7 @@ class Desk:
             None  # a fitted model is no result: it can be made again, and is not saved
         )
         self.shuffling: Job[Shuffles] | None = None  # play, which is no result either
+        self._shapes: Job[Shapes] | None = None  # which are not saved either
         self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
         self.student: Student | None = None  # who has started homework here; the workspace keeps only their seed
         self._workspace = picked_up or first_workspace()
@@ -206,6 +208,19 @@ class Desk:
         job = self._refit
         return job if job and job.inputs[0].is_same_as(dataset) and job.inputs[1:] == (recipe, cut) else None
 
+    def start_shapes(self, asked: Shapes) -> Job[Shapes]:
+        """Start to ask a model what it learned, in place of any earlier such job."""
+        with self._lock:
+            if self._shapes:
+                self._shapes.cancel()
+            self._shapes = Job(asked.activity, asked.run, asked)
+            return self._shapes
+
+    def shapes_of(self, asked: Shapes) -> Job[Shapes] | None:
+        """Return the job that answers this very question, if there is one."""
+        job = self._shapes
+        return job if job and job.inputs is asked else None
+
     def shuffles_of(self, evaluation: Evaluation) -> Shuffles:
         """Return an evaluation's shuffles so far. Only the evaluation that was shuffled last keeps its earlier ones."""
         job = self.shuffling
@@ -270,6 +285,7 @@ class Desk:
             self._stop_jobs()
             self._workspace = without_earlier_work(self.workspace)
             self.shuffling = None
+            self._shapes = None
             self._steps = Steps()
             self._seen = {}
             self.drop_derived()
@@ -313,7 +329,7 @@ class Desk:
         self._derived = {}
 
     def _all_jobs(self) -> list[Job[Any]]:
-        return [*self.jobs.values(), *filter(None, [self._refit, self.shuffling])]
+        return [*self.jobs.values(), *filter(None, [self._refit, self.shuffling, self._shapes])]
 
     @property
     def nbytes(self) -> int:
