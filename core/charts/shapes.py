@@ -55,6 +55,7 @@ def tree_chart(tree: DrawnTree) -> go.Figure:
     """Draw a tree from left to right, which leaves room for long questions. Yes leads up, and no down."""
     levels, lanes = _levels(tree.root), count()
     boxes: list[dict[str, Any]] = []
+    spans: list[float] = []
     answers: list[dict[str, Any]] = []
     lines: list[dict[str, Any]] = []
 
@@ -62,6 +63,7 @@ def tree_chart(tree: DrawnTree) -> go.Figure:
         ends = [place(branch, level + 1) for branch in node.branches]
         y = float(np.mean(ends)) if ends else -next(lanes)
         boxes.append({"x": level, "y": y, **_box(tree, node, min(_LETTERS_ACROSS // levels, 40))})
+        spans.append(ends[0] - ends[1] if ends else 1)
         for answer, side, end in zip(("yes", "no"), ("bottom", "top"), ends):
             lines.append({"x": [level, level, level + 1], "y": [y, end, end]})
             answers.append({"x": level, "y": end, "text": answer, "xanchor": "left", "yanchor": side})
@@ -69,14 +71,15 @@ def tree_chart(tree: DrawnTree) -> go.Figure:
 
     place(tree.root, 0)
     ends = next(lanes)
-    lane_height = 18 + 16 * max(box["text"].count("<br>") + 1 for box in boxes)
+    # A box must fit between its two branches, and near the root those lie many lanes apart.
+    lane_height = max((18 + 16 * (box["text"].count("<br>") + 1)) / span for box, span in zip(boxes, spans))
     look = {"mode": "lines", "line": {"color": GREY, "width": 1.5}, "hoverinfo": "skip"}
     hidden = {"visible": False, "fixedrange": True}
     chart = figure(
         [line | look for line in lines or [{"x": [0], "y": [0]}]],
         axis("Level", range=[-0.5, levels - 0.5], **hidden),
         axis("Branch", range=[0.4 - ends, 0.6], **hidden),
-        height=ends * lane_height + 30,
+        height=round(ends * lane_height) + 30,
         margin={"l": 4, "r": 4, "t": 10, "b": 4},
         showlegend=False,
         annotations=[{"showarrow": False, **note} for note in (*answers, *boxes)],

@@ -196,7 +196,7 @@ def test_every_chart_that_a_refusal_lists_is_drawn_under_a_heading(board):
             assert "predicting" in result.plot(name).layout.title.subtitle.text
         drawn |= set(names)
     reference = (Path(__file__).parents[2] / "docs" / "reference.md").read_text("utf-8")
-    assert len(drawn) == 20 and all(f"`{name}`" in reference for name in drawn)
+    assert len(drawn) == 22 and all(f"`{name}`" in reference for name in drawn)
 
 
 @pytest.mark.once

@@ -9,6 +9,7 @@ from ...inference.effect_grids import MOST_VALUES, Grid
 from ...learning.tree_questions import number_text
 from ...notices import InputError, counted, in_words, quoted
 from ...predictions.metrics import LABELS, PROBABILITIES, RANKING
+from ...resampling.order import order_of
 from .shapes import Shapes
 
 _OUTPUTS = {PROBABILITIES: "probability of", RANKING: "margin for", LABELS: "share of rows called"}
@@ -30,6 +31,8 @@ def about_the_fits(shapes: Shapes) -> str:
     text += f" {'also' if experiment.sealed else 'and'} on the training rows of {counted(shapes.plan.count, 'fold')}"
     if failed := shapes.plan.count - len(shapes.folds):
         text += f", of which {failed} failed"
+    if not order_of(experiment.rows).is_exchangeable:
+        text += ". Each fold learns from earlier rows only, so they also differ by their size and by change over time"
     return f"{text}."
 
 

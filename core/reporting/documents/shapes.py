@@ -29,7 +29,8 @@ def _tree(shapes: Shapes, subject: Subject, papers: Bibliography) -> Iterator[Bl
     method = f"It is a classification or regression tree{papers.cite('breiman-cart')}, in the columns' own units."
     usual = "Its leaves' classes are at the usual threshold, not the chosen one." if subject.decision else ""
     yield Paragraph(f"{tree.sentence()} {method} {usual}")
-    yield Figure("The tree that was fitted on all rows", tree_chart(tree), as_plain_text(tree.sentence()))
+    description = as_plain_text(tree.sentence())
+    yield Figure("The tree that was fitted on all rows", tree_chart(tree), description, may_fill_a_page=True)
     yield Paragraph(" ".join(tree.notes()), "note")
     yield Table("The first questions of each fold's tree", tree.table())
 

@@ -23,6 +23,7 @@ from core.reporting.documents.blocks import Figure, Paragraph
 from core.reporting.documents.shapes import shapes_section
 from core.reporting.subject import subject_of_named
 from core.running.runner import Runner
+from core.workspace.desk import Desk
 
 FEATURES = ["age", "dose", "ward", "stage"]
 
@@ -84,6 +85,7 @@ def own_pipeline():
 SHALLOW = {"model": "tree", "params": {"max_depth": 4}}
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(
     ("target", "options"),
     [
@@ -188,3 +190,12 @@ def test_the_appendix_waits_to_be_asked_about_a_model_that_may_be_slow():
         assert any(
             "Friedman, J. H. (2001)" in each.text.replace("\\", "") for each in blocks if type(each) is Paragraph
         )
+
+
+def test_a_desks_job_leaves_its_fits_with_the_result():
+    result, desk = run("cost"), Desk()
+    asked = Shapes.ask(result._record, result._candidate(None))
+    job = desk.start_shapes(asked)
+    assert desk.shapes_of(asked) is job
+    job.wait()
+    assert Shapes.ask(result._record, asked.candidate).whole is job.result.whole is not None
