@@ -38,6 +38,7 @@ from .follow_up_log import require_estimators, require_table
 from .plots import Charts, whole
 from .printing import tell
 from .public_result import PublicResult
+from .shape_plots import of_the_model
 
 HeldOut = tuple[Problem, Run]  # predictions, with the rows that their positions count in
 
@@ -302,6 +303,7 @@ class FittedResult(PublicResult):
             charts["sites"] = whole(lambda: forest_plot(sites))
         if not (inquiry := inquiry_about(self._record, candidate)).why_not:
             charts["coefficients"] = partial(chart_of, inquiry, self._level)
+        charts |= of_the_model(self._record, candidate)
         charts["learning-curve"] = whole(learning)
         if order_of(scorer.problem).is_exchangeable:
             charts["bias-variance"] = whole(bias_and_variance)

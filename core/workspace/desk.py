@@ -16,6 +16,7 @@ from ..experiments.decisions import Cut
 from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.evaluate.shuffles import Shuffles
 from ..experiments.experiment_result import ExperimentResult
+from ..experiments.follow_ups.shapes import Shapes
 from ..experiments.result import Result, Status
 from ..experiments.timing import time_one_fit, timed_cost
 from ..learning.recipe import Recipe
@@ -62,6 +63,7 @@ class Desk:
         )
         self.shuffling: Job[Shuffles] | None = None  # play, which is no result either
         self.inquiring: Job[Learned] | None = None  # coefficients, which are worked out again when asked for
+        self._shapes: Job[Shapes] | None = None  # which are not saved either
         self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
         self.student: Student | None = None  # who has started homework here; the workspace keeps only their seed
         self._workspace = picked_up or first_workspace()
@@ -215,6 +217,19 @@ class Desk:
                 self.inquiring.cancel()
             self.inquiring = Job("Reading the coefficients", inquiry.run, inquiry.key)
 
+    def start_shapes(self, asked: Shapes) -> Job[Shapes]:
+        """Start to ask a model what it learned, in place of any earlier such job."""
+        with self._lock:
+            if self._shapes:
+                self._shapes.cancel()
+            self._shapes = Job(asked.activity, asked.run, asked)
+            return self._shapes
+
+    def shapes_of(self, asked: Shapes) -> Job[Shapes] | None:
+        """Return the job that answers this very question, if there is one."""
+        job = self._shapes
+        return job if job and job.inputs is asked else None
+
     def shuffles_of(self, evaluation: Evaluation) -> Shuffles:
         """Return an evaluation's shuffles so far. Only the evaluation that was shuffled last keeps its earlier ones."""
         job = self.shuffling
@@ -279,6 +294,8 @@ class Desk:
             self._stop_jobs()
             self._workspace = without_earlier_work(self.workspace)
             self.shuffling = None
+            self.inquiring = None
+            self._shapes = None
             self._steps = Steps()
             self._seen = {}
             self.drop_derived()
@@ -322,7 +339,7 @@ class Desk:
         self._derived = {}
 
     def _all_jobs(self) -> list[Job[Any]]:
-        return [*self.jobs.values(), *filter(None, [self._refit, self.shuffling, self.inquiring])]
+        return [*self.jobs.values(), *filter(None, [self._refit, self.shuffling, self.inquiring, self._shapes])]
 
     @property
     def nbytes(self) -> int:

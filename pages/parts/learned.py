@@ -1,4 +1,4 @@
-"""Show what a model learned: for a linear one its coefficients, how they vary between the folds, and its equation."""
+"""Show what a model learned: a linear one's coefficients and equation, and for any other its `shapes`."""
 
 from functools import partial
 
@@ -18,7 +18,7 @@ from core.reporting.documents.tables import safe_csv
 from ..server.downloads import download
 from ..widgets import display
 from ..widgets.inputs import bound
-from . import running, session
+from . import running, session, shapes
 
 TITLE = "What it learned"
 
@@ -94,14 +94,18 @@ def _equation(inquiry: Inquiry, fit: Coefficients, level: float) -> None:
     (display.small_table if is_short else display.table)(table)
 
 
+def _effects(inquiry: Inquiry, fit: Coefficients, level: float) -> None:
+    shapes.draw(inquiry.origin, inquiry.candidate)
+
+
 def what_it_learned(origin: Evaluation | Comparison, candidate: Candidate, level: float) -> None:
     """Draw what one of a result's models learned."""
     inquiry = Inquiry(origin, candidate)
     if inquiry.why_not:
-        st.markdown(inquiry.why_not)
+        shapes.draw(origin, candidate)
     elif learned := _answer(inquiry):
         fit = _chosen_fit(learned)
         st.markdown(fit.about)
         display.show_notices(fit.notices)
-        tabs = {"Fold by fold": _chart, "Table": _table, "Equation": _equation}
+        tabs = {"Fold by fold": _chart, "Table": _table, "Equation": _equation, "One column's effect": _effects}
         display.open_tab(tabs, "learned.tab", inquiry, fit, level)

@@ -4,14 +4,17 @@ from dataclasses import replace
 from functools import cache
 
 from core import evaluate, score
-from core.charts import data, evaluation, models, scorecard, search, sites, trio, truth
+from core.charts import data, evaluation, models, scorecard, search, shapes, sites, trio, truth
 from core.charts.coefficients import coefficient_chart
 from core.charts.heading import titled
 from core.experiments.coefficients.inquiry import Inquiry
 from core.experiments.decisions import Decision
 from core.experiments.evaluate.trio import lanes_of
 from core.experiments.follow_ups.curves import ErrorAnalysis, ValidationCurve
+from core.experiments.follow_ups.drawn_tree import DrawnTree
+from core.experiments.follow_ups.effects import effects_of
 from core.experiments.follow_ups.importance import Importance
+from core.experiments.follow_ups.shapes import Shapes
 from core.inference import diagnostics
 from core.inference.methods import METHODS
 from core.inference.thresholds import Rule
@@ -53,6 +56,7 @@ def every_chart():
     slices = diagnostics.slices(scorer, entry.run, frame["名前"], board.comparison.plan)
     kfold, bootstrap = (assessment.estimate_by(METHODS[name]) for name in ("kfold", "bootstrap-oob"))
     (learned,) = Inquiry(assessment.evaluation, assessment.evaluation.candidate).run(Runner())
+    shaped = Shapes.ask(board.comparison, latest(Importance).experiment.candidates[0]).completed()
     completed_by_their_pages = {
         "data.target_distribution": data.target_distribution(results.dataset.problem),
         "evaluation.fold_scores": evaluation.fold_scores(kfold, assessment.scorer),
@@ -84,5 +88,7 @@ def every_chart():
         "search.parallel_coordinates": search.parallel_coordinates(tuning),
         "search.importance_bars": search.importance_bars(tuning, {"n_neighbors": 1.0}),
         "search.validation_chart": search.validation_chart(tuning, "n_neighbors", latest(ValidationCurve).curve),
+        "shapes.tree_chart": shapes.tree_chart(DrawnTree.of(shaped)),
+        "shapes.effect_chart": shapes.effect_chart(effects_of(shaped)[0]),
         **_of_the_lab(latest(StudyResult).findings),
     }

@@ -28,6 +28,7 @@ from .card import model_card, usual_factors
 from .coefficients import coefficients_section
 from .sample_size import sample_size, sample_size_of_scoring
 from .scoring_report import scoring_card, scoring_paragraph
+from .shapes import shapes_section
 
 _STOPPED = "The run was stopped early. This is only the part that had finished."
 
@@ -164,6 +165,7 @@ def _appendix(results: Results, subject: Subject, contents: Contents, told: obje
         if not isinstance(told, Leaderboard):
             yield from _findings(results, board)
         yield from appendix.pairs_of_models(board)
+    yield from shapes_section(subject)
     yield from appendix.looks_at_test_set(results)
     yield from sample_size(subject)
     yield from appendix.data_used(dataset, dataset.notices)
