@@ -1,6 +1,7 @@
 """Name the charts that a result's `plot` can draw. Each is drawn by the function that its page calls."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -82,6 +83,7 @@ def of_predictions(cards: Sequence[Scorecard], scorer: Scorer, dataset: Dataset,
         name = _chosen(columns, of, "column of few values")
         on_its_rows = card.scorer.on(scorer.metric.name)
         slices = diagnostics.slices(on_its_rows, card.run, dataset.table.frame[name], plan)
+        slices = [replace(each, estimate=card.as_allowed(each.estimate)) for each in slices]
         return titled(model_charts.slice_bars(on_its_rows, slices, name), model=card.name)
 
     if columns := diagnostics.sliceable(dataset.table.frame, problem):

@@ -10,6 +10,7 @@ from ..experiments.decisions import Decision
 from ..experiments.follow_ups.importance import Importance
 from ..inference import bands
 from ..inference.bands import Band
+from ..inference.calibration_curve import risk_histograms
 from ..inference.scorecard import Scorecard
 from ..inference.scorer import Scorer
 from ..predictions.metrics import METRICS, Metric
@@ -65,10 +66,85 @@ def _banded(band: Band, name: str, colour: str, mode: str = "lines", dash: str =
         "name": name,
         "mode": mode,
         "line": {"color": colour, "width": 2.5, "dash": dash},
+        "legendgroup": f"{colour} {name}",
+        "hovertemplate": "%{y:.3~g} at %{x:.3~g}",
+    }
+    if not band.has_intervals:
+        return [line]
+    return [shade | {"legendgroup": line["legendgroup"]}, line | _with_ends(band)]
+
+
+def _with_ends(band: Band) -> dict[str, Any]:
+    return {
         "customdata": np.column_stack([band.low, band.high]),
         "hovertemplate": "%{y:.3~g} (%{customdata[0]:.3~g} to %{customdata[1]:.3~g}) at %{x:.3~g}",
     }
-    return [trace | {"legendgroup": f"{colour} {name}"} for trace in (shade, line)]
+
+
+def _level(card: Scorecard) -> float | None:
+    return None if card.no_interval else card.scorer.view.level
+
+
+def _bins(band: Band, colour: str) -> dict[str, Any]:
+    """Draw the binned shares as open points, which show where a smooth curve misses the rows."""
+    marker = {"color": colour, "size": 7, "symbol": "circle-open"}
+    points = {"x": band.x, "y": band.y, "name": "Bins of rows", "mode": "markers", "marker": marker}
+    if not band.has_intervals:
+        return points
+    return points | _with_ends(band) | {"error_y": whiskers(band.y, band.low, band.high, faded(colour, 0.5), 1)}
+
+
+def _histogram(card: Scorecard, label: int, top: float, dash: str, is_alone: bool) -> dict[str, Any]:
+    """Draw a model's risks as one outline: upwards for the rows of the class, and downwards for the others."""
+    edges = np.linspace(0, top, 41 if is_alone else 21)
+    upper, lower = risk_histograms(card.scorer.for_class(label), card.run, edges)
+    steps = np.repeat(edges, 2)[1:-1]
+    colour = _colour(card)
+    return {
+        "x": np.r_[steps, steps[::-1], 0],
+        "y": np.r_[np.repeat(upper, 2), -np.repeat(lower, 2)[::-1], upper[0]],
+        "yaxis": "y2",
+        "mode": "lines",
+        "line": {"color": colour, "width": 1.2, "dash": dash},
+        "fill": "toself",
+        "fillcolor": faded(colour, 0.35 if is_alone else 0.06),
+        "legendgroup": f"{colour} {literal(card.name)}",
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+
+
+def _calibration(dashes: dict[Scorecard, str], label: int) -> go.Figure:
+    """Draw each model's smooth curve, or else its bins joined by a line, above a histogram of the risks."""
+    is_alone = len(dashes) == 1
+    binned = {card: card.curves(label)[bands.CALIBRATION] for card in dashes}
+    drawn = [band for card in dashes for band in (binned[card], card.spline(label)) if band]
+    # A rare class has only small risks, which would crowd into a corner of the whole square.
+    reach = max(max(band.x.max(), band.y.max()) for band in drawn)
+    top = 1.25 * reach if 0 < reach < 0.5 else 1.0
+    traces = []
+    for card, dash in dashes.items():
+        spline = card.spline(label)
+        mode = "lines" if spline else "lines+markers"
+        traces += _banded(spline or binned[card], literal(card.name), _colour(card), mode, dash)
+        if spline and is_alone:
+            traces.append(_bins(binned[card], _colour(card)))
+    outlines = [_histogram(card, label, top, dash, is_alone) for card, dash in dashes.items()]
+    tallest = max(np.abs(outline["y"]).max() for outline in outlines) or 1
+    classes = next(iter(dashes)).scorer.problem.classes
+    sides = [literal(classes[1 - label], 10) if len(classes) == 2 else "Others", literal(classes[label], 10)]
+    ticks = {"tickvals": [-tallest / 2, tallest / 2], "ticktext": sides, "showgrid": False, "automargin": True}
+    span = [top * end for end in _UNIT]
+    return figure(
+        [*traces, _guide("Perfect", [0, 1], [0, 1]), *outlines],
+        axis("Predicted probability", range=span, anchor="y2"),
+        axis("Observed share", range=span, domain=[0.25, 1]),
+        _HEIGHT + 40,
+        yaxis2=axis("Rows", range=[-1.05 * tallest, 1.05 * tallest], domain=[0, 0.21], **ticks),
+        shapes=[
+            {"type": "line", "x0": 0, "x1": top, "y0": 0, "y1": 0, "yref": "y2", "line": {"color": GREY, "width": 1}}
+        ],
+    )
 
 
 def overlaid(cards: Sequence[Scorecard], label: int) -> list[Scorecard]:
@@ -85,27 +161,29 @@ def curve_charts(cards: Sequence[Scorecard], label: int) -> dict[str, go.Figure]
     charts = {}
 
     def chart(title: str, guides: list[dict[str, Any]], x: str, y: str, heights: list[float] = _UNIT) -> None:
-        mode = "lines+markers" if title == bands.CALIBRATION else "lines"
         drawn = [
             trace
             for card, dash in zip(shown, DASHES)
             if title in card.curves(label)
-            for trace in _banded(card.curves(label)[title], literal(card.name), _colour(card), mode, dash)
+            for trace in _banded(card.curves(label)[title], literal(card.name), _colour(card), dash=dash)
         ]
         if drawn:
             charts[title] = figure(drawn + guides, axis(x, range=_UNIT), axis(y, range=heights), _HEIGHT)
-            model = shown[0].name if len(shown) == 1 else ""  # the legend names several
-            titled(charts[title], title, model=model, level=shown[0].scorer.view.level, remark=positive)
 
     chart(bands.ROC, [_guide("Chance", [0, 1], [0, 1])], "False positive rate", "True positive rate")
     chart(bands.PRECISION_RECALL, [_guide("Chance", [0, 1], [share, share])], "Recall", "Precision")
-    chart(bands.CALIBRATION, [_guide("Perfect", [0, 1], [0, 1])], "Predicted probability", "Observed share")
+    if with_risks := {card: dash for card, dash in zip(shown, DASHES) if card.has_probabilities}:
+        charts[bands.CALIBRATION] = _calibration(with_risks, label)
     policies = [
         _guide("Treat all", bands.THRESHOLDS, bands.benefit_of_all(share)),
         _guide("Treat none", [0, 1], [0, 0], "dot"),
     ]
     chart(bands.NET_BENEFIT, policies, "Threshold probability", "Net benefit", [-0.25 * share, 1.2 * share])
-    return charts
+    model = shown[0].name if len(shown) == 1 else ""  # the legend names several
+    return {
+        title: titled(each, title, model=model, level=_level(shown[0]), remark=positive)
+        for title, each in charts.items()
+    }
 
 
 def amount_charts(card: Scorecard) -> dict[str, go.Figure]:
@@ -140,7 +218,7 @@ def amount_charts(card: Scorecard) -> dict[str, go.Figure]:
             shapes=[rule(0, upright=False)],
         ),
     }
-    titled(charts["Residuals"], level=card.scorer.view.level)
+    titled(charts["Residuals"], level=_level(card))
     return {title: titled(chart, title, model=card.name) for title, chart in charts.items()}
 
 

@@ -16,7 +16,7 @@ from ..inference.thresholds import BY_COSTS, BY_HAND, BY_RECALL, Rule
 from ..notices import quoted
 from ..predictions.metrics import LABELS, METRICS, metrics_for
 from ..predictions.run import Run
-from .scorecard_tables import cell, notes_on
+from .scorecard_tables import about_the_intervals, cell, further_caveat, notes_on
 
 
 def _shown_metrics() -> list[str]:
@@ -122,7 +122,7 @@ class Decision:
         """Return what to expect of one metric on new rows."""
         if not self.is_chosen:
             return self.card.line(name)
-        line = Line.of(self.card.scorer.on(name), self.corrected(name), self.run)
+        line = Line.of(self.card.scorer.on(name), self.card.as_allowed(self.corrected(name)), self.run)
         if line.metric.is_within_a_class and not line.caveat and self._may_shift_when_refitted():
             return replace(line, caveat="the model ranks rows no better than chance might")
         return line
@@ -167,7 +167,7 @@ class Decision:
 
     def notes(self) -> list[str]:
         """Return the notes for under the table, in Markdown."""
-        level = f"In brackets, {self.card.scorer.view.level:.0%} intervals."
+        level = about_the_intervals(self.card)
         how = "A threshold chosen on these rows flatters them. The correction is BBC-CV over the thresholds"
         if self.rule.way == BY_HAND:
             how += ": no score is credited beyond what a search for its best threshold is worth"
@@ -175,7 +175,7 @@ class Decision:
         return [
             first,
             *notes_on((line.metric.label, line) for line in self.lines.values()),
-            *filter(None, [self.card.caveat]),
+            *filter(None, [further_caveat(self.card)]),
         ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from ..inference.calibration_curve import FEWEST_OF_A_CLASS, FEWEST_RISKS
 from ..inference.caveats import caveats_about
 from ..inference.scorecard import Line, Scorecard
 from ..notices import in_words, listed, quoted
@@ -75,11 +76,20 @@ def _about_the_classes(card: Scorecard) -> list[str]:
     return [f"Figures about one class, such as recall, are means over the {len(problem.classes)} classes."]
 
 
+def about_the_intervals(card: Scorecard) -> str:
+    """Say what stands in brackets after a figure, or why nothing does."""
+    return card.no_interval or f"In brackets, {card.scorer.view.level:.0%} intervals."
+
+
+def further_caveat(card: Scorecard) -> str:
+    """Return a scorecard's caveat, unless `about_the_intervals` says the same."""
+    return "" if card.caveat == card.no_interval else card.caveat
+
+
 def scorecard_notes(cards: Sequence[Scorecard]) -> list[str]:
     """Write the notes for `scorecard_table`, in Markdown."""
     lines = [line for card in cards for line in card.lines.values()]
-    level = f"In brackets, {cards[0].scorer.view.level:.0%} intervals."
-    notes = [" ".join([level, *_about_the_classes(cards[0])])]
+    notes = [" ".join([about_the_intervals(cards[0]), *_about_the_classes(cards[0])])]
     notes += notes_on((line.metric.label, line) for line in lines)
     lacking = [line.metric.label for line in lines if np.isnan(line.baseline) and line.metric.ideal is None]
     if lacking and cards[0].scorer.problem.classes:
@@ -88,7 +98,7 @@ def scorecard_notes(cards: Sequence[Scorecard]) -> list[str]:
     for card in cards:
         rows = f"Scored on {len(card.scorer.problem):,} rows." if is_uneven else ""
         cut = "" if card.threshold is None else f"Figures such as recall are at the threshold {card.threshold:g}."
-        remarks = filter(None, [rows, cut, card.caveat, *(notice.message for notice in card.notices)])
+        remarks = filter(None, [rows, cut, further_caveat(card), *(notice.message for notice in card.notices)])
         notes += [f"{quoted(card.name)}: {remark}" if len(cards) > 1 else remark for remark in remarks]
     return notes
 
@@ -98,19 +108,40 @@ def class_notes(card: Scorecard) -> list[str]:
     return notes_on((quoted(label), line) for label, lines in card.by_class.items() for line in lines.values())
 
 
+def _calibration_notes(cards: Sequence[Scorecard], label: int) -> list[str]:
+    """Say how the calibration chart was made, and why a model has no smooth curve."""
+    notes = []
+    if knots := sorted({len(spline.knots) for card in cards if (spline := card.spline(label))}):
+        notes.append(
+            "The calibration curve is a logistic regression on a restricted cubic spline of the logit, with "
+            f"{' or '.join(map(str, knots))} knots. It leaves out risks of nearly 0 or 1."
+        )
+    if rough := [card.name for card in cards if not card.spline(label)]:
+        notes.append(
+            f"No smooth curve for {listed(rough)}: one needs {FEWEST_RISKS} different risks and {FEWEST_OF_A_CLASS} "
+            "rows of each class between 0 and 1, and classes that overlap."
+        )
+    points = "Points are bins of about equal size. " if rough or len(cards) == 1 else ""
+    return [*notes, f"{points}The histogram shows each class's risks, as shares of that class."]
+
+
 def band_notes(cards: Sequence[Scorecard], label: int | None, left_out: Sequence[str] = ()) -> list[str]:
     """Write the notes for the curves of this class, or of amounts, in Markdown."""
     scorer = cards[0].scorer
-    bands = f"Bands are {scorer.view.level:.0%} intervals at each point, not for a whole curve at once."
+    no_bands = cards[0].no_interval
+    bands = no_bands or f"Bands are {scorer.view.level:.0%} intervals at each point, not for a whole curve at once."
     if label is None:
         notes = [f"Residuals are averaged in bins of about equal size. {bands}"]
         scorer = scorer.on("mae")
     else:
         notes = [f"For {quoted(scorer.problem.classes[label])} against the rest. {bands}"]
         scorer = scorer.for_class(label).on("recall")
-    if any(card.has_probabilities for card in cards):
+    if label is not None and (with_risks := [card for card in cards if card.has_probabilities]):
+        notes.append(" ".join(_calibration_notes(with_risks, label)))
         notes.append("Net benefit counts true positives for each row, less false ones at the odds of the threshold.")
     caveats = dict.fromkeys(caveat.brief for card in cards for caveat in caveats_about(scorer, card.run))
-    notes += [f"{MARK} The bands are only a rough guide, since {caveat}." for caveat in caveats]
-    notes += [f"{quoted(card.name)}: {caveat}" for card in cards if (caveat := card.curve_caveat or card.caveat)]
+    notes += [f"{MARK} The bands are only a rough guide, since {caveat}." for caveat in caveats if not no_bands]
+    notes += [
+        f"{quoted(card.name)}: {caveat}" for card in cards if (caveat := card.curve_caveat or further_caveat(card))
+    ]
     return [*notes, f"Not drawn: {listed(left_out)}."] if left_out else notes

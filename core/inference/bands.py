@@ -1,7 +1,8 @@
 """Compute curves with pointwise bands: ROC, precision and recall, calibration, net benefit and residuals."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -26,14 +27,24 @@ class Band:
     low: np.ndarray
     high: np.ndarray
 
+    @property
+    def has_intervals(self) -> bool:
+        """Return whether there is a band to draw around the curve."""
+        return not np.isnan(self.low).all()
 
-def _errors(run: Run, resampled: np.ndarray) -> np.ndarray:
+    def without_intervals(self) -> Self:
+        """Return the curve alone."""
+        unknown = np.full(len(self.x), np.nan)
+        return replace(self, low=unknown, high=unknown)
+
+
+def standard_errors(run: Run, resampled: np.ndarray) -> np.ndarray:
     """Return the standard error at each point. Resampling holds the fits fixed, so several fits need more room."""
     known = np.ma.masked_invalid(resampled)
     return known.std(axis=0, ddof=1).filled(0) * (guards.BAND_OVER_FITS if run.fits > 1 else 1)
 
 
-def _of_shares(scorer: Scorer, x: np.ndarray, shares: np.ndarray, errors: np.ndarray, rows: np.ndarray) -> Band:
+def of_shares(scorer: Scorer, x: np.ndarray, shares: np.ndarray, errors: np.ndarray, rows: np.ndarray) -> Band:
     """Return a band for shares, in Wilson form with a correction for continuity.
 
     `rows` counts those that each point is a share of.
@@ -46,18 +57,20 @@ def _of_shares(scorer: Scorer, x: np.ndarray, shares: np.ndarray, errors: np.nda
     return Band(x, shares, (low - 0.5 / rows).clip(0), (high + 0.5 / rows).clip(max=1))
 
 
-def _actual(scorer: Scorer, run: Run) -> np.ndarray:
+def is_positive(scorer: Scorer, run: Run) -> np.ndarray:
+    """Return whether each prediction's row is of the positive class."""
     return scorer.problem.y[run.rows] == scorer.problem.positive
 
 
-def _chances(scorer: Scorer, run: Run) -> np.ndarray:
+def risks_of(scorer: Scorer, run: Run) -> np.ndarray:
+    """Return each prediction's probability of the positive class."""
     return run.outcomes(scorer.problem).class_scores[:, scorer.problem.positive]
 
 
 def _along_the_ranking(scorer: Scorer, run: Run) -> Sums:
     """Return the resampled confusions, from calling no row positive to calling all."""
     assert scorer.problem.positive is not None
-    actual = _actual(scorer, run)
+    actual = is_positive(scorer, run)
     scores = run.outcomes(scorer.problem).ranking(scorer.problem.positive)
     sums = resampled_confusions(scorer.problem, run, actual, scores, np.r_[landmarks(actual, scores), np.inf])
     return Sums(*(each[..., ::-1, :] for each in sums))
@@ -81,8 +94,8 @@ def _recalls(confusions: np.ndarray) -> np.ndarray:
 def roc(scorer: Scorer, run: Run) -> Band:
     """Return the true positive rate, by the false positive rate. Like all here, it needs rows of both sides."""
     sums = _along_the_ranking(scorer, run)
-    errors = _errors(run, _in_each_round(_recalls, sums))
-    return _of_shares(scorer, GRID, _recalls(sums.observed), errors, sums.observed[-1, 3])
+    errors = standard_errors(run, _in_each_round(_recalls, sums))
+    return of_shares(scorer, GRID, _recalls(sums.observed), errors, sums.observed[-1, 3])
 
 
 def _first_to_reach(confusions: np.ndarray) -> np.ndarray:
@@ -99,9 +112,9 @@ def _precisions(confusions: np.ndarray) -> np.ndarray:
 def precision_recall(scorer: Scorer, run: Run) -> Band:
     """Return the precision at which each recall is first reached."""
     sums = _along_the_ranking(scorer, run)
-    errors = _errors(run, _in_each_round(_precisions, sums))
+    errors = standard_errors(run, _in_each_round(_precisions, sums))
     _, alarms, _, hits = _first_to_reach(sums.observed).T
-    return _of_shares(scorer, GRID[1:], _precisions(sums.observed), errors, hits + alarms)
+    return of_shares(scorer, GRID[1:], _precisions(sums.observed), errors, hits + alarms)
 
 
 def _benefits(confusions: np.ndarray) -> np.ndarray:
@@ -113,9 +126,9 @@ def net_benefit(scorer: Scorer, run: Run) -> Band:
     """Return Vickers and Elkin's net benefit: true positives for each row, less false ones at the odds of the
     threshold.
     """
-    sums = resampled_confusions(scorer.problem, run, _actual(scorer, run), _chances(scorer, run), THRESHOLDS)
+    sums = resampled_confusions(scorer.problem, run, is_positive(scorer, run), risks_of(scorer, run), THRESHOLDS)
     benefits = _benefits(sums.observed)
-    errors = _errors(run, _benefits(sums.drawn))
+    errors = standard_errors(run, _benefits(sums.drawn))
     quantile = scorer.t(scorer.problem.unit_count)
     # Resamples never hold a kind of row that the table lacks, so each side allows for one more.
     one_row = 1 / sums.observed.sum(axis=-1)
@@ -141,7 +154,7 @@ def _binned_means(scorer: Scorer, run: Run, predicted: np.ndarray, values: np.nd
     rows = resampled_sums(scorer.problem, run, bins, len(edges))
     sums = resampled_sums(scorer.problem, run, bins, len(edges), values)
     with np.errstate(invalid="ignore"):
-        errors = _errors(run, sums.drawn / rows.drawn)
+        errors = standard_errors(run, sums.drawn / rows.drawn)
         weights = scorer.problem.weights_of(run.rows)
         centres = np.bincount(bins, weights * predicted) / np.bincount(bins, weights)
         by_bin = centres, sums.observed / rows.observed, errors, rows.observed
@@ -150,7 +163,7 @@ def _binned_means(scorer: Scorer, run: Run, predicted: np.ndarray, values: np.nd
 
 def calibration(scorer: Scorer, run: Run) -> Band:
     """Return the observed share of the class, by its predicted probability."""
-    return _of_shares(scorer, *_binned_means(scorer, run, _chances(scorer, run), _actual(scorer, run)))
+    return of_shares(scorer, *_binned_means(scorer, run, risks_of(scorer, run), is_positive(scorer, run)))
 
 
 def residuals(scorer: Scorer, run: Run) -> Band:

@@ -1,9 +1,9 @@
 """Work out every metric that applies to one model's predictions, each with its interval and beside the baseline."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -12,10 +12,13 @@ from ..predictions import calibration
 from ..predictions.metrics import LABELS, METRICS, PROBABILITIES, RANKING, Metric
 from ..predictions.run import Run
 from . import bands
+from .calibration_curve import Spline, smooth_calibration
 from .caveats import caveats_about
 from .estimate import Estimate, plain_number
 from .scorer import Scorer
 from .thresholds import Cuts
+
+AnyBand = TypeVar("AnyBand", bound=bands.Band)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +63,11 @@ class Scorecard:
     position: int = 0  # among the models that it is compared with
     curve_caveat: str = ""  # in place of `caveat`, where `run` is not what the figures come from
     threshold: float | None = None  # that its decisions were made at, if that was stated
+    no_interval: str = ""  # the sentence that says why a user's own splits allow neither intervals nor bands
 
     _lines: dict[str, Line] = field(default_factory=dict, init=False)
     _curves: dict[int, dict[str, bands.Band]] = field(default_factory=dict, init=False)
+    _splines: dict[int, Spline | None] = field(default_factory=dict, init=False)
 
     def _line(self, scorer: Scorer) -> Line:
         if reason := scorer.metric.why_ruled_out(scorer.problem):
@@ -124,19 +129,34 @@ class Scorecard:
         actual = self.scorer.problem.y[self.run.rows] == label
         return bool(actual.any() and not actual.all())
 
+    def as_allowed(self, estimate: Estimate) -> Estimate:
+        """Return an estimate from these predictions, without its interval if their splits allow none."""
+        return replace(estimate, interval=None, caveat=self.no_interval) if self.no_interval else estimate
+
+    def _band_as_allowed(self, band: AnyBand) -> AnyBand:
+        return band.without_intervals() if self.no_interval else band
+
     def curves(self, label: int) -> dict[str, bands.Band]:
         """Return the curves by title, for a class that `has_curves`."""
         if label not in self._curves:
             wanted = bands.OF_RANKINGS | (bands.OF_PROBABILITIES if self.has_probabilities else {})
             self._curves[label] = {
-                title: curve(self.scorer.for_class(label), self.run) for title, curve in wanted.items()
+                title: self._band_as_allowed(curve(self.scorer.for_class(label), self.run))
+                for title, curve in wanted.items()
             }
         return self._curves[label]
+
+    def spline(self, label: int) -> Spline | None:
+        """Return the smooth calibration curve of a class that `has_curves`, if its probabilities allow one."""
+        if label not in self._splines:
+            spline = smooth_calibration(self.scorer.for_class(label), self.run) if self.has_probabilities else None
+            self._splines[label] = self._band_as_allowed(spline) if spline else None
+        return self._splines[label]
 
     @cached_property
     def residuals(self) -> bands.Band:
         """Return the mean residuals of predicted amounts, with their band."""
-        return bands.residuals(self.scorer, self.run)
+        return self._band_as_allowed(bands.residuals(self.scorer, self.run))
 
     @cached_property
     def cuts(self) -> Cuts:

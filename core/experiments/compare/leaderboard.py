@@ -11,6 +11,7 @@ from ...inference import splitting
 from ...inference.baselines import LAST_KNOWN, baseline_score
 from ...inference.caveats import Caveat, caveats_about
 from ...inference.estimate import Estimate
+from ...inference.own_splits import no_interval_sentence
 from ...inference.paired import Difference, show_p
 from ...inference.ranking import PairedTest, Ranking, best_first
 from ...inference.scorecard import Scorecard
@@ -343,6 +344,9 @@ def _scorecards(board: Leaderboard) -> dict[int, Scorecard]:
         if candidate.is_tuned:
             caveat = f"Optimistic: it was tuned on these rows. {caveat}".strip()
         estimate = partial(board.estimate_of, run=run)
-        return Scorecard(candidate.name, board.scorer, run, metrics, estimate, baseline, caveat, position)
+        no_interval = no_interval_sentence(comparison.plan)
+        return Scorecard(
+            candidate.name, board.scorer, run, metrics, estimate, baseline, caveat, position, no_interval=no_interval
+        )
 
     return {position: card(position, run) for position, run in comparison.runs.items() if run.sizes.any()}

@@ -13,6 +13,7 @@ from ...inference.caveats import about_any_method
 from ...inference.estimate import Estimate
 from ...inference.fixed import estimate_of
 from ...inference.methods import ALL_METHODS, Method
+from ...inference.own_splits import no_interval_sentence
 from ...inference.recommended import coverage_warnings, reason_for
 from ...inference.scorecard import Scorecard, with_scorecard
 from ...inference.scorer import Scorer, View
@@ -136,6 +137,7 @@ class Assessment:
             estimate,
             baseline=lambda scorer: baseline_score(scorer, plans),
             caveat=estimate(self.scorer).caveat,
+            no_interval=no_interval_sentence(plans[0]),
         )
 
     def _figure(self, method: Method, scorer: Scorer) -> Estimate:

@@ -8,7 +8,7 @@ from ...inference.baselines import baseline_score
 from ...inference.bbc_cv import bbc_cv, gain_over_rival, rescored
 from ...inference.estimate import Estimate
 from ...inference.intervals import CORRECTED_T, Interval
-from ...inference.own_splits import as_far_as_allowed, on_own_splits
+from ...inference.own_splits import as_far_as_allowed, no_interval_sentence, on_own_splits
 from ...inference.paired import paired_difference
 from ...inference.scorecard import Scorecard
 from ...inference.scorer import Scorer, View
@@ -129,7 +129,7 @@ def _winners_scorecard(search: Search, level: float) -> Scorecard:
         if honest.is_withheld:
             return honest
         if outer:
-            return splitting.over_folds(scorer, search.outer_plan, outer)
+            return as_far_as_allowed(splitting.over_folds(scorer, search.outer_plan, outer), search.plan)
         if scorer.metric.name == search.scorer.metric.name and scorer.problem is search.rows:
             return honest
         rounds = rescored(scorer, runs, search.experiment.seed, search.resampled)
@@ -146,6 +146,7 @@ def _winners_scorecard(search: Search, level: float) -> Scorecard:
         baseline=partial(baseline_score, plans=honest.plans),
         caveat=honest.caveat,
         curve_caveat="" if outer else "Optimistic: these are the winner's own folds, on which it was picked.",
+        no_interval=no_interval_sentence(search.plan),
     )
 
 
@@ -210,4 +211,6 @@ def scorecard_for(search: Search, number: int, level: float) -> Scorecard:
         return replace(winners, name=name, caveat=caveat)
     assert trial.run is not None
     estimate = partial(_on_its_folds, search, trial.run)
-    return Scorecard(name, winners.scorer, trial.run, winners.metrics, estimate, caveat=caveat)
+    return Scorecard(
+        name, winners.scorer, trial.run, winners.metrics, estimate, caveat=caveat, no_interval=winners.no_interval
+    )
