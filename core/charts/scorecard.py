@@ -97,7 +97,8 @@ def _bins(band: Band, colour: str) -> dict[str, Any]:
 def _histogram(card: Scorecard, label: int, top: float, dash: str, is_alone: bool) -> dict[str, Any]:
     """Draw a model's risks as one outline: upwards for the rows of the class, and downwards for the others."""
     edges = np.linspace(0, top, 41 if is_alone else 21)
-    upper, lower = risk_histograms(card.scorer.for_class(label), card.run, edges)
+    shares = risk_histograms(card.scorer.for_class(label), card.run, edges)
+    upper, lower = shares / (shares.max() or 1)  # or one model's spikes would flatten all the others
     steps = np.repeat(edges, 2)[1:-1]
     colour = _colour(card)
     return {
@@ -130,17 +131,16 @@ def _calibration(dashes: dict[Scorecard, str], label: int) -> go.Figure:
         if spline and is_alone:
             traces.append(_bins(binned[card], _colour(card)))
     outlines = [_histogram(card, label, top, dash, is_alone) for card, dash in dashes.items()]
-    tallest = max(np.abs(outline["y"]).max() for outline in outlines) or 1
     classes = next(iter(dashes)).scorer.problem.classes
     sides = [literal(classes[1 - label], 10) if len(classes) == 2 else "Others", literal(classes[label], 10)]
-    ticks = {"tickvals": [-tallest / 2, tallest / 2], "ticktext": sides, "showgrid": False, "automargin": True}
+    ticks = {"tickvals": [-0.5, 0.5], "ticktext": sides, "showgrid": False, "automargin": True}
     span = [top * end for end in _UNIT]
     return figure(
         [*traces, _guide("Perfect", [0, 1], [0, 1]), *outlines],
         axis("Predicted probability", range=span, anchor="y2"),
         axis("Observed share", range=span, domain=[0.25, 1]),
         _HEIGHT + 40,
-        yaxis2=axis("Rows", range=[-1.05 * tallest, 1.05 * tallest], domain=[0, 0.21], **ticks),
+        yaxis2=axis("Rows", range=[-1.05, 1.05], domain=[0, 0.21], **ticks),
         shapes=[
             {"type": "line", "x0": 0, "x1": top, "y0": 0, "y1": 0, "yref": "y2", "line": {"color": GREY, "width": 1}}
         ],

@@ -66,7 +66,8 @@ def notes_on(lines: Iterable[tuple[str, Line]]) -> list[str]:
     return [f"{why}: {in_words(dict.fromkeys(names))}." for why, names in figures.items()]
 
 
-def _about_the_classes(card: Scorecard) -> list[str]:
+def about_the_classes(card: Scorecard) -> list[str]:
+    """Say which class the figures about one class are of. For amounts there is no sentence."""
     problem = card.scorer.problem
     if not problem.classes:
         return []
@@ -89,7 +90,7 @@ def further_caveat(card: Scorecard) -> str:
 def scorecard_notes(cards: Sequence[Scorecard]) -> list[str]:
     """Write the notes for `scorecard_table`, in Markdown."""
     lines = [line for card in cards for line in card.lines.values()]
-    notes = [" ".join([about_the_intervals(cards[0]), *_about_the_classes(cards[0])])]
+    notes = [" ".join([about_the_intervals(cards[0]), *about_the_classes(cards[0])])]
     notes += notes_on((line.metric.label, line) for line in lines)
     lacking = [line.metric.label for line in lines if np.isnan(line.baseline) and line.metric.ideal is None]
     if lacking and cards[0].scorer.problem.classes:
@@ -118,11 +119,12 @@ def _calibration_notes(cards: Sequence[Scorecard], label: int) -> list[str]:
         )
     if rough := [card.name for card in cards if not card.spline(label)]:
         notes.append(
-            f"No smooth curve for {listed(rough)}: one needs {FEWEST_RISKS} different risks and {FEWEST_OF_A_CLASS} "
-            "rows of each class between 0 and 1, and classes that overlap."
+            f"No smooth curve for {listed(rough)}: one needs {FEWEST_RISKS} different risks, not mostly 0 or 1, and "
+            f"{FEWEST_OF_A_CLASS} rows of each class, whose risks overlap."
         )
     points = "Points are bins of about equal size. " if rough or len(cards) == 1 else ""
-    return [*notes, f"{points}The histogram shows each class's risks, as shares of that class."]
+    histogram = "The histogram shows each class's risks as shares of that class, scaled to the model's tallest bar."
+    return [*notes, points + histogram]
 
 
 def band_notes(cards: Sequence[Scorecard], label: int | None, left_out: Sequence[str] = ()) -> list[str]:

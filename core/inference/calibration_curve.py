@@ -62,6 +62,10 @@ def _cells(scorer: Scorer, run: Run) -> _Cells | None:
     logits = logit(risks[is_inside])
     if not len(logits) or np.ptp(logits) < 1e-6:
         return None
+    is_positive = bands.is_positive(scorer, run)
+    is_rarer = is_positive if is_positive.mean() <= 0.5 else ~is_positive
+    if is_inside[is_rarer].mean() < 0.5:  # a curve of the few others would misrepresent the model
+        return None
     cells = np.full(len(risks), _CELLS)  # the cell of those that are left out
     cells[is_inside] = ((logits - logits.min()) / np.ptp(logits) * (_CELLS - 1)).round()
     weights = problem.weights_of(run.rows)[is_inside]
@@ -69,7 +73,7 @@ def _cells(scorer: Scorer, run: Run) -> _Cells | None:
     used = np.flatnonzero(totals)
     if len(used) < FEWEST_RISKS:
         return None
-    sums = resampled_sums(problem, run, 2 * cells + bands.is_positive(scorer, run), 2 * _CELLS + 2)
+    sums = resampled_sums(problem, run, 2 * cells + is_positive, 2 * _CELLS + 2)
     events = Sums(*(each[..., 2 * used + 1] for each in sums))
     rows = Sums(*(each[..., 2 * used] + each[..., 2 * used + 1] for each in sums))
     return _Cells(np.bincount(cells[is_inside], weights * logits)[used] / totals[used], rows, events)
@@ -103,7 +107,8 @@ def _spline(scorer: Scorer, run: Run, cells: _Cells, knots: np.ndarray) -> Splin
     if (fit := _fitted(basis, cells)) is None:
         return None
     coefficients, covariance = fit
-    risks = np.linspace(*expit(cells.quantiles(_DRAWN)), len(bands.GRID))
+    lowest, highest = expit(cells.quantiles(_DRAWN))
+    risks = np.linspace(lowest, highest, len(bands.GRID))
     along = _basis(logit(risks), knots)
     shares = expit(along @ coefficients)
     # One Newton step from the fit stands in for refitting each resample.
@@ -121,14 +126,14 @@ def _spline(scorer: Scorer, run: Run, cells: _Cells, knots: np.ndarray) -> Splin
 def smooth_calibration(scorer: Scorer, run: Run) -> Spline | None:
     """Return the observed share of the class as a smooth curve of its predicted probability, with a band.
 
-    There is none if the risks take few values, if a class has few rows, or if the risks separate the classes.
+    There is none if the risks take few values, are mostly 0 or 1, or separate the classes, or if a class has few rows.
     """
     if (cells := _cells(scorer, run)) is None:
         return None
     events = cells.events.observed.sum()
     rarer = round(min(events, cells.rows.observed.sum() - events))
     # Many rows of few groups tell little, so they get the simplest spline.
-    rarer = min(rarer, max(scorer.problem.units_by_class[scorer.problem.positive], FEWEST_OF_A_CLASS))
+    rarer = min(rarer, max(int(scorer.problem.units_by_class[scorer.problem.positive]), FEWEST_OF_A_CLASS))
     for quantiles in (quantiles for fewest, quantiles in _SPLINES.items() if rarer >= fewest):
         knots = np.unique(cells.quantiles(quantiles))
         if len(knots) >= 3 and (spline := _spline(scorer, run, cells, knots)):
@@ -136,12 +141,14 @@ def smooth_calibration(scorer: Scorer, run: Run) -> Spline | None:
     return None
 
 
-def risk_histograms(scorer: Scorer, run: Run, edges: np.ndarray) -> list[np.ndarray]:
+def risk_histograms(scorer: Scorer, run: Run, edges: np.ndarray) -> np.ndarray:
     """Return the share of the class's rows whose risk lies in each bin, and then that of the other rows."""
     risks = bands.risks_of(scorer, run)
     is_positive = bands.is_positive(scorer, run)
     weights = scorer.problem.weights_of(run.rows)
-    return [
-        np.histogram(risks[side], edges, weights=weights[side])[0] / (weights[side].sum() or 1)
-        for side in (is_positive, ~is_positive)
-    ]
+    return np.array(
+        [
+            np.histogram(risks[side], edges, weights=weights[side])[0] / (weights[side].sum() or 1)
+            for side in (is_positive, ~is_positive)
+        ]
+    )
