@@ -11,7 +11,7 @@ from core.notices import Notice, counted, quoted
 from core.workspace import questions
 from core.workspace.open_table import OpenTable
 from core.workspace.table_actions import apply_remedy
-from pages.parts import doubts, reading, roles, saving, session
+from pages.parts import doubts, reading, roles, saving, session, table_one
 from pages.widgets import display
 
 PREVIEW_ROWS = 200
@@ -102,6 +102,8 @@ def page() -> None:
     with right:
         column_table(table, dataset.problem if dataset else None)
     notice_box(table, [notice for notice in notices if not notice.serious])
+    if dataset:
+        table_one.section(workspace, dataset)
     reading.override_widgets(table)
     st.markdown("**Preview**")
     display.table(table.source.table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS])

@@ -18,6 +18,7 @@ from ..experiments.experiment_result import ExperimentResult
 from ..experiments.follow_ups.curves import ErrorAnalysis
 from ..experiments.follow_ups.final_test import FinalTest, repeated_looks_warning
 from ..experiments.follow_ups.importance import Importance
+from ..experiments.table_one import flow_of_rows, table_one
 from ..inference.scorer import View
 from ..notices import InputError, look_up
 from ..predictions.metrics import PROBABILITIES, RANKING
@@ -140,6 +141,36 @@ class FittedResult(PublicResult):
         cut = decision.cut if decision else None
         (final,) = final_model.refit(self._dataset, candidate.recipe, Runner(workers=False), cut, with_file=False)
         return for_callers_table(final)
+
+    def table_one(self, by: str = "outcome", *, model: str | None = None) -> pd.DataFrame:
+        """Describe the rows as a paper's "Table 1" does, with each column's gaps and how they were filled.
+
+        Parameters
+        ----------
+        by : {"outcome", "site"}, default="outcome"
+            Beside all rows, give those of each class, or of each of a few groups.
+        model : str, default=None
+            In `compare`, the model whose treatment of gaps is named. None means the leader.
+
+        Returns
+        -------
+        DataFrame
+            Its cells are text: a median with its quartiles, or a count with its share. It covers a test set's rows
+            too. `attrs["notes"]` lists the sentences for under it, the first of which says what rows were excluded.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_iris
+        >>> from foldwise import evaluate
+        >>> X, y = load_iris(return_X_y=True, as_frame=True)
+        >>> evaluate(X, y, methods="kfold").table_one().loc["petal length (cm)", "target: 0"]
+        '1.5 (1.4 to 1.575)'
+        """
+        require_table(self._dataset)
+        table = table_one(self._dataset, [self._candidate(model).recipe], by)
+        frame = table.frame.set_index("Column")
+        frame.attrs["notes"] = [as_plain_text(note) for note in (flow_of_rows(self._dataset), *table.notes)]
+        return frame
 
     def _importance(self, model: str | None) -> Importance:
         self.subject().metric.require_direction("show which columns matter")

@@ -38,6 +38,7 @@ from .workspace_file import write_workspace
 _OFFERED = (
     *("importance", "open_test_set", "plot", "predictions", "refit", "report", "report_tables", "save", "threshold"),
     *("no_worse_than", "to_dict", "to_frame"),
+    "table_one",
 )
 
 

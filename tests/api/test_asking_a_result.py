@@ -206,6 +206,7 @@ def test_tab_completion_offers_only_documented_methods_whose_examples_run(board,
     monkeypatch.setattr(follow_up_log, "LOOKS_OF_THIS_PROCESS", [])
     assert "refit" in dir(board) and "claims" not in dir(board)
     names = ["predictions", "refit", "plot", "threshold", "importance", "open_test_set"]
+    names += ["table_one"]
     methods = [getattr(TuneResult, name) for name in names]
     for function in (*methods, load):
         (test,) = doctest.DocTestFinder().find(function, globs={})
