@@ -21,11 +21,12 @@ from ...experiments.sealing import rows_in_use
 from ...experiments.tune.search import Search
 from ...experiments.tune.tuning import Tuning
 from ...inference.scorecard import Scorecard
-from ...notices import Notice, counted, quoted
+from ...notices import in_words, quoted
 from ...version import describe_versions, versions
 from ..markup import as_plain_text, escaped
 from ..results import Results
-from ..wording.methods_text import looks_sentence
+from ..wording.citations import Bibliography
+from ..wording.methods_text import in_full, looks_sentence, mid_sentence
 from .blocks import Block, Bullets, Figure, Heading, Paragraph, Table, blocks_of
 from .findings import chart_of_every_method, methods_table, named_estimates, remarks, trials_table
 
@@ -34,6 +35,12 @@ SHOWN_COLUMNS = 50
 _SHOWN_TRIALS = 20
 _COLUMNS_ACROSS = 8
 _MODELS_ACROSS = 3
+_ASPECTS = {
+    "Discrimination (the c statistic)": ("roc-auc",),
+    "Calibration": ("calibration-slope", "calibration-intercept"),
+    "Overall": ("brier", "r2", "rmse", "mae"),
+    "Decisions (recall is sensitivity, and precision is PPV)": ("recall", "specificity", "precision", "npv"),
+}
 
 
 def _notes(lines: Sequence[str]) -> Paragraph:
@@ -49,17 +56,57 @@ def _every_metric(cards: Sequence[Scorecard], caption: str) -> Iterator[Block]:
     yield _notes(scorecard_tables.class_notes(cards[0]))
 
 
-def scorecard(cards: Sequence[Scorecard], decisions: Sequence[Decision]) -> Iterator[Block]:
-    """Yield every metric of these models, their curves, and what each chosen threshold gives."""
-    yield Heading("Scorecard")
+def _main_figures(card: Scorecard) -> Bullets:
+    """Return the few figures that a results section quotes, under the names that reviewers look for."""
+    items = []
+    for aspect, names in _ASPECTS.items():
+        if lines := [card.lines[name] for name in names if name in card.lines]:
+            figures = (f"{mid_sentence(line.metric.label)} {scorecard_tables.cell(line)}" for line in lines)
+            items.append(f"**{aspect}:** {'; '.join(figures)}.")
+    return Bullets(items)
+
+
+def _how_scored(card: Scorecard, papers: Bibliography) -> Paragraph:
+    """Return the method behind each of a scorecard's intervals, and behind its figures on probabilities."""
+    metrics: dict[str, list[str]] = {}
+    for line in card.lines.values():
+        if interval := line.estimate.interval:
+            method = f"{in_full(interval.name)}{papers.cite(interval.method)}"
+            metrics.setdefault(method, []).append(mid_sentence(line.metric.label))
+    clauses = [f"by {method} for {in_words(names)}" for method, names in metrics.items()]
+    sentences = [f"Intervals are {'; '.join(clauses)}."] if clauses else []
+    if card.has_probabilities:
+        sentences.append(
+            f"We judged calibration{papers.cite('van-calster')} by the slope of a logistic regression of the outcome "
+            "on the logit of its predicted probability, by the intercept with that slope held at 1, and by a curve. "
+            f"We judged clinical usefulness by net benefit{papers.cite('vickers')}."
+        )
+    return Paragraph(escaped(" ".join(sentences)))
+
+
+def scorecard(
+    cards: Sequence[Scorecard], decisions: Sequence[Decision], basis: str, papers: Bibliography
+) -> Iterator[Block]:
+    """Yield every metric of these models, their curves, and what each chosen threshold gives.
+
+    `basis` says in Markdown what the first one's figures are of.
+    """
+    has_intervals = any(line.estimate.interval for line in cards[0].lines.values())
+    yield Heading("Scorecard", answers=("12e", "23a") if has_intervals else ("12e",))
+    terms = [scorecard_tables.about_the_intervals(cards[0]), *scorecard_tables.about_the_classes(cards[0])]
+    yield Paragraph(" ".join([basis, *terms, scorecard_tables.further_caveat(cards[0])]))
+    yield _main_figures(cards[0])
+    yield _how_scored(cards[0], papers)
     yield from _every_metric(cards, "Every metric")
     label = cards[0].class_of_interest if cards[0].scorer.problem.classes else None
     if drawn := cards[:1] if label is None else scorecard_charts.overlaid(cards, label):
-        yield from (Figure(title, chart) for title, chart in scorecard_charts.charts_of(drawn).items())
+        for title, chart in scorecard_charts.charts_of(drawn).items():
+            parts = [chart.layout.meta.get(name) for name in ("model", "remark", "level")]
+            yield Figure(f"{title} ({'; '.join(filter(None, parts))})", chart)
         yield _notes(scorecard_tables.band_notes(drawn, label))
     for decision in decisions:
         card = decision.card
-        yield Heading(f"Threshold for {card.name}", 2)
+        yield Heading(f"Threshold for {card.name}", 2, answers=("15",))
         yield Paragraph(f"{decision.sentence()} The scorecard above is at the usual threshold.")
         matrix = model_charts.confusion_matrix(card.scorer.problem, decision.run)
         yield Figure("Confusion matrix at the chosen threshold", matrix)
@@ -106,7 +153,7 @@ def second_table(assessment: Assessment) -> Iterator[Block]:
 
 def course_of_search(search: Search) -> Iterator[Block]:
     """Yield how a search got to its winner, and more of its trials."""
-    yield Heading("The search in detail")
+    yield Heading("The search in detail", answers=("12c",))
     yield Paragraph(
         f"Each trial was scored on the {len(search.rows):,} {rows_in_use(search.experiment.sealed)} "
         f"({search.plan.splitter}). Seed {search.experiment.seed}."
@@ -145,18 +192,6 @@ def looks_at_test_set(results: Results) -> Iterator[Block]:
     yield Table("The scores on the test set", pd.DataFrame(rows))
 
 
-def data_used(dataset: Dataset, notices: Sequence[Notice]) -> Iterator[Block]:
-    """Yield how the table was read, and what the checks found in it."""
-    rows, columns = dataset.table.frame.shape
-    used = f"{counted(len(dataset.problem), 'row')} and {counted(len(dataset.problem.features), 'column')}"
-    yield Heading("Data")
-    yield Paragraph(
-        f"Of {counted(rows, 'row')} and {counted(columns, 'column')}, {used} were used to predict "
-        f"{quoted(dataset.problem.spec.target)}. {dataset.table.reading.summary()}"
-    )
-    yield from remarks(notices) if notices else [Paragraph("The data checks raised no notice.")]
-
-
 def record(dataset: Dataset, seed: int, more: Sequence[str] = ()) -> Iterator[Block]:
     """Yield what someone needs to repeat the run. `more` are further lines, in Markdown."""
     table = dataset.table
@@ -168,9 +203,9 @@ def record(dataset: Dataset, seed: int, more: Sequence[str] = ()) -> Iterator[Bl
     )
 
 
-def card_section(card: str) -> Iterator[Block]:
+def card_section(card: str, has_subgroups: bool) -> Iterator[Block]:
     """Yield a model card, which is given in Markdown."""
-    yield Heading("Model card", on_new_page=True)
+    yield Heading("Model card", on_new_page=True, answers=("23a",) if has_subgroups else ())
     yield from blocks_of(card, "Model card")
 
 

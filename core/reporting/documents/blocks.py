@@ -29,6 +29,9 @@ class Heading:
     text: str
     level: Literal[1, 2] = 1
     on_new_page: bool = False
+    answers: tuple[
+        str, ...
+    ] = ()  # the numbers of the items of TRIPOD+AI that its section answers, as in `tripod.ITEMS`
 
 
 @dataclass(frozen=True)

@@ -47,10 +47,15 @@ QUESTIONS = {
 
 
 def usual_factors(dataset: Dataset) -> list[str]:
-    """Return the columns of labels to form subgroups by. A measure with few values, or the group, is seldom wanted."""
-    kinds = dataset.table.kinds
-    names = diagnostics.sliceable(dataset.table.frame, dataset.problem)
-    return [name for name in names if kinds[name] == "categorical" and name != dataset.problem.spec.group][:3]
+    """Return the columns to form subgroups by: those of labels, and then those of 0 and 1, as sex often is.
+
+    A measure with few values, or the group, is seldom wanted.
+    """
+    frame, kinds = dataset.table.frame, dataset.table.kinds
+    names = [name for name in diagnostics.sliceable(frame, dataset.problem) if name != dataset.problem.spec.group]
+    labels = [name for name in names if kinds[name] == "categorical"]
+    flags = [name for name in names if kinds[name] == "numeric" and frame[name].dropna().isin([0, 1]).all()]
+    return [*labels, *flags][:3]
 
 
 def _answer(answers: Mapping[str, str], name: str) -> str:
@@ -109,8 +114,11 @@ def render_card(
     return _TEMPLATES.get_template(template).render(shared | more)
 
 
-def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[str]) -> str:
-    """Return the card in Markdown. `answers` are to QUESTIONS, and `factors` are the columns to score subgroups by."""
+def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[str], in_report: bool = False) -> str:
+    """Return the card in Markdown. `answers` are to QUESTIONS, and `factors` are the columns to score subgroups by.
+
+    A card that stands `in_report` leaves out the tables that the report has already.
+    """
     dataset = subject.dataset
     problem = dataset.problem
     recipe = subject.candidate.recipe
@@ -127,6 +135,7 @@ def model_card(subject: Subject, answers: Mapping[str, str], factors: Sequence[s
         [*dataset.notices, *subject.notices],
         answers,
         subject=subject,
+        in_report=in_report,
         other_answers=other_answers(subject.scorer),
         scorecard=subject.scorecard,
         decisions=[subject.decision] if subject.decision else [],

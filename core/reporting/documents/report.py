@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Literal
 
 from ...data.dataset import Dataset
 from ...experiments import headlines
@@ -16,13 +17,13 @@ from ...experiments.score.notices import notices_of
 from ...experiments.score.scoring import Scoring
 from ...experiments.tune.search import Search
 from ...inference.scorer import Scorer
-from ...notices import Notice, counted
+from ...notices import Notice, counted, quoted
 from ..markup import escaped
 from ..results import Results
 from ..subject import Subject
 from ..wording.citations import Bibliography
 from ..wording.methods_text import looks_sentence, methods_parts, sealing_sentence
-from . import appendix, findings
+from . import appendix, findings, study, tripod
 from .blocks import Block, Heading, Paragraph, Report, Table
 from .card import model_card, usual_factors
 from .scoring_report import scoring_card, scoring_paragraph
@@ -60,12 +61,16 @@ def _cautions(scorer: Scorer, notices: Sequence[Notice]) -> Iterator[Block]:
     yield from findings.remarks(notice for notice in notices if notice.serious)
 
 
-def _method(parts: Sequence[str], papers: Bibliography) -> Iterator[Block]:
-    yield Heading("Method")
-    yield from (Paragraph(escaped(part)) for part in parts)
+def _references(title: str, level: Literal[1, 2], papers: Bibliography) -> Iterator[Block]:
     if papers.references:
-        yield Heading("References", 2)
+        yield Heading(title, level)
         yield from (Paragraph(escaped(reference), "reference") for reference in papers.references)
+
+
+def _method(parts: Sequence[str], papers: Bibliography, answers: tuple[str, ...] = ()) -> Iterator[Block]:
+    yield Heading("Method", answers=answers)
+    yield from (Paragraph(escaped(part)) for part in parts)
+    yield from _references("References", 2, papers)
 
 
 def _on_the_test_set(results: Results, subject: Subject) -> Iterator[Block]:
@@ -133,17 +138,21 @@ def _findings(results: Results, reading: Assessment | Leaderboard | Search) -> I
     return findings.search_made(reading, results.view.level, results.search_count)
 
 
-def _appendix(results: Results, subject: Subject, contents: Contents, told: object) -> Iterator[Block]:
-    """Yield all that the two pages leave out. `told` is the result whose findings they hold."""
-    dataset = subject.dataset
-    yield Heading("Appendix", on_new_page=True)
-    yield from appendix.scorecard(subject.scorecards, [subject.decision] if subject.decision else [])
-    if assessment := results.assessment:
-        if not isinstance(told, Assessment):
-            yield from _findings(results, assessment)
-        yield from appendix.the_working(assessment)
-        yield from appendix.all_methods(assessment)
+def _sections(
+    results: Results, subject: Subject, contents: Contents, told: object, papers: Bibliography
+) -> Iterator[Block]:
+    """Yield all that the two pages leave out. `told` is the result whose findings they hold.
+
+    What a paper needs comes first and in a paper's order, and then how the estimates came about.
+    """
+    dataset, assessment = subject.dataset, results.assessment
+    yield from study.rows_studied(results, subject)
+    yield from study.inputs_and_output(subject)
+    basis = f"{subject.mention}. Method: {subject.estimate.label} ({escaped(subject.splits.splitter)})."
+    yield from appendix.scorecard(subject.scorecards, [subject.decision] if subject.decision else [], basis, papers)
+    if assessment:
         yield from appendix.second_table(assessment)
+    yield from appendix.looks_at_test_set(results)
     if results.search and results.search.best:
         if told is not results.search:
             yield from _findings(results, results.search)
@@ -152,10 +161,23 @@ def _appendix(results: Results, subject: Subject, contents: Contents, told: obje
         if not isinstance(told, Leaderboard):
             yield from _findings(results, board)
         yield from appendix.pairs_of_models(board)
-    yield from appendix.looks_at_test_set(results)
-    yield from appendix.data_used(dataset, dataset.notices)
+    if assessment:
+        if not isinstance(told, Assessment):
+            yield from _findings(results, assessment)
+        yield from appendix.all_methods(assessment)
+        yield from appendix.the_working(assessment)
     yield from appendix.record(dataset, subject.seed, [f"**Test set:** {sealing_sentence(subject)}"])
-    yield from appendix.card_section(model_card(subject, contents.answers, contents.factors_of(dataset)))
+    factors = contents.factors_of(dataset)
+    yield from appendix.card_section(model_card(subject, contents.answers, factors, in_report=True), bool(factors))
+
+
+def _appendix(before: Sequence[Block], sections: Sequence[Block], papers: Bibliography) -> list[Block]:
+    """Return the sections after a list of their contents, and before the checklist and the `papers` that they cite."""
+    body = [*sections, *tripod.checklist([*before, *sections], papers)]
+    body += _references("References of the appendix", 1, papers)
+    titles = [block.text for block in body if isinstance(block, Heading) and block.level == 1]
+    contents = Paragraph(f"**Contents:** {escaped(' · '.join(titles))}", "note")
+    return [Heading("Appendix", on_new_page=True), contents, *body]
 
 
 def report_of(results: Results, subject: Subject, contents: Contents) -> Report:
@@ -165,9 +187,11 @@ def report_of(results: Results, subject: Subject, contents: Contents) -> Report:
     assert isinstance(told, Assessment | Leaderboard | Search)
     papers = Bibliography()
     blocks = [_byline(dataset), *_answer(results, subject), *_findings(results, told)]
-    blocks += _method(methods_parts(subject, papers, with_warnings=False), papers)
+    answers = ("12a", "12c") if subject.candidate.recipe.takes_raw_columns else ("12a", "12b", "12c")
+    blocks += _method(methods_parts(subject, papers, with_warnings=False), papers, answers)
     if contents.appendix:
-        blocks += _appendix(results, subject, contents, told)
+        cited = Bibliography()
+        blocks += _appendix(blocks, list(_sections(results, subject, contents, told, cited)), cited)
     if contents.with_rows:
         blocks += appendix.data_rows(dataset)
     return Report.of(_title(subject.name, dataset), blocks)
@@ -183,11 +207,15 @@ def report_of_scoring(scoring: Scoring, contents: Contents, decisions: Sequence[
     blocks += [*_cautions(scoring.scorer, notices), *findings.predictions_scored(scoring)]
     blocks += _method([scoring_paragraph(scoring, papers)], papers)
     if contents.appendix:
-        blocks += [Heading("Appendix", on_new_page=True), Table("The difference of every two", scoring.pair_table())]
-        blocks += appendix.scorecard(scoring.ranked_scorecards, decisions)
-        blocks += [*appendix.data_used(dataset, notices), *appendix.record(dataset, scoring.seed)]
-        card = scoring_card(scoring, contents.answers, contents.factors_of(dataset), decisions)
-        blocks += appendix.card_section(card)
+        cited, cards, factors = Bibliography(), scoring.ranked_scorecards, contents.factors_of(dataset)
+        sections = [*study.rows_scored(dataset, notices)]
+        sections += appendix.scorecard(cards, decisions, f"The predictions in {quoted(cards[0].name)}.", cited)
+        if scoring.pairs:
+            sections += [Heading("The columns in pairs"), Table("The difference of every two", scoring.pair_table())]
+        sections += appendix.record(dataset, scoring.seed)
+        card = scoring_card(scoring, contents.answers, factors, decisions, in_report=True)
+        sections += appendix.card_section(card, bool(factors))
+        blocks += _appendix(blocks, sections, cited)
     if contents.with_rows:
         blocks += appendix.data_rows(dataset)
     return Report.of(_title("Predictions", dataset), blocks)

@@ -77,7 +77,11 @@ def scoring_methods(scoring: Scoring) -> str:
 
 
 def scoring_card(
-    scoring: Scoring, answers: Mapping[str, str], factors: Sequence[str], decisions: Sequence[Decision] = ()
+    scoring: Scoring,
+    answers: Mapping[str, str],
+    factors: Sequence[str],
+    decisions: Sequence[Decision] = (),
+    in_report: bool = False,
 ) -> str:
     """Return the model card of the leading column. `factors` are the columns to score subgroups by."""
     column, estimate = scoring.ranked[0]
@@ -86,4 +90,5 @@ def scoring_card(
     return render_card(
         "scoring_card.md.jinja", scoring.dataset, scoring.scorer, estimate, subgroups, notices_of(scoring), answers,
         scoring=scoring, column=column, scorecard=scoring.ranked_scorecards[0], decisions=decisions,
+        in_report=in_report,
     )  # fmt: skip

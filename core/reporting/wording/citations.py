@@ -92,6 +92,11 @@ PAPERS = {
         "Tashman, L. J. (2000). Out-of-sample tests of forecasting accuracy: an analysis and review. International "
         "Journal of Forecasting, 16, 437–450.",
     ),
+    "tripod": Paper(
+        "Collins et al., 2024",
+        "Collins, G. S. et al. (2024). TRIPOD+AI statement: updated guidance for reporting clinical prediction models "
+        "that use regression or machine learning methods. BMJ, 385, e078378.",
+    ),
     "tsamardinos": Paper(
         "Tsamardinos, Greasidou & Borboudakis, 2018",
         "Tsamardinos, I., Greasidou, E. & Borboudakis, G. (2018). Bootstrapping the out-of-sample predictions for "
@@ -101,6 +106,16 @@ PAPERS = {
         "Varma & Simon, 2006",
         "Varma, S. & Simon, R. (2006). Bias in error estimation when using cross-validation for model selection. "
         "BMC Bioinformatics, 7, 91.",
+    ),
+    "vickers": Paper(
+        "Vickers & Elkin, 2006",
+        "Vickers, A. J. & Elkin, E. B. (2006). Decision curve analysis: a novel method for evaluating prediction "
+        "models. Medical Decision Making, 26, 565–574.",
+    ),
+    "van-calster": Paper(
+        "Van Calster et al., 2016",
+        "Van Calster, B. et al. (2016). A calibration hierarchy for risk models was defined: from utopia to empirical "
+        "data. Journal of Clinical Epidemiology, 74, 167–176.",
     ),
     "wilson": Paper(
         "Wilson, 1927",

@@ -52,7 +52,7 @@ _SCALING = {"standard": "were standardised", "minmax": "were scaled to the range
 
 def mid_sentence(label: str) -> str:
     """Return a label as it stands within a sentence. Acronyms and names keep their capitals."""
-    if label[1:2].isupper() or label.startswith(("Brier", "Bayes", "F1", "R²")):
+    if label[1:2].isupper() or label.startswith(("Brier", "Bayes", "Cohen", "F1", "R²")):
         return label
     return label[0].lower() + label[1:]
 
