@@ -42,6 +42,7 @@ _OFFERED = (
     *("no_worse_than", "to_dict", "to_frame"),
     "rows_needed",
     "sites",
+    "table_one",
 )
 
 

@@ -1,5 +1,7 @@
 """Tell when groups are sites, which are few or large enough to be scored one by one, and which splits do that."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..data.problem import FEWEST_GROUPS, Problem
@@ -36,3 +38,8 @@ def leaves_each_site_out(problem: Problem, plan: Plan) -> bool:
                 return False
         tested.add(site)
     return len(tested) == count
+
+
+def within_sites(problem: Problem) -> Problem:
+    """Return the problem with rows as its units, if it has few sites. An interval then holds at those sites only."""
+    return replace(problem, groups=None) if has_few_sites(problem) else problem

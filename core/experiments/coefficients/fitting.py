@@ -16,6 +16,7 @@ from ...learning.shortcuts.designs import Basis, Designs
 from ...learning.shortcuts.solvers import solver_for
 from ...notices import first_line, quoted
 from ...resampling.bootstrap import bootstrap
+from ...resampling.sites import within_sites
 from ...running.runner import Failed
 from ...running.unit import fitter_for, quietly
 from .estimators import halves, is_blind
@@ -121,7 +122,8 @@ class LinearFit:
             for step in self.steps:
                 encoded = clone(step, safe=False).fit_transform(encoded, self.target)
         y = np.argsort(class_order(problem))[problem.y[train]] if classes else problem.y[train]
-        units = None if problem.has_plain_rows else problem.units[train]
+        drawn = within_sites(problem)
+        units = None if drawn.has_plain_rows else drawn.units[train]
         return textbook_fit(_dense(encoded), matrix, y, classes, problem.weights_of(train), units)
 
 
@@ -270,7 +272,8 @@ def resampled_fits(problem: Problem, recipe: Recipe, whole: WholeFit, rounds: ra
 
     Preprocessing that never sees the target stays as it was fitted on all rows. Any other is fitted again.
     """
-    trains = [bootstrap(problem, rounds.stop, seed).split(index).train for index in rounds]
+    resamples = bootstrap(within_sites(problem), rounds.stop, seed)
+    trains = [resamples.split(index).train for index in rounds]
     fitter = fitter_for(problem, recipe)
 
     def read(train: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from ...learning.shortcuts.solvers import solver_for
 from ...notices import InputError, Notice
 from ...resampling.order import order_of
 from ...resampling.plan import Plan, unit_noun
+from ...resampling.sites import within_sites
 from ...running.fits import Cost
 from ...running.runner import Failed, Runner, Task
 from ..compare.comparison import Comparison
@@ -119,13 +120,13 @@ class Inquiry:
     @property
     def _why_no_interval(self) -> str:
         """Say why no fit of these rows has an interval, or nothing if it may have one."""
-        problem = self.problem
+        problem = within_sites(self.problem)
         if not order_of(problem).is_exchangeable:
             return "Rows in time order are not independent, so the coefficients have no intervals."
         if problem.groups is not None and problem.unit_count < FEWEST_GROUPS:
             return (
                 f"The coefficients have no intervals: {problem.unit_count} groups are too few, and {FEWEST_GROUPS} are "
-                "needed. For intervals that hold within these groups, make their column a feature instead."
+                "needed. Collect more."
             )
         return ""
 
@@ -207,7 +208,7 @@ class Inquiry:
         return self._put_together(whole, np.array(results[: len(trains)]), results[len(trains) :])
 
     def _wald(self, fit: TextbookFit) -> Wald | None:
-        problem = self.problem
+        problem = within_sites(self.problem)
         if self._why_no_interval:
             return None
         if problem.groups is not None:
@@ -218,7 +219,8 @@ class Inquiry:
 
     def _put_together(self, whole: WholeFit, folds: np.ndarray, draws: list[np.ndarray]) -> Learned:
         problem, unfitted, textbook = self.problem, self._unfitted, whole.textbook
-        name = f"percentile intervals from {self._rounds[0]} bootstrap resamples of the {unit_noun(problem)}"
+        noun = unit_noun(within_sites(problem))
+        name = f"percentile intervals from {self._rounds[0]} bootstrap resamples of the {noun}"
         penalised = is_penalised(unfitted)
         scored = Coefficients(
             whole=whole,

@@ -9,6 +9,7 @@ import numpy as np
 from ...data.problem import Problem
 from ...learning.preprocessing import target_encoded
 from ...notices import Notice, listed
+from ...resampling.sites import has_few_sites
 from ..experiment import Experiment
 from .fitting import chances_of, checked_rows, filled
 from .likelihood import MOST_PARAMETERS, TextbookFit
@@ -17,6 +18,11 @@ from .model import Coefficients, Percentiles, Wald
 CLASS_WEIGHTS = (
     "The classes were weighted, so the equation overstates the probability of those that count for more. Do not use "
     "it for anyone's risk: switch the class weights off, or take the unpenalised fit."
+)
+_AT_THESE_SITES = Notice(
+    "sites",
+    "The intervals take the rows as independent, so they hold for these sites only. At a new site the coefficients may "
+    "differ by more.",
 )
 TUNED = "The settings that the search chose were held fixed, so the intervals leave out the luck of that search."
 UNITS = (
@@ -139,6 +145,8 @@ def explained(fit: Coefficients, problem: Problem, why_no_interval: str) -> Coef
     """Return the coefficients with their description, their notices, and a remark on each one that needs it."""
     remarks = fit.remarks.copy()
     notices = [Notice("no-interval", why_no_interval)] if why_no_interval else []
+    if fit.intervals and has_few_sites(problem):
+        notices.append(_AT_THESE_SITES)
     remarks[(fit.estimates == 0) & fit.is_penalised] = "dropped by the penalty"
     intervals = fit.intervals
     if isinstance(intervals, Percentiles):

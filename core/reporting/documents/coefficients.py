@@ -25,8 +25,8 @@ _TOO_SLOW = (
 )
 
 
-def _effects(fit: Coefficients, dataset: Dataset, level: float) -> Iterator[Block]:
-    papers, source = Bibliography(), ""
+def _effects(fit: Coefficients, dataset: Dataset, level: float, papers: Bibliography) -> Iterator[Block]:
+    source = ""
     if isinstance(fit.intervals, Percentiles):
         source = papers.cite("efron-bootstrap")
     elif fit.intervals and not dataset.problem.has_plain_rows:
@@ -36,12 +36,13 @@ def _effects(fit: Coefficients, dataset: Dataset, level: float) -> Iterator[Bloc
     some = f" (the first {_MOST_LINES} of {len(table):,} terms)" if len(table) > _MOST_LINES else ""
     yield Table(f"{fit.title} for {fit.outcome}{some}", table.head(_MOST_LINES))
     yield from remarks(fit.notices)
-    yield from (Paragraph(escaped(reference), "reference") for reference in papers.references)
 
 
 def _equation(fit: Coefficients, dataset: Dataset) -> Iterator[Block]:
-    yield Heading("The equation", 2)
-    if (equation := equation_of(fit, dataset.problem)) is None:
+    equation = equation_of(fit, dataset.problem)
+    is_given = equation is not None and len(fit.terms) <= _MOST_LINES
+    yield Heading("The equation", 2, answers=("12g", "22") if is_given else ())
+    if equation is None:
         yield Paragraph(wording.NO_EQUATION)
     elif len(fit.terms) > _MOST_LINES:
         yield Paragraph(f"Its {len(fit.terms):,} terms are too many for a page. The result's `equation()` gives it.")
@@ -57,7 +58,7 @@ def _equation(fit: Coefficients, dataset: Dataset) -> Iterator[Block]:
         yield Paragraph(equation.worked())
 
 
-def coefficients_section(subject: Subject) -> Iterator[Block]:
+def coefficients_section(subject: Subject, papers: Bibliography) -> Iterator[Block]:
     """Yield what the subject learned, if it is a linear model."""
     origin = subject.result
     if isinstance(subject.reading, Assessment):
@@ -77,11 +78,11 @@ def coefficients_section(subject: Subject) -> Iterator[Block]:
         return
     fit = learned.scored
     yield Paragraph(wording.UNITS)
-    yield from _effects(fit, dataset, level)
+    yield from _effects(fit, dataset, level, papers)
     if steadiness := fit.steadiness():
         yield Figure(f"{fit.title}, on all rows and in each fold", coefficient_chart(fit, dataset, level))
         yield Paragraph(f"{steadiness} {wording.FOLDS}")
     yield from _equation(fit, dataset)
     if (plain := learned.unpenalised) and plain is not fit and plain.steadiness():
         yield Heading("The same terms with no penalty", 2)
-        yield from _effects(plain, dataset, level)
+        yield from _effects(plain, dataset, level, papers)

@@ -7,7 +7,7 @@ from ...experiments.follow_ups.drawn_tree import DrawnTree
 from ...experiments.follow_ups.effects import about_the_effects, about_the_fits, effects_of
 from ...experiments.follow_ups.shapes import Shapes
 from ...notices import InputError
-from ..markup import as_plain_text, escaped
+from ..markup import as_plain_text
 from ..subject import Subject
 from ..wording.citations import Bibliography
 from .blocks import Block, Figure, Heading, Paragraph, Table
@@ -49,7 +49,7 @@ def _effects(shapes: Shapes, papers: Bibliography) -> Iterator[Block]:
         yield Paragraph(f"{effect.sentence()} {effect.caution()}")
 
 
-def shapes_section(subject: Subject) -> Iterator[Block]:
+def shapes_section(subject: Subject, papers: Bibliography) -> Iterator[Block]:
     """Yield a tree's drawing and the strongest effects. A slow model's are there only if they have been asked for."""
     yield Heading("How the model predicts")
     try:
@@ -62,9 +62,7 @@ def shapes_section(subject: Subject) -> Iterator[Block]:
     if not shapes.has_numbers:
         yield Paragraph(_NOT_ASKED, "note")
         return
-    papers = Bibliography()
     yield Paragraph(about_the_fits(shapes))
     if shapes.is_a_tree:
         yield from _tree(shapes, subject, papers)
     yield from _effects(shapes, papers)
-    yield from (Paragraph(escaped(reference), "reference") for reference in papers.references)

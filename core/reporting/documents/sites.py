@@ -47,14 +47,12 @@ def forest(sites: Sites) -> Iterator[Block]:
     yield Paragraph(" ".join([_totals(sites), *site_by_site.key(sites)]), "note")
 
 
-def in_the_appendix(sites: Sites) -> Iterator[Block]:
-    """Yield the sites of a result that has a number to report, with their own method and references."""
-    papers = Bibliography()
-    yield Heading("Site by site")
+def in_the_appendix(sites: Sites, papers: Bibliography) -> Iterator[Block]:
+    """Yield the sites of a result that has a number to report, with their own method."""
+    yield Heading("Site by site", answers=("12d", "23b"))
     yield Paragraph(" ".join(site_by_site.sentences(sites)))
     yield from forest(sites)
     yield Paragraph(escaped(" ".join(sites_methods(sites, papers))))
-    yield from (Paragraph(escaped(reference), "reference") for reference in papers.references)
 
 
 def _curves(sites: Sites) -> Iterator[Block]:
@@ -74,7 +72,7 @@ def _curves(sites: Sites) -> Iterator[Block]:
 def scorecard(sites: Sites) -> Iterator[Block]:
     """Yield every metric and the curves site by site, in place of one scorecard for all the rows."""
     metrics = [sites.scorer.on(name).metric for name in sites.offered]
-    yield Heading("Scorecard")
+    yield Heading("Scorecard", answers=("12e", "23a"))
     for start in range(0, len(sites.each), _SITES_ACROSS):
         some = sites.each[start : start + _SITES_ACROSS]
         rows = [[metric.label, *(site_by_site.cell(site.line(metric)) for site in some)] for metric in metrics]

@@ -186,14 +186,20 @@ def test_collinear_terms_and_too_many_terms_have_no_estimates():
     ("options", "reason"),
     [
         ({"time": "share"}, "time order"),
-        ({"group": "site"}, "4 groups are too few"),
         pytest.param({"model": own(LogisticRegressionCV(Cs=2, cv=2))}, "splits its rows again", marks=pytest.mark.once),
     ],
 )
 @pytest.mark.filterwarnings("ignore")
 def test_intervals_that_would_not_hold_are_withheld(options, reason):
-    found = run(patients().assign(site=np.arange(150) % 4), **options).coefficients()
+    found = run(patients(), **options).coefficients()
     assert found.low.isna().all() and found.estimate.notna().all() and reason in " ".join(found.attrs["notes"])
+
+
+def test_with_few_sites_the_intervals_are_those_of_the_rows_and_say_so():
+    frame = patients().assign(site=np.arange(150) % 4)
+    found = run(frame, group="site", params=NO_PENALTY).coefficients()
+    assert_equal_to(found, sm.Logit(frame.ill == "yes", design(frame)).fit(disp=False))
+    assert "these sites only" in " ".join(found.attrs["notes"])
 
 
 def test_a_term_that_a_lasso_always_drops_has_no_interval_of_no_width():
