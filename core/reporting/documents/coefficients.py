@@ -11,6 +11,7 @@ from ...experiments.coefficients.model import Coefficients, Percentiles
 from ...experiments.compare.leaderboard import Leaderboard
 from ...experiments.evaluate.assessment import Assessment
 from ...notices import InputError
+from ...resampling.sites import within_sites
 from ...running.runner import Runner
 from ..markup import escaped
 from ..subject import Subject
@@ -29,7 +30,7 @@ def _effects(fit: Coefficients, dataset: Dataset, level: float, papers: Bibliogr
     source = ""
     if isinstance(fit.intervals, Percentiles):
         source = papers.cite("efron-bootstrap")
-    elif fit.intervals and not dataset.problem.has_plain_rows:
+    elif fit.intervals and not within_sites(dataset.problem).has_plain_rows:
         source = papers.cite("zeileis")
     yield Paragraph(f"{fit.about.removesuffix('.')}{source}.")
     table = fit.table(level)
