@@ -13,8 +13,8 @@ from ..data.dataset import Dataset
 from ..experiments.decisions import Decision
 from ..experiments.follow_ups.final_test import FinalTest, repeated_looks_warning
 from ..inference.scorer import View
+from ..printing import printable
 from ..reporting.markup import as_plain_text
-from .printing import printable
 
 
 def _printed(sentence: str, tables: list[pd.DataFrame], notes: list[str]) -> str:

@@ -22,6 +22,7 @@ from ..inference.scorer import View
 from ..notices import InputError, look_up
 from ..predictions.metrics import PROBABILITIES, RANKING
 from ..predictions.run import Run
+from ..printing import tell
 from ..reporting.markup import as_plain_text
 from ..reporting.refitting import final_model
 from ..reporting.refitting.callers_table import for_callers_table
@@ -30,7 +31,6 @@ from ..running.runner import Runner
 from .answers import OpenedTestSet, Threshold
 from .follow_up_log import require_estimators, require_table
 from .plots import Charts, whole
-from .printing import tell
 from .public_result import PublicResult
 
 HeldOut = tuple[Problem, Run]  # predictions, with the rows that their positions count in

@@ -12,13 +12,13 @@ from ..experiments.result import Status
 from ..experiments.tune.search import Search
 from ..learning.models import BASELINE
 from ..notices import InputError, quoted
+from ..printing import tell
 from ..reporting.markup import as_plain_text
 from ..workspace import questions
 from ..workspace.file.opening import DAMAGE, read_workspace
 from ..workspace.history import how_it_ended
 from ..workspace.value import Workspace
 from .follow_up_log import FollowUpLog
-from .printing import tell
 from .ranked_results import CompareResult, ScoreResult
 from .results import EvaluateResult, TuneResult
 

@@ -7,9 +7,9 @@ from tqdm import tqdm
 
 from ..experiments.experiment_result import ExperimentResult
 from ..experiments.result import Status
+from ..printing import tell
 from ..running.jobs import Job, duration
 from ..workspace.history import OnATable
-from .printing import tell
 
 LONG_SECONDS = 10
 _REDRAW_SECONDS = 0.2

@@ -22,6 +22,7 @@ from ..inference.scorer import Scorer
 from ..inference.thresholds import BY_COSTS, BY_RECALL, Rule
 from ..notices import InputError, Notice, look_up, quoted
 from ..predictions.metrics import Metric
+from ..printing import printable
 from ..reporting.documents.blocks import Table
 from ..reporting.documents.formats import report_path, write_report
 from ..reporting.markup import as_html, as_plain_text
@@ -30,7 +31,6 @@ from ..workspace.around import workspace_around
 from . import plots
 from .answers import Threshold
 from .follow_up_log import FollowUpLog, require_table
-from .printing import printable
 from .reporting import report_about
 from .workspace_file import write_workspace
 

@@ -14,7 +14,6 @@ from tqdm import tqdm
 
 from ..api import ask_comparison, ask_evaluation, ask_search, inspect_table, score
 from ..api.inputs import dataset_of
-from ..api.printing import show, tell
 from ..api.progress import watch
 from ..api.ranked_results import CompareResult, ScoreResult
 from ..api.reporting import report_about
@@ -30,6 +29,7 @@ from ..inference.non_inferiority import new_models
 from ..learning.named import model_named
 from ..lessons.tables import cautious_rows, own_table
 from ..notices import InputError, Notice, quoted
+from ..printing import show, tell
 from ..reporting.documents.formats import report_path, write_report
 from ..reporting.scripts.scoring_script import scoring_script
 from ..reporting.scripts.script import evaluation_script
