@@ -40,3 +40,14 @@ def tell(message: str) -> None:
     """Print a line on standard error. If that fails there is nobody left to tell, and the work goes on."""
     with suppress(OSError):
         show(f"{message}\n", sys.stderr)
+
+
+def printed(text: str) -> bool:
+    """Write the text on standard output, or else say why not. Return whether it was written."""
+    try:
+        show(text, sys.stdout)
+    except OSError as error:
+        reason = "Its reader has closed the pipe" if isinstance(error, BrokenPipeError) else error.strerror
+        tell(f"Standard output cannot be written: {reason}. What it got is incomplete; send it somewhere else.")
+        return False
+    return True

@@ -19,6 +19,7 @@ from sklearn.datasets import load_iris
 from benchmarks.serving.server import serving
 from benchmarks.serving.visitor import Visitor
 from core import evaluate
+from tests.support.help_alone import HELP_ALONE
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = ("__init__.py", "app.py", "core/", "pages/", ".streamlit/")
@@ -110,6 +111,18 @@ def test_the_wheel_holds_every_file_of_the_app_and_nothing_else(tracked, wheel):
     with zipfile.ZipFile(wheel) as archive:
         packed = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert packed == {f"foldwise/{name}" for name in tracked if name.startswith(SHIPPED)}
+
+
+def test_the_installed_help_loads_no_numerical_library(python):
+    assert "No numerical library." in python(HELP_ALONE, "foldwise.core.cli")
+
+
+@pytest.mark.once
+def test_the_packages_names_are_listed_before_they_are_loaded_and_its_help_describes_them(python):
+    code = "import foldwise, sys; print(dir(foldwise), 'numpy' in sys.modules); help(foldwise)"
+    names, described = python(code).split("\n", 1)
+    assert names.endswith("False")
+    assert all(f"'{name}'" in names and f"    {name}(" in described for name in PUBLIC_FUNCTIONS)
 
 
 @pytest.mark.once

@@ -7,6 +7,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from ..printing import printed
+from .flags import build_parser
 from .one_name import CoreAlias
 
 NOT_MET = 1
@@ -32,15 +34,26 @@ def _serve(flags: list[str]) -> int:
     return 0
 
 
+def _run(arguments: list[str]) -> int:
+    """Read the flags, and load the libraries only for a command that needs them."""
+    try:
+        flags = vars(build_parser().parse_args(arguments))
+    except SystemExit:  # the help or the version may still wait in the stream's buffer
+        if not printed(""):
+            return NOT_WRITTEN
+        raise
+    from .commands import run
+
+    return run(flags)
+
+
 def main(arguments: list[str] | None = None) -> int:
     """Run a command or, with none, serve the dashboard. Return the exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         if not arguments or (arguments[0].startswith("--") and arguments[0] not in ("--help", "--version")):
             return _serve(arguments)
-        from .commands import run
-
-        return run(arguments)
+        return _run(arguments)
     except KeyboardInterrupt:
         with suppress(OSError):  # standard error may be full or gone
             print("Stopped before anything had finished.", file=sys.stderr)

@@ -1,25 +1,14 @@
 """This is `foldwise collect`, which reads handed-in workspaces into one CSV."""
 
-import argparse
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 from ..files import InUse
 from ..notices import InputError, counted
-from ..workspace.homework.collecting import MARKS, SECONDS, collect, files_among, marks_csv
+from ..workspace.homework.collecting import MARKS, collect, files_among, marks_csv
 from ..workspace.homework.marks import NO, NOT_CHECKED, YES
-
-
-def add_collect(commands: Any) -> None:
-    """Add the command and its flags to the parser's commands."""
-    parser: argparse.ArgumentParser = commands.add_parser("collect", help="read handed-in workspaces into one CSV")
-    parser.add_argument("paths", nargs="+", type=Path, metavar="FILE.zip", help="workspace files, or folders of them")
-    parser.add_argument("--out", required=True, metavar="MARKS.csv", help="the file to write")
-    parser.add_argument("--every-result", action="store_true", help="a row for each run, not just those on screen")
-    parser.add_argument("--seconds", type=float, default=SECONDS, help=f"the most for one file (default {SECONDS:g})")
 
 
 def collect_marks(paths: list[Path], out: str, every_result: bool, seconds: float) -> tuple[str, str]:

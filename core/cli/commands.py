@@ -29,7 +29,7 @@ from ..inference.non_inferiority import new_models
 from ..learning.named import model_named
 from ..lessons.tables import cautious_rows, own_table
 from ..notices import InputError, Notice, quoted
-from ..printing import show, tell
+from ..printing import printed, tell
 from ..reporting.documents.formats import report_path, write_report
 from ..reporting.scripts.scoring_script import scoring_script
 from ..reporting.scripts.script import evaluation_script
@@ -39,7 +39,7 @@ from ..site.export import check_export, write_site
 from ..site.files import Site
 from . import BAD_INPUT, INTERRUPTED, NOT_MET, NOT_WRITTEN
 from .collect import collect_marks
-from .flags import READING, build_parser
+from .flags import READING
 from .models import take_gate, take_predictions
 from .outputs import SCRIPT, files_in_use
 from .space_flag import space_of
@@ -270,25 +270,8 @@ def _carry_out(command: Callable[[Table, Flags], _Printout], flags: Flags) -> _P
     return printout if script is None else _with_script(printout, path, script, in_use)
 
 
-def _printed(text: str) -> bool:
-    """Write the text on standard output, or else say why not. Return whether it was written."""
-    try:
-        show(text, sys.stdout)
-    except OSError as error:
-        reason = "Its reader has closed the pipe" if isinstance(error, BrokenPipeError) else error.strerror
-        tell(f"Standard output cannot be written: {reason}. What it got is incomplete; send it somewhere else.")
-        return False
-    return True
-
-
-def run(arguments: list[str]) -> int:
-    """Carry out one command, and return the exit status."""
-    try:
-        flags = vars(build_parser().parse_args(arguments))
-    except SystemExit:  # the help or the version may still wait in the stream's buffer
-        if not _printed(""):
-            return NOT_WRITTEN
-        raise
+def run(flags: Flags) -> int:
+    """Carry out the command that the parser has read, and return the exit status."""
     name = flags.pop("command")
     as_json = flags.pop("json", False)
     try:
@@ -298,7 +281,7 @@ def run(arguments: list[str]) -> int:
         tell(explained(error))
         return BAD_INPUT
     text = json.dumps(printout.values, allow_nan=False) if as_json else printout.text.rstrip()
-    is_printed = _printed(f"{text}\n")
+    is_printed = printed(f"{text}\n")
     for line in [*printout.shortfalls, *printout.unwritten]:
         tell(line)
     if printout.cancelled:

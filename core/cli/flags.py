@@ -1,20 +1,27 @@
-"""Declare the commands' flags."""
+"""Declare the commands' flags. This module imports no numerical library, so that the help comes at once."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from typing_extensions import override
 
-from ..data.doubt import CODES
-from ..data.spec import ENCODERS, IMPUTERS, SCALERS, TASKS
-from ..data.table import KINDS, SEPARATORS
-from ..inference.methods import METHODS, RECOMMENDED
-from ..learning.models import MODELS
-from ..predictions.metrics import METRICS
-from ..search.settings import SCORINGS
-from ..search.strategies import STRATEGIES
 from ..version import VERSION
-from .collect import add_collect
+from .choices import (
+    CODES,
+    COLLECT_SECONDS,
+    ENCODERS,
+    IMPUTERS,
+    KINDS,
+    METHODS,
+    METRICS,
+    MODELS,
+    SCALERS,
+    SCORINGS,
+    SEPARATORS,
+    STRATEGIES,
+    TASKS,
+)
 
 _COMMANDS = {
     "inspect": "show how a file is read, and what could make its scores lie",
@@ -171,6 +178,15 @@ def _add_lessons_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--accept", action="append", metavar="CODE", help=_ACCEPT_HELP)
 
 
+def _add_collect_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", type=Path, metavar="FILE.zip", help="workspace files, or folders of them")
+    parser.add_argument("--out", required=True, metavar="MARKS.csv", help="the file to write")
+    parser.add_argument("--every-result", action="store_true", help="a row for each run, not just those on screen")
+    parser.add_argument(
+        "--seconds", type=float, default=COLLECT_SECONDS, help=f"the most for one file (default {COLLECT_SECONDS:g})"
+    )
+
+
 def build_parser() -> argparse.ArgumentParser:
     """Build the parser. A flag that is not given is left out, so that the functions' own defaults hold."""
     parser = argparse.ArgumentParser(
@@ -212,9 +228,7 @@ def build_parser() -> argparse.ArgumentParser:
     evaluating = parsers["evaluate"]
     tuning = parsers["tune"]
     _add_model_flags(evaluating)
-    evaluating.add_argument(
-        "--method", action="append", dest="methods", metavar="NAME", help=", ".join([RECOMMENDED, *METHODS])
-    )
+    evaluating.add_argument("--method", action="append", dest="methods", metavar="NAME", help=", ".join(METHODS))
     evaluating.add_argument("--rounds", type=int, help="of the bootstrap (default 200)")
     evaluating.add_argument("--test-share", type=float, help="of the holdouts (default 0.3)")
     evaluating.add_argument("--test", metavar="FILE", help="a second table, to validate the model fitted on the first")
@@ -232,5 +246,5 @@ def build_parser() -> argparse.ArgumentParser:
     tuning.add_argument("--nested", action="store_true", help="also repeat the whole search inside each outer split")
     help_text = "write the lessons as a static site, which needs no Python"
     _add_lessons_flags(commands.add_parser("lessons", help=help_text, argument_default=argparse.SUPPRESS))
-    add_collect(commands)
+    _add_collect_flags(commands.add_parser("collect", help="read handed-in workspaces into one CSV"))
     return parser

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core import compare, evaluate, read_table, tune
-from core.cli.commands import run as command
+from core.cli import main as command
 from core.experiments.compare.comparison import Comparison
 from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.experiment import Candidate
