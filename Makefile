@@ -35,6 +35,7 @@ bench: install-dev
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.own
 	$(BIN)/python -m benchmarks.scorecard
+	$(BIN)/python -m benchmarks.forecast
 	$(BIN)/python -m benchmarks.time_left --longest 25
 	$(BIN)/python -m benchmarks.large
 	$(BIN)/python -m benchmarks.reading

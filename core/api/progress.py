@@ -1,12 +1,14 @@
 """Run a result while its caller waits: say what it will cost, show how far it is, and stop on Ctrl-C."""
 
 import sys
+from functools import partial
 from typing import Any
 
 from tqdm import tqdm
 
 from ..experiments.experiment_result import ExperimentResult
 from ..experiments.result import Status
+from ..experiments.timing import reading_seconds
 from ..printing import tell
 from ..running.jobs import Job, duration
 from ..workspace.history import OnATable
@@ -22,26 +24,35 @@ def _status(job: Job[Any]) -> str:
     return job.fits_done + (f", about {duration(left)} left" if left else "")
 
 
-def _expected_seconds(asked: ExperimentResult[Any], job: Job[Any], guess: float) -> float | None:
-    """Return how long the job should take. An own estimator's cost is unknown until its first fits have been timed."""
-    if all(recipe.cost_is_known for recipe in asked.experiment.recipes):
-        return guess
-    return job.seconds_left if len(job.runner.paces) > 1 else None
+def seconds_to_announce(asked: ExperimentResult[Any], job: Job[Any]) -> float | None:
+    """Return how long the job will still take, or None until its first fits have shown that."""
+    runner = job.runner
+    if asked.cost_is_known:
+        is_measured = (runner.pace.is_steady and not runner.is_examining) or job.elapsed > LONG_SECONDS
+    else:
+        is_measured = len(runner.paces) > 1
+    left = job.seconds_left if is_measured else None
+    return left and left + asked.remembered("reading seconds", partial(reading_seconds, asked))
+
+
+def _tell_above(bar: tqdm, job: Job[Any], line: str) -> None:
+    if job.elapsed > _QUIET_SECONDS:
+        bar.clear()
+    tell(line)
 
 
 def _follow(asked: ExperimentResult[Any], job: Job[Any], hint: str) -> None:
     """Announce a long job and draw its progress, on standard error. Only a terminal or a notebook gets the bar."""
-    cost = asked.cost()
     has_bar = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
     is_announced = has_bar and not hint  # the bar says as much
     bar = tqdm(desc=job.label, total=1, bar_format=_LAYOUT, leave=False, disable=not has_bar, delay=_QUIET_SECONDS)
     with bar:
         while True:
-            seconds = _expected_seconds(asked, job, cost.waiting_seconds)
-            if not is_announced and seconds and seconds > LONG_SECONDS:
-                if job.elapsed > _QUIET_SECONDS:
-                    bar.clear()
-                tell(f"{job.label}: {cost.fits:,} fits, about {duration(seconds)}.{hint}")
+            seconds = None if is_announced else seconds_to_announce(asked, job)
+            if seconds and seconds > LONG_SECONDS:
+                _tell_above(
+                    bar, job, f"{job.label}: {job.runner.fits_expected:,} fits, about {duration(seconds)}.{hint}"
+                )
                 is_announced = True
             if job.wait(_REDRAW_SECONDS):
                 return

@@ -26,6 +26,11 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
     # Asks the same question of a more cautious dataset. A follow-up has none: it keeps the data of its origin.
     ask_of: Callable[[Dataset], Any] | None = field(default=None, kw_only=True)
 
+    @property
+    def cost_is_known(self) -> bool:
+        """Say whether the formulas know the cost of all the models. They do not know an own model's."""
+        return all(recipe.cost_is_known for recipe in self.experiment.recipes)
+
     def examination(self, runner: Runner, cache: Cache) -> Examination:
         """Return an examination of the experiment's dataset with the experiment's own models."""
         experiment = self.experiment
@@ -48,7 +53,9 @@ class ExperimentResult(Result, Generic[KindOfDesign]):
             return replace(self, ask_of=None)
         ahead = self.cost()
         runner.expect(*ahead)  # so that the progress bar knows what is still to come; the steps announce it again
+        runner.is_examining = True
         dataset = self.examination(runner, Cache() if cache is None else cache).examined()
+        runner.is_examining = False
         runner.expect(-ahead.fits, -ahead.seconds)
         try:
             asked: Self = self.ask_of(dataset)

@@ -1,34 +1,143 @@
-"""Time own estimators with a stopwatch, since no formula knows their cost. Only the time that is shown changes."""
+"""Forecast how long a run will take on this machine, by timing a few of its fits.
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+Only the time that is shown depends on this. What runs is chosen by formulas, which are the same everywhere.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from math import ceil
+from statistics import median_low
+from typing import Any, NamedTuple
 
 from ..data.problem import Problem
-from ..learning.recipe import Recipe
 from ..resampling.holdouts import holdouts
-from ..running.fits import Cost, Request, run_all
+from ..running.fits import Cache, Cost, Request, run_all
+from ..running.jobs import Job, jobs_running
 from ..running.runner import Runner
-from .experiment import Experiment
+from .evaluate.evaluation import Evaluation
+from .experiment_result import ExperimentResult
+from .result import Result
 
-_WORTH_REPEATING = 1.0  # seconds
+_WORTH_TIMING = 1.0  # guessed seconds of a run, on one core
+_TIMED_SECONDS = 0.4  # guessed, of the fits that are timed
+_WORTH_REPEATING = 1.0  # seconds of a batch
+_TYPICAL_SPLITS = 100
+_SECONDS_TO_READ_A_PREDICTION = 2e-7  # for scores and intervals
 
 
-def time_one_fit(rows: Problem, recipe: Recipe, runner: Runner) -> Iterator[float]:
-    """Yield the seconds of one fit on nine tenths of the rows.
+class Forecast(NamedTuple):
+    """A forecast gives the fits of a run, and the seconds that its user will wait."""
 
-    A first fit also loads code, so a quick one is timed again.
+    fits: int
+    seconds: float
+
+
+def reading_seconds(asked: Result) -> float:
+    """Guess the seconds that scores and intervals take after the fits. Only an evaluation has enough to matter."""
+    if not isinstance(asked, Evaluation):
+        return 0.0
+    return _SECONDS_TO_READ_A_PREDICTION * sum(each.predictions(asked.experiment.rows) for each in asked.requests())
+
+
+def _forecast(asked: Result, slowness: float = 1.0) -> Forecast:
+    cost = asked.cost()
+    return Forecast(cost.fits, slowness * cost.waiting_seconds + reading_seconds(asked))
+
+
+def _typical_requests(asked: ExperimentResult[Any]) -> list[Request]:
+    """Return a request for each model, whose fits are like those that take most of the run's time."""
+    rows = asked.experiment.rows
+    if isinstance(asked, Evaluation):
+        return [max(asked.requests(), key=lambda request: request.seconds(rows))]
+    return [Request(each, holdouts(rows, 0.1, _TYPICAL_SPLITS, each.seed)) for each in asked.experiment.recipes]
+
+
+def _time_a_fit(rows: Problem, request: Request, count: int, runner: Runner) -> float:
+    """Run a request's first `count` splits, and return the seconds of one.
+
+    A worker's first fits also load code, so quick ones are timed again.
     """
-    request = Request(recipe, holdouts(rows, 0.1, 1, recipe.seed))
-    (run,) = run_all(rows, [request], runner)
-    if run.seconds < _WORTH_REPEATING:
-        run = min(run, *run_all(rows, [request], runner), key=lambda each: each.seconds)
-    yield run.seconds
+    first = replace(request, plan=replace(request.plan, count=min(count, request.plan.count)))
+    (run,) = run_all(rows, [first], runner)
+    blocks = run.blocks
+    if min(block.seconds for block in blocks) < _WORTH_REPEATING:
+        blocks += run_all(rows, [first], runner)[0].blocks
+    return median_low(block.seconds / len(block.sizes) for block in blocks)
 
 
-def timed_cost(experiment: Experiment[Any], guess: Cost, timed: Mapping[str, float]) -> Cost:
-    """Correct a guessed cost with `timed`, which holds one fit's seconds by recipe key.
+def _slowness(asked: ExperimentResult[Any], runner: Runner) -> float:
+    """Return the seconds that the models' fits take here, over those that the formulas guess."""
+    rows = asked.experiment.rows
+    requests = _typical_requests(asked)
+    guessed = sum(request.fit_seconds(rows) for request in requests)
+    count = ceil(_TIMED_SECONDS / guessed) if asked.cost_is_known else 1
+    return sum(_time_a_fit(rows, request, count, runner) for request in requests) / guessed
 
-    Every model is fitted equally often, so the mean of their times serves.
+
+def timed_forecast(asked: ExperimentResult[Any], cache: Cache, runner: Runner) -> Iterator[Forecast]:
+    """Yield the forecast from timed fits.
+
+    The doubts are measured first, since a verdict can change the methods. Their fits stay in `cache`, so the run
+    does not wait for them again. An own model may be too slow for that.
     """
-    seconds = [each.seconds(experiment.rows) if each.cost_is_known else timed[each.key] for each in experiment.recipes]
-    return Cost(guess.fits, guess.fits * sum(seconds) / len(seconds))
+    if asked.cost_is_known:
+        asked = asked.examined(runner, cache)
+    yield _forecast(asked, _slowness(asked, runner))
+
+
+class _Timing(Job[Forecast]):
+    thread_name = "foldwise-timing"  # nobody waits for it, so it does not make the server count as busy
+
+
+class Forecaster:
+    """A forecaster keeps the forecast for one Run button, and times its fits in the background."""
+
+    def __init__(self) -> None:
+        self._question: object = None
+        self._untimed: ExperimentResult[Any] | None = None
+        self._guess = Forecast(0, 0.0)
+        self._job: _Timing | None = None
+
+    def consider(self, asked: Result, cost: Cost) -> None:
+        """Take up the run that the button would start, unless it is the same work as before. Nothing is fitted yet."""
+        question: list[object] = [cost]
+        untimed = None
+        if isinstance(asked, ExperimentResult) and (cost.seconds >= _WORTH_TIMING or not asked.cost_is_known):
+            untimed, rows = asked, asked.experiment.rows
+            question += [rows.fingerprint, rows.spec, *(recipe.key for recipe in asked.experiment.recipes)]
+        if question != self._question:
+            self.stop()
+            self._question, self._untimed, self._job, self._guess = question, untimed, None, _forecast(asked)
+
+    @property
+    def forecast(self) -> Forecast:
+        """Return the timed forecast or, until there is one, that of the formulas."""
+        return (self._job and self._job.result) or self._guess
+
+    @property
+    def is_settled(self) -> bool:
+        """Say whether the forecast is as good as it will get for now.
+
+        While any run needs the workers, the formulas must do for the models that they know.
+        """
+        if self._job:
+            return not self._job.running
+        return self._untimed is None or (self._untimed.cost_is_known and jobs_running() > 0)
+
+    def start(self, cache: Cache) -> None:
+        """Start timing, if that is called for and has not begun."""
+        if self._untimed and not (self._job or self.is_settled):
+            self._job = _Timing("Timing", partial(timed_forecast, self._untimed, cache))
+
+    def stop(self) -> None:
+        """Give up any timing that is under way."""
+        if self._job and self._job.running:
+            self._job.cancel()
+            self._job = None
+
+    def give_way(self) -> None:
+        """Leave the workers to a run that has started. Only an own model, which has no formula, is still timed."""
+        if self._untimed and self._untimed.cost_is_known:
+            self.stop()
+            self._untimed = None

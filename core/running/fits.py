@@ -37,10 +37,13 @@ class Request:
     training_metrics: tuple[str, ...] = ()
     only_scores: tuple[str, ...] = ()  # keep each split's score on these metrics, and not its predictions
 
+    def predictions(self, problem: Problem) -> float:
+        """Estimate the number of predictions that will be kept."""
+        return 0 if self.only_scores else len(problem) * self.plan.count * self.plan.test_share
+
     def nbytes(self, problem: Problem) -> float:
         """Estimate the bytes of the predictions that will be kept."""
-        predictions = 0 if self.only_scores else len(problem) * self.plan.count * self.plan.test_share
-        return predictions * (12 + 8 * len(problem.classes))
+        return self.predictions(problem) * (12 + 8 * len(problem.classes))
 
     def training_rows(self, problem: Problem) -> int:
         """Return the average number of training rows in a split."""

@@ -53,6 +53,8 @@ class Job(Generic[Outcome]):
     `work` yields ever more complete, immutable results, and `result` is the latest of them.
     """
 
+    thread_name = THREAD_NAME  # by which `jobs_running` counts it
+
     def __init__(self, label: str, work: Callable[[Runner], Iterator[Outcome]], inputs: Any = None) -> None:
         self.label = label
         self.inputs = inputs
@@ -64,7 +66,7 @@ class Job(Generic[Outcome]):
         self._took: float | None = None
         self._ended = threading.Event()
         self._lock = threading.Lock()
-        threading.Thread(target=self._run, args=(work,), name=THREAD_NAME, daemon=True).start()
+        threading.Thread(target=self._run, args=(work,), name=self.thread_name, daemon=True).start()
 
     def _run(self, work: Callable[[Runner], Iterator[Outcome]]) -> None:
         state = "done"

@@ -2,9 +2,11 @@
 
 import time
 from bisect import bisect_right
+from math import inf
 from typing import NamedTuple
 
 _FEWEST_SECONDS = 0.2  # to judge a pace by
+_STEADY_SECONDS = 2.0
 
 
 class _Mark(NamedTuple):
@@ -24,10 +26,19 @@ class Pace:
     def start(self, done: float) -> None:
         """Start measuring now, with this much work already done."""
         self._marks = [_Mark(time.monotonic(), done)]
+        self._warm_since = inf
 
-    def note(self, done: float) -> None:
-        """Record how much work is done by now."""
+    def note(self, done: float, is_warm: bool) -> None:
+        """Record how much work is done by now, and whether the workers, if there are any, have started."""
         self._marks.append(_Mark(time.monotonic(), done))
+        if is_warm:
+            self._warm_since = min(self._warm_since, self._marks[-1].at)
+
+    @property
+    def is_steady(self) -> bool:
+        """Tell whether the job has run long enough for its pace to say nothing of its start."""
+        marks = self._marks
+        return marks[-1].at - self._warm_since >= max(self._warm_since - marks[0].at, _STEADY_SECONDS)
 
     def seconds_for(self, work: float) -> float | None:
         """Guess the seconds until this much more work is done, or return None while there is nothing to go by."""

@@ -54,6 +54,7 @@ class Runner:
         self.seconds_expected = self.seconds_done = 0.0
         self.place: int | None = None
         self.trusts_guess = True
+        self.is_examining = False  # until the doubts have their verdicts, the work that is expected may change
         self.pace = Pace()
         self.paces: list[float] = []  # of an own estimator's tasks: the seconds taken, over those guessed
         self._seconds_here = 0.0
@@ -69,7 +70,7 @@ class Runner:
         """Record that some of the announced work is done."""
         self.fits_done += fits
         self.seconds_done += seconds
-        self.pace.note(self.seconds_done)
+        self.pace.note(self.seconds_done, is_warm=self._was_served or not has_pool())
 
     def spare(self, fits: int, seconds: float) -> None:
         """Record that some announced work was not needed, which says nothing of the pace of the rest."""

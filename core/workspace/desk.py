@@ -14,9 +14,8 @@ from ..data.reading.read import takes_options
 from ..experiments.decisions import Cut
 from ..experiments.evaluate.evaluation import Evaluation
 from ..experiments.evaluate.shuffles import Shuffles
-from ..experiments.experiment_result import ExperimentResult
 from ..experiments.result import Result, Status
-from ..experiments.timing import time_one_fit, timed_cost
+from ..experiments.timing import Forecaster
 from ..learning.recipe import Recipe
 from ..notices import InputError, quoted
 from ..reporting.refitting.final_model import FinalModel, refit
@@ -34,7 +33,6 @@ from .value import Workspace, first_workspace
 Derived = TypeVar("Derived")
 
 REMEMBERED_TABS = 16
-TIMING_GLANCE_SECONDS = 0.2
 
 
 def _as_it_stands(job: Job[Any]) -> Result:
@@ -67,7 +65,7 @@ class Desk:
         self._steps = Steps()
         self._refused = ""  # the name of a file, if the last thing that happened was that it was refused
         self._seen: dict[str, Workspace] = {}  # what each tab last drew
-        self._timings: dict[tuple[str, str], Job[float]] = {}  # of own models, by recipe and rows
+        self._forecasters: dict[str, Forecaster] = {}  # by kind of result
         self._fits: Cache = {}
         self._derived: dict[str, tuple[object, Any]] = {}
         self._lock = threading.RLock()
@@ -185,6 +183,7 @@ class Desk:
             if asked.kind in self.jobs:
                 raise InputError(f"Another {asked.kind} is still running. Wait for it, or cancel it.")
             self._require_room()
+            self._forecasters.get(asked.kind, Forecaster()).give_way()
             if self.shuffling and isinstance(asked, Evaluation):
                 self.shuffling.cancel()
             self._workspace, numbered = begin(workspace, asked)
@@ -239,19 +238,19 @@ class Desk:
             return None
         return self.resize(evaluation, earlier.size) if evaluation.candidate.recipe.can_be_fitted else None
 
-    def timed(self, asked: ExperimentResult[Any], guess: Cost) -> Cost | None:
-        """Time one fit of each own model in the background. Return the run's cost, or None until all are timed."""
-        experiment = asked.experiment
-        own = {(each.key, experiment.rows.fingerprint): each for each in experiment.recipes if not each.cost_is_known}
+    def forecaster(self, asked: Result, cost: Cost) -> Forecaster:
+        """Return what forecasts the time of this run."""
         with self._lock:
-            for key in [key for key, job in self._timings.items() if job.running and key not in own]:
-                self._timings.pop(key).cancel()
-            for key in own.keys() - self._timings.keys():
-                self._timings[key] = Job("Timing one fit", partial(time_one_fit, experiment.rows, own[key]))
-            jobs = {key[0]: self._timings[key] for key in own}
-        if not all(job.wait(TIMING_GLANCE_SECONDS) for job in jobs.values()):
-            return None
-        return timed_cost(experiment, guess, {key: job.result or 0.0 for key, job in jobs.items()})
+            forecaster = self._forecasters.setdefault(asked.kind, Forecaster())
+            forecaster.consider(asked, cost)
+            return forecaster
+
+    def time_fits(self, kind: str) -> bool:
+        """Time some fits in the background, for the forecast of this kind of run. Say whether it is settled."""
+        with self._lock:
+            forecaster = self._forecasters.get(kind, Forecaster())
+            forecaster.start(self._fits)
+            return forecaster.is_settled
 
     def _require_room(self) -> None:
         """Refuse to add to a full workspace if clearing earlier work would help. Nothing is dropped unasked."""
@@ -335,6 +334,8 @@ class Desk:
 
     def close(self) -> None:
         """Cancel all of the desk's jobs."""
-        for job in [*self._all_jobs(), *self._timings.values()]:
+        for job in self._all_jobs():
             job.cancel()
-        self._timings = {}
+        for forecaster in list(self._forecasters.values()):
+            forecaster.stop()
+        self._forecasters = {}

@@ -1,7 +1,8 @@
 """Draw what surrounds a result: the button that runs it, its progress, how it ended, and what it is about."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -29,23 +30,27 @@ REDRAW_SECONDS = 2.5
 REFRESH_SECONDS = {0: 0.5, 4: 1.5, 12: 4.0}
 
 
-def _await_timing(asked: Any, guess: Cost) -> None:
-    st.caption(f"{counted(guess.fits, 'fit')} · timing one…", width="content")
-    if session.desk().timed(asked, guess):
+def _await_timing(kind: str, text: str, looks: Iterator[int]) -> None:
+    """Show the formulas' guess until fits have been timed. That starts at the second look, once the page has rested."""
+    st.caption(text, width="content")
+    if next(looks) and session.desk().time_fits(kind):
         st.rerun()
 
 
-def _show_cost(asked: Result, guess: Cost) -> Cost:
-    """Show what a run would cost, and return that. No formula knows an own model, so one fit of it is timed."""
-    cost: Cost | None = guess
-    if isinstance(asked, ExperimentResult) and not all(recipe.cost_is_known for recipe in asked.experiment.recipes):
-        cost = session.desk().timed(asked, guess)
-    if cost is None:
-        with st.container(width="content"):
-            st.fragment(_await_timing, run_every=1)(asked, guess)
-        return Cost(guess.fits, 0)
-    st.caption(f"{counted(cost.fits, 'fit')} · about {duration(cost.waiting_seconds)}", width="content")
-    return cost
+def _show_forecast(asked: Result, cost: Cost) -> float:
+    """Show what a run would take, and return its seconds, or 0 while nothing is known of them."""
+    forecaster = session.desk().forecaster(asked, cost)
+    is_settled = forecaster.is_settled
+    fits, seconds = forecaster.forecast
+    text = f"{counted(fits, 'fit')} · about {duration(seconds)}"
+    if is_settled:
+        st.caption(text, width="content")
+        return seconds
+    if isinstance(asked, ExperimentResult) and not asked.cost_is_known:
+        text, seconds = f"{counted(fits, 'fit')} · timing one…", 0
+    with st.container(width="content"):
+        st.fragment(_await_timing, run_every=1)(asked.kind, text, count())
+    return seconds
 
 
 def run_button(bar: Any, label: str, workspace: Workspace, ask: Callable[[Workspace], SomeResult]) -> SomeResult | None:
@@ -64,12 +69,12 @@ def run_button(bar: Any, label: str, workspace: Workspace, ask: Callable[[Worksp
         session.show_obstacle(error)
         return None
     with bar:
-        cost = _show_cost(asked, cost)
+        seconds = _show_forecast(asked, cost)
     is_running = asked.kind in session.desk().jobs
     button(disabled=is_running)
-    if cost.waiting_seconds > SLOW_SECONDS and not is_running:
+    if seconds > SLOW_SECONDS and not is_running:
         st.warning(
-            f"This will take about {duration(cost.waiting_seconds)}. You can leave the page meanwhile, or cancel.",
+            f"This will take about {duration(seconds)}. You can leave the page meanwhile, or cancel.",
             icon=":material/schedule:",
         )
     return asked

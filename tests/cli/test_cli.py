@@ -112,7 +112,7 @@ def test_a_long_search_names_its_cost_shows_progress_and_keeps_what_it_has_on_ct
     )
     shown, deadline = "", time.monotonic() + 120
     try:
-        while not re.search(r" \d\d+ of 4,002 fits, about .+ left", shown):
+        while not re.search(r"(?s)\rSearching: 4,002 fits, about .+ \d\d+ of 4,002 fits, about .+ left", shown):
             assert time.monotonic() < deadline, shown
             if select.select([terminal], [], [], 0.1)[0]:
                 shown += os.read(terminal, 4096).decode(errors="ignore")
@@ -124,6 +124,6 @@ def test_a_long_search_names_its_cost_shows_progress_and_keeps_what_it_has_on_ct
         command.kill()
         os.close(terminal)
         os.close(its_end)
-    assert shown.startswith("Searching: 4,002 fits, about") and "Traceback" not in shown
+    assert shown.count("Searching: 4,002 fits, about") == 1 and "Traceback" not in shown
     assert command.returncode == 130
     assert 1 <= len(result["trials"]) < 2000 and result["notices"][-1]["code"] == "cancelled"

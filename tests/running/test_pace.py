@@ -45,3 +45,13 @@ def test_cached_work_does_not_count_as_speed(clock):
     runner.spare(80, 80)
     work(runner, clock, 2, 1, 2)
     assert runner.pace.seconds_for(runner.seconds_expected - runner.seconds_done) == pytest.approx(36)
+
+
+def test_a_pace_is_steady_once_the_workers_have_run_for_as_long_as_they_took_to_start(clock):
+    measured = pace.Pace()
+    steady = []
+    for second in range(1, 10):
+        clock.now = second
+        measured.note(clock.now, is_warm=clock.now >= 4)
+        steady += [clock.now] * measured.is_steady
+    assert steady == [8, 9]
