@@ -3,7 +3,7 @@
 FOLDWISE_REAL_FILES=folder python -m benchmarks.forecast [--model NAME]... [--longest S] [--seconds S] [FILE]...
 
 The pairs are taken in a shuffled order until the time is up. A long run is cut short, and its time is then
-extrapolated from its pace, which is marked with ~.
+extrapolated from its pace, which is marked with ~. A pair is skipped if one fit is guessed to take half as long.
 """
 
 import argparse
@@ -28,7 +28,7 @@ from core.inference.scorer import View
 from core.learning.models import MODELS
 from core.learning.shortcuts import compiled
 from core.running.fits import Cache
-from core.running.jobs import Job
+from core.running.jobs import Job, jobs_running
 from core.running.runner import warm_workers
 
 from .growth import wait_for_workers
@@ -73,7 +73,8 @@ def measure(asked: Evaluation, view: View, longest: float) -> Pair:
         if job.elapsed > longest and (left := job.seconds_left) and left > longest / 2 and job.runner.pace.is_steady:
             true = job.elapsed + left
             job.cancel()
-            job.wait()
+            while jobs_running():  # a page times nothing until then
+                time.sleep(_LOOK_SECONDS)
             return times(true, True, None)
     if job.exception:
         raise job.exception
@@ -117,9 +118,13 @@ def main() -> int:
                 break
             wait_for_workers()
             table, target = table_at(folder / name), targets[name]
+            column = target if isinstance(target, str) else table.frame.columns[target]
             try:
-                asked = ask_evaluation(table, target if isinstance(target, str) else table.frame.columns[target], model)
-                pair = measure(*asked, options.longest)
+                asked, view = ask_evaluation(table, column, model)
+                if asked.cost().seconds / asked.cost().fits > options.longest / 2:
+                    print(f"| {name} | {model} | skipped: a fit is too slow | | | | |")
+                    continue
+                pair = measure(asked, view, options.longest)
             except InputError:
                 continue
             pairs.append(pair)

@@ -22,8 +22,9 @@ from .result import Result
 _WORTH_TIMING = 1.0  # guessed seconds of a run, on one core
 _TIMED_SECONDS = 0.4  # guessed, of the fits that are timed
 _WORTH_REPEATING = 1.0  # seconds of a batch
+_SHARE_OF_THE_LARGEST = 0.25  # a smaller request is not timed
 _TYPICAL_SPLITS = 100
-_SECONDS_TO_READ_A_PREDICTION = 2e-7  # for scores and intervals
+_SECONDS_TO_READ_A_PREDICTION = 3e-7  # for scores and intervals
 
 
 class Forecast(NamedTuple):
@@ -46,33 +47,35 @@ def _forecast(asked: Result, slowness: float = 1.0) -> Forecast:
 
 
 def _typical_requests(asked: ExperimentResult[Any]) -> list[Request]:
-    """Return a request for each model, whose fits are like those that take most of the run's time."""
+    """Return requests like those that take most of the run's time: an evaluation's largest, or one for each model."""
     rows = asked.experiment.rows
     if isinstance(asked, Evaluation):
-        return [max(asked.requests(), key=lambda request: request.seconds(rows))]
+        requests = asked.requests()
+        least = _SHARE_OF_THE_LARGEST * max(request.seconds(rows) for request in requests)
+        return [request for request in requests if request.seconds(rows) >= least]
     return [Request(each, holdouts(rows, 0.1, _TYPICAL_SPLITS, each.seed)) for each in asked.experiment.recipes]
 
 
-def _time_a_fit(rows: Problem, request: Request, count: int, runner: Runner) -> float:
-    """Run a request's first `count` splits, and return the seconds of one.
+def _fit_seconds(rows: Problem, requests: list[Request], count: int, runner: Runner) -> list[float]:
+    """Run each request's first `count` splits, and return the seconds of one.
 
     A worker's first fits also load code, so quick ones are timed again.
     """
-    first = replace(request, plan=replace(request.plan, count=min(count, request.plan.count)))
-    (run,) = run_all(rows, [first], runner)
-    blocks = run.blocks
-    if min(block.seconds for block in blocks) < _WORTH_REPEATING:
-        blocks += run_all(rows, [first], runner)[0].blocks
-    return median_low(block.seconds / len(block.sizes) for block in blocks)
+    firsts = [replace(each, plan=replace(each.plan, count=min(count, each.plan.count))) for each in requests]
+    timed = [run.blocks for run in run_all(rows, firsts, runner)]
+    if max(min(block.seconds for block in blocks) for blocks in timed) < _WORTH_REPEATING:
+        timed = [blocks + run.blocks for blocks, run in zip(timed, run_all(rows, firsts, runner))]
+    return [median_low(block.seconds / len(block.sizes) for block in blocks) for blocks in timed]
 
 
 def _slowness(asked: ExperimentResult[Any], runner: Runner) -> float:
     """Return the seconds that the models' fits take here, over those that the formulas guess."""
     rows = asked.experiment.rows
     requests = _typical_requests(asked)
-    guessed = sum(request.fit_seconds(rows) for request in requests)
-    count = ceil(_TIMED_SECONDS / guessed) if asked.cost_is_known else 1
-    return sum(_time_a_fit(rows, request, count, runner) for request in requests) / guessed
+    count = ceil(_TIMED_SECONDS / sum(request.fit_seconds(rows) for request in requests)) if asked.cost_is_known else 1
+    seconds = _fit_seconds(rows, requests, count, runner)
+    taken = sum(request.plan.count * each for request, each in zip(requests, seconds))
+    return taken / sum(request.seconds(rows) for request in requests)
 
 
 def timed_forecast(asked: ExperimentResult[Any], cache: Cache, runner: Runner) -> Iterator[Forecast]:
