@@ -45,6 +45,15 @@ assert not [name for name, module in list(sys.modules.items()) if name.startswit
 print("One name.", flush=True)
 MODELS = {"mine": 3}
 """
+# It says whether a kernel works, and whether its machine code came from the cache.
+LOADS_A_KERNEL = """
+from {package}.learning.shortcuts.{model} import KERNEL
+
+assert KERNEL.load(), KERNEL.fault
+entry = getattr(KERNEL.module, "add_trees", None) or KERNEL.module.add_rounds
+print("{model}", "cached" if entry.stats.cache_hits else "compiled", flush=True)
+MODELS = dict(mine=3)
+"""
 
 
 def run(*command, **options):
@@ -129,9 +138,10 @@ def test_workers_run_the_installed_code(foldwise, target, tmp_path):
     # Python runs this file in every process that it starts.
     (tmp_path / "sitecustomize.py").write_text("import sys\nopen('started', 'a').write(' '.join(sys.orig_argv))")
     flags = ("--model", "boosting", "--method", "kfold", "--k", "2", "--param", "max_iter=400")
+    flags += ("--param", "max_features=0.9")  # which scikit-learn has to fit, slowly enough to need a worker
     result = foldwise("evaluate", *flags, FOLDWISE_WORKERS="1", PYTHONPATH=f"{target}{os.pathsep}{tmp_path}")
     assert "foldwise.core.running.worker" in (tmp_path / "started").read_text()
-    here = evaluate(IRIS, "target", "boosting", {"max_iter": 400}, "kfold", k=2).to_dict()
+    here = evaluate(IRIS, "target", "boosting", {"max_iter": 400, "max_features": 0.9}, "kfold", k=2).to_dict()
     assert result["estimates"][0]["scores"] == here["estimates"][0]["scores"]
 
 
@@ -157,6 +167,22 @@ def test_the_dashboard_and_the_library_share_their_modules_whichever_imports_fir
     """Numba's cache names the kernel's module, so under a second name it could not be loaded."""
     done = start_with_models(ONE_NAME, target, tmp_path)
     assert "One name." in done.stdout, done.stderr
+
+
+@pytest.mark.once
+def test_a_kernel_that_the_dashboard_compiled_loads_in_the_library_and_the_other_way_round(
+    target, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("PYTHONPATH", str(target))
+
+    def in_dashboard(model):
+        return start_with_models(LOADS_A_KERNEL.format(package="core", model=model), target, tmp_path).stdout
+
+    both = "".join(LOADS_A_KERNEL.format(package="foldwise.core", model=model) for model in ("trees", "boosting"))
+    assert "trees compiled" in in_dashboard("trees")
+    assert run(sys.executable, "-c", both, cwd=tmp_path).splitlines() == ["trees cached", "boosting compiled"]
+    assert "boosting cached" in in_dashboard("boosting")
 
 
 def start_with_models(code, target, tmp_path):

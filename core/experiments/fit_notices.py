@@ -43,7 +43,7 @@ def leak_notices(recipe: Recipe, problem: Problem, bootstrapped: bool = False) -
 
 
 def fit_notices(runs: Sequence[Run]) -> list[Notice]:
-    """Report the fits that failed, with their commonest reasons, and those that ran out of iterations."""
+    """Report the fits that failed, with their commonest reasons, those that ran out of iterations, and slow ones."""
     total = sum(run.fits for run in runs)
     failures = Counter(error for run in runs for error in run.errors)
     notices = []
@@ -54,6 +54,9 @@ def fit_notices(runs: Sequence[Run]) -> list[Notice]:
     if unconverged := sum(run.unconverged for run in runs):
         message = f"{unconverged:,} of {total:,} fits reached `max_iter` unconverged; more might score better."
         notices.append(Notice("not-converged", message))
+    if fault := next((block.kernel_fault for run in runs for block in run.blocks if block.kernel_fault), ""):
+        message = f"The scores are right, but the fits were slow, because Foldwise's compiled code {fault}"
+        notices.append(Notice("slow-fits", message))
     return notices
 
 

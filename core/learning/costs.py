@@ -130,6 +130,17 @@ def boosting(size: Size, params: Params) -> float:
     return 0.002 + 1.2e-4 * size.columns + 1e-7 * size.cells + params["max_iter"] * size.outputs * each_tree
 
 
+def compiled_boosting(size: Size, params: Params, numeric_columns: int) -> float:
+    """Guess the seconds of boosting by the kernel of `shortcuts`. No choice of methods may rest on this.
+
+    Each level of a tree tallies rows, and each leaf looks at every bin. Only numeric columns have many bins.
+    """
+    leaves = min(size.rows / params.get("min_samples_leaf", 20), 2 ** min(params.get("max_depth") or 5, 5))
+    bins = numeric_columns * min(size.rows / 2, 255)
+    each_tree = (3e-9 * size.rows + 6e-10 * size.cells) * log2(leaves + 1) + 2e-9 * leaves * bins
+    return 1e-3 + 4e-8 * size.cells + params["max_iter"] * size.outputs * each_tree
+
+
 def svm(size: Size, params: Params) -> float:
     """Guess the seconds of a support vector machine, whose kernel compares every row with every other."""
     return 1.5e-3 + size.rows**2 * (2e-8 + 4e-10 * size.columns)

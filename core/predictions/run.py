@@ -24,6 +24,7 @@ class Block:
     seconds: float = 0.0
     tested: dict[str, np.ndarray] = field(default_factory=dict)  # each split's score, kept in place of its rows
     margins: np.ndarray | None = None  # of an own estimator that gives them beside its probabilities
+    kernel_fault: str = ""  # why compiled code could not be used. It is about one machine, so it is never saved.
 
     @property
     def nbytes(self) -> int:

@@ -15,10 +15,10 @@ from typing_extensions import override
 from ..data.problem import Problem
 from ..learning.preprocessing import feature_frame, widened
 from ..learning.recipe import Recipe
+from ..learning.shortcuts.compiled import ensemble_for, fault_of, kernel_for
 from ..learning.shortcuts.designs import Designs, shared_designs, single_design
 from ..learning.shortcuts.features import preprocess_split
 from ..learning.shortcuts.solvers import Solver, solver_for
-from ..learning.shortcuts.trees import grove_for
 from ..resampling.plan import Split
 from .fit import Fit, Fitter, from_margins, from_outputs, in_all_classes
 
@@ -105,14 +105,14 @@ def predict_with(problem: Problem, recipe: Recipe, fitted: Any, asked: Any, **op
 def grown(
     problem: Problem, estimator: Any, learned: np.ndarray, y: np.ndarray, asked: np.ndarray, sizes: Sequence[int] = ()
 ) -> list[Fit]:
-    """Predict by the compiled kernel, with the whole tree or forest, or with its first `sizes` trees.
+    """Predict by a compiled kernel, with the whole model, or with its first `sizes` trees or rounds of boosting.
 
-    The list is empty if the kernel cannot do it.
+    The list is empty if no kernel can do it.
     """
-    grove = grove_for(estimator, learned, y) if problem.weights is None else None
-    if not (grove and grove.takes(asked)):
+    ensemble = ensemble_for(estimator, learned, y) if problem.weights is None else None
+    if not (ensemble and ensemble.takes(asked)):
         return []
-    return [from_outputs(problem, outputs, grove.classes) for outputs in grove.predictions(asked, sizes)]
+    return [from_outputs(problem, outputs, ensemble.classes) for outputs in ensemble.predictions(asked, sizes)]
 
 
 def _fit_estimator(problem: Problem, recipe: Recipe, features: np.ndarray, train: np.ndarray, first: int) -> Fit:
@@ -151,9 +151,12 @@ class CatalogueFitter(Fitter):
         self.problem = problem
         self.recipe = recipe
         self._solver = solver_for(problem, recipe)
+        self._kind, _ = recipe.model.estimators[problem.task]
 
     @override
     def fit_together(self, splits: Sequence[Split], with_train: bool) -> dict[int, Fit]:
+        if self.problem.weights is None:  # a batch that will load a kernel anyhow should have it from its first fit
+            kernel_for(self._kind, len(splits) - 1, len(self.problem))
         if self._solver is None or self.recipe.degree(self.problem.task):
             return {}
         return _solve_together(self.problem, self._solver, splits, with_train)
@@ -161,6 +164,10 @@ class CatalogueFitter(Fitter):
     @override
     def fit(self, split: Split, with_train: bool) -> Fit:
         return _fit_alone(self.problem, self.recipe, self._solver, split, with_train)
+
+    @override
+    def kernel_fault(self) -> str:
+        return fault_of(self._kind)
 
     @override
     def features(self, positions: np.ndarray) -> pd.DataFrame:

@@ -44,9 +44,6 @@ class _Work(NamedTuple):
 
 
 def _smaller_forests(work: _Work) -> Iterator[Fit]:
-    if fits := grown(work.problem, work.estimator, work.learned, work.y, work.asked, work.sizes):
-        yield from fits
-        return
     forest = work.fitted()
     trees = forest.estimators_
     for size in work.sizes:
@@ -70,7 +67,7 @@ def _fewer_neighbours(work: _Work) -> Iterator[Fit]:
 
 class _Kind(NamedTuple):
     size: str  # the parameter in which a family's members differ
-    fits: Callable[[_Work], Iterator[Fit]]  # one for each size, or none
+    fits: Callable[[_Work], Iterator[Fit]]  # by scikit-learn: one for each size, or none
 
 
 _KINDS = {
@@ -104,7 +101,8 @@ def _fits_by_size(
     features, first = preprocess_split(problem, *split, with_train)
     estimator = largest.for_fit(problem).estimator(problem.task)
     work = _Work(problem, largest, estimator, features[: len(y)], y, features[first:], sizes, split.train)
-    return {size: fit for size, fit in zip(sizes, _KINDS[largest.name].fits(work)) if fit.finite}
+    fits = grown(problem, estimator, work.learned, y, work.asked, sizes) or _KINDS[largest.name].fits(work)
+    return {size: fit for size, fit in zip(sizes, fits) if fit.finite}
 
 
 def fit_family(

@@ -47,6 +47,10 @@ class Fitter(ABC):
         return {}
 
     @abstractmethod
+    def kernel_fault(self) -> str:
+        """Say why the compiled kernel that this recipe's fits asked for could not be used, or nothing."""
+
+    @abstractmethod
     def features(self, positions: np.ndarray) -> Any:
         """Return these rows' features as the recipe's pipeline takes them."""
 

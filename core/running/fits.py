@@ -9,7 +9,7 @@ from .. import limits
 from ..data.problem import Problem
 from ..learning import costs
 from ..learning.recipe import Recipe, shared_for
-from ..learning.shortcuts import trees
+from ..learning.shortcuts import boosting, trees
 from ..notices import InputError, counted
 from ..predictions.run import Block, Run
 from ..resampling.plan import Plan
@@ -49,9 +49,12 @@ class Request:
     def fit_seconds(self, problem: Problem) -> float:
         """Guess the seconds of one split, by the code that will most likely run."""
         recipe, rows = self.recipe, self.training_rows(problem)
-        may_be_compiled = recipe.name == "forest" and problem.weights is None
-        if may_be_compiled and trees.likely_covers(recipe.final_estimator(problem.task), problem.y):
-            return costs.compiled_forest(recipe.size(problem, rows), recipe.settings(problem.task))
+        if recipe.name in ("forest", "boosting") and problem.weights is None:
+            estimator, size = recipe.final_estimator(problem.task), recipe.size(problem, rows)
+            if trees.likely_covers(estimator, problem.y):
+                return costs.compiled_forest(size, recipe.settings(problem.task))
+            if boosting.likely_covers(estimator, rows):
+                return costs.compiled_boosting(size, recipe.settings(problem.task), len(problem.numeric_names))
         asked = len(problem) * self.plan.test_share + (rows if self.training_metrics else 0)
         return recipe.seconds(problem, rows) + costs.more_predictions(recipe.name, recipe.size(problem, rows), asked)
 

@@ -18,7 +18,7 @@ from ..data.table import as_label
 from ..learning.anatomy import follows_its_probabilities
 from ..learning.own import OwnRecipe, takes_pairs
 from ..learning.preprocessing import feature_frame, target_encoded, widened
-from ..learning.shortcuts.trees import FORESTS, Grove, grove_for
+from ..learning.shortcuts.compiled import ENSEMBLES, Ensemble, ensemble_for, fault_of
 from ..predictions.metrics import LABELS, PROBABILITIES
 from ..resampling.plan import Split
 from .fit import Fit, Fitter, from_margins, in_all_classes
@@ -117,35 +117,33 @@ def _to_rows(pairs: Any, rows: np.ndarray) -> Any:
     return pairs.iloc[:, rows] if isinstance(pairs, pd.DataFrame) else pairs[:, rows]
 
 
-def _ends_in_a_forest(estimator: Any) -> bool:
-    """Tell whether the last step is one of scikit-learn's own forests. A subclass may fit in another way."""
-    if type(estimator) is Pipeline and estimator.memory is None:
-        estimator = estimator[-1]
-    return type(estimator) in FORESTS
+def _last_class(estimator: Any) -> type:
+    """Return the class of the last step, if the steps before it can be fitted apart, or else the estimator's own."""
+    return type(estimator[-1] if type(estimator) is Pipeline and estimator.memory is None else estimator)
 
 
-def _fit_up_to_the_forest(unfitted: Any, learned: Any, target: Any) -> Grove | None:
-    """Fit the steps before a forest, and return its grove. If the kernel cannot grow it, fit the forest too."""
-    forest = unfitted
+def _fit_up_to_the_last_step(unfitted: Any, learned: Any, target: Any) -> Ensemble | None:
+    """Fit the steps before a forest or boosting, and prepare that for its kernel. If that cannot be, fit it too."""
+    last = unfitted
     if type(unfitted) is Pipeline:
-        forest = unfitted[-1]
+        last = unfitted[-1]
         learned = unfitted[:-1].fit_transform(learned, target) if len(unfitted) > 1 else learned
-    if not (grove := grove_for(forest, learned, target)):
-        forest.fit(learned, target)
+    if not (ensemble := ensemble_for(last, learned, target)):
+        last.fit(learned, target)
         return None
-    validate_data(forest, learned, skip_check_array=True)  # it refuses some names of columns
-    return grove
+    validate_data(last, learned, skip_check_array=True)  # it refuses some names of columns
+    return ensemble
 
 
-def _predict_grown(problem: Problem, grove: Grove, fitted: Any, features: Any) -> Fit | None:
-    forest, features = _last_step(fitted, features)
-    validate_data(forest, features, reset=False, skip_check_array=True)
-    if not grove.takes(features):
+def _predict_grown(problem: Problem, ensemble: Ensemble, fitted: Any, features: Any) -> Fit | None:
+    last, features = _last_step(fitted, features)
+    validate_data(last, features, reset=False, skip_check_array=True)
+    if not ensemble.takes(features):
         return None
-    outputs = next(grove.predictions(features))
-    if grove.classes is None:
+    outputs = next(ensemble.predictions(features))
+    if ensemble.classes is None:
         return Fit(outputs, None)
-    known = _class_numbers(problem, grove.classes)
+    known = _class_numbers(problem, ensemble.classes)
     return Fit(known[outputs.argmax(axis=1)], in_all_classes(problem, outputs, known))
 
 
@@ -160,6 +158,7 @@ class OwnFitter(Fitter):
         self._template = recipe.template
         self._prepared = feature_frame(problem) if recipe.preprocess or problem.given is None else None
         self._encodes_by_target = recipe.preprocess and bool(target_encoded(problem))
+        self._last_class: type = object  # known once a pipeline has been built
 
     @override
     def fit(self, split: Split, with_train: bool, shortcut: bool = True) -> Fit:
@@ -174,11 +173,17 @@ class OwnFitter(Fitter):
                 learned, features = (_to_rows(each, problem.rows[split.train]) for each in (learned, features))
             target = self.target(split.train)
             arguments = self.recipe.fit_arguments(problem, fitted, split.train)
-            if arguments or not (shortcut and _ends_in_a_forest(fitted)):
+            self._last_class = _last_class(fitted)
+            if arguments or not (shortcut and self._last_class in ENSEMBLES):  # a subclass may fit in another way
                 fitted.fit(learned, target, **arguments)
-            elif grove := _fit_up_to_the_forest(fitted, learned, target):
-                return _predict_grown(problem, grove, fitted, features) or self.fit(split, with_train, shortcut=False)
+            elif ensemble := _fit_up_to_the_last_step(fitted, learned, target):
+                fit = _predict_grown(problem, ensemble, fitted, features)
+                return fit or self.fit(split, with_train, shortcut=False)
             return self.predict(fitted, target, features, len(asked))
+
+    @override
+    def kernel_fault(self) -> str:
+        return fault_of(self._last_class) if self._last_class in ENSEMBLES else ""
 
     @override
     def features(self, positions: np.ndarray) -> Any:

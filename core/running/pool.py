@@ -123,7 +123,7 @@ class _Worker:
 class Pool:
     """A pool starts `size` workers at once, and replaces any that it loses.
 
-    `warm` workers load the trees' kernel before they are asked to. With `express`, the express workers start as soon
+    `warm` workers load the compiled kernels before they are asked to. With `express`, the express workers start as soon
     as another worker takes a slow task.
     """
 

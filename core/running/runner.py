@@ -10,7 +10,7 @@ from queue import Empty
 from typing import Any
 
 from ..learning.own import CannotTravel
-from ..learning.shortcuts import trees
+from ..learning.shortcuts import compiled
 from .cluster import ClusterLine, disconnect, scheduler_address
 from .pace import Pace
 from .shared_pool import has_pool, shared_pool, stop_pool
@@ -29,10 +29,10 @@ class Cancelled(Exception):
 
 @contextmanager
 def warm_workers() -> Iterator[None]:
-    """Keep workers and the trees' kernel ready for a server's lifetime, and its own arithmetic on one thread."""
+    """Keep workers and the compiled kernels ready for a server's lifetime, and its own arithmetic on one thread."""
     if not scheduler_address():
         shared_pool(for_server=True)
-    trees.warm_up()
+    compiled.warm_up()
     try:
         with one_thread():
             gc.freeze()  # or every full collection, which stops all visitors, would walk the loaded libraries

@@ -114,6 +114,7 @@ def fit_and_predict(
         training=training,
         errors=tuple(errors),
         unconverged=sum(not fit.converged for fit in fits.values()),
+        kernel_fault=fitter.kernel_fault(),
         seconds=time.perf_counter() - started,
     )
 

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, NamedTuple
 import cloudpickle
 import psutil
 
-from ..learning.shortcuts import trees
+from ..learning.shortcuts import compiled
 from .tasks import OUT_OF_MEMORY, Raised
 from .threads import one_thread
 
@@ -68,7 +68,7 @@ def _send(answers: BinaryIO, answer: bytes) -> None:
 def serve(parent: int, warm: bool, gives_way: bool) -> None:
     """Say our process id when ready, then obey orders until the parent has gone.
 
-    `warm` loads the trees' kernel, and `gives_way` lowers the process's priority.
+    `warm` loads the compiled kernels, and `gives_way` lowers the process's priority.
     """
     answers = _take_standard_output()
     threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
@@ -82,7 +82,7 @@ def serve(parent: int, warm: bool, gives_way: bool) -> None:
         gc.freeze()
         _send(answers, pickle.dumps(os.getpid()))
         if warm:
-            trees.warm_up()
+            compiled.warm_up()
         while True:
             keep, data, task = pickle.load(sys.stdin.buffer)
             held = {key: held[key] for key in keep if key in held}

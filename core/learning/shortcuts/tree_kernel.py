@@ -5,31 +5,21 @@ bit. It is quicker because nothing is compared in order to sort it, and no tree 
 down the tree while it grows. All weights and targets are whole numbers, whose sums are exact in any order.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import boolean, njit
+from numba import boolean
 from numba.extending import intrinsic
+
+from .compiling import compiled, inlined
 
 _EPS = np.finfo(np.float64).eps
 _TIE = np.float32(1e-7)  # values that are no further apart are never separated
 _LARGEST_DRAW = 2**31 - 1
+_RANKS_PER_ROW = 4  # up to here, looking at every rank is the quicker way to find those that have rows
 
 # What is summed over the rows of a regression. A classifier sums the weight of each class.
 _WEIGHT, _SUM = 0, 1
-
-
-def _compiled(function: Callable[..., Any]) -> Any:
-    # Numba names the cache after this. A clone is both `core` and `foldwise.core`, and neither can load the other's.
-    function.__qualname__ = f"{__name__}.{function.__name__}"
-    try:
-        return njit(nogil=True, error_model="numpy", cache=True)(function)
-    except RuntimeError:  # neither the install nor the user's cache folder can be written to
-        return njit(nogil=True, error_model="numpy")(function)
-
-
-_part = njit(error_model="numpy", forceinline=True)
 
 
 class Table(NamedTuple):
@@ -38,6 +28,7 @@ class Table(NamedTuple):
     columns: np.ndarray  # features × all rows
     ranks: np.ndarray  # features × training rows: positions in `values`
     values: np.ndarray  # features × ranks: each feature's distinct values, rising
+    distinct: np.ndarray  # how many of those each feature has
     y: np.ndarray  # of the training rows: class numbers, or amounts
     classes: int  # 0 for regression
 
@@ -61,7 +52,9 @@ class _Histogram(NamedTuple):
     sizes: np.ndarray
     bits: np.ndarray  # one for each rank, set if it has rows
     busy_words: np.ndarray  # one bit for each word of `bits`
+    present: np.ndarray  # the ranks that have rows, rising
     left: np.ndarray  # the sums up to a cut
+    merits: np.ndarray  # of the cut above each rank that is present
 
 
 def _trailing_zeros(typing_context: Any, word: Any) -> Any:
@@ -72,7 +65,7 @@ def _trailing_zeros(typing_context: Any, word: Any) -> Any:
 _lowest_bit: Any = intrinsic(_trailing_zeros)
 
 
-@_part
+@inlined
 def _xorshift(state: int) -> int:
     """Return the next state of Marsaglia's random generator, on 32 bits."""
     state = state or 1
@@ -81,13 +74,11 @@ def _xorshift(state: int) -> int:
     return state ^ (state << 5) & 0xFFFFFFFF
 
 
-@_part
+@inlined
 def _tally(table: Table, feature: int, rows: np.ndarray, weights: np.ndarray, histogram: _Histogram) -> None:
     for row in rows:
         rank = table.ranks[feature, row]
         histogram.sizes[rank] += 1
-        histogram.bits[rank >> 6] |= 1 << (rank & 63)
-        histogram.busy_words[rank >> 12] |= 1 << (rank >> 6 & 63)
         if table.classes:
             histogram.sums[rank, np.uint64(table.y[row])] += weights[row]
         else:
@@ -95,64 +86,101 @@ def _tally(table: Table, feature: int, rows: np.ndarray, weights: np.ndarray, hi
             histogram.sums[rank, _SUM] += weights[row] * table.y[row]
 
 
-@_part
-def _take_lowest(histogram: _Histogram, block: int) -> tuple[Any, int]:
-    """Clear and return the lowest rank that still has its bit, with the word of `busy_words` to go on from."""
+@inlined
+def _list_by_looking(ranks: int, histogram: _Histogram) -> int:
+    """List the ranks that have rows by looking at them all, and count them. That suits a node with many rows."""
+    count = 0
+    for rank in range(ranks):
+        histogram.present[np.uint32(count)] = rank
+        count += histogram.sizes[rank] > 0
+    return count
+
+
+@inlined
+def _list_by_bits(table: Table, feature: int, rows: np.ndarray, histogram: _Histogram) -> int:
+    """List the ranks of a few rows by setting a bit for each and taking the lowest again and again, and count them."""
     bits, busy_words = histogram.bits, histogram.busy_words
-    while not busy_words[np.uint64(block)]:
-        block += 1
-    word = np.uint64(64 * block + _lowest_bit(busy_words[np.uint64(block)]))
-    rank = np.uint64(64 * np.int64(word) + _lowest_bit(bits[word]))
-    bits[word] &= bits[word] - 1
-    busy_words[np.uint64(block)] &= busy_words[np.uint64(block)] - (bits[word] == 0)
-    return rank, block
+    for row in rows:
+        rank = table.ranks[feature, row]
+        bits[rank >> 6] |= 1 << (rank & 63)
+        busy_words[rank >> 12] |= 1 << (rank >> 6 & 63)
+    count = 0
+    for block in range(len(busy_words)):
+        busy = busy_words[block]
+        busy_words[block] = 0
+        while busy:
+            word = np.uint32(64 * block + _lowest_bit(busy))
+            histogram.present[np.uint32(count)] = 64 * word + _lowest_bit(bits[word])
+            count += 1
+            bits[word] &= bits[word] - 1
+            busy &= busy - (bits[word] == 0)
+    return count
 
 
-@_part
+@inlined
 def _move_left(histogram: _Histogram, rank: int, classes: int, totals: np.ndarray, weight: float) -> float:
     """Move a rank's sums to the left of the cut, and return the cut's merit, which rises as the impurity falls."""
-    left = histogram.left
-    left_weight = left_squares = right_squares = 0.0
-    for part in range(len(left)):
-        on_left = left[part] + histogram.sums[rank, part]
-        left[part] = on_left
-        histogram.sums[rank, part] = 0
-        left_weight += on_left
-        left_squares += on_left**2
-        right_squares += (totals[part] - on_left) ** 2
+    left, sums = histogram.left, histogram.sums
     if not classes:
-        return left[_SUM] ** 2 / left[_WEIGHT] + (totals[_SUM] - left[_SUM]) ** 2 / (weight - left[_WEIGHT])
-    right_weight = weight - left_weight
+        left[_WEIGHT] += sums[rank, _WEIGHT]
+        left[_SUM] += sums[rank, _SUM]
+        sums[rank, _WEIGHT] = sums[rank, _SUM] = 0
+        left_sum, right_sum = float(left[_SUM]), float(totals[_SUM] - left[_SUM])
+        return left_sum**2 / left[_WEIGHT] + right_sum**2 / (weight - left[_WEIGHT])
+    left_count = left_squares = right_squares = 0
+    for part in range(len(left)):
+        on_left = left[part] + sums[rank, part]
+        on_right = totals[part] - on_left
+        left[part], sums[rank, part] = on_left, 0
+        left_count += on_left
+        left_squares += on_left * on_left
+        right_squares += on_right * on_right
+    left_weight, right_weight = float(left_count), weight - left_count
     return -right_weight * (1 - right_squares / right_weight**2) - left_weight * (1 - left_squares / left_weight**2)
 
 
-@_part
-def _best_cut(
-    table: Table, feature: int, histogram: _Histogram, totals: np.ndarray, weight: float, size: int, fewest: int
-) -> tuple[float, float, Any]:
-    """Find the first best cut with `fewest` rows on each side.
-
-    Return its merit, its threshold, and whether the feature varies.
-    """
-    best = merit = -np.inf
-    threshold = 0.0
-    lowest, below = np.float32(np.inf), np.float32(np.inf)
-    histogram.left[:] = 0
-    rows_left = block = 0
-    while rows_left < size:
-        rank, block = _take_lowest(histogram, block)
-        value = table.values[feature, rank]
-        is_better = (merit > best) & (value > below + _TIE) & (rows_left >= fewest) & (size - rows_left >= fewest)
-        best = merit if is_better else best
-        threshold = np.float64(below) / 2 + np.float64(value) / 2 if is_better else threshold
-        lowest, below = min(lowest, value), value
+@inlined
+def _rate_cuts(
+    table: Table,
+    feature: int,
+    histogram: _Histogram,
+    count: int,
+    totals: np.ndarray,
+    weight: float,
+    size: int,
+    fewest: int,
+) -> float:
+    """Note the merits of the cuts between `count` ranks, and return the best with `fewest` of `size` rows a side."""
+    for part in range(len(totals)):
+        histogram.left[part] = 0
+    best, rows_left = -np.inf, 0
+    for place in range(count - 1):
+        rank, above = histogram.present[place], histogram.present[place + 1]
         rows_left += histogram.sizes[rank]
         histogram.sizes[rank] = 0
         merit = _move_left(histogram, rank, table.classes, totals, weight)
-    return best, threshold, below > lowest + _TIE
+        are_apart = table.values[feature, above] > table.values[feature, rank] + _TIE
+        merit = merit if are_apart & (rows_left >= fewest) & (size - rows_left >= fewest) else -np.inf
+        histogram.merits[place] = merit
+        best = merit if merit > best else best
+    highest = histogram.present[count - 1]
+    histogram.sizes[highest] = 0
+    for part in range(len(totals)):
+        histogram.sums[highest, part] = 0
+    return best
 
 
-@_part
+@inlined
+def _threshold(table: Table, feature: int, histogram: _Histogram, merit: float) -> float:
+    """Return the threshold of the first cut that has this merit."""
+    place = np.uint32(0)
+    while histogram.merits[place] != merit:
+        place = np.uint32(place + 1)
+    below, above = histogram.present[place], histogram.present[place + 1]
+    return np.float64(table.values[feature, below]) / 2 + np.float64(table.values[feature, above]) / 2
+
+
+@inlined
 def _sum_up(table: Table, rows: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> tuple[float, float]:
     """Fill a node's `totals`, and return its weight and impurity: Gini's, or the variance."""
     for part in range(len(totals)):
@@ -163,7 +191,7 @@ def _sum_up(table: Table, rows: np.ndarray, weights: np.ndarray, totals: np.ndar
             totals[np.uint32(table.y[row])] += weights[row]
         for total in totals:
             weight += total
-            squares += total**2
+            squares += total * total
         return weight, 1 - squares / weight**2
     for row in rows:
         weight += weights[row]
@@ -172,7 +200,7 @@ def _sum_up(table: Table, rows: np.ndarray, weights: np.ndarray, totals: np.ndar
     return weight, squares / weight - (totals[_SUM] / weight) ** 2
 
 
-@_part
+@inlined
 def _partition(table: Table, feature: int, threshold: float, rows: np.ndarray) -> int:
     """Move the rows that go left to the front, and count them. It has no branch for the processor to guess wrongly."""
     count = 0
@@ -184,7 +212,7 @@ def _partition(table: Table, feature: int, threshold: float, rows: np.ndarray) -
     return count
 
 
-@_part
+@inlined
 def _best_split(
     table: Table,
     growth: Growth,
@@ -215,21 +243,24 @@ def _best_split(
         place += constants - known
         feature = order[place]
         _tally(table, feature, rows, weights, histogram)
-        merit, threshold, varies = _best_cut(
-            table, feature, histogram, totals, weight, len(rows), growth.min_samples_leaf
-        )
-        if not varies:
+        if table.distinct[feature] <= _RANKS_PER_ROW * len(rows):
+            count = _list_by_looking(table.distinct[feature], histogram)
+        else:
+            count = _list_by_bits(table, feature, rows, histogram)
+        merit = _rate_cuts(table, feature, histogram, count, totals, weight, len(rows), growth.min_samples_leaf)
+        lowest, highest = histogram.present[0], histogram.present[count - 1]
+        if table.values[feature, highest] <= table.values[feature, lowest] + _TIE:
             order[place], order[constants] = order[constants], feature
             constants += 1
         else:
             untried -= 1
             order[place], order[untried] = order[untried], feature
         if merit > best:
-            best, best_feature, best_threshold = merit, feature, threshold
+            best, best_feature, best_threshold = merit, feature, _threshold(table, feature, histogram, merit)
     return best_feature, best_threshold, constants, state
 
 
-@_compiled
+@compiled
 def _grow(
     table: Table,
     growth: Growth,
@@ -242,7 +273,7 @@ def _grow(
     """Grow one tree, depth first and left first, and add its predictions for the `asked` rows to `out`."""
     rows = np.flatnonzero(weights).astype(np.uint32)
     order = np.arange(len(table.ranks)).astype(np.uint32)
-    totals = np.empty((min(len(rows), growth.max_depth) + 2, len(histogram.left)))  # of each node that waits
+    totals = np.empty((min(len(rows), growth.max_depth) + 2, len(histogram.left)), np.int64)  # of waiting nodes
     whole, impurity = _sum_up(table, rows, weights, totals[0])
     waiting = [(0, len(rows), 0, len(asked), 0, 0, whole, impurity)]
     while waiting:
@@ -268,7 +299,7 @@ def _grow(
                 out[row, output] += totals[node, output if table.classes else _SUM] / weight
 
 
-@_compiled
+@compiled
 def _resample(growth: Growth, row_weights: np.ndarray, bounds: np.ndarray, counts: np.ndarray) -> None:
     """Count how often each row is drawn. Numba's generator is NumPy's Mersenne Twister, with a state of its own."""
     for row in range(len(counts)):
@@ -280,7 +311,7 @@ def _resample(growth: Growth, row_weights: np.ndarray, bounds: np.ndarray, count
             counts[np.random.randint(0, len(counts))] += 1
 
 
-@_compiled
+@compiled
 def add_trees(
     table: Table,
     growth: Growth,
@@ -300,7 +331,9 @@ def add_trees(
         np.zeros(ranks, np.uint32),
         np.zeros(ranks // 64 + 1, np.int64),
         np.zeros(ranks // 64**2 + 1, np.int64),
-        np.zeros(parts),
+        np.zeros(ranks + 1, np.uint32),
+        np.zeros(parts, np.int64),
+        np.zeros(ranks),
     )
     weights = np.empty(len(table.y), np.int64)
     asked = np.arange(first, len(out)).astype(np.uint32)

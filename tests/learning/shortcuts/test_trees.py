@@ -22,6 +22,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from core import InputError, evaluate
 from core.learning.recipe import Recipe
 from core.learning.shortcuts import trees
+from core.learning.shortcuts.compiled import ensemble_for
 from core.running.unit import fit_and_predict
 from tests.support.awkward_tables import TROUBLES, outputs, outputs_of, problem_of, some_splits, table
 
@@ -40,8 +41,7 @@ BAGGING = {"bootstrap": st.booleans(), "max_samples": st.none() | st.integers(1,
 
 @pytest.fixture(autouse=True, scope="module")
 def _loaded():
-    trees.warm_up().join()
-    assert trees.kernel(), "the self-check fails, so every fit would be scikit-learn's"
+    assert trees.KERNEL.load(), trees.KERNEL.fault
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def predictions(estimator, asked):
 
 
 def assert_same_or_declined(estimator, features, y, asked, must_cover):
-    grove = trees.grove_for(estimator, features, y)
+    grove = ensemble_for(estimator, features, y)
     assert grove or not must_cover
     if grove:
         assert_array_equal(next(grove.predictions(asked)), predictions(clone(estimator).fit(features, y), asked))
@@ -96,6 +96,12 @@ def test_trees_of_classes(seed, classes, params):
 def test_whole_amounts(seed, is_forest, params):
     estimator = RandomForestRegressor(4) if is_forest else DecisionTreeRegressor()
     assert_same_or_declined(estimator.set_params(random_state=seed, **params), *tied_table(seed, 0), True)
+
+
+def test_a_column_with_thousands_of_values():
+    random = np.random.default_rng(0)
+    features, y = random.normal(size=(9000, 2)), random.integers(3, size=9000)
+    assert_same_or_declined(DecisionTreeClassifier(random_state=0), features, y, features + 0.001, True)
 
 
 @settings(EXAMPLES, max_examples=10)
@@ -130,14 +136,14 @@ class Subclass(RandomForestClassifier):
 )
 def test_other_parameters_are_left_to_scikit_learn(estimator):
     features, y, _ = tied_table(0, 2)
-    assert trees.grove_for(estimator, features, y) is None
+    assert ensemble_for(estimator, features, y) is None
 
 
 def test_so_are_gaps_and_fractional_amounts():
     features, y, _ = tied_table(0, 2)
-    assert trees.grove_for(RandomForestRegressor(), features, y + 0.1) is None
+    assert ensemble_for(RandomForestRegressor(), features, y + 0.1) is None
     features[0, 0] = np.nan
-    assert trees.grove_for(RandomForestClassifier(), features, y) is None
+    assert ensemble_for(RandomForestClassifier(), features, y) is None
 
 
 def own_table():
@@ -172,7 +178,7 @@ def test_a_users_own_forest(model, gap, by_kernel, kernel_fits):
 def test_an_unseeded_pipeline_draws_alike_on_both_paths(kernel_fits, monkeypatch):
     model = make_pipeline(GaussianRandomProjection(2), RandomForestClassifier(5))
     compiled, _ = own_scores(model, *own_table())
-    monkeypatch.setattr(trees, "kernel", lambda: None)
+    monkeypatch.setattr(trees.KERNEL, "load_if_worth_it", lambda *work: None)
     assert_array_equal(own_scores(model, *own_table())[0], compiled)
     assert len(kernel_fits) == 3
 
@@ -183,19 +189,13 @@ def test_what_scikit_learn_refuses_is_still_refused(kernel_fits):
         own_scores(RandomForestClassifier(3), pd.DataFrame({"a": features.a, 1: features.b}), y)
 
 
-def test_the_self_check_notices_other_draws(monkeypatch):
-    assert trees._agrees(trees.kernel())
-    fit = RandomForestClassifier.fit
-    monkeypatch.setattr(RandomForestClassifier, "fit", lambda self, X, y: fit(self, X[::-1], y[::-1]))
-    assert not trees._agrees(trees.kernel())
-
-
 SCRIPT = """
 from sklearn.datasets import load_wine
 from core import evaluate
 from core.learning.shortcuts import trees
 result = evaluate(*load_wine(return_X_y=True), "forest", {"n_estimators": 5}, ["kfold"], metric="brier")
-print(bool(trees.kernel()), result.to_dict())
+told = "slow-fits" in [notice.code for notice in result.notices]
+print(bool(trees.KERNEL.load()), told, result.to_dict()["estimates"])
 """
 # Numba asks each place for its cache whether it can be written to.
 NOWHERE_TO_WRITE = """
@@ -211,11 +211,11 @@ def printed_after(setting_up):
     command = [sys.executable, "-c", setting_up + SCRIPT]
     done = subprocess.run(command, cwd=Path(__file__).parents[3], env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout.split(maxsplit=1)
+    return done.stdout.split(maxsplit=2)
 
 
 @pytest.mark.once
 def test_the_result_is_the_same_without_numba_and_from_a_read_only_install():
-    has_kernel, result = printed_after("import sys; sys.modules['numba'] = None")
-    assert has_kernel == "False"
-    assert printed_after(NOWHERE_TO_WRITE) == ["True", result]
+    has_kernel, told, result = printed_after("import sys; sys.modules['numba'] = None")
+    assert (has_kernel, told) == ("False", "True")
+    assert printed_after(NOWHERE_TO_WRITE) == ["True", "False", result]

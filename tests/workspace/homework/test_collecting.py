@@ -133,7 +133,8 @@ def test_a_folder_becomes_one_table_that_is_not_overwritten_once_marked(workspac
 @pytest.mark.once
 def test_absurd_settings_cost_only_their_own_verdict(saved, tmp_path):
     def endless(index):
-        index["comparisons"][0]["experiment"]["models"][0].update(model="boosting", params={"max_iter": 5000})
+        params = {"max_iter": 5000, "max_features": 0.9}  # the second keeps it from the compiled kernel
+        index["comparisons"][0]["experiment"]["models"][0].update(model="boosting", params=params)
 
     (tmp_path / "empty.zip").touch()
     comparison, search, after = collect([edited(saved, tmp_path / "slow.zip", endless), tmp_path / "empty.zip"], 3)
