@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 import psutil
 from mlxtend.evaluate import bootstrap_point632_score
+from sklearn.base import is_regressor
 from sklearn.compose import ColumnTransformer
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor, RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, cross_validate
@@ -34,6 +35,7 @@ ESTIMATORS = {
     "forest": RandomForestClassifier(random_state=0),
     "boosting": HistGradientBoostingClassifier(early_stopping=False, random_state=0),
 }
+_REGRESSORS = {"boosting": HistGradientBoostingRegressor(early_stopping=False, random_state=0)}
 # The timed peer keeps scikit-learn's loose, quick tolerance. Scores are compared with a fit that has converged.
 _CONVERGED = LogisticRegression(solver="newton-cholesky", tol=1e-10)
 _CHECKED_EVERY = 5
@@ -83,15 +85,16 @@ def _pipeline(features: pd.DataFrame, estimator: Any) -> Pipeline:
 
 
 def _peer_scores(frame: pd.DataFrame, estimator: Any, splits: Sequence[Any]) -> np.ndarray:
-    features, is_ridge = frame.drop(columns="y"), isinstance(estimator, Ridge)
-    scoring = "neg_mean_squared_error" if is_ridge else "accuracy"
+    features = frame.drop(columns="y")
+    scoring = "neg_mean_squared_error" if is_regressor(estimator) else "accuracy"
     result = cross_validate(_pipeline(features, estimator), features, frame.y, cv=splits, scoring=scoring, n_jobs=CORES)
     return np.abs(result["test_score"])
 
 
 def _evaluated(frame: pd.DataFrame, model: str, methods: Sequence[str], **options: Any) -> tuple[Timing, Any, Any]:
     """The time, the scores and the splits."""
-    options |= {"metric": "mse" if model == "ridge" else "accuracy", "features": list(frame.columns.drop("y"))}
+    is_regression = model == "ridge" or options.get("task") == "regression"
+    options |= {"metric": "mse" if is_regression else "accuracy", "features": list(frame.columns.drop("y"))}
 
     def work() -> Any:
         assessment = evaluate(frame, "y", model, methods=methods, **options)
@@ -112,16 +115,18 @@ def _from_converged(frame: pd.DataFrame, scores: np.ndarray, splits: Sequence[An
 
 
 def warm_up(frame: pd.DataFrame) -> None:
-    """Start both sides' workers, or keep them from going idle."""
+    """Start both sides' workers and load Foldwise's kernels, or keep them from going idle."""
     _peer_scores(frame, ESTIMATORS["forest"], [(frame.index[:100], frame.index[100:])] * 2 * CORES)
-    evaluate(frame, "y", "forest", methods="bootstrap-oob")
+    for model in ("forest", "boosting"):
+        evaluate(frame, "y", model, methods="bootstrap-oob")
 
 
 def against_cross_validate(
     frame: pd.DataFrame, model: str, methods: Sequence[str] = THREE_METHODS, **options: Any
 ) -> Race:
     ours, scores, splits = _evaluated(frame, model, methods, **options)
-    peer, peer_scores = timed(lambda: _peer_scores(frame, ESTIMATORS[model], splits))
+    estimator = (_REGRESSORS if options.get("task") == "regression" else ESTIMATORS)[model]
+    peer, peer_scores = timed(lambda: _peer_scores(frame, estimator, splits))
     difference = _from_converged(frame, scores, splits) if model == "logistic" else _difference(scores, peer_scores)
     return Race(ours, peer, difference)
 

@@ -22,7 +22,7 @@ from .tables import many_classes, passengers, with_cabins
 SHORT, LONG = 20_000, 200_000
 NO_SLOWER = 0.95
 _KFOLD_AND_BOOTSTRAP = ("kfold", "bootstrap-oob")
-_NEED_REAL_FILES = {"real", "forests", "forest-click"}
+_NEED_REAL_FILES = {"real", "forests", "boosters", "forest-click"}
 
 Line = tuple[list[str], bool]  # its cells, and whether it meets its target
 
@@ -70,9 +70,9 @@ def _small(model: str, target: float) -> Row:
     )
 
 
-def _ensemble(model: str) -> Row:
+def _ensemble(model: str, target: float) -> Row:
     work = f"10-fold + 30 bootstraps: {model}"
-    return _resampled(model, work, NO_SLOWER, passengers, model, methods=_KFOLD_AND_BOOTSTRAP, rounds=30)
+    return _resampled(model, work, target, passengers, model, methods=_KFOLD_AND_BOOTSTRAP, rounds=30)
 
 
 def _long(model: str) -> Row:
@@ -92,17 +92,18 @@ _telco = partial(_real, "Telco-Customer-Churn.csv", "Churn", "customerID")
 _housing = partial(_real, "housing.csv", "median_house_value")
 
 
-def _forest(name: str, target: float, table: Callable[[], pd.DataFrame], rounds: int) -> Row:
-    work = f"{name}, 10-fold + {rounds} bootstraps: forest"
-    options = {"methods": _KFOLD_AND_BOOTSTRAP, "rounds": rounds, "task": "classification"}
-    return _resampled(f"forest-{name.split()[-1].lower()}", work, target, table, "forest", **options)
+def _on_real(model: str, name: str, target: float, table: Callable[[], pd.DataFrame], rounds: int) -> Row:
+    work = f"{name}, 10-fold + {rounds} bootstraps: {model}"
+    task = "regression" if table is _housing else "classification"
+    options = {"methods": _KFOLD_AND_BOOTSTRAP, "rounds": rounds, "task": task}
+    return _resampled(f"{model}-{name.split()[-1].lower()}", work, target, table, model, **options)
 
 
 GROUPS = {
     "small": [
         *(_small(model, 25) for model in ("logistic", "ridge")),
         *(_small(model, 4) for model in ("tree", "knn", "naive-bayes")),
-        *map(_ensemble, ("forest", "boosting")),
+        *(_ensemble(model, 10) for model in ("forest", "boosting")),
         Row("mlxtend", "200 out-of-bag rounds: logistic", "mlxtend", 20, lambda: peers.against_mlxtend(passengers())),
     ],
     "search": [
@@ -130,10 +131,10 @@ GROUPS = {
         ),
     ],
     "forests": [
-        _forest("Heart", 20, _heart, 200),
-        _forest("Titanic", 8, lambda: _titanic("Cabin"), 200),
-        _forest("Red wine", 8, _wine, 200),
-        _forest("Telco", 2.5, _telco, 50),
+        _on_real("forest", "Heart", 20, _heart, 200),
+        _on_real("forest", "Titanic", 10, lambda: _titanic("Cabin"), 200),
+        _on_real("forest", "Red wine", 10, _wine, 200),
+        _on_real("forest", "Telco", 2.5, _telco, 50),
         _resampled(
             "forest-long",
             f"{LONG:,} rows, holdout: forest",
@@ -149,6 +150,13 @@ GROUPS = {
             12,
             lambda: peers.against_randomized_search(_titanic("Cabin"), "forest", trials=40),
         ),
+    ],
+    "boosters": [
+        _on_real("boosting", "Heart", 15, _heart, 200),
+        _on_real("boosting", "Titanic", 15, lambda: _titanic("Cabin"), 200),
+        _on_real("boosting", "Red wine", 8, _wine, 200),
+        _on_real("boosting", "Telco", 4, _telco, 50),
+        _on_real("boosting", "Housing", 2.5, _housing, 50),
     ],
     "real": [
         _resampled("titanic", "Titanic, 1,101 fits: logistic", 25, lambda: _titanic("Cabin"), "logistic"),
@@ -192,7 +200,7 @@ def _truth_lab() -> Iterator[Line]:
 
 def _forest_click() -> Iterator[Line]:
     seconds = clicks.forest_on(Path(os.environ["FOLDWISE_REAL_FILES"], "Heart.csv"))
-    yield _wait("Heart, forest, Compare's defaults: click to the end", seconds, 8)
+    yield _wait("Heart, forest, Compare's defaults: click to the end", seconds, 4)
 
 
 OTHERS = {"forest-click": _forest_click, "growth": _growth, "browser": _browser, "truth-lab": _truth_lab}
