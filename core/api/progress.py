@@ -9,6 +9,7 @@ from tqdm import tqdm
 from ..experiments.experiment_result import ExperimentResult
 from ..experiments.result import Status
 from ..experiments.timing import reading_seconds
+from ..learning.shortcuts.compiler_turns import COMPILING
 from ..printing import tell
 from ..running.jobs import Job, duration
 from ..workspace.history import OnATable
@@ -27,11 +28,12 @@ def _status(job: Job[Any]) -> str:
 def seconds_to_announce(asked: ExperimentResult[Any], job: Job[Any]) -> float | None:
     """Return how long the job will still take, or None until its first fits have shown that."""
     runner = job.runner
-    if asked.cost_is_known:
-        is_measured = (runner.pace.is_steady and not runner.is_examining) or job.elapsed > LONG_SECONDS
+    if not asked.cost_is_known:
+        left = job.seconds_left if len(runner.paces) > 1 else None
+    elif runner.pace.cold_seconds > LONG_SECONDS:  # the first fits are too slow to wait for
+        left = job.guessed_seconds_left
     else:
-        is_measured = len(runner.paces) > 1
-    left = job.seconds_left if is_measured else None
+        left = job.seconds_left if runner.pace.is_steady and not runner.is_examining else None
     return left and left + asked.remembered("reading seconds", partial(reading_seconds, asked))
 
 
@@ -46,9 +48,14 @@ def _follow(asked: ExperimentResult[Any], job: Job[Any], hint: str) -> None:
     has_bar = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
     is_announced = has_bar and not hint  # the bar says as much
     bar = tqdm(desc=job.label, total=1, bar_format=_LAYOUT, leave=False, disable=not has_bar, delay=_QUIET_SECONDS)
+    has_named_compiler = False
     with bar:
         while True:
-            seconds = None if is_announced else seconds_to_announce(asked, job)
+            is_compiling = job.runner.awaits_compiler()
+            if is_compiling and not has_named_compiler:
+                _tell_above(bar, job, COMPILING)
+                has_named_compiler = True
+            seconds = None if is_announced or is_compiling else seconds_to_announce(asked, job)
             if seconds and seconds > LONG_SECONDS:
                 _tell_above(
                     bar, job, f"{job.label}: {job.runner.fits_expected:,} fits, about {duration(seconds)}.{hint}"
@@ -56,7 +63,7 @@ def _follow(asked: ExperimentResult[Any], job: Job[Any], hint: str) -> None:
                 is_announced = True
             if job.wait(_REDRAW_SECONDS):
                 return
-            bar.set_postfix_str(_status(job), refresh=False)
+            bar.set_postfix_str(job.fits_done if is_compiling else _status(job), refresh=False)
             bar.miniters = 0  # redraw even while a slow fit brings no progress
             bar.update(job.fraction - bar.n)
 

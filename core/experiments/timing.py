@@ -11,6 +11,7 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 from ..data.problem import Problem
+from ..learning.shortcuts.compiler_turns import await_turn
 from ..resampling.holdouts import holdouts
 from ..running.fits import Cache, Cost, Request, run_all
 from ..running.jobs import Job, jobs_running
@@ -86,7 +87,11 @@ def timed_forecast(asked: ExperimentResult[Any], cache: Cache, runner: Runner) -
     """
     if asked.cost_is_known:
         asked = asked.examined(runner, cache)
-    yield _forecast(asked, _slowness(asked, runner))
+    slowness = _slowness(asked, runner)
+    if runner.awaits_compiler():  # so those fits were scikit-learn's, which are slower
+        await_turn()
+        slowness = _slowness(asked, runner)
+    yield _forecast(asked, slowness)
 
 
 class _Timing(Job[Forecast]):

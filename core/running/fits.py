@@ -10,6 +10,7 @@ from ..data.problem import Problem
 from ..learning import costs
 from ..learning.recipe import Recipe, shared_for
 from ..learning.shortcuts import boosting, trees
+from ..learning.shortcuts.compiled import has_kernel
 from ..notices import InputError, counted
 from ..predictions.run import Block, Run
 from ..resampling.plan import Plan
@@ -163,6 +164,7 @@ def run_requests(
 
     recipes = [request.recipe for request in requests]
     runner.trusts_guess &= all(recipe.cost_is_known for recipe in recipes)
+    runner.wants_kernel |= any(has_kernel(recipe.final_estimator(problem.task)) for recipe in recipes)
     pending = []
     fresh = Cache()
     for family in families:

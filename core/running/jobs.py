@@ -124,18 +124,26 @@ class Job(Generic[Outcome]):
         return min(self.runner.seconds_done / expected, 1.0) if expected > 0 else 0.0
 
     @property
+    def _work_left(self) -> float:
+        return max(self.runner.seconds_expected - self.runner.seconds_done, 0.0)
+
+    @property
+    def guessed_seconds_left(self) -> float:
+        """Guess the seconds until the job ends by the formulas alone."""
+        return self._work_left / max(worker_count(), 1)
+
+    @property
     def seconds_left(self) -> float | None:
         """Guess the seconds until the job ends, or return None while there is nothing to go by."""
         if not self.running:
             return 0.0
         runner = self.runner
-        work = max(runner.seconds_expected - runner.seconds_done, 0.0)
         if not runner.seconds_expected or self.place:
             return None
-        by_guess = work / max(worker_count(), 1)
+        by_guess = self.guessed_seconds_left
         if paces := runner.paces[-_LATEST_PACES:]:
             return by_guess * median_low(paces)  # the lower of two, since a worker's first fit also loads code
-        if (by_clock := runner.pace.seconds_for(work)) is not None:
+        if (by_clock := runner.pace.seconds_for(self._work_left)) is not None:
             return by_clock
         return by_guess if runner.trusts_guess else None
 

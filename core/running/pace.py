@@ -35,6 +35,11 @@ class Pace:
             self._warm_since = min(self._warm_since, self._marks[-1].at)
 
     @property
+    def cold_seconds(self) -> float:
+        """Return how long the job has waited for its workers' first answer, or 0 once that has come."""
+        return time.monotonic() - self._marks[0].at if self._warm_since == inf else 0.0
+
+    @property
     def is_steady(self) -> bool:
         """Tell whether the job has run long enough for its pace to say nothing of its start."""
         marks = self._marks

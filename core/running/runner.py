@@ -11,6 +11,7 @@ from typing import Any
 
 from ..learning.own import CannotTravel
 from ..learning.shortcuts import compiled
+from ..learning.shortcuts.compiler_turns import is_compiling
 from ..predictions.replay import ScorerCannotTravel
 from .cluster import ClusterLine, disconnect, scheduler_address
 from .pace import Pace
@@ -33,7 +34,7 @@ def warm_workers() -> Iterator[None]:
     """Keep workers and the compiled kernels ready for a server's lifetime, and its own arithmetic on one thread."""
     if not scheduler_address():
         shared_pool(for_server=True)
-    compiled.warm_up()
+    compiled.warm_up(may_compile=not has_pool())  # a worker can compile without holding up the pages
     try:
         with one_thread():
             gc.freeze()  # or every full collection, which stops all visitors, would walk the loaded libraries
@@ -54,6 +55,7 @@ class Runner:
         self.seconds_expected = self.seconds_done = 0.0
         self.place: int | None = None
         self.trusts_guess = True
+        self.wants_kernel = False
         self.is_examining = False  # until the doubts have their verdicts, the work that is expected may change
         self.pace = Pace()
         self.paces: list[float] = []  # of an own estimator's tasks: the seconds taken, over those guessed
@@ -76,6 +78,12 @@ class Runner:
         """Record that some announced work was not needed, which says nothing of the pace of the rest."""
         self.fits_done += fits
         self.seconds_expected -= seconds
+
+    def awaits_compiler(self) -> bool:
+        """Tell whether a kernel that the job wants is being compiled. If so, its pace is measured anew from now."""
+        if is_waiting := self.wants_kernel and is_compiling():
+            self.pace.start(self.seconds_done)
+        return is_waiting
 
     def check(self) -> None:
         """Raise `Cancelled` if the job was asked to stop. Long work calls this between its steps."""

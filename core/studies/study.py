@@ -19,6 +19,7 @@ from ..inference.methods import METHODS, RECOMMENDED
 from ..inference.recommended import RECOMMENDABLE
 from ..inference.scorer import Scorer, View
 from ..learning.recipe import Recipe, shared_for
+from ..learning.shortcuts.compiled import has_kernel
 from ..notices import InputError, counted, quoted
 from ..predictions.metrics import Metric
 from ..resampling.plan import unit_noun
@@ -143,6 +144,7 @@ class Study:
             notes.append(f"Recommended here means: {method.label}, with Foldwise's own interval.")
         runner.expect(cost.fits, cost.seconds)
         runner.trusts_guess = self.recipe.cost_is_known
+        runner.wants_kernel = has_kernel(self.recipe.final_estimator(population.task))
         fits = cost.fits // self.samples
         seconds = cost.seconds / self.samples
         tasks = (

@@ -11,6 +11,7 @@ from core.data.spec import TASKS
 from core.experiments.differences import dataset_differences
 from core.experiments.experiment_result import ExperimentResult
 from core.experiments.result import Result, SomeResult, Status
+from core.learning.shortcuts.compiler_turns import COMPILING
 from core.notices import InputError, counted
 from core.running.fits import Cost
 from core.running.jobs import CANCEL_SECONDS, Job, duration, jobs_running
@@ -84,7 +85,9 @@ def _status(job: Job[Any]) -> str:
     parts = [f"**{job.label}**"]
     if job.runner.fits_expected:
         parts.append(job.fits_done)
-    if place := job.place:
+    if job.runner.awaits_compiler():
+        parts.append(COMPILING)
+    elif place := job.place:
         parts.append(f"waiting for a worker, number {place} in the queue")
     elif left := job.seconds_left:
         parts.append(f"about {duration(left)} left")

@@ -4,6 +4,8 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+from sklearn.pipeline import Pipeline
+
 from . import boosting, trees
 
 Ensemble = trees.Grove | boosting.Booster
@@ -30,17 +32,22 @@ def ensemble_for(estimator: Any, features: Any, y: Any) -> Ensemble | None:
     return None
 
 
+def has_kernel(estimator: Any) -> bool:
+    """Tell whether there is a kernel for this estimator, or for the last step of this Pipeline."""
+    return type(estimator[-1] if isinstance(estimator, Pipeline) else estimator) in KERNELS
+
+
 def fault_of(kind: type) -> str:
     """Say why the kernel for this class of estimator could not be loaded in this process, or nothing."""
     return KERNELS[kind].fault if kind in KERNELS else ""
 
 
-def warm_up() -> threading.Thread:
-    """Load the kernels in the background, compiling them if they are not yet cached."""
+def warm_up(may_compile: bool = True) -> threading.Thread:
+    """Load the kernels in the background, compiling them if they are not yet cached and `may_compile` allows it."""
 
     def load_both() -> None:
-        trees.KERNEL.load()
-        boosting.KERNEL.load()
+        trees.KERNEL.load(may_compile=may_compile)
+        boosting.KERNEL.load(may_compile=may_compile)
 
     thread = threading.Thread(target=load_both, name="foldwise-kernel", daemon=True)
     thread.start()

@@ -15,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from ...notices import first_line, quoted
 from ..costs import Params
+from .compiler_turns import NotOurTurn, await_turn, in_turn, is_compiling
 
 _OVERHEAD_IN_ROWS = 1_000  # of each of scikit-learn's trees
 _ROWS_WORTH_LOADING = 300_000
@@ -29,29 +30,40 @@ class Kernel:
         self._name = name
         self._agrees = agrees
         self._rows_grown = 0  # by all the trees that this process has asked for
+        self._was_turned_away = False
         self.module: Any = None
         self.fault = ""  # what went wrong and the remedy, in words that follow "the compiled code"
 
-    def load(self, wait: bool = True) -> Any:
+    def load(self, wait: bool = True, may_compile: bool = True) -> Any:
         """Return the kernel's module, or None if it has a fault. The first call on an install compiles it.
 
-        Without `wait`, it is also None while another thread loads, so that nobody waits for someone else's compiler.
+        Without `wait`, it is also None while another thread loads it or another process compiles it, so that nobody
+        waits for someone else's compiler. Without `may_compile`, it is None unless it has been compiled before.
         """
         if not (self.module or self.fault) and _loading.acquire(blocking=wait):
             try:
-                if not (self.module or self.fault):
-                    self._import_and_check()
+                while not (self.module or self.fault):
+                    if wait and self._was_turned_away:
+                        await_turn()
+                    if not (self._was_turned_away and is_compiling()):
+                        self._import_and_check(may_compile)
+                    if not (wait and may_compile):
+                        break
             finally:
                 _loading.release()
         return self.module
 
-    def _import_and_check(self) -> None:
+    def _import_and_check(self, may_compile: bool) -> None:
         try:
-            module = import_module(f".{self._name}", __package__)
-            if self._agrees(module):
+            with in_turn(may_compile):
+                module = import_module(f".{self._name}", __package__)
+                agrees = self._agrees(module)
+            if agrees:
                 self.module = module
             else:
                 self.fault = f"grows other trees than scikit-learn {sklearn.__version__}. Try a newer Foldwise."
+        except NotOurTurn:
+            self._was_turned_away = True
         except Exception as error:  # Numba can fail in many ways, and none may cost a result
             self.fault = f"failed to load: {quoted(first_line(error))}. Try reinstalling Numba and Foldwise."
 
