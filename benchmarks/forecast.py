@@ -45,7 +45,7 @@ class Pair(NamedTuple):
     page: float
     true: float
     is_cut_short: bool
-    command: float | None  # its announcement over the time that was then left
+    command: float | None  # its announcement over the time that was then left, if that was over a second
 
     def cells(self) -> str:
         true = f"{'~' * self.is_cut_short}{self.true:.1f} s"
@@ -82,7 +82,9 @@ def measure(asked: Evaluation, view: View, longest: float) -> Pair:
     began = time.monotonic()
     EvaluateResult(job.result, view).as_text()
     true = job.elapsed + time.monotonic() - began
-    return times(true, False, announced and ratio(announced[0], true - announced[1]))
+    if announced and true - announced[1] > _SHORTEST:
+        return times(true, False, ratio(announced[0], true - announced[1]))
+    return times(true, False, None)
 
 
 @cache

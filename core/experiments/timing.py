@@ -42,8 +42,7 @@ def reading_seconds(asked: Result) -> float:
     return _SECONDS_TO_READ_A_PREDICTION * sum(each.predictions(asked.experiment.rows) for each in asked.requests())
 
 
-def _forecast(asked: Result, slowness: float = 1.0) -> Forecast:
-    cost = asked.cost()
+def _forecast(asked: Result, cost: Cost, slowness: float = 1.0) -> Forecast:
     return Forecast(cost.fits, slowness * cost.waiting_seconds + reading_seconds(asked))
 
 
@@ -91,7 +90,7 @@ def timed_forecast(asked: ExperimentResult[Any], cache: Cache, runner: Runner) -
     if runner.awaits_compiler():  # so those fits were scikit-learn's, which are slower
         await_turn()
         slowness = _slowness(asked, runner)
-    yield _forecast(asked, slowness)
+    yield _forecast(asked, asked.cost(), slowness)
 
 
 class _Timing(Job[Forecast]):
@@ -116,7 +115,7 @@ class Forecaster:
             question += [rows.fingerprint, rows.spec, *(recipe.key for recipe in asked.experiment.recipes)]
         if question != self._question:
             self.stop()
-            self._question, self._untimed, self._job, self._guess = question, untimed, None, _forecast(asked)
+            self._question, self._untimed, self._job, self._guess = question, untimed, None, _forecast(asked, cost)
 
     @property
     def forecast(self) -> Forecast:
