@@ -19,6 +19,7 @@ from sklearn.datasets import load_iris
 from benchmarks.serving.server import serving
 from benchmarks.serving.visitor import Visitor
 from core import evaluate
+from tests.support.help_alone import HELP_ALONE
 
 ROOT = Path(__file__).parents[1]
 SHIPPED = ("__init__.py", "app.py", "core/", "pages/", ".streamlit/")
@@ -44,6 +45,15 @@ for first, second in ((KERNEL, "foldwise." + KERNEL), ("foldwise." + COMMANDS, C
 assert not [name for name, module in list(sys.modules.items()) if name.startswith("core") and module.__name__ == name]
 print("One name.", flush=True)
 MODELS = {"mine": 3}
+"""
+# It says whether a kernel works, and whether its machine code came from the cache.
+LOADS_A_KERNEL = """
+from {package}.learning.shortcuts.{model} import KERNEL
+
+assert KERNEL.load(), KERNEL.fault
+entry = getattr(KERNEL.module, "add_trees", None) or KERNEL.module.add_rounds
+print("{model}", "cached" if entry.stats.cache_hits else "compiled", flush=True)
+MODELS = dict(mine=3)
 """
 
 
@@ -112,6 +122,18 @@ def test_the_wheel_holds_every_file_of_the_app_and_nothing_else(tracked, wheel):
     assert packed == {f"foldwise/{name}" for name in tracked if name.startswith(SHIPPED)}
 
 
+def test_the_installed_help_loads_no_numerical_library(python):
+    assert "No numerical library." in python(HELP_ALONE, "foldwise.core.cli")
+
+
+@pytest.mark.once
+def test_the_packages_names_are_listed_before_they_are_loaded_and_its_help_describes_them(python):
+    code = "import foldwise, sys; print(dir(foldwise), 'numpy' in sys.modules); help(foldwise)"
+    names, described = python(code).split("\n", 1)
+    assert names.endswith("False")
+    assert all(f"'{name}'" in names and f"    {name}(" in described for name in PUBLIC_FUNCTIONS)
+
+
 @pytest.mark.once
 def test_inspect(foldwise):
     result = foldwise("inspect")
@@ -129,9 +151,10 @@ def test_workers_run_the_installed_code(foldwise, target, tmp_path):
     # Python runs this file in every process that it starts.
     (tmp_path / "sitecustomize.py").write_text("import sys\nopen('started', 'a').write(' '.join(sys.orig_argv))")
     flags = ("--model", "boosting", "--method", "kfold", "--k", "2", "--param", "max_iter=400")
+    flags += ("--param", "max_features=0.9")  # which scikit-learn has to fit, slowly enough to need a worker
     result = foldwise("evaluate", *flags, FOLDWISE_WORKERS="1", PYTHONPATH=f"{target}{os.pathsep}{tmp_path}")
     assert "foldwise.core.running.worker" in (tmp_path / "started").read_text()
-    here = evaluate(IRIS, "target", "boosting", {"max_iter": 400}, "kfold", k=2).to_dict()
+    here = evaluate(IRIS, "target", "boosting", {"max_iter": 400, "max_features": 0.9}, "kfold", k=2).to_dict()
     assert result["estimates"][0]["scores"] == here["estimates"][0]["scores"]
 
 
@@ -159,6 +182,22 @@ def test_the_dashboard_and_the_library_share_their_modules_whichever_imports_fir
     """Numba's cache names the kernel's module, so under a second name it could not be loaded."""
     done = start_with_models(ONE_NAME, target, tmp_path)
     assert "One name." in done.stdout, done.stderr
+
+
+@pytest.mark.once
+def test_a_kernel_that_the_dashboard_compiled_loads_in_the_library_and_the_other_way_round(
+    target, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("PYTHONPATH", str(target))
+
+    def in_dashboard(model):
+        return start_with_models(LOADS_A_KERNEL.format(package="core", model=model), target, tmp_path).stdout
+
+    both = "".join(LOADS_A_KERNEL.format(package="foldwise.core", model=model) for model in ("trees", "boosting"))
+    assert "trees compiled" in in_dashboard("trees")
+    assert run(sys.executable, "-c", both, cwd=tmp_path).splitlines() == ["trees cached", "boosting compiled"]
+    assert "boosting cached" in in_dashboard("boosting")
 
 
 def start_with_models(code, target, tmp_path):

@@ -13,9 +13,9 @@ from ..experiments.coefficients.model import Coefficients
 from ..experiments.coefficients.wording import NO_EQUATION
 from ..experiments.experiment import Candidate
 from ..notices import InputError, described, look_up
+from ..printing import tell
 from ..reporting.markup import as_plain_text
 from ..running.runner import Runner
-from .printing import tell
 
 
 def inquiry_about(record: Any, candidate: Candidate, reference: Mapping[str, Any] | None = None) -> Inquiry:

@@ -28,6 +28,7 @@ from ..inference.sites import Sites
 from ..notices import InputError, look_up
 from ..predictions.metrics import PROBABILITIES, RANKING
 from ..predictions.run import Run
+from ..printing import tell
 from ..reporting.markup import as_plain_text
 from ..reporting.refitting import final_model
 from ..reporting.refitting.callers_table import for_callers_table
@@ -37,7 +38,6 @@ from .answers import OpenedTestSet, Threshold
 from .coefficients import chart_of, coefficient_frame, equation_text, inquiry_about
 from .follow_up_log import require_estimators, require_table
 from .plots import Charts, whole
-from .printing import tell
 from .public_result import PublicResult
 from .shape_plots import of_the_model
 

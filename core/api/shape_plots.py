@@ -14,9 +14,9 @@ from ..experiments.follow_ups.drawn_tree import DrawnTree
 from ..experiments.follow_ups.effects import Effect, about_the_fits, effects_of
 from ..experiments.follow_ups.shapes import Shapes, is_a_tree
 from ..notices import InputError, look_up
+from ..printing import tell
 from ..reporting.markup import as_plain_text
 from .plots import Charts, whole
-from .printing import tell
 from .progress import finish
 
 

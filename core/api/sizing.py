@@ -7,9 +7,9 @@ import pandas as pd
 
 from ..experiments.rows_needed import Outlook
 from ..notices import InputError
+from ..printing import printable
 from ..reporting.markup import as_plain_text
 from ..resampling.plan import unit_noun
-from .printing import printable
 
 _NO_CRITERIA = (
     "Riley et al.'s criteria for a risk model are left out: they need the terms of a linear model that Foldwise "

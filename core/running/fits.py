@@ -9,7 +9,8 @@ from .. import limits
 from ..data.problem import Problem
 from ..learning import costs
 from ..learning.recipe import Recipe, shared_for
-from ..learning.shortcuts import trees
+from ..learning.shortcuts import boosting, trees
+from ..learning.shortcuts.compiled import has_kernel
 from ..notices import InputError, counted
 from ..predictions.run import Block, Run
 from ..resampling.plan import Plan
@@ -37,10 +38,13 @@ class Request:
     training_metrics: tuple[str, ...] = ()
     only_scores: tuple[str, ...] = ()  # keep each split's score on these metrics, and not its predictions
 
+    def predictions(self, problem: Problem) -> float:
+        """Estimate the number of predictions that will be kept."""
+        return 0 if self.only_scores else len(problem) * self.plan.count * self.plan.test_share
+
     def nbytes(self, problem: Problem) -> float:
         """Estimate the bytes of the predictions that will be kept."""
-        predictions = 0 if self.only_scores else len(problem) * self.plan.count * self.plan.test_share
-        return predictions * (12 + 8 * len(problem.classes))
+        return self.predictions(problem) * (12 + 8 * len(problem.classes))
 
     def training_rows(self, problem: Problem) -> int:
         """Return the average number of training rows in a split."""
@@ -49,9 +53,12 @@ class Request:
     def fit_seconds(self, problem: Problem) -> float:
         """Guess the seconds of one split, by the code that will most likely run."""
         recipe, rows = self.recipe, self.training_rows(problem)
-        may_be_compiled = recipe.name == "forest" and problem.weights is None
-        if may_be_compiled and trees.likely_covers(recipe.final_estimator(problem.task), problem.y):
-            return costs.compiled_forest(recipe.size(problem, rows), recipe.settings(problem.task))
+        if recipe.name in ("forest", "boosting") and problem.weights is None:
+            estimator, size = recipe.final_estimator(problem.task), recipe.size(problem, rows)
+            if trees.likely_covers(estimator, problem.y):
+                return costs.compiled_forest(size, recipe.settings(problem.task))
+            if boosting.likely_covers(estimator, rows):
+                return costs.compiled_boosting(size, recipe.settings(problem.task), len(problem.numeric_names))
         asked = len(problem) * self.plan.test_share + (rows if self.training_metrics else 0)
         return recipe.seconds(problem, rows) + costs.more_predictions(recipe.name, recipe.size(problem, rows), asked)
 
@@ -157,6 +164,7 @@ def run_requests(
 
     recipes = [request.recipe for request in requests]
     runner.trusts_guess &= all(recipe.cost_is_known for recipe in recipes)
+    runner.wants_kernel |= any(has_kernel(recipe.final_estimator(problem.task)) for recipe in recipes)
     pending = []
     fresh = Cache()
     for family in families:

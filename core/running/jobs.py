@@ -53,6 +53,8 @@ class Job(Generic[Outcome]):
     `work` yields ever more complete, immutable results, and `result` is the latest of them.
     """
 
+    thread_name = THREAD_NAME  # by which `jobs_running` counts it
+
     def __init__(self, label: str, work: Callable[[Runner], Iterator[Outcome]], inputs: Any = None) -> None:
         self.label = label
         self.inputs = inputs
@@ -64,7 +66,7 @@ class Job(Generic[Outcome]):
         self._took: float | None = None
         self._ended = threading.Event()
         self._lock = threading.Lock()
-        threading.Thread(target=self._run, args=(work,), name=THREAD_NAME, daemon=True).start()
+        threading.Thread(target=self._run, args=(work,), name=self.thread_name, daemon=True).start()
 
     def _run(self, work: Callable[[Runner], Iterator[Outcome]]) -> None:
         state = "done"
@@ -122,18 +124,26 @@ class Job(Generic[Outcome]):
         return min(self.runner.seconds_done / expected, 1.0) if expected > 0 else 0.0
 
     @property
+    def _work_left(self) -> float:
+        return max(self.runner.seconds_expected - self.runner.seconds_done, 0.0)
+
+    @property
+    def guessed_seconds_left(self) -> float:
+        """Guess the seconds until the job ends by the formulas alone."""
+        return self._work_left / max(worker_count(), 1)
+
+    @property
     def seconds_left(self) -> float | None:
         """Guess the seconds until the job ends, or return None while there is nothing to go by."""
         if not self.running:
             return 0.0
         runner = self.runner
-        work = max(runner.seconds_expected - runner.seconds_done, 0.0)
         if not runner.seconds_expected or self.place:
             return None
-        by_guess = work / max(worker_count(), 1)
+        by_guess = self.guessed_seconds_left
         if paces := runner.paces[-_LATEST_PACES:]:
             return by_guess * median_low(paces)  # the lower of two, since a worker's first fit also loads code
-        if (by_clock := runner.pace.seconds_for(work)) is not None:
+        if (by_clock := runner.pace.seconds_for(self._work_left)) is not None:
             return by_clock
         return by_guess if runner.trusts_guess else None
 
