@@ -8,7 +8,13 @@ from typing import Any, NamedTuple
 
 Params = dict[str, Any]
 
-MOST_SOLVED_WEIGHTS = 300  # beyond this, forming the Hessian costs more than scikit-learn's iterations
+_MOST_HESSIAN_WEIGHTS = 70  # beyond this, forming the Hessian costs more than conjugate gradients
+_MOST_HESSIAN_CLASSES = 6  # with more, whole Newton steps overshoot
+
+
+def _slowing(c: float) -> float:
+    """Guess how many times as many steps an iterative solver takes for a weak penalty as for `C=1`."""
+    return float(min(max(c, 1), 1e3) ** 0.2)
 
 
 class Size(NamedTuple):
@@ -23,10 +29,15 @@ class Size(NamedTuple):
         """Count the cells of the encoded matrix. Most costs grow with them, and so does the memory needed."""
         return self.rows * self.columns
 
+    def suits_hessian(self, c: float) -> bool:
+        """Tell whether an L2 logistic regression is solved soonest by forming its Hessian."""
+        most = _MOST_HESSIAN_WEIGHTS * _slowing(c) ** 0.75
+        return self.columns * self.outputs <= most and self.outputs <= _MOST_HESSIAN_CLASSES
+
     @property
-    def suits_solvers(self) -> bool:
-        """Tell whether a linear model has few enough weights for the exact solvers of `shortcuts`."""
-        return self.columns * self.outputs <= MOST_SOLVED_WEIGHTS
+    def suits_active_set(self) -> bool:
+        """Tell whether an elastic net has so few weights and classes that its exact solver is quicker than SAGA."""
+        return self.columns * self.outputs <= (300 if self.outputs == 1 else 200) and self.outputs <= 10
 
 
 def baseline(size: Size, params: Params) -> float:
@@ -35,24 +46,32 @@ def baseline(size: Size, params: Params) -> float:
 
 
 def least_squares(size: Size, params: Params) -> float:
-    """Guess the seconds to form the Gram matrix and to solve it, which is cubic in its rank."""
+    """Guess the seconds to form the Gram matrix and to solve it, which is cubic in its rank.
+
+    Without a penalty that takes its eigenvectors.
+    """
     rank = min(size.rows, size.columns)
-    overhead = 4e-5 if size.suits_solvers else 1e-3 + 2e-8 * size.cells
-    return overhead + 4e-8 * size.rows + 5e-11 * size.cells * rank + 1e-10 * rank**3
+    solving = 2e-8 * rank**2 + 2e-11 * rank**3 if params.get("alpha") else 8e-8 * rank**2 + 1.5e-10 * rank**3
+    return 4e-5 + 4e-8 * size.rows + size.cells * (3e-9 + 2.5e-11 * rank) + solving
 
 
 def logistic(size: Size, params: Params) -> float:
     """Guess the seconds of a logistic regression by the solver that will run.
 
-    That is the exact solver, SAGA for an L1 share, or scikit-learn's Newton method.
+    That is Newton's method with or without a Hessian, or else scikit-learn's, which is SAGA for an L1 share.
     """
     l1_ratio = params.get("l1_ratio") or 0
-    if size.suits_solvers and l1_ratio < 1:
-        l1_factor = 1.5 if l1_ratio else 1
-        return (8e-5 + size.rows * size.outputs**1.4 * (2.5e-7 + 6e-10 * size.columns**2)) * l1_factor
+    by_hessian = 8e-5 + size.rows * size.outputs**1.4 * (2.5e-7 + 6e-10 * size.columns**2)
+    if 0 < l1_ratio < 1 and size.suits_active_set:
+        return 1.5 * by_hessian
     if params.get("solver") == "saga":  # the wider the table, the more passes it needs
         return 1e-3 + size.cells * size.outputs**0.7 * (4e-7 + 7e-6 * min(size.columns / size.rows, 1))
-    return 5e-3 + 1e-7 * size.cells * size.outputs**0.6
+    if params.get("class_weight"):
+        return 5e-3 + 1e-7 * size.cells * size.outputs**0.6
+    if size.suits_hessian(params["C"]):
+        return by_hessian
+    by_gradients = 4e-4 + 3e-7 * size.rows * size.outputs + size.cells * (7e-9 + 1e-8 * size.outputs)
+    return by_gradients * _slowing(params["C"])
 
 
 def polynomial(size: Size, params: Params) -> float:
@@ -153,3 +172,11 @@ def more_predictions(model: str, size: Size, asked: float) -> float:
     if model == "knn":
         return ninths * (5e-7 * size.rows + 0.9 * _searching(size))
     return ninths * 0.15 * (svm(size, {}) - svm(size._replace(rows=0), {})) if model == "svm" else 0.0
+
+
+def batch_seconds(model: str, size: Size) -> float:
+    """Return how long a batch of splits should take: briefly, so that the workers share the work evenly.
+
+    A wide logistic regression spends its time reading the matrix, which one batch's splits do together.
+    """
+    return 0.4 if model == "logistic" and size.columns > 500 else 0.08

@@ -1,8 +1,8 @@
 """Represent the feature matrices of many splits at once, for the linear solvers.
 
-Default preprocessing is linear in a fixed basis: the numbers with 0 for missing, an indicator of each gap, every
-level, and a constant. So split b's features are `basis @ maps[b]` and its training rows are weights on the basis,
-and a few large matrix products fit a whole batch.
+Default preprocessing is linear in a fixed basis: the numbers with 0 for missing, every level, a constant, and an
+indicator of each gap. So a split's features are the basis shifted and scaled, its training rows are weights on the
+basis, and a few large matrix products fit a whole batch.
 """
 
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ from ..preprocessing import target_encoded
 from .features import level_slots
 
 _MOST_PRODUCTS = 4_000_000
+_FEWEST_GRAMS = 8  # that repay multiplying out each pair of terms
 _CACHED_CELLS = 50_000
 _FEWEST_ALIKE = 6  # splits that repay building a basis for their way of pooling
 
@@ -26,7 +27,13 @@ _FEWEST_ALIKE = 6  # splits that repay building a basis for their way of pooling
 class Basis:
     """A basis holds the terms that every split's features are linear in."""
 
-    matrix: np.ndarray  # rows × terms; the last term is the constant
+    matrix: np.ndarray  # rows × terms: one for each feature, the last being the constant, and then the gaps
+    gapped: np.ndarray  # the features that those gaps are in
+
+    @cached_property
+    def rough(self) -> "Basis":
+        """Return the basis in single precision, in which products take half the time."""
+        return Basis(self.matrix.astype(np.float32), self.gapped)
 
     @cached_property
     def _products(self) -> tuple[np.ndarray, np.ndarray]:
@@ -41,7 +48,7 @@ class Basis:
 
     def grams(self, weights: np.ndarray) -> np.ndarray:
         """Return basisᵀ · diag(w) · basis for each row w of `weights`, which must not be negative."""
-        if len(weights) > 2 and self.matrix.size * self.matrix.shape[1] <= 2 * _MOST_PRODUCTS:
+        if len(weights) >= _FEWEST_GRAMS and self.matrix.size * self.matrix.shape[1] <= 2 * _MOST_PRODUCTS:
             products, positions = self._products
             return (weights @ products)[:, positions]
         rows, terms = self.matrix.shape
@@ -58,28 +65,61 @@ class Basis:
 class Designs:
     """Designs stand for a batch of splits' feature matrices without forming them.
 
-    Each matrix would be `basis.matrix @ maps[split]`.
+    A feature would be (its term + its gaps × fill - mean) × factor. The last feature is the intercept.
     """
 
     basis: Basis
-    maps: np.ndarray  # splits × terms × features; the last feature is the intercept
+    fills: np.ndarray  # splits × features with gaps
+    means: np.ndarray  # splits × features
+    factors: np.ndarray  # splits × features
+    units: np.ndarray  # of each feature: its spread, if that was left above 1
     weights: np.ndarray  # splits × rows: how often each row is trained on
-    sound: np.ndarray  # splits whose map lost no digits
+    sound: np.ndarray  # splits whose scaling lost no digits
+
+    @property
+    def width(self) -> int:
+        """Count the features, with the intercept."""
+        return len(self.units)
+
+    def rough(self) -> "Designs":
+        """Return the designs in single precision."""
+        arrays = (each.astype(np.float32) for each in (self.fills, self.means, self.factors, self.units, self.weights))
+        return Designs(self.basis.rough, *arrays, sound=self.sound)  # type: ignore[misc]
+
+    def _as_features(self, terms: np.ndarray, split: int | slice = slice(None)) -> np.ndarray:
+        """Turn the last axis from terms into features."""
+        features = terms[..., : self.width] - self.means[split] * terms[..., self.width - 1, None]
+        features[..., self.basis.gapped] += self.fills[split] * terms[..., self.width :]
+        features *= self.factors[split]
+        return features
+
+    def features(self, split: int, rows: np.ndarray) -> np.ndarray:
+        """Form some rows of one split's matrix after all."""
+        return self._as_features(self.basis.matrix.T.take(rows, axis=1).T, split)
 
     # Arguments have a row for each split, and may have a further axis, of classes, before that one.
 
     def grams(self, weights: np.ndarray) -> np.ndarray:
         """Return featuresᵀ · diag(w) · features for each split's row w of `weights`."""
         grams = self.basis.grams(weights.reshape(-1, weights.shape[-1]))
-        return self.maps.mT @ grams.reshape(*weights.shape[:-1], *grams.shape[1:]) @ self.maps
+        grams = np.moveaxis(grams.reshape(*weights.shape[:-1], *grams.shape[1:]), -2, 0)
+        return np.moveaxis(self._as_features(self._as_features(grams).swapaxes(0, -1)), 0, -1)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """Return featuresᵀ · v for each split's row v of `values`."""
-        return np.vecmat(np.tensordot(values, self.basis.matrix, 1), self.maps)
+        return self._as_features(_product(values, self.basis.matrix))
 
     def outputs(self, coefficients: np.ndarray) -> np.ndarray:
         """Return features · c, on every row, for each split's row c of `coefficients`."""
-        return np.tensordot(np.matvec(self.maps, coefficients), self.basis.matrix.T, 1)
+        scaled = coefficients * self.factors
+        scaled[..., -1] -= np.vecdot(scaled, self.means)
+        terms = np.concatenate([scaled, scaled[..., self.basis.gapped] * self.fills], axis=-1)
+        return _product(terms, self.basis.matrix.T)
+
+
+def _product(stacked: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Return `stacked @ matrix` by one large product, where NumPy would make one for each class."""
+    return (stacked.reshape(-1, len(matrix)) @ matrix).reshape(*stacked.shape[:-1], -1)
 
 
 def single_design(features: np.ndarray, trained: int) -> Designs:
@@ -87,8 +127,16 @@ def single_design(features: np.ndarray, trained: int) -> Designs:
     rows, columns = features.shape
     matrix = np.ones((rows, columns + 1), order="F")
     np.subtract(features, features[:trained].mean(axis=0), out=matrix[:, :-1])
-    weights = (np.arange(rows) < trained).astype(float)
-    return Designs(Basis(matrix), maps=np.eye(columns + 1)[None], weights=weights[None], sound=np.ones(1, bool))
+    learned = matrix[:trained].T
+    return Designs(
+        Basis(matrix, gapped=np.empty(0, int)),
+        fills=np.empty((1, 0)),
+        means=np.zeros((1, columns + 1)),
+        factors=np.ones((1, columns + 1)),
+        units=np.sqrt(np.maximum(np.vecdot(learned, learned) / trained, 1)),
+        weights=(np.arange(rows) < trained).astype(float)[None],
+        sound=np.ones(1, bool),
+    )
 
 
 class _SharedBasis:
@@ -107,9 +155,8 @@ class _SharedBasis:
                 self.offsets[column] = shift / scale
         slots = [pooling[column][codes] if column in pooling else codes for column, codes in enumerate(problem.codes.T)]
         levels = [codes[:, None] == np.unique(codes[codes >= 0]) for codes in slots]
-        self.basis = Basis(
-            np.asfortranarray(np.hstack([values, missing[:, self.gapped], *levels, np.ones((len(values), 1))]))
-        )
+        terms = [values, *levels, np.ones((len(values), 1)), missing[:, self.gapped]]
+        self.basis = Basis(np.asfortranarray(np.hstack(terms)), self.gapped)
         self.squares = values**2
         self.ascending = {
             int(column): np.argsort(problem.numeric[:, column])[: (~missing[:, column]).sum()] for column in self.gapped
@@ -126,30 +173,28 @@ class _SharedBasis:
 
     def designs(self, weights: np.ndarray) -> Designs:
         """Learn each split's imputation and standardisation from its training rows alone."""
-        matrix = self.basis.matrix
         numbers = self.numbers
         gaps = len(self.gapped)
+        width = self.basis.matrix.shape[1] - gaps
         totals = weights.sum(axis=1, keepdims=True)
-        means = weights @ matrix[:, : numbers + gaps] / totals
+        means, gap_shares = np.hsplit(weights @ self.basis.matrix / totals, [width])
         squares = weights @ self.squares / totals
         medians = [self._medians(weights, column, rows) for column, rows in self.ascending.items()]
         fills = np.array(medians).reshape(gaps, len(weights)).T
-        squares[:, self.gapped] += fills**2 * means[:, numbers:]
-        means[:, self.gapped] += fills * means[:, numbers:]
-        means = means[:, :numbers]
-        variances = squares - means**2
+        squares[:, self.gapped] += fills**2 * gap_shares
+        means[:, self.gapped] += fills * gap_shares
+        variances = squares - means[:, :numbers] ** 2
         # StandardScaler takes a spread near the rounding error of the mean for none at all.
-        varies = variances > 1e-6 * squares + (2 * totals * np.finfo(float).eps * (means + self.offsets)) ** 2
+        rounding = 2 * totals * np.finfo(float).eps * (means[:, :numbers] + self.offsets)
+        varies = variances > 1e-6 * squares + rounding**2
         sound = (varies | (squares == 0)).all(axis=1)
-        factors = np.where(varies, 1 / np.sqrt(np.where(varies, variances, 1)), 0)
 
-        maps = np.zeros((len(weights), matrix.shape[1], matrix.shape[1] - gaps))
-        maps[:, range(numbers), range(numbers)] = factors
-        maps[:, numbers + np.arange(gaps), self.gapped] = np.nan_to_num(fills * factors[:, self.gapped])
-        maps[:, -1, :numbers] = np.nan_to_num(-means * factors)
+        # Levels are centred too, which only moves the intercept and lets conjugate gradients converge sooner.
         # A level that training never saw gets a weight of zero, which is the same as encoding it as all zeros.
-        maps[:, numbers + gaps :, numbers:] = np.eye(matrix.shape[1] - numbers - gaps)
-        return Designs(self.basis, maps, weights, sound)
+        means[:, -1] = 0
+        factors = np.ones_like(means)
+        factors[:, :numbers] = np.where(varies, 1 / np.sqrt(np.where(varies, variances, 1)), 0)
+        return Designs(self.basis, np.nan_to_num(fills), np.nan_to_num(means), factors, np.ones(width), weights, sound)
 
 
 _bases: "WeakKeyDictionary[Problem, dict[bytes, _SharedBasis]]" = WeakKeyDictionary()

@@ -12,6 +12,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 
 from ...data.problem import Problem
 from ..recipe import Recipe
+from . import newton_cg
 from .designs import Designs
 
 Solution = tuple[np.ndarray, np.ndarray]
@@ -22,28 +23,48 @@ Derivatives = Callable[[np.ndarray], Slopes]
 _MOST_STEPS = 40
 _LAST_STEP = 1e-5  # Newton's error is squared by each step, so about 1e-10 remains after this one
 _LAST_INEXACT_STEP = 1e-8
+_FEW_FEATURES = 40  # so few that solving a batch at once beats the dual form, however few the rows
 _COSTLY_HESSIAN = 2e7  # rows × weights²; past this, most steps update the Hessian instead of forming it
+
+
+def _solve_penalised(grams: np.ndarray, sides: np.ndarray, alpha: float) -> Solution:
+    """Solve (gram + alpha · I) · x = side for each Gram matrix, taking the smallest x if there are many."""
+    solved = np.trace(grams, axis1=1, axis2=2) < 1e8 * alpha
+    if solved.all():
+        return np.linalg.solve(grams + alpha * np.eye(sides.shape[1]), sides[..., None])[..., 0], solved
+    values, vectors = np.linalg.eigh(grams)
+    relative = values / np.maximum(values[:, -1:], 1e-6)
+    # Between "surely zero" and "surely not", a Gram matrix has too few digits to agree with an SVD.
+    null = relative < (1e-13 if alpha == 0 else -np.inf)
+    solved = (null | (relative + alpha / np.maximum(values[:, -1:], 1e-6) > 1e-8)).all(axis=1)
+    inverse = np.divide(1, values + alpha, out=np.zeros_like(values), where=~null)
+    return np.matvec(vectors, np.vecmat(sides, vectors) * inverse), solved
+
+
+def _slopes_by_rows(designs: Designs, split: int, means: np.ndarray, y: np.ndarray, alpha: float) -> Solution:
+    """Solve one split in the dual form, which has an equation for each training row and not for each feature."""
+    rows = np.flatnonzero(designs.weights[split])
+    roots = np.sqrt(designs.weights[split, rows])
+    features = designs.features(split, rows)[:, :-1]
+    features -= means
+    features *= roots[:, None]
+    shares, solved = _solve_penalised((features @ features.T)[None], (roots * y[rows])[None], alpha)
+    return shares @ features, solved
 
 
 def least_squares(designs: Designs, y: np.ndarray, alpha: float) -> Solution:
     """Solve ridge regression or, for alpha = 0, find the least-squares solution of smallest norm."""
     weights = designs.weights
-    shift = weights @ y / weights.sum(axis=1)
-    grams = designs.grams(weights)
-    moments = designs.sums(weights * (y - shift[:, None]))[:, :-1]
-    means = grams[:, -1, :-1] / grams[:, -1, -1:]
-    centred = grams[:, :-1, :-1] - means[:, :, None] * grams[:, None, -1, :-1]
-    solved = np.trace(centred, axis1=1, axis2=2) < 1e8 * alpha
-    if solved.all():
-        slopes = np.linalg.solve(centred + alpha * np.eye(means.shape[1]), moments[..., None])[..., 0]
+    totals = weights.sum(axis=1)
+    shift = weights @ y / totals
+    sums = designs.sums(weights)[:, :-1]
+    means = sums / totals[:, None]
+    if designs.width > max(np.count_nonzero(weights, axis=1).max(), _FEW_FEATURES):
+        each = [_slopes_by_rows(designs, split, means[split], y - shift[split], alpha) for split in range(len(means))]
+        slopes, solved = map(np.concatenate, zip(*each))
     else:
-        values, vectors = np.linalg.eigh(centred)
-        relative = values / np.maximum(values[:, -1:], 1e-6)
-        # Between "surely zero" and "surely not", a Gram matrix has too few digits to agree with an SVD.
-        null = relative < (1e-13 if alpha == 0 else -np.inf)
-        solved = (null | (relative + alpha / np.maximum(values[:, -1:], 1e-6) > 1e-8)).all(axis=1)
-        inverse = np.divide(1, values + alpha, out=np.zeros_like(values), where=~null)
-        slopes = np.matvec(vectors, np.vecmat(moments, vectors) * inverse)
+        centred = designs.grams(weights)[:, :-1, :-1] - means[:, :, None] * sums[:, None]
+        slopes, solved = _solve_penalised(centred, designs.sums(weights * (y - shift[:, None]))[:, :-1], alpha)
     return designs.outputs(np.column_stack([slopes, shift - np.vecdot(means, slopes)])), solved
 
 
@@ -52,7 +73,6 @@ def _step_with_l1(hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, 
     point = start
     signs = np.sign(start)
     settled = np.zeros((len(start), 1), dtype=bool)
-    identity = np.eye(len(l1))
     for attempt in range(10 + 2 * len(l1)):
         slope = gradient + np.matvec(hessian, point - start)
         entering = (settled | (attempt == 0)) & (signs == 0) & (l1 > 0) & (np.abs(slope) > l1 * (1 + 1e-9))
@@ -60,8 +80,11 @@ def _step_with_l1(hessian: np.ndarray, gradient: np.ndarray, start: np.ndarray, 
             return start - point
         signs = np.where(entering, -np.sign(slope), signs)
         free = (signs != 0) | (l1 == 0)
-        reduced = np.where(free[:, :, None] & free[:, None], hessian, identity)
-        move = -np.linalg.solve(reduced, ((slope + l1 * signs) * free)[..., None])[..., 0]
+        kept = np.flatnonzero(free.any(axis=0))  # most weights may be 0 in all splits, and solving is cubic
+        inner = free[:, kept]
+        reduced = np.where(inner[:, :, None] & inner[:, None], hessian[:, kept[:, None], kept], np.eye(len(kept)))
+        move = np.zeros_like(point)
+        move[:, kept] = -np.linalg.solve(reduced, ((slope + l1 * signs) * free)[:, kept, None])[..., 0]
         reach = np.where(l1 * signs * move < 0, -point / move, np.inf)
         length = np.minimum(reach.min(axis=1, keepdims=True), 1)
         blocked = reach <= length
@@ -133,7 +156,7 @@ def _binary(designs: Designs, y: np.ndarray, l2: np.ndarray, l1: np.ndarray) -> 
 
 def _multinomial(designs: Designs, y: np.ndarray, l2: np.ndarray, l1: np.ndarray) -> Solution:
     weights = designs.weights
-    (splits, _, width) = designs.maps.shape
+    splits, width = len(weights), designs.width
     classes = int(y.max()) + 1
     observed = designs.sums(weights * (y == np.arange(classes)[:, None, None]))
 
@@ -170,7 +193,7 @@ def logistic(designs: Designs, y: np.ndarray, c: float, l1_ratio: float) -> Solu
 
     `y` numbers the classes from 0, and every split must train on all of them.
     """
-    penalty = np.r_[np.full(designs.maps.shape[2] - 1, 1 / c), 0]
+    penalty = np.r_[np.full(designs.width - 1, 1 / c), 0]
     solve = _binary if y.max() == 1 else _multinomial
     return solve(designs, y, l2=(1 - l1_ratio) * penalty, l1=l1_ratio * penalty)
 
@@ -180,13 +203,15 @@ def solver_for(problem: Problem, recipe: Recipe) -> Solver | None:
     estimator = recipe.model.estimators[problem.task][0]
     size = recipe.size(problem)
     changed = recipe.params.keys() - {"degree"}
-    if not size.suits_solvers:
-        return None
     if estimator is LogisticRegression and changed <= {"C", "l1_ratio"}:
         c = recipe.value_of("C", problem.task)
         l1_ratio = recipe.value_of("l1_ratio", problem.task) or 0.0
         # With no L2 share the minimum need not be unique, and only scikit-learn knows which one it would find.
-        return partial(logistic, c=c, l1_ratio=l1_ratio) if c <= 1e6 * (1 - l1_ratio) else None
+        if c > 1e6 * (1 - l1_ratio):
+            return None
+        if l1_ratio:
+            return partial(logistic, c=c, l1_ratio=l1_ratio) if size.suits_active_set else None
+        return partial(logistic, c=c, l1_ratio=0.0) if size.suits_hessian(c) else partial(newton_cg.logistic, c=c)
     if estimator is LinearRegression and not changed:
         return partial(least_squares, alpha=0.0)
     if estimator is Ridge and changed <= {"alpha"} and (alpha := recipe.value_of("alpha", problem.task)):
