@@ -21,7 +21,6 @@ from .unit import failed_block, fit_and_predict, fit_and_score
 
 Cache = dict[tuple[object, ...], Block]
 
-_BATCH_SECONDS = 0.08
 _FEWEST_OWN_BATCHES = 50  # an own estimator may be far slower than it looks, and must still fill every core
 _BATCH_CELLS = 60_000  # splits × rows: small enough for the solvers' arrays to stay in the processor's cache
 _LONGEST_SHARED_FIT = limits.FIT_SECONDS / 10  # a fit that is stopped must not take smaller ones with it
@@ -61,7 +60,8 @@ class Request:
 
     def batches(self, problem: Problem) -> list[range]:
         """Cut the splits into batches without regard to the number of workers, which would change last digits."""
-        size = max(min(int(_BATCH_SECONDS / self.fit_seconds(problem)), _BATCH_CELLS // len(problem)), 1)
+        seconds = costs.batch_seconds(self.recipe.name, self.recipe.size(problem))
+        size = max(min(int(seconds / self.fit_seconds(problem)), _BATCH_CELLS // len(problem)), 1)
         if not self.recipe.cost_is_known:
             size = min(size, max(self.plan.count // _FEWEST_OWN_BATCHES, 1))
         return [range(start, min(start + size, self.plan.count)) for start in range(0, self.plan.count, size)]
