@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 
 Params = dict[str, Any]
 
-_MOST_HESSIAN_WEIGHTS = 70  # beyond this, forming the Hessian costs more than conjugate gradients
-_MOST_HESSIAN_CLASSES = 6  # with more, whole Newton steps overshoot
+_MOST_HESSIAN_CLASSES = 6  # with more, whole Newton steps can overshoot
 
 
-def _slowing(c: float) -> float:
-    """Guess how many times as many steps an iterative solver takes for a weak penalty as for `C=1`."""
-    return float(min(max(c, 1), 1e3) ** 0.2)
+def _slowing(params: Params) -> float:
+    """Guess how many times as long conjugate gradients take as they do with the default settings.
+
+    A weak penalty slows them, and so do a polynomial's terms, which are much alike.
+    """
+    return float(min(max(params["C"], 1), 1e3) ** 0.2) * (6 if params.get("degree", 1) > 1 else 1)
 
 
 class Size(NamedTuple):
@@ -29,9 +31,9 @@ class Size(NamedTuple):
         """Count the cells of the encoded matrix. Most costs grow with them, and so does the memory needed."""
         return self.rows * self.columns
 
-    def suits_hessian(self, c: float) -> bool:
+    def suits_hessian(self, params: Params) -> bool:
         """Tell whether an L2 logistic regression is solved soonest by forming its Hessian."""
-        most = _MOST_HESSIAN_WEIGHTS * _slowing(c) ** 0.75
+        most = min(70 * _slowing(params), 200)
         return self.columns * self.outputs <= most and self.outputs <= _MOST_HESSIAN_CLASSES
 
     @property
@@ -45,14 +47,16 @@ def baseline(size: Size, params: Params) -> float:
     return 4e-4 + 7e-9 * size.cells
 
 
-def least_squares(size: Size, params: Params) -> float:
-    """Guess the seconds to form the Gram matrix and to solve it, which is cubic in its rank.
-
-    Without a penalty that takes its eigenvectors.
-    """
+def ridge(size: Size, params: Params) -> float:
+    """Guess the seconds to form the Gram matrix, of the rows or of the columns if they are fewer, and to solve it."""
     rank = min(size.rows, size.columns)
-    solving = 2e-8 * rank**2 + 2e-11 * rank**3 if params.get("alpha") else 8e-8 * rank**2 + 1.5e-10 * rank**3
-    return 4e-5 + 4e-8 * size.rows + size.cells * (3e-9 + 2.5e-11 * rank) + solving
+    return 4e-5 + 4e-8 * size.rows + size.cells * (2e-9 + 2.5e-11 * rank) + 1.5e-8 * rank**2 + 2e-11 * rank**3
+
+
+def least_squares(size: Size, params: Params) -> float:
+    """Guess the seconds of least squares with no penalty, which also needs the Gram matrix's eigenvectors."""
+    rank = min(size.rows, size.columns)
+    return ridge(size, params) + 6e-8 * rank**2 + 1e-10 * rank**3
 
 
 def logistic(size: Size, params: Params) -> float:
@@ -68,15 +72,15 @@ def logistic(size: Size, params: Params) -> float:
         return 1e-3 + size.cells * size.outputs**0.7 * (4e-7 + 7e-6 * min(size.columns / size.rows, 1))
     if params.get("class_weight"):
         return 5e-3 + 1e-7 * size.cells * size.outputs**0.6
-    if size.suits_hessian(params["C"]):
+    if size.suits_hessian(params):
         return by_hessian
     by_gradients = 4e-4 + 3e-7 * size.rows * size.outputs + size.cells * (7e-9 + 1e-8 * size.outputs)
-    return by_gradients * _slowing(params["C"])
+    return by_gradients * _slowing(params)
 
 
 def polynomial(size: Size, params: Params) -> float:
     """Guess the seconds to expand the features and to fit the linear model. Only the classifier has a `C`."""
-    linear_fit = logistic if "C" in params else least_squares
+    linear_fit = logistic if "C" in params else ridge
     return 6e-4 + 1e-8 * size.cells + linear_fit(size, params)
 
 

@@ -86,7 +86,7 @@ MODELS = {
             "Ridge regression",
             "Least squares, with the weights shrunk towards zero.",
             {REGRESSION: (Ridge, {})},
-            costs.least_squares,
+            costs.ridge,
             (common.penalty_strength(1e-3, 1e4),),
         ),
         Model(

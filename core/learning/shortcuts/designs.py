@@ -6,11 +6,12 @@ basis, and a few large matrix products fit a whole batch.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from typing_extensions import override
 
 from ...data.problem import Problem
 from ...data.spec import MOST_LEVELS
@@ -83,8 +84,9 @@ class Designs:
 
     def rough(self) -> "Designs":
         """Return the designs in single precision."""
-        arrays = (each.astype(np.float32) for each in (self.fills, self.means, self.factors, self.units, self.weights))
-        return Designs(self.basis.rough, *arrays, sound=self.sound)  # type: ignore[misc]
+        names = "fills", "means", "factors", "units", "weights"
+        arrays = {name: getattr(self, name).astype(np.float32) for name in names}
+        return replace(self, basis=self.basis.rough, **arrays)
 
     def _as_features(self, terms: np.ndarray, split: int | slice = slice(None)) -> np.ndarray:
         """Turn the last axis from terms into features."""
@@ -122,13 +124,25 @@ def _product(stacked: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return (stacked.reshape(-1, len(matrix)) @ matrix).reshape(*stacked.shape[:-1], -1)
 
 
+class _Preprocessed(Designs):
+    """These designs' terms are their features already, which saves shifting and scaling them."""
+
+    @override
+    def _as_features(self, terms: np.ndarray, split: int | slice = slice(None)) -> np.ndarray:
+        return terms
+
+    @override
+    def outputs(self, coefficients: np.ndarray) -> np.ndarray:
+        return _product(coefficients, self.basis.matrix.T)
+
+
 def single_design(features: np.ndarray, trained: int) -> Designs:
     """Make the designs of one split that is already preprocessed, with its training rows first."""
     rows, columns = features.shape
     matrix = np.ones((rows, columns + 1), order="F")
     np.subtract(features, features[:trained].mean(axis=0), out=matrix[:, :-1])
     learned = matrix[:trained].T
-    return Designs(
+    return _Preprocessed(
         Basis(matrix, gapped=np.empty(0, int)),
         fills=np.empty((1, 0)),
         means=np.zeros((1, columns + 1)),

@@ -94,6 +94,7 @@ def logistic(designs: Designs, y: np.ndarray, c: float) -> tuple[np.ndarray, np.
     observed = designs.sums(weights * (y == classes[:, None, None]))
     l2 = np.r_[np.full(designs.width - 1, 1 / c), 0]
     rough = designs.rough()
+    leeway = np.sqrt(designs.units)  # in large units, rounding alone would keep a gradient above the tolerance
 
     def chances_and_loss(coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         chances, logarithms = _chances(designs.outputs(coefficients))
@@ -105,7 +106,7 @@ def logistic(designs: Designs, y: np.ndarray, c: float) -> tuple[np.ndarray, np.
     lost = ~designs.sound[:, None]
     for _ in range(_MOST_STEPS):
         gradient = designs.sums(weights * chances) - observed + l2 * coefficients
-        steepest = np.abs(gradient / designs.units).max(axis=(0, 2))[:, None] / totals
+        steepest = np.abs(gradient / leeway).max(axis=(0, 2))[:, None] / totals
         lost |= np.isnan(steepest)
         going = (steepest > _TOLERANCE) & ~lost
         if not going.any():

@@ -211,7 +211,9 @@ def solver_for(problem: Problem, recipe: Recipe) -> Solver | None:
             return None
         if l1_ratio:
             return partial(logistic, c=c, l1_ratio=l1_ratio) if size.suits_active_set else None
-        return partial(logistic, c=c, l1_ratio=0.0) if size.suits_hessian(c) else partial(newton_cg.logistic, c=c)
+        if size.suits_hessian(recipe.settings(problem.task)):
+            return partial(logistic, c=c, l1_ratio=0.0)
+        return partial(newton_cg.logistic, c=c)
     if estimator is LinearRegression and not changed:
         return partial(least_squares, alpha=0.0)
     if estimator is Ridge and changed <= {"alpha"} and (alpha := recipe.value_of("alpha", problem.task)):
