@@ -39,6 +39,7 @@ bench: install-dev
 	$(BIN)/python -m benchmarks.large
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.lessons
+	$(BIN)/python -m benchmarks.cliffs
 
 coverage-study: install-dev
 	$(BIN)/python -m benchmarks.coverage --out docs/coverage.csv
