@@ -15,7 +15,7 @@ from typing_extensions import override
 from ..data.problem import Problem
 from ..learning.preprocessing import feature_frame, widened
 from ..learning.recipe import Recipe
-from ..learning.shortcuts.compiled import ensemble_for, fault_of, kernel_for
+from ..learning.shortcuts.compiled import KERNELS, ensemble_for, fault_of, kernel_for
 from ..learning.shortcuts.designs import Designs, shared_designs, single_design
 from ..learning.shortcuts.features import preprocess_split
 from ..learning.shortcuts.solvers import Solver, solver_for
@@ -155,8 +155,9 @@ class CatalogueFitter(Fitter):
 
     @override
     def fit_together(self, splits: Sequence[Split], with_train: bool) -> dict[int, Fit]:
-        if self.problem.weights is None:  # a batch that will load a kernel anyhow should have it from its first fit
-            kernel_for(self._kind, len(splits) - 1, len(self.problem))
+        if self._kind in KERNELS and self.problem.weights is None:
+            # A batch that is going to load a kernel should have it from its first fit.
+            kernel_for(self.recipe.final_estimator(self.problem.task), self.problem.y, fits=len(splits) - 1)
         if self._solver is None or self.recipe.degree(self.problem.task):
             return {}
         return _solve_together(self.problem, self._solver, splits, with_train)

@@ -4,6 +4,8 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from . import boosting, trees
 
 Ensemble = trees.Grove | boosting.Booster
@@ -14,18 +16,20 @@ KERNELS = dict.fromkeys(trees.FORESTS + trees.TREES, trees.KERNEL) | dict.fromke
 _USUAL_TREES = 100
 
 
-def kernel_for(kind: type, fits: int, rows: int) -> Any:
-    """Return the kernel's module for this class of estimator, if it works and these fits make it worth loading."""
-    trees_in_a_fit = _USUAL_TREES if kind in ENSEMBLES else 1
-    return KERNELS[kind].load_if_worth_it(fits * trees_in_a_fit, rows) if kind in KERNELS else None
+def kernel_for(estimator: Any, y: np.ndarray, fits: int = 1) -> Any:
+    """Return the module of this estimator's kernel, if it works and so many such fits make it worth loading."""
+    kernel = KERNELS[type(estimator)]
+    if not kernel.module and (trees.likely_covers(estimator, y) or boosting.likely_covers(estimator, len(y))):
+        trees_in_a_fit = _USUAL_TREES if type(estimator) in ENSEMBLES else 1
+        return kernel.load_if_worth_it(fits * trees_in_a_fit, len(y))
+    return kernel.module
 
 
 def ensemble_for(estimator: Any, features: Any, y: Any) -> Ensemble | None:
     """Return what a kernel needs for this fit, or None where scikit-learn has to do it."""
-    kind = type(estimator)
-    if module := kernel_for(kind, 1, len(y)):
-        prepare = boosting.Booster.of if kind in boosting.BOOSTERS else trees.Grove.of
-        with suppress(ValueError, TypeError):
+    with suppress(ValueError, TypeError):
+        if type(estimator) in KERNELS and (module := kernel_for(estimator, np.asarray(y))):
+            prepare = boosting.Booster.of if type(estimator) in boosting.BOOSTERS else trees.Grove.of
             return prepare(module, estimator, features, y)
     return None
 

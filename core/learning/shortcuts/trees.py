@@ -38,7 +38,8 @@ def likely_covers(estimator: Any, y: np.ndarray) -> bool:
 
     The answer is the same on every machine, whether or not Numba works there.
     """
-    return covers(type(estimator), estimator.get_params()) and (is_classifier(estimator) or has_whole_sums(y))
+    is_covered = covers(type(estimator), estimator.get_params())
+    return is_covered and (is_classifier(estimator) or has_whole_sums(y.astype(float)))
 
 
 def has_whole_sums(amounts: np.ndarray) -> bool:

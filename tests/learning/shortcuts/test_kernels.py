@@ -66,3 +66,9 @@ def test_so_is_a_scikit_learn_that_grows_other_trees(kernel, kind, model, size, 
     (message,) = slow_fits(tune(FRAME, "y", model, "grid", space={size: [2, 3]}, params={size: 1}, k=3))
     assert "grows other trees" in message
     assert kernel.load() is None
+
+
+def test_a_kernel_is_not_loaded_for_fits_that_it_would_hand_over(monkeypatch):
+    unload(boosting.KERNEL, monkeypatch)
+    evaluate(FRAME, "y", "boosting", {"max_iter": 1, "max_features": 0.5}, ["kfold"], k=4)
+    assert boosting.KERNEL.module is None

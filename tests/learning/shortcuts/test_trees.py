@@ -178,7 +178,7 @@ def test_a_users_own_forest(model, gap, by_kernel, kernel_fits):
 def test_an_unseeded_pipeline_draws_alike_on_both_paths(kernel_fits, monkeypatch):
     model = make_pipeline(GaussianRandomProjection(2), RandomForestClassifier(5))
     compiled, _ = own_scores(model, *own_table())
-    monkeypatch.setattr(trees.KERNEL, "load_if_worth_it", lambda *work: None)
+    monkeypatch.setattr("core.running.own_fitter.ensemble_for", lambda *fit: None)
     assert_array_equal(own_scores(model, *own_table())[0], compiled)
     assert len(kernel_fits) == 3
 
