@@ -21,7 +21,7 @@ from core.data.problem import Problem, build_problem
 from core.data.spec import CLASSIFICATION, REGRESSION, Spec
 from core.learning.preprocessing import feature_frame, widened
 from core.learning.recipe import Recipe
-from core.learning.shortcuts import trees
+from core.learning.shortcuts import compiled
 from core.resampling.folds import kfold
 from core.resampling.plan import Plan
 from core.running.fits import Request, run_all
@@ -220,7 +220,7 @@ def main() -> int:
     os.environ["FOLDWISE_WORKERS"] = "0"
     os.environ.pop("FOLDWISE_SCHEDULER", None)
     warnings.simplefilter("ignore")  # the plain Pipeline's, on convergence and rare classes
-    trees.warm_up().join()
+    compiled.warm_up().join()
     with one_thread():
         sweeps = (_sweep(name, options.verbose) for name in options.names if name in CONTENDERS)
         misses = _print_table(["Model", "Tables", "Median speed-up", "Least", "On"], sweeps)
