@@ -1,6 +1,7 @@
 """The public function `evaluate` estimates one model's score on new rows."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..experiments.evaluate.evaluation import Evaluation
@@ -205,4 +206,4 @@ def ask_evaluation(
     second = second_of(dataset, test, wanted)
     own = own_splits_of(cv, dataset, seed)
     asked = Evaluation.ask(dataset, candidate, names or None, settings, seed, metric, second=second, own_splits=own)
-    return asked, view
+    return asked, replace(view, metric=asked.experiment.metric)

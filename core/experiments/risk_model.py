@@ -100,7 +100,7 @@ class RiskModel:
         for source, r2 in self.anticipated.items():
             criteria = self.criteria(source)
             needed = {"rows": max(criteria), "events": ceil(max(criteria) * self.prevalence)}
-            lines[source] = {"r2": r2, "parameters": self.parameters, **criteria._asdict(), **needed}
+            lines[source] = dict(r2=r2, parameters=self.parameters, **criteria._asdict(), **needed)
         return pd.DataFrame.from_dict(lines, orient="index")
 
     def table_of_criteria(self) -> pd.DataFrame:

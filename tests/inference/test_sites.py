@@ -134,7 +134,8 @@ def test_four_sites_are_reported_one_by_one_from_a_saved_workspace(tmp_path):
         "",
     ]
     assert "internal-external cross-validation (Steyerberg & Harrell, 2016)" in words_of(short)
-    assert "No number" not in words_of(long) and "Every metric at each site" in long.tables[1].caption
+    assert "No number" not in words_of(long)
+    assert any("Every metric at each site" in table.caption for table in long.tables)
 
 
 def test_many_large_sites_keep_their_headline_and_join_the_appendix():

@@ -12,7 +12,7 @@ from sklearn.base import clone
 from ...data.problem import Problem
 from ...learning.preprocessing import for_numbers
 from ...learning.recipe import Recipe
-from ...learning.shortcuts.designs import Basis, Designs
+from ...learning.shortcuts.designs import preprocessed_designs
 from ...learning.shortcuts.solvers import solver_for
 from ...notices import first_line, quoted
 from ...resampling.bootstrap import bootstrap
@@ -247,8 +247,7 @@ def _solved(fit: LinearFit, matrix: np.ndarray, trains: list[np.ndarray]) -> dic
     problem = fit.problem
     if (solver := solver_for(problem, fit.recipe)) is None:
         return {}
-    rows = np.vstack([fit.encoded, fit.corners]) - fit.centre
-    basis = Basis(np.asfortranarray(np.column_stack([rows, np.ones(len(rows))])))
+    rows = np.vstack([fit.encoded, fit.corners])
     y = np.pad(problem.y, (0, len(fit.corners)))  # the corners are only predicted: their weight is 0
     whole = [place for place, train in enumerate(trains) if np.isin(class_order(problem), problem.y[train]).all()]
     found = {}
@@ -256,8 +255,7 @@ def _solved(fit: LinearFit, matrix: np.ndarray, trains: list[np.ndarray]) -> dic
     for start in range(0, len(whole), at_once):
         batch = whole[start : start + at_once]
         weights = np.array([np.bincount(trains[each], problem.weights_of(trains[each]), len(rows)) for each in batch])
-        maps = np.tile(np.eye(len(fit.corners)), (len(batch), 1, 1))
-        outputs, are_solved = solver(Designs(basis, maps, weights, np.ones(len(batch), bool)), y)
+        outputs, are_solved = solver(preprocessed_designs(rows, len(problem), weights), y)
         for place, at_corners, is_solved in zip(batch, outputs[:, len(problem) :], are_solved):
             if problem.classes:
                 logs = np.log(at_corners[:, class_order(problem)])

@@ -138,18 +138,24 @@ class _Preprocessed(Designs):
 
 def single_design(features: np.ndarray, trained: int) -> Designs:
     """Make the designs of one split that is already preprocessed, with its training rows first."""
+    return preprocessed_designs(features, trained, (np.arange(len(features)) < trained).astype(float)[None])
+
+
+def preprocessed_designs(features: np.ndarray, trained: int, weights: np.ndarray) -> Designs:
+    """Make the designs of splits that share their features, and differ in the `weights` of the first `trained` rows."""
+    splits = len(weights)
     rows, columns = features.shape
     matrix = np.ones((rows, columns + 1), order="F")
     np.subtract(features, features[:trained].mean(axis=0), out=matrix[:, :-1])
     learned = matrix[:trained].T
     return _Preprocessed(
         Basis(matrix, gapped=np.empty(0, int)),
-        fills=np.empty((1, 0)),
-        means=np.zeros((1, columns + 1)),
-        factors=np.ones((1, columns + 1)),
+        fills=np.empty((splits, 0)),
+        means=np.zeros((splits, columns + 1)),
+        factors=np.ones((splits, columns + 1)),
         units=np.sqrt(np.maximum(np.vecdot(learned, learned) / trained, 1)),
-        weights=(np.arange(rows) < trained).astype(float)[None],
-        sound=np.ones(1, bool),
+        weights=weights,
+        sound=np.ones(splits, bool),
     )
 
 

@@ -22,6 +22,7 @@ from core.experiments.follow_ups.shapes import MOST_COLUMNS, Shapes
 from core.reporting.documents.blocks import Figure, Paragraph
 from core.reporting.documents.shapes import shapes_section
 from core.reporting.subject import subject_of_named
+from core.reporting.wording.citations import Bibliography
 from core.running.runner import Runner
 from core.workspace.desk import Desk
 
@@ -180,7 +181,7 @@ def test_a_wide_and_long_table_is_bounded_and_any_column_can_be_named():
 
 def test_the_appendix_waits_to_be_asked_about_a_model_that_may_be_slow():
     def section(result):
-        return list(shapes_section(subject_of_named(result)))
+        return list(shapes_section(subject_of_named(result), Bibliography()))
 
     own = run(model=own_pipeline())
     assert 'plot("effect")' in section(own)[-1].text
