@@ -35,8 +35,9 @@ from ..predictions.metrics import Metric
 from ..resampling.plan import Plan
 from ..resampling.sites import has_few_sites
 from . import plots
-from .fitted_result import HeldOut, SealedResult
+from .fitted_result import HeldOut
 from .public_result import PublicResult
+from .sealed_result import SealedResult
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -29,7 +29,8 @@ from ..inference.sites import Sites
 from ..notices import Notice, quoted
 from ..predictions.metrics import Metric
 from . import plots
-from .fitted_result import FittedResult, HeldOut, SealedResult
+from .fitted_result import FittedResult, HeldOut
+from .sealed_result import SealedResult
 
 _SHOWN_TRIALS = 10
 

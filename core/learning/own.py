@@ -1,14 +1,11 @@
 """Turn any scikit-learn estimator into a recipe. Foldwise knows only what the estimator says of itself."""
 
 import re
-import secrets
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
-import cloudpickle
 import numpy as np
-from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import StackingClassifier
 from sklearn.model_selection import FixedThresholdClassifier
@@ -23,7 +20,7 @@ from ..notices import InputError, first_line, look_up, quoted
 from ..predictions.metrics import LABELS, PROBABILITIES, RANKING
 from . import anatomy
 from .costs import Params
-from .fresh import holds_data, require_unfitted
+from .fresh import require_unfitted
 from .hyperparameters import Hyperparameter, Value, as_value, unlisted
 from .inner_groups import routes_groups, with_group_splits
 from .models import Model
@@ -31,6 +28,7 @@ from .numbered import fit_labels_or_numbers
 from .own_text import known_by, text_of
 from .preprocessing import preprocessor
 from .recipe import Recipe, show
+from .template import Template
 from .weighting import SAMPLE_WEIGHT, weight_argument
 
 PREFIX = "own:"  # keeps an own model's name apart from the catalogue's
@@ -38,47 +36,8 @@ PREFIX = "own:"  # keeps an own model's name apart from the catalogue's
 _ABOUT_COLUMNS = re.compile(r"convert|NaN|dtype|column|KeyError|feature", re.IGNORECASE)
 
 
-class CannotTravel(Exception):
-    """A worker could not be given the estimator, so the caller's own process has to fit it."""
-
-
 class NotKept(InputError):
     """The model is known only from a workspace file."""
-
-
-class Template:
-    """A template holds an unfitted estimator, to be cloned for each fit.
-
-    The estimator is pickled on its own, so that a failure to pickle it is no crash.
-    """
-
-    def __init__(self, estimator: Any, source: tuple[str, ...] = ()) -> None:
-        self.source = source  # where a script finds it: ("module", module, name) or ("file", file, key)
-        self.config = get_config()  # the user's, such as `transform_output`, which a worker would not have
-        self.key = secrets.token_hex(8)
-        self.holds_data = holds_data(estimator)
-        self._estimator = estimator
-        self._packed = b""
-
-    def __getstate__(self) -> dict[str, Any]:
-        if not self._packed:
-            try:
-                self._packed = cloudpickle.dumps(self._estimator)
-            except Exception:
-                self._packed = cloudpickle.dumps(None)
-        return vars(self) | {"_estimator": None}
-
-    @property
-    def estimator(self) -> Any:
-        """Return the estimator, which must never be fitted or changed. Raise `CannotTravel` if it did not arrive."""
-        if self._estimator is None:
-            try:
-                self._estimator = cloudpickle.loads(self._packed)
-            except Exception as error:
-                raise CannotTravel from error
-        if self._estimator is None:
-            raise CannotTravel
-        return self._estimator
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain, islice
 from queue import Empty
-from typing import Any
+from typing import Any, ClassVar
 
-from ..learning.own import CannotTravel
 from ..learning.shortcuts import compiled
 from ..learning.shortcuts.compiler_turns import is_compiling
+from ..learning.template import CannotTravel
 from ..predictions.replay import ScorerCannotTravel
 from .cluster import ClusterLine, disconnect, scheduler_address
 from .pace import Pace
@@ -23,6 +23,7 @@ __all__ = ["Cancelled", "Failed", "Runner", "Task", "warm_workers"]
 
 POLL_SECONDS = 0.05
 SMALL_JOB_SECONDS = 1.0  # by the clock: past this, the guess that a job was small was wrong
+WORTH_STARTING_SECONDS = 4.0  # workers take 2 s to start, which on two cores they win back only on more work than this
 
 
 class Cancelled(Exception):
@@ -47,6 +48,8 @@ def warm_workers() -> Iterator[None]:
 
 class Runner:
     """A runner takes one job's tasks to the workers. With `workers=False` they all run in the calling thread."""
+
+    _seconds_without_pool: ClassVar[float] = 0.0  # of all this process's jobs, so that many short ones start it too
 
     def __init__(self, workers: bool = True) -> None:
         self.workers = workers
@@ -113,7 +116,10 @@ class Runner:
         began = time.monotonic()
         with one_thread():
             result = task(shared)
-        self._seconds_here += time.monotonic() - began
+        seconds = time.monotonic() - began
+        self._seconds_here += seconds
+        if self.workers:
+            Runner._seconds_without_pool += seconds
         return result
 
     def _line(self, shared: Any, task: Task, guessed: float) -> Line | None:
@@ -123,6 +129,8 @@ class Runner:
         ahead = max(self.seconds_expected - self.seconds_done, guessed)
         is_small = ahead < SHORT_SECONDS and self._seconds_here < SMALL_JOB_SECONDS
         if is_small and (task.cost_is_known or not has_pool()):  # only in a worker can a stuck fit be stopped
+            return None
+        if task.cost_is_known and not has_pool() and Runner._seconds_without_pool + ahead < WORTH_STARTING_SECONDS:
             return None
         pool = shared_pool()
         if pool is None or (not pool.pids and task.seconds <= SHORT_SECONDS):

@@ -54,6 +54,16 @@ def test_the_numbers_do_not_depend_on_the_workers(pool, monkeypatch):
     assert pooled == chores.wine_scores()
 
 
+def test_workers_are_started_only_for_work_that_repays_it(pool, monkeypatch):
+    monkeypatch.setattr(running, "has_pool", lambda: False)
+    monkeypatch.setattr(running, "WORTH_STARTING_SECONDS", 4)
+    monkeypatch.setattr(Runner, "_seconds_without_pool", 0)
+    assert run([Task(chores.pid, (), 1, 2)]) == [os.getpid()]
+    assert run([Task(chores.pid, (), 1, 5)])[0] in pool.pids
+    monkeypatch.setattr(Runner, "_seconds_without_pool", 3)  # as after earlier short jobs
+    assert run([Task(chores.pid, (), 1, 2)])[0] in pool.pids
+
+
 def test_small_jobs_stay_in_process_and_all_arithmetic_takes_one_thread(pool):
     assert run([Task(chores.pid, (), 1, 0.01)]) == run([task(chores.pid)], runner=Runner(False)) == [os.getpid()]
     assert psutil.Process(*run([task(chores.pid)])).nice() > psutil.Process().nice()
@@ -203,7 +213,7 @@ assert score() == here
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system does not fork")
 def test_evaluate_works_in_a_daemonic_and_in_a_forked_process():
     environment = os.environ | {"FOLDWISE_WORKERS": "1"}
-    script = "import core.running.runner as runner; runner.SHORT_SECONDS = 0" + CHILDREN
+    script = "import core.running.runner as runner; runner.SHORT_SECONDS = runner.WORTH_STARTING_SECONDS = 0" + CHILDREN
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=environment, capture_output=True, timeout=200)
     assert done.returncode == 0, done.stderr.decode()
 
