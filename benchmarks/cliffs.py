@@ -9,6 +9,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,7 +35,8 @@ FOLDS = 3  # so few that what a shortcut prepares once is hardly shared
 Line = tuple[list[str], bool]
 
 
-class Shape(NamedTuple):
+@dataclass(frozen=True)
+class Shape:
     """A shape describes a generated table."""
 
     rows: int
@@ -97,7 +99,7 @@ class Contender(NamedTuple):
     def shapes(self) -> list[Shape]:
         """Return the shapes to try it on."""
         if self.is_regression:
-            return [shape._replace(classes=0) for shape in SHAPES if shape.classes == 2 and self.suits(shape)]
+            return [replace(shape, classes=0) for shape in SHAPES if shape.classes == 2 and self.suits(shape)]
         return list(filter(self.suits, SHAPES))
 
 

@@ -188,9 +188,7 @@ def test_the_appendix_waits_to_be_asked_about_a_model_that_may_be_slow():
     own.plot("effect")
     for blocks in (section(own), section(run(model="tree"))):
         assert sum(isinstance(block, Figure) for block in blocks) == 4
-        assert any(
-            "Friedman, J. H. (2001)" in each.text.replace("\\", "") for each in blocks if type(each) is Paragraph
-        )
+        assert any("Friedman, 2001" in each.text for each in blocks if type(each) is Paragraph)
 
 
 def test_a_desks_job_leaves_its_fits_with_the_result():

@@ -206,16 +206,16 @@ tempfile.TemporaryFile = refuse
 """
 
 
-def printed_after(setting_up):
+def printed_after(setting_up, compiles):
     environment = os.environ | {"FOLDWISE_WORKERS": "0"}
     command = [sys.executable, "-c", setting_up + SCRIPT]
     done = subprocess.run(command, cwd=Path(__file__).parents[3], env=environment, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr.partition(" ")[0]) == (0, "Compiling" if compiles else "")
     return done.stdout.split(maxsplit=2)
 
 
 @pytest.mark.once
 def test_the_result_is_the_same_without_numba_and_from_a_read_only_install():
-    has_kernel, told, result = printed_after("import sys; sys.modules['numba'] = None")
+    has_kernel, told, result = printed_after("import sys; sys.modules['numba'] = None", compiles=False)
     assert (has_kernel, told) == ("False", "True")
-    assert printed_after(NOWHERE_TO_WRITE) == ["True", "False", result]
+    assert printed_after(NOWHERE_TO_WRITE, compiles=True) == ["True", "False", result]
