@@ -84,7 +84,7 @@ def _p(value: float) -> str:
 def verdict(sites: Sites) -> str:
     """Say whether the sites differ by more than their own intervals explain."""
     if not sites.p_values:
-        return "Too few sites have an interval to tell whether they differ."
+        return "Too few sites have a sound interval to tell whether they differ."
     all_scored = all(len(sites.scored(each)) == len(sites.each) for each in sites.metrics)
     who = "The sites" if all_scored else "The sites that have scores"
     if differing := [spoken(metric.label) for metric in sites.metrics if sites.differ_in(metric)]:

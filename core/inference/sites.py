@@ -150,7 +150,7 @@ class Sites:
         known = [
             (each.score, each.interval.low, each.interval.high, site.rows)
             for site, each in self.scored(metric)
-            if each.interval
+            if each.interval and not site.line(metric).caveat  # a rough guide cannot carry a test
         ]
         if len(known) < 2:
             return np.nan

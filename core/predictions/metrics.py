@@ -159,7 +159,7 @@ _RECORDS = (
         name="calibration-intercept", label="Calibration intercept",
         explanation="Ideally 0, with the slope held at 1. Under 0, the probabilities are too high; over 0, too low.",
         **_calibration(calibration.intercepts), formula=formulas.calibration_intercept, ideal=0.0,
-        undefined=_NO_CLASS,
+        undefined=f"{_NO_CLASS}, or every probability is all but 0 or 1",
     ),
     Metric(
         name="rmse", label="RMSE", explanation="The root of the mean squared error, in the target's unit.",

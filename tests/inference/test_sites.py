@@ -151,3 +151,9 @@ def test_three_sites_are_enough_and_two_are_not():
     assert of(run(frame, model=LogisticRegression()), "accuracy").score.tolist() == pytest.approx(theirs)
     with pytest.raises(InputError, match="2 groups, and at least 3"):
         run(patients(sizes=(90, 60)))
+
+
+def test_intervals_that_are_only_a_rough_guide_do_not_make_like_sites_differ():
+    differences = run(patients(), model="tree").to_dict()["sites"]["differences"]  # its probabilities are 0 or 1
+    assert differences["calibration-intercept"] == {"p": None, "differ": None}
+    assert differences["accuracy"]["differ"] is False
