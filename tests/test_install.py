@@ -150,11 +150,11 @@ def test_tune(foldwise):
 def test_workers_run_the_installed_code(foldwise, target, tmp_path):
     # Python runs this file in every process that it starts.
     (tmp_path / "sitecustomize.py").write_text("import sys\nopen('started', 'a').write(' '.join(sys.orig_argv))")
-    flags = ("--model", "boosting", "--method", "kfold", "--k", "2", "--param", "max_iter=400")
+    flags = ("--model", "boosting", "--method", "kfold", "--k", "10", "--param", "max_iter=400")
     flags += ("--param", "max_features=0.9")  # which scikit-learn has to fit, slowly enough to need a worker
     result = foldwise("evaluate", *flags, FOLDWISE_WORKERS="1", PYTHONPATH=f"{target}{os.pathsep}{tmp_path}")
     assert "foldwise.core.running.worker" in (tmp_path / "started").read_text()
-    here = evaluate(IRIS, "target", "boosting", {"max_iter": 400, "max_features": 0.9}, "kfold", k=2).to_dict()
+    here = evaluate(IRIS, "target", "boosting", {"max_iter": 400, "max_features": 0.9}, "kfold", k=10).to_dict()
     assert result["estimates"][0]["scores"] == here["estimates"][0]["scores"]
 
 
