@@ -10,7 +10,7 @@ from core.inference.methods import TRIO
 from core.workspace import questions
 from core.workspace.actions import Choose
 from core.workspace.homework.link import Homework, StartHomework
-from core.workspace.homework.student import Student
+from core.workspace.student import Student
 from core.workspace.value import first_workspace
 
 QUERY = "homework=pima&holdout_interval=normal&target=diabetes"

@@ -7,8 +7,9 @@ from core.data.problem import Problem
 from core.experiments.evaluate.assessment import assess
 from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.experiment import Candidate
+from core.experiments.tune.design import SearchDesign
 from core.experiments.tune.honest import gain_of, winners_scorecard
-from core.experiments.tune.search import Search, SearchDesign
+from core.experiments.tune.search import Search
 from core.inference import splitting
 from core.inference.guards import SMALL_DATA
 from core.inference.methods import METHODS, RECOMMENDED

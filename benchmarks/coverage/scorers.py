@@ -12,8 +12,9 @@ from core.experiments.compare.leaderboard import leaderboard_of
 from core.experiments.evaluate.assessment import assess
 from core.experiments.evaluate.evaluation import Evaluation
 from core.experiments.experiment import Candidate
+from core.experiments.tune.design import SearchDesign
 from core.experiments.tune.honest import honest_estimates
-from core.experiments.tune.search import Search, SearchDesign
+from core.experiments.tune.search import Search
 from core.inference.methods import RECOMMENDED
 from core.predictions.metrics import metric_named, name_for
 from core.search.settings import SearchSettings

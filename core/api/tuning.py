@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..experiments.sealing import TEST_SHARE
-from ..experiments.tune.search import Search, SearchDesign
+from ..experiments.tune.design import SearchDesign
+from ..experiments.tune.search import Search
 from ..inference.scorer import View
 from ..notices import refuses_unknown_options
 from ..predictions.metrics import WantedMetric, name_for

@@ -19,6 +19,7 @@ from ..resampling.settings import Settings
 from ..search.settings import SearchSettings
 from ..studies.designs import DEFAULT_METHODS, DESIGNS, METHOD_NAMES
 from ..studies.populations import Synthetic
+from .student import Student
 
 PICTURE_FORMATS = ("png", "svg")
 
@@ -100,15 +101,23 @@ class Choices:
     picture_format: str = "png"
     preprocessed: tuple[str, ...] = ()  # the own models that get Foldwise's preprocessing in front
     balanced: bool = False  # class weights, for the catalogue's classifiers that take them
+    student: str = ""  # the number of whoever has started homework
 
     def __post_init__(self) -> None:
         limits.require_seed(self.seed)
+        if self.student:
+            Student.numbered(self.student)
         look_up(dict.fromkeys(PICTURE_FORMATS), self.picture_format, "picture format")
         for name in self.methods or ():
             look_up(METHODS, name, "method")
         for task in TASKS:
             self.of(task).check(task)
             self.view(task)
+
+    @property
+    def homework_of(self) -> Student | None:
+        """Return the student whose homework this is, or None if it is nobody's."""
+        return Student.numbered(self.student) if self.student else None
 
     def of(self, task: str) -> TaskChoices:
         """Return the choices for one task, classification or regression."""

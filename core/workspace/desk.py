@@ -26,7 +26,6 @@ from ..running.jobs import CANCEL_SECONDS, Job
 from .actions import Action, begin, record, without_earlier_work
 from .footprint import footprint
 from .history import INTERRUPTED
-from .homework.student import Student
 from .showing import with_fitting_results
 from .steps import Steps
 from .table_actions import Upload, UseSecond
@@ -63,7 +62,6 @@ class Desk:
         self.inquiring: Job[Learned] | None = None  # coefficients, which are worked out again when asked for
         self._shapes: Job[Shapes] | None = None  # which are not saved either
         self.unread: Upload | None = None  # a file that could not be read, kept to be tried in another way
-        self.student: Student | None = None  # who has started homework here; the workspace keeps only their seed
         self._workspace = picked_up or first_workspace()
         self._picked_up = weakref.ref(picked_up) if picked_up else lambda: None
         self._steps = Steps()

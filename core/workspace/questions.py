@@ -15,7 +15,8 @@ from ..experiments.score.class_models import task_of_predictions
 from ..experiments.score.prediction_table import PredictionTable
 from ..experiments.score.scoring import Scoring
 from ..experiments.tune import insights
-from ..experiments.tune.search import Search, SearchDesign, Trial
+from ..experiments.tune.design import SearchDesign
+from ..experiments.tune.search import Search, Trial
 from ..experiments.tune.tuned import TunedCandidate
 from ..inference.methods import METHODS, RECOMMENDED, TRIO
 from ..inference.scorer import View

@@ -7,7 +7,7 @@ import streamlit as st
 from core.notices import InputError, quoted
 from core.workspace.file.saving import save_workspace
 from core.workspace.homework.link import STUDENT, TABLE, Homework, StartHomework, link_to, query_for
-from core.workspace.homework.student import Student
+from core.workspace.student import Student
 
 from ..server.downloads import download
 from ..server.sharing import is_loopback
@@ -23,9 +23,7 @@ def _leave_link() -> None:
 
 
 def _start(homework: Homework, student: Student) -> None:
-    desk = session.desk()
-    desk.act(StartHomework(homework, student))
-    desk.student = student
+    session.desk().act(StartHomework(homework, student))
     _leave_link()
 
 
@@ -56,18 +54,19 @@ def stands_at_a_link(page: str) -> bool:
         return False
     query = st.query_params.to_dict()
     desk = session.desk()
+    started = desk.workspace.choices.homework_of
     try:
         homework = desk.derived("homework", (page, query), lambda: Homework.in_link(page, query))
         named = Student.numbered(query[STUDENT]) if STUDENT in query else None
         # Whoever follows a link a second time may not mean to have their settings reset, and so is asked.
-        if named and not desk.student:
+        if named and not started:
             _start(homework, named)
             return False
     except InputError as error:
         st.header("This homework link does not work", anchor=False)
         display.error(f"{error}\n\nNothing was changed. Copy the whole link again, or ask your lecturer for a new one.")
     else:
-        known = named or desk.student
+        known = named or started
         if _ask_for_number(homework, known.number if known else ""):
             st.rerun()
     st.button("Keep my present settings", on_click=_leave_link)
@@ -77,7 +76,7 @@ def stands_at_a_link(page: str) -> bool:
 def hand_in() -> None:
     """Draw the button that saves a student's work, once they have started some homework."""
     desk = session.desk()
-    if not (student := desk.student):
+    if not (student := desk.workspace.choices.homework_of):
         return
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"**Homework** of {quoted(student.number)}")

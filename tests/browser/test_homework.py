@@ -44,7 +44,7 @@ def test_a_copied_link_leads_a_student_to_a_hand_in_that_reproduces(server, new_
         page.get_by_role("link", name="Save workspace to hand in").click()
     assert started.value.suggested_filename == "20261234-workspace.zip"
     *_, (row,) = rows_of(Path(started.value.path()))
-    assert (row["seed"], row["reproduces"], row["rows"]) == (20261234, "yes", 392)
+    assert (row["student"], row["seed"], row["reproduces"], row["rows"]) == ("20261234", 20261234, "yes", 392)
     assert "folds: 5" in row["settings"] and "rounds: 20" in row["settings"]
 
 

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from core.data.dataset import Dataset
-from core.experiments.tune.search import Search, SearchDesign
+from core.experiments.tune.design import SearchDesign
+from core.experiments.tune.search import Search
 from core.learning.hyperparameters import Dimension
 from core.learning.recipe import Recipe
 from core.resampling.folds import kfold

@@ -85,10 +85,11 @@ def nested_gain(search: Search, level: float = 0.95) -> Estimate | None:
     tuned = honest_estimates(search, level)[0]
     plan = search.outer_plan
     is_nested = tuned.defined and bool(tuned.plans)
-    if not (is_nested and search.default and search.default.run and search.plan.key == plan.key):
+    run = search.default.run if search.default and search.plan.key == plan.key else search.outer_default
+    if not is_nested or run is None or run.errors:
         return None
     scorer = search.scorer
-    default = splitting.over_folds(scorer, plan, search.default.run)
+    default = splitting.over_folds(scorer, plan, run)
     by_fold = splitting.known(tuned.scores - default.scores)
     if len(by_fold) < 2 or scorer.metric.why_no_interval:
         return None

@@ -25,58 +25,20 @@ from ...resampling.own_splits import OwnSplits
 from ...resampling.plan import Plan, fixed
 from ...running.fits import Cache, Cost, Request, cost_of, run_all, run_requests
 from ...running.runner import Runner
-from ...search.lists import describe_spaces, place_among
-from ...search.settings import SCORINGS, SearchSettings
-from ...search.space import Space, check_space, describe_range
-from ...search.strategies import STRATEGIES, Configuration, Proposals
-from ..differences import Facts, differences
+from ...search.lists import place_among
+from ...search.settings import SearchSettings
+from ...search.space import Space, check_space
+from ...search.strategies import Configuration
+from ..differences import differences
 from ..examination import Examination, corners
 from ..experiment import Candidate, Experiment, metric_for
 from ..experiment_result import ExperimentResult
 from ..sealing import TEST_SHARE, seal
+from .design import SearchDesign
 
 OUTER_FOLDS = 5
 _DEVELOPMENT_SHARE = 0.1 / (1 - TEST_SHARE)
 _SAMPLED_FOR_COST = 8
-
-
-@dataclass(frozen=True)
-class SearchDesign:
-    """The design of a search says where and how to search."""
-
-    space: Space
-    settings: SearchSettings
-    informed: bool = False  # its ranges were set after seeing an earlier search of these rows
-    nested: bool = False  # the whole search is also repeated inside each outer split
-    listed: tuple[Space, ...] = ()  # of a list of spaces; `space` then only holds the axes that span them all
-
-    @property
-    def spaces(self) -> tuple[Space, ...]:
-        """Return the spaces that candidates come from: those of the list, or else the one."""
-        return self.listed or (self.space,)
-
-    def proposals(self, strategy: str, trials: int, seed: int) -> Proposals:
-        """Start a strategy on the space. Refuse one that cannot take a list of spaces."""
-        chosen = STRATEGIES[strategy]
-        if not self.listed:
-            return chosen.propose(self.space, trials, seed)
-        if chosen.propose_among is None:
-            raise InputError(
-                f"The strategy {quoted(strategy)} moves within one space, and `space` lists {len(self.listed)}. "
-                "Use `grid` or `random`, or search each space by itself."
-            )
-        return chosen.propose_among(self.listed, trials, seed)
-
-    def facts(self) -> Facts:
-        """Return what the user chose for the search, by name. Whether it is nested is left out."""
-        settings = self.settings
-        return {
-            "the ranges": describe_spaces(self.listed) or "; ".join(map(describe_range, self.space)),
-            "the strategy": STRATEGIES[settings.strategy].label,
-            "the number of trials": str(settings.trials),
-            "the scoring": f"{settings.k}-fold" if settings.scoring == "kfold" else SCORINGS[settings.scoring],
-            "the time budget": f"{settings.seconds:g} s" if settings.seconds else "none",
-        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +63,7 @@ class Search(ExperimentResult[SearchDesign]):
     trials: tuple[Trial, ...] = ()
     boxes: tuple[Space, ...] = ()  # the parts of the space that later rounds were drawn from
     outer: Run | None = None  # the predictions of the winners of the searches inside the outer splits
+    outer_default: Run | None = None  # those of the default settings, if the outer splits are not the trials' own
     only: frozenset[int] = frozenset()  # if any, the numbers of the only trials to run, as in a search cut short
 
     @classmethod
@@ -308,7 +271,12 @@ class Search(ExperimentResult[SearchDesign]):
             )
         inner = next((self._repeated or self).inner_searches()).cost()
         count = self.outer_plan.count
-        return Cost(own.fits + count * inner.fits, own.seconds + count * inner.seconds)
+        default = cost_of(self.rows, self._outer_default_requests())
+        return Cost(own.fits + count * inner.fits + default.fits, own.seconds + count * inner.seconds + default.seconds)
+
+    def _outer_default_requests(self) -> list[Request]:
+        """Ask for the default settings on the outer splits, to measure the gain, unless the search has scored that."""
+        return [] if self.plan.key == self.outer_plan.key else [Request(self.recipe, self.outer_plan)]
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
         """Yield a copy after each trial and, if the search is nested, one more after all the outer splits."""
@@ -320,6 +288,8 @@ class Search(ExperimentResult[SearchDesign]):
             for search in self._try_all(runner, cache):
                 yield search
         if self.experiment.design.nested:
+            for _, run in run_requests(self.rows, self._outer_default_requests(), runner, cache):
+                search = replace(search, outer_default=run)
             yield replace(search, outer=search._outer_run(runner))
 
     def _trial(self, number: int, params: Configuration, run: Run) -> Trial:

@@ -206,6 +206,7 @@ class _Packer:
             trials=trials,
             boxes=tuple(map(_stored_space, search.boxes)),
             outer=self._run(search.outer) if search.outer else None,
+            outer_default=self._run(search.outer_default) if search.outer_default else None,
             **self._common(search),
         )
 

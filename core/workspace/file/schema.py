@@ -46,7 +46,7 @@ KEYS: dict[type, str] = {
     SearchSettings: "strategy trials scoring k seconds",
     Dimension: "name scale low high choices quantiles",
     Choices: "seed level holdout_interval kfold_interval methods splits search ropes classification regression study "
-    "report_on picture_format preprocessed balanced",
+    "report_on picture_format preprocessed balanced student",
     TaskChoices: "metric model params rivals searched_model searched ranges studied_models studied_params",
     StudyChoices: "design own_table generator size samples methods",
     Synthetic: "task features noise positive_share group_rows tail_df",
@@ -240,6 +240,7 @@ class StoredSearch(StoredResult):
     boxes: tuple[tuple[Dimension, ...], ...]
     outer: StoredRun | None
     listed: tuple[tuple[Dimension, ...], ...] = ()
+    outer_default: StoredRun | None = None  # the default settings on the outer splits, unless trial 0 is that
 
 
 @dataclass

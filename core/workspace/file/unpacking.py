@@ -24,7 +24,8 @@ from ...experiments.follow_ups.final_test import FinalTest
 from ...experiments.follow_ups.importance import Importance
 from ...experiments.result import Result, Status
 from ...experiments.sealing import SealedRows
-from ...experiments.tune.search import Search, SearchDesign, Trial
+from ...experiments.tune.design import SearchDesign
+from ...experiments.tune.search import Search, Trial
 from ...experiments.tune.tuned import TunedCandidate
 from ...inference.curves import Curve
 from ...inference.methods import ALL_METHODS, CV
@@ -288,7 +289,9 @@ class _Unpacker:
             trials[each.number] = Trial(each.number, each.params, each.score, each.error, run)
         default = trials.pop(0, None)
         outer = _run(stored.outer, experiment.rows) if stored.outer else None
-        return Search(experiment, default, tuple(trials.values()), stored.boxes, outer, **_common(stored))
+        outer_default = _run(stored.outer_default, experiment.rows) if stored.outer_default else None
+        found = tuple(trials.values())
+        return Search(experiment, default, found, stored.boxes, outer, outer_default, **_common(stored))
 
     def evaluation(self, stored: schema.StoredEvaluation) -> Evaluation:
         require(

@@ -30,10 +30,10 @@ from ..choices import Choices, Pick
 from ..file.values import converter
 from ..open_table import OpenTable
 from ..roles import Roles
+from ..student import Student
 from ..table_actions import require_columns
 from ..value import Workspace
 from .served import served_name, served_tables
-from .student import Student
 
 TABLE = "homework"
 STUDENT = "student"
@@ -226,7 +226,7 @@ class StartHomework(Action):
     @override
     def apply(self, workspace: Workspace) -> Workspace:
         set_up = self.homework.set_up
-        choices = replace(workspace.choices, seed=self.student.seed)
+        choices = replace(workspace.choices, seed=self.student.seed, student=self.student.number)
         for path in _choices_on(self.homework.page, questions.task_of(set_up)):
             choices = changed(choices, path, _at(set_up.choices, path))
         table = set_up.table

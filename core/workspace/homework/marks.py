@@ -35,8 +35,8 @@ YES, NO, NOT_CHECKED = "yes", "no", "not checked"
 _WINNER, _TEST_SET = "winner's own score", "test set"
 _SCORED = dict.fromkeys([RECOMMENDED, *TRIO, _WINNER, _TEST_SET, *ALL_METHODS, EXTERNAL])
 COLUMNS = (
-    *("file", "result", "reproduces", "note", "seed", "same seed as", "table", "table checksum", "rows", "target"),
-    *("model", "metric", "level", "runs", "test set opened", "settings", "features", "winner"),
+    *("file", "result", "reproduces", "note", "student", "seed", "own seed", "same seed as", "table", "table checksum"),
+    *("rows", "target", "model", "metric", "level", "runs", "test set opened", "settings", "features", "winner"),
     *(f"{name}{end}" for name in _SCORED for end in ("", " low", " high")),
 )
 _MOST_NAMED = 3
@@ -133,6 +133,8 @@ def _row(workspace: Workspace, result: Evaluation | Search) -> Row:
         "settings": _settings(workspace, result),
         "features": ", ".join(dataset.problem.features),
     }
+    if student := workspace.choices.homework_of:
+        row |= {"student": student.number, "own seed": YES if experiment.seed == student.seed else NO}
     if isinstance(result, Search):
         row["winner"] = result.recipe_for(result.ranked[0].params).describe()
     for name, estimate in _estimates(workspace, result).items():

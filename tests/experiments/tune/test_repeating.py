@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from core import read_table, tune
+from core import load, read_table, tune
 from core.data.samples import load_sample
 from core.experiments.tune import insights
 from core.experiments.tune.honest import honest_estimates
@@ -40,7 +40,7 @@ def test_a_cancelled_grid_is_repeated_on_the_trials_that_it_finished(tmp_path):
         for inner, (train, test) in zip(cancelled.inner_searches(), whole.outer_plan)
     ]
     assert honest_estimates(repeated)[0].scores == approx(expected)
-    assert cancelled.nested().cost().fits == 5 * 3 * (3 + 1)  # the defaults are scored too
+    assert cancelled.nested().cost().fits == 5 * 3 * (3 + 1) + 5  # the defaults too, inside and outside
     assert run(search_script(repeated, path))[1]["recommended"] == approx(np.mean(expected), abs=1e-4)
 
 
@@ -51,8 +51,9 @@ def test_a_search_cut_short_in_its_first_round_draws_the_same_trials_again(strat
     assert [trial.params for trial in inner.trials] == [trial.params for trial in cancelled.trials]
 
 
-def test_the_gain_follows_the_headline_once_the_search_is_repeated():
-    tuning = tune(MOONS, "moon", "knn", "grid", space={"n_neighbors": [1, 60, 90]}, nested=True)
+@pytest.mark.parametrize("scoring", [{}, {"k": 3}, {"scoring": "dev"}])
+def test_the_gain_follows_the_headline_once_the_search_is_repeated(scoring, tmp_path):
+    tuning = tune(MOONS, "moon", "knn", "grid", space={"n_neighbors": [1, 60, 90]}, nested=True, **scoring)
     search, found = tuning.search, tuning.to_dict()
     default = cross_val_score(KNN, search.rows.numeric, search.rows.y, cv=list(search.outer_plan))
     gains = np.array(found["recommended"]["scores"]) - default
@@ -60,12 +61,13 @@ def test_the_gain_follows_the_headline_once_the_search_is_repeated():
     expected = {"difference": gains.mean(), "low": gains.mean() - half_width, "high": gains.mean() + half_width}
     assert found["nested_gain"] == approx(expected) != found["gain"]
     assert f"{100 * gains.mean():+.1f} points (" in insights.gain_sentence(search, 0.95)
+    tuning.save(tmp_path / "search.zip")
+    assert load(tmp_path / "search.zip")[-1].to_dict()["nested_gain"] == approx(expected)
 
 
-def test_a_gain_that_cannot_follow_the_headline_says_so():
-    tuning = tune(MOONS, "moon", "knn", trials=2, k=3, nested=True)
-    assert tuning.to_dict()["nested_gain"] is None
-    assert "before the search was repeated" in insights.gain_sentence(tuning.search, 0.95)
+def test_a_saved_search_without_the_defaults_on_its_outer_folds_says_which_gain_it_shows():
+    search = replace(tune(MOONS, "moon", "knn", trials=2, k=3, nested=True).search, outer_default=None)
+    assert "before the search was repeated" in insights.gain_sentence(search, 0.95)
 
 
 def test_every_failed_trial_is_counted_whatever_its_reason():

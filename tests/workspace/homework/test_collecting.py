@@ -22,7 +22,7 @@ from core.workspace.file.saving import save_workspace
 from core.workspace.homework.collecting import collect
 from core.workspace.homework.link import Homework, StartHomework
 from core.workspace.homework.marks import rows_of
-from core.workspace.homework.student import Student
+from core.workspace.student import Student
 from core.workspace.value import first_workspace
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -95,6 +95,19 @@ def test_every_format_is_read_and_refitted(version):
     own = [row for row in rows if "own model cannot be run again" in row["note"]]
     assert [row["reproduces"] for row in own] == ["not checked"] * (version == 3)
     assert {row["reproduces"] for row in rows if row not in own} == {"yes"}
+
+
+@pytest.mark.parametrize("number, is_own", [("4000000001", "yes"), ("S77", "no")])
+def test_a_row_names_the_student_and_tells_a_borrowed_seed(saved, tmp_path, number, is_own):
+    edited(saved, tmp_path / "in.zip", lambda index: index["choices"].update(student=number))
+    row = next(rows_of(tmp_path / "in.zip"))[0]
+    assert (row["student"], row["own seed"]) == (number, is_own)
+
+
+def test_a_file_whose_student_has_no_number_is_refused(saved, tmp_path):
+    edited(saved, tmp_path / "in.zip", lambda index: index["choices"].update(student="<b>1</b>"))
+    with pytest.raises(InputError, match="damaged"):
+        next(rows_of(tmp_path / "in.zip"))
 
 
 def test_a_file_that_unpacks_to_too_much_is_not_opened(saved, tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ from core.workspace.choices import Pick
 from core.workspace.desk import Desk
 from core.workspace.homework.link import PAGES, Homework, StartHomework, link_to, query_for
 from core.workspace.homework.served import VARIABLE
-from core.workspace.homework.student import Student
+from core.workspace.student import Student
 from core.workspace.table_actions import ChangeRoles, ReadAgain, Upload, UseSample
 
 TEACHING = Path(__file__).parents[3] / "docs" / "teaching.md"

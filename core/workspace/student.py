@@ -4,7 +4,7 @@ import re
 import zlib
 from dataclasses import dataclass
 
-from ...notices import InputError, quoted
+from ..notices import InputError, quoted
 
 _FORM = re.compile(r"[A-Z0-9]{1,32}")
 _SEPARATORS = re.compile(r"[\s./-]")
