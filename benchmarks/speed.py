@@ -16,13 +16,13 @@ from sklearn.exceptions import ConvergenceWarning
 from core import read_table
 from core.limits import MB
 
-from . import clicks, growth, peers
+from . import clicks, first_call, growth, peers
 from .tables import many_classes, passengers, with_cabins
 
 SHORT, LONG = 20_000, 200_000
 NO_SLOWER = 0.95
 _KFOLD_AND_BOOTSTRAP = ("kfold", "bootstrap-oob")
-_NEED_REAL_FILES = {"real", "forests", "boosters", "forest-click"}
+_NEED_REAL_FILES = {"real", "forests", "boosters", "forest-click", "first-call"}
 
 Line = tuple[list[str], bool]  # its cells, and whether it meets its target
 
@@ -203,7 +203,24 @@ def _forest_click() -> Iterator[Line]:
     yield _wait("Heart, forest, Compare's defaults: click to the end", seconds, 4)
 
 
-OTHERS = {"forest-click": _forest_click, "growth": _growth, "browser": _browser, "truth-lab": _truth_lab}
+def _first_call() -> Iterator[Line]:
+    folder = Path(os.environ["FOLDWISE_REAL_FILES"])
+    yield _wait(
+        "Heart, forest, the defaults: a process's first call", first_call.seconds(folder / "Heart.csv", "AHD"), 4
+    )
+    # The targets are a tenth of scikit-learn's times in the group `forests`.
+    for file, target, most in (("Heart.csv", "AHD", 1.8), ("titanic_train.csv", "Survived", 2.1)):
+        seconds = first_call.seconds(folder / file, target, *_KFOLD_AND_BOOTSTRAP)
+        yield _wait(f"{file}, forest, 10-fold + 200 bootstraps: a first call", seconds, most)
+
+
+OTHERS = {
+    "forest-click": _forest_click,
+    "first-call": _first_call,
+    "growth": _growth,
+    "browser": _browser,
+    "truth-lab": _truth_lab,
+}
 
 
 def _print_table(header: list[str], measures: list[Callable[[], Iterator[Line]]]) -> int:

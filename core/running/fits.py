@@ -11,7 +11,9 @@ from ..learning import costs
 from ..learning.recipe import Recipe, shared_for
 from ..learning.shortcuts import boosting, trees
 from ..learning.shortcuts.compiled import has_kernel
+from ..learning.shortcuts.kernels import Kernel
 from ..notices import InputError, counted
+from ..predictions.metrics import metric_named
 from ..predictions.run import Block, Run
 from ..resampling.plan import Plan
 from .families import family_of, fit_family
@@ -49,15 +51,24 @@ class Request:
         """Return the average number of training rows in a split."""
         return max(round(len(problem) * self.plan.train_share), 1)
 
+    def kernel(self, problem: Problem) -> Kernel | None:
+        """Return the compiled kernel that will most likely fit this request's forest or boosting, or else None."""
+        if self.recipe.name in ("forest", "boosting") and problem.weights is None:
+            estimator = self.recipe.final_estimator(problem.task)
+            if trees.likely_covers(estimator, problem.y):
+                return trees.KERNEL
+            if boosting.likely_covers(estimator, self.training_rows(problem)):
+                return boosting.KERNEL
+        return None
+
     def fit_seconds(self, problem: Problem) -> float:
         """Guess the seconds of one split, by the code that will most likely run."""
         recipe, rows = self.recipe, self.training_rows(problem)
-        if recipe.name in ("forest", "boosting") and problem.weights is None:
-            estimator, size = recipe.final_estimator(problem.task), recipe.size(problem, rows)
-            if trees.likely_covers(estimator, problem.y):
-                return costs.compiled_forest(size, recipe.settings(problem.task))
-            if boosting.likely_covers(estimator, rows):
-                return costs.compiled_boosting(size, recipe.settings(problem.task), len(problem.numeric_names))
+        if kernel := self.kernel(problem):
+            size, settings = recipe.size(problem, rows), recipe.settings(problem.task)
+            if kernel is trees.KERNEL:
+                return costs.compiled_forest(size, settings)
+            return costs.compiled_boosting(size, settings, len(problem.numeric_names))
         asked = len(problem) * self.plan.test_share + (rows if self.training_metrics else 0)
         return recipe.seconds(problem, rows) + costs.more_predictions(recipe.name, recipe.size(problem, rows), asked)
 
@@ -140,6 +151,13 @@ def _task(requests: Sequence[Request], batch: range, seconds: float) -> Task:
     return task(fit_and_predict, (first.recipe, splits, first.training_metrics))
 
 
+def _common_kernel(problem: Problem, requests: Sequence[Request]) -> Kernel | None:
+    """Return the kernel that does all of these requests' fits, unless a scorer of the user's has to run with them."""
+    metrics = {name for request in requests for name in (*request.training_metrics, *request.only_scores)}
+    kernels = {request.kernel(problem) for request in requests}
+    return kernels.pop() if len(kernels) == 1 and all(metric_named(name).is_stored for name in metrics) else None
+
+
 def run_requests(
     problem: Problem, requests: Sequence[Request], runner: Runner, cache: Cache | None = None
 ) -> Iterator[tuple[int, Run]]:
@@ -178,8 +196,9 @@ def run_requests(
             runner.spare(len(batch) * (len(family) - len(members)), len(batch) * spared)
             pending += [(members, batch)] if members else []
         yield from finished(family)
+    tasks = (task(*entry) for entry in pending)
     try:
-        for index, result in runner.map(shared_for(problem, recipes), (task(*entry) for entry in pending)):
+        for index, result in runner.map(shared_for(problem, recipes), tasks, _common_kernel(problem, requests)):
             members, batch = pending[index]
             if isinstance(result, Failed):
                 result = failed_block(problem, len(batch), result.reason)

@@ -11,12 +11,14 @@ from typing import Any, ClassVar
 
 from ..learning.shortcuts import compiled
 from ..learning.shortcuts.compiler_turns import is_compiling
+from ..learning.shortcuts.kernels import Kernel
 from ..learning.template import CannotTravel
 from ..predictions.replay import ScorerCannotTravel
 from .cluster import ClusterLine, disconnect, scheduler_address
 from .pace import Pace
-from .shared_pool import has_pool, shared_pool, stop_pool
+from .shared_pool import has_pool, shared_pool, stop_pool, worker_count
 from .tasks import SHORT_SECONDS, Failed, Line, Raised, Task
+from .thread_line import ThreadLine
 from .threads import one_thread
 
 __all__ = ["Cancelled", "Failed", "Runner", "Task", "warm_workers"]
@@ -24,6 +26,7 @@ __all__ = ["Cancelled", "Failed", "Runner", "Task", "warm_workers"]
 POLL_SECONDS = 0.05
 SMALL_JOB_SECONDS = 1.0  # by the clock: past this, the guess that a job was small was wrong
 WORTH_STARTING_SECONDS = 4.0  # workers take 2 s to start, which on two cores they win back only on more work than this
+TIMES_LATER_WITH_THREADS = 5  # threads fall behind workers only by the tenth or so of a fit that is not compiled
 
 
 class Cancelled(Exception):
@@ -97,14 +100,19 @@ class Runner:
         """Take the job's data off the cluster."""
         self._on_cluster.clear()
 
-    def map(self, shared: Any, tasks: Iterable[Task]) -> Generator[tuple[int, Any], None, None]:
-        """Yield (position of the task, its result or Failed) as tasks finish. Tasks are drawn only as needed."""
+    def map(
+        self, shared: Any, tasks: Iterable[Task], kernel: Kernel | None = None
+    ) -> Generator[tuple[int, Any], None, None]:
+        """Yield (position of the task, its result or Failed) as tasks finish. Tasks are drawn only as needed.
+
+        Name a `kernel` if all the tasks spend their time in it and run no code of the user's.
+        """
         numbered = enumerate(tasks)
         guessed = 0.0
         for position, task in numbered:
             self.check()
             guessed += task.seconds
-            if self.workers and (line := self._line(shared, task, guessed)):
+            if self.workers and (line := self._line(shared, task, guessed, kernel)):
                 with closing(line):
                     yield from self._through(line, shared, chain([(position, task)], numbered))
                 return
@@ -122,16 +130,21 @@ class Runner:
             Runner._seconds_without_pool += seconds
         return result
 
-    def _line(self, shared: Any, task: Task, guessed: float) -> Line | None:
-        """Open a line to the cluster or the pool, or return None while the calling thread is the better place."""
+    def _line(self, shared: Any, task: Task, guessed: float, kernel: Kernel | None) -> Line | None:
+        """Open a line to the cluster, the pool or threads, or return None while the calling thread is better."""
         if address := scheduler_address():
             return ClusterLine(address, shared, self._on_cluster)
         ahead = max(self.seconds_expected - self.seconds_done, guessed)
         is_small = ahead < SHORT_SECONDS and self._seconds_here < SMALL_JOB_SECONDS
         if is_small and (task.cost_is_known or not has_pool()):  # only in a worker can a stuck fit be stopped
             return None
-        if task.cost_is_known and not has_pool() and Runner._seconds_without_pool + ahead < WORTH_STARTING_SECONDS:
-            return None
+        if task.cost_is_known and not has_pool():
+            in_all = Runner._seconds_without_pool + ahead
+            is_light = task.seconds <= SHORT_SECONDS and in_all < TIMES_LATER_WITH_THREADS * WORTH_STARTING_SECONDS
+            if kernel and not kernel.fault and is_light:  # the first tasks run here, until they have loaded it
+                return ThreadLine(shared, worker_count()) if kernel.module and worker_count() > 1 else None
+            if in_all < WORTH_STARTING_SECONDS:
+                return None
         pool = shared_pool()
         if pool is None or (not pool.pids and task.seconds <= SHORT_SECONDS):
             return None
@@ -161,6 +174,7 @@ class Runner:
                 task = under_way.pop(position)
                 self.place = None
                 self._was_served = True
+                Runner._seconds_without_pool += 0 if has_pool() else task.seconds
                 self.count(task.fits, task.seconds)
                 yield position, result
         finally:
