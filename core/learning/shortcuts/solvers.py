@@ -23,7 +23,8 @@ Derivatives = Callable[[np.ndarray], Slopes]
 _MOST_STEPS = 40
 _LAST_STEP = 1e-5  # Newton's error is squared by each step, so about 1e-10 remains after this one
 _LAST_INEXACT_STEP = 1e-8
-_FEW_FEATURES = 40  # so few that solving a batch at once beats the dual form, however few the rows
+_FEW_FEATURES = 40  # so few that solving a batch at once beats one split at a time, however few the rows
+_FEW_ROWS_PER_FEATURE = 3  # below this, a batch's Gram matrices take longer to pass through memory than to work out
 _COSTLY_HESSIAN = 2e7  # rows × weights²; past this, most steps update the Hessian instead of forming it
 
 
@@ -41,14 +42,17 @@ def _solve_penalised(grams: np.ndarray, sides: np.ndarray, alpha: float) -> Solu
     return np.matvec(vectors, np.vecmat(sides, vectors) * inverse), solved
 
 
-def _slopes_by_rows(designs: Designs, split: int, means: np.ndarray, y: np.ndarray, alpha: float) -> Solution:
-    """Solve one split in the dual form, which has an equation for each training row and not for each feature."""
+def _slopes_alone(designs: Designs, split: int, means: np.ndarray, y: np.ndarray, alpha: float) -> Solution:
+    """Solve one split. On fewer rows than features it takes the dual form, which has an equation for each row."""
     rows = np.flatnonzero(designs.weights[split])
     roots = np.sqrt(designs.weights[split, rows])
     features = designs.features(split, rows)[:, :-1]
     features -= means
     features *= roots[:, None]
-    shares, solved = _solve_penalised((features @ features.T)[None], (roots * y[rows])[None], alpha)
+    targets = roots * y[rows]
+    if len(rows) > features.shape[1]:
+        return _solve_penalised((features.T @ features)[None], (targets @ features)[None], alpha)
+    shares, solved = _solve_penalised((features @ features.T)[None], targets[None], alpha)
     return shares @ features, solved
 
 
@@ -59,8 +63,8 @@ def least_squares(designs: Designs, y: np.ndarray, alpha: float) -> Solution:
     shift = weights @ y / totals
     sums = designs.sums(weights)[:, :-1]
     means = sums / totals[:, None]
-    if designs.width > max(np.count_nonzero(weights, axis=1).max(), _FEW_FEATURES):
-        each = [_slopes_by_rows(designs, split, means[split], y - shift[split], alpha) for split in range(len(means))]
+    if designs.width > max(np.count_nonzero(weights, axis=1).max() / _FEW_ROWS_PER_FEATURE, _FEW_FEATURES):
+        each = [_slopes_alone(designs, split, means[split], y - shift[split], alpha) for split in range(len(means))]
         slopes, solved = map(np.concatenate, zip(*each))
     else:
         centred = designs.grams(weights)[:, :-1, :-1] - means[:, :, None] * sums[:, None]
