@@ -245,6 +245,9 @@ def first_screen(workspace: Workspace) -> Assessment | None:
             invitation(asked)
     if assessment and assessment.leading_sites:
         sites.forest(assessment.leading_sites)
+    elif assessment and (own := assessment.leading_splits):
+        dataset, model = assessment.evaluation.experiment.dataset, assessment.evaluation.candidate.describe()
+        display.chart(fold_scores(own, assessment.scorer), "own-splits", dataset, model)
     elif shown:
         stage.play(shown)
     elif is_idle:

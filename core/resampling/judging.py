@@ -103,7 +103,7 @@ def _why_not_comparable(problem: Problem, plan: Plan, tests: list[np.ndarray]) -
         return ""
     if plan.test_share / plan.train_share > _LARGEST_TEST_TO_TRAIN:
         return (
-            "the splits are no folds that test each row once, and their test parts are too large for the corrected t, "
+            "the splits are not folds that test each row once, and their test parts are too large for the corrected t, "
             "which needs about 90/10"
         )
     share = np.mean([*map(len, tests)]) / problem.unit_count

@@ -83,10 +83,11 @@ def _of_evaluation(assessment: Assessment) -> Changes:
     experiment = assessment.evaluation.experiment
     task = experiment.problem.task
     recipe = experiment.recipes[0]
+    methods = experiment.design.methods
     return {
         (task, "model"): Pick(recipe.name),
         **{(task, "params", recipe.name, name): value for name, value in recipe.plain_params.items()},
-        ("methods",): tuple(name for name in experiment.design.methods if name != CV),
+        ("methods",): None if methods == (CV,) else tuple(name for name in methods if name != CV),
         ("splits",): experiment.design.settings,
         ("holdout_interval",): assessment.view.holdout_interval,
         ("kfold_interval",): assessment.view.kfold_interval,

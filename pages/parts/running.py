@@ -12,7 +12,7 @@ from core.experiments.differences import dataset_differences
 from core.experiments.experiment_result import ExperimentResult
 from core.experiments.result import Result, SomeResult, Status
 from core.learning.shortcuts.compiler_turns import COMPILING
-from core.notices import InputError, counted
+from core.notices import InputError, counted, quoted
 from core.running.fits import Cost
 from core.running.jobs import CANCEL_SECONDS, Job, duration, jobs_running
 from core.workspace.actions import Show
@@ -195,8 +195,10 @@ def result_frame(
     if follow(workspace, kind, live):
         return None
     show_ending(workspace.history.latest(kind), shown)
-    if shown and asked:
+    if shown and asked and not shown.experiment.own_splits:
         display.stale_banner(shown.differences(asked))
     elif shown:
         display.stale_banner(dataset_differences(shown.experiment.dataset, workspace.table.dataset))
+    if shown and (own := shown.experiment.own_splits):
+        st.caption(f"A program ran this on {quoted(own.describe())}. A run here takes the page's settings and splits.")
     return shown

@@ -12,7 +12,7 @@ from ...inference.bootstraps import MEMORISES
 from ...inference.caveats import about_any_method
 from ...inference.estimate import Estimate
 from ...inference.fixed import estimate_of
-from ...inference.methods import ALL_METHODS, Method
+from ...inference.methods import ALL_METHODS, CV, OWN_SPLITS, TRIO, Method
 from ...inference.own_splits import no_interval_sentence
 from ...inference.recommended import coverage_warnings, reason_for
 from ...inference.scorecard import Scorecard, with_scorecard
@@ -132,6 +132,15 @@ class Assessment:
         if self.evaluation.candidate.is_tuned or not has_few_sites(self.scorer.problem) or not self.by_site:
             return None
         return self.by_site if any(map(self.by_site.scored, self.by_site.metrics)) else None
+
+    @property
+    def leading_splits(self) -> Estimate | None:
+        """Return the estimate on the user's own splits, if it stands in the place of the three usual methods."""
+        methods = self.evaluation.experiment.design.methods
+        if CV not in methods or set(TRIO) & set(methods) or not self.has_run(OWN_SPLITS):
+            return None
+        estimate = self.estimate_by(OWN_SPLITS)
+        return estimate if len(estimate.known_scores) else None
 
     @cached_property
     def scorecard(self) -> Scorecard | None:
