@@ -31,16 +31,11 @@ lint: install-dev
 types-%: install-dev
 	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
 
+# A missed target fails the run, but only once every benchmark has had its turn.
 bench: install-dev
-	$(BIN)/python -m benchmarks.speed
-	$(BIN)/python -m benchmarks.own
-	$(BIN)/python -m benchmarks.scorecard
-	$(BIN)/python -m benchmarks.forecast
-	$(BIN)/python -m benchmarks.time_left --longest 25
-	$(BIN)/python -m benchmarks.large
-	$(BIN)/python -m benchmarks.reading
-	$(BIN)/python -m benchmarks.lessons
-	$(BIN)/python -m benchmarks.cliffs
+	missed=0; for each in speed own scorecard forecast "time_left --longest 25" large reading lessons cliffs; do \
+		$(BIN)/python -m benchmarks.$$each || missed=1; \
+	done; exit $$missed
 
 coverage-study: install-dev
 	$(BIN)/python -m benchmarks.coverage --out docs/coverage.csv
