@@ -4,24 +4,29 @@ import statistics
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from core import evaluate, read_table
+import pandas as pd
+
+from core import evaluate
 
 from .growth import measured
 
 _RUNS = 3
 
 
-def seconds(path: Path, target: str, *methods: str) -> float:
+def seconds(table: pd.DataFrame, *methods: str) -> float:
     """The median over fresh processes. One that has to compile the kernel is outvoted by the others."""
-    command = [sys.executable, "-m", __name__, str(path.resolve()), target, *methods]
-    return statistics.median(float(measured(command)[0]) for _ in range(_RUNS))
+    with TemporaryDirectory() as folder:
+        table.to_parquet(path := Path(folder, "table.parquet"))
+        command = [sys.executable, "-m", __name__, str(path), *methods]
+        return statistics.median(float(measured(command)[0]) for _ in range(_RUNS))
 
 
-def _seconds_here(path: str, target: str, *methods: str) -> float:
-    table = read_table(path)
+def _seconds_here(path: str, *methods: str) -> float:
+    table = pd.read_parquet(path)
     started = time.perf_counter()
-    evaluate(table, target, "forest", methods=methods or None).to_dict()
+    evaluate(table, "y", "forest", methods=methods or None).to_dict()
     return time.perf_counter() - started
 
 

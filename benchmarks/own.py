@@ -25,6 +25,8 @@ from xgboost import XGBClassifier
 from core import evaluate
 from core.running.shared_pool import worker_count
 
+from .growth import wait_for_workers
+
 MOST_RATIO = 1.1
 TURNS = 7
 
@@ -84,6 +86,7 @@ def measure(model: Any, rows: int, method: str) -> tuple[float, float]:
 
 def main() -> int:
     print("| Estimator | Rows | Method | Foldwise | `cross_validate` | Ratio |\n|---|---:|---|---:|---:|---:|")
+    wait_for_workers()
     ratios = []
     for name, model, rows, method in CASES:
         ours, theirs = measure(model, rows, method)

@@ -204,14 +204,13 @@ def _forest_click() -> Iterator[Line]:
 
 
 def _first_call() -> Iterator[Line]:
-    folder = Path(os.environ["FOLDWISE_REAL_FILES"])
-    yield _wait(
-        "Heart, forest, the defaults: a process's first call", first_call.seconds(folder / "Heart.csv", "AHD"), 4
-    )
-    # The targets are a tenth of scikit-learn's times in the group `forests`.
-    for file, target, most in (("Heart.csv", "AHD", 1.8), ("titanic_train.csv", "Survived", 2.1)):
-        seconds = first_call.seconds(folder / file, target, *_KFOLD_AND_BOOTSTRAP)
-        yield _wait(f"{file}, forest, 10-fold + 200 bootstraps: a first call", seconds, most)
+    yield _wait("Heart, forest, the defaults: a process's first call", first_call.seconds(_heart()), 4)
+    peers.warm_up(passengers())
+    for name, table in (("Heart", _heart()), ("Titanic", _titanic("Cabin"))):
+        peer = peers.against_cross_validate(table, "forest", _KFOLD_AND_BOOTSTRAP).peer.seconds
+        ours = first_call.seconds(table, *_KFOLD_AND_BOOTSTRAP)
+        result = f"{ours:.2f} s, **{peer / ours:.1f}×** `cross_validate`"
+        yield [f"{name}, forest, 10-fold + 200 bootstraps: a first call", result, "10×"], peer / ours >= 10
 
 
 OTHERS = {
