@@ -174,7 +174,7 @@ class Runner:
                 task = under_way.pop(position)
                 self.place = None
                 self._was_served = True
-                Runner._seconds_without_pool += 0 if has_pool() else task.seconds
+                Runner._seconds_without_pool += task.seconds  # which is no longer read once there is a pool
                 self.count(task.fits, task.seconds)
                 yield position, result
         finally:

@@ -85,7 +85,7 @@ def nested_gain(search: Search, level: float = 0.95) -> Estimate | None:
     tuned = honest_estimates(search, level)[0]
     plan = search.outer_plan
     is_nested = tuned.defined and bool(tuned.plans)
-    run = search.default.run if search.default and search.plan.key == plan.key else search.outer_default
+    run = search.default.run if search.default and search.is_on_outer_splits else search.outer_default
     if not is_nested or run is None or run.errors:
         return None
     scorer = search.scorer

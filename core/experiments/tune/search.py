@@ -274,9 +274,13 @@ class Search(ExperimentResult[SearchDesign]):
         default = cost_of(self.rows, self._outer_default_requests())
         return Cost(own.fits + count * inner.fits + default.fits, own.seconds + count * inner.seconds + default.seconds)
 
+    @property
+    def is_on_outer_splits(self) -> bool:
+        """Say whether the trials, with that of the default settings, are scored on the very outer splits."""
+        return self.plan.key == self.outer_plan.key
+
     def _outer_default_requests(self) -> list[Request]:
-        """Ask for the default settings on the outer splits, to measure the gain, unless the search has scored that."""
-        return [] if self.plan.key == self.outer_plan.key else [Request(self.recipe, self.outer_plan)]
+        return [] if self.is_on_outer_splits else [Request(self.recipe, self.outer_plan)]
 
     def steps(self, runner: Runner, cache: Cache | None) -> Iterator[Self]:
         """Yield a copy after each trial and, if the search is nested, one more after all the outer splits."""
